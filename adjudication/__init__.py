@@ -1,0 +1,1 @@
+"""What the reviews mean: disputes, verdicts, statistics and reports."""

@@ -1,0 +1,1 @@
+"""The site: settings, Celery, the entry point, accounts and the audit log."""

@@ -1,0 +1,1 @@
+"""What is reviewed: studies, members, cases, answers and the key."""

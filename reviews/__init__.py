@@ -1,0 +1,1 @@
+"""Who reviews what, and what they said."""
