@@ -1,0 +1,89 @@
+"""Runs the classifier on each cue, before and after blinding, and gathers the findings."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import get_args
+
+import numpy as np
+
+from .classifier import Classifier
+from .faults import collection_faults
+from .features import LAYOUT, MARKUP, length_features, pattern_features
+from .tells import strongest_tells
+from .values import AuditWarning, Cue, CueName, Estimate, LeakAudit, Sample
+
+MIN_CASES = 20
+_CUES: tuple[CueName, ...] = get_args(CueName)
+
+
+def audit(samples: Sequence[Sample], progress: Callable[[float], None] | None = None) -> LeakAudit:
+    """`progress` is called with the share of the work done, rising to 1."""
+    report = progress or (lambda share: None)
+    cases_of: dict[str, set[str]] = defaultdict(set)
+    for sample in samples:
+        cases_of[sample.system].add(sample.case)
+    systems = tuple(sorted(name for name, cases in cases_of.items() if len(cases) >= MIN_CASES))
+    warnings = tuple(collection_faults(samples))
+
+    if len(systems) < 2:
+        reason = (
+            f"Too few cases: the audit needs two systems with at least {MIN_CASES} cases each."
+            if len(cases_of) > 1
+            else "The audit needs answers from at least two systems."
+        )
+        missing = Estimate(reason=reason)
+        report(1.0)
+        return LeakAudit(
+            answers=len(samples),
+            cases=len({sample.case for sample in samples}),
+            systems=tuple(sorted(cases_of)),
+            chance=None,
+            reason=reason,
+            cues=tuple(Cue(name, missing, missing) for name in _CUES),
+            layout_beyond_length=None,
+            tells=(),
+            warnings=warnings,
+        )
+
+    used = [sample for sample in samples if len(cases_of[sample.system]) >= MIN_CASES]
+    classifier = Classifier([s.case for s in used], [s.system for s in used])
+    scores: dict[tuple[str, str], Estimate] = {}
+    for stage in ("original", "blinded"):
+        for cue, estimate in _scores(classifier, [getattr(sample, stage) for sample in used]):
+            scores[stage, cue] = estimate
+            report(len(scores) / 11)
+    tells = strongest_tells(used)
+    report(1.0)
+    together, alone = scores["blinded", "layout and length"], scores["blinded", "length"]
+    return LeakAudit(
+        answers=len(used),
+        cases=len({sample.case for sample in used}),
+        systems=systems,
+        chance=round(1 / len(systems), 4),
+        reason=None,
+        cues=tuple(Cue(cue, scores["original", cue], scores["blinded", cue]) for cue in _CUES),
+        layout_beyond_length=round((together.value or 0) - (alone.value or 0), 4),
+        tells=tells,
+        warnings=warnings + tuple(_left_out(cases_of)),
+    )
+
+
+def _scores(classifier: Classifier, texts: Sequence[str]) -> Iterator[tuple[str, Estimate]]:
+    markup = np.array([pattern_features(text, MARKUP) for text in texts])
+    yield "markup", classifier.score_features(markup)
+    layout = np.array([pattern_features(text, LAYOUT) for text in texts])
+    yield "layout", classifier.score_features(layout)
+    length = np.array([length_features(text) for text in texts])
+    yield "length", classifier.score_features(length)
+    yield "layout and length", classifier.score_features(np.hstack([layout, length]))
+    yield "words", classifier.score_words(texts)
+
+
+def _left_out(cases_of: dict[str, set[str]]) -> Iterator[AuditWarning]:
+    for system, cases in sorted(cases_of.items()):
+        if len(cases) < MIN_CASES:
+            message = (
+                f"{system} is left out of the figures: it answered {len(cases)} of the "
+                f"{MIN_CASES} cases needed."
+            )
+            yield AuditWarning("too_few", (system,), len(cases), (), message)

@@ -1,0 +1,97 @@
+"""How well a cross-validated logistic classifier names the system."""
+
+import hashlib
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .features import word_features
+from .values import Estimate
+
+FOLDS = 5
+_RESAMPLES = 500
+_MAX_TERMS = 20_000
+_MAX_WEIGHTS = 200_000  # Terms times systems: the optimiser keeps some twenty copies.
+
+
+class Classifier:
+    """One split of the answers by case, shared by all cues so that their figures compare."""
+
+    def __init__(self, cases: Sequence[str], systems: Sequence[str]) -> None:
+        self.labels = np.unique(systems, return_inverse=True)[1]
+        self.system_count = int(self.labels.max()) + 1
+        position = {case: index for index, case in enumerate(shuffled(cases))}
+        self.cases = np.array([position[case] for case in cases])
+        self.folds = self._deal_folds(len(position))[self.cases]
+
+    def _deal_folds(self, case_count: int) -> NDArray[np.int64]:
+        """Deal cases in order of their rarest system, so that each system is in every fold."""
+        rarity = np.bincount(self.labels)[self.labels] * self.system_count + self.labels
+        rarest = np.full(case_count, rarity.max())
+        np.minimum.at(rarest, self.cases, rarity)
+        folds = np.empty(case_count, dtype=np.int64)
+        folds[np.argsort(rarest, kind="stable")] = np.arange(case_count) % FOLDS
+        return folds
+
+    def score_features(self, features: NDArray[np.float64]) -> Estimate:
+        from sklearn.preprocessing import StandardScaler
+
+        varying = features[:, features.std(axis=0) > 1e-12]
+        return self._score(varying, StandardScaler(), strength=1.0)
+
+    def score_words(self, texts: Sequence[str]) -> Estimate:
+        from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+
+        # Hashing keeps memory flat. Choosing the commonest terms never looks at a label.
+        counts = HashingVectorizer(
+            analyzer=word_features, alternate_sign=False, norm=None, dtype=np.float32
+        ).transform(texts)
+        answers_with_term = np.bincount(counts.indices, minlength=counts.shape[1])
+        limit = min(_MAX_TERMS, _MAX_WEIGHTS // self.system_count)
+        commonest = np.argsort(-answers_with_term, kind="stable")[:limit]
+        counts = counts[:, commonest[answers_with_term[commonest] > 1]]
+        return self._score(counts, TfidfTransformer(sublinear_tf=True), strength=10.0)
+
+    def _score(self, features: Any, scaler: Any, strength: float) -> Estimate:
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.linear_model import LogisticRegression
+        from threadpoolctl import threadpool_limits
+
+        guesses = np.zeros_like(self.labels)
+        # Threads only slow down problems this small, and would starve the web server.
+        with warnings.catch_warnings(), threadpool_limits(1):
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            for fold in range(FOLDS):
+                test = self.folds == fold
+                if not features.shape[1] or len(set(self.labels[~test])) < 2:
+                    continue  # Nothing to learn from: one constant guess scores chance.
+                model = LogisticRegression(C=strength, class_weight="balanced", tol=1e-3)
+                model.fit(scaler.fit_transform(features[~test]), self.labels[~test])
+                guesses[test] = model.predict(scaler.transform(features[test]))
+        return self._balanced_accuracy(guesses == self.labels)
+
+    def _balanced_accuracy(self, right: NDArray[np.bool_]) -> Estimate:
+        """The interval resamples cases, holding the out-of-fold guesses fixed."""
+
+        def accuracy(weights: NDArray[Any]) -> float:
+            asked = np.bincount(self.labels, weights)
+            return float(
+                np.mean(np.bincount(self.labels, weights * right)[asked > 0] / asked[asked > 0])
+            )
+
+        count = int(self.cases.max()) + 1
+        random = np.random.default_rng(0)
+        resampled = [
+            accuracy(np.bincount(random.integers(count, size=count), minlength=count)[self.cases])
+            for _ in range(_RESAMPLES)
+        ]
+        low, high = (round(float(end), 4) for end in np.quantile(resampled, [0.025, 0.975]))
+        return Estimate(round(accuracy(np.ones(len(right))), 4), (low, high))
+
+
+def shuffled(cases: Sequence[str]) -> list[str]:
+    """The distinct cases, in an order that depends on nothing but their names."""
+    return sorted(set(cases), key=lambda c: hashlib.sha256(c.encode(errors="replace")).digest())

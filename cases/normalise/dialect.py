@@ -1,0 +1,125 @@
+"""The Markdown that Annotate reads: CommonMark with tables, less whatever would eat clinical text.
+
+Links, images, HTML, reference definitions and indented code are off, so they stay as typed.
+Characters that only look like syntax travel through the parser as Unicode noncharacters.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+MAX_DEPTH = 64
+
+_STAND_INS = dict(zip("*>#+_|-", "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6", strict=True))
+_STAND_IN = re.compile("[\ufdd0-\ufdd6]")
+_STANDS_FOR = {stand_in: character for character, stand_in in _STAND_INS.items()}
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff\ufdd0-\ufdef]")
+
+_LOOKS_LIKE_SYNTAX = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        r"(\*)(?<=[^\W_]\*|[)\]%]\*)(?=[^\W_]|[(\[]|\.\d)",  # 2*3*4, HLA-B*57:01
+        r"(\*\*)(?<=\d\*\*)(?=\d)",  # 10**9
+        r"(_)(?<!\\_)(?=\{)",  # LaTeX subscripts
+        r"^[ \t]*+(?:> )*?(>)(?=[^\s>*_]|[ \t]*+(?!\d{1,2}[.)] )(?:[=\d]|\.\d|[UL]LN\b))",  # > 10
+        r"^[ \t>]*+(?:[-+*]|\d{1,9}[.)])[ \t]++(>)",  # a list item such as "- > upper limit"
+        r"^[ \t]*+(?:[-+*] +|\d{1,9}[.)] +)?(#)(?= (?:of|de) )",  # "# of tablets"
+        r"^[ \t]*+(?:[-*]|\d{1,9}[.)])[ \t]++([-+])(?=[ \t]++[^-+*\s]|[ \t]*$)",  # "- + for blood"
+        r"^[ \t]*+([-+])(?=[ \t]++(?:\d[\d.,]*+ ?(?:SDS?|DE|DP)|ve)\b)",  # "- 2 SD", "+ ve"
+    )
+]
+_DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")
+_PIPE = re.compile(r"(?<!\\)\|")
+_ORDINARY_TEXT = re.compile(r"[^\n\\`*_~&]+")
+_CONTAINERS = {"blockquote", "ul", "ol", "em", "strong", "s"}
+
+
+class TooDeep(Exception):
+    """Lists, quotations or emphasis are nested more than MAX_DEPTH deep."""
+
+
+def _ordinary_text(state: StateInline, silent: bool) -> bool:
+    """Skip to the next character that matters in this dialect, which has few."""
+    if len(state.pending) > 1000 and not silent and state.src[state.pos] != "\n":
+        state.pushPending()  # The parser copies its pending text at every addition.
+    run = _ORDINARY_TEXT.match(state.src, state.pos, state.posMax)
+    if not run:
+        return False
+    if not silent:
+        state.pending += run[0]
+    state.pos = run.end()
+    return True
+
+
+# The parser silently drops what lies below maxNesting, and a list takes two levels.
+_parser = MarkdownIt("zero", {"maxNesting": 2 * MAX_DEPTH + 8}).enable(
+    [
+        *("blockquote", "fence", "heading", "hr", "list", "table"),
+        *("backticks", "emphasis", "entity", "escape", "newline", "strikethrough"),
+    ]
+)
+_parser.inline.ruler.at("text", _ordinary_text)
+
+
+def storable(text: str) -> str:
+    """Replace what no database or encoder accepts, and settle on one line ending."""
+    return _NOT_TEXT.sub("\ufffd", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+@lru_cache(maxsize=2)  # Blinded text is parsed to see that it is stable, then to render it.
+def parse(markdown: str) -> Sequence[Token]:
+    """Read the tokens' text with `text_of`, and do not change them."""
+    source = storable(markdown)
+    for pattern in _LOOKS_LIKE_SYNTAX:
+        source = pattern.sub(_hide, source)
+    if "|" in source:
+        source = _keep_surplus_cells(source)
+    tokens = _parser.parse(source)
+    _check_depth(tokens)
+    return tokens
+
+
+def text_of(content: str) -> str:
+    return _STAND_IN.sub(lambda found: _STANDS_FOR[found[0]], content)
+
+
+def _hide(found: re.Match[str]) -> str:
+    return found[0][: found.start(1) - found.start()] + "".join(_STAND_INS[c] for c in found[1])
+
+
+def _keep_surplus_cells(source: str) -> str:
+    """Markdown drops the cells beyond a table's last column; fold them into that column."""
+    lines = source.split("\n")
+    columns = 0
+    for index, line in enumerate(lines):
+        row = line.lstrip(" \t>").rstrip()
+        cells = _PIPE.split(row.removeprefix("|").removesuffix("|"))
+        if not row:
+            columns = 0
+        elif columns and len(cells) > columns:
+            *kept, surplus = _PIPE.split(line, maxsplit=columns - 1 + row.startswith("|"))
+            surplus = _PIPE.sub(_STAND_INS["|"], surplus.rstrip().removesuffix("|"))
+            lines[index] = "|".join([*kept, surplus])
+        elif (
+            not columns
+            and index
+            and "|" in lines[index - 1]
+            and all(_DELIMITER_CELL.fullmatch(cell) for cell in cells)
+        ):
+            columns = len(cells)
+    return "\n".join(lines)
+
+
+def _check_depth(tokens: Sequence[Token]) -> None:
+    depth = 0
+    for token in tokens:
+        if token.tag in _CONTAINERS:
+            depth += token.nesting
+            if depth > MAX_DEPTH:
+                raise TooDeep
+        elif token.children:
+            _check_depth(token.children)

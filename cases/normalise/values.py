@@ -1,0 +1,48 @@
+"""What goes into the normaliser and what comes out."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Style = Literal["uniform", "plain", "verbatim"]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A key holder's rule: a literal phrase, matched as whole words in any letter case."""
+
+    phrase: str
+    replacement: str = ""
+
+
+@dataclass(frozen=True)
+class Options:
+    style: Style = "uniform"
+    system_names: tuple[str, ...] = ()
+    keep_courtesies: bool = False
+    rules: tuple[Rule, ...] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: Literal["reasoning", "final"]
+    markdown: str
+
+
+@dataclass(frozen=True)
+class Removal:
+    """One line of the log: which rule took out which text, and what it left in its place."""
+
+    rule: str
+    text: str
+    replacement: str = ""
+
+
+@dataclass(frozen=True)
+class Blinded:
+    """`parts` always ends with the final part. An answer with any `holds` must not be shown."""
+
+    parts: tuple[Part, ...]
+    removals: tuple[Removal, ...]
+    holds: tuple[str, ...]
+    words: int
+    words_removed: int
