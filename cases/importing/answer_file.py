@@ -1,0 +1,42 @@
+"""What goes into the import, and what comes out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The user's choices. Whatever is left unset is recognised from the headers."""
+
+    case: str | None = None
+    question: str | None = None
+    system: str | None = None
+    answer: str | None = None
+    systems: tuple[str, ...] = ()
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class CaseRow:
+    label: str
+    question: str
+    group: str
+    fields: dict[str, str]
+    images: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class AnswerRow:
+    case: str
+    system: str
+    text: str
+
+
+@dataclass(frozen=True)
+class AnswerFile:
+    """Everything is in file order. The notes name systems, so they are for the key holder."""
+
+    cases: tuple[CaseRow, ...]
+    answers: tuple[AnswerRow, ...]
+    systems: tuple[str, ...]
+    notes: tuple[str, ...]

@@ -1,0 +1,119 @@
+"""Builds cases from rows, and checks that the rows of one case agree."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotate.errors import Refusal
+from cases.importing import cells
+from cases.importing.answer_file import CaseRow
+from cases.importing.headers import Role
+from cases.importing.images import find_images
+from cases.importing.mapping import Layout
+from cases.importing.problems import quoted
+from cases.importing.table import Cell, Row, Table, folded, tidy_name
+
+
+@dataclass
+class _Case:
+    label: str
+    question: str
+    place: str
+    fields: dict[str, str]
+    group: str = ""
+    images: tuple[Path, ...] = ()
+
+
+class CaseRegister:
+    def __init__(self, table: Table, layout: Layout, image_folder: Path) -> None:
+        self._layout = layout
+        self._image_folder = image_folder
+        self._restored_ids = {
+            role: cells.restored_ids(table.column(header))
+            for role, header in layout.roles.items()
+            if role in ("case", "group")
+        }
+        self._by_label: dict[str, _Case] = {}
+        self._by_content: dict[tuple[str, str], _Case] = {}
+        self._group_spellings: dict[str, str] = {}
+        self.varying_fields: set[str] = set()
+
+    def add(self, row: Row) -> str:
+        """Return the label of the row's case, or raise a Refusal that holds only the cause."""
+        question = cells.as_text(self._cell(row, "question"), "question")
+        fields = {
+            header: cells.as_field(row.cells[header], f"column {quoted(header)}")
+            for header in self._layout.fields
+            if header in row.cells
+        }
+        case = self._case_for(row, question, fields)
+        if fields != case.fields:
+            # A row that leaves the question to the one above may leave its fields too.
+            stated = fields.keys() | case.fields.keys() if question else fields.keys()
+            self.varying_fields.update(
+                h for h in stated if folded(fields.get(h, "")) != folded(case.fields.get(h, ""))
+            )
+        self._add_group(row, case)
+        self._add_images(row, case)
+        return case.label
+
+    def cases(self) -> list[CaseRow]:
+        return [
+            CaseRow(
+                label=case.label,
+                question=case.question,
+                group=case.group or case.label,
+                fields={h: v for h, v in case.fields.items() if h not in self.varying_fields},
+                images=case.images,
+            )
+            for case in self._by_content.values()
+        ]
+
+    def _cell(self, row: Row, role: Role) -> Cell:
+        return row.cells.get(self._layout.roles.get(role, ""), "")
+
+    def _id(self, row: Row, role: Role, what: str) -> str:
+        name = cells.as_name(self._cell(row, role), what)
+        return self._restored_ids.get(role, {}).get(name, name)
+
+    def _case_for(self, row: Row, question: str, fields: dict[str, str]) -> _Case:
+        label = self._id(row, "case", "case id")
+        if not label and "case" in self._layout.roles:
+            raise Refusal("the case id is empty. Fill it in, or delete the row.")
+        if case := self._by_label.get(label):
+            if question in ("", case.question) or tidy_name(question) == tidy_name(case.question):
+                return case
+            raise Refusal(
+                f"case {quoted(label)} has a different question on {case.place}. "
+                "Make them the same, or give each its own id."
+            )
+        if not question:
+            raise Refusal("the question is empty. Fill it in, or delete the row.")
+        # "c1" and "C1" are one case only if they ask the same: some ids do depend on case.
+        case = self._by_content.setdefault(
+            (label.casefold(), tidy_name(question)),
+            _Case(label or str(len(self._by_content) + 1), question, row.place, fields),
+        )
+        if label:
+            self._by_label[label] = case
+        return case
+
+    def _add_group(self, row: Row, case: _Case) -> None:
+        group = self._id(row, "group", "group")
+        if not group or cells.is_placeholder(group):
+            return
+        group = self._group_spellings.setdefault(group.casefold(), group)
+        if case.group not in ("", group):
+            raise Refusal(
+                f"case {quoted(case.label)} is in group {quoted(group)} here, "
+                f"but in {quoted(case.group)} above."
+            )
+        case.group = group
+
+    def _add_images(self, row: Row, case: _Case) -> None:
+        cell = self._cell(row, "images")
+        if not cell or (isinstance(cell, str) and cells.is_placeholder(cell)):
+            return
+        images = find_images(cell, self._image_folder)
+        if images and case.images and images != case.images:
+            raise Refusal(f"case {quoted(case.label)} has different images on an earlier row.")
+        case.images = case.images or images

@@ -1,0 +1,55 @@
+"""Checks single cells. A Refusal from here holds only the cause; the caller adds the place."""
+
+import json
+import re
+
+from annotate.errors import Refusal
+from cases.importing import limits
+from cases.importing.table import Cell, tidy_name
+
+# What R, pandas, databases and people put for "nothing". Case matters: "Na" is sodium.
+_PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N", "-", "–", "—"}
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
+_FRACTION = re.compile(r"\d+[.,]\d*[1-9]\d*")
+
+
+def unstorable(text: str) -> str | None:
+    """The kind of character in the text that the database cannot hold, if there is one."""
+    if "\0" in text:
+        return "a NUL character"
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return "half of a Unicode character (a lone surrogate)"
+    return None
+
+
+def as_text(cell: Cell, what: str, limit: int = limits.TEXT_CHARACTERS) -> str:
+    if not isinstance(cell, str):
+        kind = "a list" if isinstance(cell, list) else "an object"
+        raise Refusal(f"the {what} is {kind}, not text.")
+    if len(cell) > limit:
+        raise Refusal(f"the {what} has {len(cell):,} characters; the limit is {limit:,}.")
+    if character := unstorable(cell):
+        raise Refusal(f"the {what} contains {character}, which cannot be stored. Remove it.")
+    return cell
+
+
+def as_name(cell: Cell, what: str) -> str:
+    return as_text(tidy_name(cell) if isinstance(cell, str) else cell, what, limits.NAME_CHARACTERS)
+
+
+def as_field(cell: Cell, what: str) -> str:
+    return as_text(cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False), what)
+
+
+def is_placeholder(text: str) -> bool:
+    return text in _PLACEHOLDERS
+
+
+def restored_ids(column: list[Cell]) -> dict[str, str]:
+    """Maps "12.0" back to "12", unless the column really counts 1.0, 1.1, 1.2."""
+    ids = {cell for cell in column if isinstance(cell, str) and len(cell) <= limits.NAME_CHARACTERS}
+    if any(map(_FRACTION.fullmatch, ids)):
+        return {}
+    return {match[0]: match[1] for match in map(_WHOLE_NUMBER.fullmatch, ids) if match}

@@ -1,0 +1,158 @@
+"""What a column's header says about it, in English, Spanish and Portuguese."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from cases.importing.answer_file import Columns
+from cases.importing.limits import NAME_CHARACTERS
+
+Role = Literal["case", "question", "system", "answer", "group", "images"]
+
+# Each role's headers, best first: "case_id" wins over "id", but two of one rank are ambiguous.
+_RANKS: dict[Role, tuple[str, ...]] = {
+    "case": (
+        "caseid caseno casenumber idcaso casoid numerocaso ncaso nocaso",
+        "questionid questionno questionnumber qid qnum qno promptid itemid sampleid vignetteid"
+        " idpregunta preguntaid numeropregunta idpergunta perguntaid numeropergunta idquestao",
+        "id identifier identificador uid uuid",
+        "case caso item no n nr num number numero #",
+    ),
+    "question": (
+        "question questions questiontext patientquestion userquestion pregunta preguntas pergunta"
+        " perguntas questao textopregunta textopergunta preguntapaciente perguntapaciente",
+        "prompt userprompt prompttext instruction query enunciado instruccion instrucao consulta",
+        "input vignette vineta vinheta casoclinico clinicalcase casetext scenario entrada",
+    ),
+    "system": (
+        "system systemname systemid model modelname modelid llm sistema modelo nombremodelo"
+        " nomemodelo nombresistema nomesistema",
+        "generator chatbot responder respondent",
+    ),
+    "answer": (
+        "answer answertext response responsetext modelanswer modelresponse modeloutput respuesta"
+        " resposta respuestamodelo respostamodelo textorespuesta textoresposta",
+        "output completion reply generation answers responses respuestas respostas salida saida",
+    ),
+    "group": (
+        "groupid patientid subjectid idgrupo grupoid idpaciente pacienteid",
+        "group grupo",
+    ),
+    "images": ("image images imagefile imagefiles imagepath imagen imagenes imagem imagens",),
+}
+_ROLES = {
+    key: (role, rank)
+    for role, ranks in _RANKS.items()
+    for rank, keys in enumerate(ranks)
+    for key in keys.split()
+}
+_LINKING_WORDS = {"of", "the", "de", "del", "do", "da", "la"}
+
+_ABOUT_THE_CASE = re.compile(
+    r"""(?:
+    comm?ent\w*|kommentar|note|nota|notas|remark|remarque|observa\w+|obs|annotation|anota\w+
+    |feedback|memo|thought|opinion|opiniao|critique|review|reviewer|revisor|revisao|rater|annotator
+    |avalia\w+|evalua\w+|assessment|judge?ment|verdict|issue|concern|todo|misc|other|extra|info
+    |ref|referenc\w+|gold|golden|truth|ideal|expected|esperad[oa]|correct[oa]?|corret[oa]|key
+    |gabarito|solution|solucion|solucao|target|label|rubric|rubrica|criteri\w+|guideline|must|nice
+    |explanation|explica\w+|rationale|justifica\w+|reason|motivo|citation|source|fuente|fonte
+    |difficulty|dificultad|dificuldade|complexity|level|nivel|severity|gravedad|gravidade|urgency
+    |priority|risk|harm|score|rating|grade|rank|puntuacion|pontuacao|accuracy|quality|winner
+    |preferred|preference|error|flag|status|estado|category|categories|categoria|type|tipo|topic
+    |tema|theme|subject|domain|area|specialty|speciality|especialidade?|department|setting|site
+    |tag|keyword|language|lang|idioma|lingua|country|pais|age|edad|idade|sex|sexo|gender|genero
+    |ethnicity|race|patient|paciente|diagnosis|diagnostico|icd|history|historia|symptom|sintoma
+    |context|contexto|background|description|descripcion|descricao|detail|summary|resumen|resumo
+    |title|titulo|option|opcion|opcao|opcoes|choice|alternativa|question|pregunta|pergunta|prompt
+    |instruction|input|translation|traduccion|traducao|date|fecha|data|time|timestamp|year|created
+    |updated|url|link|author|autor|name|nombre|nome|id|index|split|dataset|batch|run|seed|version
+    |temperature|token|latency|cost|length|count|meta|metadata
+    )(?:e?s)?\d*""",
+    re.VERBOSE,
+)
+_MODEL = re.compile(
+    r"(?:chat|med|bio|huatuo)?(?:gpt|claude|gemini|gemma|bard|palm|llama|mistral|mixtral|qwen"
+    r"|deepseek|grok|copilot|perplexity|openevidence|meditron|davinci|sonnet|opus|haiku)\w*|o[134]"
+)
+_SOURCE = re.compile(
+    r"(?:model|modelo|system|sistema|llm|ai|ia|bot|chatbot|baseline|physician|doctor|clinician"
+    r"|nurse|pharmacist|expert|specialist|resident|human|humano|medic[oa])\d*"
+)
+_ANSWER_WORD = r"(?:answer|response|reply|output|completion|respuesta|resposta)s?"
+_ANSWER_AFFIX = re.compile(
+    rf"^{_ANSWER_WORD}[\s_.:-]+(?:(?:from|by|of|de|del|do|da)[\s_]+)?|[\s_.:-]+{_ANSWER_WORD}$",
+    re.IGNORECASE,
+)
+_UNNAMED = re.compile(r"unnamed: ?\w+", re.IGNORECASE)
+
+
+def words(header: str) -> list[str]:
+    """Lower-case words without accents: "referenceAnswer" and "Reference answer" are alike."""
+    letters = unicodedata.normalize("NFKD", header[: 2 * NAME_CHARACTERS])
+    plain = "".join(c for c in letters if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+|^#$", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
+
+
+def spelling_key(header: str) -> str:
+    return "".join(word for word in words(header) if word not in _LINKING_WORDS)
+
+
+def role_of(header: str) -> Role | None:
+    known = _ROLES.get(spelling_key(header))
+    return known[0] if known else None
+
+
+def best_for(role: Role, headers: Iterable[str]) -> list[str]:
+    """The headers that fit the role best; more than one means that the file is ambiguous."""
+    ranks = {h: _ROLES[spelling_key(h)][1] for h in headers if role_of(h) == role}
+    return [header for header, rank in ranks.items() if rank == min(ranks.values())]
+
+
+def may_number_rows(header: str) -> bool:
+    """True of a bare "id" or "no.", which does not say what it counts."""
+    key = spelling_key(header)
+    return role_of(header) == "case" and _ROLES[key][1] >= 2 and key not in ("case", "caso")
+
+
+def header_likeness(cells: Sequence[str], columns: Columns) -> int:
+    """How many known or chosen names a row holds. Zero unless one of them is the question's."""
+    names = [cell for cell in cells if cell.strip() and len(cell) <= NAME_CHARACTERS]
+    keys = {spelling_key(name) for name in names}
+    roles = {_ROLES[key][0] for key in keys if key in _ROLES}
+    choices = (columns.case, columns.question, columns.system, columns.answer, *columns.systems)
+    chosen = keys & {spelling_key(choice) for choice in choices if choice}
+    has_question = "question" in roles or spelling_key(columns.question or "") in chosen
+    return len(roles) + len(chosen) if has_question and len(names) > 1 else 0
+
+
+def unnamed(column: str) -> str:
+    """A stand-in for a missing header, spelled as pandas does."""
+    return f"Unnamed: {column}"
+
+
+def is_unnamed(header: str) -> bool:
+    return bool(_UNNAMED.fullmatch(header))
+
+
+def describes_the_case(header: str) -> bool:
+    return any(map(_ABOUT_THE_CASE.fullmatch, words(header)))
+
+
+def names_a_model(header: str) -> bool:
+    return any(map(_MODEL.fullmatch, [*words(header), spelling_key(header)]))
+
+
+def names_a_source(header: str) -> bool:
+    """True of "physician" or "Model A", which may hold answers, or only somebody's name."""
+    return any(map(_SOURCE.fullmatch, words(header)))
+
+
+def says_answer(header: str) -> bool:
+    return bool(_ANSWER_AFFIX.search(header))
+
+
+def system_name(header: str) -> str:
+    """The header less its word for "answer", unless that leaves only a letter or a number."""
+    name = _ANSWER_AFFIX.sub("", header)
+    return name if len(name) > 1 and not name.isdigit() else header

@@ -1,0 +1,59 @@
+"""One reader for each format. To add one, write a function that returns a Table, and list it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from annotate.errors import Refusal
+from cases.importing import limits
+from cases.importing.answer_file import Columns
+from cases.importing.cells import unstorable
+from cases.importing.problems import quoted
+from cases.importing.readers.delimited import read_delimited
+from cases.importing.readers.json_lines import read_json_lines
+from cases.importing.readers.workbook import read_workbook
+from cases.importing.table import Table
+
+Reader = Callable[[Path, Columns], Table]
+
+READERS: dict[str, Reader] = {
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".txt": read_delimited,  # Excel's "Unicode text".
+    ".xlsx": read_workbook,
+    ".jsonl": read_json_lines,
+    ".ndjson": read_json_lines,
+}
+
+
+def read_table(path: Path, columns: Columns) -> Table:
+    try:
+        table = _reader_for(path, columns)(path, columns)
+    except OSError as error:
+        raise Refusal(f"{path.name}: the file cannot be read ({error.strerror}).") from error
+    if not table.rows:
+        raise Refusal(f"{table.source}: there are no rows of answers.")
+    for header in table.headers:
+        if character := unstorable(header):
+            raise Refusal(f"{table.source}: the header {quoted(header)} contains {character}.")
+    return table
+
+
+def _reader_for(path: Path, columns: Columns) -> Reader:
+    if not path.exists():
+        raise Refusal(f"{path}: there is no such file.")
+    if not path.is_file():
+        raise Refusal(f"{path}: this is a folder or a device, not a file.")
+    reader = READERS.get(path.suffix.lower())
+    if reader is None:
+        raise Refusal(
+            f"{path.name}: the extension is not one that Annotate reads. "
+            f"Save the answers as one of {', '.join(READERS)}."
+        )
+    if columns.sheet and reader is not read_workbook:
+        raise Refusal(f"{path.name}: only a workbook has sheets. Leave out --sheet.")
+    size = path.stat().st_size
+    if not size:
+        raise Refusal(f"{path.name}: the file is empty.")
+    if size > limits.FILE_MEGABYTES * limits.MEGABYTE:
+        raise Refusal(f"{path.name}: the file is over the limit of {limits.FILE_MEGABYTES} MB.")
+    return reader

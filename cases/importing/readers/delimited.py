@@ -1,0 +1,58 @@
+"""CSV and its relatives, whichever separator they use."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+from cases.importing import limits
+from cases.importing.answer_file import Columns
+from cases.importing.problems import Problems
+from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table, header_fit
+from cases.importing.readers.text import lines, read_text
+from cases.importing.table import Table
+
+_SEPARATORS = ",;\t|"
+_DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n ])"?[,;\t ]*(?:\r*\n|\r)', re.IGNORECASE)
+_SAMPLE = 200_000  # characters
+
+# The default, 131,072 characters, is below the limit for an answer.
+csv.field_size_limit(limits.FILE_MEGABYTES * limits.MEGABYTE)
+
+
+def read_delimited(path: Path, columns: Columns) -> Table:
+    text, notes = read_text(path)
+    if declared := _DECLARED_SEPARATOR.match(text):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda one: _best_header(text[:_SAMPLE], one, columns))
+    problems = Problems(path.name)
+    rows = filled_rows(_rows(text, separator, 1 if declared else 0, problems))
+    return find_table(path.name, rows, columns, problems, notes)
+
+
+def _best_header(sample: str, separator: str, columns: Columns) -> tuple[int, int]:
+    """Only the header tells the separator: answers are full of commas and semicolons."""
+    rows = filter(any, csv.reader(lines(sample), delimiter=separator, skipinitialspace=True))
+    fits = [header_fit(row, columns) for row in islice(rows, HEADER_WITHIN)] or [(0, 0)]
+    return max(fits) if max(fits)[0] else fits[0]
+
+
+def _rows(text: str, separator: str, hidden_lines: int, problems: Problems) -> Iterator[GridRow]:
+    reader = csv.reader(lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+    for number in count(1):
+        # A spreadsheet counts rows and a text editor counts lines; an answer can span many.
+        line = reader.line_num + 1 + hidden_lines
+        place = f"row {number}" if line == number else f"row {number} (line {line})"
+        try:
+            yield GridRow(place, next(reader))
+        except StopIteration:
+            return
+        except csv.Error:
+            problems.add(
+                place,
+                "a double quote is not closed, or text follows the closing one. Inside a quoted "
+                'cell, write each quote twice (""). The rest of the file cannot be read.',
+            )
+            return

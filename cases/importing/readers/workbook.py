@@ -1,0 +1,119 @@
+"""Excel workbooks."""
+
+import re
+import zlib
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from annotate.errors import Refusal
+from cases.importing import limits
+from cases.importing.answer_file import Columns
+from cases.importing.headers import header_likeness
+from cases.importing.problems import Problems, listed, quoted
+from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
+from cases.importing.table import Table, folded
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+# zipfile raises the last three for a cut-off, encrypted or oddly compressed member.
+_DAMAGE = (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+
+def read_workbook(path: Path, columns: Columns) -> Table:
+    try:
+        _check_size(path)
+        with CalamineWorkbook.from_path(path) as workbook:
+            names = _candidate_sheets(path, workbook, columns.sheet)
+            sheets = {name: _rows(workbook.get_sheet_by_name(name)) for name in names}
+    except _DAMAGE as error:
+        raise Refusal(
+            f"{path.name}: this is not a workbook that can be read; it is damaged, protected by "
+            "a password or in another format. Open it and save it again as .xlsx."
+        ) from error
+    filled = {name: rows for name, rows in sheets.items() if rows}
+    name = _only_table(path, filled, columns) if filled else next(iter(sheets), "")
+    source = f"{path.name}, sheet {quoted(name)}"
+    notes = (f"Read only the sheet {quoted(name)}.",) if len(filled) > 1 else ()
+    return find_table(source, sheets.get(name, []), columns, Problems(source), notes)
+
+
+def _check_size(path: Path) -> None:
+    with ZipFile(path) as archive:
+        members = archive.infolist()
+        if sum(member.file_size for member in members) > limits.FILE_MEGABYTES * limits.MEGABYTE:
+            raise Refusal(
+                f"{path.name}: unpacked, the file is over the limit of {limits.FILE_MEGABYTES} MB."
+            )
+        for member in members:
+            # Reading stops at the declared size, so a member that understates it is damaged.
+            with archive.open(member) as stream:
+                rows, letters, tail = 0, b"", b""
+                while chunk := stream.read(limits.MEGABYTE):
+                    for column, row in _FILLED_CELL.findall(tail + chunk):
+                        rows = max(rows, int(row))
+                        letters = max(letters, column.rjust(3, b"@"))
+                    tail = chunk[-200:]
+            _check_extent(path, rows, letters)
+
+
+def _check_extent(path: Path, rows: int, letters: bytes) -> None:
+    """Calamine allocates the whole rectangle, and ends the process if it cannot."""
+    width = sum((letter - ord("@")) * 26**power for power, letter in enumerate(letters[::-1]))
+    if rows * width > limits.CELLS:
+        raise Refusal(
+            f"{path.name}: a sheet reaches row {rows:,} and column {letters.decode().lstrip('@')}; "
+            f"the limit is {limits.CELLS:,} cells. Delete stray cells outside the table."
+        )
+
+
+def _candidate_sheets(path: Path, workbook: CalamineWorkbook, chosen: str | None) -> list[str]:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if not chosen:
+        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    if matches := [sheet.name for sheet in sheets if folded(sheet.name) == folded(chosen)]:
+        return matches
+    raise Refusal(
+        f"{path.name}: --sheet names {quoted(chosen)}, but there is no such sheet. "
+        f"The sheets are {listed([sheet.name for sheet in sheets])}."
+    )
+
+
+def _only_table(path: Path, sheets: dict[str, list[GridRow]], columns: Columns) -> str:
+    with_header = [
+        name
+        for name, rows in sheets.items()
+        if any(header_likeness(row.cells, columns) for row in rows[:HEADER_WITHIN])
+    ]
+    names = with_header or list(sheets)
+    if len(names) > 1:
+        raise Refusal(
+            f"{path.name}: each of the sheets {listed(names)} could hold the answers. "
+            "Choose with --sheet."
+        )
+    return names[0]
+
+
+def _rows(sheet: CalamineSheet) -> list[GridRow]:
+    grid = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    # A cell merged downwards, such as a question beside its answers, counts on each of its rows.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:
+            if left < len(row) and any(row):
+                row[left] = grid[top][left]
+    return filled_rows(GridRow(f"row {n}", row) for n, row in enumerate(grid, 1) if any(row))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        # Excel shows 15 digits; the rest is rounding noise.
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+    return str(value)

@@ -1,0 +1,86 @@
+"""Decides which columns of a wide file hold answers.
+
+No list can name every product, so a header that says nothing is judged by its cells.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from statistics import median
+
+from cases.importing import headers
+from cases.importing.table import Cell, Table
+
+_NUMBER_DATE_OR_FLAG = re.compile(r"[-+\d\s.,:/%TZ]*\d[%Z]?|true|false", re.IGNORECASE)
+_SENTENCE = 40  # characters
+
+
+class Holds(Enum):
+    ANSWERS = auto()
+    PROBABLY_ANSWERS = auto()
+    PROBABLY_FACTS = auto()
+    FACTS = auto()
+
+
+@dataclass(frozen=True)
+class _Content:
+    filled: int
+    usual_length: float
+    is_figures: bool
+    is_repetitive: bool
+
+
+def judge_columns(table: Table, candidates: Sequence[str]) -> dict[str, Holds]:
+    """What each candidate holds. Empty columns get no entry."""
+    contents = {h: _content(cells) for h in candidates if (cells := table.column(h))}
+    rivals = [content for h, content in contents.items() if not headers.describes_the_case(h)]
+    fullest = _Content(
+        filled=max((rival.filled for rival in rivals), default=0),
+        usual_length=max((rival.usual_length for rival in rivals), default=0),
+        is_figures=all(rival.is_figures for rival in rivals),
+        is_repetitive=all(rival.is_repetitive for rival in rivals),
+    )
+    return {h: _judge(h, content, fullest, len(rivals)) for h, content in contents.items()}
+
+
+def _content(cells: Sequence[Cell]) -> _Content:
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    return _Content(
+        filled=len(cells),
+        usual_length=median(map(len, texts)) if texts else 0,
+        is_figures=all(len(t) < _SENTENCE and _NUMBER_DATE_OR_FLAG.fullmatch(t) for t in texts),
+        is_repetitive=len(texts) >= 4 and len(set(texts)) * 2 <= len(texts),
+    )
+
+
+def _judge(header: str, content: _Content, fullest: _Content, rivals: int) -> Holds:
+    if headers.is_unnamed(header):
+        return Holds.FACTS if content.is_figures else Holds.PROBABLY_FACTS
+    if headers.describes_the_case(header):
+        # "gpt-4 comments" is no system, but "gpt-4 with references" is.
+        in_doubt = headers.names_a_model(header) and not content.is_figures
+        return Holds.PROBABLY_FACTS if in_doubt else Holds.FACTS
+    if headers.role_of(header) == "answer":
+        # Beside other systems, a bare "answer" is usually the reference.
+        return Holds.PROBABLY_FACTS if rivals > 1 else Holds.PROBABLY_ANSWERS
+    is_named = headers.names_a_model(header) or headers.says_answer(header)
+    if content.is_figures and content.usual_length and not fullest.is_figures:
+        return Holds.PROBABLY_FACTS if is_named else Holds.FACTS
+    if is_named:
+        return Holds.ANSWERS
+    if headers.role_of(header) or _reads_like_labels(content, fullest):
+        return Holds.PROBABLY_FACTS
+    if headers.names_a_source(header):
+        return Holds.ANSWERS
+    if content.filled * 2 < fullest.filled:
+        return Holds.PROBABLY_FACTS
+    return Holds.PROBABLY_ANSWERS if content.is_figures or rivals == 1 else Holds.ANSWERS
+
+
+def _reads_like_labels(content: _Content, fullest: _Content) -> bool:
+    if content.usual_length >= 2 * _SENTENCE:
+        return False
+    much_shorter = fullest.usual_length >= max(_SENTENCE, 4 * content.usual_length)
+    repeats_alone = content.is_repetitive and not fullest.is_repetitive
+    return much_shorter or repeats_alone or not content.usual_length

@@ -1,0 +1,52 @@
+"""The one shape that every reader yields."""
+
+import re
+import textwrap
+import unicodedata
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+# Numbers and dates are text by now; only JSON's lists and objects are not.
+Cell = str | list[Any] | dict[str, Any]
+
+_LINE_BREAK = re.compile(r"\r+\n?")
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_UNINDENTED_LINE = re.compile(r"^\S", re.MULTILINE)
+
+
+class Row(NamedTuple):
+    place: str  # As the user's editor numbers it: "row 7", "line 12".
+    cells: dict[str, Cell]  # By header. Empty cells are left out.
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str  # The file and sheet, for messages.
+    headers: tuple[str, ...]
+    rows: list[Row]
+    notes: tuple[str, ...] = ()
+
+    def column(self, header: str) -> list[Cell]:
+        """The column's cells that are not empty."""
+        return [row.cells[header] for row in self.rows if header in row.cells]
+
+
+def tidy_text(text: str) -> str:
+    """Undo what saving did to a cell: other line breaks, Excel's escape for them, padding."""
+    if "_x000" in text:
+        text = text.replace("_x000D_", "\r").replace("_x000d_", "\r")
+    if "\r" in text:
+        text = _LINE_BREAK.sub("\n", text)
+    if text[:1].isspace() and not _UNINDENTED_LINE.search(text):
+        # Stripping only the first line of an indented list would nest the rest under it.
+        text = textwrap.dedent(text)
+    return text.strip()
+
+
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", name)).split())
+
+
+def folded(name: str) -> str:
+    """Equal for names that differ only by letter case or stray spaces."""
+    return tidy_name(name).casefold()
