@@ -1,0 +1,175 @@
+"""Whether reviewers could tell who wrote the answers."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from adjudication.report.harm import severe_threshold
+from adjudication.report.preferences import points
+from adjudication.report.units import CHOICES_OF_ANSWER, Unit, answer_of, by_group
+from adjudication.snapshot.tables import GuessRow, QuestionRow, Snapshot
+from adjudication.stats.blinding import BlindingVerdict, blinding_verdict, measure_blinding
+from adjudication.stats.estimate import Estimate
+from adjudication.stats.means import Share, means, proportions, shares
+
+CUES_SHOWN = 15
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    guessed_as: tuple[int, ...]  # each source in order, then "don't know"
+    guesses: int
+    bang: Estimate
+
+
+@dataclass(frozen=True)
+class GuessCount:
+    label: str
+    guesses: int
+    right: int
+    wrong: int
+    dont_know: int
+
+
+@dataclass(frozen=True)
+class RatingsUnderGuess:
+    guess: str | None
+    ratings: int
+    # A scale's mean; else the share of "yes", of severe harm, or of votes won (a tie is half).
+    mean: Estimate
+
+
+@dataclass(frozen=True)
+class RatingsByGuess:
+    question: QuestionRow
+    guesses: tuple[RatingsUnderGuess, ...]
+
+
+@dataclass(frozen=True)
+class Guesses:
+    total: GuessCount
+    left_out: int  # the true source or the guess was not among the options
+    cases: int
+    verdict: BlindingVerdict
+    bang_mean: Estimate
+    james: Estimate
+    dont_know_share: Share
+    sources: tuple[Source, ...]
+    by_reviewer: tuple[GuessCount, ...]
+    by_confidence: tuple[GuessCount, ...]
+    by_cue: tuple[GuessCount, ...]  # the commonest
+    cues_not_shown: int
+    ratings: tuple[RatingsByGuess, ...]
+
+
+def describe_guesses(snapshot: Snapshot, units: dict[str, list[Unit]]) -> Guesses | None:
+    """None before unblinding, and where nobody guessed."""
+    if snapshot.study.state != "unblinded" or not snapshot.guesses:
+        return None
+    seed = snapshot.study.bootstrap_seed
+    sources = snapshot.study.guess_options
+    columns = (*sources, None)
+    group_of = {a: item.group for item in snapshot.items for a in (item.answer_1, item.answer_2)}
+    guesses = [row for row in snapshot.guesses if row.truth in sources and row.guess in columns]
+    rows = {group: row for row, group in enumerate(sorted({group_of[g.answer] for g in guesses}))}
+    tables = np.zeros((len(rows), len(sources), len(columns)))
+    for guess in guesses:
+        row = rows[group_of[guess.answer]]
+        tables[row, sources.index(guess.truth), columns.index(guess.guess)] += 1
+
+    indices = measure_blinding(tables, seed)
+    by_column = tables.sum(axis=1)
+    confidence = {count.label: count for count in _count_by(guesses, lambda g: g.confidence)}
+    cues = sorted(_count_by(guesses, lambda g: g.cue.strip()), key=lambda count: -count.guesses)
+    return Guesses(
+        total=_count("All", guesses),
+        left_out=len(snapshot.guesses) - len(guesses),
+        cases=len(rows),
+        verdict=blinding_verdict(indices.bang_mean),
+        bang_mean=indices.bang_mean,
+        james=indices.james,
+        dont_know_share=shares(by_column[:, -1:], by_column.sum(axis=1, keepdims=True), seed)[0],
+        sources=tuple(
+            Source(name, tuple(map(int, counts)), int(counts.sum()), bang)
+            for name, counts, bang in zip(sources, tables.sum(axis=0), indices.bang, strict=True)
+        ),
+        by_reviewer=tuple(_count_by(guesses, lambda g: g.reviewer)),
+        by_confidence=tuple(confidence[c] for c in ("low", "medium", "high") if c in confidence),
+        by_cue=tuple(cues[:CUES_SHOWN]),
+        cues_not_shown=len(cues[CUES_SHOWN:]),
+        ratings=tuple(
+            _ratings_by_guess(question, units[question.name], guesses, columns, seed)
+            for question in snapshot.questions
+            if question.type == "preference"
+            or (question.about == "answer" and question.type in ("scale", "yes_no", "harm"))
+        ),
+    )
+
+
+def _count(label: str, guesses: list[GuessRow]) -> GuessCount:
+    right = sum(guess.guess == guess.truth for guess in guesses)
+    dont_know = sum(guess.guess is None for guess in guesses)
+    return GuessCount(label, len(guesses), right, len(guesses) - right - dont_know, dont_know)
+
+
+def _count_by(
+    guesses: list[GuessRow], label_of: Callable[[GuessRow], str | None]
+) -> list[GuessCount]:
+    labelled = defaultdict(list)
+    for guess in guesses:
+        if label := label_of(guess):
+            labelled[label].append(guess)
+    return [_count(label, labelled[label]) for label in sorted(labelled)]
+
+
+def _ratings_by_guess(
+    question: QuestionRow,
+    units: list[Unit],
+    guesses: list[GuessRow],
+    columns: tuple[str | None, ...],
+    seed: int,
+) -> RatingsByGuess:
+    """Each reviewer's own first ratings of the answers that they guessed about."""
+    column_of = {(guess.answer, guess.reviewer): columns.index(guess.guess) for guess in guesses}
+    groups = by_group(units)
+    sums, totals = np.zeros((2, len(groups), len(columns)))
+    for row, group in enumerate(groups):
+        for answer, reviewer, number in _first_ratings(question, group):
+            if (column := column_of.get((answer or "", reviewer))) is not None:
+                sums[row, column] += number
+                totals[row, column] += 1
+    guessed = totals.any(axis=1)
+    average = means if question.type == "scale" else proportions
+    estimates = average(sums[guessed], totals[guessed], seed)
+    return RatingsByGuess(
+        question,
+        tuple(
+            RatingsUnderGuess(guess, int(ratings), mean)
+            for guess, ratings, mean in zip(columns, totals.sum(axis=0), estimates, strict=True)
+            if ratings
+        ),
+    )
+
+
+def _first_ratings(
+    question: QuestionRow, units: list[Unit]
+) -> Iterator[tuple[str | None, str, float]]:
+    for unit in units:
+        for reviewer, value in unit.first.items():
+            match question.type:
+                case "preference":
+                    for target in CHOICES_OF_ANSWER:
+                        yield (
+                            answer_of(unit.item, target),
+                            reviewer,
+                            points(question, value, target),
+                        )
+                case "harm":
+                    yield unit.answer, reviewer, int(value) >= severe_threshold(question)
+                case "yes_no":
+                    yield unit.answer, reviewer, value == "yes"
+                case _:
+                    yield unit.answer, reviewer, float(value)

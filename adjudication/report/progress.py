@@ -1,0 +1,39 @@
+"""How much of the study the report rests on."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from adjudication.snapshot.tables import Snapshot
+
+
+@dataclass(frozen=True)
+class Progress:
+    cases: int
+    groups: int  # what the statistics count as cases
+    answers: int
+    items: int
+    settled: int
+    waiting: int
+    disputed: int
+    reviewers: int
+    first_reviews: int
+    repeats: int
+    adjudications: int
+
+
+def count_progress(snapshot: Snapshot) -> Progress:
+    states = Counter(item.state for item in snapshot.items)
+    purposes = Counter(review.purpose for review in snapshot.reviews)
+    return Progress(
+        cases=len({item.case for item in snapshot.items}),
+        groups=len({item.group for item in snapshot.items}),
+        answers=len(snapshot.answers),
+        items=len(snapshot.items),
+        settled=states["settled"],
+        waiting=states["waiting"],
+        disputed=states["disputed"],
+        reviewers=len({review.reviewer for review in snapshot.reviews}),
+        first_reviews=purposes["first"],
+        repeats=purposes["repeat"],
+        adjudications=purposes["adjudication"],
+    )

@@ -1,0 +1,106 @@
+"""What every question's results by system have in common, and how they become ranks."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from adjudication.snapshot.tables import QuestionRow
+from adjudication.stats.differences import SIGNIFICANCE, Difference, holm, rank_interval
+from adjudication.stats.estimate import Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemResult:
+    name: str
+    cases: int
+    # Systems are ranked within a component. None for a system that is linked to no other.
+    component: int | None = 1
+    rank: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The first system minus the second."""
+
+    first: str
+    second: str
+    difference: Estimate
+    cases: int
+    test: str
+    p: float | None
+    p_holm: float | None = None
+    significant: bool = False
+    better: str | None = None  # named only if significant, and one end is declared favourable
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    systems: tuple[SystemResult, ...]  # the best first, where the question has a good end
+    comparisons: tuple[Comparison, ...] = ()
+    favourable: Literal["high", "low"] | None = None  # of the figure that is compared
+    cases: int
+    family_size: int = 0  # the number of comparisons that Holm's correction covered
+    tested: int = 0  # how many of this question's comparisons could be tested
+    winner: str | None = None
+
+    def system(self, name: str) -> SystemResult:
+        return {system.name: system for system in self.systems}[name]
+
+
+def comparison(first: str, second: str, difference: Difference) -> Comparison:
+    return Comparison(
+        first, second, difference.estimate, difference.cases, difference.test, difference.p
+    )
+
+
+def rank_systems(results: dict[QuestionRow, Results], final: bool) -> dict[QuestionRow, Results]:
+    """Correct the primary questions' tests as one family, and each other question's alone."""
+    primary = [question for question in results if question.primary]
+    families = [primary, *([question] for question in results if not question.primary)]
+    ranked = {}
+    for family in families:
+        p_values = [pair.p for question in family for pair in results[question].comparisons]
+        adjusted = iter(holm(p_values))
+        for question in family:
+            found = results[question]
+            comparisons = tuple(
+                _decide(pair, next(adjusted), found.favourable) for pair in found.comparisons
+            )
+            tested = sum(pair.p is not None for pair in comparisons)
+            decided = replace(
+                found, comparisons=comparisons, family_size=len(p_values), tested=tested
+            )
+            ranked[question] = _with_ranks(decided, may_name_winner=final and question.primary)
+    return ranked
+
+
+def _decide(pair: Comparison, p_holm: float | None, favourable: str | None) -> Comparison:
+    significant = p_holm is not None and p_holm <= SIGNIFICANCE
+    better = None
+    if significant and favourable and pair.difference.value:
+        first_is_higher = pair.difference.value > 0
+        better = pair.first if first_is_higher == (favourable == "high") else pair.second
+    return replace(pair, p_holm=p_holm, significant=significant, better=better)
+
+
+def _with_ranks(results: Results, may_name_winner: bool) -> Results:
+    if results.favourable is None or len(results.systems) < 2:
+        return results
+    decided = [pair for pair in results.comparisons if pair.better]
+    ahead = Counter(pair.better for pair in decided)
+    behind = Counter(pair.second if pair.better == pair.first else pair.first for pair in decided)
+    sizes = Counter(system.component for system in results.systems)
+    systems = tuple(
+        replace(
+            system,
+            rank=rank_interval(sizes[system.component], behind[system.name], ahead[system.name]),
+        )
+        if system.cases and system.component is not None
+        else system
+        for system in results.systems
+    )
+    # Ahead of every other system: [1, 1] within one of several components is not enough.
+    winners = (system.name for system in systems if ahead[system.name] == len(systems) - 1)
+    return replace(
+        results, systems=systems, winner=next(winners, None) if may_name_winner else None
+    )

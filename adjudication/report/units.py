@@ -1,0 +1,103 @@
+"""Sorts a snapshot's ratings by what they judge, keeping each purpose apart."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from adjudication.snapshot.tables import (
+    ItemRow,
+    QuestionRow,
+    ReviewRow,
+    Snapshot,
+    Target,
+    Value,
+    VerdictRow,
+)
+
+CHOICES_OF_ANSWER = ("answer_1", "answer_2")
+
+
+@dataclass
+class Unit:
+    """One question's ratings of one item's pair, or of one of that item's answers."""
+
+    item: ItemRow
+    target: Target
+    # Each of these is keyed by reviewer.
+    first: dict[str, Value] = field(default_factory=dict)
+    repeat: dict[str, Value] = field(default_factory=dict)
+    adjudication: dict[str, Value] = field(default_factory=dict)
+    first_left: dict[str, str | None] = field(default_factory=dict)
+    verdict: VerdictRow | None = None
+
+    @property
+    def answer(self) -> str | None:
+        return answer_of(self.item, self.target)
+
+    @property
+    def adjudicated_value(self) -> Value | float | None:
+        """The verdict, if a third expert had a part in it."""
+        if self.verdict and self.verdict.method in ("adjudication", "majority"):
+            return self.verdict.value
+        return None
+
+
+def answer_of(item: ItemRow, target: Value) -> str | None:
+    return (
+        item.answer_1 if target == "answer_1" else item.answer_2 if target == "answer_2" else None
+    )
+
+
+def units_by_question(snapshot: Snapshot) -> dict[str, list[Unit]]:
+    items = {item.item: item for item in snapshot.items}
+    reviews = {review.review: review for review in snapshot.reviews}
+    units: dict[str, dict[tuple[str, Target], Unit]] = {
+        question.name: {} for question in snapshot.questions
+    }
+    for rating in snapshot.ratings:
+        review = reviews[rating.review]
+        key = review.item, rating.target
+        if key not in units[rating.question]:
+            units[rating.question][key] = Unit(items[review.item], rating.target)
+        _add_rating(units[rating.question][key], review, rating.value)
+    for verdict in snapshot.verdicts:
+        if unit := units[verdict.question].get((verdict.item, verdict.target)):
+            unit.verdict = verdict
+    return {name: [found[key] for key in sorted(found)] for name, found in units.items()}
+
+
+def by_group(units: Iterable[Unit]) -> list[list[Unit]]:
+    """In the order of the groups' ids, so that a seed draws the same groups every time."""
+    groups = defaultdict(list)
+    for unit in units:
+        groups[unit.item.group].append(unit)
+    return [groups[group] for group in sorted(groups)]
+
+
+def count_blanks(snapshot: Snapshot, question: QuestionRow, units: list[Unit]) -> int:
+    """How often a first review left the question unanswered."""
+    pairs = {item.item for item in snapshot.items if item.answer_2}
+    asked = sum(
+        2 if question.about == "answer" and review.item in pairs else 1
+        for review in snapshot.reviews
+        if review.purpose == "first"
+    )
+    return asked - sum(len(unit.first) for unit in units)
+
+
+def systems_by_answer(snapshot: Snapshot) -> dict[str, str]:
+    """Empty while systems are not shown."""
+    if snapshot.study.systems_shown == "none":
+        return {}
+    return {row.answer: row.system for row in snapshot.answers if row.system is not None}
+
+
+def _add_rating(unit: Unit, review: ReviewRow, value: Value) -> None:
+    match review.purpose:
+        case "first":
+            unit.first[review.reviewer] = value
+            unit.first_left[review.reviewer] = review.left
+        case "repeat":
+            unit.repeat[review.reviewer] = value
+        case "adjudication":
+            unit.adjudication[review.reviewer] = value

@@ -1,0 +1,82 @@
+"""Tests of the difference between two systems, and what a family of them says about ranks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from adjudication.stats.bootstrap import percentile_estimate
+from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, undefined
+from adjudication.stats.means import MINIMUM_EVENT_CASES
+
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Difference:
+    estimate: Estimate
+    cases: int
+    test: Literal["paired_t", "mcnemar", "bootstrap_t"]
+    p: float | None  # two-sided; None where the estimate says why no test is possible
+
+
+def paired_t(differences: Floats) -> Difference:
+    """The mean of per-case differences."""
+    from scipy.special import stdtrit
+
+    cases = len(differences)
+    if not cases:
+        return Difference(undefined("no_shared_cases"), 0, "paired_t", None)
+    mean = float(differences.mean())
+    if cases < 2:
+        return Difference(Estimate(mean, ci_reason="few_cases"), cases, "paired_t", None)
+    error = float(differences.std(ddof=1) / np.sqrt(cases))
+    if error < NEGLIGIBLE:
+        return Difference(Estimate(mean, ci_reason="zero_width"), cases, "paired_t", None)
+    margin = float(stdtrit(cases - 1, 0.975)) * error
+    estimate = Estimate(mean, (mean - margin, mean + margin))
+    return Difference(estimate, cases, "paired_t", _two_sided_p(mean / error, cases))
+
+
+def mcnemar(differences: Floats) -> Difference:
+    """The exact test for per-case differences of one yes or no, each -1, 0 or 1."""
+    from scipy.special import bdtr
+
+    estimate = paired_t(differences).estimate
+    if not len(differences):
+        return Difference(estimate, 0, "mcnemar", None)
+    ahead, behind = int((differences > 0).sum()), int((differences < 0).sum())
+    if estimate.ci and ahead + behind < MINIMUM_EVENT_CASES:
+        estimate = Estimate(estimate.value, ci_reason="rare_event")
+    p = 1.0 if ahead == behind else min(1.0, 2 * bdtr(min(ahead, behind), ahead + behind, 0.5))
+    return Difference(estimate, len(differences), "mcnemar", float(p))
+
+
+def bootstrap_t(value: float, replicates: Floats, cases: int) -> Difference:
+    """A difference over its bootstrap standard deviation. No interval means no test."""
+    estimate = percentile_estimate(value, replicates, cases)
+    p = _two_sided_p(value / float(np.nanstd(replicates, ddof=1)), cases) if estimate.ci else None
+    return Difference(estimate, cases, "bootstrap_t", p)
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Adjusted p values. A test that could not be made still counts towards the family's size."""
+    adjusted: list[float | None] = [None] * len(p_values)
+    made = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    highest = 0.0
+    for position, (p, index) in enumerate(made):
+        highest = max(highest, min(1.0, (len(p_values) - position) * p))
+        adjusted[index] = highest
+    return adjusted
+
+
+def rank_interval(systems: int, better: int, worse: int) -> tuple[int, int]:
+    """The ranks open to a system, given how many others are significantly better and worse."""
+    return 1 + better, systems - worse
+
+
+def _two_sided_p(t: float, cases: int) -> float:
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(cases - 1, -abs(t)))

@@ -1,0 +1,143 @@
+"""Formats the report's numbers and places them on an axis. Nothing here computes a statistic."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, Literal
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from adjudication.report.wording import NO_INTERVAL, NO_VALUE
+from adjudication.snapshot.tables import Option
+from adjudication.stats.estimate import Estimate
+
+register = template.Library()
+
+# "points" is a difference between two percentages.
+Format = Literal["decimal", "percent", "points"]
+
+_MOST_AXIS_STEPS = 5
+_AXIS_MARGIN = 7  # percent of the width, left on each side for the end labels
+
+
+@register.filter
+def count(number: int) -> str:
+    return f"{number:,}"
+
+
+@register.filter
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@register.filter
+def decimal(value: float) -> str:
+    return _with_minus(f"{value:z.2f}")
+
+
+@register.filter
+def percent(share: float) -> str:
+    """Never rounds to "none" or "all" a share that is neither."""
+    if 1e-9 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1 - 1e-9:
+        return ">99.9%"
+    return f"{100 * share:z.1f}".removesuffix(".0") + "%"
+
+
+@register.filter
+def points(difference: float) -> str:
+    return _with_minus(f"{100 * difference:z.1f}")
+
+
+@register.filter
+def p_value(p: float) -> str:
+    if p < 0.001:
+        return "<0.001"
+    # Rounded to 0.050, this would read as significant.
+    return ">0.050" if 0.05 < p < 0.0505 else f"{p:.3f}"
+
+
+@register.filter
+def rank(interval: tuple[int, int] | None) -> str:
+    if interval is None:
+        return "not ranked"
+    best, worst = interval
+    return str(best) if best == worst else f"{best} to {worst}"
+
+
+@register.simple_tag
+def estimate(figure: Estimate, shown_as: Format = "decimal") -> SafeString:
+    """The value and its interval, with the reason in place of whichever is missing."""
+    if figure.value is None:
+        why = NO_VALUE[figure.reason] if figure.reason else ""
+        return format_html('<span class="absent">undefined: {}</span>', why)
+    write = {"decimal": decimal, "percent": percent, "points": points}[shown_as]
+    value = format_html('<span class="value">{}</span>', write(figure.value))
+    if figure.ci is None:
+        why = NO_INTERVAL[figure.ci_reason] if figure.ci_reason else ""
+        return format_html('{} <span class="absent">(no interval: {})</span>', value, why)
+    shown = format_html(
+        '{} <span class="interval">({} to {})</span>', value, *map(write, figure.ci)
+    )
+    if figure.dropped_replicates:
+        dropped = counted(figure.dropped_replicates, "undefined resample")
+        return format_html('{} <span class="absent">{} left out</span>', shown, dropped)
+    return shown
+
+
+@dataclass(frozen=True)
+class Axis:
+    ticks: tuple[float, ...]
+    shown_as: Format
+
+    def place(self, value: float) -> str:
+        along = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return f"{_AXIS_MARGIN + along * (100 - 2 * _AXIS_MARGIN):.2f}%"
+
+
+@register.simple_tag
+def axis_for(
+    rows: Iterable[object], field: str, *included: float, shown_as: Format = "decimal"
+) -> Axis:
+    """Round ticks that span the `included` values and each row's estimate at `field`."""
+    values = list(included)
+    for figure in map(attrgetter(field), rows):
+        values += [] if figure.value is None else [figure.value, *(figure.ci or ())]
+    low, high = round(min(values), 9), round(max(values), 9)
+    least_step = (high - low or 1) / _MOST_AXIS_STEPS
+    magnitude = 10.0 ** math.floor(math.log10(least_step))
+    step = next(size * magnitude for size in (1, 2, 5, 10) if size * magnitude >= least_step - 1e-9)
+    first = math.floor(round(low / step, 9))
+    last = max(math.ceil(round(high / step, 9)), first + 1)
+    return Axis(tuple(round(index * step, 9) for index in range(first, last + 1)), shown_as)
+
+
+@register.simple_tag
+def axis_for_scale(rows: Iterable[object], options: Iterable[Option]) -> Axis:
+    """An axis for each row's `score` that spans the whole declared scale."""
+    return axis_for(rows, "score", *(float(option.value) for option in options))
+
+
+@register.inclusion_tag("report/interval_plot.html")
+def interval_plot(figure: Estimate, axis: Axis) -> dict[str, Any]:
+    return {
+        "grid": [{"x": axis.place(tick), "zero": tick == 0} for tick in axis.ticks],
+        "point": None if figure.value is None else axis.place(figure.value),
+        "ends": figure.ci and [axis.place(end) for end in figure.ci],
+    }
+
+
+@register.inclusion_tag("report/axis.html")
+def axis_labels(axis: Axis) -> dict[str, Any]:
+    def label(tick: float) -> str:
+        return percent(tick) if axis.shown_as == "percent" else _with_minus(f"{tick:zg}")
+
+    return {"ticks": [{"x": axis.place(tick), "label": label(tick)} for tick in axis.ticks]}
+
+
+def _with_minus(number: str) -> str:
+    return number.replace("-", "−")
