@@ -27,31 +27,30 @@ class CaseRegister:
     def __init__(self, table: Table, layout: Layout, image_folder: Path) -> None:
         self._layout = layout
         self._image_folder = image_folder
-        self._restored_ids = {
-            role: cells.restored_ids(table.column(header))
-            for role, header in layout.roles.items()
-            if role in ("case", "group")
+        id_columns = [layout.roles[role] for role in layout.roles if role in ("case", "group")]
+        self._whole_numbers = {
+            header: cells.whole_numbers(table.column(header))
+            for header in (*id_columns, *layout.fields)
         }
+        self._field_names = {header: f"column {quoted(header)}" for header in layout.fields}
         self._by_label: dict[str, _Case] = {}
         self._by_content: dict[tuple[str, str], _Case] = {}
-        self._group_spellings: dict[str, str] = {}
-        self.varying_fields: set[str] = set()
+        self._spellings: dict[tuple[str, str], str] = {}
+        self.varying_fields: dict[str, str] = {}  # Where each was first seen to vary.
 
     def add(self, row: Row) -> str:
         """Return the label of the row's case, or raise a Refusal that holds only the cause."""
         question = cells.as_text(self._cell(row, "question"), "question")
         fields = {
-            header: cells.as_field(row.cells[header], f"column {quoted(header)}")
-            for header in self._layout.fields
+            header: self._first_spelling(header, cells.as_field(row.cells[header], what))
+            for header, what in self._field_names.items()
             if header in row.cells
         }
         case = self._case_for(row, question, fields)
-        if fields != case.fields:
+        for header in self._layout.fields:
             # A row that leaves the question to the one above may leave its fields too.
-            stated = fields.keys() | case.fields.keys() if question else fields.keys()
-            self.varying_fields.update(
-                h for h in stated if folded(fields.get(h, "")) != folded(case.fields.get(h, ""))
-            )
+            if fields.get(header) != case.fields.get(header) and (question or header in fields):
+                self.varying_fields.setdefault(header, row.place)
         self._add_group(row, case)
         self._add_images(row, case)
         return case.label
@@ -62,7 +61,9 @@ class CaseRegister:
                 label=case.label,
                 question=case.question,
                 group=case.group or case.label,
-                fields={h: v for h, v in case.fields.items() if h not in self.varying_fields},
+                fields={
+                    h.lower(): v for h, v in case.fields.items() if h not in self.varying_fields
+                },
                 images=case.images,
             )
             for case in self._by_content.values()
@@ -73,7 +74,12 @@ class CaseRegister:
 
     def _id(self, row: Row, role: Role, what: str) -> str:
         name = cells.as_name(self._cell(row, role), what)
-        return self._restored_ids.get(role, {}).get(name, name)
+        return self._whole_numbers.get(self._layout.roles.get(role, ""), {}).get(name, name)
+
+    def _first_spelling(self, header: str, value: str) -> str:
+        """Keeps "Renal" and "renal", or "3" and "3.0", from becoming two subgroups."""
+        value = self._whole_numbers[header].get(value, value)
+        return self._spellings.setdefault((header, folded(value)), value)
 
     def _case_for(self, row: Row, question: str, fields: dict[str, str]) -> _Case:
         label = self._id(row, "case", "case id")
@@ -101,7 +107,7 @@ class CaseRegister:
         group = self._id(row, "group", "group")
         if not group or cells.is_placeholder(group):
             return
-        group = self._group_spellings.setdefault(group.casefold(), group)
+        group = self._first_spelling(self._layout.roles["group"], group)
         if case.group not in ("", group):
             raise Refusal(
                 f"case {quoted(case.label)} is in group {quoted(group)} here, "

@@ -47,7 +47,7 @@ def is_placeholder(text: str) -> bool:
     return text in _PLACEHOLDERS
 
 
-def restored_ids(column: list[Cell]) -> dict[str, str]:
+def whole_numbers(column: list[Cell]) -> dict[str, str]:
     """Maps "12.0" back to "12", unless the column really counts 1.0, 1.1, 1.2."""
     ids = {cell for cell in column if isinstance(cell, str) and len(cell) <= limits.NAME_CHARACTERS}
     if any(map(_FRACTION.fullmatch, ids)):

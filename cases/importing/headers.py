@@ -71,6 +71,10 @@ _ABOUT_THE_CASE = re.compile(
     )(?:e?s)?\d*""",
     re.VERBOSE,
 )
+_NEUTRAL = re.compile(
+    r"\d+|case|caso|clinic(?:al|[oa])|medical|additional|general|internal|standard|final|my|text"
+    r"|and|answer|response|respuesta|resposta"
+)
 _MODEL = re.compile(
     r"(?:chat|med|bio|huatuo)?(?:gpt|claude|gemini|gemma|bard|palm|llama|mistral|mixtral|qwen"
     r"|deepseek|grok|copilot|perplexity|openevidence|meditron|davinci|sonnet|opus|haiku)\w*|o[134]"
@@ -137,6 +141,12 @@ def is_unnamed(header: str) -> bool:
 
 def describes_the_case(header: str) -> bool:
     return any(map(_ABOUT_THE_CASE.fullmatch, words(header)))
+
+
+def only_describes_the_case(header: str) -> bool:
+    """False where some other word, as in "Symptom Checker", could make it a product's name."""
+    telling = (word for word in words(header) if word not in _LINKING_WORDS)
+    return all(_ABOUT_THE_CASE.fullmatch(word) or _NEUTRAL.fullmatch(word) for word in telling)
 
 
 def names_a_model(header: str) -> bool:

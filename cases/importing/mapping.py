@@ -164,6 +164,7 @@ def _wide_layout(table: Table, roles: dict[Role, str], chosen: Sequence[str]) ->
         for header in others
         if header in holds
         and holds[header] not in _LIKELY
+        and (holds[header] is Holds.FACTS or not headers.says_answer(header))
         and not (headers.is_unnamed(header) or headers.names_a_model(header))
         and not any(name in f" {' '.join(headers.words(header))} " for name in names)
     )

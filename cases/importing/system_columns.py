@@ -58,9 +58,11 @@ def _judge(header: str, content: _Content, fullest: _Content, rivals: int) -> Ho
     if headers.is_unnamed(header):
         return Holds.FACTS if content.is_figures else Holds.PROBABLY_FACTS
     if headers.describes_the_case(header):
+        if headers.only_describes_the_case(header) or content.is_figures:
+            return Holds.FACTS
         # "gpt-4 comments" is no system, but "gpt-4 with references" is.
-        in_doubt = headers.names_a_model(header) and not content.is_figures
-        return Holds.PROBABLY_FACTS if in_doubt else Holds.FACTS
+        is_labels = _reads_like_labels(content, fullest) and not headers.names_a_model(header)
+        return Holds.FACTS if is_labels else Holds.PROBABLY_FACTS
     if headers.role_of(header) == "answer":
         # Beside other systems, a bare "answer" is usually the reference.
         return Holds.PROBABLY_FACTS if rivals > 1 else Holds.PROBABLY_ANSWERS

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 # Numbers and dates are text by now; only JSON's lists and objects are not.
 Cell = str | list[Any] | dict[str, Any]
 
-_LINE_BREAK = re.compile(r"\r+\n?")
+_LINE_BREAK = re.compile(r"\r\r\n|\r\n?")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _UNINDENTED_LINE = re.compile(r"^\S", re.MULTILINE)
 

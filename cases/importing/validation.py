@@ -108,13 +108,11 @@ def _assemble(
     cases = tuple(case for case in all_cases if case.label in answered)
     systems = tuple(system for system in answers.systems.values() if given[system])
 
-    used = {header for case in cases for header in case.fields}
-    varying = [header for header in layout.fields if header in register.varying_fields]
-    kept = [header for header in layout.fields if header in used]
-    empty = [h for h in layout.fields if h not in used and h not in register.varying_fields]
+    used = {name for case in cases for name in case.fields}
+    kept = [header for header in layout.fields if header.lower() in used]
+    empty = [h for h in layout.fields if h.lower() not in used and h not in register.varying_fields]
     lists = {
         "Columns kept as case fields": kept,
-        "Columns ignored because they vary within a case": varying,
         "Columns ignored": [*layout.ignored, *empty],
         "Cases left out because they have no answer": [
             case.label for case in all_cases if case.label not in answered
@@ -127,6 +125,10 @@ def _assemble(
         *table.notes,
         *layout.describe(),
         *(f"{title}: {listed(names)}." for title, names in lists.items() if names),
+        *(
+            f"The column {quoted(header)} is ignored: it varies within a case, first on {place}."
+            for header, place in register.varying_fields.items()
+        ),
         *answers.describe(),
         *_describe_missing({system: len(cases) - given[system] for system in systems}),
     ]

@@ -32,6 +32,11 @@ def read_table(path: Path, columns: Columns) -> Table:
         raise Refusal(f"{path.name}: the file cannot be read ({error.strerror}).") from error
     if not table.rows:
         raise Refusal(f"{table.source}: there are no rows of answers.")
+    if len(table.rows) * len(table.headers) > limits.CELLS:
+        raise Refusal(
+            f"{table.source}: there are {len(table.rows):,} rows of {len(table.headers):,} "
+            f"columns; the limit is {limits.CELLS:,} cells."
+        )
     for header in table.headers:
         if character := unstorable(header):
             raise Refusal(f"{table.source}: the header {quoted(header)} contains {character}.")

@@ -38,12 +38,7 @@ def find_table(
     start = fits.index(max(fits))
     header = rows[start]
     names = [tidy_name(cell) for cell in header.cells]
-    # Files that were joined end to end repeat their header.
-    body = [
-        row
-        for row in rows[start + 1 :]
-        if tidy_name(row.cells[0]) != names[0] or list(map(tidy_name, row.cells)) != names
-    ]
+    body = [row for row in rows[start + 1 :] if not _repeats(names, row.cells)]
     _check_distinct(header.place, names, problems)
     _check_widths(names, body, problems)
     problems.refuse_if_any()
@@ -52,6 +47,12 @@ def find_table(
     table_rows = [Row(row.place, _by_header(headers, row.cells)) for row in body]
     used = {*names, *(header for row in table_rows for header in row.cells)}
     return Table(source, tuple(h for h in headers if h in used), table_rows, notes)
+
+
+def _repeats(names: list[str], cells: list[str]) -> bool:
+    """Files that were joined end to end repeat their header."""
+    pairs = zip(names, cells, strict=True)
+    return len(names) == len(cells) and all(name == tidy_name(cell) for name, cell in pairs)
 
 
 def _by_header(headers: list[str], cells: list[str]) -> dict[str, Cell]:
