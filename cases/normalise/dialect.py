@@ -30,6 +30,7 @@ _LOOKS_LIKE_SYNTAX = [
         r"^[ \t]*+(?:[-+*] +|\d{1,9}[.)] +)?(#)(?= (?:of|de) )",  # "# of tablets"
         r"^[ \t]*+(?:[-*]|\d{1,9}[.)])[ \t]++([-+])(?=[ \t]++[^-+*\s]|[ \t]*$)",  # "- + for blood"
         r"^[ \t]*+([-+])(?=[ \t]++(?:\d[\d.,]*+ ?(?:SDS?|DE|DP)|ve)\b)",  # "- 2 SD", "+ ve"
+        r"^[ \t]*+([-+])(?=[ \t]*$)",  # a result on a line of its own
     )
 ]
 _DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")

@@ -1,11 +1,131 @@
 """The steps from an original answer to its blinded text, in order."""
 
-from .values import Blinded, Options, Part
+from collections.abc import Iterator
+from dataclasses import replace
 
+from . import labels
+from .blocks import read
+from .characters import plain_characters
+from .citations import house_citations
+from .courtesies import drop_courtesies
+from .dialect import MAX_DEPTH, TooDeep, storable
+from .emoji import drop_decoration
+from .flatten import flatten
+from .guard import change_of_meaning
+from .identity import drop_self_identification, drop_vendor_links, self_identification_in
+from .names import study_names_in, vendor_names_in
+from .reasoning import split_reasoning
+from .repair import repair
+from .study_rules import apply_rules
+from .typography import house_typography, tidy_spaces
+from .values import Blinded, Options, Part, Removal
+from .writing import write
+
+# Raise it with any change that can alter a blinded text: studies record which one they used.
 VERSION = 1
 
+_MAX_PASSES = 6
+_TOO_DEEP = f"Its lists, quotations or emphasis are nested more than {MAX_DEPTH} deep."
 
-def normalise(original: str, options: Options) -> Blinded:
-    named = any(len(n) > 9 and n.lower() in original.lower() for n in options.system_names)
-    holds = ("It names a system of this study.",) if named else ()
-    return Blinded((Part("final", original),), (), holds, len(original.split()), 0)
+
+def normalise(original: str, options: Options, question: str = "") -> Blinded:
+    """Blind one answer. Whatever cannot be done safely is a hold, never an exception.
+
+    With the `question`, a vendor that it mentions may be mentioned back, and "Of course!" is
+    kept where it could mean yes.
+    """
+    if options.style == "verbatim":
+        return _verbatim(original, options, question)
+    split = split_reasoning(original)
+    removals: list[Removal] = []
+    holds: list[str] = []
+    reasoning = _blind_part(split.reasoning, options, question, removals, holds)
+    final = _blind_part(split.final, options, question, removals, holds)
+    if split.unclosed:
+        holds.append("Its reasoning block never ends, so the final answer cannot be told apart.")
+    elif not final and plain_characters(split.final).strip():
+        holds.append("Nothing is left of it after blinding.")
+    holds += _source_holds(f"{reasoning}\n\n{final}", options, question)
+    return Blinded(
+        parts=(*([Part("reasoning", reasoning)] if reasoning else []), Part("final", final)),
+        removals=tuple(removals),
+        holds=tuple(dict.fromkeys(holds)),
+        words=_count_words(final),
+        words_removed=sum(
+            max(_count_words(r.text) - _count_words(r.replacement), 0) for r in removals
+        ),
+    )
+
+
+def _verbatim(original: str, options: Options, question: str) -> Blinded:
+    """Nothing changes, so whatever another style would remove as identifying is a hold."""
+    log: list[Removal] = []
+    try:
+        text = _one_pass(original, replace(options, rules=()), question, log)
+        holds = [
+            f'It identifies its source: "{removal.text}".'
+            for removal in log
+            if removal.rule in labels.NAMES_THE_SOURCE
+        ]
+    except TooDeep:
+        text, holds = original, [_TOO_DEEP]
+    holds += _source_holds(f"{original}\n\n{text}", options, question)
+    parts = (Part("final", original),)
+    return Blinded(parts, (), tuple(dict.fromkeys(holds)), _count_words(original), 0)
+
+
+def _blind_part(
+    source: str, options: Options, question: str, removals: list[Removal], holds: list[str]
+) -> str:
+    """One removal can uncover another, so passes repeat until one changes nothing."""
+    if not source:
+        return ""
+    log: list[Removal] = []
+    text = source
+    try:
+        for _ in range(_MAX_PASSES):
+            before, text = text, _one_pass(text, options, question, log)
+            if text == before:
+                break
+        else:
+            holds.append("The rules keep changing it. Check for study rules that undo each other.")
+    except TooDeep:
+        holds.append(_TOO_DEEP)
+        return storable(source)
+    if change := change_of_meaning(source, text, log, options.style):
+        holds.append(f"Blinding may have changed its meaning: {change}.")
+    removals += log
+    return text
+
+
+def _one_pass(source: str, options: Options, question: str, log: list[Removal]) -> str:
+    def restyle(text: str) -> str:
+        text = house_citations(house_typography(drop_decoration(text, log)), log)
+        return apply_rules(drop_vendor_links(tidy_spaces(text), log), options.rules, log)
+
+    document = read(repair(source, log), log)
+    for block in document.blocks:
+        if block.kind != "code":
+            block.text = restyle(block.text)
+            block.rows = [[restyle(cell).replace("\n", " ") for cell in row] for row in block.rows]
+    drop_self_identification(document.blocks, options.system_names, log)
+    if not options.keep_courtesies:
+        drop_courtesies(document.blocks, question, log)
+    if options.style == "plain":
+        document.blocks = flatten(document.blocks)
+    return write(document)
+
+
+def _source_holds(text: str, options: Options, question: str) -> Iterator[str]:
+    for name in study_names_in(text, options.system_names):
+        yield f'It names a system of this study: "{name}".'
+    if vendors := vendor_names_in(text):
+        asked_about = vendor_names_in(question)
+        for name in (name for name in vendors if name not in asked_about):
+            yield f'It names an AI vendor or product: "{name}".'
+    if wording := self_identification_in(text):
+        yield f'It says who or what wrote it, in a way that no rule can remove: "{wording}".'
+
+
+def _count_words(text: str) -> int:
+    return sum(word.isalnum() or any(map(str.isalnum, word)) for word in text.split())

@@ -5,8 +5,12 @@ from functools import lru_cache
 
 from annotate.errors import Refusal
 
+from . import labels
+from .characters import plain_characters
+from .cutting import cut
 from .protected import protected_content
-from .values import Rule
+from .typography import house_typography
+from .values import Removal, Rule
 
 MAX_RULE_LENGTH = 300
 
@@ -26,7 +30,20 @@ def check_rule(rule: Rule) -> None:
         raise Refusal("The replacement contains the phrase that it replaces.")
 
 
+def apply_rules(text: str, rules: tuple[Rule, ...], log: list[Removal]) -> str:
+    for rule in rules:
+        text = cut(
+            _pattern(rule.phrase), text, labels.STUDY_RULE, log, _in_house_style(rule.replacement)
+        )
+    return text
+
+
+@lru_cache(maxsize=1024)
+def _in_house_style(text: str) -> str:
+    return " ".join(house_typography(plain_characters(text)).split())
+
+
 @lru_cache(maxsize=1024)
 def _pattern(phrase: str) -> re.Pattern[str]:
-    words = r"\s+".join(re.escape(word) for word in phrase.split())
+    words = r"\s+".join(re.escape(word) for word in _in_house_style(phrase).split()) or "(?!)"
     return re.compile(rf"(?<![\w'-]){words}(?![\w-]|'\w)", re.IGNORECASE)

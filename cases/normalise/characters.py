@@ -1,0 +1,25 @@
+"""Characters that look alike or cannot be seen, each replaced by its plain form."""
+
+import re
+import unicodedata
+
+from .dialect import storable
+
+_INVISIBLE = re.compile(
+    "[\x01-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060\u2061\u2066-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
+    # Joiners are part of the spelling in Arabic and Indic scripts.
+    "|[\u200c\u200d](?<![\u0600-\u0dff].)"
+)
+_ODD_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_LINE_BREAK = re.compile("_x000[dD]_\n?|_x000[aA]_|[\x0b\x0c\x85\u2028\u2029]")
+# Ligatures and "bold" letters only: wider folding would turn 10⁹ into 109.
+_STYLED_LETTER = re.compile("[\ufb00-\ufb06\U0001d400-\U0001d7ff]")
+
+
+def plain_characters(text: str) -> str:
+    text = _LINE_BREAK.sub("\n", _INVISIBLE.sub("", storable(text)))
+    if text.isascii():
+        return text
+    text = _STYLED_LETTER.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    return unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", text))

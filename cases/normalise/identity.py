@@ -1,0 +1,184 @@
+"""Self-identification by a model or a person, in English, Spanish and Portuguese.
+
+A name is removed only inside a frame such as "I am X." or "As X, I", so a patient called Claude
+stays. What identifies the source outside any frame is reported, not cut.
+"""
+
+import re
+from functools import lru_cache
+
+from . import labels
+from .blocks import Block
+from .cutting import SENTENCE_START, cut
+from .names import AMBIGUOUS_PRODUCTS, PRODUCTS, VENDOR_HOSTS, is_unmistakable, name_pattern
+from .values import Removal
+
+_FLAGS = re.IGNORECASE | re.MULTILINE
+_CAPITALISED = r"(?-i:[A-ZÀ-Þ][a-zß-ÿ'-]{1,25}(?:[A-Z][a-z]{1,20})?)"
+_PERSON_NAME = (
+    rf"(?:{_CAPITALISED}|(?-i:[A-Z])\.)(?: (?:d[aeo]s? )?(?:{_CAPITALISED}|(?-i:[A-Z])\.)){{0,3}}"
+)
+_TITLED = rf"(?:dra?|prof|doctor|doctora|doutora?|nurse)\.? {_PERSON_NAME}"
+_LETTERS = r"(?-i:(?:,? (?:M\.?D|D\.?O|Ph\.?D|R\.?N|NP|PA-C|MBBS|MBChB|PharmD|MPH|MRCP|FRCP|FAC[CPS])\b\.?){1,4})"
+
+_MACHINE = (
+    r"(?:(?:just|only|solo|apenas) )?(?:(?:an?|un|una|um|uma) )?"
+    r"(?:(?:helpful|text-based|medical|responsible|conversational) ){0,2}"
+    r"(?:(?:AI|artificial intelligence)(?:-based|-powered)?(?: (?:large|language|medical|model|assistant"
+    r"|system|chatbot)){0,3}|(?:large )?language model(?: AI)?|LLM|chatbot"
+    r"|(?:virtual|digital) assistant|computer program"
+    r"|(?:modelo|asistente|assistente)(?: virtual)?(?: de (?:lenguaje|linguagem|IA"
+    r"|intelig[eê]ncia artificial)){1,2}|(?:asistente|assistente) virtual|IA"
+    r"|intelig[eê]ncia artificial)\b"
+)
+_PROFESSION = (
+    r"(?:(?:an?|your|un|una|um|uma|su|tu|seu|sua) )?"
+    r"(?:(?:ER|ED|ICU|A&E|emergency|room|medicine|family|primary|care|internal|registered|licensed"
+    r"|practi[cs]ing|retired|board-certified|pa?ediatric|general|medical|clinical|hospital"
+    r"|orthopa?edic|experienced) ){0,4}"
+    r"(?:doc|doctor|physician|GP|nurse(?: practitioner)?|surgeon|pharmacist|dentist|midwife|resident"
+    r"|paramedic|therapist|clinician|internist|dietitian|pa?ediatrician|psychiatrist|[a-z]{2,15}ologist"
+    r"|(?:médic|enfermer|enfermeir|farmacéutic|farmacêutic|cirujan|[a-z]{2,15}ólog)[oa]|pediatra"
+    r"|[a-z]{2,15}ologista)(?: de (?:urgencias|familia|família|emergência|cabecera))?\b"
+)
+_I_AM = r"(?:I am|I'm|my name is|(?:yo )?soy|me llamo|mi nombre es|(?:eu )?sou|meu nome é)(?: (?:el|la|o|a)(?= ))??"
+_AS = r"(?:speaking as|as|being|como|siendo|sendo|enquanto)"
+_CLAUSE_START = rf"(?:{SENTENCE_START}|(?<=[,:] )|(?<=\bbut )|(?<=\bthat )|(?<=\band )|(?<=\bque )|(?<=\bpero )|(?<=\bmas ))"
+_FIRST_PERSON = (
+    r"(?:I|my|yo|eu|mi|minha|meu|(?:(?:no|não) )?(?:(?:te|le|lhe) )?(?:puedo|posso|tengo|tenho"
+    r"|recomiendo|recomendo|sugiero|sugiro|aconsejo|aconselho|creo|acho|debo|devo|estoy|estou"
+    r"|soy|sou|veo|vejo))\b"
+)
+# Cheap to search for, and present wherever a frame can match.
+_HINT = re.compile(
+    r"\b(?:i am|i'm|name is|s(?:oy|ou|i?endo)|llamo|nombre es|nome é|como|enquanto|being|here|aqu[ií]"
+    r"|as (?:[^\n.]|\.\d){1,120}?\b(?:i|my|it)\b)"
+)
+
+_VENDOR_URL = rf"(?:https?://)?(?:[\w-]{{1,40}}\.){{0,3}}(?:{VENDOR_HOSTS})(?:/[!-'*-~]*)?"
+_VENDOR_LINK = re.compile(
+    rf" ?\({_VENDOR_URL}\)|[?&]utm_source=(?:{VENDOR_HOSTS}|openai|perplexity)(?![\w&])"
+    rf"|(?<=[?&])utm_source=(?:{VENDOR_HOSTS}|openai|perplexity)&"
+    rf"|{SENTENCE_START}(?:(?:source|fuente|fonte): )?{_VENDOR_URL}$",
+    _FLAGS,
+)
+_VALEDICTION = (
+    r"(?:(?:(?:best|kind|warm) )?regards|(?:yours )?sincerely|best wishes|best|atentamente"
+    r"|(?:un )?saludos?(?: cordiales)?|atenciosamente|cordialmente|abraços?)"
+)
+_SIGNED = rf"(?:{_TITLED}(?:{_LETTERS})?|{_PERSON_NAME}{_LETTERS})"
+_LEFT_OVER = re.compile(
+    rf"\b{_I_AM} (?:{_MACHINE}|{_TITLED}|{_PROFESSION}(?![-']))"
+    rf"|\b{_AS} (?=an? |una? |uma? |modelo ){_MACHINE}(?=(?:,| that| who| with)[^.\n]{{0,80}}\b{_FIRST_PERSON}| I\b)"
+    rf"|\bI,? as {_MACHINE}"
+    rf"|{SENTENCE_START}{_AS} {_PROFESSION}(?: (?:with|who|con|com) [^.,\n]{{0,80}})?,? {_FIRST_PERSON}"
+    rf"|\bmy (?:[\w-]+ ){{1,3}}as {_PROFESSION}"
+    r"|\bI (?:was|am|have been) (?:developed|trained|built|programmed) by\b"
+    r"|\b(?:my (?:training data|(?:knowledge|training) cut-?off|last (?:knowledge |training )?update)"
+    r"|mis datos de entrenamiento|meus dados de treinamento)\b"
+    rf"|^{_VALEDICTION},?\s+{_SIGNED}",
+    _FLAGS,
+)
+_LEFT_OVER_HINT = re.compile(r"\b(?:i|my|soy|sou|llamo|nombre|nome|como|mis|meus|dra?|md|rn)\b")
+
+
+def drop_self_identification(
+    blocks: list[Block], system_names: tuple[str, ...], log: list[Removal]
+) -> None:
+    frames, speaker, signatures = _patterns(system_names)
+    prose = [block for block in blocks if block.kind in ("paragraph", "heading")]
+    for block in prose:
+        if _HINT.search(block.text.lower()):
+            for rule, frame in frames:
+                block.text = cut(frame, block.text, rule, log)
+    if prose and prose[0] is blocks[0]:
+        prose[0].text = cut(speaker, prose[0].text, labels.MODEL_IDENTITY, log)
+    _drop_signature(blocks, signatures, log)
+
+
+def drop_vendor_links(text: str, log: list[Removal]) -> str:
+    if "/" not in text and ".com" not in text and ".ai" not in text:
+        return text
+    return cut(_VENDOR_LINK, text, labels.VENDOR_LINK, log)
+
+
+def self_identification_in(text: str) -> str | None:
+    """The first wording that says who or what the author is."""
+    found = _LEFT_OVER_HINT.search(text.lower()) and _LEFT_OVER.search(text)
+    return " ".join(found[0].split()) if found else None
+
+
+def _drop_signature(blocks: list[Block], signature: re.Pattern[str], log: list[Removal]) -> None:
+    """A signature may run over the last few paragraphs, so they are searched as one text."""
+    closing: list[Block] = []
+    for block in reversed(blocks[-4:]):
+        if block.kind != "paragraph" or block.markers:
+            break
+        closing.insert(0, block)
+    text = "\n".join(block.text for block in closing)
+    found = signature.search(text, max(len(text) - 200, 0))
+    # After a colon or a question, or with nothing before it, a name is the answer.
+    if not found or text[: found.start()].rstrip().endswith((":", "?")):
+        return
+    if not found.start() and len(closing) == len(blocks):
+        return
+    log.append(Removal(labels.SIGNATURE, found[0].strip()))
+    keep = found.start()
+    for block in closing:
+        block.text, keep = block.text[: max(keep, 0)].strip(), keep - len(block.text) - 1
+
+
+_Patterns = tuple[list[tuple[str, re.Pattern[str]]], re.Pattern[str], re.Pattern[str]]
+
+
+@lru_cache(maxsize=16)
+def _patterns(system_names: tuple[str, ...]) -> _Patterns:
+    by_length = sorted(system_names, key=len, reverse=True)
+    version = (
+        r"(?:[ -]?\d[\d.]{0,4}(?<!\.)[a-z]?)?(?:[ -](?:pro|flash|opus|sonnet|haiku|turbo|mini))?"
+    )
+    certain = "|".join(
+        [*map(name_pattern, filter(is_unmistakable, by_length)), rf"(?:{PRODUCTS}|gpt){version}"]
+    )
+    name = rf"(?:{certain}|(?:{AMBIGUOUS_PRODUCTS}){version})(?!\w)"
+    maker = (
+        r"(?:(?:developed|created|trained|made|built|designed) by|from"
+        r"|(?:desarrollad|cread|entrenad|desenvolvid|criad|treinad)[oa] (?:por|pel[ao])) "
+        rf"(?:{certain}|(?-i:[A-Z][\w-]{{1,25}}(?: [A-Z][\w-]{{1,25}}){{0,2}}|xAI))"
+    )
+    model = rf"(?:{name}(?:, {_MACHINE})?|{_MACHINE}(?: (?:called|named) {name})?)(?:,? {maker})?"
+    person = rf"(?:{_SIGNED}(?:, {_PROFESSION})?|{_PROFESSION})"
+    frames = [
+        (rule, re.compile(frame, _FLAGS))
+        for rule, self_ in ((labels.MODEL_IDENTITY, model), (labels.PERSON_IDENTITY, person))
+        for frame in _frames(self_)
+    ]
+    impersonal = rf"{SENTENCE_START}as {model}, (?=it(?: is|'s) )"
+    frames.append((labels.MODEL_IDENTITY, re.compile(impersonal, _FLAGS)))
+    speaker = rf"\A(?:{certain}|assistant|AI)(?: says| answer| response)?:(?:\s|\Z)"
+    signer = rf"(?:{_SIGNED}(?:(?:, |\n){_PROFESSION})?|{certain})"
+    signature = (
+        rf"{SENTENCE_START}(?:{_VALEDICTION}[,.!]?\s+(?:- )?{signer}"
+        rf"|(?!best[,.!]){_VALEDICTION},\s+{_PERSON_NAME}|- ?{signer}"
+        rf"|(?:(?:this )?(?:answer|response) (?:was )?)?(?:generated|written|powered) by (?:{certain})"
+        rf"|^{signer})\.?\Z"
+    )
+    return frames, re.compile(speaker, _FLAGS), re.compile(signature, _FLAGS)
+
+
+def _frames(self_: str) -> list[str]:
+    whole = rf"{SENTENCE_START}(?:(?:hello|hi|hola|olá), )?"
+    return [
+        "|".join(
+            [
+                rf"{whole}{_I_AM} {self_}(?:[.!](?: |$)|$)",
+                rf"{whole}(?:{self_} (?:here|aqu[ií])|aqu[ií] (?:é )?{self_})(?:[.!:,]| -)(?: |$)",
+                rf"{_CLAUSE_START}{_AS} {self_}(?: myself)?,? (?={_FIRST_PERSON})",
+                rf"{_CLAUSE_START}{_I_AM} {self_},? (?:and|but|so|y|pero|e|mas) (?={_FIRST_PERSON})",
+                rf"{_CLAUSE_START}(?:since|because|while|although|as) {_I_AM} {self_}, (?=I\b)",
+            ]
+        ),
+        # "I'm an AI and cannot ..." keeps its subject, and "I'm an AI, not a ..." its verb.
+        rf"\bI(?P<cut>(?: am|'m) {self_},? and)(?= (?:can|cannot|do|don't|am|have|lack)\b)",
+        rf"\b(?:I am|I'm) (?P<cut>{self_}(?:,|,? and) )(?=not )",
+    ]
