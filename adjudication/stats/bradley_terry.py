@@ -74,15 +74,20 @@ def _fit_component(systems: tuple[int, ...], wins_by_case: Floats, seed: int) ->
         seed,
     )
     replicates, separated = drawn[:, :-1], drawn[:, -1]
+    # A system that won the only three cases that it is in wins in every replicate too.
+    own_cases = (wins_by_case.any(axis=1) | wins_by_case.any(axis=2)).sum(axis=0)
     return Component(
         systems=systems,
         strengths=tuple(
-            percentile_estimate(value, column, cases)
-            for value, column in zip(values, replicates.T, strict=True)
+            percentile_estimate(values[i], replicates[:, i], own_cases[i])
+            for i in range(len(systems))
         ),
         differences={
             (systems[i], systems[j]): bootstrap_t(
-                values[i] - values[j], replicates[:, i] - replicates[:, j], cases
+                values[i] - values[j],
+                replicates[:, i] - replicates[:, j],
+                cases,
+                own_cases[[i, j]].min(),
             )
             for i, j in permutations(range(len(systems)), 2)
         },

@@ -53,9 +53,12 @@ def mcnemar(differences: Floats) -> Difference:
     return Difference(estimate, len(differences), "mcnemar", float(p))
 
 
-def bootstrap_t(value: float, replicates: Floats, cases: int) -> Difference:
-    """A difference over its bootstrap standard deviation. No interval means no test."""
-    estimate = percentile_estimate(value, replicates, cases)
+def bootstrap_t(value: float, replicates: Floats, cases: int, fewest_cases: int) -> Difference:
+    """A difference over its bootstrap standard deviation. No interval means no test.
+
+    `cases` were resampled, and the less often seen of the two systems is in `fewest_cases`.
+    """
+    estimate = percentile_estimate(value, replicates, fewest_cases)
     p = _two_sided_p(value / float(np.nanstd(replicates, ddof=1)), cases) if estimate.ci else None
     return Difference(estimate, cases, "bootstrap_t", p)
 

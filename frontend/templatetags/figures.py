@@ -45,7 +45,13 @@ def percent(share: float) -> str:
         return "<0.1%"
     if 0.999 < share < 1 - 1e-9:
         return ">99.9%"
-    return f"{100 * share:z.1f}".removesuffix(".0") + "%"
+    return f"{share:z.0%}" if round(share, 9) in (0, 1) else f"{share:.1%}"
+
+
+@register.filter
+def bound(share: float) -> str:
+    """Finer than `percent`: a safety bound of 5.03% must not read as 5.0%."""
+    return f"{share:.2%}"
 
 
 @register.filter
@@ -134,7 +140,7 @@ def interval_plot(figure: Estimate, axis: Axis) -> dict[str, Any]:
 @register.inclusion_tag("report/axis.html")
 def axis_labels(axis: Axis) -> dict[str, Any]:
     def label(tick: float) -> str:
-        return percent(tick) if axis.shown_as == "percent" else _with_minus(f"{tick:zg}")
+        return f"{100 * tick:zg}%" if axis.shown_as == "percent" else _with_minus(f"{tick:zg}")
 
     return {"ticks": [{"x": axis.place(tick), "label": label(tick)} for tick in axis.ticks]}
 
