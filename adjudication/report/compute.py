@@ -56,6 +56,8 @@ class Report:
     words_removed: tuple[WordsRemoved, ...]
     guesses: Guesses | None
     replicates: int
+    asks_about_harm: bool  # if not, the absence of harm flags means nothing
+    few_cases: bool
 
     def question(self, name: str) -> QuestionReport:
         return {question.name: question for question in self.questions}[name]
@@ -77,9 +79,10 @@ def compute_report(snapshot: Snapshot) -> Report:
         },
         final=snapshot.study.state != "open",
     )
+    progress = count_progress(snapshot)
     return Report(
         study=snapshot.study,
-        progress=count_progress(snapshot),
+        progress=progress,
         disclosures=snapshot.disclosures,
         questions=tuple(
             _question_report(snapshot, row, units[row.name], systems, results.get(row))
@@ -89,6 +92,8 @@ def compute_report(snapshot: Snapshot) -> Report:
         words_removed=words_removed(snapshot),
         guesses=describe_guesses(snapshot, units),
         replicates=REPLICATES,
+        asks_about_harm=any(question.type == "harm" for question in questions),
+        few_cases=0 < progress.groups < FEW_CASES,
     )
 
 

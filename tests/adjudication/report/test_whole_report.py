@@ -123,6 +123,16 @@ def test_a_caution_appears_only_when_it_applies(facts, caution):
     assert caution not in Page(study.report()).text
 
 
+def test_a_small_study_says_so():
+    small, large = (Page(simulate(PLANTED, cases, (PREFERENCE,)).report()) for cases in (29, 30))
+    assert "The study is small" in small.text
+    assert "The study is small" not in large.text
+
+
+def test_a_form_without_a_harm_question_says_nothing_of_harm():
+    assert "harm" not in Page(simulate(PLANTED, 3, (PREFERENCE,)).report()).text.lower()
+
+
 def test_users_text_stays_text_and_the_page_needs_no_inline_code():
     markup = '"><script>x</script>'
     questions = [
