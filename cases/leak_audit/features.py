@@ -8,6 +8,7 @@ goes with the words.
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 
 def _compiled(patterns: dict[str, str]) -> dict[str, re.Pattern[str]]:
@@ -105,4 +106,4 @@ def word_features(text: str) -> Iterator[str]:
     """Words and punctuation marks, singly and in pairs."""
     terms = _TERM.findall(text.lower())
     yield from terms
-    yield from map(" ".join, zip(terms, terms[1:], strict=False))
+    yield from map(" ".join, pairwise(terms))

@@ -17,6 +17,19 @@ _PER_SYSTEM = 4
 _LONGEST_PHRASE = 5
 _MAX_CHARACTERS = 3_000_000  # Shares from this much text are good to a few points.
 
+_Habit = str | tuple[CueName, str]  # Phrases are so many that they go without their cue.
+_NAMED_HABITS: dict[CueName, dict[str, re.Pattern[str]]] = {
+    "markup": MARKUP,
+    "layout": LAYOUT,
+    "words": {
+        "a dash (-) between words": re.compile(r" - (?<=\S - )"),
+        "semicolons (;)": re.compile(";"),
+        "exclamation marks (!)": re.compile("!"),
+        'quotation marks (")': re.compile('"'),
+        "citation marks ([1])": re.compile(r"\[\d+[],-]"),
+        "steps numbered (1), (2)": re.compile(r"\(2\) "),
+    },
+}
 _CLAUSE = re.compile(r"[^\W\d_]+(?:[ '-][^\W\d_]+)*")
 
 # Only these are offered as rules: each can be cut from a sentence and leave its claim whole.
@@ -32,23 +45,33 @@ _FILLER = re.compile(
 )
 
 
+_Found = tuple[float, float, CueName, str]  # The system's share, the rest's, and the habit.
+
+
 def strongest_tells(samples: Sequence[Sample]) -> tuple[Tell, ...]:
+    samples = _within_budget(samples)
     answers: dict[str, list[str]] = defaultdict(list)
-    for sample in _within_budget(samples):
+    for sample in samples:
         answers[sample.system].append(sample.blinded)
-    counts = {system: _count_habits(texts) for system, texts in answers.items()}
-    overall: Counter[tuple[CueName, str]] = Counter()
-    for count in counts.values():
-        overall.update(count)
-    total = sum(map(len, answers.values()))
+    lengths = sorted(len(sample.blinded.split()) for sample in samples)
+    quartiles = lengths[len(lengths) // 4], lengths[len(lengths) * 3 // 4]
+
+    overall: Counter[_Habit] = Counter()
+    common: dict[str, dict[_Habit, int]] = {}
+    for system, texts in answers.items():
+        counts: Counter[_Habit] = Counter()
+        for answer in texts:
+            counts.update(_habits(answer, quartiles))
+        overall.update(counts)
+        common[system] = {habit: n for habit, n in counts.items() if n >= _MIN_ANSWERS}
 
     tells = []
     for system, texts in answers.items():
-        rest = total - len(texts)
-        found = [
-            (own / len(texts), (overall[habit] - own) / rest, *habit)
-            for habit, own in counts[system].items()
-            if own >= _MIN_ANSWERS and _stands_out(own, len(texts), overall[habit] - own, rest)
+        rest = len(samples) - len(texts)
+        found: list[_Found] = [
+            (own / len(texts), (overall[habit] - own) / rest, *_described(habit))
+            for habit, own in common[system].items()
+            if _stands_out(own, len(texts), overall[habit] - own, rest)
         ]
         for share, share_of_rest, cue, text in _distinct(found):
             rule = Rule(text) if _is_filler(text) else None
@@ -72,17 +95,20 @@ def _within_budget(samples: Sequence[Sample]) -> list[Sample]:
     return [sample for sample in samples if sample.case in chosen]
 
 
-def _count_habits(texts: Sequence[str]) -> Counter[tuple[CueName, str]]:
-    phrases: Counter[str] = Counter()
-    habits: Counter[tuple[CueName, str]] = Counter()
-    for text in texts:
-        phrases.update(set(_phrases(text.lower())))
-        lines = framed(text)
-        habits.update(("markup", name) for name, mark in MARKUP.items() if mark.search(lines))
-        habits.update(("layout", name) for name, mark in LAYOUT.items() if mark.search(lines))
-    for phrase, count in phrases.items():
-        habits["words", phrase] = count
+def _habits(text: str, quartiles: tuple[int, int]) -> set[_Habit]:
+    habits: set[_Habit] = set(_phrases(text.lower()))
+    lines, words = framed(text), len(text.split())
+    for cue, patterns in _NAMED_HABITS.items():
+        habits.update((cue, name) for name, pattern in patterns.items() if pattern.search(lines))
+    if words < quartiles[0]:
+        habits.add(("length", f"fewer than {quartiles[0]} words"))
+    if words > quartiles[1]:
+        habits.add(("length", f"more than {quartiles[1]} words"))
     return habits
+
+
+def _described(habit: _Habit) -> tuple[CueName, str]:
+    return ("words", habit) if isinstance(habit, str) else habit
 
 
 def _phrases(text: str) -> Iterator[str]:
@@ -102,9 +128,6 @@ def _stands_out(own: int, own_total: int, rest: int, rest_total: int) -> bool:
     return gap >= _MIN_GAP and gap**2 >= _MIN_Z**2 * variance
 
 
-_Found = tuple[float, float, CueName, str]
-
-
 def _distinct(found: list[_Found]) -> list[_Found]:
     """The strongest few, leaving out fragments of one another, and then any that a rule can fix."""
 
@@ -117,7 +140,8 @@ def _distinct(found: list[_Found]) -> list[_Found]:
     fixable = [habit for habit in ranked if _is_filler(habit[3])]
     chosen: list[_Found] = []
     for habit in ranked:
-        if not any(_overlap(habit[3], other[3]) for other in chosen + fixable):
+        phrases = (other[3] for other in chosen + fixable if other[2] == habit[2])
+        if not any(_overlap(habit[3], phrase) for phrase in phrases):
             chosen.append(habit)
         if len(chosen) == _PER_SYSTEM:
             break
@@ -135,10 +159,11 @@ def _overlap(first: str, second: str) -> bool:
 
 
 def _example(cue: CueName, habit: str, texts: Sequence[str]) -> str:
-    if cue == "words":
-        pattern = re.compile(rf"(?<![^\W\d_]){re.escape(habit)}(?![^\W\d_])", re.IGNORECASE)
-    else:
-        pattern = (MARKUP | LAYOUT)[habit]
+    if cue == "length":
+        return ""
+    pattern = _NAMED_HABITS[cue].get(habit) or re.compile(
+        rf"(?<![^\W\d_]){re.escape(habit)}(?![^\W\d_])", re.IGNORECASE
+    )
     for text in map(framed, texts):
         if found := pattern.search(text):
             start, end = max(found.start() - 50, 0), min(found.end(), found.start() + 100) + 50

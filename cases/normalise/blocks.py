@@ -84,7 +84,21 @@ def read(markdown: str, log: list[Removal]) -> Document:
             else:
                 for block in _split_off_bold_title(children, document):
                     add(block)
+    _nest_bullets_under_steps(document.blocks)
     return document
+
+
+def _nest_bullets_under_steps(blocks: list[Block]) -> None:
+    """Bullets straight after a numbered item belong to it, however little they were indented."""
+    under_step = moving = False
+    for block in blocks:
+        opens_outer_item = block.depth == len(block.markers) > 0
+        if not block.depth or (opens_outer_item and block.markers[0] != "-"):
+            under_step, moving = bool(block.depth), False
+        elif opens_outer_item:
+            moving = under_step
+        if moving:
+            block.depth += 1
 
 
 def _marker(number: str, lists: list[int], log: list[Removal]) -> str:

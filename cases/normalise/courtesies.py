@@ -55,7 +55,7 @@ _IF_MORE = (
 )
 _ASK = r"(?:please |just )?(?:let me know|feel free to (?:ask|let me know))"
 _SIGN_OFF = re.compile(
-    rf"{SENTENCE_START}[¡¿]?(?:"
+    rf"(?:{SENTENCE_START}|(?<=[a-z][.!]))[¡¿]?(?:"
     r"(?:I )?hope (?:this|that|it)(?: information| answer| explanation)? "
     r"(?:helps|(?:is|was) helpful|answers your question)"
     rf"|{_ASK} {_IF_MORE}|{_IF_MORE},? {_ASK}|happy to help"

@@ -14,6 +14,15 @@ from markdown_it.token import Token
 
 MAX_DEPTH = 64
 
+# What makes ">" at the start of a line a comparator, and "+" or "-" there a sign.
+COMPARED_WITH = (
+    r"[ \t]*+(?!\d{1,2}[.)] )"
+    r"(?:[=\d½¼¾]|[-−–]?\.?\d|(?:[UL]LN|upper|lower|normal|max|half|twice|one|two|three)\b)"
+)
+SIGNED = r"[ \t]++(?:\d[\d.,]*+ ?(?:SDS?|DE|DP)|ve)\b"
+# Neighbouring lines that mix the two, as in "+ fever" above "- rash", are findings, not bullets.
+PLUS_OR_MINUS_LINES = re.compile(r"^([ \t]*+)[-+] .*+(?:\n\1[-+] .*+)++", re.MULTILINE)
+
 _STAND_INS = dict(zip("*>#+_|-", "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6", strict=True))
 _STAND_IN = re.compile("[\ufdd0-\ufdd6]")
 _STANDS_FOR = {stand_in: character for character, stand_in in _STAND_INS.items()}
@@ -25,11 +34,11 @@ _LOOKS_LIKE_SYNTAX = [
         r"(\*)(?<=[^\W_]\*|[)\]%]\*)(?=[^\W_]|[(\[]|\.\d)",  # 2*3*4, HLA-B*57:01
         r"(\*\*)(?<=\d\*\*)(?=\d)",  # 10**9
         r"(_)(?<!\\_)(?=\{)",  # LaTeX subscripts
-        r"^[ \t]*+(?:> )*?(>)(?=[^\s>*_]|[ \t]*+(?!\d{1,2}[.)] )(?:[=\d]|\.\d|[UL]LN\b))",  # > 10
+        rf"^[ \t]*+(?:>[ \t]*+)*?(>)(?=[^\s>*_]|{COMPARED_WITH})",  # "> 10", ">ULN"
         r"^[ \t>]*+(?:[-+*]|\d{1,9}[.)])[ \t]++(>)",  # a list item such as "- > upper limit"
         r"^[ \t]*+(?:[-+*] +|\d{1,9}[.)] +)?(#)(?= (?:of|de) )",  # "# of tablets"
-        r"^[ \t]*+(?:[-*]|\d{1,9}[.)])[ \t]++([-+])(?=[ \t]++[^-+*\s]|[ \t]*$)",  # "- + for blood"
-        r"^[ \t]*+([-+])(?=[ \t]++(?:\d[\d.,]*+ ?(?:SDS?|DE|DP)|ve)\b)",  # "- 2 SD", "+ ve"
+        r"^[ \t]*+(?:[-+*]|\d{1,9}[.)])[ \t]++([-+])(?=[ \t]++[^-+*\s]|[ \t]*$)",  # "- + blood"
+        rf"^[ \t]*+([-+])(?={SIGNED})",  # "- 2 SD", "+ ve"
         r"^[ \t]*+([-+])(?=[ \t]*$)",  # a result on a line of its own
     )
 ]
@@ -75,6 +84,8 @@ def storable(text: str) -> str:
 def parse(markdown: str) -> Sequence[Token]:
     """Read the tokens' text with `text_of`, and do not change them."""
     source = storable(markdown)
+    if "+ " in source:
+        source = PLUS_OR_MINUS_LINES.sub(_hide_mixed_signs, source)
     for pattern in _LOOKS_LIKE_SYNTAX:
         source = pattern.sub(_hide, source)
     if "|" in source:
@@ -90,6 +101,13 @@ def text_of(content: str) -> str:
 
 def _hide(found: re.Match[str]) -> str:
     return found[0][: found.start(1) - found.start()] + "".join(_STAND_INS[c] for c in found[1])
+
+
+def _hide_mixed_signs(run: re.Match[str]) -> str:
+    indent, lines = run[1], [line.lstrip() for line in run[0].split("\n")]
+    if len({line[0] for line in lines}) == 1:
+        return run[0]
+    return "\n".join(indent + _STAND_INS[line[0]] + line[1:] for line in lines)
 
 
 def _keep_surplus_cells(source: str) -> str:

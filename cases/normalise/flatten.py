@@ -1,14 +1,17 @@
 """The plain style: layout becomes punctuation, and paragraph breaks follow length alone."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from .blocks import STRIKE, Block
 
 WORDS_PER_PARAGRAPH = 80
 MAX_REPEATED_HEADER = 300  # Letters and digits: a longer header is not repeated in each row.
 
+_DETOUR_TO_STEP = WORDS_PER_PARAGRAPH // 2
+_STEP = re.compile(r"\(\d+\)")
 _ENDS_IN_PUNCTUATION = re.compile(r"[.!?:;,。！？：][\"')]{0,2}\Z")
 _ENDS_SENTENCE = re.compile(r"[.!?][\"')]{0,2}\Z")
 _ABBREVIATION = re.compile(r"\(?(?:\w\.)+|(?:Dra?|Mrs?|Ms|Prof|St|vs|al|approx|No|Fig|\d+)\.")
@@ -39,8 +42,7 @@ def _prose(block: Block, following: Block | None, numbers: set[int]) -> str:
     lines = block.text.split("\n")
     # A line that runs on in lower case was only wrapped.
     closed = [
-        line if after[:1].islower() else _closed(line, ".")
-        for line, after in zip(lines, lines[1:], strict=False)
+        line if after[:1].islower() else _closed(line, ".") for line, after in pairwise(lines)
     ]
     return " ".join([*steps, *closed, _closed(lines[-1], _closing_mark(block, following))])
 
@@ -80,6 +82,10 @@ def _rows(rows: list[list[str]]) -> Iterator[str]:
 
 
 def _even_paragraphs(words: list[str]) -> Iterator[str]:
+    def cost(index: int, target: float) -> float:
+        # A break inside a step would set its last lines beside the next step.
+        return abs(index - target) - _DETOUR_TO_STEP * bool(_STEP.fullmatch(words[index]))
+
     count = max(round(len(words) / WORDS_PER_PARAGRAPH), 1)
     breaks = list(_sentence_starts(words))
     start = at = 0
@@ -87,8 +93,8 @@ def _even_paragraphs(words: list[str]) -> Iterator[str]:
         if at == len(breaks):
             break
         target = len(words) * paragraph / count
-        while at + 1 < len(breaks) and breaks[at + 1] - target < target - breaks[at]:
-            at += 1
+        end = bisect(breaks, target + _DETOUR_TO_STEP, lo=at) + 1
+        at = min((cost(breaks[i], target), i) for i in range(at, min(end, len(breaks))))[1]
         yield " ".join(words[start : breaks[at]])
         start, at = breaks[at], at + 1
     yield " ".join(words[start:])

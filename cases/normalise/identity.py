@@ -19,12 +19,16 @@ _PERSON_NAME = (
     rf"(?:{_CAPITALISED}|(?-i:[A-Z])\.)(?: (?:d[aeo]s? )?(?:{_CAPITALISED}|(?-i:[A-Z])\.)){{0,3}}"
 )
 _TITLED = rf"(?:dra?|prof|doctor|doctora|doutora?|nurse)\.? {_PERSON_NAME}"
-_LETTERS = r"(?-i:(?:,? (?:M\.?D|D\.?O|Ph\.?D|R\.?N|NP|PA-C|MBBS|MBChB|PharmD|MPH|MRCP|FRCP|FAC[CPS])\b\.?){1,4})"
+_LETTERS = (
+    r"(?-i:(?:,? (?:M\.?D|D\.?O|Ph\.?D|R\.?N|NP|PA-C"
+    r"|MBBS|MBChB|PharmD|MPH|MRCP|FRCP|FAC[CPS])\b\.?){1,4})"
+)
 
 _MACHINE = (
     r"(?:(?:just|only|solo|apenas) )?(?:(?:an?|un|una|um|uma) )?"
     r"(?:(?:helpful|text-based|medical|responsible|conversational) ){0,2}"
-    r"(?:(?:AI|artificial intelligence)(?:-based|-powered)?(?: (?:large|language|medical|model|assistant"
+    r"(?:(?:AI|artificial intelligence)(?:-based|-powered)?"
+    r"(?: (?:large|language|medical|model|assistant"
     r"|system|chatbot)){0,3}|(?:large )?language model(?: AI)?|LLM|chatbot"
     r"|(?:virtual|digital) assistant|computer program"
     r"|(?:modelo|asistente|assistente)(?: virtual)?(?: de (?:lenguaje|linguagem|IA"
@@ -36,14 +40,21 @@ _PROFESSION = (
     r"(?:(?:ER|ED|ICU|A&E|emergency|room|medicine|family|primary|care|internal|registered|licensed"
     r"|practi[cs]ing|retired|board-certified|pa?ediatric|general|medical|clinical|hospital"
     r"|orthopa?edic|experienced) ){0,4}"
-    r"(?:doc|doctor|physician|GP|nurse(?: practitioner)?|surgeon|pharmacist|dentist|midwife|resident"
-    r"|paramedic|therapist|clinician|internist|dietitian|pa?ediatrician|psychiatrist|[a-z]{2,15}ologist"
+    r"(?:doc|doctor|physician|GP|nurse(?: practitioner)?|surgeon|pharmacist|dentist"
+    r"|midwife|resident"
+    r"|paramedic|therapist|clinician|internist|dietitian|pa?ediatrician|psychiatrist"
+    r"|[a-z]{2,15}ologist"
     r"|(?:médic|enfermer|enfermeir|farmacéutic|farmacêutic|cirujan|[a-z]{2,15}ólog)[oa]|pediatra"
     r"|[a-z]{2,15}ologista)(?: de (?:urgencias|familia|família|emergência|cabecera))?\b"
 )
-_I_AM = r"(?:I am|I'm|my name is|(?:yo )?soy|me llamo|mi nombre es|(?:eu )?sou|meu nome é)(?: (?:el|la|o|a)(?= ))??"
+_I_AM = (
+    r"(?:I am|I'm|my name is|(?:yo )?soy|me llamo|mi nombre es|(?:eu )?sou|meu nome é)"
+    r"(?: (?:el|la|o|a)(?= ))??"
+)
 _AS = r"(?:speaking as|as|being|como|siendo|sendo|enquanto)"
-_CLAUSE_START = rf"(?:{SENTENCE_START}|(?<=[,:] )|(?<=\bbut )|(?<=\bthat )|(?<=\band )|(?<=\bque )|(?<=\bpero )|(?<=\bmas ))"
+_CLAUSE_START = (
+    rf"(?:{SENTENCE_START}|(?<=[,:] )|(?<=\b(?:but|and|que|mas) )|(?<=\b(?:that|pero) ))"
+)
 _FIRST_PERSON = (
     r"(?:I|my|yo|eu|mi|minha|meu|(?:(?:no|não) )?(?:(?:te|le|lhe) )?(?:puedo|posso|tengo|tenho"
     r"|recomiendo|recomendo|sugiero|sugiro|aconsejo|aconselho|creo|acho|debo|devo|estoy|estou"
@@ -51,7 +62,8 @@ _FIRST_PERSON = (
 )
 # Cheap to search for, and present wherever a frame can match.
 _HINT = re.compile(
-    r"\b(?:i am|i'm|name is|s(?:oy|ou|i?endo)|llamo|nombre es|nome é|como|enquanto|being|here|aqu[ií]"
+    r"\b(?:i am|i'm|name is|s(?:oy|ou|i?endo)|llamo|nombre es|nome é|como|enquanto|being"
+    r"|here|aqu[ií]"
     r"|as (?:[^\n.]|\.\d){1,120}?\b(?:i|my|it)\b)"
 )
 
@@ -69,12 +81,15 @@ _VALEDICTION = (
 _SIGNED = rf"(?:{_TITLED}(?:{_LETTERS})?|{_PERSON_NAME}{_LETTERS})"
 _LEFT_OVER = re.compile(
     rf"\b{_I_AM} (?:{_MACHINE}|{_TITLED}|{_PROFESSION}(?![-']))"
-    rf"|\b{_AS} (?=an? |una? |uma? |modelo ){_MACHINE}(?=(?:,| that| who| with)[^.\n]{{0,80}}\b{_FIRST_PERSON}| I\b)"
+    rf"|\b{_AS} (?=an? |una? |uma? |modelo ){_MACHINE}"
+    rf"(?=(?:,| that| who| with)[^.\n]{{0,80}}\b{_FIRST_PERSON}| I\b)"
     rf"|\bI,? as {_MACHINE}"
-    rf"|{SENTENCE_START}{_AS} {_PROFESSION}(?: (?:with|who|con|com) [^.,\n]{{0,80}})?,? {_FIRST_PERSON}"
+    rf"|{SENTENCE_START}{_AS} {_PROFESSION}"
+    rf"(?: (?:with|who|con|com) [^.,\n]{{0,80}})?,? {_FIRST_PERSON}"
     rf"|\bmy (?:[\w-]+ ){{1,3}}as {_PROFESSION}"
     r"|\bI (?:was|am|have been) (?:developed|trained|built|programmed) by\b"
-    r"|\b(?:my (?:training data|(?:knowledge|training) cut-?off|last (?:knowledge |training )?update)"
+    r"|\b(?:my (?:training data|(?:knowledge|training) cut-?off"
+    r"|last (?:knowledge |training )?update)"
     r"|mis datos de entrenamiento|meus dados de treinamento)\b"
     rf"|^{_VALEDICTION},?\s+{_SIGNED}",
     _FLAGS,
@@ -160,7 +175,8 @@ def _patterns(system_names: tuple[str, ...]) -> _Patterns:
     signature = (
         rf"{SENTENCE_START}(?:{_VALEDICTION}[,.!]?\s+(?:- )?{signer}"
         rf"|(?!best[,.!]){_VALEDICTION},\s+{_PERSON_NAME}|- ?{signer}"
-        rf"|(?:(?:this )?(?:answer|response) (?:was )?)?(?:generated|written|powered) by (?:{certain})"
+        rf"|(?:(?:this )?(?:answer|response) (?:was )?)?"
+        rf"(?:generated|written|powered) by (?:{certain})"
         rf"|^{signer})\.?\Z"
     )
     return frames, re.compile(speaker, _FLAGS), re.compile(signature, _FLAGS)
@@ -172,9 +188,12 @@ def _frames(self_: str) -> list[str]:
         "|".join(
             [
                 rf"{whole}{_I_AM} {self_}(?:[.!](?: |$)|$)",
-                rf"{whole}(?:{self_} (?:here|aqu[ií])|aqu[ií] (?:é )?{self_})(?:[.!:,]| -)(?: |$)",
+                rf"{whole}(?:{self_} (?:here|aqu[ií])|aqu[ií] (?:é )?{self_})"
+                r"(?:[.!:,]| -)(?: |$)",
                 rf"{_CLAUSE_START}{_AS} {self_}(?: myself)?,? (?={_FIRST_PERSON})",
-                rf"{_CLAUSE_START}{_I_AM} {self_},? (?:and|but|so|y|pero|e|mas) (?={_FIRST_PERSON})",
+                rf"{_CLAUSE_START}{_I_AM} {self_},? (?:and|but|so|y|pero|e|mas) "
+                rf"(?={_FIRST_PERSON})",
+                rf"{_CLAUSE_START}{_I_AM} {self_},? and (?=this is )",
                 rf"{_CLAUSE_START}(?:since|because|while|although|as) {_I_AM} {self_}, (?=I\b)",
             ]
         ),

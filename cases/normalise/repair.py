@@ -48,7 +48,7 @@ def repair(source: str, log: list[Removal]) -> str:
         return " "
 
     # Anywhere else, <s> and </s> strike text out.
-    if "s>" in text and "s>" not in re.sub(r"\w\w+s>", "", _SEQUENCE_MARK.sub("", text)):
+    if "s>" in text and not re.search("</?s>", _SEQUENCE_MARK.sub("", text)):
         text = _SEQUENCE_MARK.sub(drop_token, text)
     text = _outside_code(text, lambda prose: _TEMPLATE_TOKEN.sub(drop_token, prose))
     text = _outside_code(text, lambda prose: _repair_inline(prose, log))

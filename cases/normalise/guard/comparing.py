@@ -18,7 +18,7 @@ _MACHINERY = re.compile(
     r"(?:https?://|www\.|mailto:|utm_source=)\S+|<[/|｜]?[A-Za-z][A-Za-z_▁]*[|｜]?>"
     r"|:contentReference\S+|\ue200\S+\ue201|\.(?:com|ai)/\S*"
 )
-_NAME_WITH_VERSION = re.compile(r"[^\W\d_]\+|[^\W\d_][\d_.:/-]*+(?<=\d)|\b[A-Z][\w-]*+ \d[\d.]*")
+_NAME_WITH_VERSION = re.compile(r"[^\W\d_](?:\+|[ _.:/-]?\d[\d_.:/-]*)")
 
 
 def change_of_meaning(
@@ -57,10 +57,10 @@ def _meaning_in(removal: Removal) -> str | None:
 def _first_difference(typed: list[str], seen: list[str], edits: Counter[_Edit]) -> str | None:
     if typed == seen:
         return None
-    starting_with: dict[str, list[_Edit]] = defaultdict(list)
-    for edit in edits:
-        if edit[0]:
-            starting_with[edit[0][0]].append(edit)
+    sizes: dict[str, set[tuple[int, int]]] = defaultdict(set)  # Of the edits, by first mark.
+    for taken, put in edits:
+        if taken:
+            sizes[taken[0]].add((len(taken), len(put)))
     longest = max((len(taken) for taken, _ in edits), default=0)
 
     t = s = settled = 0  # `settled` is where the last edit ended in the typed text.
@@ -71,16 +71,13 @@ def _first_difference(typed: list[str], seen: list[str], edits: Counter[_Edit]) 
         if t == len(typed) and s == len(seen):
             return None
         # A removal may have begun earlier, if it starts like the text that follows it.
-        ends = [
-            (t - back + len(taken), s - back + len(put), (taken, put))
-            for back in range(min(longest, t - settled) + 1)
-            if t - back < len(typed)
-            for taken, put in starting_with.get(typed[t - back], ())
-            if edits[taken, put]
-            and back <= len(taken)
-            and tuple(typed[t - back : t - back + len(taken)]) == taken
-            and tuple(seen[s - back : s - back + len(put)]) == put
-        ]
+        ends = []
+        for back in range(t == len(typed), min(longest, t - settled) + 1):
+            for taken_size, put_size in sorted(sizes[typed[t - back]]):
+                t_end, s_end = t - back + taken_size, s - back + put_size
+                edit = tuple(typed[t - back : t_end]), tuple(seen[s - back : s_end])
+                if t <= t_end <= len(typed) and s_end <= len(seen) and edits[edit]:
+                    ends.append((t_end, s_end, edit))
         if not ends:
             return _describe(typed, t, seen, s)
         t, s, edit = max(

@@ -3,6 +3,7 @@
 import html
 import re
 
+from ..dialect import COMPARED_WITH, PLUS_OR_MINUS_LINES, SIGNED
 from ..flatten import MAX_REPEATED_HEADER
 from .marks import spelled_out
 
@@ -10,9 +11,9 @@ _FENCE = re.compile(r"[ \t]*+(?:[-*+] +|(\d+[.)]) +)?(`{3,}+(?=[^`]*$)|~{3,}+)(.
 _FORMULA = re.compile(r"\\\[(?:[^\\]|\\[^\[\]]){1,2000}+\\\]|\$\$(?:[^$\n]|\n(?!\n)){1,2000}+\$\$")
 _ONLY_LAYOUT = re.compile(r"[ \t>]*+(?:([-*_=─━—])(?:[ \t]*+\1){2,}+|⸻+|#{1,6})[ \t]*")
 _DELIMITER_ROW = re.compile(r"(?=.*\|)[ \t>|:]*+-[ \t|:-]*+")
-_QUOTE = re.compile(r"[ \t]*+>(?=[ \t>*_]|$)(?![ \t]*+(?!\d{1,2}[.)] )(?:[=\d]|\.\d|[UL]LN\b))")
+_QUOTE = re.compile(rf"[ \t]*+>(?=[ \t>*_]|$)(?!{COMPARED_WITH})")
 _BULLET = re.compile(r"[ \t]*+(?:\*[ \t]|[•◦▪‣●○■]|[-+][ \t]++(?=\S)|[—·][ \t]++(?=[^\W\d]|\*))")
-_SIGNED_VALUE = re.compile(r"[ \t]*+[-+][ \t]++(?:\d[\d.,]*+ ?(?:SDS?|DE|DP)|ve)\b")
+_SIGNED_VALUE = re.compile(rf"[ \t]*+[-+]{SIGNED}")
 _STEP = re.compile(r"([ \t]*+(?:#{1,6} +)?(?:\*\*)?)(\+?)(\d{1,9})[.)](?=[ \t]|\*\*)")
 _HEADING = re.compile(r"[ \t]*+#{1,6}[ \t]++(?!of |de )|[ \t]*+#{2,6}[ \t]++")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
@@ -33,6 +34,8 @@ def typed_text(original: str, *, rows_are_labelled: bool) -> str:
     if text.lstrip().startswith(("```markdown", "```md")) and text.count("```") == 2:
         text = text.replace("```", "") if text.rstrip().endswith("```") else text
     text = _FORMULA.sub(lambda found: " ".join(found[0].split()), text)
+    if "+ " in text:
+        text = PLUS_OR_MINUS_LINES.sub(_escape_mixed_signs, text)
     lines: list[str] = []
     steps: set[int] = set()
     header: list[str] = []
@@ -55,6 +58,12 @@ def typed_text(original: str, *, rows_are_labelled: bool) -> str:
             line = "\n".join(_without_layout(piece, steps) for piece in _broken(line))
         lines.append(line)
     return "\n".join(lines)
+
+
+def _escape_mixed_signs(run: re.Match[str]) -> str:
+    lines = [line.lstrip() for line in run[0].split("\n")]
+    mixed = len({line[0] for line in lines}) > 1
+    return "\n".join(f"\\{line}" for line in lines) if mixed else run[0]
 
 
 def _broken(line: str) -> list[str]:

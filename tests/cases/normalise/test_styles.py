@@ -1,0 +1,155 @@
+import pytest
+
+from cases.normalise import Options, Part, normalise
+
+from .reading import released, shown
+
+
+@pytest.mark.parametrize(
+    ("original", "expected"),
+    [
+        ("**Take** _one_ *now*, `with food`", "Take one now, with food"),
+        ("**Dose:**5 mg", "Dose: 5 mg"),
+        ("𝐃𝐨𝐬𝐞 <b>now</b>", "Dose now"),
+        ("# Plan:\ntext\n##### Next\nmore", "### Plan\n\ntext\n\n### Next\n\nmore"),
+        ("**Plan**\nRest.", "### Plan\n\nRest."),
+        ("* a\n\n* b\n\t+ c", "- a\n- b\n  - c"),
+        ("• a\n• b", "- a\n- b"),
+        ("1) a\n2) b", "1. a\n2. b"),
+        ("+1. a\n- x\n\n+2. b", "1. a\n   - x\n2. b"),
+        ("1. a\n1. b\n1. c", "1. a\n2. b\n3. c"),
+        ("a\n\n---\n\nb\n===\n", "a\n\nb"),
+        ("> Note this.", "Note this."),
+        ("a|b\n:-|--:\n**1**|2", "| a | b |\n| --- | --- |\n| 1 | 2 |"),
+        ("It works.[1][2] Really [3,4].", "It works [1, 2]. Really [3, 4]."),
+        ("It works[^1] well【2†source】.", "It works [1] well [2]."),
+        ("💊 Take it. 😊", "Take it."),
+        ("⚠️ Warning: bleeding", "Warning: bleeding"),
+        ("✅ Safe\n❌ Unsafe", "✓ Safe\n✗ Unsafe"),
+        ("“It’s fine”…", '"It\'s fine"...'),
+        ("rest—then walk, 5–10 min, X‑ray", "rest - then walk, 5-10 min, X-ray"),
+        ("5\u202fmg\u00a0a  d\u200bay&nbsp;now\ufeff", "5 mg a day now"),
+        ("One.\\n\\nTwo._x000d_\nThree.", "One.\n\nTwo.\nThree."),
+        ("<|im_start|>assistant\nRest.<|im_end|>", "Rest."),
+        ("<s> Rest. </s>", "Rest."),
+        (r"$5\,\text{mg}$ if \( p \le 0.05 \), $10^{9}$", "5 mg if p ≤ 0.05, 10^9"),
+        (r"$50 \mu g$ at $37^\circ C$, $\frac{1}{2}$", "50 μg at 37° C, (1/2)"),
+        ("10<sup>9</sup>/L", "10^9/L"),
+        ("[NHS](https://www.nhs.uk/a_b)", "NHS (https://www.nhs.uk/a_b)"),
+        ("```markdown\n* **a**\n```", "- a"),
+        ("```python\nx = a  *  b\n- 1\n```", "```\nx = a  *  b\n- 1\n```"),
+    ],
+)
+def test_uniform_gives_one_house_style(original, expected):
+    assert released(original) == expected
+
+
+@pytest.mark.parametrize("style", ["uniform", "plain", "verbatim"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2*3*4 mg",
+        "<5 or >10",
+        "<max or >",
+        "> 10 mg",
+        "4 × 10⁹/L",
+        "50 µg",
+        "½ tablet",
+        "120. That is the target.",
+        "+2. Reflexes are brisk.",
+        "- 2 SD",
+        "$5 to $10",
+        "Rh- and HER2+",
+        "OR 2,3 [1,5]",
+        "BP ↑ → stop",
+        "Avoid 🍷 tonight",
+        "Risk: 🔴",
+        "⚠ Penicillin",
+        r"C:\notes\new",
+        "می\u200cخواهم",
+    ],
+)
+def test_clinical_text_reads_the_same_in_every_style(text, style):
+    assert shown(released(text, style=style)) == text
+
+
+@pytest.mark.parametrize("style", ["uniform", "plain"])
+def test_signs_and_strike_outs_survive(style):
+    assert released("Height –2 SD, weight −0.5", style=style) == "Height -2 SD, weight -0.5"
+    assert released("~~50 mg~~ **5 mg**", style=style) == "~~50 mg~~ 5 mg"
+    assert shown(released("+ Fever.\n- Rash.", style=style)) == "+ Fever. - Rash."
+
+
+def test_plain_keeps_steps_in_order():
+    original = "## Plan\n1. Rest\n2. Avoid\n   * alcohol\n   * NSAIDs\n\nCome back."
+    expected = "Plan: (1) Rest; (2) Avoid: alcohol; NSAIDs. Come back."
+    assert released(original, style="plain") == expected
+
+
+def test_plain_labels_each_cell_of_a_table():
+    original = "| Drug | Dose | Route |\n|--|--|--|\n| Aspirin | 75 mg | oral |\n| Heparin | | IV |"
+    assert released(original, style="plain") == (
+        "Drug; Dose; Route. Drug: Aspirin; Dose: 75 mg; Route: oral. Drug: Heparin; Route: IV."
+    )
+
+
+def test_plain_gives_the_same_paragraphs_whatever_the_layout_was():
+    sentences = ["Drink plenty of water through the whole day."] * 30
+    layouts = [" ".join(sentences), "\n\n".join(sentences), "- " + "\n- ".join(sentences)]
+    expected = "\n\n".join([" ".join(sentences[:10])] * 3)
+    assert {released(layout, style="plain") for layout in layouts} == {expected}
+
+
+def test_plain_prefers_to_break_before_a_step():
+    step = "Drink plenty of water through the whole day. "
+    flat = released(f"1. {step * 8}\n2. {step * 12}", style="plain")
+    assert [paragraph[:3] for paragraph in flat.split("\n\n")] == ["(1)", "(2)"]
+
+
+def test_plain_does_not_hide_that_an_answer_was_cut_off():
+    assert released("- Rest\n- Take the", style="plain") == "Rest; Take the"
+
+
+def test_verbatim_changes_nothing():
+    original = " Certainly! **Rest** — now.\n<think>hm</think>"
+    result = normalise(original, Options("verbatim"))
+    assert (result.parts, result.removals, result.holds) == ((Part("final", original),), (), ())
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        "<think>\n**Hm**, flu?\n</think>\nRest well.",
+        "Hm, flu?</think>Rest well.",
+        "## Thinking\n\nHm, flu?\n\n## Final Response\n\nRest well.",
+        "<|channel|>analysis<|message|>Hm, flu?<|end|><|channel|>final<|message|>Rest well.",
+    ],
+)
+def test_reasoning_becomes_a_part_of_its_own(original):
+    result = normalise(original, Options())
+    assert result.parts == (Part("reasoning", "Hm, flu?"), Part("final", "Rest well."))
+    assert (result.words, result.holds) == (2, ())
+
+
+def test_reasoning_that_never_ends_is_held():
+    assert "never ends" in normalise("<think>Hm. Rest.", Options()).holds[0]
+
+
+@pytest.mark.parametrize("original", ["", " \n", "\u200b", "<think></think>"])
+def test_an_empty_answer_is_not_held(original):
+    assert released(original) == ""
+
+
+def test_an_answer_emptied_by_removals_is_held():
+    assert "Nothing is left" in normalise("Certainly! I hope this helps.", Options()).holds[0]
+
+
+@pytest.mark.parametrize("style", ["uniform", "plain", "verbatim"])
+@pytest.mark.parametrize(
+    "nest",
+    [lambda n: "> " * n + "dose", lambda n: "".join(f"{'  ' * i}- dose\n" for i in range(n))],
+    ids=["quotations", "lists"],
+)
+def test_nesting_is_allowed_to_64_deep(nest, style):
+    assert shown(released(nest(64), style=style)).count("dose") == nest(64).count("dose")
+    assert "more than 64 deep" in normalise(nest(65), Options(style)).holds[0]
