@@ -3,3 +3,10 @@ class Refusal(Exception):
 
     Pages and commands show the message as it is, so it names the cause in plain words.
     """
+
+
+class NotFound(Refusal):
+    """Missing or forbidden. The two are one error, so that asking reveals nothing."""
+
+    def __init__(self, message: str = "This does not exist, or it is not open to you.") -> None:
+        super().__init__(message)

@@ -1,0 +1,1 @@
+"""Who can sign in. What a person may do is a matter of each study's members."""

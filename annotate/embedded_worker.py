@@ -1,0 +1,18 @@
+"""A real Celery worker and beat as threads of the serving process, for use without Redis."""
+
+from threading import Thread
+from typing import cast
+
+from celery.beat import EmbeddedService
+from celery.worker import WorkController
+
+from annotate.celery import app
+
+
+def start_embedded_worker() -> None:
+    """Start both. They end with the process, and the next sweep finishes what they had begun."""
+    worker = WorkController(
+        app=app, pool="solo", without_heartbeat=True, without_mingle=True, without_gossip=True
+    )
+    Thread(target=worker.start, name="Worker", daemon=True).start()
+    cast(Thread, EmbeddedService(app, thread=True)).start()

@@ -1,0 +1,51 @@
+"""The `annotate` command. It reads --data first, because the settings depend on it."""
+
+import argparse
+import os
+import sys
+from importlib.metadata import version
+
+COMMANDS = {
+    "demo": "serve two example studies: one to review, one finished",
+    "start": "open a study on a file of answers, and serve it",
+    "serve": "serve the studies that are stored",
+    "links": "print new sign-in links for a study",
+    "export": "write a study's ratings or report to a file",
+    "blind": "normalise a file of answers and print its leak audit",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="annotate",
+        description="Double-blind expert review of medical AI answers.",
+        epilog="`annotate COMMAND --help` describes a command.",
+    )
+    if "--version" in sys.argv[1:2]:
+        print(version("annotate-blind"))
+        return
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    if len(sys.argv) == 1:
+        parser.print_help()
+        return
+    if sys.argv[1] not in COMMANDS:
+        parser.parse_args()  # Prints the help or the error, and exits.
+    manage(["annotate", *sys.argv[1:]])
+
+
+def manage(argv: list[str]) -> None:
+    """Run one of our commands, or one of Django's."""
+    early = argparse.ArgumentParser(prog="annotate", add_help=False, allow_abbrev=False)
+    early.add_argument("--data")
+    if folder := early.parse_known_args(argv[1:])[0].data:
+        os.environ["ANNOTATE_DATA"] = folder
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.settings"
+
+    from django.core.management import execute_from_command_line
+
+    try:
+        execute_from_command_line(argv)
+    except KeyboardInterrupt:
+        sys.exit(130)
