@@ -1,0 +1,58 @@
+"""Who may do what. In every function of the product, an actor of None is the command line."""
+
+from collections.abc import Callable
+
+from annotate.accounts.models import User
+from annotate.errors import NotFound
+from cases.models import Member, Study
+
+Right = Callable[[Member], bool]
+
+
+def belongs(member: Member) -> bool:
+    return True
+
+
+def reviews(member: Member) -> bool:
+    return member.reviews
+
+
+def coordinates(member: Member) -> bool:
+    return member.coordinates
+
+
+def holds_key(member: Member) -> bool:
+    return member.holds_key
+
+
+def reads_reports(member: Member) -> bool:
+    return member.coordinates or member.observes or member.holds_key
+
+
+def require(actor: Member | None, right: Right, study: Study) -> None:
+    if actor is not None and not (actor.study_id == study.pk and right(actor)):
+        raise NotFound
+
+
+def member_of(user: User, slug: str, right: Right) -> Member:
+    member = Member.objects.select_related("study").filter(user=user, study__slug=slug).first()
+    if member is None or not right(member):
+        raise NotFound
+    return member
+
+
+def guards_password(user: User) -> bool:
+    """Whether setting a password takes a fresh sign-in.
+
+    Otherwise an unattended session could replace one, or make its own way to an unblinding.
+    """
+    return user.has_usable_password() or user.memberships.filter(holds_key=True).exists()
+
+
+def study_named(slug: str) -> Study:
+    """For commands, whose user can read the database anyway."""
+    study = Study.objects.filter(slug=slug).first()
+    if study is None:
+        known = ", ".join(Study.objects.order_by("pk").values_list("slug", flat=True)) or "none"
+        raise NotFound(f"There is no study named {slug}. The studies here are: {known}.")
+    return study

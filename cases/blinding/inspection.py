@@ -1,0 +1,69 @@
+"""What a key holder reads to check the blinding. All of it can give a source away."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from annotate.errors import NotFound
+from cases import access, key
+from cases.blinding.comparison import Span, mark_changes
+from cases.blinding.runs import newest_run
+from cases.changes import record
+from cases.models import Answer, BlindedText, BlindingRule, BlindingRun, Member
+
+
+@dataclass(frozen=True)
+class BlindingCheck:
+    run: BlindingRun
+    answers: dict[str, int]  # by state
+    rules: list[BlindingRule]
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    answer: Answer
+    text: BlindedText
+    editable: str
+    original: list[Span]
+    blinded: list[Span]
+
+
+def check_blinding(actor: Member) -> BlindingCheck:
+    study = actor.study
+    access.require(actor, access.holds_key, study)
+    run = newest_run(study)
+    if run.leak_audit:
+        record(study, actor, "key.leak_audit_shown", run=run.pk)
+    states = Counter(Answer.objects.filter(case__study=study).values_list("state", flat=True))
+    return BlindingCheck(run, dict(states), list(study.blinding_rules.all()))
+
+
+def list_answers(actor: Member, *, held_only: bool = False, search: str = "") -> QuerySet[Answer]:
+    answers = _answers(actor).filter(state=Answer.State.HELD) if held_only else _answers(actor)
+    if search:
+        answers = answers.filter(case__label__icontains=search) | answers.filter(
+            case__question__icontains=search
+        )
+    record(actor.study, actor, "key.answers_listed")
+    return answers.select_related("case", "latest").order_by("case__label", "pk")
+
+
+def answer_for(actor: Member, answer_id: int) -> Answer:
+    if answer := _answers(actor).filter(pk=answer_id).first():
+        return answer
+    raise NotFound
+
+
+def side_by_side(actor: Member, answer_id: int) -> SideBySide:
+    answer = answer_for(actor, answer_id)
+    text = BlindedText.objects.get(pk=answer.latest_id or 0)
+    reasoning, final = text.markdown("reasoning"), text.markdown("final")
+    whole = f"<think>\n{reasoning}\n</think>\n\n{final}" if reasoning else final
+    original = key.disclose_original(actor, answer)
+    return SideBySide(answer, text, whole, *mark_changes(original, whole))
+
+
+def _answers(actor: Member) -> QuerySet[Answer]:
+    access.require(actor, access.holds_key, actor.study)
+    return Answer.objects.filter(case__study=actor.study).exclude(latest=None)

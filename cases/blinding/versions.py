@@ -1,0 +1,54 @@
+"""Turning one original into a stored version of its blinded text."""
+
+from dataclasses import asdict, replace
+
+from cases import key
+from cases.models import Answer, BlindedText, Study
+from cases.normalise import VERSION, Blinded, Options, Rule, normalise
+from cases.protocol import CasesProtocol
+
+
+def options_for(study: Study) -> Options:
+    blinding = CasesProtocol(**study.protocol).blinding
+    return Options(
+        style=blinding.style,
+        system_names=key.names_to_remove(study),
+        keep_courtesies=blinding.keep_courtesies,
+        rules=tuple(Rule(rule.phrase, rule.replacement) for rule in study.blinding_rules.all()),
+    )
+
+
+def blind(original: key.Original, options: Options) -> Blinded:
+    blinded = normalise(original.text, options)
+    if not original.edit:
+        return blinded
+    edited = normalise(original.edit, options)
+    removed = blinded.words_removed + blinded.words - edited.words
+    return replace(edited, words_removed=max(removed, 0))
+
+
+def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:
+    """Keep the text if it is new, and release it unless something new holds it.
+
+    The caller holds the study's lock.
+    """
+    parts = [asdict(part) for part in blinded.parts]
+    holds = list(blinded.holds)
+    if answer.latest and (answer.latest.parts, answer.latest.holds) == (parts, holds):
+        return
+    answer.latest = BlindedText.objects.create(
+        answer=answer,
+        parts=parts,
+        words=blinded.words,
+        words_removed=blinded.words_removed,
+        removals=[asdict(removal) for removal in blinded.removals],
+        holds=holds,
+        edited=edited,
+        normaliser_version=VERSION,
+    )
+    already_accepted = answer.released.holds if answer.released else []
+    if set(holds) <= set(already_accepted):
+        answer.state, answer.released = Answer.State.READY, answer.latest
+    else:
+        answer.state = Answer.State.HELD
+    answer.save(update_fields=["state", "released", "latest"])

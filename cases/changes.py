@@ -1,0 +1,47 @@
+"""What every change of state shares: one lock on the study, and an entry in the audit log."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+
+from annotate.audit.models import AuditEntry
+from annotate.errors import Refusal
+from cases.models import Member, Study
+
+UNLOCKED = (Study.State.DRAFT, Study.State.OPEN)
+
+_WHY_NOT = {
+    "draft": "This study has not opened yet.",
+    "open": "This study is still open.",
+    "locked": "This study is locked, so nothing in it can change.",
+    "unblinded": "This study is finished, so nothing in it can change.",
+}
+
+
+@contextmanager
+def changing(study_id: int, *states: Study.State) -> Iterator[Study]:
+    """A transaction in which nobody else changes the study, which must be in one of these states.
+
+    One lock a study cannot deadlock, and it settles every race, such as two reviews of one item or
+    a review against the lock. On SQLite the transaction itself is that lock.
+    """
+    with transaction.atomic():
+        study = Study.objects.select_for_update(no_key=True).get(pk=study_id)
+        if states and study.state not in states:
+            raise Refusal(_WHY_NOT[study.state])
+        yield study
+
+
+def record(study: Study, actor: Member | None, action: str, **details: Any) -> None:
+    AuditEntry.objects.create(
+        study_id=study.pk, member_id=actor.pk if actor else None, action=action, details=details
+    )
+
+
+def stated(reason: str, deed: str) -> str:
+    """The reason for a deed that must have one."""
+    if not reason.strip():
+        raise Refusal(f"Give a reason for {deed}.")
+    return reason.strip()

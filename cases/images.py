@@ -1,0 +1,59 @@
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image, ImageCms, ImageOps
+
+from annotate.errors import Refusal
+
+MAX_MEGAPIXELS = 50
+_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
+
+
+@dataclass(frozen=True)
+class Pixels:
+    media_type: str
+    content: bytes
+
+
+def strip_image(path: Path) -> Pixels:
+    """The picture as it is meant to look, in a new file that carries nothing else."""
+    too_large = Refusal(f"{path.name} is over the limit of {MAX_MEGAPIXELS} megapixels an image.")
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_MEGAPIXELS * 1_000_000:
+                raise too_large
+            is_photo = image.format in ("JPEG", "MPO")  # A camera's MPO is a JPEG and its preview.
+            if getattr(image, "n_frames", 1) > 1 and not is_photo:
+                raise Refusal(f"{path.name} has several frames. Save each as an image of its own.")
+            if image.mode in ("I", "F"):
+                raise Refusal(f"{path.name} has 32-bit pixels. Save it with 8 or 16 bits.")
+            picture = _as_seen(image)
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except (OSError, SyntaxError, ValueError, ImageCms.PyCMSError) as error:
+        raise Refusal(
+            f"{path.name} is damaged, or is not a JPEG, PNG, WebP, GIF, BMP or TIFF image."
+        ) from error
+    picture.info = {}
+    content = BytesIO()
+    if is_photo:
+        picture.save(content, "JPEG", quality=95, subsampling=0)
+    else:
+        picture.save(content, "PNG")
+    return Pixels("image/jpeg" if is_photo else "image/png", content.getvalue())
+
+
+def _as_seen(image: Image.Image) -> Image.Image:
+    """Apply the rotation and the colour profile, since the metadata that holds them is dropped."""
+    picture = ImageOps.exif_transpose(image)
+    if picture.mode in ("L", "I;16", "I;16B"):
+        return picture
+    mode = "RGBA" if picture.has_transparency_data else "RGB"
+    profile = image.info.get("icc_profile")
+    if profile and picture.mode in ("RGB", "RGBA", "CMYK"):
+        srgb = ImageCms.createProfile("sRGB")
+        picture = (
+            ImageCms.profileToProfile(picture, BytesIO(profile), srgb, outputMode=mode) or picture
+        )
+    return picture.convert(mode)

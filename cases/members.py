@@ -1,0 +1,67 @@
+import secrets
+from enum import StrEnum
+
+from annotate.accounts.models import User
+from annotate.errors import Refusal
+from cases import access
+from cases.changes import changing, record
+from cases.models import Member, Study
+
+
+class Role(StrEnum):
+    REVIEWER = "reviewer"
+    ADJUDICATOR = "adjudicator"
+    OBSERVER = "observer"
+    COORDINATOR = "coordinator"
+    KEY_HOLDER = "key holder"
+
+
+def add_member(
+    study: Study,
+    name: str,
+    *roles: Role,
+    actor: Member | None = None,
+    user: User | None = None,
+    simulated: bool = False,
+) -> Member:
+    access.require(actor, access.coordinates, study)
+    if Role.KEY_HOLDER in roles and actor and not actor.holds_key:
+        raise Refusal("Only a key holder can hand the key to someone else.")
+    if simulated and not study.simulated:
+        raise Refusal("Simulated reviewers can join only a study that is marked as a simulation.")
+    with changing(study.pk):
+        if study.members.filter(name__iexact=name).exists():
+            raise Refusal(f"The study already has a member named {name}.")
+        member = Member.objects.create(
+            study=study,
+            user=user,
+            name=name,
+            pseudonym=_new_pseudonym(study),
+            holds_key=Role.KEY_HOLDER in roles,
+            coordinates=Role.COORDINATOR in roles,
+            observes=Role.OBSERVER in roles,
+            reviews=Role.REVIEWER in roles or Role.ADJUDICATOR in roles,
+            adjudicates=Role.ADJUDICATOR in roles,
+            simulated=simulated,
+            invited_by=actor,
+        )
+        record(study, actor, "member.added", member=member.pk, roles=list(roles))
+    return member
+
+
+def roles_of(member: Member) -> list[Role]:
+    held = {
+        Role.COORDINATOR: member.coordinates,
+        Role.KEY_HOLDER: member.holds_key,
+        Role.OBSERVER: member.observes,
+        Role.REVIEWER: member.reviews,
+        Role.ADJUDICATOR: member.adjudicates,
+    }
+    return [role for role, is_held in held.items() if is_held]
+
+
+def _new_pseudonym(study: Study) -> str:
+    # Digits follow a hyphen, so that no spreadsheet reads it as a number or a cell.
+    while study.members.filter(pseudonym=(name := f"R-{secrets.randbelow(90_000) + 10_000}")):
+        pass
+    return name

@@ -1,0 +1,24 @@
+from django.db import models
+
+from cases.models.study import Study
+
+
+class BlindingRule(models.Model):
+    """A phrase that the key holder has had removed or replaced in every answer."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="blinding_rules")
+    phrase = models.CharField(max_length=200)
+    replacement = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["study", "phrase"], name="distinct_rules")]
+
+
+class BlindingRun(models.Model):
+    """One pass of normalising and auditing. Only a study's newest run is ever carried on."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="blinding_runs")
+    percent_done = models.PositiveSmallIntegerField(default=0)
+    leak_audit = models.JSONField(null=True)
+    finished_at = models.DateTimeField(null=True)

@@ -1,0 +1,68 @@
+"""Cases and answers, as far as they can be seen without the key."""
+
+from django.db import models
+from django.utils import timezone
+
+from cases.models.blinding import BlindingRun
+from cases.models.study import Study
+
+
+class Case(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="cases")
+    label = models.CharField(max_length=200)  # the id that the file gave it
+    # Its place in a random order: batches follow it, and it names the case in blind exports.
+    number = models.PositiveIntegerField()
+    group = models.CharField(max_length=200)
+    question = models.TextField()
+    fields = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "label"], name="distinct_case_labels"),
+            models.UniqueConstraint(fields=["study", "number"], name="distinct_case_numbers"),
+        ]
+
+
+class CaseImage(models.Model):
+    """Pixels alone: the file's name and metadata are dropped on import."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="images")
+    number = models.PositiveSmallIntegerField()
+    media_type = models.CharField(max_length=20)
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["case", "number"], name="distinct_images")]
+
+
+class Answer(models.Model):
+    class State(models.TextChoices):
+        SEALED = "sealed"  # not yet normalised
+        HELD = "held"
+        READY = "ready"
+        EXCLUDED = "excluded"
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="answers")
+    state = models.CharField(max_length=10, choices=State, default=State.SEALED)
+    # What reviewers get. It differs from `latest` while a newer version is held.
+    released = models.ForeignKey("BlindedText", models.RESTRICT, null=True, related_name="+")
+    latest = models.ForeignKey("BlindedText", models.RESTRICT, null=True, related_name="+")
+    blinded_in = models.ForeignKey(BlindingRun, models.SET_NULL, null=True, related_name="+")
+
+
+class BlindedText(models.Model):
+    """One version of an answer for reviewers. It is never changed."""
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="versions")
+    parts = models.JSONField()  # [{"kind": "reasoning" or "final", "markdown": ...}]
+    words = models.PositiveIntegerField()
+    words_removed = models.PositiveIntegerField()
+    # These two quote the original, so they are for the key holder alone.
+    removals = models.JSONField()
+    holds = models.JSONField()
+    edited = models.BooleanField(default=False)
+    normaliser_version = models.PositiveSmallIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def markdown(self, kind: str) -> str:
+        return "\n\n".join(part["markdown"] for part in self.parts if part["kind"] == kind)

@@ -1,0 +1,26 @@
+"""The key. Only `cases.key` may import this, and no other model has a relation that leads here."""
+
+from django.db import models
+
+from cases.models.material import Answer
+from cases.models.study import Study
+
+
+class System(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=200)
+    code = models.CharField(max_length=20)
+    guess_option = models.CharField(max_length=200)  # the right guess for its answers
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="distinct_system_names"),
+            models.UniqueConstraint(fields=["study", "code"], name="distinct_system_codes"),
+        ]
+
+
+class Source(models.Model):
+    answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="+")
+    system = models.ForeignKey(System, models.CASCADE, related_name="+")
+    original = models.TextField()
+    edit = models.TextField(blank=True)  # the key holder's, normalised in place of the original

@@ -1,0 +1,71 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        LOCKED = "locked"
+        UNBLINDED = "unblinded"
+
+    slug = models.SlugField(unique=True)
+    # With every default written out, so that a later change of default cannot alter a study.
+    protocol = models.JSONField()
+    state = models.CharField(max_length=12, choices=State, default=State.DRAFT)
+    simulated = models.BooleanField(default=False)
+    # Of the imported content: how `annotate start` knows the study again.
+    source_digest = models.CharField(max_length=64)
+    seed = models.CharField(max_length=64)  # secret until unblinding
+    bootstrap_seed = models.PositiveIntegerField()  # public
+    created_at = models.DateTimeField(default=timezone.now)
+    launched_at = models.DateTimeField(null=True)
+    locked_at = models.DateTimeField(null=True)
+    early_lock_reason = models.TextField(blank=True)
+    unblinded_at = models.DateTimeField(null=True)
+
+    @property
+    def title(self) -> str:
+        return str(self.protocol["study"]["title"])
+
+
+class Member(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="members")
+    # Null until the invitation is accepted, and always for a simulated reviewer.
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="memberships"
+    )
+    name = models.CharField(max_length=200)
+    pseudonym = models.CharField(max_length=12)
+    holds_key = models.BooleanField(default=False)
+    coordinates = models.BooleanField(default=False)
+    observes = models.BooleanField(default=False)
+    reviews = models.BooleanField(default=False)
+    adjudicates = models.BooleanField(default=False)
+    simulated = models.BooleanField(default=False)
+    invited_by = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "user"], name="one_membership"),
+            models.UniqueConstraint(fields=["study", "pseudonym"], name="distinct_pseudonyms"),
+            models.CheckConstraint(
+                condition=~Q(holds_key=True, reviews=True), name="key_holders_do_not_review"
+            ),
+            models.CheckConstraint(
+                condition=~Q(adjudicates=True, reviews=False), name="adjudicators_are_reviewers"
+            ),
+        ]
+
+
+class SignInLink(models.Model):
+    """An invitation, or a way back in. It works once, and only its digest is stored."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="links")
+    digest = models.CharField(max_length=64, unique=True)
+    issued_by = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    expires_at = models.DateTimeField()
+    used_in = models.CharField(max_length=64, blank=True)  # a digest that tells browsers apart

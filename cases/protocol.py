@@ -1,0 +1,61 @@
+"""The protocol document, and the sections of it that this package owns."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from annotate.errors import Refusal
+from cases.normalise import Style
+
+_NO_NUL = r"^[^\x00]*$"
+Label = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=_NO_NUL)
+]
+Prose = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000, pattern=_NO_NUL)]
+
+
+class Section(BaseModel):
+    """A misspelt setting is an error, never a silent default."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class StudySection(Section):
+    title: Label = "Review of medical answers"
+    instructions: Prose = ""
+
+
+class BlindingSection(Section):
+    style: Style = "uniform"
+    # For forms that rate communication: openers and sign-offs are then part of what is judged.
+    keep_courtesies: bool = False
+    interim_looks: bool = False
+
+
+class CasesProtocol(Section):
+    model_config = ConfigDict(extra="ignore")  # The other sections belong to higher packages.
+
+    format: Literal[1]
+    study: StudySection = StudySection()
+    blinding: BlindingSection = BlindingSection()
+
+
+S = TypeVar("S", bound=Section)
+
+
+def validate(section: type[S], document: Mapping[str, Any], source: str) -> S:
+    """Check a document, or refuse it with every problem and where it stands."""
+    try:
+        return section.model_validate(document)
+    except ValidationError as error:
+        problems = [_describe(problem) for problem in error.errors()]
+        raise Refusal(f"{source}: {'; '.join(problems)}.") from error
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    place = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])
+    cause = {"extra_forbidden": "there is no such setting", "missing": "this is required"}.get(
+        problem["type"], problem["msg"].removeprefix("Value error, ")
+    )
+    return f"{place.lstrip('.')}: {cause}" if place else cause
