@@ -1,0 +1,119 @@
+"""The blind guess: who does the reviewer think wrote an answer that they have already rated?"""
+
+from random import Random
+
+from django.utils import timezone
+
+from annotate.accounts.models import User
+from annotate.errors import NotFound, Refusal
+from cases import access, key
+from cases.chance import stream
+from cases.changes import changing, record
+from cases.models import BlindedText, Member, Study
+from reviews.forms.responses import InvalidResponse, Response, read_text
+from reviews.models import Assignment, Guess
+from reviews.protocol import Protocol
+
+DONT_KNOW = "unknown"
+
+
+def next_guess(reviewer: Member) -> Guess | None:
+    return reviewer.guesses.filter(made_at=None).order_by("pk").first()
+
+
+def guess_for(user: User, token: str) -> Guess:
+    if guess := Guess.objects.filter(reviewer__user=user, token=token).first():
+        return guess
+    raise NotFound
+
+
+def is_wanted(guess: Guess) -> bool:
+    return guess.made_at is None and guess.reviewer.study.state == Study.State.OPEN
+
+
+def is_asked(study: Study) -> bool:
+    return Protocol(**study.protocol).guess.when != "never" and key.count_guess_options(study) > 1
+
+
+def draw_sample(study: Study, reviewer: Member) -> int:
+    """Bring the reviewer's guesses up to the protocol's number, and return how many were added.
+
+    Each is of a different case, since two answers side by side are easier to place. The caller
+    holds the study's lock.
+    """
+    asked = list(reviewer.guesses.values_list("answer__case", flat=True))
+    wanted = Protocol(**study.protocol).guess.answers - len(asked)
+    if wanted <= 0 or not is_asked(study):
+        return 0
+    rated = reviewer.assignments.filter(
+        state=Assignment.State.SUBMITTED, purpose=Assignment.Purpose.FIRST
+    ).exclude(item__case__in=asked)
+    place = study.members.filter(pk__lt=reviewer.pk).count()
+    chance = stream(study.seed, "guess sample", place, len(asked))
+    by_case: dict[int, list[Assignment]] = {}
+    for assignment in rated.select_related("item").order_by("position"):
+        by_case.setdefault(assignment.item.case_id, []).append(assignment)
+    sample = chance.sample(list(by_case.values()), min(wanted, len(by_case)))
+    for assignments in sample:
+        _ask(chance.choice(assignments), chance)
+    return len(sample)
+
+
+def maybe_ask_now(study: Study, assignment: Assignment) -> None:
+    """For protocols that ask along the way. Any purpose may draw one, so that none stands out."""
+    settings = Protocol(**study.protocol).guess
+    if settings.when == "along" and is_asked(study):
+        item = assignment.item
+        chance = stream(
+            study.seed,
+            "guess",
+            item.batch.number,
+            item.number,
+            assignment.slot,
+            assignment.position,
+        )
+        if chance.random() < settings.share:
+            _ask(assignment, chance)
+
+
+def call_for_guesses(actor: Member) -> int:
+    """Ask every reviewer now, and return how many guesses that adds."""
+    access.require(actor, access.coordinates, actor.study)
+    with changing(actor.study_id, Study.State.OPEN) as study:
+        if not is_asked(study):
+            raise Refusal("This study has no blind guess.")
+        added = sum(draw_sample(study, member) for member in study.members.filter(reviews=True))
+        record(study, actor, "guesses.called", guesses=added)
+    return added
+
+
+def submit_guess(guess: Guess, response: Response) -> None:
+    """`option` is a place among the guess options, from 1, or `DONT_KNOW`. The first stands."""
+    with changing(guess.reviewer.study_id, Study.State.OPEN) as study:
+        options = key.disclose_guess_options(guess.reviewer)
+        offered = {str(n): option for n, option in enumerate(options, 1)} | {DONT_KNOW: ""}
+        option = offered.get("".join(response.get("option", ())[:1]))
+        confidence = "".join(response.get("confidence", ()))
+        problems, cue = {}, ""
+        if option is None:
+            problems["option"] = "Choose who you think wrote the answer, or “I don’t know”"
+        elif option and confidence not in Guess.Confidence.values:
+            problems["confidence"] = "Choose how sure you are"
+        try:
+            cue = read_text(response.get("cue", ()))
+        except Refusal as problem:
+            problems["cue"] = f"{problem} what you noticed"
+        if problems:
+            raise InvalidResponse(problems)
+        if Guess.objects.filter(pk=guess.pk, made_at=None).update(
+            made_at=timezone.now(), option=option, confidence=confidence if option else "", cue=cue
+        ):
+            record(study, guess.reviewer, "guess.made", guess=guess.pk)
+
+
+def _ask(assignment: Assignment, chance: Random) -> None:
+    shown: list[BlindedText] = [text for text in (assignment.text_1, assignment.text_2) if text]
+    text = chance.choice(shown)
+    Guess.objects.get_or_create(
+        reviewer_id=assignment.reviewer_id, answer_id=text.answer_id, defaults={"text": text}
+    )
