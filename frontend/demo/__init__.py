@@ -1,0 +1,1 @@
+"""The example behind `annotate demo`. Its answers are model-written and no medical advice."""

@@ -1,0 +1,70 @@
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from django.db import transaction
+
+from adjudication.closing import lock_study, unblind_study
+from adjudication.simulation import noisy_rater, simulate
+from annotate.accounts.credentials import create_account
+from cases.importing import AnswerFile, read_answers
+from cases.models import Study
+from reviews.launch import Team, draft_study, launch
+from reviews.protocol import Protocol, ProtocolFile, load_protocol
+from reviews.release import plan_and_release
+
+_ANSWERS = Path(__file__).parent / "answers.jsonl"
+_NOTICE = (
+    "This is an example. A language model wrote its questions and answers, with mistakes planted "
+    "in some. None of it is medical advice."
+)
+_PLANTED_QUALITY = {"Aster": 1.2, "Birch": 0.2, "Cedar": -0.8}
+_OPEN_CASES = 8
+
+
+@transaction.atomic
+def open_demo() -> Study:
+    """Small enough to finish in a few minutes, with a second batch left for the coordinator."""
+    if study := Study.objects.filter(slug="demo").first():
+        return study
+    protocol = _protocol("pairwise", "Example: try a review", planning={"batch_cases": 5})
+    team = Team(coordinator_account=create_account("Coordinator"))
+    return launch(draft_study(_first_cases(_OPEN_CASES), protocol, team, slug="demo"))
+
+
+@transaction.atomic
+def finished_demo(open_study: Study) -> Study:
+    """Reviewed by simulated reviewers, and reached through the open study's coordinator."""
+    if study := Study.objects.filter(slug="demo-finished").first():
+        return study
+    protocol = _protocol(
+        "combined",
+        "Example: a finished study",
+        breaks={"items_a_sitting": 1000, "items_a_day": 1000},
+        planning={"repeat_share": 0.2},
+    )
+    coordinator = open_study.members.filter(coordinates=True)[0]
+    team = Team(reviewers=6, simulated=True, coordinator_account=coordinator.user)
+    study = launch(
+        draft_study(read_answers(_ANSWERS), protocol, team, slug="demo-finished", seed="demo")
+    )
+    plan_and_release(study.batches.get().pk)
+    chance = Random("demo")
+    simulate(study, noisy_rater(_PLANTED_QUALITY, 0.4, chance), chance)
+    lock_study(study, None)
+    unblind_study(study.members.get(holds_key=True), signed_in_freshly=True)
+    return study
+
+
+def _protocol(template: str, title: str, **sections: dict[str, float]) -> ProtocolFile:
+    document = load_protocol(template).protocol.model_dump()
+    instructions = f"{_NOTICE}\n\n{document['study']['instructions']}"
+    study = {"title": title, "instructions": instructions}
+    return ProtocolFile(Protocol.model_validate(document | sections | {"study": study}))
+
+
+def _first_cases(count: int) -> AnswerFile:
+    file = read_answers(_ANSWERS)
+    labels = {case.label for case in file.cases[:count]}
+    answers = tuple(answer for answer in file.answers if answer.case in labels)
+    return replace(file, cases=file.cases[:count], answers=answers)

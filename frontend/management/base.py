@@ -1,0 +1,87 @@
+"""What the commands share: plain errors, a progress line, and their common options."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from annotate.entry import COMMANDS
+from annotate.errors import Refusal
+from cases.importing import AnswerFile, Columns, read_answers
+
+
+class AnnotateCommand(BaseCommand):
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        self.help = self.help or f"{COMMANDS[subcommand].capitalize()}."
+        # --data is read before the settings, and only when spelt in full.
+        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            self.run(Namespace(**options))
+        except Refusal as refusal:
+            self.tell(str(refusal))
+            sys.exit(1)
+
+    def run(self, options: Namespace) -> None:
+        raise NotImplementedError
+
+    def say(self, line: str = "") -> None:
+        self.stdout.write(line)
+        self.stdout.flush()
+
+    def tell(self, line: str) -> None:
+        """For what is not the command's result: notes, warnings and errors."""
+        self.stderr.write(line, style_func=str)
+
+    def progress(self, doing: str) -> Callable[[int, int], None]:
+        """One line that counts up on a terminal; elsewhere, a line at each quarter."""
+        last_step = 0
+
+        def show(done: int, total: int) -> None:
+            nonlocal last_step
+            live = self.stderr.isatty()
+            step = (100 if live else 4) * done // total
+            if step > last_step:
+                last_step = step
+                ending = "\r" if live and done < total else "\n"
+                self.stderr.write(f"{doing}: {100 * done // total}%", str, ending)
+                self.stderr.flush()
+
+        return show
+
+    def read_answer_file(self, options: Namespace) -> AnswerFile:
+        columns = Columns(
+            case=options.case_column,
+            question=options.question_column,
+            system=options.system_column,
+            answer=options.answer_column,
+            systems=tuple(name.strip() for name in options.systems.split(",") if name.strip()),
+            sheet=options.sheet,
+        )
+        file = read_answers(options.answers, columns)
+        for note in file.notes:
+            self.tell(note)
+        return file
+
+
+def add_data_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--data", metavar="DIR", help="the data folder (default: ./annotate-data)")
+
+
+def add_answer_file_options(parser: ArgumentParser) -> None:
+    parser.add_argument("answers", metavar="ANSWERS", type=Path, help="CSV, XLSX or JSON Lines")
+    columns = parser.add_argument_group("where the columns are not recognised")
+    for role in ("case", "question", "system", "answer"):
+        columns.add_argument(f"--{role}-column", metavar="NAME")
+    columns.add_argument("--systems", metavar="A,B,C", default="", help="one column for each")
+    columns.add_argument("--sheet", metavar="NAME")

@@ -1,0 +1,100 @@
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from annotate.errors import Refusal
+from cases.importing import AnswerFile, AnswerRow
+from cases.leak_audit import LeakAudit, Sample, audit
+from cases.normalise import VERSION, Blinded, Options, normalise
+from frontend.management.base import AnnotateCommand, add_answer_file_options
+from frontend.management.output import write_file
+
+Results = list[tuple[AnswerRow, Blinded]]
+
+
+class Command(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_answer_file_options(parser)
+        parser.add_argument("--style", choices=["uniform", "plain"], default="uniform")
+        parser.add_argument("--out", required=True, metavar="FILE", type=Path, help="JSON Lines")
+        parser.add_argument("--json", action="store_true", help="print the leak audit as JSON")
+        parser.add_argument(
+            "--keep-courtesies", action="store_true", help="keep openers and sign-offs"
+        )
+
+    def run(self, options: Namespace) -> None:
+        file = self.read_answer_file(options)
+        if options.out.exists() and options.out.samefile(options.answers):
+            raise Refusal("--out names the file of answers, which would lose the originals.")
+        settings = Options(options.style, file.systems, options.keep_courtesies)
+        progress = self.progress("Normalising")
+        results = []
+        for done, answer in enumerate(file.answers, 1):
+            results.append((answer, normalise(answer.text, settings)))
+            progress(done, len(file.answers))
+        released = [(answer, blinded) for answer, blinded in results if not blinded.holds]
+        write_file(options.out, _lines(file, released))
+
+        groups = {case.label: case.group for case in file.cases}
+        auditing = self.progress("Auditing")
+        findings = audit(
+            [Sample(groups[a.case], a.system, a.text, _final(blinded)) for a, blinded in released],
+            lambda share: auditing(round(100 * share), 100),
+        )
+        held = [
+            {"case_id": answer.case, "system": answer.system, "reasons": blinded.holds}
+            for answer, blinded in results
+            if blinded.holds
+        ]
+        if options.json:
+            run = {"format": 1, "style": options.style, "normaliser_version": VERSION}
+            counts = {"written": len(released), "words_removed": _words_removed(released)}
+            self.say(json.dumps(run | counts | {"held": held} | asdict(findings), indent=2))
+            return
+        self.say(f"Wrote {len(released):,} answers to {options.out}; {len(held):,} are held.")
+        for answer, blinded in results:
+            if blinded.holds:
+                self.say(f"  held: {answer.case}, {answer.system}: {' '.join(blinded.holds)}")
+        self.say("\n".join(_described(findings)))
+
+
+def _final(blinded: Blinded) -> str:
+    return "\n\n".join(part.markdown for part in blinded.parts if part.kind == "final")
+
+
+def _lines(file: AnswerFile, released: Results) -> Iterator[str]:
+    questions = {case.label: case.question for case in file.cases}
+    for answer, blinded in released:
+        row = {"case_id": answer.case, "question": questions[answer.case], "system": answer.system}
+        yield json.dumps(row | {"answer": _final(blinded)}, ensure_ascii=False) + "\n"
+
+
+def _words_removed(released: Results) -> dict[str, int]:
+    totals: dict[str, int] = {}
+    for answer, blinded in released:
+        totals[answer.system] = totals.get(answer.system, 0) + blinded.words_removed
+    return totals
+
+
+def _described(findings: LeakAudit) -> Iterator[str]:
+    if findings.reason:
+        yield f"\nNo leak figures: {findings.reason}"
+    else:
+        yield f"\nHow often a classifier names the system (chance is {findings.chance:.2f}):"
+        yield f"  {'Cue':<8}{'Before':>8}{'After':>8}"
+        for cue in findings.cues:
+            figures = (
+                "n/a" if e.value is None else f"{e.value:.2f}" for e in (cue.before, cue.after)
+            )
+            yield f"  {cue.name:<8}" + "".join(f"{figure:>8}" for figure in figures)
+    if findings.tells:
+        yield "\nThe strongest tells that remain:"
+    for tell in findings.tells:
+        shares = f"{tell.share:.0%} of {tell.system}, {tell.share_of_rest:.0%} of the rest"
+        yield f"  '{tell.text}': {shares}"
+        yield f"      for example: {tell.example}"
+    if findings.warnings:
+        yield "\nWarnings:"
+    yield from (f"  {warning.message}" for warning in findings.warnings)

@@ -1,0 +1,98 @@
+"""What `demo`, `start` and `serve` share: one process that is web server, worker and beat."""
+
+import signal
+import socket
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from ipaddress import ip_address
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress.server import create_server
+
+from annotate.celery import nudge
+from annotate.embedded_worker import start_embedded_worker
+from annotate.errors import Refusal
+from cases.links import issue_link
+from cases.members import roles_of
+from cases.models import Study
+from frontend.addresses import link_address
+from frontend.management.base import AnnotateCommand, add_data_option
+from reviews.release import unreleased_batches
+
+_THREADS = 4  # More only lengthen the queue for SQLite's one writer.
+_PLANNING_SECONDS = 30
+
+
+def add_address_options(parser: ArgumentParser) -> None:
+    add_data_option(parser)
+    parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+    parser.add_argument("--host", default="127.0.0.1", help="default: this computer alone")
+
+
+def site_address(host: str, port: int) -> str:
+    if host in ("0.0.0.0", "::"):  # Not an address that a colleague could open.
+        host = socket.gethostname()
+    return settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def link_lines(study: Study, site: str) -> list[str]:
+    """A new link for each member that a command made. Coordinators make the others'."""
+    return [
+        f"{roles_of(member)[0].replace(' ', '-'):<12}{link_address(issue_link(member), site)}"
+        for member in study.members.filter(invited_by=None, simulated=False)
+    ]
+
+
+class ServingCommand(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_address_options(parser)
+
+    def listen(self, options: Namespace) -> socket.socket:
+        """Done first, so that a port in use is found before any long work."""
+        family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+        try:
+            return socket.create_server((options.host, options.port), family=family)
+        except (OSError, OverflowError, TypeError) as error:
+            cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+            raise Refusal(
+                f"Cannot serve on {options.host}, port {options.port}: {cause}. "
+                "Choose another with --host or --port."
+            ) from error
+
+    def serve(self, listener: socket.socket, host: str, links_for: Study | None = None) -> None:
+        bound, port = listener.getsockname()[:2]
+        site = site_address(host, port)
+        if not settings.PUBLIC_URL:
+            self._open_to(host, site, loopback=ip_address(bound).is_loopback)
+        server = create_server(get_wsgi_application(), sockets=[listener], threads=_THREADS)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        if not settings.REDIS_URL:
+            start_embedded_worker()
+        for sweep in settings.SWEEPS:  # Beat waits one interval before its first.
+            nudge(sweep)
+        if links_for:
+            _wait_for_plan(links_for)
+            self.say("\nSign-in links. Each works once; use one browser profile for each person.")
+            self.say("\n".join(link_lines(links_for, site)) + "\n\n")
+        self.say(f"Serving at {site} from {settings.DATA_FOLDER}. Press Ctrl+C to stop.")
+        server.run()
+
+    def _open_to(self, host: str, site: str, *, loopback: bool) -> None:
+        if loopback:
+            settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, host]
+            return
+        # Colleagues may know this computer by any name. No link is made from the Host header.
+        settings.ALLOWED_HOSTS, settings.PUBLIC_URL = ["*"], site
+        self.tell(
+            "Warning: there is no TLS, so others on this network can read the cases and passwords "
+            "that pass over it."
+        )
+
+
+def _wait_for_plan(study: Study) -> None:
+    """So that the first link that is opened leads to work."""
+    give_up = time.monotonic() + _PLANNING_SECONDS
+    while unreleased_batches().filter(study=study).exists() and time.monotonic() < give_up:
+        time.sleep(0.05)

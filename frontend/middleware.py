@@ -1,0 +1,22 @@
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.utils.cache import add_never_cache_headers
+from django.utils.deprecation import MiddlewareMixin
+
+from annotate.errors import NotFound, Refusal
+
+
+class PrivatePages(MiddlewareMixin):
+    """Keeps pages out of a shared computer's cache, and turns a refusal into a plain page."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, NotFound):
+            return render(request, "404.html", status=404)
+        if isinstance(error, Refusal):
+            return render(request, "refusal.html", {"refusal": error}, status=409)
+        return None
+
+    def process_response(self, _: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        add_never_cache_headers(response)
+        return response

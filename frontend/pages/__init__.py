@@ -1,0 +1,1 @@
+"""Pages, one module for each thing that a user comes to do."""

@@ -1,0 +1,43 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from adjudication.closing import lock_study, unblind_study
+from adjudication.progress import progress_of
+from annotate.accounts.sign_in import signed_in_freshly
+from cases import access
+from cases.models import Member, Study
+from frontend.pages.study_page import PageForm, reason_field, show, study_page
+
+
+class LockForm(PageForm):
+    reason = reason_field("Why stop now?", "The report prints this.")
+
+
+@study_page(access.coordinates)
+def lock(request: HttpRequest, member: Member) -> HttpResponse:
+    study = member.study
+    if study.state != Study.State.OPEN:
+        return redirect("overview", study.slug)
+    form = LockForm.of(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            lock_study(study, member, form.cleaned_data["reason"])
+            messages.success(request, "The study is locked.")
+            return redirect("overview", study.slug)
+    return show(request, member, "study/lock.html", form=form, progress=progress_of(study))
+
+
+@study_page(access.holds_key)
+def unblind(request: HttpRequest, member: Member) -> HttpResponse:
+    study = member.study
+    if study.state == Study.State.UNBLINDED:
+        return redirect("report", study.slug)
+    form = PageForm.of(request)
+    fresh = signed_in_freshly(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            unblind_study(member, signed_in_freshly=fresh)
+            messages.success(request, "The study is unblinded.")
+            return redirect("report", study.slug)
+    return show(request, member, "study/unblind.html", form=form, fresh=fresh)

@@ -1,0 +1,48 @@
+from collections.abc import Iterable
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from frontend.pages.reviewing import go_on
+from frontend.pages.study_page import user_of
+from reviews.blinded import blinded_guess, case_image
+from reviews.forms.responses import InvalidResponse
+from reviews.guesses import DONT_KNOW, guess_for, is_wanted, submit_guess
+from reviews.models import Guess
+
+
+def guess_page(request: HttpRequest, token: str) -> HttpResponse:
+    guess = guess_for(user_of(request), token)
+    problems: dict[str, str] = {}
+    if request.method == "POST":
+        try:
+            submit_guess(guess, dict(request.POST.lists()))
+            messages.success(request, "Guess saved.")
+            return go_on(guess.reviewer)
+        except InvalidResponse as invalid:
+            problems = invalid.problems
+    if not is_wanted(guess):
+        return go_on(guess.reviewer)
+    blinded = blinded_guess(guess)
+    options = [(str(n), option) for n, option in enumerate(blinded.options, 1)]
+    context = {
+        "guess": blinded,
+        "card": blinded.study,
+        "options": _radios([*options, (DONT_KNOW, "I don’t know")], request.POST.get("option")),
+        "confidences": _radios(Guess.Confidence.choices, request.POST.get("confidence")),
+        "cue": request.POST.get("cue", ""),
+        "problems": problems,
+    }
+    return render(request, "review/guess.html", context)
+
+
+def image(request: HttpRequest, token: str, number: int) -> HttpResponse:
+    found = case_image(guess_for(user_of(request), token), number)
+    return HttpResponse(found.content, content_type=found.media_type)
+
+
+def _radios(choices: Iterable[tuple[str, object]], chosen: str | None) -> list[dict[str, object]]:
+    return [
+        {"value": value, "label": label, "checked": value == chosen} for value, label in choices
+    ]
