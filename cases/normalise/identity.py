@@ -104,8 +104,8 @@ def drop_self_identification(
     prose = [block for block in blocks if block.kind in ("paragraph", "heading")]
     for block in prose:
         if _HINT.search(block.text.lower()):
-            for rule, frame in frames:
-                block.text = cut(frame, block.text, rule, log)
+            for rule, frame, put in frames:
+                block.text = cut(frame, block.text, rule, log, put)
     if prose and prose[0] is blocks[0]:
         prose[0].text = cut(speaker, prose[0].text, labels.MODEL_IDENTITY, log)
     _drop_signature(blocks, signatures, log)
@@ -127,7 +127,9 @@ def _drop_signature(blocks: list[Block], signature: re.Pattern[str], log: list[R
     """A signature may run over the last few paragraphs, so they are searched as one text."""
     closing: list[Block] = []
     for block in reversed(blocks[-4:]):
-        if block.kind != "paragraph" or block.markers:
+        # "- Dr Lee" under a paragraph is parsed as a list of one.
+        dashed = not closing and block.markers == ("-",) and not any(b.depth for b in blocks[-2:-1])
+        if block.kind != "paragraph" or (block.markers and not dashed):
             break
         closing.insert(0, block)
     text = "\n".join(block.text for block in closing)
@@ -143,7 +145,7 @@ def _drop_signature(blocks: list[Block], signature: re.Pattern[str], log: list[R
         block.text, keep = block.text[: max(keep, 0)].strip(), keep - len(block.text) - 1
 
 
-_Patterns = tuple[list[tuple[str, re.Pattern[str]]], re.Pattern[str], re.Pattern[str]]
+_Patterns = tuple[list[tuple[str, re.Pattern[str], str]], re.Pattern[str], re.Pattern[str]]
 
 
 @lru_cache(maxsize=16)
@@ -164,12 +166,12 @@ def _patterns(system_names: tuple[str, ...]) -> _Patterns:
     model = rf"(?:{name}(?:, {_MACHINE})?|{_MACHINE}(?: (?:called|named) {name})?)(?:,? {maker})?"
     person = rf"(?:{_SIGNED}(?:, {_PROFESSION})?|{_PROFESSION})"
     frames = [
-        (rule, re.compile(frame, _FLAGS))
+        (rule, re.compile(frame, _FLAGS), put)
         for rule, self_ in ((labels.MODEL_IDENTITY, model), (labels.PERSON_IDENTITY, person))
-        for frame in _frames(self_)
+        for frame, put in _frames(self_).items()
     ]
     impersonal = rf"{SENTENCE_START}as {model}, (?=it(?: is|'s) )"
-    frames.append((labels.MODEL_IDENTITY, re.compile(impersonal, _FLAGS)))
+    frames.append((labels.MODEL_IDENTITY, re.compile(impersonal, _FLAGS), ""))
     speaker = rf"\A(?:{certain}|assistant|AI)(?: says| answer| response)?:(?:\s|\Z)"
     signer = rf"(?:{_SIGNED}(?:(?:, |\n){_PROFESSION})?|{certain})"
     signature = (
@@ -182,22 +184,18 @@ def _patterns(system_names: tuple[str, ...]) -> _Patterns:
     return frames, re.compile(speaker, _FLAGS), re.compile(signature, _FLAGS)
 
 
-def _frames(self_: str) -> list[str]:
+def _frames(self_: str) -> dict[str, str]:
+    """Each frame, and what is left in its place."""
     whole = rf"{SENTENCE_START}(?:(?:hello|hi|hola|olá), )?"
-    return [
-        "|".join(
-            [
-                rf"{whole}{_I_AM} {self_}(?:[.!](?: |$)|$)",
-                rf"{whole}(?:{self_} (?:here|aqu[ií])|aqu[ií] (?:é )?{self_})"
-                r"(?:[.!:,]| -)(?: |$)",
-                rf"{_CLAUSE_START}{_AS} {self_}(?: myself)?,? (?={_FIRST_PERSON})",
-                rf"{_CLAUSE_START}{_I_AM} {self_},? (?:and|but|so|y|pero|e|mas) "
-                rf"(?={_FIRST_PERSON})",
-                rf"{_CLAUSE_START}{_I_AM} {self_},? and (?=this is )",
-                rf"{_CLAUSE_START}(?:since|because|while|although|as) {_I_AM} {self_}, (?=I\b)",
-            ]
-        ),
-        # "I'm an AI and cannot ..." keeps its subject, and "I'm an AI, not a ..." its verb.
-        rf"\bI(?P<cut>(?: am|'m) {self_},? and)(?= (?:can|cannot|do|don't|am|have|lack)\b)",
-        rf"\b(?:I am|I'm) (?P<cut>{self_}(?:,|,? and) )(?=not )",
+    clauses = [
+        rf"{_AS} {self_}(?: myself)?,? (?={_FIRST_PERSON})",
+        rf"{_I_AM} {self_},? (?:and|but|so|y|pero|e|mas) (?={_FIRST_PERSON}|this is )",
+        rf"(?:since|because|while|although|as) {_I_AM} {self_}, (?=I\b)",
     ]
+    return {
+        rf"{whole}{_I_AM} {self_}(?:[.!](?: |$)|$)": "",
+        rf"{whole}(?:{self_} (?:here|aqu[ií])|aqu[ií] (?:é )?{self_})(?:[.!:,]| -)(?: |$)": "",
+        rf"{_CLAUSE_START}(?:{'|'.join(clauses)})": "",
+        rf"\b(?:I am|I'm) {self_},? and(?= (?:can|cannot|do|don't|am|have|lack)\b)": "I",
+        rf"\b(?:I am|I'm) (?P<cut>{self_}(?:,|,? and) )(?=not )": "",
+    }

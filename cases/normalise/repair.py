@@ -32,7 +32,7 @@ _LINK = re.compile(
     r"!?\[((?:[^\[\]\n]|\[\d+\]){0,300}+)\]\(((?:https?://|www\.|mailto:)(?:[^\s()]|\(\w*\))++)\)"
 )
 _RULE = re.compile(r"[ \t]*+([-*_=─━—⸻])(?:[ \t]*+\1){2,}+[ \t]*|⸻")
-_BULLET = re.compile(r"([ \t]*+)(?:[•◦▪‣●○■][ \t]*+|[–—·][ \t]++(?=[^\W\d]|\*))(?=\S)")
+_BULLET = re.compile(r"([ \t]*+)(?:[•◦▪‣●○■][ \t]*+|[–—·][ \t]++(?=[^\W\d]|[*\"“(]))(?=\S)")
 _NUMBER = re.compile(r"([ \t]*+(?:#{1,6} +)?(?:\*\*)?)\+?(\d{1,2})[.)](?= |\*\*)")
 _TABLE_DELIMITER = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 
@@ -119,5 +119,14 @@ def _repair_lines(text: str) -> str:
             line = f"{item[1]}{item[2]}.{line[item.end() :]}"
             if not in_table:
                 lines.append("")
+        if not in_code and lines and _is_overindented_bullet(line, lines[-1]):
+            lines.append("")  # Markdown would take it for more of the line above.
         lines.append(line)
     return "\n".join(lines)
+
+
+def _is_overindented_bullet(line: str, above: str) -> bool:
+    def indent(text: str) -> int:
+        return len(text[: len(text) - len(text.lstrip())].expandtabs(4))
+
+    return line.lstrip()[:2] in ("- ", "* ", "+ ") and indent(line) - indent(above) >= 4

@@ -8,10 +8,11 @@ from ..latex import LETTERS, SYMBOLS
 
 _ENTITY = re.compile(r"&(?:amp;)*((?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});)")
 _UNUSUAL = re.compile(r"[^\n\t -~]")
+_HYPHEN = re.compile("[\u2010\u2011\u2012\u2013\u2212]")
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
 _SAME_MEANING = {
     character: group[0]
-    for group in ("-‐‑‒–−", "✓✔✅☑", "✗✘❌❎☒", "→➡➔➜⟶", "←⬅", "↑⬆", "↓⬇", "'‘’‚‛", '"“”„‟«»')
+    for group in ("✓✔✅☑", "✗✘❌❎☒", "→➡➔➜⟶", "←⬅", "↑⬆", "↓⬇", "'‘’‚‛", '"“”„‟«»')
     for character in group
 } | {"…": "...", "【": "[", "】": "]"}
 
@@ -32,7 +33,7 @@ _SYNTAX = [
     (hint, re.compile(pattern), replacement)
     for hint, pattern, replacement in (
         ("<br", r"<br ?/?>", " "),
-        ("$", r"\$\$|\$(?<![\w\\]\$)(?=\S)([^$\n]{1,300})(?<=[^\s\\])\$(?![\w$])", r" \1 "),
+        ("$", r"\$\$|\$(?<![\w\\]\$)(?=\S)([^$`\n]{1,300})(?<=[^\s\\])\$(?![\w$])", r" \1 "),
         ("\\", r"\\(?=[^\w\s]|_)", ""),
         ("*", r"\*(?<=[^\W_]\*|[)\]%]\*)(?=[^\W_]|[(\[]|\.\d)|\*(?<=\d \*)(?= \d)", "∗"),
         ("*", r"\*\*(?<=\d\*\*)(?=\d)", "∗∗"),
@@ -69,6 +70,7 @@ def spelled_out(text: str) -> str:
 
 def marks(text: str) -> list[str]:
     """Of text that is already spelled out. Sentence punctuation and emphasis are not marks."""
+    text = _HYPHEN.sub("-", text)
     for hint, pattern, replacement in _SYNTAX:
         if hint in text:
             text = pattern.sub(replacement, text)

@@ -12,19 +12,22 @@ _FORMULA = re.compile(r"\\\[(?:[^\\]|\\[^\[\]]){1,2000}+\\\]|\$\$(?:[^$\n]|\n(?!
 _ONLY_LAYOUT = re.compile(r"[ \t>]*+(?:([-*_=─━—])(?:[ \t]*+\1){2,}+|⸻+|#{1,6})[ \t]*")
 _DELIMITER_ROW = re.compile(r"(?=.*\|)[ \t>|:]*+-[ \t|:-]*+")
 _QUOTE = re.compile(rf"[ \t]*+>(?=[ \t>*_]|$)(?!{COMPARED_WITH})")
-_BULLET = re.compile(r"[ \t]*+(?:\*[ \t]|[•◦▪‣●○■]|[-+][ \t]++(?=\S)|[—·][ \t]++(?=[^\W\d]|\*))")
+_BULLET = re.compile(
+    r"[ \t]*+(?:\*[ \t]|[•◦▪‣●○■]|[-+][ \t]++(?=\S)|[–—·][ \t]++(?=[^\W\d]|[*\"(]))"
+)
 _SIGNED_VALUE = re.compile(rf"[ \t]*+[-+]{SIGNED}")
 _STEP = re.compile(r"([ \t]*+(?:#{1,6} +)?(?:\*\*)?)(\+?)(\d{1,9})[.)](?=[ \t]|\*\*)")
 _HEADING = re.compile(r"[ \t]*+#{1,6}[ \t]++(?!of |de )|[ \t]*+#{2,6}[ \t]++")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 _NUMBERED_ITEM = re.compile(r'<li value="(\d+)">')
-_TAG = re.compile(r"</?(?:(s)|(em|strong|code)|[^>]*)>")
+_TAG = re.compile(r"</?(\w+)[^>]*>")
+_INLINE_TAGS = {"s": "~~", "code": "`", "em": "", "strong": ""}
 
 
 def seen_text(rendered: str) -> str:
     text = _NUMBERED_ITEM.sub(r"\n\1. ", rendered)
-    text = _TAG.sub(lambda tag: "~~" if tag[1] else "" if tag[2] else "\n", text)
+    text = _TAG.sub(lambda tag: _INLINE_TAGS.get(tag[1], "\n"), text)
     return spelled_out(html.unescape(text))
 
 
