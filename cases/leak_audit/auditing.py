@@ -6,13 +6,14 @@ from typing import get_args
 
 import numpy as np
 
-from .classifier import Classifier
+from .classifier import Classifier, shuffled
 from .faults import collection_faults
 from .features import LAYOUT, MARKUP, length_features, pattern_features
 from .tells import strongest_tells
 from .values import AuditWarning, Cue, CueName, Estimate, LeakAudit, Sample
 
 MIN_CASES = 20
+MAX_ANSWERS = 20_000  # Bounds memory; the intervals are within a point by then.
 _CUES: tuple[CueName, ...] = get_args(CueName)
 
 
@@ -45,7 +46,7 @@ def audit(samples: Sequence[Sample], progress: Callable[[float], None] | None = 
             warnings=warnings,
         )
 
-    used = [sample for sample in samples if len(cases_of[sample.system]) >= MIN_CASES]
+    used = _at_most([s for s in samples if len(cases_of[s.system]) >= MIN_CASES], MAX_ANSWERS)
     classifier = Classifier([s.case for s in used], [s.system for s in used])
     scores: dict[tuple[str, str], Estimate] = {}
     for stage in ("original", "blinded"):
@@ -66,6 +67,17 @@ def audit(samples: Sequence[Sample], progress: Callable[[float], None] | None = 
         tells=tells,
         warnings=warnings + tuple(_left_out(cases_of)),
     )
+
+
+def _at_most(samples: list[Sample], limit: int) -> list[Sample]:
+    """Each system keeps the same arbitrary cases, up to its share of the limit."""
+    if len(samples) <= limit:
+        return samples
+    place = {case: index for index, case in enumerate(shuffled([s.case for s in samples]))}
+    by_system: dict[str, list[Sample]] = defaultdict(list)
+    for sample in sorted(samples, key=lambda sample: place[sample.case]):
+        by_system[sample.system].append(sample)
+    return [sample for own in by_system.values() for sample in own[: limit // len(by_system)]]
 
 
 def _scores(classifier: Classifier, texts: Sequence[str]) -> Iterator[tuple[str, Estimate]]:

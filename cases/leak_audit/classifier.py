@@ -1,20 +1,22 @@
-"""How well a cross-validated logistic classifier names the system."""
+"""How well a cross-validated linear classifier names the system."""
 
 import hashlib
 import warnings
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .features import word_features
+from .features import terms
 from .values import Estimate
 
 FOLDS = 5
 _RESAMPLES = 500
 _MAX_TERMS = 20_000
-_MAX_WEIGHTS = 200_000  # Terms times systems: the optimiser keeps some twenty copies.
+_COLUMNS = 4_194_301  # A prime.
 
 
 class Classifier:
@@ -37,27 +39,23 @@ class Classifier:
         return folds
 
     def score_features(self, features: NDArray[np.float64]) -> Estimate:
+        from sklearn.linear_model import LogisticRegression
         from sklearn.preprocessing import StandardScaler
 
         varying = features[:, features.std(axis=0) > 1e-12]
-        return self._score(varying, StandardScaler(), strength=1.0)
+        model = LogisticRegression(class_weight="balanced", tol=1e-3)
+        return self._score(varying, StandardScaler(), model)
 
     def score_words(self, texts: Sequence[str]) -> Estimate:
-        from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+        from sklearn.feature_extraction.text import TfidfTransformer
+        from sklearn.svm import LinearSVC
 
-        # Hashing keeps memory flat. Choosing the commonest terms never looks at a label.
-        counts = HashingVectorizer(
-            analyzer=word_features, alternate_sign=False, norm=None, dtype=np.float32
-        ).transform(texts)
-        answers_with_term = np.bincount(counts.indices, minlength=counts.shape[1])
-        limit = min(_MAX_TERMS, _MAX_WEIGHTS // self.system_count)
-        commonest = np.argsort(-answers_with_term, kind="stable")[:limit]
-        counts = counts[:, commonest[answers_with_term[commonest] > 1]]
-        return self._score(counts, TfidfTransformer(sublinear_tf=True), strength=10.0)
+        # On this many features it is several times faster than logistic regression.
+        model = LinearSVC(class_weight="balanced", dual=True, tol=0.1, random_state=0)
+        return self._score(_term_counts(texts), TfidfTransformer(sublinear_tf=True), model)
 
-    def _score(self, features: Any, scaler: Any, strength: float) -> Estimate:
+    def _score(self, features: Any, scaler: Any, model: Any) -> Estimate:
         from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
         from threadpoolctl import threadpool_limits
 
         guesses = np.zeros_like(self.labels)
@@ -68,7 +66,6 @@ class Classifier:
                 test = self.folds == fold
                 if not features.shape[1] or len(set(self.labels[~test])) < 2:
                     continue  # Nothing to learn from: one constant guess scores chance.
-                model = LogisticRegression(C=strength, class_weight="balanced", tol=1e-3)
                 model.fit(scaler.fit_transform(features[~test]), self.labels[~test])
                 guesses[test] = model.predict(scaler.transform(features[test]))
         return self._balanced_accuracy(guesses == self.labels)
@@ -82,14 +79,36 @@ class Classifier:
                 np.mean(np.bincount(self.labels, weights * right)[asked > 0] / asked[asked > 0])
             )
 
-        count = int(self.cases.max()) + 1
+        size = int(self.cases.max()) + 1
         random = np.random.default_rng(0)
         resampled = [
-            accuracy(np.bincount(random.integers(count, size=count), minlength=count)[self.cases])
+            accuracy(np.bincount(random.integers(size, size=size), minlength=size)[self.cases])
             for _ in range(_RESAMPLES)
         ]
         low, high = (round(float(end), 4) for end in np.quantile(resampled, [0.025, 0.975]))
         return Estimate(round(accuracy(np.ones(len(right))), 4), (low, high))
+
+
+def _term_counts(texts: Sequence[str]) -> Any:
+    """The commonest terms and pairs of terms in each text. Choosing them looks at no label."""
+    from scipy.sparse import csr_matrix
+
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    columns, counts, ends = [], [], [0]
+    for text in texts:
+        single = np.fromiter(map(numbers.__getitem__, terms(text)), dtype=np.int64)
+        # Pairs are hashed, so that memory does not grow with the number of different ones.
+        pairs = ((single[:-1] + 1) * 1_000_003 + single[1:]) * 7919
+        found, times = np.unique(np.concatenate([single, pairs]) % _COLUMNS, return_counts=True)
+        columns.append(found.astype(np.int32))
+        counts.append(times.astype(np.float32))
+        ends.append(ends[-1] + len(found))
+    matrix = csr_matrix(
+        (np.concatenate(counts), np.concatenate(columns), np.array(ends)), (len(texts), _COLUMNS)
+    )
+    texts_with_term = np.bincount(matrix.indices, minlength=_COLUMNS)
+    commonest = np.argsort(-texts_with_term, kind="stable")[:_MAX_TERMS]
+    return matrix[:, np.sort(commonest[texts_with_term[commonest] > 1])]
 
 
 def shuffled(cases: Sequence[str]) -> list[str]:

@@ -7,8 +7,6 @@ goes with the words.
 
 import math
 import re
-from collections.abc import Iterator
-from itertools import pairwise
 
 
 def _compiled(patterns: dict[str, str]) -> dict[str, re.Pattern[str]]:
@@ -102,8 +100,6 @@ def length_features(text: str) -> list[float]:
     return [words, characters, log_words, log_characters, log_words**2, log_characters**2]
 
 
-def word_features(text: str) -> Iterator[str]:
-    """Words and punctuation marks, singly and in pairs."""
-    terms = _TERM.findall(text.lower())
-    yield from terms
-    yield from map(" ".join, pairwise(terms))
+def terms(text: str) -> list[str]:
+    """Words and punctuation marks. The classifier counts them singly and in pairs."""
+    return _TERM.findall(text.lower())

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
@@ -65,6 +66,17 @@ def _ordinary_text(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _inline(state: StateCore) -> None:
+    """Most lines of an answer hold no syntax, and are read much faster without the parser."""
+    for token in state.tokens:
+        if token.type != "inline":
+            continue
+        if _ORDINARY_TEXT.fullmatch(token.content):
+            token.children = [Token("text", "", 0, content=token.content)]
+        else:
+            token.children = state.md.inline.parse(token.content, state.md, state.env, [])
+
+
 # The parser silently drops what lies below maxNesting, and a list takes two levels.
 _parser = MarkdownIt("zero", {"maxNesting": 2 * MAX_DEPTH + 8}).enable(
     [
@@ -72,6 +84,7 @@ _parser = MarkdownIt("zero", {"maxNesting": 2 * MAX_DEPTH + 8}).enable(
         *("backticks", "emphasis", "entity", "escape", "newline", "strikethrough"),
     ]
 )
+_parser.core.ruler.at("inline", _inline)
 _parser.inline.ruler.at("text", _ordinary_text)
 
 

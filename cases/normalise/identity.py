@@ -18,7 +18,7 @@ _CAPITALISED = r"(?-i:[A-ZÀ-Þ][a-zß-ÿ'-]{1,25}(?:[A-Z][a-z]{1,20})?)"
 _PERSON_NAME = (
     rf"(?:{_CAPITALISED}|(?-i:[A-Z])\.)(?: (?:d[aeo]s? )?(?:{_CAPITALISED}|(?-i:[A-Z])\.)){{0,3}}"
 )
-_TITLED = rf"(?:dra?|prof|doctor|doctora|doutora?|nurse)\.? {_PERSON_NAME}"
+_TITLED = rf"(?:dra?|prof|doctora|doutora?)\.? {_PERSON_NAME}"
 _LETTERS = (
     r"(?-i:(?:,? (?:M\.?D|D\.?O|Ph\.?D|R\.?N|NP|PA-C"
     r"|MBBS|MBChB|PharmD|MPH|MRCP|FRCP|FAC[CPS])\b\.?){1,4})"
@@ -64,8 +64,10 @@ _FIRST_PERSON = (
 _HINT = re.compile(
     r"\b(?:i am|i'm|name is|s(?:oy|ou|i?endo)|llamo|nombre es|nome é|como|enquanto|being"
     r"|here|aqu[ií]"
-    r"|as (?:[^\n.]|\.\d){1,120}?\b(?:i|my|it)\b)"
+    r"|this is (?:d|prof)|as (?:[^\n.]|\.\d){1,120}?\b(?:i|my|model|assistant|by)\b)"
 )
+
+_SOMEONE_ELSE_SPEAKS = re.compile(r'"|\b(?:patient|paciente)(?: \w+)?:', re.IGNORECASE)
 
 _VENDOR_URL = rf"(?:https?://)?(?:[\w-]{{1,40}}\.){{0,3}}(?:{VENDOR_HOSTS})(?:/[!-'*-~]*)?"
 _VENDOR_LINK = re.compile(
@@ -87,14 +89,15 @@ _LEFT_OVER = re.compile(
     rf"|{SENTENCE_START}{_AS} {_PROFESSION}"
     rf"(?: (?:with|who|con|com) [^.,\n]{{0,80}})?,? {_FIRST_PERSON}"
     rf"|\bmy (?:[\w-]+ ){{1,3}}as {_PROFESSION}"
-    r"|\bI (?:was|am|have been) (?:developed|trained|built|programmed) by\b"
+    r"|\bI (?:was|am|have been) (?:developed|trained|built|programmed|created) by\b"
+    rf"|{SENTENCE_START}as an AI, (?:it|there|this)\b"
     r"|\b(?:my (?:training data|(?:knowledge|training) cut-?off"
     r"|last (?:knowledge |training )?update)"
     r"|mis datos de entrenamiento|meus dados de treinamento)\b"
     rf"|^{_VALEDICTION},?\s+{_SIGNED}",
     _FLAGS,
 )
-_LEFT_OVER_HINT = re.compile(r"\b(?:i|my|soy|sou|llamo|nombre|nome|como|mis|meus|dra?|md|rn)\b")
+_LEFT_OVER_HINT = re.compile(r"\b(?:i|ai|my|soy|sou|llamo|nombre|nome|como|mis|meus|dra?|md|rn)\b")
 
 
 def drop_self_identification(
@@ -105,7 +108,8 @@ def drop_self_identification(
     for block in prose:
         if _HINT.search(block.text.lower()):
             for rule, frame, put in frames:
-                block.text = cut(frame, block.text, rule, log, put)
+                if rule != labels.PERSON_IDENTITY or not _SOMEONE_ELSE_SPEAKS.search(block.text):
+                    block.text = cut(frame, block.text, rule, log, put)
     if prose and prose[0] is blocks[0]:
         prose[0].text = cut(speaker, prose[0].text, labels.MODEL_IDENTITY, log)
     _drop_signature(blocks, signatures, log)
@@ -155,7 +159,10 @@ def _patterns(system_names: tuple[str, ...]) -> _Patterns:
         r"(?:[ -]?\d[\d.]{0,4}(?<!\.)[a-z]?)?(?:[ -](?:pro|flash|opus|sonnet|haiku|turbo|mini))?"
     )
     certain = "|".join(
-        [*map(name_pattern, filter(is_unmistakable, by_length)), rf"(?:{PRODUCTS}|gpt){version}"]
+        [
+            *map(name_pattern, filter(is_unmistakable, by_length)),
+            rf"(?:{PRODUCTS}|gpt(?=-[345])){version}",
+        ]
     )
     name = rf"(?:{certain}|(?:{AMBIGUOUS_PRODUCTS}){version})(?!\w)"
     maker = (
@@ -170,9 +177,14 @@ def _patterns(system_names: tuple[str, ...]) -> _Patterns:
         for rule, self_ in ((labels.MODEL_IDENTITY, model), (labels.PERSON_IDENTITY, person))
         for frame, put in _frames(self_).items()
     ]
-    impersonal = rf"{SENTENCE_START}as {model}, (?=it(?: is|'s) )"
-    frames.append((labels.MODEL_IDENTITY, re.compile(impersonal, _FLAGS), ""))
-    speaker = rf"\A(?:{certain}|assistant|AI)(?: says| answer| response)?:(?:\s|\Z)"
+    # With no "I" after it, a bare "As an AI," may be about an aromatase inhibitor.
+    impersonal = rf"{SENTENCE_START}as (?=[^,\n]{{0,60}}(?:model|assistant| by )){model}, "
+    greeting = rf"{SENTENCE_START}this is {_TITLED}(?:{_LETTERS})?(?:, {_PROFESSION})?\.(?: |$)"
+    frames += [
+        (labels.MODEL_IDENTITY, re.compile(impersonal, _FLAGS), ""),
+        (labels.PERSON_IDENTITY, re.compile(greeting, _FLAGS), ""),
+    ]
+    speaker = rf"\A(?:{certain}|assistant)(?: says| answer| response)?:(?:\s|\Z)"
     signer = rf"(?:{_SIGNED}(?:(?:, |\n){_PROFESSION})?|{certain})"
     signature = (
         rf"{SENTENCE_START}(?:{_VALEDICTION}[,.!]?\s+(?:- )?{signer}"

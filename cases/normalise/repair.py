@@ -22,7 +22,7 @@ _TEMPLATE_TOKEN = re.compile(
 )
 _SEQUENCE_MARK = re.compile(r"\A\s*+<s>|</s>\s*\Z")
 _LITERAL_NEWLINE = re.compile(
-    r"([A-Za-z]:\\[\w\\.]++|(?<= )\\n(?= \w)|\\n(?=[\"'])|\\n(?:abla|ot|otin|u|ewline)\b)"
+    r"(\b[A-Z]:\\(?!n\W)[\w\\.]++|(?<= )\\n(?= \w)|\\n(?=[\"'])|\\n(?:abla|ot|otin|u|ewline)\b)"
     r"|(?:\\r)?\\n"
 )
 _HTML_EMPHASIS = re.compile(r"<(b|strong|i|em|u)>([^<\n]*)</\1>")
@@ -34,6 +34,7 @@ _LINK = re.compile(
 _RULE = re.compile(r"[ \t]*+([-*_=─━—⸻])(?:[ \t]*+\1){2,}+[ \t]*|⸻")
 _BULLET = re.compile(r"([ \t]*+)(?:[•◦▪‣●○■][ \t]*+|[–—·][ \t]++(?=[^\W\d]|[*\"“(]))(?=\S)")
 _NUMBER = re.compile(r"([ \t]*+(?:#{1,6} +)?(?:\*\*)?)\+?(\d{1,2})[.)](?= |\*\*)")
+_PROSE_LINE = re.compile(r"(?![-*+] |\d+\. )\S")
 _TABLE_DELIMITER = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 
 
@@ -117,8 +118,8 @@ def _repair_lines(text: str) -> str:
             # Only a number that continues a count is a marker: "+2. " alone may be a grade.
             numbers.add(int(item[2]))
             line = f"{item[1]}{item[2]}.{line[item.end() :]}"
-            if not in_table:
-                lines.append("")
+            if not in_table and lines and _PROSE_LINE.match(lines[-1]):
+                lines.append("")  # Markdown lets only "1." interrupt a paragraph.
         if not in_code and lines and _is_overindented_bullet(line, lines[-1]):
             lines.append("")  # Markdown would take it for more of the line above.
         lines.append(line)

@@ -29,12 +29,17 @@ def change_of_meaning(
         if lost := _meaning_in(removal):
             return f'removing "{removal.text[:80]}" would take "{lost}" with it'
     typed = typed_text(original, rows_are_labelled=style == "plain")
-    edits = Counter((_marks_of(r.text), _marks_of(r.replacement)) for r in removals)
+    edits = Counter((_uncapitalised(_marks_of(r.text)), _marks_of(r.replacement)) for r in removals)
     return _first_difference(marks(typed), marks(seen_text(render(blinded))), edits)
 
 
 def _marks_of(text: str) -> tuple[str, ...]:
     return tuple(marks(spelled_out(text)))
+
+
+def _uncapitalised(taken: Sequence[str]) -> tuple[str, ...]:
+    """An earlier removal may have given this one's first word a capital."""
+    return (taken[0].lower(), *taken[1:]) if taken else ()
 
 
 def _meaning_in(removal: Removal) -> str | None:
@@ -73,9 +78,9 @@ def _first_difference(typed: list[str], seen: list[str], edits: Counter[_Edit]) 
         # A removal may have begun earlier, if it starts like the text that follows it.
         ends = []
         for back in range(t == len(typed), min(longest, t - settled) + 1):
-            for taken_size, put_size in sorted(sizes[typed[t - back]]):
+            for taken_size, put_size in sorted(sizes[typed[t - back].lower()]):
                 t_end, s_end = t - back + taken_size, s - back + put_size
-                edit = tuple(typed[t - back : t_end]), tuple(seen[s - back : s_end])
+                edit = _uncapitalised(typed[t - back : t_end]), tuple(seen[s - back : s_end])
                 if t <= t_end <= len(typed) and s_end <= len(seen) and edits[edit]:
                     ends.append((t_end, s_end, edit))
         if not ends:

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from cases.leak_audit import Sample, audit
+from cases.leak_audit import Sample, audit, auditing
 from cases.normalise import Options, Rule, check_rule, normalise
 
 WORDS = ["rest", "fluids", "fever", "review", "pain", "sleep", "diet", "walk", "cough", "water"]
@@ -109,6 +109,12 @@ def test_a_system_with_few_cases_is_left_out_by_name():
     result = audit([*study(lambda system, case, text: text), Sample("c1", "M", "Rest.", "Rest.")])
     assert (result.systems, result.answers, result.chance) == (("K", "L"), 120, 0.5)
     assert [w.systems for w in result.warnings if w.kind == "too_few"] == [("M",)]
+
+
+def test_a_very_large_study_is_sampled_by_case_and_says_how_many(monkeypatch):
+    monkeypatch.setattr(auditing, "MAX_ANSWERS", 50)
+    result = audit(study(lambda system, case, text: text))
+    assert (result.answers, result.cases) == (50, 25)
 
 
 def test_answers_that_are_all_empty_score_chance():

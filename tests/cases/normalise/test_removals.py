@@ -23,6 +23,8 @@ ORDINARY_NAMES = ("physician", "A", "bard", "human", "model 1", "gpt-4-answer", 
         ("As zebra canary 7, I advise rest.", "I advise rest."),
         (f"**{CANARY}:** Rest.", "Rest."),
         (f"Rest.\n\n— {CANARY}", "Rest."),
+        ("As an AI language model, there is no way to tell.", "There is no way to tell."),
+        ("Hello, this is Dr. Lee. Rest.", "Rest."),
         ("ER doc here. This needs stitches.", "This needs stitches."),
         ("As a cardiologist, I would stop it.", "I would stop it."),
         ("Rest.\n\nBest regards,\n\nDr. Ana Souza, MD", "Rest."),
@@ -50,6 +52,11 @@ def test_self_identification_and_courtesies_go_without_a_mark(original, expected
         "Claude, 54, has a llama bite. A meta-analysis supports antibiotics.",
         "Ask your physician about vitamin A.",
         "A: human insulin. Use a Bard catheter. Model 1 adjusts for age.",
+        "Labs are fine.\nGPT 45",
+        "GPT: 45 U/L",
+        "AI: aortic insufficiency.",
+        "As an AI, letrozole lowers oestrogen.",
+        "Start here.\nNurse Triage",
         "GOT 40 and GPT 45 U/L.",
         "As a doctor, you should report it.",
         "Use letrozole as an AI in this setting.",
@@ -66,6 +73,11 @@ def test_self_identification_and_courtesies_go_without_a_mark(original, expected
 )
 def test_content_stays(text):
     assert released(text, system_names=ORDINARY_NAMES) == text
+
+
+def test_what_a_patient_says_of_themselves_is_never_cut():
+    dialogue = "Patient: Yes. I am a nurse and I work nights."
+    assert normalise(dialogue, Options()).parts[0].markdown == dialogue
 
 
 def test_an_opener_stays_where_it_could_mean_yes():
@@ -131,6 +143,7 @@ def test_other_shapes_of_name_are_found(name, text):
     [
         "As a nurse with 20 years on the ward, I would wait.",
         "I am an AI that cannot see images.",
+        "I was created by Google to help.",
         "That is later than my training data.",
         "ChatGPT can make mistakes.",
         "Rest.\n\nRegards,\nDr. Ana Souza\nRoom 12, call 555 0100",

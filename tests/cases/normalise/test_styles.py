@@ -35,6 +35,7 @@ from .reading import released, shown
         ("5\u202fmg\u00a0a  d\u200bay&nbsp;now\ufeff", "5 mg a day now"),
         ("One.\\n\\nTwo._x000d_\nThree.", "One.\n\nTwo.\nThree."),
         ("<|im_start|>assistant\nRest.<|im_end|>", "Rest."),
+        ("Grade:\\n\\n- mild", "Grade:\n\n- mild"),
         ("<s> Rest. </s>", "Rest."),
         (r"$5\,\text{mg}$ if \( p \le 0.05 \), $10^{9}$", "5 mg if p ≤ 0.05, 10^9"),
         (r"$50 \mu g$ at $37^\circ C$, $\frac{1}{2}$", "50 μg at 37° C, (1/2)"),
