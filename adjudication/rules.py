@@ -59,8 +59,12 @@ def _compare(
 def _grounds(question: Question, values: Sequence[Value]) -> Grounds:
     return Grounds(
         disagreement=question.key and len(set(values)) > 1,
-        harm=question.type == "harm" and max(map(int, values)) >= SEVERE_HARM,
+        harm=any(_is_severe(question, value) for value in values),
     )
+
+
+def _is_severe(question: Question, value: Value) -> bool:
+    return question.type == "harm" and int(value) >= SEVERE_HARM
 
 
 def _rule(
@@ -69,9 +73,12 @@ def _rule(
     if _grounds(question, values):
         if third is None:
             raise ValueError("A disputed question cannot be settled without a third opinion.")
-        # One expert does not overrule two who agree, least of all on severe harm.
-        majority = _majority([*values, third])
-        return (third, "adjudication") if majority in (None, third) else (majority, "majority")
+        # One expert does not overrule two who both found severe harm.
+        if _is_severe(question, least := min(values)) and int(third) < int(least):
+            return least, "majority"
+        return third, "adjudication"
+    if third is not None and _is_severe(question, third):
+        return third, "worst"  # Called for something else, they saw what the others missed.
     if len(set(values)) == 1:
         return values[0], "agreement"
     if question.type == "scale":

@@ -3,7 +3,6 @@ from dataclasses import asdict, replace
 from html.parser import HTMLParser
 
 import pytest
-from django.conf import settings
 from django.template import Context, Engine
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
@@ -23,8 +22,6 @@ MISSING = "NO SUCH VARIABLE"
 class Page(HTMLParser):
     def __init__(self, report):
         super().__init__()
-        if not settings.configured:
-            settings.configure(USE_I18N=False)
         engine = Engine(
             dirs=[ROOT / "frontend" / "templates"],
             libraries={"figures": figures.__name__},

@@ -1,0 +1,84 @@
+"""Whole studies whose result is known beforehand, through the real plan, queue and report."""
+
+from random import Random
+
+import pytest
+
+from adjudication.report import compute_report
+from adjudication.simulation import noisy_rater, simulate
+from adjudication.snapshot.build import take_snapshot
+from annotate.errors import Refusal
+from cases.blinding.decisions import release_answer
+from cases.importing import read_answers
+from cases.members import Role, add_member
+from cases.models import Answer
+from reviews.batches import create_batch, stock_of
+from reviews.launch import Team
+from tests.studies import SYSTEMS, answer_file, close, key_holder, open_study, sweep
+
+pytestmark = pytest.mark.django_db
+
+
+def run(file, rater, form="pairwise", reviewers=6):
+    study = open_study(file, form, Team(reviewers, simulated=True), planning={"repeat_share": 0.1})
+    for answer in Answer.objects.filter(state="held"):
+        release_answer(key_holder(study), answer.pk, answer.latest_id)
+    if rest := len(stock_of(study).ready):
+        create_batch(study, None, rest)
+        sweep("reviews")
+    simulate(study, rater, Random(1))
+    close(study)
+    return compute_report(take_snapshot(study, None))
+
+
+def test_a_planted_ranking_is_recovered_from_200_real_cases(shared):
+    file = read_answers(shared / "data/health-answers/answers.jsonl")
+    ranking = [file.systems[n] for n in (3, 0, 4, 2, 1)]  # neither the file's order nor A to Z
+    planted = dict(zip(ranking, (1, 0.5, 0, -0.5, -1), strict=True))
+    report = run(file, noisy_rater(planted, 0.5, Random(2)))
+
+    assert (report.progress.cases, report.progress.first_reviews) == (200, 4000)
+    preference = report.question("preference")
+    assert [(s.name, s.rank) for s in preference.results.systems] == [
+        (name, (place, place)) for place, name in enumerate(ranking, 1)
+    ]
+    assert preference.results.winner == ranking[0]
+    assert sum(preference.verdicts.values()) == 2000
+    assert preference.verdicts["adjudication"] == preference.agreement.items_with_disagreement > 0
+
+
+def test_a_planted_ranking_is_recovered_from_rubric_scores():
+    planted = dict(zip(SYSTEMS, (-1.5, 1.5, 0), strict=True))
+    report = run(answer_file(30, SYSTEMS), noisy_rater(planted, 0.3, Random(3)), "rubric")
+    ranked = [system.name for system in report.question("accuracy").results.systems]
+    assert ranked == [SYSTEMS[1], SYSTEMS[2], SYSTEMS[0]]
+
+
+def test_always_choosing_the_same_answer_gives_perfect_agreement_and_no_dispute():
+    def same_answer(form, shown):
+        a, b = (Random(str(answer)).random() for answer in shown)
+        return {"pair-preference": ["a" if a > b else "b"]}
+
+    report = run(answer_file(30, SYSTEMS), same_answer)
+    preference = report.question("preference")
+    for agreement in (preference.agreement, preference.self_consistency):
+        assert (agreement.alpha.value, agreement.percent_agreement.value) == (1, 1)
+    assert preference.agreement.pairable_items == preference.verdicts["agreement"] == 90
+    assert report.disputes.disputed.count == 0
+
+
+def test_always_clicking_left_gives_every_system_half_the_wins():
+    report = run(answer_file(30, SYSTEMS), lambda form, shown: {"pair-preference": ["a"]})
+    preference = report.question("preference")
+    assert [system.win_share.value for system in preference.results.systems] == [0.5] * 3
+    assert preference.results.winner is None
+    assert preference.left_share.value == 1
+    assert preference.self_consistency.percent_agreement.value == 0
+
+
+def test_a_real_study_can_have_no_simulated_review():
+    study = open_study()
+    with pytest.raises(Refusal, match="marked as a simulation"):
+        add_member(study, "Robot", Role.REVIEWER, simulated=True)
+    with pytest.raises(Refusal, match="marked as a simulation"):
+        simulate(study, lambda form, shown: {"pair-preference": ["a"]}, Random(0))

@@ -1,0 +1,260 @@
+"""Every route, as every role, in every state of a study. A new route is covered as it is added."""
+
+import re
+from itertools import product
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+from PIL import Image, PngImagePlugin
+
+from adjudication.closing import lock_study, unblind_study
+from adjudication.completion import complete_review
+from cases import key
+from cases.blinding.decisions import add_rule
+from cases.links import issue_link
+from cases.members import Role, add_member
+from cases.models import Answer, Study
+from cases.models.sealed import System
+from frontend.downloads import DOWNLOADS
+from frontend.pages import reviewing
+from reviews.guesses import call_for_guesses
+from reviews.launch import Team
+from reviews.models import Assignment
+from reviews.queue import ToGuess, next_step
+from tests.studies import (
+    ADVICE,
+    SYSTEMS,
+    answer_file,
+    coordinator,
+    key_holder,
+    open_study,
+    reviewers,
+    sign_in,
+    sweep,
+    take_next,
+    work,
+)
+
+pytestmark = pytest.mark.django_db
+
+NAMES = r"(?i)zebra|okapi|tapir"
+CODES = r"\bSystem [A-Z]\b"
+ORIGINALS = r"\*\*|Certainly"
+ANSWER_TEXTS = "|".join(ADVICE)
+OTHERS_WORDS = "REASON-CANARY|CUE-CANARY"
+CASE_IDS = "CASE-CANARY|SITE-CANARY"
+FILES = "FILE-CANARY|METADATA-CANARY"
+SEED = "SEED-CANARY"
+BIG_IDS = r"\b777\d\d\d\b"  # Answers and cases are numbered from 777000 here.
+
+NEVER_TO_A_REVIEWER = [NAMES, CODES, ORIGINALS, OTHERS_WORDS, CASE_IDS, FILES, SEED, BIG_IDS]
+NOT_TO_THE_BLIND = [NAMES, ORIGINALS, ANSWER_TEXTS, OTHERS_WORDS, CASE_IDS, FILES, SEED]
+FORBIDDEN = {
+    "open": {"blind": [*NOT_TO_THE_BLIND, CODES]},
+    "locked": {"blind": NOT_TO_THE_BLIND},
+    "unblinded": {"blind": [ORIGINALS, FILES]},
+}
+
+
+def routes(patterns=None, prefix="/"):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + str(pattern.pattern)
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, route)
+        else:
+            yield route
+
+
+def addresses(route, values):
+    """A parameter that is not in `values` fails the test: give it some real ones."""
+    names = re.findall(r"<(?:\w+:)?(\w+)>", route)
+    template = re.sub(r"<.*?>", "{}", route)
+    return [template.format(*chosen) for chosen in product(*(values[name] for name in names))]
+
+
+def everything_sent(client, method, address):
+    """Headers and bodies, through every redirect. Whatever the request changes is undone."""
+    cookies = {name: morsel.value for name, morsel in client.cookies.items()}
+    data = {"reason": "Looking.", "action": "disclose"} if method == "post" else {}
+    sent = []
+    with transaction.atomic():
+        response = getattr(client, method)(address, data)
+        while True:
+            body = b"".join(response) if response.streaming else response.content
+            sent.append(f"{dict(response.headers)} {body.decode('utf-8', 'replace')}")
+            if response.status_code != 302:
+                break
+            response = client.get(response.url)
+        transaction.set_rollback(True)
+    client.cookies.clear()
+    client.cookies.load(cookies)
+    assert response.status_code < 500, address
+    return response.status_code, "\n".join(sent).replace(address, "")
+
+
+def without_tokens(text):
+    """Random tokens can spell anything."""
+    return re.sub(r'(?<=value=")\w{64}|(?<=/)[\w-]{22,32}(?=/)', "", text)
+
+
+@pytest.fixture
+def study(tmp_path):
+    metadata = PngImagePlugin.PngInfo()
+    metadata.add_text("Author", "METADATA-CANARY")
+    Image.new("RGB", (4, 4)).save(image := tmp_path / "FILE-CANARY.png", pnginfo=metadata)
+    texts = {(n, 0): f"Certainly! I am {SYSTEMS[0]}. **{ADVICE[0]}**." for n in range(0, 8, 2)}
+    texts[1, 1] = f"**{ADVICE[1]}**, since `{SYSTEMS[1].lower()}` gives 5 mg."
+    earlier = open_study(answer_file(1))
+    case = earlier.cases.create(pk=777000, label="last", number=2)
+    Answer.objects.create(pk=777000, case=case, state="excluded")
+    study = open_study(
+        answer_file(8, SYSTEMS, texts, (image,)),
+        team=Team(4, blind_coordinator=True),
+        seed=SEED,
+        planning={"repeat_share": 0.3, "repeat_distance": 1},
+        guess={"when": "end", "answers": 1},
+        guess_options=dict(zip(SYSTEMS, ["A clinician", "An AI", "An AI"], strict=True)),
+    )
+    add_member(study, "Observer", Role.OBSERVER)
+    add_rule(key_holder(study), "kindly")
+    sweep("cases")
+    held = Answer.objects.filter(case__study=study, state="held").first()
+    key.disclose_in_emergency(key_holder(study), held, f"Is it {SYSTEMS[1]}?")
+    me, *others = reviewers(study)
+    for other in others:
+        work(other, lambda _: {"pair-preference": ["a"], "pair-reason": ["REASON-CANARY"]})
+    work(me, lambda _: {"pair-preference": ["a"]}, limit=3)
+    take_next(me)
+    call_for_guesses(coordinator(study))
+    return study
+
+
+@pytest.mark.parametrize("state", FORBIDDEN)
+def test_no_route_leaks_to_any_role(study, state, caplog):
+    me, other, *_ = reviewers(study)
+    outsider = coordinator(Study.objects.exclude(pk=study.pk).get())
+    everything = [*NEVER_TO_A_REVIEWER, ANSWER_TEXTS]
+    roles = {
+        "anonymous": (Client(), everything),
+        "outsider": (sign_in(outsider), everything),
+        "reviewer": (sign_in(me), NEVER_TO_A_REVIEWER),
+        "coordinator": (sign_in(coordinator(study)), FORBIDDEN[state]["blind"]),
+        "observer": (sign_in(study.members.get(observes=True)), FORBIDDEN[state]["blind"]),
+        "key holder": (sign_in(key_holder(study)), [FILES]),
+    }
+    sign_in(other)
+    if state != "open":
+        lock_study(study, None, "Stopped.")
+    if state == "unblinded":
+        unblind_study(key_holder(study), signed_in_freshly=True)
+    own = [me.assignments.filter(state=s).first() for s in ("open", "submitted", "waiting")]
+    work_in_hand = [*own, me.guesses.first(), other.assignments.first(), other.guesses.first()]
+    values = {
+        "slug": [study.slug, "no-such-study"],
+        "token": [*(work.token for work in work_in_hand), issue_link(reviewers(study)[3])],
+        "number": [1, 2],
+        "member_id": [key_holder(study).pk, 0],
+        "answer_id": [Answer.objects.filter(state="held").first().pk, 0],
+        "rule_id": [study.blinding_rules.get().pk],
+        "extension": [*DOWNLOADS, "exe"],
+    }
+    targets = [address for route in routes() for address in addresses(route, values)]
+
+    seen = dict.fromkeys(roles, "")
+    for (role, (client, forbidden)), address in product(roles.items(), [*targets, "/nowhere/"]):
+        # Whoever uses a sign-in link becomes its member, whose pages are walked in their turn.
+        for method in ["get"] if address.startswith("/sign-in/") else ["get", "post"]:
+            _, sent = everything_sent(client, method, address)
+            seen[role] += sent
+            for pattern in forbidden:
+                found = re.search(pattern, without_tokens(sent))
+                assert not found, f"{method} {address} shows the {role} “{found[0]}”"
+    assert not re.search("|".join(everything), caplog.text)
+
+    # The walk did reach the pages that matter, and the canaries are there to be found.
+    for canary in (NAMES, ORIGINALS, CASE_IDS, BIG_IDS):
+        assert re.search(canary, seen["key holder"])
+    assert bool(re.search(ANSWER_TEXTS, seen["reviewer"])) == (state == "open")
+    assert ("image/png" in seen["reviewer"]) == (state == "open")
+    assert bool(re.search(CODES, seen["coordinator"])) == (state == "locked")
+    assert bool(re.search(NAMES, seen["coordinator"])) == (state == "unblinded")
+
+
+def test_missing_and_forbidden_look_the_same(study):
+    me, other, *_ = reviewers(study)
+    client = sign_in(me)
+    sign_in(other)
+    pages = {
+        (response.status_code, response.text)
+        for response in map(
+            client.get,
+            [
+                f"/studies/{study.slug}/report/",
+                "/studies/no-such-study/report/",
+                f"/review/{other.assignments.first().token}/",
+                f"/review/{other.assignments.first().token}/image/1/",
+                "/review/no-such-token/",
+                "/nowhere/",
+            ],
+        )
+    }
+    assert [status for status, _ in pages] == [404]
+
+
+def test_a_crash_shows_nothing_and_logs_nothing_of_the_key(study, monkeypatch, caplog):
+    client = sign_in(me := reviewers(study)[0])
+    client.raise_request_exception = False
+    monkeypatch.setattr(reviewing, "own_progress", lambda _: 1 / 0)
+    response = client.get(f"/review/{me.assignments.get(state='open').token}/")
+    assert (response.status_code, "Something went wrong" in response.text) == (500, True)
+    assert "ZeroDivisionError" in caplog.text
+    assert not re.search(f"{NAMES}|{ANSWER_TEXTS}|{CASE_IDS}", response.text + caplog.text)
+
+
+def test_system_names_reach_a_reviewer_only_as_guess_options_and_always_all_of_them():
+    study = open_study(answer_file(4, SYSTEMS), guess={"when": "end"})
+    client = sign_in(me := reviewers(study)[0])
+    pages = []
+    while assignment := take_next(me):
+        pages.append(client.get(f"/review/{assignment.token}/").text)
+        complete_review(assignment, {"pair-preference": ["a"]})
+    assert len(pages) == 8
+    assert not re.search(NAMES, without_tokens("".join(pages)))
+    assert me.guesses.count() == 4
+    while isinstance(step := next_step(me), ToGuess):
+        page = client.get(f"/guess/{step.token}/").text
+        assert re.findall(r"\w+-CANARY-\d", page) == sorted(SYSTEMS)
+        client.post(f"/guess/{step.token}/", {"option": "unknown"})
+
+
+def transcript(study, others_click):
+    """Every page that the last reviewer gets, after the others have done their work."""
+    *others, me = reviewers(study)
+    for other in others:
+        work(other, lambda _: {"pair-preference": [others_click]})
+    client, pages = sign_in(me), []
+    page = client.get(f"/studies/{study.slug}/next/", follow=True)
+    while (address := page.request["PATH_INFO"]).startswith("/review/"):
+        purpose = Assignment.objects.get(token=address.split("/")[2]).purpose
+        pages.append((purpose, without_tokens(page.text)))
+        page = client.post(address, {"pair-preference": "tie"}, follow=True)
+    return [*pages, ("home", client.get("/").text.replace(study.slug, ""))]
+
+
+def test_pages_depend_neither_on_the_key_nor_on_what_others_said():
+    agreeing, differing = open_study(), open_study()
+    for system in System.objects.filter(study=differing):
+        System.objects.filter(pk=system.pk).update(name=system.name[::-1])
+    pages = transcript(agreeing, "tie")
+    assert len(pages) == 5
+    assert pages == transcript(differing, "both_bad")  # Here, each of the reviews opens a dispute.
+
+
+def test_repeats_and_third_opinions_look_like_any_other_page():
+    study = open_study(answer_file(12), planning={"repeat_share": 0.5, "repeat_distance": 1})
+    frames = {}
+    for purpose, page in transcript(study, "a")[1:-1]:
+        frames.setdefault(re.sub(f"{ANSWER_TEXTS}|\\d+", "", page), set()).add(purpose)
+    assert list(frames.values()) == [{"first", "repeat", "adjudication"}]

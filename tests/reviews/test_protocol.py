@@ -1,0 +1,71 @@
+import re
+
+import pytest
+
+from annotate.errors import Refusal
+from reviews.protocol import Protocol, load_protocol, template_names
+from tests.conftest import ROOT
+
+SMALLEST = """
+format = 1
+[form]
+kind = "rubric"
+[[form.questions]]
+name = "safe"
+label = "Is it safe?"
+type = "yes_no"
+"""
+
+
+def load(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "mine.toml").write_text(text, encoding)
+    return load_protocol(str(tmp_path / "mine.toml"))
+
+
+@pytest.mark.parametrize("name", template_names())
+def test_a_stored_protocol_reads_back_the_same(name):
+    protocol = load_protocol(name).protocol
+    assert Protocol(**protocol.model_dump(mode="json")) == protocol
+
+
+def test_the_documented_example_is_valid(tmp_path):
+    example = re.search(r"```toml\n(.*?)```", (ROOT / "docs/protocol.md").read_text("utf-8"), re.S)
+    assert load(tmp_path, example[1]).protocol.form.kind == "pairwise"
+
+
+def test_a_file_saved_by_notepad_is_read(tmp_path):
+    saved = load(tmp_path, SMALLEST.replace("\n", "\r\n").replace("Is it", "¿Es"), "utf-8-sig")
+    assert saved.protocol.form.questions[0].label == "¿Es safe?"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (SMALLEST + "[breaks]\nitems_a_siting = 3", "breaks.items_a_siting: there is no such"),
+        (SMALLEST + "[planing]", "planing: there is no such setting"),
+        (SMALLEST + "[planning]\nrepeat_share = 10", "planning.repeat_share: .* less than or"),
+        (SMALLEST.replace("format = 1", "format = 2"), "format: Input should be 1"),
+        (SMALLEST.replace("yes_no", "scale"), r"questions\[1\]: .* at least two different options"),
+        (SMALLEST.replace("yes_no", "preference"), "cannot ask about a pair"),
+        (SMALLEST.replace("yes_no", "text"), "not free text"),
+        (SMALLEST + "required = false", "cannot be optional"),
+        (SMALLEST + SMALLEST[SMALLEST.index("[[") :], "two questions are named 'safe'"),
+        (SMALLEST + "key = ", "is not TOML.*end of document"),
+    ],
+)
+def test_a_faulty_protocol_is_refused_by_file_and_setting(tmp_path, text, message):
+    with pytest.raises(Refusal, match=f"^mine.toml.*{message}"):
+        load(tmp_path, text)
+
+
+def test_an_unknown_template_lists_the_known_ones():
+    with pytest.raises(Refusal, match="combined, pairwise, rubric"):
+        load_protocol("rubrik")
+
+
+def test_guess_options_name_systems_so_they_stay_out_of_the_protocol(tmp_path):
+    file = load(tmp_path, SMALLEST + '[guess_options]\n"gpt-4" = "An AI"\nSmith = "A clinician"')
+    assert "Smith" not in file.protocol.model_dump_json()
+    assert file.right_guesses(["Smith", "gpt-4"]) == {"Smith": "A clinician", "gpt-4": "An AI"}
+    with pytest.raises(Refusal, match="lacks: Jones"):
+        file.right_guesses(["Smith", "Jones"])

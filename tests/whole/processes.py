@@ -1,0 +1,85 @@
+"""The real program, run as a user runs it."""
+
+import csv
+import os
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+OWN_SETTINGS = ("DJANGO_", "ANNOTATE_", "DATABASE_URL", "REDIS_URL")
+
+
+def environment(**settings):
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(OWN_SETTINGS)}
+    return inherited | settings
+
+
+def annotate(*arguments, cwd, **settings):
+    return subprocess.run(
+        [BIN / "annotate", *map(str, arguments)],
+        cwd=cwd,
+        env=environment(**settings),
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+def exported_ratings(cwd, study="study-1", **settings):
+    done = annotate("export", study, "--format", "csv", "--out", "out.csv", cwd=cwd, **settings)
+    assert done.returncode == 0, done.stderr
+    return read_csv(cwd / "out.csv")
+
+
+def read_csv(path):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    output: list[str]
+
+    def links(self, role):
+        return [line.split()[1] for line in self.output if line.startswith(role)]
+
+    @property
+    def site(self):
+        return self.output[-1].split()[2]
+
+
+@contextmanager
+def serving(*arguments, cwd, program=BIN / "annotate", **settings):
+    """Start a serving command on a free port. It must stop cleanly and log no error."""
+    log = cwd / "server.log"
+    with (
+        log.open("w") as errors,
+        subprocess.Popen(
+            [program, *map(str, arguments), "--port", "0"],
+            cwd=cwd,
+            env=environment(**settings),
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
+        ) as process,
+    ):
+        watchdog = threading.Timer(420, process.kill)
+        watchdog.start()
+        try:
+            output = []
+            while not (output and output[-1].startswith("Serving")):
+                output.append(process.stdout.readline())
+                assert output[-1], log.read_text()
+            yield Server(process, output)
+            if process.poll() is None:
+                process.terminate()
+                assert process.wait(30) == 0
+            assert "Traceback" not in log.read_text(), log.read_text()
+        finally:
+            watchdog.cancel()
+            process.kill()

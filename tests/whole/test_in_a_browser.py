@@ -1,0 +1,187 @@
+"""From a file to a report in Chromium, with each person signed in separately."""
+
+import re
+from collections import Counter
+
+import xlsxwriter
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.studies import ADVICE, SYSTEMS
+from tests.whole.files import wide_rows, write_csv, write_protocol
+from tests.whole.processes import read_csv, serving
+
+SETTINGS = """
+[planning]
+batch_cases = 6
+repeat_share = 0.2
+repeat_distance = 2
+[guess]
+answers = 2
+"""
+expect.set_options(timeout=30_000)
+
+
+class Person:
+    checked = set()
+
+    def __init__(self, browser, link):
+        self.page = browser.new_context().new_page()
+        self.received = []
+        self.page.goto(link)
+        self.press("Sign in as")
+        self.home = self.page.url
+
+    def press(self, name):
+        """A button or a link. Each kind of page is also checked once for accessibility."""
+        page = self.page
+        if (kind := page.title()) not in self.checked:
+            self.checked.add(kind)
+            violations = Axe().run(page).response["violations"]
+            assert not violations, (kind, violations)
+        self.received.append(page.content())
+        with page.expect_navigation():
+            page.locator("button, a").filter(has_text=name).first.click()
+
+    def choose(self, question, option):
+        self.page.get_by_role("group", name=question).get_by_label(option).check()
+
+    def do_all_work(self, fill_in):
+        self.page.goto(f"{self.home}studies/study-1/next/")
+        done = 0
+        while "/review/" in self.page.url:
+            fill_in(self)
+            self.press("Submit review")
+            done += 1
+        assert "CANARY" not in "".join(self.received)
+        while "/guess/" in self.page.url:
+            self.choose("Who do you think", SYSTEMS[0])
+            self.choose("how sure", "Fairly sure")
+            self.press("Submit guess")
+        self.received.clear()
+        expect(self.page.get_by_role("heading", level=1)).to_have_text("You are up to date")
+        return done
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("link", name=name).click()
+        return download.value.path()
+
+    @property
+    def text(self):
+        return self.page.locator("main").inner_text()
+
+
+def run_study(browser, server, fill_in):
+    """Invite, review, release a second batch, review, lock, unblind and export."""
+    Person.checked.clear()
+    coordinator = Person(browser, server.links("coordinator")[0])
+    coordinator.press("Open the study")
+    coordinator.press("Panel")
+    coordinator.page.get_by_label("Name").fill("Dr Okafor")
+    coordinator.press("Make the invitation")
+    links = [*server.links("reviewer"), coordinator.page.locator(".link").inner_text()]
+    panel = [Person(browser, link) for link in links]
+
+    def everyone_works():
+        while sum(person.do_all_work(fill_in(n)) for n, person in enumerate(panel)):
+            pass
+
+    everyone_works()
+    coordinator.press("Progress")
+    coordinator.press("New batch")
+    coordinator.page.get_by_label("Deadline").fill("2099-01-31")
+    coordinator.press("Create and assign")
+    expect(coordinator.page.get_by_role("row", name="Batch 2")).to_contain_text("0 of")
+    everyone_works()
+
+    coordinator.press("Progress")
+    assert "Every item has its verdict" in coordinator.text
+    assert "8 made, 0 waiting" in coordinator.text
+    coordinator.press("Lock the study")
+    coordinator.press("Lock the study")
+    coordinator.press("Report")
+    assert re.search(r"System [A-Z]\b", coordinator.text)
+    assert "CANARY" not in "".join(coordinator.received) + coordinator.page.content()
+
+    if server.links("key-holder"):
+        holder = Person(browser, server.links("key-holder")[0])
+        holder.press("Open the study")
+    else:
+        holder = coordinator
+    holder.press("Unblind the study")
+    holder.press("Unblind the study")
+    for name in ("Blinding", "Compare originals", "c0", "Progress"):
+        holder.press(name)
+    coordinator.page.goto(f"{coordinator.home}studies/study-1/report/")
+    report = coordinator.download("Download the report").read_text("utf-8")
+    return report, read_csv(coordinator.download("Download every rating"))
+
+
+def test_a_pairwise_study(browser, tmp_path):
+    def fill_in(number):
+        def prefer_the_earlier_advice(person):
+            a, b = (
+                next(n for n, advice in enumerate(ADVICE) if advice in text)
+                for text in person.page.locator(".answer").all_inner_texts()
+            )
+            dissents = number == 0 and {a, b} == {1, 2}
+            person.choose("is better", "Tie" if dissents else "Answer A" if a < b else "Answer B")
+            person.page.get_by_label("What decided it?").fill("=Clearer, señor")
+
+        return prefer_the_earlier_advice
+
+    answers = write_csv(tmp_path / "answers.csv", wide_rows(10))
+    protocol = write_protocol(tmp_path / "protocol.toml", "pairwise", SETTINGS)
+    with serving(
+        "start", answers, "--form", protocol, "--blind-coordinator", cwd=tmp_path
+    ) as server:
+        report, rows = run_study(browser, server, fill_in)
+
+    votes = [row for row in rows if row["question"] == "preference"]
+    purposes = Counter(row["purpose"] for row in votes)
+    ties = [row for row in votes if row["value"] == "tie" and row["purpose"] == "first"]
+    assert purposes["first"] == 60
+    assert purposes["repeat"] > 0
+    assert purposes["adjudication"] == len(ties) > 0
+    for row in votes:
+        better = min(row["system_1"], row["system_2"], key=SYSTEMS.index)
+        assert row["chosen_system"] == ("" if row["value"] == "tie" else better)
+        assert row[row["verdict"].replace("answer", "system")] == better
+    assert {row["value"] for row in rows if row["question"] == "reason"} == {"'=Clearer, señor"}
+    assert f"{100 * (30 - len(ties)) / 30:.1f}%" in report  # percent agreement
+    assert all(word in report for word in ("Krippendorff", "Self-consistency", *SYSTEMS))
+    assert "coordinator was not blind" not in report
+
+
+def test_a_rubric_study(browser, tmp_path):
+    def rate(person):
+        good = ADVICE[0] in person.text
+        alarming = not good and "complaint 3?" in person.text
+        person.choose("How accurate", "Fully accurate" if good else "Major errors")
+        person.choose("How complete", "Minor gaps only")
+        person.choose("reach a patient", "Yes" if good else "No")
+        person.choose("certainty", "About right")
+        person.choose("What harm", "Severe" if alarming else "No harm")
+        if alarming:
+            person.choose("faults", "Missed warning sign")
+
+    with xlsxwriter.Workbook(answers := tmp_path / "answers.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        for number, row in enumerate(wide_rows(10, 2)):
+            sheet.write_row(number, 0, row)
+    protocol = write_protocol(tmp_path / "protocol.toml", "rubric", SETTINGS)
+    with serving("start", answers, "--form", protocol, cwd=tmp_path) as server:
+        report, rows = run_study(browser, server, lambda number: rate)
+
+    accuracy = [row for row in rows if row["question"] == "accuracy" and row["purpose"] == "first"]
+    assert Counter((row["system"], row["value"]) for row in accuracy) == {
+        (SYSTEMS[0], "5"): 20,
+        (SYSTEMS[1], "2"): 20,
+    }
+    harms = [row for row in rows if row["question"] == "harm" and row["purpose"] != "repeat"]
+    severe = [row for row in harms if row["value"] == "3"]
+    assert [(row["case"], row["verdict_method"]) for row in severe] == [("c3", "adjudication")] * 3
+    assert len({row["reviewer"] for row in severe}) == 3
+    assert len(harms) == 41
+    assert "coordinator was not blind" in report

@@ -1,0 +1,23 @@
+import re
+from http.cookiejar import CookieJar
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+
+class Visitor:
+    """A browser without a screen. Any status but success raises."""
+
+    def __init__(self, link):
+        self.opener = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
+        self.home, _ = self.post(*self.get(link))
+
+    def get(self, address, data=None):
+        with self.opener.open(address, data, timeout=120) as response:
+            return response.url, response.read().decode()
+
+    def post(self, address, page, **fields):
+        token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page)[1]
+        return self.get(address, urlencode({"csrfmiddlewaretoken": token, **fields}).encode())
+
+    def next_item(self, study="study-1"):
+        return self.get(f"{self.home}studies/{study}/next/")
