@@ -142,9 +142,7 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     files = {path: read(path, arguments.group) for path in arguments.files}
-    if arguments.only != "cost":
-        for path, samples in files.items():
-            print_leaks(path, samples)
+    # Costs come first: a new process inherits its parent's peak memory.
     if arguments.only != "leaks":
         largest = max(files.values(), key=len)
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
@@ -154,6 +152,9 @@ def main() -> None:
             print("\nOne answer of 20,000 and of 200,000 characters, processor time")
             for line in pool.map(measure_awkward, AWKWARD):
                 print(line, flush=True)
+    if arguments.only != "cost":
+        for path, samples in files.items():
+            print_leaks(path, samples)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ class Classifier:
         from sklearn.svm import LinearSVC
 
         # On this many features it is several times faster than logistic regression.
-        model = LinearSVC(class_weight="balanced", dual=True, tol=0.1, random_state=0)
+        model = LinearSVC(class_weight="balanced", dual=True, tol=0.1, max_iter=10, random_state=0)
         return self._score(_term_counts(texts), TfidfTransformer(sublinear_tf=True), model)
 
     def _score(self, features: Any, scaler: Any, model: Any) -> Estimate:

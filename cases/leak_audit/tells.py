@@ -15,7 +15,7 @@ _MIN_Z = 4.5  # Thousands of phrases are tried, so the usual 2 would list noise.
 _MIN_ANSWERS = 5
 _PER_SYSTEM = 4
 _LONGEST_PHRASE = 5
-_MAX_CHARACTERS = 3_000_000  # Shares from this much text are good to a few points.
+_MAX_CHARACTERS = 2_000_000  # Shares from this much text are good to a few points.
 
 _Habit = str | tuple[CueName, str]  # Phrases are so many that they go without their cue.
 _NAMED_HABITS: dict[CueName, dict[str, re.Pattern[str]]] = {

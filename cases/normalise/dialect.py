@@ -29,18 +29,19 @@ _STAND_IN = re.compile("[\ufdd0-\ufdd6]")
 _STANDS_FOR = {stand_in: character for character, stand_in in _STAND_INS.items()}
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff\ufdd0-\ufdef]")
 
+# Line patterns begin with "\n", not "^", which lets the search skip ahead.
 _LOOKS_LIKE_SYNTAX = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
         r"(\*)(?<=[^\W_]\*|[)\]%]\*)(?=[^\W_]|[(\[]|\.\d)",  # 2*3*4, HLA-B*57:01
         r"(\*\*)(?<=\d\*\*)(?=\d)",  # 10**9
         r"(_)(?<!\\_)(?=\{)",  # LaTeX subscripts
-        rf"^[ \t]*+(?:>[ \t]*+)*?(>)(?=[^\s>*_]|{COMPARED_WITH})",  # "> 10", ">ULN"
-        r"^[ \t>]*+(?:[-+*]|\d{1,9}[.)])[ \t]++(>)",  # a list item such as "- > upper limit"
-        r"^[ \t]*+(?:[-+*] +|\d{1,9}[.)] +)?(#)(?= (?:of|de) )",  # "# of tablets"
-        r"^[ \t]*+(?:[-+*]|\d{1,9}[.)])[ \t]++([-+])(?=[ \t]++[^-+*\s]|[ \t]*$)",  # "- + blood"
-        rf"^[ \t]*+([-+])(?={SIGNED})",  # "- 2 SD", "+ ve"
-        r"^[ \t]*+([-+])(?=[ \t]*$)",  # a result on a line of its own
+        rf"\n[ \t]*+(?:>[ \t]*+)*?(>)(?=[^\s>*_]|{COMPARED_WITH})",  # "> 10", ">ULN"
+        r"\n[ \t>]*+(?:[-+*]|\d{1,9}[.)])[ \t]++(>)",  # a list item such as "- > upper limit"
+        r"\n[ \t]*+(?:[-+*] +|\d{1,9}[.)] +)?(#)(?= (?:of|de) )",  # "# of tablets"
+        r"\n[ \t]*+(?:[-+*]|\d{1,9}[.)])[ \t]++([-+])(?=[ \t]++[^-+*\s]|[ \t]*$)",  # "- + blood"
+        rf"\n[ \t]*+([-+])(?={SIGNED})",  # "- 2 SD", "+ ve"
+        r"\n[ \t]*+([-+])(?=[ \t]*$)",  # a result on a line of its own
     )
 ]
 _DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")
@@ -96,7 +97,7 @@ def storable(text: str) -> str:
 @lru_cache(maxsize=2)  # Blinded text is parsed to see that it is stable, then to render it.
 def parse(markdown: str) -> Sequence[Token]:
     """Read the tokens' text with `text_of`, and do not change them."""
-    source = storable(markdown)
+    source = "\n" + storable(markdown)
     if "+ " in source:
         source = PLUS_OR_MINUS_LINES.sub(_hide_mixed_signs, source)
     for pattern in _LOOKS_LIKE_SYNTAX:

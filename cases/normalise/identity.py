@@ -60,13 +60,12 @@ _FIRST_PERSON = (
     r"|recomiendo|recomendo|sugiero|sugiro|aconsejo|aconselho|creo|acho|debo|devo|estoy|estou"
     r"|soy|sou|veo|vejo))\b"
 )
-# Cheap to search for, and present wherever a frame can match.
+# Cheap to search for in lower-case text with a space in front; present wherever a frame can match.
 _HINT = re.compile(
-    r"\b(?:i am|i'm|name is|s(?:oy|ou|i?endo)|llamo|nombre es|nome é|como|enquanto|being"
-    r"|here|aqu[ií]"
-    r"|this is (?:d|prof)|as (?:[^\n.]|\.\d){1,120}?\b(?:i|my|model|assistant|by)\b)"
+    r"\s(?:i am |i'm |name is |s(?:oy|ou|i?endo) |llamo |nombre es |nome é |como |enquanto |aqu[ií]"
+    r"|here(?:[.!:,]| -)|this is (?:dr|do|prof)|(?:being|as)(?<!such as)(?<!well as) "
+    r"(?:[^\n.]|\.\d){1,120}?(?:\b(?:i|my|model|assistant)\b|(?:ed|made|built) by ))"
 )
-
 _SOMEONE_ELSE_SPEAKS = re.compile(r'"|\b(?:patient|paciente)(?: \w+)?:', re.IGNORECASE)
 
 _VENDOR_URL = rf"(?:https?://)?(?:[\w-]{{1,40}}\.){{0,3}}(?:{VENDOR_HOSTS})(?:/[!-'*-~]*)?"
@@ -106,7 +105,7 @@ def drop_self_identification(
     frames, speaker, signatures = _patterns(system_names)
     prose = [block for block in blocks if block.kind in ("paragraph", "heading")]
     for block in prose:
-        if _HINT.search(block.text.lower()):
+        if _HINT.search(f" {block.text.lower()}"):
             for rule, frame, put in frames:
                 if rule != labels.PERSON_IDENTITY or not _SOMEONE_ELSE_SPEAKS.search(block.text):
                     block.text = cut(frame, block.text, rule, log, put)

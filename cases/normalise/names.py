@@ -23,7 +23,10 @@ _VENDOR = re.compile(
     r"|gemini[ -](?:pro|flash|ultra|[123]\.\d)|llama-[234]|llama[234])(?:o|\d|\b)"
     r"|\banthropic\b(?! principle)"
 )
-_VENDOR_HINT = re.compile(rf"{PRODUCTS}|{VENDOR_HOSTS}|gpt|claude|gemini|llama|anthropic")
+_VENDOR_HINTS = (
+    *PRODUCTS.replace("med-?", "").split("|"),
+    *("gpt", "claude", "gemini", "llama", "anthropic", ".com", ".ai"),
+)
 
 _ORDINARY = re.compile(
     r"\d+|[^\W\d_]{1,3}|\w+(?:ologist|ician|iatrist)s?|(?:"
@@ -79,7 +82,9 @@ def study_names_in(text: str, system_names: tuple[str, ...]) -> list[str]:
 
 def vendor_names_in(text: str) -> list[str]:
     lower = text.lower()
-    return list(dict.fromkeys(_VENDOR.findall(lower))) if _VENDOR_HINT.search(lower) else []
+    if not any(hint in lower for hint in _VENDOR_HINTS):
+        return []
+    return list(dict.fromkeys(_VENDOR.findall(lower)))
 
 
 def is_unmistakable(name: str) -> bool:
