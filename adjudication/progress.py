@@ -10,6 +10,7 @@ from adjudication.completion import unstaffed_disputes
 from adjudication.models import Dispute, Verdict
 from cases.models import Member, Study
 from reviews.batches import Stock, stock_of
+from reviews.guesses import owed
 from reviews.models import Assignment, Guess, Item
 from reviews.queue import TO_DO, released
 from reviews.vacancies import vacant_first_slots
@@ -105,7 +106,7 @@ def progress_of(study: Study) -> Progress:
         unstaffed_items=vacant.count()
         + unstaffed_disputes().filter(item__batch__study=study).count(),
         guesses_made=guesses.exclude(made_at=None).count(),
-        guesses_left=guesses.filter(made_at=None).count(),
+        guesses_left=guesses.filter(made_at=None).count() + owed(study),
     )
 
 

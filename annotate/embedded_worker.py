@@ -15,4 +15,5 @@ def start_embedded_worker() -> None:
         app=app, pool="solo", without_heartbeat=True, without_mingle=True, without_gossip=True
     )
     Thread(target=worker.start, name="Worker", daemon=True).start()
-    cast(Thread, EmbeddedService(app, thread=True)).start()
+    beat = EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler)
+    cast(Thread, beat).start()

@@ -2,7 +2,7 @@
 
 import itertools
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -55,14 +55,13 @@ class Original:
     text: str
     edit: str
     code: str
+    question: str
 
 
-def originals(study: Study, answer_ids: Sequence[int]) -> dict[int, Original]:
-    rows = _sources(study).filter(answer__in=answer_ids)
-    return {
-        answer: Original(*rest)
-        for answer, *rest in rows.values_list("answer", "original", "edit", "system__code")
-    }
+def originals(answers: QuerySet[Answer]) -> dict[int, Original]:
+    rows = Source.objects.filter(answer__in=answers)
+    columns = ("answer", "original", "edit", "system__code", "answer__case__question")
+    return {answer: Original(*rest) for answer, *rest in rows.values_list(*columns)}
 
 
 def store_edit(answer: Answer, edit: str) -> None:
@@ -78,6 +77,11 @@ def system_numbers(study: Study) -> dict[int, int]:
     order = System.objects.filter(study=study).order_by("pk").values_list("pk", flat=True)
     numbers = {system: number for number, system in enumerate(order)}
     return {a: numbers[system] for a, system in _sources(study).values_list("answer", "system")}
+
+
+def has_guess_options(study: Study, options: Mapping[str, str]) -> bool:
+    stored = dict(System.objects.filter(study=study).values_list("name", "guess_option"))
+    return options.items() <= stored.items()
 
 
 def count_guess_options(study: Study) -> int:

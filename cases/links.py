@@ -24,7 +24,8 @@ def issue_link(member: Member, actor: Member | None = None) -> str:
     if not may_issue_link(actor, member):
         raise Refusal(
             f"A link would open more of {member.name}'s account than you may hand out. "
-            "They can sign in with their password."
+            "They can sign in with their password, or whoever runs the server can make a link "
+            "with `annotate links`."
         )
     token = secrets.token_urlsafe(24)
     with changing(member.study_id) as study:
@@ -70,7 +71,14 @@ def is_own_spent_link(token: str, user: User) -> bool:
 def may_join_with(link: SignInLink, user: User) -> bool:
     """Whether this is an invitation that an existing account can take up."""
     member = link.member
-    return member.user_id is None and not member.study.members.filter(user=user).exists()
+    # One file can be the subject of several studies, and its key is the same in all of them.
+    same_answers = user.memberships.filter(study__source_digest=member.study.source_digest)
+    return not (
+        member.user_id
+        or same_answers.filter(study=member.study).exists()
+        or (member.reviews and same_answers.filter(reviews=False).exists())
+        or (not member.reviews and same_answers.filter(reviews=True).exists())
+    )
 
 
 def use_link(token: str, browser: str, account: User | None = None) -> User:

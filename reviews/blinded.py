@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
+from django.db.models import Min
+from django.utils import timezone
+
 from annotate.errors import NotFound
 from cases import key
 from cases.models import BlindedText, Case, CaseImage, Member, Study
@@ -11,7 +14,7 @@ from cases.protocol import CasesProtocol
 from reviews.forms.definition import FormDefinition
 from reviews.models import Assignment, Guess
 from reviews.protocol import Protocol
-from reviews.queue import to_do
+from reviews.queue import released, to_do
 
 
 @dataclass(frozen=True)
@@ -99,12 +102,15 @@ def case_image(work: Assignment | Guess, number: int) -> CaseImage:
 
 
 def own_progress(reviewer: Member) -> OwnProgress:
-    left = to_do(reviewer)
+    # Not the next item's deadline, which would mark a third opinion from an earlier batch.
+    firsts = released(reviewer.assignments.filter(purpose=Assignment.Purpose.FIRST))
     return OwnProgress(
         reviewer.assignments.filter(state=Assignment.State.SUBMITTED).count(),
-        left.count(),
+        to_do(reviewer).count(),
         reviewer.guesses.filter(made_at=None).count(),
-        left.order_by("position").values_list("item__batch__deadline", flat=True).first(),
+        firsts.filter(item__batch__deadline__gte=timezone.localdate()).aggregate(
+            soonest=Min("item__batch__deadline")
+        )["soonest"],
     )
 
 

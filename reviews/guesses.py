@@ -2,6 +2,7 @@
 
 from random import Random
 
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import User
@@ -35,21 +36,45 @@ def is_asked(study: Study) -> bool:
     return Protocol(**study.protocol).guess.when != "never" and key.count_guess_options(study) > 1
 
 
+def owed(study: Study, reviewer: Member | None = None) -> int:
+    """How many guesses a draw would add now, for one reviewer or for all."""
+    settings = Protocol(**study.protocol).guess
+    if settings.when != "end" or not is_asked(study):
+        return 0
+    rated = _to_sample(study).filter(reviewer=reviewer) if reviewer else _to_sample(study)
+    asked = dict(
+        Guess.objects.filter(reviewer__study=study).values_list("reviewer").annotate(Count("pk"))
+    )
+    cases = rated.values_list("reviewer").annotate(Count("item__case", distinct=True))
+    return sum(max(0, min(n, settings.answers - asked.get(member, 0))) for member, n in cases)
+
+
+def _to_sample(study: Study) -> QuerySet[Assignment]:
+    """First reviews of cases that their reviewer has neither guessed at nor recognised."""
+    reviewer, case = OuterRef("reviewer"), OuterRef("item__case")
+    recognised = Assignment.objects.filter(withdrawal=Assignment.Withdrawal.RECOGNISED)
+    return Assignment.objects.filter(
+        ~Exists(Guess.objects.filter(reviewer=reviewer, answer__case=case)),
+        ~Exists(recognised.filter(reviewer=reviewer, item__case=case)),
+        reviewer__study=study,
+        state=Assignment.State.SUBMITTED,
+        purpose=Assignment.Purpose.FIRST,
+    )
+
+
 def draw_sample(study: Study, reviewer: Member) -> int:
     """Bring the reviewer's guesses up to the protocol's number, and return how many were added.
 
     Each is of a different case, since two answers side by side are easier to place. The caller
     holds the study's lock.
     """
-    asked = list(reviewer.guesses.values_list("answer__case", flat=True))
-    wanted = Protocol(**study.protocol).guess.answers - len(asked)
+    asked = reviewer.guesses.count()
+    wanted = Protocol(**study.protocol).guess.answers - asked
     if wanted <= 0 or not is_asked(study):
         return 0
-    rated = reviewer.assignments.filter(
-        state=Assignment.State.SUBMITTED, purpose=Assignment.Purpose.FIRST
-    ).exclude(item__case__in=asked)
+    rated = _to_sample(study).filter(reviewer=reviewer)
     place = study.members.filter(pk__lt=reviewer.pk).count()
-    chance = stream(study.seed, "guess sample", place, len(asked))
+    chance = stream(study.seed, "guess sample", place, asked)
     by_case: dict[int, list[Assignment]] = {}
     for assignment in rated.select_related("item").order_by("position"):
         by_case.setdefault(assignment.item.case_id, []).append(assignment)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.errors import Refusal
+from cases import key
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.changes import changing, record
 from cases.importing import AnswerFile
@@ -31,10 +32,16 @@ class Team:
     coordinator_account: User | None = None  # By default, their first link makes one.
 
 
-def earlier_study(file: AnswerFile, protocol: Protocol | None = None) -> Study | None:
+def earlier_study(file: AnswerFile, wanted: ProtocolFile | None = None) -> Study | None:
     """The newest study on these very answers: with this protocol, or with any."""
     studies = Study.objects.filter(source_digest=digest_of(file), simulated=False).order_by("-pk")
-    return next((s for s in studies if protocol in (None, Protocol(**s.protocol))), None)
+    for study in studies:
+        if wanted is None or (
+            wanted.protocol == Protocol(**study.protocol)
+            and key.has_guess_options(study, wanted.right_guesses(file.systems))
+        ):
+            return study
+    return None
 
 
 def draft_study(

@@ -33,6 +33,7 @@ class ToGuess:
 class Idle(StrEnum):
     PREPARING = "preparing"
     MORE_TO_COME = "more_to_come"
+    GUESS_TO_COME = "guess_to_come"
     DONE = "done"
     CLOSED = "closed"
 
@@ -58,10 +59,21 @@ def next_step(reviewer: Member) -> ToReview | ToGuess | Break | Idle:
             return Idle.PREPARING
         if stock_of(study).to_come:
             return Idle.MORE_TO_COME
-        if protocol.guess.when == "end":
+        if protocol.guess.when == "end" and guesses.owed(study, reviewer):
+            if _may_get_a_third_opinion(reviewer):
+                return Idle.GUESS_TO_COME
             guesses.draw_sample(study, reviewer)
         guess = guesses.next_guess(reviewer)
         return ToGuess(guess.token) if guess else Idle.DONE
+
+
+def _may_get_a_third_opinion(reviewer: Member) -> bool:
+    """It depends on how far the others are, and not on what they said."""
+    outstanding = Assignment.objects.filter(
+        reviewer__study=reviewer.study_id, purpose=Assignment.Purpose.FIRST, state__in=TO_DO
+    )
+    own_items = reviewer.assignments.values("item")
+    return reviewer.adjudicates and outstanding.exclude(item__in=own_items).exists()
 
 
 def released(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:

@@ -11,7 +11,8 @@ from reviews import guesses
 from reviews.forms.definition import Ratings, Target
 from reviews.forms.responses import Response, read_response
 from reviews.models import Assignment, Rating, Review
-from reviews.vacancies import fill_slot
+from reviews.queue import TO_DO
+from reviews.vacancies import fill_slot, sharing_an_answer
 
 
 class Outcome(Enum):
@@ -58,7 +59,7 @@ def ratings_of(assignments: QuerySet[Assignment]) -> dict[int, Ratings]:
 
 
 def hand_back_as_recognised(assignment: Assignment) -> bool:
-    """The reviewer knows who wrote an answer, so the item goes to someone else.
+    """The reviewer knows who wrote an answer, so their items with it go to someone else.
 
     False if they had already submitted it.
     """
@@ -66,14 +67,16 @@ def hand_back_as_recognised(assignment: Assignment) -> bool:
         assignment.refresh_from_db(fields=["state"])
         if assignment.state != Assignment.State.OPEN:
             return assignment.state == Assignment.State.WITHDRAWN
-        withdrawn = Assignment.State.WITHDRAWN
-        Assignment.objects.filter(pk=assignment.pk).update(
-            state=withdrawn, withdrawal=Assignment.Withdrawal.RECOGNISED
-        )
-        Assignment.objects.filter(repeat_of=assignment).update(
-            state=withdrawn, withdrawal=Assignment.Withdrawal.FIRST_WITHDRAWN
-        )
+        unfinished = assignment.reviewer.assignments.filter(state__in=TO_DO)
+        for handed in unfinished.filter(sharing_an_answer(assignment.item)):
+            handed.state = Assignment.State.WITHDRAWN
+            handed.withdrawal = (
+                Assignment.Withdrawal.RECOGNISED
+                if handed == assignment
+                else Assignment.Withdrawal.SAME_ANSWER
+            )
+            handed.save(update_fields=["state", "withdrawal"])
+            if handed.slot:
+                fill_slot(study, handed.item, handed.slot)
         record(study, assignment.reviewer, "source.recognised", assignment=assignment.pk)
-        if assignment.slot:
-            fill_slot(study, assignment.item, assignment.slot)
     return True

@@ -50,6 +50,11 @@ def fill_slot(study: Study, item: Item, slot: int) -> Assignment | None:
     return assignment
 
 
+def sharing_an_answer(item: Item) -> Q:
+    answers = [answer for answer in (item.answer_1_id, item.answer_2_id) if answer]
+    return Q(item__answer_1__in=answers) | Q(item__answer_2__in=answers)
+
+
 def live(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     return assignments.exclude(state=Assignment.State.WITHDRAWN)
 
@@ -73,7 +78,9 @@ def refill_first_slots() -> None:
 
 
 def _eligible(study: Study, item: Item) -> list[Member]:
-    """Reviewers who have never been given the item or, if the protocol says so, its case."""
+    """Reviewers who know none of its answers and never had it or, by protocol, its case."""
     once_a_case = Protocol(**study.protocol).planning.same_case == "never"
-    seen = Assignment.objects.filter(Q(item__case=item.case_id) if once_a_case else Q(item=item))
+    given = Q(item__case=item.case_id) if once_a_case else Q(item=item)
+    recognised = sharing_an_answer(item) & Q(withdrawal=Assignment.Withdrawal.RECOGNISED)
+    seen = Assignment.objects.filter(given | recognised, item__case=item.case_id)
     return list(study.members.filter(reviews=True).exclude(pk__in=seen.values("reviewer")))

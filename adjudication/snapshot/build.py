@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 from django.db import connection
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Count, Exists, Max, OuterRef, Q
 from django.utils import timezone
 
 from adjudication.models import Dispute, Verdict
@@ -234,6 +234,13 @@ class _Builder:
             answers_held=answers.filter(state=Answer.State.HELD).count(),
             answers_edited=answers.filter(released__edited=True).count(),
             answers_excluded=answers.filter(state=Answer.State.EXCLUDED).count(),
+            items_with_changed_text=Assignment.objects.filter(
+                reviewer__study=study, state=Assignment.State.SUBMITTED
+            )
+            .values("item")
+            .annotate(one=Count("text_1", distinct=True), two=Count("text_2", distinct=True))
+            .filter(Q(one__gt=1) | Q(two__gt=1))
+            .count(),
             sources_recognised=Assignment.objects.filter(
                 reviewer__study=study, withdrawal=Assignment.Withdrawal.RECOGNISED
             ).count(),

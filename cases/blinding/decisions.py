@@ -17,6 +17,8 @@ def add_rule(actor: Member, phrase: str, replacement: str = "") -> None:
     access.require(actor, access.holds_key, actor.study)
     check_rule(Rule(phrase, replacement))
     with changing(actor.study_id, *UNLOCKED) as study:
+        if options_for(study).style == "verbatim":
+            raise Refusal("This study shows its answers verbatim, so no rule can apply to them.")
         if study.blinding_rules.filter(phrase__iexact=phrase).exists():
             raise Refusal("The study already has a rule for this phrase.")
         rule = study.blinding_rules.create(phrase=phrase, replacement=replacement)
@@ -46,8 +48,9 @@ def edit_answer(actor: Member, answer_id: int, version: int, text: str, reason: 
     reason = stated(reason, "the edit")
     with _deciding(actor, answer_id, version) as answer:
         key.store_edit(answer, text)
-        original = key.originals(actor.study, [answer.pk])[answer.pk]
-        store_version(answer, blind(original, options_for(actor.study)), edited=True)
+        originals = key.originals(Answer.objects.filter(pk=answer.pk))
+        [blinded] = blind(originals.values(), options_for(actor.study))
+        store_version(answer, blinded, edited=True)
         record(
             actor.study,
             actor,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from itertools import islice
 
 from django.db.models import Max, QuerySet
 from django.utils import timezone
@@ -44,33 +45,31 @@ def normalise_answers(
     options = options_for(run.study)
     answers = _included_answers(run.study).select_related("latest", "released")
     total = answers.count()
-    pending = list(answers.exclude(blinded_in=run).values_list("pk", flat=True))
-    for start in range(0, len(pending), _CHUNK):
-        ids = pending[start : start + _CHUNK]
-        originals = key.originals(run.study, ids)
-        blinded = {pk: blind(original, options) for pk, original in originals.items()}
+    originals = key.originals(answers.exclude(blinded_in=run))
+    results = zip(originals, blind(originals.values(), options), strict=True)
+    done = total - len(originals)
+    while blinded := dict(islice(results, _CHUNK)):
         with changing(run.study_id) as study:
             # An edit or a rule since we read the originals has started a newer run.
             if study.state not in UNLOCKED or run != newest_run(study):
                 return
-            for answer in answers.filter(pk__in=ids):
+            for answer in answers.filter(pk__in=blinded):
                 store_version(answer, blinded[answer.pk], edited=bool(originals[answer.pk].edit))
-            Answer.objects.filter(pk__in=ids).update(blinded_in=run)
-            done = total - len(pending) + start + len(ids)
+            Answer.objects.filter(pk__in=blinded).update(blinded_in=run)
+            done += len(blinded)
             _show_progress(run, _NORMALISING_SHARE * done / total)
         progress(done, total)
 
 
 def _audit_leaks(run: BlindingRun) -> None:
-    answers = _included_answers(run.study).exclude(latest=None).order_by("case__number", "pk")
-    rows = list(answers.values_list("pk", "case__group", "latest__parts"))
-    samples = []
-    for start in range(0, len(rows), 500):
-        chunk = rows[start : start + 500]
-        originals = key.originals(run.study, [pk for pk, _, _ in chunk])
-        for pk, group, parts in chunk:
-            blinded = "\n\n".join(part["markdown"] for part in parts)
-            samples.append(Sample(group, originals[pk].code, originals[pk].text, blinded))
+    """Of the final texts that reviewers get."""
+    released = _included_answers(run.study).exclude(released=None).order_by("case__number", "pk")
+    originals = key.originals(released)
+    samples = [
+        Sample(group, originals[pk].code, originals[pk].text, parts[-1]["markdown"])
+        for pk, group, parts in released.values_list("pk", "case__group", "released__parts")
+        if pk in originals  # The key holder may have released another since.
+    ]
     findings = audit(
         samples,
         lambda share: _show_progress(run, _NORMALISING_SHARE + (99 - _NORMALISING_SHARE) * share),

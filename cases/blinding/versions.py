@@ -1,10 +1,11 @@
 """Turning one original into a stored version of its blinded text."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, replace
 
 from cases import key
 from cases.models import Answer, BlindedText, Study
-from cases.normalise import VERSION, Blinded, Options, Rule, normalise
+from cases.normalise import VERSION, Blinded, Options, Rule, normalise, normalise_all
 from cases.protocol import CasesProtocol
 
 
@@ -18,13 +19,15 @@ def options_for(study: Study) -> Options:
     )
 
 
-def blind(original: key.Original, options: Options) -> Blinded:
-    blinded = normalise(original.text, options)
-    if not original.edit:
-        return blinded
-    edited = normalise(original.edit, options)
-    removed = blinded.words_removed + blinded.words - edited.words
-    return replace(edited, words_removed=max(removed, 0))
+def blind(originals: Collection[key.Original], options: Options) -> Iterator[Blinded]:
+    """Each one's blinded text, or that of the key holder's edit of it."""
+    texts = [(original.text, original.question) for original in originals]
+    for original, blinded in zip(originals, normalise_all(texts, options), strict=True):
+        if original.edit:
+            edited = normalise(original.edit, options, original.question)
+            removed = blinded.words_removed + blinded.words - edited.words
+            blinded = replace(edited, words_removed=max(removed, 0))
+        yield blinded
 
 
 def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:

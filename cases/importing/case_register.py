@@ -56,11 +56,13 @@ class CaseRegister:
         return case.label
 
     def cases(self) -> list[CaseRow]:
+        # Case 2, with no patient, must not join the group of patient 2.
+        grouped = "group" in self._layout.roles
         return [
             CaseRow(
                 label=case.label,
                 question=case.question,
-                group=case.group or case.label,
+                group=case.group or (f"(case {case.label})" if grouped else case.label),
                 fields={
                     h.lower(): v for h, v in case.fields.items() if h not in self.varying_fields
                 },

@@ -112,7 +112,7 @@ def _assemble(
     kept = [header for header in layout.fields if header.lower() in used]
     empty = [h for h in layout.fields if h.lower() not in used and h not in register.varying_fields]
     lists = {
-        "Columns kept as case fields": kept,
+        "Columns kept as case fields, which reviewers do not see": kept,
         "Columns ignored": [*layout.ignored, *empty],
         "Cases left out because they have no answer": [
             case.label for case in all_cases if case.label not in answered

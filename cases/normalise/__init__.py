@@ -1,5 +1,6 @@
 """Turns an answer into the blinded text that reviewers see, without changing its meaning."""
 
+from .in_bulk import normalise_all
 from .pipeline import VERSION, normalise
 from .rendering import render
 from .study_rules import check_rule
@@ -15,5 +16,6 @@ __all__ = [
     "Style",
     "check_rule",
     "normalise",
+    "normalise_all",
     "render",
 ]

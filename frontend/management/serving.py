@@ -37,11 +37,16 @@ def site_address(host: str, port: int) -> str:
     return settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def link_lines(study: Study, site: str) -> list[str]:
-    """A new link for each member that a command made. Coordinators make the others'."""
+def link_lines(study: Study, site: str, name: str | None = None) -> list[str]:
+    """A new link for the member of that name, or for each member that a command made."""
+    people = study.members.filter(simulated=False)
+    chosen = people.filter(name__iexact=name) if name else people.filter(invited_by=None)
+    if not chosen:
+        known = ", ".join(member.name for member in people)
+        raise Refusal(f"{study.slug} has no member named {name}. Its members are: {known}.")
     return [
         f"{roles_of(member)[0].replace(' ', '-'):<12}{link_address(issue_link(member), site)}"
-        for member in study.members.filter(invited_by=None, simulated=False)
+        for member in chosen
     ]
 
 

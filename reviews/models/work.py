@@ -77,7 +77,7 @@ class Assignment(models.Model):
 
     class Withdrawal(models.TextChoices):
         RECOGNISED = "recognised"  # The reviewer knew who wrote an answer.
-        FIRST_WITHDRAWN = "first_withdrawn"  # A repeat has nothing left to repeat.
+        SAME_ANSWER = "same_answer"  # as in an item that they recognised
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
     reviewer = models.ForeignKey(Member, models.RESTRICT, related_name="assignments")

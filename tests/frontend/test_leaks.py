@@ -16,10 +16,10 @@ from cases.blinding.decisions import add_rule
 from cases.links import issue_link
 from cases.members import Role, add_member
 from cases.models import Answer, Study
-from cases.models.sealed import System
+from cases.models.sealed import Source, System
 from frontend.downloads import DOWNLOADS
 from frontend.pages import reviewing
-from reviews.guesses import call_for_guesses
+from reviews.guesses import call_for_guesses, submit_guess
 from reviews.launch import Team
 from reviews.models import Assignment
 from reviews.queue import ToGuess, next_step
@@ -27,7 +27,9 @@ from tests.studies import (
     ADVICE,
     SYSTEMS,
     answer_file,
+    click,
     coordinator,
+    finish,
     key_holder,
     open_study,
     reviewers,
@@ -128,6 +130,8 @@ def study(tmp_path):
     work(me, lambda _: {"pair-preference": ["a"]}, limit=3)
     take_next(me)
     call_for_guesses(coordinator(study))
+    for other in others:
+        submit_guess(other.guesses.first(), {"option": ["unknown"], "cue": ["CUE-CANARY"]})
     return study
 
 
@@ -220,13 +224,14 @@ def test_system_names_reach_a_reviewer_only_as_guess_options_and_always_all_of_t
     while assignment := take_next(me):
         pages.append(client.get(f"/review/{assignment.token}/").text)
         complete_review(assignment, {"pair-preference": ["a"]})
+    finish(study, click("a"))
     assert len(pages) == 8
     assert not re.search(NAMES, without_tokens("".join(pages)))
-    assert me.guesses.count() == 4
     while isinstance(step := next_step(me), ToGuess):
         page = client.get(f"/guess/{step.token}/").text
         assert re.findall(r"\w+-CANARY-\d", page) == sorted(SYSTEMS)
         client.post(f"/guess/{step.token}/", {"option": "unknown"})
+    assert me.guesses.exclude(made_at=None).count() == 4
 
 
 def transcript(study, others_click):
@@ -245,8 +250,10 @@ def transcript(study, others_click):
 
 def test_pages_depend_neither_on_the_key_nor_on_what_others_said():
     agreeing, differing = open_study(), open_study()
-    for system in System.objects.filter(study=differing):
-        System.objects.filter(pk=system.pk).update(name=system.name[::-1])
+    one, other = System.objects.filter(study=differing)
+    for source in Source.objects.filter(system__study=differing):
+        source.system = one if source.system == other else other
+        source.save()
     pages = transcript(agreeing, "tie")
     assert len(pages) == 5
     assert pages == transcript(differing, "both_bad")  # Here, each of the reviews opens a dispute.

@@ -7,7 +7,7 @@ from annotate.errors import NotFound, Refusal
 from cases.models import Study
 from reviews import release
 from reviews.batches import create_batch, stock_of
-from reviews.launch import Team, draft_study, launch
+from reviews.launch import Team, draft_study, earlier_study, launch
 from reviews.models import Assignment, Batch, Item
 from reviews.queue import Idle, next_step
 from tests.studies import (
@@ -41,6 +41,15 @@ def test_a_study_that_cannot_run_says_so_and_stores_nothing(file, form, team, se
     with pytest.raises(Refusal, match=message):
         draft_study(file, protocol_file(form, planning=settings), team)
     assert not Study.objects.exists()
+
+
+def test_a_study_is_resumed_only_with_the_same_protocol_and_guess_options():
+    study, file = open_study(), answer_file()
+    assert earlier_study(file) == earlier_study(file, protocol_file()) == study
+    assert earlier_study(answer_file(5)) is None
+    assert earlier_study(file, protocol_file("rubric")) is None
+    hidden = dict(zip(SYSTEMS, "xyz", strict=True))
+    assert earlier_study(file, protocol_file(guess_options=hidden)) is None
 
 
 def test_batches_take_each_case_once_and_go_to_the_chosen_reviewers():

@@ -1,6 +1,7 @@
 import pytest
 
 from adjudication.completion import complete_review
+from adjudication.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from cases.models.sealed import Source
@@ -36,10 +37,13 @@ def test_guesses_wait_for_the_last_rating_of_the_last_batch():
     assert next_step(reviewer) == Idle.MORE_TO_COME
     create_batch(study, None, 6)
     sweep("reviews")
-    work(reviewer, click("tie"), limit=3)
+    work(reviewer, click("tie"))
+    assert next_step(reviewer) == Idle.GUESS_TO_COME  # A third opinion may yet come.
     assert not Guess.objects.exists()
 
-    work(reviewer, click("tie"))
+    for other in reviewers(study)[1:]:
+        work(other, click("tie"))
+    assert progress_of(study).unfinished == {"Blind guesses still to make": 9}
     asked = []
     while isinstance(step := next_step(reviewer), ToGuess):
         asked.append(Guess.objects.get(token=step.token))

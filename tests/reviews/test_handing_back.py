@@ -8,6 +8,7 @@ from reviews.launch import Team
 from reviews.models import Review
 from reviews.submission import Outcome, hand_back_as_recognised
 from tests.studies import (
+    SYSTEMS,
     answer_file,
     click,
     finish,
@@ -39,6 +40,16 @@ def test_a_recognised_item_goes_to_someone_else_and_a_late_review_counts_nowhere
     snapshot = take_snapshot(study, None)
     assert {rating.value for rating in snapshot.ratings} == {"tie"}
     assert (snapshot.study.sources_recognised, snapshot.disputes) == (1, ())
+
+
+def test_a_recognised_answer_is_not_shown_to_that_reviewer_again():
+    study = open_study(answer_file(2, SYSTEMS), team=Team(4), guess={"when": "end"})
+    handed = take_next(reviewer := reviewers(study)[0])
+    hand_back_as_recognised(handed)
+    finish(study, click("a"))
+    shown = reviewer.assignments.exclude(opened_at=None).filter(item__case=handed.item.case)
+    assert list(shown) == [handed]  # Of three answers, every pair holds one of those two.
+    assert [guess.answer.case == handed.item.case for guess in reviewer.guesses.all()] == [False]
 
 
 def test_a_submitted_review_cannot_be_handed_back():

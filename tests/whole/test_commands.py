@@ -32,8 +32,14 @@ def test_start_resumes_its_study_after_a_crash_with_sessions_intact(tmp_path):
         assert visitor.next_item()[0] == in_hand.replace(first.site, second.site)
         assert "1 done" in Visitor(second.links("reviewer")[0]).next_item()[1]
         port = second.site.rpartition(":")[2]
-        links = annotate("links", "study-1", "--port", port, cwd=tmp_path).stdout.splitlines()
-        assert "1 done" in Visitor(links[1].split()[1]).next_item()[1]
+        done = annotate("links", "study-1", "--member", "reviewer 1", "--port", port, cwd=tmp_path)
+        _, link = done.stdout.split()
+        assert "1 done" in Visitor(link).next_item()[1]
+    assert {path.name for path in tmp_path.iterdir()} == {
+        answers.name,
+        "annotate-data",
+        "server.log",
+    }
     assert len(exported_ratings(tmp_path)) == 5
     for name in ("secret-key", "annotate.sqlite3"):
         assert stat.S_IMODE((tmp_path / "annotate-data" / name).stat().st_mode) == 0o600

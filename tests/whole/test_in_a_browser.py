@@ -97,7 +97,7 @@ def run_study(browser, server, fill_in):
 
     coordinator.press("Progress")
     assert "Every item has its verdict" in coordinator.text
-    assert "8 made, 0 waiting" in coordinator.text
+    assert "8 made, 0 to come" in coordinator.text
     coordinator.press("Lock the study")
     coordinator.press("Lock the study")
     coordinator.press("Report")

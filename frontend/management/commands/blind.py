@@ -5,9 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing import AnswerFile, AnswerRow
+from cases.importing import AnswerRow
 from cases.leak_audit import LeakAudit, Sample, audit
-from cases.normalise import VERSION, Blinded, Options, normalise
+from cases.normalise import VERSION, Blinded, Options, normalise_all
 from frontend.management.base import AnnotateCommand, add_answer_file_options
 from frontend.management.output import write_file
 
@@ -31,11 +31,13 @@ class Command(AnnotateCommand):
         settings = Options(options.style, file.systems, options.keep_courtesies)
         progress = self.progress("Normalising")
         results = []
-        for done, answer in enumerate(file.answers, 1):
-            results.append((answer, normalise(answer.text, settings)))
-            progress(done, len(file.answers))
+        questions = {case.label: case.question for case in file.cases}
+        texts = [(answer.text, questions[answer.case]) for answer in file.answers]
+        for answer, blinded in zip(file.answers, normalise_all(texts, settings), strict=True):
+            results.append((answer, blinded))
+            progress(len(results), len(file.answers))
         released = [(answer, blinded) for answer, blinded in results if not blinded.holds]
-        write_file(options.out, _lines(file, released))
+        write_file(options.out, _lines(questions, released))
 
         groups = {case.label: case.group for case in file.cases}
         auditing = self.progress("Auditing")
@@ -61,11 +63,10 @@ class Command(AnnotateCommand):
 
 
 def _final(blinded: Blinded) -> str:
-    return "\n\n".join(part.markdown for part in blinded.parts if part.kind == "final")
+    return blinded.parts[-1].markdown
 
 
-def _lines(file: AnswerFile, released: Results) -> Iterator[str]:
-    questions = {case.label: case.question for case in file.cases}
+def _lines(questions: dict[str, str], released: Results) -> Iterator[str]:
     for answer, blinded in released:
         row = {"case_id": answer.case, "question": questions[answer.case], "system": answer.system}
         yield json.dumps(row | {"answer": _final(blinded)}, ensure_ascii=False) + "\n"

@@ -11,9 +11,10 @@ class Command(AnnotateCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
+        parser.add_argument("--member", metavar="NAME", help="for this member alone")
         add_address_options(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()
         site = site_address(options.host, options.port)
-        self.say("\n".join(link_lines(study_named(options.study), site)))
+        self.say("\n".join(link_lines(study_named(options.study), site, options.member)))

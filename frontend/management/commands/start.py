@@ -31,7 +31,7 @@ class Command(ServingCommand):
         file = self.read_answer_file(options)
         listener = self.listen(options)
         prepare_data_folder()
-        study = earlier_study(file, protocol_file.protocol if options.form else None)
+        study = earlier_study(file, protocol_file if options.form else None)
         if study is None:
             study = self._draft(file, protocol_file, options)
         else:

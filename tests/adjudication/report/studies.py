@@ -31,6 +31,7 @@ FACTS = {
     "answers_held": 0,
     "answers_edited": 0,
     "answers_excluded": 0,
+    "items_with_changed_text": 0,
     "sources_recognised": 0,
     "guesses_made": 0,
     "guess_options": (),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from adjudication.closing import lock_study
@@ -16,14 +18,17 @@ from reviews.models import Item
 from tests.studies import (
     SYSTEMS,
     answer_file,
+    click,
     close,
     coordinator,
+    finish,
     key_holder,
     open_study,
     reviewers,
     sign_in,
     sweep,
     take_next,
+    work,
 )
 
 pytestmark = pytest.mark.django_db
@@ -128,6 +133,27 @@ def test_a_rule_that_could_change_the_meaning_is_refused():
     page = sign_in(key_holder(study)).post(f"/studies/{study.slug}/blinding/", {"phrase": "do not"})
     assert "There is a problem" in page.text
     assert not study.blinding_rules.exists()
+
+
+def test_a_verbatim_study_takes_no_rule():
+    with pytest.raises(Refusal, match="verbatim"):
+        decisions.add_rule(key_holder(open_study(blinding={"style": "verbatim"})), "kindly")
+
+
+def test_an_opener_that_answers_the_question_stays():
+    file = answer_file(1, texts={(0, 0): "Of course! Take it with a meal."})
+    case = replace(file.cases[0], question="Can I take ibuprofen with food?")
+    open_study(replace(file, cases=(case,)))
+    assert "Of course! Take it with a meal." in map(text_of, Answer.objects.all())
+
+
+def test_the_report_counts_items_whose_reviewers_saw_different_versions():
+    study = open_study(answer_file(3))
+    work(reviewers(study)[0], click("tie"))
+    decisions.add_rule(key_holder(study), "drink water", "take fluids")
+    sweep()
+    finish(study, click("tie"))
+    assert take_snapshot(study, None).study.items_with_changed_text == 2
 
 
 def test_a_run_that_a_newer_one_has_overtaken_stores_nothing():

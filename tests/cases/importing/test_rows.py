@@ -2,6 +2,7 @@
 
 import pytest
 
+from cases.importing import read_answers
 from tests.cases.importing.files import ASK, DOSE, FEVER, LONG, WIDE, YES, with_column
 
 
@@ -27,7 +28,11 @@ def test_other_spellings_are_one_case_system_group_and_subgroup(folder):
             ["c3", "", "Renal", "Why?", "Birch", ASK],
         ]
     )
-    assert [(c.label, c.group) for c in file.cases] == [("c1", "P1"), ("c2", "P1"), ("c3", "c3")]
+    assert [(c.label, c.group) for c in file.cases] == [
+        ("c1", "P1"),
+        ("c2", "P1"),
+        ("c3", "(case c3)"),
+    ]
     assert [case.fields["topic"] for case in file.cases] == ["Renal"] * 3
     assert file.systems == ("Model A", "Birch")
     assert '"model a" is read as "Model A".' in file.notes
@@ -113,3 +118,9 @@ def test_problems_are_listed_together_then_counted(folder):
 
 def test_a_message_carries_no_terminal_codes(folder):
     assert r'"\x1b[2J"' in folder.refusal([LONG[0], [1, "Q", "", "\x1b[2J", "a\0"]], ".jsonl")
+
+
+def test_a_case_without_a_patient_joins_no_patients_group(tmp_path):
+    path = tmp_path / "answers.csv"
+    path.write_text("case_id,patient_id,question,gpt-4\n1,2,Why?,Rest.\n2,,How?,Walk.\n")
+    assert [case.group for case in read_answers(path).cases] == ["2", "(case 2)"]

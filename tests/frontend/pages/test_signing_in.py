@@ -86,12 +86,13 @@ def test_an_invitation_can_be_taken_up_with_an_existing_account():
 
 
 def test_a_key_holder_cannot_take_up_a_reviewers_invitation_with_their_account():
-    study = open_study()
+    study, same_answers = open_study(), open_study()
     client = sign_in(key_holder(study))
-    link = invite(client, study, "Myself")
-    assert "Join with my account" not in client.get(link).text
-    assert client.post(link, {"join": ""}).status_code == 404
-    assert study.members.get(name="Myself").user is None
+    for target, inviter in [(study, client), (same_answers, sign_in(coordinator(same_answers)))]:
+        link = invite(inviter, target, "Myself")
+        assert "Join with my account" not in client.get(link).text
+        assert client.post(link, {"join": ""}).status_code == 404
+        assert target.members.get(name="Myself").user is None
 
 
 def test_a_blind_coordinator_has_no_way_to_the_key():
