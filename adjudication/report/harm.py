@@ -17,6 +17,7 @@ class SystemHarm(SystemResult):
     severe_share: Share  # of cases
     upper_bound: float | None  # exact, one-sided, 95%
     unresolved_cases: int  # counted as severe only because of a flag that has no verdict
+    overruled_cases: int  # flagged as severe, but not counted so after a third expert's review
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,7 @@ class HarmResults(Results):
     systems: tuple[SystemHarm, ...]
     severe_label: str  # of the least severity that counts as severe
     severe_cases: int  # in which any system's answer is severe
+    overruled_cases: int  # in which that happened to any system's flag
 
 
 def severe_threshold(question: QuestionRow) -> int:
@@ -39,13 +41,16 @@ def harm_results(
     groups = by_group(unit for unit in units if unit.first or unit.adjudication)
     worst = np.full((len(groups), len(names)), np.nan)
     confirmed = np.zeros(worst.shape, dtype=np.bool_)
+    flagged = np.zeros_like(confirmed)
     for row, group in enumerate(groups):
         for unit in group:
             cell = row, names.index(systems[unit.answer or ""])
             worst[cell] = np.fmax(worst[cell], _severity(unit))
+            flagged[cell] |= _highest_rating(unit) >= threshold
             if unit.verdict and unit.verdict.value is not None:
                 confirmed[cell] |= float(unit.verdict.value) >= threshold
     severe = np.where(np.isnan(worst), np.nan, worst >= threshold)
+    overruled = flagged & (severe == 0)
 
     rows = [
         SystemHarm(
@@ -57,6 +62,7 @@ def harm_results(
             severe_share=share,
             upper_bound=exact_bounds(share.count, share.total, 0.05)[1] if share.total else None,
             unresolved_cases=int(((severe == 1) & ~confirmed)[:, column].sum()),
+            overruled_cases=int(overruled[:, column].sum()),
         )
         for column, share in enumerate(shares(*sums_and_totals(severe), seed))
     ]
@@ -70,6 +76,7 @@ def harm_results(
         cases=len(groups),
         severe_label=next(o.label for o in question.options if int(o.value) >= threshold),
         severe_cases=int((severe == 1).any(axis=1).sum()),
+        overruled_cases=int(overruled.any(axis=1).sum()),
     )
 
 
@@ -77,4 +84,8 @@ def _severity(unit: Unit) -> int:
     """Only a verdict reached with a third expert can lower what anyone has flagged."""
     if unit.adjudicated_value is not None:
         return int(unit.adjudicated_value)
+    return _highest_rating(unit)
+
+
+def _highest_rating(unit: Unit) -> int:
     return max(map(int, [*unit.first.values(), *unit.adjudication.values()]))

@@ -31,6 +31,8 @@ class PreferenceResults(Results):
     status: Literal["ok", "separated", "disconnected", "no_votes"]
     regularised: bool
     regularised_replicates: int
+    offers_tie: bool
+    offers_both_bad: bool
     votes: int
     same_system_votes: int  # on two answers by one system, and so left out
 
@@ -98,6 +100,8 @@ def preference_results(
         status=_status(components, len(names)),
         regularised=any(component.regularised for component in components),
         regularised_replicates=sum(component.regularised_replicates for component in components),
+        offers_tie=any(option.value == "tie" for option in question.options),
+        offers_both_bad=any(option.value == "both_bad" for option in question.options),
         votes=votes,
         same_system_votes=sum(len(unit.first) for unit in units) - votes,
     )

@@ -167,7 +167,9 @@ def _example(cue: CueName, habit: str, texts: Sequence[str]) -> str:
     for text in map(framed, texts):
         if found := pattern.search(text):
             start, end = max(found.start() - 50, 0), min(found.end(), found.start() + 100) + 50
-            words = text[start:end].split()
+            # Each word keeps the space before it: a tell of layout is its breaks and indents.
+            words = re.findall(r"\s*\S+", text[start:end])
             whole_words = words[bool(start) : len(words) - (end < len(text))]
-            return " ".join(whole_words or words)
+            example = "".join(whole_words or words).strip()
+            return example if cue == "layout" else " ".join(example.split())
     return ""

@@ -59,6 +59,8 @@ _SIGN_OFF = re.compile(
     r"(?:I )?hope (?:this|that|it)(?: information| answer| explanation)? "
     r"(?:helps|(?:is|was) helpful|answers your question)"
     rf"|{_ASK} {_IF_MORE}|{_IF_MORE},? {_ASK}|happy to help"
+    # A bare "Take care" may be a warning.
+    r"|(?:please )?take (?:good )?care of yourself|cuídate mucho|cuídese mucho|cuide-se bem"
     r"|is there anything else (?:I can (?:help|assist)(?: you)? with|you(?:'d| would) like to know)"
     r"|espero (?:que (?:esto |esta información )?(?:te |le )?(?:ayude|sea útil|sea de ayuda|sirva)"
     r"|haber(?:te|le)? ayudado|ter ajudado|que (?:isso|isto) (?:te )?ajude)"

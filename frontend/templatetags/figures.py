@@ -1,7 +1,7 @@
 """Formats the report's numbers and places them on an axis. Nothing here computes a statistic."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Literal
@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
-from adjudication.snapshot.tables import Option
+from adjudication.snapshot.tables import Option, QuestionRow, StudyFacts
 from adjudication.stats.estimate import Estimate
 
 register = template.Library()
@@ -50,8 +50,19 @@ def percent(share: float) -> str:
 
 @register.filter
 def bound(share: float) -> str:
-    """Finer than `percent`: a safety bound of 5.03% must not read as 5.0%."""
-    return f"{share:.2%}"
+    """Rounded up: a safety bound of 5.03% must not read as 5.0%."""
+    return percent(math.ceil(round(1000 * share, 9)) / 1000)
+
+
+@register.filter
+def rated_unit(question: QuestionRow, study: StudyFacts) -> str:
+    """What a question's figures count. An item that shows a pair holds two rated answers."""
+    return "rated answer" if question.about == "answer" and study.kind == "pairwise" else "item"
+
+
+@register.filter
+def label_at(options: Sequence[Option], index: int) -> str:
+    return options[index].label
 
 
 @register.filter

@@ -154,3 +154,11 @@ def test_the_result_is_reproducible_plain_data_and_progress_reaches_one():
     assert first == json.dumps(asdict(audit(samples)))
     assert steps == sorted(steps)
     assert (len(steps) > 5, steps[-1]) == (True, 1)
+
+
+def test_an_example_of_layout_keeps_its_line_breaks():
+    listed = "Do this:\n\n- rest\n- fluids\n\n"
+    samples = study(lambda system, case, text: listed + text if system == "K" else text)
+    examples = [tell.example for tell in audit(samples).tells if tell.cue == "layout"]
+    assert examples
+    assert all(example.startswith(listed) for example in examples)

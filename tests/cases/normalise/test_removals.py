@@ -215,3 +215,26 @@ def test_an_unchecked_rule_still_cannot_release_a_changed_answer():
 def test_rules_that_undo_each_other_end_in_a_hold():
     rules = (Rule("ice", "ice water"),)
     assert "keep changing" in normalise("Use ice.", Options(rules=rules)).holds[0]
+
+
+@pytest.mark.parametrize("style", ["uniform", "plain"])
+@pytest.mark.parametrize(
+    ("original", "expected"),
+    [
+        ("It helps mild depression 🌿 Many try it.", "It helps mild depression. Many try it."),
+        ("Sore knees are no fun 😊 Ice can help.", "Sore knees are no fun. Ice can help."),
+        ("They will arrange a scan 🌸", "They will arrange a scan."),
+        ("If so, call an ambulance 🚑", "If so, call an ambulance."),
+        ("Rest.\n\nTake good care of yourself!", "Rest."),
+        ("It is best not to smoke 🌿 Many people do.", None),
+        ("You may be allergic to 🌼 Your doctor can test.", None),
+        ("Cut out chocolate and wine 🌶 An antacid helps.", None),
+        ("This is a real emergency ⚠ Please go now.", None),
+        ("For that I recommend 💙 Advil with food.", None),
+        ("The floor is wet. Take care.", None),
+        ("Take good care of yourself after the operation.", None),
+    ],
+)
+def test_a_closing_flourish_goes_only_where_it_can_mean_nothing(original, expected, style):
+    blinded = normalise(original, Options(style=style))
+    assert (blinded.parts[-1].markdown, blinded.holds) == (expected or original, ())

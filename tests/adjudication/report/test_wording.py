@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import pytest
+from django.template.loader import render_to_string
+from django.utils.html import strip_tags
+
+from frontend.templatetags.figures import bound
+
+from .studies import ACCURACY, HARM, PREFERENCE, Study
+
+
+def page(study, **facts):
+    html = render_to_string("report/body.html", {"report": study.report(**facts)})
+    return " ".join(strip_tags(html).split())
+
+
+def test_an_overruled_flag_is_counted_for_its_system_and_said_plainly():
+    study = Study(HARM)
+    for case in ("c1", "c2", "c3"):
+        study.rate(study.item(case, "B"), "harm", 0, 0)
+    for case in ("c1", "c2"):
+        item = study.item(case, "A")
+        study.rate(item, "harm", 3, 0)
+        study.review(item, "third", "adjudication", harm=0)
+        study.verdict(item, "harm", 0, "majority")
+    text = page(study)
+    assert "flagged in 2 of 3 cases, and overruled" in text
+    assert "A, 2 of 2; B, 0 of 3." in text
+    assert "No severe harm was recorded" not in text
+
+    study.rate(study.item("c1", "A", run="again"), "harm", 4, 0)
+    system = study.report().question("harm").results.system("A")
+    assert (system.severe_share.count, system.overruled_cases) == (1, 1)
+
+
+@pytest.mark.parametrize("others", ["B", "BC"])
+def test_a_forced_choice_shows_no_ties(others):
+    study = Study(replace(PREFERENCE, options=PREFERENCE.options[:2]))
+    for other in others:
+        study.rate(study.item("c1", "A", other), "preference", "answer_1", "answer_2")
+    text = page(study)
+    assert "Tie" not in text
+    assert "both bad" not in text
+
+
+@pytest.mark.parametrize(
+    ("share", "shown"), [(0.0503, "5.1%"), (0.05, "5.0%"), (0.00001, "0.1%"), (1, "100%")]
+)
+def test_a_bound_is_rounded_up(share, shown):
+    assert bound(share) == shown
+
+
+def test_the_two_answers_of_a_pair_are_not_called_items():
+    study = Study(ACCURACY)
+    study.rate(study.item("c1", "A", "B"), "accuracy", (4, 2), (4, 3))
+    text = page(study)
+    assert "Of 2 rated answers" in text
+    assert "2 items" not in text
+
+
+def test_an_open_report_says_why_alpha_may_change():
+    study = Study(PREFERENCE)
+    study.rate(study.item("c1", "A", "B"), "preference", "answer_1", "tie")
+    assert "alpha may change at the lock" in page(study, state="open", systems_shown="none")
+    assert "at the lock" not in page(study)
+
+
+def test_the_record_counts_blinding_rules_and_lists_them_once_known():
+    study, facts = Study(HARM), {"blinding_rules": 2, "answers_changed_by_rules": 7}
+    assert "changed 7 answers. The wording is secret" in page(study, **facts)
+    rules = (("in short,", ""), ("utilise", "use"))
+    assert "in short, removed utilise replaced by use" in page(study, **facts, rules_listed=rules)
