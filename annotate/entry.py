@@ -48,4 +48,5 @@ def manage(argv: list[str]) -> None:
     try:
         execute_from_command_line(argv)
     except KeyboardInterrupt:
+        print("\nStopped. Run the same command to go on.", file=sys.stderr)
         sys.exit(130)

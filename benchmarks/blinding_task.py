@@ -11,6 +11,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from joblib.externals.loky import get_reusable_executor
+
 from benchmarks.installation import throwaway_installation
 from cases.importing import AnswerFile, read_answers
 
@@ -49,10 +51,15 @@ def main() -> None:
             steps.add(run.percent_done)
             time.sleep(0.25)
         seconds = time.perf_counter() - began
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    get_reusable_executor(reuse=True).shutdown()  # A process's peak is known once it has ended.
+    main_process, helper = (
+        resource.getrusage(who).ru_maxrss / 1024
+        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
     print(
-        f"{len(file.answers):,} answers: {seconds:.1f} s, {megabytes:.0f} MB at most, "
-        f"{len(steps)} steps of progress seen"
+        f"{len(file.answers):,} answers: {seconds:.1f} s, {main_process:.0f} MB, "
+        f"{len(steps)} steps of progress seen. "
+        f"The largest helper process: {helper:.0f} MB."
     )
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from django.db.models import QuerySet
 
+from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import access
 from cases.changes import changing, record, stated
@@ -116,7 +117,12 @@ def disclose_in_emergency(actor: Member, answer: Answer, reason: str) -> str:
     access.require(actor, access.holds_key, answer.case.study)
     reason = stated(reason, "the disclosure")
     with changing(actor.study_id) as study:
-        record(study, actor, "key.emergency", answer=answer.pk, reason=reason)
+        earlier = AuditEntry.objects.filter(
+            study_id=study.pk, action="key.emergency", details__answer=answer.pk
+        )
+        # A reload of the page is no second disclosure.
+        action = "key.emergency_shown_again" if earlier.exists() else "key.emergency"
+        record(study, actor, action, answer=answer.pk, reason=reason)
         return Source.objects.get(answer=answer).system.name
 
 

@@ -31,7 +31,7 @@ def add_member(
         raise Refusal("Simulated reviewers can join only a study that is marked as a simulation.")
     with changing(study.pk):
         if study.members.filter(name__iexact=name).exists():
-            raise Refusal(f"The study already has a member named {name}.")
+            raise Refusal(f"The study already has a member named {name}. They can get a new link.")
         member = Member.objects.create(
             study=study,
             user=user,

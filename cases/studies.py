@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotate.errors import Refusal
 from cases import key
 from cases.chance import stream
 from cases.changes import record
@@ -87,6 +88,10 @@ def _store_cases(study: Study, file: AnswerFile) -> dict[str, Case]:
         batch_size=500,
     )
     for case, row in zip(cases, rows, strict=True):
-        for number, pixels in enumerate(map(strip_image, row.images), 1):
+        for number, path in enumerate(row.images, 1):
+            try:
+                pixels = strip_image(path)
+            except Refusal as refusal:
+                raise Refusal(f"The image of case {row.label}: {refusal}") from refusal
             case.images.create(number=number, media_type=pixels.media_type, content=pixels.content)
     return {case.label: case for case in cases}

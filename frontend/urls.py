@@ -24,6 +24,7 @@ study = [
     path("blinding/rules/<int:rule_id>/remove/", blinding.drop_rule, name="drop_rule"),
     path("blinding/answers/", blinding.answers, name="answers"),
     path("blinding/answers/<int:answer_id>/", blinding.answer, name="answer"),
+    path("blinding/answers/<int:answer_id>/image/<int:number>/", blinding.image, name="case_image"),
     path("lock/", closing.lock, name="lock"),
     path("unblind/", closing.unblind, name="unblind"),
     path("report/", results.report, name="report"),

@@ -16,6 +16,7 @@ from annotate.errors import Refusal
 from cases import key
 from cases.changes import record
 from cases.models import Answer, BlindedText, Member, Study
+from cases.normalise import STUDY_RULE
 from reviews.forms.definition import SEVERE_HARM, FormDefinition
 from reviews.models import Assignment, Guess
 from reviews.protocol import Protocol
@@ -213,6 +214,7 @@ class _Builder:
         answers = Answer.objects.filter(case__study=study)
         texts = BlindedText.objects.filter(answer__case__study=study)
         options = sorted(set(self.disclosure.right_guesses.values()), key=str.casefold)
+        rules = tuple(study.blinding_rules.values_list("phrase", "replacement"))
         return tables.StudyFacts(
             title=study.title,
             state=cast(Any, study.state),
@@ -234,6 +236,12 @@ class _Builder:
             answers_held=answers.filter(state=Answer.State.HELD).count(),
             answers_edited=answers.filter(released__edited=True).count(),
             answers_excluded=answers.filter(state=Answer.State.EXCLUDED).count(),
+            blinding_rules=len(rules),
+            answers_changed_by_rules=texts.filter(removals__icontains=f'"{STUDY_RULE}"')
+            .values("answer")
+            .distinct()
+            .count(),
+            rules_listed=rules if self.unblinded else (),
             items_with_changed_text=Assignment.objects.filter(
                 reviewer__study=study, state=Assignment.State.SUBMITTED
             )

@@ -33,6 +33,9 @@ class StudyFacts:
     answers_held: int  # still waiting for the key holder
     answers_edited: int  # blinded by the key holder's own edit
     answers_excluded: int  # left out by the key holder
+    blinding_rules: int
+    answers_changed_by_rules: int
+    rules_listed: tuple[tuple[str, str], ...]  # phrase and replacement; empty until unblinding
     items_with_changed_text: int  # whose reviewers saw different versions of a blinded text
     sources_recognised: int  # assignments handed back with "I know who wrote this"
     guesses_made: int

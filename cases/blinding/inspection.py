@@ -11,6 +11,7 @@ from cases.blinding.comparison import Span, mark_changes
 from cases.blinding.runs import newest_run
 from cases.changes import record
 from cases.models import Answer, BlindedText, BlindingRule, BlindingRun, Member
+from cases.normalise import Rule, check_rule, rule_pattern
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,12 @@ class BlindingCheck:
     run: BlindingRun
     answers: dict[str, int]  # by state
     rules: list[BlindingRule]
+
+
+@dataclass(frozen=True)
+class RulePreview:
+    answers: int
+    examples: list[tuple[str, str, str]]  # the phrase, between what precedes and follows it
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,19 @@ def check_blinding(actor: Member) -> BlindingCheck:
         record(study, actor, "key.leak_audit_shown", run=run.pk)
     states = Counter(Answer.objects.filter(case__study=study).values_list("state", flat=True))
     return BlindingCheck(run, dict(states), list(study.blinding_rules.all()))
+
+
+def preview_rule(actor: Member, phrase: str, replacement: str) -> RulePreview:
+    check_rule(Rule(phrase, replacement))
+    record(actor.study, actor, "key.rule_previewed")
+    texts = (
+        parts[-1]["markdown"] for parts in _answers(actor).values_list("latest__parts", flat=True)
+    )
+    hits = [hit for hit in map(rule_pattern(phrase).search, texts) if hit]
+    examples = [
+        (hit.string[: hit.start()][-80:], hit[0], hit.string[hit.end() :][:80]) for hit in hits[:10]
+    ]
+    return RulePreview(len(hits), examples)
 
 
 def list_answers(actor: Member, *, held_only: bool = False, search: str = "") -> QuerySet[Answer]:

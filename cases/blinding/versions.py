@@ -2,10 +2,19 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, replace
+from difflib import SequenceMatcher
 
 from cases import key
 from cases.models import Answer, BlindedText, Study
-from cases.normalise import VERSION, Blinded, Options, Rule, normalise, normalise_all
+from cases.normalise import (
+    VERSION,
+    Blinded,
+    Options,
+    Rule,
+    normalise,
+    normalise_all,
+    protected_sequence,
+)
 from cases.protocol import CasesProtocol
 
 
@@ -24,10 +33,25 @@ def blind(originals: Collection[key.Original], options: Options) -> Iterator[Bli
     texts = [(original.text, original.question) for original in originals]
     for original, blinded in zip(originals, normalise_all(texts, options), strict=True):
         if original.edit:
-            edited = normalise(original.edit, options, original.question)
-            removed = blinded.words_removed + blinded.words - edited.words
-            blinded = replace(edited, words_removed=max(removed, 0))
-        yield blinded
+            yield _edited(blinded, normalise(original.edit, options, original.question))
+        else:
+            yield blinded
+
+
+def _edited(before: Blinded, after: Blinded) -> Blinded:
+    """An edit that touches a number, unit, sign or negation must be released by hand as well."""
+    old, new = (protected_sequence(text.parts[-1].markdown) for text in (before, after))
+    changes = [
+        f"“{' '.join(old[i:j])}” became “{' '.join(new[k:m])}”".replace("“”", "nothing")
+        for step, i, j, k, m in SequenceMatcher(a=old, b=new).get_opcodes()
+        if step != "equal"
+    ]
+    hold = f"The edit may change the meaning: {'; '.join(changes)}."
+    return replace(
+        after,
+        holds=(*after.holds, hold) if changes else after.holds,
+        words_removed=max(before.words_removed + before.words - after.words, 0),
+    )
 
 
 def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:

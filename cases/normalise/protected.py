@@ -77,3 +77,9 @@ def protected_content(text: str) -> tuple[str, str] | None:
             if word.casefold() in words:
                 return word, kind
     return None
+
+
+def protected_sequence(text: str) -> list[str]:
+    """Every number, sign and protected word of the text, in order."""
+    tokens = re.findall(rf"\d+(?:[.,]\d+)*|{_WORD.pattern}|\S", text)
+    return [token.casefold() for token in tokens if protected_content(token)]

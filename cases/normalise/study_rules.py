@@ -26,14 +26,18 @@ def check_rule(rule: Rule) -> None:
                 f'The {role} contains {found[1]} ("{found[0]}"), '
                 "so this rule could change what an answer means."
             )
-    if _pattern(rule.phrase).search(rule.replacement):
+    if rule_pattern(rule.phrase).search(rule.replacement):
         raise Refusal("The replacement contains the phrase that it replaces.")
 
 
 def apply_rules(text: str, rules: tuple[Rule, ...], log: list[Removal]) -> str:
     for rule in rules:
         text = cut(
-            _pattern(rule.phrase), text, labels.STUDY_RULE, log, _in_house_style(rule.replacement)
+            rule_pattern(rule.phrase),
+            text,
+            labels.STUDY_RULE,
+            log,
+            _in_house_style(rule.replacement),
         )
     return text
 
@@ -44,6 +48,6 @@ def _in_house_style(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _pattern(phrase: str) -> re.Pattern[str]:
+def rule_pattern(phrase: str) -> re.Pattern[str]:
     words = r"\s+".join(re.escape(word) for word in _in_house_style(phrase).split()) or "(?!)"
     return re.compile(rf"(?<![\w'-]){words}(?![\w-]|'\w)", re.IGNORECASE)

@@ -23,15 +23,16 @@ from reviews.release import unreleased_batches
 
 _THREADS = 4  # More only lengthen the queue for SQLite's one writer.
 _PLANNING_SECONDS = 30
+_ADDRESS_FILE = "address"
 
 
-def add_address_options(parser: ArgumentParser) -> None:
-    add_data_option(parser)
-    parser.add_argument("--port", type=int, default=8000, help="default: 8000")
-    parser.add_argument("--host", default="127.0.0.1", help="default: this computer alone")
+def last_site() -> str:
+    """Where this data folder is served, or last was."""
+    note = settings.DATA_FOLDER / _ADDRESS_FILE
+    return note.read_text() if note.exists() else _site_address("127.0.0.1", 8000)
 
 
-def site_address(host: str, port: int) -> str:
+def _site_address(host: str, port: int) -> str:
     if host in ("0.0.0.0", "::"):  # Not an address that a colleague could open.
         host = socket.gethostname()
     return settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
@@ -52,7 +53,9 @@ def link_lines(study: Study, site: str, name: str | None = None) -> list[str]:
 
 class ServingCommand(AnnotateCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_address_options(parser)
+        add_data_option(parser)
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+        parser.add_argument("--host", default="127.0.0.1", help="default: this computer alone")
 
     def listen(self, options: Namespace) -> socket.socket:
         """Done first, so that a port in use is found before any long work."""
@@ -60,7 +63,9 @@ class ServingCommand(AnnotateCommand):
         try:
             return socket.create_server((options.host, options.port), family=family)
         except (OSError, OverflowError, TypeError) as error:
-            cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+            cause = (
+                str(getattr(error, "strerror", None) or error).partition(" (while")[0].rstrip(".")
+            )
             raise Refusal(
                 f"Cannot serve on {options.host}, port {options.port}: {cause}. "
                 "Choose another with --host or --port."
@@ -68,7 +73,8 @@ class ServingCommand(AnnotateCommand):
 
     def serve(self, listener: socket.socket, host: str, links_for: Study | None = None) -> None:
         bound, port = listener.getsockname()[:2]
-        site = site_address(host, port)
+        site = _site_address(host, port)
+        (settings.DATA_FOLDER / _ADDRESS_FILE).write_text(site)
         if not settings.PUBLIC_URL:
             self._open_to(host, site, loopback=ip_address(bound).is_loopback)
         server = create_server(get_wsgi_application(), sockets=[listener], threads=_THREADS)

@@ -6,12 +6,18 @@ from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from cases import access, key
 from cases.blinding import decisions
-from cases.blinding.inspection import check_blinding, list_answers, side_by_side
+from cases.blinding.inspection import (
+    answer_for,
+    check_blinding,
+    list_answers,
+    preview_rule,
+    side_by_side,
+)
 from cases.changes import UNLOCKED
 from cases.importing.limits import TEXT_CHARACTERS
 from cases.models import Answer, Member
@@ -36,6 +42,10 @@ def check(request: HttpRequest, member: Member) -> HttpResponse:
     form = RuleForm.of(request)
     if form.is_valid():
         with form.showing_refusals():
+            if "confirmed" not in request.POST:
+                preview = preview_rule(member, **form.cleaned_data)
+                context = {"preview": preview, **form.cleaned_data}
+                return show(request, member, "blinding/rule_preview.html", **context)
             decisions.add_rule(member, **form.cleaned_data)
             messages.success(request, "Rule added. It is being applied to every answer.")
             return redirect("blinding", member.study.slug)
@@ -124,9 +134,16 @@ def answer(request: HttpRequest, member: Member, answer_id: int) -> HttpResponse
         "blinding/answer.html",
         shown=shown,
         case_html=render(shown.answer.case.question),
+        images=shown.answer.case.images.order_by("number").values_list("number", flat=True),
         blinded_html=render(shown.text.markdown("final")),
         forms=page_forms,
         form=page_forms.get(action),
         system=system,
         changeable=member.study.state in UNLOCKED and shown.answer.state != Answer.State.EXCLUDED,
     )
+
+
+@study_page(access.holds_key)
+def image(request: HttpRequest, member: Member, answer_id: int, number: int) -> HttpResponse:
+    found = get_object_or_404(answer_for(member, answer_id).case.images, number=number)
+    return HttpResponse(found.content, content_type=found.media_type)

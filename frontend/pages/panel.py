@@ -26,7 +26,6 @@ class InvitationForm(PageForm):
             (Role.REVIEWER, "Reviewer"),
             (Role.OBSERVER, "Observer, who reads reports"),
             (Role.COORDINATOR, "Coordinator"),
-            (Role.KEY_HOLDER, "Key holder"),
         ],
     )
 

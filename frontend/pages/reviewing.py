@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from adjudication.completion import complete_review
 from cases import access
@@ -75,14 +76,11 @@ def review(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "review/item.html", context)
 
 
+@require_POST
 def recognised(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
-    if request.method == "POST":
-        if hand_back_as_recognised(assignment):
-            messages.success(request, "Thank you. That item has been taken off your list.")
-    elif is_in_hand(assignment):
-        context = {"token": token, "card": study_card(assignment.reviewer.study)}
-        return render(request, "review/recognised.html", context)
+    if hand_back_as_recognised(assignment):
+        messages.success(request, "Thank you. That item has been taken off your list.")
     return go_on(assignment.reviewer)
 
 

@@ -31,8 +31,7 @@ def test_start_resumes_its_study_after_a_crash_with_sessions_intact(tmp_path):
         visitor.home = f"{second.site}/"
         assert visitor.next_item()[0] == in_hand.replace(first.site, second.site)
         assert "1 done" in Visitor(second.links("reviewer")[0]).next_item()[1]
-        port = second.site.rpartition(":")[2]
-        done = annotate("links", "study-1", "--member", "reviewer 1", "--port", port, cwd=tmp_path)
+        done = annotate("links", "study-1", "--member", "reviewer 1", cwd=tmp_path)
         _, link = done.stdout.split()
         assert "1 done" in Visitor(link).next_item()[1]
     assert {path.name for path in tmp_path.iterdir()} == {

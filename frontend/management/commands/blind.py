@@ -81,7 +81,7 @@ def _words_removed(released: Results) -> dict[str, int]:
 
 def _described(findings: LeakAudit) -> Iterator[str]:
     if findings.reason:
-        yield f"\nNo leak figures: {findings.reason}"
+        yield f"\nThere are no leak figures. {findings.reason}"
     else:
         yield f"\nHow often a classifier names the system (chance is {findings.chance:.2f}):"
         yield f"  {'Cue':<8}{'Before':>8}{'After':>8}"
@@ -94,8 +94,8 @@ def _described(findings: LeakAudit) -> Iterator[str]:
         yield "\nThe strongest tells that remain:"
     for tell in findings.tells:
         shares = f"{tell.share:.0%} of {tell.system}, {tell.share_of_rest:.0%} of the rest"
-        yield f"  '{tell.text}': {shares}"
-        yield f"      for example: {tell.example}"
+        yield f"  {repr(tell.text) if tell.cue == 'words' else tell.text}: {shares}"
+        yield f"      for example: {tell.example!r}"
     if findings.warnings:
         yield "\nWarnings:"
     yield from (f"  {warning.message}" for warning in findings.warnings)

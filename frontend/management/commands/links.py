@@ -2,19 +2,16 @@ from argparse import ArgumentParser, Namespace
 
 from annotate.data_folder import open_data_folder
 from cases.access import study_named
-from frontend.management.base import AnnotateCommand
-from frontend.management.serving import add_address_options, link_lines, site_address
+from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.serving import last_site, link_lines
 
 
 class Command(AnnotateCommand):
-    help = "Print new sign-in links for a study. Give the --host and --port that it is served on."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
         parser.add_argument("--member", metavar="NAME", help="for this member alone")
-        add_address_options(parser)
+        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()
-        site = site_address(options.host, options.port)
-        self.say("\n".join(link_lines(study_named(options.study), site, options.member)))
+        self.say("\n".join(link_lines(study_named(options.study), last_site(), options.member)))

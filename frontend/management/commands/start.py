@@ -37,7 +37,10 @@ class Command(ServingCommand):
         else:
             self.say(f"Resuming {study.slug}.")
             if options.reviewers is not None or options.blind_coordinator:
-                self.tell("It keeps its members. Invite more on its Panel page.")
+                self.tell(
+                    "Ignored --reviewers and --blind-coordinator: its members and its key holder "
+                    "stay as they are. Invite more people on its Panel page."
+                )
         if study.state == Study.State.DRAFT:
             study = launch(study, self.progress("Normalising"))
         self._describe(study)
@@ -55,6 +58,9 @@ class Command(ServingCommand):
         return study
 
     def _describe(self, study: Study) -> None:
+        if study.state != Study.State.OPEN:
+            self.say(f"The study is {study.state}.")
+            return
         stock = stock_of(study)
         counts = {
             "released to reviewers": study.cases.exclude(batched=None).count(),
@@ -63,4 +69,4 @@ class Command(ServingCommand):
             "with too few answers to review": stock.unusable,
         }
         summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        self.say(f"The study is {study.state}. Cases: {summary}.")
+        self.say(f"The study is open. Cases: {summary}.")

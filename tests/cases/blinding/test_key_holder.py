@@ -72,13 +72,42 @@ def test_a_held_answer_keeps_its_case_from_reviewers_until_it_is_released(study,
 def test_an_edit_is_normalised_audited_and_outlives_later_rules(study, held):
     holder = key_holder(study)
     decisions.edit_answer(holder, held.pk, held.latest_id, "The **usual** dose is 5 mg.", "Name.")
+    held.refresh_from_db()
+    assert held.latest.holds == ["The edit may change the meaning: “7” became nothing."]
+    decisions.release_answer(holder, held.pk, held.latest_id)
     assert text_of(held) == "The usual dose is 5 mg."
     decisions.add_rule(holder, "usual", "common")
     sweep()
     assert text_of(held) == "The common dose is 5 mg."
     assert key.disclose_original(holder, held) == TELLING
     assert AuditEntry.objects.get(action="answer.edited").details["reason"] == "Name."
-    assert take_snapshot(study, None).study.answers_edited == 1
+    facts = take_snapshot(study, None).study
+    assert (facts.answers_edited, facts.answers_changed_by_rules, facts.rules_listed) == (1, 1, ())
+    close(study)
+    assert take_snapshot(study, None).study.rules_listed == (("usual", "common"),)
+
+
+def test_an_edit_of_a_dose_is_held_and_reviewers_keep_the_earlier_text():
+    study = open_study(answer_file(1, texts={(0, 0): "Take 500 mg, and do not drive."}))
+    answer = next(a for a in Answer.objects.all() if "500" in text_of(a))
+    decisions.edit_answer(key_holder(study), answer.pk, answer.latest_id, "Take 5000 mg.", "Tone.")
+    answer.refresh_from_db()
+    assert answer.latest.holds == [
+        "The edit may change the meaning: “500” became “5000”; “not” became nothing."
+    ]
+    assert (answer.state, text_of(answer)) == ("held", "Take 500 mg, and do not drive.")
+
+
+def test_a_rule_is_previewed_before_it_is_added():
+    study = open_study()
+    client, address = sign_in(key_holder(study)), f"/studies/{study.slug}/blinding/"
+    rule = {"phrase": "DRINK", "replacement": "sip"}
+    page = client.post(address, rule).text
+    assert "6 answers" in page
+    assert "Rest and <del>drink</del><ins>sip</ins> water" in page
+    assert not study.blinding_rules.exists()
+    client.post(address, rule | {"confirmed": ""})
+    assert study.blinding_rules.get().replacement == "sip"
 
 
 def test_an_edit_that_still_names_the_source_is_still_held(study, held):
@@ -182,7 +211,10 @@ def test_an_emergency_disclosure_needs_a_reason_and_appears_in_the_report(study,
     client = sign_in(key_holder(study))
     address = f"/studies/{study.slug}/blinding/answers/{held.pk}/"
     assert "Give a reason" in client.post(address, {"action": "disclose"}).text
-    page = client.post(address, {"action": "disclose", "disclose-reason": "Overdose advice."}).text
+    for _ in range(2):  # The second is a reload.
+        page = client.post(
+            address, {"action": "disclose", "disclose-reason": "Overdose advice."}
+        ).text
     assert f"written by <strong>{SYSTEMS[0]}" in page
     assert [d.kind for d in take_snapshot(study, coordinator(study)).disclosures] == ["emergency"]
     close(study)
@@ -196,7 +228,11 @@ def test_the_key_holder_edits_through_the_page(study, held):
     assert listed.count("/blinding/answers/") == listed.count(address) == 1
     edit = {"action": "edit", "edit-version": held.latest_id, "edit-text": "Give 5 mg."}
     assert "Give 5 mg.</textarea>" in client.post(address, edit).text  # No reason yet.
-    assert "Ready" in client.post(address, edit | {"edit-reason": "Name."}, follow=True).text
+    assert (
+        "Why it is held" in client.post(address, edit | {"edit-reason": "Name."}, follow=True).text
+    )
+    held.refresh_from_db()
+    client.post(address, {"action": "release", "release-version": held.latest_id})
     assert text_of(held) == "Give 5 mg."
 
 

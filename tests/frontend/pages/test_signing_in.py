@@ -98,7 +98,9 @@ def test_a_key_holder_cannot_take_up_a_reviewers_invitation_with_their_account()
 def test_a_blind_coordinator_has_no_way_to_the_key():
     study = open_study(team=Team(blind_coordinator=True))
     client = sign_in(coordinator(study))
-    assert "Only a key holder" in invite(client, study, "Myself", "key holder")
+    assert "There is a problem" in invite(client, study, "Myself", "key holder")
+    with pytest.raises(Refusal, match="Only a key holder"):
+        add_member(study, "Myself", Role.KEY_HOLDER, actor=coordinator(study))
     response = client.post(f"/studies/{study.slug}/panel/{key_holder(study).pk}/link/")
     assert (response.status_code, "/sign-in/" in response.text) == (409, False)
 
