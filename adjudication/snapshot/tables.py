@@ -37,7 +37,15 @@ class StudyFacts:
     answers_changed_by_rules: int
     rules_listed: tuple[tuple[str, str], ...]  # phrase and replacement; empty until unblinding
     items_with_changed_text: int  # whose reviewers saw different versions of a blinded text
-    sources_recognised: int  # assignments handed back with "I know who wrote this"
+    # Assignments handed back, by reason: "specialty", "conflict", "faulty" or "recognised".
+    skips: dict[str, int]
+    objections: int
+    objections_upheld: int
+    items_annulled: int  # after an objection; they and their reviews are in no table
+    items_reviewed_again: int  # likewise, but a new item took each one's place
+    reviews_per_item: int
+    double_share: float  # with one review an item: the share that got a second
+    pairs: Literal["all", "baseline", "sample"]
     guesses_made: int
     guess_options: tuple[str, ...]  # empty until unblinding
 
@@ -63,6 +71,10 @@ class QuestionRow:
     key: bool  # a difference opens a dispute
     primary: bool  # pre-specified, so it may name a winner
     severe_from: int | None  # harm only: the least value that counts as severe
+    escalate_from: int | None  # harm only: the least value that always opens a dispute
+    # The versions of the form that asked it in just this way. A question that an amendment changed
+    # is a row of its own from that version on, named `name@2`.
+    form_versions: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -84,8 +96,26 @@ class ItemRow:
     batch: int
     answer_1: str
     answer_2: str | None
-    # "waiting" lacks a first review; "disputed" lacks its third opinion.
-    state: Literal["waiting", "disputed", "settled"]
+    # "waiting" lacks a first review, and "disputed" its third expert's last word. "unanswerable" is
+    # that last word: the item cannot be judged.
+    state: Literal["waiting", "disputed", "settled", "unanswerable"]
+    reviews: int  # first reviews planned, from 1 to 5
+
+
+@dataclass(frozen=True)
+class ReviewerRow:
+    """Everyone who was invited to review. What they did not state is empty or None."""
+
+    reviewer: str  # a pseudonym
+    profession: str
+    specialties: tuple[str, ...]
+    years_in_practice: int | None
+    country: str
+    languages: tuple[str, ...]
+    qualified: bool | None  # None where there is no test, or they have not finished it
+    checks_done: int  # Hidden check items, like all training, are in no other table.
+    checks_passed: int
+    excluded_because: str | None  # Their reviews are still in the tables.
 
 
 @dataclass(frozen=True)
@@ -99,7 +129,12 @@ class ReviewRow:
     left: Literal["answer_1", "answer_2"] | None  # None where one answer is shown
     form_version: int
     submitted_at: datetime
-    seconds: float
+    seconds: float  # active time: from opening to submitting, and at most ten minutes
+    revision: int  # above 1 after a correction, which is made without seeing others' reviews
+    place_in_sitting: int  # from 1
+    # Whether the reviewer has the case's specialty or language. None where the case names none.
+    specialty_matched: bool | None
+    language_matched: bool | None
 
 
 @dataclass(frozen=True)
@@ -117,17 +152,25 @@ class DisputeRow:
     item: str
     disagreement: bool
     harm: bool
+    second_stage: bool  # The third expert saw the other reviews and gave final values.
+    reason: str  # theirs, for those values; empty until unblinding
 
 
 @dataclass(frozen=True)
 class VerdictRow:
-    """The method "worst" takes the higher of two harm ratings; a "split" has no value."""
+    """A "majority" may be of the first reviews alone, or include a blind third opinion.
+
+    "adjudication" is a final value from the second stage, "single" an item's only review and
+    "worst" the highest harm rating. A "split" and an "unanswerable" have no value.
+    """
 
     item: str
     question: str
     target: Target
     value: Value | float | None
-    method: Literal["agreement", "mean", "majority", "adjudication", "worst", "split"]
+    method: Literal[
+        "single", "agreement", "mean", "majority", "adjudication", "worst", "split", "unanswerable"
+    ]
 
 
 @dataclass(frozen=True)
@@ -152,6 +195,14 @@ class DisclosureRow:
 
 
 @dataclass(frozen=True)
+class AmendmentRow:
+    number: int
+    at: datetime
+    reason: str
+    sections: tuple[str, ...]  # of the protocol, that changed
+
+
+@dataclass(frozen=True)
 class Snapshot:
     study: StudyFacts
     questions: tuple[QuestionRow, ...]
@@ -163,3 +214,5 @@ class Snapshot:
     verdicts: tuple[VerdictRow, ...]
     guesses: tuple[GuessRow, ...]
     disclosures: tuple[DisclosureRow, ...]
+    reviewers: tuple[ReviewerRow, ...]
+    amendments: tuple[AmendmentRow, ...]
