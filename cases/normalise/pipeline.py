@@ -22,7 +22,7 @@ from .values import Blinded, Options, Part, Removal
 from .writing import write
 
 # Raise it with any change that can alter a blinded text: studies record which one they used.
-VERSION = 2
+VERSION = 1
 
 _MAX_PASSES = 6
 _TOO_DEEP = f"Its lists, quotations or emphasis are nested more than {MAX_DEPTH} deep."
