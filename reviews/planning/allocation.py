@@ -1,87 +1,95 @@
-"""Two reviewers for each item, and the side on which each of them sees its answers."""
+"""The first choice of reviewers: one pass over the items, the most constrained first."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reviews.planning.items import PlannedItem
-from reviews.planning.staffing import Panelist
+from reviews.planning.crowds import as_flags, places_in
+from reviews.planning.seating import Seating
 
-# An even load outweighs seeing a case again, which outweighs the mix of partners and systems.
-_LOAD, _SAME_CASE = 1e9, 1e6
-
-
-@dataclass(frozen=True)
-class Seat:
-    item: int  # its index in the plan
-    member: int
-    slot: int
-    swapped: bool
+# In order of weight: going over an even share, a preferred match, being ahead of the others,
+# seeing a case again. The mix of partners and systems, with weight 1, decides the rest.
+_EXCESS, _FIT, _PACE, _SAME_CASE = 1e11, 1e10, 1e6, 1e3
 
 
-def choose_reviewers(
-    items: Sequence[PlannedItem], panel: Sequence[Panelist], chance: Random, *, once_a_case: bool
-) -> list[tuple[int, int]]:
-    """Give each seat to the reviewer who is least used. The panel has passed `check_staffing`."""
+def choose_reviewers(seating: Seating, chance: Random) -> None:
+    """Give each seat to the cheapest reviewer. The last third expert is never taken."""
+    size = len(seating.panel)
     jitter = np.random.default_rng(chance.getrandbits(128))
-    chosen = [p for p in panel if p.in_batch]
-    adjudicators = sum(p.adjudicates for p in panel)
-    adjudicates = np.array([p.adjudicates for p in chosen])
-    # A batch is shared evenly; earlier loads only decide who gets the odd items.
-    lightest = min(p.earlier_load for p in chosen)
-    load = np.array([float(p.earlier_load > lightest) for p in chosen])
-    partners = np.zeros((len(chosen), len(chosen)))
-    systems = 1 + max((a.system for item in items for a in item.answers), default=0)
-    met = np.zeros((systems, len(chosen)))
+    loads = _LoadCosts(seating)
+    partners = np.zeros((size, size))
+    met: dict[int, NDArray[np.float64]] = defaultdict(lambda: np.zeros(size))
+    on_case: dict[int, list[int]] = defaultdict(list)
 
-    pairs = []
-    for _, same_case in groupby(items, key=lambda item: item.case):
-        case_items = list(same_case)
-        on_case = np.zeros(len(chosen))
-        for item in case_items:
-            shown = [answer.system for answer in item.answers]
-            cost = _LOAD * load + _SAME_CASE * on_case + met[shown].sum(axis=0)
-            cost += jitter.random(len(chosen))
-            used = on_case > 0 if once_a_case else np.zeros(len(chosen), bool)
-            thirds_needed = len(case_items) if once_a_case else 1
-            seated: list[int] = []
-            for _ in range(2):
-                none_to_spare = adjudicators - (used & adjudicates).sum() <= thirds_needed
-                barred = used | (adjudicates & none_to_spare)
-                seat = int(np.argmin(np.where(barred, np.inf, cost)))
-                seated.append(seat)
-                used[seat] = True
-                cost += partners[seat]
-            load[seated] += 1
-            on_case[seated] += 1
-            partners[seated, seated[::-1]] += 1
-            met[np.ix_(shown, seated)] += 1
-            pairs.append((chosen[seated[0]].member, chosen[seated[1]].member))
-    return pairs
+    for index in _hardest_first(seating):
+        item = seating.items[index]
+        cost = loads.costs + jitter.random(size)
+        if row := seating.fit_row[index]:
+            cost -= _FIT * seating.fits[row]
+        if on_case[item.case]:
+            cost += _SAME_CASE * np.bincount(on_case[item.case], minlength=size)
+        for answer in item.answers:
+            cost += met[answer.system]
+        for _ in range(item.reviews):
+            if not (takers := seating.takers(index) & seating.with_room):
+                break
+            place = int(np.where(as_flags(takers, size), cost, np.inf).argmin())
+            for partner in seating.seated[index]:
+                partners[place, partner] += 1
+                partners[partner, place] += 1
+            for answer in item.answers:
+                met[answer.system][place] += 1
+            seating.seat(index, place)
+            on_case[item.case].append(place)
+            loads.update(place)
+            cost += partners[place]
 
 
-def choose_sides(
-    items: Sequence[PlannedItem], pairs: Sequence[tuple[int, int]], chance: Random
-) -> list[Seat]:
-    """An item's two reviewers see opposite sides, so each system is on the left half the time.
+def _hardest_first(seating: Seating) -> list[int]:
+    """Scarce reviewers, and then preferred ones, go where nobody else would do."""
+    best = seating.fits.max(axis=1, initial=0)
+    preferred = (seating.fits == best[:, None]).sum(axis=1)
+    wishes = list(zip((-best).tolist(), preferred.tolist(), strict=True))
 
-    Which of them sees which is chosen to even out each reviewer's own sides too.
-    """
-    lean: Counter[tuple[int, int]] = Counter()  # times on the left less times on the right
-    seats = []
-    for index, (item, (one, other)) in enumerate(zip(items, pairs, strict=True)):
-        if len(item.answers) == 1:
-            seats += [Seat(index, one, 1, False), Seat(index, other, 2, False)]
-            continue
-        x, y = (answer.system for answer in item.answers)
-        tilt = lean[one, x] - lean[one, y] - lean[other, x] + lean[other, y]
-        swap = tilt > 0 if tilt else chance.random() < 0.5
-        for seat in (Seat(index, one, 1, swap), Seat(index, other, 2, not swap)):
-            lean[seat.member, y if seat.swapped else x] += 1
-            lean[seat.member, x if seat.swapped else y] -= 1
-            seats.append(seat)
-    return seats
+    def ease(index: int) -> tuple[int, tuple[int, int]]:
+        spare = seating.eligible[index].bit_count() - seating.items[index].reviews
+        return spare, wishes[seating.fit_row[index]]
+
+    return sorted(range(len(seating.items)), key=ease)
+
+
+class _LoadCosts:
+    """What one more item costs for each reviewer."""
+
+    def __init__(self, seating: Seating) -> None:
+        self._seating = seating
+        self._share = _even_share(seating)
+        earlier = sorted({panelist.earlier_load for panelist in seating.panel})
+        self._earlier = [earlier.index(panelist.earlier_load) for panelist in seating.panel]
+        self.costs = np.zeros(len(seating.panel))
+        for place in range(len(seating.panel)):
+            self.update(place)
+
+    def update(self, place: int) -> None:
+        load, room, share = self._seating.load(place), self._seating.room[place], self._share
+        # A little room is spent slowly, so that its owner meets all partners and cases.
+        pace = load * share // room if 0 < room < share else load
+        if load == share:
+            # A batch is shared evenly; earlier loads only decide who gets the odd items.
+            pace += self._earlier[place]
+        self.costs[place] = _EXCESS * max(load + 1 - share, 0) + _PACE * pace
+
+
+def _even_share(seating: Seating) -> int:
+    """The load that everyone gets, unless their room or their bars keep them below it."""
+    open_to: Counter[int] = Counter()
+    for crowd, count in Counter(map(seating.takers, range(len(seating.items)))).items():
+        for place in places_in(crowd):
+            open_to[place] += count
+    most = [min(count, seating.room[place]) for place, count in open_to.items()]
+    seats = sum(item.reviews for item in seating.items)
+    shares = range(1, len(seating.items) + 1)
+    return bisect_right(shares, seats, key=lambda share: sum(min(share, m) for m in most))

@@ -1,9 +1,11 @@
-"""Whether a panel can give every item two opinions and keep a third expert for it."""
+"""Whether a panel can give every item its reviews and keep a third expert for it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotate.errors import Refusal
+
+_REVIEWERS = {1: "one reviewer", 2: "two reviewers"}
 
 
 @dataclass(frozen=True)
@@ -12,27 +14,38 @@ class Panelist:
     adjudicates: bool
     in_batch: bool = True  # An adjudicator outside the batch can still give third opinions.
     earlier_load: int = 0
+    room: int | None = None  # the items that they can still take; None is no limit
 
 
-def check_staffing(panel: Sequence[Panelist], items_kept_apart: int = 1) -> None:
+def check_staffing(
+    panel: Sequence[Panelist],
+    *,
+    reviews: int = 2,
+    disputable: bool = True,
+    items_kept_apart: int = 1,
+) -> None:
     """Refuse a panel that is too small. `items_kept_apart` items may share no reviewer."""
-    firsts, thirds = 2 * items_kept_apart, items_kept_apart
+    firsts, thirds = reviews * items_kept_apart, items_kept_apart if disputable else 0
     adjudicators = sum(p.adjudicates for p in panel)
     chosen = [p for p in panel if p.in_batch]
+    people = _REVIEWERS.get(reviews, f"{reviews} reviewers")
+    if disputable:
+        people += " and a third expert who has not rated it"
     need = (
-        "Each item needs two reviewers and a third expert who rated neither"
+        f"Each item needs {people}"
         if items_kept_apart == 1
-        else f"A case has up to {items_kept_apart} items, each needs two reviewers and a third "
-        "expert, and the protocol lets nobody see a case twice"
+        else f"A case has up to {items_kept_apart} items, each needs {people}, "
+        "and the protocol lets nobody see a case twice"
     )
-    if len(panel) < firsts + thirds:
+    if len(panel) < (size := firsts + thirds):
         raise Refusal(
-            f"{need}. That takes at least {firsts + thirds} reviewers; the panel has {len(panel)}."
+            f"{need}. That takes at least {size} reviewer{'s' * (size > 1)}; "
+            f"the panel has {len(panel)}. Invite {size - len(panel)} more."
         )
     if adjudicators < thirds:
         raise Refusal(
             f"{need}. At least {thirds} of the panel must be able to adjudicate; "
-            f"{adjudicators} can."
+            f"{adjudicators} can. Let {thirds - adjudicators} more adjudicate."
         )
     chosen_adjudicators = sum(p.adjudicates for p in chosen)
     kept_back = max(0, chosen_adjudicators - (adjudicators - thirds))
