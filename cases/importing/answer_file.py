@@ -23,6 +23,7 @@ class CaseRow:
     group: str
     fields: dict[str, str]
     images: tuple[Path, ...]
+    authors: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class AnswerRow:
     case: str
     system: str
     text: str
+    author: str = ""  # if a person wrote it
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from annotate.errors import Refusal
 from cases.importing import cells
 from cases.importing.answer_file import CaseRow
-from cases.importing.headers import Role
+from cases.importing.headers import Role, known_field
 from cases.importing.images import find_images
 from cases.importing.mapping import Layout
 from cases.importing.problems import quoted
@@ -21,6 +21,7 @@ class _Case:
     fields: dict[str, str]
     group: str = ""
     images: tuple[Path, ...] = ()
+    authors: tuple[str, ...] = ()
 
 
 class CaseRegister:
@@ -53,6 +54,9 @@ class CaseRegister:
                 self.varying_fields.setdefault(header, row.place)
         self._add_group(row, case)
         self._add_images(row, case)
+        # Rows add up: an author who was overlooked would be given their own case to review.
+        if authors := self._cell(row, "case_authors"):
+            case.authors = cells.distinct((*case.authors, *cells.as_names(authors, "case author")))
         return case.label
 
     def cases(self) -> list[CaseRow]:
@@ -63,13 +67,21 @@ class CaseRegister:
                 label=case.label,
                 question=case.question,
                 group=case.group or (f"(case {case.label})" if grouped else case.label),
-                fields={
-                    h.lower(): v for h, v in case.fields.items() if h not in self.varying_fields
-                },
+                fields=self._kept_fields(case),
                 images=case.images,
+                authors=case.authors,
             )
             for case in self._by_content.values()
         ]
+
+    def _kept_fields(self, case: _Case) -> dict[str, str]:
+        return {
+            self._layout.fields[header]: value
+            for header, value in case.fields.items()
+            if header not in self.varying_fields
+            # No reviewer has the specialty "N/A".
+            and not (cells.is_placeholder(value) and known_field(header))
+        }
 
     def _cell(self, row: Row, role: Role) -> Cell:
         return row.cells.get(self._layout.roles.get(role, ""), "")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 
 from annotate.errors import Refusal
 from cases.importing import limits
@@ -41,6 +42,25 @@ def as_name(cell: Cell, what: str) -> str:
 
 def as_field(cell: Cell, what: str) -> str:
     return as_text(cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False), what)
+
+
+def as_names(cell: Cell, what: str) -> tuple[str, ...]:
+    """Several names, given as a JSON list or split by semicolons or line breaks."""
+    parts = cell if isinstance(cell, list) else re.split(r"[;\n]", as_text(cell, what))
+    names = (
+        as_name(part if isinstance(part, str | list | dict) else str(part), what)
+        for part in parts
+        if part
+    )
+    return distinct(name for name in names if name and not is_placeholder(name))
+
+
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Each name once, whatever its letter case, as first spelled."""
+    first: dict[str, str] = {}
+    for name in names:
+        first.setdefault(name.casefold(), name)
+    return tuple(first.values())
 
 
 def is_placeholder(text: str) -> bool:

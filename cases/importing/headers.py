@@ -8,7 +8,7 @@ from typing import Literal
 from cases.importing.answer_file import Columns
 from cases.importing.limits import NAME_CHARACTERS
 
-Role = Literal["case", "question", "system", "answer", "group", "images"]
+Role = Literal["case", "question", "system", "answer", "group", "images", "case_authors", "author"]
 
 # Each role's headers, best first: "case_id" wins over "id", but two of one rank are ambiguous.
 _RANKS: dict[Role, tuple[str, ...]] = {
@@ -40,7 +40,33 @@ _RANKS: dict[Role, tuple[str, ...]] = {
         "group grupo",
     ),
     "images": ("image images imagefile imagefiles imagepath imagen imagenes imagem imagens",),
+    "case_authors": (
+        "caseauthor caseauthors casewriter casewrittenby questionauthor questionauthors"
+        " questionwriter promptauthor vignetteauthor authorcase authorscase authorquestion"
+        " autorcaso autorescaso autorpregunta autorpergunta autorquestao",
+        "caseauthoremail caseauthorname questionauthoremail questionauthorname",
+    ),
+    "author": (
+        "answerauthor responseauthor authoranswer authorresponse answeredby answerwriter"
+        " autorrespuesta autorresposta",
+        "answerauthoremail answerauthorname",
+        "author authors writer writtenby autor autora autores",
+        "authoremail authorname",
+    ),
 }
+# Fields that the product itself reads, with their other spellings.
+_FIELDS = {
+    "specialty": "specialties speciality specialities medicalspecialty medicalspeciality"
+    " clinicalspecialty clinicalspeciality casespecialty especialidad especialidade",
+    "language": "languages lang caselanguage questionlanguage idioma lengua lingua",
+    "institution": "institutions caseinstitution hospital organisation organization institucion"
+    " instituicao",
+    "reference": "referenceanswer referenceanswers referenceresponse refanswer gold goldanswer"
+    " goldenanswer goldstandard goldstandardanswer groundtruth idealanswer idealresponse"
+    " expectedanswer correctanswer referencia respuestareferencia respostareferencia"
+    " respuestacorrecta respostacorreta respuestaesperada respostaesperada gabarito",
+}
+_FIELD_NAMES = {key: name for name, keys in _FIELDS.items() for key in (name, *keys.split())}
 _ROLES = {
     key: (role, rank)
     for role, ranks in _RANKS.items()
@@ -113,6 +139,28 @@ def best_for(role: Role, headers: Iterable[str]) -> list[str]:
     return [header for header, rank in ranks.items() if rank == min(ranks.values())]
 
 
+def names_an_author(header: str) -> bool:
+    return role_of(header) in ("case_authors", "author")
+
+
+def may_name_case_authors(header: str) -> bool:
+    """True of a bare "author", which does not say what was written."""
+    return role_of(header) == "author" and _ROLES[spelling_key(header)][1] >= 2
+
+
+def known_field(header: str) -> str | None:
+    return _FIELD_NAMES.get(spelling_key(header))
+
+
+def field_names(headers: Sequence[str]) -> dict[str, str]:
+    """Each header's key among a case's fields. Of two spellings of one field, one keeps its own."""
+    names = {header: header.lower() for header in headers}
+    for header in headers:
+        if (name := known_field(header)) and name not in names.values():
+            names[header] = name
+    return names
+
+
 def may_number_rows(header: str) -> bool:
     """True of a bare "id" or "no.", which does not say what it counts."""
     key = spelling_key(header)
@@ -140,11 +188,13 @@ def is_unnamed(header: str) -> bool:
 
 
 def describes_the_case(header: str) -> bool:
-    return any(map(_ABOUT_THE_CASE.fullmatch, words(header)))
+    return bool(known_field(header)) or any(map(_ABOUT_THE_CASE.fullmatch, words(header)))
 
 
 def only_describes_the_case(header: str) -> bool:
     """False where some other word, as in "Symptom Checker", could make it a product's name."""
+    if known_field(header):
+        return True
     telling = (word for word in words(header) if word not in _LINKING_WORDS)
     return all(_ABOUT_THE_CASE.fullmatch(word) or _NEUTRAL.fullmatch(word) for word in telling)
 

@@ -19,6 +19,8 @@ _MEANINGS: dict[Role, str] = {
     "answer": "answer",
     "group": "group",
     "images": "images",
+    "case_authors": "case authors",
+    "author": "answer author",
 }
 _LIKELY = (Holds.ANSWERS, Holds.PROBABLY_ANSWERS)
 
@@ -27,7 +29,7 @@ _LIKELY = (Holds.ANSWERS, Holds.PROBABLY_ANSWERS)
 class Layout:
     roles: dict[Role, str]  # A long file has "system" and "answer" among them.
     systems: dict[str, str]  # A wide file's system names, by header.
-    fields: tuple[str, ...]  # Kept if they turn out to be constant within each case.
+    fields: dict[str, str]  # Names by header. Kept if constant within each case.
     ignored: tuple[str, ...]
 
     def describe(self) -> list[str]:
@@ -54,7 +56,7 @@ def map_columns(table: Table, columns: Columns) -> Layout:
     roles = _chosen_roles(table, columns)
     systems = [_find(table, name, "--systems") for name in columns.systems]
     _check_used_once(table, [*roles.values(), *systems])
-    for role in ("question", "case", "group", "images"):
+    for role in ("question", "case", "group", "images", "case_authors"):
         _recognise(table, role, roles, systems)
     if "question" not in roles:
         raise _no_column(table, "question")
@@ -99,9 +101,8 @@ def _unused(table: Table, roles: dict[Role, str], systems: Sequence[str] = ()) -
 def _recognise(table: Table, role: Role, roles: dict[Role, str], systems: Sequence[str]) -> None:
     matches = [] if role in roles else headers.best_for(role, _unused(table, roles, systems))
     if len(matches) > 1:
-        remedy = (
-            "Rename all but one" if role in ("group", "images") else f"Choose with --{role}-column"
-        )
+        has_option = role in ("case", "question", "system", "answer")
+        remedy = f"Choose with --{role}-column" if has_option else "Rename all but one"
         raise Refusal(
             f"{table.source}: each of the columns {listed(matches)} could hold the "
             f"{_MEANINGS[role]}. {remedy}."
@@ -128,12 +129,23 @@ def _long_layout(table: Table, roles: dict[Role, str], case_was_chosen: bool) ->
         _recognise(table, role, roles, ())
         if role not in roles:
             raise _no_column(table, role)
+    _recognise(table, "author", roles, ())
+    _take_bare_author_for_the_case(table, roles, ())
     others = _unused(table, roles)
-    ignored = [header for header in others if headers.is_unnamed(header)]
-    fields = tuple(header for header in others if header not in ignored)
+    ignored = [h for h in others if headers.is_unnamed(h) or headers.names_an_author(h)]
+    fields = headers.field_names([header for header in others if header not in ignored])
     if not case_was_chosen and _id_numbers_the_rows(table, roles):
         ignored.append(roles.pop("case"))
     return Layout(roles, {}, fields, tuple(ignored))
+
+
+def _take_bare_author_for_the_case(
+    table: Table, roles: dict[Role, str], systems: Sequence[str]
+) -> None:
+    """An "author" that cannot be the answer's, since the file is wide or has another for that."""
+    bare = filter(headers.may_name_case_authors, _unused(table, roles, systems))
+    if best := headers.best_for("author", bare):
+        roles.setdefault("case_authors", best[0])
 
 
 def _id_numbers_the_rows(table: Table, roles: dict[Role, str]) -> bool:
@@ -148,7 +160,9 @@ def _id_numbers_the_rows(table: Table, roles: dict[Role, str]) -> bool:
 
 
 def _wide_layout(table: Table, roles: dict[Role, str], chosen: Sequence[str]) -> Layout:
-    candidates = _unused(table, roles)
+    _take_bare_author_for_the_case(table, roles, chosen)
+    unused = _unused(table, roles)
+    candidates = [h for h in unused if h in chosen or not headers.names_an_author(h)]
     _check_system_count(
         table, chosen or [h for h in candidates if not headers.describes_the_case(h)]
     )
@@ -158,7 +172,7 @@ def _wide_layout(table: Table, roles: dict[Role, str], chosen: Sequence[str]) ->
 
     # Fields are not sealed, so none may hold a left-out system's answers or a name from the key.
     names = {f" {' '.join(headers.words(name))} " for name in systems.values()}
-    others = [header for header in candidates if header not in systems]
+    others = [header for header in unused if header not in systems]
     fields = tuple(
         header
         for header in others
@@ -168,7 +182,8 @@ def _wide_layout(table: Table, roles: dict[Role, str], chosen: Sequence[str]) ->
         and not (headers.is_unnamed(header) or headers.names_a_model(header))
         and not any(name in f" {' '.join(headers.words(header))} " for name in names)
     )
-    return Layout(roles, systems, fields, tuple(h for h in others if h not in fields))
+    ignored = tuple(header for header in others if header not in fields)
+    return Layout(roles, systems, headers.field_names(fields), ignored)
 
 
 def _check_system_count(table: Table, systems: Sequence[str]) -> None:

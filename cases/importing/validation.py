@@ -33,6 +33,7 @@ def validate(table: Table, layout: Layout, image_folder: Path) -> AnswerFile:
         for system, cell in given:
             try:
                 answers.add(case, system, cell, row.place)
+                answers.add_author(case, system, row)
             except Refusal as cause:
                 problems.add(row.place, str(cause))
     problems.refuse_if_any()
@@ -48,6 +49,7 @@ class _AnswerRegister:
         self._placeholders = 0
         self.systems = {name.casefold(): name for name in layout.systems.values()}
         self.texts: dict[tuple[str, str], str] = {}
+        self.authors: dict[tuple[str, str], str] = {}
 
     def given_in(self, row: Row) -> list[tuple[str, Cell]]:
         if self._layout.systems:
@@ -82,6 +84,19 @@ class _AnswerRegister:
                 f"{self._places[case, system]}. Keep one, or {remedy}."
             )
 
+    def add_author(self, case: str, system: str, row: Row) -> None:
+        cell = row.cells.get(self._layout.roles.get("author", ""), "")
+        author = cells.as_name(cell, "answer author") if cell else ""
+        if not author or cells.is_placeholder(author):
+            return
+        if (
+            first := self.authors.setdefault((case, system), author)
+        ).casefold() != author.casefold():
+            raise Refusal(
+                f"the answer of {quoted(system)} to case {quoted(case)} is by {quoted(author)} "
+                f"here, but by {quoted(first)} above."
+            )
+
     def describe(self) -> list[str]:
         notes = [f"{quoted(a)} is read as {quoted(b)}." for a, b in self._respelled.items()]
         if self._repeats:
@@ -109,8 +124,8 @@ def _assemble(
     systems = tuple(system for system in answers.systems.values() if given[system])
 
     used = {name for case in cases for name in case.fields}
-    kept = [header for header in layout.fields if header.lower() in used]
-    empty = [h for h in layout.fields if h.lower() not in used and h not in register.varying_fields]
+    kept = [header for header, name in layout.fields.items() if name in used]
+    empty = [h for h in layout.fields if h not in kept and h not in register.varying_fields]
     lists = {
         "Columns kept as case fields, which reviewers do not see": kept,
         "Columns ignored": [*layout.ignored, *empty],
@@ -129,10 +144,18 @@ def _assemble(
             f"The column {quoted(header)} is ignored: it varies within a case, first on {place}."
             for header, place in register.varying_fields.items()
         ),
+        *(
+            f"The column {quoted(header)} is the field {quoted(layout.fields[header])}."
+            for header in kept
+            if layout.fields[header] != header.lower()
+        ),
         *answers.describe(),
         *_describe_missing({system: len(cases) - given[system] for system in systems}),
     ]
-    rows = tuple(AnswerRow(case, system, text) for (case, system), text in answers.texts.items())
+    rows = tuple(
+        AnswerRow(case, system, text, answers.authors.get((case, system), ""))
+        for (case, system), text in answers.texts.items()
+    )
     return AnswerFile(cases, rows, systems, tuple(notes))
 
 

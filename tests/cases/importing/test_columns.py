@@ -45,7 +45,7 @@ def test_plain_wide_files_need_no_options(folder, headers, systems):
 
 @pytest.mark.parametrize(
     "header",
-    ["comments", "Reviewer notes", "referenceAnswer", "Gold standard", "Observações", "Dificultad"],
+    ["comments", "Reviewer notes", "References", "referenceNotes", "Observações", "Dificultad"],
 )
 def test_a_column_about_the_case_is_a_field(folder, header):
     file = folder.read(with_column(wide("Aster", "Birch"), header, *REMARKS))
