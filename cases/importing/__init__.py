@@ -1,6 +1,15 @@
-"""Reads a file of answers into plain values: read, map the columns, validate. No Django here."""
+"""Reads files of answers and lists of people into plain values. No Django here."""
 
 from cases.importing.answer_file import AnswerFile, AnswerRow, CaseRow, Columns
+from cases.importing.people import PersonRow, read_people
 from cases.importing.pipeline import read_answers
 
-__all__ = ["AnswerFile", "AnswerRow", "CaseRow", "Columns", "read_answers"]
+__all__ = [
+    "AnswerFile",
+    "AnswerRow",
+    "CaseRow",
+    "Columns",
+    "PersonRow",
+    "read_answers",
+    "read_people",
+]

@@ -8,3 +8,8 @@ NESTING = 64
 SYSTEMS = 1_000
 # Every row gets a cell for every column, so a small, sparse file can fill the memory.
 CELLS = 20_000_000
+
+PEOPLE = 2_000
+PASTED_CHARACTERS = 1_000_000
+YEARS = 80
+CAPACITY = 1_000_000

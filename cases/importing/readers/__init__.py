@@ -5,15 +5,15 @@ from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.importing import limits
-from cases.importing.answer_file import Columns
 from cases.importing.cells import unstorable
 from cases.importing.problems import quoted
 from cases.importing.readers.delimited import read_delimited
 from cases.importing.readers.json_lines import read_json_lines
+from cases.importing.readers.sought import Sought
 from cases.importing.readers.workbook import read_workbook
 from cases.importing.table import Table
 
-Reader = Callable[[Path, Columns], Table]
+Reader = Callable[[Path, Sought], Table]
 
 READERS: dict[str, Reader] = {
     ".csv": read_delimited,
@@ -25,13 +25,13 @@ READERS: dict[str, Reader] = {
 }
 
 
-def read_table(path: Path, columns: Columns) -> Table:
+def read_table(path: Path, sought: Sought) -> Table:
     try:
-        table = _reader_for(path, columns)(path, columns)
+        table = _reader_for(path, sought)(path, sought)
     except OSError as error:
         raise Refusal(f"{path.name}: the file cannot be read ({error.strerror}).") from error
     if not table.rows:
-        raise Refusal(f"{table.source}: there are no rows of answers.")
+        raise Refusal(f"{table.source}: there are no rows of {sought.what}.")
     if len(table.rows) * len(table.headers) > limits.CELLS:
         raise Refusal(
             f"{table.source}: there are {len(table.rows):,} rows of {len(table.headers):,} "
@@ -43,7 +43,7 @@ def read_table(path: Path, columns: Columns) -> Table:
     return table
 
 
-def _reader_for(path: Path, columns: Columns) -> Reader:
+def _reader_for(path: Path, sought: Sought) -> Reader:
     if not path.exists():
         raise Refusal(f"{path}: there is no such file.")
     if not path.is_file():
@@ -52,9 +52,9 @@ def _reader_for(path: Path, columns: Columns) -> Reader:
     if reader is None:
         raise Refusal(
             f"{path.name}: the extension is not one that Annotate reads. "
-            f"Save the answers as one of {', '.join(READERS)}."
+            f"Save the {sought.what} as one of {', '.join(READERS)}."
         )
-    if columns.sheet and reader is not read_workbook:
+    if sought.sheet and reader is not read_workbook:
         raise Refusal(f"{path.name}: only a workbook has sheets. Leave out --sheet.")
     size = path.stat().st_size
     if not size:

@@ -7,9 +7,9 @@ from itertools import count, islice
 from pathlib import Path
 
 from cases.importing import limits
-from cases.importing.answer_file import Columns
 from cases.importing.problems import Problems
 from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table, header_fit
+from cases.importing.readers.sought import Sought
 from cases.importing.readers.text import lines, read_text
 from cases.importing.table import Table
 
@@ -21,21 +21,21 @@ _SAMPLE = 200_000  # characters
 csv.field_size_limit(limits.FILE_MEGABYTES * limits.MEGABYTE)
 
 
-def read_delimited(path: Path, columns: Columns) -> Table:
+def read_delimited(path: Path, sought: Sought) -> Table:
     text, notes = read_text(path)
     if declared := _DECLARED_SEPARATOR.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda one: _best_header(text[:_SAMPLE], one, columns))
+        separator = max(_SEPARATORS, key=lambda one: _best_header(text[:_SAMPLE], one, sought))
     problems = Problems(path.name)
     rows = filled_rows(_rows(text, separator, 1 if declared else 0, problems))
-    return find_table(path.name, rows, columns, problems, notes)
+    return find_table(path.name, rows, sought, problems, notes)
 
 
-def _best_header(sample: str, separator: str, columns: Columns) -> tuple[int, int]:
+def _best_header(sample: str, separator: str, sought: Sought) -> tuple[int, int]:
     """Only the header tells the separator: answers are full of commas and semicolons."""
     rows = filter(any, csv.reader(lines(sample), delimiter=separator, skipinitialspace=True))
-    fits = [header_fit(row, columns) for row in islice(rows, HEADER_WITHIN)] or [(0, 0)]
+    fits = [header_fit(row, sought) for row in islice(rows, HEADER_WITHIN)] or [(0, 0)]
     return max(fits) if max(fits)[0] else fits[0]
 
 

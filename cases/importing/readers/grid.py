@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from annotate.errors import Refusal
-from cases.importing.answer_file import Columns
-from cases.importing.headers import header_likeness, unnamed
+from cases.importing.headers import unnamed
 from cases.importing.problems import Problems, counted, quoted
+from cases.importing.readers.sought import Sought
 from cases.importing.table import Cell, Row, Table, folded, tidy_name, tidy_text
 
 HEADER_WITHIN = 50  # rows that are not empty
@@ -17,9 +17,9 @@ class GridRow(NamedTuple):
     cells: list[str]
 
 
-def header_fit(cells: Sequence[str], columns: Columns) -> tuple[int, int]:
+def header_fit(cells: Sequence[str], sought: Sought) -> tuple[int, int]:
     """Greatest for the header: the row with most known names, or failing that the fullest."""
-    return header_likeness(cells, columns), sum(bool(cell.strip()) for cell in cells)
+    return sought.likeness(cells), sum(bool(cell.strip()) for cell in cells)
 
 
 def filled_rows(rows: Iterable[GridRow]) -> list[GridRow]:
@@ -28,13 +28,13 @@ def filled_rows(rows: Iterable[GridRow]) -> list[GridRow]:
 
 
 def find_table(
-    source: str, rows: list[GridRow], columns: Columns, problems: Problems, notes: tuple[str, ...]
+    source: str, rows: list[GridRow], sought: Sought, problems: Problems, notes: tuple[str, ...]
 ) -> Table:
     """Refuses with the reader's problems so far, together with those found here."""
     if not rows:
         problems.refuse_if_any()
-        raise Refusal(f"{source}: there are no rows of answers.")
-    fits = [header_fit(row.cells, columns) for row in rows[:HEADER_WITHIN]]
+        raise Refusal(f"{source}: there are no rows of {sought.what}.")
+    fits = [header_fit(row.cells, sought) for row in rows[:HEADER_WITHIN]]
     start = fits.index(max(fits))
     header = rows[start]
     names = [tidy_name(cell) for cell in header.cells]

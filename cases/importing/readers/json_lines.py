@@ -7,16 +7,16 @@ from typing import Any
 
 from annotate.errors import Refusal
 from cases.importing import limits
-from cases.importing.answer_file import Columns
 from cases.importing.headers import unnamed
 from cases.importing.problems import Problems, quoted
+from cases.importing.readers.sought import Sought
 from cases.importing.readers.text import lines, read_text
 from cases.importing.table import Cell, Row, Table, folded, tidy_name, tidy_text
 
 _TOO_DEEP = f"it is nested too deeply; the limit is {limits.NESTING} levels."
 
 
-def read_json_lines(path: Path, columns: Columns) -> Table:
+def read_json_lines(path: Path, sought: Sought) -> Table:
     text, notes = read_text(path)
     if text[:100].strip().partition("\n")[0].strip() in ("[", "{"):
         raise Refusal(

@@ -15,10 +15,9 @@ from python_calamine import (
 
 from annotate.errors import Refusal
 from cases.importing import limits
-from cases.importing.answer_file import Columns
-from cases.importing.headers import header_likeness
 from cases.importing.problems import Problems, listed, quoted
 from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
+from cases.importing.readers.sought import Sought
 from cases.importing.table import Table, folded
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
@@ -26,11 +25,11 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]
 _DAMAGE = (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-def read_workbook(path: Path, columns: Columns) -> Table:
+def read_workbook(path: Path, sought: Sought) -> Table:
     try:
         _check_size(path)
         with CalamineWorkbook.from_path(path) as workbook:
-            names = _candidate_sheets(path, workbook, columns.sheet)
+            names = _candidate_sheets(path, workbook, sought.sheet)
             sheets = {name: _rows(workbook.get_sheet_by_name(name)) for name in names}
     except _DAMAGE as error:
         raise Refusal(
@@ -38,10 +37,10 @@ def read_workbook(path: Path, columns: Columns) -> Table:
             "a password or in another format. Open it and save it again as .xlsx."
         ) from error
     filled = {name: rows for name, rows in sheets.items() if rows}
-    name = _only_table(path, filled, columns) if filled else next(iter(sheets), "")
+    name = _only_table(path, filled, sought) if filled else next(iter(sheets), "")
     source = f"{path.name}, sheet {quoted(name)}"
     notes = (f"Read only the sheet {quoted(name)}.",) if len(filled) > 1 else ()
-    return find_table(source, sheets.get(name, []), columns, Problems(source), notes)
+    return find_table(source, sheets.get(name, []), sought, Problems(source), notes)
 
 
 def _check_size(path: Path) -> None:
@@ -85,17 +84,17 @@ def _candidate_sheets(path: Path, workbook: CalamineWorkbook, chosen: str | None
     )
 
 
-def _only_table(path: Path, sheets: dict[str, list[GridRow]], columns: Columns) -> str:
+def _only_table(path: Path, sheets: dict[str, list[GridRow]], sought: Sought) -> str:
     with_header = [
         name
         for name, rows in sheets.items()
-        if any(header_likeness(row.cells, columns) for row in rows[:HEADER_WITHIN])
+        if any(sought.likeness(row.cells) for row in rows[:HEADER_WITHIN])
     ]
     names = with_header or list(sheets)
     if len(names) > 1:
         raise Refusal(
-            f"{path.name}: each of the sheets {listed(names)} could hold the answers. "
-            "Choose with --sheet."
+            f"{path.name}: each of the sheets {listed(names)} could hold the {sought.what}. "
+            f"{sought.sheet_remedy}"
         )
     return names[0]
 
