@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from reviews.planning.crowds import as_flags, places_in
+from reviews.planning.crowds import as_flags
 from reviews.planning.seating import Seating
 
 # In order of weight: going over an even share, a preferred match, being ahead of the others,
@@ -85,11 +85,10 @@ class _LoadCosts:
 
 def _even_share(seating: Seating) -> int:
     """The load that everyone gets, unless their room or their bars keep them below it."""
-    open_to: Counter[int] = Counter()
+    open_to = np.zeros(len(seating.panel), int)
     for crowd, count in Counter(map(seating.takers, range(len(seating.items)))).items():
-        for place in places_in(crowd):
-            open_to[place] += count
-    most = [min(count, seating.room[place]) for place, count in open_to.items()]
+        open_to[as_flags(crowd, len(open_to))] += count
+    most = np.minimum(open_to, seating.room).tolist()
     seats = sum(item.reviews for item in seating.items)
     shares = range(1, len(seating.items) + 1)
     return bisect_right(shares, seats, key=lambda share: sum(min(share, m) for m in most))

@@ -25,9 +25,9 @@ def places_in(crowd: Crowd) -> Iterator[int]:
         crowd ^= lowest
 
 
-def as_flags(crowd: Crowd, size: int) -> NDArray[np.uint8]:
+def as_flags(crowd: Crowd, size: int) -> NDArray[np.bool_]:
     bits = np.frombuffer(crowd.to_bytes(size // 8 + 1, "little"), np.uint8)
-    return np.unpackbits(bits, count=size, bitorder="little")
+    return np.unpackbits(bits, count=size, bitorder="little").view(np.bool_)
 
 
 def one_from_each(crowds: Sequence[Crowd]) -> dict[int, int]:

@@ -5,21 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
+from reviews.planning.items import PlannedItem
+
 _TRIES = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Turn:
-    entry: int  # an index into the cases that were given
+    entry: int  # an index into the items that were given
     position: float  # between 0 and 1
     is_repeat: bool
 
 
 def order_queue(
-    cases: Sequence[int], chance: Random, *, repeat_share: float, repeat_distance: int
+    items: Sequence[PlannedItem], chance: Random, *, repeat_share: float, repeat_distance: int
 ) -> list[Turn]:
-    """Order a reviewer's items, given as the case of each, and add the repeats."""
-    order = _spread_cases(cases, chance)
+    """Order a reviewer's items, and add the repeats."""
+    cases = [item.case for item in items]
+    order = _spread_cases(items, chance)
     size = len(order)
     places: dict[int, list[float]] = defaultdict(list)
     for place, entry in enumerate(order):
@@ -47,14 +50,41 @@ def place_apart(low: float, high: float, same_case: Sequence[float], chance: Ran
     return max(draws, key=lambda draw: min((abs(draw - place) for place in same_case), default=0))
 
 
-def _spread_cases(cases: Sequence[int], chance: Random) -> list[int]:
+def _spread_cases(items: Sequence[PlannedItem], chance: Random) -> list[int]:
     """A random order in which each case's items are spaced evenly over the whole queue."""
     entries = defaultdict(list)
-    for entry, case in enumerate(cases):
-        entries[case].append(entry)
-    spots: dict[int, float] = {}
+    for entry, item in enumerate(items):
+        entries[item.case].append(entry)
+    spots = [0.0] * len(items)  # from -0.5 to 0.5
     for same_case in entries.values():
         chance.shuffle(same_case)
         offset = chance.random()
-        spots |= {entry: (n + offset) / len(same_case) for n, entry in enumerate(same_case)}
-    return sorted(spots, key=spots.__getitem__)
+        for n, entry in enumerate(same_case):
+            spots[entry] = (n + offset) / len(same_case) - 0.5
+    _centre_systems(items, list(entries.values()), spots)
+    return sorted(range(len(items)), key=spots.__getitem__)
+
+
+def _centre_systems(
+    items: Sequence[PlannedItem], cases: Sequence[Sequence[int]], spots: list[float]
+) -> None:
+    """Mirror a case's spots wherever that evens out how early each system comes.
+
+    Tiredness then favours no system. Taking systems in turns would do that too, but a reviewer
+    could learn the pattern.
+    """
+    lateness: dict[int, float] = defaultdict(float)
+    shares = []
+    for same_case in cases:
+        share: dict[int, float] = defaultdict(float)
+        for entry in same_case:
+            for answer in items[entry].answers:
+                share[answer.system] += spots[entry]
+        shares.append((sum(part * part for part in share.values()), same_case, share))
+    # The small shares come last, to make up for what the large ones leave.
+    for _, same_case, share in sorted(shares, key=lambda one: -one[0]):
+        sign = -1 if sum(lateness[system] * part for system, part in share.items()) > 0 else 1
+        for system, part in share.items():
+            lateness[system] += sign * part
+        for entry in same_case:
+            spots[entry] *= sign

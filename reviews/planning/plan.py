@@ -68,7 +68,7 @@ def make_plan(
     for place, panelist in enumerate(panel):
         own = seats[panelist.member]
         for turn in order_queue(
-            [items[seat.item].case for seat in own],
+            [items[seat.item] for seat in own],
             stream(seed, "order", place),
             repeat_share=settings.repeat_share,
             repeat_distance=settings.repeat_distance,

@@ -77,7 +77,7 @@ class _Sample:
 
     def _untaken(self, case: PlannedCase) -> NDArray[np.bool_]:
         is_new = np.array([answer.is_new for answer in case.answers], bool)
-        untaken = is_new[:, None] | is_new
+        untaken: NDArray[np.bool_] = is_new[:, None] | is_new
         np.fill_diagonal(untaken, False)
         for one, other in self.taken[case.case]:
             untaken[one, other] = untaken[other, one] = False

@@ -1,7 +1,7 @@
 """Who sits on which item so far, and who else may. Reviewers are places in the panel."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -45,15 +45,12 @@ class Seating:
         for index, circle in enumerate(self._circle):
             self._circle_items[circle].append(index)
 
-        rows: dict[int, int] = {}  # Many cases share one mapping, which cannot be hashed.
-        fits: list[Mapping[int, int]] = [{}]
-        for case in cases:
-            if case.fit and rows.setdefault(id(case.fit), len(fits)) == len(fits):
-                fits.append(case.fit)
-        self.fits = np.zeros((len(fits), len(panel)), np.int8)
-        for row, fit in enumerate(fits):
+        # Cases with the same preferences share a row. The first row is for those with none.
+        rows: dict[frozenset[tuple[int, int]], int] = {frozenset(): 0}
+        row_of_case = {c.case: rows.setdefault(frozenset(c.fit.items()), len(rows)) for c in cases}
+        self.fits = np.zeros((len(rows), len(panel)), np.int8)
+        for row, fit in enumerate(map(dict, rows)):
             self.fits[row] = [fit.get(panelist.member, 0) for panelist in panel]
-        row_of_case = {case.case: rows.get(id(case.fit), 0) for case in cases}
         self.fit_row = np.array([row_of_case[item.case] for item in items], int)
 
     def load(self, place: int) -> int:

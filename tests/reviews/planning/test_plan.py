@@ -1,155 +1,135 @@
+"""Reproducibility, and balance on the usual study."""
+
 from collections import Counter, defaultdict
-from itertools import combinations, pairwise, product
+from itertools import combinations
+from statistics import mean
 
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
 
-from annotate.errors import Refusal
-from reviews.planning.items import PlannedAnswer
-from reviews.planning.plan import make_plan
-from reviews.planning.staffing import Panelist, check_staffing
-from reviews.protocol import PlanningSection
-
-
-def plan_for(cases, systems, panel, *, pairwise=True, seed="seed", **settings):
-    material = {c: [PlannedAnswer(c * 100 + s, s) for s in range(systems)] for c in range(cases)}
-    if isinstance(panel, int):
-        panel = [Panelist(n, True) for n in range(panel)]
-    return make_plan(material, panel, PlanningSection(**settings), seed, pairwise=pairwise)
-
-
-def reviewers_by_item(plan):
-    found = defaultdict(list)
-    for seat, _ in plan.firsts:
-        found[seat.item].append(seat.member)
-    return found
-
-
-def queues(plan):
-    """Each reviewer's (item, is a repeat), in order."""
-    turns = [(at, seat, False) for seat, at in plan.firsts]
-    turns += [(at, seat, True) for seat, at in plan.repeats]
-    found = defaultdict(list)
-    for _, seat, is_repeat in sorted(turns, key=lambda turn: turn[0]):
-        found[seat.member].append((seat.item, is_repeat))
-    return found
-
-
-def is_staffed(panel, items=1):
-    try:
-        check_staffing(panel, items)
-    except Refusal:
-        return False
-    return True
-
-
-panels = st.lists(st.tuples(st.booleans(), st.booleans()), min_size=3, max_size=12).map(
-    lambda flags: [Panelist(n, *pair) for n, pair in enumerate(flags)]
+from reviews.planning.items import PlannedAnswer, PlannedCase
+from reviews.planning.staffing import Panelist
+from tests.reviews.planning.plans import (
+    cases_of,
+    linked,
+    loads,
+    plan_for,
+    queues,
+    reviewers_by_item,
+    spread,
 )
 
 
-@given(panels, st.integers(1, 8), st.integers(2, 4), st.booleans(), st.text(max_size=3))
-def test_each_item_has_two_reviewers_and_keeps_a_third(panel, cases, systems, is_pairwise, seed):
-    assume(is_staffed(panel))
-    plan = plan_for(cases, systems, panel, pairwise=is_pairwise, seed=seed)
-    expected = {
-        tuple(c * 100 + s for s in group)
-        for c in range(cases)
-        for group in combinations(range(systems), 2 if is_pairwise else 1)
-    }
-    assert sorted(tuple(sorted(a.answer for a in i.answers)) for i in plan.items) == sorted(
-        expected
-    )
-    by_item = reviewers_by_item(plan)
-    assert len(by_item) == len(expected)
-    for members in by_item.values():
-        assert len(members) == len(set(members)) == 2
-        assert all(panel[member].in_batch for member in members)
-        assert any(p.adjudicates and p.member not in members for p in panel)
+@pytest.fixture(
+    scope="module",
+    params=[
+        (6, 1, True),
+        (6, 5, True),
+        (7, 2, True),
+        (13, 4, True),
+        (30, 1, True),
+        (30, 3, True),
+        (7, 1, False),
+        (30, 2, False),
+    ],
+    ids=str,
+)
+def usual(request):
+    size, reviews, pairwise = request.param
+    return plan_for(cases_of(200, 4), size, pairwise=pairwise, reviews_per_item=reviews), size
 
 
-def test_staffing_accepts_exactly_the_panels_that_can_work():
-    for size in range(6):
-        for flags in product(product([True, False], repeat=2), repeat=size):
-            panel = [Panelist(n, *pair) for n, pair in enumerate(flags)]
-            possible = any(
-                third.adjudicates and third not in pair
-                for pair in combinations([p for p in panel if p.in_batch], 2)
-                for third in panel
-            )
-            assert is_staffed(panel) == possible, panel
+def test_loads_differ_by_at_most_one(usual):
+    plan, size = usual
+    assert (plan.vacant, plan.without_third) == ([], 0)
+    assert spread(loads(plan)[member] for member in range(size)) <= 1
 
 
-@given(panels, st.integers(1, 6))
-def test_by_protocol_nobody_gets_a_case_twice(panel, cases):
-    panel += [Panelist(len(panel) + n, n == 0) for n in range(3)]
-    assume(is_staffed(panel, 2))
-    plan = plan_for(cases, 2, panel, pairwise=False, same_case="never")
-    on_case = defaultdict(list)
+def test_each_reviewer_meets_the_systems_equally_often_and_equally_early(usual):
+    plan, size = usual
+    positions = defaultdict(list)
+    for seat, position in plan.firsts:
+        for answer in plan.items[seat.item].answers:
+            positions[seat.member, answer.system].append(position)
+    for member in range(size):
+        own = [positions[member, system] for system in range(4)]
+        assert spread(map(len, own)) <= 5
+        # By chance alone, means of 13 positions would often lie 0.3 apart.
+        assert spread(map(mean, own)) <= 0.12
+
+
+def test_sides_are_even_overall_and_for_each_reviewer(usual):
+    plan, size = usual
+    left, right = Counter(), Counter()
     for seat, _ in plan.firsts:
-        on_case[plan.items[seat.item].case].append(seat.member)
-    for members in on_case.values():
-        assert len(set(members)) == 4
-        assert sum(p.adjudicates and p.member not in members for p in panel) >= 2
-
-
-@pytest.mark.parametrize("size", [3, 6, 7, 30])
-def test_loads_sides_and_partners_are_even(size):
-    plan = plan_for(200, 4, size)
-    loads = Counter(seat.member for seat, _ in plan.firsts)
-    assert max(loads.values()) - min(loads.values()) <= 1
-
-    left, shown = Counter(), Counter()
-    for seat, _ in plan.firsts:
-        systems = [answer.system for answer in plan.items[seat.item].answers]
-        left[seat.member, systems[seat.swapped]] += 1
-        shown.update((seat.member, system) for system in systems)
+        answers = plan.items[seat.item].answers
+        assert len(answers) == 2 or not seat.swapped
+        shown = answers[::-1] if seat.swapped else answers
+        left[seat.member, shown[0].system] += 1
+        right[seat.member, shown[-1].system] += 1
+    assert all(abs(left[key] - right[key]) <= 4 for key in left | right)
     for system in range(4):
-        assert sum(left[m, system] for m in loads) == 600  # half of 200 cases x 3 pairs x 2
-    assert all(abs(left[key] - count / 2) <= 2 for key, count in shown.items())
+        on_left, on_right = (sum(side[m, system] for m in range(size)) for side in (left, right))
+        assert on_left / (on_left + on_right) == pytest.approx(0.5, abs=0.02)
 
-    partners = {frozenset(members) for members in reviewers_by_item(plan).values()}
-    assert len(partners) >= 0.9 * size * (size - 1) / 2
+
+def test_every_two_reviewers_share_about_as_many_items(usual):
+    plan, size = usual
+    shared = Counter(
+        p for seated in reviewers_by_item(plan) for p in combinations(sorted(seated), 2)
+    )
+    if plan.items[0].reviews > 1:
+        counts = [shared[pair] for pair in combinations(range(size), 2)]
+        assert min(counts) >= 1
+        assert spread(counts) <= max(4, mean(counts) / 10)
+
+
+@pytest.mark.parametrize("seed", "abcde")
+@pytest.mark.parametrize(("cases", "size"), [(4, 4), (8, 8), (12, 11), (30, 30)])
+def test_few_items_still_link_all_reviewers(cases, size, seed):
+    plan = plan_for(cases_of(cases, 2), size, seed=seed)
+    assert linked(reviewers_by_item(plan)) == [set(range(size))]
+
+
+def test_a_small_double_share_still_links_all_reviewers():
+    plan = plan_for(cases_of(50, 4), 12, pairwise=False, reviews_per_item=1, double_share=0.1)
+    assert linked(reviewers_by_item(plan)) == [set(range(12))]
 
 
 def test_odd_items_go_to_those_who_have_had_least():
     panel = [Panelist(0, True, earlier_load=9), *(Panelist(n, True, True, 8) for n in (1, 2))]
-    assert sorted(reviewers_by_item(plan_for(1, 2, panel))[0]) == [1, 2]
+    assert sorted(reviewers_by_item(plan_for(cases_of(1, 2), panel))[0]) == [1, 2]
 
 
-def test_repeats_come_back_later_to_the_same_reviewer():
-    plan = plan_for(60, 3, 4, repeat_share=0.2, repeat_distance=12)
-    for queue in queues(plan).values():
-        repeats = [item for item, is_repeat in queue if is_repeat]
-        assert len(repeats) == len(set(repeats)) == 18  # a fifth of 90
-        for item in repeats:
-            assert queue.index((item, True)) - queue.index((item, False)) - 1 >= 12
-
-
-def test_a_queue_too_short_for_the_distance_has_no_repeats():
-    assert plan_for(4, 2, 3, repeat_share=1, repeat_distance=5).repeats == []
-
-
-def test_answers_to_one_case_are_far_apart_in_a_queue():
-    plan = plan_for(50, 5, 3, pairwise=False, repeat_share=0)
-    for queue in queues(plan).values():
-        places = defaultdict(list)
-        for place, (item, _) in enumerate(queue):
-            places[plan.items[item].case].append(place)
-        gaps = [b - a for same_case in places.values() for a, b in pairwise(same_case)]
-        assert min(gaps) >= len(queue) / 8  # A plain shuffle would put some side by side.
-
-
-def test_place_in_the_queue_and_in_the_item_says_nothing_of_the_system():
-    plan = plan_for(400, 2, 3, pairwise=False)
-    for system in range(2):
-        positions = [at for s, at in plan.firsts if plan.items[s.item].answers[0].system == system]
-        assert sum(positions) / len(positions) == pytest.approx(0.5, abs=0.04)
-    firsts = Counter(item.answers[0].system for item in plan_for(400, 2, 3).items)
+def test_the_order_within_an_item_says_nothing_of_the_system():
+    firsts = Counter(item.answers[0].system for item in plan_for(cases_of(400, 2), 3).items)
     assert firsts[0] == pytest.approx(200, abs=30)
 
 
-def test_the_seed_alone_decides_the_plan():
-    assert plan_for(10, 3, 4, seed="one") == plan_for(10, 3, 4, seed="one")
-    assert queues(plan_for(10, 3, 4, seed="one")) != queues(plan_for(10, 3, 4, seed="two"))
+SETTINGS = [
+    {},
+    {"same_case": "never"},
+    {"pairs": "sample", "review_budget": 25, "reviews_per_item": 1, "double_share": 0.3},
+]
+
+
+def numbered_plan(number, seed, settings):
+    cases = [
+        PlannedCase(
+            number(case),
+            tuple(PlannedAnswer(number(case * 3 + s), number(s)) for s in range(3)),
+            barred=frozenset({number(case % 10)}),
+            fit={number(case % 4): 1},
+        )
+        for case in range(12)
+    ]
+    panel = [Panelist(number(member), member > 2) for member in range(10)]
+    return plan_for(cases, panel, seed=seed, **settings)
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+def test_the_seed_decides_the_plan_and_ids_do_not(settings):
+    plan = numbered_plan(int, "one", settings)
+    assert plan == numbered_plan(int, "one", settings)
+    assert queues(plan) != queues(numbered_plan(int, "two", settings))
+    renumbered = numbered_plan(lambda n: 9000 - 7 * n, "one", settings)
+    assert queues(renumbered) == {9000 - 7 * n: queue for n, queue in queues(plan).items()}
