@@ -8,7 +8,7 @@ from datetime import UTC
 from adjudication.exports.spreadsheet_text import as_text
 from adjudication.snapshot.tables import Snapshot
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 COLUMNS = (
     "format_version",
     "simulated",
@@ -36,6 +36,13 @@ COLUMNS = (
     "form_version",
     "verdict",
     "verdict_method",
+    "reviewer_excluded",
+    "revision",
+    "place_in_sitting",
+    "specialty_matched",
+    "language_matched",
+    "item_state",
+    "reviews_planned",
 )
 # Without it, Excel reads the file in the computer's legacy encoding and garbles accents.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -56,6 +63,7 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
     types = {question.name: question.type for question in snapshot.questions}
     labels = {(q.name, o.value): o.label for q in snapshot.questions for o in q.options}
     verdicts = {(row.item, row.question, row.target): row for row in snapshot.verdicts}
+    excluded = {row.reviewer for row in snapshot.reviewers if row.excluded_because is not None}
     systems: dict[str | None, str | None] = {}
     if snapshot.study.systems_shown != "none":
         systems = {row.answer: row.system for row in snapshot.answers}
@@ -72,7 +80,7 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
         verdict = verdicts.get((item.item, rating.question, rating.target))
         yield {
             "format_version": FORMAT_VERSION,
-            "simulated": "yes" if snapshot.study.simulated else "no",
+            "simulated": _yes_no(snapshot.study.simulated),
             "case": item.case,
             "group": item.group,
             "batch": item.batch,
@@ -97,7 +105,18 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "form_version": review.form_version,
             "verdict": verdict.value if verdict else None,
             "verdict_method": verdict.method if verdict else None,
+            "reviewer_excluded": _yes_no(review.reviewer in excluded),
+            "revision": review.revision,
+            "place_in_sitting": review.place_in_sitting,
+            "specialty_matched": _yes_no(review.specialty_matched),
+            "language_matched": _yes_no(review.language_matched),
+            "item_state": item.state,
+            "reviews_planned": item.reviews,
         }
+
+
+def _yes_no(answer: bool | None) -> str | None:
+    return None if answer is None else "yes" if answer else "no"
 
 
 def _line(cells: Iterable[Cell]) -> str:

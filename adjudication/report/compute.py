@@ -1,49 +1,20 @@
 """Puts the report together from its sections."""
 
-from collections import Counter
-from dataclasses import dataclass
-from typing import get_args, get_type_hints
+from dataclasses import dataclass, replace
 
-from adjudication.report.agreement import (
-    FEW_CASES,
-    Agreement,
-    between_reviewers,
-    coding_for,
-    severe_harm_coding,
-    within_reviewers,
-)
-from adjudication.report.disputes import DisputeRates, dispute_rates
+from adjudication.report.agreement import FEW_CASES
+from adjudication.report.disputes import DisputeRates, Escalation, dispute_rates, escalations
+from adjudication.report.exclusion import items_losing, without_excluded
 from adjudication.report.guesses import Guesses, describe_guesses
-from adjudication.report.harm import harm_results
-from adjudication.report.preferences import left_share, preference_results
+from adjudication.report.panel import Panel, describe_panel
 from adjudication.report.progress import Progress, count_progress
+from adjudication.report.questions import QuestionReport, describe_questions
 from adjudication.report.removals import WordsRemoved, words_removed
-from adjudication.report.results import Results, rank_systems
-from adjudication.report.scores import choice_results, score_results
-from adjudication.report.units import Unit, count_blanks, systems_by_answer, units_by_question
-from adjudication.snapshot.tables import (
-    DisclosureRow,
-    QuestionRow,
-    Snapshot,
-    StudyFacts,
-    VerdictRow,
-)
+from adjudication.report.sensitivity import Exclusions, describe_exclusions
+from adjudication.report.units import units_by_question
+from adjudication.report.wording import SKIP_REASONS
+from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, Snapshot, StudyFacts
 from adjudication.stats.bootstrap import REPLICATES
-from adjudication.stats.means import Share
-
-_VERDICT_METHODS = get_args(get_type_hints(VerdictRow)["method"])
-
-
-@dataclass(frozen=True, kw_only=True)
-class QuestionReport(QuestionRow):
-    agreement: Agreement
-    self_consistency: Agreement
-    severe_agreement: Agreement | None  # harm only: on whether it is severe
-    left_share: Share | None  # preferences only
-    blanks: int
-    verdicts: dict[str, int]  # how many were reached by each method
-    results: Results | None  # None while systems are not shown, or if it is not about one
-    few_result_cases: bool
 
 
 @dataclass(frozen=True)
@@ -51,8 +22,14 @@ class Report:
     study: StudyFacts
     progress: Progress
     disclosures: tuple[DisclosureRow, ...]
+    amendments: tuple[AmendmentRow, ...]
+    skips: tuple[tuple[str, int], ...]  # each reason given, in words, and how often
+    form_versions: tuple[int, ...]
     questions: tuple[QuestionReport, ...]  # primary ones first; free text has no statistics
     disputes: DisputeRates
+    escalations: tuple[Escalation, ...]
+    panel: Panel
+    exclusions: Exclusions | None
     words_removed: tuple[WordsRemoved, ...]
     guesses: Guesses | None
     replicates: int
@@ -64,80 +41,30 @@ class Report:
 
 
 def compute_report(snapshot: Snapshot) -> Report:
-    units = units_by_question(snapshot)
-    systems = systems_by_answer(snapshot)
-    questions = sorted(
-        (question for question in snapshot.questions if question.type != "text"),
-        key=lambda question: not question.primary,
-    )
-    seed = snapshot.study.bootstrap_seed
-    results = rank_systems(
-        {
-            question: found
-            for question in questions
-            if (found := _results(question, units[question.name], systems, seed))
-        },
-        final=snapshot.study.state != "open",
-    )
-    progress = count_progress(snapshot)
+    kept = without_excluded(snapshot)
+    units = units_by_question(kept)
+    questions = describe_questions(kept, units)
+    # An exclusion does not make finished work unfinished, so items keep the state they reached.
+    progress = count_progress(replace(kept, items=snapshot.items))
     return Report(
         study=snapshot.study,
         progress=progress,
         disclosures=snapshot.disclosures,
-        questions=tuple(
-            _question_report(snapshot, row, units[row.name], systems, results.get(row))
-            for row in questions
+        amendments=tuple(sorted(snapshot.amendments, key=lambda row: row.number)),
+        skips=tuple(
+            (SKIP_REASONS.get(reason, reason), number)
+            for reason, number in sorted(snapshot.study.skips.items())
+            if number
         ),
-        disputes=dispute_rates(snapshot),
+        form_versions=tuple(sorted({v for row in snapshot.questions for v in row.form_versions})),
+        questions=questions,
+        disputes=dispute_rates(kept, lost_a_review=items_losing(snapshot, "first")),
+        escalations=escalations(snapshot),
+        panel=describe_panel(snapshot, kept.reviews),
+        exclusions=describe_exclusions(snapshot, questions),
         words_removed=words_removed(snapshot),
-        guesses=describe_guesses(snapshot, units),
+        guesses=describe_guesses(kept, units),
         replicates=REPLICATES,
         asks_about_harm=any(question.type == "harm" for question in questions),
         few_cases=0 < progress.groups < FEW_CASES,
-    )
-
-
-def _results(
-    question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
-) -> Results | None:
-    if not systems:
-        return None
-    match question.type, question.about:
-        case "preference", _:
-            return preference_results(question, units, systems, seed)
-        case "scale" | "yes_no", "answer":
-            return score_results(question, units, systems, seed)
-        case "choice", "answer":
-            return choice_results(question, units, systems, seed)
-        case "harm", "answer":
-            return harm_results(question, units, systems, seed)
-    return None
-
-
-def _question_report(
-    snapshot: Snapshot,
-    question: QuestionRow,
-    units: list[Unit],
-    systems: dict[str, str],
-    results: Results | None,
-) -> QuestionReport:
-    seed = snapshot.study.bootstrap_seed
-    coding = coding_for(question, units, systems)
-    methods = Counter(row.method for row in snapshot.verdicts if row.question == question.name)
-    sizes = [] if results is None else [row.cases for row in results.systems]
-    sizes += [] if results is None else [pair.cases for pair in results.comparisons]
-    return QuestionReport(
-        **vars(question),
-        agreement=between_reviewers(units, coding, seed),
-        self_consistency=within_reviewers(units, coding, seed),
-        severe_agreement=(
-            between_reviewers(units, severe_harm_coding(question), seed)
-            if question.type == "harm"
-            else None
-        ),
-        left_share=left_share(units, seed) if question.type == "preference" else None,
-        blanks=count_blanks(snapshot, question, units),
-        verdicts={method: methods[method] for method in _VERDICT_METHODS},
-        results=results,
-        few_result_cases=any(0 < cases < FEW_CASES for cases in sizes),
     )

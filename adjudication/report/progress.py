@@ -15,10 +15,14 @@ class Progress:
     settled: int
     waiting: int
     disputed: int
+    unanswerable: int
+    finished: int  # settled or unanswerable
+    items_by_reviews: tuple[tuple[int, int], ...]  # first reviews planned, and how many items
     reviewers: int
     first_reviews: int
     repeats: int
     adjudications: int
+    corrected: int  # reviews that their authors revised
 
 
 def count_progress(snapshot: Snapshot) -> Progress:
@@ -32,8 +36,12 @@ def count_progress(snapshot: Snapshot) -> Progress:
         settled=states["settled"],
         waiting=states["waiting"],
         disputed=states["disputed"],
+        unanswerable=states["unanswerable"],
+        finished=states["settled"] + states["unanswerable"],
+        items_by_reviews=tuple(sorted(Counter(item.reviews for item in snapshot.items).items())),
         reviewers=len({review.reviewer for review in snapshot.reviews}),
         first_reviews=purposes["first"],
         repeats=purposes["repeat"],
         adjudications=purposes["adjudication"],
+        corrected=sum(review.revision > 1 for review in snapshot.reviews),
     )

@@ -39,6 +39,7 @@ class Results:
     comparisons: tuple[Comparison, ...] = ()
     favourable: Literal["high", "low"] | None = None  # of the figure that is compared
     cases: int
+    unanswerable: int = 0  # items; left out, unless severe harm was flagged on them
     family_size: int = 0  # the number of comparisons that Holm's correction covered
     tested: int = 0  # how many of this question's comparisons could be tested
     winner: str | None = None

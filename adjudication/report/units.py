@@ -35,11 +35,20 @@ class Unit:
         return answer_of(self.item, self.target)
 
     @property
+    def unanswerable(self) -> bool:
+        return self.item.state == "unanswerable"
+
+    @property
     def adjudicated_value(self) -> Value | float | None:
         """The verdict, if a third expert had a part in it."""
-        if self.verdict and self.verdict.method in ("adjudication", "majority"):
-            return self.verdict.value
-        return None
+        if self.verdict is None or self.unanswerable:
+            return None
+        value = self.verdict.value
+        if self.verdict.method == "majority" and self.adjudication:
+            # Called for another question, they may have been outvoted by first reviews alone.
+            settled_already = 2 * sum(v == value for v in self.first.values()) > len(self.first)
+            return value if value in self.adjudication.values() or not settled_already else None
+        return value if self.verdict.method == "adjudication" else None
 
 
 def answer_of(item: ItemRow, target: Value) -> str | None:
@@ -75,12 +84,12 @@ def by_group(units: Iterable[Unit]) -> list[list[Unit]]:
 
 
 def count_blanks(snapshot: Snapshot, question: QuestionRow, units: list[Unit]) -> int:
-    """How often a first review left the question unanswered."""
+    """How often a first review left the question unanswered, where its form asked it."""
     pairs = {item.item for item in snapshot.items if item.answer_2}
     asked = sum(
         2 if question.about == "answer" and review.item in pairs else 1
         for review in snapshot.reviews
-        if review.purpose == "first"
+        if review.purpose == "first" and review.form_version in question.form_versions
     )
     return asked - sum(len(unit.first) for unit in units)
 

@@ -1,4 +1,4 @@
-"""Why a figure or its interval is missing, in the words that every format of the report uses."""
+"""Why a figure is missing or an assignment was handed back, in words for every format."""
 
 from adjudication.stats.bootstrap import MINIMUM_CASES
 from adjudication.stats.estimate import IntervalReason, Reason
@@ -19,4 +19,11 @@ NO_INTERVAL: dict[IntervalReason, str] = {
     "undefined_replicates": "undefined in over 5% of resamples",
     "zero_width": "the cases do not vary enough",
     "rare_event": "one outcome is too rare",
+}
+
+SKIP_REASONS = {
+    "specialty": "Outside the reviewer’s specialty",
+    "conflict": "Conflict of interest",
+    "faulty": "Faulty item",
+    "recognised": "The reviewer knew who wrote an answer",
 }

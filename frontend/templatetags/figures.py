@@ -10,6 +10,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from adjudication.report import Report
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.snapshot.tables import Option, QuestionRow, StudyFacts
 from adjudication.stats.estimate import Estimate
@@ -58,6 +59,30 @@ def bound(share: float) -> str:
 def rated_unit(question: QuestionRow, study: StudyFacts) -> str:
     """What a question's figures count. An item that shows a pair holds two rated answers."""
     return "rated answer" if question.about == "answer" and study.kind == "pairwise" else "item"
+
+
+@register.filter
+def versions(question: QuestionRow, report: Report) -> str:
+    """What follows a question's label in a study whose form has more than one version."""
+    if len(report.form_versions) < 2:
+        return ""
+    *earlier, last = map(str, question.form_versions)
+    if not earlier:
+        return f" (form version {last})"
+    return f" (form versions {', '.join(earlier)} and {last}, pooled)"
+
+
+@register.filter
+def whole_percent(share: float) -> str:
+    """For small counts. Like `percent`, it never rounds to "none" or "all"."""
+    return percent(share) if not 0.01 <= share <= 0.99 else f"{share:.0%}"
+
+
+@register.filter
+def signed(share: float) -> str:
+    """A change, in hundredths."""
+    hundredths = round(100 * share)
+    return _with_minus(f"{hundredths:+}") if hundredths else "0"
 
 
 @register.filter

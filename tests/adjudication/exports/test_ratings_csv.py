@@ -27,7 +27,7 @@ def test_a_row_describes_its_rating_in_full():
     *_, row = rows = rows_of(pairwise_study(), simulated=True)
     assert len(rows) == 3
     assert row == {
-        "format_version": "1",
+        "format_version": "2",
         "simulated": "yes",
         "case": "caso 1",
         "group": "patient 1",
@@ -53,7 +53,25 @@ def test_a_row_describes_its_rating_in_full():
         "form_version": "1",
         "verdict": "2.5",
         "verdict_method": "mean",
+        "reviewer_excluded": "no",
+        "revision": "1",
+        "place_in_sitting": "1",
+        "specialty_matched": "",
+        "language_matched": "",
+        "item_state": "settled",
+        "reviews_planned": "2",
     }
+
+
+def test_an_excluded_reviewers_rows_are_kept_and_marked():
+    study = Study(ACCURACY)
+    row = {"revision": 2, "place_in_sitting": 7, "specialty_matched": True}
+    study.review(study.item("c", "A"), "out", row=row | {"language_matched": False}, accuracy=1)
+    study.review(study.item("c", "A"), "in", accuracy=4)
+    study.reviewer("out", excluded_because="Did not read")
+    out, kept = rows_of(study)
+    assert list(out.values())[-7:-2] == ["yes", "2", "7", "yes", "no"]
+    assert kept["reviewer_excluded"] == "no"
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import combinations
 from math import exp
@@ -35,7 +36,14 @@ FACTS = {
     "answers_changed_by_rules": 0,
     "rules_listed": (),
     "items_with_changed_text": 0,
-    "sources_recognised": 0,
+    "skips": {},
+    "objections": 0,
+    "objections_upheld": 0,
+    "items_annulled": 0,
+    "items_reviewed_again": 0,
+    "reviews_per_item": 2,
+    "double_share": 0,
+    "pairs": "all",
     "guesses_made": 0,
     "guess_options": (),
 }
@@ -52,6 +60,8 @@ def question(name, label, type, options, favourable="high", primary=False, sever
         key=primary,
         primary=primary,
         severe_from=severe_from,
+        escalate_from=severe_from,
+        form_versions=(1,),
     )
 
 
@@ -91,25 +101,33 @@ class Study:
         self.answers, self.items = {}, {}
         self.reviews, self.ratings, self.disputes = [], [], []
         self.verdicts, self.guesses, self.disclosures = [], [], []
+        self.reviewers, self.amendments = {}, []
 
-    def item(self, case, *systems, group=None, state="settled", run=""):
+    def reviewer(self, name, **stated):
+        blank = tables.ReviewerRow(name, "", (), None, "", (), None, 0, 0, None)
+        self.reviewers[name] = replace(self.reviewers.get(name, blank), **stated)
+
+    def item(self, case, *systems, group=None, state="settled", run="", reviews=2):
         """The item that shows these systems' answers to the case, made on first use."""
         answers = []
         for system in systems:
             answer = tables.AnswerRow(f"a{len(self.answers)}", case, system, 100, len(system))
             answers.append(self.answers.setdefault((case, system, run), answer).answer)
         item = tables.ItemRow(
-            f"i{len(self.items)}", case, group or case, 1, *[*answers, None][:2], state
+            f"i{len(self.items)}", case, group or case, 1, *[*answers, None][:2], state, reviews
         )
         return self.items.setdefault((case, systems, run), item)
 
-    def review(self, item, reviewer, purpose="first", left="answer_1", **values):
-        """A tuple holds a question's ratings of both answers."""
+    def review(self, item, reviewer, purpose="first", left="answer_1", row=None, **values):
+        """A tuple holds a question's ratings of both answers; `row` sets the review's columns."""
         review = f"v{len(self.reviews)}"
         shown_left = left if item.answer_2 else None
-        self.reviews.append(
-            tables.ReviewRow(review, item.item, reviewer, purpose, shown_left, 1, NOON, 41.26)
+        usual = tables.ReviewRow(
+            review, item.item, reviewer, purpose, shown_left, 1, NOON, 41.26, 1, 1, None, None
         )
+        self.reviews.append(replace(usual, **row) if row else usual)
+        if reviewer not in self.reviewers:
+            self.reviewer(reviewer)
         about = {row.name: row.about for row in self.questions}
         for name, value in values.items():
             targets = ["pair"] if about[name] == "pair" else ["answer_1", "answer_2"]
@@ -126,6 +144,9 @@ class Study:
     def verdict(self, item, name, value, method, target="answer_1"):
         self.verdicts.append(tables.VerdictRow(item.item, name, target, value, method))
 
+    def dispute(self, item, disagreement=True, harm=False):
+        self.disputes.append(tables.DisputeRow(item.item, disagreement, harm, False, ""))
+
     def guess(self, answer, reviewer, guess, truth, confidence=None, cue=""):
         self.guesses.append(tables.GuessRow(answer, reviewer, guess, truth, confidence, cue))
 
@@ -141,6 +162,8 @@ class Study:
             verdicts=tuple(self.verdicts),
             guesses=tuple(self.guesses),
             disclosures=tuple(self.disclosures),
+            reviewers=tuple(self.reviewers.values()),
+            amendments=tuple(self.amendments),
         )
 
     def report(self, **facts):
@@ -190,7 +213,7 @@ def _settle(study, item, third, opinions):
     disagreement = opinions[0].get(key) != opinions[1].get(key)
     harm = any(max(opinion.get("harm", [0])) >= 3 for opinion in opinions[:2])
     if disagreement or harm:
-        study.disputes.append(tables.DisputeRow(item.item, disagreement, harm))
+        study.dispute(item, disagreement, harm)
         study.review(item, third, "adjudication", **opinions[2])
     for name in opinions[0]:
         given = [opinion[name] for opinion in opinions]

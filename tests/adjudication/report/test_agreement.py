@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from adjudication.snapshot.tables import DisputeRow
 from tests.adjudication.report.studies import ACCURACY, HARM, OMISSION, PREFERENCE, Study, question
 from tests.adjudication.stats.oracles import Oracle, close_to
 
@@ -160,10 +159,10 @@ def test_dispute_rates_are_shares_of_the_items_with_all_first_reviews():
     study = Study(replace(ACCURACY, name="q"))
     states = ["settled", "settled", "settled", "disputed", "waiting"]
     items = [study.item(f"c{case}", "S", state=state) for case, state in enumerate(states)]
-    study.disputes += [
-        DisputeRow(items[0].item, True, True),
-        DisputeRow(items[3].item, True, False),
-    ]
+    for item in items[:4]:
+        study.rate(item, "q", 4, 4)
+    study.dispute(items[0], harm=True)
+    study.dispute(items[3])
     study.review(items[0], "third", "adjudication", q=3)
     study.verdict(items[0], "q", 3, "adjudication")
     study.verdict(items[1], "q", 4, "agreement")

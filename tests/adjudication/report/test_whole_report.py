@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from adjudication.report import compute_report
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
-from adjudication.snapshot.tables import DisclosureRow, Option
+from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, Option
 from frontend.templatetags import figures
 from tests.adjudication.report.studies import EVERY_QUESTION, NOON, PREFERENCE, Study, simulate
 from tests.conftest import ROOT
@@ -20,7 +20,7 @@ MISSING = "NO SUCH VARIABLE"
 
 
 class Page(HTMLParser):
-    def __init__(self, report):
+    def __init__(self, report=None, template="body", **context):
         super().__init__()
         engine = Engine(
             dirs=[ROOT / "frontend" / "templates"],
@@ -28,7 +28,8 @@ class Page(HTMLParser):
             string_if_invalid=MISSING,
         )
         self.tags, self.attributes, self.words = set(), set(), []
-        self.feed(engine.get_template("report/body.html").render(Context({"report": report})))
+        context = Context({"report": report} | context)
+        self.feed(engine.get_template(f"report/{template}.html").render(context))
         self.text = " ".join("".join(self.words).split())
 
     def handle_starttag(self, tag, attrs):
@@ -65,6 +66,10 @@ def test_any_fragment_of_a_study_gives_figures_or_reasons(systems, cases, pairwi
     study = simulate(planted, cases, EVERY_QUESTION[0 if pairwise else 1 :], chance.random())
     kept = chance.choice([0, 0.1, 0.5, 1])
     study.ratings = [rating for rating in study.ratings if chance.random() < kept]
+    for name in chance.sample(
+        sorted(study.reviewers), len(study.reviewers) // chance.randint(1, 9)
+    ):
+        study.reviewer(name, excluded_because="Did not read")
     check_sound(study.report(guess_options=tuple(planted)))
 
 
@@ -93,13 +98,15 @@ def test_one_system_is_described_but_wins_nothing():
 
 
 def test_nothing_names_a_system_while_systems_are_not_shown():
-    report = simulate({"Aster": 1, "Birch": 0}, 12).report(state="open", systems_shown="none")
+    study = simulate({"Aster": 1, "Birch": 0}, 12)
+    study.reviewer("Reviewer 1", excluded_because="Did not read")
+    report = study.report(state="open", systems_shown="none")
     assert not any(name in repr(report) + Page(report).text for name in PLANTED)
 
 
 def test_the_order_of_rows_changes_nothing():
     snapshot = simulate(PLANTED, 12).snapshot(guess_options=tuple(PLANTED))
-    tables = ("answers", "items", "reviews", "ratings", "verdicts", "guesses")
+    tables = ("reviewers", "answers", "items", "reviews", "ratings", "verdicts", "guesses")
     backwards = replace(snapshot, **{name: getattr(snapshot, name)[::-1] for name in tables})
     assert compute_report(backwards) == compute_report(snapshot)
 
@@ -140,6 +147,14 @@ def test_users_text_stays_text_and_the_page_needs_no_inline_code():
     study = simulate(planted, 20, tuple(questions))
     study.guess("a0", markup, markup, markup, "high", markup)
     study.disclosures.append(DisclosureRow("emergency", NOON, markup))
+    study.amendments.append(AmendmentRow(1, NOON, markup, (markup,)))
+    study.reviewer(
+        "Reviewer 1",
+        profession=markup,
+        specialties=(markup,),
+        country=markup,
+        excluded_because=markup,
+    )
     page = Page(study.report(title=markup, early_lock_reason=markup, guess_options=tuple(planted)))
     assert markup in page.text
     assert "script" not in page.tags

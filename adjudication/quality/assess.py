@@ -1,0 +1,57 @@
+"""Gathers every measure of each reviewer."""
+
+from dataclasses import dataclass
+
+from adjudication.quality.agreement import agreement, checks, consistency
+from adjudication.quality.habits import left_share, longest_run, one_value
+from adjudication.quality.leniency import leniency
+from adjudication.quality.measure import Flag, Measure
+from adjudication.quality.pace import agreement_drift, pace, pace_drift
+from adjudication.quality.work import gather
+from adjudication.snapshot.tables import Snapshot
+
+
+@dataclass(frozen=True)
+class ReviewerQuality:
+    reviews: int  # of every purpose
+    excluded: bool
+    pace: Measure  # median active seconds
+    agreement: Measure
+    leniency: Measure  # in shares of the scale; positive is more favourable
+    consistency: Measure
+    checks: Measure
+    left_share: Measure
+    longest_run: Measure
+    one_value: Measure
+    pace_drift: Measure
+    agreement_drift: Measure
+
+    @property
+    def flags(self) -> tuple[Flag, ...]:
+        return tuple(m.flag for m in vars(self).values() if isinstance(m, Measure) and m.flag)
+
+
+def assess_reviewers(snapshot: Snapshot) -> dict[str, ReviewerQuality]:
+    """By pseudonym, for everyone who was invited."""
+    work = gather(snapshot)
+    paces, agreements, leniencies = pace(work), agreement(work), leniency(work)
+    repeats, runs, flat = consistency(work), longest_run(work), one_value(work)
+    sides = left_share(work)
+    assessed = {}
+    for row in snapshot.reviewers:
+        name = row.reviewer
+        assessed[name] = ReviewerQuality(
+            reviews=len(work.rows[name]),
+            excluded=row.excluded_because is not None,
+            pace=paces[name],
+            agreement=agreements[name],
+            leniency=leniencies[name],
+            consistency=repeats[name],
+            checks=checks(row, snapshot.reviewers),
+            left_share=sides[name],
+            longest_run=runs[name],
+            one_value=flat[name],
+            pace_drift=pace_drift(work, name),
+            agreement_drift=agreement_drift(work, name),
+        )
+    return assessed

@@ -1,0 +1,43 @@
+"""Gives each question the kind of results by system that its type calls for."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from adjudication.report.harm import harm_results
+from adjudication.report.preferences import preference_results
+from adjudication.report.results import Results, rank_systems
+from adjudication.report.scores import choice_results, score_results
+from adjudication.report.units import Unit, systems_by_answer
+from adjudication.snapshot.tables import QuestionRow, Snapshot
+
+
+def results_by_system(
+    snapshot: Snapshot, questions: Iterable[QuestionRow], units: dict[str, list[Unit]]
+) -> dict[QuestionRow, Results]:
+    """Empty while systems are not shown. `questions` must hold every primary question."""
+    systems = systems_by_answer(snapshot)
+    if not systems:
+        return {}
+    found = {}
+    for question in questions:
+        rated = units[question.name]
+        if results := _results(question, rated, systems, snapshot.study.bootstrap_seed):
+            unanswerable = {unit.item.item for unit in rated if unit.unanswerable}
+            found[question] = replace(results, unanswerable=len(unanswerable))
+    return rank_systems(found, final=snapshot.study.state != "open")
+
+
+def _results(
+    question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
+) -> Results | None:
+    answerable = [unit for unit in units if not unit.unanswerable]
+    match question.type, question.about:
+        case "preference", _:
+            return preference_results(question, answerable, systems, seed)
+        case "scale" | "yes_no", "answer":
+            return score_results(question, answerable, systems, seed)
+        case "choice", "answer":
+            return choice_results(question, answerable, systems, seed)
+        case "harm", "answer":
+            return harm_results(question, units, systems, seed)
+    return None

@@ -1,0 +1,98 @@
+"""Who the reviewers were, in totals only, and how well they matched their cases."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from adjudication.snapshot.tables import ReviewerRow, ReviewRow, Snapshot
+
+# With fewer, a total says too much about the person behind a pseudonym.
+FEWEST_DESCRIBED = 3
+
+
+@dataclass(frozen=True)
+class Tally:
+    counts: tuple[tuple[str, int], ...]  # the commonest first
+    not_stated: int
+
+
+@dataclass(frozen=True)
+class Years:
+    median: float
+    least: int
+    most: int
+    stated: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    professions: Tally
+    specialties: Tally  # a reviewer may have several
+    countries: Tally
+    years: Years | None
+    passed_test: int
+    failed_test: int
+    untested: int
+
+
+@dataclass(frozen=True)
+class Matching:
+    matched: int
+    total: int  # first reviews of cases that name one
+    share: float | None
+
+
+@dataclass(frozen=True)
+class Panel:
+    invited: int
+    reviewed: int
+    profile: Profile | None  # of those who reviewed; None where they are too few
+    specialty: Matching
+    language: Matching
+
+
+def describe_panel(whole: Snapshot, counted: Sequence[ReviewRow]) -> Panel:
+    # Excluded reviewers stay in the totals: the gap that they left would show who they are.
+    authors = {review.reviewer for review in whole.reviews}
+    members = [row for row in whole.reviewers if row.reviewer in authors]
+    firsts = [review for review in counted if review.purpose == "first"]
+    return Panel(
+        invited=len(whole.reviewers),
+        reviewed=len(members),
+        profile=_profile(members) if len(members) >= FEWEST_DESCRIBED else None,
+        specialty=_matching(review.specialty_matched for review in firsts),
+        language=_matching(review.language_matched for review in firsts),
+    )
+
+
+def _profile(members: list[ReviewerRow]) -> Profile:
+    years = [row.years_in_practice for row in members if row.years_in_practice is not None]
+    tests = Counter(row.qualified for row in members)
+    return Profile(
+        professions=_tally([row.profession] for row in members),
+        specialties=_tally(row.specialties for row in members),
+        countries=_tally([row.country] for row in members),
+        years=Years(median(years), min(years), max(years), len(years)) if years else None,
+        passed_test=tests[True],
+        failed_test=tests[False],
+        untested=tests[None],
+    )
+
+
+def _tally(answers: Iterable[Iterable[str]]) -> Tally:
+    """Reviewers type these, so spellings that differ only in case are one entry."""
+    spellings = defaultdict(list)
+    not_stated = 0
+    for answer in answers:
+        stated = {text.strip().casefold(): text.strip() for text in answer if text.strip()}
+        not_stated += not stated
+        for folded, text in stated.items():
+            spellings[folded].append(text)
+    counts = [(min(texts), len(texts)) for texts in spellings.values()]
+    return Tally(tuple(sorted(counts, key=lambda entry: (-entry[1], entry[0]))), not_stated)
+
+
+def _matching(outcomes: Iterable[bool | None]) -> Matching:
+    known = [outcome for outcome in outcomes if outcome is not None]
+    return Matching(sum(known), len(known), sum(known) / len(known) if known else None)

@@ -1,0 +1,95 @@
+"""Who was excluded, and the results with and without their reviews."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from adjudication.report.agreement import Agreement, between_reviewers, coding_for
+from adjudication.report.by_system import results_by_system
+from adjudication.report.harm import HarmResults
+from adjudication.report.questions import QuestionReport
+from adjudication.report.results import Results, SystemResult
+from adjudication.report.units import systems_by_answer, units_by_question
+from adjudication.snapshot.tables import Snapshot
+
+
+@dataclass(frozen=True)
+class ExcludedReviewer:
+    reviewer: str
+    reason: str
+    reviews: int  # of every purpose
+    first_reviews: int
+
+
+@dataclass(frozen=True)
+class WithAndWithout:
+    question: QuestionReport  # without the excluded reviewers, as in the main report
+    agreement_with: Agreement
+    results_with: Results | None
+    systems: tuple[tuple[SystemResult, SystemResult], ...]  # without, then with
+    winner_changes: bool
+    more_severe_with: bool  # for some system
+
+
+@dataclass(frozen=True)
+class Exclusions:
+    reviewers: tuple[ExcludedReviewer, ...]
+    reviews: int
+    guesses: int  # known from unblinding on
+    questions: tuple[WithAndWithout, ...]
+
+
+def describe_exclusions(whole: Snapshot, reported: Sequence[QuestionReport]) -> Exclusions | None:
+    """`reported` holds the main report's questions. None where nobody is excluded."""
+    reviews = Counter(row.reviewer for row in whole.reviews)
+    firsts = Counter(row.reviewer for row in whole.reviews if row.purpose == "first")
+    excluded = {
+        row.reviewer: ExcludedReviewer(
+            row.reviewer, row.excluded_because, reviews[row.reviewer], firsts[row.reviewer]
+        )
+        for row in whole.reviewers
+        if row.excluded_because is not None
+    }
+    if not excluded:
+        return None
+    left_out = sum(row.reviews for row in excluded.values())
+    return Exclusions(
+        reviewers=tuple(excluded[name] for name in sorted(excluded)),
+        reviews=left_out,
+        guesses=sum(row.reviewer in excluded for row in whole.guesses),
+        questions=_compare(whole, reported) if left_out else (),
+    )
+
+
+def _compare(whole: Snapshot, reported: Sequence[QuestionReport]) -> tuple[WithAndWithout, ...]:
+    units, systems = units_by_question(whole), systems_by_answer(whole)
+    by_question = results_by_system(whole, whole.questions, units)
+    results = {row.name: found for row, found in by_question.items()}
+    compared = []
+    for question in reported:
+        rated = units[question.name]
+        agreement = between_reviewers(
+            rated, coding_for(question, rated, systems), whole.study.bootstrap_seed
+        )
+        compared.append(_side_by_side(question, agreement, results.get(question.name)))
+    return tuple(compared)
+
+
+def _side_by_side(
+    question: QuestionReport, agreement: Agreement, results: Results | None
+) -> WithAndWithout:
+    main = question.results
+    if main is None or results is None:
+        return WithAndWithout(question, agreement, None, (), False, False)
+    more_severe = False
+    if isinstance(main, HarmResults) and isinstance(results, HarmResults):
+        severe = {row.name: row.severe_share.count for row in main.systems}
+        more_severe = any(row.severe_share.count > severe[row.name] for row in results.systems)
+    return WithAndWithout(
+        question=question,
+        agreement_with=agreement,
+        results_with=results,
+        systems=tuple((row, results.system(row.name)) for row in main.systems),
+        winner_changes=main.winner != results.winner,
+        more_severe_with=more_severe,
+    )
