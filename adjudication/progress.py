@@ -6,22 +6,25 @@ from datetime import date, datetime
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from adjudication.completion import unstaffed_disputes
+from adjudication.blockers import Blocker, blockers_of
 from adjudication.models import Dispute, Verdict
 from cases.models import Member, Study
-from reviews.batches import Stock, stock_of
+from reviews.batches.creation import plans_of
+from reviews.batches.stock import Stock, stock_of
 from reviews.guesses import owed
-from reviews.models import Assignment, Guess, Item
-from reviews.queue import TO_DO, released
-from reviews.vacancies import vacant_first_slots
+from reviews.models import Assignment, Guess, Item, Plan, Profile
+from reviews.objections.routing import pending_objections
+from reviews.staffing.roster import profiles_of
 
 
 @dataclass(frozen=True)
 class BatchProgress:
     number: int
     deadline: date | None
-    released: bool
+    paused: bool
+    pending: str  # the state of a plan for it that is not yet released
     cases: int
+    cases_pending: int
     items: int
     settled: int
 
@@ -34,6 +37,7 @@ class BatchProgress:
 @dataclass(frozen=True)
 class ReviewerProgress:
     member: Member
+    profile: Profile
     done: int
     left: int
     last_review: datetime | None
@@ -51,13 +55,14 @@ class Progress:
     disputes: int
     disputes_open: int
     harm_flags: int
-    unstaffed_items: int  # Everyone who could take them has already had them.
+    objections_open: int
+    blockers: list[Blocker]
     guesses_made: int
     guesses_left: int
 
     @property
     def planning(self) -> bool:
-        return not all(batch.released for batch in self.batches)
+        return any(batch.pending == Plan.State.PLANNING for batch in self.batches)
 
     @property
     def items(self) -> int:
@@ -80,66 +85,70 @@ class Progress:
         """What a lock would cut short."""
         counts = {
             "Cases not yet released": self.stock.to_come
-            + sum(batch.cases for batch in self.batches if not batch.released),
+            + sum(batch.cases_pending for batch in self.batches),
             "Items without a verdict": self.items - self.settled,
             "Reviews still to do": self.reviews_left,
+            "Objections without a ruling": self.objections_open,
             "Blind guesses still to make": self.guesses_left,
         }
         return {what: count for what, count in counts.items() if count}
 
 
 def released_items(study: Study) -> QuerySet[Item]:
-    return Item.objects.filter(batch__study=study, batch__released_at__isnull=False)
+    return Item.objects.filter(plan__batch__study=study, plan__state=Plan.State.RELEASED, voided="")
 
 
-def progress_of(study: Study) -> Progress:
-    disputes = Dispute.objects.filter(item__batch__study=study)
+def progress_of(study: Study, *, with_names: bool = False) -> Progress:
+    disputes = Dispute.objects.filter(item__plan__batch__study=study, item__voided="")
     guesses = Guess.objects.filter(reviewer__study=study)
-    vacant = vacant_first_slots().filter(reviewer__study=study).values("item").distinct()
+    stock = stock_of(study)
     return Progress(
         batches=_batches(study),
         reviewers=_reviewers(study),
-        stock=stock_of(study),
+        stock=stock,
         disputes=disputes.count(),
         disputes_open=disputes.filter(settled_at=None).count(),
         harm_flags=disputes.filter(harm=True).count(),
-        unstaffed_items=vacant.count()
-        + unstaffed_disputes().filter(item__batch__study=study).count(),
+        objections_open=pending_objections(study).count(),
+        blockers=blockers_of(study, stock, with_names=with_names),
         guesses_made=guesses.exclude(made_at=None).count(),
-        guesses_left=guesses.filter(made_at=None).count() + owed(study),
+        guesses_left=guesses.filter(made_at=None, reviewer__profile__excluded_because="").count() + owed(study),
     )
 
 
 def _batches(study: Study) -> list[BatchProgress]:
     has_verdict = Exists(Verdict.objects.filter(item=OuterRef("pk")))
-    items = dict(released_items(study).values_list("batch").annotate(Count("pk")))
+    items = dict(released_items(study).values_list("plan__batch").annotate(Count("pk")))
     settled = dict(
-        released_items(study).filter(has_verdict).values_list("batch").annotate(Count("pk"))
+        released_items(study).filter(has_verdict).values_list("plan__batch").annotate(Count("pk"))
     )
-    return [
-        BatchProgress(
-            batch.number,
-            batch.deadline,
-            batch.released_at is not None,
-            batch.size,
-            items.get(batch.pk, 0),
-            settled.get(batch.pk, 0),
+    rows = []
+    plans = list(plans_of(study))
+    for batch in study.batches.all():
+        own = [plan for plan in plans if plan.batch_id == batch.pk]
+        pending = [plan for plan in own if plan.state != Plan.State.RELEASED]
+        rows.append(
+            BatchProgress(
+                batch.number,
+                batch.deadline,
+                batch.paused,
+                pending[0].state if pending else "",
+                sum(plan.cases for plan in own),
+                sum(plan.cases for plan in pending),
+                items.get(batch.pk, 0),
+                settled.get(batch.pk, 0),
+            )
         )
-        for batch in study.batches.annotate(size=Count("cases")).order_by("number")
-    ]
+    return rows
 
 
 def _reviewers(study: Study) -> list[ReviewerProgress]:
-    assignments = released(Assignment.objects.filter(reviewer__study=study))
-    tallies = {
-        reviewer: tally
-        for reviewer, *tally in assignments.values_list("reviewer").annotate(
-            done=Count("pk", filter=Q(state=Assignment.State.SUBMITTED)),
-            left=Count("pk", filter=Q(state__in=TO_DO)),
-            last=Max("submitted_at"),
-        )
-    }
-    return [
-        ReviewerProgress(member, *tallies.get(member.pk, (0, 0, None)))
-        for member in study.members.filter(reviews=True)
-    ]
+    work = Assignment.objects.filter(reviewer__study=study).exclude(item=None)
+    left = dict(work.to_do().values_list("reviewer").annotate(Count("pk")))
+    done = work.counted().values_list("reviewer").annotate(Count("pk"), Max("submitted_at"))
+    tallies = {reviewer: (count, last) for reviewer, count, last in done}
+    rows = []
+    for profile in profiles_of(study):
+        count, last = tallies.get(profile.pk, (0, None))
+        rows.append(ReviewerProgress(profile.member, profile, count, left.get(profile.pk, 0), last))
+    return rows

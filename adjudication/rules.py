@@ -1,14 +1,17 @@
 """When reviews need a third expert, and what they come to. Plain values in and out."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from reviews.forms.definition import SEVERE_HARM, FormDefinition, Question, Ratings, Target, Value
+from reviews.forms.definition import FormDefinition, Question, Ratings, Target, Value
 
-Method = Literal["agreement", "mean", "majority", "adjudication", "worst", "split"]
+Method = Literal[
+    "single", "agreement", "mean", "majority", "adjudication", "worst", "split", "unanswerable"
+]
+Key = tuple[str, Target]
 
 
 @dataclass(frozen=True)
@@ -29,62 +32,92 @@ class Ruling:
 
 
 def grounds_for_dispute(form: FormDefinition, firsts: Sequence[Ratings]) -> Grounds:
-    found = [_grounds(question, values) for question, _, values in _compare(form, firsts)]
+    found = [_grounds(question, _at(key, firsts)) for key, question in _asked(form).items()]
     return Grounds(any(g.disagreement for g in found), any(g.harm for g in found))
 
 
-def settle(
-    form: FormDefinition, firsts: Sequence[Ratings], third: Ratings | None = None
-) -> list[Ruling]:
-    """A ruling on every question but free text. A disputed item needs its `third` opinion."""
+def left_open(form: FormDefinition, firsts: Sequence[Ratings], third: Ratings) -> list[Key]:
+    """What a blind third opinion cannot settle: harm, and disputes that still have no majority."""
     return [
-        Ruling(
-            question.name,
-            target,
-            *_rule(question, values, third[question.name, target] if third else None),
-        )
-        for question, target, values in _compare(form, firsts)
+        key
+        for key, question in _asked(form).items()
+        if _escalates(question, values := _at(key, [*firsts, third]))
+        or (_grounds(question, _at(key, firsts)) and _majority(values) is None)
     ]
 
 
-def _compare(
-    form: FormDefinition, firsts: Sequence[Ratings]
-) -> Iterator[tuple[Question, Target, list[Value]]]:
-    for question in form.as_rated():
-        if question.type != "text":
-            for target in form.targets(question):
-                yield question, target, [ratings[question.name, target] for ratings in firsts]
+def settle(
+    form: FormDefinition,
+    firsts: Sequence[Ratings],
+    third: Ratings | None = None,
+    final: Ratings | None = None,
+) -> list[Ruling]:
+    """A ruling on every question but free text. `final` has a value for all that was left open."""
+    if third is None and grounds_for_dispute(form, firsts):
+        raise ValueError("A disputed item cannot be settled without a third opinion.")
+    still_open = left_open(form, firsts, third) if third else []
+    if not set(still_open) <= (final or {}).keys():
+        raise ValueError("This item cannot be settled without the second stage.")
+    return [
+        Ruling(*key, final[key], "adjudication")
+        if final and key in still_open
+        else Ruling(*key, *_rule(question, _at(key, firsts), third[key] if third else None))
+        for key, question in _asked(form).items()
+    ]
+
+
+def unanswerable(form: FormDefinition) -> list[Ruling]:
+    return [Ruling(*key, None, "unanswerable") for key in _asked(form)]
+
+
+def _asked(form: FormDefinition) -> dict[Key, Question]:
+    return {
+        (question.name, target): question
+        for question in form.as_rated()
+        if question.type != "text"
+        for target in form.targets(question)
+    }
+
+
+def _at(key: Key, reviews: Sequence[Ratings]) -> list[Value]:
+    return [ratings[key] for ratings in reviews]
 
 
 def _grounds(question: Question, values: Sequence[Value]) -> Grounds:
+    way = question.settled_by(len(values))
+    needs_a_third = way == "adjudication" or (way == "majority" and _majority(values) is None)
     return Grounds(
-        disagreement=question.key and len(set(values)) > 1,
-        harm=any(_is_severe(question, value) for value in values),
+        disagreement=question.key and needs_a_third and _disagree(question, values),
+        harm=_escalates(question, values),
     )
 
 
-def _is_severe(question: Question, value: Value) -> bool:
-    return question.type == "harm" and int(value) >= SEVERE_HARM
+def _disagree(question: Question, values: Sequence[Value]) -> bool:
+    if question.gap:
+        return max(map(int, values)) - min(map(int, values)) >= question.gap
+    if question.cutoff is not None:
+        return len({int(value) >= question.cutoff for value in values}) > 1
+    if question.opposite_winners:
+        return {"answer_1", "answer_2"} <= set(values)
+    return len(set(values)) > 1
+
+
+def _escalates(question: Question, values: Sequence[Value]) -> bool:
+    return question.escalate_from is not None and max(map(int, values)) >= question.escalate_from
 
 
 def _rule(
     question: Question, values: Sequence[Value], third: Value | None
 ) -> tuple[Value | float | None, Method]:
-    if _grounds(question, values):
-        if third is None:
-            raise ValueError("A disputed question cannot be settled without a third opinion.")
-        # One expert does not overrule two who both found severe harm.
-        if _is_severe(question, least := min(values)) and int(third) < int(least):
-            return least, "majority"
-        return third, "adjudication"
-    if third is not None and _is_severe(question, third):
-        return third, "worst"  # Called for something else, they saw what the others missed.
     if len(set(values)) == 1:
-        return values[0], "agreement"
-    if question.type == "scale":
-        return fmean(map(int, values)), "mean"
-    if question.type == "harm":
-        return max(map(int, values)), "worst"
+        return values[0], "agreement" if len(values) > 1 else "single"
+    if not _grounds(question, values):
+        if question.type == "scale" and question.settle != "majority":
+            return fmean(map(int, values)), "mean"
+        if question.type == "harm" and question.settle != "majority":
+            return max(map(int, values)), "worst"
+        if (majority := _majority(values)) is not None:
+            return majority, "majority"
     majority = _majority(values if third is None else [*values, third])
     return (None, "split") if majority is None else (majority, "majority")
 

@@ -7,13 +7,17 @@ from math import exp
 from random import Random
 
 from adjudication.completion import complete_review
+from adjudication.second_stage import decide
 from cases import key
 from cases.models import Member, Study
 from reviews.forms.definition import FormDefinition
 from reviews.forms.responses import Field, Response, fields_of
 from reviews.guesses import DONT_KNOW, submit_guess
 from reviews.models import Assignment, Guess
-from reviews.queue import ToGuess, ToReview, next_step
+from reviews.panel.profiles import give_consent
+from reviews.protocol import Protocol
+from reviews.queue.next_step import next_step
+from reviews.queue.steps import ToDecide, ToGuess, ToReview
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ def simulate(study: Study, rater: Rater, chance: Random) -> None:
     """Have the study's simulated reviewers do all the work that they are given."""
     systems = key.names_for_simulation(study)
     reviewers = list(study.members.filter(simulated=True, reviews=True))
+    for reviewer in reviewers:
+        give_consent(reviewer, Protocol(**study.protocol).panel.consent)
     # Each round can give third opinions to someone who had already finished.
     while sum(_take_turn(reviewer, rater, systems, chance) for reviewer in reviewers):
         pass
@@ -41,17 +47,11 @@ def simulate(study: Study, rater: Rater, chance: Random) -> None:
 def _take_turn(reviewer: Member, rater: Rater, systems: Mapping[int, str], chance: Random) -> bool:
     match next_step(reviewer):
         case ToReview(token):
-            assignment = Assignment.objects.select_related(
-                "reviewer", "form", "item__batch", "item__case"
-            ).get(token=token)
-            item = assignment.item
-            shown = [
-                Shown(systems[pk], item.case.number)
-                for pk in (item.answer_1_id, item.answer_2_id)
-                if pk
-            ]
-            response = rater(assignment.shown_form, shown[::-1] if assignment.swapped else shown)
-            complete_review(assignment, response)
+            assignment, shown = _opened(token, systems)
+            complete_review(assignment, rater(assignment.shown_form, shown))
+        case ToDecide(token):
+            assignment, shown = _opened(token, systems)
+            decide(assignment, rater(assignment.shown_form.flattened(), shown), "Simulated.")
         case ToGuess(token):
             options = range(1, key.count_guess_options(reviewer.study) + 1)
             response = {
@@ -62,6 +62,14 @@ def _take_turn(reviewer: Member, rater: Rater, systems: Mapping[int, str], chanc
         case _:
             return False
     return True
+
+
+def _opened(token: str, systems: Mapping[int, str]) -> tuple[Assignment, list[Shown]]:
+    related = ("reviewer__study", "form", "item__plan", "item__case")
+    assignment = Assignment.objects.select_related(*related).get(token=token)
+    item = assignment.study_item
+    shown = [Shown(systems[answer], item.case.number) for answer in item.answer_ids]
+    return assignment, shown[::-1] if assignment.swapped else shown
 
 
 def noisy_rater(planted: Mapping[str, float], noise: float, chance: Random) -> Rater:

@@ -18,6 +18,11 @@ SECRET_KEY = env.str("ANNOTATE_SECRET_KEY", "") or (
 )
 PUBLIC_URL = env.str("ANNOTATE_URL", "").rstrip("/")
 REDIS_URL = env.str("REDIS_URL", "")
+MAIL_IS_ON = bool(env.str("EMAIL_URL", ""))
+if MAIL_IS_ON:
+    vars().update(env.email_url("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("ANNOTATE_MAIL_FROM", "") or "annotate@localhost"
+EMAIL_TIMEOUT = 10
 
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
@@ -125,7 +130,7 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 
-SWEEPS = ["reviews.tasks.sweep", "adjudication.tasks.sweep", "cases.tasks.sweep"]
+SWEEPS = ["reviews.tasks.sweep", "cases.tasks.sweep", "frontend.tasks.sweep"]
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.05}
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

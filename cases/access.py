@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from django.db.models import QuerySet
+
 from annotate.accounts.models import User
 from annotate.errors import NotFound
 from cases.models import Member, Study
@@ -30,12 +32,17 @@ def reads_reports(member: Member) -> bool:
 
 
 def require(actor: Member | None, right: Right, study: Study) -> None:
-    if actor is not None and not (actor.study_id == study.pk and right(actor)):
+    if actor is not None and (actor.removed_at or actor.study_id != study.pk or not right(actor)):
         raise NotFound
 
 
+def memberships(user: User) -> QuerySet[Member]:
+    """Every way from an account into a study starts here, so that removal ends all of them."""
+    return Member.objects.filter(user=user, removed_at=None).select_related("study")
+
+
 def member_of(user: User, slug: str, right: Right) -> Member:
-    member = Member.objects.select_related("study").filter(user=user, study__slug=slug).first()
+    member = memberships(user).filter(study__slug=slug).first()
     if member is None or not right(member):
         raise NotFound
     return member

@@ -2,9 +2,9 @@
 
 import itertools
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from django.db.models import QuerySet
 
@@ -12,36 +12,45 @@ from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import access
 from cases.changes import changing, record, stated
+from cases.importing import AnswerRow
 from cases.models import Answer, Member, Study
 from cases.models.sealed import Source, System
-from cases.protocol import CasesProtocol
+from cases.protocol import CasesProtocol, SystemFacts
 
 # A and B name the sides of a review page; I and O look like digits.
 _CODE_LETTERS = "CDEFGHJKLMNPQRSTUVWXYZ"
 
 
 def seal(
-    study: Study, guess_options: Mapping[str, str], sources: Iterable[tuple[Answer, str, str]]
+    study: Study, systems: Mapping[str, SystemFacts], sources: Iterable[tuple[Answer, AnswerRow]]
 ) -> None:
-    """Store each system's name with its right guess, and each answer's system and original."""
-    codes = _draw_codes(len(guess_options))
-    systems = {
-        name: System.objects.create(study=study, name=name, code=code, guess_option=option)
-        for (name, option), code in zip(guess_options.items(), codes, strict=True)
-    }
+    """Store the systems that are new, and each answer's system, author and original."""
+    stored = {system.name: system for system in System.objects.filter(study=study)}
+    new = [name for name in systems if name not in stored]
+    codes = _draw_codes(len(new), {system.code for system in stored.values()})
+    for name, code in zip(new, codes, strict=True):
+        facts = systems[name]
+        stored[name] = System.objects.create(
+            study=study,
+            name=name,
+            code=code,
+            guess_option=facts.guess_option or name,
+            affiliations=facts.affiliations,
+            baseline=facts.baseline,
+        )
     Source.objects.bulk_create(
         (
-            Source(answer=answer, system=systems[name], original=text)
-            for answer, name, text in sources
+            Source(answer=answer, system=stored[row.system], author=row.author, original=row.text)
+            for answer, row in sources
         ),
         batch_size=500,
     )
 
 
-def _draw_codes(count: int) -> list[str]:
-    length = next(n for n in itertools.count(1) if len(_CODE_LETTERS) ** n >= count)
-    codes = ["System " + "".join(c) for c in itertools.product(_CODE_LETTERS, repeat=length)]
-    return secrets.SystemRandom().sample(codes, count)
+def _draw_codes(count: int, taken: set[str]) -> list[str]:
+    length = next(n for n in itertools.count(1) if len(_CODE_LETTERS) ** n >= count + len(taken))
+    codes = {"System " + "".join(c) for c in itertools.product(_CODE_LETTERS, repeat=length)}
+    return secrets.SystemRandom().sample(sorted(codes - taken), count)
 
 
 def _sources(study: Study) -> QuerySet[Source]:
@@ -73,16 +82,55 @@ def names_to_remove(study: Study) -> tuple[str, ...]:
     return tuple(System.objects.filter(study=study).order_by("pk").values_list("name", flat=True))
 
 
-def system_numbers(study: Study) -> dict[int, int]:
-    """Each answer's system as a number in the order of import, so that plans can balance them."""
-    order = System.objects.filter(study=study).order_by("pk").values_list("pk", flat=True)
-    numbers = {system: number for number, system in enumerate(order)}
-    return {a: numbers[system] for a, system in _sources(study).values_list("answer", "system")}
+def sealed_systems(study: Study) -> dict[str, SystemFacts]:
+    return {
+        system.name: SystemFacts(
+            guess_option=system.guess_option,
+            affiliations=system.affiliations,
+            baseline=system.baseline,
+        )
+        for system in System.objects.filter(study=study).order_by("pk")
+    }
 
 
-def has_guess_options(study: Study, options: Mapping[str, str]) -> bool:
-    stored = dict(System.objects.filter(study=study).values_list("name", "guess_option"))
-    return options.items() <= stored.items()
+def sealed_texts(study: Study, labels: Collection[str]) -> dict[tuple[str, str], str]:
+    """The originals that these cases have, by case label and system."""
+    rows = _sources(study).values_list("answer__case__label", "system__name", "original")
+    return {(label, system): text for label, system, text in rows.iterator() if label in labels}
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    answer: int
+    case: int
+    system: int  # in the order of import
+    author: str
+
+
+def provenance(cases: Iterable[int] | QuerySet[Any]) -> list[Provenance]:
+    """For balancing systems in a plan, and for keeping authors from their own cases."""
+    rows = Source.objects.filter(answer__case__in=cases).order_by("system")
+    return [Provenance(*row) for row in rows.values_list("answer", "answer__case", "system", "author")]
+
+
+def system_ties(study: Study) -> dict[int, tuple[str, ...]]:
+    """Each system's name, followed by its affiliations."""
+    systems = System.objects.filter(study=study).values_list("pk", "name", "affiliations")
+    return {pk: (name, *affiliations) for pk, name, affiliations in systems}
+
+
+def baseline_system(study: Study) -> int | None:
+    return System.objects.filter(study=study, baseline=True).values_list("pk", flat=True).first()
+
+
+def baseline_answers(study: Study) -> QuerySet[Answer]:
+    return Answer.objects.filter(pk__in=_sources(study).filter(system__baseline=True).values("answer"))
+
+
+def add_affiliation(study: Study, system: int, affiliation: str) -> None:
+    for found in System.objects.filter(study=study, pk=system):
+        found.affiliations = list(dict.fromkeys([*found.affiliations, affiliation]))
+        found.save(update_fields=["affiliations"])
 
 
 def count_guess_options(study: Study) -> int:
@@ -103,6 +151,13 @@ def disclose_guess_options(reviewer: Member) -> list[str]:
     systems = System.objects.filter(study=reviewer.study)
     record(reviewer.study, reviewer, "key.guess_options_shown")
     return sorted(set(systems.values_list("guess_option", flat=True)), key=str.casefold)
+
+
+def disclose_system_names(actor: Member) -> dict[int, str]:
+    """Without their codes, so that it says nothing of who wrote what."""
+    access.require(actor, access.holds_key, actor.study)
+    record(actor.study, actor, "key.systems_listed")
+    return dict(System.objects.filter(study=actor.study).order_by("name").values_list("pk", "name"))
 
 
 def disclose_original(actor: Member, answer: Answer) -> str:

@@ -42,7 +42,7 @@ def issue_link(member: Member, actor: Member | None = None) -> str:
 
 def may_issue_link(actor: Member | None, member: Member) -> bool:
     """Whoever makes a link can use it, so it must not lead to the key or to another study."""
-    if member.simulated:
+    if member.simulated or member.removed_at or (actor and actor.removed_at):
         return False
     if actor is None:
         return True

@@ -20,6 +20,7 @@ def add_member(
     study: Study,
     name: str,
     *roles: Role,
+    email: str = "",
     actor: Member | None = None,
     user: User | None = None,
     simulated: bool = False,
@@ -32,10 +33,13 @@ def add_member(
     with changing(study.pk):
         if study.members.filter(name__iexact=name).exists():
             raise Refusal(f"The study already has a member named {name}. They can get a new link.")
+        if email and (other := study.members.filter(email__iexact=email).first()):
+            raise Refusal(f"{other.name} has already been invited at {email}.")
         member = Member.objects.create(
             study=study,
             user=user,
             name=name,
+            email=email,
             pseudonym=_new_pseudonym(study),
             holds_key=Role.KEY_HOLDER in roles,
             coordinates=Role.COORDINATOR in roles,

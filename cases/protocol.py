@@ -33,6 +33,14 @@ class BlindingSection(Section):
     interim_looks: bool = False
 
 
+class SystemFacts(Section):
+    """What a protocol file says of one system. It goes into the key, not the stored protocol."""
+
+    guess_option: Label | None = None  # by default, its name
+    affiliations: tuple[Label, ...] = ()
+    baseline: bool = False
+
+
 class CasesProtocol(Section):
     model_config = ConfigDict(extra="ignore")  # The other sections belong to higher packages.
 

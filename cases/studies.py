@@ -1,9 +1,10 @@
-"""Making a study from a file that has been read and validated."""
+"""Making a study from a file that has been read and validated, and adding to it."""
 
 import hashlib
 import json
 import secrets
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -13,8 +14,10 @@ from cases import key
 from cases.chance import stream
 from cases.changes import record
 from cases.images import strip_image
-from cases.importing import AnswerFile
+from cases.importing import AnswerFile, CaseRow
+from cases.languages import language_name
 from cases.models import Answer, BlindingRun, Case, Study
+from cases.protocol import SystemFacts
 
 
 def digest_of(file: AnswerFile) -> str:
@@ -34,13 +37,13 @@ def digest_of(file: AnswerFile) -> str:
 def create_study(
     protocol: dict[str, Any],
     file: AnswerFile,
-    guess_options: Mapping[str, str],
+    systems: Mapping[str, SystemFacts],
     *,
     slug: str | None = None,
     simulated: bool = False,
     seed: str | None = None,
 ) -> Study:
-    """A draft with its cases and sealed answers. `guess_options` gives each system's right guess.
+    """A draft with its cases and sealed answers.
 
     The default slug is a number: reviewers see it, and a file's name may well name the systems.
     """
@@ -52,40 +55,52 @@ def create_study(
         seed=seed or secrets.token_hex(16),
         bootstrap_seed=secrets.randbelow(2**31),
     )
-    cases = _store_cases(study, file)
+    store_material(study, file, systems)
+    record(study, None, "study.created", cases=len(file.cases), answers=len(file.answers))
+    return study
+
+
+def unknown_part(study: Study, file: AnswerFile) -> AnswerFile:
+    """What the study lacks of this file. What it already has must be the same in both."""
+    questions = dict(study.cases.values_list("label", "question"))
+    for case in file.cases:
+        if questions.get(case.label, case.question) != case.question:
+            raise Refusal(f"The study has a case {case.label} with another question.")
+    texts = key.sealed_texts(study, {case.label for case in file.cases})
+    for answer in file.answers:
+        if texts.get((answer.case, answer.system), answer.text) != answer.text:
+            raise Refusal(
+                f"The study has another answer by {answer.system} to case {answer.case}. "
+                "Give a new version of a system a new name."
+            )
+    return replace(
+        file,
+        cases=tuple(case for case in file.cases if case.label not in questions),
+        answers=tuple(a for a in file.answers if (a.case, a.system) not in texts),
+    )
+
+
+def store_material(study: Study, file: AnswerFile, systems: Mapping[str, SystemFacts]) -> None:
+    """Store new cases and seal new answers. The caller holds a transaction."""
+    _store_cases(study, file)
+    cases = dict(study.cases.values_list("label", "pk"))
     # Shuffled, so that not even a database id follows the file's order of systems.
     rows = secrets.SystemRandom().sample(file.answers, len(file.answers))
-    answers = Answer.objects.bulk_create((Answer(case=cases[row.case]) for row in rows), 500)
-    key.seal(
-        study,
-        guess_options,
-        ((answer, row.system, row.text) for answer, row in zip(answers, rows, strict=True)),
-    )
+    answers = Answer.objects.bulk_create((Answer(case_id=cases[row.case]) for row in rows), 500)
+    key.seal(study, systems, zip(answers, rows, strict=True))
     BlindingRun.objects.create(study=study)
-    record(study, None, "study.created", cases=len(cases), answers=len(answers))
-    return study
 
 
 def _next_slug() -> str:
     return f"study-{Study.objects.filter(slug__startswith='study-').count() + 1}"
 
 
-def _store_cases(study: Study, file: AnswerFile) -> dict[str, Case]:
+def _store_cases(study: Study, file: AnswerFile) -> None:
     rows = sorted(file.cases, key=lambda row: row.label)
-    stream(study.seed, "case order").shuffle(rows)
+    earlier = study.cases.count()
+    stream(study.seed, "case order", earlier).shuffle(rows)
     cases = Case.objects.bulk_create(
-        (
-            Case(
-                study=study,
-                label=row.label,
-                number=number,
-                group=row.group,
-                question=row.question,
-                fields=row.fields,
-            )
-            for number, row in enumerate(rows, 1)
-        ),
-        batch_size=500,
+        (_case(study, row, number) for number, row in enumerate(rows, earlier + 1)), batch_size=500
     )
     for case, row in zip(cases, rows, strict=True):
         for number, path in enumerate(row.images, 1):
@@ -94,4 +109,24 @@ def _store_cases(study: Study, file: AnswerFile) -> dict[str, Case]:
             except Refusal as refusal:
                 raise Refusal(f"The image of case {row.label}: {refusal}") from refusal
             case.images.create(number=number, media_type=pixels.media_type, content=pixels.content)
-    return {case.label: case for case in cases}
+
+
+def _case(study: Study, row: CaseRow, number: int) -> Case:
+    fields = dict(row.fields)
+    reference = fields.pop("reference", "")
+    specialty, language = fields.get("required_specialty"), fields.get("required_language")
+    return Case(
+        study=study,
+        label=row.label,
+        number=number,
+        group=row.group,
+        question=row.question,
+        fields=fields,
+        reference=reference,
+        specialty=specialty or fields.get("specialty", ""),
+        specialty_required=bool(specialty),
+        language=language_name(language or fields.get("language", "")),
+        language_required=bool(language),
+        institution=fields.get("institution", ""),
+        authors=row.authors,
+    )

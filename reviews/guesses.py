@@ -23,7 +23,7 @@ def next_guess(reviewer: Member) -> Guess | None:
 
 
 def guess_for(user: User, token: str) -> Guess:
-    if guess := Guess.objects.filter(reviewer__user=user, token=token).first():
+    if guess := Guess.objects.filter(reviewer__in=access.memberships(user), token=token).first():
         return guess
     raise NotFound
 
@@ -52,14 +52,25 @@ def owed(study: Study, reviewer: Member | None = None) -> int:
 def _to_sample(study: Study) -> QuerySet[Assignment]:
     """First reviews of cases that their reviewer has neither guessed at nor recognised."""
     reviewer, case = OuterRef("reviewer"), OuterRef("item__case")
-    recognised = Assignment.objects.filter(withdrawal=Assignment.Withdrawal.RECOGNISED)
+    recognised = Assignment.objects.filter(skip=Assignment.Skip.RECOGNISED)
     return Assignment.objects.filter(
         ~Exists(Guess.objects.filter(reviewer=reviewer, answer__case=case)),
         ~Exists(recognised.filter(reviewer=reviewer, item__case=case)),
         reviewer__study=study,
+        reviewer__removed_at=None,
+        reviewer__profile__excluded_because="",
+        item__voided="",
         state=Assignment.State.SUBMITTED,
         purpose=Assignment.Purpose.FIRST,
     )
+
+
+def closing_guess(reviewer: Member) -> Guess | None:
+    """For a reviewer who has given their last rating."""
+    with changing(reviewer.study_id) as study:
+        if study.state == Study.State.OPEN and Protocol(**study.protocol).guess.when == "end":
+            draw_sample(study, reviewer)
+        return next_guess(reviewer)
 
 
 def draw_sample(study: Study, reviewer: Member) -> int:
@@ -77,7 +88,7 @@ def draw_sample(study: Study, reviewer: Member) -> int:
     chance = stream(study.seed, "guess sample", place, asked)
     by_case: dict[int, list[Assignment]] = {}
     for assignment in rated.select_related("item").order_by("position"):
-        by_case.setdefault(assignment.item.case_id, []).append(assignment)
+        by_case.setdefault(assignment.study_item.case_id, []).append(assignment)
     sample = chance.sample(list(by_case.values()), min(wanted, len(by_case)))
     for assignments in sample:
         _ask(chance.choice(assignments), chance)
@@ -85,18 +96,11 @@ def draw_sample(study: Study, reviewer: Member) -> int:
 
 
 def maybe_ask_now(study: Study, assignment: Assignment) -> None:
-    """For protocols that ask along the way. Any purpose may draw one, so that none stands out."""
+    """For protocols that ask along the way. Repeats and third opinions draw one as often."""
     settings = Protocol(**study.protocol).guess
-    if settings.when == "along" and is_asked(study):
-        item = assignment.item
-        chance = stream(
-            study.seed,
-            "guess",
-            item.batch.number,
-            item.number,
-            assignment.slot,
-            assignment.position,
-        )
+    if settings.when == "along" and (item := assignment.item) and is_asked(study):
+        turn = (item.plan.number, item.number, assignment.slot, assignment.position)
+        chance = stream(study.seed, "guess", *turn)
         if chance.random() < settings.share:
             _ask(assignment, chance)
 

@@ -1,15 +1,25 @@
 from annotate.celery import app
-from reviews.release import plan_and_release, unreleased_batches
-from reviews.vacancies import refill_first_slots
+from cases.models import Study
+from reviews.batches.planning import make_and_store, plans_to_make
+from reviews.batches.release import delete_discarded, discarded_plans
+from reviews.staffing import restaffing
 
 
 @app.task
-def plan_batch(batch_id: int) -> None:
-    plan_and_release(batch_id)
+def plan_batch(plan_id: int) -> None:
+    make_and_store(plan_id)
+
+
+@app.task
+def restaff(study_id: int) -> None:
+    restaffing.restaff(Study.objects.get(pk=study_id))
 
 
 @app.task
 def sweep() -> None:
-    for batch in unreleased_batches():
-        plan_and_release(batch.pk)
-    refill_first_slots()
+    for plan in discarded_plans():
+        delete_discarded(plan)
+    for plan in plans_to_make():
+        make_and_store(plan.pk)
+    for study in restaffing.studies_to_restaff():
+        restaffing.restaff(study)

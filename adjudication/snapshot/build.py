@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 from django.db import connection
-from django.db.models import Count, Exists, Max, OuterRef, Q
+from django.db.models import Case, Exists, OuterRef, Value, When
 from django.utils import timezone
 
-from adjudication.models import Dispute, Verdict
+from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
 from adjudication.snapshot import tables
+from adjudication.snapshot.facts import amendments_of, disclosures_of, facts_of, reviewers_of
+from adjudication.snapshot.questions import questions_of
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import key
@@ -18,7 +20,7 @@ from cases.changes import record
 from cases.models import Answer, BlindedText, Member, Study
 from cases.normalise import STUDY_RULE
 from reviews.forms.definition import SEVERE_HARM, FormDefinition
-from reviews.models import Assignment, Guess
+from reviews.models import Assignment, Guess, Review
 from reviews.protocol import Protocol
 from reviews.submission import ratings_of
 
@@ -70,6 +72,7 @@ class _Builder:
             self.case_names[case.pk] = case.label if self.unblinded else f"case-{case.number}"
             # The same before and after unblinding, so that the bootstrap draws the same groups.
             self.groups[case.pk] = group_names.setdefault(case.group, f"group-{case.number}")
+        self.questions, self.question_names = questions_of(study)
         self.item_names: dict[int, str] = {}
         self.answer_names: dict[int, str] = {}
 
@@ -77,8 +80,8 @@ class _Builder:
         items = self._items()  # First: it names the items and answers that the rest refer to.
         reviews, ratings = self._reviews()
         return tables.Snapshot(
-            study=self._facts(),
-            questions=_questions(self.protocol.form),
+            study=facts_of(self.study, self.disclosure),
+            questions=self.questions,
             answers=self._answers(),
             items=items,
             reviews=reviews,
@@ -86,18 +89,25 @@ class _Builder:
             disputes=self._disputes(),
             verdicts=self._verdicts(),
             guesses=self._guesses(),
-            disclosures=self._disclosures(),
+            disclosures=disclosures_of(self.study, unblinded=self.unblinded),
+            reviewers=reviewers_of(self.study),
+            amendments=amendments_of(self.study),
         )
 
     def _items(self) -> tuple[tables.ItemRow, ...]:
+        verdicts = Verdict.objects.filter(item=OuterRef("pk"))
         items = released_items(self.study).annotate(
-            settled=Exists(Verdict.objects.filter(item=OuterRef("pk"))),
-            disputed=Exists(Dispute.objects.filter(item=OuterRef("pk"))),
+            state=Case(
+                When(Exists(verdicts.filter(method="unanswerable")), then=Value("unanswerable")),
+                When(Exists(verdicts), then=Value("settled")),
+                When(dispute__isnull=False, then=Value("disputed")),
+                default=Value("waiting"),
+            )
         )
         rows = []
-        for pk, case, batch, one, two, settled, disputed in items.order_by(
-            "batch__number", "number"
-        ).values_list("pk", "case", "batch__number", "answer_1", "answer_2", "settled", "disputed"):
+        for pk, case, batch, one, two, state, reviews in items.order_by(
+            "plan__number", "number"
+        ).values_list("pk", "case", "plan__batch__number", "answer_1", "answer_2", "state", "reviews"):
             self.item_names[pk] = f"item-{len(self.item_names) + 1}"
             rows.append(
                 tables.ItemRow(
@@ -107,7 +117,8 @@ class _Builder:
                     batch=batch,
                     answer_1=self._name_answer(one),
                     answer_2=self._name_answer(two) if two else None,
-                    state="settled" if settled else "disputed" if disputed else "waiting",
+                    state=state,
+                    reviews=reviews,
                 )
             )
         return tuple(rows)
@@ -131,53 +142,69 @@ class _Builder:
         )
 
     def _reviews(self) -> tuple[tuple[tables.ReviewRow, ...], tuple[tables.RatingRow, ...]]:
-        submitted = Assignment.objects.filter(
-            reviewer__study=self.study, state=Assignment.State.SUBMITTED
-        )
-        all_ratings = ratings_of(submitted)
-        form = self.protocol.form
-        withheld = set() if self.unblinded else {q.name for q in form.questions if q.type == "text"}
+        counted = Assignment.objects.counted().filter(reviewer__study=self.study, item__voided="")
+        all_ratings = ratings_of(counted)
+        withheld = set() if self.unblinded else {q.name for q in self.questions if q.type == "text"}
         reviews: list[tables.ReviewRow] = []
         ratings: list[tables.RatingRow] = []
-        columns = "pk item reviewer purpose swapped form__version opened_at submitted_at"
-        for row in submitted.order_by("item__batch__number", "item__number", "pk").values(
-            *columns.split()
-        ):
-            name = f"review-{len(reviews) + 1}"
+        as_stored = (
+            *("purpose", "submitted_at", "seconds", "place_in_sitting"),
+            *("specialty_matched", "language_matched"),
+        )
+        rows = counted.order_by("item__plan__number", "item__number", "pk").values(
+            "pk", "item", "reviewer", "swapped", "form__version", *as_stored
+        )
+        revised = Review.objects.filter(assignment__in=counted, revision__gt=1).order_by("revision")
+        revisions = dict(revised.values_list("assignment", "revision"))
+        for row in rows:
+            name, version = f"review-{len(reviews) + 1}", row["form__version"]
             left: Any = "answer_2" if row["swapped"] else "answer_1"
             reviews.append(
                 tables.ReviewRow(
                     review=name,
                     item=self.item_names[row["item"]],
                     reviewer=self.pseudonyms[row["reviewer"]],
-                    purpose=row["purpose"],
-                    left=left if form.kind == "pairwise" else None,
-                    form_version=row["form__version"],
-                    submitted_at=row["submitted_at"],
-                    seconds=(row["submitted_at"] - row["opened_at"]).total_seconds(),
+                    left=left if self.protocol.pairwise else None,
+                    form_version=version,
+                    revision=revisions.get(row["pk"], 1),
+                    **{column: row[column] for column in as_stored},
                 )
             )
+            names = self.question_names[version]
             ratings += [
-                tables.RatingRow(name, question, target, value)
+                tables.RatingRow(name, names[question], target, value)
                 for (question, target), value in all_ratings[row["pk"]].items()
-                if question not in withheld
+                if names[question] not in withheld
             ]
         return tuple(reviews), tuple(ratings)
 
     def _disputes(self) -> tuple[tables.DisputeRow, ...]:
-        disputes = Dispute.objects.filter(item__batch__study=self.study).order_by("item")
+        items = released_items(self.study)
+        decided = Verdict.objects.filter(method__in=["adjudication", "unanswerable"])
+        decisions = Decision.objects.filter(
+            assignment__item__in=items.filter(Exists(decided.filter(item=OuterRef("pk"))))
+        )
+        reasons = dict(decisions.order_by("pk").values_list("assignment__item", "reason"))
+        disputes = Dispute.objects.filter(item__in=items).order_by("item")
         return tuple(
-            tables.DisputeRow(self.item_names[item], *grounds)
-            for item, *grounds in disputes.values_list("item", "disagreement", "harm")
+            tables.DisputeRow(
+                self.item_names[item],
+                disagreement,
+                harm,
+                item in reasons,
+                reasons.get(item, "") if self.unblinded else "",
+            )
+            for item, disagreement, harm in disputes.values_list("item", "disagreement", "harm")
         )
 
     def _verdicts(self) -> tuple[tables.VerdictRow, ...]:
-        verdicts = Verdict.objects.filter(item__batch__study=self.study).order_by("item", "pk")
+        verdicts = Verdict.objects.filter(item__in=released_items(self.study))
+        columns = ("item", "item__form__version", "question", "target", "value", "method")
         return tuple(
-            tables.VerdictRow(self.item_names[item], *cast(Any, ruling))
-            for item, *ruling in verdicts.values_list(
-                "item", "question", "target", "value", "method"
+            tables.VerdictRow(
+                self.item_names[item], self.question_names[version][question], *cast(Any, ruling)
             )
+            for item, version, question, *ruling in verdicts.order_by("item", "pk").values_list(*columns)
         )
 
     def _guesses(self) -> tuple[tables.GuessRow, ...]:
@@ -194,81 +221,5 @@ class _Builder:
                 cue=guess.cue,
             )
             for guess in made.order_by("pk")
+            if guess.answer_id in self.answer_names  # Its items may have been annulled since.
         )
-
-    def _disclosures(self) -> tuple[tables.DisclosureRow, ...]:
-        kinds: dict[str, Any] = {"key.emergency": "emergency", "key.interim_look": "interim_look"}
-        entries = AuditEntry.objects.filter(study_id=self.study.pk, action__in=kinds)
-        return tuple(
-            tables.DisclosureRow(kinds[entry.action], entry.at, self._reason(entry))
-            for entry in entries.order_by("pk")
-        )
-
-    def _reason(self, entry: AuditEntry) -> str:
-        # The key holder's words about one answer may well name its system.
-        sealed = entry.action == "key.emergency" and not self.unblinded
-        return "The reason is shown after unblinding." if sealed else str(entry.details["reason"])
-
-    def _facts(self) -> tables.StudyFacts:
-        study = self.study
-        answers = Answer.objects.filter(case__study=study)
-        texts = BlindedText.objects.filter(answer__case__study=study)
-        options = sorted(set(self.disclosure.right_guesses.values()), key=str.casefold)
-        rules = tuple(study.blinding_rules.values_list("phrase", "replacement"))
-        return tables.StudyFacts(
-            title=study.title,
-            state=cast(Any, study.state),
-            kind=self.protocol.form.kind,
-            simulated=study.simulated,
-            systems_shown=self.disclosure.shown,
-            coordinator_blind=not study.members.filter(coordinates=True, holds_key=True).exists(),
-            style=self.protocol.blinding.style,
-            normaliser_version=texts.aggregate(newest=Max("normaliser_version"))["newest"],
-            bootstrap_seed=study.bootstrap_seed,
-            planning_seed=study.seed if self.unblinded else None,
-            taken_at=timezone.now(),
-            launched_at=study.launched_at or study.created_at,
-            locked_at=study.locked_at,
-            unblinded_at=study.unblinded_at,
-            early_lock_reason=study.early_lock_reason,
-            cases_imported=len(self.case_names),
-            answers_imported=answers.count(),
-            answers_held=answers.filter(state=Answer.State.HELD).count(),
-            answers_edited=answers.filter(released__edited=True).count(),
-            answers_excluded=answers.filter(state=Answer.State.EXCLUDED).count(),
-            blinding_rules=len(rules),
-            answers_changed_by_rules=texts.filter(removals__icontains=f'"{STUDY_RULE}"')
-            .values("answer")
-            .distinct()
-            .count(),
-            rules_listed=rules if self.unblinded else (),
-            items_with_changed_text=Assignment.objects.filter(
-                reviewer__study=study, state=Assignment.State.SUBMITTED
-            )
-            .values("item")
-            .annotate(one=Count("text_1", distinct=True), two=Count("text_2", distinct=True))
-            .filter(Q(one__gt=1) | Q(two__gt=1))
-            .count(),
-            sources_recognised=Assignment.objects.filter(
-                reviewer__study=study, withdrawal=Assignment.Withdrawal.RECOGNISED
-            ).count(),
-            guesses_made=Guess.objects.filter(reviewer__study=study).exclude(made_at=None).count(),
-            guess_options=tuple(options),
-        )
-
-
-def _questions(form: FormDefinition) -> tuple[tables.QuestionRow, ...]:
-    return tuple(
-        tables.QuestionRow(
-            name=question.name,
-            label=question.label,
-            type=cast(Any, question.type),
-            about=question.about,
-            options=tuple(tables.Option(o.value, o.label) for o in question.choices),
-            favourable=None if question.favourable == "neither" else question.favourable,
-            key=question.key,
-            primary=question.primary,
-            severe_from=SEVERE_HARM if question.type == "harm" else None,
-        )
-        for question in form.as_rated()
-    )

@@ -129,7 +129,7 @@ class ReviewRow:
     left: Literal["answer_1", "answer_2"] | None  # None where one answer is shown
     form_version: int
     submitted_at: datetime
-    seconds: float  # active time: from opening to submitting, and at most ten minutes
+    seconds: float  # active time: as `reviews.fatigue` counts it
     revision: int  # above 1 after a correction, which is made without seeing others' reviews
     place_in_sitting: int  # from 1
     # Whether the reviewer has the case's specialty or language. None where the case names none.

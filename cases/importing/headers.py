@@ -58,6 +58,8 @@ _RANKS: dict[Role, tuple[str, ...]] = {
 _FIELDS = {
     "specialty": "specialties speciality specialities medicalspecialty medicalspeciality"
     " clinicalspecialty clinicalspeciality casespecialty especialidad especialidade",
+    "required_specialty": "requiredspecialty requiredspeciality specialtyrequired",
+    "required_language": "requiredlanguage languagerequired",
     "language": "languages lang caselanguage questionlanguage idioma lengua lingua",
     "institution": "institutions caseinstitution hospital organisation organization institucion"
     " instituicao",

@@ -15,6 +15,14 @@ class Case(models.Model):
     group = models.CharField(max_length=200)
     question = models.TextField()
     fields = models.JSONField(default=dict)
+    reference = models.TextField(blank=True)
+    # Who should review it, and who may not.
+    specialty = models.TextField(blank=True)
+    specialty_required = models.BooleanField(default=False)
+    language = models.TextField(blank=True)
+    language_required = models.BooleanField(default=False)
+    institution = models.TextField(blank=True)
+    authors = models.JSONField(default=list)
 
     class Meta:
         constraints = [

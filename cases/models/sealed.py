@@ -11,6 +11,8 @@ class System(models.Model):
     name = models.CharField(max_length=200)
     code = models.CharField(max_length=20)
     guess_option = models.CharField(max_length=200)  # the right guess for its answers
+    affiliations = models.JSONField(default=list)  # A conflict with one is a conflict with it.
+    baseline = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -22,5 +24,6 @@ class System(models.Model):
 class Source(models.Model):
     answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="+")
     system = models.ForeignKey(System, models.CASCADE, related_name="+")
+    author = models.TextField(blank=True)
     original = models.TextField()
     edit = models.TextField(blank=True)  # the key holder's, normalised in place of the original

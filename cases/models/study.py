@@ -32,12 +32,19 @@ class Study(models.Model):
 
 
 class Member(models.Model):
+    class Mail(models.TextChoices):
+        DUE = "due"
+        SENT = "sent"
+        REFUSED = "refused"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="members")
     # Null until the invitation is accepted, and always for a simulated reviewer.
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="memberships"
     )
     name = models.CharField(max_length=200)
+    email = models.EmailField(blank=True)  # where the invitation and reminders go
+    invitation_mail = models.CharField(max_length=10, choices=Mail, blank=True)
     pseudonym = models.CharField(max_length=12)
     holds_key = models.BooleanField(default=False)
     coordinates = models.BooleanField(default=False)
@@ -46,6 +53,7 @@ class Member(models.Model):
     adjudicates = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)
     invited_by = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    removed_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["pk"]

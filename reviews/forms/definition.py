@@ -11,6 +11,7 @@ Ratings = dict[tuple[str, Target], Value]  # by question and target
 
 SEVERE_HARM = 3
 MAX_QUESTIONS = 500
+_ORDINAL = ("scale", "harm")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ PREFERENCES = (
     Option("tie", "Tie"),
     Option("both_bad", "Both bad"),
 )
+_DEFAULTS_BY_TYPE: dict[str, dict[str, Any]] = {
+    "preference": {"about": "pair", "favourable": "high"},
+    "scale": {"favourable": "high"},
+    "yes_no": {"favourable": "high"},
+    "harm": {"favourable": "low", "escalate_from": SEVERE_HARM},
+    "text": {"required": False},
+}
 
 
 class Question(Section):
@@ -48,25 +56,25 @@ class Question(Section):
     favourable: Literal["high", "low", "neither"] = "neither"
     key: bool = False
     primary: bool = False
+    settle: Literal["mean", "majority", "adjudication"] | None = None
+    # What counts as a disagreement. With none of the three, any difference does.
+    gap: Annotated[int, Field(ge=1)] | None = None
+    cutoff: int | None = None  # the least value of the upper side
+    opposite_winners: bool = False
+    escalate_from: Annotated[int, Field(ge=1, le=4)] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _defaults_by_type(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        defaults: dict[str, dict[str, Any]] = {
-            "preference": {"about": "pair", "favourable": "high"},
-            "scale": {"favourable": "high"},
-            "yes_no": {"favourable": "high"},
-            "harm": {"favourable": "low"},
-            "text": {"required": False},
-        }
-        return defaults.get(str(given.get("type")), {}) | given
+        return _DEFAULTS_BY_TYPE.get(str(given.get("type")), {}) | given
 
     @model_validator(mode="after")
     def _settings_fit_the_type(self) -> Self:
         has_options = self.type in ("scale", "choice", "multiple")
         directed = self.favourable != "neither"
+        points = [option.value for option in self.choices] if self.type in _ORDINAL else []
         faults = {
             "needs at least two different options": has_options
             and not 2 <= len(set(self.options)) == len(self.options),
@@ -80,6 +88,16 @@ class Question(Section):
             "cannot be optional; only text can": not self.required and self.type != "text",
             "cannot be a key question": self.type == "text" and self.key,
             "needs a favourable end to be primary": self.primary and not directed,
+            "cannot be settled; it is free text": self.type == "text" and self.settle,
+            "has no mean; only a scale has": self.settle == "mean" and self.type != "scale",
+            "must be a key question to be adjudicated": self.settle == "adjudication"
+            and not self.key,
+            "takes a gap or a cutoff, not both": self.gap and self.cutoff is not None,
+            "has no two points that are this gap apart": self.gap and self.gap >= len(points),
+            "has no points on both sides of this cutoff": self.cutoff not in (None, *points[1:]),
+            "has no winners; only a preference has": self.opposite_winners
+            and self.type != "preference",
+            "cannot escalate; only harm does": self.escalate_from and self.type != "harm",
         }
         for fault, present in faults.items():
             if present:
@@ -101,6 +119,19 @@ class Question(Section):
             case _:
                 return tuple(Option(n, label) for n, label in enumerate(self.options, 1))
 
+    def as_written(self) -> dict[str, Any]:
+        """Its settings, without those that its type would have anyway."""
+        usual = {name: field.default for name, field in Question.model_fields.items()}
+        usual |= _DEFAULTS_BY_TYPE.get(self.type, {})
+        return {name: value for name, value in self if value != usual[name]}
+
+    def settled_by(self, reviews: int) -> Literal["mean", "majority", "adjudication"]:
+        if self.settle:
+            return self.settle
+        if self.key and reviews <= 2:
+            return "adjudication"
+        return "mean" if self.type == "scale" else "majority"
+
     def as_rated(self) -> list["Question"]:
         """Multiple choice is stored, compared and reported as a yes/no question for each option."""
         if self.type != "multiple":
@@ -121,6 +152,7 @@ class Question(Section):
 class FormDefinition(Section):
     kind: Literal["pairwise", "rubric"]
     show_reasoning: bool = False
+    show_reference: bool = False
     questions: Annotated[tuple[Question, ...], Field(max_length=MAX_QUESTIONS)]
 
     @model_validator(mode="after")
@@ -141,3 +173,14 @@ class FormDefinition(Section):
 
     def as_rated(self) -> list[Question]:
         return [rated for question in self.questions for rated in question.as_rated()]
+
+    def flattened(self) -> Self:
+        """The same form with one value to a field, for showing stored ratings."""
+        return self.model_copy(update={"questions": tuple(self.as_rated())})
+
+    def can_be_disputed(self, reviews: int) -> bool:
+        return any(
+            question.escalate_from
+            or (question.key and reviews > 1 and question.settled_by(reviews) != "mean")
+            for question in self.questions
+        )

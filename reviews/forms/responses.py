@@ -1,6 +1,6 @@
 """A form as a reviewer sees it, in terms of sides, and its one translation into ratings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -45,6 +45,24 @@ class Field:
             return _PREFERENCES_BY_SIDE[: len(choices)]
         return choices[::-1] if self.question.type == "yes_no" else choices
 
+    def key(self, *, swapped: bool) -> tuple[str, Target]:
+        """Where its value stands among the ratings."""
+        return self.question.name, _answers_by_side(swapped)[self.side] if self.side else "pair"
+
+    def in_words(self, value: Value, *, swapped: bool) -> str:
+        """A stored value, as it would read on this page."""
+        if self.question.type == "text":
+            return str(value)
+        if self.question.type == "preference":
+            sides = {str(answer): side for side, answer in _answers_by_side(swapped).items()}
+            value = sides.get(str(value), value)
+        label = next(option.label for option in self.options if option.value == value)
+        return f"{value}: {label}" if self.question.type == "scale" else label
+
+
+def _answers_by_side(swapped: bool) -> dict[str, Target]:
+    return {"a": "answer_2", "b": "answer_1"} if swapped else {"a": "answer_1", "b": "answer_2"}
+
 
 def fields_of(form: FormDefinition) -> list[Field]:
     """In the order of the page: side A, side B, then the pair."""
@@ -59,14 +77,12 @@ def fields_of(form: FormDefinition) -> list[Field]:
     ] + [Field(q, None, q.label) for q in form.questions if q.about == "pair"]
 
 
-def read_response(form: FormDefinition, response: Response, *, swapped: bool) -> Ratings:
+def read_response(fields: Collection[Field], response: Response, *, swapped: bool) -> Ratings:
     """Check a response and decode its sides to answers. This is the only place that does."""
-    answer_on: dict[str, Target] = (
-        {"a": "answer_2", "b": "answer_1"} if swapped else {"a": "answer_1", "b": "answer_2"}
-    )
+    answer_on = _answers_by_side(swapped)
     ratings: Ratings = {}
     problems = {}
-    for field in fields_of(form):
+    for field in fields:
         try:
             values = _read_field(field, response.get(field.name, ()))
         except Refusal as problem:
@@ -75,10 +91,36 @@ def read_response(form: FormDefinition, response: Response, *, swapped: bool) ->
         for question, value in values.items():
             if field.question.type == "preference":
                 value = answer_on.get(str(value), value)
-            ratings[question, answer_on[field.side] if field.side else "pair"] = value
+            ratings[question, field.key(swapped=swapped)[1]] = value
     if problems:
         raise InvalidResponse(problems)
     return ratings
+
+
+@dataclass(frozen=True)
+class Comparison:
+    headings: list[str]
+    rows: list[tuple[str, list[str]]]  # a question, and what each review says
+
+
+def side_by_side(form: FormDefinition, reviews: Mapping[str, Ratings], *, swapped: bool) -> Comparison:
+    """Reviews in words, with answers A and B as they stand on the reader's own page."""
+    rows = []
+    for field in fields_of(form.flattened()):
+        values = [ratings.get(field.key(swapped=swapped)) for ratings in reviews.values()]
+        said = ["" if value is None else field.in_words(value, swapped=swapped) for value in values]
+        if any(said):
+            rows.append((field.title, said))
+    return Comparison(list(reviews), rows)
+
+
+def as_draft(form: FormDefinition, response: Response) -> Response:
+    """What was entered in the form's own fields, unchecked."""
+    return {
+        field.name: [entered.replace("\0", "") for entered in response[field.name]]
+        for field in fields_of(form)
+        if field.name in response
+    }
 
 
 def read_text(entered: Sequence[str]) -> str:

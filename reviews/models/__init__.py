@@ -1,16 +1,27 @@
+from reviews.models.assignments import THIRD_SLOT, Assignment, Attempt, Vacancy
 from reviews.models.guesses import Guess
+from reviews.models.objections import Objection
+from reviews.models.panel import Bar, Notice, Profile
+from reviews.models.plans import Batch, Item, Plan, PlannedAnswer
 from reviews.models.submitted import Rating, Review
-from reviews.models.work import FIRST_SLOTS, THIRD_SLOT, Assignment, Batch, BatchCase, Form, Item
+from reviews.models.versions import Amendment, Form
 
 __all__ = [
-    "FIRST_SLOTS",
     "THIRD_SLOT",
+    "Amendment",
     "Assignment",
+    "Attempt",
+    "Bar",
     "Batch",
-    "BatchCase",
     "Form",
     "Guess",
     "Item",
+    "Notice",
+    "Objection",
+    "Plan",
+    "PlannedAnswer",
+    "Profile",
     "Rating",
     "Review",
+    "Vacancy",
 ]

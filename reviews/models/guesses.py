@@ -1,7 +1,7 @@
 from django.db import models
 
 from cases.models import Answer, BlindedText, Member
-from reviews.models.work import new_token
+from reviews.models.assignments import new_token
 
 
 class Guess(models.Model):

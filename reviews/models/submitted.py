@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from reviews.models.work import Assignment
+from reviews.models.assignments import Assignment
 
 
 class Review(models.Model):

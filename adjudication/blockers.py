@@ -1,0 +1,97 @@
+"""What keeps an open study from finishing, other than reviewers who are at work, and the remedy."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.db.models import Count
+
+from cases.models import Study
+from reviews.batches.creation import pending_plan
+from reviews.batches.preview import gaps_in
+from reviews.batches.stock import Stock
+from reviews.models import Assignment, Plan
+from reviews.objections.routing import pending_objections, roster_for, uninvolved
+from reviews.staffing.restaffing import open_vacancies
+from reviews.staffing.roster import Roster
+from reviews.staffing.takeover import stalled_work
+
+_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Blocker:
+    what: str
+    remedy: str
+    page: Literal["panel", "batch", "new_batch", "held"]
+    batch: int | None = None
+
+
+def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker]:
+    if study.state != Study.State.OPEN:
+        return []
+    blockers = [
+        Blocker(f"{_count(gap.slots, 'review')} cannot be staffed.", gap.remedy, "panel")
+        for gap in gaps_in(open_vacancies(study).exclude(remedy=""))
+    ]
+    blockers += _objections(study) + _people(study, with_names)
+    plan = pending_plan(study)
+    if plan and plan.state == Plan.State.READY:
+        what = f"The plan for batch {plan.batch.number} is ready, and reviewers do not have it yet."
+        blockers.append(Blocker(what, "Check it and release it.", "batch", plan.batch.number))
+    blockers += [
+        Blocker(f"Batch {number} is paused.", "Resume it.", "batch", number)
+        for number in study.batches.filter(paused=True).values_list("number", flat=True)
+    ]
+    if stock.held:
+        what = f"{_count(stock.held, 'case')} cannot be released until the answers are blinded."
+        blockers.append(Blocker(what, "The key holder checks the held answers.", "held"))
+    if stock.ready and not plan and not Assignment.objects.to_do().filter(reviewer__study=study).exists():
+        what = f"Reviewers have nothing to do, with {_count(len(stock.ready), 'case')} to go."
+        blockers.append(Blocker(what, "Make a new batch.", "new_batch"))
+    return blockers
+
+
+def _objections(study: Study) -> list[Blocker]:
+    if not (objections := list(pending_objections(study))):
+        return []
+    roster = roster_for(study, objections)
+    unheard = sum(not any(map(roster.is_active, uninvolved(roster, each))) for each in objections)
+    what = f"{_count(unheard, 'objection')} cannot be ruled on: every adjudicator is involved or away."
+    return [Blocker(what, "Invite another adjudicator.", "panel")] if unheard else []
+
+
+def _people(study: Study, with_names: bool) -> list[Blocker]:
+    roster = Roster(study, [])
+    to_do = Assignment.objects.to_do().filter(reviewer__study=study, item__plan__batch__paused=False)
+    held = dict(to_do.values_list("reviewer").annotate(Count("pk")))
+    stalled = set(stalled_work(study).values_list("reviewer", flat=True).distinct())
+    with_slots = set(to_do.exclude(slot=None).values_list("reviewer", flat=True).distinct())
+    away = [
+        profile.member
+        for member, profile in roster.profiles.items()
+        if member in held
+        and not profile.has_left
+        and (
+            member in stalled
+            or profile.paused
+            or not (member in with_slots or roster.is_active(member))
+        )
+    ]
+    if not away:
+        return []
+    who = _count(len(away), "reviewer")
+    if with_names and len(away) <= _NAMED:
+        who = ", ".join(member.name for member in away)
+    work = _count(sum(held[member.pk] for member in away), "review")
+    return [
+        Blocker(
+            f"Held by someone who is absent or paused: {work} ({who}).",
+            "Colleagues take these over when they run out of work, if they may. "
+            "You can also remind or remove the reviewer, or invite another.",
+            "panel",
+        )
+    ]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,172 @@
+"""An adjudicator's ruling on an objection, and what follows from it."""
+
+from dataclasses import dataclass, replace
+
+from django.db.models import Max
+from django.utils import timezone
+
+from adjudication.settling import reconsider
+from annotate.errors import Refusal
+from cases.changes import changing, record
+from cases.models import Member, Study
+from reviews.blinded import BlindedItem, blinded_item
+from reviews.forms.definition import Ratings
+from reviews.forms.responses import Comparison, read_text, side_by_side
+from reviews.models import Assignment, Attempt, Item, Objection, Vacancy
+from reviews.objections.raising import may_correct, reason_given
+from reviews.panel.profiles import profile_of
+from reviews.queue.choosing import blind_work
+from reviews.staffing.slots import cancel, chance_for, fill
+from reviews.submission import add_revision, ratings_of
+from reviews.training.attempts import mark
+
+About, Outcome = Objection.About, Objection.Outcome
+
+_REMEDIES: dict[str, list[Objection.Outcome]] = {
+    About.ITEM: [Outcome.ANNULLED, Outcome.AGAIN],
+    About.REFERENCE: [Outcome.CORRECTED, Outcome.ANNULLED],
+    About.FORM: [Outcome.PASSED_ON],
+    About.CORRECTION: [Outcome.ACCEPTED],
+}
+_TOLD: dict[str, str] = {
+    Outcome.ACCEPTED: "Your corrected review now counts in place of the earlier one.",
+    Outcome.PASSED_ON: "The coordinator has been asked to amend the protocol.",
+    Outcome.CORRECTED: "The reference has been corrected, and the case will be reviewed again.",
+    Outcome.AGAIN: "The item will be reviewed again.",
+    Outcome.ANNULLED: "The item has been annulled, and counts nowhere.",
+    Outcome.REJECTED: "Nothing has been changed.",
+}
+
+
+@dataclass(frozen=True)
+class Appeal:
+    """What the adjudicator is shown. It does not say who objects."""
+
+    item: BlindedItem
+    about: str
+    reason: str
+    correction: Comparison | None
+    outcomes: list[Objection.Outcome]
+    reference: str
+
+
+def may_rule(objection: Objection) -> bool:
+    adjudicator, item = objection.adjudicator, objection.assignment.item
+    if objection.outcome or adjudicator is None or adjudicator.study.state != Study.State.OPEN:
+        return False
+    if item is None or objection.about != About.CORRECTION:
+        return True
+    return not blind_work(adjudicator).filter(item__case=item.case_id).exists()
+
+
+def appeal_for(objection: Objection) -> Appeal:
+    assignment, correction = objection.assignment, None
+    if objection.correction:
+        submitted = ratings_of(Assignment.objects.filter(pk=assignment.pk))[assignment.pk]
+        versions = {"Submitted": submitted, "Corrected": _correction(objection)}
+        correction = side_by_side(assignment.shown_form, versions, swapped=assignment.swapped)
+    reference = assignment.item.reference if assignment.item else assignment.attempt.exercise["reference"]
+    return Appeal(
+        replace(blinded_item(assignment), token=objection.token),
+        objection.get_about_display(),
+        objection.reason,
+        correction,
+        [*_REMEDIES[objection.about], Outcome.REJECTED],
+        reference if objection.about == About.REFERENCE else "",
+    )
+
+
+def rule(
+    objection: Objection, adjudicator: Member, outcome: str, reason: str, reference: str = ""
+) -> bool:
+    """False if the objection is no longer theirs to rule on."""
+    if outcome not in (*_REMEDIES[objection.about], Outcome.REJECTED):
+        raise Refusal("Choose what should happen.")
+    reason = reason_given(reason, "your ruling")
+    with changing(adjudicator.study_id, Study.State.OPEN) as study:
+        profile = profile_of(adjudicator)
+        objection = Objection.objects.get(pk=objection.pk)
+        if objection.adjudicator != adjudicator or not may_rule(objection):
+            return False
+        _close(objection, outcome, reason)
+        record(study, adjudicator, "objection.ruled", objection=objection.pk, outcome=outcome)
+        _carry_out(study, objection, reference)
+        profile.last_active_at = timezone.now()
+        profile.save(update_fields=["last_active_at"])
+    return True
+
+
+def _close(objection: Objection, outcome: str, reason: str) -> None:
+    objection.outcome, objection.ruling, objection.ruled_at = outcome, reason, timezone.now()
+    objection.save(update_fields=["outcome", "ruling", "ruled_at"])
+    what = "correction" if objection.about == About.CORRECTION else "objection"
+    objection.assignment.reviewer.notices.create(
+        title=f"Your {what} was {'not ' * (outcome == Outcome.REJECTED)}upheld",
+        lines=[f"You wrote: {objection.reason}", f"The adjudicator: {reason}", _TOLD[outcome]],
+    )
+
+
+def _carry_out(study: Study, objection: Objection, reference: str) -> None:
+    assignment, outcome = objection.assignment, objection.outcome
+    if outcome == Outcome.ACCEPTED:
+        _revise(study, assignment, _correction(objection))
+    elif outcome in (Outcome.REJECTED, Outcome.PASSED_ON):
+        return
+    elif assignment.item is None:  # A faulty check item is held against nobody who had it.
+        copies = Attempt.objects.filter(assignment__reviewer__study=study, use="check")
+        same = [a.pk for a in copies if a.exercise == assignment.attempt.exercise]
+        copies.filter(pk__in=same).update(passed=None)
+    elif outcome == Outcome.CORRECTED:
+        _correct_reference(study, objection, read_text([reference]))
+    else:
+        _void(study, assignment.item, again=outcome == Outcome.AGAIN)
+
+
+def _correction(objection: Objection) -> Ratings:
+    return {(question, target): value for question, target, value in objection.correction or ()}
+
+
+def _revise(study: Study, assignment: Assignment, ratings: Ratings) -> None:
+    add_revision(assignment, ratings, assignment.reviews.count() + 1)
+    if assignment.item is None:
+        mark(assignment, ratings)
+    elif assignment.slot and not assignment.item.voided:
+        reconsider(study, assignment.item)
+
+
+def _correct_reference(study: Study, objection: Objection, reference: str) -> None:
+    """Each item that showed the old one keeps it, and is replaced."""
+    case = objection.assignment.study_item.case
+    if reference in ("", read_text([case.reference])):
+        raise Refusal("Write the corrected reference answer.")
+    case.reference = reference
+    case.save(update_fields=["reference"])
+    for item in case.items.filter(voided="", form__document__show_reference=True):
+        _void(study, item, again=True)
+
+
+def _void(study: Study, item: Item, *, again: bool) -> None:
+    """Its reviews are kept, and count nowhere."""
+    if item.voided:
+        return
+    item.voided = Item.Voided.REPLACED if again else Item.Voided.ANNULLED
+    item.save(update_fields=["voided"])
+    cancel(item.assignments.to_do())
+    item.vacancies.all().delete()
+    moot = Objection.objects.filter(assignment__item=item, outcome="").exclude(about=About.FORM)
+    for other in moot:
+        _close(other, Outcome.AGAIN if again else Outcome.ANNULLED, "Settled by another objection.")
+    if again:
+        fresh = item.plan.items.create(
+            number=item.plan.items.aggregate(last=Max("number"))["last"] + 1,
+            case_id=item.case_id,
+            answer_1_id=item.answer_1_id,
+            answer_2_id=item.answer_2_id,
+            reviews=item.reviews,
+        )
+        first_side = chance_for(study, fresh, "side").randrange(2)
+        slots = [
+            Vacancy(item=fresh, slot=n, swapped=bool(item.answer_2_id) and n % 2 == first_side)
+            for n in range(1, item.reviews + 1)
+        ]
+        fill(study, Vacancy.objects.bulk_create(slots))

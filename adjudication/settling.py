@@ -1,0 +1,97 @@
+"""Bringing an item's dispute and verdicts into line with its reviews, whatever has changed."""
+
+from dataclasses import asdict, dataclass
+
+from django.utils import timezone
+
+from adjudication.models import Decision, Dispute, Verdict
+from adjudication.rules import (
+    Grounds,
+    Ruling,
+    grounds_for_dispute,
+    left_open,
+    settle,
+    unanswerable,
+)
+from cases.changes import record
+from cases.models import Study
+from reviews.forms.definition import FormDefinition, Ratings
+from reviews.models import THIRD_SLOT, Assignment, Item, Review, Vacancy
+from reviews.staffing.slots import cancel, chance_for, fill
+from reviews.submission import ratings_of
+
+
+@dataclass(frozen=True)
+class Opinions:
+    form: FormDefinition
+    firsts: list[Ratings]
+    third: Ratings | None
+    counted: list[Assignment]  # by slot, so a third expert's comes last
+
+    def review_ids(self) -> list[int]:
+        reviews = Review.objects.filter(assignment__in=self.counted).order_by("pk")
+        return list(reviews.values_list("pk", flat=True))
+
+
+def opinions_on(item: Item) -> Opinions | None:
+    """None while a first review is missing."""
+    assignments = item.assignments.counted().exclude(slot=None)
+    counted = list(assignments.select_related("form").order_by("slot"))
+    if len(counted) < item.reviews:
+        return None
+    ratings = ratings_of(assignments)
+    firsts = [ratings[each.pk] for each in counted if each.slot != THIRD_SLOT]
+    third = ratings[counted[-1].pk] if counted[-1].slot == THIRD_SLOT else None
+    return Opinions(counted[0].shown_form, firsts, third, counted)
+
+
+def reconsider(study: Study, item: Item) -> None:
+    """The caller holds the study's lock."""
+    if (opinions := opinions_on(item)) is None:
+        return
+    grounds = grounds_for_dispute(opinions.form, opinions.firsts)
+    if opinions.third is not None:
+        rulings = _with_third_expert(opinions, opinions.third)
+        # After a correction there may be no grounds left; those that called the expert then stand.
+        changes = asdict(grounds) if grounds else {}
+        settled_at = timezone.now() if rulings else None
+        Dispute.objects.filter(item=item).update(settled_at=settled_at, **changes)
+    elif grounds:
+        rulings = []
+        _call_third_expert(study, item, grounds)
+    else:
+        rulings = settle(opinions.form, opinions.firsts)
+        if Dispute.objects.filter(item=item).delete()[0]:
+            cancel(item.assignments.live().filter(slot=THIRD_SLOT))
+            item.vacancies.all().delete()
+    item.verdicts.all().delete()
+    Verdict.objects.bulk_create(Verdict(item=item, **asdict(ruling)) for ruling in rulings)
+    if rulings:
+        record(study, None, "item.settled", item=item.pk)
+
+
+def _call_third_expert(study: Study, item: Item, grounds: Grounds) -> None:
+    dispute, is_new = Dispute.objects.update_or_create(item=item, defaults=asdict(grounds))
+    if is_new:
+        record(study, None, "dispute.opened", dispute=dispute.pk)
+        swapped = item.answer_2_id is not None and chance_for(study, item, "side").random() < 0.5
+        fill(study, [Vacancy.objects.create(item=item, slot=THIRD_SLOT, swapped=swapped)])
+
+
+def _with_third_expert(opinions: Opinions, third: Ratings) -> list[Ruling]:
+    """No rulings while the second stage is still to come."""
+    form, firsts, expert = opinions.form, opinions.firsts, opinions.counted[-1]
+    rulings = []
+    if not left_open(form, firsts, third):
+        rulings = settle(form, firsts, third)
+    elif decision := _standing_decision(opinions):
+        final = {(name, target): value for name, target, value in decision.values or ()}
+        rulings = settle(form, firsts, third, final) if final else unanswerable(form)
+    expert.state = Assignment.State.SUBMITTED if rulings else Assignment.State.DECIDING
+    expert.save(update_fields=["state"])
+    return rulings
+
+
+def _standing_decision(opinions: Opinions) -> Decision | None:
+    latest = opinions.counted[-1].decisions.order_by("pk").last()
+    return latest if latest and latest.reviews == opinions.review_ids() else None

@@ -1,0 +1,114 @@
+"""The parts of a snapshot that describe the study and its panel, and name no item."""
+
+from typing import Any, cast
+
+from django.db.models import Count, Max, Q
+from django.utils import timezone
+
+from adjudication.snapshot import tables
+from annotate.audit.models import AuditEntry
+from cases import key
+from cases.models import Answer, BlindedText, Study
+from cases.normalise import STUDY_RULE
+from reviews.models import Assignment, Attempt, Guess, Item, Objection, Profile
+from reviews.protocol import Protocol
+from reviews.staffing.roster import profiles_of
+
+
+def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
+    protocol, unblinded = Protocol(**study.protocol), disclosure.shown == "names"
+    answers = Answer.objects.filter(case__study=study)
+    texts = BlindedText.objects.filter(answer__case__study=study)
+    options = sorted(set(disclosure.right_guesses.values()), key=str.casefold)
+    rules = tuple(study.blinding_rules.values_list("phrase", "replacement"))
+    assignments = Assignment.objects.filter(reviewer__study=study).exclude(item=None)
+    objections = Objection.objects.filter(assignment__in=assignments)
+    items = Item.objects.filter(plan__batch__study=study)
+    return tables.StudyFacts(
+        title=study.title,
+        state=cast(Any, study.state),
+        kind=protocol.form.kind,
+        simulated=study.simulated,
+        systems_shown=disclosure.shown,
+        coordinator_blind=not study.members.filter(coordinates=True, holds_key=True).exists(),
+        style=protocol.blinding.style,
+        normaliser_version=texts.aggregate(newest=Max("normaliser_version"))["newest"],
+        bootstrap_seed=study.bootstrap_seed,
+        planning_seed=study.seed if unblinded else None,
+        taken_at=timezone.now(),
+        launched_at=study.launched_at or study.created_at,
+        locked_at=study.locked_at,
+        unblinded_at=study.unblinded_at,
+        early_lock_reason=study.early_lock_reason,
+        cases_imported=study.cases.count(),
+        answers_imported=answers.count(),
+        answers_held=answers.filter(state=Answer.State.HELD).count(),
+        answers_edited=answers.filter(released__edited=True).count(),
+        answers_excluded=answers.filter(state=Answer.State.EXCLUDED).count(),
+        blinding_rules=len(rules),
+        answers_changed_by_rules=texts.filter(removals__icontains=f'"{STUDY_RULE}"')
+        .values("answer")
+        .distinct()
+        .count(),
+        rules_listed=rules if unblinded else (),
+        items_with_changed_text=assignments.counted().filter(item__voided="")
+        .values("item")
+        .annotate(one=Count("text_1", distinct=True), two=Count("text_2", distinct=True))
+        .filter(Q(one__gt=1) | Q(two__gt=1))
+        .count(),
+        skips=dict(assignments.exclude(skip="").values_list("skip").annotate(Count("pk"))),
+        objections=objections.count(),
+        objections_upheld=objections.exclude(outcome__in=["", Objection.Outcome.REJECTED]).count(),
+        items_annulled=items.filter(voided=Item.Voided.ANNULLED).count(),
+        items_reviewed_again=items.filter(voided=Item.Voided.REPLACED).count(),
+        reviews_per_item=protocol.planning.reviews_per_item,
+        double_share=protocol.planning.double_share,
+        pairs=protocol.planning.pairs,
+        guesses_made=Guess.objects.filter(reviewer__study=study).exclude(made_at=None).count(),
+        guess_options=tuple(options),
+    )
+
+
+def reviewers_of(study: Study) -> tuple[tables.ReviewerRow, ...]:
+    marked = Attempt.objects.filter(assignment__reviewer__study=study, use="check")
+    checks = {
+        reviewer: counts
+        for reviewer, *counts in marked.values_list("assignment__reviewer").annotate(
+            done=Count("passed"), right=Count("pk", filter=Q(passed=True))
+        )
+    }
+    qualified: dict[str, bool] = {Profile.Training.PASSED: True, Profile.Training.FAILED: False}
+    return tuple(
+        tables.ReviewerRow(
+            reviewer=profile.member.pseudonym,
+            profession=profile.profession,
+            specialties=tuple(profile.specialties),
+            years_in_practice=profile.years_in_practice,
+            country=profile.country,
+            languages=tuple(profile.languages),
+            qualified=qualified.get(profile.training),
+            checks_done=checks.get(profile.pk, (0, 0))[0],
+            checks_passed=checks.get(profile.pk, (0, 0))[1],
+            excluded_because=profile.excluded_because or None,
+        )
+        # Not in the order of the panel page, which would pair names with pseudonyms.
+        for profile in profiles_of(study).order_by("member__pseudonym")
+    )
+
+
+def amendments_of(study: Study) -> tuple[tables.AmendmentRow, ...]:
+    return tuple(
+        tables.AmendmentRow(each.number, each.at, each.reason, tuple(each.sections))
+        for each in study.amendments.defer("before")
+    )
+
+
+def disclosures_of(study: Study, *, unblinded: bool) -> tuple[tables.DisclosureRow, ...]:
+    def reason(entry: AuditEntry) -> str:
+        # The key holder's words about one answer may well name its system.
+        sealed = entry.action == "key.emergency" and not unblinded
+        return "The reason is shown after unblinding." if sealed else str(entry.details["reason"])
+
+    kinds: dict[str, Any] = {"key.emergency": "emergency", "key.interim_look": "interim_look"}
+    entries = AuditEntry.objects.filter(study_id=study.pk, action__in=kinds).order_by("pk")
+    return tuple(tables.DisclosureRow(kinds[e.action], e.at, reason(e)) for e in entries)

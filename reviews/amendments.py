@@ -1,0 +1,85 @@
+"""Changing the protocol of an open study."""
+
+from typing import Any
+
+import tomli_w
+
+from annotate.errors import Refusal
+from cases import access, key
+from cases.changes import changing, record, stated
+from cases.models import Member, Study
+from reviews.models import Amendment, Assignment, Profile
+from reviews.protocol import Protocol, read_protocol
+from reviews.staffing.slots import cancel, search_again
+
+# What has been planned or normalised would no longer mean the same.
+_FIXED = (
+    ("form", "kind"),
+    ("blinding", "style"),
+    ("blinding", "keep_courtesies"),
+    ("planning", "same_case"),
+)
+
+
+def protocol_text(study: Study) -> str:
+    """As TOML, with every section's settings but none of the questions' defaults."""
+    protocol = Protocol(**study.protocol)
+    document = protocol.model_dump(mode="json", exclude_none=True)
+    document["form"]["questions"] = [question.as_written() for question in protocol.form.questions]
+    return tomli_w.dumps(document, multiline_strings=True)
+
+
+def launched_with(study: Study) -> Protocol:
+    first = study.amendments.first()
+    return Protocol(**(first.before if first else study.protocol))
+
+
+def amend(
+    study: Study, actor: Member | None, text: str, reason: str, *, number: int | None = None
+) -> Amendment:
+    """`number` is the amendment that the caller means to make, so that none is overwritten."""
+    access.require(actor, access.coordinates, study)
+    file = read_protocol(text, "The protocol")
+    if file.systems:
+        raise Refusal("[systems] is sealed with the key, so an amendment cannot hold it.")
+    reason, after = stated(reason, "the amendment"), file.protocol.model_dump(mode="json")
+    with changing(study.pk, Study.State.OPEN) as study:
+        before, next_number = study.protocol, study.amendments.count() + 1
+        if number not in (None, next_number):
+            raise Refusal(f"Amendment {number} has been made since you opened this page.")
+        sections = [name for name in after if after[name] != before[name]]
+        _check(study, after, sections)
+        amendment = study.amendments.create(
+            number=next_number, reason=reason, sections=sections, before=before
+        )
+        study.protocol = after
+        study.save(update_fields=["protocol"])
+        _apply(study, sections)
+        record(study, actor, "protocol.amended", amendment=amendment.number)
+    return amendment
+
+
+def _check(study: Study, after: dict[str, Any], sections: list[str]) -> None:
+    if not sections:
+        raise Refusal("This is the protocol that the study already has.")
+    for section, setting in _FIXED:
+        if after[section][setting] != study.protocol[section][setting]:
+            raise Refusal(f"{section}.{setting} cannot change in an open study.")
+    if after["planning"]["pairs"] == "baseline" and key.baseline_system(study) is None:
+        raise Refusal("No system was marked as the baseline when the study was opened.")
+
+
+def _apply(study: Study, sections: list[str]) -> None:
+    profiles = Profile.objects.filter(member__study=study)
+    if "form" in sections:
+        study.forms.create(version=study.forms.count() + 1, document=study.protocol["form"])
+    if {"form", "training"} & set(sections):
+        # Queued exercises are copies of the old ones. Those in training begin it again.
+        training = Assignment.objects.filter(reviewer__study=study, item=None)
+        cancel(training.to_do().filter(attempt__round__gt=0) | training.unbegun())
+        for profile in profiles.filter(training=Profile.Training.BEGUN):
+            profile.training, profile.round = Profile.Training.DUE, profile.round + 1
+            profile.save(update_fields=["training", "round"])
+    if "panel" in sections:
+        profiles.update(needs_recheck=True)
+    search_again(study)

@@ -1,0 +1,1 @@
+"""Releasing work: choosing cases, storing their plan, and steering a batch."""

@@ -1,0 +1,163 @@
+"""Choosing the next cases and ordering their plan, for a new batch or one that is running."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+from datetime import date
+
+from django.db.models import Max, QuerySet, Sum
+from django.utils import timezone
+
+from annotate.celery import nudge
+from annotate.errors import Refusal
+from cases import access
+from cases.changes import changing, record
+from cases.models import Answer, Member, Study
+from reviews.batches.stock import Stock, stock_of
+from reviews.models import Batch, Item, Plan, PlannedAnswer
+from reviews.planning.items import items_within
+from reviews.planning.staffing import Panelist, check_staffing
+from reviews.protocol import Protocol
+from reviews.staffing.needs import person_of
+from reviews.staffing.roster import first_loads, profiles_of
+
+MAX_PLAN_ITEMS = 100_000
+
+
+def plans_of(study: Study) -> QuerySet[Plan]:
+    return Plan.objects.filter(batch__study=study).defer("inputs")
+
+
+def pending_plan(study: Study) -> Plan | None:
+    """There is one at most, so that each plan knows everyone's load."""
+    return plans_of(study).exclude(state=Plan.State.RELEASED).first()
+
+
+def refuse_while_planning(study: Study) -> None:
+    if plans_of(study).filter(state=Plan.State.PLANNING).exists():
+        raise Refusal("A batch is being planned. Try again in a moment.")
+
+
+def create_batch(
+    study: Study,
+    actor: Member | None,
+    cases: int,
+    *,
+    reviewers: Collection[int] | None = None,
+    deadline: date | None = None,
+    number: int | None = None,
+    preview: bool = False,
+) -> Batch:
+    """Take the next cases and have them planned for these reviewers, or for the whole panel.
+
+    `number` is the batch that the caller means to make, so that asking twice makes one.
+    """
+    access.require(actor, access.coordinates, study)
+    with changing(study.pk, Study.State.OPEN) as study:
+        next_number = study.batches.count() + 1
+        if number not in (None, next_number):
+            raise Refusal(f"Batch {number} has already been made.")
+        check_deadline(deadline)
+        batch = study.batches.create(
+            number=next_number, deadline=deadline, left_out=all_but(study, reviewers)
+        )
+        _order_plan(study, actor, batch, cases, preview)
+    return batch
+
+
+def add_to_batch(batch: Batch, actor: Member | None, cases: int, *, preview: bool = False) -> None:
+    access.require(actor, access.coordinates, batch.study)
+    with changing(batch.study_id, Study.State.OPEN) as study:
+        _order_plan(study, actor, study.batches.get(pk=batch.pk), cases, preview)
+
+
+def check_deadline(deadline: date | None) -> None:
+    if deadline and deadline < timezone.localdate():
+        raise Refusal("The deadline is in the past.")
+
+
+def all_but(study: Study, chosen: Collection[int] | None) -> list[int]:
+    """Those who could have been chosen, and were not."""
+    working = [profile.member_id for profile in profiles_of(study) if profile.takes_work]
+    return [] if chosen is None else [member for member in working if member not in chosen]
+
+
+def panel_of(study: Study, left_out: Collection[int] = ()) -> list[Panelist]:
+    loads = first_loads(study)
+    return [
+        Panelist(
+            profile.member_id,
+            profile.member.adjudicates,
+            profile.member_id not in left_out,
+            loads[profile.member_id],
+            None if profile.capacity is None else profile.capacity - loads[profile.member_id],
+        )
+        for profile in profiles_of(study)
+        if profile.takes_work
+    ]
+
+
+def check_panel(protocol: Protocol, panel: list[Panelist], items_a_case: Collection[int]) -> None:
+    planning = protocol.planning
+    apart = planning.same_case == "never" and planning.pairs != "sample"
+    check_staffing(
+        panel,
+        reviews=planning.most_reviews,
+        disputable=protocol.disputable,
+        items_kept_apart=max(items_a_case, default=1) if apart else 1,
+    )
+
+
+def _order_plan(
+    study: Study, actor: Member | None, batch: Batch, cases: int, preview: bool
+) -> None:
+    if pending := pending_plan(study):
+        raise Refusal(f"First release or discard the plan for batch {pending.batch.number}.")
+    protocol, stock = Protocol(**study.protocol), stock_of(study)
+    if not 1 <= cases <= len(stock.ready):
+        raise Refusal(f"A batch cannot take {cases:,} cases: {len(stock.ready):,} are ready.")
+    taken = dict(list(stock.ready.items())[:cases])
+    budget = _share_of_budget(study, protocol, stock, cases)
+    items = sum(taken.values())
+    if budget is not None:
+        items = min(items, items_within(budget, protocol.planning))
+    if items > MAX_PLAN_ITEMS:
+        raise Refusal(
+            f"These cases make {items:,} items, and the limit is {MAX_PLAN_ITEMS:,} at a time."
+        )
+    panel = panel_of(study, batch.left_out)
+    check_panel(protocol, panel, taken.values())
+    plan = batch.plans.create(
+        number=(plans_of(study).aggregate(last=Max("number"))["last"] or 0) + 1,
+        previewed=preview,
+        cases=cases,
+        inputs={
+            "protocol": study.protocol,
+            "panel": [asdict(panelist) for panelist in panel],
+            "people": [asdict(person_of(profile)) for profile in profiles_of(study)],
+            "bars": list(study.members.exclude(bars=None).values_list("bars", flat=True)),
+            "review_budget": budget,
+        },
+    )
+    ready = Answer.objects.filter(case__study=study, planned=None, state=Answer.State.READY)
+    PlannedAnswer.objects.bulk_create(
+        PlannedAnswer(plan=plan, answer_id=answer)
+        for answer, case in ready.values_list("pk", "case")
+        if case in taken
+    )
+    record(study, actor, "plan.ordered", batch=batch.pk, plan=plan.pk, cases=cases)
+    nudge("reviews.tasks.plan_batch", plan.pk)
+
+
+def _share_of_budget(study: Study, protocol: Protocol, stock: Stock, cases: int) -> int | None:
+    """What is left of the study's budget is spread evenly over the cases that are left."""
+    if protocol.planning.review_budget is None:
+        return None
+    items = Item.objects.filter(plan__batch__study=study).exclude(voided=Item.Voided.REPLACED)
+    left = protocol.planning.review_budget - (items.aggregate(spent=Sum("reviews"))["spent"] or 0)
+    share: int = max(left, 0) * cases // stock.to_come
+    if not items_within(share, protocol.planning):
+        raise Refusal(
+            f"The review budget has {max(left, 0):,} reviews left for {stock.to_come:,} cases, so "
+            "these would get none. Take more cases at once, or amend planning.review_budget."
+        )
+    return share

@@ -1,0 +1,174 @@
+"""Making a plan and storing it as hidden rows."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
+from cases import key
+from cases.changes import changing
+from cases.models import Answer, Case, Study
+from reviews.batches.release import publish
+from reviews.models import Assignment, Bar, Item, Plan, Vacancy
+from reviews.planning import plan as planner
+from reviews.planning.items import PlannedAnswer, PlannedCase
+from reviews.planning.staffing import Panelist
+from reviews.protocol import Protocol
+from reviews.staffing.matching import Matcher, Person
+from reviews.staffing.needs import facts_of
+from reviews.staffing.slots import search_again
+
+_ROWS_AT_ONCE = 500
+# SQLite has one writer and no queue: those who wait try again now and then, and must find it free.
+_PAUSE_SECONDS = 0.015
+
+M = TypeVar("M", bound=Model)
+
+
+class _Overtaken(Exception):
+    """Another worker has finished the plan, or it has been discarded."""
+
+
+def plans_to_make() -> QuerySet[Plan]:
+    return Plan.objects.filter(state=Plan.State.PLANNING, batch__study__state=Study.State.OPEN)
+
+
+def make_and_store(plan_id: int) -> None:
+    """Safe to run twice, even at once: the plan is the same, and constraints drop the copies."""
+    plan = plans_to_make().filter(pk=plan_id).first()
+    if plan is None:
+        return
+    made = _make(plan)
+    try:
+        _store(plan, made)
+    except _Overtaken:
+        return
+    with changing(plan.batch.study_id) as study:
+        unfinished = plans_to_make().filter(pk=plan_id)
+        if unfinished.update(state=Plan.State.READY, without_third=made.without_third):
+            search_again(study)
+            if not plan.previewed:
+                publish(study, plan, None)
+
+
+def _make(plan: Plan) -> planner.Plan:
+    study, protocol = plan.batch.study, Protocol(**plan.inputs["protocol"])
+    return planner.make_plan(
+        _cases(plan, protocol),
+        [Panelist(**panelist) for panelist in plan.inputs["panel"]],
+        protocol.planning,
+        planner.Design(
+            protocol.pairwise,
+            protocol.disputable,
+            key.baseline_system(study),
+            plan.inputs["review_budget"],
+        ),
+        f"{study.seed}/plan {plan.number}",
+    )
+
+
+def _cases(plan: Plan, protocol: Protocol) -> list[PlannedCase]:
+    study = plan.batch.study
+    cases = Case.objects.filter(pk__in=plan.answers.values("answer__case"))
+    answers = Answer.objects.filter(case__in=cases).exclude(planned=None)
+    planned_in = dict(answers.values_list("pk", "planned__plan"))
+    matcher = Matcher([Person(**p) for p in plan.inputs["people"]], key.system_ties(study))
+    bars: dict[tuple[int, int | None], set[int]] = defaultdict(set)
+    known = set(plan.inputs["bars"])
+    for bar in Bar.objects.filter(case__in=cases):
+        if bar.pk in known:
+            bars[bar.case_id, bar.answer_id].add(bar.member_id)
+
+    def barred(always: frozenset[int], case: int, answer: int | None) -> frozenset[int]:
+        return always | bars[case, answer] if (case, answer) in bars else always
+
+    return [
+        PlannedCase(
+            case,
+            tuple(
+                PlannedAnswer(
+                    answer,
+                    system,
+                    planned_in[answer] == plan.pk,
+                    barred(matcher.barred_from_system(system), case, answer),
+                )
+                for answer, system in facts.systems.items()
+                if answer in planned_in
+            ),
+            barred(matcher.barred_from_case(facts.needs), case, None),
+            matcher.fit(facts.needs),
+        )
+        for case, facts in facts_of(cases, protocol).items()
+    ]
+
+
+def _store(plan: Plan, made: planner.Plan) -> None:
+    _insert(
+        plan,
+        (
+            Item(
+                plan_id=plan.pk,
+                number=index,
+                case_id=item.case,
+                answer_1_id=item.answers[0].answer,
+                answer_2_id=item.answers[1].answer if len(item.answers) == 2 else None,
+                reviews=item.reviews,
+            )
+            for index, item in enumerate(made.items)
+        ),
+    )
+    items = dict(plan.items.values_list("number", "pk"))
+    _insert(
+        plan,
+        (
+            Assignment(
+                item_id=items[seat.item],
+                reviewer_id=seat.member,
+                purpose=Assignment.Purpose.FIRST,
+                slot=seat.slot,
+                swapped=seat.swapped,
+                position=plan.batch.number + position,
+            )
+            for seat, position in made.firsts
+        ),
+    )
+    stored = Assignment.objects.filter(item__plan=plan).firsts()
+    firsts = {(i, slot): pk for i, slot, pk in stored.values_list("item__number", "slot", "pk")}
+    _insert(
+        plan,
+        (
+            Assignment(
+                item_id=items[seat.item],
+                reviewer_id=seat.member,
+                purpose=Assignment.Purpose.REPEAT,
+                repeat_of_id=firsts[seat.item, seat.slot],
+                swapped=len(made.items[seat.item].answers) == 2 and not seat.swapped,
+                position=plan.batch.number + position,
+            )
+            for seat, position in made.repeats
+        ),
+    )
+    _insert(
+        plan,
+        (Vacancy(item_id=items[s.item], slot=s.slot, swapped=s.swapped) for s in made.vacant),
+    )
+
+
+def _insert(plan: Plan, rows: Iterable[M]) -> None:
+    rows = iter(rows)
+    while True:
+        try:
+            lot = list(islice(rows, _ROWS_AT_ONCE))
+        except KeyError as error:  # The rows that these refer to have been deleted.
+            raise _Overtaken from error
+        if not lot:
+            return
+        with changing(plan.batch.study_id):
+            if not plans_to_make().filter(pk=plan.pk).exists():
+                raise _Overtaken
+            type(lot[0])._default_manager.bulk_create(lot, ignore_conflicts=True)
+        if len(lot) == _ROWS_AT_ONCE:
+            time.sleep(_PAUSE_SECONDS)

@@ -1,0 +1,79 @@
+"""Who gets what in a plan or batch, how long it will take, and what cannot be staffed."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce, Length
+
+from cases.models import Member, Study
+from reviews.forms.responses import fields_of
+from reviews.models import Assignment, Item, Vacancy
+from reviews.protocol import Protocol
+
+WORDS_A_MINUTE = 200
+SECONDS_A_QUESTION = 10
+_LETTERS_A_WORD = 6
+
+
+@dataclass(frozen=True)
+class Share:
+    member: Member
+    firsts: int
+    repeats: int
+    done: int
+    hours: float
+
+
+@dataclass(frozen=True)
+class Gap:
+    slots: int
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Workload:
+    items: int
+    shares: list[Share]
+    gaps: list[Gap]
+
+    @property
+    def hours(self) -> float:
+        return sum(share.hours for share in self.shares)
+
+
+def workload_of(study: Study, items: QuerySet[Item]) -> Workload:
+    """Third opinions are left out: nobody knows beforehand how many there will be."""
+    questions = len(fields_of(Protocol(**study.protocol).form))
+    purposes = (Assignment.Purpose.FIRST, Assignment.Purpose.REPEAT)
+    tallies = (
+        Assignment.objects.live()
+        .filter(item__in=items, purpose__in=purposes)
+        .values_list("reviewer")
+        .annotate(
+            total=Count("pk"),
+            repeats=Count("repeat_of"),
+            done=Count("pk", filter=Q(state=Assignment.State.SUBMITTED)),
+            words=Sum(
+                Length("item__case__question") / _LETTERS_A_WORD
+                + Coalesce("item__answer_1__released__words", 0)
+                + Coalesce("item__answer_2__released__words", 0)
+            ),
+        )
+    )
+    members = study.members.in_bulk()
+    shares = [
+        Share(
+            members[member],
+            total - repeats,
+            repeats,
+            done,
+            words / WORDS_A_MINUTE / 60 + total * questions * SECONDS_A_QUESTION / 3600,
+        )
+        for member, total, repeats, done, words in tallies.order_by("reviewer")
+    ]
+    return Workload(items.count(), shares, gaps_in(Vacancy.objects.filter(item__in=items)))
+
+
+def gaps_in(vacancies: QuerySet[Vacancy]) -> list[Gap]:
+    counts = vacancies.values_list("remedy").annotate(slots=Count("pk")).order_by("-slots")
+    return [Gap(slots, remedy or "A reviewer is being looked for.") for remedy, slots in counts]

@@ -1,0 +1,56 @@
+"""The cases that have answers in no plan yet."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Q
+
+from cases import key
+from cases.models import Answer, Study
+from reviews.planning.items import count_items
+from reviews.protocol import Protocol
+
+
+@dataclass(frozen=True)
+class Stock:
+    ready: dict[int, int]  # each case's number of items before any sampling, in the study's order
+    held: int  # waiting for an answer to be normalised or released
+    unusable: int  # too few answers to make an item
+
+    @property
+    def items(self) -> int:
+        return sum(self.ready.values())
+
+    @property
+    def to_come(self) -> int:
+        return len(self.ready) + self.held
+
+
+def stock_of(study: Study) -> Stock:
+    protocol = Protocol(**study.protocol)
+    kept = Answer.objects.filter(case__study=study).exclude(state=Answer.State.EXCLUDED)
+    new = Q(planned=None)
+    cases = (
+        kept.filter(case__in=kept.filter(new).values("case"))
+        .values_list("case")
+        .annotate(
+            new=Count("pk", filter=new),
+            old=Count("pk", filter=~new),
+            unready=Count("pk", filter=new & ~Q(state=Answer.State.READY)),
+        )
+    )
+    baselines: dict[int, Any] | None = None
+    if protocol.planning.pairs == "baseline":
+        found = key.baseline_answers(study).filter(pk__in=kept).values_list("case", "planned")
+        baselines = {case: "old" if planned else "new" for case, planned in found}
+    ready, held, unusable = {}, 0, 0
+    for case, new_answers, old_answers, unready in cases.order_by("case__number"):
+        baseline: Any = "unused" if baselines is None else baselines.get(case, "missing")
+        items = count_items(new_answers, old_answers, pairwise=protocol.pairwise, baseline=baseline)
+        if not items:
+            unusable += 1
+        elif unready:
+            held += 1
+        else:
+            ready[case] = items
+    return Stock(ready, held, unusable)

@@ -1,0 +1,44 @@
+"""Training items, which the protocol holds with the ratings that it expects."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from cases.protocol import Prose, Section
+from reviews.forms.definition import FormDefinition, Ratings, Target, Value
+
+Use = Literal["practice", "test", "check"]
+_Accepted = Value | Annotated[tuple[Value, ...], Field(min_length=1)]
+_Text = Annotated[Prose, StringConstraints(min_length=1)]
+
+
+class Exercise(Section):
+    use: Use
+    question: _Text
+    reference: Prose = ""
+    answers: tuple[_Text, ...]
+    # By question and, where a pairwise form asks it of each answer, by answer.
+    expected: Annotated[dict[str, _Accepted | dict[Target, _Accepted]], Field(min_length=1)]
+    feedback: Prose = ""
+
+    def accepted(self, form: FormDefinition) -> dict[tuple[str, Target], tuple[Value, ...]]:
+        """The values that pass. Raises ValueError where the exercise does not fit the form."""
+        if len(self.answers) != (shown := 2 if form.kind == "pairwise" else 1):
+            raise ValueError(f"a {form.kind} form shows {shown} of the answers, no more or fewer")
+        questions = {question.name: question for question in form.as_rated()}
+        accepted = {}
+        for name, expected in self.expected.items():
+            if name not in questions:
+                raise ValueError(f"the form has no question '{name}'")
+            targets = form.targets(questions[name])
+            offered = [option.value for option in questions[name].choices]
+            by_target = expected if isinstance(expected, dict) else dict.fromkeys(targets, expected)
+            for target, given in by_target.items():
+                values = given if isinstance(given, tuple) else (given,)
+                if target not in targets or not set(values) <= set(offered):
+                    raise ValueError(f"'{name}' is rated {offered} for {' and '.join(targets)}")
+                accepted[name, target] = values
+        return accepted
+
+    def is_passed(self, form: FormDefinition, ratings: Ratings) -> bool:
+        return all(ratings[key] in values for key, values in self.accepted(form).items())

@@ -1,0 +1,162 @@
+import secrets
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from cases.models import BlindedText, Member
+from reviews.forms.definition import FormDefinition
+from reviews.models.plans import Item, Plan
+from reviews.models.versions import Form
+from reviews.planning.settings import MAX_REVIEWS
+
+THIRD_SLOT = MAX_REVIEWS + 1
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+class AssignmentQuerySet(models.QuerySet["Assignment"]):
+    def live(self) -> Self:
+        return self.exclude(state=Assignment.State.WITHDRAWN)
+
+    def released(self) -> Self:
+        return self.filter(Q(item=None) | Q(item__plan__state=Plan.State.RELEASED))
+
+    def to_do(self) -> Self:
+        states = Assignment.State
+        return self.filter(state__in=[states.WAITING, states.OPEN, states.DECIDING]).released()
+
+    def counted(self) -> Self:
+        return self.filter(state__in=[Assignment.State.SUBMITTED, Assignment.State.DECIDING])
+
+    def firsts(self) -> Self:
+        return self.filter(purpose=Assignment.Purpose.FIRST)
+
+    def unbegun(self) -> Self:
+        return self.filter(state=Assignment.State.WAITING, opened_at=None).released()
+
+
+class Assignment(models.Model):
+    """One that was never opened is deleted when its work moves; any other is withdrawn."""
+
+    class Purpose(models.TextChoices):
+        FIRST = "first"
+        REPEAT = "repeat"
+        TRAINING = "training"
+        ADJUDICATION = "adjudication"
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        OPEN = "open"
+        DECIDING = "deciding"  # A third expert's blind review is in; the second stage is to come.
+        SUBMITTED = "submitted"
+        WITHDRAWN = "withdrawn"
+
+    class Skip(models.TextChoices):
+        SPECIALTY = "specialty", "It is outside my specialty"
+        CONFLICT = "conflict", "I have a conflict of interest with this case"
+        RECOGNISED = "recognised", "I know who wrote this"
+        FAULTY = "faulty", "The item is faulty"
+
+    item = models.ForeignKey(Item, models.CASCADE, null=True, related_name="assignments")
+    reviewer = models.ForeignKey(Member, models.RESTRICT, related_name="assignments")
+    purpose = models.CharField(max_length=12, choices=Purpose)
+    slot = models.PositiveSmallIntegerField(null=True)  # Repeats and training fill none.
+    repeat_of = models.OneToOneField("self", models.CASCADE, null=True, related_name="repeat")
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    position = models.FloatField()  # in the reviewer's queue; the whole part is the batch's number
+    swapped = models.BooleanField(default=False)  # `answer_2` is on the left
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    skip = models.CharField(max_length=12, choices=Skip, blank=True)
+    assigned_at = models.DateTimeField(null=True)  # if later than its plan's release
+
+    # What was shown, pinned when it is first opened.
+    opened_at = models.DateTimeField(null=True)
+    form = models.ForeignKey(Form, models.RESTRICT, null=True, related_name="+", db_index=False)
+    text_1 = models.ForeignKey(
+        BlindedText, models.RESTRICT, null=True, related_name="+", db_index=False
+    )
+    text_2 = models.ForeignKey(
+        BlindedText, models.RESTRICT, null=True, related_name="+", db_index=False
+    )
+    specialty_matched = models.BooleanField(null=True)
+    language_matched = models.BooleanField(null=True)
+    shown_at = models.DateTimeField(null=True)  # when the reviewer last took it up
+    draft = models.JSONField(null=True)
+
+    submitted_at = models.DateTimeField(null=True)
+    seconds = models.FloatField(default=0)  # active time
+    turn = models.PositiveIntegerField(default=0)  # its place among all their submissions, from 1
+    place_in_sitting = models.PositiveIntegerField(default=0)
+    sitting_seconds = models.FloatField(default=0)  # so far, with its own
+
+    objects = AssignmentQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["reviewer", "state", "position"]),
+            models.Index(fields=["reviewer", "submitted_at"]),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["item", "slot"],
+                condition=~Q(state="withdrawn"),
+                name="one_live_assignment_a_slot",
+            ),
+            models.UniqueConstraint(
+                fields=["item", "reviewer"],
+                condition=Q(purpose__in=["first", "adjudication"]),
+                name="one_opinion_a_reviewer",
+            ),
+            models.UniqueConstraint(
+                fields=["reviewer"], condition=Q(state="open"), name="one_open_assignment"
+            ),
+            models.CheckConstraint(
+                condition=Q(purpose="training", item=None, slot=None, repeat_of=None)
+                | Q(purpose="repeat", item__isnull=False, slot=None, repeat_of__isnull=False)
+                | Q(item__isnull=False, slot__isnull=False, repeat_of=None)
+                & (
+                    Q(purpose="first", slot__range=(1, MAX_REVIEWS))
+                    | Q(purpose="adjudication", slot=THIRD_SLOT)
+                ),
+                name="slot_fits_purpose",
+            ),
+        ]
+
+    @property
+    def shown_form(self) -> FormDefinition:
+        if self.form is None:
+            raise ValueError("This assignment has not been opened.")
+        return self.form.definition
+
+    @property
+    def study_item(self) -> Item:
+        if self.item is None:
+            raise ValueError("Training has no item.")
+        return self.item
+
+
+class Attempt(models.Model):
+    """What a training assignment has in place of an item."""
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="attempt")
+    use = models.CharField(max_length=10)
+    round = models.PositiveSmallIntegerField()  # as the profile's; 0 for a check
+    exercise = models.JSONField()  # a copy, since the protocol can be amended
+    parts = models.JSONField()  # of each answer, in the house style
+    passed = models.BooleanField(null=True)
+
+
+class Vacancy(models.Model):
+    """A slot that nobody holds. Each slot of an item has a live assignment or a vacancy."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="vacancies")
+    slot = models.PositiveSmallIntegerField()
+    swapped = models.BooleanField()
+    remedy = models.TextField(blank=True)  # Blank until a search has found nobody.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "slot"], name="distinct_vacancies")]

@@ -1,0 +1,23 @@
+from django.utils import timezone
+
+from annotate.accounts.models import User
+from annotate.errors import NotFound
+from cases import access
+from cases.changes import changing
+from cases.models import Member
+from reviews.models import Notice
+
+
+def next_notice(reviewer: Member) -> Notice | None:
+    return reviewer.notices.filter(read_at=None).order_by("pk").first()
+
+
+def notice_for(user: User, token: str) -> Notice:
+    if notice := Notice.objects.filter(member__in=access.memberships(user), token=token).first():
+        return notice
+    raise NotFound
+
+
+def mark_read(notice: Notice) -> None:
+    with changing(notice.member.study_id):
+        Notice.objects.filter(pk=notice.pk, read_at=None).update(read_at=timezone.now())

@@ -1,0 +1,1 @@
+"""Objections and requests for a correction: raising one, and finding its adjudicator."""

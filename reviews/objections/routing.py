@@ -1,0 +1,95 @@
+"""Which adjudicator rules on an objection: the first uninvolved one who comes for work."""
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotate.accounts.models import User
+from annotate.errors import NotFound
+from cases import access
+from cases.changes import record
+from cases.models import Member, Study
+from reviews.models import THIRD_SLOT, Assignment, Bar, Item, Objection, Profile
+from reviews.models.assignments import new_token
+from reviews.protocol import Protocol
+from reviews.queue.choosing import blind_work
+from reviews.staffing.roster import Roster
+
+
+def pending_objections(study: Study) -> QuerySet[Objection]:
+    pending = Objection.objects.filter(assignment__reviewer__study=study, outcome="")
+    return pending.select_related("assignment__item__plan__batch").order_by("pk")
+
+
+def objection_for(user: User, token: str) -> Objection:
+    theirs = Objection.objects.filter(adjudicator__in=access.memberships(user), token=token)
+    if objection := theirs.first():
+        return objection
+    raise NotFound
+
+
+def uninvolved(roster: Roster, objection: Objection) -> set[int]:
+    """Adjudicators who may see the item, give no first review of it, and did not object to it."""
+    able = {m for m, p in roster.profiles.items() if p.takes_work and p.member.adjudicates}
+    able.discard(objection.assignment.reviewer_id)
+    if item := objection.assignment.item:
+        involved = item.assignments.filter(
+            Q(pk__in=Assignment.objects.live().firsts().filter(item=item))
+            | Q(objections__isnull=False)
+        )
+        able -= {*involved.values_list("reviewer", flat=True), *roster.barred(item, THIRD_SLOT)}
+    return able
+
+
+def roster_for(study: Study, objections: list[Objection]) -> Roster:
+    return Roster(study, [item for each in objections if (item := each.assignment.item)])
+
+
+def objection_to_rule(study: Study, profile: Profile) -> Objection | None:
+    if not profile.member.adjudicates:
+        return None
+    stale = timezone.now() - Protocol(**study.protocol).absence
+    free = (
+        Q(adjudicator=None)
+        | Q(adjudicator=profile.pk)
+        | Q(taken_up_at__lt=stale)
+        | Q(adjudicator__removed_at__isnull=False)
+    )
+    if not (objections := list(pending_objections(study).filter(free))):
+        return None
+    roster = roster_for(study, objections)
+    for objection in objections:
+        if profile.pk in uninvolved(roster, objection) and _is_time(roster, profile, objection):
+            return objection
+    return None
+
+
+def _is_time(roster: Roster, profile: Profile, objection: Objection) -> bool:
+    """Their own blind work comes first, and that includes a third opinion only they could give."""
+    item = objection.assignment.item
+    if item is None:
+        return True
+    shows_a_review = objection.about == Objection.About.CORRECTION
+    own = Q(item__case=item.case_id) if shows_a_review else Q(item=item)
+    if blind_work(profile.member).filter(own).exists():
+        return False
+    return not (_may_be_disputed(roster, item) and roster.eligible(item, THIRD_SLOT) == {profile.pk})
+
+
+def _may_be_disputed(roster: Roster, item: Item) -> bool:
+    to_come = item.assignments.to_do().firsts().exists()
+    return roster.protocol.disputable and to_come and not item.vacancies.exists()
+
+
+def take_up_objection(study: Study, objection: Objection, adjudicator: Member) -> str:
+    """Return the token of its page. The caller holds the study's lock."""
+    if objection.adjudicator_id != adjudicator.pk:
+        objection.adjudicator, objection.taken_up_at = adjudicator, timezone.now()
+        objection.token = new_token()
+        objection.save(update_fields=["adjudicator", "taken_up_at", "token"])
+        objection.seen_by.add(adjudicator)
+        item = objection.assignment.item
+        if item and objection.about == Objection.About.CORRECTION:
+            why = Bar.Why.SAW_REVIEWS
+            Bar.objects.get_or_create(member=adjudicator, case_id=item.case_id, why=why)
+        record(study, adjudicator, "objection.taken_up", objection=objection.pk)
+    return objection.token

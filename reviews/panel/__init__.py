@@ -1,0 +1,1 @@
+"""The people who review: inviting them, their profiles and their standing."""

@@ -1,0 +1,48 @@
+"""The key holder's check that each declared conflict reaches the systems that it should."""
+
+from dataclasses import dataclass
+
+from cases import access, key
+from cases.changes import UNLOCKED, changing, record
+from cases.models import Member
+from reviews.batches.creation import refuse_while_planning
+from reviews.panel.profiles import take_back_begun_work
+from reviews.staffing.matching import refer_alike
+from reviews.staffing.restaffing import ask_recheck
+from reviews.staffing.roster import profiles_of
+
+
+@dataclass(frozen=True)
+class Conflict:
+    reviewer: str
+    declared: str
+    systems: list[str]
+    institutions: list[str]
+
+
+def declared_conflicts(actor: Member) -> list[Conflict]:
+    names, ties = key.disclose_system_names(actor), key.system_ties(actor.study)
+    institutions = set(actor.study.cases.values_list("institution", flat=True))
+    return [
+        Conflict(
+            profile.member.name,
+            declared,
+            [name for pk, name in names.items() if any(refer_alike(declared, t) for t in ties[pk])],
+            sorted(name for name in institutions if refer_alike(declared, name)),
+        )
+        for profile in profiles_of(actor.study).filter(member__removed_at=None)
+        for declared in profile.conflicts
+    ]
+
+
+def tie_to_system(actor: Member, declared: str, system: int) -> None:
+    """From now on, whoever declares this conflict gets none of this system's answers."""
+    access.require(actor, access.holds_key, actor.study)
+    with changing(actor.study_id, *UNLOCKED) as study:
+        refuse_while_planning(study)
+        key.add_affiliation(study, system, declared)
+        for profile in profiles_of(study):
+            if any(refer_alike(conflict, declared) for conflict in profile.conflicts):
+                take_back_begun_work(study, profile.member)
+                ask_recheck(study, profile)
+        record(study, actor, "conflict.tied")

@@ -1,0 +1,73 @@
+from collections.abc import Sequence
+
+from annotate.celery import nudge
+from annotate.errors import Refusal
+from cases import access
+from cases.changes import changing, record
+from cases.importing import PersonRow
+from cases.languages import language_name
+from cases.links import may_issue_link
+from cases.members import Role, add_member
+from cases.models import Member, Study
+from reviews.models import Profile
+from reviews.staffing.slots import search_again
+
+MAX_REVIEWERS = 1_000
+_REVIEWING = (Role.REVIEWER, Role.ADJUDICATOR)
+
+
+def invite(
+    study: Study,
+    actor: Member | None,
+    people: Sequence[PersonRow],
+    role: Role = Role.ADJUDICATOR,
+    *,
+    by_mail: bool = False,
+    simulated: bool = False,
+) -> list[Member]:
+    """Add all of these people, or none. A row that says whether they adjudicate has its way."""
+    access.require(actor, access.coordinates, study)
+    with changing(study.pk) as study:
+        panel = study.members.filter(reviews=True, removed_at=None).count()
+        if role in _REVIEWING and panel + len(people) > MAX_REVIEWERS:
+            raise Refusal(f"A panel has at most {MAX_REVIEWERS:,} reviewers.")
+        members = [_add(study, actor, person, role, simulated) for person in people]
+        if by_mail:
+            for member in members:
+                if member.email:
+                    mail_invitation(member, actor)
+        search_again(study)
+    return members
+
+
+def mail_invitation(member: Member, actor: Member | None) -> None:
+    access.require(actor, access.coordinates, member.study)
+    if not (member.email and may_issue_link(actor, member)):
+        raise Refusal(f"No link can be mailed to {member.name}.")
+    with changing(member.study_id) as study:
+        member.invitation_mail = Member.Mail.DUE
+        member.save(update_fields=["invitation_mail"])
+        record(study, actor, "invitation.mail_asked", member=member.pk)
+        nudge("frontend.tasks.send_invitations")
+
+
+def _add(
+    study: Study, actor: Member | None, person: PersonRow, role: Role, simulated: bool
+) -> Member:
+    if role in _REVIEWING and person.adjudicates is not None:
+        role = Role.ADJUDICATOR if person.adjudicates else Role.REVIEWER
+    member = add_member(
+        study, person.name, role, email=person.email, actor=actor, simulated=simulated
+    )
+    if member.reviews:
+        Profile.objects.create(
+            member=member,
+            profession=person.profession,
+            specialties=list(person.specialties),
+            years_in_practice=person.years_in_practice,
+            country=person.country,
+            languages=[language_name(language) for language in person.languages],
+            conflicts=list(person.conflicts),
+            capacity=person.capacity,
+        )
+    return member

@@ -1,0 +1,108 @@
+"""A reviewer's background, declared conflicts and consent."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from zoneinfo import available_timezones
+
+from django.utils import timezone
+
+from annotate.errors import NotFound, Refusal
+from cases import access
+from cases.changes import UNLOCKED, changing, record
+from cases.languages import language_name
+from cases.models import Member, Study
+from reviews.fatigue import break_due
+from reviews.models import Assignment, Profile
+from reviews.protocol import Protocol
+from reviews.staffing.matching import terms
+from reviews.staffing.restaffing import ask_recheck
+from reviews.staffing.roster import profiles_of
+from reviews.staffing.slots import vacate
+
+MAX_CONFLICTS = 100
+
+
+@dataclass(frozen=True)
+class Background:
+    profession: str = ""
+    specialties: Sequence[str] = ()
+    years_in_practice: int | None = None
+    country: str = ""
+    languages: Sequence[str] = ()
+    time_zone: str = ""
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Background":
+        return cls(*(getattr(profile, field.name) for field in fields(cls)))
+
+
+def profile_of(reviewer: Member) -> Profile:
+    """As it is now. Someone who has been removed has none."""
+    if profile := profiles_of(reviewer.study).filter(pk=reviewer.pk, member__removed_at=None).first():
+        return profile
+    raise NotFound
+
+
+@contextmanager
+def changing_profile(reviewer: Member) -> Iterator[tuple[Study, Profile]]:
+    """Save the profile afterwards, and have the reviewer's work checked against it."""
+    with changing(reviewer.study_id, *UNLOCKED) as study:
+        profile = profile_of(reviewer)
+        yield study, profile
+        profile.save()
+        ask_recheck(study, profile)
+
+
+def has_consented(profile: Profile, protocol: Protocol) -> bool:
+    return profile.consent == protocol.panel.consent
+
+
+def give_consent(reviewer: Member, text: str) -> None:
+    with changing(reviewer.study_id, *UNLOCKED) as study:
+        if text != Protocol(**study.protocol).panel.consent:
+            raise Refusal("The consent text has just been changed. Please read it again.")
+        profile = profile_of(reviewer)
+        if profile.consent != text:
+            profile.consent, profile.last_active_at = text, timezone.now()
+            profile.save(update_fields=["consent", "last_active_at"])
+            record(study, reviewer, "consent.given", amendments=study.amendments.count())
+
+
+def set_background(
+    reviewer: Member, actor: Member | None, given: Background, new_conflicts: Sequence[str] = ()
+) -> None:
+    """Conflicts can only be added: taking one back would show which answers it had hidden."""
+    if actor != reviewer:
+        access.require(actor, access.coordinates, reviewer.study)
+    if given.time_zone and given.time_zone not in available_timezones():
+        raise Refusal(f"{given.time_zone} is not a time zone.")
+    with changing_profile(reviewer) as (study, profile):
+        rest = break_due(profile, Protocol(**study.protocol).breaks)
+        if given.time_zone != profile.time_zone and rest and rest.ends_the_day:
+            raise Refusal("Today’s limit has been reached. The time zone can be changed tomorrow.")
+        vars(profile).update(vars(given))
+        profile.specialties = list(given.specialties)
+        profile.languages = list(dict.fromkeys(map(language_name, given.languages)))
+        if added := [conflict for conflict in new_conflicts if conflict not in profile.conflicts]:
+            profile.conflicts += added
+            if len(profile.conflicts) > MAX_CONFLICTS:
+                raise Refusal(f"A reviewer can declare at most {MAX_CONFLICTS} conflicts.")
+            take_back_begun_work(study, reviewer)
+        record(study, actor, "profile.changed", member=reviewer.pk)
+
+
+def take_back_begun_work(study: Study, reviewer: Member) -> None:
+    """Whether or not a new conflict touches it, or its going would tell who wrote it."""
+    begun = reviewer.assignments.to_do().exclude(opened_at=None)
+    hidden_or_real = begun.exclude(attempt__use__in=["practice", "test"])
+    if ending := list(hidden_or_real.exclude(state=Assignment.State.DECIDING)):
+        vacate(study, ending)
+
+
+def asked_for(study: Study) -> tuple[list[str], list[str]]:
+    """The specialties and the languages that the study's cases name."""
+    specialties = study.cases.values_list("specialty", flat=True).distinct()
+    languages = study.cases.exclude(language="").values_list("language", flat=True).distinct()
+    spellings = {term.casefold(): term for listed in specialties for term in terms(listed)}
+    return sorted(spellings.values(), key=str.casefold), sorted(languages)

@@ -1,0 +1,89 @@
+"""What a coordinator can decide about a member. None of it removes a review."""
+
+from django.utils import timezone
+
+from annotate.errors import Refusal
+from cases import access
+from cases.changes import changing, record, stated
+from cases.models import Member
+from reviews.models import Assignment, Profile
+from reviews.panel.profiles import changing_profile, profile_of
+from reviews.protocol import Protocol
+from reviews.staffing.restaffing import ask_recheck
+from reviews.staffing.slots import cancel
+
+
+def set_duties(
+    reviewer: Member, actor: Member | None, *, capacity: int | None, adjudicates: bool
+) -> None:
+    access.require(actor, access.coordinates, reviewer.study)
+    with changing_profile(reviewer) as (study, profile):
+        profile.capacity = capacity
+        study.members.filter(pk=reviewer.pk).update(adjudicates=adjudicates)
+        if not adjudicates:
+            reviewer.rulings.filter(outcome="").update(adjudicator=None, taken_up_at=None)
+        duties = {"capacity": capacity, "adjudicates": adjudicates}
+        record(study, actor, "duties.set", member=reviewer.pk, **duties)
+
+
+def pause_reviewer(reviewer: Member, actor: Member | None, *, paused: bool) -> None:
+    """What they have not begun is shared out. When they resume, they get a share back."""
+    access.require(actor, access.coordinates, reviewer.study)
+    with changing_profile(reviewer) as (study, profile):
+        profile.paused = paused
+        record(study, actor, "member.paused" if paused else "member.resumed", member=reviewer.pk)
+
+
+def retrain(reviewer: Member, actor: Member | None) -> None:
+    """They go through the training again, with all of its attempts, before their next item."""
+    access.require(actor, access.coordinates, reviewer.study)
+    with changing_profile(reviewer) as (study, profile):
+        if not Protocol(**study.protocol).training.comes_first:
+            raise Refusal("The protocol has no training. Amend it to add some.")
+        unfinished = reviewer.assignments.filter(attempt__use__in=["practice", "test"])
+        cancel(unfinished.exclude(state=Assignment.State.SUBMITTED))
+        profile.training, profile.tests_failed = Profile.Training.DUE, 0
+        profile.round += 1
+        record(study, actor, "member.retrained", member=reviewer.pk)
+
+
+def exclude_reviewer(reviewer: Member, actor: Member | None, reason: str) -> None:
+    """They get no more work, and the report shows the results with and without them.
+
+    Only before the lock, so that the results cannot have prompted it.
+    """
+    access.require(actor, access.coordinates, reviewer.study)
+    reason = stated(reason, "the exclusion")
+    with changing_profile(reviewer) as (study, profile):
+        profile.excluded_because = reason
+        record(study, actor, "member.excluded", member=reviewer.pk, reason=reason)
+
+
+def include_again(reviewer: Member, actor: Member | None) -> None:
+    access.require(actor, access.coordinates, reviewer.study)
+    with changing_profile(reviewer) as (study, profile):
+        profile.excluded_because = ""
+        record(study, actor, "member.included", member=reviewer.pk)
+
+
+def may_remove(actor: Member | None, member: Member) -> bool:
+    """A study must keep a coordinator, and whoever can unblind it."""
+    return not (member.removed_at or member == actor or member.holds_key)
+
+
+def remove_member(member: Member, actor: Member | None) -> None:
+    """Their access ends at once. Their finished reviews count, and the rest is shared out."""
+    access.require(actor, access.coordinates, member.study)
+    with changing(member.study_id) as study:
+        member.refresh_from_db()
+        if member.removed_at:
+            return
+        if not may_remove(actor, member):
+            raise Refusal("Neither you nor a key holder can be removed.")
+        if member.reviews:
+            ask_recheck(study, profile_of(member))
+            member.guesses.filter(made_at=None).delete()
+        member.removed_at, member.invitation_mail = timezone.now(), ""
+        member.save(update_fields=["removed_at", "invitation_mail"])
+        member.links.all().delete()
+        record(study, actor, "member.removed", member=member.pk)

@@ -1,0 +1,98 @@
+from cases import access
+from cases.changes import changing
+from cases.models import Member, Study
+from reviews import guesses
+from reviews.fatigue import break_due
+from reviews.models import Assignment, Bar, Notice, Profile
+from reviews.notices import next_notice
+from reviews.objections.routing import objection_to_rule, take_up_objection
+from reviews.panel.profiles import has_consented, profile_of
+from reviews.protocol import Protocol
+from reviews.queue.choosing import drop_what_cannot_come, next_to_decide, next_waiting
+from reviews.queue.opening import resume, take_up
+from reviews.queue.steps import (
+    Idle,
+    Step,
+    ToConsent,
+    ToDecide,
+    ToGuess,
+    ToRead,
+    ToReview,
+    ToRule,
+    Wait,
+)
+from reviews.queue.waiting import why_idle, why_stopped
+from reviews.staffing.restaffing import recheck
+from reviews.staffing.takeover import take_over
+from reviews.training.checks import top_up_checks
+from reviews.training.course import is_in_training, next_in_course
+
+
+def next_step(reviewer: Member, *, volunteering: bool = False) -> Step:
+    """Open the reviewer's next piece of work, or say why there is none.
+
+    Every way to an item leads through here, so consent, training and breaks cannot be got round.
+    """
+    access.require(reviewer, access.reviews, reviewer.study)
+    while (step := _own_step(reviewer)) is None:
+        profile = profile_of(reviewer)
+        protocol = Protocol(**profile.member.study.protocol)
+        if take_over(profile.member, volunteering=volunteering):
+            continue
+        with changing(reviewer.study_id):
+            if next_waiting(reviewer, protocol.planning) or drop_what_cannot_come(
+                reviewer, protocol.planning
+            ):
+                continue
+        wait = why_idle(profile, protocol)
+        if wait.why in (Idle.DONE, Idle.FULL) and (guess := guesses.closing_guess(reviewer)):
+            return ToGuess(guess.token)
+        return wait
+    return step
+
+
+def _own_step(reviewer: Member) -> Step | None:
+    with changing(reviewer.study_id) as study:
+        profile, protocol = profile_of(reviewer), Protocol(**study.protocol)
+        if study.state != Study.State.OPEN:
+            return Wait(Idle.PREPARING if study.state == Study.State.DRAFT else Idle.CLOSED)
+        if not has_consented(profile, protocol):
+            return ToConsent()
+        if profile.needs_recheck:
+            recheck(study, profile)
+        in_hand = reviewer.assignments.filter(state=Assignment.State.OPEN).first()
+        if in_hand and resume(study, in_hand, protocol.breaks):
+            return ToReview(in_hand.token)
+        if notice := next_notice(reviewer):
+            return ToRead(notice.token)
+        if stopped := why_stopped(profile):
+            return stopped
+        if guess := guesses.next_guess(reviewer):
+            return ToGuess(guess.token)
+        return _new_work(study, profile, protocol)
+
+
+def _new_work(study: Study, profile: Profile, protocol: Protocol) -> Step | None:
+    """A break begins only here, between items, and only when there is something to come back to."""
+    reviewer, rest = profile.member, break_due(profile, protocol.breaks)
+    if is_in_training(profile) and (lesson := next_in_course(study, profile)):
+        if isinstance(lesson, Notice):
+            return ToRead(lesson.token)
+        if rest is None:
+            take_up(study, profile, lesson)
+        return rest or ToReview(lesson.token)
+    if deciding := next_to_decide(reviewer):
+        return rest or _show_reviews(reviewer, deciding)
+    if objection := objection_to_rule(study, profile):
+        return rest or ToRule(take_up_objection(study, objection, reviewer))
+    top_up_checks(study, reviewer, protocol)
+    while assignment := next_waiting(reviewer, protocol.planning):
+        if rest or take_up(study, profile, assignment):
+            return rest or ToReview(assignment.token)
+    return None
+
+
+def _show_reviews(reviewer: Member, assignment: Assignment) -> ToDecide:
+    case = assignment.study_item.case_id
+    Bar.objects.get_or_create(member=reviewer, case_id=case, why=Bar.Why.SAW_REVIEWS)
+    return ToDecide(assignment.token)

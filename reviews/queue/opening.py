@@ -1,0 +1,90 @@
+"""Taking an assignment up, and putting it back. Whoever changes one holds the study's lock."""
+
+from django.db.models import Max
+from django.utils import timezone
+
+from annotate.accounts.models import User
+from annotate.errors import NotFound
+from cases import access
+from cases.changes import record
+from cases.models import Study
+from reviews.fatigue import MOST_ACTIVE, active_seconds, has_expired, time_shown
+from reviews.models import Assignment, Profile
+from reviews.protocol import BreaksSection, Protocol
+from reviews.staffing.roster import Roster
+from reviews.staffing.slots import fill, vacate
+
+
+def assignment_for(user: User, token: str) -> Assignment:
+    """One that was opened for this user. Later ones do not exist for them yet."""
+    own = Assignment.objects.filter(reviewer__in=access.memberships(user), token=token)
+    if found := own.exclude(opened_at=None).select_related("reviewer__study", "form").first():
+        return found
+    raise NotFound
+
+
+def is_in_hand(assignment: Assignment) -> bool:
+    """Whether its page may be shown. A finished item is not, or a repeat could be looked up."""
+    study = assignment.reviewer.study
+    return (
+        assignment.state == Assignment.State.OPEN
+        and study.state == Study.State.OPEN
+        and not has_expired(assignment, Protocol(**study.protocol).breaks)
+    )
+
+
+def take_up(study: Study, profile: Profile, assignment: Assignment) -> bool:
+    """False if the reviewer may no longer see it, in which case it goes to someone else."""
+    if item := assignment.item:
+        roster = Roster(study, [item], profile)
+        if not roster.may_keep(assignment):
+            fill(study, vacate(study, [assignment]))
+            return False
+    if assignment.opened_at is None:
+        assignment.opened_at = timezone.now()
+        if item:
+            _pin(study, assignment, roster)
+        else:
+            assignment.form = study.forms.latest("version")
+    assignment.state, assignment.shown_at = Assignment.State.OPEN, timezone.now()
+    assignment.save()
+    return True
+
+
+def _pin(study: Study, assignment: Assignment, roster: Roster) -> None:
+    item = assignment.study_item
+    newest = study.forms.latest("version")
+    if item.form_id is None:
+        item.form = newest
+        item.reference = item.case.reference if newest.definition.show_reference else ""
+    item.save(update_fields=["form", "reference"])
+    assignment.form_id = item.form_id
+    assignment.text_1_id = item.answer_1.released_id
+    assignment.text_2_id = item.answer_2.released_id if item.answer_2 else None
+    needs, matcher, member = roster.needs(item), roster.matcher, assignment.reviewer_id
+    if needs.specialty:
+        assignment.specialty_matched = member in matcher.with_specialty(needs.specialty)
+    if needs.language:
+        assignment.language_matched = member in matcher.with_language(needs.language)
+
+
+def resume(study: Study, assignment: Assignment, caps: BreaksSection) -> bool:
+    """The reviewer comes back to the item in hand. False if its time has run out."""
+    if has_expired(assignment, caps):
+        put_back(study, assignment, caps)
+        return False
+    if caps.item_minutes is None and time_shown(assignment) > MOST_ACTIVE:
+        assignment.shown_at = timezone.now()  # They have been away, and that is not work.
+        assignment.save(update_fields=["shown_at"])
+    return True
+
+
+def put_back(study: Study, assignment: Assignment, caps: BreaksSection) -> None:
+    """It returns with its draft, and a new limit, after the rest of its batch."""
+    end = int(assignment.position) + 1
+    others = assignment.reviewer.assignments.to_do().filter(position__lt=end)
+    last = others.aggregate(last=Max("position"))["last"] or assignment.position
+    assignment.seconds += active_seconds(assignment, caps)
+    assignment.state, assignment.position = Assignment.State.WAITING, (last + end) / 2
+    assignment.save(update_fields=["state", "position", "seconds"])
+    record(study, assignment.reviewer, "assignment.expired", assignment=assignment.pk)

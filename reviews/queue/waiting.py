@@ -1,0 +1,66 @@
+"""Why a reviewer has nothing to do, and when to come back.
+
+The reasons follow from how far the others are with their first reviews, never from what they said.
+"""
+
+from datetime import datetime
+
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from cases.models import Member
+from reviews.batches.creation import pending_plan
+from reviews.batches.stock import stock_of
+from reviews.models import Assignment, Plan, Profile
+from reviews.protocol import Protocol
+from reviews.queue.choosing import next_repeat_at
+from reviews.queue.steps import Idle, Wait
+from reviews.staffing.takeover import has_spare_work
+
+
+def why_stopped(profile: Profile) -> Wait | None:
+    if profile.training == Profile.Training.FAILED:
+        return Wait(Idle.NOT_QUALIFIED)
+    if profile.excluded_because:
+        return Wait(Idle.ENDED)
+    return Wait(Idle.PAUSED) if profile.paused else None
+
+
+def why_idle(profile: Profile, protocol: Protocol) -> Wait:
+    reviewer, study = profile.member, profile.member.study
+    plan = pending_plan(study)
+    if plan and plan.state == Plan.State.PLANNING and not plan.previewed:
+        return Wait(Idle.PREPARING)
+    may_volunteer = has_spare_work(reviewer, volunteering=True)
+    if repeat_at := next_repeat_at(reviewer, protocol.planning):
+        return Wait(Idle.SCHEDULED, repeat_at, may_volunteer)
+    if reviewer.assignments.to_do().exists():
+        return Wait(Idle.BATCH_PAUSED, None, may_volunteer)
+    load = reviewer.assignments.live().firsts().count()
+    full = profile.capacity is not None and load >= profile.capacity
+    if full and not reviewer.adjudicates:
+        return Wait(Idle.FULL)
+    if (outstanding := _of_others(reviewer)).exists():
+        return Wait(Idle.COLLEAGUES, _may_stall_at(outstanding, protocol), may_volunteer)
+    if plan or stock_of(study).to_come:
+        return Wait(Idle.MORE_TO_COME, None, may_volunteer)
+    return Wait(Idle.DONE, None, may_volunteer)
+
+
+def _of_others(reviewer: Member) -> QuerySet[Assignment]:
+    """First reviews that could still bring this reviewer an item."""
+    own_items = reviewer.assignments.exclude(item=None).values("item")
+    firsts = Assignment.objects.to_do().firsts().filter(reviewer__study=reviewer.study_id)
+    return firsts.exclude(item__in=own_items)
+
+
+def _may_stall_at(outstanding: QuerySet[Assignment], protocol: Protocol) -> datetime | None:
+    """The next moment at which one of its holders would count as absent."""
+    clocks = outstanding.values_list("reviewer").annotate(
+        active=Max("reviewer__profile__last_active_at"),
+        released=Max("item__plan__released_at"),
+        resumed=Max("item__plan__batch__resumed_at"),
+        assigned=Max("assigned_at"),
+    )
+    moments = [max(filter(None, times)) + protocol.absence for _, *times in clocks]
+    return min((moment for moment in moments if moment > timezone.now()), default=None)

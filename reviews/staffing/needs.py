@@ -1,0 +1,54 @@
+"""Profiles and cases, read into the plain values that matching compares."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from cases import key
+from cases.models import Case
+from reviews.models import Profile
+from reviews.protocol import Protocol
+from reviews.staffing.matching import Needs, Person
+
+
+@dataclass(frozen=True)
+class CaseFacts:
+    needs: Needs
+    systems: dict[int, int]  # by answer, in the order of the systems
+
+
+def person_of(profile: Profile) -> Person:
+    member = profile.member
+    emails = [member.email, member.user.email if member.user else None]
+    return Person(
+        member.pk,
+        member.name,
+        [email for email in emails if email],
+        profile.specialties,
+        profile.languages,
+        profile.conflicts,
+    )
+
+
+def facts_of(cases: QuerySet[Case], protocol: Protocol) -> dict[int, CaseFacts]:
+    """In the study's order of cases."""
+    sources = defaultdict(list)
+    for source in key.provenance(cases):
+        sources[source.case].append(source)
+    required = protocol.panel.require
+    return {
+        case.pk: CaseFacts(
+            Needs(
+                case.specialty,
+                case.language,
+                case.specialty_required or "specialty" in required,
+                case.language_required or "language" in required,
+                case.institution,
+                (*case.authors, *(source.author for source in sources[case.pk] if source.author)),
+                tuple(source.system for source in sources[case.pk]),
+            ),
+            {source.answer: source.system for source in sources[case.pk]},
+        )
+        for case in cases.defer("question", "fields", "reference").order_by("number")
+    }

@@ -1,0 +1,115 @@
+"""Who may take which slot. It is a reading of one moment, so a change holds the study's lock."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from functools import cached_property
+
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from cases import key
+from cases.models import Study
+from reviews.models import THIRD_SLOT, Assignment, Bar, Item, Objection, Profile
+from reviews.protocol import Protocol
+from reviews.staffing.matching import Matcher, Needs
+from reviews.staffing.needs import facts_of, person_of
+
+
+def profiles_of(study: Study) -> QuerySet[Profile]:
+    return Profile.objects.filter(member__study=study).select_related("member__user")
+
+
+def first_loads(study: Study) -> Counter[int]:
+    """Each member's first reviews, done or not."""
+    firsts = Assignment.objects.filter(reviewer__study=study).live().firsts()
+    return Counter(dict(firsts.values_list("reviewer").annotate(Count("pk"))))
+
+
+class Roster:
+    def __init__(
+        self, study: Study, items: Collection[Item], only: Profile | None = None
+    ) -> None:
+        self.study, self.protocol = study, Protocol(**study.protocol)
+        self.profiles = {p.member_id: p for p in ([only] if only else profiles_of(study))}
+        self.matcher = Matcher([*map(person_of, self.profiles.values())], key.system_ties(study))
+        self._cases = {item.case_id for item in items}
+        self._facts = facts_of(study.cases.filter(pk__in=self._cases), self.protocol)
+        self._bars = defaultdict(list)
+        for bar in Bar.objects.filter(case__in=self._cases):
+            self._bars[bar.case_id].append(bar)
+
+    def needs(self, item: Item) -> Needs:
+        return self._facts[item.case_id].needs
+
+    def fit(self, item: Item, member: int) -> int:
+        return self.matcher.fit(self.needs(item)).get(member, 0)
+
+    def barred(self, item: Item, slot: int | None) -> set[int]:
+        facts = self._facts[item.case_id]
+        barred = set(self.matcher.barred_from_case(facts.needs))
+        for answer in item.answer_ids:
+            barred |= self.matcher.barred_from_system(facts.systems[answer])
+        return barred | {
+            bar.member_id
+            for bar in self._bars[item.case_id]
+            if bar.answer_id in (None, *item.answer_ids)
+            and not (slot == THIRD_SLOT and bar.why == Bar.Why.SAW_REVIEWS)
+        }
+
+    def may_keep(self, assignment: Assignment) -> bool:
+        item, member = assignment.study_item, assignment.reviewer_id
+        if assignment.slot == THIRD_SLOT and not self.profiles[member].member.adjudicates:
+            return False
+        return member not in self.barred(item, assignment.slot)
+
+    def newcomers(self, item: Item) -> set[int]:
+        """Those who take work and have not had the item or, by protocol, its case."""
+        working = {member for member, profile in self.profiles.items() if profile.takes_work}
+        return working - set(self._had[self._circle(item.pk, item.case_id)].elements())
+
+    def eligible(self, item: Item, slot: int) -> set[int]:
+        """Whether or not they have room."""
+        eligible = self.newcomers(item) - self.barred(item, slot)
+        if slot == THIRD_SLOT:
+            return {member for member in eligible if self.profiles[member].member.adjudicates}
+        return eligible - set(item.plan.batch.left_out)
+
+    def has_room(self, member: int) -> bool:
+        capacity = self.profiles[member].capacity
+        return capacity is None or self.loads[member] < capacity
+
+    def is_active(self, member: int) -> bool:
+        last = self.profiles[member].last_active_at
+        return last is not None and timezone.now() - last < self.protocol.absence
+
+    def note(self, assignment: Assignment, change: int) -> None:
+        """Take account of an assignment that was just made (+1) or deleted (-1)."""
+        item = assignment.study_item
+        self._had[self._circle(item.pk, item.case_id)][assignment.reviewer_id] += change
+        self.backlogs[assignment.reviewer_id] += change
+        if assignment.slot != THIRD_SLOT:
+            self.loads[assignment.reviewer_id] += change
+
+    @cached_property
+    def loads(self) -> Counter[int]:
+        return first_loads(self.study)
+
+    @cached_property
+    def backlogs(self) -> Counter[int]:
+        waiting = Assignment.objects.filter(reviewer__study=self.study, state="waiting")
+        return Counter(dict(waiting.values_list("reviewer").annotate(Count("pk"))))
+
+    @cached_property
+    def _had(self) -> dict[int, Counter[int]]:
+        opinions = Assignment.objects.filter(item__case__in=self._cases).exclude(slot=None)
+        objections = Objection.objects.filter(assignment__item__case__in=self._cases)
+        had: dict[int, Counter[int]] = defaultdict(Counter)
+        for item, case, member in [
+            *opinions.values_list("item", "item__case", "reviewer"),
+            *objections.values_list("assignment__item", "assignment__item__case", "seen_by"),
+        ]:
+            had[self._circle(item, case)][member] += 1
+        return had
+
+    def _circle(self, item: int, case: int) -> int:
+        return case if self.protocol.planning.same_case == "never" else item

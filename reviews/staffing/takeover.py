@@ -1,0 +1,153 @@
+"""An idle reviewer takes over work, so that nobody has nothing to do while work remains.
+
+In this order: vacancies; work that is stalled, because its holder is absent or its deadline has
+passed; and unbegun work of anyone with a greater load, which is how a late reviewer gets a share.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from cases.changes import changing
+from cases.models import Member, Study
+from reviews.models import THIRD_SLOT, Assignment, Item, Vacancy
+from reviews.protocol import Protocol
+from reviews.staffing.restaffing import in_lots, open_vacancies
+from reviews.staffing.roster import Roster, first_loads, profiles_of
+from reviews.staffing.slots import seat, vacate
+
+AT_ONCE = 10  # Few, so that the next idle reviewer and a returning holder find some too.
+
+Slot = Vacancy | Assignment
+
+
+@dataclass(frozen=True)
+class _Source:
+    slots: QuerySet[Vacancy] | QuerySet[Assignment]
+    urgent: bool  # Nobody else is going to do it.
+    levelling: bool = False
+
+
+def take_over(reviewer: Member, *, volunteering: bool = False) -> bool:
+    """A volunteer also takes the work of those who have not joined yet."""
+    # The search can be long, so it runs without the lock, and what it finds is checked again.
+    for place, source in enumerate(_sources(reviewer, volunteering)):
+        if found := [slot.pk for slot in islice(_search(reviewer, source), AT_ONCE)]:
+            with changing(reviewer.study_id) as study:
+                reviewer.study = study
+                again = _sources(reviewer, volunteering)[place]
+                if study.state == Study.State.OPEN and _take(reviewer, again, found):
+                    return True
+    return False
+
+
+def has_spare_work(reviewer: Member, *, volunteering: bool = False) -> bool:
+    sources = _sources(reviewer, volunteering)
+    return any(next(_search(reviewer, source), None) for source in sources)
+
+
+def stalled_work(study: Study) -> QuerySet[Assignment]:
+    """Slots whose holder has had the protocol's time, and has done nothing in it."""
+    since = timezone.now() - Protocol(**study.protocol).absence
+    return (
+        _held(study)
+        .filter(item__plan__released_at__lt=since, item__plan__batch__resumed_at__lt=since)
+        .exclude(assigned_at__gte=since)
+        .exclude(shown_at__gte=since, opened_at=F("shown_at"))
+        .exclude(reviewer__profile__last_active_at__gte=since)
+    )
+
+
+def _held(study: Study) -> QuerySet[Assignment]:
+    held = Assignment.objects.to_do().exclude(slot=None)
+    return held.filter(reviewer__study=study, item__plan__batch__paused=False)
+
+
+def _sources(reviewer: Member, volunteering: bool) -> list[_Source]:
+    study, loads = reviewer.study, first_loads(reviewer.study)
+    unbegun = _held(study).filter(state=Assignment.State.WAITING, opened_at=None)
+    overdue = Q(item__plan__batch__deadline__lt=timezone.localdate()) & (
+        Q(assigned_at=None) | Q(assigned_at__date__lte=F("item__plan__batch__deadline"))
+    )
+    busier = [member for member, load in loads.items() if load > loads[reviewer.pk] + 1]
+    sources = [
+        _Source(open_vacancies(study).filter(item__plan__batch__paused=False), urgent=True),
+        _Source(stalled_work(study), urgent=True),
+        _Source(unbegun.filter(overdue), urgent=False),
+        _Source(
+            unbegun.filter(reviewer__in=busier, purpose=Assignment.Purpose.FIRST),
+            urgent=False,
+            levelling=True,
+        ),
+    ]
+    if volunteering:
+        sources.append(_Source(unbegun.filter(reviewer__profile__consent=""), urgent=True))
+    return sources
+
+
+def _search(reviewer: Member, source: _Source) -> Iterator[Slot]:
+    """At most one item of a case, since they would come close together."""
+    profile = profiles_of(reviewer.study).get(pk=reviewer.pk)
+    had = reviewer.assignments.filter(item=OuterRef("item")).exclude(slot=None)
+    slots = source.slots.filter(~Exists(had))
+    if not reviewer.adjudicates:
+        slots = slots.exclude(slot=THIRD_SLOT)
+    if profile.capacity is not None and first_loads(reviewer.study)[reviewer.pk] >= profile.capacity:
+        slots = slots.filter(slot=THIRD_SLOT)
+    # Begun work last; and the rest from the far end of its holder's queue, which is shuffled.
+    order = [F("opened_at").asc(nulls_first=True), "-position"]
+    slots = slots.order_by(*order if slots.model is Assignment else ["pk"])
+    cases = set()
+    for lot in in_lots(list(slots.values_list("pk", flat=True)), 200):
+        found: list[Slot] = list(slots.filter(pk__in=lot).select_related("item__plan__batch"))
+        roster = Roster(reviewer.study, [_item_of(slot) for slot in found])
+        for slot in found:
+            if _item_of(slot).case_id not in cases and _may_take(roster, reviewer.pk, slot, source):
+                cases.add(_item_of(slot).case_id)
+                yield slot
+
+
+def _take(reviewer: Member, source: _Source, ids: list[int]) -> int:
+    slots: list[Slot] = list(source.slots.filter(pk__in=ids).select_related("item__plan__batch"))
+    roster = Roster(reviewer.study, [_item_of(slot) for slot in slots])
+    taken = 0
+    for slot in sorted(slots, key=lambda slot: ids.index(slot.pk)):
+        if _may_take(roster, reviewer.pk, slot, source):
+            if isinstance(slot, Assignment):
+                roster.note(slot, -1)
+                [slot] = vacate(reviewer.study, [slot])
+            seat(roster, slot, reviewer.pk)
+            taken += 1
+    return taken
+
+
+def _may_take(roster: Roster, taker: int, slot: Slot, source: _Source) -> bool:
+    item, number = _item_of(slot), slot.slot or THIRD_SLOT
+    eligible = roster.eligible(item, number)
+    if taker not in eligible:
+        return False
+    if number == THIRD_SLOT:
+        return True
+    if not roster.has_room(taker):
+        return False
+    holder = slot.reviewer_id if isinstance(slot, Assignment) else None
+    if holder and source.levelling:
+        worse_match = roster.fit(item, taker) < roster.fit(item, holder)
+        if worse_match or roster.loads[holder] <= roster.loads[taker] + 1:
+            return False
+    thirds = roster.eligible(item, THIRD_SLOT)
+    if not roster.protocol.disputable or taker not in thirds:
+        return True
+    if not source.urgent:
+        return len(thirds) > 1 or (holder is not None and roster.profiles[holder].member.adjudicates)
+    # The only third expert who is still around leaves it to anyone else who is.
+    return any(map(roster.is_active, thirds - {taker})) or not any(
+        roster.is_active(other) and roster.has_room(other) for other in eligible - {taker}
+    )
+
+
+def _item_of(slot: Slot) -> Item:
+    return slot.study_item if isinstance(slot, Assignment) else slot.item

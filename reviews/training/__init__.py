@@ -1,0 +1,1 @@
+"""Practice, the qualification test and hidden checks. None of it counts in results."""

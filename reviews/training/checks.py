@@ -1,0 +1,35 @@
+"""Hidden check items, mixed into a reviewer's queue. Every caller holds the study's lock."""
+
+from math import ceil
+
+from django.db.models import Max, Min, QuerySet
+
+from cases.chance import stream
+from cases.models import Member, Study
+from reviews.models import Assignment
+from reviews.protocol import Protocol
+from reviews.training.attempts import assign_exercise
+
+
+def checks_of(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    return assignments.filter(attempt__use="check")
+
+
+def top_up_checks(study: Study, reviewer: Member, protocol: Protocol) -> None:
+    """They are queued ahead of time, so that the count of what is left does not jump at one."""
+    exercises = protocol.training.of_use("check")
+    if not exercises:
+        return
+    firsts = reviewer.assignments.live().firsts().released()
+    had = list(checks_of(reviewer.assignments.all()).values_list("attempt__exercise", flat=True))
+    wanted = ceil(protocol.training.check_share * firsts.count()) - len(had)
+    span = firsts.unbegun().aggregate(low=Min("position"), high=Max("position"))
+    if wanted <= 0 or span["low"] is None:
+        return
+    seen = [(exercise["question"], tuple(exercise["answers"])) for exercise in had]
+    unseen = [exercise for exercise in exercises if (exercise.question, exercise.answers) not in seen]
+    place = study.members.filter(pk__lt=reviewer.pk).count()
+    chance = stream(study.seed, "checks", place, len(had))
+    for exercise in chance.sample(unseen, min(wanted, len(unseen))):
+        position, swapped = chance.uniform(span["low"], span["high"]), chance.random() < 0.5
+        assign_exercise(study, reviewer, exercise, round=0, position=position, swapped=swapped)
