@@ -2,7 +2,7 @@
 
     python benchmarks/blinding.py FILE.jsonl [FILE.jsonl ...]
 
-Each line of a file has `case_id`, `system` and `answer`. Costs are measured on the files' own
+Each line of a file has `case_id`, `question`, `system` and `answer`. Costs are measured on its own
 answers, repeated under new case ids if there are too few.
 """
 
@@ -13,7 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
@@ -34,15 +34,22 @@ AWKWARD: dict[str, Callable[[int], str]] = {
 }
 
 
+@dataclass(frozen=True)
+class Row(Sample):
+    question: str
+
+
 def _fill(unit: str, size: int) -> str:
     return unit * (size // len(unit))
 
 
-def read(path: Path, group: str) -> list[Sample]:
+def read(path: Path, group: str) -> list[Row]:
     with path.open(encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines if line.strip()]
     return [
-        Sample(_group_of(str(row["case_id"]), group), row["system"], row["answer"], "")
+        Row(
+            _group_of(str(row["case_id"]), group), row["system"], row["answer"], "", row["question"]
+        )
         for row in rows
     ]
 
@@ -52,12 +59,12 @@ def _group_of(case_id: str, pattern: str) -> str:
     return found[0] if found else case_id
 
 
-def blind(samples: Sequence[Sample], style: Style) -> tuple[list[Sample], list[tuple[str, ...]]]:
+def blind(samples: Sequence[Row], style: Style) -> tuple[list[Row], list[tuple[str, ...]]]:
     """The answers that are released, and the reasons for each one that is held."""
     options = Options(style, tuple(sorted({sample.system for sample in samples})))
     released, held = [], []
     for sample in samples:
-        result = normalise(sample.original, options)
+        result = normalise(sample.original, options, sample.question)
         if result.holds:
             held.append(result.holds)
         else:
@@ -65,7 +72,7 @@ def blind(samples: Sequence[Sample], style: Style) -> tuple[list[Sample], list[t
     return released, held
 
 
-def print_leaks(path: Path, samples: Sequence[Sample]) -> None:
+def print_leaks(path: Path, samples: Sequence[Row]) -> None:
     print(f"\n{path}: {len(samples)} answers")
     for style in STYLES:
         released, held = blind(samples, style)
@@ -88,7 +95,7 @@ def _shown(estimate: Estimate) -> str:
     return f"{estimate.value:.3f} [{estimate.ci[0]:.3f}, {estimate.ci[1]:.3f}]"
 
 
-def measure_cost(samples: Sequence[Sample], count: int) -> str:
+def measure_cost(samples: Sequence[Row], count: int) -> str:
     """Runs in a new process, so that the peak memory is this run's own."""
     chosen = [
         replace(sample, case=f"{index // len(samples)}/{sample.case}")

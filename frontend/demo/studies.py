@@ -18,7 +18,7 @@ _NOTICE = (
     "This is an example. A language model wrote its questions and answers, with mistakes planted "
     "in some. None of it is medical advice."
 )
-_PLANTED_QUALITY = {"Aster": 1.2, "Birch": 0.2, "Cedar": -0.8}
+_PLANTED_QUALITY = {"Aster": 1.8, "Birch": 0.2, "Cedar": -0.8}
 _OPEN_CASES = 8
 
 
