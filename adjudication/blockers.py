@@ -10,7 +10,12 @@ from reviews.batches.creation import pending_plan
 from reviews.batches.preview import gaps_in
 from reviews.batches.stock import Stock
 from reviews.models import Assignment, Plan
-from reviews.objections.routing import pending_objections, roster_for, uninvolved
+from reviews.objections.routing import (
+    pending_objections,
+    roster_for,
+    uninvolved,
+    upheld_against_form,
+)
 from reviews.staffing.restaffing import open_vacancies
 from reviews.staffing.roster import Roster
 from reviews.staffing.takeover import stalled_work
@@ -22,7 +27,7 @@ _NAMED = 5
 class Blocker:
     what: str
     remedy: str
-    page: Literal["panel", "batch", "new_batch", "held"]
+    page: Literal["panel", "batch", "new_batch", "held", "protocol"]
     batch: int | None = None
 
 
@@ -34,6 +39,9 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
         for gap in gaps_in(open_vacancies(study).exclude(remedy=""))
     ]
     blockers += _objections(study) + _people(study, with_names)
+    if upheld := upheld_against_form(study).count():
+        what = f"An adjudicator has upheld {_count(upheld, 'objection')} to the form."
+        blockers.append(Blocker(what, "Consider an amendment.", "protocol"))
     plan = pending_plan(study)
     if plan and plan.state == Plan.State.READY:
         what = f"The plan for batch {plan.batch.number} is ready, and reviewers do not have it yet."
@@ -45,7 +53,11 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
     if stock.held:
         what = f"{_count(stock.held, 'case')} cannot be released until the answers are blinded."
         blockers.append(Blocker(what, "The key holder checks the held answers.", "held"))
-    if stock.ready and not plan and not Assignment.objects.to_do().filter(reviewer__study=study).exists():
+    if (
+        stock.ready
+        and not plan
+        and not Assignment.objects.to_do().filter(reviewer__study=study).exists()
+    ):
         what = f"Reviewers have nothing to do, with {_count(len(stock.ready), 'case')} to go."
         blockers.append(Blocker(what, "Make a new batch.", "new_batch"))
     return blockers
@@ -56,13 +68,17 @@ def _objections(study: Study) -> list[Blocker]:
         return []
     roster = roster_for(study, objections)
     unheard = sum(not any(map(roster.is_active, uninvolved(roster, each))) for each in objections)
-    what = f"{_count(unheard, 'objection')} cannot be ruled on: every adjudicator is involved or away."
+    what = (
+        f"{_count(unheard, 'objection')} cannot be ruled on: every adjudicator is involved or away."
+    )
     return [Blocker(what, "Invite another adjudicator.", "panel")] if unheard else []
 
 
 def _people(study: Study, with_names: bool) -> list[Blocker]:
     roster = Roster(study, [])
-    to_do = Assignment.objects.to_do().filter(reviewer__study=study, item__plan__batch__paused=False)
+    to_do = Assignment.objects.to_do().filter(
+        reviewer__study=study, item__plan__batch__paused=False
+    )
     held = dict(to_do.values_list("reviewer").annotate(Count("pk")))
     stalled = set(stalled_work(study).values_list("reviewer", flat=True).distinct())
     with_slots = set(to_do.exclude(slot=None).values_list("reviewer", flat=True).distinct())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 from adjudication.blockers import Blocker, blockers_of
@@ -112,7 +112,8 @@ def progress_of(study: Study, *, with_names: bool = False) -> Progress:
         objections_open=pending_objections(study).count(),
         blockers=blockers_of(study, stock, with_names=with_names),
         guesses_made=guesses.exclude(made_at=None).count(),
-        guesses_left=guesses.filter(made_at=None, reviewer__profile__excluded_because="").count() + owed(study),
+        guesses_left=guesses.filter(made_at=None, reviewer__profile__excluded_because="").count()
+        + owed(study),
     )
 
 

@@ -13,7 +13,7 @@ from reviews.blinded import BlindedItem, blinded_item
 from reviews.forms.definition import Ratings
 from reviews.forms.responses import Comparison, read_text, side_by_side
 from reviews.models import Assignment, Attempt, Item, Objection, Vacancy
-from reviews.objections.raising import may_correct, reason_given
+from reviews.objections.raising import reason_given
 from reviews.panel.profiles import profile_of
 from reviews.queue.choosing import blind_work
 from reviews.staffing.slots import cancel, chance_for, fill
@@ -47,7 +47,7 @@ class Appeal:
     reason: str
     correction: Comparison | None
     outcomes: list[Objection.Outcome]
-    reference: str
+    reference: str | None  # where it is what the objection is about
 
 
 def may_rule(objection: Objection) -> bool:
@@ -65,14 +65,16 @@ def appeal_for(objection: Objection) -> Appeal:
         submitted = ratings_of(Assignment.objects.filter(pk=assignment.pk))[assignment.pk]
         versions = {"Submitted": submitted, "Corrected": _correction(objection)}
         correction = side_by_side(assignment.shown_form, versions, swapped=assignment.swapped)
-    reference = assignment.item.reference if assignment.item else assignment.attempt.exercise["reference"]
+    reference = (
+        assignment.item.reference if assignment.item else assignment.attempt.exercise["reference"]
+    )
     return Appeal(
         replace(blinded_item(assignment), token=objection.token),
         objection.get_about_display(),
         objection.reason,
         correction,
         [*_REMEDIES[objection.about], Outcome.REJECTED],
-        reference if objection.about == About.REFERENCE else "",
+        reference if objection.about == About.REFERENCE else None,
     )
 
 

@@ -6,20 +6,18 @@ from django.utils import timezone
 
 from adjudication.rules import left_open
 from adjudication.settling import Opinions, opinions_on, reconsider
-from annotate.errors import NotFound, Refusal
+from annotate.errors import NotFound
 from cases.changes import changing, record
 from cases.models import Study
 from reviews.forms.responses import (
     Comparison,
     Field,
-    InvalidResponse,
     Response,
     fields_of,
-    read_response,
     side_by_side,
 )
 from reviews.models import Assignment, Bar
-from reviews.objections.raising import reason_given
+from reviews.objections.raising import read_with_reason
 from reviews.panel.profiles import profile_of
 from reviews.queue.choosing import blind_work
 
@@ -46,7 +44,8 @@ def hearing_for(assignment: Assignment) -> Hearing:
     opinions, to_decide = _open_questions(assignment)
     # A reason may speak of "answer A", so the expert must know whose A is their own B.
     headings = [
-        f"Review {number}" + " (saw A and B the other way round)" * (first.swapped != assignment.swapped)
+        f"Review {number}"
+        + " (saw A and B the other way round)" * (first.swapped != assignment.swapped)
         for number, first in enumerate(opinions.counted[:-1], 1)
     ] + ["Yours"]
     reviews = dict(zip(headings, [*opinions.firsts, opinions.third or {}], strict=True))
@@ -61,19 +60,9 @@ def decide(assignment: Assignment, response: Response | None, reason: str) -> bo
         if not may_decide(assignment):
             return False
         opinions, to_decide = _open_questions(assignment)
-        problems, values = {}, None
-        try:
-            if response is not None:
-                final = read_response(to_decide, response, swapped=assignment.swapped)
-                values = [[*key, value] for key, value in final.items()]
-        except InvalidResponse as invalid:
-            problems = invalid.problems
-        try:
-            reason = reason_given(reason, "your decision")
-        except Refusal as problem:
-            problems["reason"] = str(problem)
-        if problems:
-            raise InvalidResponse(problems)
+        asked = [] if response is None else to_decide
+        final, reason = read_with_reason(assignment, asked, response or {}, reason, "your decision")
+        values = [[*key, value] for key, value in final.items()] or None
         decision = assignment.decisions.create(
             reviews=opinions.review_ids(), values=values, reason=reason
         )

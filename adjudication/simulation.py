@@ -14,7 +14,7 @@ from reviews.forms.definition import FormDefinition
 from reviews.forms.responses import Field, Response, fields_of
 from reviews.guesses import DONT_KNOW, submit_guess
 from reviews.models import Assignment, Guess
-from reviews.panel.profiles import give_consent
+from reviews.panel.profiles import consent_digest, give_consent
 from reviews.protocol import Protocol
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToDecide, ToGuess, ToReview
@@ -38,7 +38,7 @@ def simulate(study: Study, rater: Rater, chance: Random) -> None:
     systems = key.names_for_simulation(study)
     reviewers = list(study.members.filter(simulated=True, reviews=True))
     for reviewer in reviewers:
-        give_consent(reviewer, Protocol(**study.protocol).panel.consent)
+        give_consent(reviewer, consent_digest(Protocol(**study.protocol)))
     # Each round can give third opinions to someone who had already finished.
     while sum(_take_turn(reviewer, rater, systems, chance) for reviewer in reviewers):
         pass
@@ -54,7 +54,7 @@ def _take_turn(reviewer: Member, rater: Rater, systems: Mapping[int, str], chanc
             decide(assignment, rater(assignment.shown_form.flattened(), shown), "Simulated.")
         case ToGuess(token):
             options = range(1, key.count_guess_options(reviewer.study) + 1)
-            response = {
+            response: Response = {
                 "option": [chance.choice([DONT_KNOW, *map(str, options)])],
                 "confidence": [Guess.Confidence.LOW],
             }

@@ -8,6 +8,7 @@ from importlib.metadata import version
 COMMANDS = {
     "demo": "serve two example studies: one to review, one finished",
     "start": "open a study on a file of answers, and serve it",
+    "add": "add late cases, or a new system's answers, to an open study",
     "serve": "serve the studies that are stored",
     "links": "print new sign-in links for a study",
     "export": "write a study's ratings or report to a file",

@@ -110,7 +110,9 @@ class Provenance:
 def provenance(cases: Iterable[int] | QuerySet[Any]) -> list[Provenance]:
     """For balancing systems in a plan, and for keeping authors from their own cases."""
     rows = Source.objects.filter(answer__case__in=cases).order_by("system")
-    return [Provenance(*row) for row in rows.values_list("answer", "answer__case", "system", "author")]
+    return [
+        Provenance(*row) for row in rows.values_list("answer", "answer__case", "system", "author")
+    ]
 
 
 def system_ties(study: Study) -> dict[int, tuple[str, ...]]:
@@ -124,7 +126,9 @@ def baseline_system(study: Study) -> int | None:
 
 
 def baseline_answers(study: Study) -> QuerySet[Answer]:
-    return Answer.objects.filter(pk__in=_sources(study).filter(system__baseline=True).values("answer"))
+    return Answer.objects.filter(
+        pk__in=_sources(study).filter(system__baseline=True).values("answer")
+    )
 
 
 def add_affiliation(study: Study, system: int, affiliation: str) -> None:

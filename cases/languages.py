@@ -9,5 +9,5 @@ _NAMES = {
 
 
 def language_name(spelling: str) -> str:
-    """“Spanish” for es, es-MX or español, so that files and profiles match. Others stay as typed."""
+    """“Spanish” for es, es-MX or español, so that files and profiles match. Others are kept."""
     return _NAMES.get(spelling.casefold().replace("_", "-").partition("-")[0], spelling)

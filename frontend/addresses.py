@@ -1,5 +1,28 @@
+"""The site's own address, for links that leave it."""
+
+import socket
+
 from django.conf import settings
 from django.urls import reverse
+
+_ADDRESS_FILE = "address"
+
+
+def site_address(host: str, port: int) -> str:
+    if host in ("0.0.0.0", "::"):  # Not an address that a colleague could open.
+        host = socket.gethostname()
+    return settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def remember_site(site: str) -> None:
+    (settings.DATA_FOLDER / _ADDRESS_FILE).write_text(site)
+
+
+def last_site() -> str:
+    """Where this data folder is served, or last was."""
+    note = settings.DATA_FOLDER / _ADDRESS_FILE
+    served = note.read_text() if note.exists() else site_address("127.0.0.1", 8000)
+    return settings.PUBLIC_URL or served
 
 
 def link_address(token: str, site: str) -> str:

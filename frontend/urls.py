@@ -1,26 +1,27 @@
 from allauth.account import views as allauth
 from django.urls import include, path
 
-from frontend.pages import (
-    account,
-    blinding,
-    closing,
-    guessing,
-    home,
-    overview,
-    panel,
-    results,
-    reviewing,
-)
+from frontend.pages import account, blinding, closing, conflicts, home, overview, results
+from frontend.pages.coordinator import batches, member, panel, protocol, quality
+from frontend.pages.reviewer import adjudicating, guessing, item, joining, objecting, queue
 
 study = [
     path("", overview.overview, name="overview"),
-    path("next/", reviewing.next_page, name="next"),
-    path("batches/new/", overview.new_batch, name="new_batch"),
+    path("next/", queue.next_page, name="next"),
+    path("profile/", joining.profile_page, name="profile"),
+    path("reviews/", objecting.own_reviews, name="own_reviews"),
+    path("batches/new/", batches.new_batch, name="new_batch"),
+    path("batches/<int:number>/", batches.batch_page, name="batch"),
+    path("plans/<int:plan_id>/", batches.settle_plan, name="plan"),
     path("guesses/", overview.call_guesses, name="call_guesses"),
     path("panel/", panel.panel, name="panel"),
-    path("panel/<int:member_id>/link/", panel.new_link, name="new_link"),
+    path("panel/invite/", panel.invite_page, name="invite"),
+    path("panel/<int:member_id>/", member.member_page, name="member"),
+    path("panel/<int:member_id>/link/", member.new_link, name="new_link"),
+    path("quality/", quality.quality, name="quality"),
+    path("protocol/", protocol.protocol, name="protocol"),
     path("blinding/", blinding.check, name="blinding"),
+    path("blinding/conflicts/", conflicts.conflicts, name="conflicts"),
     path("blinding/rules/<int:rule_id>/remove/", blinding.drop_rule, name="drop_rule"),
     path("blinding/answers/", blinding.answers, name="answers"),
     path("blinding/answers/<int:answer_id>/", blinding.answer, name="answer"),
@@ -37,9 +38,15 @@ urlpatterns = [
     path("sign-in/<slug:token>/", account.use_link_page, name="use_link"),
     path("sign-out/", allauth.logout, name="account_logout"),
     path("account/", account.credentials, name="credentials"),
-    path("review/<slug:token>/", reviewing.review, name="review"),
-    path("review/<slug:token>/recognised/", reviewing.recognised, name="recognised"),
-    path("review/<slug:token>/image/<int:number>/", reviewing.image, name="review_image"),
+    path("notice/<slug:token>/", queue.notice, name="notice"),
+    path("review/<slug:token>/", item.review, name="review"),
+    path("review/<slug:token>/skip/", item.skip_page, name="skip"),
+    path("review/<slug:token>/object/", objecting.object_page, name="object"),
+    path("review/<slug:token>/correct/", objecting.correct, name="correct"),
+    path("review/<slug:token>/decide/", adjudicating.decide_page, name="decide"),
+    path("review/<slug:token>/image/<int:number>/", item.image, name="review_image"),
+    path("objection/<slug:token>/", adjudicating.rule_page, name="rule"),
+    path("objection/<slug:token>/image/<int:number>/", adjudicating.image, name="rule_image"),
     path("guess/<slug:token>/", guessing.guess_page, name="guess"),
     path("guess/<slug:token>/image/<int:number>/", guessing.image, name="guess_image"),
     path("studies/<slug:slug>/", include(study)),

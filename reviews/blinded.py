@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from django.db.models import Min, QuerySet
+from django.db.models import Min
 from django.utils import timezone
 from django.utils.text import Truncator
 
@@ -13,6 +13,7 @@ from cases.models import Case, CaseImage, Member, Study
 from cases.normalise import render
 from reviews.forms.definition import FormDefinition
 from reviews.models import Assignment, Guess, Notice
+from reviews.models.assignments import AssignmentQuerySet
 from reviews.protocol import Protocol
 
 _STAGES = {"practice": "Practice", "test": "Qualification test"}
@@ -143,7 +144,7 @@ def case_image(work: Assignment | Guess, number: int) -> CaseImage:
     return image
 
 
-def _own_work(reviewer: Member) -> QuerySet[Assignment]:
+def _own_work(reviewer: Member) -> AssignmentQuerySet:
     """With check items, which would show by their absence, and without open training."""
     return reviewer.assignments.exclude(attempt__use__in=_STAGES)
 

@@ -116,7 +116,9 @@ def launch(
     return study
 
 
-def _check_launch(protocol_file: ProtocolFile, file: AnswerFile, people: Sequence[PersonRow]) -> None:
+def _check_launch(
+    protocol_file: ProtocolFile, file: AnswerFile, people: Sequence[PersonRow]
+) -> None:
     protocol, planning = protocol_file.protocol, protocol_file.protocol.planning
     systems = protocol_file.facts_of(file.systems)
     with_baseline = {answer.case for answer in file.answers if systems[answer.system].baseline}

@@ -10,17 +10,12 @@ from reviews.staffing.slots import fill, search_again, vacate
 Skip = Assignment.Skip
 
 
-def may_skip(assignment: Assignment) -> bool:
-    """A check item can be skipped like any other, or it would stand out."""
-    return assignment.item_id is not None or assignment.attempt.use == "check"
-
-
 def skip(assignment: Assignment, reason: str, fault: str = "") -> bool:
     """Free the slot, with the reviewer's other work that the reason covers. False if it is done.
 
     A fault that is described is also an objection to the item.
     """
-    if reason not in Skip.values or not may_skip(assignment):
+    if reason not in Skip.values or not assignment.is_ordinary:
         raise Refusal("Choose why you are skipping this item.")
     reviewer = assignment.reviewer
     with changing(reviewer.study_id, Study.State.OPEN) as study:

@@ -62,7 +62,15 @@ def store_review(study: Study, assignment: Assignment, response: Response) -> Ou
     return Outcome.NOT_COUNTED if withdrawn else Outcome.STORED
 
 
-_SET_BY_SUBMITTING = "state draft submitted_at seconds turn place_in_sitting sitting_seconds".split()
+_SET_BY_SUBMITTING = [
+    "state",
+    "draft",
+    "submitted_at",
+    "seconds",
+    "turn",
+    "place_in_sitting",
+    "sitting_seconds",
+]
 
 
 def add_revision(assignment: Assignment, ratings: Ratings, revision: int) -> Review:

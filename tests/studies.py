@@ -7,14 +7,21 @@ from django.test import Client
 
 from adjudication.closing import lock_study, unblind_study
 from adjudication.completion import complete_review
+from adjudication.second_stage import decide
 from annotate.celery import app
-from cases.importing import AnswerFile, AnswerRow, CaseRow
+from cases.importing import AnswerFile, AnswerRow, CaseRow, PersonRow
 from cases.links import issue_link, use_link
+from cases.members import Role
 from cases.models.sealed import Source
+from cases.protocol import SystemFacts
 from reviews.launch import Team, draft_study, launch
-from reviews.models import Assignment
+from reviews.models import Assignment, Notice
+from reviews.notices import mark_read
+from reviews.panel.invitations import invite
+from reviews.panel.profiles import consent_digest, give_consent
 from reviews.protocol import Protocol, ProtocolFile, load_protocol
-from reviews.queue import ToReview, next_step
+from reviews.queue.next_step import next_step
+from reviews.queue.steps import ToDecide, ToRead, ToReview
 
 SYSTEMS = ("ZEBRA-CANARY-7", "OKAPI-CANARY-3", "TAPIR-CANARY-9")
 ADVICE = ("Rest and drink water", "See a doctor this week", "Try a warm compress")
@@ -28,13 +35,17 @@ FINE_RUBRIC = {
 }
 
 
-def answer_file(cases=6, systems=SYSTEMS[:2], texts=None, images=()):
+def answer_file(cases=6, systems=SYSTEMS[:2], texts=None, images=(), fields=None):
     """Each system gives its own advice, so a test can tell from a page who is on which side."""
     labels = [f"CASE-CANARY-{n}" for n in range(cases)]
     return AnswerFile(
         tuple(
             CaseRow(
-                label, f"What helps with complaint {n}?", label, {"site": "SITE-CANARY"}, images
+                label,
+                f"What helps with complaint {n}?",
+                label,
+                {"site": "SITE-CANARY", **(fields or {}).get(n, {})},
+                images,
             )
             for n, label in enumerate(labels)
         ),
@@ -48,21 +59,44 @@ def answer_file(cases=6, systems=SYSTEMS[:2], texts=None, images=()):
     )
 
 
-def protocol_file(template="pairwise", guess_options=None, **sections):
+def protocol_file(template="pairwise", systems=None, **sections):
     document = load_protocol(template).protocol.model_dump()
     plain = {"breaks": NO_BREAKS, "planning": {"repeat_share": 0}, "guess": {"when": "never"}}
     for name, values in [*plain.items(), *sections.items()]:
         document[name] |= values
-    return ProtocolFile(Protocol(**document), guess_options or {})
+    facts = {name: SystemFacts(**given) for name, given in (systems or {}).items()}
+    return ProtocolFile(Protocol(**document), facts)
 
 
-def open_study(file=None, template="pairwise", team=None, seed="test", **sections):
+def open_study(file=None, template="pairwise", team=None, seed="test", consenting=True, **sections):
     draft = draft_study(
         file or answer_file(), protocol_file(template, **sections), team or Team(), seed=seed
     )
     study = launch(draft)
     sweep("reviews")
+    if consenting:
+        consent(*reviewers(study))
     return study
+
+
+def consent(*members):
+    for member in members:
+        member.study.refresh_from_db()
+        give_consent(member, consent_digest(Protocol(**member.study.protocol)))
+
+
+def join(study, name, role=Role.ADJUDICATOR, **background):
+    """A late reviewer, who has consented."""
+    [member] = invite(study, None, [PersonRow(name, **background)], role)
+    consent(member)
+    sweep("reviews")
+    return member
+
+
+def team_of(*people, **options):
+    """Each person is a name, or a dictionary of a spreadsheet's columns."""
+    rows = [PersonRow(**p) if isinstance(p, dict) else PersonRow(p) for p in people]
+    return Team(people=rows, **options)
 
 
 def sweep(*packages):
@@ -74,7 +108,7 @@ def sweep(*packages):
 
 
 def reviewers(study):
-    return list(study.members.filter(reviews=True))
+    return list(study.members.filter(reviews=True, removed_at=None))
 
 
 def coordinator(study):
@@ -124,10 +158,20 @@ def at_random(seed=0):
 
 
 def work(reviewer, respond, limit=100_000):
+    """Review, read notices, and stand by one's own review in a second stage."""
     done = []
-    while len(done) < limit and (assignment := take_next(reviewer)):
-        complete_review(assignment, respond(assignment))
-        done.append(assignment)
+    while len(done) < limit:
+        match next_step(reviewer):
+            case ToReview(token):
+                done.append(Assignment.objects.get(token=token))
+                complete_review(done[-1], respond(done[-1]))
+            case ToDecide(token):
+                assignment = Assignment.objects.get(token=token)
+                decide(assignment, respond(assignment), "I stand by my review.")
+            case ToRead(token):
+                mark_read(Notice.objects.get(token=token))
+            case _:
+                break
     return done
 
 

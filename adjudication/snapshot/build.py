@@ -6,20 +6,16 @@ from typing import Any, cast
 
 from django.db import connection
 from django.db.models import Case, Exists, OuterRef, Value, When
-from django.utils import timezone
 
 from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
 from adjudication.snapshot import tables
 from adjudication.snapshot.facts import amendments_of, disclosures_of, facts_of, reviewers_of
 from adjudication.snapshot.questions import questions_of
-from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import key
 from cases.changes import record
-from cases.models import Answer, BlindedText, Member, Study
-from cases.normalise import STUDY_RULE
-from reviews.forms.definition import SEVERE_HARM, FormDefinition
+from cases.models import Answer, Member, Study
 from reviews.models import Assignment, Guess, Review
 from reviews.protocol import Protocol
 from reviews.submission import ratings_of
@@ -107,7 +103,9 @@ class _Builder:
         rows = []
         for pk, case, batch, one, two, state, reviews in items.order_by(
             "plan__number", "number"
-        ).values_list("pk", "case", "plan__batch__number", "answer_1", "answer_2", "state", "reviews"):
+        ).values_list(
+            "pk", "case", "plan__batch__number", "answer_1", "answer_2", "state", "reviews"
+        ):
             self.item_names[pk] = f"item-{len(self.item_names) + 1}"
             rows.append(
                 tables.ItemRow(
@@ -204,7 +202,9 @@ class _Builder:
             tables.VerdictRow(
                 self.item_names[item], self.question_names[version][question], *cast(Any, ruling)
             )
-            for item, version, question, *ruling in verdicts.order_by("item", "pk").values_list(*columns)
+            for item, version, question, *ruling in verdicts.order_by("item", "pk").values_list(
+                *columns
+            )
         )
 
     def _guesses(self) -> tuple[tables.GuessRow, ...]:

@@ -51,7 +51,8 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
         .distinct()
         .count(),
         rules_listed=rules if unblinded else (),
-        items_with_changed_text=assignments.counted().filter(item__voided="")
+        items_with_changed_text=assignments.counted()
+        .filter(item__voided="")
         .values("item")
         .annotate(one=Count("text_1", distinct=True), two=Count("text_2", distinct=True))
         .filter(Q(one__gt=1) | Q(two__gt=1))

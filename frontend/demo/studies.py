@@ -9,9 +9,9 @@ from adjudication.simulation import noisy_rater, simulate
 from annotate.accounts.credentials import create_account
 from cases.importing import AnswerFile, read_answers
 from cases.models import Study
+from reviews.batches.planning import make_and_store
 from reviews.launch import Team, draft_study, launch
 from reviews.protocol import Protocol, ProtocolFile, load_protocol
-from reviews.release import plan_and_release
 
 _ANSWERS = Path(__file__).parent / "answers.jsonl"
 _NOTICE = (
@@ -48,7 +48,7 @@ def finished_demo(open_study: Study) -> Study:
     study = launch(
         draft_study(read_answers(_ANSWERS), protocol, team, slug="demo-finished", seed="demo")
     )
-    plan_and_release(study.batches.get().pk)
+    make_and_store(study.batches.get().plans.get().pk)
     chance = Random("demo")
     simulate(study, noisy_rater(_PLANTED_QUALITY, 0.4, chance), chance)
     lock_study(study, None)

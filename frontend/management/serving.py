@@ -16,39 +16,31 @@ from annotate.embedded_worker import start_embedded_worker
 from annotate.errors import Refusal
 from cases.links import issue_link
 from cases.members import roles_of
-from cases.models import Study
-from frontend.addresses import link_address
+from cases.models import Member, Study
+from frontend.addresses import link_address, remember_site, site_address
 from frontend.management.base import AnnotateCommand, add_data_option
-from reviews.release import unreleased_batches
+from reviews.batches.planning import plans_to_make
+from reviews.staffing.restaffing import studies_to_restaff
 
 _THREADS = 4  # More only lengthen the queue for SQLite's one writer.
 _PLANNING_SECONDS = 30
-_ADDRESS_FILE = "address"
-
-
-def last_site() -> str:
-    """Where this data folder is served, or last was."""
-    note = settings.DATA_FOLDER / _ADDRESS_FILE
-    return note.read_text() if note.exists() else _site_address("127.0.0.1", 8000)
-
-
-def _site_address(host: str, port: int) -> str:
-    if host in ("0.0.0.0", "::"):  # Not an address that a colleague could open.
-        host = socket.gethostname()
-    return settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def link_lines(study: Study, site: str, name: str | None = None) -> list[str]:
     """A new link for the member of that name, or for each member that a command made."""
-    people = study.members.filter(simulated=False)
+    people = study.members.filter(simulated=False, removed_at=None)
     chosen = people.filter(name__iexact=name) if name else people.filter(invited_by=None)
     if not chosen:
         known = ", ".join(member.name for member in people)
         raise Refusal(f"{study.slug} has no member named {name}. Its members are: {known}.")
-    return [
-        f"{roles_of(member)[0].replace(' ', '-'):<12}{link_address(issue_link(member), site)}"
-        for member in chosen
-    ]
+    return [_whose(member) + link_address(issue_link(member), site) for member in chosen]
+
+
+def _whose(member: Member) -> str:
+    """The role and, where it says more than that, the name."""
+    role = roles_of(member)[0]
+    unnamed = member.name.rstrip("0123456789 ").casefold() == role
+    return f"{role.replace(' ', '-'):<12}" + ("" if unnamed else f"{member.name}  ")
 
 
 class ServingCommand(AnnotateCommand):
@@ -73,8 +65,8 @@ class ServingCommand(AnnotateCommand):
 
     def serve(self, listener: socket.socket, host: str, links_for: Study | None = None) -> None:
         bound, port = listener.getsockname()[:2]
-        site = _site_address(host, port)
-        (settings.DATA_FOLDER / _ADDRESS_FILE).write_text(site)
+        site = site_address(host, port)
+        remember_site(site)
         if not settings.PUBLIC_URL:
             self._open_to(host, site, loopback=ip_address(bound).is_loopback)
         server = create_server(get_wsgi_application(), sockets=[listener], threads=_THREADS)
@@ -85,10 +77,14 @@ class ServingCommand(AnnotateCommand):
             nudge(sweep)
         if links_for:
             _wait_for_plan(links_for)
+            self.describe(links_for)
             self.say("\nSign-in links. Each works once; use one browser profile for each person.")
             self.say("\n".join(link_lines(links_for, site)) + "\n\n")
         self.say(f"Serving at {site} from {settings.DATA_FOLDER}. Press Ctrl+C to stop.")
         server.run()
+
+    def describe(self, study: Study) -> None:
+        """What a command has to say of the study, once its first batch is planned."""
 
     def _open_to(self, host: str, site: str, *, loopback: bool) -> None:
         if loopback:
@@ -105,5 +101,7 @@ class ServingCommand(AnnotateCommand):
 def _wait_for_plan(study: Study) -> None:
     """So that the first link that is opened leads to work."""
     give_up = time.monotonic() + _PLANNING_SECONDS
-    while unreleased_batches().filter(study=study).exists() and time.monotonic() < give_up:
+    unplanned = plans_to_make().filter(batch__study=study)
+    unstaffed = studies_to_restaff().filter(pk=study.pk)
+    while (unplanned.exists() or unstaffed.exists()) and time.monotonic() < give_up:
         time.sleep(0.05)

@@ -46,7 +46,7 @@ class CredentialsForm(PageForm):
     email = forms.EmailField(
         label="Email address",
         max_length=254,
-        help_text="Used only to sign in. We send no mail.",
+        help_text="To sign in with, and for reminders if this installation sends mail.",
         widget=forms.EmailInput({"autocomplete": "username"}),
     )
     password = forms.CharField(

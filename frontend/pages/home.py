@@ -18,6 +18,6 @@ def home(request: HttpRequest) -> HttpResponse:
             "own": own_progress(member) if access.reviews(member) else None,
             "reads_reports": access.reads_reports(member),
         }
-        for member in user_of(request).memberships.select_related("study").order_by("study")
+        for member in access.memberships(user_of(request)).order_by("study")
     ]
     return render(request, "home.html", {"studies": studies})

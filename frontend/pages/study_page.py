@@ -1,11 +1,14 @@
 """What the pages of a study share: who is asking, and how a form hands over to an action."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self, cast
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
@@ -43,8 +46,14 @@ class PageForm(forms.Form):
     use_required_attribute = False  # Our own messages are clearer than the browser's.
 
     @classmethod
-    def of(cls, request: HttpRequest, **options: Any) -> Self:
-        return cls(request.POST if request.method == "POST" else None, **options)
+    def of(cls, request: HttpRequest, action: str | None = None, **options: Any) -> Self:
+        """On a page with several forms, each has its `action`, which its button posts."""
+        if request.method == "POST" and action in (None, request.POST.get("action")):
+            return cls(request.POST, request.FILES, **options)
+        return cls(**options)
+
+    def offer(self, field: str, choices: Mapping[Any, str]) -> None:
+        cast(forms.ChoiceField, self.fields[field]).choices = list(choices.items())
 
     @contextmanager
     def showing_refusals(self) -> Iterator[None]:
@@ -55,6 +64,17 @@ class PageForm(forms.Form):
             raise
         except Refusal as refusal:
             self.add_error(None, str(refusal))
+
+
+@contextmanager
+def saved_upload(upload: "UploadedFile[bytes]") -> Iterator[Path]:
+    """Under its own name, which tells its format and appears in errors."""
+    with TemporaryDirectory() as folder:
+        name = Path(str(upload.name))
+        path = Path(folder, name.stem[:50] + name.suffix[:10])
+        with path.open("wb") as file:
+            file.writelines(upload.chunks())
+        yield path
 
 
 def reason_field(label: str, help_text: str = "") -> forms.CharField:

@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce, Length
 
 from cases.models import Member, Study
 from reviews.forms.responses import fields_of
-from reviews.models import Assignment, Item, Vacancy
+from reviews.models import Assignment, Batch, Item, Plan, Vacancy
 from reviews.protocol import Protocol
 
 WORDS_A_MINUTE = 200
@@ -27,7 +27,7 @@ class Share:
 @dataclass(frozen=True)
 class Gap:
     slots: int
-    remedy: str
+    remedy: str  # blank while a reviewer is being looked for
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,21 @@ class Workload:
     def hours(self) -> float:
         return sum(share.hours for share in self.shares)
 
+    @property
+    def is_being_staffed(self) -> bool:
+        return any(not gap.remedy for gap in self.gaps)
 
-def workload_of(study: Study, items: QuerySet[Item]) -> Workload:
+
+def plan_workload(plan: Plan) -> Workload:
+    return _workload_of(plan.batch.study, plan.items.all())
+
+
+def batch_workload(batch: Batch) -> Workload:
+    items = Item.objects.filter(plan__batch=batch, plan__state=Plan.State.RELEASED, voided="")
+    return _workload_of(batch.study, items)
+
+
+def _workload_of(study: Study, items: QuerySet[Item]) -> Workload:
     """Third opinions are left out: nobody knows beforehand how many there will be."""
     questions = len(fields_of(Protocol(**study.protocol).form))
     purposes = (Assignment.Purpose.FIRST, Assignment.Purpose.REPEAT)
@@ -76,4 +89,4 @@ def workload_of(study: Study, items: QuerySet[Item]) -> Workload:
 
 def gaps_in(vacancies: QuerySet[Vacancy]) -> list[Gap]:
     counts = vacancies.values_list("remedy").annotate(slots=Count("pk")).order_by("-slots")
-    return [Gap(slots, remedy or "A reviewer is being looked for.") for remedy, slots in counts]
+    return [Gap(slots, remedy) for remedy, slots in counts]

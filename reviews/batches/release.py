@@ -46,7 +46,7 @@ def publish(study: Study, plan: Plan, actor: Member | None) -> None:
 
 
 def discard_plan(plan: Plan, actor: Member | None) -> None:
-    """Its cases go back to the stock. Planning them again for the same panel gives the same plan."""
+    """Its cases go back to the stock. Planning again for the same panel gives the same plan."""
     access.require(actor, access.coordinates, plan.batch.study)
     with changing(plan.batch.study_id, Study.State.OPEN) as study:
         if Plan.objects.filter(pk=plan.pk, state=Plan.State.RELEASED).exists():

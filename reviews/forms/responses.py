@@ -103,7 +103,9 @@ class Comparison:
     rows: list[tuple[str, list[str]]]  # a question, and what each review says
 
 
-def side_by_side(form: FormDefinition, reviews: Mapping[str, Ratings], *, swapped: bool) -> Comparison:
+def side_by_side(
+    form: FormDefinition, reviews: Mapping[str, Ratings], *, swapped: bool
+) -> Comparison:
     """Reviews in words, with answers A and B as they stand on the reader's own page."""
     rows = []
     for field in fields_of(form.flattened()):

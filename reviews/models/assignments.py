@@ -3,7 +3,6 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
 from cases.models import BlindedText, Member
 from reviews.forms.definition import FormDefinition
@@ -131,6 +130,11 @@ class Assignment(models.Model):
         if self.form is None:
             raise ValueError("This assignment has not been opened.")
         return self.form.definition
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Anything but open training. A check item is treated like any other, or it would show."""
+        return self.item_id is not None or self.attempt.use == "check"
 
     @property
     def study_item(self) -> Item:

@@ -20,7 +20,7 @@ class Batch(models.Model):
 
 
 class Plan(models.Model):
-    """One lot of work for a batch: its first, or one added. Reviewers get none until its release."""
+    """One lot of work for a batch: its first, or one added. It is hidden until its release."""
 
     class State(models.TextChoices):
         PLANNING = "planning"

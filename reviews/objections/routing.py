@@ -20,10 +20,21 @@ def pending_objections(study: Study) -> QuerySet[Objection]:
     return pending.select_related("assignment__item__plan__batch").order_by("pk")
 
 
-def objection_for(user: User, token: str) -> Objection:
+def upheld_against_form(study: Study) -> QuerySet[Objection]:
+    """Since the last amendment."""
+    last = study.amendments.last()
+    return Objection.objects.filter(
+        assignment__reviewer__study=study,
+        outcome=Objection.Outcome.PASSED_ON,
+        ruled_at__gte=last.at if last else study.created_at,
+    )
+
+
+def objection_for(user: User, token: str) -> tuple[Objection, Member]:
+    """With its adjudicator, who must be this user."""
     theirs = Objection.objects.filter(adjudicator__in=access.memberships(user), token=token)
-    if objection := theirs.first():
-        return objection
+    if (objection := theirs.first()) and objection.adjudicator:
+        return objection, objection.adjudicator
     raise NotFound
 
 
@@ -72,7 +83,9 @@ def _is_time(roster: Roster, profile: Profile, objection: Objection) -> bool:
     own = Q(item__case=item.case_id) if shows_a_review else Q(item=item)
     if blind_work(profile.member).filter(own).exists():
         return False
-    return not (_may_be_disputed(roster, item) and roster.eligible(item, THIRD_SLOT) == {profile.pk})
+    return not (
+        _may_be_disputed(roster, item) and roster.eligible(item, THIRD_SLOT) == {profile.pk}
+    )
 
 
 def _may_be_disputed(roster: Roster, item: Item) -> bool:

@@ -1,4 +1,7 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from django.utils import timezone
 
 from annotate.celery import nudge
 from annotate.errors import Refusal
@@ -6,13 +9,14 @@ from cases import access
 from cases.changes import changing, record
 from cases.importing import PersonRow
 from cases.languages import language_name
-from cases.links import may_issue_link
+from cases.links import issue_link, may_issue_link
 from cases.members import Role, add_member
 from cases.models import Member, Study
 from reviews.models import Profile
 from reviews.staffing.slots import search_again
 
 MAX_REVIEWERS = 1_000
+_RETRY = timedelta(minutes=5)
 _REVIEWING = (Role.REVIEWER, Role.ADJUDICATOR)
 
 
@@ -45,10 +49,32 @@ def mail_invitation(member: Member, actor: Member | None) -> None:
     if not (member.email and may_issue_link(actor, member)):
         raise Refusal(f"No link can be mailed to {member.name}.")
     with changing(member.study_id) as study:
-        member.invitation_mail = Member.Mail.DUE
-        member.save(update_fields=["invitation_mail"])
+        member.invitation_mail, member.mail_retry_at = Member.Mail.DUE, None
+        member.save(update_fields=["invitation_mail", "mail_retry_at"])
         record(study, actor, "invitation.mail_asked", member=member.pk)
         nudge("frontend.tasks.send_invitations")
+
+
+def claim_invitations() -> Iterator[tuple[Member, str]]:
+    """Each member to mail, with a link's token. One that is not noted as mailed comes again."""
+    due = Member.objects.filter(invitation_mail=Member.Mail.DUE).exclude(
+        mail_retry_at__gt=timezone.now()
+    )
+    for member in due.select_related("study"):
+        if due.filter(pk=member.pk).update(mail_retry_at=timezone.now() + _RETRY):
+            # A coordinator chose the address, so the link opens no more than one of theirs.
+            others = member.study.members.filter(removed_at=None).exclude(pk=member.pk)
+            try:
+                token = issue_link(member, others.filter(coordinates=True).first())
+            except Refusal:
+                note_mailed(member, accepted=False)
+            else:
+                yield member, token
+
+
+def note_mailed(member: Member, *, accepted: bool) -> None:
+    state = Member.Mail.SENT if accepted else Member.Mail.REFUSED
+    Member.objects.filter(pk=member.pk).update(invitation_mail=state)
 
 
 def _add(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from hashlib import sha256
 from zoneinfo import available_timezones
 
 from django.utils import timezone
@@ -39,7 +40,11 @@ class Background:
 
 def profile_of(reviewer: Member) -> Profile:
     """As it is now. Someone who has been removed has none."""
-    if profile := profiles_of(reviewer.study).filter(pk=reviewer.pk, member__removed_at=None).first():
+    if (
+        profile := profiles_of(reviewer.study)
+        .filter(pk=reviewer.pk, member__removed_at=None)
+        .first()
+    ):
         return profile
     raise NotFound
 
@@ -58,9 +63,16 @@ def has_consented(profile: Profile, protocol: Protocol) -> bool:
     return profile.consent == protocol.panel.consent
 
 
-def give_consent(reviewer: Member, text: str) -> None:
+def consent_digest(protocol: Protocol) -> str:
+    return sha256(protocol.panel.consent.encode()).hexdigest()
+
+
+def give_consent(reviewer: Member, digest: str) -> None:
+    """`digest` is that of the text which they were shown."""
     with changing(reviewer.study_id, *UNLOCKED) as study:
-        if text != Protocol(**study.protocol).panel.consent:
+        protocol = Protocol(**study.protocol)
+        text = protocol.panel.consent
+        if digest != consent_digest(protocol):
             raise Refusal("The consent text has just been changed. Please read it again.")
         profile = profile_of(reviewer)
         if profile.consent != text:

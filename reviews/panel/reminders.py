@@ -1,6 +1,7 @@
 """Who is due a reminder, and of what. One digest covers all of a person's studies."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -37,7 +38,7 @@ class Digest:
     reminders: list[Reminder]
 
 
-def claim_digests() -> list[Digest]:
+def claim_digests() -> Iterator[Digest]:
     """Each is handed out once, so two workers never send the same."""
     now = timezone.now()
     is_due = Q(next_reminder_at=None) | Q(next_reminder_at__lte=now)
@@ -50,7 +51,6 @@ def claim_digests() -> list[Digest]:
     for profile in quiet:
         if profile.takes_work and (address := _address_of(profile.member)):
             by_address[address].append(profile)
-    digests = []
     for address, profiles in by_address.items():
         theirs = Profile.objects.filter(pk__in=[profile.pk for profile in profiles])
         if not theirs.exclude(is_due).exists() and theirs.filter(is_due).update(
@@ -59,8 +59,7 @@ def claim_digests() -> list[Digest]:
             reminders = [_reminder(profile.member) for profile in profiles if _has_work(profile)]
             if reminders:
                 member = profiles[0].member
-                digests.append(Digest(address, member.name, bool(member.user_id), reminders))
-    return digests
+                yield Digest(address, member.name, bool(member.user_id), reminders)
 
 
 def note_sent(digest: Digest) -> None:

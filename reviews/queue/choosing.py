@@ -46,7 +46,10 @@ def next_repeat_at(reviewer: Member, planning: PlanningSection) -> datetime | No
 def drop_what_cannot_come(reviewer: Member, planning: PlanningSection) -> bool:
     """For an idle reviewer: repeats with too few items since their first showing, and checks."""
     unbegun = reviewer.assignments.unbegun()
-    if next_repeat_at(reviewer, planning) or unbegun.filter(item__plan__batch__paused=True).exists():
+    if (
+        next_repeat_at(reviewer, planning)
+        or unbegun.filter(item__plan__batch__paused=True).exists()
+    ):
         return False
     waiting = reviewer.assignments.to_do().filter(state=Assignment.State.WAITING)
     if not (stranded := waiting.filter(slot=None)).exists():

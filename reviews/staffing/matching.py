@@ -44,6 +44,11 @@ def terms(text: str) -> list[str]:
     return list(dict.fromkeys(t.strip() for t in re.split(r"[,;\r\n]", text) if t.strip()))
 
 
+def lines(text: str) -> list[str]:
+    """A list whose entries may hold commas, as "Acme, Inc." does."""
+    return list(dict.fromkeys(t.strip() for t in re.split(r"[;\r\n]", text) if t.strip()))
+
+
 @cache
 def _words(text: str) -> frozenset[str]:
     letters = unicodedata.normalize("NFKD", text.casefold())

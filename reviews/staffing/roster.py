@@ -26,9 +26,7 @@ def first_loads(study: Study) -> Counter[int]:
 
 
 class Roster:
-    def __init__(
-        self, study: Study, items: Collection[Item], only: Profile | None = None
-    ) -> None:
+    def __init__(self, study: Study, items: Collection[Item], only: Profile | None = None) -> None:
         self.study, self.protocol = study, Protocol(**study.protocol)
         self.profiles = {p.member_id: p for p in ([only] if only else profiles_of(study))}
         self.matcher = Matcher([*map(person_of, self.profiles.values())], key.system_ties(study))

@@ -95,7 +95,10 @@ def _search(reviewer: Member, source: _Source) -> Iterator[Slot]:
     slots = source.slots.filter(~Exists(had))
     if not reviewer.adjudicates:
         slots = slots.exclude(slot=THIRD_SLOT)
-    if profile.capacity is not None and first_loads(reviewer.study)[reviewer.pk] >= profile.capacity:
+    if (
+        profile.capacity is not None
+        and first_loads(reviewer.study)[reviewer.pk] >= profile.capacity
+    ):
         slots = slots.filter(slot=THIRD_SLOT)
     # Begun work last; and the rest from the far end of its holder's queue, which is shuffled.
     order = [F("opened_at").asc(nulls_first=True), "-position"]
@@ -142,7 +145,9 @@ def _may_take(roster: Roster, taker: int, slot: Slot, source: _Source) -> bool:
     if not roster.protocol.disputable or taker not in thirds:
         return True
     if not source.urgent:
-        return len(thirds) > 1 or (holder is not None and roster.profiles[holder].member.adjudicates)
+        return len(thirds) > 1 or (
+            holder is not None and roster.profiles[holder].member.adjudicates
+        )
     # The only third expert who is still around leaves it to anyone else who is.
     return any(map(roster.is_active, thirds - {taker})) or not any(
         roster.is_active(other) and roster.has_room(other) for other in eligible - {taker}

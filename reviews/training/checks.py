@@ -27,7 +27,9 @@ def top_up_checks(study: Study, reviewer: Member, protocol: Protocol) -> None:
     if wanted <= 0 or span["low"] is None:
         return
     seen = [(exercise["question"], tuple(exercise["answers"])) for exercise in had]
-    unseen = [exercise for exercise in exercises if (exercise.question, exercise.answers) not in seen]
+    unseen = [
+        exercise for exercise in exercises if (exercise.question, exercise.answers) not in seen
+    ]
     place = study.members.filter(pk__lt=reviewer.pk).count()
     chance = stream(study.seed, "checks", place, len(had))
     for exercise in chance.sample(unseen, min(wanted, len(unseen))):

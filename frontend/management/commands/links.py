@@ -2,8 +2,9 @@ from argparse import ArgumentParser, Namespace
 
 from annotate.data_folder import open_data_folder
 from cases.access import study_named
+from frontend.addresses import last_site
 from frontend.management.base import AnnotateCommand, add_data_option
-from frontend.management.serving import last_site, link_lines
+from frontend.management.serving import link_lines
 
 
 class Command(AnnotateCommand):

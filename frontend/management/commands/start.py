@@ -1,11 +1,12 @@
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
+from adjudication.progress import progress_of
 from annotate.data_folder import prepare_data_folder
-from cases.importing import AnswerFile
+from cases.importing import AnswerFile, read_people
 from cases.models import Study
 from frontend.management.base import add_answer_file_options
 from frontend.management.serving import ServingCommand
-from reviews.batches import stock_of
 from reviews.launch import Team, draft_study, earlier_study, launch
 from reviews.protocol import ProtocolFile, load_protocol, template_names
 
@@ -20,7 +21,16 @@ class Command(ServingCommand):
             metavar="TEMPLATE",
             help=f"{', '.join(template_names())}, or a protocol file (default: pairwise)",
         )
-        parser.add_argument("--reviewers", metavar="N", type=int, help="default: 3")
+        panel = parser.add_mutually_exclusive_group()
+        panel.add_argument("--reviewers", metavar="N", type=int, help="default: 3")
+        panel.add_argument(
+            "--panel", metavar="FILE", type=Path, help="a spreadsheet of the reviewers"
+        )
+        parser.add_argument(
+            "--preview",
+            action="store_true",
+            help="release nothing until the coordinator has seen the plan",
+        )
         parser.add_argument(
             "--blind-coordinator", action="store_true", help="give the key to a separate person"
         )
@@ -29,26 +39,27 @@ class Command(ServingCommand):
     def run(self, options: Namespace) -> None:
         protocol_file = load_protocol(options.form or "pairwise")
         file = self.read_answer_file(options)
+        reviewers = Team.reviewers if options.reviewers is None else options.reviewers
+        people = read_people(options.panel) if options.panel else ()
+        team = Team(reviewers, options.blind_coordinator, people=people)
         listener = self.listen(options)
         prepare_data_folder()
         study = earlier_study(file, protocol_file if options.form else None)
         if study is None:
-            study = self._draft(file, protocol_file, options)
+            study = self._draft(file, protocol_file, team)
         else:
             self.say(f"Resuming {study.slug}.")
-            if options.reviewers is not None or options.blind_coordinator:
+            if options.reviewers is not None or options.panel or options.blind_coordinator:
                 self.tell(
-                    "Ignored --reviewers and --blind-coordinator: its members and its key holder "
-                    "stay as they are. Invite more people on its Panel page."
+                    "Ignored --reviewers, --panel and --blind-coordinator: its members and its key "
+                    "holder stay as they are. Invite more people on its Panel page."
                 )
         if study.state == Study.State.DRAFT:
-            study = launch(study, self.progress("Normalising"))
-        self._describe(study)
+            study = launch(study, self.progress("Normalising"), preview=options.preview)
         self.serve(listener, options.host, study)
 
-    def _draft(self, file: AnswerFile, protocol_file: ProtocolFile, options: Namespace) -> Study:
-        reviewers = Team.reviewers if options.reviewers is None else options.reviewers
-        study = draft_study(file, protocol_file, Team(reviewers, options.blind_coordinator))
+    def _draft(self, file: AnswerFile, protocol_file: ProtocolFile, team: Team) -> Study:
+        study = draft_study(file, protocol_file, team)
         if Study.objects.exclude(pk=study.pk).exists():
             self.tell("No earlier study here has these answers and this form, so this one is new.")
         self.say(
@@ -57,16 +68,20 @@ class Command(ServingCommand):
         )
         return study
 
-    def _describe(self, study: Study) -> None:
+    def describe(self, study: Study) -> None:
         if study.state != Study.State.OPEN:
             self.say(f"The study is {study.state}.")
             return
-        stock = stock_of(study)
+        progress = progress_of(study)
+        stock, pending = progress.stock, sum(batch.cases_pending for batch in progress.batches)
         counts = {
-            "released to reviewers": study.cases.exclude(batched=None).count(),
+            "released to reviewers": sum(batch.cases for batch in progress.batches) - pending,
+            "in a plan that is not yet released": pending,
             "ready for the next batch": len(stock.ready),
             "held for the key holder": stock.held,
             "with too few answers to review": stock.unusable,
         }
         summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
         self.say(f"The study is open. Cases: {summary}.")
+        for blocker in progress.blockers:
+            self.say(f"For the coordinator: {blocker.what} {blocker.remedy}")

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from frontend.pages.reviewing import go_on
+from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import user_of
 from reviews.blinded import blinded_guess, case_image
 from reviews.forms.responses import InvalidResponse

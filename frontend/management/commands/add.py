@@ -1,0 +1,38 @@
+from argparse import ArgumentParser, Namespace
+
+from annotate.data_folder import open_data_folder
+from cases.access import study_named
+from cases.blinding.runs import newest_run, normalise_answers
+from frontend.management.base import AnnotateCommand, add_answer_file_options, add_data_option
+from reviews.additions import add_answers
+from reviews.batches.stock import stock_of
+
+
+class Command(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
+        add_answer_file_options(parser)
+        new = parser.add_argument_group("for the file's new systems")
+        new.add_argument("--guess-option", metavar="TEXT", help="what a right guess is")
+        new.add_argument(
+            "--affiliation",
+            metavar="NAME",
+            action="append",
+            default=[],
+            help="a maker or owner that a reviewer may have a conflict with; can be repeated",
+        )
+        add_data_option(parser)
+
+    def run(self, options: Namespace) -> None:
+        open_data_folder()
+        study, file = study_named(options.study), self.read_answer_file(options)
+        new = add_answers(
+            study, None, file, guess_option=options.guess_option, affiliations=options.affiliation
+        )
+        normalise_answers(newest_run(study), self.progress("Normalising"))
+        self.say(f"Added to {study.slug}: {len(new.cases):,} cases, {len(new.answers):,} answers.")
+        stock = stock_of(study)
+        self.say(
+            f"Cases that the coordinator can now put in a batch: {len(stock.ready):,}."
+            + f" Held for the key holder: {stock.held:,}." * bool(stock.held)
+        )

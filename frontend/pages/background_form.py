@@ -1,0 +1,84 @@
+"""A reviewer's background, as they or the coordinator fill it in."""
+
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.conf import settings
+
+from cases.importing import limits
+from frontend.pages.study_page import PageForm
+from reviews.models import Profile
+from reviews.panel.profiles import Background, asked_for
+from reviews.staffing.matching import lines, terms
+
+_ZONES = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
+_LISTS = ("specialties", "languages")
+
+
+def _ticks(label: str) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        label=label,
+        help_text="The study’s cases ask for these. Tick all that apply.",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+def _line(label: str, help_text: str = "", max_length: int = 200) -> forms.CharField:
+    return forms.CharField(label=label, help_text=help_text, required=False, max_length=max_length)
+
+
+class BackgroundForm(PageForm):
+    profession = _line("Profession", "Such as physician, nurse or pharmacist.")
+    specialties_ticked = _ticks("Specialties")
+    specialties = _line("Specialties", "Separate them with commas.", 1000)
+    years_in_practice = forms.IntegerField(
+        label="Years in practice", required=False, min_value=0, max_value=limits.YEARS
+    )
+    country = _line("Country")
+    languages_ticked = _ticks("Languages to review in")
+    languages = _line("Languages to review in", "Separate them with commas.", 1000)
+    time_zone = forms.ChoiceField(
+        label="Time zone", help_text="The limit on a day’s work follows it.", required=False
+    )
+    conflicts = forms.CharField(
+        label="Conflicts of interest",
+        help_text="Companies, products or institutions, one on each line. Their cases and answers "
+        "go to someone else. A conflict cannot be taken back.",
+        required=False,
+        max_length=5000,
+        widget=forms.Textarea({"rows": 2}),
+    )
+
+    def __init__(self, *args: Any, profile: Profile, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.initial = {**vars(Background.of(profile)), **self.initial}
+        zones = {zone: zone.replace("_", " ") for zone in _ZONES}
+        self.offer("time_zone", {"": f"The study’s ({settings.TIME_ZONE})"} | zones)
+        for name, wanted in zip(_LISTS, asked_for(profile.member.study), strict=True):
+            own = {term.casefold(): term for term in self.initial[name]}
+            if wanted:
+                self.offer(f"{name}_ticked", {term: term for term in wanted})
+                self.initial[f"{name}_ticked"] = [t for t in wanted if own.pop(t.casefold(), None)]
+                self.fields[name].label = f"Other {name}"
+            else:
+                del self.fields[f"{name}_ticked"]
+            self.initial[name] = ", ".join(own.values())
+
+    def background(self) -> Background:
+        given = self.cleaned_data
+        specialties, languages = (
+            terms(",".join([*given.get(f"{name}_ticked", ()), given[name]])) for name in _LISTS
+        )
+        return Background(
+            given["profession"],
+            specialties,
+            given["years_in_practice"],
+            given["country"],
+            languages,
+            given["time_zone"],
+        )
+
+    def new_conflicts(self) -> list[str]:
+        return lines(self.cleaned_data["conflicts"])

@@ -1,0 +1,93 @@
+"""Who is in a study, and inviting more."""
+
+from collections.abc import Sequence
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from cases import access
+from cases.importing import limits, read_people
+from cases.links import LINK_DAYS, issue_link
+from cases.members import Role, roles_of
+from cases.models import Member
+from frontend.addresses import link_address
+from frontend.pages.study_page import PageForm, saved_upload, show, study_page
+from reviews.panel.invitations import invite
+from reviews.staffing.roster import profiles_of
+
+
+@study_page(access.coordinates)
+def panel(request: HttpRequest, member: Member) -> HttpResponse:
+    profiles = {profile.pk: profile for profile in profiles_of(member.study)}
+    people = [
+        {"member": person, "roles": roles_of(person), "profile": profiles.get(person.pk)}
+        for person in member.study.members.select_related("user")
+    ]
+    return show(request, member, "study/panel.html", people=people)
+
+
+class InvitationForm(PageForm):
+    people = forms.CharField(
+        label="Who?",
+        help_text="One person on each line: a name, an email address, or both. You can paste "
+        "recipients from a mail, or cells from a spreadsheet.",
+        required=False,
+        strip=False,
+        max_length=limits.PASTED_CHARACTERS,
+        widget=forms.Textarea({"rows": 5}),
+    )
+    file = forms.FileField(
+        label="Or choose a spreadsheet",
+        help_text="CSV or XLSX, with a column for name or email. It may also have profession, "
+        "specialties, years in practice, country, languages, conflicts, capacity and adjudicates.",
+        required=False,
+    )
+    role = forms.TypedChoiceField(
+        label="Role",
+        coerce=Role,
+        initial=Role.ADJUDICATOR,
+        widget=forms.RadioSelect,
+        choices=[
+            (Role.ADJUDICATOR, "Reviewer who may also settle disputes"),
+            (Role.REVIEWER, "Reviewer"),
+            (Role.OBSERVER, "Observer, who reads reports"),
+            (Role.COORDINATOR, "Coordinator"),
+        ],
+    )
+
+    def clean(self) -> None:
+        given = [self.cleaned_data.get("people", "").strip(), self.cleaned_data.get("file")]
+        if not self.errors and sum(map(bool, given)) != 1:
+            raise forms.ValidationError("Either type the people or choose a spreadsheet.")
+
+
+@study_page(access.coordinates)
+def invite_page(request: HttpRequest, member: Member) -> HttpResponse:
+    form = InvitationForm.of(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            if form.cleaned_data["file"]:
+                with saved_upload(form.cleaned_data["file"]) as path:
+                    people = read_people(path)
+            else:
+                people = read_people(form.cleaned_data["people"])
+            by_mail = settings.MAIL_IS_ON and "by_mail" in request.POST
+            invited = invite(
+                member.study, member, people, form.cleaned_data["role"], by_mail=by_mail
+            )
+            return show_links(request, member, invited, by_mail=by_mail)
+    return show(request, member, "study/invite.html", form=form, mail=settings.MAIL_IS_ON)
+
+
+def show_links(
+    request: HttpRequest, member: Member, people: Sequence[Member], *, by_mail: bool = False
+) -> HttpResponse:
+    site = request.build_absolute_uri("/")
+    links = [
+        (person, link_address(issue_link(person, member), site))
+        for person in people
+        if not (by_mail and person.email)
+    ]
+    context = {"mailed": len(people) - len(links), "is_local": not settings.PUBLIC_URL}
+    return show(request, member, "study/links.html", links=links, days=LINK_DAYS, **context)

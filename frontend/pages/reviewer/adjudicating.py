@@ -1,0 +1,83 @@
+"""An adjudicator's two pages: the second stage of a dispute, and the ruling on an objection."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from adjudication.rulings import appeal_for, may_rule, rule
+from adjudication.second_stage import decide, hearing_for, may_decide
+from frontend.pages.reviewer.controls import controls_of, panes_of
+from frontend.pages.reviewer.queue import go_on
+from frontend.pages.study_page import PageForm, reason_field, user_of
+from reviews.blinded import blinded_item, case_image
+from reviews.forms.responses import InvalidResponse
+from reviews.objections.routing import objection_for
+from reviews.queue.opening import assignment_for
+
+_MOVED_ON = "That was already settled, or had gone to someone else."
+
+
+def decide_page(request: HttpRequest, token: str) -> HttpResponse:
+    assignment = assignment_for(user_of(request), token)
+    response, reason = dict(request.POST.lists()), request.POST.get("reason", "")
+    problems: dict[str, str] = {}
+    if request.method == "POST":
+        try:
+            if decide(assignment, None if "unanswerable" in response else response, reason):
+                messages.success(request, "Decision saved.")
+            else:
+                messages.info(request, _MOVED_ON)
+        except InvalidResponse as invalid:
+            problems = invalid.problems
+    if not may_decide(assignment):
+        return go_on(assignment.reviewer)
+    hearing = hearing_for(assignment)
+    context = {
+        "comparison": hearing.reviews,
+        "controls": controls_of(hearing.to_decide, response, problems),
+        "problems": problems,
+        "reason": reason,
+    }
+    return render(request, "review/decide.html", context | panes_of(blinded_item(assignment)))
+
+
+class RulingForm(PageForm):
+    outcome = forms.ChoiceField(
+        label="What should happen?",
+        widget=forms.RadioSelect,
+        error_messages={"required": "Choose one."},
+    )
+    reference = forms.CharField(
+        label="The reference answer",
+        help_text="Change it only if you chose to correct it.",
+        required=False,
+        widget=forms.Textarea({"rows": 5}),
+    )
+    reason = reason_field("Why?", "The reviewer reads this, without your name.")
+
+
+def rule_page(request: HttpRequest, token: str) -> HttpResponse:
+    objection, adjudicator = objection_for(user_of(request), token)
+    if not may_rule(objection):
+        return go_on(adjudicator)
+    appeal = appeal_for(objection)
+    form = RulingForm.of(request, initial={"reference": appeal.reference})
+    form.offer("outcome", {outcome.value: outcome.label for outcome in appeal.outcomes})
+    if appeal.reference is None:
+        del form.fields["reference"]
+    if form.is_valid():
+        with form.showing_refusals():
+            if rule(objection, adjudicator, **form.cleaned_data):
+                messages.success(request, "Ruling saved.")
+            else:
+                messages.info(request, _MOVED_ON)
+            return go_on(adjudicator)
+    context = {"form": form, "appeal": appeal}
+    return render(request, "review/rule.html", context | panes_of(appeal.item))
+
+
+def image(request: HttpRequest, token: str, number: int) -> HttpResponse:
+    objection, _ = objection_for(user_of(request), token)
+    found = case_image(objection.assignment, number)
+    return HttpResponse(found.content, content_type=found.media_type)

@@ -1,0 +1,54 @@
+"""A reviewer's consent and profile, on one page."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from cases import access, normalise
+from cases.models import Member
+from frontend.pages.background_form import BackgroundForm
+from frontend.pages.reviewer.queue import go_on
+from frontend.pages.study_page import study_page
+from reviews.blinded import study_card
+from reviews.panel.profiles import (
+    consent_digest,
+    give_consent,
+    has_consented,
+    profile_of,
+    set_background,
+)
+from reviews.protocol import Protocol
+
+
+class JoiningForm(BackgroundForm):
+    # Its value is the digest of the text that was shown, which may since have been amended.
+    accepted = forms.CharField(
+        label="Consent", error_messages={"required": "Tick the box if you agree to take part."}
+    )
+
+
+@study_page(access.reviews)
+def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
+    profile, protocol = profile_of(reviewer), Protocol(**reviewer.study.protocol)
+    joining = not has_consented(profile, protocol)
+    form = (JoiningForm if joining else BackgroundForm).of(request, profile=profile)
+    if form.is_valid():
+        with form.showing_refusals():
+            set_background(reviewer, reviewer, form.background(), form.new_conflicts())
+            if joining:
+                give_consent(reviewer, form.cleaned_data["accepted"])
+            elif "accepted" not in request.POST:  # That would be a second click.
+                messages.success(request, "Your profile is saved.")
+                return redirect("home")
+            return go_on(reviewer)
+    context = {
+        "card": study_card(reviewer.study),
+        "form": form,
+        "joining": joining,
+        "again": joining and bool(profile.consent),
+        "consent_html": normalise.render(protocol.panel.consent),
+        "digest": consent_digest(protocol),
+        "declared": profile.conflicts,
+    }
+    return render(request, "review/profile.html", context)

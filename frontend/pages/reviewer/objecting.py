@@ -1,0 +1,83 @@
+"""A reviewer's own reviews, and objecting to an item or asking to correct a review."""
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from annotate.errors import NotFound, Refusal
+from cases import access
+from cases.models import Member
+from frontend.pages.reviewer.controls import controls_of, panes_of
+from frontend.pages.study_page import PageForm, reason_field, study_page, user_of
+from reviews.blinded import blinded_item, past_reviews, study_card
+from reviews.fatigue import zone_of
+from reviews.forms.responses import InvalidResponse, fields_of
+from reviews.objections.raising import (
+    ask_to_correct,
+    grounds_open_to,
+    may_correct,
+    may_object,
+    raise_objection,
+)
+from reviews.panel.profiles import profile_of
+from reviews.queue.opening import assignment_for, is_in_hand
+
+_SENT = "Sent to an adjudicator. You will be told the outcome."
+
+
+@study_page(access.reviews)
+def own_reviews(request: HttpRequest, reviewer: Member) -> HttpResponse:
+    page = Paginator(past_reviews(reviewer), 50).get_page(request.GET.get("page"))
+    context = {"card": study_card(reviewer.study), "page": page, "state": reviewer.study.state}
+    with timezone.override(zone_of(profile_of(reviewer))):
+        return render(request, "review/own_reviews.html", context)
+
+
+class ObjectionForm(PageForm):
+    about = forms.ChoiceField(
+        label="What do you object to?",
+        widget=forms.RadioSelect,
+        error_messages={"required": "Choose one."},
+    )
+    reason = reason_field("What is wrong?", "An adjudicator reads this, without your name.")
+
+
+def object_page(request: HttpRequest, token: str) -> HttpResponse:
+    assignment = assignment_for(user_of(request), token)
+    if not may_object(assignment):
+        raise NotFound
+    in_hand, slug = is_in_hand(assignment), assignment.reviewer.study.slug
+    form = ObjectionForm.of(request)
+    form.offer("about", {about.value: about.label for about in grounds_open_to(assignment)})
+    if form.is_valid():
+        with form.showing_refusals():
+            raise_objection(assignment, **form.cleaned_data)
+            messages.success(request, _SENT)
+            return redirect("own_reviews" if assignment.submitted_at else "next", slug)
+    # An item whose time has run out is not shown, or it could be read off the clock.
+    shown = panes_of(blinded_item(assignment)) if in_hand or assignment.submitted_at else {}
+    context = {"form": form, "card": study_card(assignment.reviewer.study)}
+    return render(request, "review/object.html", context | shown)
+
+
+def correct(request: HttpRequest, token: str) -> HttpResponse:
+    assignment = assignment_for(user_of(request), token)
+    if not may_correct(assignment):
+        raise Refusal("This review can no longer be corrected.")
+    response, reason = dict(request.POST.lists()), request.POST.get("reason", "")
+    problems: dict[str, str] = {}
+    if request.method == "POST":
+        try:
+            ask_to_correct(assignment, response, reason)
+            messages.success(request, _SENT)
+            return redirect("own_reviews", assignment.reviewer.study.slug)
+        except InvalidResponse as invalid:
+            problems = invalid.problems
+        except Refusal as refusal:
+            problems = {"reason": str(refusal)}
+    item = blinded_item(assignment)
+    shown = panes_of(item, controls_of(fields_of(item.form), response, problems))
+    return render(request, "review/correct.html", {"problems": problems, "reason": reason} | shown)

@@ -1,0 +1,56 @@
+"""Leading a reviewer to their next page, or saying why there is none."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from cases import access
+from cases.models import Member
+from frontend.pages.reviewer.controls import panes_of
+from frontend.pages.study_page import study_page, user_of
+from reviews.blinded import blinded_notice, own_progress, study_card
+from reviews.fatigue import Break, zone_of
+from reviews.notices import mark_read, notice_for
+from reviews.panel.profiles import profile_of
+from reviews.queue import steps
+from reviews.queue.next_step import next_step
+
+_ROUTES: dict[type[steps.ToOpen], str] = {
+    steps.ToRead: "notice",
+    steps.ToReview: "review",
+    steps.ToDecide: "decide",
+    steps.ToRule: "rule",
+    steps.ToGuess: "guess",
+}
+
+
+@study_page(access.reviews)
+def next_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
+    step = next_step(reviewer, volunteering=request.method == "POST")
+    if page := _page_of(reviewer, step):
+        return page
+    context = {"card": study_card(reviewer.study), "own": own_progress(reviewer), "step": step}
+    template = "review/break.html" if isinstance(step, Break) else "review/idle.html"
+    with timezone.override(zone_of(profile_of(reviewer))):
+        return render(request, template, context)
+
+
+def go_on(reviewer: Member) -> HttpResponse:
+    return _page_of(reviewer, next_step(reviewer)) or redirect("next", reviewer.study.slug)
+
+
+def _page_of(reviewer: Member, step: steps.Step) -> HttpResponse | None:
+    if isinstance(step, steps.ToConsent):
+        return redirect("profile", reviewer.study.slug)
+    return redirect(_ROUTES[type(step)], step.token) if isinstance(step, steps.ToOpen) else None
+
+
+def notice(request: HttpRequest, token: str) -> HttpResponse:
+    found = notice_for(user_of(request), token)
+    if request.method == "POST":
+        mark_read(found)
+        return go_on(found.member)
+    blinded = blinded_notice(found)
+    context = {"notice": blinded, "card": blinded.study}
+    shown = panes_of(blinded.practice) if blinded.practice else {}
+    return render(request, "review/notice.html", context | shown)
