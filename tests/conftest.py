@@ -10,6 +10,10 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_addoption(parser):
+    parser.addoption("--histories", type=int, default=20, help="for the stateful test of a panel")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data sets and statistical oracles beside the checkout."""

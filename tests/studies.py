@@ -1,7 +1,9 @@
 """Studies for tests, made by the functions that the product itself uses."""
 
+import tomllib
 from random import Random
 
+import tomli_w
 from django.conf import settings
 from django.test import Client
 
@@ -14,6 +16,7 @@ from cases.links import issue_link, use_link
 from cases.members import Role
 from cases.models.sealed import Source
 from cases.protocol import SystemFacts
+from reviews.amendments import amend, protocol_text
 from reviews.launch import Team, draft_study, launch
 from reviews.models import Assignment, Notice
 from reviews.notices import mark_read
@@ -57,6 +60,10 @@ def answer_file(cases=6, systems=SYSTEMS[:2], texts=None, images=(), fields=None
         tuple(systems),
         (),
     )
+
+
+def known_as(*guess_options):
+    return {name: {"guess_option": o} for name, o in zip(SYSTEMS, guess_options, strict=False)}
 
 
 def protocol_file(template="pairwise", systems=None, **sections):
@@ -155,6 +162,21 @@ def click(option):
 def at_random(seed=0):
     chance = Random(seed)
     return lambda assignment: {"pair-preference": [chance.choice(["a", "b", "tie"])]}
+
+
+def vote(assignment, target):
+    """Prefer `answer_1` or `answer_2`, whichever side it is on, or give a tie."""
+    sides = {"answer_1": "ab"[assignment.swapped], "answer_2": "ba"[assignment.swapped]}
+    return {"pair-preference": [sides.get(target, target)]}
+
+
+def amend_with(study, reason="A change of plan.", **sections):
+    study.refresh_from_db()
+    document = tomllib.loads(protocol_text(study))
+    for name, values in sections.items():
+        document[name] |= values
+    amend(study, None, tomli_w.dumps(document), reason)
+    study.refresh_from_db()
 
 
 def work(reviewer, respond, limit=100_000):

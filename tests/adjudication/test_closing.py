@@ -10,7 +10,8 @@ from adjudication.snapshot.build import take_snapshot
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
 from reviews.launch import Team
-from reviews.queue import Idle, next_step
+from reviews.queue.next_step import next_step
+from reviews.queue.steps import Idle, Wait
 from tests.studies import (
     SYSTEMS,
     answer_file,
@@ -37,7 +38,7 @@ def test_locking_early_takes_a_reason_and_stops_all_reviewing():
     lock_study(study, coordinator(study), "Funding ended.")
     with pytest.raises(Refusal, match="locked"):
         complete_review(in_hand, {"pair-preference": ["a"]})
-    assert next_step(in_hand.reviewer) == Idle.CLOSED
+    assert next_step(in_hand.reviewer) == Wait(Idle.CLOSED)
     assert take_snapshot(study, None).study.early_lock_reason == "Funding ended."
 
 

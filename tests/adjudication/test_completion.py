@@ -1,6 +1,6 @@
 import pytest
 
-from adjudication import completion
+from adjudication import settling
 from adjudication.completion import complete_review
 from adjudication.models import Dispute, Verdict
 from annotate.audit.models import AuditEntry
@@ -51,7 +51,9 @@ def test_every_item_ends_with_a_verdict_and_only_differences_reach_a_third_exper
         if values[0] == values[1]:
             assert (len(values), verdict.value, verdict.method) == (2, values[0], "agreement")
         else:
-            assert (len(values), verdict.value, verdict.method) == (3, values[2], "adjudication")
+            method = "majority" if values[2] in values[:2] else "adjudication"
+            assert (len(values), item.dispute.disagreement, verdict.method) == (3, True, method)
+            assert verdict.value == values[2] or method == "adjudication"
             assert item.dispute.settled_at
 
 
@@ -87,7 +89,7 @@ def test_a_review_and_its_consequences_are_stored_together_or_not_at_all(monkeyp
     one, other = filter(None, map(take_next, reviewers(study)))
     complete_review(one, {"pair-preference": ["a"]})
     with monkeypatch.context() as patch:
-        patch.setattr(completion, "fill_slot", lambda *_: 1 / 0)
+        patch.setattr(settling, "fill", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             complete_review(other, {"pair-preference": ["a"]})
     assert (Review.objects.count(), Dispute.objects.count(), Verdict.objects.count()) == (1, 0, 0)

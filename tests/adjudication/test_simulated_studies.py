@@ -12,7 +12,8 @@ from cases.blinding.decisions import release_answer
 from cases.importing import read_answers
 from cases.members import Role, add_member
 from cases.models import Answer
-from reviews.batches import create_batch, stock_of
+from reviews.batches.creation import create_batch
+from reviews.batches.stock import stock_of
 from reviews.launch import Team
 from tests.studies import SYSTEMS, answer_file, close, key_holder, open_study, sweep
 

@@ -7,6 +7,7 @@ import pytest
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
+from django.utils import timezone
 from PIL import Image, PngImagePlugin
 
 from adjudication.closing import lock_study, unblind_study
@@ -18,11 +19,15 @@ from cases.members import Role, add_member
 from cases.models import Answer, Study
 from cases.models.sealed import Source, System
 from frontend.downloads import DOWNLOADS
-from frontend.pages import reviewing
+from frontend.pages.reviewer import item
 from reviews.guesses import call_for_guesses, submit_guess
 from reviews.launch import Team
-from reviews.models import Assignment
-from reviews.queue import ToGuess, next_step
+from reviews.models import Assignment, Objection, Plan
+from reviews.objections.raising import raise_objection
+from reviews.objections.routing import take_up_objection
+from reviews.panel.profiles import Background, set_background
+from reviews.queue.next_step import next_step
+from reviews.queue.steps import ToGuess
 from tests.studies import (
     ADVICE,
     SYSTEMS,
@@ -31,6 +36,7 @@ from tests.studies import (
     coordinator,
     finish,
     key_holder,
+    known_as,
     open_study,
     reviewers,
     sign_in,
@@ -117,7 +123,7 @@ def study(tmp_path):
         seed=SEED,
         planning={"repeat_share": 0.3, "repeat_distance": 1},
         guess={"when": "end", "answers": 1},
-        guess_options=dict(zip(SYSTEMS, ["A clinician", "An AI", "An AI"], strict=True)),
+        systems=known_as("A clinician", "An AI", "An AI"),
     )
     add_member(study, "Observer", Role.OBSERVER)
     add_rule(key_holder(study), "kindly")
@@ -130,6 +136,11 @@ def study(tmp_path):
     work(me, lambda _: {"pair-preference": ["a"]}, limit=3)
     take_next(me)
     call_for_guesses(coordinator(study))
+    set_background(others[0], others[0], Background(), [f"Shares in {SYSTEMS[2]}"])
+    foreign = others[1].assignments.counted().exclude(item__assignments__reviewer=me).first()
+    raise_objection(foreign, "item", "It makes no sense.")
+    take_up_objection(study, Objection.objects.get(), me)
+    me.notices.create(title="Read this", read_at=timezone.now())
     for other in others:
         submit_guess(other.guesses.first(), {"option": ["unknown"], "cue": ["CUE-CANARY"]})
     return study
@@ -155,13 +166,15 @@ def test_no_route_leaks_to_any_role(study, state, caplog):
         unblind_study(key_holder(study), signed_in_freshly=True)
     own = [me.assignments.filter(state=s).first() for s in ("open", "submitted", "waiting")]
     work_in_hand = [*own, me.guesses.first(), other.assignments.first(), other.guesses.first()]
+    work_in_hand += [me.rulings.get(), me.notices.get()]
     values = {
         "slug": [study.slug, "no-such-study"],
         "token": [*(work.token for work in work_in_hand), issue_link(reviewers(study)[3])],
         "number": [1, 2],
-        "member_id": [key_holder(study).pk, 0],
+        "member_id": [key_holder(study).pk, other.pk, 0],
         "answer_id": [Answer.objects.filter(state="held").first().pk, 0],
         "rule_id": [study.blinding_rules.get().pk],
+        "plan_id": [Plan.objects.last().pk],
         "extension": [*DOWNLOADS, "exe"],
     }
     targets = [address for route in routes() for address in addresses(route, values)]
@@ -180,6 +193,7 @@ def test_no_route_leaks_to_any_role(study, state, caplog):
     # The walk did reach the pages that matter, and the canaries are there to be found.
     for canary in (NAMES, ORIGINALS, CASE_IDS, BIG_IDS):
         assert re.search(canary, seen["key holder"])
+    assert ("It makes no sense." in seen["reviewer"]) == (state == "open")
     assert bool(re.search(ANSWER_TEXTS, seen["reviewer"])) == (state == "open")
     assert ("image/png" in seen["reviewer"]) == (state == "open")
     assert bool(re.search(CODES, seen["coordinator"])) == (state == "locked")
@@ -210,7 +224,7 @@ def test_missing_and_forbidden_look_the_same(study):
 def test_a_crash_shows_nothing_and_logs_nothing_of_the_key(study, monkeypatch, caplog):
     client = sign_in(me := reviewers(study)[0])
     client.raise_request_exception = False
-    monkeypatch.setattr(reviewing, "own_progress", lambda _: 1 / 0)
+    monkeypatch.setattr(item, "own_progress", lambda _: 1 / 0)
     response = client.get(f"/review/{me.assignments.get(state='open').token}/")
     assert (response.status_code, "Something went wrong" in response.text) == (500, True)
     assert "ZeroDivisionError" in caplog.text
@@ -242,9 +256,10 @@ def transcript(study, others_click):
     client, pages = sign_in(me), []
     page = client.get(f"/studies/{study.slug}/next/", follow=True)
     while (address := page.request["PATH_INFO"]).startswith("/review/"):
-        purpose = Assignment.objects.get(token=address.split("/")[2]).purpose
-        pages.append((purpose, without_tokens(page.text)))
-        page = client.post(address, {"pair-preference": "tie"}, follow=True)
+        if not address.endswith("/decide/"):
+            purpose = Assignment.objects.get(token=address.split("/")[2]).purpose
+            pages.append((purpose, without_tokens(page.text).replace("Decision", "Review")))
+        page = client.post(address, {"pair-preference": "tie", "reason": "Alike."}, follow=True)
     return [*pages, ("home", client.get("/").text.replace(study.slug, ""))]
 
 
@@ -259,9 +274,19 @@ def test_pages_depend_neither_on_the_key_nor_on_what_others_said():
     assert pages == transcript(differing, "both_bad")  # Here, each of the reviews opens a dispute.
 
 
-def test_repeats_and_third_opinions_look_like_any_other_page():
-    study = open_study(answer_file(12), planning={"repeat_share": 0.5, "repeat_distance": 1})
+def test_repeats_checks_and_third_opinions_look_like_any_other_page():
+    check = {"use": "check", "answers": [f"{advice} for 9 days." for advice in ADVICE[:2]]}
+    check |= {"question": "What helps with complaint 99?", "expected": {"preference": "tie"}}
+    study = open_study(
+        answer_file(12),
+        planning={"repeat_share": 0.5, "repeat_distance": 1},
+        training={"exercises": [check]},
+    )
     frames = {}
     for purpose, page in transcript(study, "a")[1:-1]:
         frames.setdefault(re.sub(f"{ANSWER_TEXTS}|\\d+", "", page), set()).add(purpose)
-    assert list(frames.values()) == [{"first", "repeat", "adjudication"}]
+    import difflib
+
+    k = list(frames)
+    print("".join(difflib.unified_diff(k[0].splitlines(1), k[-1].splitlines(1))))
+    assert list(frames.values()) == [{"first", "repeat", "training", "adjudication"}]

@@ -5,12 +5,13 @@ from adjudication.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from cases.models.sealed import Source
-from reviews.batches import create_batch
+from reviews.batches.creation import create_batch
 from reviews.blinded import blinded_guess
 from reviews.forms.responses import InvalidResponse
 from reviews.guesses import call_for_guesses, submit_guess
 from reviews.models import Guess
-from reviews.queue import Idle, ToGuess, next_step
+from reviews.queue.next_step import next_step
+from reviews.queue.steps import Idle, ToGuess
 from tests.studies import (
     SYSTEMS,
     answer_file,
@@ -18,6 +19,7 @@ from tests.studies import (
     close,
     coordinator,
     finish,
+    known_as,
     open_study,
     reviewers,
     sweep,
@@ -33,12 +35,12 @@ UNKNOWN = {"option": ["unknown"]}
 def test_guesses_wait_for_the_last_rating_of_the_last_batch():
     study = open_study(answer_file(12), planning={"batch_cases": 6}, guess=AT_THE_END)
     reviewer = reviewers(study)[0]
-    work(reviewer, click("tie"))
-    assert next_step(reviewer) == Idle.MORE_TO_COME
+    finish(study, click("tie"))
+    assert next_step(reviewer).why == Idle.MORE_TO_COME
     create_batch(study, None, 6)
     sweep("reviews")
     work(reviewer, click("tie"))
-    assert next_step(reviewer) == Idle.GUESS_TO_COME  # A third opinion may yet come.
+    assert next_step(reviewer).why == Idle.COLLEAGUES  # A third opinion may yet come.
     assert not Guess.objects.exists()
 
     for other in reviewers(study)[1:]:
@@ -48,7 +50,7 @@ def test_guesses_wait_for_the_last_rating_of_the_last_batch():
     while isinstance(step := next_step(reviewer), ToGuess):
         asked.append(Guess.objects.get(token=step.token))
         submit_guess(asked[-1], UNKNOWN)
-    assert step == Idle.DONE
+    assert step.why == Idle.DONE
     assert len({guess.answer.case for guess in asked}) == len(asked) == 3
     seen = {text for a in reviewer.assignments.all() for text in (a.text_1, a.text_2)}
     assert {guess.text for guess in asked} <= seen
@@ -74,9 +76,9 @@ def test_along_the_way_a_guess_follows_the_stored_rating():
 
 
 def test_one_possible_source_is_not_worth_a_guess():
-    study = open_study(guess=AT_THE_END, guess_options=dict.fromkeys(SYSTEMS, "An AI"))
+    study = open_study(guess=AT_THE_END, systems=known_as("An AI", "An AI"))
     finish(study, click("tie"))
-    assert next_step(reviewers(study)[0]) == Idle.DONE
+    assert next_step(reviewers(study)[0]).why == Idle.DONE
 
 
 def test_a_guess_needs_an_option_and_a_confidence_and_the_first_stands():
@@ -98,8 +100,8 @@ def test_a_guess_needs_an_option_and_a_confidence_and_the_first_stands():
 
 
 def test_reviewers_who_always_know_the_declared_source_put_the_blinding_in_doubt():
-    kinds = dict(zip(SYSTEMS, ["A clinician", "An AI", "An AI"], strict=True))
-    study = open_study(answer_file(12, SYSTEMS), guess={"when": "end"}, guess_options=kinds)
+    kinds = known_as("A clinician", "An AI", "An AI")
+    study = open_study(answer_file(12, SYSTEMS), guess={"when": "end"}, systems=kinds)
     finish(study, click("tie"))
     for guess in Guess.objects.all():
         assert blinded_guess(guess).options == ["A clinician", "An AI"]

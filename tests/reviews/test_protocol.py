@@ -15,6 +15,12 @@ name = "safe"
 label = "Is it safe?"
 type = "yes_no"
 """
+EXERCISE = """
+[[training.exercises]]
+use = "test"
+question = "Why?"
+answers = ["Because."]
+expected = """
 
 
 def load(tmp_path, text, encoding="utf-8"):
@@ -50,6 +56,13 @@ def test_a_file_saved_by_notepad_is_read(tmp_path):
         (SMALLEST.replace("yes_no", "text"), "not free text"),
         (SMALLEST + "required = false", "cannot be optional"),
         (SMALLEST + SMALLEST[SMALLEST.index("[[") :], "two questions are named 'safe'"),
+        (SMALLEST + "gap = 2", "no two points that are this gap apart"),
+        (SMALLEST + 'settle = "mean"', "has no mean"),
+        (SMALLEST + "[planning]\nreviews_per_item = 6", "reviews_per_item: .* less than or"),
+        (SMALLEST + "[planning]\ndouble_share = 0.2", "needs reviews_per_item = 1"),
+        (SMALLEST + '[planning]\npairs = "baseline"', "needs a pairwise form"),
+        (SMALLEST + EXERCISE + "{ sane = 'yes' }", r"exercises\[1\]: .* no question 'sane'"),
+        (SMALLEST + EXERCISE + "{ safe = 'maybe' }", r"'safe' is rated \['no', 'yes'\]"),
         (SMALLEST + "key = ", "is not TOML.*end of document"),
     ],
 )
@@ -63,9 +76,12 @@ def test_an_unknown_template_lists_the_known_ones():
         load_protocol("rubrik")
 
 
-def test_guess_options_name_systems_so_they_stay_out_of_the_protocol(tmp_path):
-    file = load(tmp_path, SMALLEST + '[guess_options]\n"gpt-4" = "An AI"\nSmith = "A clinician"')
+def test_what_is_said_of_systems_stays_out_of_the_protocol(tmp_path):
+    systems = '[systems."gpt-4"]\nguess_option = "An AI"\n[systems.Smith]\nguess_option = "A GP"'
+    file = load(tmp_path, SMALLEST + systems)
     assert "Smith" not in file.protocol.model_dump_json()
-    assert file.right_guesses(["Smith", "gpt-4"]) == {"Smith": "A clinician", "gpt-4": "An AI"}
-    with pytest.raises(Refusal, match="lacks: Jones"):
-        file.right_guesses(["Smith", "Jones"])
+    assert file.facts_of(["Smith", "gpt-4"])["Smith"].guess_option == "A GP"
+    with pytest.raises(Refusal, match="no guess_option for Jones"):
+        file.facts_of(["Smith", "gpt-4", "Jones"])
+    with pytest.raises(Refusal, match="names gpt-4, but the file's systems are: Smith"):
+        file.facts_of(["Smith"])

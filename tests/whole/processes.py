@@ -46,7 +46,7 @@ class Server:
     output: list[str]
 
     def links(self, role):
-        return [line.split()[1] for line in self.output if line.startswith(role)]
+        return [line.split()[-1] for line in self.output if line.startswith(role)]
 
     @property
     def site(self):

@@ -49,7 +49,15 @@ class Person:
     def do_all_work(self, fill_in):
         self.page.goto(f"{self.home}studies/study-1/next/")
         done = 0
+        if "/profile/" in self.page.url:
+            self.page.get_by_label("I agree").check()
+            self.press("Begin")
         while "/review/" in self.page.url:
+            if "/decide/" in self.page.url:
+                self.choose("What harm", "Severe")
+                self.page.get_by_label("Why?").fill("It misses a warning sign.")
+                self.press("Submit decision")
+                continue
             fill_in(self)
             self.press("Submit review")
             done += 1
@@ -78,8 +86,9 @@ def run_study(browser, server, fill_in):
     coordinator = Person(browser, server.links("coordinator")[0])
     coordinator.press("Open the study")
     coordinator.press("Panel")
-    coordinator.page.get_by_label("Name").fill("Dr Okafor")
-    coordinator.press("Make the invitation")
+    coordinator.press("Invite people")
+    coordinator.page.get_by_label("Who?").fill("Dr Okafor")
+    coordinator.press("Make links")
     links = [*server.links("reviewer"), coordinator.page.locator(".link").inner_text()]
     panel = [Person(browser, link) for link in links]
 
@@ -91,11 +100,14 @@ def run_study(browser, server, fill_in):
     coordinator.press("Progress")
     coordinator.press("New batch")
     coordinator.page.get_by_label("Deadline").fill("2099-01-31")
-    coordinator.press("Create and assign")
+    coordinator.press("See the plan")
+    expect(coordinator.page.get_by_role("button", name="Release to reviewers")).to_be_visible()
+    coordinator.press("Release to reviewers")
     expect(coordinator.page.get_by_role("row", name="Batch 2")).to_contain_text("0 of")
     everyone_works()
 
-    coordinator.press("Progress")
+    for name in ("Quality", "Dr Okafor", "Protocol", "Progress"):
+        coordinator.press(name)
     assert "Every item has its verdict" in coordinator.text
     assert "8 made, 0 to come" in coordinator.text
     coordinator.press("Lock the study")

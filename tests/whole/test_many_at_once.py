@@ -40,10 +40,10 @@ def double_click_through(visitor, chance):
     address, page = visitor.next_item()
     with ThreadPoolExecutor(2) as clicks:
         while "/review/" in address:
-            choice = {"pair-preference": chance.choice(["a", "b", "tie"])}
+            choice = {"pair-preference": chance.choice(["a", "b", "tie"]), "reason": "By lot."}
             both = [clicks.submit(visitor.post, address, page, **choice) for _ in range(2)]
+            done += "/decide/" not in address
             address, page = [click.result() for click in both][-1]
-            done += 1
     return done
 
 
@@ -79,4 +79,5 @@ def test_twenty_reviewers_who_double_click_leave_exactly_two_first_reviews(
         differ = len({row["value"] for row in opinions if row["purpose"] == "first"}) > 1
         assert Counter(row["purpose"] for row in opinions) == Counter(first=2, adjudication=differ)
         assert len({row["reviewer"] for row in opinions}) == len(opinions)
-        assert opinions[0]["verdict_method"] == ("adjudication" if differ else "agreement")
+        methods = {1: "agreement", 2: "majority", 3: "adjudication"}
+        assert opinions[0]["verdict_method"] == methods[len({row["value"] for row in opinions})]

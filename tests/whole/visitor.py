@@ -20,4 +20,7 @@ class Visitor:
         return self.get(address, urlencode({"csrfmiddlewaretoken": token, **fields}).encode())
 
     def next_item(self, study="study-1"):
-        return self.get(f"{self.home}studies/{study}/next/")
+        address, page = self.get(f"{self.home}studies/{study}/next/")
+        if consent := re.search(r'name="accepted" value="(\w+)"', page):
+            return self.post(address, page, accepted=consent[1])
+        return address, page

@@ -11,7 +11,8 @@ from cases.blinding import decisions, runs
 from cases.blinding.comparison import mark_changes
 from cases.blinding.inspection import check_blinding, side_by_side
 from cases.models import Answer, BlindedText
-from reviews.batches import create_batch, stock_of
+from reviews.batches.creation import create_batch
+from reviews.batches.stock import stock_of
 from reviews.blinded import blinded_item
 from reviews.launch import Team
 from reviews.models import Item

@@ -22,7 +22,7 @@ def is_signed_in(client):
 
 
 def invite(client, study, name, role="reviewer"):
-    page = client.post(f"/studies/{study.slug}/panel/", {"name": name, "role": role}).text
+    page = client.post(f"/studies/{study.slug}/panel/invite/", {"people": name, "role": role}).text
     link = re.search(r"http://testserver(/sign-in/[\w-]+/)", page)
     return link[1] if link else page
 

@@ -1,11 +1,11 @@
 import pytest
 
-from reviews.forms.responses import InvalidResponse, read_response
+from reviews.forms.responses import InvalidResponse, fields_of, read_response
 from reviews.protocol import load_protocol
 from tests.studies import FINE_RUBRIC
 
 PAIRWISE, RUBRIC, COMBINED = (
-    load_protocol(name).protocol.form for name in ("pairwise", "rubric", "combined")
+    fields_of(load_protocol(name).protocol.form) for name in ("pairwise", "rubric", "combined")
 )
 
 

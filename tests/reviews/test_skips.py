@@ -3,18 +3,18 @@ import pytest
 from adjudication.completion import complete_review
 from adjudication.progress import progress_of
 from adjudication.snapshot.build import take_snapshot
-from cases.members import Role, add_member
 from reviews.launch import Team
-from reviews.models import Review
-from reviews.submission import Outcome, hand_back_as_recognised
+from reviews.models import Assignment, Review
+from reviews.skips import skip
+from reviews.submission import Outcome
 from tests.studies import (
     SYSTEMS,
     answer_file,
     click,
     finish,
+    join,
     open_study,
     reviewers,
-    sweep,
     take_next,
 )
 
@@ -26,8 +26,8 @@ def test_a_recognised_item_goes_to_someone_else_and_a_late_review_counts_nowhere
         answer_file(12), team=Team(4), planning={"repeat_share": 1, "repeat_distance": 1}
     )
     handed = take_next(reviewers(study)[0])
-    assert hand_back_as_recognised(handed)
-    assert hand_back_as_recognised(handed)  # a double click
+    assert skip(handed, "recognised")
+    assert skip(handed, "recognised")  # a double click
     assert complete_review(handed, {"pair-preference": ["a"]}) is Outcome.NOT_COUNTED
     finish(study, click("tie"))
 
@@ -35,17 +35,17 @@ def test_a_recognised_item_goes_to_someone_else_and_a_late_review_counts_nowhere
     assert firsts.count() == 2
     assert {first.swapped for first in firsts} == {True, False}
     assert handed.reviewer not in [first.reviewer for first in firsts]
-    assert handed.repeat.opened_at is None
+    assert not Assignment.objects.filter(repeat_of=handed).exists()
     assert Review.objects.filter(assignment=handed).count() == 1
     snapshot = take_snapshot(study, None)
     assert {rating.value for rating in snapshot.ratings} == {"tie"}
-    assert (snapshot.study.sources_recognised, snapshot.disputes) == (1, ())
+    assert (snapshot.study.skips, snapshot.disputes) == ({"recognised": 1}, ())
 
 
 def test_a_recognised_answer_is_not_shown_to_that_reviewer_again():
     study = open_study(answer_file(2, SYSTEMS), team=Team(4), guess={"when": "end"})
     handed = take_next(reviewer := reviewers(study)[0])
-    hand_back_as_recognised(handed)
+    skip(handed, "recognised")
     finish(study, click("a"))
     shown = reviewer.assignments.exclude(opened_at=None).filter(item__case=handed.item.case)
     assert list(shown) == [handed]  # Of three answers, every pair holds one of those two.
@@ -55,7 +55,7 @@ def test_a_recognised_answer_is_not_shown_to_that_reviewer_again():
 def test_a_submitted_review_cannot_be_handed_back():
     assignment = take_next(reviewers(open_study())[0])
     complete_review(assignment, {"pair-preference": ["a"]})
-    assert not hand_back_as_recognised(assignment)
+    assert not skip(assignment, "recognised")
     assert assignment.state == "submitted"
 
 
@@ -63,14 +63,23 @@ def test_a_submitted_review_cannot_be_handed_back():
 def test_an_item_with_nobody_left_is_shown_and_goes_to_the_next_to_join(handing_back):
     study = open_study(answer_file(1))
     for reviewer in [r for r in reviewers(study) if r.assignments.exists()][:handing_back]:
-        hand_back_as_recognised(take_next(reviewer))
+        skip(take_next(reviewer), "recognised")
     finish(study, click("a"))
     progress = progress_of(study)
-    assert (progress.unstaffed_items, progress.settled) == (1, 0)
+    assert ([b.remedy[:6] for b in progress.blockers], progress.settled) == (["Invite"], 0)
 
     for name in ("Late 1", "Late 2"):
-        add_member(study, name, Role.ADJUDICATOR)
-    sweep("reviews", "adjudication")
+        join(study, name)
     finish(study, click("a"))
     progress = progress_of(study)
-    assert (progress.unstaffed_items, progress.settled, progress.disputes) == (0, 1, 1)
+    assert (progress.blockers, progress.settled, progress.disputes) == ([], 1, 1)
+
+
+@pytest.mark.parametrize(("reason", "kept"), [("specialty", 0), ("conflict", 0), ("faulty", 1)])
+def test_a_skip_covers_the_whole_case_unless_only_the_item_is_faulty(reason, kept):
+    study = open_study(answer_file(1, SYSTEMS))
+    reviewer = reviewers(study)[0]
+    join(study, "Spare")
+    assert skip(take_next(reviewer), reason)
+    assert reviewer.assignments.filter(state="waiting").count() == kept
+    assert Assignment.objects.exclude(state="withdrawn").count() == 6

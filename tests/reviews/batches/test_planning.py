@@ -5,15 +5,19 @@ from django.db import IntegrityError, transaction
 
 from annotate.errors import NotFound, Refusal
 from cases.models import Study
-from reviews import release
-from reviews.batches import create_batch, stock_of
+from reviews.batches import planning
+from reviews.batches.creation import create_batch
+from reviews.batches.stock import stock_of
 from reviews.launch import Team, draft_study, earlier_study, launch
-from reviews.models import Assignment, Batch, Item
-from reviews.queue import Idle, next_step
+from reviews.models import Assignment, Item, Plan
+from reviews.queue.next_step import next_step
+from reviews.queue.steps import Idle, Wait
 from tests.studies import (
     SYSTEMS,
     answer_file,
+    consent,
     coordinator,
+    known_as,
     open_study,
     protocol_file,
     reviewers,
@@ -48,8 +52,7 @@ def test_a_study_is_resumed_only_with_the_same_protocol_and_guess_options():
     assert earlier_study(file) == earlier_study(file, protocol_file()) == study
     assert earlier_study(answer_file(5)) is None
     assert earlier_study(file, protocol_file("rubric")) is None
-    hidden = dict(zip(SYSTEMS, "xyz", strict=True))
-    assert earlier_study(file, protocol_file(guess_options=hidden)) is None
+    assert earlier_study(file, protocol_file(systems=known_as("x", "y"))) is None
 
 
 def test_batches_take_each_case_once_and_go_to_the_chosen_reviewers():
@@ -58,14 +61,14 @@ def test_batches_take_each_case_once_and_go_to_the_chosen_reviewers():
     batch = create_batch(study, coordinator(study), 4, reviewers=chosen, deadline=date.max)
     sweep("reviews")
     assert Item.objects.values("case").distinct().count() == Item.objects.count() == 10
-    assert {a.reviewer_id for a in Assignment.objects.filter(item__batch=batch)} == chosen
+    assert {a.reviewer_id for a in Assignment.objects.filter(item__plan__batch=batch)} == chosen
     assert stock_of(study).to_come == 0
 
 
 @pytest.mark.parametrize(
     ("request_", "message"),
     [
-        ({"cases": 5}, "cannot hold 5 cases: 4 are ready"),
+        ({"cases": 5}, "cannot take 5 cases: 4 are ready"),
         ({"cases": 1, "reviewers": []}, "Choose at least 2 more"),
         ({"cases": 1, "deadline": date(2001, 1, 1)}, "in the past"),
         ({"cases": 1, "number": 1}, "Batch 1 has already been made"),
@@ -97,23 +100,25 @@ def test_a_plan_cut_short_is_hidden_and_the_sweep_completes_it(monkeypatch):
     file, repeats = answer_file(8, SYSTEMS), {"repeat_share": 0.2}
     expected = whole_plan(open_study(file, planning=repeats))
     study = launch(draft_study(file, protocol_file(planning=repeats), Team(), seed="test"))
-    insert = release._insert
+    insert = planning._insert
 
     def die_among_the_assignments(batch, rows):
+        rows = list(rows)
         insert(batch, rows if isinstance(rows[0], Item) else rows[:20])
         if isinstance(rows[0], Assignment):
             raise SystemExit
 
     with monkeypatch.context() as patch:
-        patch.setattr(release, "_insert", die_among_the_assignments)
+        patch.setattr(planning, "_insert", die_among_the_assignments)
         with pytest.raises(SystemExit):
             sweep("reviews")
     assert len(whole_plan(study)) == 20
-    assert [next_step(reviewer) for reviewer in reviewers(study)] == [Idle.PREPARING] * 3
+    consent(*reviewers(study))
+    assert [next_step(reviewer) for reviewer in reviewers(study)] == [Wait(Idle.PREPARING)] * 3
 
     sweep("reviews")
     assert whole_plan(study) == expected
-    Batch.objects.update(released_at=None)  # as a second worker would have found it
+    Plan.objects.update(state="planning")  # as a second worker would have found it
     sweep("reviews")
     assert whole_plan(study) == expected
 
@@ -133,9 +138,9 @@ def test_the_database_itself_refuses_an_extra_opinion():
     spare = study.members.filter(reviews=True).exclude(assignments__item=first.item).get()
     for reviewer, purpose, slot in [
         (spare, "first", first.slot),
-        (spare, "first", 4),
+        (spare, "first", 6),
         (spare, "first", None),
-        (first.reviewer, "adjudication", 3),
+        (first.reviewer, "adjudication", 6),
     ]:
         with pytest.raises(IntegrityError), transaction.atomic():
             first.item.assignments.create(reviewer=reviewer, purpose=purpose, slot=slot, position=1)

@@ -1,0 +1,325 @@
+"""A panel that does anything, in any order, against the promises of docs/architecture.md.
+
+The expectations come from what the test itself did, and from the rows, never from the product's
+own rules of staffing.
+"""
+
+from collections import Counter
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+from django.db import transaction
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
+
+from adjudication.completion import complete_review
+from adjudication.models import Verdict
+from adjudication.progress import progress_of
+from adjudication.report import compute_report
+from adjudication.rulings import appeal_for
+from adjudication.rulings import rule as give_ruling
+from adjudication.second_stage import decide
+from adjudication.snapshot.build import take_snapshot
+from annotate.errors import NotFound, Refusal
+from cases.blinding.runs import newest_run, normalise_answers
+from cases.importing import PersonRow
+from cases.members import Role
+from reviews.additions import add_answers
+from reviews.batches.creation import add_to_batch, create_batch
+from reviews.batches.steering import pause_batch, reassign_batch
+from reviews.batches.stock import stock_of
+from reviews.models import Assignment, Item, Notice, Objection, Rating, Review
+from reviews.notices import mark_read
+from reviews.objections.raising import ask_to_correct, raise_objection
+from reviews.panel.invitations import invite
+from reviews.panel.standing import pause_reviewer, remove_member, set_duties
+from reviews.queue.next_step import next_step
+from reviews.queue.steps import ToConsent, ToDecide, ToRead, ToReview, ToRule, Wait
+from reviews.skips import skip
+from reviews.submission import Outcome
+from tests.studies import (
+    SYSTEMS,
+    amend_with,
+    answer_file,
+    consent,
+    join,
+    open_study,
+    sweep,
+    systems_shown,
+    team_of,
+    vote,
+)
+
+HEART = {0: {"required_specialty": "Cardiology"}}
+CARDIOLOGIST = {"specialties": ("Cardiology",)}
+PANEL = (
+    {"name": "Ana", **CARDIOLOGIST},
+    {"name": "Ben", **CARDIOLOGIST, "conflicts": (SYSTEMS[2],)},
+    {"name": "Cy", **CARDIOLOGIST},
+    {"name": "Di"},
+)
+someone = st.integers(0, 7)
+votes = st.sampled_from(["answer_1", "answer_2", "tie"])
+
+
+class Panel(RuleBasedStateMachine):
+    """No task runs unless `the_sweep_runs`: every message is lost."""
+
+    def __init__(self):
+        super().__init__()
+        self.transaction = transaction.atomic()
+        self.transaction.__enter__()
+        self.travel = time_machine.travel(datetime(2030, 3, 4, tzinfo=UTC), tick=False)
+        self.clock = self.travel.start()
+        self.pages = []  # every assignment that has been opened
+        self.acknowledged = {}
+        self.saw_reviews = set()
+        self.cases, self.systems = 2, 2
+
+    def teardown(self):
+        try:
+            if hasattr(self, "study"):
+                self.finishes_or_names_what_blocks_it()
+        finally:
+            self.travel.stop()
+            transaction.set_rollback(True)
+            self.transaction.__exit__(None, None, None)
+
+    @initialize(reviews=st.sampled_from([2, 2, 1, 3]), seed=st.integers(0, 99))
+    def launch(self, reviews, seed):
+        self.study = open_study(
+            answer_file(self.cases, fields=HEART),
+            team=team_of(*PANEL),
+            seed=str(seed),
+            consenting=False,
+            planning={"reviews_per_item": reviews, "repeat_share": 0.3, "repeat_distance": 1},
+            breaks={"item_minutes": 30},
+        )
+
+    def member(self, number):
+        panel = list(self.study.members.filter(reviews=True))
+        return panel[number % len(panel)]
+
+    def come(self, member):
+        """To the next page, as the browser would."""
+        if member.removed_at:
+            with pytest.raises(NotFound):
+                next_step(member)
+            return None
+        step = next_step(member)
+        if isinstance(step, ToConsent):
+            consent(member)
+            step = next_step(member)
+        if isinstance(step, ToReview):
+            self.pages.append(page := Assignment.objects.get(token=step.token))
+            self.may_be_shown(member, page)
+        return step
+
+    def may_be_shown(self, member, page):
+        assert member.name != "Ben" or SYSTEMS[2] not in systems_shown(page)
+        assert member.profile.specialties or page.item.case.label != "CASE-CANARY-0"
+        seen = (member.pk, page.item.case_id) in self.saw_reviews
+        assert not seen or page.purpose == "adjudication"
+
+    def see_reviews(self, member, item):
+        blind = member.assignments.filter(item__case=item.case_id, state__in=["waiting", "open"])
+        assert not blind.released().exists()
+        self.saw_reviews.add((member.pk, item.case_id))
+
+    def submit(self, page, choice):
+        outcome = complete_review(page, vote(page, choice))
+        if outcome in (Outcome.STORED, Outcome.NOT_COUNTED):
+            self.acknowledged.setdefault(page.pk, choice)
+
+    def act(self, member, choice, outcome=-1):
+        """False if there is nothing to do."""
+        match self.come(member):
+            case ToReview():
+                self.submit(self.pages[-1], choice)
+            case ToDecide(token):
+                page = Assignment.objects.get(token=token)
+                self.see_reviews(member, page.item)
+                assert decide(page, vote(page, choice), "Having read them.")
+            case ToRule(token):
+                objection = Objection.objects.get(token=token)
+                assert member != objection.assignment.reviewer
+                if objection.about == "correction":
+                    self.see_reviews(member, objection.assignment.item)
+                outcomes = appeal_for(objection).outcomes
+                assert give_ruling(objection, member, outcomes[outcome % len(outcomes)], "So.")
+            case ToRead(token):
+                mark_read(Notice.objects.get(token=token))
+            case step:
+                assert step is None or isinstance(step, Wait)
+                return False
+        return True
+
+    @rule(who=someone, choices=st.lists(votes, min_size=1, max_size=4), outcome=st.integers(0, 2))
+    def works(self, who, choices, outcome):
+        for choice in choices:
+            self.act(self.member(who), choice, outcome)
+
+    @rule(choices=st.lists(votes, min_size=4, max_size=4), outcome=st.integers(0, 2))
+    def several_work(self, choices, outcome):
+        for who, choice in enumerate(choices):
+            self.act(self.member(who), choice, outcome)
+
+    @rule(who=someone)
+    def opens_an_item_and_goes_away(self, who):
+        self.come(self.member(who))
+
+    @rule(back=st.integers(1, 6), choice=votes)
+    def submits_an_old_page_twice(self, back, choice):
+        for page in self.pages[-back:][:1] * 2:
+            with suppress(NotFound):
+                self.submit(Assignment.objects.get(pk=page.pk), choice)
+
+    @rule(who=someone, reason=st.sampled_from(Assignment.Skip.values))
+    def skips(self, who, reason):
+        if isinstance(self.come(self.member(who)), ToReview):
+            assert skip(self.pages[-1], reason, "It is cut off.")
+
+    @rule(back=st.integers(1, 6), correction=st.none() | votes)
+    def objects(self, back, correction):
+        for page in self.pages[-back:][:1]:
+            page = Assignment.objects.get(pk=page.pk)
+            with suppress(Refusal):
+                if correction:
+                    ask_to_correct(page, vote(page, correction), "A slip.")
+                else:
+                    raise_objection(page, "item", "It is cut off.")
+
+    @rule(role=st.sampled_from([Role.REVIEWER, Role.ADJUDICATOR]))
+    def joins(self, role):
+        invite(self.study, None, [PersonRow(f"Late {self.study.members.count()}")], role)
+
+    @rule(who=someone)
+    def leaves(self, who):
+        remove_member(self.member(who), None)
+
+    @rule(who=someone, paused=st.booleans(), capacity=st.none() | st.integers(0, 3))
+    def is_given_other_duties(self, who, paused, capacity):
+        with suppress(NotFound):
+            pause_reviewer(member := self.member(who), None, paused=paused)
+            set_duties(member, None, capacity=capacity, adjudicates=capacity != 0)
+
+    @rule(hours=st.sampled_from([1, 49]))
+    def time_passes(self, hours):
+        self.clock.shift(timedelta(hours=hours))
+
+    @rule(reviews=st.integers(1, 3))
+    def the_protocol_is_amended(self, reviews):
+        question = {"name": "preference", "type": "preference", "key": True}
+        label = f"Which is better? ({self.study.amendments.count()})"
+        form = {"questions": [question | {"label": label}]}
+        amend_with(self.study, form=form, planning={"reviews_per_item": reviews})
+
+    @rule(new_system=st.booleans(), to_first_batch=st.booleans())
+    def answers_are_added(self, new_system, to_first_batch):
+        cases, systems = min(self.cases + 1, 4), 3 if new_system else self.systems
+        with suppress(Refusal):  # while a plan waits, or if the panel has become too small
+            add_answers(self.study, None, answer_file(cases, SYSTEMS[:systems], fields=HEART))
+            self.cases, self.systems = cases, systems
+            normalise_answers(newest_run(self.study))
+            ready = len(stock_of(self.study).ready)
+            if to_first_batch:
+                add_to_batch(self.study.batches.first(), None, ready)
+            else:
+                create_batch(self.study, None, ready)
+
+    @rule(paused=st.booleans(), without=st.none() | someone)
+    def a_batch_is_steered(self, paused, without):
+        pause_batch(batch := self.study.batches.last(), None, paused=paused)
+        if without is not None:
+            others = self.study.members.exclude(pk=self.member(without).pk)
+            with suppress(Refusal):
+                reassign_batch(batch, None, [member.pk for member in others])
+
+    @rule()
+    def the_sweep_runs(self):
+        sweep("reviews")
+
+    @invariant()
+    def each_acknowledged_review_is_stored_once_and_points_at_its_answer(self):
+        firsts = Rating.objects.filter(review__revision=1, question="preference")
+        assert dict(firsts.values_list("review__assignment", "value")) == self.acknowledged
+        assert Review.objects.filter(revision=1).count() == len(self.acknowledged)
+
+    @invariant()
+    def each_item_has_exactly_its_planned_reviews_and_a_verdict_only_from_them(self):
+        items = Item.objects.filter(plan__state="released", voided="")
+        for item in items.prefetch_related("assignments", "vacancies", "verdicts"):
+            live = [a for a in item.assignments.all() if a.state != "withdrawn" and a.slot]
+            slots = sorted(each.slot for each in [*live, *item.vacancies.all()])
+            assert slots in ([*range(1, item.reviews + 1)], [*range(1, item.reviews + 1), 6])
+            assert len({a.reviewer_id for a in live}) == len(live)
+            assert len({a.form_id for a in item.assignments.all() if a.opened_at}) <= 1
+            is_whole = len(live) == len(slots) and all(a.state == "submitted" for a in live)
+            assert len(item.verdicts.all()) == is_whole
+
+    def everyone_finishes(self):
+        for _ in range(2):  # The second time, whoever has not come counts as absent.
+            while True:
+                sweep("reviews")
+                panel = self.study.members.filter(reviews=True, removed_at=None)
+                if not sum([self.act(member, "tie") for member in panel]):
+                    break
+            if not progress_of(self.study).unfinished:
+                return
+            self.clock.shift(timedelta(hours=49))
+
+    def finishes_or_names_what_blocks_it(self):
+        """And doing what the blockers say does finish it."""
+        for _ in range(12):
+            self.everyone_finishes()
+            progress = progress_of(self.study)
+            if not progress.unfinished:
+                break
+            assert progress.blockers, progress.unfinished
+            for blocker in progress.blockers:
+                self.remedy(blocker)
+        assert not progress.unfinished, progress.blockers
+        self.each_item_has_exactly_its_planned_reviews_and_a_verdict_only_from_them()
+        self.each_acknowledged_review_is_stored_once_and_points_at_its_answer()
+        self.verdicts_follow_the_latest_revisions()
+        assert compute_report(take_snapshot(self.study, None))
+
+    def remedy(self, blocker):
+        if blocker.page == "batch":
+            pause_batch(self.study.batches.get(number=blocker.batch), None, paused=False)
+            return
+        if blocker.page == "new_batch":
+            with suppress(Refusal):  # It says how many more reviewers are needed.
+                create_batch(self.study, None, len(stock_of(self.study).ready))
+                return
+        if "paused" in blocker.what:
+            for member in self.study.members.filter(profile__paused=True):
+                remove_member(member, None)
+        join(self.study, f"Relief {self.study.members.count()}", **CARDIOLOGIST)
+
+    def verdicts_follow_the_latest_revisions(self):
+        for verdict in Verdict.objects.filter(item__voided="").exclude(method="adjudication"):
+            opinions = verdict.item.assignments.filter(state="submitted").exclude(slot=None)
+            latest = [each.reviews.latest("revision").ratings.get().value for each in opinions]
+            assert 2 * Counter(latest)[verdict.value] > len(latest) or verdict.method == "agreement"
+            assert verdict.value in latest
+
+
+@pytest.mark.django_db
+def test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_not(request):
+    """For a longer search: pytest tests/reviews/test_promises.py --histories 500"""
+    search = settings(
+        max_examples=request.config.getoption("histories"),
+        stateful_step_count=30,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(Panel, settings=search)
