@@ -101,7 +101,8 @@ else:
             "CONN_MAX_AGE": None,
             "OPTIONS": {
                 # FULL puts a review on disk before the reply; IMMEDIATE makes writers queue.
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
+                "PRAGMA cache_size=-32000",
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 20,
             },

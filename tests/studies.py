@@ -27,7 +27,7 @@ from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToDecide, ToRead, ToReview
 
 SYSTEMS = ("ZEBRA-CANARY-7", "OKAPI-CANARY-3", "TAPIR-CANARY-9")
-ADVICE = ("Rest and drink water", "See a doctor this week", "Try a warm compress")
+ADVICE = ("Rest and drink water", "See a doctor this week", "Try a warm compress", "Keep it raised")
 NO_BREAKS = {"items_a_sitting": 100_000, "items_a_day": 100_000}
 FINE_RUBRIC = {
     "a-accuracy": ["4"],

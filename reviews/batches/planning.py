@@ -2,17 +2,19 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Iterator
+from itertools import islice, starmap
+from typing import cast
 
 from django.db.models import Model, QuerySet
 
 from cases import key
 from cases.changes import changing
 from cases.models import Answer, Case, Study
+from reviews.batches.bulk import Row, insert_new
 from reviews.batches.release import publish
 from reviews.models import Assignment, Bar, Item, Plan, Vacancy
+from reviews.models.assignments import new_token
 from reviews.planning import plan as planner
 from reviews.planning.items import PlannedAnswer, PlannedCase
 from reviews.planning.staffing import Panelist
@@ -21,11 +23,10 @@ from reviews.staffing.matching import Matcher, Person
 from reviews.staffing.needs import facts_of
 from reviews.staffing.slots import search_again
 
-_ROWS_AT_ONCE = 500
-# SQLite has one writer and no queue: those who wait try again now and then, and must find it free.
-_PAUSE_SECONDS = 0.015
-
-M = TypeVar("M", bound=Model)
+_APART_FROM = 2_000  # answers
+_ROWS_AT_ONCE = 4_000
+# SQLite has one writer and no queue: those who wait try again every 0.1 s, and must find it free.
+_PAUSE_SECONDS = 0.12
 
 
 class _Overtaken(Exception):
@@ -55,8 +56,10 @@ def make_and_store(plan_id: int) -> None:
 
 
 def _make(plan: Plan) -> planner.Plan:
+    from joblib import Parallel, delayed  # Not at the top: it would slow every start.
+
     study, protocol = plan.batch.study, Protocol(**plan.inputs["protocol"])
-    return planner.make_plan(
+    job = delayed(planner.make_plan)(
         _cases(plan, protocol),
         [Panelist(**panelist) for panelist in plan.inputs["panel"]],
         protocol.planning,
@@ -68,6 +71,9 @@ def _make(plan: Plan) -> planner.Plan:
         ),
         f"{study.seed}/plan {plan.number}",
     )
+    # In a thread of the server, a long computation would slow every page.
+    [made] = Parallel(2 if plan.answers.count() >= _APART_FROM else 1)([job])
+    return cast(planner.Plan, made)
 
 
 def _cases(plan: Plan, protocol: Protocol) -> list[PlannedCase]:
@@ -108,57 +114,46 @@ def _cases(plan: Plan, protocol: Protocol) -> list[PlannedCase]:
 def _store(plan: Plan, made: planner.Plan) -> None:
     _insert(
         plan,
+        Item,
+        "plan number case reviews answer_1 answer_2",
         (
-            Item(
-                plan_id=plan.pk,
-                number=index,
-                case_id=item.case,
-                answer_1_id=item.answers[0].answer,
-                answer_2_id=item.answers[1].answer if len(item.answers) == 2 else None,
-                reviews=item.reviews,
-            )
+            (plan.pk, index, item.case, item.reviews, *[a.answer for a in item.answers], None)[:6]
             for index, item in enumerate(made.items)
         ),
     )
-    items = dict(plan.items.values_list("number", "pk"))
+    items, batch = dict(plan.items.values_list("number", "pk")), plan.batch.number
     _insert(
         plan,
+        Assignment,
+        "item reviewer purpose slot swapped position token",
         (
-            Assignment(
-                item_id=items[seat.item],
-                reviewer_id=seat.member,
-                purpose=Assignment.Purpose.FIRST,
-                slot=seat.slot,
-                swapped=seat.swapped,
-                position=plan.batch.number + position,
-            )
-            for seat, position in made.firsts
+            (items[s.item], s.member, "first", s.slot, s.swapped, batch + position, new_token())
+            for s, position in made.firsts
         ),
     )
     stored = Assignment.objects.filter(item__plan=plan).firsts()
     firsts = {(i, slot): pk for i, slot, pk in stored.values_list("item__number", "slot", "pk")}
-    _insert(
-        plan,
-        (
-            Assignment(
-                item_id=items[seat.item],
-                reviewer_id=seat.member,
-                purpose=Assignment.Purpose.REPEAT,
-                repeat_of_id=firsts[seat.item, seat.slot],
-                swapped=len(made.items[seat.item].answers) == 2 and not seat.swapped,
-                position=plan.batch.number + position,
-            )
-            for seat, position in made.repeats
-        ),
-    )
-    _insert(
-        plan,
-        (Vacancy(item_id=items[s.item], slot=s.slot, swapped=s.swapped) for s in made.vacant),
-    )
+
+    def repeat(seat: planner.Seat, position: float) -> Row:
+        first = firsts[seat.item, seat.slot]
+        swapped = len(made.items[seat.item].answers) == 2 and not seat.swapped
+        return (
+            items[seat.item],
+            seat.member,
+            "repeat",
+            first,
+            swapped,
+            batch + position,
+            new_token(),
+        )
+
+    names = "item reviewer purpose repeat_of swapped position token"
+    _insert(plan, Assignment, names, starmap(repeat, made.repeats))
+    vacant = ((items[seat.item], seat.slot, seat.swapped) for seat in made.vacant)
+    _insert(plan, Vacancy, "item slot swapped", vacant)
 
 
-def _insert(plan: Plan, rows: Iterable[M]) -> None:
-    rows = iter(rows)
+def _insert(plan: Plan, model: type[Model], names: str, rows: Iterator[Row]) -> None:
     while True:
         try:
             lot = list(islice(rows, _ROWS_AT_ONCE))
@@ -169,6 +164,6 @@ def _insert(plan: Plan, rows: Iterable[M]) -> None:
         with changing(plan.batch.study_id):
             if not plans_to_make().filter(pk=plan.pk).exists():
                 raise _Overtaken
-            type(lot[0])._default_manager.bulk_create(lot, ignore_conflicts=True)
+            insert_new(model, names.split(), lot)
         if len(lot) == _ROWS_AT_ONCE:
             time.sleep(_PAUSE_SECONDS)

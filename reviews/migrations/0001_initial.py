@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
                 ('place_in_sitting', models.PositiveIntegerField(default=0)),
                 ('sitting_seconds', models.FloatField(default=0)),
                 ('repeat_of', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='repeat', to='reviews.assignment')),
-                ('reviewer', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='assignments', to='cases.member')),
+                ('reviewer', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.RESTRICT, related_name='assignments', to='cases.member')),
                 ('text_1', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.blindedtext')),
                 ('text_2', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.blindedtext')),
             ],
@@ -273,7 +273,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='assignment',
-            index=models.Index(fields=['reviewer', 'submitted_at'], name='reviews_ass_reviewe_ca878a_idx'),
+            index=models.Index(condition=models.Q(('submitted_at__isnull', False)), fields=['reviewer', 'submitted_at'], name='submissions'),
         ),
         migrations.AddConstraint(
             model_name='assignment',

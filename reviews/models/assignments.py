@@ -61,7 +61,9 @@ class Assignment(models.Model):
         FAULTY = "faulty", "The item is faulty"
 
     item = models.ForeignKey(Item, models.CASCADE, null=True, related_name="assignments")
-    reviewer = models.ForeignKey(Member, models.RESTRICT, related_name="assignments")
+    reviewer = models.ForeignKey(
+        Member, models.RESTRICT, related_name="assignments", db_index=False
+    )
     purpose = models.CharField(max_length=12, choices=Purpose)
     slot = models.PositiveSmallIntegerField(null=True)  # Repeats and training fill none.
     repeat_of = models.OneToOneField("self", models.CASCADE, null=True, related_name="repeat")
@@ -97,7 +99,11 @@ class Assignment(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["reviewer", "state", "position"]),
-            models.Index(fields=["reviewer", "submitted_at"]),
+            models.Index(
+                fields=["reviewer", "submitted_at"],
+                condition=Q(submitted_at__isnull=False),
+                name="submissions",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -56,7 +56,7 @@ def roster_for(study: Study, objections: list[Objection]) -> Roster:
 
 
 def objection_to_rule(study: Study, profile: Profile) -> Objection | None:
-    if not profile.member.adjudicates:
+    if not (profile.member.adjudicates and pending_objections(study).exists()):
         return None
     stale = timezone.now() - Protocol(**study.protocol).absence
     free = (

@@ -9,24 +9,28 @@ from cases.models import Member
 from reviews.fatigue import last_submission
 from reviews.models import Assignment
 from reviews.planning.settings import PlanningSection
+from reviews.protocol import Protocol
 from reviews.staffing.slots import cancel
 from reviews.training.checks import checks_of
 
 
-def next_waiting(reviewer: Member, planning: PlanningSection) -> Assignment | None:
+def next_waiting(reviewer: Member, protocol: Protocol) -> Assignment | None:
     """A repeat waits for its distance, in items and in hours, while later items go ahead."""
+    planning = protocol.planning
     long_enough = timezone.now() - timedelta(hours=planning.repeat_hours)
     ripe = _far_enough(reviewer, planning) & Q(repeat_of__submitted_at__lte=long_enough)
     waiting = _running(reviewer).filter(Q(repeat_of=None) | ripe, state=Assignment.State.WAITING)
-    related = ("item__plan__batch", "item__case", "item__answer_1", "item__answer_2")
+    related = ("item__answer_1", "item__answer_2")
     ordinary = waiting.select_related(*related).order_by("position").first()
-    if ordinary is None:
-        return None  # A check item alone would stand out.
+    if ordinary is None or not protocol.training.of_use("check"):
+        return ordinary  # A check item alone would stand out.
     checks = checks_of(reviewer.assignments.filter(state=Assignment.State.WAITING))
     return checks.filter(position__lte=ordinary.position).order_by("position").first() or ordinary
 
 
 def next_to_decide(reviewer: Member) -> Assignment | None:
+    if not reviewer.assignments.filter(state=Assignment.State.DECIDING).exists():
+        return None
     deciding = _running(reviewer).filter(state=Assignment.State.DECIDING)
     still_blind = blind_work(reviewer).filter(item__case=OuterRef("item__case"))
     return deciding.filter(~Exists(still_blind)).order_by("position").first()

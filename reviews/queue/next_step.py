@@ -40,7 +40,7 @@ def next_step(reviewer: Member, *, volunteering: bool = False) -> Step:
         if take_over(profile.member, volunteering=volunteering):
             continue
         with changing(reviewer.study_id):
-            if next_waiting(reviewer, protocol.planning) or drop_what_cannot_come(
+            if next_waiting(reviewer, protocol) or drop_what_cannot_come(
                 reviewer, protocol.planning
             ):
                 continue
@@ -86,7 +86,7 @@ def _new_work(study: Study, profile: Profile, protocol: Protocol) -> Step | None
     if objection := objection_to_rule(study, profile):
         return rest or ToRule(take_up_objection(study, objection, reviewer))
     top_up_checks(study, reviewer, protocol)
-    while assignment := next_waiting(reviewer, protocol.planning):
+    while assignment := next_waiting(reviewer, protocol):
         if rest or take_up(study, profile, assignment):
             return rest or ToReview(assignment.token)
     return None

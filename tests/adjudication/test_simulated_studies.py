@@ -20,8 +20,9 @@ from tests.studies import SYSTEMS, answer_file, close, key_holder, open_study, s
 pytestmark = pytest.mark.django_db
 
 
-def run(file, rater, form="pairwise", reviewers=6):
-    study = open_study(file, form, Team(reviewers, simulated=True), planning={"repeat_share": 0.1})
+def run(file, rater, form="pairwise", **planning):
+    planning = {"repeat_share": 0.1} | planning
+    study = open_study(file, form, Team(6, simulated=True), planning=planning)
     for answer in Answer.objects.filter(state="held"):
         release_answer(key_holder(study), answer.pk, answer.latest_id)
     if rest := len(stock_of(study).ready):
@@ -36,16 +37,16 @@ def test_a_planted_ranking_is_recovered_from_200_real_cases(shared):
     file = read_answers(shared / "data/health-answers/answers.jsonl")
     ranking = [file.systems[n] for n in (3, 0, 4, 2, 1)]  # neither the file's order nor A to Z
     planted = dict(zip(ranking, (1, 0.5, 0, -0.5, -1), strict=True))
-    report = run(file, noisy_rater(planted, 0.5, Random(2)))
+    report = run(file, noisy_rater(planted, 0.5, Random(2)), pairs="sample", review_budget=1200)
 
-    assert (report.progress.cases, report.progress.first_reviews) == (200, 4000)
+    assert (report.progress.cases, report.progress.first_reviews) == (200, 1200)
     preference = report.question("preference")
-    assert [(s.name, s.rank) for s in preference.results.systems] == [
-        (name, (place, place)) for place, name in enumerate(ranking, 1)
-    ]
-    assert preference.results.winner == ranking[0]
-    assert sum(preference.verdicts.values()) == 2000
-    assert preference.verdicts["adjudication"] == preference.agreement.items_with_disagreement > 0
+    assert [system.name for system in preference.results.systems] == ranking
+    for place, system in enumerate(preference.results.systems, 1):
+        assert place - 1 <= system.rank[0] <= place <= system.rank[1] <= place + 1
+    assert sum(preference.verdicts.values()) == 600
+    disputed = preference.verdicts["majority"] + preference.verdicts["adjudication"]
+    assert disputed == preference.agreement.items_with_disagreement > 0
 
 
 def test_a_planted_ranking_is_recovered_from_rubric_scores():

@@ -285,8 +285,4 @@ def test_repeats_checks_and_third_opinions_look_like_any_other_page():
     frames = {}
     for purpose, page in transcript(study, "a")[1:-1]:
         frames.setdefault(re.sub(f"{ANSWER_TEXTS}|\\d+", "", page), set()).add(purpose)
-    import difflib
-
-    k = list(frames)
-    print("".join(difflib.unified_diff(k[0].splitlines(1), k[-1].splitlines(1))))
     assert list(frames.values()) == [{"first", "repeat", "training", "adjudication"}]

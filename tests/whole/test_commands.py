@@ -50,6 +50,22 @@ def test_start_resumes_its_study_after_a_crash_with_sessions_intact(tmp_path):
         assert "1 done" in visitor.next_item()[1]
 
 
+def test_a_named_panel_with_a_preview_and_late_answers(tmp_path):
+    answers = write_csv(tmp_path / "answers.csv", wide_rows(3, 2))
+    names = [["Name", "Capacity"], ["Ana Silva", "1"], ["Ben", "2"], ["Cy", "2"]]
+    options = ("--panel", write_csv(tmp_path / "panel.csv", names), "--preview")
+    with serving("start", answers, *options, cwd=tmp_path) as server:
+        assert "Check it and release it" in "".join(server.output)
+        assert any(line.startswith("reviewer    Ana Silva  http") for line in server.output)
+        assert "releases the next batch" in Visitor(server.links("reviewer")[0]).next_item()[1]
+        coordinator = Visitor(server.links("coordinator")[0])
+        _, plan = coordinator.get(f"{server.site}/studies/study-1/batches/1/")
+        assert "1 review cannot be staffed. Raise a reviewer’s capacity" in plan
+        more = write_csv(tmp_path / "more.csv", wide_rows(4))
+        added = annotate("add", "study-1", more, cwd=tmp_path)
+        assert added.stdout.startswith("Added to study-1: 1 case and 6 answers."), added.stderr
+
+
 def test_start_on_the_200_real_cases(shared, tmp_path):
     answers = shared / "data/health-answers/answers.jsonl"
     with serving("start", answers, "--data", tmp_path / "kept here", cwd=tmp_path) as server:

@@ -1,5 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
+from django.template.defaultfilters import pluralize
+
 from annotate.data_folder import open_data_folder
 from cases.access import study_named
 from cases.blinding.runs import newest_run, normalise_answers
@@ -30,7 +32,11 @@ class Command(AnnotateCommand):
             study, None, file, guess_option=options.guess_option, affiliations=options.affiliation
         )
         normalise_answers(newest_run(study), self.progress("Normalising"))
-        self.say(f"Added to {study.slug}: {len(new.cases):,} cases, {len(new.answers):,} answers.")
+        cases, answers = len(new.cases), len(new.answers)
+        self.say(
+            f"Added to {study.slug}: {cases:,} case{pluralize(cases)} "
+            f"and {answers:,} answer{pluralize(answers)}."
+        )
         stock = stock_of(study)
         self.say(
             f"Cases that the coordinator can now put in a batch: {len(stock.ready):,}."

@@ -28,6 +28,7 @@ def decide_page(request: HttpRequest, token: str) -> HttpResponse:
                 messages.success(request, "Decision saved.")
             else:
                 messages.info(request, _MOVED_ON)
+            return go_on(assignment.reviewer)
         except InvalidResponse as invalid:
             problems = invalid.problems
     if not may_decide(assignment):

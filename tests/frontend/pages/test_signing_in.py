@@ -29,10 +29,10 @@ def invite(client, study, name, role="reviewer"):
 
 def test_a_link_survives_a_mail_scanner_and_works_once(client):
     study = open_study()
-    link = invite(sign_in(coordinator(study)), study, "Dr Ana <b>Silva</b>")
+    link = invite(sign_in(coordinator(study)), study, "Dr Ana O'Neil & Son")
     assert link.split("/")[2] not in str(list(SignInLink.objects.values()))
     scanner = Client()
-    assert "Welcome, Dr Ana &lt;b&gt;Silva" in scanner.get(link).text
+    assert "Welcome, Dr Ana O&#x27;Neil &amp; Son" in scanner.get(link).text
     assert not is_signed_in(scanner)
     client.post(link)
     assert is_signed_in(client)

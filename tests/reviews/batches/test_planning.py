@@ -1,4 +1,5 @@
 from datetime import date
+from itertools import islice
 
 import pytest
 from django.db import IntegrityError, transaction
@@ -102,10 +103,9 @@ def test_a_plan_cut_short_is_hidden_and_the_sweep_completes_it(monkeypatch):
     study = launch(draft_study(file, protocol_file(planning=repeats), Team(), seed="test"))
     insert = planning._insert
 
-    def die_among_the_assignments(batch, rows):
-        rows = list(rows)
-        insert(batch, rows if isinstance(rows[0], Item) else rows[:20])
-        if isinstance(rows[0], Assignment):
+    def die_among_the_assignments(plan, model, names, rows):
+        insert(plan, model, names, rows if model is Item else islice(rows, 20))
+        if model is Assignment:
             raise SystemExit
 
     with monkeypatch.context() as patch:

@@ -1,0 +1,24 @@
+"""Inserting a plan's rows. `bulk_create` would take most of a large plan's time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.models import Model
+
+Row = tuple[Any, ...]
+
+
+def insert_new(model: type[Model], names: Sequence[str], rows: Sequence[Row]) -> None:
+    """Rows of plain values for these fields; the rest get their defaults. Copies are dropped."""
+    fields = {field.name: field for field in model._meta.concrete_fields}
+    rest = [f for name, f in fields.items() if name not in names and not (f.primary_key or f.null)]
+    defaults = tuple(field.get_db_prep_save(field.get_default(), connection) for field in rest)
+    quote = connection.ops.quote_name
+    columns = [quote(str(field.column)) for field in (*(fields[name] for name in names), *rest)]
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(columns)}) "
+            f"VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT DO NOTHING",
+            [row + defaults for row in rows],
+        )

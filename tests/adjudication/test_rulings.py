@@ -1,0 +1,117 @@
+import pytest
+
+from adjudication.progress import progress_of
+from adjudication.snapshot.build import take_snapshot
+from reviews.launch import Team
+from reviews.models import Assignment, Item, Objection, Review
+from reviews.queue.next_step import next_step
+from reviews.queue.steps import ToRule
+from tests.studies import (
+    answer_file,
+    click,
+    coordinator,
+    finish,
+    open_study,
+    reviewers,
+    sign_in,
+    vote,
+)
+
+pytestmark = pytest.mark.django_db
+
+
+class Hearing:
+    """A finished item, one of whose two reviewers has something to say."""
+
+    def __init__(self, panel=5):
+        file = answer_file(1, fields={0: {"reference": "Take 500 mg."}})
+        self.study = open_study(file, team=Team(panel), form={"show_reference": True})
+        finish(self.study, click("tie"))
+        self.review = Assignment.objects.first()
+        self.objector = sign_in(self.review.reviewer)
+
+    def ask(self, route, **data):
+        data = {"reason": "It is <wrong>."} | data
+        return self.objector.post(f"/review/{self.review.token}/{route}/", data, follow=True).text
+
+    def rule(self, outcome, **data):
+        [(self.judge, step)] = [
+            (member, step)
+            for member in reviewers(self.study)
+            if isinstance(step := next_step(member), ToRule)
+        ]
+        client, address = sign_in(self.judge), f"/objection/{step.token}/"
+        self.shown = client.get(address).text
+        return client.post(address, {"outcome": outcome, "reason": "I looked."} | data, follow=True)
+
+    def told(self):
+        return self.objector.get(f"/studies/{self.study.slug}/next/", follow=True).text
+
+
+def test_a_rejected_objection_changes_nothing_and_the_objector_learns_why():
+    hearing = Hearing()
+    assert "Objection waiting for an adjudicator" in hearing.ask("object", about="item")
+    assert progress_of(hearing.study).unfinished == {"Objections without a ruling": 1}
+    hearing.rule("rejected")
+    assert not hearing.judge.assignments.exists()
+    assert "It is &lt;wrong&gt;." in hearing.shown
+    assert hearing.review.reviewer.name not in hearing.shown
+    assert "Your objection was not upheld" in hearing.told()
+    assert "I looked." in hearing.told()
+    assert len(take_snapshot(hearing.study, None).reviews) == 2
+
+
+def test_an_annulled_item_keeps_its_reviews_and_counts_nowhere():
+    hearing = Hearing()
+    hearing.ask("object", about="item")
+    hearing.rule("annulled")
+    snapshot = take_snapshot(hearing.study, None)
+    assert (snapshot.items, snapshot.reviews, snapshot.study.items_annulled) == ((), (), 1)
+    assert Review.objects.count() == 2
+    assert not progress_of(hearing.study).unfinished
+
+
+def test_a_corrected_reference_is_shown_in_the_new_reviews_which_alone_count():
+    hearing = Hearing()
+    hearing.ask("object", about="reference")
+    assert "Write the corrected" in hearing.rule("corrected", reference="Take 500 mg.").text
+    assert not Objection.objects.get().outcome
+    hearing.rule("corrected", reference="Take 50 mg.")
+    finish(hearing.study, lambda a: vote(a, "answer_1"))
+    assert list(Item.objects.order_by("pk").values_list("reference", "voided")) == [
+        ("Take 500 mg.", "replaced"),
+        ("Take 50 mg.", ""),
+    ]
+    assert [r.value for r in take_snapshot(hearing.study, None).ratings] == ["answer_1"] * 2
+
+
+def test_an_accepted_correction_is_a_new_revision_and_can_open_a_dispute():
+    hearing = Hearing()
+    assert "nothing to correct" in hearing.ask("correct", **vote(hearing.review, "tie"))
+    hearing.ask("correct", **vote(hearing.review, "answer_2"))
+    assert hearing.review.item.verdicts.get().value == "tie"
+    hearing.rule("accepted")
+    revisions = hearing.review.reviews.order_by("revision")
+    assert [review.ratings.get().value for review in revisions] == ["tie", "answer_2"]
+    assert not hearing.review.item.verdicts.exists()
+    finish(hearing.study, lambda a: vote(a, "answer_2"))
+    assert hearing.review.item.verdicts.get().value == "answer_2"
+    assert Assignment.objects.get(purpose="adjudication").reviewer != hearing.judge
+
+
+def test_an_upheld_objection_to_the_form_reaches_the_coordinator():
+    hearing = Hearing()
+    hearing.ask("object", about="form")
+    hearing.rule("passed_on")
+    client = sign_in(coordinator(hearing.study))
+    assert "upheld 1 objection to the form" in client.get(f"/studies/{hearing.study.slug}/").text
+    assert "It is &lt;wrong&gt;." in client.get(f"/studies/{hearing.study.slug}/protocol/").text
+
+
+def test_an_objection_that_nobody_can_hear_is_named_as_a_blocker():
+    hearing = Hearing(panel=3)
+    hearing.study.members.filter(assignments=None).update(adjudicates=False)
+    hearing.ask("object", about="item")
+    assert [b.remedy for b in progress_of(hearing.study).blockers] == [
+        "Invite another adjudicator."
+    ]
