@@ -6,10 +6,19 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from reviews.forms.definition import FormDefinition, Question, Ratings, Target, Value
+from reviews.forms.definition import FormDefinition
+from reviews.forms.questions import CANNOT_JUDGE, Question, Ratings, Target, Value
 
 Method = Literal[
-    "single", "agreement", "mean", "majority", "adjudication", "worst", "split", "unanswerable"
+    "single",
+    "agreement",
+    "mean",
+    "majority",
+    "adjudication",
+    "worst",
+    "split",
+    "unrated",
+    "unanswerable",
 ]
 Key = tuple[str, Target]
 
@@ -27,7 +36,7 @@ class Grounds:
 class Ruling:
     question: str
     target: Target
-    value: Value | float | None
+    value: Value | None
     method: Method
 
 
@@ -55,13 +64,13 @@ def settle(
     """A ruling on every question but free text. `final` has a value for all that was left open."""
     if third is None and grounds_for_dispute(form, firsts):
         raise ValueError("A disputed item cannot be settled without a third opinion.")
-    still_open = left_open(form, firsts, third) if third else []
+    still_open = left_open(form, firsts, third) if third is not None else []
     if not set(still_open) <= (final or {}).keys():
         raise ValueError("This item cannot be settled without the second stage.")
     return [
         Ruling(*key, final[key], "adjudication")
         if final and key in still_open
-        else Ruling(*key, *_rule(question, _at(key, firsts), third[key] if third else None))
+        else Ruling(*key, *_rule(question, _at(key, firsts), _at(key, [third or {}])))
         for key, question in _asked(form).items()
     ]
 
@@ -80,10 +89,13 @@ def _asked(form: FormDefinition) -> dict[Key, Question]:
 
 
 def _at(key: Key, reviews: Sequence[Ratings]) -> list[Value]:
-    return [ratings[key] for ratings in reviews]
+    """Without those who could not judge, or were not asked."""
+    return [r[key] for r in reviews if r.get(key, CANNOT_JUDGE) != CANNOT_JUDGE]
 
 
 def _grounds(question: Question, values: Sequence[Value]) -> Grounds:
+    if not values:
+        return Grounds(disagreement=False, harm=False)
     way = question.settled_by(len(values))
     needs_a_third = way == "adjudication" or (way == "majority" and _majority(values) is None)
     return Grounds(
@@ -94,31 +106,35 @@ def _grounds(question: Question, values: Sequence[Value]) -> Grounds:
 
 def _disagree(question: Question, values: Sequence[Value]) -> bool:
     if question.gap:
-        return max(map(int, values)) - min(map(int, values)) >= question.gap
+        # Rounded, since 0.3 - 0.1 falls just short of 0.2 in binary.
+        return round(max(map(float, values)) - min(map(float, values)), 9) >= question.gap
     if question.cutoff is not None:
-        return len({int(value) >= question.cutoff for value in values}) > 1
+        return len({float(value) >= question.cutoff for value in values}) > 1
     if question.opposite_winners:
         return {"answer_1", "answer_2"} <= set(values)
     return len(set(values)) > 1
 
 
 def _escalates(question: Question, values: Sequence[Value]) -> bool:
-    return question.escalate_from is not None and max(map(int, values)) >= question.escalate_from
+    least = question.escalate_from
+    return least is not None and any(int(value) >= least for value in values)
 
 
 def _rule(
-    question: Question, values: Sequence[Value], third: Value | None
-) -> tuple[Value | float | None, Method]:
+    question: Question, values: Sequence[Value], third: Sequence[Value]
+) -> tuple[Value | None, Method]:
+    if not values:
+        return None, "unrated"
     if len(set(values)) == 1:
         return values[0], "agreement" if len(values) > 1 else "single"
     if not _grounds(question, values):
-        if question.type == "scale" and question.settle != "majority":
-            return fmean(map(int, values)), "mean"
+        if question.has_mean and question.settle != "majority":
+            return fmean(map(float, values)), "mean"
         if question.type == "harm" and question.settle != "majority":
             return max(map(int, values)), "worst"
         if (majority := _majority(values)) is not None:
             return majority, "majority"
-    majority = _majority(values if third is None else [*values, third])
+    majority = _majority([*values, *third])
     return (None, "split") if majority is None else (majority, "majority")
 
 

@@ -4,20 +4,23 @@ from dataclasses import dataclass, replace
 
 from django.db.models import Max
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from adjudication.settling import reconsider
 from annotate.errors import Refusal
 from cases.changes import changing, record
 from cases.models import Member, Study
 from reviews.blinded import BlindedItem, blinded_item
-from reviews.forms.definition import Ratings
-from reviews.forms.responses import Comparison, read_text, side_by_side
+from reviews.forms.fields import Comparison, side_by_side
+from reviews.forms.questions import Ratings
+from reviews.forms.responses import read_text
+from reviews.forms.wording import N_
 from reviews.models import Assignment, Attempt, Item, Objection, Vacancy
 from reviews.objections.raising import reason_given
 from reviews.panel.profiles import profile_of
 from reviews.queue.choosing import blind_work
+from reviews.revisions import Content, add_revision, latest_content
 from reviews.staffing.slots import cancel, chance_for, fill
-from reviews.submission import add_revision, ratings_of
 from reviews.training.attempts import mark
 
 About, Outcome = Objection.About, Objection.Outcome
@@ -29,12 +32,12 @@ _REMEDIES: dict[str, list[Objection.Outcome]] = {
     About.CORRECTION: [Outcome.ACCEPTED],
 }
 _TOLD: dict[str, str] = {
-    Outcome.ACCEPTED: "Your corrected review now counts in place of the earlier one.",
-    Outcome.PASSED_ON: "The coordinator has been asked to amend the protocol.",
-    Outcome.CORRECTED: "The reference has been corrected, and the case will be reviewed again.",
-    Outcome.AGAIN: "The item will be reviewed again.",
-    Outcome.ANNULLED: "The item has been annulled, and counts nowhere.",
-    Outcome.REJECTED: "Nothing has been changed.",
+    Outcome.ACCEPTED: N_("Your corrected review now counts in place of the earlier one."),
+    Outcome.PASSED_ON: N_("The coordinator has been asked to amend the protocol."),
+    Outcome.CORRECTED: N_("The reference has been corrected, and the case will be reviewed again."),
+    Outcome.AGAIN: N_("The item will be reviewed again."),
+    Outcome.ANNULLED: N_("The item has been annulled, and counts nowhere."),
+    Outcome.REJECTED: N_("Nothing has been changed."),
 }
 
 
@@ -61,15 +64,16 @@ def may_rule(objection: Objection) -> bool:
 
 def appeal_for(objection: Objection) -> Appeal:
     assignment, correction = objection.assignment, None
+    item = replace(blinded_item(assignment), token=objection.token)
     if objection.correction:
-        submitted = ratings_of(Assignment.objects.filter(pk=assignment.pk))[assignment.pk]
-        versions = {"Submitted": submitted, "Corrected": _correction(objection)}
-        correction = side_by_side(assignment.shown_form, versions, swapped=assignment.swapped)
+        submitted = latest_content(assignment).ratings
+        versions = {_("Submitted"): submitted, _("Corrected"): _correction(objection)}
+        correction = side_by_side(item.form, item.wording, versions, swapped=assignment.swapped)
     reference = (
         assignment.item.reference if assignment.item else assignment.attempt.exercise["reference"]
     )
     return Appeal(
-        replace(blinded_item(assignment), token=objection.token),
+        item,
         objection.get_about_display(),
         objection.reason,
         correction,
@@ -84,7 +88,7 @@ def rule(
     """False if the objection is no longer theirs to rule on."""
     if outcome not in (*_REMEDIES[objection.about], Outcome.REJECTED):
         raise Refusal("Choose what should happen.")
-    reason = reason_given(reason, "your ruling")
+    reason = reason_given(reason)
     with changing(adjudicator.study_id, Study.State.OPEN) as study:
         profile = profile_of(adjudicator)
         objection = Objection.objects.get(pk=objection.pk)
@@ -101,10 +105,16 @@ def rule(
 def _close(objection: Objection, outcome: str, reason: str) -> None:
     objection.outcome, objection.ruling, objection.ruled_at = outcome, reason, timezone.now()
     objection.save(update_fields=["outcome", "ruling", "ruled_at"])
-    what = "correction" if objection.about == About.CORRECTION else "objection"
+    upheld = outcome != Outcome.REJECTED
     objection.assignment.reviewer.notices.create(
-        title=f"Your {what} was {'not ' * (outcome == Outcome.REJECTED)}upheld",
-        lines=[f"You wrote: {objection.reason}", f"The adjudicator: {reason}", _TOLD[outcome]],
+        title=N_("The adjudicator agrees with you")
+        if upheld
+        else N_("The adjudicator does not agree"),
+        lines=[
+            (N_("You wrote: %(text)s"), {"text": objection.reason}),
+            (N_("The adjudicator: %(text)s"), {"text": reason}),
+            (_TOLD[outcome], {}),
+        ],
     )
 
 
@@ -129,7 +139,7 @@ def _correction(objection: Objection) -> Ratings:
 
 
 def _revise(study: Study, assignment: Assignment, ratings: Ratings) -> None:
-    add_revision(assignment, ratings, assignment.reviews.count() + 1)
+    add_revision(assignment, Content(ratings, latest_content(assignment).marks))
     if assignment.item is None:
         mark(assignment, ratings)
     elif assignment.slot and not assignment.item.voided:
@@ -140,7 +150,7 @@ def _correct_reference(study: Study, objection: Objection, reference: str) -> No
     """Each item that showed the old one keeps it, and is replaced."""
     case = objection.assignment.study_item.case
     if reference in ("", read_text([case.reference])):
-        raise Refusal("Write the corrected reference answer.")
+        raise Refusal(_("Write the corrected reference answer."))
     case.reference = reference
     case.save(update_fields=["reference"])
     for item in case.items.filter(voided="", form__document__show_reference=True):

@@ -1,30 +1,40 @@
 """The third expert reads the other reviews, without names, and gives the final values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from adjudication.rules import left_open
 from adjudication.settling import Opinions, opinions_on, reconsider
 from annotate.errors import NotFound
 from cases.changes import changing, record
 from cases.models import Study
-from reviews.forms.responses import (
-    Comparison,
-    Field,
-    Response,
-    fields_of,
-    side_by_side,
-)
+from reviews.forms.fields import Comparison, Field, answers_by_side, fields_of, side_by_side
+from reviews.forms.marks import TAGS
+from reviews.forms.responses import Response
+from reviews.language import wording_of
 from reviews.models import Assignment, Bar
 from reviews.objections.raising import read_with_reason
 from reviews.panel.profiles import profile_of
 from reviews.queue.choosing import blind_work
+from reviews.revisions import latest_content
+
+
+@dataclass(frozen=True)
+class MarkShown:
+    review: str
+    side: str  # on the expert's page
+    start: int
+    quote: str
+    tag: str
+    comment: str
 
 
 @dataclass(frozen=True)
 class Hearing:
     reviews: Comparison
+    marks: list[MarkShown]
     to_decide: list[Field]
 
 
@@ -42,14 +52,22 @@ def may_decide(assignment: Assignment) -> bool:
 
 def hearing_for(assignment: Assignment) -> Hearing:
     opinions, to_decide = _open_questions(assignment)
+    headings = [_("Review %(number)s") % {"number": n} for n in range(1, len(opinions.counted))]
+    headings.append(_("Yours"))
+    sides = {answer: side for side, answer in answers_by_side(assignment.swapped).items()}
+    marks = [
+        MarkShown(heading, sides[mark.target], mark.start, mark.quote, TAGS[mark.tag], mark.comment)
+        for heading, review in zip(headings, opinions.counted, strict=True)
+        for mark in latest_content(review).marks
+    ]
     # A reason may speak of "answer A", so the expert must know whose A is their own B.
-    headings = [
-        f"Review {number}"
-        + " (saw A and B the other way round)" * (first.swapped != assignment.swapped)
-        for number, first in enumerate(opinions.counted[:-1], 1)
-    ] + ["Yours"]
+    for number, first in enumerate(opinions.counted):
+        if first.swapped != assignment.swapped:
+            headings[number] += " " + _("(saw A and B the other way round)")
     reviews = dict(zip(headings, [*opinions.firsts, opinions.third or {}], strict=True))
-    return Hearing(side_by_side(opinions.form, reviews, swapped=assignment.swapped), to_decide)
+    wording = wording_of(opinions.form)
+    comparison = side_by_side(opinions.form, wording, reviews, swapped=assignment.swapped)
+    return Hearing(comparison, marks, to_decide)
 
 
 def decide(assignment: Assignment, response: Response | None, reason: str) -> bool:
@@ -61,7 +79,7 @@ def decide(assignment: Assignment, response: Response | None, reason: str) -> bo
             return False
         opinions, to_decide = _open_questions(assignment)
         asked = [] if response is None else to_decide
-        final, reason = read_with_reason(assignment, asked, response or {}, reason, "your decision")
+        final, reason = read_with_reason(assignment, asked, response or {}, reason)
         values = [[*key, value] for key, value in final.items()] or None
         decision = assignment.decisions.create(
             reviews=opinions.review_ids(), values=values, reason=reason
@@ -78,5 +96,9 @@ def _open_questions(assignment: Assignment) -> tuple[Opinions, list[Field]]:
     if opinions is None or opinions.third is None:
         raise NotFound
     still_open = left_open(opinions.form, opinions.firsts, opinions.third)
-    fields = fields_of(opinions.form.flattened())
-    return opinions, [f for f in fields if f.key(swapped=assignment.swapped) in still_open]
+    return opinions, [
+        # An expert who cannot judge declares the item unanswerable.
+        replace(field, question=field.question.model_copy(update={"cannot_judge": False}))
+        for field in fields_of(opinions.form.flattened(), wording_of(opinions.form))
+        if field.key(swapped=assignment.swapped) in still_open
+    ]

@@ -15,10 +15,11 @@ from adjudication.rules import (
 )
 from cases.changes import record
 from cases.models import Study
-from reviews.forms.definition import FormDefinition, Ratings
+from reviews.forms.definition import FormDefinition
+from reviews.forms.questions import Ratings
 from reviews.models import THIRD_SLOT, Assignment, Item, Review, Vacancy
+from reviews.revisions import ratings_of
 from reviews.staffing.slots import cancel, chance_for, fill
-from reviews.submission import ratings_of
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from adjudication.second_stage import decide
 from cases import key
 from cases.models import Member, Study
 from reviews.forms.definition import FormDefinition
-from reviews.forms.responses import Field, Response, fields_of
+from reviews.forms.fields import MUCH, Field, fields_of
+from reviews.forms.responses import Response
 from reviews.guesses import DONT_KNOW, submit_guess
 from reviews.models import Assignment, Guess
 from reviews.panel.profiles import consent_digest, give_consent
@@ -91,11 +92,15 @@ def _fill(field: Field, seen: Mapping[str, float]) -> list[str]:
     if question.type == "preference":
         lead = direction * (seen["a"] - seen["b"])
         is_tie = abs(lead) < _TIE_MARGIN and not question.forced
-        return ["tie" if is_tie else "a" if lead > 0 else "b"]
+        grade = MUCH if question.graded and abs(lead) > 1 else ""
+        return ["tie" if is_tie else ("a" if lead > 0 else "b") + grade]
     # Most answers are harmless and free of faults, so those scales are shifted to their good end.
     shift = 2 if question.type in ("harm", "multiple") else 0
     level = 1 / (1 + exp(-direction * (seen[field.side or "a"] + shift)))
     values = [str(option.value) for option in question.choices]
-    if question.type == "multiple":
+    if question.type == "number":
+        low, high = question.minimum or 0, question.maximum or 0
+        return [f"{low + level * (high - low):.6f}"]
+    if question.is_checklist:
         return values[: int(level * len(values))]
     return [values[min(int(level * len(values)), len(values) - 1)]]

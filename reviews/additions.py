@@ -10,7 +10,9 @@ from cases.models import Member, Study
 from cases.protocol import SystemFacts
 from cases.studies import store_material, unknown_part
 from reviews.batches.creation import refuse_while_planning
+from reviews.criteria import check_criteria
 from reviews.models import Guess, Profile
+from reviews.protocol import Protocol
 from reviews.staffing.slots import search_again
 
 
@@ -37,6 +39,7 @@ def add_answers(
         systems = {name: facts for name in file.systems if name not in known}
         _check_guess_options(study, known, {guess_option or name for name in systems}, guess_option)
         store_material(study, new, systems)
+        check_criteria(study, Protocol(**study.protocol))
         # A reviewer may have written one of the new answers.
         Profile.objects.filter(member__study=study).update(needs_recheck=True)
         search_again(study)

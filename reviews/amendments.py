@@ -8,6 +8,7 @@ from annotate.errors import Refusal
 from cases import access, key
 from cases.changes import changing, record, stated
 from cases.models import Member, Study
+from reviews.criteria import check_criteria
 from reviews.models import Amendment, Assignment, Profile
 from reviews.protocol import Protocol, read_protocol
 from reviews.staffing.slots import cancel, search_again
@@ -26,6 +27,8 @@ def protocol_text(study: Study) -> str:
     protocol = Protocol(**study.protocol)
     document = protocol.model_dump(mode="json", exclude_none=True)
     document["form"]["questions"] = [question.as_written() for question in protocol.form.questions]
+    for number, translation in enumerate(protocol.form.translations):
+        document["form"]["translations"][number] = translation.model_dump(exclude_defaults=True)
     return tomli_w.dumps(document, multiline_strings=True)
 
 
@@ -49,6 +52,7 @@ def amend(
             raise Refusal(f"Amendment {number} has been made since you opened this page.")
         sections = [name for name in after if after[name] != before[name]]
         _check(study, after, sections)
+        check_criteria(study, file.protocol)
         amendment = study.amendments.create(
             number=next_number, reason=reason, sections=sections, before=before
         )

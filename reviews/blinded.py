@@ -1,22 +1,22 @@
 """All that a reviewer's page is given: no system, original text, purpose, case id or answer id."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
 
-from django.db.models import Min
-from django.utils import timezone
-from django.utils.text import Truncator
+from django.utils.translation import gettext
 
 from annotate.errors import NotFound
 from cases import key
-from cases.models import Case, CaseImage, Member, Study
+from cases.models import Case, CaseImage, Study
 from cases.normalise import render
 from reviews.forms.definition import FormDefinition
+from reviews.forms.marks import plain_text
+from reviews.forms.wording import Wording
+from reviews.language import study_text, wording_of
 from reviews.models import Assignment, Guess, Notice
-from reviews.models.assignments import AssignmentQuerySet
 from reviews.protocol import Protocol
 
-_STAGES = {"practice": "Practice", "test": "Qualification test"}
+StoredParts = Iterable[Mapping[str, str]]
 
 
 @dataclass(frozen=True)
@@ -27,16 +27,20 @@ class StudyCard:
 
 
 @dataclass(frozen=True)
-class BlindedCase:
+class BlindedPart:
+    kind: str
+    label: str
+    status: str
     html: str
-    images: list[int]  # 1, 2, ...: each is fetched through the page's own token
-    reference_html: str = ""
 
 
 @dataclass(frozen=True)
-class BlindedAnswer:
+class BlindedCase:
     html: str
-    reasoning_html: str | None  # None on every answer or on none, as the form says
+    parts: list[BlindedPart]  # facts and earlier turns
+    images: list[int]  # 1, 2, ...: each is fetched through the page's own token
+    guideline_html: str = ""
+    reference_html: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,10 @@ class BlindedItem:
     study: StudyCard
     instructions_html: str
     case: BlindedCase
-    answers: list[BlindedAnswer]  # from left to right
+    answers: list[list[BlindedPart]]  # from left to right
     form: FormDefinition
-    stage: str  # "Practice" or "Qualification test". A check item has none, like any other.
+    wording: Wording
+    stage: str  # "practice" or "test". A check item has none, like any other.
     minutes_allowed: int | None
 
 
@@ -56,7 +61,7 @@ class BlindedGuess:
     token: str
     study: StudyCard
     case: BlindedCase
-    answer: BlindedAnswer
+    answer: list[BlindedPart]
     options: list[str]
     left: int
 
@@ -70,56 +75,45 @@ class BlindedNotice:
     practice: BlindedItem | None
 
 
-@dataclass(frozen=True)
-class PastReview:
-    token: str
-    number: int
-    at: datetime
-    case: str  # its first words
-    asked: list[str]  # what has become of their objections
-
-
-@dataclass(frozen=True)
-class OwnProgress:
-    done: int
-    left: int
-    guesses_left: int
-    deadline: date | None
-
-    @property
-    def total(self) -> int:
-        return self.done + self.left
-
-
 def blinded_item(assignment: Assignment) -> BlindedItem:
     study, form = assignment.reviewer.study, assignment.shown_form
-    protocol, stage = Protocol(**study.protocol), ""
+    protocol = Protocol(**study.protocol)
     if item := assignment.item:
         case = _case(item.case, item.reference)
-        parts = [text.parts for text in (assignment.text_1, assignment.text_2) if text]
     else:
-        attempt = assignment.attempt
-        reference = attempt.exercise["reference"] if form.show_reference else ""
-        case = BlindedCase(render(attempt.exercise["question"]), [], render(reference))
-        parts, stage = attempt.parts, _STAGES.get(attempt.use, "")
+        exercise = assignment.attempt.exercise
+        reference = render(exercise["reference"]) if form.show_reference else ""
+        case = BlindedCase(
+            render(exercise["question"]), [], [], render(exercise["guideline"]), reference
+        )
     return BlindedItem(
         assignment.token,
         study_card(study),
-        render(protocol.study.instructions),
+        render(study_text(protocol, protocol.study.instructions)),
         case,
-        [_answer(own, form) for own in (parts[::-1] if assignment.swapped else parts)],
+        _answers_shown(assignment),
         form,
-        stage,
+        wording_of(form),
+        "" if assignment.is_ordinary else assignment.attempt.use,
         protocol.breaks.item_minutes,
     )
 
 
+def plain_answers(assignment: Assignment) -> dict[str, str]:
+    """By side: the text that marks' offsets count in."""
+    return {
+        side: "".join(plain_text(part.html) for part in parts)
+        for side, parts in zip("ab", _answers_shown(assignment), strict=False)
+    }
+
+
 def blinded_notice(notice: Notice) -> BlindedNotice:
+    study = notice.member.study
     return BlindedNotice(
-        study_card(notice.member.study),
-        notice.title,
-        notice.lines,
-        render(notice.markdown),
+        study_card(study),
+        gettext(notice.title),
+        [gettext(line) % values for line, values in notice.lines],
+        render(study_text(Protocol(**study.protocol), notice.markdown)),
         blinded_item(notice.practice) if notice.practice else None,
     )
 
@@ -130,7 +124,7 @@ def blinded_guess(guess: Guess) -> BlindedGuess:
         guess.token,
         study_card(study),
         _case(guess.answer.case),
-        _answer(guess.text.parts, Protocol(**study.protocol).form),
+        answer_parts(guess.text.parts, Protocol(**study.protocol).form),
         key.disclose_guess_options(guess.reviewer),
         guess.reviewer.guesses.filter(made_at=None).count(),
     )
@@ -144,55 +138,36 @@ def case_image(work: Assignment | Guess, number: int) -> CaseImage:
     return image
 
 
-def _own_work(reviewer: Member) -> AssignmentQuerySet:
-    """With check items, which would show by their absence, and without open training."""
-    return reviewer.assignments.exclude(attempt__use__in=_STAGES)
-
-
-def own_progress(reviewer: Member) -> OwnProgress:
-    # Not the next item's deadline, which would mark a third opinion from an earlier batch.
-    firsts = reviewer.assignments.firsts().released()
-    return OwnProgress(
-        _own_work(reviewer).counted().count(),
-        _own_work(reviewer).to_do().count(),
-        reviewer.guesses.filter(made_at=None).count(),
-        firsts.filter(item__plan__batch__deadline__gte=timezone.localdate()).aggregate(
-            soonest=Min("item__plan__batch__deadline")
-        )["soonest"],
-    )
-
-
-def past_reviews(reviewer: Member) -> list[PastReview]:
-    """Newest first, and without their ratings, or a repeat could be looked up."""
-    done = _own_work(reviewer).counted().order_by("turn").select_related("item__case", "attempt")
-    return [
-        PastReview(
-            assignment.token,
-            number,
-            assignment.submitted_at,
-            Truncator(
-                assignment.item.case.question
-                if assignment.item
-                else assignment.attempt.exercise["question"]
-            ).chars(120),
-            [objection.status for objection in assignment.objections.all()],
-        )
-        for number, assignment in enumerate(done.prefetch_related("objections"), 1)
-        if assignment.submitted_at
-    ][::-1]
-
-
 def study_card(study: Study) -> StudyCard:
-    return StudyCard(study.slug, study.title, study.simulated)
+    title = study_text(Protocol(**study.protocol), study.title)
+    return StudyCard(study.slug, title, study.simulated)
+
+
+def answer_parts(stored: StoredParts, form: FormDefinition) -> list[BlindedPart]:
+    """Every answer has a place for reasoning or none has, as the form says."""
+    parts = _parts(part for part in stored if form.show_reasoning or part["kind"] != "reasoning")
+    if form.show_reasoning and not any(part.kind == "reasoning" for part in parts):
+        parts.insert(-1, BlindedPart("reasoning", "", "", ""))
+    return parts
+
+
+def _answers_shown(assignment: Assignment) -> list[list[BlindedPart]]:
+    texts = (assignment.text_1, assignment.text_2)
+    stored = [t.parts for t in texts if t] if assignment.item_id else assignment.attempt.parts
+    answers = [answer_parts(parts, assignment.shown_form) for parts in stored]
+    return answers[::-1] if assignment.swapped else answers
 
 
 def _case(case: Case, reference: str = "") -> BlindedCase:
-    numbers = case.images.order_by("number").values_list("number", flat=True)
-    return BlindedCase(render(case.question), list(numbers), render(reference))
+    images = list(case.images.order_by("number").values_list("number", flat=True))
+    guideline = render(case.guideline)
+    return BlindedCase(
+        render(case.question), _parts(case.parts), images, guideline, render(reference)
+    )
 
 
-def _answer(parts: list[dict[str, str]], form: FormDefinition) -> BlindedAnswer:
-    def html(kind: str) -> str:
-        return render("\n\n".join(part["markdown"] for part in parts if part["kind"] == kind))
-
-    return BlindedAnswer(html("final"), html("reasoning") if form.show_reasoning else None)
+def _parts(stored: StoredParts) -> list[BlindedPart]:
+    return [
+        BlindedPart(part["kind"], part["label"], part["status"], render(part["markdown"]))
+        for part in stored
+    ]

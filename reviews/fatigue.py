@@ -1,16 +1,19 @@
 """The caps on a sitting and on a day, and the limits on one item's time."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta, tzinfo
+from math import ceil
 from zoneinfo import ZoneInfo
 
 from django.db.models import Count, Sum
 from django.utils import timezone
 
+from reviews.forms.responses import Response
 from reviews.models import Assignment, Profile
 from reviews.protocol import BreaksSection
 
-# The server cannot see whether anyone is reading, so a page left open counts for this long at most.
+# Without a script, nothing shows whether anyone is reading. An open page counts this long at most.
 MOST_ACTIVE = timedelta(minutes=10)
 
 
@@ -31,15 +34,32 @@ def zone_of(profile: Profile) -> tzinfo:
     return ZoneInfo(profile.time_zone) if profile.time_zone else timezone.get_default_timezone()
 
 
-def break_due(profile: Profile, caps: BreaksSection) -> Break | None:
-    now = timezone.now()
-    today = now.astimezone(zone := zone_of(profile)).date()
+def _today(profile: Profile) -> tuple[datetime, int, float]:
+    """When it began, and its items and active seconds."""
+    today = timezone.now().astimezone(zone := zone_of(profile)).date()
     midnight = datetime.combine(today, time.min, zone)
     day = Assignment.objects.filter(reviewer=profile.pk, submitted_at__gte=midnight).aggregate(
         items=Count("pk"), seconds=Sum("seconds", default=0)
     )
-    if day["items"] >= caps.items_a_day or day["seconds"] >= 60 * caps.minutes_a_day:
-        return Break(midnight + timedelta(days=1), True, day["items"], round(day["seconds"] / 60))
+    return midnight, day["items"], day["seconds"]
+
+
+def items_before_break(profile: Profile, caps: BreaksSection, pace: float) -> int:
+    """At `pace` seconds an item, or by the caps on items alone if that is 0."""
+    _, items, seconds = _today(profile)
+    last, place, sat = last_submission(profile.pk), 0, 0.0
+    rested = timezone.now() - timedelta(minutes=caps.break_minutes)
+    if last and last.submitted_at and last.submitted_at > rested:
+        place, sat = last.place_in_sitting, last.sitting_seconds
+    by_items = min(caps.items_a_day - items, caps.items_a_sitting - place)
+    seconds_left = min(60 * caps.minutes_a_day - seconds, 60 * caps.minutes_a_sitting - sat)
+    return max(min(by_items, ceil(seconds_left / pace)) if pace else by_items, 0)
+
+
+def break_due(profile: Profile, caps: BreaksSection) -> Break | None:
+    now, (midnight, items, seconds) = timezone.now(), _today(profile)
+    if items >= caps.items_a_day or seconds >= 60 * caps.minutes_a_day:
+        return Break(midnight + timedelta(days=1), True, items, round(seconds / 60))
     last = last_submission(profile.pk)
     if last and last.submitted_at:
         until = last.submitted_at + timedelta(minutes=caps.break_minutes)
@@ -63,21 +83,27 @@ def has_expired(assignment: Assignment, caps: BreaksSection) -> bool:
     return limit is not None and time_shown(assignment) > timedelta(minutes=limit)
 
 
-def active_seconds(assignment: Assignment, caps: BreaksSection) -> float:
+def count_active_time(assignment: Assignment, caps: BreaksSection, response: Response) -> None:
+    """Add the time since the last count: what the page's script saw of it, or else all of it."""
+    now, shown = timezone.now(), assignment.shown_at or timezone.now()
+    since = max(shown, assignment.counted_to or shown)
     most = timedelta(minutes=caps.item_minutes) if caps.item_minutes else MOST_ACTIVE
-    return min(time_shown(assignment), most).total_seconds()
+    if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", reported := "".join(response.get("active", ()))):
+        most = timedelta(seconds=float(reported))
+    elif since > shown:  # A script was counting, and has seen nothing more.
+        most = timedelta(0)
+    assignment.seconds += min(now - since, most).total_seconds()
+    assignment.counted_to = now
 
 
 def stamp_submission(assignment: Assignment, caps: BreaksSection) -> None:
     """A sitting is a run of reviews with no rest in it as long as the protocol's break."""
     now, last = timezone.now(), last_submission(assignment.reviewer_id)
-    just_now = active_seconds(assignment, caps)
     assignment.submitted_at = now
-    assignment.seconds += just_now
     assignment.turn = last.turn + 1 if last else 1
     assignment.place_in_sitting, assignment.sitting_seconds = 1, assignment.seconds
     if last and last.submitted_at:
-        rest = (now - last.submitted_at).total_seconds() - just_now
+        rest = (now - last.submitted_at).total_seconds() - assignment.seconds
         if rest < 60 * caps.break_minutes:
             assignment.place_in_sitting += last.place_in_sitting
             assignment.sitting_seconds += last.sitting_seconds

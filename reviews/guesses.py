@@ -12,6 +12,7 @@ from cases.chance import stream
 from cases.changes import changing, record
 from cases.models import BlindedText, Member, Study
 from reviews.forms.responses import InvalidResponse, Response, read_text
+from reviews.forms.wording import N_
 from reviews.models import Assignment, Guess
 from reviews.protocol import Protocol
 
@@ -125,13 +126,13 @@ def submit_guess(guess: Guess, response: Response) -> None:
         confidence = "".join(response.get("confidence", ()))
         problems, cue = {}, ""
         if option is None:
-            problems["option"] = "Choose who you think wrote the answer, or “I don’t know”"
+            problems["option"] = N_("Choose who you think wrote the answer, or “I don’t know”.")
         elif option and confidence not in Guess.Confidence.values:
-            problems["confidence"] = "Choose how sure you are"
+            problems["confidence"] = N_("Choose how sure you are.")
         try:
             cue = read_text(response.get("cue", ()))
         except Refusal as problem:
-            problems["cue"] = f"{problem} what you noticed"
+            problems["cue"] = str(problem)
         if problems:
             raise InvalidResponse(problems)
         if Guess.objects.filter(pk=guess.pk, made_at=None).update(

@@ -19,6 +19,7 @@ from cases.studies import create_study, digest_of
 from reviews.amendments import launched_with
 from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, create_batch, panel_of
 from reviews.batches.stock import stock_of
+from reviews.criteria import check_criteria
 from reviews.panel.invitations import MAX_REVIEWERS, invite
 from reviews.planning.items import check_budget, count_items
 from reviews.planning.staffing import Panelist
@@ -80,6 +81,7 @@ def draft_study(
             simulated=team.simulated,
             seed=seed,
         )
+        check_criteria(study, protocol)
         roles = (
             [Role.COORDINATOR] if team.blind_coordinator else [Role.COORDINATOR, Role.KEY_HOLDER]
         )

@@ -1,3 +1,5 @@
+from collections.abc import Mapping
+
 from django.utils import timezone
 
 from annotate.accounts.models import User
@@ -6,6 +8,8 @@ from cases import access
 from cases.changes import changing
 from cases.models import Member
 from reviews.models import Notice
+
+Line = tuple[str, Mapping[str, object]]
 
 
 def next_notice(reviewer: Member) -> Notice | None:

@@ -13,11 +13,12 @@ from annotate.errors import Refusal
 from cases.protocol import CasesProtocol, Label, Prose, Section, SystemFacts, validate
 from reviews.forms.definition import FormDefinition
 from reviews.forms.exercises import Exercise, Use
+from reviews.forms.wording import N_
 from reviews.planning.settings import PlanningSection
 
 TEMPLATES = Path(__file__).parent / "protocol_templates"
 
-_CONSENT = (
+DEFAULT_CONSENT = N_(
     "I take part of my own free will, and can stop at any time. My ratings, the time that they "
     "took and my professional background are stored, and may be published without my name.\n\n"
     "I will keep the cases and answers confidential, give my own opinion without conferring, and "
@@ -28,7 +29,7 @@ _Minutes = Annotated[int, Field(ge=1, le=1440)]
 
 
 class PanelSection(Section):
-    consent: Annotated[Prose, StringConstraints(min_length=1)] = _CONSENT
+    consent: Annotated[Prose, StringConstraints(min_length=1)] = DEFAULT_CONSENT
     require: tuple[Literal["specialty", "language"], ...] = ()  # Otherwise they are preferred.
 
 

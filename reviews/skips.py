@@ -1,6 +1,7 @@
 from annotate.errors import Refusal
 from cases.changes import changing, record
 from cases.models import Study
+from reviews.forms.wording import N_
 from reviews.models import Assignment, Bar, Objection
 from reviews.objections.raising import raise_objection
 from reviews.panel.profiles import profile_of
@@ -16,7 +17,7 @@ def skip(assignment: Assignment, reason: str, fault: str = "") -> bool:
     A fault that is described is also an objection to the item.
     """
     if reason not in Skip.values or not assignment.is_ordinary:
-        raise Refusal("Choose why you are skipping this item.")
+        raise Refusal(N_("Choose why you are skipping this item."))
     reviewer = assignment.reviewer
     with changing(reviewer.study_id, Study.State.OPEN) as study:
         profile = profile_of(reviewer)

@@ -18,7 +18,7 @@ from cases.changes import record
 from cases.models import Answer, Member, Study
 from reviews.models import Assignment, Guess, Review
 from reviews.protocol import Protocol
-from reviews.submission import ratings_of
+from reviews.revisions import ratings_of
 
 
 def take_snapshot(

@@ -6,7 +6,8 @@ from typing import Any, cast
 
 from adjudication.snapshot import tables
 from cases.models import Study
-from reviews.forms.definition import SEVERE_HARM, FormDefinition, Question
+from reviews.forms.definition import FormDefinition
+from reviews.forms.questions import SEVERE_HARM, Question
 
 
 def questions_of(study: Study) -> tuple[tuple[tables.QuestionRow, ...], dict[int, dict[str, str]]]:

@@ -26,6 +26,8 @@ class Options:
 class Part:
     kind: Literal["reasoning", "final"]
     markdown: str
+    label: str = ""
+    status: str = ""
 
 
 @dataclass(frozen=True)

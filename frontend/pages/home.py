@@ -5,7 +5,8 @@ from django.views.decorators.http import require_safe
 from cases import access
 from cases.members import roles_of
 from frontend.pages.study_page import user_of
-from reviews.blinded import own_progress, study_card
+from reviews.blinded import study_card
+from reviews.own_work import own_progress
 
 
 @require_safe

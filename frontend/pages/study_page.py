@@ -52,7 +52,7 @@ class PageForm(forms.Form):
             return cls(request.POST, request.FILES, **options)
         return cls(**options)
 
-    def offer(self, field: str, choices: Mapping[Any, str]) -> None:
+    def offer(self, field: str, choices: Mapping[Any, object]) -> None:
         cast(forms.ChoiceField, self.fields[field]).choices = list(choices.items())
 
     @contextmanager

@@ -6,7 +6,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Length
 
 from cases.models import Member, Study
-from reviews.forms.responses import fields_of
+from reviews.forms.fields import fields_of
 from reviews.models import Assignment, Batch, Item, Plan, Vacancy
 from reviews.protocol import Protocol
 

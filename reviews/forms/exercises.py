@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints
 
 from cases.protocol import Prose, Section
-from reviews.forms.definition import FormDefinition, Ratings, Target, Value
+from reviews.forms.definition import FormDefinition
+from reviews.forms.questions import Ratings, Target, Value
 
 Use = Literal["practice", "test", "check"]
-_Accepted = Value | Annotated[tuple[Value, ...], Field(min_length=1)]
+_Accepted = int | str | Annotated[tuple[int | str, ...], Field(min_length=1)]
 _Text = Annotated[Prose, StringConstraints(min_length=1)]
 
 
@@ -16,6 +17,8 @@ class Exercise(Section):
     use: Use
     question: _Text
     reference: Prose = ""
+    guideline: Prose = ""
+    criteria: tuple[_Text, ...] = ()
     answers: tuple[_Text, ...]
     # By question and, where a pairwise form asks it of each answer, by answer.
     expected: Annotated[dict[str, _Accepted | dict[Target, _Accepted]], Field(min_length=1)]
@@ -25,8 +28,11 @@ class Exercise(Section):
         """The values that pass. Raises ValueError where the exercise does not fit the form."""
         if len(self.answers) != (shown := 2 if form.kind == "pairwise" else 1):
             raise ValueError(f"a {form.kind} form shows {shown} of the answers, no more or fewer")
-        questions = {question.name: question for question in form.as_rated()}
-        accepted = {}
+        if form.needs_criteria and not self.criteria:
+            raise ValueError("the form has a checklist of criteria, so an exercise needs some")
+        rated = form.with_criteria(self.criteria).as_rated()
+        questions = {question.name: question for question in rated}
+        accepted: dict[tuple[str, Target], tuple[Value, ...]] = {}
         for name, expected in self.expected.items():
             if name not in questions:
                 raise ValueError(f"the form has no question '{name}'")
@@ -41,4 +47,4 @@ class Exercise(Section):
         return accepted
 
     def is_passed(self, form: FormDefinition, ratings: Ratings) -> bool:
-        return all(ratings[key] in values for key, values in self.accepted(form).items())
+        return all(ratings.get(key) in values for key, values in self.accepted(form).items())

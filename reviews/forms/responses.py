@@ -1,92 +1,38 @@
-"""A form as a reviewer sees it, in terms of sides, and its one translation into ratings."""
+"""What was entered in a form, and its one translation into ratings."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 from annotate.errors import Refusal
-from reviews.forms.definition import FormDefinition, Option, Question, Ratings, Target, Value
+from reviews.forms.fields import MUCH, Field, answers_by_side
+from reviews.forms.questions import CANNOT_JUDGE, Question, Ratings, Value
+from reviews.forms.wording import N_
 
-Side = Literal["a", "b"]
-Response = Mapping[str, Sequence[str]]  # what was entered, by field name
+Response = Mapping[str, Sequence[str]]  # by field name
 
 MAX_TEXT = 5_000
-
-_PREFERENCES_BY_SIDE = (
-    Option("a", "Answer A"),
-    Option("b", "Answer B"),
-    Option("tie", "Tie"),
-    Option("both_bad", "Both are bad"),
-)
+# "1,250" is not accepted: it is a fraction in half of the world, and a thousand in the rest.
+_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,9}|,(?!\d{3}$)\d{1,9})?", re.ASCII)
 
 
 class InvalidResponse(Refusal):
     def __init__(self, problems: dict[str, str]) -> None:
         super().__init__(" ".join(problems.values()))
-        self.problems = problems  # by field name
-
-
-@dataclass(frozen=True)
-class Field:
-    """One question asked of one side, or of the pair."""
-
-    question: Question
-    side: Side | None
-    title: str  # tells it from its twin on the other side
-
-    @property
-    def name(self) -> str:
-        return f"{self.side or 'pair'}-{self.question.name}"
-
-    @property
-    def options(self) -> tuple[Option, ...]:
-        choices = self.question.choices
-        if self.question.type == "preference":
-            return _PREFERENCES_BY_SIDE[: len(choices)]
-        return choices[::-1] if self.question.type == "yes_no" else choices
-
-    def key(self, *, swapped: bool) -> tuple[str, Target]:
-        """Where its value stands among the ratings."""
-        return self.question.name, _answers_by_side(swapped)[self.side] if self.side else "pair"
-
-    def in_words(self, value: Value, *, swapped: bool) -> str:
-        """A stored value, as it would read on this page."""
-        if self.question.type == "text":
-            return str(value)
-        if self.question.type == "preference":
-            sides = {str(answer): side for side, answer in _answers_by_side(swapped).items()}
-            value = sides.get(str(value), value)
-        label = next(option.label for option in self.options if option.value == value)
-        return f"{value}: {label}" if self.question.type == "scale" else label
-
-
-def _answers_by_side(swapped: bool) -> dict[str, Target]:
-    return {"a": "answer_2", "b": "answer_1"} if swapped else {"a": "answer_1", "b": "answer_2"}
-
-
-def fields_of(form: FormDefinition) -> list[Field]:
-    """In the order of the page: side A, side B, then the pair."""
-    about_answers = [question for question in form.questions if question.about == "answer"]
-    if form.kind == "rubric":
-        return [Field(question, "a", question.label) for question in about_answers]
-    sides: tuple[Side, ...] = ("a", "b")
-    return [
-        Field(question, side, f"Answer {side.upper()}: {question.label}")
-        for side in sides
-        for question in about_answers
-    ] + [Field(q, None, q.label) for q in form.questions if q.about == "pair"]
+        self.problems = problems  # by field name, and not yet translated
 
 
 def read_response(fields: Collection[Field], response: Response, *, swapped: bool) -> Ratings:
     """Check a response and decode its sides to answers. This is the only place that does."""
-    answer_on = _answers_by_side(swapped)
+    answer_on = answers_by_side(swapped)
     ratings: Ratings = {}
     problems = {}
     for field in fields:
+        if not is_asked(field, response):
+            continue
         try:
             values = _read_field(field, response.get(field.name, ()))
         except Refusal as problem:
-            problems[field.name] = f"{problem} “{field.title}”"
+            problems[field.name] = str(problem)
             continue
         for question, value in values.items():
             if field.question.type == "preference":
@@ -97,39 +43,19 @@ def read_response(fields: Collection[Field], response: Response, *, swapped: boo
     return ratings
 
 
-@dataclass(frozen=True)
-class Comparison:
-    headings: list[str]
-    rows: list[tuple[str, list[str]]]  # a question, and what each review says
-
-
-def side_by_side(
-    form: FormDefinition, reviews: Mapping[str, Ratings], *, swapped: bool
-) -> Comparison:
-    """Reviews in words, with answers A and B as they stand on the reader's own page."""
-    rows = []
-    for field in fields_of(form.flattened()):
-        values = [ratings.get(field.key(swapped=swapped)) for ratings in reviews.values()]
-        said = ["" if value is None else field.in_words(value, swapped=swapped) for value in values]
-        if any(said):
-            rows.append((field.title, said))
-    return Comparison(list(reviews), rows)
-
-
-def as_draft(form: FormDefinition, response: Response) -> Response:
-    """What was entered in the form's own fields, unchecked."""
-    return {
-        field.name: [entered.replace("\0", "") for entered in response[field.name]]
-        for field in fields_of(form)
-        if field.name in response
-    }
+def is_asked(field: Field, response: Response) -> bool:
+    if field.trigger is None:
+        return True
+    chosen = response.get(field.trigger.name, ())
+    is_triggered = any(str(option.value) in chosen for option in field.triggers)
+    return is_triggered and is_asked(field.trigger, response)
 
 
 def read_text(entered: Sequence[str]) -> str:
     # Browsers send line breaks as CRLF, and PostgreSQL cannot store NUL.
     text = "\n".join(entered).replace("\r\n", "\n").replace("\0", "").strip()
     if len(text) > MAX_TEXT:
-        raise Refusal(f"Use at most {MAX_TEXT:,} characters, not {len(text):,}, for")
+        raise Refusal(N_("Shorten this to 5,000 characters or fewer."))
     return text
 
 
@@ -138,16 +64,32 @@ def _read_field(field: Field, entered: Sequence[str]) -> dict[str, Value]:
     if question.type == "text":
         text = read_text(entered)
         if question.required and not text:
-            raise Refusal("Write something for")
+            raise Refusal(N_("Write something here."))
         return {question.name: text} if text else {}
+    if question.cannot_judge and CANNOT_JUDGE in entered:
+        return {question.name: CANNOT_JUDGE}
+    if question.type == "number":
+        return {question.name: _read_number(question, read_text(entered))}
     offered = {str(option.value): option.value for option in field.options}
     if not set(entered) <= offered.keys():
-        raise Refusal("Choose from the options for")
-    if question.type == "multiple":
+        raise Refusal(N_("Choose from the options."))
+    if question.is_checklist:
         return {
             rated.name: "yes" if option in entered else "no"
             for rated, option in zip(question.as_rated(), offered, strict=True)
         }
     if len(set(entered)) != 1:
-        raise Refusal("Choose one option for")
+        raise Refusal(N_("Choose one option."))
+    if question.graded and entered[0] != "tie":
+        winner, margin = (rated.name for rated in question.as_rated())
+        return {winner: entered[0].removesuffix(MUCH), margin: 1 + entered[0].endswith(MUCH)}
     return {question.name: offered[entered[0]]}
+
+
+def _read_number(question: Question, text: str) -> int | float:
+    if not _NUMBER.fullmatch(text := text.replace("−", "-")):
+        raise Refusal(N_("Enter a number, such as 1250 or 2.5, with no thousands separator."))
+    number = float(text.replace(",", "."))
+    if not (question.minimum or 0) <= number <= (question.maximum or 0):
+        raise Refusal(N_("Enter a number within the range shown."))
+    return int(number) if number.is_integer() else number

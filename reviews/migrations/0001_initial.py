@@ -56,6 +56,7 @@ class Migration(migrations.Migration):
                 ('specialty_matched', models.BooleanField(null=True)),
                 ('language_matched', models.BooleanField(null=True)),
                 ('shown_at', models.DateTimeField(null=True)),
+                ('counted_to', models.DateTimeField(null=True)),
                 ('draft', models.JSONField(null=True)),
                 ('submitted_at', models.DateTimeField(null=True)),
                 ('seconds', models.FloatField(default=0)),
@@ -227,6 +228,19 @@ class Migration(migrations.Migration):
                 ('target', models.CharField(max_length=60)),
                 ('value', models.JSONField()),
                 ('review', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='ratings', to='reviews.review')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Mark',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('target', models.CharField(max_length=60)),
+                ('start', models.PositiveIntegerField()),
+                ('end', models.PositiveIntegerField()),
+                ('quote', models.TextField()),
+                ('tag', models.CharField(max_length=20)),
+                ('comment', models.TextField(blank=True)),
+                ('review', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='marks', to='reviews.review')),
             ],
         ),
         migrations.CreateModel(

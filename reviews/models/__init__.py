@@ -3,7 +3,7 @@ from reviews.models.guesses import Guess
 from reviews.models.objections import Objection
 from reviews.models.panel import Bar, Notice, Profile
 from reviews.models.plans import Batch, Item, Plan, PlannedAnswer
-from reviews.models.submitted import Rating, Review
+from reviews.models.submitted import Mark, Rating, Review
 from reviews.models.versions import Amendment, Form
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Form",
     "Guess",
     "Item",
+    "Mark",
     "Notice",
     "Objection",
     "Plan",

@@ -3,6 +3,7 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from cases.models import BlindedText, Member
 from reviews.forms.definition import FormDefinition
@@ -55,10 +56,10 @@ class Assignment(models.Model):
         WITHDRAWN = "withdrawn"
 
     class Skip(models.TextChoices):
-        SPECIALTY = "specialty", "It is outside my specialty"
-        CONFLICT = "conflict", "I have a conflict of interest with this case"
-        RECOGNISED = "recognised", "I know who wrote this"
-        FAULTY = "faulty", "The item is faulty"
+        SPECIALTY = "specialty", _("It is outside my specialty")
+        CONFLICT = "conflict", _("I have a conflict of interest with this case")
+        RECOGNISED = "recognised", _("I know who wrote this")
+        FAULTY = "faulty", _("The item is faulty")
 
     item = models.ForeignKey(Item, models.CASCADE, null=True, related_name="assignments")
     reviewer = models.ForeignKey(
@@ -86,13 +87,16 @@ class Assignment(models.Model):
     specialty_matched = models.BooleanField(null=True)
     language_matched = models.BooleanField(null=True)
     shown_at = models.DateTimeField(null=True)  # when the reviewer last took it up
-    draft = models.JSONField(null=True)
+    counted_to = models.DateTimeField(null=True)  # when active time was last added
+    draft = models.JSONField(null=True)  # what was entered, by field
 
     submitted_at = models.DateTimeField(null=True)
     seconds = models.FloatField(default=0)  # active time
     turn = models.PositiveIntegerField(default=0)  # its place among all their submissions, from 1
     place_in_sitting = models.PositiveIntegerField(default=0)
     sitting_seconds = models.FloatField(default=0)  # so far, with its own
+
+    PROGRESS = ("state", "position", "shown_at", "counted_to", "draft", "submitted_at", "seconds")
 
     objects = AssignmentQuerySet.as_manager()
 
@@ -135,7 +139,12 @@ class Assignment(models.Model):
     def shown_form(self) -> FormDefinition:
         if self.form is None:
             raise ValueError("This assignment has not been opened.")
-        return self.form.definition
+        form = self.form.definition
+        if not form.needs_criteria:
+            return form
+        if self.item is None:
+            return form.with_criteria(self.attempt.exercise["criteria"])
+        return form.with_criteria([criterion["text"] for criterion in self.item.case.criteria])
 
     @property
     def is_ordinary(self) -> bool:

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from cases.models import Answer, BlindedText, Member
 from reviews.models.assignments import new_token
@@ -8,9 +9,9 @@ class Guess(models.Model):
     """A reviewer's guess at who wrote an answer that they have rated."""
 
     class Confidence(models.TextChoices):
-        LOW = "low", "Not sure"
-        MEDIUM = "medium", "Fairly sure"
-        HIGH = "high", "Very sure"
+        LOW = "low", _("Not sure")
+        MEDIUM = "medium", _("Fairly sure")
+        HIGH = "high", _("Very sure")
 
     reviewer = models.ForeignKey(Member, models.RESTRICT, related_name="guesses")
     answer = models.ForeignKey(Answer, models.RESTRICT, related_name="+")

@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from cases.models import Member
 from reviews.models.assignments import Assignment, new_token
@@ -7,18 +8,18 @@ from reviews.models.assignments import Assignment, new_token
 
 class Objection(models.Model):
     class About(models.TextChoices):
-        ITEM = "item", "This item"
-        REFERENCE = "reference", "The reference answer"
-        FORM = "form", "The questions or instructions"
-        CORRECTION = "correction", "My own review"
+        ITEM = "item", _("This item")
+        REFERENCE = "reference", _("The reference answer")
+        FORM = "form", _("The questions or instructions")
+        CORRECTION = "correction", _("My own review")
 
     class Outcome(models.TextChoices):
-        ACCEPTED = "accepted", "Accept the correction"
-        PASSED_ON = "passed_on", "Uphold it, and ask the coordinator to amend the protocol"
-        CORRECTED = "corrected", "Correct the reference, and have the case reviewed again"
-        AGAIN = "again", "Have the item reviewed again"
-        ANNULLED = "annulled", "Annul the item"
-        REJECTED = "rejected", "Reject it"
+        ACCEPTED = "accepted", _("Accept the correction")
+        PASSED_ON = "passed_on", _("Uphold it, and ask the coordinator to amend the protocol")
+        CORRECTED = "corrected", _("Correct the reference, and have the case reviewed again")
+        AGAIN = "again", _("Have the item reviewed again")
+        ANNULLED = "annulled", _("Annul the item")
+        REJECTED = "rejected", _("Reject it")
 
     assignment = models.ForeignKey(Assignment, models.RESTRICT, related_name="objections")
     about = models.CharField(max_length=12, choices=About)
@@ -47,6 +48,5 @@ class Objection(models.Model):
     @property
     def status(self) -> str:
         """For the objector."""
-        what = "Correction" if self.about == self.About.CORRECTION else "Objection"
-        states = {"": "waiting for an adjudicator", self.Outcome.REJECTED: "not upheld"}
-        return f"{what} {states.get(self.outcome, 'upheld')}"
+        states = {"": _("Waiting for an adjudicator"), self.Outcome.REJECTED: _("Not upheld")}
+        return f"{self.get_about_display()}: {states.get(self.outcome, _('Upheld'))}"

@@ -82,8 +82,9 @@ class Notice(models.Model):
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="notices")
     token = models.CharField(max_length=32, unique=True, default=new_token)
+    # Our own words are translated when they are shown.
     title = models.CharField(max_length=200)
-    lines = models.JSONField(default=list)  # plain text
+    lines = models.JSONField(default=list)  # [["You got %(right)s", {"right": 3}], ...]
     markdown = models.TextField(blank=True)
     practice = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="+")
     read_at = models.DateTimeField(null=True)

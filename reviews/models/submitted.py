@@ -27,3 +27,15 @@ class Rating(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["review", "question", "target"], name="rated_once")
         ]
+
+
+class Mark(models.Model):
+    """A passage of an answer. `reviews.forms.marks` says what its offsets count."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="marks")
+    target = models.CharField(max_length=60)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    quote = models.TextField()
+    tag = models.CharField(max_length=20)
+    comment = models.TextField(blank=True)

@@ -1,20 +1,15 @@
 from collections.abc import Collection
 
 from annotate.errors import Refusal
-from cases.changes import changing, record, stated
+from cases.changes import changing, record
 from cases.models import Study
-from reviews.forms.definition import Ratings
-from reviews.forms.responses import (
-    Field,
-    InvalidResponse,
-    Response,
-    fields_of,
-    read_response,
-    read_text,
-)
+from reviews.forms.fields import Field, fields_of
+from reviews.forms.questions import Ratings
+from reviews.forms.responses import InvalidResponse, Response, read_response, read_text
+from reviews.forms.wording import N_
 from reviews.models import Assignment, Bar, Objection
 from reviews.panel.profiles import profile_of
-from reviews.submission import ratings_of
+from reviews.revisions import latest_content
 
 About = Objection.About
 
@@ -32,12 +27,12 @@ def may_object(assignment: Assignment) -> bool:
 
 def raise_objection(assignment: Assignment, about: str, reason: str) -> None:
     if about not in grounds_open_to(assignment):
-        raise Refusal("Choose what you object to.")
+        raise Refusal(N_("Choose what you object to."))
     with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
         assignment.refresh_from_db(fields=["state"])
         if not may_object(assignment):
-            raise Refusal("This item is no longer on your list.")
-        _store(study, assignment, about, reason_given(reason, "the objection"), None)
+            raise Refusal(N_("This item is no longer on your list."))
+        _store(study, assignment, about, reason_given(reason), None)
 
 
 def may_correct(assignment: Assignment) -> bool:
@@ -51,19 +46,19 @@ def may_correct(assignment: Assignment) -> bool:
 def ask_to_correct(assignment: Assignment, response: Response, reason: str) -> None:
     """The review stands until an adjudicator accepts these ratings as its next revision."""
     fields = fields_of(assignment.shown_form)
-    ratings, reason = read_with_reason(assignment, fields, response, reason, "the correction")
+    ratings, reason = read_with_reason(assignment, fields, response, reason)
     with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
         assignment.refresh_from_db(fields=["state"])
         if not may_correct(assignment):
-            raise Refusal("This review can no longer be corrected.")
-        if ratings == ratings_of(Assignment.objects.filter(pk=assignment.pk))[assignment.pk]:
-            raise Refusal("That is just what you submitted, so there is nothing to correct.")
+            raise Refusal(N_("This review can no longer be corrected."))
+        if ratings == latest_content(assignment).ratings:
+            raise Refusal(N_("That is just what you submitted, so there is nothing to correct."))
         correction = [[*key, value] for key, value in ratings.items()]
         _store(study, assignment, About.CORRECTION, reason, correction)
 
 
 def read_with_reason(
-    assignment: Assignment, fields: Collection[Field], response: Response, reason: str, deed: str
+    assignment: Assignment, fields: Collection[Field], response: Response, reason: str
 ) -> tuple[Ratings, str]:
     """Ratings that must come with a reason. The problems of both are raised together."""
     ratings: Ratings = {}
@@ -73,7 +68,7 @@ def read_with_reason(
     except InvalidResponse as invalid:
         problems = invalid.problems
     try:
-        reason = reason_given(reason, deed)
+        reason = reason_given(reason)
     except Refusal as problem:
         problems["reason"] = str(problem)
     if problems:
@@ -81,12 +76,10 @@ def read_with_reason(
     return ratings, reason
 
 
-def reason_given(entered: str, deed: str) -> str:
-    try:
-        text = read_text([entered])
-    except Refusal as problem:
-        raise Refusal(f"{problem} the reason.") from problem
-    return stated(text, deed)
+def reason_given(entered: str) -> str:
+    if not (text := read_text([entered])):
+        raise Refusal(N_("Give a reason."))
+    return text
 
 
 def _store(
@@ -99,4 +92,6 @@ def _store(
     if is_new:
         record(study, assignment.reviewer, "objection.raised", objection=objection.pk)
     elif (objection.reason, objection.correction) != (reason, correction):  # not a double click
-        raise Refusal("You have already asked about this. Please wait for the adjudicator’s reply.")
+        raise Refusal(
+            N_("You have already asked about this. Please wait for the adjudicator’s reply.")
+        )

@@ -14,6 +14,7 @@ from cases.changes import UNLOCKED, changing, record
 from cases.languages import language_name
 from cases.models import Member, Study
 from reviews.fatigue import break_due
+from reviews.forms.wording import N_
 from reviews.models import Assignment, Profile
 from reviews.protocol import Protocol
 from reviews.staffing.matching import terms
@@ -73,7 +74,7 @@ def give_consent(reviewer: Member, digest: str) -> None:
         protocol = Protocol(**study.protocol)
         text = protocol.panel.consent
         if digest != consent_digest(protocol):
-            raise Refusal("The consent text has just been changed. Please read it again.")
+            raise Refusal(N_("The consent text has just been changed. Please read it again."))
         profile = profile_of(reviewer)
         if profile.consent != text:
             profile.consent, profile.last_active_at = text, timezone.now()
@@ -92,7 +93,9 @@ def set_background(
     with changing_profile(reviewer) as (study, profile):
         rest = break_due(profile, Protocol(**study.protocol).breaks)
         if given.time_zone != profile.time_zone and rest and rest.ends_the_day:
-            raise Refusal("Today’s limit has been reached. The time zone can be changed tomorrow.")
+            raise Refusal(
+                N_("Today’s limit has been reached. The time zone can be changed tomorrow.")
+            )
         vars(profile).update(vars(given))
         profile.specialties = list(given.specialties)
         profile.languages = list(dict.fromkeys(map(language_name, given.languages)))

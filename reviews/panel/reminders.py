@@ -10,9 +10,9 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from cases.models import Member, Study
-from reviews.blinded import own_progress
 from reviews.models import Profile
 from reviews.objections.routing import objection_to_rule
+from reviews.own_work import own_progress
 from reviews.protocol import Protocol
 from reviews.queue.choosing import next_to_decide, next_waiting
 from reviews.staffing.takeover import has_spare_work

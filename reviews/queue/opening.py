@@ -1,5 +1,7 @@
 """Taking an assignment up, and putting it back. Whoever changes one holds the study's lock."""
 
+from typing import Literal
+
 from django.db.models import Max
 from django.utils import timezone
 
@@ -8,7 +10,7 @@ from annotate.errors import NotFound
 from cases import access
 from cases.changes import record
 from cases.models import Study
-from reviews.fatigue import MOST_ACTIVE, active_seconds, has_expired, time_shown
+from reviews.fatigue import MOST_ACTIVE, count_active_time, has_expired, time_shown
 from reviews.models import Assignment, Profile
 from reviews.protocol import BreaksSection, Protocol
 from reviews.staffing.roster import Roster
@@ -71,20 +73,23 @@ def _pin(study: Study, assignment: Assignment, roster: Roster) -> None:
 def resume(study: Study, assignment: Assignment, caps: BreaksSection) -> bool:
     """The reviewer comes back to the item in hand. False if its time has run out."""
     if has_expired(assignment, caps):
-        put_back(study, assignment, caps)
+        put_back(study, assignment, caps, "expired")
         return False
-    if caps.item_minutes is None and time_shown(assignment) > MOST_ACTIVE:
+    is_uncounted = caps.item_minutes is None and assignment.counted_to is None
+    if is_uncounted and time_shown(assignment) > MOST_ACTIVE:
         assignment.shown_at = timezone.now()  # They have been away, and that is not work.
         assignment.save(update_fields=["shown_at"])
     return True
 
 
-def put_back(study: Study, assignment: Assignment, caps: BreaksSection) -> None:
+def put_back(
+    study: Study, assignment: Assignment, caps: BreaksSection, why: Literal["expired", "put_off"]
+) -> None:
     """It returns with its draft, and a new limit, after the rest of its batch."""
     end = int(assignment.position) + 1
     others = assignment.reviewer.assignments.to_do().filter(position__lt=end)
     last = others.aggregate(last=Max("position"))["last"] or assignment.position
-    assignment.seconds += active_seconds(assignment, caps)
+    count_active_time(assignment, caps, {})
     assignment.state, assignment.position = Assignment.State.WAITING, (last + end) / 2
-    assignment.save(update_fields=["state", "position", "seconds"])
-    record(study, assignment.reviewer, "assignment.expired", assignment=assignment.pk)
+    assignment.save(update_fields=["state", "position", "seconds", "counted_to"])
+    record(study, assignment.reviewer, f"assignment.{why}", assignment=assignment.pk)

@@ -5,10 +5,16 @@ from dataclasses import asdict
 from cases.blinding.versions import options_for
 from cases.models import Member, Study
 from cases.normalise import normalise
-from reviews.forms.definition import Ratings
 from reviews.forms.exercises import Exercise
-from reviews.forms.responses import fields_of
+from reviews.forms.fields import fields_of
+from reviews.forms.questions import Ratings
+from reviews.forms.wording import N_
+from reviews.language import wording_of
 from reviews.models import Assignment, Attempt
+from reviews.notices import Line
+
+_AS_EXPECTED = N_("%(question)s You chose “%(chosen)s”, as expected.")
+_OTHERWISE = N_("%(question)s You chose “%(chosen)s”, and we expected “%(expected)s”.")
 
 
 def assign_exercise(
@@ -45,23 +51,25 @@ def mark(assignment: Assignment, ratings: Ratings) -> None:
     attempt.save(update_fields=["passed"])
     if exercise.use == "practice":
         assignment.reviewer.notices.create(
-            title="You agree with the study team"
+            title=N_("You agree with the study team")
             if attempt.passed
-            else "The study team sees this differently",
+            else N_("The study team sees this differently"),
             lines=_compared(assignment, exercise, ratings),
             markdown=exercise.feedback,
             practice=assignment,
         )
 
 
-def _compared(assignment: Assignment, exercise: Exercise, ratings: Ratings) -> list[str]:
+def _compared(assignment: Assignment, exercise: Exercise, ratings: Ratings) -> list[Line]:
     form, swapped = assignment.shown_form, assignment.swapped
     accepted = exercise.accepted(form)
-    lines = []
-    for field in fields_of(form.flattened()):
+    lines: list[Line] = []
+    for field in fields_of(form.flattened(), wording_of(form)):
         if values := accepted.get(key := field.key(swapped=swapped)):
-            expected = " or ".join(f"“{field.in_words(v, swapped=swapped)}”" for v in values)
-            chosen = field.in_words(ratings[key], swapped=swapped)
-            verdict = "as expected" if ratings[key] in values else f"and we expected {expected}"
-            lines.append(f"{field.title} You chose “{chosen}”, {verdict}.")
+            words = {
+                "question": field.title,
+                "chosen": field.in_words(ratings[key], swapped=swapped) if key in ratings else "–",
+                "expected": " / ".join(field.in_words(value, swapped=swapped) for value in values),
+            }
+            lines.append((_AS_EXPECTED if ratings.get(key) in values else _OTHERWISE, words))
     return lines

@@ -5,7 +5,9 @@ from django.db.models import QuerySet
 from cases.chance import stream
 from cases.changes import record
 from cases.models import Study
+from reviews.forms.wording import N_
 from reviews.models import Assignment, Attempt, Notice, Profile
+from reviews.notices import Line
 from reviews.protocol import Protocol, TrainingSection
 from reviews.staffing.restaffing import ask_recheck
 from reviews.training.attempts import assign_exercise
@@ -25,7 +27,7 @@ def next_in_course(study: Study, profile: Profile) -> Assignment | Notice | None
         _set(profile, Profile.Training.BEGUN)
         _assign_round(study, profile, training, with_practice=True)
         return profile.member.notices.create(
-            title="Before you begin", lines=_outline(training), markdown=training.instructions
+            title=N_("Before you begin"), lines=_outline(training), markdown=training.instructions
         )
     waiting = _round(profile).filter(assignment__state=Assignment.State.WAITING)
     if attempt := waiting.order_by("assignment__position").first():
@@ -62,44 +64,48 @@ def _assign_round(
         )
 
 
-def _outline(training: TrainingSection) -> list[str]:
-    lines = []
+def _outline(training: TrainingSection) -> list[Line]:
+    lines: list[Line] = []
     if practice := len(training.of_use("practice")):
-        lines.append(f"You start with {_items(practice)} for practice, each with feedback.")
-    if test := len(training.of_use("test")):
         lines.append(
-            f"A test of {_items(test)} qualifies you. The pass mark is {training.pass_mark:.0%}, "
-            f"and you have {training.attempts} attempt{'s' * (training.attempts > 1)}."
+            (N_("First comes practice, with feedback. Items: %(items)s."), {"items": practice})
         )
-    return [*lines, "None of this counts in the study’s results."] if lines else []
-
-
-def _items(count: int) -> str:
-    return f"{count} item{'s' * (count > 1)}"
+    if test := len(training.of_use("test")):
+        terms = {"items": test, "mark": f"{training.pass_mark:.0%}", "attempts": training.attempts}
+        line = N_(
+            "A test qualifies you. Items: %(items)s. Pass mark: %(mark)s. Attempts: %(attempts)s."
+        )
+        lines.append((line, terms))
+    return [*lines, (N_("None of this counts in the study’s results."), {})] if lines else []
 
 
 def _conclude(study: Study, profile: Profile, training: TrainingSection) -> Notice:
     marks = list(_round(profile).filter(use="test").values_list("passed", flat=True))
-    notices, begin = profile.member.notices, "The study’s own items begin on the next page."
+    notices = profile.member.notices
+    begin: Line = (N_("The study’s own items begin on the next page."), {})
     if not marks:
         _set(profile, Profile.Training.DONE)
-        return notices.create(title="You are ready", lines=[begin])
+        return notices.create(title=N_("You are ready"), lines=[begin])
     right = marks.count(True)
-    score = f"You got {right} of {len(marks)} right. The pass mark is {training.pass_mark:.0%}."
+    score = (
+        N_("You got %(right)s of %(items)s right. The pass mark is %(mark)s."),
+        {"right": right, "items": len(marks), "mark": f"{training.pass_mark:.0%}"},
+    )
     passed = right / len(marks) >= training.pass_mark
     record(study, profile.member, "test.taken", right=right, items=len(marks), passed=passed)
     if passed:
         _set(profile, Profile.Training.PASSED)
-        return notices.create(title="You have passed", lines=[score, begin])
+        return notices.create(title=N_("You have passed"), lines=[score, begin])
     profile.tests_failed += 1
     profile.round += 1
     profile.save(update_fields=["tests_failed", "round"])
     if (left := training.attempts - profile.tests_failed) > 0:
         _assign_round(study, profile, training, with_practice=False)
-        again = f"You have {left} more attempt{'s' * (left > 1)}, which you can take now or later."
+        again = N_("You can try again, now or later. Attempts left: %(left)s."), {"left": left}
         return notices.create(
-            title="Not passed this time", lines=[score, again], markdown=training.instructions
+            title=N_("Not passed this time"), lines=[score, again], markdown=training.instructions
         )
     _set(profile, Profile.Training.FAILED)
     ask_recheck(study, profile)
-    return notices.create(title="Not passed", lines=[score, "That was the last attempt."])
+    last: Line = N_("That was the last attempt."), {}
+    return notices.create(title=N_("Not passed"), lines=[score, last])

@@ -5,13 +5,13 @@ from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from reviews.amendments import amend, protocol_text
+from reviews.drafts import save_draft
 from reviews.launch import earlier_study
 from reviews.models import Item
 from reviews.panel.profiles import consent_digest, give_consent
 from reviews.protocol import Protocol, read_protocol, template_names
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToConsent
-from reviews.submission import save_draft
 from tests.studies import (
     amend_with,
     answer_file,

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from reviews.blinded import BlindedItem
-from reviews.forms.responses import Field, Response
+from reviews.forms.fields import Field
+from reviews.forms.responses import Response
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,15 @@ from adjudication.completion import complete_review
 from frontend.pages.reviewer.controls import controls_of, panes_of
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import PageForm, reason_field, user_of
-from reviews.blinded import blinded_item, case_image, own_progress, study_card
-from reviews.forms.responses import InvalidResponse, Response, fields_of
+from reviews.blinded import blinded_item, case_image, study_card
+from reviews.drafts import save_draft
+from reviews.forms.fields import fields_of
+from reviews.forms.responses import InvalidResponse, Response
 from reviews.models import Assignment
+from reviews.own_work import own_progress
 from reviews.queue.opening import assignment_for, is_in_hand
 from reviews.skips import skip
-from reviews.submission import Outcome, save_draft
+from reviews.submission import Outcome
 
 _SAID = {
     Outcome.STORED: (messages.SUCCESS, "Review saved."),

@@ -12,9 +12,10 @@ from cases import access
 from cases.models import Member
 from frontend.pages.reviewer.controls import controls_of, panes_of
 from frontend.pages.study_page import PageForm, reason_field, study_page, user_of
-from reviews.blinded import blinded_item, past_reviews, study_card
+from reviews.blinded import blinded_item, study_card
 from reviews.fatigue import zone_of
-from reviews.forms.responses import InvalidResponse, fields_of
+from reviews.forms.fields import fields_of
+from reviews.forms.responses import InvalidResponse
 from reviews.objections.raising import (
     ask_to_correct,
     grounds_open_to,
@@ -22,6 +23,7 @@ from reviews.objections.raising import (
     may_object,
     raise_objection,
 )
+from reviews.own_work import past_reviews
 from reviews.panel.profiles import profile_of
 from reviews.queue.opening import assignment_for, is_in_hand
 

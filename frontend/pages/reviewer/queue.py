@@ -8,9 +8,10 @@ from cases import access
 from cases.models import Member
 from frontend.pages.reviewer.controls import panes_of
 from frontend.pages.study_page import study_page, user_of
-from reviews.blinded import blinded_notice, own_progress, study_card
+from reviews.blinded import blinded_notice, study_card
 from reviews.fatigue import Break, zone_of
 from reviews.notices import mark_read, notice_for
+from reviews.own_work import own_progress
 from reviews.panel.profiles import profile_of
 from reviews.queue import steps
 from reviews.queue.next_step import next_step

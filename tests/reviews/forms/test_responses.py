@@ -1,6 +1,7 @@
 import pytest
 
-from reviews.forms.responses import InvalidResponse, fields_of, read_response
+from reviews.forms.fields import fields_of
+from reviews.forms.responses import InvalidResponse, read_response
 from reviews.protocol import load_protocol
 from tests.studies import FINE_RUBRIC
 

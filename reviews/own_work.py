@@ -1,0 +1,125 @@
+"""A reviewer's own progress and record. Nothing here depends on a source or on anyone's rating."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from math import ceil
+from statistics import fmean
+
+from django.db.models import Count, Max, Min, Q, Sum
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from cases.models import Member
+from reviews.fatigue import Break, break_due, items_before_break
+from reviews.models.assignments import AssignmentQuerySet
+from reviews.panel.profiles import profile_of
+from reviews.protocol import Protocol
+
+_OPEN_TRAINING = Q(attempt__use__in=["practice", "test"])
+_PACE_OVER = 20  # reviews
+
+
+@dataclass(frozen=True)
+class OwnProgress:
+    done: int
+    left: int
+    guesses_left: int
+    deadline: date | None
+
+    @property
+    def total(self) -> int:
+        return self.done + self.left
+
+
+@dataclass(frozen=True)
+class Outlook:
+    minutes_left: int | None  # at their own pace, once they have one
+    rest: Break | None  # the break that they are on
+    items_to_break: int | None  # None if the work ends first
+
+
+@dataclass(frozen=True)
+class Contribution:
+    reviews: int
+    training: int
+    hours: float
+    first: datetime | None
+    last: datetime | None
+
+
+@dataclass(frozen=True)
+class PastReview:
+    token: str
+    number: int
+    at: datetime
+    case: str  # its first words
+    asked: list[str]  # what has become of their objections
+
+
+def _own_work(reviewer: Member) -> AssignmentQuerySet:
+    """With check items, which would show by their absence, and without open training."""
+    return reviewer.assignments.exclude(_OPEN_TRAINING)
+
+
+def outlook_of(reviewer: Member, left: int) -> Outlook:
+    profile, caps = profile_of(reviewer), Protocol(**reviewer.study.protocol).breaks
+    latest = _own_work(reviewer).filter(submitted_at__isnull=False).order_by("-submitted_at")
+    seconds = list(latest.values_list("seconds", flat=True)[:_PACE_OVER])
+    pace = fmean(seconds) if seconds else 0
+    to_break = items_before_break(profile, caps, pace)
+    return Outlook(
+        ceil(pace * left / 60) or None,
+        break_due(profile, caps),
+        to_break if to_break < left else None,
+    )
+
+
+def contribution_of(reviewer: Member) -> Contribution:
+    """All that they submitted, whether or not it counts in the results."""
+    totals = reviewer.assignments.filter(submitted_at__isnull=False).aggregate(
+        all=Count("pk"),
+        training=Count("pk", filter=_OPEN_TRAINING),
+        seconds=Sum("seconds", default=0),
+        first=Min("submitted_at"),
+        last=Max("submitted_at"),
+    )
+    return Contribution(
+        totals["all"] - totals["training"],
+        totals["training"],
+        totals["seconds"] / 3600,
+        totals["first"],
+        totals["last"],
+    )
+
+
+def own_progress(reviewer: Member) -> OwnProgress:
+    # Not the next item's deadline, which would mark a third opinion from an earlier batch.
+    firsts = reviewer.assignments.firsts().released()
+    return OwnProgress(
+        _own_work(reviewer).counted().count(),
+        _own_work(reviewer).to_do().count(),
+        reviewer.guesses.filter(made_at=None).count(),
+        firsts.filter(item__plan__batch__deadline__gte=timezone.localdate()).aggregate(
+            soonest=Min("item__plan__batch__deadline")
+        )["soonest"],
+    )
+
+
+def past_reviews(reviewer: Member) -> list[PastReview]:
+    """Newest first, and without their ratings, or a repeat could be looked up."""
+    done = _own_work(reviewer).counted().order_by("turn").select_related("item__case", "attempt")
+    return [
+        PastReview(
+            assignment.token,
+            number,
+            assignment.submitted_at,
+            Truncator(
+                assignment.item.case.question
+                if assignment.item
+                else assignment.attempt.exercise["question"]
+            ).chars(120),
+            [objection.status for objection in assignment.objections.all()],
+        )
+        for number, assignment in enumerate(done.prefetch_related("objections"), 1)
+        if assignment.submitted_at
+    ][::-1]

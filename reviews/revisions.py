@@ -1,0 +1,70 @@
+"""A review's revisions: reading one from a response, storing it, and finding the latest."""
+
+from dataclasses import asdict, dataclass
+from typing import cast
+
+from django.db.models import QuerySet
+
+from reviews.blinded import plain_answers
+from reviews.forms.fields import fields_of
+from reviews.forms.marks import Passage, read_marks
+from reviews.forms.questions import Ratings, Target
+from reviews.forms.responses import InvalidResponse, Response, read_response
+from reviews.models import Assignment, Mark, Rating, Review
+
+
+@dataclass(frozen=True)
+class Content:
+    ratings: Ratings
+    marks: list[Passage]
+
+
+def read_content(assignment: Assignment, response: Response) -> Content:
+    form, swapped = assignment.shown_form, assignment.swapped
+    ratings: Ratings = {}
+    marks: list[Passage] = []
+    problems = {}
+    try:
+        ratings = read_response(fields_of(form), response, swapped=swapped)
+    except InvalidResponse as invalid:
+        problems = invalid.problems
+    try:
+        if form.marks and "mark-quote" in response:
+            marks = read_marks(response, plain_answers(assignment), swapped=swapped)
+    except InvalidResponse as invalid:
+        problems |= invalid.problems
+    if problems:
+        raise InvalidResponse(problems)
+    return Content(ratings, marks)
+
+
+def add_revision(assignment: Assignment, content: Content) -> Review:
+    review = Review.objects.create(assignment=assignment, revision=assignment.reviews.count() + 1)
+    Rating.objects.bulk_create(
+        Rating(review=review, question=question, target=target, value=value)
+        for (question, target), value in content.ratings.items()
+    )
+    Mark.objects.bulk_create(Mark(review=review, **asdict(mark)) for mark in content.marks)
+    return review
+
+
+def latest_content(assignment: Assignment) -> Content:
+    marks = assignment.reviews.latest("revision").marks.order_by("pk")
+    return Content(
+        ratings_of(Assignment.objects.filter(pk=assignment.pk))[assignment.pk],
+        [Passage(cast(Target, m.target), m.start, m.end, m.quote, m.tag, m.comment) for m in marks],
+    )
+
+
+def ratings_of(assignments: QuerySet[Assignment]) -> dict[int, Ratings]:
+    """The ratings in the latest revision, for each of these assignments that has a review."""
+    rows = Rating.objects.filter(review__assignment__in=assignments).order_by("pk")
+    found: dict[int, Ratings] = {}
+    latest: dict[int, int] = {}
+    for assignment, review, question, target, value in rows.values_list(
+        "review__assignment", "review", "question", "target", "value"
+    ):
+        if latest.get(assignment) != review:
+            latest[assignment], found[assignment] = review, {}
+        found[assignment][question, cast(Target, target)] = value
+    return found

@@ -1,0 +1,55 @@
+"""Mending a slip in one's latest review, without an adjudicator."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from annotate.errors import Refusal
+from cases.changes import record
+from cases.models import Member, Study
+from reviews.drafts import as_draft
+from reviews.fatigue import last_submission
+from reviews.forms.responses import Response
+from reviews.forms.wording import N_
+from reviews.models import THIRD_SLOT, Assignment
+from reviews.objections.raising import may_correct
+from reviews.panel.profiles import profile_of
+from reviews.revisions import add_revision, latest_content, read_content
+from reviews.training.attempts import mark
+
+UNDO_TIME = timedelta(minutes=5)
+
+
+def on_offer(reviewer: Member) -> Assignment | None:
+    """Whatever others have done since: the offer's going would tell of a dispute."""
+    last = last_submission(reviewer.pk)
+    is_recent = last and last.submitted_at and timezone.now() - last.submitted_at < UNDO_TIME
+    return last if last and is_recent and last.is_ordinary else None
+
+
+def may_undo(assignment: Assignment) -> bool:
+    if on_offer(assignment.reviewer) != assignment or not may_correct(assignment):
+        return False
+    if assignment.objections.filter(about="correction").exists():
+        return False
+    if assignment.item is None or assignment.slot in (None, THIRD_SLOT):
+        return True
+    return not assignment.item.assignments.filter(slot=THIRD_SLOT).exclude(opened_at=None).exists()
+
+
+def store_undo(study: Study, assignment: Assignment, response: Response) -> bool:
+    """False if nothing differs. The caller holds the study's lock."""
+    profile_of(assignment.reviewer)
+    assignment.refresh_from_db(fields=Assignment.PROGRESS)
+    content = read_content(assignment, response)
+    if assignment.submitted_at and content == latest_content(assignment):
+        return False
+    if not may_undo(assignment):
+        raise Refusal(N_("It is too late to undo this review. You can ask for a correction."))
+    review = add_revision(assignment, content)
+    if assignment.item_id is None:
+        mark(assignment, content.ratings)
+    assignment.draft = as_draft(assignment.shown_form, response)
+    assignment.save(update_fields=["draft"])
+    record(study, assignment.reviewer, "review.undone", review=review.pk)
+    return True
