@@ -9,7 +9,8 @@ from cases.models import Study
 from reviews.batches.creation import pending_plan
 from reviews.batches.preview import gaps_in
 from reviews.batches.stock import Stock
-from reviews.models import Assignment, Plan
+from reviews.guesses import owed
+from reviews.models import Assignment, Guess, Plan
 from reviews.objections.routing import (
     pending_objections,
     roster_for,
@@ -39,6 +40,8 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
         for gap in gaps_in(open_vacancies(study).exclude(remedy=""))
     ]
     blockers += _objections(study) + _people(study, with_names)
+    if not stock.to_come:
+        blockers += _guesses(study)
     if upheld := upheld_against_form(study).count():
         what = f"An adjudicator has upheld {_count(upheld, 'objection')} to the form."
         blockers.append(Blocker(what, "Consider an amendment.", "protocol"))
@@ -56,7 +59,7 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
     if (
         stock.ready
         and not plan
-        and not Assignment.objects.to_do().filter(reviewer__study=study).exists()
+        and not Assignment.objects.to_do().filter(item__plan__batch__study=study).exists()
     ):
         what = f"Reviewers have nothing to do, with {_count(len(stock.ready), 'case')} to go."
         blockers.append(Blocker(what, "Make a new batch.", "new_batch"))
@@ -107,6 +110,22 @@ def _people(study: Study, with_names: bool) -> list[Blocker]:
             "panel",
         )
     ]
+
+
+def _guesses(study: Study) -> list[Blocker]:
+    if Assignment.objects.to_do().filter(item__plan__batch__study=study).exists():
+        return []
+    roster = Roster(study, [])
+    away = [
+        profile.member
+        for member, profile in roster.profiles.items()
+        if not profile.has_left and (profile.paused or not roster.is_active(member))
+    ]
+    unmade = Guess.objects.filter(reviewer__in=away, made_at=None).count()
+    if not (owing := unmade + sum(owed(study, member) for member in away)):
+        return []
+    what = f"Blind guesses owed by someone who is absent or paused: {owing:,}."
+    return [Blocker(what, "Remind or remove the reviewer, or lock the study early.", "panel")]
 
 
 def _count(number: int, noun: str) -> str:

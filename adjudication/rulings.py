@@ -17,11 +17,13 @@ from reviews.forms.responses import read_text
 from reviews.forms.wording import N_
 from reviews.models import Assignment, Attempt, Item, Objection, Vacancy
 from reviews.objections.raising import reason_given
+from reviews.objections.routing import roster_for, uninvolved
 from reviews.panel.profiles import profile_of
 from reviews.queue.choosing import blind_work
 from reviews.revisions import Content, add_revision, latest_content
 from reviews.staffing.slots import cancel, chance_for, fill
 from reviews.training.attempts import mark
+from reviews.training.checks import copies_of
 
 About, Outcome = Objection.About, Objection.Outcome
 
@@ -56,6 +58,8 @@ class Appeal:
 def may_rule(objection: Objection) -> bool:
     adjudicator, item = objection.adjudicator, objection.assignment.item
     if objection.outcome or adjudicator is None or adjudicator.study.state != Study.State.OPEN:
+        return False
+    if adjudicator.pk not in uninvolved(roster_for(adjudicator.study, [objection]), objection):
         return False
     if item is None or objection.about != About.CORRECTION:
         return True
@@ -125,13 +129,15 @@ def _carry_out(study: Study, objection: Objection, reference: str) -> None:
     elif outcome in (Outcome.REJECTED, Outcome.PASSED_ON):
         return
     elif assignment.item is None:  # A faulty check item is held against nobody who had it.
-        copies = Attempt.objects.filter(assignment__reviewer__study=study, use="check")
-        same = [a.pk for a in copies if a.exercise == assignment.attempt.exercise]
-        copies.filter(pk__in=same).update(passed=None)
+        cancel(copies_of(assignment).to_do())
+        Attempt.objects.filter(assignment__in=copies_of(assignment)).update(passed=None)
     elif outcome == Outcome.CORRECTED:
         _correct_reference(study, objection, read_text([reference]))
     else:
-        _void(study, assignment.item, again=outcome == Outcome.AGAIN)
+        # Another ruling may have put a new item in its place.
+        same = {"answer_1": assignment.item.answer_1_id, "answer_2": assignment.item.answer_2_id}
+        for item in assignment.item.case.items.filter(voided="", **same):
+            _void(study, item, again=outcome == Outcome.AGAIN)
 
 
 def _correction(objection: Objection) -> Ratings:
@@ -159,14 +165,12 @@ def _correct_reference(study: Study, objection: Objection, reference: str) -> No
 
 def _void(study: Study, item: Item, *, again: bool) -> None:
     """Its reviews are kept, and count nowhere."""
-    if item.voided:
-        return
     item.voided = Item.Voided.REPLACED if again else Item.Voided.ANNULLED
     item.save(update_fields=["voided"])
     cancel(item.assignments.to_do())
     item.vacancies.all().delete()
-    moot = Objection.objects.filter(assignment__item=item, outcome="").exclude(about=About.FORM)
-    for other in moot:
+    moot = Objection.objects.filter(assignment__item=item, outcome="")
+    for other in moot.filter(about__in=[About.ITEM, About.CORRECTION]):
         _close(other, Outcome.AGAIN if again else Outcome.ANNULLED, "Settled by another objection.")
     if again:
         fresh = item.plan.items.create(

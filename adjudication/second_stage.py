@@ -12,7 +12,8 @@ from cases.changes import changing, record
 from cases.models import Study
 from reviews.forms.fields import Comparison, Field, answers_by_side, fields_of, side_by_side
 from reviews.forms.marks import TAGS
-from reviews.forms.responses import Response
+from reviews.forms.responses import InvalidResponse, Response
+from reviews.forms.wording import N_
 from reviews.language import wording_of
 from reviews.models import Assignment, Bar
 from reviews.objections.raising import read_with_reason
@@ -36,6 +37,7 @@ class Hearing:
     reviews: Comparison
     marks: list[MarkShown]
     to_decide: list[Field]
+    revisions: int  # of all the reviews together
 
 
 def may_decide(assignment: Assignment) -> bool:
@@ -67,17 +69,25 @@ def hearing_for(assignment: Assignment) -> Hearing:
     reviews = dict(zip(headings, [*opinions.firsts, opinions.third or {}], strict=True))
     wording = wording_of(opinions.form)
     comparison = side_by_side(opinions.form, wording, reviews, swapped=assignment.swapped)
-    return Hearing(comparison, marks, to_decide)
+    return Hearing(comparison, marks, to_decide, len(opinions.review_ids()))
 
 
-def decide(assignment: Assignment, response: Response | None, reason: str) -> bool:
-    """A response of None declares the item unanswerable. False if it is no longer theirs to say."""
+def decide(
+    assignment: Assignment, response: Response | None, reason: str, revisions: int | None = None
+) -> bool:
+    """A response of None declares the item unanswerable. False if it is no longer theirs to say.
+
+    `revisions` is that of the hearing which they read.
+    """
     with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
         profile = profile_of(assignment.reviewer)
         assignment.refresh_from_db(fields=["state"])
         if not may_decide(assignment):
             return False
         opinions, to_decide = _open_questions(assignment)
+        if revisions not in (None, len(opinions.review_ids())):
+            changed = N_("A review has just been corrected. Please read them again.")
+            raise InvalidResponse({"reviews": changed})
         asked = [] if response is None else to_decide
         final, reason = read_with_reason(assignment, asked, response or {}, reason)
         values = [[*key, value] for key, value in final.items()] or None

@@ -19,6 +19,7 @@ from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import Ratings
 from reviews.models import THIRD_SLOT, Assignment, Item, Review, Vacancy
 from reviews.revisions import ratings_of
+from reviews.staffing.restaffing import ask_recheck
 from reviews.staffing.slots import cancel, chance_for, fill
 
 
@@ -52,7 +53,11 @@ def reconsider(study: Study, item: Item) -> None:
         return
     grounds = grounds_for_dispute(opinions.form, opinions.firsts)
     if opinions.third is not None:
+        expert = opinions.counted[-1]
+        had_finished = item.verdicts.exists()
         rulings = _with_third_expert(opinions, opinions.third)
+        if had_finished and not rulings:  # A correction calls them back, and they may have left.
+            ask_recheck(study, expert.reviewer.profile)
         # After a correction there may be no grounds left; those that called the expert then stand.
         changes = asdict(grounds) if grounds else {}
         settled_at = timezone.now() if rulings else None

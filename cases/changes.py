@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
@@ -15,8 +16,8 @@ UNLOCKED = (Study.State.DRAFT, Study.State.OPEN)
 _WHY_NOT = {
     "draft": "This study has not opened yet.",
     "open": "This study is still open.",
-    "locked": "This study is locked, so nothing in it can change.",
-    "unblinded": "This study is finished, so nothing in it can change.",
+    "locked": gettext_noop("This study is locked, so nothing in it can change."),
+    "unblinded": gettext_noop("This study is finished, so nothing in it can change."),
 }
 
 

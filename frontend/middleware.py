@@ -3,6 +3,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext
 
 from annotate.errors import NotFound, Refusal
 
@@ -14,7 +15,7 @@ class PrivatePages(MiddlewareMixin):
         if isinstance(error, NotFound):
             return render(request, "404.html", status=404)
         if isinstance(error, Refusal):
-            return render(request, "refusal.html", {"refusal": error}, status=409)
+            return render(request, "refusal.html", {"refusal": gettext(str(error))}, status=409)
         return None
 
     def process_response(self, _: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:

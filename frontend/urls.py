@@ -1,15 +1,27 @@
 from allauth.account import views as allauth
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
+from django.views.i18n import set_language
 
 from frontend.pages import account, blinding, closing, conflicts, home, overview, results
 from frontend.pages.coordinator import batches, member, panel, protocol, quality
-from frontend.pages.reviewer import adjudicating, guessing, item, joining, objecting, queue
+from frontend.pages.reviewer import (
+    adjudicating,
+    guessing,
+    item,
+    joining,
+    objecting,
+    queue,
+    record,
+    skipping,
+)
 
 study = [
     path("", overview.overview, name="overview"),
     path("next/", queue.next_page, name="next"),
     path("profile/", joining.profile_page, name="profile"),
-    path("reviews/", objecting.own_reviews, name="own_reviews"),
+    path("reviews/", record.own_reviews, name="own_reviews"),
+    path("contribution/", record.contribution, name="contribution"),
     path("batches/new/", batches.new_batch, name="new_batch"),
     path("batches/<int:number>/", batches.batch_page, name="batch"),
     path("plans/<int:plan_id>/", batches.settle_plan, name="plan"),
@@ -38,9 +50,12 @@ urlpatterns = [
     path("sign-in/<slug:token>/", account.use_link_page, name="use_link"),
     path("sign-out/", allauth.logout, name="account_logout"),
     path("account/", account.credentials, name="credentials"),
+    path("language/", login_not_required(set_language), name="set_language"),
     path("notice/<slug:token>/", queue.notice, name="notice"),
     path("review/<slug:token>/", item.review, name="review"),
-    path("review/<slug:token>/skip/", item.skip_page, name="skip"),
+    path("review/<slug:token>/draft/", item.autosave, name="draft"),
+    path("review/<slug:token>/undo/", item.undo, name="undo"),
+    path("review/<slug:token>/skip/", skipping.skip_page, name="skip"),
     path("review/<slug:token>/object/", objecting.object_page, name="object"),
     path("review/<slug:token>/correct/", objecting.correct, name="correct"),
     path("review/<slug:token>/decide/", adjudicating.decide_page, name="decide"),

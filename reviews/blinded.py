@@ -16,6 +16,8 @@ from reviews.language import study_text, wording_of
 from reviews.models import Assignment, Guess, Notice
 from reviews.protocol import Protocol
 
+_SHORT_CASE = 280  # characters, which fit above the answers on a phone
+
 StoredParts = Iterable[Mapping[str, str]]
 
 
@@ -41,6 +43,10 @@ class BlindedCase:
     images: list[int]  # 1, 2, ...: each is fetched through the page's own token
     guideline_html: str = ""
     reference_html: str = ""
+
+    @property
+    def is_long(self) -> bool:
+        return bool(self.parts or self.images or len(self.html + self.reference_html) > _SHORT_CASE)
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,6 @@ MOST_ACTIVE = timedelta(minutes=10)
 class Break:
     until: datetime
     ends_the_day: bool
-    items: int
-    minutes: int
 
     @property
     def rounded_up(self) -> datetime:
@@ -59,13 +57,13 @@ def items_before_break(profile: Profile, caps: BreaksSection, pace: float) -> in
 def break_due(profile: Profile, caps: BreaksSection) -> Break | None:
     now, (midnight, items, seconds) = timezone.now(), _today(profile)
     if items >= caps.items_a_day or seconds >= 60 * caps.minutes_a_day:
-        return Break(midnight + timedelta(days=1), True, items, round(seconds / 60))
+        return Break(midnight + timedelta(days=1), True)
     last = last_submission(profile.pk)
     if last and last.submitted_at:
         until = last.submitted_at + timedelta(minutes=caps.break_minutes)
         too_long = last.sitting_seconds >= 60 * caps.minutes_a_sitting
         if now < until and (too_long or last.place_in_sitting >= caps.items_a_sitting):
-            return Break(until, False, last.place_in_sitting, round(last.sitting_seconds / 60))
+            return Break(until, False)
     return None
 
 

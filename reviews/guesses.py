@@ -2,7 +2,7 @@
 
 from random import Random
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import User
@@ -13,7 +13,7 @@ from cases.changes import changing, record
 from cases.models import BlindedText, Member, Study
 from reviews.forms.responses import InvalidResponse, Response, read_text
 from reviews.forms.wording import N_
-from reviews.models import Assignment, Guess
+from reviews.models import Assignment, Guess, Profile
 from reviews.protocol import Protocol
 
 DONT_KNOW = "unknown"
@@ -57,6 +57,7 @@ def _to_sample(study: Study) -> QuerySet[Assignment]:
     return Assignment.objects.filter(
         ~Exists(Guess.objects.filter(reviewer=reviewer, answer__case=case)),
         ~Exists(recognised.filter(reviewer=reviewer, item__case=case)),
+        ~Q(reviewer__profile__training=Profile.Training.FAILED),
         reviewer__study=study,
         reviewer__removed_at=None,
         reviewer__profile__excluded_because="",

@@ -97,7 +97,8 @@ def own_progress(reviewer: Member) -> OwnProgress:
     firsts = reviewer.assignments.firsts().released()
     return OwnProgress(
         _own_work(reviewer).counted().count(),
-        _own_work(reviewer).to_do().count(),
+        # A second stage to come is not counted: it would tell how the others rated.
+        _own_work(reviewer).to_do().filter(submitted_at=None).count(),
         reviewer.guesses.filter(made_at=None).count(),
         firsts.filter(item__plan__batch__deadline__gte=timezone.localdate()).aggregate(
             soonest=Min("item__plan__batch__deadline")

@@ -18,6 +18,7 @@ from reviews.revisions import add_revision, latest_content, read_content
 from reviews.training.attempts import mark
 
 UNDO_TIME = timedelta(minutes=5)
+TOO_LATE = N_("It is too late to undo this review. A correction now needs a reason.")
 
 
 def on_offer(reviewer: Member) -> Assignment | None:
@@ -45,7 +46,7 @@ def store_undo(study: Study, assignment: Assignment, response: Response) -> bool
     if assignment.submitted_at and content == latest_content(assignment):
         return False
     if not may_undo(assignment):
-        raise Refusal(N_("It is too late to undo this review. You can ask for a correction."))
+        raise Refusal(TOO_LATE)
     review = add_revision(assignment, content)
     if assignment.item_id is None:
         mark(assignment, content.ratings)

@@ -1,5 +1,6 @@
 from allauth.account.models import EmailAddress
 from django.db import IntegrityError, transaction
+from django.utils.translation import gettext_noop
 
 from annotate.accounts.models import User
 from annotate.errors import Refusal
@@ -24,4 +25,4 @@ def set_credentials(user: User, email: str, password: str) -> None:
             )
     except IntegrityError as error:
         user.refresh_from_db()
-        raise Refusal("Another account already uses this email address.") from error
+        raise Refusal(gettext_noop("Another account already uses this email address.")) from error

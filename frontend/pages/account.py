@@ -7,6 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
 
 from annotate.accounts.credentials import set_credentials
 from annotate.accounts.sign_in import signed_in_freshly
@@ -44,14 +45,14 @@ def use_link_page(request: HttpRequest, token: str) -> HttpResponse:
 
 class CredentialsForm(PageForm):
     email = forms.EmailField(
-        label="Email address",
+        label=_("Email address"),
         max_length=254,
-        help_text="To sign in with, and for reminders if this installation sends mail.",
+        help_text=_("To sign in with, and for reminders if this installation sends mail."),
         widget=forms.EmailInput({"autocomplete": "username"}),
     )
     password = forms.CharField(
-        label="New password",
-        help_text="At least 10 characters. Three unrelated words work well.",
+        label=_("New password"),
+        help_text=_("At least 10 characters. Three unrelated words work well."),
         strip=False,
         validators=[validate_password],
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
@@ -66,6 +67,6 @@ def credentials(request: HttpRequest) -> HttpResponse:
         with form.showing_refusals():
             set_credentials(user, **form.cleaned_data)
             update_session_auth_hash(request, user)
-            messages.success(request, "Saved. You can now sign in from any device.")
+            messages.success(request, _("Saved. You can now sign in from any device."))
             return redirect("home")
     return render(request, "account/credentials.html", {"form": form, "allowed": allowed})

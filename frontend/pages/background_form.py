@@ -5,47 +5,53 @@ from zoneinfo import available_timezones
 
 from django import forms
 from django.conf import settings
+from django.utils.translation import gettext_lazy as _
 
 from cases.importing import limits
-from frontend.pages.study_page import PageForm
+from frontend.pages.study_page import PageForm, StrOrPromise
 from reviews.models import Profile
 from reviews.panel.profiles import Background, asked_for
 from reviews.staffing.matching import lines, terms
 
 _ZONES = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
 _LISTS = ("specialties", "languages")
+_OTHERS = {"specialties": _("Other specialties"), "languages": _("Other languages")}
 
 
-def _ticks(label: str) -> forms.MultipleChoiceField:
+def _ticks(label: StrOrPromise) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
         label=label,
-        help_text="The study’s cases ask for these. Tick all that apply.",
+        help_text=_("The study’s cases ask for these. Tick all that apply."),
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
 
 
-def _line(label: str, help_text: str = "", max_length: int = 200) -> forms.CharField:
+def _line(
+    label: StrOrPromise, help_text: StrOrPromise = "", max_length: int = 200
+) -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, required=False, max_length=max_length)
 
 
 class BackgroundForm(PageForm):
-    profession = _line("Profession", "Such as physician, nurse or pharmacist.")
-    specialties_ticked = _ticks("Specialties")
-    specialties = _line("Specialties", "Separate them with commas.", 1000)
+    profession = _line(_("Profession"), _("Such as physician, nurse or pharmacist."))
+    specialties_ticked = _ticks(_("Specialties"))
+    specialties = _line(_("Specialties"), _("Separate them with commas."), 1000)
     years_in_practice = forms.IntegerField(
-        label="Years in practice", required=False, min_value=0, max_value=limits.YEARS
+        label=_("Years in practice"), required=False, min_value=0, max_value=limits.YEARS
     )
-    country = _line("Country")
-    languages_ticked = _ticks("Languages to review in")
-    languages = _line("Languages to review in", "Separate them with commas.", 1000)
+    country = _line(_("Country"))
+    languages_ticked = _ticks(_("Languages to review in"))
+    languages = _line(_("Languages to review in"), _("Separate them with commas."), 1000)
     time_zone = forms.ChoiceField(
-        label="Time zone", help_text="The limit on a day’s work follows it.", required=False
+        label=_("Time zone"), help_text=_("The limit on a day’s work follows it."), required=False
     )
     conflicts = forms.CharField(
-        label="Conflicts of interest",
-        help_text="Companies, products or institutions, one on each line. Their cases and answers "
-        "go to someone else. A conflict cannot be taken back.",
+        label=_("Conflicts of interest"),
+        help_text=_(
+            "Companies, products or institutions, one on each line. Their cases and answers "
+            "go to someone else. A conflict cannot be taken back."
+        ),
         required=False,
         max_length=5000,
         widget=forms.Textarea({"rows": 2}),
@@ -55,13 +61,15 @@ class BackgroundForm(PageForm):
         super().__init__(*args, **options)
         self.initial = {**vars(Background.of(profile)), **self.initial}
         zones = {zone: zone.replace("_", " ") for zone in _ZONES}
-        self.offer("time_zone", {"": f"The study’s ({settings.TIME_ZONE})"} | zones)
+        self.offer(
+            "time_zone", {"": _("The study’s (%(zone)s)") % {"zone": settings.TIME_ZONE}} | zones
+        )
         for name, wanted in zip(_LISTS, asked_for(profile.member.study), strict=True):
             own = {term.casefold(): term for term in self.initial[name]}
             if wanted:
                 self.offer(f"{name}_ticked", {term: term for term in wanted})
                 self.initial[f"{name}_ticked"] = [t for t in wanted if own.pop(t.casefold(), None)]
-                self.fields[name].label = f"Other {name}"
+                self.fields[name].label = _OTHERS[name]
             else:
                 del self.fields[f"{name}_ticked"]
             self.initial[name] = ", ".join(own.values())

@@ -1,12 +1,16 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from cases import access
 from cases.members import roles_of
+from cases.models import Member
 from frontend.pages.study_page import user_of
 from reviews.blinded import study_card
-from reviews.own_work import own_progress
+from reviews.fatigue import zone_of
+from reviews.own_work import outlook_of, own_progress
 
 
 @require_safe
@@ -16,9 +20,14 @@ def home(request: HttpRequest) -> HttpResponse:
             "card": study_card(member.study),
             "state": member.study.state,
             "roles": roles_of(member),
-            "own": own_progress(member) if access.reviews(member) else None,
             "reads_reports": access.reads_reports(member),
+            **(_as_reviewer(member) if access.reviews(member) else {}),
         }
         for member in access.memberships(user_of(request)).order_by("study")
     ]
     return render(request, "home.html", {"studies": studies})
+
+
+def _as_reviewer(member: Member) -> dict[str, Any]:
+    own = own_progress(member)
+    return {"own": own, "outlook": outlook_of(member, own.left), "zone": zone_of(member.profile)}

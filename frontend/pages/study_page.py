@@ -8,16 +8,19 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self, cast
 
 from django import forms
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
+from django.utils import translation
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound, Refusal
 from cases import access
 from cases.models import Member
 
+StrOrPromise = Any  # Django's lazy translations have no public type.
 View = Callable[..., HttpResponseBase]
 
 
@@ -31,7 +34,10 @@ def study_page(right: access.Right) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def page(request: HttpRequest, slug: str, **route: Any) -> HttpResponseBase:
-            return view(request, access.member_of(user_of(request), slug, right), **route)
+            member = access.member_of(user_of(request), slug, right)
+            if right is not access.reviews:  # Only reviewers' pages are translated.
+                translation.activate(settings.LANGUAGE_CODE)
+            return view(request, member, **route)
 
         return page
 
@@ -63,7 +69,7 @@ class PageForm(forms.Form):
         except NotFound:
             raise
         except Refusal as refusal:
-            self.add_error(None, str(refusal))
+            self.add_error(None, translation.gettext(str(refusal)))
 
 
 @contextmanager
@@ -77,7 +83,7 @@ def saved_upload(upload: "UploadedFile[bytes]") -> Iterator[Path]:
         yield path
 
 
-def reason_field(label: str, help_text: str = "") -> forms.CharField:
+def reason_field(label: StrOrPromise, help_text: StrOrPromise = "") -> forms.CharField:
     """Never required here: the action decides whether it needs one."""
     return forms.CharField(
         label=label,

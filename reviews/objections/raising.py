@@ -37,7 +37,7 @@ def raise_objection(assignment: Assignment, about: str, reason: str) -> None:
 
 def may_correct(assignment: Assignment) -> bool:
     """A review is independent only as long as its author has seen no other of the case."""
-    if assignment.state != Assignment.State.SUBMITTED or not may_object(assignment):
+    if assignment.submitted_at is None or not may_object(assignment):
         return False
     saw_reviews = assignment.reviewer.bars.filter(why=Bar.Why.SAW_REVIEWS)
     return assignment.item is None or not saw_reviews.filter(case=assignment.item.case_id).exists()

@@ -13,6 +13,8 @@ from reviews.models.assignments import new_token
 from reviews.protocol import Protocol
 from reviews.queue.choosing import blind_work
 from reviews.staffing.roster import Roster
+from reviews.staffing.slots import cancel
+from reviews.training.checks import copies_of
 
 
 def pending_objections(study: Study) -> QuerySet[Objection]:
@@ -39,12 +41,12 @@ def objection_for(user: User, token: str) -> tuple[Objection, Member]:
 
 
 def uninvolved(roster: Roster, objection: Objection) -> set[int]:
-    """Adjudicators who may see the item, give no first review of it, and did not object to it."""
+    """Adjudicators who may see the item, give no opinion on it, and did not object to it."""
     able = {m for m, p in roster.profiles.items() if p.takes_work and p.member.adjudicates}
     able.discard(objection.assignment.reviewer_id)
     if item := objection.assignment.item:
         involved = item.assignments.filter(
-            Q(pk__in=Assignment.objects.live().firsts().filter(item=item))
+            Q(pk__in=Assignment.objects.live().exclude(slot=None).filter(item=item))
             | Q(objections__isnull=False)
         )
         able -= {*involved.values_list("reviewer", flat=True), *roster.barred(item, THIRD_SLOT)}
@@ -59,13 +61,10 @@ def objection_to_rule(study: Study, profile: Profile) -> Objection | None:
     if not (profile.member.adjudicates and pending_objections(study).exists()):
         return None
     stale = timezone.now() - Protocol(**study.protocol).absence
-    free = (
-        Q(adjudicator=None)
-        | Q(adjudicator=profile.pk)
-        | Q(taken_up_at__lt=stale)
-        | Q(adjudicator__removed_at__isnull=False)
-    )
-    if not (objections := list(pending_objections(study).filter(free))):
+    free = Q(adjudicator=None) | Q(adjudicator=profile.pk) | Q(taken_up_at__lt=stale)
+    own_items = profile.member.assignments.live().exclude(slot=None).values("item")
+    own = Q(assignment__reviewer=profile.pk) | Q(assignment__item__in=own_items)
+    if not (objections := list(pending_objections(study).filter(free).exclude(own))):
         return None
     roster = roster_for(study, objections)
     for objection in objections:
@@ -80,8 +79,7 @@ def _is_time(roster: Roster, profile: Profile, objection: Objection) -> bool:
     if item is None:
         return True
     shows_a_review = objection.about == Objection.About.CORRECTION
-    own = Q(item__case=item.case_id) if shows_a_review else Q(item=item)
-    if blind_work(profile.member).filter(own).exists():
+    if shows_a_review and blind_work(profile.member).filter(item__case=item.case_id).exists():
         return False
     return not (
         _may_be_disputed(roster, item) and roster.eligible(item, THIRD_SLOT) == {profile.pk}
@@ -101,7 +99,9 @@ def take_up_objection(study: Study, objection: Objection, adjudicator: Member) -
         objection.save(update_fields=["adjudicator", "taken_up_at", "token"])
         objection.seen_by.add(adjudicator)
         item = objection.assignment.item
-        if item and objection.about == Objection.About.CORRECTION:
+        if item is None:  # They now know this check item.
+            cancel(copies_of(objection.assignment).filter(reviewer=adjudicator).to_do())
+        elif objection.about == Objection.About.CORRECTION:
             why = Bar.Why.SAW_REVIEWS
             Bar.objects.get_or_create(member=adjudicator, case_id=item.case_id, why=why)
         record(study, adjudicator, "objection.taken_up", objection=objection.pk)

@@ -15,7 +15,7 @@ from cases.languages import language_name
 from cases.models import Member, Study
 from reviews.fatigue import break_due
 from reviews.forms.wording import N_
-from reviews.models import Assignment, Profile
+from reviews.models import Bar, Profile
 from reviews.protocol import Protocol
 from reviews.staffing.matching import terms
 from reviews.staffing.restaffing import ask_recheck
@@ -111,8 +111,12 @@ def take_back_begun_work(study: Study, reviewer: Member) -> None:
     """Whether or not a new conflict touches it, or its going would tell who wrote it."""
     begun = reviewer.assignments.to_do().exclude(opened_at=None)
     hidden_or_real = begun.exclude(attempt__use__in=["practice", "test"])
-    if ending := list(hidden_or_real.exclude(state=Assignment.State.DECIDING)):
+    if ending := list(hidden_or_real):
         vacate(study, ending)
+    hearing = reviewer.rulings.filter(outcome="").exclude(assignment__item=None)
+    for case in hearing.values_list("assignment__item__case", flat=True):
+        reviewer.bars.create(case_id=case, why=Bar.Why.SKIPPED)
+    hearing.update(adjudicator=None, taken_up_at=None)
 
 
 def asked_for(study: Study) -> tuple[list[str], list[str]]:

@@ -20,8 +20,6 @@ def set_duties(
     with changing_profile(reviewer) as (study, profile):
         profile.capacity = capacity
         study.members.filter(pk=reviewer.pk).update(adjudicates=adjudicates)
-        if not adjudicates:
-            reviewer.rulings.filter(outcome="").update(adjudicator=None, taken_up_at=None)
         duties = {"capacity": capacity, "adjudicates": adjudicates}
         record(study, actor, "duties.set", member=reviewer.pk, **duties)
 

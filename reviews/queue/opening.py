@@ -25,6 +25,12 @@ def assignment_for(user: User, token: str) -> Assignment:
     raise NotFound
 
 
+def is_unfinished(token: str) -> bool:
+    return (
+        Assignment.objects.filter(token=token, submitted_at=None).exclude(opened_at=None).exists()
+    )
+
+
 def is_in_hand(assignment: Assignment) -> bool:
     """Whether its page may be shown. A finished item is not, or a repeat could be looked up."""
     study = assignment.reviewer.study
@@ -42,13 +48,14 @@ def take_up(study: Study, profile: Profile, assignment: Assignment) -> bool:
         if not roster.may_keep(assignment):
             fill(study, vacate(study, [assignment]))
             return False
+    now = timezone.now()
     if assignment.opened_at is None:
-        assignment.opened_at = timezone.now()
+        assignment.opened_at = now
         if item:
             _pin(study, assignment, roster)
         else:
             assignment.form = study.forms.latest("version")
-    assignment.state, assignment.shown_at = Assignment.State.OPEN, timezone.now()
+    assignment.state, assignment.shown_at = Assignment.State.OPEN, now
     assignment.save()
     return True
 

@@ -59,6 +59,8 @@ def recheck(study: Study, profile: Profile) -> None:
     for lot in in_lots(list(held.order_by("position"))):
         if ending := lot if profile.has_left else _not_to_keep(study, profile, lot):
             vacate(study, ending)
+    if not (profile.takes_work and profile.member.adjudicates):
+        profile.member.rulings.filter(outcome="").update(adjudicator=None, taken_up_at=None)
     if profile.capacity is not None:
         firsts = profile.member.assignments.live().firsts().released()
         if (excess := firsts.count() - profile.capacity) > 0:

@@ -4,7 +4,7 @@ In this order: vacancies; work that is stalled, because its holder is absent or 
 passed; and unbegun work of anyone with a greater load, which is how a late reviewer gets a share.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,13 +13,14 @@ from django.utils import timezone
 
 from cases.changes import changing
 from cases.models import Member, Study
-from reviews.models import THIRD_SLOT, Assignment, Item, Vacancy
+from reviews.models import THIRD_SLOT, Assignment, Item, Profile, Vacancy
 from reviews.protocol import Protocol
 from reviews.staffing.restaffing import in_lots, open_vacancies
 from reviews.staffing.roster import Roster, first_loads, profiles_of
 from reviews.staffing.slots import seat, vacate
 
 AT_ONCE = 10  # Few, so that the next idle reviewer and a returning holder find some too.
+_LOT = 200
 
 Slot = Vacancy | Assignment
 
@@ -56,7 +57,7 @@ def stalled_work(study: Study) -> QuerySet[Assignment]:
         _held(study)
         .filter(item__plan__released_at__lt=since, item__plan__batch__resumed_at__lt=since)
         .exclude(assigned_at__gte=since)
-        .exclude(shown_at__gte=since, opened_at=F("shown_at"))
+        .exclude(opened_at__gte=since)  # Opening it again and again is not work.
         .exclude(reviewer__profile__last_active_at__gte=since)
     )
 
@@ -103,14 +104,36 @@ def _search(reviewer: Member, source: _Source) -> Iterator[Slot]:
     # Begun work last; and the rest from the far end of its holder's queue, which is shuffled.
     order = [F("opened_at").asc(nulls_first=True), "-position"]
     slots = slots.order_by(*order if slots.model is Assignment else ["pk"])
+    left_out = [batch.pk for batch in reviewer.study.batches.all() if reviewer.pk in batch.left_out]
+    slots = slots.filter(Q(slot=THIRD_SLOT) | ~Q(item__plan__batch__in=left_out))
     cases = set()
-    for lot in in_lots(list(slots.values_list("pk", flat=True)), 200):
+    for lot in _lots(profile, slots):
+        if not lot:
+            return
         found: list[Slot] = list(slots.filter(pk__in=lot).select_related("item__plan__batch"))
         roster = Roster(reviewer.study, [_item_of(slot) for slot in found])
         for slot in found:
             if _item_of(slot).case_id not in cases and _may_take(roster, reviewer.pk, slot, source):
                 cases.add(_item_of(slot).case_id)
                 yield slot
+
+
+def _lots(
+    profile: Profile, slots: QuerySet[Vacancy] | QuerySet[Assignment]
+) -> Iterator[Sequence[int]]:
+    """The first lot nearly always has something. If not, what is barred is sifted out at once."""
+    yield list(slots.values_list("pk", flat=True)[:_LOT])
+    rest = slots.values_list("pk", "slot", "item__case", "item__answer_1", "item__answer_2")[_LOT:]
+    items = {
+        (pk, slot): Item(case_id=case, answer_1_id=one, answer_2_id=two)
+        for pk, slot, case, one, two in rest
+    }
+    if items:
+        roster = Roster(profile.member.study, items.values(), profile)
+        allowed = [
+            pk for (pk, slot), i in items.items() if profile.pk not in roster.barred(i, slot)
+        ]
+        yield from in_lots(allowed, _LOT)
 
 
 def _take(reviewer: Member, source: _Source, ids: list[int]) -> int:

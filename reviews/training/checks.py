@@ -2,13 +2,26 @@
 
 from math import ceil
 
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 
 from cases.chance import stream
 from cases.models import Member, Study
-from reviews.models import Assignment
+from reviews.models import Assignment, Objection
+from reviews.models.assignments import AssignmentQuerySet
 from reviews.protocol import Protocol
 from reviews.training.attempts import assign_exercise
+
+_RETIRING = (Objection.Outcome.ANNULLED, Objection.Outcome.AGAIN, Objection.Outcome.CORRECTED)
+
+
+def copies_of(check: Assignment) -> AssignmentQuerySet:
+    """Everyone's assignments of the same exercise."""
+    checks = Assignment.objects.filter(
+        reviewer__study=check.reviewer.study_id, attempt__use="check"
+    )
+    exercises = checks.values_list("pk", "attempt__exercise")
+    same = [pk for pk, exercise in exercises if exercise == check.attempt.exercise]
+    return Assignment.objects.filter(pk__in=same)
 
 
 def checks_of(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
@@ -26,7 +39,12 @@ def top_up_checks(study: Study, reviewer: Member, protocol: Protocol) -> None:
     span = firsts.unbegun().aggregate(low=Min("position"), high=Max("position"))
     if wanted <= 0 or span["low"] is None:
         return
-    seen = [(exercise["question"], tuple(exercise["answers"])) for exercise in had]
+    spoilt = Objection.objects.filter(
+        Q(seen_by=reviewer) | Q(outcome__in=_RETIRING),
+        assignment__reviewer__study=study,
+        assignment__item=None,
+    ).values_list("assignment__attempt__exercise", flat=True)
+    seen = [(exercise["question"], tuple(exercise["answers"])) for exercise in (*had, *spoilt)]
     unseen = [
         exercise for exercise in exercises if (exercise.question, exercise.answers) not in seen
     ]

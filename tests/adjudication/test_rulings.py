@@ -1,11 +1,15 @@
 import pytest
 
 from adjudication.progress import progress_of
+from adjudication.rulings import rule
 from adjudication.snapshot.build import take_snapshot
 from reviews.launch import Team
-from reviews.models import Assignment, Item, Objection, Review
+from reviews.models import Assignment, Attempt, Item, Objection, Review
+from reviews.objections.raising import raise_objection
+from reviews.panel.standing import exclude_reviewer
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToRule
+from tests.reviews.test_training import exercise
 from tests.studies import (
     answer_file,
     click,
@@ -14,7 +18,9 @@ from tests.studies import (
     open_study,
     reviewers,
     sign_in,
+    sweep,
     vote,
+    work,
 )
 
 pytestmark = pytest.mark.django_db
@@ -50,13 +56,13 @@ class Hearing:
 
 def test_a_rejected_objection_changes_nothing_and_the_objector_learns_why():
     hearing = Hearing()
-    assert "Objection waiting for an adjudicator" in hearing.ask("object", about="item")
+    assert "This item: Waiting for an adjudicator" in hearing.ask("object", about="item")
     assert progress_of(hearing.study).unfinished == {"Objections without a ruling": 1}
     hearing.rule("rejected")
     assert not hearing.judge.assignments.exists()
     assert "It is &lt;wrong&gt;." in hearing.shown
     assert hearing.review.reviewer.name not in hearing.shown
-    assert "Your objection was not upheld" in hearing.told()
+    assert "The adjudicator does not agree" in hearing.told()
     assert "I looked." in hearing.told()
     assert len(take_snapshot(hearing.study, None).reviews) == 2
 
@@ -115,3 +121,34 @@ def test_an_objection_that_nobody_can_hear_is_named_as_a_blocker():
     assert [b.remedy for b in progress_of(hearing.study).blockers] == [
         "Invite another adjudicator."
     ]
+
+
+def test_an_objection_to_the_reference_outlives_one_to_the_item():
+    hearing = Hearing()
+    hearing.ask("object", about="item")
+    raise_objection(Assignment.objects.last(), "reference", "The dose is wrong.")
+    judge = next(member for member in reviewers(hearing.study) if not member.assignments.exists())
+    rule(Objection.objects.get(token=next_step(judge).token), judge, "again", "Garbled.")
+    assert Objection.objects.get(about="reference").outcome == ""
+
+
+def test_an_adjudicator_who_is_excluded_cannot_rule_on_what_they_took_up():
+    hearing = Hearing()
+    hearing.ask("object", about="item")
+    judge = next(member for member in reviewers(hearing.study) if not member.assignments.exists())
+    objection = Objection.objects.get(token=next_step(judge).token)
+    exclude_reviewer(judge, None, "Not a clinician.")
+    assert not rule(objection, judge, "annulled", "Mine to say.")
+    sweep("reviews")
+    hearing.rule("rejected")
+    assert hearing.judge != judge
+
+
+def test_an_annulled_check_item_is_given_to_nobody_else_and_held_against_nobody():
+    study = open_study(training={"exercises": [exercise("check")], "check_share": 0.5})
+    objector, judge, _ = reviewers(study)
+    [check] = [done for done in work(objector, click("tie")) if done.item is None]
+    raise_objection(check, "item", "Both answers are fine.")
+    rule(Objection.objects.get(token=next_step(judge).token), judge, "annulled", "So they are.")
+    finish(study, click("tie"))
+    assert list(Attempt.objects.values_list("assignment", "passed")) == [(check.pk, None)]

@@ -5,17 +5,23 @@ import pytest
 from adjudication.completion import complete_review
 from adjudication.models import Decision, Verdict
 from adjudication.progress import progress_of
+from adjudication.rulings import rule
 from adjudication.second_stage import decide
 from adjudication.snapshot.build import take_snapshot
 from cases.blinding.runs import newest_run, normalise_answers
 from reviews.additions import add_answers
 from reviews.batches.creation import create_batch
-from reviews.models import Assignment
+from reviews.models import Assignment, Objection
+from reviews.objections.raising import ask_to_correct, may_correct
+from reviews.own_work import own_progress
+from reviews.panel.profiles import Background, set_background
+from reviews.panel.standing import remove_member
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToDecide, ToReview
 from tests.studies import (
     SYSTEMS,
     answer_file,
+    join,
     open_study,
     reviewers,
     sign_in,
@@ -87,7 +93,11 @@ def test_the_second_stage_waits_for_the_experts_own_reviews_of_the_case():
     steps = []
     while isinstance(step := next_step(expert), ToReview):
         steps.append(Assignment.objects.get(token=step.token))
+        before = own_progress(expert)
         complete_review(steps[-1], vote(steps[-1], "tie"))
+        # Until then, nothing tells them that a review of theirs made no majority.
+        assert own_progress(expert).left == before.left - 1
+        assert may_correct(Assignment.objects.get(token=step.token))
     assert isinstance(step, ToDecide)
     assert sorted(done.purpose[0] for done in steps) == list("affrr")
 
@@ -101,3 +111,33 @@ def test_having_read_reviews_the_expert_gets_no_more_first_reviews_of_the_case()
     sweep("reviews")
     assert Assignment.objects.firsts().count() == 6
     assert not third.reviewer.assignments.firsts().exists()
+
+
+def correct_a_first_review(study, to):
+    first = Assignment.objects.get(slot=1)
+    ask_to_correct(first, vote(first, to), "A slip.")
+    judge = join(study, "Judge")
+    assert rule(Objection.objects.get(token=next_step(judge).token), judge, "accepted", "Fine.")
+
+
+def test_a_decision_on_reviews_that_have_since_changed_is_asked_for_again():
+    study, third, client, page = expert_after("tie")
+    seen = re.search(r'name="revisions" value="(\d+)"', page.text)[1]
+    correct_a_first_review(study, "both_bad")
+    decision = vote(third, "answer_1") | {"reason": "Review 1 is right.", "revisions": seen}
+    assert "has just been corrected" in client.post(page.request["PATH_INFO"], decision).text
+    assert not Verdict.objects.exists()
+
+
+def test_a_correction_that_calls_back_an_expert_who_has_left_asks_for_another():
+    study, third, _, _ = expert_after("answer_1")
+    remove_member(third.reviewer, None)
+    correct_a_first_review(study, "tie")
+    sweep("reviews")
+    assert progress_of(study).blockers[0].remedy.startswith("Invite an adjudicator")
+
+
+def test_any_new_conflict_ends_a_second_stage_so_that_none_tells_the_source():
+    _, third, _, _ = expert_after("tie")
+    set_background(third.reviewer, third.reviewer, Background(), ["An unrelated firm"])
+    assert not isinstance(next_step(third.reviewer), ToDecide)

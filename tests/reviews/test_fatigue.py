@@ -25,7 +25,7 @@ def reviewer(time_machine):
 def test_a_full_sitting_is_followed_by_a_full_break(reviewer, time_machine):
     assert len(work(reviewer, click("tie"))) == 3
     time_machine.shift(timedelta(minutes=10, seconds=-1))
-    assert next_step(reviewer) == Break(NOON + timedelta(minutes=10), False, 3, 0)
+    assert next_step(reviewer) == Break(NOON + timedelta(minutes=10), False)
     time_machine.shift(timedelta(seconds=1))
     assert len(work(reviewer, click("tie"))) == 3
 
@@ -46,7 +46,7 @@ def test_the_day_ends_at_the_reviewers_own_midnight(reviewer, time_machine):
         time_machine.shift(timedelta(hours=1))
     assert done == 7
     time_machine.move_to(datetime(2030, 3, 5, 2, 59, tzinfo=UTC), tick=False)
-    assert next_step(reviewer) == Break(datetime(2030, 3, 5, 3, tzinfo=UTC), True, 7, 0)
+    assert next_step(reviewer) == Break(datetime(2030, 3, 5, 3, tzinfo=UTC), True)
     with pytest.raises(Refusal, match="can be changed tomorrow"):
         set_background(reviewer, reviewer, Background(time_zone="Asia/Tokyo"))
     time_machine.shift(timedelta(minutes=1))
@@ -81,10 +81,10 @@ def read_for(time_machine, minutes):
 def test_active_minutes_end_a_sitting_and_a_day_but_never_an_item(time_machine):
     reviewer = reviewer_with(time_machine, minutes_a_sitting=10, minutes_a_day=20)
     assert len(work(reviewer, read_for(time_machine, 4))) == 3
-    assert next_step(reviewer) == Break(NOON + timedelta(minutes=22), False, 3, 12)
+    assert next_step(reviewer) == Break(NOON + timedelta(minutes=22), False)
     time_machine.shift(timedelta(minutes=10))
     assert len(work(reviewer, read_for(time_machine, 4))) == 2
-    assert next_step(reviewer) == Break(NOON + timedelta(hours=12), True, 5, 20)
+    assert next_step(reviewer) == Break(NOON + timedelta(hours=12), True)
 
 
 def test_a_page_left_open_over_lunch_counts_for_ten_minutes(time_machine):

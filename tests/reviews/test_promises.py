@@ -21,7 +21,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from adjudication.completion import complete_review
+from adjudication.completion import complete_review, undo_review
 from adjudication.models import Verdict
 from adjudication.progress import progress_of
 from adjudication.report import compute_report
@@ -37,15 +37,18 @@ from reviews.additions import add_answers
 from reviews.batches.creation import add_to_batch, create_batch
 from reviews.batches.steering import pause_batch, reassign_batch
 from reviews.batches.stock import stock_of
-from reviews.models import Assignment, Item, Notice, Objection, Rating, Review
+from reviews.drafts import put_off
+from reviews.guesses import submit_guess
+from reviews.models import Assignment, Guess, Item, Notice, Objection, Rating, Review
 from reviews.notices import mark_read
 from reviews.objections.raising import ask_to_correct, raise_objection
 from reviews.panel.invitations import invite
 from reviews.panel.standing import pause_reviewer, remove_member, set_duties
 from reviews.queue.next_step import next_step
-from reviews.queue.steps import ToConsent, ToDecide, ToRead, ToReview, ToRule, Wait
+from reviews.queue.steps import ToConsent, ToDecide, ToGuess, ToRead, ToReview, ToRule, Wait
 from reviews.skips import skip
 from reviews.submission import Outcome
+from tests.reviews.test_training import exercise
 from tests.studies import (
     SYSTEMS,
     amend_with,
@@ -78,7 +81,7 @@ class Panel(RuleBasedStateMachine):
         super().__init__()
         self.transaction = transaction.atomic()
         self.transaction.__enter__()
-        self.travel = time_machine.travel(datetime(2030, 3, 4, tzinfo=UTC), tick=False)
+        self.travel = time_machine.travel(datetime(2030, 3, 4, tzinfo=UTC), tick=True)
         self.clock = self.travel.start()
         self.pages = []  # every assignment that has been opened
         self.acknowledged = {}
@@ -103,6 +106,8 @@ class Panel(RuleBasedStateMachine):
             consenting=False,
             planning={"reviews_per_item": reviews, "repeat_share": 0.3, "repeat_distance": 1},
             breaks={"item_minutes": 30},
+            guess={"when": "end", "answers": 1},
+            training={"exercises": [exercise("check")]},
         )
 
     def member(self, number):
@@ -121,7 +126,8 @@ class Panel(RuleBasedStateMachine):
             step = next_step(member)
         if isinstance(step, ToReview):
             self.pages.append(page := Assignment.objects.get(token=step.token))
-            self.may_be_shown(member, page)
+            if page.item:
+                self.may_be_shown(member, page)
         return step
 
     def may_be_shown(self, member, page):
@@ -131,6 +137,8 @@ class Panel(RuleBasedStateMachine):
         assert not seen or page.purpose == "adjudication"
 
     def see_reviews(self, member, item):
+        if item is None:
+            return
         blind = member.assignments.filter(item__case=item.case_id, state__in=["waiting", "open"])
         assert not blind.released().exists()
         self.saw_reviews.add((member.pk, item.case_id))
@@ -156,6 +164,8 @@ class Panel(RuleBasedStateMachine):
                     self.see_reviews(member, objection.assignment.item)
                 outcomes = appeal_for(objection).outcomes
                 assert give_ruling(objection, member, outcomes[outcome % len(outcomes)], "So.")
+            case ToGuess(token):
+                submit_guess(Guess.objects.get(token=token), {"option": ["unknown"]})
             case ToRead(token):
                 mark_read(Notice.objects.get(token=token))
             case step:
@@ -197,6 +207,17 @@ class Panel(RuleBasedStateMachine):
                     ask_to_correct(page, vote(page, correction), "A slip.")
                 else:
                     raise_objection(page, "item", "It is cut off.")
+
+    @rule(who=someone)
+    def puts_an_item_off(self, who):
+        if isinstance(self.come(self.member(who)), ToReview):
+            put_off(self.pages[-1], {})
+
+    @rule(back=st.integers(1, 3), choice=votes)
+    def undoes_a_review(self, back, choice):
+        for page in self.pages[-back:][:1]:
+            with suppress(Refusal):
+                undo_review(Assignment.objects.get(pk=page.pk), vote(page, choice))
 
     @rule(role=st.sampled_from([Role.REVIEWER, Role.ADJUDICATOR]))
     def joins(self, role):

@@ -4,18 +4,20 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
 
 from adjudication.rulings import appeal_for, may_rule, rule
 from adjudication.second_stage import decide, hearing_for, may_decide
-from frontend.pages.reviewer.controls import controls_of, panes_of
+from frontend.pages.reviewer.controls import form_of, panes_of
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import PageForm, reason_field, user_of
 from reviews.blinded import blinded_item, case_image
+from reviews.forms.fields import fields_of
 from reviews.forms.responses import InvalidResponse
 from reviews.objections.routing import objection_for
 from reviews.queue.opening import assignment_for
 
-_MOVED_ON = "That was already settled, or had gone to someone else."
+_MOVED_ON = _("That was already settled, or had gone to someone else.")
 
 
 def decide_page(request: HttpRequest, token: str) -> HttpResponse:
@@ -24,8 +26,10 @@ def decide_page(request: HttpRequest, token: str) -> HttpResponse:
     problems: dict[str, str] = {}
     if request.method == "POST":
         try:
-            if decide(assignment, None if "unanswerable" in response else response, reason):
-                messages.success(request, "Decision saved.")
+            seen = request.POST.get("revisions", "")
+            final = None if "unanswerable" in response else response
+            if decide(assignment, final, reason, int(seen[:9]) if seen.isdecimal() else None):
+                messages.success(request, _("Decision saved."))
             else:
                 messages.info(request, _MOVED_ON)
             return go_on(assignment.reviewer)
@@ -34,28 +38,23 @@ def decide_page(request: HttpRequest, token: str) -> HttpResponse:
     if not may_decide(assignment):
         return go_on(assignment.reviewer)
     hearing = hearing_for(assignment)
-    context = {
-        "comparison": hearing.reviews,
-        "controls": controls_of(hearing.to_decide, response, problems),
-        "problems": problems,
-        "reason": reason,
-    }
-    return render(request, "review/decide.html", context | panes_of(blinded_item(assignment)))
+    form = form_of(blinded_item(assignment), response, problems, only=hearing.to_decide)
+    return render(request, "review/decide.html", form | {"hearing": hearing, "reason": reason})
 
 
 class RulingForm(PageForm):
     outcome = forms.ChoiceField(
-        label="What should happen?",
+        label=_("What should happen?"),
         widget=forms.RadioSelect,
-        error_messages={"required": "Choose one."},
+        error_messages={"required": _("Choose one.")},
     )
     reference = forms.CharField(
-        label="The reference answer",
-        help_text="Change it only if you chose to correct it.",
+        label=_("The reference answer"),
+        help_text=_("Change it only if you chose to correct it."),
         required=False,
         widget=forms.Textarea({"rows": 5}),
     )
-    reason = reason_field("Why?", "The reviewer reads this, without your name.")
+    reason = reason_field(_("Why?"), _("The reviewer reads this, without your name."))
 
 
 def rule_page(request: HttpRequest, token: str) -> HttpResponse:
@@ -70,15 +69,19 @@ def rule_page(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             if rule(objection, adjudicator, **form.cleaned_data):
-                messages.success(request, "Ruling saved.")
+                messages.success(request, _("Ruling saved."))
             else:
                 messages.info(request, _MOVED_ON)
             return go_on(adjudicator)
-    context = {"form": form, "appeal": appeal}
+    context = {
+        "form": form,
+        "appeal": appeal,
+        "fields": fields_of(appeal.item.form, appeal.item.wording),
+    }
     return render(request, "review/rule.html", context | panes_of(appeal.item))
 
 
 def image(request: HttpRequest, token: str, number: int) -> HttpResponse:
-    objection, _ = objection_for(user_of(request), token)
+    objection = objection_for(user_of(request), token)[0]
     found = case_image(objection.assignment, number)
     return HttpResponse(found.content, content_type=found.media_type)

@@ -1,49 +1,104 @@
 """An item and its form, laid out for a template."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext
+
 from reviews.blinded import BlindedItem
-from reviews.forms.fields import Field
+from reviews.forms.fields import Field, fields_of
+from reviews.forms.marks import TAGS, entered_marks
+from reviews.forms.questions import CANNOT_JUDGE
 from reviews.forms.responses import Response
+
+
+@dataclass(frozen=True)
+class Problem:
+    field: str
+    title: str
+    message: str
+
+    def __str__(self) -> str:
+        return gettext(self.message)
+
+
+def problems_shown(problems: Mapping[str, str], fields: Sequence[Field] = ()) -> dict[str, Problem]:
+    titles = {field.name: field.title for field in fields}
+    return {name: Problem(name, titles.get(name, ""), text) for name, text in problems.items()}
 
 
 @dataclass(frozen=True)
 class Control:
     field: Field
-    text: str
-    options: list[dict[str, object]]
-    problem: str
+    entered: Sequence[str]
+    problem: Problem | None
+    key: str  # that leads to it
+
+    @property
+    def is_typed(self) -> bool:
+        return self.field.question.type in ("text", "number")
+
+    @property
+    def text(self) -> str:
+        ticked = CANNOT_JUDGE if self.field.question.cannot_judge else None
+        return "".join(entered for entered in self.entered if entered != ticked)
+
+    @property
+    def options(self) -> list[dict[str, object]]:
+        return [vars(o) | {"checked": str(o.value) in self.entered} for o in self.field.options]
+
+    @property
+    def layout(self) -> str:
+        question = self.field.question
+        if question.type == "scale" and not question.has_own_options:
+            return "choice"
+        return "graded" if question.graded else question.type
+
+    @property
+    def trigger_values(self) -> str:
+        return json.dumps([str(option.value) for option in self.field.triggers])
+
+    @property
+    def trigger_labels(self) -> str:
+        return " / ".join(option.label for option in self.field.triggers)
 
 
-def controls_of(
-    fields: Sequence[Field], response: Response, problems: Mapping[str, str]
-) -> list[Control]:
-    return [
-        Control(
-            field,
-            "".join(response.get(field.name, ())),
-            [
-                {**vars(option), "checked": str(option.value) in response.get(field.name, ())}
-                for option in field.options
-            ],
-            problems.get(field.name, ""),
-        )
-        for field in fields
+def panes_of(item: BlindedItem) -> dict[str, Any]:
+    """For a page that only shows the item."""
+    answers = zip("ab", item.answers, strict=False)
+    panes = [{"side": side, "answer": answer} for side, answer in answers]
+    return {"item": item, "card": item.study, "panes": panes}
+
+
+def form_of(
+    item: BlindedItem,
+    response: Response,
+    problems: Mapping[str, str],
+    *,
+    only: Sequence[Field] | None = None,
+    marking: bool = False,
+) -> dict[str, Any]:
+    """With `only`, just those fields are asked, together below the item."""
+    fields = fields_of(item.form, item.wording) if only is None else only
+    shown = problems_shown(problems, fields)
+    texts = [f.name for f in fields if f.question.type == "text" and not f.trigger]
+    controls = [
+        Control(f, response.get(f.name, ()), shown.get(f.name), "c" * (f.name in texts[-1:]))
+        for f in fields
     ]
-
-
-def panes_of(item: BlindedItem, controls: Sequence[Control] = ()) -> dict[str, Any]:
-    def on(side: str | None) -> list[Control]:
-        return [control for control in controls if control.field.side == side]
-
-    return {
-        "item": item,
-        "card": item.study,
-        "panes": [
-            {"side": side.upper(), "answer": answer, "controls": on(side)}
-            for side, answer in zip("ab", item.answers, strict=False)
-        ],
-        "pair_controls": on(None),
+    marks = [
+        mark | {"number": number, "problem": shown.get(f"mark-{number}")}
+        for number, mark in enumerate(entered_marks(response), 1)
+    ]
+    context, by_side = panes_of(item), only is None and item.form.kind == "pairwise"
+    for pane in context["panes"]:
+        pane["controls"] = [c for c in controls if by_side and c.field.side == pane["side"]]
+        pane["marks"] = [mark for mark in marks if mark["side"] == pane["side"]]
+    return context | {
+        "problems": shown,
+        "last_controls": [c for c in controls if not (by_side and c.field.side)],
+        "titled": only is not None,
+        "tags": {tag: gettext(label) for tag, label in TAGS.items() if marking and item.form.marks},
     }

@@ -3,8 +3,10 @@ from collections.abc import Iterable
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
 
-from frontend.pages.reviewer.queue import go_on
+from frontend.pages.reviewer.controls import problems_shown
+from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
 from reviews.blinded import blinded_guess, case_image
 from reviews.forms.responses import InvalidResponse
@@ -18,7 +20,7 @@ def guess_page(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         try:
             submit_guess(guess, dict(request.POST.lists()))
-            messages.success(request, "Guess saved.")
+            messages.success(request, _("Guess saved."))
             return go_on(guess.reviewer)
         except InvalidResponse as invalid:
             problems = invalid.problems
@@ -28,11 +30,11 @@ def guess_page(request: HttpRequest, token: str) -> HttpResponse:
     options = [(str(n), option) for n, option in enumerate(blinded.options, 1)]
     context = {
         "guess": blinded,
-        "card": blinded.study,
-        "options": _radios([*options, (DONT_KNOW, "I don’t know")], request.POST.get("option")),
+        **reviewer_context(guess.reviewer),
+        "options": _radios([*options, (DONT_KNOW, _("I don’t know"))], request.POST.get("option")),
         "confidences": _radios(Guess.Confidence.choices, request.POST.get("confidence")),
         "cue": request.POST.get("cue", ""),
-        "problems": problems,
+        "problems": problems_shown(problems),
     }
     return render(request, "review/guess.html", context)
 

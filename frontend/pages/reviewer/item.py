@@ -1,97 +1,123 @@
-"""Reviewing an item, or skipping it."""
+"""Reviewing an item: its form, its draft, and undoing a slip."""
 
-from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
-from adjudication.completion import complete_review
-from frontend.pages.reviewer.controls import controls_of, panes_of
-from frontend.pages.reviewer.queue import go_on
-from frontend.pages.study_page import PageForm, reason_field, user_of
-from reviews.blinded import blinded_item, case_image, study_card
-from reviews.drafts import save_draft
-from reviews.forms.fields import fields_of
+from adjudication.completion import complete_review, undo_review
+from annotate.errors import NotFound, Refusal
+from frontend.pages.reviewer.controls import form_of
+from frontend.pages.reviewer.queue import go_on, reviewer_context
+from frontend.pages.study_page import user_of
+from reviews.blinded import blinded_item, case_image
+from reviews.drafts import put_off, save_draft
 from reviews.forms.responses import InvalidResponse, Response
 from reviews.models import Assignment
-from reviews.own_work import own_progress
-from reviews.queue.opening import assignment_for, is_in_hand
-from reviews.skips import skip
+from reviews.objections.raising import may_correct
+from reviews.queue.opening import assignment_for, is_in_hand, is_unfinished
 from reviews.submission import Outcome
+from reviews.undo import TOO_LATE, may_undo
 
 _SAID = {
-    Outcome.STORED: (messages.SUCCESS, "Review saved."),
-    Outcome.ALREADY_STORED: (messages.SUCCESS, "Review saved."),
+    Outcome.STORED: (messages.SUCCESS, _("Review saved.")),
+    Outcome.ALREADY_STORED: (messages.SUCCESS, _("Review saved.")),
     Outcome.EARLIER_STANDS: (
         messages.WARNING,
-        "You had already submitted that review. What you submitted first still stands.",
+        _("You had already submitted that review. What you submitted first still stands."),
     ),
     Outcome.NOT_COUNTED: (
         messages.WARNING,
-        "That item was no longer on your list, so your review is kept but does not count.",
+        _("That item was no longer on your list, so your review is kept but does not count."),
     ),
     Outcome.TOO_SOON: (
         messages.WARNING,
-        "Not submitted yet: the study asks for more reading time. Your entries are kept.",
+        _("Not submitted yet: the study asks for more reading time. Your entries are kept."),
     ),
     Outcome.EXPIRED: (
         messages.WARNING,
-        "Not submitted: that item’s time ran out. It comes back with your entries.",
+        _(
+            "Not submitted: that item ran out of time, or was put off. It returns with your entries."
+        ),
     ),
 }
-_DETOURS = ("skip", "object")  # routes that the form's other buttons lead to
+_DETOURS = ("review", "skip", "object")  # routes that the form's other buttons lead to
 
 
+@login_not_required
 def review(request: HttpRequest, token: str) -> HttpResponse:
+    response: Response = dict(request.POST.lists())
+    if not request.user.is_authenticated:
+        if response and is_unfinished(token):  # The sign-in has expired over a filled-in form.
+            request.session["unsent"] = [token, response]
+        return redirect_to_login(request.path)
     assignment = assignment_for(user_of(request), token)
-    response: Response = assignment.draft or {}
+    if request.session.get("unsent", [None])[0] == token:
+        save_draft(assignment, request.session.pop("unsent")[1])
     problems: dict[str, str] = {}
     if request.method == "POST":
-        response = dict(request.POST.lists())
-        if (detour := request.POST.get("detour")) in _DETOURS:
-            save_draft(assignment, response)
-            return redirect(detour, token)
         try:
-            messages.add_message(request, *_SAID[complete_review(assignment, response)])
-            return go_on(assignment.reviewer)
+            return _hand_in(request, assignment, response)
         except InvalidResponse as invalid:
             save_draft(assignment, response)
             problems = invalid.problems
     if not is_in_hand(assignment):
         return go_on(assignment.reviewer)
-    item = blinded_item(assignment)
-    context = {
-        "own": own_progress(assignment.reviewer),
-        "problems": problems,
-        **panes_of(item, controls_of(fields_of(item.form), response, problems)),
-    }
+    draft = assignment.draft or {}
+    form = form_of(blinded_item(assignment), draft, problems, marking=True)
+    context = reviewer_context(assignment.reviewer) | form | {"has_draft": bool(draft)}
     return render(request, "review/item.html", context)
 
 
-class SkipForm(PageForm):
-    reason = forms.ChoiceField(
-        label="Why?",
-        choices=Assignment.Skip.choices,
-        widget=forms.RadioSelect,
-        error_messages={"required": "Choose a reason."},
-    )
-    fault = reason_field(
-        "If it is faulty, what is wrong? (optional)", "An adjudicator will look into it."
-    )
+def _hand_in(request: HttpRequest, assignment: Assignment, response: Response) -> HttpResponse:
+    detour = request.POST.get("detour")
+    if detour in _DETOURS:
+        save_draft(assignment, response)
+        return redirect(detour, assignment.token)
+    if detour == "later":
+        put_off(assignment, response)
+        messages.info(request, _("That item comes back after the others, with your entries."))
+    else:
+        messages.add_message(request, *_SAID[complete_review(assignment, response)])
+    return go_on(assignment.reviewer)
 
 
-def skip_page(request: HttpRequest, token: str) -> HttpResponse:
+@require_POST
+def autosave(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
-    form = SkipForm.of(request)
-    if form.is_valid():
-        with form.showing_refusals():
-            if skip(assignment, **form.cleaned_data):
-                messages.success(request, "Thank you. That item has been taken off your list.")
+    save_draft(assignment, dict(request.POST.lists()), request.POST.getlist("changed"))
+    if is_in_hand(assignment):
+        return JsonResponse({"state": "saved", "draft": assignment.draft})
+    return JsonResponse({"state": "gone", "draft": {}})
+
+
+def undo(request: HttpRequest, token: str) -> HttpResponse:
+    assignment = assignment_for(user_of(request), token)
+    if assignment.submitted_at is None:
+        raise NotFound
+    response: Response = dict(request.POST.lists()) or assignment.draft or {}
+    problems: dict[str, str] = {}
+    try:
+        if request.method == "POST":
+            undo_review(assignment, response)
+            messages.success(request, _("Review saved."))
             return go_on(assignment.reviewer)
-    if not (is_in_hand(assignment) and assignment.is_ordinary):
-        return go_on(assignment.reviewer)
-    context = {"form": form, "token": token, "card": study_card(assignment.reviewer.study)}
-    return render(request, "review/skip.html", context)
+        if not may_undo(assignment):
+            raise Refusal(TOO_LATE)
+    except InvalidResponse as invalid:
+        problems = invalid.problems
+    except Refusal as refusal:
+        if not may_correct(assignment):
+            raise
+        # What they entered goes on into a request for a correction.
+        entered = response if request.method == "POST" else {}
+        form = form_of(blinded_item(assignment), entered, {"reason": str(refusal)})
+        return render(request, "review/correct.html", form)
+    form = form_of(blinded_item(assignment), response, problems, marking=True)
+    return render(request, "review/undo.html", form)
 
 
 def image(request: HttpRequest, token: str, number: int) -> HttpResponse:

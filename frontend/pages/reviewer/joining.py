@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
 
 from cases import access, normalise
 from cases.models import Member
@@ -24,7 +25,8 @@ from reviews.protocol import Protocol
 class JoiningForm(BackgroundForm):
     # Its value is the digest of the text that was shown, which may since have been amended.
     accepted = forms.CharField(
-        label="Consent", error_messages={"required": "Tick the box if you agree to take part."}
+        label=_("Consent"),
+        error_messages={"required": _("Tick the box if you agree to take part.")},
     )
 
 
@@ -39,7 +41,7 @@ def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
             if joining:
                 give_consent(reviewer, form.cleaned_data["accepted"])
             elif "accepted" not in request.POST:  # That would be a second click.
-                messages.success(request, "Your profile is saved.")
+                messages.success(request, _("Your profile is saved."))
                 return redirect("home")
             return go_on(reviewer)
     context = {

@@ -1,20 +1,15 @@
-"""A reviewer's own reviews, and objecting to an item or asking to correct a review."""
+"""Objecting to an item, and asking to correct a review."""
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from annotate.errors import NotFound, Refusal
-from cases import access
-from cases.models import Member
-from frontend.pages.reviewer.controls import controls_of, panes_of
-from frontend.pages.study_page import PageForm, reason_field, study_page, user_of
+from frontend.pages.reviewer.controls import form_of, panes_of
+from frontend.pages.study_page import PageForm, reason_field, user_of
 from reviews.blinded import blinded_item, study_card
-from reviews.fatigue import zone_of
-from reviews.forms.fields import fields_of
 from reviews.forms.responses import InvalidResponse
 from reviews.objections.raising import (
     ask_to_correct,
@@ -23,28 +18,18 @@ from reviews.objections.raising import (
     may_object,
     raise_objection,
 )
-from reviews.own_work import past_reviews
-from reviews.panel.profiles import profile_of
 from reviews.queue.opening import assignment_for, is_in_hand
 
-_SENT = "Sent to an adjudicator. You will be told the outcome."
-
-
-@study_page(access.reviews)
-def own_reviews(request: HttpRequest, reviewer: Member) -> HttpResponse:
-    page = Paginator(past_reviews(reviewer), 50).get_page(request.GET.get("page"))
-    context = {"card": study_card(reviewer.study), "page": page, "state": reviewer.study.state}
-    with timezone.override(zone_of(profile_of(reviewer))):
-        return render(request, "review/own_reviews.html", context)
+_SENT = _("Sent to an adjudicator. You will be told the outcome.")
 
 
 class ObjectionForm(PageForm):
     about = forms.ChoiceField(
-        label="What do you object to?",
+        label=_("What do you object to?"),
         widget=forms.RadioSelect,
-        error_messages={"required": "Choose one."},
+        error_messages={"required": _("Choose one.")},
     )
-    reason = reason_field("What is wrong?", "An adjudicator reads this, without your name.")
+    reason = reason_field(_("What is wrong?"), _("An adjudicator reads this, without your name."))
 
 
 def object_page(request: HttpRequest, token: str) -> HttpResponse:
@@ -68,7 +53,7 @@ def object_page(request: HttpRequest, token: str) -> HttpResponse:
 def correct(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
     if not may_correct(assignment):
-        raise Refusal("This review can no longer be corrected.")
+        raise Refusal(_("This review can no longer be corrected."))
     response, reason = dict(request.POST.lists()), request.POST.get("reason", "")
     problems: dict[str, str] = {}
     if request.method == "POST":
@@ -80,6 +65,5 @@ def correct(request: HttpRequest, token: str) -> HttpResponse:
             problems = invalid.problems
         except Refusal as refusal:
             problems = {"reason": str(refusal)}
-    item = blinded_item(assignment)
-    shown = panes_of(item, controls_of(fields_of(item.form), response, problems))
-    return render(request, "review/correct.html", {"problems": problems, "reason": reason} | shown)
+    form = form_of(blinded_item(assignment), response, problems)
+    return render(request, "review/correct.html", form | {"reason": reason})

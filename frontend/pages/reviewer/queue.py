@@ -1,11 +1,13 @@
 """Leading a reviewer to their next page, or saying why there is none."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from cases import access
-from cases.models import Member
+from cases.models import Member, Study
 from frontend.pages.reviewer.controls import panes_of
 from frontend.pages.study_page import study_page, user_of
 from reviews.blinded import blinded_notice, study_card
@@ -15,6 +17,7 @@ from reviews.own_work import own_progress
 from reviews.panel.profiles import profile_of
 from reviews.queue import steps
 from reviews.queue.next_step import next_step
+from reviews.undo import on_offer
 
 _ROUTES: dict[type[steps.ToOpen], str] = {
     steps.ToRead: "notice",
@@ -30,10 +33,19 @@ def next_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
     step = next_step(reviewer, volunteering=request.method == "POST")
     if page := _page_of(reviewer, step):
         return page
-    context = {"card": study_card(reviewer.study), "own": own_progress(reviewer), "step": step}
+    context = reviewer_context(reviewer) | {"step": step}
     template = "review/break.html" if isinstance(step, Break) else "review/idle.html"
     with timezone.override(zone_of(profile_of(reviewer))):
         return render(request, template, context)
+
+
+def reviewer_context(reviewer: Member) -> dict[str, Any]:
+    undoable = on_offer(reviewer) if reviewer.study.state == Study.State.OPEN else None
+    return {
+        "card": study_card(reviewer.study),
+        "own": own_progress(reviewer),
+        "undo": undoable and undoable.token,
+    }
 
 
 def go_on(reviewer: Member) -> HttpResponse:

@@ -153,3 +153,15 @@ def test_the_protocol_decides_the_items_and_their_reviews(planning, systems, rev
     assert Counter(item.assignments.count() for item in Item.objects.all()) == reviews
     if systems:
         assert all(SYSTEMS[2] in systems_shown(each) for each in Assignment.objects.all())
+
+
+def test_an_empty_queue_takes_the_same_queries_at_any_size():
+    counts = []
+    for cases in (110, 450):
+        fields = {n: {"required_specialty": "Cardiology"} for n in range(cases)}
+        study = open_study(answer_file(cases, fields=fields), planning={"batch_cases": cases})
+        next_step(idle := reviewers(study)[0])
+        with CaptureQueriesContext(connection) as queries:
+            assert not take_next(idle)
+        counts.append(len(queries))
+    assert counts[0] == counts[1]

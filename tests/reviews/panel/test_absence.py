@@ -105,3 +105,20 @@ def test_a_repeat_waits_for_its_hours_and_the_reviewer_is_told_when(time_machine
     assert next_step(reviewer) == Wait(Idle.SCHEDULED, LAUNCH + timedelta(hours=24))
     time_machine.shift(timedelta(hours=24))
     assert [done.purpose for done in work(reviewer, click("tie"))] == ["repeat"] * 2
+
+
+def test_someone_who_comes_back_keeps_the_item_that_they_open(time_machine):
+    study = open_study(answer_file(1), team=Team(4))
+    time_machine.move_to(LAUNCH + timedelta(hours=49), tick=True)
+    opened = take_next(Assignment.objects.first().reviewer)
+    all_work([member for member in reviewers(study) if member != opened.reviewer], click("tie"))
+    assert complete_review(opened, {"pair-preference": ["tie"]}) is Outcome.STORED
+
+
+def test_a_guess_owed_by_someone_absent_is_named(time_machine):
+    study = open_study(answer_file(1), guess={"when": "end"})
+    work(Assignment.objects.first().reviewer, click("tie"))
+    time_machine.shift(timedelta(hours=49))
+    work(Assignment.objects.last().reviewer, click("tie"))
+    [blocker] = progress_of(study).blockers
+    assert blocker.what == "Blind guesses owed by someone who is absent or paused: 1."

@@ -1,0 +1,112 @@
+// Which questions are asked, which one is next, and the keys that answer it.
+
+const form = document.querySelector("form[data-answers]");
+const root = document.documentElement;
+const toggle = document.querySelector("#use-keys");
+let current = null;
+
+const asked = () => [...form.querySelectorAll(".question:not([hidden])")];
+const typedIn = (question) => question.querySelector("textarea, input[type=text]");
+const isChecklist = (question) => question.querySelector("[type=checkbox]") && !typedIn(question);
+const isAnswered = (question) => question.querySelector(":checked") || typedIn(question)?.value.trim();
+const isOwed = (question) => "required" in question.dataset && !isChecklist(question) && !isAnswered(question);
+
+function applyConditions() {
+  for (const question of form.querySelectorAll(".question[data-after]")) {
+    const trigger = document.getElementById(question.dataset.after);
+    const values = JSON.parse(question.dataset.values);
+    const chosen = values.includes(trigger.querySelector(":checked")?.value);
+    question.hidden = trigger.hidden || !chosen;
+  }
+}
+
+function setCurrent(question) {
+  current?.classList.remove("current");
+  (current = question)?.classList.add("current");
+}
+
+function goTo(question) {
+  setCurrent(question);
+  (typedIn(question) ?? question).focus({ preventScroll: true });
+  question.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+// A checklist may rightly be left empty, so it is a stop on the way and is never owed.
+function nextStop() {
+  const questions = asked();
+  const later = questions.slice(questions.indexOf(current) + 1);
+  return later.find((q) => isOwed(q) || isChecklist(q)) ?? questions.find(isOwed);
+}
+
+function choose(number) {
+  const option = current?.querySelectorAll("[type=radio], [type=checkbox]")[number - 1];
+  if (!option) return;
+  option.click();
+  if (option.type === "checkbox") return goTo(current);
+  const next = nextStop();
+  if (next) goTo(next);
+  else form.querySelector("[data-submit]").focus();
+}
+
+function goOn() {
+  const next = current && isOwed(current) ? current : nextStop();
+  if (next) goTo(next);
+  else form.requestSubmit();
+}
+
+function step(by) {
+  const questions = asked();
+  const next = questions[questions.indexOf(current) + by];
+  if (next) goTo(next);
+}
+
+function onKey(event) {
+  const { key, target } = event;
+  if (event.isComposing || event.altKey || document.querySelector("dialog[open]")) return;
+  const typing = target.matches("textarea, select, input[type=text]");
+  const modified = event.ctrlKey || event.metaKey;
+  let action;
+  if (key === "Enter" && modified) action = () => form.requestSubmit();
+  else if (key === "Escape" && typing) action = () => target.closest("[tabindex]").focus();
+  else if (modified || !toggle.checked) return;
+  else if (key === "Enter") action = target.matches("a, button, summary, textarea, select") ? null : goOn;
+  else if (typing) return;
+  else if (key === "j" || key === "k") action = () => step(key === "j" ? 1 : -1);
+  else {
+    // Any button or link can name its key. The tags of a selected passage take the digits.
+    const named = [...document.querySelectorAll("[data-key]")].find(
+      (element) => element.dataset.key === key.toLowerCase() && !element.closest("[hidden]"),
+    );
+    if (named) action = () => (named.matches("textarea") ? named.focus() : named.click());
+    else if (/^[1-9]$/.test(key)) action = () => choose(Number(key));
+  }
+  // A key that is held down must not answer the next item too.
+  if (action || (key === "Enter" && event.repeat && !typing)) event.preventDefault();
+  if (action && !event.repeat) action();
+}
+
+function rememberKeys() {
+  root.classList.toggle("keys", toggle.checked);
+  try {
+    localStorage.setItem("annotate-keys", toggle.checked);
+  } catch {
+    // Storage is off, so the choice lasts for this page.
+  }
+}
+
+if (form) {
+  root.classList.add("scripted");
+  try {
+    toggle.checked = localStorage.getItem("annotate-keys") !== "false";
+  } catch {
+    // As above.
+  }
+  rememberKeys();
+  toggle.addEventListener("change", rememberKeys);
+  applyConditions();
+  setCurrent(asked().find((q) => isOwed(q) || isChecklist(q)) ?? asked()[0]);
+  form.addEventListener("input", applyConditions);
+  form.addEventListener("restored", applyConditions);
+  form.addEventListener("focusin", ({ target }) => setCurrent(target.closest(".question") ?? current));
+  document.addEventListener("keydown", onKey);
+}

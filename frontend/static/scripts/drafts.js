@@ -1,0 +1,196 @@
+// Saves the form as it is filled in, and counts active time.
+//
+// A change stays in this browser's storage only until the server has it. Only changed fields are
+// sent, so a stale tab cannot undo what was entered elsewhere.
+
+const PREFIX = "annotate-unsent:";
+const KEPT_MS = 7 * 24 * 3600 * 1000;
+const PAUSE_MS = 500;
+const RETRY_MS = 3000;
+const IDLE_MS = 120 * 1000;
+const MARKS = ["side", "quote", "near", "tag", "comment"].map((column) => `mark-${column}`);
+
+// From the cookie, since signing in again makes the page's own token stale.
+const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+function stored(address) {
+  try {
+    const entry = JSON.parse(localStorage.getItem(PREFIX + address));
+    return entry && Date.now() - entry.at < KEPT_MS ? entry.fields : {};
+  } catch {
+    return {};
+  }
+}
+
+function store(address, fields) {
+  try {
+    if (!Object.keys(fields).length) localStorage.removeItem(PREFIX + address);
+    else localStorage.setItem(PREFIX + address, JSON.stringify({ at: Date.now(), fields }));
+  } catch {
+    // Storage is off or full. The page still holds the entries, and keeps trying the server.
+  }
+}
+
+function withoutSent(fields, sent) {
+  return Object.fromEntries(Object.entries(fields).filter(([name, v]) => !same(v, sent[name])));
+}
+
+// Resolves to the server's reply, or to why there is none.
+async function send(address, fields, extra = {}) {
+  const body = new URLSearchParams({ csrfmiddlewaretoken: csrfToken(), ...extra });
+  for (const [name, values] of Object.entries(fields)) {
+    body.append("changed", name);
+    for (const value of values) body.append(name, value);
+  }
+  try {
+    const keepalive = body.toString().length < 30000; // Browsers refuse to keep a large one alive.
+    const signal = AbortSignal.timeout?.(15000);
+    const reply = await fetch(address, { method: "POST", body, keepalive, signal, redirect: "manual" });
+    if (reply.type === "opaqueredirect" || reply.status === 403) return { state: "signed-out" };
+    if (reply.status === 404 || reply.status === 409) return { state: "gone" };
+    const answer = await reply.json();
+    store(address, withoutSent(stored(address), fields));
+    return answer;
+  } catch {
+    return { state: "offline" };
+  }
+}
+
+function sendLeftovers(except) {
+  let addresses = [];
+  try {
+    addresses = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+  } catch {
+    // Storage is off.
+  }
+  for (const address of addresses.map((key) => key.slice(PREFIX.length))) {
+    if (address === except) continue;
+    if (Object.keys(stored(address)).length) send(address, stored(address));
+    else store(address, {});
+  }
+}
+
+function activeTimer() {
+  let seconds = 0;
+  let lastInput = performance.now();
+  let lastTick = lastInput;
+  for (const type of ["keydown", "pointerdown", "pointermove", "scroll", "input"]) {
+    addEventListener(type, () => (lastInput = performance.now()), { capture: true, passive: true });
+  }
+  const tick = () => {
+    const now = performance.now();
+    // A long gap between ticks means that the computer slept.
+    if (!document.hidden && now - lastInput < IDLE_MS) seconds += Math.min(now - lastTick, 2000) / 1000;
+    lastTick = now;
+  };
+  setInterval(tick, 1000);
+  return {
+    take() {
+      tick();
+      const taken = seconds;
+      seconds = 0;
+      return taken;
+    },
+    giveBack: (taken) => (seconds += taken),
+  };
+}
+
+function keepDraft(form) {
+  const address = form.dataset.draft;
+  const timer = activeTimer();
+  let unsent = stored(address);
+  let state = "saved";
+  let queue = Promise.resolve();
+  let waiting;
+  let leaving = false;
+
+  function show(next) {
+    state = next;
+    for (const note of document.querySelectorAll("[data-draft-state]")) {
+      note.hidden = note.dataset.draftState !== next;
+    }
+  }
+
+  function fillIn(fields, names) {
+    const now = new FormData(form);
+    const differing = names.filter((name) => !same(now.getAll(name), fields[name] ?? []));
+    for (const input of form.querySelectorAll(".question [name]")) {
+      if (!differing.includes(input.name)) continue;
+      const values = fields[input.name] ?? [];
+      if (input.matches("[type=radio], [type=checkbox]")) input.checked = values.includes(input.value);
+      else input.value = values[0] === "cannot_judge" ? "" : (values[0] ?? "");
+    }
+    const marks = differing.some((name) => MARKS.includes(name)) ? fields : null;
+    form.dispatchEvent(new CustomEvent("restored", { detail: { marks } }));
+  }
+
+  async function exchange() {
+    const sent = unsent;
+    const seconds = timer.take();
+    const reply = await send(address, sent, { active: seconds.toFixed(1) });
+    if (reply.draft) {
+      unsent = withoutSent(unsent, sent);
+      const names = [...form.querySelectorAll(".question [name]")].map((input) => input.name);
+      if (reply.state === "saved") fillIn(reply.draft, [...names, ...MARKS].filter((n) => !(n in unsent)));
+    } else {
+      timer.giveBack(seconds);
+      if (reply.state !== "gone") later(RETRY_MS);
+    }
+    const isNews = reply.state !== "saved" || state !== "saved" || Object.keys(sent).length;
+    if (isNews) show(reply.state === "saved" && Object.keys(unsent).length ? "saving" : reply.state);
+  }
+
+  function sync() {
+    clearTimeout(waiting);
+    return (queue = queue.then(() => leaving || exchange()));
+  }
+
+  function later(delay) {
+    clearTimeout(waiting);
+    waiting = setTimeout(sync, delay);
+  }
+
+  form.addEventListener("input", ({ target }) => {
+    const names = target.closest(".marks") ? MARKS : target.name ? [target.name] : [];
+    if (!names.length) return;
+    const now = new FormData(form);
+    const changes = Object.fromEntries(names.map((name) => [name, now.getAll(name)]));
+    unsent = { ...unsent, ...changes };
+    store(address, { ...stored(address), ...changes });
+    leaving = false;
+    if (state === "saved") show("saving");
+    later(PAUSE_MS);
+  });
+
+  form.addEventListener("submit", async (event) => {
+    if (state === "offline" || !navigator.onLine) {
+      // Stay on this page rather than land on the browser's error page.
+      event.preventDefault();
+      await sync();
+      if (state !== "offline") setTimeout(() => form.requestSubmit(event.submitter));
+      return;
+    }
+    form.elements.csrfmiddlewaretoken.value = csrfToken();
+    const active = form.elements.active ?? form.appendChild(document.createElement("input"));
+    const seconds = Number(active.value) + timer.take();
+    Object.assign(active, { type: "hidden", name: "active", value: seconds.toFixed(1) });
+    leaving = true;
+  });
+
+  // Going out of sight sends what is left; coming back fetches what was entered elsewhere.
+  document.addEventListener("visibilitychange", sync);
+  addEventListener("online", sync);
+  addEventListener("pageshow", ({ persisted }) => {
+    leaving = false;
+    if (persisted) sync();
+  });
+  if (Object.keys(unsent).length) {
+    fillIn(unsent, Object.keys(unsent));
+    sync();
+  }
+}
+
+const form = document.querySelector("form[data-draft]");
+sendLeftovers(form?.dataset.draft);
+if (form) keepDraft(form);
