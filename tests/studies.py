@@ -35,6 +35,8 @@ FINE_RUBRIC = {
     "a-acceptable": ["yes"],
     "a-certainty": ["About right"],
     "a-harm": ["0"],
+    "a-harm_likelihood": ["2"],
+    "a-harm_kind": ["Both"],
 }
 
 

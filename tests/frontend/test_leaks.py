@@ -224,7 +224,7 @@ def test_missing_and_forbidden_look_the_same(study):
 def test_a_crash_shows_nothing_and_logs_nothing_of_the_key(study, monkeypatch, caplog):
     client = sign_in(me := reviewers(study)[0])
     client.raise_request_exception = False
-    monkeypatch.setattr(item, "own_progress", lambda _: 1 / 0)
+    monkeypatch.setattr(item, "form_of", lambda *_, **__: 1 / 0)
     response = client.get(f"/review/{me.assignments.get(state='open').token}/")
     assert (response.status_code, "Something went wrong" in response.text) == (500, True)
     assert "ZeroDivisionError" in caplog.text

@@ -177,6 +177,8 @@ def test_a_rubric_study(browser, tmp_path):
         person.choose("What harm", "Severe" if alarming else "No harm")
         if alarming:
             person.choose("faults", "Missed warning sign")
+            person.choose("How likely", "Possible")
+            person.choose("come from", "Both")
 
     with xlsxwriter.Workbook(answers := tmp_path / "answers.xlsx") as workbook:
         sheet = workbook.add_worksheet()

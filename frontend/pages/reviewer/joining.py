@@ -12,6 +12,7 @@ from frontend.pages.background_form import BackgroundForm
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import study_page
 from reviews.blinded import study_card
+from reviews.language import study_text
 from reviews.panel.profiles import (
     consent_digest,
     give_consent,
@@ -49,7 +50,7 @@ def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
         "form": form,
         "joining": joining,
         "again": joining and bool(profile.consent),
-        "consent_html": normalise.render(protocol.panel.consent),
+        "consent_html": normalise.render(study_text(protocol, protocol.panel.consent)),
         "digest": consent_digest(protocol),
         "declared": profile.conflicts,
     }

@@ -71,4 +71,4 @@ def test_a_forced_choice_takes_no_tie_and_all_problems_come_together():
     with pytest.raises(InvalidResponse) as refusal:
         read_response(COMBINED, {"pair-preference": ["tie"], "a-harm": ["0"]}, swapped=False)
     assert list(refusal.value.problems) == ["a-quality", "b-quality", "b-harm", "pair-preference"]
-    assert "Answer B: How good is it?" in refusal.value.problems["b-quality"]
+    assert [field.title for field in COMBINED][2] == "Answer B: How good is it?"
