@@ -1,12 +1,15 @@
 """Turns an answer into the blinded text that reviewers see, without changing its meaning."""
 
+from cases.parts import Part
+
 from .in_bulk import normalise_all
 from .labels import STUDY_RULE
 from .pipeline import VERSION, normalise
 from .protected import protected_sequence
 from .rendering import render
 from .study_rules import check_rule, rule_pattern
-from .values import Blinded, Options, Part, Removal, Rule, Style
+from .turns import normalise_answer
+from .values import Blinded, Options, Removal, Rule, Style
 
 __all__ = [
     "STUDY_RULE",
@@ -20,6 +23,7 @@ __all__ = [
     "check_rule",
     "normalise",
     "normalise_all",
+    "normalise_answer",
     "protected_sequence",
     "render",
     "rule_pattern",

@@ -72,10 +72,13 @@ _SIGN_OFF = re.compile(
 )
 
 
-def drop_courtesies(blocks: list[Block], question: str, log: list[Removal]) -> None:
+def drop_courtesies(
+    blocks: list[Block], question: str, log: list[Removal], *, sign_offs: bool
+) -> None:
     opener = _OPENER_THAT_IS_NO_ANSWER if _YES_OR_NO_QUESTION.search(question) else _OPENER
     _drop_from_edge(blocks, opener, labels.OPENER, log)
-    _drop_from_edge(blocks[::-1], _SIGN_OFF, labels.SIGN_OFF, log)
+    if sign_offs:
+        _drop_from_edge(blocks[::-1], _SIGN_OFF, labels.SIGN_OFF, log)
 
 
 def _drop_from_edge(

@@ -96,22 +96,26 @@ _LEFT_OVER = re.compile(
     rf"|^{_VALEDICTION},?\s+{_SIGNED}",
     _FLAGS,
 )
+_A_PERSON = re.compile(rf"\b(?:{_SIGNED}|{_PROFESSION})", _FLAGS)
 _LEFT_OVER_HINT = re.compile(r"\b(?:i|ai|my|soy|sou|llamo|nombre|nome|como|mis|meus|dra?|md|rn)\b")
 
 
 def drop_self_identification(
-    blocks: list[Block], system_names: tuple[str, ...], log: list[Removal]
+    blocks: list[Block], system_names: tuple[str, ...], log: list[Removal], *, people: bool
 ) -> None:
     frames, speaker, signatures = _patterns(system_names)
     prose = [block for block in blocks if block.kind in ("paragraph", "heading")]
     for block in prose:
         if _HINT.search(f" {block.text.lower()}"):
             for rule, frame, put in frames:
-                if rule != labels.PERSON_IDENTITY or not _SOMEONE_ELSE_SPEAKS.search(block.text):
+                if rule != labels.PERSON_IDENTITY or (
+                    people and not _SOMEONE_ELSE_SPEAKS.search(block.text)
+                ):
                     block.text = cut(frame, block.text, rule, log, put)
     if prose and prose[0] is blocks[0]:
         prose[0].text = cut(speaker, prose[0].text, labels.MODEL_IDENTITY, log)
-    _drop_signature(blocks, signatures, log)
+    if people:
+        _drop_signature(blocks, signatures, log)
 
 
 def drop_vendor_links(text: str, log: list[Removal]) -> str:
@@ -120,10 +124,12 @@ def drop_vendor_links(text: str, log: list[Removal]) -> str:
     return cut(_VENDOR_LINK, text, labels.VENDOR_LINK, log)
 
 
-def self_identification_in(text: str) -> str | None:
+def self_identification_in(text: str, *, people: bool) -> str | None:
     """The first wording that says who or what the author is."""
-    found = _LEFT_OVER_HINT.search(text.lower()) and _LEFT_OVER.search(text)
-    return " ".join(found[0].split()) if found else None
+    if not _LEFT_OVER_HINT.search(text.lower()):
+        return None
+    wordings = (" ".join(found[0].split()) for found in _LEFT_OVER.finditer(text))
+    return next((w for w in wordings if people or not _A_PERSON.search(w)), None)
 
 
 def _drop_signature(blocks: list[Block], signature: re.Pattern[str], log: list[Removal]) -> None:

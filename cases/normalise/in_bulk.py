@@ -4,17 +4,21 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from .pipeline import normalise
+from cases.parts import Part
+
+from .turns import normalise_answer
 from .values import Blinded, Options
 
 _PARALLEL_FROM = 2_000  # answers; below that, starting processes costs more than it saves
 _MAX_PROCESSES = 4
 
 
-def normalise_all(answers: Sequence[tuple[str, str]], options: Options) -> Iterator[Blinded]:
+def normalise_all(
+    answers: Sequence[tuple[str | Sequence[Part], str]], options: Options
+) -> Iterator[Blinded]:
     """Blind each (original, question), in order."""
     from joblib import Parallel, delayed  # Not at the top: it would slow every start.
 
     processes = min(os.cpu_count() or 1, _MAX_PROCESSES) if len(answers) >= _PARALLEL_FROM else 1
-    jobs = (delayed(normalise)(text, options, question) for text, question in answers)
+    jobs = (delayed(normalise_answer)(text, options, question) for text, question in answers)
     return cast(Iterator[Blinded], Parallel(processes, return_as="generator")(jobs))

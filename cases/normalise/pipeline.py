@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from cases.parts import Part
+
 from . import labels
 from .blocks import read
 from .characters import plain_characters
@@ -18,11 +20,13 @@ from .reasoning import split_reasoning
 from .repair import repair
 from .study_rules import apply_rules
 from .typography import house_typography, tidy_spaces
-from .values import Blinded, Options, Part, Removal
+from .values import Blinded, Options, Removal
 from .writing import write
 
 # Raise it with any change that can alter a blinded text: studies record which one they used.
 VERSION = 1
+
+NOTHING_LEFT = "Nothing is left of it after blinding."
 
 _MAX_PASSES = 6
 _TOO_DEEP = f"Its lists, quotations or emphasis are nested more than {MAX_DEPTH} deep."
@@ -44,8 +48,8 @@ def normalise(original: str, options: Options, question: str = "") -> Blinded:
     if split.unclosed:
         holds.append("Its reasoning block never ends, so the final answer cannot be told apart.")
     elif not final and plain_characters(split.final).strip():
-        holds.append("Nothing is left of it after blinding.")
-    holds += _source_holds(f"{reasoning}\n\n{final}", options, question)
+        holds.append(NOTHING_LEFT)
+    holds += source_holds(f"{reasoning}\n\n{final}", options, question)
     return Blinded(
         parts=(*([Part("reasoning", reasoning)] if reasoning else []), Part("final", final)),
         removals=tuple(removals),
@@ -69,7 +73,7 @@ def _verbatim(original: str, options: Options, question: str) -> Blinded:
         ]
     except TooDeep:
         text, holds = original, [_TOO_DEEP]
-    holds += _source_holds(f"{original}\n\n{text}", options, question)
+    holds += source_holds(f"{original}\n\n{text}", options, question)
     parts = (Part("final", original),)
     return Blinded(parts, (), tuple(dict.fromkeys(holds)), _count_words(original), 0)
 
@@ -108,22 +112,24 @@ def _one_pass(source: str, options: Options, question: str, log: list[Removal]) 
         if block.kind != "code":
             block.text = restyle(block.text)
             block.rows = [[restyle(cell).replace("\n", " ") for cell in row] for row in block.rows]
-    drop_self_identification(document.blocks, options.system_names, log)
+    drop_self_identification(
+        document.blocks, options.system_names, log, people=not options.keep_people
+    )
     if not options.keep_courtesies:
-        drop_courtesies(document.blocks, question, log)
+        drop_courtesies(document.blocks, question, log, sign_offs=not options.keep_sign_offs)
     if options.style == "plain":
         document.blocks = flatten(document.blocks)
     return write(document)
 
 
-def _source_holds(text: str, options: Options, question: str) -> Iterator[str]:
+def source_holds(text: str, options: Options, question: str) -> Iterator[str]:
     for name in study_names_in(text, options.system_names):
         yield f'It names a system of this study: "{name}".'
     if vendors := vendor_names_in(text):
         asked_about = vendor_names_in(question)
         for name in (name for name in vendors if name not in asked_about):
             yield f'It names an AI vendor or product: "{name}".'
-    if wording := self_identification_in(text):
+    if wording := self_identification_in(text, people=not options.keep_people):
         yield f'It says who or what wrote it, in a way that no rule can remove: "{wording}".'
 
 

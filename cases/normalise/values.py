@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from cases.parts import Part
+
 Style = Literal["uniform", "plain", "verbatim"]
 
 
@@ -20,12 +22,9 @@ class Options:
     system_names: tuple[str, ...] = ()
     keep_courtesies: bool = False
     rules: tuple[Rule, ...] = ()
-
-
-@dataclass(frozen=True)
-class Part:
-    kind: Literal["reasoning", "final"]
-    markdown: str
+    # These two are set for single turns of a dialogue, not by a study.
+    keep_sign_offs: bool = False
+    keep_people: bool = False  # what a person says of who they are
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,34 @@
+"""The pieces of a case or an answer: turns, tests, results and facts. No Django here."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Kind = Literal["reasoning", "final", "patient", "clinician", "test", "result", "fact"]
+Status = Literal["", "observed", "not_performed", "unobtainable", "simulated"]
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: Kind
+    markdown: str
+    label: str = ""  # the name of a tool or a fact
+    status: Status = ""  # Every result and fact has one.
+
+
+def stored_parts(stored: Iterable[Mapping[str, Any]]) -> tuple[Part, ...]:
+    return tuple(Part(**part) for part in stored)
+
+
+def without_reasoning(parts: Iterable[Part]) -> tuple[Part, ...]:
+    return tuple(part for part in parts if part.kind != "reasoning")
+
+
+def has_turns(parts: Iterable[Part]) -> bool:
+    return any(part.kind not in ("reasoning", "final") for part in parts)
+
+
+def running_text(parts: Iterable[Part]) -> str:
+    """What every reviewer reads, as one text. Only some forms show reasoning, so it is left out."""
+    pieces = (piece for part in without_reasoning(parts) for piece in (part.label, part.markdown))
+    return "\n\n".join(filter(None, pieces))
