@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from cases.parts import Part
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -17,6 +19,12 @@ class Columns:
 
 
 @dataclass(frozen=True)
+class Criterion:
+    text: str
+    points: float | None = None
+
+
+@dataclass(frozen=True)
 class CaseRow:
     label: str
     question: str
@@ -24,6 +32,9 @@ class CaseRow:
     fields: dict[str, str]
     images: tuple[Path, ...]
     authors: tuple[str, ...] = ()
+    parts: tuple[Part, ...] = ()  # facts, then the turns before the question
+    guideline: str = ""
+    criteria: tuple[Criterion, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,7 @@ class AnswerRow:
     system: str
     text: str
     author: str = ""  # if a person wrote it
+    parts: tuple[Part, ...] = ()  # If it has several, `text` is their transcript.
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,19 @@ from typing import Literal
 from cases.importing.answer_file import Columns
 from cases.importing.limits import NAME_CHARACTERS
 
-Role = Literal["case", "question", "system", "answer", "group", "images", "case_authors", "author"]
+Role = Literal[
+    "case",
+    "question",
+    "system",
+    "answer",
+    "group",
+    "images",
+    "case_authors",
+    "author",
+    "facts",
+    "guideline",
+    "criteria",
+]
 
 # Each role's headers, best first: "case_id" wins over "id", but two of one rank are ambiguous.
 _RANKS: dict[Role, tuple[str, ...]] = {
@@ -34,12 +46,16 @@ _RANKS: dict[Role, tuple[str, ...]] = {
         "answer answertext response responsetext modelanswer modelresponse modeloutput respuesta"
         " resposta respuestamodelo respostamodelo textorespuesta textoresposta",
         "output completion reply generation answers responses respuestas respostas salida saida",
+        "transcript conversation dialogue messages conversacion conversa dialogo",
     ),
     "group": (
         "groupid patientid subjectid idgrupo grupoid idpaciente pacienteid",
         "group grupo",
     ),
     "images": ("image images imagefile imagefiles imagepath imagen imagenes imagem imagens",),
+    "facts": ("facts casefacts hechos fatos",),
+    "guideline": ("guideline guidelines caseguideline clinicalguideline guia diretriz diretrizes",),
+    "criteria": ("criteria casecriteria criterios", "rubric rubrics rubrica"),
     "case_authors": (
         "caseauthor caseauthors casewriter casewrittenby questionauthor questionauthors"
         " questionwriter promptauthor vignetteauthor authorcase authorscase authorquestion"

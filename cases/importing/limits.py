@@ -4,6 +4,9 @@ FILE_MEGABYTES = 500
 IMAGE_MEGABYTES = 25
 TEXT_CHARACTERS = 200_000
 NAME_CHARACTERS = 200
+LABEL_CHARACTERS = 500  # a fact's name, with those of the groups that it is in
+CRITERIA = 200
+POINTS = 1_000_000
 NESTING = 64
 SYSTEMS = 1_000
 # Every row gets a cell for every column, so a small, sparse file can fill the memory.

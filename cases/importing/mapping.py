@@ -19,6 +19,9 @@ _MEANINGS: dict[Role, str] = {
     "answer": "answer",
     "group": "group",
     "images": "images",
+    "facts": "facts",
+    "guideline": "guideline",
+    "criteria": "criteria",
     "case_authors": "case authors",
     "author": "answer author",
 }
@@ -56,7 +59,16 @@ def map_columns(table: Table, columns: Columns) -> Layout:
     roles = _chosen_roles(table, columns)
     systems = [_find(table, name, "--systems") for name in columns.systems]
     _check_used_once(table, [*roles.values(), *systems])
-    for role in ("question", "case", "group", "images", "case_authors"):
+    for role in (
+        "question",
+        "case",
+        "group",
+        "images",
+        "facts",
+        "guideline",
+        "criteria",
+        "case_authors",
+    ):
         _recognise(table, role, roles, systems)
     if "question" not in roles:
         raise _no_column(table, "question")

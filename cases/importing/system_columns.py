@@ -3,6 +3,7 @@
 No list can name every product, so a header that says nothing is judged by its cells.
 """
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from enum import Enum, auto
 from statistics import median
 
 from cases.importing import headers
+from cases.importing.structured.messages import holds_messages
 from cases.importing.table import Cell, Table
 
 _NUMBER_DATE_OR_FLAG = re.compile(r"[-+\d\s.,:/%TZ]*\d[%Z]?|true|false", re.IGNORECASE)
@@ -45,13 +47,24 @@ def judge_columns(table: Table, candidates: Sequence[str]) -> dict[str, Holds]:
 
 
 def _content(cells: Sequence[Cell]) -> _Content:
-    texts = [cell for cell in cells if isinstance(cell, str)]
+    written = [json.dumps(c) if _is_dialogue(c) else c for c in cells]
+    texts = [text for text in written if isinstance(text, str)]
     return _Content(
         filled=len(cells),
-        usual_length=median(map(len, texts)) if texts else 0,
+        usual_length=median(map(_length, texts)) if texts else 0,
         is_figures=all(len(t) < _SENTENCE and _NUMBER_DATE_OR_FLAG.fullmatch(t) for t in texts),
         is_repetitive=len(texts) >= 4 and len(set(texts)) * 2 <= len(texts),
     )
+
+
+def _is_dialogue(cell: Cell) -> bool:
+    """Unlike a list of tags."""
+    return isinstance(cell, list) and any(isinstance(e, dict) and "role" in e for e in cell)
+
+
+def _length(text: str) -> int:
+    """A dialogue counts as a short answer, or the plain answers beside it would pass for labels."""
+    return 2 * _SENTENCE if holds_messages(text) else len(text)
 
 
 def _judge(header: str, content: _Content, fullest: _Content, rivals: int) -> Holds:

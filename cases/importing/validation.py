@@ -9,7 +9,9 @@ from cases.importing.answer_file import AnswerFile, AnswerRow
 from cases.importing.case_register import CaseRegister
 from cases.importing.mapping import Layout
 from cases.importing.problems import Problems, counted, listed, quoted
+from cases.importing.structured.dialogues import read_answer
 from cases.importing.table import Cell, Row, Table
+from cases.parts import Part, has_turns
 
 _FULL_EXCEL_CELL = 32_767  # characters
 
@@ -20,7 +22,7 @@ def validate(table: Table, layout: Layout, image_folder: Path) -> AnswerFile:
     answers = _AnswerRegister(layout)
     for row in table.rows:
         try:
-            case = cases.add(row)
+            case, asked = cases.add(row)
             given = answers.given_in(row)
         except Refusal as cause:
             problems.add(row.place, str(cause))
@@ -32,7 +34,7 @@ def validate(table: Table, layout: Layout, image_folder: Path) -> AnswerFile:
             break
         for system, cell in given:
             try:
-                answers.add(case, system, cell, row.place)
+                answers.add(case, system, cell, row.place, asked)
                 answers.add_author(case, system, row)
             except Refusal as cause:
                 problems.add(row.place, str(cause))
@@ -49,6 +51,7 @@ class _AnswerRegister:
         self._placeholders = 0
         self.systems = {name.casefold(): name for name in layout.systems.values()}
         self.texts: dict[tuple[str, str], str] = {}
+        self.parts: dict[tuple[str, str], tuple[Part, ...]] = {}
         self.authors: dict[tuple[str, str], str] = {}
 
     def given_in(self, row: Row) -> list[tuple[str, Cell]]:
@@ -62,14 +65,15 @@ class _AnswerRegister:
             self._respelled[name] = system
         return [(system, row.cells.get(self._layout.roles["answer"], ""))]
 
-    def add(self, case: str, system: str, cell: Cell, place: str) -> None:
-        text = cells.as_text(cell, f"answer of {quoted(system)}")
+    def add(self, case: str, system: str, cell: Cell, place: str, asked: tuple[Part, ...]) -> None:
+        text, parts = read_answer(cell, f"answer of {quoted(system)}", asked)
         if cells.is_placeholder(text):
             self._placeholders += 1
         elif not text:
             return
         elif (case, system) not in self.texts:
             self.texts[case, system] = text
+            self.parts[case, system] = parts
             self._places[case, system] = place
         elif self.texts[case, system] == text:
             self._repeats += 1
@@ -109,6 +113,18 @@ class _AnswerRegister:
                 f"Excel may have cut off {counted(full, 'answer')} of exactly "
                 f"{_FULL_EXCEL_CELL:,} characters, the most that its cells hold."
             )
+        return [*notes, *self._describe_dialogues()]
+
+    def _describe_dialogues(self) -> list[str]:
+        dialogues = Counter(system for (_, system), parts in self.parts.items() if has_turns(parts))
+        if not dialogues:
+            return []
+        notes = [
+            f"Read {counted(dialogues.total(), 'answer')} with several turns or steps. "
+            "System messages and call ids are left out."
+        ]
+        if others := sorted({system for _, system in self.texts} - dialogues.keys()):
+            notes.append(f"No answer of {listed(others)} has any, which reviewers can notice.")
         return notes
 
 
@@ -153,7 +169,9 @@ def _assemble(
         *_describe_missing({system: len(cases) - given[system] for system in systems}),
     ]
     rows = tuple(
-        AnswerRow(case, system, text, answers.authors.get((case, system), ""))
+        AnswerRow(
+            case, system, text, answers.authors.get((case, system), ""), answers.parts[case, system]
+        )
         for (case, system), text in answers.texts.items()
     )
     return AnswerFile(cases, rows, systems, tuple(notes))

@@ -84,7 +84,7 @@ def test_an_answer_that_fills_an_excel_cell_is_noted(folder):
         ([13, "", "", "Cedar", ASK], "the question is empty"),
         ([13, DOSE, "", "", ASK], "the system is empty"),
         ([13, DOSE, "", "Cedar", {"text": ASK}], 'the answer of "Cedar" is an object, not text'),
-        ([13, DOSE, "", "Cedar", []], 'the answer of "Cedar" is a list, not text'),
+        ([13, DOSE, "", "Cedar", [ASK]], 'the answer of "Cedar": message 1: it must be an object'),
         ([13, DOSE, "", "Cedar", "a\0b"], 'the answer of "Cedar" contains a NUL'),
         ([13, "\ud83d?", "", "Cedar", ASK], "the question contains half of a Unicode character"),
         ([13, DOSE, ["\ud83d"], "Cedar", ASK], 'the column "specialty" contains half of a'),

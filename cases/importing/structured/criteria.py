@@ -1,0 +1,50 @@
+"""The checklist that belongs to a case."""
+
+import re
+from typing import Any
+
+from annotate.errors import Refusal
+from cases.importing import limits
+from cases.importing.answer_file import Criterion
+from cases.importing.cells import as_text
+from cases.importing.problems import quoted
+from cases.importing.structured.house_form import is_empty
+from cases.importing.structured.json_cells import decoded, first_of, within
+from cases.importing.table import Cell, tidy_text
+
+# Not every opening bracket: a line may begin "[Safety] Asks about allergies".
+_JSON = re.compile(r"""\{|\[\s*(?:[{"'“]|\]\Z)""")
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
+_NUMBER = re.compile(r"\s*[-+]?\d{1,9}(?:\.\d{1,9})?\s*")
+
+
+def read_criteria(cell: Cell) -> tuple[Criterion, ...]:
+    with within("the criteria"):
+        if isinstance(cell, str) and not _JSON.match(cell):
+            entries = [_BULLET.sub("", line) for line in cell.split("\n") if line.strip()]
+        elif not isinstance(entries := decoded(cell), list):
+            raise Refusal("give a JSON list, or one criterion a line.")
+        if len(entries) > limits.CRITERIA:
+            raise Refusal(f"there are {len(entries):,}; the limit is {limits.CRITERIA}.")
+        return tuple(_criterion(entry, number) for number, entry in enumerate(entries, 1))
+
+
+def _criterion(entry: Any, number: int) -> Criterion:
+    record = entry if isinstance(entry, dict) else {"text": entry}
+    text = first_of(record, "criterion", "text")
+    with within(f"number {number}"):
+        if not isinstance(text, str) or not text.strip():
+            raise Refusal('it needs text, alone or under "criterion" or "text".')
+        return Criterion(as_text(tidy_text(text), "text"), _points(record.get("points")))
+
+
+def _points(given: Any) -> float | None:
+    if is_empty(given):
+        return None
+    points = float(given) if isinstance(given, str) and _NUMBER.fullmatch(given) else given
+    if type(points) not in (int, float) or abs(points) > limits.POINTS:
+        raise Refusal(
+            f"its points, {quoted(str(given))}, are not a number "
+            f"from -{limits.POINTS:,} to {limits.POINTS:,}."
+        )
+    return int(points) if points == int(points) else float(points)

@@ -1,0 +1,144 @@
+"""A list of chat messages or plain steps, as parts."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from annotate.errors import Refusal
+from cases.importing.cells import as_text
+from cases.importing.problems import quoted
+from cases.importing.structured.findings import read_status
+from cases.importing.structured.house_form import readable
+from cases.importing.structured.json_cells import decoded, first_of, within
+from cases.importing.structured.tools import Tools
+from cases.importing.table import Cell, folded
+from cases.parts import Kind, Part, Status
+from cases.transcript import write_transcript
+
+_HIDDEN_ROLES = ("system", "developer")
+_ROLES: dict[str, Kind] = {
+    "user": "patient",
+    "patient": "patient",
+    "human": "patient",
+    "assistant": "clinician",
+    "doctor": "clinician",
+    "clinician": "clinician",
+    "model": "clinician",
+    "test": "test",
+    "result": "result",
+    "tool": "result",
+    "function": "result",
+}
+_CONTENT = ("content", "text", "parts", "value", "refusal")
+_BESIDE_CONTENT = {"role", "name", "label", "status", "unit", "id", "tool_call_id", "error"}
+_TEXT_BLOCKS = ("text", "input_text", "output_text", "refusal")
+_CALLS = ("tool_calls", "function_call")
+_REASONING = ("reasoning_content", "reasoning", "thinking")
+# How an API says that a message is whole, which is nothing about a finding.
+_PROGRESS = ("completed", "incomplete", "in_progress")
+# Any quotes: a list that Python printed or Word retyped must be refused, not shown as an answer.
+_OPENS_A_LIST = re.compile(r"""\[\s*\{|\{\s*["'“](?:role|messages)["'”]""")
+_ROLE_KEY = re.compile(r"""["'“]role["'”]\s*:""", re.IGNORECASE)
+
+
+def holds_messages(cell: Cell) -> bool:
+    """Other JSON text, such as a list of diagnoses, is an ordinary answer."""
+    if isinstance(cell, str):
+        return cell == "[]" or bool(_OPENS_A_LIST.match(cell) and _ROLE_KEY.search(cell))
+    return isinstance(cell, list) or "role" in cell or "messages" in cell
+
+
+def read_messages(cell: Cell) -> list[Part]:
+    """Without system messages. Every turn of the assistant is a "clinician" part."""
+    messages = decoded(cell)
+    if isinstance(messages, dict):
+        messages = messages.get("messages", [messages])
+    if not isinstance(messages, list):
+        raise Refusal("the messages must be a list.")
+    tools = Tools()
+    parts: list[Part] = []
+    for number, message in enumerate(messages, 1):
+        with within(f"message {number}"):
+            parts += _message(message, tools)
+    as_text(write_transcript(parts), "dialogue")
+    return parts
+
+
+def _message(message: Any, tools: Tools) -> Iterator[Part]:
+    if not isinstance(message, dict) or not message.keys() & {"role", "type"}:
+        raise Refusal('it must be an object such as {"role": "assistant", "content": "..."}.')
+    if "role" not in message:
+        if message["type"] in ("text", "message"):
+            raise Refusal("it has no role.")
+        yield from _block(message, "clinician", "", tools)
+        return
+    role = folded(str(message["role"]))
+    if role in _HIDDEN_ROLES:
+        return
+    if role not in _ROLES:
+        known = ", ".join((*_ROLES, *_HIDDEN_ROLES))
+        raise Refusal(f"the role {quoted(role)} is not recognised. Use one of: {known}.")
+    kind, given = _ROLES[role], message.get("status")
+    status = "" if kind == "clinician" and given in _PROGRESS else read_status(given)
+    if kind == "test":
+        yield tools.call(message, status)
+    elif kind == "result" and "parts" not in message:
+        yield tools.result(message, first_of(message, *_CONTENT), status)
+    else:
+        yield from _turn(message, kind, status, tools)
+    _check_content_is_found(message)
+
+
+def _check_content_is_found(message: dict[str, Any]) -> None:
+    """Text under another key would be lost without a word."""
+    understood = message.keys() & {*_CONTENT, *_CALLS, *_REASONING, "arguments", "args", "input"}
+    if not understood and (others := sorted(message.keys() - _BESIDE_CONTENT)):
+        raise Refusal(f'it has {quoted(others[0])} but no "content". Put its text under "content".')
+
+
+def _turn(message: dict[str, Any], kind: Kind, status: Status, tools: Tools) -> Iterator[Part]:
+    if reasoning := readable(first_of(message, *_REASONING)):
+        yield Part("reasoning", reasoning)
+    content = first_of(message, *_CONTENT)
+    blocks = content if isinstance(content, list) else [content]
+    parts = (part for block in blocks for part in _block(block, kind, status, tools))
+    # How a vendor cuts one turn into blocks must not show.
+    for own_kind, run in groupby(parts, lambda part: part.kind):
+        if own_kind in ("test", "result"):
+            yield from run
+        elif text := "\n\n".join(part.markdown for part in run if part.markdown):
+            yield Part(own_kind, text, status=status if own_kind == kind else "")
+    calls = first_of(message, *_CALLS) or []
+    yield from map(tools.call, calls if isinstance(calls, list) else [calls])
+
+
+def _block(block: Any, kind: Kind, status: Status, tools: Tools) -> Iterator[Part]:
+    if not isinstance(block, dict):
+        block = {"text": block}
+    form = block.get("type", "text" if "text" in block else None)
+    if call := first_of(block, "functionCall", "function_call"):
+        yield tools.call(call)
+    elif isinstance(reply := first_of(block, "functionResponse", "function_response"), dict):
+        yield tools.result(reply, reply.get("response"), status)
+    elif form in ("tool_use", "tool_call", "function_call"):
+        yield tools.call(block)
+    elif form in ("tool_result", "function_call_output"):
+        own = "" if block.get("status") in _PROGRESS else read_status(block.get("status"))
+        yield tools.result(block, first_of(block, "content", "output"), own or status)
+    elif form in ("thinking", "reasoning", "redacted_thinking") or block.get("thought"):
+        if text := _reasoning(block).strip():
+            yield Part("reasoning", text)
+    elif form in _TEXT_BLOCKS and kind == "result":
+        yield tools.result({}, block.get("text"), status)
+    elif form in _TEXT_BLOCKS:
+        yield Part(kind, readable(first_of(block, "text", "refusal")))
+    else:
+        name = quoted(str(form or next(iter(block), "")))
+        raise Refusal(f"a block of the type {name} cannot be shown. Give its content as text.")
+
+
+def _reasoning(block: dict[str, Any]) -> str:
+    given = first_of(block, *_REASONING, "text", "content", "summary")
+    pieces = given if isinstance(given, list) else [given]
+    return "\n\n".join(readable(p.get("text") if isinstance(p, dict) else p) for p in pieces)
