@@ -3,7 +3,7 @@
 import itertools
 import secrets
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from django.db.models import QuerySet
@@ -15,6 +15,7 @@ from cases.changes import changing, record, stated
 from cases.importing import AnswerRow
 from cases.models import Answer, Member, Study
 from cases.models.sealed import Source, System
+from cases.parts import Part, stored_parts
 from cases.protocol import CasesProtocol, SystemFacts
 
 # A and B name the sides of a review page; I and O look like digits.
@@ -40,7 +41,13 @@ def seal(
         )
     Source.objects.bulk_create(
         (
-            Source(answer=answer, system=stored[row.system], author=row.author, original=row.text)
+            Source(
+                answer=answer,
+                system=stored[row.system],
+                author=row.author,
+                original=row.text,
+                parts=[asdict(part) for part in row.parts],
+            )
             for answer, row in sources
         ),
         batch_size=500,
@@ -66,12 +73,21 @@ class Original:
     edit: str
     code: str
     question: str
+    parts: tuple[Part, ...]  # empty if it is one text
 
 
 def originals(answers: QuerySet[Answer]) -> dict[int, Original]:
     rows = Source.objects.filter(answer__in=answers)
-    columns = ("answer", "original", "edit", "system__code", "answer__case__question")
-    return {answer: Original(*rest) for answer, *rest in rows.values_list(*columns)}
+    columns = ("answer", "original", "edit", "system__code", "answer__case__question", "parts")
+    return {
+        answer: Original(text, edit, code, question, stored_parts(parts))
+        for answer, text, edit, code, question, parts in rows.values_list(*columns)
+    }
+
+
+def is_in_parts(answer: Answer) -> bool:
+    """Whether its original, and so an edit of it, is a transcript."""
+    return bool(Source.objects.get(answer=answer).parts)
 
 
 def store_edit(answer: Answer, edit: str) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import secrets
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.db import transaction
@@ -28,6 +28,8 @@ def digest_of(file: AnswerFile) -> str:
     for row in sorted((answer.case, answer.system, answer.text) for answer in file.answers):
         digest.update(json.dumps(row).encode())
     for case in sorted(file.cases, key=lambda case: case.label):
+        if any((material := _material(case)).values()):
+            digest.update(json.dumps([case.label, material]).encode())
         for path in case.images:
             digest.update(path.read_bytes())
     return digest.hexdigest()
@@ -66,6 +68,7 @@ def unknown_part(study: Study, file: AnswerFile) -> AnswerFile:
     for case in file.cases:
         if questions.get(case.label, case.question) != case.question:
             raise Refusal(f"The study has a case {case.label} with another question.")
+    _check_material(study, file)
     texts = key.sealed_texts(study, {case.label for case in file.cases})
     for answer in file.answers:
         if texts.get((answer.case, answer.system), answer.text) != answer.text:
@@ -78,6 +81,35 @@ def unknown_part(study: Study, file: AnswerFile) -> AnswerFile:
         cases=tuple(case for case in file.cases if case.label not in questions),
         answers=tuple(a for a in file.answers if (a.case, a.system) not in texts),
     )
+
+
+def _check_material(study: Study, file: AnswerFile) -> None:
+    """A file that only adds answers need not repeat it."""
+    given = {case.label: _material(case) for case in file.cases}
+    for stored in study.cases.values("label", "parts", "guideline", "criteria").iterator():
+        if material := given.get(stored["label"]):
+            known = _by_name(stored)
+            for name, value in _by_name(material).items():
+                if value and value != known[name]:
+                    raise Refusal(f"The study has a case {stored['label']} with {name}.")
+
+
+def _by_name(material: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "other facts": [part for part in material["parts"] if part["kind"] == "fact"],
+        "other earlier turns": [part for part in material["parts"] if part["kind"] != "fact"],
+        "another guideline": material["guideline"],
+        "other criteria": material["criteria"],
+    }
+
+
+def _material(row: CaseRow) -> dict[str, Any]:
+    """What a case shows beside its question, as it is stored."""
+    return {
+        "parts": [asdict(part) for part in row.parts],
+        "guideline": row.guideline,
+        "criteria": [asdict(criterion) for criterion in row.criteria],
+    }
 
 
 def store_material(study: Study, file: AnswerFile, systems: Mapping[str, SystemFacts]) -> None:
@@ -129,4 +161,5 @@ def _case(study: Study, row: CaseRow, number: int) -> Case:
         language_required=bool(language),
         institution=fields.get("institution", ""),
         authors=row.authors,
+        **_material(row),
     )

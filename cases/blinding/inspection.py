@@ -12,6 +12,8 @@ from cases.blinding.runs import newest_run
 from cases.changes import record
 from cases.models import Answer, BlindedText, BlindingRule, BlindingRun, Member
 from cases.normalise import Rule, check_rule, rule_pattern
+from cases.parts import running_text, stored_parts
+from cases.transcript import write_transcript
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class SideBySide:
     answer: Answer
     text: BlindedText
     editable: str
+    is_transcript: bool
     original: list[Span]
     blinded: list[Span]
 
@@ -50,7 +53,8 @@ def preview_rule(actor: Member, phrase: str, replacement: str) -> RulePreview:
     check_rule(Rule(phrase, replacement))
     record(actor.study, actor, "key.rule_previewed")
     texts = (
-        parts[-1]["markdown"] for parts in _answers(actor).values_list("latest__parts", flat=True)
+        running_text(stored_parts(parts))
+        for parts in _answers(actor).values_list("latest__parts", flat=True)
     )
     hits = [hit for hit in map(rule_pattern(phrase).search, texts) if hit]
     examples = [
@@ -78,10 +82,15 @@ def answer_for(actor: Member, answer_id: int) -> Answer:
 def side_by_side(actor: Member, answer_id: int) -> SideBySide:
     answer = answer_for(actor, answer_id)
     text = BlindedText.objects.get(pk=answer.latest_id or 0)
-    reasoning, final = text.markdown("reasoning"), text.markdown("final")
-    whole = f"<think>\n{reasoning}\n</think>\n\n{final}" if reasoning else final
+    is_transcript = key.is_in_parts(answer)
+    whole = write_transcript(stored_parts(text.parts)) if is_transcript else _one_text(text)
     original = key.disclose_original(actor, answer)
-    return SideBySide(answer, text, whole, *mark_changes(original, whole))
+    return SideBySide(answer, text, whole, is_transcript, *mark_changes(original, whole))
+
+
+def _one_text(text: BlindedText) -> str:
+    reasoning, final = text.markdown("reasoning"), text.markdown("final")
+    return f"<think>\n{reasoning}\n</think>\n\n{final}" if reasoning else final
 
 
 def _answers(actor: Member) -> QuerySet[Answer]:

@@ -13,6 +13,7 @@ from cases.blinding.versions import blind, options_for, store_version
 from cases.changes import UNLOCKED, changing, record
 from cases.leak_audit import Sample, audit
 from cases.models import Answer, BlindingRun, Study
+from cases.parts import running_text, stored_parts
 
 _CHUNK = 50  # Small enough that reviewers never wait long for the study's lock.
 _NORMALISING_SHARE = 60  # of the progress bar; the leak audit has the rest
@@ -62,11 +63,16 @@ def normalise_answers(
 
 
 def _audit_leaks(run: BlindingRun) -> None:
-    """Of the final texts that reviewers get."""
+    """Of the texts that reviewers get, with all their turns."""
     released = _included_answers(run.study).exclude(released=None).order_by("case__number", "pk")
     originals = key.originals(released)
     samples = [
-        Sample(group, originals[pk].code, originals[pk].text, parts[-1]["markdown"])
+        Sample(
+            group,
+            originals[pk].code,
+            running_text(originals[pk].parts) or originals[pk].text,
+            running_text(stored_parts(parts)),
+        )
         for pk, group, parts in released.values_list("pk", "case__group", "released__parts")
         if pk in originals  # The key holder may have released another since.
     ]

@@ -11,11 +11,13 @@ from cases.normalise import (
     Blinded,
     Options,
     Rule,
-    normalise,
     normalise_all,
+    normalise_answer,
     protected_sequence,
 )
+from cases.parts import running_text, without_reasoning
 from cases.protocol import CasesProtocol
+from cases.transcript import read_transcript
 
 
 def options_for(study: Study) -> Options:
@@ -30,28 +32,43 @@ def options_for(study: Study) -> Options:
 
 def blind(originals: Collection[key.Original], options: Options) -> Iterator[Blinded]:
     """Each one's blinded text, or that of the key holder's edit of it."""
-    texts = [(original.text, original.question) for original in originals]
+    texts = [(original.parts or original.text, original.question) for original in originals]
     for original, blinded in zip(originals, normalise_all(texts, options), strict=True):
         if original.edit:
-            yield _edited(blinded, normalise(original.edit, options, original.question))
+            edit = read_transcript(original.edit) if original.parts else original.edit
+            yield _edited(blinded, normalise_answer(edit, options, original.question))
         else:
             yield blinded
 
 
 def _edited(before: Blinded, after: Blinded) -> Blinded:
-    """An edit that touches a number, unit, sign or negation must be released by hand as well."""
-    old, new = (protected_sequence(text.parts[-1].markdown) for text in (before, after))
+    """An edit that touches a number, unit, sign, negation or turn must be released by hand too."""
+    old, new = (protected_sequence(running_text(text.parts)) for text in (before, after))
     changes = [
         f"“{' '.join(old[i:j])}” became “{' '.join(new[k:m])}”".replace("“”", "nothing")
         for step, i, j, k, m in SequenceMatcher(a=old, b=new).get_opcodes()
         if step != "equal"
     ]
+    changes += _changed_turns(before, after)
     hold = f"The edit may change the meaning: {'; '.join(changes)}."
     return replace(
         after,
         holds=(*after.holds, hold) if changes else after.holds,
         words_removed=max(before.words_removed + before.words - after.words, 0),
     )
+
+
+def _changed_turns(before: Blinded, after: Blinded) -> list[str]:
+    old, new = (
+        [f"{part.kind} {part.status}".strip() for part in without_reasoning(text.parts)]
+        for text in (before, after)
+    )
+    return [
+        f"at turn {i + 1}, {', '.join(old[i:j]) or 'nothing'} "
+        f"became {', '.join(new[k:m]) or 'nothing'}"
+        for step, i, j, k, m in SequenceMatcher(a=old, b=new).get_opcodes()
+        if step != "equal"
+    ]
 
 
 def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:

@@ -13,7 +13,10 @@ class Case(models.Model):
     # Its place in a random order: batches follow it, and it names the case in blind exports.
     number = models.PositiveIntegerField()
     group = models.CharField(max_length=200)
+    parts = models.JSONField(default=list)  # facts and earlier turns, as in `cases.parts`
     question = models.TextField()
+    guideline = models.TextField(blank=True)
+    criteria = models.JSONField(default=list)  # [{"text": ..., "points": a number or None}]
     fields = models.JSONField(default=dict)
     reference = models.TextField(blank=True)
     # Who should review it, and who may not.
@@ -62,7 +65,7 @@ class BlindedText(models.Model):
     """One version of an answer for reviewers. It is never changed."""
 
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="versions")
-    parts = models.JSONField()  # [{"kind": "reasoning" or "final", "markdown": ...}]
+    parts = models.JSONField()  # as in `cases.parts`; the last, and no other, is "final"
     words = models.PositiveIntegerField()
     words_removed = models.PositiveIntegerField()
     # These two quote the original, so they are for the key holder alone.

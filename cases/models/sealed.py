@@ -26,4 +26,5 @@ class Source(models.Model):
     system = models.ForeignKey(System, models.CASCADE, related_name="+")
     author = models.TextField(blank=True)
     original = models.TextField()
+    parts = models.JSONField(default=list)  # If it has several, `original` is their transcript.
     edit = models.TextField(blank=True)  # the key holder's, normalised in place of the original

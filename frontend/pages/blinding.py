@@ -135,12 +135,20 @@ def answer(request: HttpRequest, member: Member, answer_id: int) -> HttpResponse
         shown=shown,
         case_html=render(shown.answer.case.question),
         images=shown.answer.case.images.order_by("number").values_list("number", flat=True),
-        blinded_html=render(shown.text.markdown("final")),
+        case_parts=_rendered(shown.answer.case.parts),
+        blinded_parts=_rendered(shown.text.parts),
         forms=page_forms,
         form=page_forms.get(action),
         system=system,
         changeable=member.study.state in UNLOCKED and shown.answer.state != Answer.State.EXCLUDED,
     )
+
+
+def _rendered(parts: list[dict[str, str]]) -> list[dict[str, str]]:
+    return [
+        part | {"html": render(part["markdown"]), "status": part["status"].replace("_", " ")}
+        for part in parts
+    ]
 
 
 @study_page(access.holds_key)

@@ -5,9 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing import AnswerRow
+from cases.importing import AnswerRow, CaseRow
 from cases.leak_audit import LeakAudit, Sample, audit
 from cases.normalise import VERSION, Blinded, Options, normalise_all
+from cases.parts import has_turns, running_text, without_reasoning
+from cases.transcript import write_transcript
 from frontend.management.base import AnnotateCommand, add_answer_file_options
 from frontend.management.output import write_file
 
@@ -31,18 +33,17 @@ class Command(AnnotateCommand):
         settings = Options(options.style, file.systems, options.keep_courtesies)
         progress = self.progress("Normalising")
         results = []
-        questions = {case.label: case.question for case in file.cases}
-        texts = [(answer.text, questions[answer.case]) for answer in file.answers]
+        cases = {case.label: case for case in file.cases}
+        texts = [(a.parts or a.text, cases[a.case].question) for a in file.answers]
         for answer, blinded in zip(file.answers, normalise_all(texts, settings), strict=True):
             results.append((answer, blinded))
             progress(len(results), len(file.answers))
         released = [(answer, blinded) for answer, blinded in results if not blinded.holds]
-        write_file(options.out, _lines(questions, released))
+        write_file(options.out, _lines(cases, released))
 
-        groups = {case.label: case.group for case in file.cases}
         auditing = self.progress("Auditing")
         findings = audit(
-            [Sample(groups[a.case], a.system, a.text, _final(blinded)) for a, blinded in released],
+            [_sample(cases[answer.case], answer, blinded) for answer, blinded in released],
             lambda share: auditing(round(100 * share), 100),
         )
         held = [
@@ -62,14 +63,28 @@ class Command(AnnotateCommand):
         self.say("\n".join(_described(findings)))
 
 
-def _final(blinded: Blinded) -> str:
-    return blinded.parts[-1].markdown
+def _sample(case: CaseRow, answer: AnswerRow, blinded: Blinded) -> Sample:
+    original = running_text(answer.parts) or answer.text
+    return Sample(case.group, answer.system, original, running_text(blinded.parts))
 
 
-def _lines(questions: dict[str, str], released: Results) -> Iterator[str]:
+def _lines(cases: dict[str, CaseRow], released: Results) -> Iterator[str]:
     for answer, blinded in released:
-        row = {"case_id": answer.case, "question": questions[answer.case], "system": answer.system}
-        yield json.dumps(row | {"answer": _final(blinded)}, ensure_ascii=False) + "\n"
+        case, parts = cases[answer.case], without_reasoning(blinded.parts)
+        row = {
+            "case_id": case.label,
+            "question": case.question,
+            "system": answer.system,
+            "answer": write_transcript(parts) if has_turns(parts) else parts[-1].markdown,
+        }
+        extras = {
+            "parts": parts if has_turns(parts) else (),
+            "case_parts": case.parts,
+            "guideline": case.guideline,
+            "criteria": case.criteria,
+        }
+        given = {name: value for name, value in extras.items() if value}
+        yield json.dumps(row | given, ensure_ascii=False, default=asdict) + "\n"
 
 
 def _words_removed(released: Results) -> dict[str, int]:
