@@ -106,7 +106,7 @@ def _people(study: Study, with_names: bool) -> list[Blocker]:
         Blocker(
             f"Held by someone who is absent or paused: {work} ({who}).",
             "Colleagues take these over when they run out of work, if they may. "
-            "You can also remind or remove the reviewer, or invite another.",
+            "You can also remind or remove the reviewer, invite another, or reassign the batch.",
             "panel",
         )
     ]

@@ -65,7 +65,7 @@ def hearing_for(assignment: Assignment) -> Hearing:
     # A reason may speak of "answer A", so the expert must know whose A is their own B.
     for number, first in enumerate(opinions.counted):
         if first.swapped != assignment.swapped:
-            headings[number] += " " + _("(saw A and B the other way round)")
+            headings[number] += " " + _("(saw the sides swapped: in their own words, A is your B)")
     reviews = dict(zip(headings, [*opinions.firsts, opinions.third or {}], strict=True))
     wording = wording_of(opinions.form)
     comparison = side_by_side(opinions.form, wording, reviews, swapped=assignment.swapped)

@@ -32,7 +32,9 @@ def add_member(
         raise Refusal("Simulated reviewers can join only a study that is marked as a simulation.")
     with changing(study.pk):
         if study.members.filter(name__iexact=name).exists():
-            raise Refusal(f"The study already has a member named {name}. They can get a new link.")
+            raise Refusal(
+                f"The study already has a member named {name}. Their page on the panel has a new link, or lets them back in."
+            )
         if email and (other := study.members.filter(email__iexact=email).first()):
             raise Refusal(f"{other.name} has already been invited at {email}.")
         member = Member.objects.create(

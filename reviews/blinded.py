@@ -60,6 +60,7 @@ class BlindedItem:
     wording: Wording
     stage: str  # "practice" or "test". A check item has none, like any other.
     minutes_allowed: int | None
+    least_seconds: int
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ def blinded_item(assignment: Assignment) -> BlindedItem:
         wording_of(form),
         "" if assignment.is_ordinary else assignment.attempt.use,
         protocol.breaks.item_minutes,
+        protocol.breaks.least_seconds,
     )
 
 

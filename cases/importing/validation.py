@@ -143,7 +143,7 @@ def _assemble(
     kept = [header for header, name in layout.fields.items() if name in used]
     empty = [h for h in layout.fields if h not in kept and h not in register.varying_fields]
     lists = {
-        "Columns kept as case fields, which reviewers do not see": kept,
+        "Columns kept as case fields": kept,
         "Columns ignored": [*layout.ignored, *empty],
         "Cases left out because they have no answer": [
             case.label for case in all_cases if case.label not in answered

@@ -178,6 +178,7 @@ class Migration(migrations.Migration):
                 ('answer', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='cases.answer')),
                 ('author', models.TextField(blank=True)),
                 ('original', models.TextField()),
+                ('parts', models.JSONField(default=list)),
                 ('edit', models.TextField(blank=True)),
                 ('system', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.system')),
             ],

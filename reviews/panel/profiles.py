@@ -17,7 +17,8 @@ from reviews.fatigue import break_due
 from reviews.forms.wording import N_
 from reviews.models import Bar, Profile
 from reviews.protocol import Protocol
-from reviews.staffing.matching import terms
+from reviews.staffing.matching import Matcher, terms
+from reviews.staffing.needs import person_of
 from reviews.staffing.restaffing import ask_recheck
 from reviews.staffing.roster import profiles_of
 from reviews.staffing.slots import vacate
@@ -125,3 +126,13 @@ def asked_for(study: Study) -> tuple[list[str], list[str]]:
     languages = study.cases.exclude(language="").values_list("language", flat=True).distinct()
     spellings = {term.casefold(): term for listed in specialties for term in terms(listed)}
     return sorted(spellings.values(), key=str.casefold), sorted(languages)
+
+
+def unmet_wishes(study: Study) -> list[str]:
+    """Those of them that nobody has, which may be a matter of spelling."""
+    matcher = Matcher([person_of(p) for p in profiles_of(study) if not p.has_left], {})
+    specialties, languages = asked_for(study)
+    return [
+        *(wanted for wanted in specialties if not matcher.with_specialty(wanted)),
+        *(wanted for wanted in languages if not matcher.with_language(wanted)),
+    ]

@@ -10,7 +10,7 @@ from reviews.models import Assignment, Profile
 from reviews.panel.profiles import changing_profile, profile_of
 from reviews.protocol import Protocol
 from reviews.staffing.restaffing import ask_recheck
-from reviews.staffing.slots import cancel
+from reviews.staffing.slots import cancel, search_again
 
 
 def set_duties(
@@ -85,3 +85,12 @@ def remove_member(member: Member, actor: Member | None) -> None:
         member.save(update_fields=["removed_at", "invitation_mail"])
         member.links.all().delete()
         record(study, actor, "member.removed", member=member.pk)
+
+
+def restore_member(member: Member, actor: Member | None) -> None:
+    """As the same member, so that they never get an item twice."""
+    access.require(actor, access.coordinates, member.study)
+    with changing(member.study_id) as study:
+        if study.members.filter(pk=member.pk).exclude(removed_at=None).update(removed_at=None):
+            search_again(study)
+            record(study, actor, "member.restored", member=member.pk)

@@ -53,6 +53,7 @@ def lines(text: str) -> list[str]:
 def _words(text: str) -> frozenset[str]:
     letters = unicodedata.normalize("NFKD", text.casefold())
     bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    bare = bare.replace("ae", "e")  # Paediatrics is pediatrics.
     return frozenset(re.findall(r"[^\W\d_]+|\d+", bare)) - _FILLER
 
 

@@ -258,9 +258,14 @@ def transcript(study, others_click):
     while (address := page.request["PATH_INFO"]).startswith("/review/"):
         if not address.endswith("/decide/"):
             purpose = Assignment.objects.get(token=address.split("/")[2]).purpose
-            pages.append((purpose, without_tokens(page.text).replace("Decision", "Review")))
+            pages.append(
+                (
+                    purpose,
+                    without_tokens(page.text).replace("Decision", "Review").replace(study.slug, ""),
+                )
+            )
         page = client.post(address, {"pair-preference": "tie", "reason": "Alike."}, follow=True)
-    return [*pages, ("home", client.get("/").text.replace(study.slug, ""))]
+    return [*pages, ("home", without_tokens(client.get("/").text).replace(study.slug, ""))]
 
 
 def test_pages_depend_neither_on_the_key_nor_on_what_others_said():

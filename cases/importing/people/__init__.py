@@ -1,17 +1,21 @@
 """Reads a list of people to invite, from a spreadsheet or from pasted text."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from cases.importing.people.columns import PEOPLE
+from cases.importing.people.columns import PEOPLE, find_columns
 from cases.importing.people.pasted import read_pasted
 from cases.importing.people.rows import PersonRow, people_in
+from cases.importing.problems import listed
 from cases.importing.readers import read_table
 
 __all__ = ["PersonRow", "read_people"]
 
 
-def read_people(source: Path | str) -> list[PersonRow]:
+def read_people(source: Path | str, tell: Callable[[str], object] = str) -> list[PersonRow]:
     """Return the people in a file or a pasted list, or raise one Refusal with its problems."""
-    return people_in(
-        read_table(source, PEOPLE) if isinstance(source, Path) else read_pasted(source)
-    )
+    table = read_table(source, PEOPLE) if isinstance(source, Path) else read_pasted(source)
+    people, used = people_in(table), find_columns(table).values()
+    if ignored := [header for header in table.headers if header not in used]:
+        tell(f"Columns ignored in the list of people: {listed(ignored)}.")
+    return people

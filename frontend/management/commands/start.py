@@ -40,7 +40,7 @@ class Command(ServingCommand):
         protocol_file = load_protocol(options.form or "pairwise")
         file = self.read_answer_file(options)
         reviewers = Team.reviewers if options.reviewers is None else options.reviewers
-        people = read_people(options.panel) if options.panel else ()
+        people = read_people(options.panel, self.tell) if options.panel else ()
         team = Team(reviewers, options.blind_coordinator, people=people)
         listener = self.listen(options)
         prepare_data_folder()

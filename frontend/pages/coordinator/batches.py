@@ -20,6 +20,7 @@ from reviews.batches.preview import (
 from reviews.batches.release import discard_plan, release_plan
 from reviews.batches.stock import stock_of
 from reviews.models import Plan
+from reviews.panel.profiles import unmet_wishes
 from reviews.protocol import Protocol
 from reviews.staffing.roster import profiles_of
 
@@ -115,6 +116,7 @@ def batch_page(request: HttpRequest, member: Member, number: int) -> HttpRespons
         released=batch_workload(batch),
         pace={"words": WORDS_A_MINUTE, "seconds": SECONDS_A_QUESTION},
         ready=ready,
+        unmet=unmet_wishes(study),
         deadline=deadline,
         more=more,
         reassignment=reassignment,

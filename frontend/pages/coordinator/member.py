@@ -31,6 +31,7 @@ _BUTTONS: dict[str, tuple[Callable[[Member, Member], None], str]] = {
     "retrain": (standing.retrain, "{} will do the training before their next item."),
     "include": (standing.include_again, "{} is no longer excluded."),
     "remove": (standing.remove_member, "{} has been removed."),
+    "restore": (standing.restore_member, "{} is in the study again."),
     "mail": (mail_invitation, "A new link is being mailed to {}."),
 }
 

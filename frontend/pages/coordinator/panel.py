@@ -1,9 +1,11 @@
 """Who is in a study, and inviting more."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
 from cases import access
@@ -14,6 +16,7 @@ from cases.models import Member
 from frontend.addresses import link_address
 from frontend.pages.study_page import PageForm, saved_upload, show, study_page
 from reviews.panel.invitations import invite
+from reviews.panel.profiles import unmet_wishes
 from reviews.staffing.roster import profiles_of
 
 
@@ -24,7 +27,9 @@ def panel(request: HttpRequest, member: Member) -> HttpResponse:
         {"member": person, "roles": roles_of(person), "profile": profiles.get(person.pk)}
         for person in member.study.members.select_related("user")
     ]
-    return show(request, member, "study/panel.html", people=people)
+    return show(
+        request, member, "study/panel.html", people=people, unmet=unmet_wishes(member.study)
+    )
 
 
 class InvitationForm(PageForm):
@@ -64,14 +69,14 @@ class InvitationForm(PageForm):
 
 @study_page(access.coordinates)
 def invite_page(request: HttpRequest, member: Member) -> HttpResponse:
-    form = InvitationForm.of(request)
+    form, warn = InvitationForm.of(request), partial(messages.warning, request)
     if form.is_valid():
         with form.showing_refusals():
             if form.cleaned_data["file"]:
                 with saved_upload(form.cleaned_data["file"]) as path:
-                    people = read_people(path)
+                    people = read_people(path, warn)
             else:
-                people = read_people(form.cleaned_data["people"])
+                people = read_people(form.cleaned_data["people"], warn)
             by_mail = settings.MAIL_IS_ON and "by_mail" in request.POST
             invited = invite(
                 member.study, member, people, form.cleaned_data["role"], by_mail=by_mail

@@ -29,7 +29,10 @@ class ObjectionForm(PageForm):
         widget=forms.RadioSelect,
         error_messages={"required": _("Choose one.")},
     )
-    reason = reason_field(_("What is wrong?"), _("An adjudicator reads this, without your name."))
+    reason = reason_field(
+        _("What is wrong?"),
+        _("An adjudicator reads this, without your name. Leave out how you would rate the item."),
+    )
 
 
 def object_page(request: HttpRequest, token: str) -> HttpResponse:

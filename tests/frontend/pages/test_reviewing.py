@@ -40,7 +40,7 @@ def test_the_answer_that_is_clicked_is_the_one_that_is_stored():
 
 def test_nothing_is_preselected_and_an_error_keeps_what_was_entered():
     client, address, page = first_page(open_study(template="rubric"))
-    assert " checked" not in page.text
+    assert not re.search(r'name="[^>]* checked', page.text)
     entered = {"a-accuracy": "2", "a-faults": ["1", "3"], "a-comment": "</textarea><b>Dose?"}
     page = client.post(address, entered).text
     assert re.findall(r'name="([\w-]+)" value="(\w+)" checked', page) == [

@@ -28,6 +28,8 @@ def test_no_case_is_shown_before_consent_and_the_profile_is_kept():
     assert client.get(f"/review/{reviewer.assignments.first().token}/").status_code == 404
     page = client.get(f"/studies/{study.slug}/next/", follow=True)
     address, digest = page.request["PATH_INFO"], re.search(r'"accepted" value="(\w+)"', page.text)
+    panel = sign_in(coordinator(study)).get(f"/studies/{study.slug}/panel/")
+    assert panel.context["unmet"] == ["Cardiology", "Portuguese"]
     entered = {
         "specialties_ticked": "Cardiology",
         "specialties": "Geriatrics, Oncology",
@@ -60,7 +62,9 @@ def test_a_spreadsheet_invites_everyone_or_nobody():
     assert "panel.csv" in upload(rows + "Ben;;lots\r\n")
     assert "already has a member named Reviewer 1" in upload(rows + "Reviewer 1;;\r\n")
     assert len(reviewers(study)) == 3
-    assert upload(rows + "Ben;;\r\n").count("http://testserver/sign-in/") == 2
+    page = upload(rows.replace("Capacity", "Capacity;Role") + "Ben;;;Observer\r\n")
+    assert page.count("http://testserver/sign-in/") == 2
+    assert "Columns ignored in the list of people: &quot;Role&quot;." in page
     zoe = Profile.objects.get(member__name="Zoë")
     assert (zoe.specialties, zoe.capacity, zoe.member.adjudicates) == (["Oncology"], 20, False)
 

@@ -6,7 +6,13 @@ from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases.links import issue_link
 from reviews.launch import Team
-from reviews.panel.standing import exclude_reviewer, pause_reviewer, remove_member, set_duties
+from reviews.panel.standing import (
+    exclude_reviewer,
+    pause_reviewer,
+    remove_member,
+    restore_member,
+    set_duties,
+)
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle
 from tests.studies import (
@@ -48,6 +54,8 @@ def test_removal_ends_access_at_once_and_keeps_finished_work(study, client):
     finish(study, click("tie"))
     authors = [review.reviewer for review in take_snapshot(study, None).reviews]
     assert (len(authors), authors.count(leaver.pseudonym)) == (20, 2)
+    restore_member(leaver, coordinator(study))
+    assert "2 done" in browser.get("/").text
 
 
 def test_a_study_keeps_its_coordinator(study):
