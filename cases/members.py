@@ -33,7 +33,8 @@ def add_member(
     with changing(study.pk):
         if study.members.filter(name__iexact=name).exists():
             raise Refusal(
-                f"The study already has a member named {name}. Their page on the panel has a new link, or lets them back in."
+                f"The study already has a member named {name}. "
+                "Their page on the panel has a new link, or lets them back in."
             )
         if email and (other := study.members.filter(email__iexact=email).first()):
             raise Refusal(f"{other.name} has already been invited at {email}.")

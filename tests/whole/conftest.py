@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)

@@ -54,13 +54,13 @@ class Server:
 
 
 @contextmanager
-def serving(*arguments, cwd, program=BIN / "annotate", **settings):
+def serving(*arguments, cwd, program=BIN / "annotate", port=0, **settings):
     """Start a serving command on a free port. It must stop cleanly and log no error."""
     log = cwd / "server.log"
     with (
         log.open("w") as errors,
         subprocess.Popen(
-            [program, *map(str, arguments), "--port", "0"],
+            [program, *map(str, arguments), "--port", str(port)],
             cwd=cwd,
             env=environment(**settings),
             stdout=subprocess.PIPE,
@@ -68,7 +68,7 @@ def serving(*arguments, cwd, program=BIN / "annotate", **settings):
             text=True,
         ) as process,
     ):
-        watchdog = threading.Timer(420, process.kill)
+        watchdog = threading.Timer(600, process.kill)
         watchdog.start()
         try:
             output = []

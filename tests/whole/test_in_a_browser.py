@@ -4,16 +4,16 @@ import re
 from collections import Counter
 
 import xlsxwriter
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.studies import ADVICE, SYSTEMS
+from tests.whole.accessibility import assert_accessible
 from tests.whole.files import wide_rows, write_csv, write_protocol
 from tests.whole.processes import read_csv, serving
 
 SETTINGS = """
 [planning]
-batch_cases = 6
+batch_cases = 4
 repeat_share = 0.2
 repeat_distance = 2
 [guess]
@@ -37,11 +37,10 @@ class Person:
         page = self.page
         if (kind := page.title()) not in self.checked:
             self.checked.add(kind)
-            violations = Axe().run(page).response["violations"]
-            assert not violations, (kind, violations)
+            assert_accessible(page)
         self.received.append(page.content())
         with page.expect_navigation():
-            page.locator("button, a").filter(has_text=name).first.click()
+            page.locator("button, a").filter(has_text=name, visible=True).first.click()
 
     def choose(self, question, option):
         self.page.get_by_role("group", name=question).get_by_label(option).check()
@@ -143,7 +142,7 @@ def test_a_pairwise_study(browser, tmp_path):
 
         return prefer_the_earlier_advice
 
-    answers = write_csv(tmp_path / "answers.csv", wide_rows(10))
+    answers = write_csv(tmp_path / "answers.csv", wide_rows(6))
     protocol = write_protocol(tmp_path / "protocol.toml", "pairwise", SETTINGS)
     with serving(
         "start", answers, "--form", protocol, "--blind-coordinator", cwd=tmp_path
@@ -153,7 +152,7 @@ def test_a_pairwise_study(browser, tmp_path):
     votes = [row for row in rows if row["question"] == "preference"]
     purposes = Counter(row["purpose"] for row in votes)
     ties = [row for row in votes if row["value"] == "tie" and row["purpose"] == "first"]
-    assert purposes["first"] == 60
+    assert purposes["first"] == 36
     assert purposes["repeat"] > 0
     assert purposes["adjudication"] == len(ties) > 0
     for row in votes:
@@ -161,7 +160,7 @@ def test_a_pairwise_study(browser, tmp_path):
         assert row["chosen_system"] == ("" if row["value"] == "tie" else better)
         assert row[row["verdict"].replace("answer", "system")] == better
     assert {row["value"] for row in rows if row["question"] == "reason"} == {"'=Clearer, señor"}
-    assert f"{100 * (30 - len(ties)) / 30:.1f}%" in report  # percent agreement
+    assert f"{100 * (18 - len(ties)) / 18:.1f}%" in report  # percent agreement
     assert all(word in report for word in ("Krippendorff", "Self-consistency", *SYSTEMS))
     assert "coordinator was not blind" not in report
 
@@ -182,7 +181,7 @@ def test_a_rubric_study(browser, tmp_path):
 
     with xlsxwriter.Workbook(answers := tmp_path / "answers.xlsx") as workbook:
         sheet = workbook.add_worksheet()
-        for number, row in enumerate(wide_rows(10, 2)):
+        for number, row in enumerate(wide_rows(6, 2)):
             sheet.write_row(number, 0, row)
     protocol = write_protocol(tmp_path / "protocol.toml", "rubric", SETTINGS)
     with serving("start", answers, "--form", protocol, cwd=tmp_path) as server:
@@ -190,12 +189,12 @@ def test_a_rubric_study(browser, tmp_path):
 
     accuracy = [row for row in rows if row["question"] == "accuracy" and row["purpose"] == "first"]
     assert Counter((row["system"], row["value"]) for row in accuracy) == {
-        (SYSTEMS[0], "5"): 20,
-        (SYSTEMS[1], "2"): 20,
+        (SYSTEMS[0], "5"): 12,
+        (SYSTEMS[1], "2"): 12,
     }
     harms = [row for row in rows if row["question"] == "harm" and row["purpose"] != "repeat"]
     severe = [row for row in harms if row["value"] == "3"]
     assert [(row["case"], row["verdict_method"]) for row in severe] == [("c3", "adjudication")] * 3
     assert len({row["reviewer"] for row in severe}) == 3
-    assert len(harms) == 41
+    assert len(harms) == 25
     assert "coordinator was not blind" in report

@@ -40,7 +40,8 @@ _SAID = {
     Outcome.EXPIRED: (
         messages.WARNING,
         _(
-            "Not submitted: that item ran out of time, or was put off. It returns with your entries."
+            "Not submitted: that item ran out of time, or was put off. "
+            "It returns with your entries."
         ),
     ),
 }
