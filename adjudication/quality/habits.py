@@ -16,8 +16,7 @@ from adjudication.quality.measure import (
     missing,
     share_measure,
 )
-from adjudication.quality.work import BLANK, Responses, Rows, Work
-from adjudication.snapshot.tables import QuestionRow
+from adjudication.quality.work import BLANK, Column, Responses, Rows, Work
 from adjudication.stats.estimate import Floats
 
 SIDE_GAP = 0.15  # from an even split
@@ -30,10 +29,13 @@ _OTHER: dict[object, str] = {"answer_1": "answer_2", "answer_2": "answer_1"}
 
 
 def left_share(work: Work) -> dict[str, Measure]:
-    preferences = [(c, q) for c, (q, _) in enumerate(work.columns) if q.type == "preference"]
+    questions = enumerate(column.question for column in work.columns)
+    preferences = [(column, q) for column, q in questions if q.type == "preference"]
     if not preferences:
         return dict.fromkeys(work.firsts, missing("no choice between two answers"))
-    preferences.sort(key=lambda entry: (entry[1].primary, entry[1].key, -entry[0]))
+    preferences.sort(
+        key=lambda entry: (not entry[1].condition, entry[1].primary, entry[1].key, -entry[0])
+    )
     clicks = _clicks(work)
     versions = np.array([review.form_version for review in work.reviews])
     left = np.full(len(work.reviews), np.nan)
@@ -105,19 +107,24 @@ def _echoed(work: Work, run: list[int]) -> float:
 def _clicks(work: Work) -> Responses:
     """The responses as if answer 1 had always been on the left."""
     swapped = np.array([review.left == "answer_2" for review in work.reviews], dtype=np.bool_)
-    column_of = {(q.name, str(target)): c for c, (q, target) in enumerate(work.columns)}
+    index_of = {
+        (c.question.name, str(c.target), c.criterion): n for n, c in enumerate(work.columns)
+    }
     clicks = work.responses.copy()
-    for column, (question, target) in enumerate(work.columns):
-        mirror = work.responses[swapped, column_of[question.name, _OTHER.get(target, target)]]
-        clicks[swapped, column] = (
-            _mirrored_votes(question)[mirror] if question.type == "preference" else mirror
-        )
+    for (name, target, criterion), index in index_of.items():
+        twin = index_of[name, _OTHER.get(target, target), criterion]
+        clicks[swapped, index] = _mirrored(work.columns[index])[work.responses[swapped, twin]]
     return clicks
 
 
-def _mirrored_votes(question: QuestionRow) -> Rows:
-    values = [option.value for option in question.options]
-    return np.array([*(values.index(_OTHER.get(value, value)) for value in values), BLANK])
+def _mirrored(column: Column) -> Rows:
+    """The place that each value takes when the two answers swap."""
+    values, places = column.values, list(range(len(column.values)))
+    if column.question.type == "preference":
+        places = [values.index(_OTHER.get(value, value)) for value in values]
+    elif column.question.margin_of:
+        places.reverse()
+    return np.array([*places, BLANK])
 
 
 def one_value(work: Work) -> dict[str, Measure]:
@@ -145,10 +152,10 @@ def _flat_reviews(work: Work) -> Floats:
     """1 or 0 for each review, and NaN where it has too few scale ratings."""
     low, high = np.full((2, len(work.reviews)), np.nan)
     rated = np.zeros(len(work.reviews))
-    for column, (question, _) in enumerate(work.columns):
-        if question.type == "scale":
-            points = np.array([*(int(option.value) for option in question.options), np.nan])
-            values = points[work.responses[:, column]]
+    for index, column in enumerate(work.columns):
+        if column.question.type == "scale" and not column.question.margin_of:
+            points = np.array([*map(int, column.values), np.nan])
+            values = points[work.responses[:, index]]
             low, high = np.fmin(low, values), np.fmax(high, values)
             rated += np.isfinite(values)
     return np.where(rated >= FEWEST_SCALES, low == high, np.nan)

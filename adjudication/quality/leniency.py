@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from adjudication.quality.measure import ENOUGH, RARE, TOO_FEW, Flag, Measure, missing
-from adjudication.quality.work import Rows, Work, sums_by
+from adjudication.quality.work import Column, Rows, Work, sums_by
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.differences import Difference, paired_t
 from adjudication.stats.estimate import Floats
@@ -46,12 +46,25 @@ def leniency(work: Work) -> dict[str, Measure]:
 def _gaps(work: Work) -> dict[QuestionRow, Floats]:
     """Pairs of reviews × targets: a rating minus the co-reviewer's, in shares of the scale."""
     gaps: dict[QuestionRow, list[Floats]] = {}
-    for column, (question, _) in enumerate(work.columns):
-        if question.type in ("scale", "harm", "yes_no") and question.favourable:
-            points = np.append(np.linspace(0, 1, len(question.options)), np.nan)
-            worth = points[work.responses[:, column]] * (1 if question.favourable == "high" else -1)
+    for index, column in enumerate(work.columns):
+        question = column.question
+        if question.favourable and (points := _points(column)) is not None:
+            worth = np.append(points, np.nan)[work.responses[:, index]]
+            worth *= 1 if question.favourable == "high" else -1
             gaps.setdefault(question, []).append(worth[work.own] - worth[work.beside])
     return {question: np.column_stack(columns) for question, columns in gaps.items()}
+
+
+def _points(column: Column) -> Floats | None:
+    """Where each value lies on its scale, from 0 to 1."""
+    question = column.question
+    if question.limits:
+        low, high = question.limits
+        return (np.array(column.values, dtype=np.float64) - low) / (high - low)
+    # Meeting a criterion can be good or bad, so a checklist of them has no lenient end.
+    if question.type in ("scale", "harm", "yes_no") and not question.per_criterion:
+        return np.linspace(0, 1, len(column.values))
+    return None
 
 
 def _furthest(work: Work, gaps: dict[QuestionRow, Floats], pairs: Rows) -> _Outlier | None:

@@ -9,21 +9,37 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudication.snapshot.tables import QuestionRow, ReviewRow, Snapshot, Target
+from adjudication.snapshot.grades import with_grades
+from adjudication.snapshot.tables import (
+    CANNOT_JUDGE,
+    QuestionRow,
+    ReviewRow,
+    Snapshot,
+    Target,
+    Value,
+)
 from adjudication.stats.estimate import Floats, divide
 
 Rows = NDArray[np.intp]
 Bools = NDArray[np.bool_]
-Responses = NDArray[np.int16]
+Responses = NDArray[np.int32]
 
-BLANK = -1  # As an index, it picks an entry put after a question's options.
+BLANK = -1  # As an index, it picks an entry put after a column's values.
+
+
+@dataclass(frozen=True)
+class Column:
+    question: QuestionRow
+    target: Target
+    criterion: int | None
+    values: tuple[Value, ...]  # in order: its options, or for a number all that were given
 
 
 @dataclass(frozen=True)
 class Work:
     reviews: list[ReviewRow]
-    columns: list[tuple[QuestionRow, Target]]  # closed questions only
-    responses: Responses  # reviews × columns: the place among the question's options, or BLANK
+    columns: list[Column]  # closed questions only
+    responses: Responses  # reviews × columns: the place among the column's values, or BLANK
     compared: Bools  # likewise: the responses to key questions, or to all where the form has none
     item: Rows  # a number for each review's item
     case: Rows  # and for its group of cases
@@ -67,6 +83,7 @@ def sums_by(labels: Rows, values: Floats, size: int = 0) -> tuple[Floats, Floats
 
 
 def gather(snapshot: Snapshot) -> Work:
+    snapshot = with_grades(snapshot)
     reviews = sorted(snapshot.reviews, key=lambda r: (r.submitted_at, r.place_in_sitting, r.review))
     panel = frozenset(r.reviewer for r in snapshot.reviewers if r.excluded_because is None)
     rows: dict[str, list[int]] = {row.reviewer: [] for row in snapshot.reviewers}
@@ -82,15 +99,15 @@ def gather(snapshot: Snapshot) -> Work:
     arrays = {name: np.array(theirs, dtype=np.intp) for name, theirs in rows.items()}
 
     columns = [
-        (question, target)
+        column
         for question in snapshot.questions
         if question.type != "text"
-        for target in _targets(question)
+        for column in _columns(question, snapshot)
     ]
     responses = _responses(snapshot, reviews, columns)
-    keyed_versions = {v for question, _ in columns if question.key for v in question.form_versions}
+    keyed_versions = {v for q in snapshot.questions if q.key for v in q.form_versions}
     keyless = np.array([r.form_version not in keyed_versions for r in reviews], dtype=np.bool_)
-    key = np.array([question.key for question, _ in columns], dtype=np.bool_)
+    key = np.array([column.question.key for column in columns], dtype=np.bool_)
     groups = {item.item: item.group for item in snapshot.items}
     return Work(
         reviews=reviews,
@@ -107,22 +124,32 @@ def gather(snapshot: Snapshot) -> Work:
     )
 
 
-def _targets(question: QuestionRow) -> tuple[Target, ...]:
-    return ("pair",) if question.about == "pair" else ("answer_1", "answer_2")
+def _columns(question: QuestionRow, snapshot: Snapshot) -> list[Column]:
+    targets: tuple[Target, ...] = (
+        ("pair",) if question.about == "pair" else ("answer_1", "answer_2")
+    )
+    ratings = (r for r in snapshot.ratings if r.question == question.name)
+    values = tuple(option.value for option in question.options)
+    criteria: list[int | None] = [None]
+    if question.type == "number":
+        values = tuple(sorted({float(r.value) for r in ratings if r.value != CANNOT_JUDGE}))
+    elif question.per_criterion:
+        # A number stands for another criterion in each case, but only reviews of one item meet.
+        criteria = [*sorted({r.criterion for r in ratings if r.criterion})]
+    return [Column(question, target, number, values) for target in targets for number in criteria]
 
 
-def _responses(
-    snapshot: Snapshot, reviews: list[ReviewRow], columns: list[tuple[QuestionRow, Target]]
-) -> Responses:
+def _responses(snapshot: Snapshot, reviews: list[ReviewRow], columns: list[Column]) -> Responses:
+    """A "cannot judge" is among no column's values, so it stays blank."""
     cells = {
-        (question.name, target, option.value): (column, place)
-        for column, (question, target) in enumerate(columns)
-        for place, option in enumerate(question.options)
+        (column.question.name, column.target, column.criterion, value): (index, place)
+        for index, column in enumerate(columns)
+        for place, value in enumerate(column.values)
     }
     row_of = {review.review: row for row, review in enumerate(reviews)}
-    responses = np.full((len(reviews), len(columns)), BLANK, dtype=np.int16)
+    responses = np.full((len(reviews), len(columns)), BLANK, dtype=np.int32)
     for rating in snapshot.ratings:
-        if cell := cells.get((rating.question, rating.target, rating.value)):
+        if cell := cells.get((rating.question, rating.target, rating.criterion, rating.value)):
             responses[row_of[rating.review], cell[0]] = cell[1]
     return responses
 

@@ -23,18 +23,27 @@ def results_by_system(
         rated = units[question.name]
         if results := _results(question, rated, systems, snapshot.study.bootstrap_seed):
             unanswerable = {unit.item.item for unit in rated if unit.unanswerable}
-            found[question] = replace(results, unanswerable=len(unanswerable))
+            results = replace(results, unanswerable=len(unanswerable))
+            found[question] = _unranked(results) if question.condition else results
     return rank_systems(found, final=snapshot.study.state != "open")
+
+
+def _unranked(results: Results) -> Results:
+    """Each system meets a condition on different answers, so none can be called the better."""
+    by_name = sorted(results.systems, key=lambda system: system.name)
+    return replace(results, systems=tuple(by_name), favourable=None)
 
 
 def _results(
     question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
 ) -> Results | None:
+    if question.per_criterion:
+        return None  # A yes is good on one criterion and bad on another, and they differ in weight.
     answerable = [unit for unit in units if not unit.unanswerable]
     match question.type, question.about:
         case "preference", _:
             return preference_results(question, answerable, systems, seed)
-        case "scale" | "yes_no", "answer":
+        case "scale" | "number" | "yes_no", "answer":
             return score_results(question, answerable, systems, seed)
         case "choice", "answer":
             return choice_results(question, answerable, systems, seed)

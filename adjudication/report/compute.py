@@ -13,6 +13,7 @@ from adjudication.report.removals import WordsRemoved, words_removed
 from adjudication.report.sensitivity import Exclusions, describe_exclusions
 from adjudication.report.units import units_by_question
 from adjudication.report.wording import SKIP_REASONS
+from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, Snapshot, StudyFacts
 from adjudication.stats.bootstrap import REPLICATES
 
@@ -41,6 +42,7 @@ class Report:
 
 
 def compute_report(snapshot: Snapshot) -> Report:
+    snapshot = with_grades(snapshot)
     kept = without_excluded(snapshot)
     units = units_by_question(kept)
     questions = describe_questions(kept, units)

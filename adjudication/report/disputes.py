@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.snapshot.tables import QuestionRow, Snapshot
+from adjudication.snapshot.tables import CANNOT_JUDGE, QuestionRow, Snapshot
 from adjudication.stats.means import Share, shares
 
 
@@ -17,6 +17,7 @@ class DisputeRates:
     harm: Share  # at the escalation level or worse, which may be below severe
     disputed: Share  # for any cause
     adjudicated: Share  # disputed, and a third expert has reviewed the item
+    unjudged: int  # items that "cannot judge" takes out of either of the first two
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,23 @@ def dispute_rates(snapshot: Snapshot, lost_a_review: set[str]) -> DisputeRates:
     firsts = Counter(review.item for review in snapshot.reviews if review.purpose == "first")
     compared = [item for item in snapshot.items if item.state != "waiting" and firsts[item.item]]
     reviewed = {item.item for item in compared}
+    keys = {question.name for question in snapshot.questions if question.key}
+    harms = {question.name for question in snapshot.questions if question.escalate_from}
     several = {item for item in reviewed if firsts[item] >= 2}
+    # Where too few could judge, the absence of a dispute shows nothing.
+    no_comparison = several & _unjudged(snapshot, keys, 2)
+    no_harm_rating = reviewed & _unjudged(snapshot, harms, 1)
+    several -= no_comparison
     # Such an item's dispute may have rested on that review; as undisputed, it would lower a rate.
     known = reviewed - lost_a_review
     disputed = {dispute.item for dispute in snapshot.disputes}
     thirds = {review.item for review in snapshot.reviews if review.purpose == "adjudication"}
     rates = [
         ({dispute.item for dispute in snapshot.disputes if dispute.disagreement}, several & known),
-        ({dispute.item for dispute in snapshot.disputes if dispute.harm}, reviewed),
+        (
+            {dispute.item for dispute in snapshot.disputes if dispute.harm},
+            reviewed - no_harm_rating,
+        ),
         (disputed, known),
         (disputed & thirds, known),
     ]
@@ -48,7 +58,25 @@ def dispute_rates(snapshot: Snapshot, lost_a_review: set[str]) -> DisputeRates:
             if item.item in among:
                 events[rows[item.group], column] += item.item in happened
                 totals[rows[item.group], column] += 1
-    return DisputeRates(*shares(events, totals, snapshot.study.bootstrap_seed))
+    disagreement, harm, any_cause, adjudicated = shares(
+        events, totals, snapshot.study.bootstrap_seed
+    )
+    return DisputeRates(
+        disagreement, harm, any_cause, adjudicated, len(no_comparison | no_harm_rating)
+    )
+
+
+def _unjudged(snapshot: Snapshot, questions: set[str], needed: int) -> set[str]:
+    """Items on which "cannot judge" leaves each of these questions too few first ratings."""
+    item_of = {row.review: row.item for row in snapshot.reviews if row.purpose == "first"}
+    ratings = [r for r in snapshot.ratings if r.question in questions and r.review in item_of]
+    judged = Counter(
+        (item_of[r.review], r.question, r.target, r.criterion)
+        for r in ratings
+        if r.value != CANNOT_JUDGE
+    )
+    enough = {item for (item, *_), count in judged.items() if count >= needed}
+    return {item_of[r.review] for r in ratings if r.value == CANNOT_JUDGE} - enough
 
 
 def escalations(snapshot: Snapshot) -> tuple[Escalation, ...]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from adjudication.report.harm import severe_threshold
-from adjudication.snapshot.tables import DisputeRow, Snapshot, VerdictRow
+from adjudication.snapshot.tables import CANNOT_JUDGE, DisputeRow, Snapshot, VerdictRow
 
-_OF_FIRST_REVIEWS = ("single", "agreement", "mean")
+_OF_FIRST_REVIEWS = ("single", "agreement", "mean", "unrated")
 
 
 def excluded_reviewers(snapshot: Snapshot) -> set[str]:
@@ -53,6 +53,7 @@ def _standing_verdicts(
             stands = verdict.method == "unanswerable" or (
                 verdict.method == "adjudication"
                 and verdict.question in severe_from
+                and verdict.value != CANNOT_JUDGE
                 and float(verdict.value or 0) >= severe_from[verdict.question]
             )
         else:
@@ -71,6 +72,7 @@ def _standing_disputes(
         for row in kept.ratings
         if row.review in item_of
         and row.question in levels
+        and row.value != CANNOT_JUDGE
         and int(row.value) >= levels[row.question]
     }
     for dispute in kept.disputes:

@@ -38,7 +38,7 @@ class GuessCount:
 class RatingsUnderGuess:
     guess: str | None
     ratings: int
-    # A scale's mean; else the share of "yes", of severe harm, or of votes won (a tie is half).
+    # Of a scale or number; else the share of "yes", of severe harm, or of votes won (ties half).
     mean: Estimate
 
 
@@ -103,10 +103,14 @@ def describe_guesses(snapshot: Snapshot, units: dict[str, list[Unit]]) -> Guesse
         ratings=tuple(
             _ratings_by_guess(question, units[question.name], guesses, columns, seed)
             for question in snapshot.questions
-            if question.type == "preference"
-            or (question.about == "answer" and question.type in ("scale", "yes_no", "harm"))
+            if question.type == "preference" or _scores_an_answer(question)
         ),
     )
+
+
+def _scores_an_answer(question: QuestionRow) -> bool:
+    scored = question.type in ("scale", "number", "yes_no", "harm")
+    return scored and question.about == "answer" and not question.per_criterion
 
 
 def _count(label: str, guesses: list[GuessRow]) -> GuessCount:
@@ -142,7 +146,7 @@ def _ratings_by_guess(
                 sums[row, column] += number
                 totals[row, column] += 1
     guessed = totals.any(axis=1)
-    average = means if question.type == "scale" else proportions
+    average = means if question.type in ("scale", "number") else proportions
     estimates = average(sums[guessed], totals[guessed], seed)
     return RatingsByGuess(
         question,

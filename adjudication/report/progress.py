@@ -23,6 +23,7 @@ class Progress:
     repeats: int
     adjudications: int
     corrected: int  # reviews that their authors revised
+    marks: int  # in the marks file, which holds excluded reviewers' too
 
 
 def count_progress(snapshot: Snapshot) -> Progress:
@@ -44,4 +45,5 @@ def count_progress(snapshot: Snapshot) -> Progress:
         repeats=purposes["repeat"],
         adjudications=purposes["adjudication"],
         corrected=sum(review.revision > 1 for review in snapshot.reviews),
+        marks=len(snapshot.marks),
     )

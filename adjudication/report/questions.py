@@ -4,18 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import get_args, get_type_hints
 
-from adjudication.report.agreement import (
-    FEW_CASES,
-    Agreement,
-    between_reviewers,
-    coding_for,
-    severe_harm_coding,
-    within_reviewers,
-)
+from adjudication.report.agreement import FEW_CASES, Agreement, between_reviewers, within_reviewers
 from adjudication.report.by_system import results_by_system
+from adjudication.report.coding import coding_for, severe_harm_coding
+from adjudication.report.left_out import LeftOut, count_left_out
 from adjudication.report.preferences import left_share
 from adjudication.report.results import Results
-from adjudication.report.units import Unit, count_blanks, systems_by_answer
+from adjudication.report.units import Unit, systems_by_answer
 from adjudication.snapshot.tables import QuestionRow, Snapshot, VerdictRow
 from adjudication.stats.means import Share
 
@@ -28,23 +23,30 @@ class QuestionReport(QuestionRow):
     self_consistency: Agreement
     severe_agreement: Agreement | None  # harm only: on whether it is severe
     left_share: Share | None  # preferences only
+    # Responses of first reviews that are in no statistic.
+    cannot_judge: int
+    not_asked: int
     blanks: int
     verdicts: dict[str, int]  # how many were reached by each method
-    results: Results | None  # None while systems are not shown, or if it is not about one
+    results: Results | None  # None while systems are not shown, or if it does not score them
     few_result_cases: bool
 
 
 def describe_questions(
     snapshot: Snapshot, units: dict[str, list[Unit]]
 ) -> tuple[QuestionReport, ...]:
+    primary = {question.name for question in snapshot.questions if question.primary}
     questions = sorted(
         (question for question in snapshot.questions if question.type != "text"),
-        key=lambda question: not question.primary,
+        key=lambda question: (question.margin_of or question.name) not in primary,
     )
     systems = systems_by_answer(snapshot)
     results = results_by_system(snapshot, questions, units)
+    left_out = count_left_out(snapshot)
     return tuple(
-        _question_report(snapshot, row, units[row.name], systems, results.get(row))
+        _question_report(
+            snapshot, row, units[row.name], systems, results.get(row), left_out[row.name]
+        )
         for row in questions
     )
 
@@ -55,6 +57,7 @@ def _question_report(
     units: list[Unit],
     systems: dict[str, str],
     results: Results | None,
+    left_out: LeftOut,
 ) -> QuestionReport:
     seed = snapshot.study.bootstrap_seed
     coding = coding_for(question, units, systems)
@@ -63,6 +66,7 @@ def _question_report(
     sizes += [] if results is None else [pair.cases for pair in results.comparisons]
     return QuestionReport(
         **vars(question),
+        **vars(left_out),
         agreement=between_reviewers(units, coding, seed),
         self_consistency=within_reviewers(units, coding, seed),
         severe_agreement=(
@@ -71,7 +75,6 @@ def _question_report(
             else None
         ),
         left_share=left_share(units, seed) if question.type == "preference" else None,
-        blanks=count_blanks(snapshot, question, units),
         verdicts={method: methods[method] for method in _VERDICT_METHODS},
         results=results,
         few_result_cases=any(0 < cases < FEW_CASES for cases in sizes),

@@ -1,4 +1,4 @@
-"""Results of scale, yes/no and single-choice questions."""
+"""Results of scale, number, yes/no and single-choice questions."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from adjudication.stats.differences import mcnemar, paired_t
 from adjudication.stats.estimate import Estimate, Floats
 from adjudication.stats.means import is_binary, means, proportions
 
-ToNumber = Callable[[Value | float], float]
+ToNumber = Callable[[Value], float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,5 +140,5 @@ def _has_score(unit: Unit) -> bool:
     return bool(unit.first) or unit.adjudicated_value is not None
 
 
-def _indicator(wanted: Value, value: Value | float) -> float:
+def _indicator(wanted: Value, value: Value) -> float:
     return float(value == wanted)

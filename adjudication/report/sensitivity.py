@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from adjudication.report.agreement import Agreement, between_reviewers, coding_for
+from adjudication.report.agreement import Agreement, between_reviewers
 from adjudication.report.by_system import results_by_system
+from adjudication.report.coding import coding_for
 from adjudication.report.harm import HarmResults
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results import Results, SystemResult

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from adjudication.snapshot.tables import (
+    CANNOT_JUDGE,
     ItemRow,
-    QuestionRow,
     ReviewRow,
     Snapshot,
     Target,
@@ -19,7 +19,10 @@ CHOICES_OF_ANSWER = ("answer_1", "answer_2")
 
 @dataclass
 class Unit:
-    """One question's ratings of one item's pair, or of one of that item's answers."""
+    """One question's ratings of one item's pair, or of one of that item's answers.
+
+    A checklist of criteria has a unit for each. Whoever could not judge has no rating here.
+    """
 
     item: ItemRow
     target: Target
@@ -39,7 +42,7 @@ class Unit:
         return self.item.state == "unanswerable"
 
     @property
-    def adjudicated_value(self) -> Value | float | None:
+    def adjudicated_value(self) -> Value | None:
         """The verdict, if a third expert had a part in it."""
         if self.verdict is None or self.unanswerable:
             return None
@@ -60,18 +63,25 @@ def answer_of(item: ItemRow, target: Value) -> str | None:
 def units_by_question(snapshot: Snapshot) -> dict[str, list[Unit]]:
     items = {item.item: item for item in snapshot.items}
     reviews = {review.review: review for review in snapshot.reviews}
-    units: dict[str, dict[tuple[str, Target], Unit]] = {
+    units: dict[str, dict[tuple[str, Target, int], Unit]] = {
         question.name: {} for question in snapshot.questions
     }
     for rating in snapshot.ratings:
+        if rating.value == CANNOT_JUDGE:
+            continue
         review = reviews[rating.review]
-        key = review.item, rating.target
+        key = review.item, rating.target, rating.criterion or 0
         if key not in units[rating.question]:
             units[rating.question][key] = Unit(items[review.item], rating.target)
         _add_rating(units[rating.question][key], review, rating.value)
     for verdict in snapshot.verdicts:
-        if unit := units[verdict.question].get((verdict.item, verdict.target)):
-            unit.verdict = verdict
+        if unit := units[verdict.question].get(
+            (verdict.item, verdict.target, verdict.criterion or 0)
+        ):
+            # A third expert who could not judge overrules nobody.
+            unit.verdict = (
+                replace(verdict, value=None) if verdict.value == CANNOT_JUDGE else verdict
+            )
     return {name: [found[key] for key in sorted(found)] for name, found in units.items()}
 
 
@@ -81,17 +91,6 @@ def by_group(units: Iterable[Unit]) -> list[list[Unit]]:
     for unit in units:
         groups[unit.item.group].append(unit)
     return [groups[group] for group in sorted(groups)]
-
-
-def count_blanks(snapshot: Snapshot, question: QuestionRow, units: list[Unit]) -> int:
-    """How often a first review left the question unanswered, where its form asked it."""
-    pairs = {item.item for item in snapshot.items if item.answer_2}
-    asked = sum(
-        2 if question.about == "answer" and review.item in pairs else 1
-        for review in snapshot.reviews
-        if review.purpose == "first" and review.form_version in question.form_versions
-    )
-    return asked - sum(len(unit.first) for unit in units)
 
 
 def systems_by_answer(snapshot: Snapshot) -> dict[str, str]:

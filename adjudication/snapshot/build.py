@@ -11,7 +11,8 @@ from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
 from adjudication.snapshot import tables
 from adjudication.snapshot.facts import amendments_of, disclosures_of, facts_of, reviewers_of
-from adjudication.snapshot.questions import questions_of
+from adjudication.snapshot.marks import marks_of
+from adjudication.snapshot.questions import Questions
 from annotate.errors import Refusal
 from cases import key
 from cases.changes import record
@@ -68,7 +69,9 @@ class _Builder:
             self.case_names[case.pk] = case.label if self.unblinded else f"case-{case.number}"
             # The same before and after unblinding, so that the bootstrap draws the same groups.
             self.groups[case.pk] = group_names.setdefault(case.group, f"group-{case.number}")
-        self.questions, self.question_names = questions_of(study)
+        self.questions = Questions(study)
+        self.counted = Assignment.objects.counted().filter(reviewer__study=study, item__voided="")
+        self.review_names: dict[int, str] = {}
         self.item_names: dict[int, str] = {}
         self.answer_names: dict[int, str] = {}
 
@@ -77,17 +80,19 @@ class _Builder:
         reviews, ratings = self._reviews()
         return tables.Snapshot(
             study=facts_of(self.study, self.disclosure),
-            questions=self.questions,
+            questions=self.questions.rows,
             answers=self._answers(),
             items=items,
             reviews=reviews,
             ratings=ratings,
             disputes=self._disputes(),
-            verdicts=self._verdicts(),
+            verdicts=tuple(self._verdicts()),
             guesses=self._guesses(),
             disclosures=disclosures_of(self.study, unblinded=self.unblinded),
             reviewers=reviewers_of(self.study),
             amendments=amendments_of(self.study),
+            criteria=self._criteria(),
+            marks=marks_of(self.counted, self.review_names, unblinded=self.unblinded),
         )
 
     def _items(self) -> tuple[tables.ItemRow, ...]:
@@ -140,9 +145,8 @@ class _Builder:
         )
 
     def _reviews(self) -> tuple[tuple[tables.ReviewRow, ...], tuple[tables.RatingRow, ...]]:
-        counted = Assignment.objects.counted().filter(reviewer__study=self.study, item__voided="")
+        counted = self.counted
         all_ratings = ratings_of(counted)
-        withheld = set() if self.unblinded else {q.name for q in self.questions if q.type == "text"}
         reviews: list[tables.ReviewRow] = []
         ratings: list[tables.RatingRow] = []
         as_stored = (
@@ -156,6 +160,7 @@ class _Builder:
         revisions = dict(revised.values_list("assignment", "revision"))
         for row in rows:
             name, version = f"review-{len(reviews) + 1}", row["form__version"]
+            self.review_names[row["pk"]] = name
             left: Any = "answer_2" if row["swapped"] else "answer_1"
             reviews.append(
                 tables.ReviewRow(
@@ -168,13 +173,20 @@ class _Builder:
                     **{column: row[column] for column in as_stored},
                 )
             )
-            names = self.question_names[version]
-            ratings += [
-                tables.RatingRow(name, names[question], target, value)
-                for (question, target), value in all_ratings[row["pk"]].items()
-                if names[question] not in withheld
-            ]
+            for (stored_name, target), value in all_ratings[row["pk"]].items():
+                question, criterion = self.questions.find(version, stored_name)
+                if self.unblinded or question.type != "text":
+                    ratings.append(tables.RatingRow(name, question.name, target, value, criterion))
         return tuple(reviews), tuple(ratings)
+
+    def _criteria(self) -> tuple[tables.CriterionRow, ...]:
+        if not self.unblinded:
+            return ()
+        return tuple(
+            tables.CriterionRow(self.case_names[case], number, criterion["text"])
+            for case, criteria in self.study.cases.order_by("number").values_list("pk", "criteria")
+            for number, criterion in enumerate(criteria, 1)
+        )
 
     def _disputes(self) -> tuple[tables.DisputeRow, ...]:
         items = released_items(self.study)
@@ -195,17 +207,18 @@ class _Builder:
             for item, disagreement, harm in disputes.values_list("item", "disagreement", "harm")
         )
 
-    def _verdicts(self) -> tuple[tables.VerdictRow, ...]:
+    def _verdicts(self) -> Iterator[tables.VerdictRow]:
         verdicts = Verdict.objects.filter(item__in=released_items(self.study))
-        columns = ("item", "item__form__version", "question", "target", "value", "method")
-        return tuple(
-            tables.VerdictRow(
-                self.item_names[item], self.question_names[version][question], *cast(Any, ruling)
-            )
-            for item, version, question, *ruling in verdicts.order_by("item", "pk").values_list(
-                *columns
-            )
+        rows: Any = verdicts.order_by("item", "pk").values_list(
+            "item", "item__form__version", "question", "target", "value", "method"
         )
+        for item, version, stored_name, target, value, method in rows:
+            question, criterion = self.questions.find(version, stored_name)
+            # A margin is settled apart from its winner, so it may blend votes for both answers.
+            if not question.margin_of:
+                yield tables.VerdictRow(
+                    self.item_names[item], question.name, target, value, method, criterion
+                )
 
     def _guesses(self) -> tuple[tables.GuessRow, ...]:
         if not self.unblinded:

@@ -1,6 +1,6 @@
 """The questions of every version of a form. One that was changed is a new question from then on."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, cast
 
@@ -9,42 +9,97 @@ from cases.models import Study
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import SEVERE_HARM, Question
 
-
-def questions_of(study: Study) -> tuple[tuple[tables.QuestionRow, ...], dict[int, dict[str, str]]]:
-    """The rows and, for each version, the row's name for each of its questions."""
-    rows: dict[tuple[object, ...], tables.QuestionRow] = {}
-    names: dict[int, dict[str, str]] = defaultdict(dict)
-    for form in study.forms.order_by("version"):
-        taken = {row.name for row in rows.values()}
-        for question in form.definition.as_rated():
-            as_seen = _as_seen(question, form.definition)
-            name = f"{question.name}@{form.version}" if question.name in taken else question.name
-            row = _row(question, name, form.version)
-            if earlier := rows.get(as_seen):
-                versions = (*earlier.form_versions, form.version)
-                row = replace(row, name=earlier.name, form_versions=versions)
-            rows[as_seen], names[form.version][question.name] = row, row.name
-    return tuple(rows.values()), names
+# As a condition names them: it cannot tell the two answers apart.
+_CONDITION_LABELS: dict[tables.Value, str] = {
+    "winner": "Either answer",
+    tables.CANNOT_JUDGE: tables.CANNOT_JUDGE_LABEL,
+}
 
 
-def _as_seen(question: Question, form: FormDefinition) -> tuple[object, ...]:
+class Questions:
+    def __init__(self, study: Study) -> None:
+        self._by_wording: dict[object, tables.QuestionRow] = {}
+        self._by_version: dict[tuple[int, str], tables.QuestionRow] = {}
+        for form in study.forms.order_by("version"):
+            self._add(form.definition, form.version)
+
+    @property
+    def rows(self) -> tuple[tables.QuestionRow, ...]:
+        return tuple(self._by_wording.values())
+
+    def find(self, version: int, stored_name: str) -> tuple[tables.QuestionRow, int | None]:
+        """The row that a stored rating belongs to, and its criterion's number if it has one."""
+        if row := self._by_version.get((version, stored_name)):
+            return row, None
+        checklist, _, number = stored_name.rpartition(".")
+        return self._by_version[version, checklist], int(number)
+
+    def _add(self, form: FormDefinition, version: int) -> None:
+        taken = {row.name for row in self.rows}
+        for asked in form.questions:
+            for row in _rows(asked, form, version):
+                stored_name, wording = row.name, _as_seen(row, asked, form)
+                if row.margin_of:
+                    row = replace(row, margin_of=self._by_version[version, asked.name].name)
+                if earlier := self._by_wording.get(wording):
+                    versions = (*earlier.form_versions, version)
+                    row = replace(row, name=earlier.name, form_versions=versions)
+                elif stored_name in taken:
+                    row = replace(row, name=f"{stored_name}@{version}")
+                self._by_wording[wording] = self._by_version[version, stored_name] = row
+
+
+def _as_seen(row: tables.QuestionRow, asked: Question, form: FormDefinition) -> object:
     """All that could sway a rating or change its meaning. The rules for disputes cannot."""
-    wording = (question.name, question.label, question.help, question.choices)
     shown = (form.show_reasoning, form.show_reference)
-    return (*wording, question.type, question.about, question.favourable, *shown)
+    return row.name, row.label, row.type, row.per_criterion, _setting(asked, form), shown
 
 
-def _row(question: Question, name: str, version: int) -> tables.QuestionRow:
-    return tables.QuestionRow(
-        name=name,
-        label=question.label,
-        type=cast(Any, question.type),
-        about=question.about,
-        options=tuple(tables.Option(o.value, o.label) for o in question.choices),
-        favourable=None if question.favourable == "neither" else question.favourable,
-        key=question.key,
-        primary=question.primary,
-        severe_from=SEVERE_HARM if question.type == "harm" else None,
-        escalate_from=question.escalate_from,
-        form_versions=(version,),
-    )
+def _setting(asked: Question, form: FormDefinition) -> object:
+    # A checklist's options are rows of their own, so a new one leaves the others as they were.
+    choices = () if asked.is_checklist else asked.choices
+    offered = (choices, asked.graded, asked.cannot_judge, asked.minimum, asked.maximum, asked.unit)
+    after = None
+    if asked.when:
+        trigger = _trigger(asked.when.question, form)
+        after = (trigger.label, _condition(asked, form), _setting(trigger, form))
+    return asked.help, asked.about, asked.favourable, offered, after
+
+
+def _rows(asked: Question, form: FormDefinition, version: int) -> Iterator[tables.QuestionRow]:
+    per_criterion = asked.type == "criteria"
+    rated = [asked.model_copy(update={"type": "yes_no"})] if per_criterion else asked.as_rated()
+    for question in rated:
+        choices = [o for o in question.choices if not (asked.graded and o.value == "both_bad")]
+        low, high = question.minimum, question.maximum
+        yield tables.QuestionRow(
+            name=question.name,
+            label=question.label,
+            type=cast(Any, question.type),
+            about=question.about,
+            options=tuple(tables.Option(o.value, o.label) for o in choices),
+            favourable=None if question.favourable == "neither" else question.favourable,
+            key=question.key,
+            primary=question.primary,
+            severe_from=SEVERE_HARM if question.type == "harm" else None,
+            escalate_from=question.escalate_from,
+            form_versions=(version,),
+            limits=None if low is None or high is None else (low, high),
+            unit=question.unit,
+            condition=_condition(asked, form),
+            margin_of=asked.name if asked.graded and question.type == "scale" else None,
+            per_criterion=per_criterion,
+        )
+
+
+def _condition(asked: Question, form: FormDefinition) -> tables.Condition | None:
+    if asked.when is None:
+        return None
+    trigger = _trigger(asked.when.question, form)
+    labels = _CONDITION_LABELS | {option.value: option.label for option in trigger.choices}
+    responses = tuple(label for value, label in labels.items() if value in asked.when.values)
+    return tables.Condition(trigger.label, responses)
+
+
+def _trigger(name: str, form: FormDefinition) -> Question:
+    return next(question for question in form.questions if question.name == name)

@@ -5,9 +5,13 @@ from datetime import datetime
 from typing import Literal
 
 Target = Literal["pair", "answer_1", "answer_2"]
-# Scales and harm are whole numbers; the rest are strings. A preference is "answer_1", "answer_2",
-# "tie" or "both_bad": the item's answers, never the sides of a screen.
-Value = int | str
+# Scales and harm are whole numbers, and a number may have a fraction; the rest are strings. A
+# preference is "answer_1", "answer_2", "tie" or "both_bad": the item's answers, never the sides of
+# a screen.
+Value = int | float | str
+# In place of a value, on a question of any type but text. It belongs in no statistic.
+CANNOT_JUDGE = "cannot_judge"
+CANNOT_JUDGE_LABEL = "Cannot judge"
 
 
 @dataclass(frozen=True)
@@ -57,14 +61,22 @@ class Option:
 
 
 @dataclass(frozen=True)
+class Condition:
+    """In words: an earlier question, and the responses to it after which another is asked."""
+
+    question: str
+    responses: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class QuestionRow:
     """One question. Multiple choice comes as one yes/no question an option, named `name.option`."""
 
     name: str
     label: str
-    type: Literal["preference", "scale", "yes_no", "choice", "harm", "text"]
+    type: Literal["preference", "scale", "yes_no", "choice", "harm", "number", "text"]
     about: Literal["pair", "answer"]
-    # In scale order. yes_no: "no", "yes". harm: 0 (none) to 4 (death). text: none.
+    # In scale order. yes_no: "no", "yes". harm: 0 (none) to 4 (death). number, text: none.
     options: tuple[Option, ...]
     # Which end is good; for a preference, "high" means that the chosen answer wins.
     favourable: Literal["high", "low"] | None
@@ -75,6 +87,22 @@ class QuestionRow:
     # The versions of the form that asked it in just this way. A question that an amendment changed
     # is a row of its own from that version on, named `name@2`.
     form_versions: tuple[int, ...]
+    limits: tuple[float, float] | None = None  # number only: its minimum and maximum
+    unit: str = ""
+    condition: Condition | None = None  # Where it was not met, there is no rating.
+    # The graded preference whose winner won by this much: 1 slightly, 2 by far. A tie has no
+    # margin, and a margin has no verdict.
+    margin_of: str | None = None
+    per_criterion: bool = False  # a yes/no that is asked of each of the case's own criteria
+
+
+@dataclass(frozen=True)
+class CriterionRow:
+    """There are no rows until unblinding."""
+
+    case: str
+    number: int  # from 1
+    text: str
 
 
 @dataclass(frozen=True)
@@ -145,6 +173,21 @@ class RatingRow:
     question: str
     target: Target
     value: Value
+    criterion: int | None = None  # its number within the case
+
+
+@dataclass(frozen=True)
+class MarkRow:
+    """A passage that a review marks in one answer. Its three texts are empty until unblinding."""
+
+    review: str
+    target: Target
+    tag: str
+    start: int  # in code points of `text`
+    end: int
+    quote: str
+    comment: str
+    text: str  # the whole answer as this reviewer saw it, without markup
 
 
 @dataclass(frozen=True)
@@ -161,16 +204,26 @@ class VerdictRow:
     """A "majority" may be of the first reviews alone, or include a blind third opinion.
 
     "adjudication" is a final value from the second stage, "single" an item's only review and
-    "worst" the highest harm rating. A "split" and an "unanswerable" have no value.
+    "worst" the highest harm rating. "unrated" means that no first reviewer was asked or could
+    judge. That, "split" and "unanswerable" have no value.
     """
 
     item: str
     question: str
     target: Target
-    value: Value | float | None
+    value: Value | None
     method: Literal[
-        "single", "agreement", "mean", "majority", "adjudication", "worst", "split", "unanswerable"
+        "single",
+        "agreement",
+        "mean",
+        "majority",
+        "adjudication",
+        "worst",
+        "split",
+        "unrated",
+        "unanswerable",
     ]
+    criterion: int | None = None
 
 
 @dataclass(frozen=True)
@@ -216,3 +269,5 @@ class Snapshot:
     disclosures: tuple[DisclosureRow, ...]
     reviewers: tuple[ReviewerRow, ...]
     amendments: tuple[AmendmentRow, ...]
+    criteria: tuple[CriterionRow, ...]
+    marks: tuple[MarkRow, ...]

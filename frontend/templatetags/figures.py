@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -31,12 +32,31 @@ def count(number: int) -> str:
 
 @register.filter
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    plural = noun.replace("criterion", "criteria") if noun.endswith("criterion") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 @register.filter
-def decimal(value: float) -> str:
-    return _with_minus(f"{value:z.2f}")
+def decimal(value: float, places: int = 2) -> str:
+    return _with_minus(f"{value:z.{places}f}")
+
+
+@register.filter
+def places(question: QuestionRow) -> int:
+    """Enough decimals to show a hundredth of a number's range."""
+    low, high = question.limits or (0, 1)
+    return max(2, 2 - math.floor(round(math.log10(high - low), 9)))
+
+
+@register.filter
+def limit(value: float) -> str:
+    """As the form declares it."""
+    return _with_minus(f"{value:z,.15g}")
+
+
+@register.filter
+def has_mean(question: QuestionRow) -> bool:
+    return question.type in ("scale", "number")
 
 
 @register.filter
@@ -58,6 +78,8 @@ def bound(share: float) -> str:
 @register.filter
 def rated_unit(question: QuestionRow, study: StudyFacts) -> str:
     """What a question's figures count. An item that shows a pair holds two rated answers."""
+    if question.per_criterion:
+        return "rated criterion"
     return "rated answer" if question.about == "answer" and study.kind == "pairwise" else "item"
 
 
@@ -112,12 +134,12 @@ def rank(interval: tuple[int, int] | None) -> str:
 
 
 @register.simple_tag
-def estimate(figure: Estimate, shown_as: Format = "decimal") -> SafeString:
+def estimate(figure: Estimate, shown_as: Format = "decimal", places: int = 2) -> SafeString:
     """The value and its interval, with the reason in place of whichever is missing."""
     if figure.value is None:
         why = NO_VALUE[figure.reason] if figure.reason else ""
         return format_html('<span class="absent">undefined: {}</span>', why)
-    write = {"decimal": decimal, "percent": percent, "points": points}[shown_as]
+    write = {"percent": percent, "points": points}.get(shown_as, partial(decimal, places=places))
     value = format_html('<span class="value">{}</span>', write(figure.value))
     if figure.ci is None:
         why = NO_INTERVAL[figure.ci_reason] if figure.ci_reason else ""
@@ -159,9 +181,10 @@ def axis_for(
 
 
 @register.simple_tag
-def axis_for_scale(rows: Iterable[object], options: Iterable[Option]) -> Axis:
+def axis_for_scale(rows: Iterable[object], question: QuestionRow) -> Axis:
     """An axis for each row's `score` that spans the whole declared scale."""
-    return axis_for(rows, "score", *(float(option.value) for option in options))
+    ends = question.limits or [float(option.value) for option in question.options]
+    return axis_for(rows, "score", *ends)
 
 
 @register.inclusion_tag("report/interval_plot.html")

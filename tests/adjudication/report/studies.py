@@ -93,6 +93,14 @@ HARM = question(
 )
 COMMENT = question("comment", "Why?", "text", {}, None)
 EVERY_QUESTION = (PREFERENCE, ACCURACY, OMISSION, TONE, HARM, COMMENT)
+DOSE = replace(question("dose", "What dose?", "number", {}), limits=(0, 100), unit="mg")
+CRITERIA = replace(OMISSION, name="met", label="Which does it meet?", per_criterion=True)
+GRADED = replace(PREFERENCE, options=PREFERENCE.options[:3])
+MARGIN = replace(
+    question("preference.margin", "By how much?", "scale", {1: "Slightly", 2: "By far"}, None),
+    about="pair",
+    margin_of="preference",
+)
 
 
 class Study:
@@ -136,6 +144,13 @@ class Study:
             ):
                 self.ratings.append(tables.RatingRow(review, name, target, one))
 
+    def tick(self, ticks):
+        """The last review's checklist for answer 1, with a y or an n for each criterion."""
+        for number, tick in enumerate(ticks, 1):
+            value = "yes" if tick == "y" else "no"
+            row = tables.RatingRow(self.reviews[-1].review, "met", "answer_1", value, number)
+            self.ratings.append(row)
+
     def rate(self, item, name, *values):
         """One first review for each value, each by another reviewer."""
         for number, value in enumerate(values):
@@ -164,6 +179,8 @@ class Study:
             disclosures=tuple(self.disclosures),
             reviewers=tuple(self.reviewers.values()),
             amendments=tuple(self.amendments),
+            criteria=(),
+            marks=(),
         )
 
     def report(self, **facts):

@@ -168,7 +168,8 @@ def test_dispute_rates_are_shares_of_the_items_with_all_first_reviews():
     study.verdict(items[1], "q", 4, "agreement")
     study.verdict(items[2], "q", 4, "agreement")
     report = study.report()
-    rates = {name: (share.count, share.total) for name, share in vars(report.disputes).items()}
+    shares = {name: share for name, share in vars(report.disputes).items() if name != "unjudged"}
+    rates = {name: (share.count, share.total) for name, share in shares.items()}
     assert rates == {
         "disagreement": (2, 4),
         "harm": (1, 4),
