@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.template.loader import render_to_string
 
+from adjudication.exports.marks_csv import mark_lines
 from adjudication.exports.ratings_csv import rating_lines
 from adjudication.report import compute_report
 from adjudication.snapshot.tables import Snapshot
@@ -15,7 +16,7 @@ _STYLESHEETS = [Path(__file__).parent / "static" / name for name in ("annotate.c
 
 @dataclass(frozen=True)
 class Download:
-    name: str
+    file_name: str
     media_type: str
     write: Callable[[Snapshot], Iterable[str]]
 
@@ -27,6 +28,7 @@ def _standalone_report(snapshot: Snapshot) -> Iterable[str]:
 
 
 DOWNLOADS = {
-    "csv": Download("ratings", "text/csv", rating_lines),
-    "html": Download("report", "text/html", _standalone_report),
+    "csv": Download("ratings.csv", "text/csv", rating_lines),
+    "marks": Download("marks.csv", "text/csv", mark_lines),
+    "html": Download("report.html", "text/html", _standalone_report),
 }

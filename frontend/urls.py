@@ -30,6 +30,7 @@ study = [
     path("unblind/", closing.unblind, name="unblind"),
     path("report/", results.report, name="report"),
     path("export.<slug:extension>", results.download, name="download"),
+    path("time-sheet.csv", results.time_sheet, name="time_sheet"),
 ]
 
 urlpatterns = [

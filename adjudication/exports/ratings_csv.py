@@ -1,12 +1,10 @@
 """Every rating as one row of a CSV file. docs/exports.md describes the columns."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC
 
-from adjudication.exports.spreadsheet_text import as_text
-from adjudication.snapshot.tables import Snapshot
+from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
+from adjudication.snapshot.tables import CANNOT_JUDGE, CANNOT_JUDGE_LABEL, Snapshot
 
 FORMAT_VERSION = 2
 COLUMNS = (
@@ -43,26 +41,31 @@ COLUMNS = (
     "language_matched",
     "item_state",
     "reviews_planned",
+    "unit",
+    "criterion",
+    "criterion_text",
 )
-# Without it, Excel reads the file in the computer's legacy encoding and garbles accents.
-_BYTE_ORDER_MARK = "\ufeff"
-
-Cell = str | int | float | None
 
 
 def rating_lines(snapshot: Snapshot) -> Iterator[str]:
-    """The header and then each row, with their line ends. Encode them as UTF-8."""
-    yield _BYTE_ORDER_MARK + _line(COLUMNS)
-    for row in _rows(snapshot):
-        yield _line(row[column] for column in COLUMNS)
+    return csv_lines(COLUMNS, _rows(snapshot))
 
 
 def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
     items = {item.item: item for item in snapshot.items}
     reviews = {review.review: review for review in snapshot.reviews}
-    types = {question.name: question.type for question in snapshot.questions}
+    questions = {question.name: question for question in snapshot.questions}
     labels = {(q.name, o.value): o.label for q in snapshot.questions for o in q.options}
-    verdicts = {(row.item, row.question, row.target): row for row in snapshot.verdicts}
+    labels |= {
+        (q.name, CANNOT_JUDGE): CANNOT_JUDGE_LABEL for q in snapshot.questions if q.type != "text"
+    }
+    criteria = {(row.case, row.number): row.text for row in snapshot.criteria}
+    votes = {
+        (row.review, row.question): row.value
+        for row in snapshot.ratings
+        if questions[row.question].type == "preference"
+    }
+    verdicts = {(v.item, v.question, v.target, v.criterion): v for v in snapshot.verdicts}
     excluded = {row.reviewer for row in snapshot.reviewers if row.excluded_because is not None}
     systems: dict[str | None, str | None] = {}
     if snapshot.study.systems_shown != "none":
@@ -72,15 +75,16 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
         review = reviews[rating.review]
         item = items[review.item]
         answers: dict[Cell, str | None] = {"answer_1": item.answer_1, "answer_2": item.answer_2}
-        chosen = rating.value if types[rating.question] == "preference" else None
+        question = questions[rating.question]
+        chosen = votes.get((review.review, question.margin_of or question.name))
         concerned = chosen or rating.target
         side = None
         if review.left and concerned in answers:
             side = "left" if concerned == review.left else "right"
-        verdict = verdicts.get((item.item, rating.question, rating.target))
+        verdict = verdicts.get((item.item, rating.question, rating.target, rating.criterion))
         yield {
             "format_version": FORMAT_VERSION,
-            "simulated": _yes_no(snapshot.study.simulated),
+            "simulated": yes_no(snapshot.study.simulated),
             "case": item.case,
             "group": item.group,
             "batch": item.batch,
@@ -89,7 +93,7 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "reviewer": review.reviewer,
             "purpose": review.purpose,
             "question": rating.question,
-            "question_type": types[rating.question],
+            "question_type": question.type,
             "target": rating.target,
             "answer": answers.get(rating.target),
             "system": systems.get(answers.get(rating.target)),
@@ -105,21 +109,14 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "form_version": review.form_version,
             "verdict": verdict.value if verdict else None,
             "verdict_method": verdict.method if verdict else None,
-            "reviewer_excluded": _yes_no(review.reviewer in excluded),
+            "reviewer_excluded": yes_no(review.reviewer in excluded),
             "revision": review.revision,
             "place_in_sitting": review.place_in_sitting,
-            "specialty_matched": _yes_no(review.specialty_matched),
-            "language_matched": _yes_no(review.language_matched),
+            "specialty_matched": yes_no(review.specialty_matched),
+            "language_matched": yes_no(review.language_matched),
             "item_state": item.state,
             "reviews_planned": item.reviews,
+            "unit": question.unit,
+            "criterion": rating.criterion,
+            "criterion_text": criteria.get((item.case, rating.criterion or 0)),
         }
-
-
-def _yes_no(answer: bool | None) -> str | None:
-    return None if answer is None else "yes" if answer else "no"
-
-
-def _line(cells: Iterable[Cell]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(as_text(cell) if isinstance(cell, str) else cell for cell in cells)
-    return line.getvalue()

@@ -1,11 +1,15 @@
+from collections.abc import Iterable
+
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from adjudication.exports.time_sheet import time_sheet_lines
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
+from adjudication.snapshot.hours import hours_worked
 from annotate.errors import NotFound
 from cases import access
-from cases.models import Member
+from cases.models import Member, Study
 from frontend.downloads import DOWNLOADS
 from frontend.pages.study_page import PageForm, reason_field, show, study_page
 
@@ -30,10 +34,20 @@ def download(request: HttpRequest, member: Member, extension: str) -> StreamingH
     if extension not in DOWNLOADS:
         raise NotFound
     file = DOWNLOADS[extension]
-    response = StreamingHttpResponse(
-        file.write(take_snapshot(member.study, member)),
-        content_type=f"{file.media_type}; charset=utf-8",
-    )
-    name = f"{member.study.slug}-{file.name}.{extension}"
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    lines = file.write(take_snapshot(member.study, member))
+    return _attachment(member.study, file.file_name, file.media_type, lines)
+
+
+@study_page(access.coordinates)
+def time_sheet(request: HttpRequest, member: Member) -> StreamingHttpResponse:
+    study = member.study
+    lines = time_sheet_lines(hours_worked(study, member), simulated=study.simulated)
+    return _attachment(study, "time-sheet.csv", "text/csv", lines)
+
+
+def _attachment(
+    study: Study, name: str, media_type: str, lines: Iterable[str]
+) -> StreamingHttpResponse:
+    response = StreamingHttpResponse(lines, content_type=f"{media_type}; charset=utf-8")
+    response["Content-Disposition"] = content_disposition_header(True, f"{study.slug}-{name}") or ""
     return response

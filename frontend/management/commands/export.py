@@ -19,7 +19,10 @@ class Command(AnnotateCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
         parser.add_argument(
-            "--format", required=True, choices=DOWNLOADS, help="csv: the ratings; html: the report"
+            "--format",
+            required=True,
+            choices=DOWNLOADS,
+            help="csv: the ratings; marks: the marked passages, as CSV; html: the report",
         )
         parser.add_argument("--out", required=True, metavar="FILE", type=Path)
         add_data_option(parser)

@@ -1,0 +1,62 @@
+"""Every marked passage as one row of a CSV file. docs/exports.md describes the columns."""
+
+from collections.abc import Iterator
+
+from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
+from adjudication.snapshot.tables import Snapshot
+
+FORMAT_VERSION = 1
+COLUMNS = (
+    "format_version",
+    "simulated",
+    "review",
+    "item",
+    "case",
+    "reviewer",
+    "purpose",
+    "reviewer_excluded",
+    "answer",
+    "system",
+    "tag",
+    "start",
+    "end",
+    "quote",
+    "comment",
+    "text",
+)
+
+
+def mark_lines(snapshot: Snapshot) -> Iterator[str]:
+    return csv_lines(COLUMNS, _rows(snapshot))
+
+
+def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
+    items = {item.item: item for item in snapshot.items}
+    reviews = {review.review: review for review in snapshot.reviews}
+    excluded = {row.reviewer for row in snapshot.reviewers if row.excluded_because is not None}
+    systems: dict[str | None, str | None] = {}
+    if snapshot.study.systems_shown != "none":
+        systems = {row.answer: row.system for row in snapshot.answers}
+
+    for mark in snapshot.marks:
+        review = reviews[mark.review]
+        item = items[review.item]
+        answer = item.answer_1 if mark.target == "answer_1" else item.answer_2
+        yield {
+            "format_version": FORMAT_VERSION,
+            "simulated": yes_no(snapshot.study.simulated),
+            "review": review.review,
+            "item": item.item,
+            "case": item.case,
+            "reviewer": review.reviewer,
+            "purpose": review.purpose,
+            "reviewer_excluded": yes_no(review.reviewer in excluded),
+            "answer": answer,
+            "system": systems.get(answer),
+            "tag": mark.tag,
+            "start": mark.start,
+            "end": mark.end,
+            "quote": mark.quote,
+            "comment": mark.comment,
+            "text": mark.text,
+        }
