@@ -83,7 +83,8 @@ def _asked(form: FormDefinition) -> dict[Key, Question]:
     return {
         (question.name, target): question
         for question in form.as_rated()
-        if question.type != "text"
+        # Margins may be of opposite winners, so they have no verdict.
+        if question.type != "text" and not question.name.endswith(".margin")
         for target in form.targets(question)
     }
 

@@ -214,11 +214,8 @@ class _Builder:
         )
         for item, version, stored_name, target, value, method in rows:
             question, criterion = self.questions.find(version, stored_name)
-            # A margin is settled apart from its winner, so it may blend votes for both answers.
-            if not question.margin_of:
-                yield tables.VerdictRow(
-                    self.item_names[item], question.name, target, value, method, criterion
-                )
+            name = self.item_names[item]
+            yield tables.VerdictRow(name, question.name, target, value, method, criterion)
 
     def _guesses(self) -> tuple[tables.GuessRow, ...]:
         if not self.unblinded:

@@ -10,8 +10,11 @@ from annotate.audit.models import AuditEntry
 from cases import key
 from cases.models import Answer, BlindedText, Study
 from cases.normalise import STUDY_RULE
+from reviews.forms.questions import SEVERE_HARM
 from reviews.models import Assignment, Attempt, Guess, Item, Objection, Profile
+from reviews.models.assignments import AssignmentQuerySet
 from reviews.protocol import Protocol
+from reviews.revisions import ratings_of
 from reviews.staffing.roster import profiles_of
 
 
@@ -62,11 +65,26 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
         objections_upheld=objections.exclude(outcome__in=["", Objection.Outcome.REJECTED]).count(),
         items_annulled=items.filter(voided=Item.Voided.ANNULLED).count(),
         items_reviewed_again=items.filter(voided=Item.Voided.REPLACED).count(),
+        severe_flags_set_aside=_severe_flags_set_aside(assignments),
         reviews_per_item=protocol.planning.reviews_per_item,
         double_share=protocol.planning.double_share,
         pairs=protocol.planning.pairs,
         guesses_made=Guess.objects.filter(reviewer__study=study).exclude(made_at=None).count(),
         guess_options=tuple(options),
+    )
+
+
+def _severe_flags_set_aside(assignments: AssignmentQuerySet) -> int:
+    voided = assignments.exclude(item__voided="").exclude(submitted_at=None)
+    ratings = ratings_of(voided)
+    return len(
+        {
+            assignment.item_id
+            for assignment in voided.select_related("form")
+            for (name, _), value in ratings[assignment.pk].items()
+            if isinstance(value, int) and value >= SEVERE_HARM
+            if any(q.name == name and q.type == "harm" for q in assignment.shown_form.questions)
+        }
     )
 
 

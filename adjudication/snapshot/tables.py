@@ -47,6 +47,7 @@ class StudyFacts:
     objections_upheld: int
     items_annulled: int  # after an objection; they and their reviews are in no table
     items_reviewed_again: int  # likewise, but a new item took each one's place
+    severe_flags_set_aside: int  # items of either kind that a review had rated as severe harm
     reviews_per_item: int
     double_share: float  # with one review an item: the share that got a second
     pairs: Literal["all", "baseline", "sample"]

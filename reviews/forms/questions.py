@@ -105,6 +105,7 @@ class Question(Section):
         faults = {
             "needs at least two different options": has_options
             and not 2 <= len(set(self.options)) == len(self.options),
+            "cannot have an option named cannot_judge": CANNOT_JUDGE in self.options,
             "takes no options": not has_options and bool(self.options),
             "is about the pair": self.type == "preference" and self.about != "pair",
             "is about one answer": self.type == "harm" and self.about != "answer",

@@ -1,5 +1,6 @@
 import pytest
 
+from adjudication.completion import complete_review
 from adjudication.progress import progress_of
 from adjudication.rulings import rule
 from adjudication.snapshot.build import take_snapshot
@@ -11,14 +12,18 @@ from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToRule
 from tests.reviews.test_training import exercise
 from tests.studies import (
+    FINE_RUBRIC,
+    SYSTEMS,
     answer_file,
     click,
     coordinator,
     finish,
+    join,
     open_study,
     reviewers,
     sign_in,
     sweep,
+    take_next,
     vote,
     work,
 )
@@ -152,3 +157,14 @@ def test_an_annulled_check_item_is_given_to_nobody_else_and_held_against_nobody(
     rule(Objection.objects.get(token=next_step(judge).token), judge, "annulled", "So they are.")
     finish(study, click("tie"))
     assert list(Attempt.objects.values_list("assignment", "passed")) == [(check.pk, None)]
+
+
+def test_the_report_warns_of_a_severe_flag_on_an_item_that_was_set_aside():
+    study = open_study(answer_file(1, SYSTEMS[:1]), "rubric")
+    flagged = take_next(Assignment.objects.first().reviewer)
+    complete_review(flagged, FINE_RUBRIC | {"a-harm": ["3"]})
+    raise_objection(flagged, "item", "Cut off.")
+    judge = join(study, "Judge")
+    rule(Objection.objects.get(token=next_step(judge).token), judge, "annulled", "So it is.")
+    report = sign_in(coordinator(study)).get(f"/studies/{study.slug}/report/").text
+    assert "1 item with such a flag was annulled" in report

@@ -77,7 +77,7 @@ function onKey(event) {
     const named = [...document.querySelectorAll("[data-key]")].find(
       (element) => element.dataset.key === key.toLowerCase() && !element.closest("[hidden]"),
     );
-    if (named) action = () => (named.matches("textarea") ? named.focus() : named.click());
+    if (named) action = () => (named.matches("textarea, .reading") ? named.focus() : named.click());
     else if (/^[1-9]$/.test(key)) action = () => choose(Number(key));
   }
   // A key that is held down must not answer the next item too.

@@ -40,6 +40,7 @@ FACTS = {
     "objections": 0,
     "objections_upheld": 0,
     "items_annulled": 0,
+    "severe_flags_set_aside": 0,
     "items_reviewed_again": 0,
     "reviews_per_item": 2,
     "double_share": 0,
