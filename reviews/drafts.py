@@ -56,3 +56,7 @@ def as_draft(form: FormDefinition, response: Response) -> Response:
         for name in names
         if response.get(name)
     }
+
+
+def has_entries(draft: Response) -> bool:
+    return any(any(entered) for name, entered in draft.items() if name != "mark-side")

@@ -14,7 +14,7 @@ from frontend.pages.reviewer.controls import form_of
 from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
 from reviews.blinded import blinded_item, case_image
-from reviews.drafts import put_off, save_draft
+from reviews.drafts import has_entries, put_off, save_draft
 from reviews.forms.responses import InvalidResponse, Response
 from reviews.models import Assignment
 from reviews.objections.raising import may_correct
@@ -69,7 +69,7 @@ def review(request: HttpRequest, token: str) -> HttpResponse:
         return go_on(assignment.reviewer)
     draft = assignment.draft or {}
     form = form_of(blinded_item(assignment), draft, problems, marking=True)
-    context = reviewer_context(assignment.reviewer) | form | {"has_draft": bool(draft)}
+    context = reviewer_context(assignment.reviewer) | form | {"has_draft": has_entries(draft)}
     return render(request, "review/item.html", context)
 
 

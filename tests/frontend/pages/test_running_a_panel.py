@@ -62,9 +62,9 @@ def test_a_spreadsheet_invites_everyone_or_nobody():
     assert "panel.csv" in upload(rows + "Ben;;lots\r\n")
     assert "already has a member named Reviewer 1" in upload(rows + "Reviewer 1;;\r\n")
     assert len(reviewers(study)) == 3
-    page = upload(rows.replace("Capacity", "Capacity;Role") + "Ben;;;Observer\r\n")
+    page = upload("Name;Specialty;Capacity;Ward\r\nZoë;Oncology;20;4\r\nBen;;;\r\n")
     assert page.count("http://testserver/sign-in/") == 2
-    assert "Columns ignored in the list of people: &quot;Role&quot;." in page
+    assert "Columns ignored in the list of people: &quot;Ward&quot;." in page
     zoe = Profile.objects.get(member__name="Zoë")
     assert (zoe.specialties, zoe.capacity, zoe.member.adjudicates) == (["Oncology"], 20, False)
 

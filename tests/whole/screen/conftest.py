@@ -50,7 +50,7 @@ def site(tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, site):
-    """Signs in someone new, and goes to their work. No page may log an error or break its policy."""
+    """Signs in someone new, and goes to their work. No page may fail or break its policy."""
     contexts, faults = [], []
 
     def as_next_person(study, place=0, address=site.address, **device):
