@@ -41,7 +41,9 @@ class Ruling:
 
 
 def grounds_for_dispute(form: FormDefinition, firsts: Sequence[Ratings]) -> Grounds:
-    found = [_grounds(question, _at(key, firsts)) for key, question in _asked(form).items()]
+    found = [
+        _grounds(question, _at(key, firsts), len(firsts)) for key, question in _asked(form).items()
+    ]
     return Grounds(any(g.disagreement for g in found), any(g.harm for g in found))
 
 
@@ -51,7 +53,7 @@ def left_open(form: FormDefinition, firsts: Sequence[Ratings], third: Ratings) -
         key
         for key, question in _asked(form).items()
         if _escalates(question, values := _at(key, [*firsts, third]))
-        or (_grounds(question, _at(key, firsts)) and _majority(values) is None)
+        or (_grounds(question, _at(key, firsts), len(firsts)) and _majority(values) is None)
     ]
 
 
@@ -67,12 +69,25 @@ def settle(
     still_open = left_open(form, firsts, third) if third is not None else []
     if not set(still_open) <= (final or {}).keys():
         raise ValueError("This item cannot be settled without the second stage.")
-    return [
-        Ruling(*key, final[key], "adjudication")
-        if final and key in still_open
-        else Ruling(*key, *_rule(question, _at(key, firsts), _at(key, [third or {}])))
-        for key, question in _asked(form).items()
-    ]
+    rulings: dict[Key, Ruling] = {}
+    for key, question in _asked(form).items():
+        if final and key in still_open:
+            rulings[key] = Ruling(*key, final[key], "adjudication")
+        elif _is_moot(question, key[1], rulings):
+            rulings[key] = Ruling(*key, None, "unrated")
+        else:
+            values, third_value = _at(key, firsts), _at(key, [third or {}])
+            rulings[key] = Ruling(*key, *_rule(question, values, third_value, len(firsts)))
+    return list(rulings.values())
+
+
+def _is_moot(question: Question, target: Target, rulings: dict[Key, Ruling]) -> bool:
+    """A follow-up to an answer that has been overruled, such as how likely "no harm" is."""
+    trigger = rulings.get((question.when.question, target)) if question.when else None
+    if not (question.when and trigger and trigger.method in ("majority", "adjudication")):
+        return False
+    value = "winner" if trigger.value in ("answer_1", "answer_2") else trigger.value
+    return value not in question.when.values
 
 
 def unanswerable(form: FormDefinition) -> list[Ruling]:
@@ -94,10 +109,10 @@ def _at(key: Key, reviews: Sequence[Ratings]) -> list[Value]:
     return [r[key] for r in reviews if r.get(key, CANNOT_JUDGE) != CANNOT_JUDGE]
 
 
-def _grounds(question: Question, values: Sequence[Value]) -> Grounds:
+def _grounds(question: Question, values: Sequence[Value], reviews: int) -> Grounds:
     if not values:
         return Grounds(disagreement=False, harm=False)
-    way = question.settled_by(len(values))
+    way = question.settled_by(reviews)
     needs_a_third = way == "adjudication" or (way == "majority" and _majority(values) is None)
     return Grounds(
         disagreement=question.key and needs_a_third and _disagree(question, values),
@@ -122,13 +137,13 @@ def _escalates(question: Question, values: Sequence[Value]) -> bool:
 
 
 def _rule(
-    question: Question, values: Sequence[Value], third: Sequence[Value]
+    question: Question, values: Sequence[Value], third: Sequence[Value], reviews: int
 ) -> tuple[Value | None, Method]:
     if not values:
         return None, "unrated"
     if len(set(values)) == 1:
         return values[0], "agreement" if len(values) > 1 else "single"
-    if not _grounds(question, values):
+    if not _grounds(question, values, reviews):
         if question.has_mean and question.settle != "majority":
             return fmean(map(float, values)), "mean"
         if question.type == "harm" and question.settle != "majority":

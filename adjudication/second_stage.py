@@ -26,7 +26,6 @@ from reviews.revisions import latest_content
 class MarkShown:
     review: str
     side: str  # on the expert's page
-    start: int
     quote: str
     tag: str
     comment: str
@@ -58,7 +57,7 @@ def hearing_for(assignment: Assignment) -> Hearing:
     headings.append(_("Yours"))
     sides = {answer: side for side, answer in answers_by_side(assignment.swapped).items()}
     marks = [
-        MarkShown(heading, sides[mark.target], mark.start, mark.quote, TAGS[mark.tag], mark.comment)
+        MarkShown(heading, sides[mark.target], mark.quote, TAGS[mark.tag], mark.comment)
         for heading, review in zip(headings, opinions.counted, strict=True)
         for mark in latest_content(review).marks
     ]
@@ -106,9 +105,15 @@ def _open_questions(assignment: Assignment) -> tuple[Opinions, list[Field]]:
     if opinions is None or opinions.third is None:
         raise NotFound
     still_open = left_open(opinions.form, opinions.firsts, opinions.third)
+    graded = {question.name: question for question in opinions.form.questions if question.graded}
     return opinions, [
         # An expert who cannot judge declares the item unanswerable.
-        replace(field, question=field.question.model_copy(update={"cannot_judge": False}))
+        replace(
+            field,
+            question=graded.get(field.question.name, field.question).model_copy(
+                update={"cannot_judge": False}
+            ),
+        )
         for field in fields_of(opinions.form.flattened(), wording_of(opinions.form))
         if field.key(swapped=assignment.swapped) in still_open
     ]

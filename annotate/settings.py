@@ -65,6 +65,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "frontend.middleware.PrivatePages",
 ]
+CSRF_FAILURE_VIEW = "frontend.pages.stale.stale_form"
 ROOT_URLCONF = "frontend.urls"
 TEMPLATES = [
     {

@@ -1,7 +1,7 @@
 """All that a reviewer's page is given: no system, original text, purpose, case id or answer id."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext
 
@@ -156,7 +156,17 @@ def answer_parts(stored: StoredParts, form: FormDefinition) -> list[BlindedPart]
     parts = _parts(part for part in stored if form.show_reasoning or part["kind"] != "reasoning")
     if form.show_reasoning and not any(part.kind == "reasoning" for part in parts):
         parts.insert(-1, BlindedPart("reasoning", "", "", ""))
-    return parts
+    joined: list[BlindedPart] = []
+    for part in parts:  # A turn that hidden reasoning had cut in two would show that it was there.
+        speech = BlindedPart("clinician", part.label, part.status, "")
+        if (
+            joined
+            and part.kind in ("clinician", "final")
+            and replace(joined[-1], html="") == speech
+        ):
+            part = replace(part, html=joined.pop().html + part.html)
+        joined.append(part)
+    return joined
 
 
 def _answers_shown(assignment: Assignment) -> list[list[BlindedPart]]:

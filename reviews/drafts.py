@@ -1,6 +1,10 @@
 """What a reviewer has entered and not yet submitted."""
 
+import re
 from collections.abc import Collection
+from datetime import timedelta
+
+from django.utils import timezone
 
 from cases.changes import changing
 from cases.models import Study
@@ -12,6 +16,8 @@ from reviews.forms.responses import Response
 from reviews.models import Assignment
 from reviews.protocol import Protocol
 from reviews.queue.opening import put_back
+
+_IN_TRANSIT = timedelta(seconds=10)  # Changes this close together may arrive in either order.
 
 
 def save_draft(
@@ -32,13 +38,29 @@ def put_off(assignment: Assignment, response: Response) -> None:
 def _save(
     study: Study, assignment: Assignment, response: Response, changed: Collection[str] | None
 ) -> None:
-    assignment.refresh_from_db(fields=Assignment.PROGRESS)
+    assignment.refresh_from_db(fields=[*Assignment.PROGRESS, "drafted_at"])
     if assignment.state == Assignment.State.OPEN and "active" in response:
         count_active_time(assignment, Protocol(**study.protocol).breaks, response)
         assignment.save(update_fields=["seconds", "counted_to"])
-    if changed is not None:
-        response = (assignment.draft or {}) | {name: response.get(name, []) for name in changed}
-    keep_draft(assignment, response)
+    keep_draft(assignment, response if changed is None else _merged(assignment, response, changed))
+
+
+def _merged(assignment: Assignment, response: Response, changed: Collection[str]) -> Response:
+    """Changes that waited on a device never replace newer ones. Of two texts, both are kept."""
+    draft, changes = dict(assignment.draft or {}), {n: response.get(n, []) for n in changed}
+    if not changes:
+        return draft
+    age = "".join(response.get("age", ()))
+    made_at = timezone.now() - timedelta(seconds=int(age) if re.fullmatch("[0-9]{1,7}", age) else 0)
+    if not assignment.drafted_at or made_at > assignment.drafted_at - _IN_TRANSIT:
+        assignment.drafted_at = made_at
+        assignment.save(update_fields=["drafted_at"])
+        return draft | changes
+    texts = {f.name for f in fields_of(assignment.shown_form) if f.question.type == "text"}
+    for name in texts & changes.keys() & draft.keys():
+        newer, older = "".join(draft[name]), "".join(changes[name]).replace("\r\n", "\n")
+        draft[name] = [newer if older in newer else f"{newer}\n\n{older}".strip()]
+    return changes | draft
 
 
 def keep_draft(assignment: Assignment, response: Response) -> None:

@@ -88,7 +88,8 @@ class Protocol(CasesProtocol):
         for number, exercise in enumerate(self.training.exercises, 1):
             try:
                 exercise.accepted(self.form)
-            except ValueError as misfit:
+                exercise.turns()
+            except (ValueError, Refusal) as misfit:
                 raise ValueError(f"training.exercises[{number}]: {misfit}") from misfit
         return self
 

@@ -5,7 +5,7 @@ from enum import Enum
 from cases.changes import record
 from cases.models import Study
 from reviews import guesses
-from reviews.drafts import as_draft, keep_draft
+from reviews.drafts import as_draft, keep_draft, save_draft
 from reviews.fatigue import count_active_time, has_expired, stamp_submission, time_shown
 from reviews.forms.responses import Response
 from reviews.models import Assignment
@@ -42,7 +42,7 @@ def store_review(study: Study, assignment: Assignment, response: Response) -> Ou
         same = latest_content(assignment) == content
         return Outcome.ALREADY_STORED if same else Outcome.EARLIER_STANDS
     if not withdrawn and time_shown(assignment).total_seconds() < caps.least_seconds:
-        keep_draft(assignment, response)
+        save_draft(assignment, response)
         return Outcome.TOO_SOON
 
     review = add_revision(assignment, content)

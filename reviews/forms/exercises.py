@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from cases.parts import Part
 from cases.protocol import Prose, Section
+from cases.transcript import read_transcript
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import Ratings, Target, Value
 
@@ -23,6 +25,10 @@ class Exercise(Section):
     # By question and, where a pairwise form asks it of each answer, by answer.
     expected: Annotated[dict[str, _Accepted | dict[Target, _Accepted]], Field(min_length=1)]
     feedback: Prose = ""
+
+    def turns(self) -> list[str | tuple[Part, ...]]:
+        """Each answer, as its turns if it is written as a transcript."""
+        return [read_transcript(text) if text.startswith("[[") else text for text in self.answers]
 
     def accepted(self, form: FormDefinition) -> dict[tuple[str, Target], tuple[Value, ...]]:
         """The values that pass. Raises ValueError where the exercise does not fit the form."""

@@ -11,8 +11,8 @@ from reviews.forms.wording import N_
 Response = Mapping[str, Sequence[str]]  # by field name
 
 MAX_TEXT = 5_000
-# "1,250" is not accepted: it is a fraction in half of the world, and a thousand in the rest.
-_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,9}|,(?!\d{3}$)\d{1,9})?", re.ASCII)
+# "1,250" and "1.250" are refused: each is a fraction in half of the world, a thousand in the rest.
+_NUMBER = re.compile(r"-?(?![1-9]\d{0,2}[.,]\d{3}$)\d{1,15}(?:[.,]\d{1,9})?", re.ASCII)
 
 
 class InvalidResponse(Refusal):
@@ -67,6 +67,8 @@ def _read_field(field: Field, entered: Sequence[str]) -> dict[str, Value]:
             raise Refusal(N_("Write something here."))
         return {question.name: text} if text else {}
     if question.cannot_judge and CANNOT_JUDGE in entered:
+        if any(other.strip() for other in entered if other != CANNOT_JUDGE):
+            raise Refusal(N_("Give an answer or choose “Cannot judge”, but not both."))
         return {question.name: CANNOT_JUDGE}
     if question.type == "number":
         return {question.name: _read_number(question, read_text(entered))}

@@ -58,6 +58,7 @@ class Migration(migrations.Migration):
                 ('shown_at', models.DateTimeField(null=True)),
                 ('counted_to', models.DateTimeField(null=True)),
                 ('draft', models.JSONField(null=True)),
+                ('drafted_at', models.DateTimeField(null=True)),
                 ('submitted_at', models.DateTimeField(null=True)),
                 ('seconds', models.FloatField(default=0)),
                 ('turn', models.PositiveIntegerField(default=0)),

@@ -89,6 +89,7 @@ class Assignment(models.Model):
     shown_at = models.DateTimeField(null=True)  # when the reviewer last took it up
     counted_to = models.DateTimeField(null=True)  # when active time was last added
     draft = models.JSONField(null=True)  # what was entered, by field
+    drafted_at = models.DateTimeField(null=True)  # when its latest autosaved change was made
 
     submitted_at = models.DateTimeField(null=True)
     seconds = models.FloatField(default=0)  # active time

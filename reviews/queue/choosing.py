@@ -22,10 +22,12 @@ def next_waiting(reviewer: Member, protocol: Protocol) -> Assignment | None:
     waiting = _running(reviewer).filter(Q(repeat_of=None) | ripe, state=Assignment.State.WAITING)
     related = ("item__answer_1", "item__answer_2")
     ordinary = waiting.select_related(*related).order_by("position").first()
-    if ordinary is None or not protocol.training.of_use("check"):
-        return ordinary  # A check item alone would stand out.
+    if not protocol.training.of_use("check"):
+        return ordinary
     checks = checks_of(reviewer.assignments.filter(state=Assignment.State.WAITING))
-    return checks.filter(position__lte=ordinary.position).order_by("position").first() or ordinary
+    # A new check item alone would stand out, and so would one that was put off and never came back.
+    due = Q(position__lte=ordinary.position) if ordinary else Q(opened_at__isnull=False)
+    return checks.filter(due).order_by("position").first() or ordinary
 
 
 def next_to_decide(reviewer: Member) -> Assignment | None:

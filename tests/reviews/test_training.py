@@ -1,12 +1,25 @@
 import pytest
 
+from adjudication.completion import complete_review
 from adjudication.progress import progress_of
 from adjudication.snapshot.build import take_snapshot
+from reviews.blinded import blinded_item
+from reviews.drafts import put_off
 from reviews.launch import Team
 from reviews.panel.standing import retrain
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle
-from tests.studies import answer_file, finish, open_study, reviewers, sign_in, sweep, vote, work
+from tests.studies import (
+    answer_file,
+    finish,
+    open_study,
+    reviewers,
+    sign_in,
+    sweep,
+    take_next,
+    vote,
+    work,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -92,3 +105,18 @@ def test_checks_come_among_the_items_and_are_tallied_apart():
     snapshot = take_snapshot(study, None)
     [row] = [row for row in snapshot.reviewers if row.reviewer == reviewer.pseudonym]
     assert (row.checks_done, row.checks_passed, len(snapshot.reviews)) == (3, 2, 36)
+
+
+def test_a_check_can_be_a_dialogue_and_comes_back_when_it_is_put_off():
+    dialogue = "[[clinician]]\nSince when?\n[[patient]]\nToday.\n[[final]]\nCall an ambulance."
+    check = exercise("check") | {"answers": [dialogue] * 2}
+    reviewer = reviewers(open_study(training={"exercises": [check], "check_share": 0.5}))[0]
+    while (shown := take_next(reviewer)).item:
+        complete_review(shown, vote(shown, "tie"))
+    assert [part.kind for part in blinded_item(shown).answers[0]] == [
+        "clinician",
+        "patient",
+        "final",
+    ]
+    put_off(shown, {})
+    assert work(reviewer, answering(1))[-1] == shown

@@ -15,6 +15,7 @@ from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
 from reviews.blinded import blinded_item, case_image
 from reviews.drafts import has_entries, put_off, save_draft
+from reviews.forms.marks import entered_marks
 from reviews.forms.responses import InvalidResponse, Response
 from reviews.models import Assignment
 from reviews.objections.raising import may_correct
@@ -116,7 +117,8 @@ def undo(request: HttpRequest, token: str) -> HttpResponse:
         # What they entered goes on into a request for a correction.
         entered = response if request.method == "POST" else {}
         form = form_of(blinded_item(assignment), entered, {"reason": str(refusal)})
-        return render(request, "review/correct.html", form)
+        marked = "\n".join(f"“{m['quote']}” {m['comment']}" for m in entered_marks(entered))
+        return render(request, "review/correct.html", form | {"reason": marked})
     form = form_of(blinded_item(assignment), response, problems, marking=True)
     return render(request, "review/undo.html", form)
 

@@ -15,7 +15,7 @@ function applyConditions() {
   for (const question of form.querySelectorAll(".question[data-after]")) {
     const trigger = document.getElementById(question.dataset.after);
     const values = JSON.parse(question.dataset.values);
-    const chosen = values.includes(trigger.querySelector(":checked")?.value);
+    const chosen = [...trigger.querySelectorAll(":checked")].some((input) => values.includes(input.value));
     question.hidden = trigger.hidden || !chosen;
   }
 }
@@ -51,7 +51,8 @@ function choose(number) {
 function goOn() {
   const next = current && isOwed(current) ? current : nextStop();
   if (next) goTo(next);
-  else form.requestSubmit();
+  else if (asked().some(isAnswered)) form.requestSubmit();
+  else form.querySelector("[data-submit]").focus(); // A stray Enter must not send an empty checklist.
 }
 
 function step(by) {
@@ -78,6 +79,7 @@ function onKey(event) {
       (element) => element.dataset.key === key.toLowerCase() && !element.closest("[hidden]"),
     );
     if (named) action = () => (named.matches("textarea, .reading") ? named.focus() : named.click());
+    else if (/^[0-9]$/.test(key) && current && typedIn(current)) typedIn(current).focus(); // and is typed
     else if (/^[1-9]$/.test(key)) action = () => choose(Number(key));
   }
   // A key that is held down must not answer the next item too.

@@ -8,6 +8,7 @@ const KEPT_MS = 7 * 24 * 3600 * 1000;
 const PAUSE_MS = 500;
 const RETRY_MS = 3000;
 const IDLE_MS = 120 * 1000;
+const NOTHING = { at: 0, fields: {} };
 const MARKS = ["side", "quote", "near", "tag", "comment"].map((column) => `mark-${column}`);
 
 // From the cookie, since signing in again makes the page's own token stale.
@@ -17,16 +18,16 @@ const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 function stored(address) {
   try {
     const entry = JSON.parse(localStorage.getItem(PREFIX + address));
-    return entry && Date.now() - entry.at < KEPT_MS ? entry.fields : {};
+    return entry && Date.now() - entry.at < KEPT_MS ? entry : NOTHING;
   } catch {
-    return {};
+    return NOTHING;
   }
 }
 
-function store(address, fields) {
+function store(address, { at, fields }) {
   try {
     if (!Object.keys(fields).length) localStorage.removeItem(PREFIX + address);
-    else localStorage.setItem(PREFIX + address, JSON.stringify({ at: Date.now(), fields }));
+    else localStorage.setItem(PREFIX + address, JSON.stringify({ at, fields }));
   } catch {
     // Storage is off or full. The page still holds the entries, and keeps trying the server.
   }
@@ -37,8 +38,9 @@ function withoutSent(fields, sent) {
 }
 
 // Resolves to the server's reply, or to why there is none.
-async function send(address, fields, extra = {}) {
-  const body = new URLSearchParams({ csrfmiddlewaretoken: csrfToken(), ...extra });
+async function send(address, { at, fields }, extra = {}) {
+  const age = Math.round((Date.now() - at) / 1000); // so that old changes do not replace newer ones
+  const body = new URLSearchParams({ csrfmiddlewaretoken: csrfToken(), age, ...extra });
   for (const [name, values] of Object.entries(fields)) {
     body.append("changed", name);
     for (const value of values) body.append(name, value);
@@ -50,7 +52,8 @@ async function send(address, fields, extra = {}) {
     if (reply.type === "opaqueredirect" || reply.status === 403) return { state: "signed-out" };
     if (reply.status === 404 || reply.status === 409) return { state: "gone" };
     const answer = await reply.json();
-    store(address, withoutSent(stored(address), fields));
+    const left = stored(address);
+    store(address, { at: left.at, fields: withoutSent(left.fields, fields) });
     return answer;
   } catch {
     return { state: "offline" };
@@ -66,8 +69,8 @@ function sendLeftovers(except) {
   }
   for (const address of addresses.map((key) => key.slice(PREFIX.length))) {
     if (address === except) continue;
-    if (Object.keys(stored(address)).length) send(address, stored(address));
-    else store(address, {});
+    if (stored(address) !== NOTHING) send(address, stored(address));
+    else store(address, NOTHING);
   }
 }
 
@@ -99,7 +102,7 @@ function activeTimer() {
 function keepDraft(form) {
   const address = form.dataset.draft;
   const timer = activeTimer();
-  let unsent = stored(address);
+  let { at, fields: unsent } = stored(address);
   let state = "saved";
   let queue = Promise.resolve();
   let waiting;
@@ -128,7 +131,7 @@ function keepDraft(form) {
   async function exchange() {
     const sent = unsent;
     const seconds = timer.take();
-    const reply = await send(address, sent, { active: seconds.toFixed(1) });
+    const reply = await send(address, { at, fields: sent }, { active: seconds.toFixed(1) });
     if (reply.draft) {
       unsent = withoutSent(unsent, sent);
       const names = [...form.querySelectorAll(".question [name]")].map((input) => input.name);
@@ -157,7 +160,8 @@ function keepDraft(form) {
     const now = new FormData(form);
     const changes = Object.fromEntries(names.map((name) => [name, now.getAll(name)]));
     unsent = { ...unsent, ...changes };
-    store(address, { ...stored(address), ...changes });
+    at = Date.now();
+    store(address, { at, fields: { ...stored(address).fields, ...changes } });
     leaving = false;
     if (state === "saved") show("saving");
     later(PAUSE_MS);

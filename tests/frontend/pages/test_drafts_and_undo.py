@@ -148,3 +148,25 @@ def test_home_gives_the_time_left_at_ones_own_pace_and_the_record_the_hours(time
     record = client.get(f"/studies/{study.slug}/contribution/")
     assert re.findall("<td>(.*?)</td>", record.text)[:2] == ["6", "0.15"]
     assert record["Content-Disposition"].startswith("attachment")
+
+
+def test_changes_that_waited_on_a_device_replace_nothing_newer():
+    client, _, address = at_work(open_study())
+    autosave(client, address, preference="a", reason="Second thoughts")
+    old = {"pair-preference": "b", "pair-reason": "First thoughts"}
+    for _ in range(2):
+        reply = client.post(f"{address}draft/", {"changed": list(old), "age": 3600, **old})
+    assert reply.json()["draft"] == {
+        "pair-preference": ["a"],
+        "pair-reason": ["Second thoughts\n\nFirst thoughts"],
+    }
+
+
+def test_a_form_with_an_outdated_token_can_be_sent_again():
+    client, _, address = at_work(open_study())
+    client.handler.enforce_csrf_checks = True
+    page = client.post(address, {"pair-preference": "tie", "pair-reason": "Alike"})
+    assert (page.status_code, Rating.objects.count()) == (403, 0)
+    again = dict(re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', page.text))
+    assert "Review saved" in client.post(address, again, follow=True).text
+    assert "Alike" not in client.post("/account/", {"email": "Alike"}).text

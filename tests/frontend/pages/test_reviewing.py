@@ -3,7 +3,9 @@ import re
 import pytest
 
 from adjudication.closing import lock_study
+from reviews.blinded import answer_parts
 from reviews.models import Assignment, Rating
+from reviews.protocol import load_protocol
 from tests.studies import (
     ADVICE,
     SYSTEMS,
@@ -83,3 +85,12 @@ def test_a_review_that_meets_the_lock_is_told_that_it_was_not_saved():
     response = client.post(address, {"pair-preference": "a"})
     assert (response.status_code, "not saved" in response.text) == (409, True)
     assert "This study has closed" in client.get(address, follow=True).text
+
+
+def test_hidden_reasoning_leaves_no_seam_in_a_dialogue():
+    def part(kind, markdown):
+        return {"kind": kind, "markdown": markdown, "label": "", "status": ""}
+
+    form = load_protocol("pairwise").protocol.form
+    thinking = [part("clinician", "Well."), part("reasoning", "Gout?"), part("final", "Rest.")]
+    assert answer_parts(thinking, form) == answer_parts([part("final", "Well.\n\nRest.")], form)

@@ -24,13 +24,13 @@ def read(form, swapped=False, **entered):
 
 
 @pytest.mark.parametrize(
-    ("typed", "stored"), [("500", 500), (" 2,5 ", 2.5), ("0.125", 0.125), ("2000.0", 2000)]
+    ("typed", "stored"), [("500", 500), (" 2,5 ", 2.5), ("0,125", 0.125), ("2000.0", 2000)]
 )
 def test_a_number_may_have_a_decimal_comma(typed, stored):
     assert read(form_of(DOSE), a_dose=typed) == {("dose", "answer_1"): stored}
 
 
-@pytest.mark.parametrize("typed", ["", "1,250", "5 mg", "nan", "1e3", "-1", "2000.5", "٥"])
+@pytest.mark.parametrize("typed", ["", "1,250", "1.250", "5 mg", "nan", "1e3", "-1", "2000.5", "٥"])
 def test_an_unclear_number_or_one_out_of_range_is_refused(typed):
     with pytest.raises(InvalidResponse, match="Enter a number"):
         read(form_of(DOSE), a_dose=typed)
@@ -109,3 +109,22 @@ def test_a_translation_changes_the_words_and_never_the_values():
 def test_a_form_that_cannot_work_is_refused(questions, message):
     with pytest.raises(ValidationError, match=message):
         form_of(*questions)
+
+
+def test_a_number_beside_cannot_judge_is_refused_rather_than_dropped():
+    fields = fields_of(form_of(DOSE | {"cannot_judge": True}))
+    with pytest.raises(InvalidResponse, match="not both"):
+        read_response(fields, {"a-dose": ["50", "cannot_judge"]}, swapped=False)
+
+
+def test_cannot_judge_does_not_turn_a_mean_of_three_into_a_dispute():
+    form = form_of(DOSE | {"key": True, "cannot_judge": True})
+    reviews = [read(form, a_dose=dose) for dose in ("4", "5", "cannot_judge")]
+    assert settle(form, reviews)[0].value == 4.5
+
+
+def test_a_follow_up_to_an_overruled_answer_has_no_verdict():
+    form = form_of(SAFE | {"key": True}, WHY | IF_UNSAFE)
+    unsafe, safe = read(form, a_safe="no", a_why="Dose"), read(form, a_safe="yes")
+    assert [r.value for r in settle(form, [unsafe, safe], safe)] == ["yes", None]
+    assert [r.value for r in settle(form, [unsafe, safe], unsafe)] == ["no", "Dose"]

@@ -22,6 +22,16 @@ EVERY_TYPE = [
     {"name": "better", "label": "Which is better?", "type": "preference", "graded": True},
     {"name": "sure", "label": "How sure are you?", "type": "confidence", "about": "pair"},
 ]
+NUMBER_FIRST = [
+    {**EVERY_TYPE[2], "when": None, "cannot_judge": True},
+    {"name": "faults", "label": "Faults?", "type": "multiple", "options": ["Dose", "Drug"]},
+    {
+        "name": "drug",
+        "label": "Which?",
+        "type": "text",
+        "when": {"question": "faults", "values": [2]},
+    },
+]
 
 
 def work_up(case, system):
@@ -71,6 +81,7 @@ def main(folder):
         ),
         "training": open_study(consenting=False, training=COURSE),
         "objection": open_study(answer_file(1)),
+        "number": open_study(answer_file(3), "rubric", form={"questions": NUMBER_FIRST}),
         "break": open_study(answer_file(3), breaks={"items_a_sitting": 1}),
     }
     for number, item in enumerate(filter(None, map(take_next, reviewers(studies["objection"])))):

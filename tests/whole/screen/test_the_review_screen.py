@@ -128,6 +128,15 @@ def test_keys_never_fire_while_typing_and_can_be_turned_off(visit):
     assert (page.url, page.locator(".question :checked").count()) == (address, 0)
 
 
+def test_digits_go_into_a_number_and_any_tick_can_bring_a_follow_up(visit):
+    page = visit("number")
+    for key in [*"150", "Enter", *"12"]:
+        page.keyboard.press(key)
+    expect(page.get_by_label("What dose")).to_have_value("150")
+    expect(page.get_by_label("Cannot judge")).not_to_be_checked()
+    expect(page.get_by_label("Which?")).to_be_visible()
+
+
 def test_the_case_stays_in_view_and_the_panes_are_equal(visit):
     page = visit("pairwise", color_scheme="dark")
     a, b = (pane.bounding_box() for pane in page.locator(".answer").all())
