@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test check requirements
+.PHONY: run test check translations requirements
 
 # The demo, or `make run FILE=answers.csv` for a study on that file. ARGS passes more options.
 run: $(INSTALLED)
@@ -17,6 +17,10 @@ check: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	DATABASE_URL=sqlite://:memory: $(BIN)/python manage.py makemigrations --check --dry-run
+
+# Adds new messages to the .po files and drops old ones. Translate them, then run it again.
+translations: $(INSTALLED)
+	$(BIN)/python frontend/locale/update.py
 
 # Pins what pyproject.toml asks for, keeping the present versions where they still fit.
 requirements: $(INSTALLED)
