@@ -1,6 +1,6 @@
 """`make translations`: brings the catalogues up to date with the source, without GNU gettext."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 
@@ -15,6 +15,16 @@ ROOT = LOCALE.parent.parent
 PACKAGES = ("frontend", "adjudication", "reviews", "cases", "annotate")
 KEYWORDS = {**DEFAULT_KEYWORDS, "gettext_noop": None, "gettext_lazy": None, "ngettext_lazy": (1, 2)}
 HEADERS = {"Language", "Plural-Forms", "MIME-Version", "Content-Type", "Content-Transfer-Encoding"}
+# Django's and allauth's own Portuguese lacks these, or has another word for "password" than ours.
+BORROWED = (
+    "Password",
+    "The email address and/or password you specified are not correct.",
+    "This password is too common.",
+    (
+        "This password is too short. It must contain at least %d character.",
+        "This password is too short. It must contain at least %d characters.",
+    ),
+)
 
 
 class Undated(Catalog):
@@ -25,7 +35,7 @@ class Undated(Catalog):
         return [header for header in self._get_mime_headers() if header[0] in HEADERS]
 
     @mime_headers.setter
-    def mime_headers(self, headers: list[tuple[str, str]]) -> None:
+    def mime_headers(self, headers: Iterable[tuple[str, str]]) -> None:
         self._set_mime_headers(headers)
 
 
@@ -44,6 +54,8 @@ def extracted() -> Catalog:
     for source in sources():
         for _, text, _, context in extract("python", BytesIO(source.encode()), KEYWORDS):
             found.add(text, context=context)
+    for text in BORROWED:
+        found.add(text)
     return found
 
 
@@ -55,6 +67,7 @@ def read(path: Path) -> Catalog:
 def updated(old: Catalog, found: Catalog) -> Catalog:
     """A reworded message starts empty: a near match could give a reviewer the wrong meaning."""
     new = Undated(old.locale, header_comment=old.header_comment, fuzzy=False)
+    new.mime_headers = [("Plural-Forms", old.plural_forms)]  # Babel's own add one for millions.
     for message in found:
         if message.id:
             new[message.id] = old.get(message.id, message.context) or message.clone()
