@@ -91,7 +91,7 @@ def rule(
 ) -> bool:
     """False if the objection is no longer theirs to rule on."""
     if outcome not in (*_REMEDIES[objection.about], Outcome.REJECTED):
-        raise Refusal("Choose what should happen.")
+        raise Refusal(N_("Choose one."))
     reason = reason_given(reason)
     with changing(adjudicator.study_id, Study.State.OPEN) as study:
         profile = profile_of(adjudicator)

@@ -25,11 +25,11 @@ def on_offer(reviewer: Member) -> Assignment | None:
     """Whatever others have done since: the offer's going would tell of a dispute."""
     last = last_submission(reviewer.pk)
     is_recent = last and last.submitted_at and timezone.now() - last.submitted_at < UNDO_TIME
-    return last if last and is_recent and last.is_ordinary else None
+    return last if last and is_recent and may_correct(last) else None
 
 
 def may_undo(assignment: Assignment) -> bool:
-    if on_offer(assignment.reviewer) != assignment or not may_correct(assignment):
+    if on_offer(assignment.reviewer) != assignment:
         return False
     if assignment.objections.filter(about="correction").exists():
         return False

@@ -1,8 +1,10 @@
 """Markdown to HTML that is safe on a page and fetches nothing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
+from unicodedata import bidirectional
 
 import nh3
 from markdown_it.token import Token
@@ -18,7 +20,7 @@ _DIRECTION_OVERRIDES = re.compile("[\u202d\u202e]")
 # Every tag is written below and all text is escaped; the cleaner is a second line of defence.
 _cleaner = nh3.Cleaner(
     tags={*_HEADINGS.values(), *_INLINE_TAGS, *_BLOCK_TAGS, "br", "hr", "pre", "code"},
-    attributes={"*": set(), "li": {"value"}, "th": {"scope"}},
+    attributes={"*": {"dir"}, "li": {"value"}, "th": {"scope"}},
 )
 
 
@@ -32,7 +34,7 @@ def render(markdown: str) -> str:
 
 
 def _html(tokens: Sequence[Token]) -> Iterator[str]:
-    for token in tokens:
+    for at, token in enumerate(tokens):
         if token.hidden:
             yield "\n" if token.nesting < 0 else ""
         elif token.type == "inline":
@@ -48,12 +50,27 @@ def _html(tokens: Sequence[Token]) -> Iterator[str]:
             first_line = f"{token.info.strip()}\n" if token.info.strip() else ""
             yield f"<pre><code>{_escaped(first_line + token.content)}</code></pre>\n"
         elif token.type == "list_item_open" and token.info:
-            yield f'<li value="{int(token.info)}">'
+            yield f'<li value="{int(token.info)}"{_direction(tokens, at)}>'
         elif token.type == "th_open":
-            yield '<th scope="col">'
+            yield f'<th scope="col"{_direction(tokens, at)}>'
         else:
             tag = _HEADINGS.get(token.tag, token.tag)
-            yield f"<{tag}>" if token.nesting >= 0 else f"</{tag}>" + "\n" * token.block
+            yield (
+                f"<{tag}{_direction(tokens, at)}>"
+                if token.nesting >= 0
+                else f"</{tag}>" + "\n" * token.block
+            )
+
+
+def _direction(tokens: Sequence[Token], at: int) -> str:
+    """By most of a block's words. Browsers go by the first, which may be a drug's Latin name."""
+    text = next((token.content for token in tokens[at : at + 5] if token.type == "inline"), "")
+    if not tokens[at].block or text.isascii():
+        return ""
+    starts = Counter(map(bidirectional, (word[0] for word in re.findall(r"[^\W\d_]+", text))))
+    if not (right_to_left := starts["R"] + starts["AL"]):
+        return ""
+    return ' dir="rtl"' if right_to_left >= starts["L"] else ' dir="ltr"'
 
 
 def _escaped(content: str) -> str:

@@ -14,6 +14,7 @@ from annotate.accounts.sign_in import signed_in_freshly
 from annotate.errors import NotFound
 from cases import access, links
 from frontend.pages.study_page import PageForm, user_of
+from reviews.blinded import study_card
 
 
 @login_not_required
@@ -36,7 +37,7 @@ def use_link_page(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "account/dead_link.html", {"days": links.LINK_DAYS}, status=404)
     context = {
         "name": link.member.name,
-        "title": link.member.study.title,
+        "title": study_card(link.member.study).title,
         "may_join": current and links.may_join_with(link, current),
         "replaces": current and current != link.member.user,
     }

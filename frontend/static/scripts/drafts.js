@@ -99,6 +99,19 @@ function activeTimer() {
   };
 }
 
+function fillIn(form, fields, names) {
+  const now = new FormData(form);
+  const differing = names.filter((name) => !same(now.getAll(name), fields[name] ?? []));
+  for (const input of form.querySelectorAll(".question [name]")) {
+    if (!differing.includes(input.name)) continue;
+    const values = fields[input.name] ?? [];
+    if (input.matches("[type=radio], [type=checkbox]")) input.checked = values.includes(input.value);
+    else input.value = values[0] === "cannot_judge" ? "" : (values[0] ?? "");
+  }
+  const marks = differing.some((name) => MARKS.includes(name)) ? fields : null;
+  form.dispatchEvent(new CustomEvent("restored", { detail: { marks } }));
+}
+
 function keepDraft(form) {
   const address = form.dataset.draft;
   const timer = activeTimer();
@@ -115,19 +128,6 @@ function keepDraft(form) {
     }
   }
 
-  function fillIn(fields, names) {
-    const now = new FormData(form);
-    const differing = names.filter((name) => !same(now.getAll(name), fields[name] ?? []));
-    for (const input of form.querySelectorAll(".question [name]")) {
-      if (!differing.includes(input.name)) continue;
-      const values = fields[input.name] ?? [];
-      if (input.matches("[type=radio], [type=checkbox]")) input.checked = values.includes(input.value);
-      else input.value = values[0] === "cannot_judge" ? "" : (values[0] ?? "");
-    }
-    const marks = differing.some((name) => MARKS.includes(name)) ? fields : null;
-    form.dispatchEvent(new CustomEvent("restored", { detail: { marks } }));
-  }
-
   async function exchange() {
     const sent = unsent;
     const seconds = timer.take();
@@ -135,7 +135,7 @@ function keepDraft(form) {
     if (reply.draft) {
       unsent = withoutSent(unsent, sent);
       const names = [...form.querySelectorAll(".question [name]")].map((input) => input.name);
-      if (reply.state === "saved") fillIn(reply.draft, [...names, ...MARKS].filter((n) => !(n in unsent)));
+      if (reply.state === "saved") fillIn(form, reply.draft, [...names, ...MARKS].filter((n) => !(n in unsent)));
     } else {
       timer.giveBack(seconds);
       if (reply.state !== "gone") later(RETRY_MS);
@@ -190,11 +190,30 @@ function keepDraft(form) {
     if (persisted) sync();
   });
   if (Object.keys(unsent).length) {
-    fillIn(unsent, Object.keys(unsent));
+    fillIn(form, unsent, Object.keys(unsent));
     sync();
   }
 }
 
-const form = document.querySelector("form[data-draft]");
+// A decision, an undo or a correction has no draft on the server. It outlives a reload, and Back.
+function keepInThisTab(form) {
+  const key = PREFIX + location.pathname;
+  const names = () => [...form.querySelectorAll(".question [name]")].map((input) => input.name);
+  try {
+    const kept = JSON.parse(sessionStorage.getItem(key));
+    if (kept) fillIn(form, kept, [...names(), ...MARKS]);
+    form.addEventListener("input", () => {
+      const now = new FormData(form);
+      const fields = [...names(), ...MARKS].map((name) => [name, now.getAll(name)]);
+      sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(fields)));
+    });
+    form.addEventListener("submit", () => sessionStorage.removeItem(key));
+  } catch {
+    // Storage is off.
+  }
+}
+
+const form = document.querySelector("form[data-answers]");
 sendLeftovers(form?.dataset.draft);
-if (form) keepDraft(form);
+if (form?.dataset.draft) keepDraft(form);
+else if (form) keepInThisTab(form);

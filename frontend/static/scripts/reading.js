@@ -64,6 +64,26 @@ function addRow(marks, values = {}) {
   return row;
 }
 
+// The new mark floats over the page until it is left, so that the reader keeps their place.
+function askForComment(row) {
+  row.classList.add("fresh");
+  field(row, "comment").focus({ preventScroll: true });
+  row.addEventListener("focusout", ({ relatedTarget }) => {
+    if (document.hasFocus() && !row.contains(relatedTarget)) row.classList.remove("fresh");
+  });
+  const finish = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    row.classList.remove("fresh");
+    document.activeElement.blur();
+  };
+  row.querySelector("[data-done]").addEventListener("click", finish);
+  row.addEventListener("keydown", (event) => {
+    const ends = event.key === "Escape" || (event.key === "Enter" && event.target.matches("textarea"));
+    if (ends && !event.isComposing && row.classList.contains("fresh")) finish(event);
+  });
+}
+
 const changed = (marks) => marks.dispatchEvent(new Event("input", { bubbles: true }));
 
 function restoreMarks(fields) {
@@ -78,15 +98,24 @@ function restoreMarks(fields) {
 
 if (toolbar) {
   for (const spare of all(".marks details")) spare.remove(); // It stands in for this script.
-  document.addEventListener("selectionchange", () => (toolbar.hidden = !(selected = selectedPassage())));
+  // The tags take the digits, so a selection that is out of sight or left behind must not count.
+  const offerTags = () => {
+    const box = (selected = selectedPassage()) && getSelection().getRangeAt(0).getBoundingClientRect();
+    toolbar.hidden = !(box && box.bottom > 0 && box.top < innerHeight);
+  };
+  document.addEventListener("selectionchange", offerTags);
+  addEventListener("scroll", offerTags, { capture: true, passive: true });
+  addEventListener("focusin", ({ target }) => {
+    if (selected && target.closest(".question")) getSelection().removeAllRanges();
+  });
   toolbar.addEventListener("mousedown", (event) => event.preventDefault()); // Keeps the selection.
   toolbar.addEventListener("click", ({ target }) => {
     const tag = target.closest("button")?.value;
     if (!tag || !selected) return;
     const { marks, quote, near } = selected;
-    addRow(marks, { quote, near, tag });
     getSelection().removeAllRanges();
     toolbar.hidden = true;
+    askForComment(addRow(marks, { quote, near, tag }));
     changed(marks);
   });
   for (const marks of all(".marks")) {
@@ -135,15 +164,18 @@ if (viewer) {
 const panes = document.querySelector(".panes");
 if (panes) {
   const links = all(".switch a");
+  const places = []; // how far each answer has been read
   const shown = () => Math.round(Math.abs(panes.scrollLeft) / panes.clientWidth);
   const mark = () => links.forEach((link, n) => link.setAttribute("aria-current", n === shown()));
   panes.addEventListener("scroll", mark, { passive: true });
   links.forEach((link, number) =>
     link.addEventListener("click", (event) => {
       event.preventDefault(); // so that Back leaves the page, and does not retrace the switches
+      if (number === shown() || !link.offsetParent) return;
+      places[shown()] = scrollY;
       panes.scrollLeft = number * panes.scrollWidth;
-      const hidden = link.getBoundingClientRect().bottom + 8 - panes.getBoundingClientRect().top;
-      if (hidden > 0) scrollBy(0, -hidden);
+      const above = link.getBoundingClientRect().bottom + 8 - panes.getBoundingClientRect().top;
+      scrollTo(0, places[number] ?? scrollY - Math.max(above, 0));
     }),
   );
   mark();

@@ -95,3 +95,16 @@ def test_no_text_brings_its_own_tags_or_attributes(pieces):
     page = Page(render("".join(pieces)))
     assert page.tags <= HARMLESS_TAGS
     assert page.attributes <= {"value", "scope"}
+
+
+@pytest.mark.parametrize(
+    ("markdown", "start"),
+    [
+        ("Aspirin هو العلاج الأول، ثم الهيبارين 5000 وحدة.", '<p dir="rtl">'),
+        ("- Aspirin הוא הטיפול", '<ul dir="rtl"><li dir="rtl">'),
+        ("ألم is the word that she used.", '<p dir="ltr">'),
+        ("Café.", "<p>"),
+    ],
+)
+def test_a_block_runs_in_the_direction_of_most_of_its_words(markdown, start):
+    assert render(markdown).startswith(start)

@@ -130,7 +130,7 @@ def test_marks_reach_the_adjudicator_on_the_side_where_they_see_that_answer():
     assert Mark.objects.get().target == ("answer_2" if item.swapped else "answer_1")
     side = "A" if third.swapped == item.swapped else "B"
     assert re.search(rf"· {side} <span.*>Unsafe advice<", page.text)
-    assert '0 days</q> <bdi class="muted">&lt;i&gt;' in page.text
+    assert re.search(r"0 days</q>.*Comment: &lt;i&gt;", page.text, re.S)
 
 
 def test_home_gives_the_time_left_at_ones_own_pace_and_the_record_the_hours(time_machine):

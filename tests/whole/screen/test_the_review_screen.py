@@ -147,6 +147,15 @@ def test_the_case_stays_in_view_and_the_panes_are_equal(visit):
     assert_accessible(page)
 
 
+def test_on_a_phone_each_answer_keeps_its_place(visit):
+    page = visit("pairwise", **DEVICES["phone"])
+    page.evaluate("scrollTo(0, 1200)")
+    page.get_by_role("link", name="Answer B").tap()
+    expect(page.get_by_role("heading", name="Answer B")).to_be_in_viewport()
+    page.get_by_role("link", name="Answer A").tap()
+    assert page.evaluate("scrollY") == 1200
+
+
 def test_a_work_up_shows_each_status_its_guideline_and_a_zoomable_image(visit, browser):
     page = visit("transcript")
     expect(page.locator(".fact", has_text="ECG")).to_contain_text("Not performed: result unknown")
@@ -179,23 +188,28 @@ def test_a_selected_passage_is_stored_with_offsets_in_code_points(visit, site):
     page.evaluate(SELECT, [in_utf_16, in_utf_16 + 9])
     expect(page.locator("#tags")).to_be_visible()
     page.keyboard.press("3")
-    page.get_by_label("Comment on it").fill("Twice")
+    page.keyboard.type("Twice, 1 lu")  # None of these may act as a key.
+    page.keyboard.press("Enter")
     said(page, "Draft saved")
     page.reload()
     highlighted = "[...CSS.highlights.get('marked')].map(range => [range.startOffset, `${range}`])"
     assert page.evaluate(highlighted) == [[in_utf_16, "Take 5 mg"]]
     assert_accessible(page)
+    page.evaluate(SELECT, [0, 2])
+    page.locator("#pair-preference").scroll_into_view_if_needed()
+    expect(page.locator("#tags")).to_be_hidden()  # The digit is a vote again.
     page.keyboard.press("1")
     page.keyboard.press("Enter")
     said(page, "Review saved.")
     assert site.stored("start, end, quote, tag, comment", "mark", address) == [
-        (start, start + 9, "Take 5 mg", "unsafe_advice", "Twice")
+        (start, start + 9, "Take 5 mg", "unsafe_advice", "Twice, 1 lu")
     ]
 
     page.keyboard.press("u")
     said(page, "Change your last review")
     assert_accessible(page)
     page.keyboard.press("3")
+    page.reload()
     page.keyboard.press("Enter")
     said(page, "Review saved.")
     assert ratings(site, address) == [("preference", "tie")]
