@@ -19,6 +19,7 @@ _FIXED = (
     ("blinding", "style"),
     ("blinding", "keep_courtesies"),
     ("planning", "same_case"),
+    ("analysis", "margins"),  # A margin means something only if it came before the data.
 )
 
 

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from annotate.errors import Refusal
 from cases.protocol import CasesProtocol, Label, Prose, Section, SystemFacts, validate
+from reviews.analysis import AnalysisSection
 from reviews.forms.definition import FormDefinition
 from reviews.forms.exercises import Exercise, Use
 from reviews.forms.wording import N_
@@ -80,11 +81,13 @@ class Protocol(CasesProtocol):
     planning: PlanningSection = PlanningSection()
     breaks: BreaksSection = BreaksSection()
     guess: GuessSection = GuessSection()
+    analysis: AnalysisSection = AnalysisSection()
 
     @model_validator(mode="after")
     def _sections_fit_the_form(self) -> Self:
         if self.planning.pairs != "all" and not self.pairwise:
             raise ValueError("planning.pairs needs a pairwise form")
+        self.analysis.check(self.form)
         for number, exercise in enumerate(self.training.exercises, 1):
             try:
                 exercise.accepted(self.form)

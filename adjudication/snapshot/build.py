@@ -93,7 +93,16 @@ class _Builder:
             amendments=amendments_of(self.study),
             criteria=self._criteria(),
             marks=marks_of(self.counted, self.review_names, unblinded=self.unblinded),
+            cases=self._cases(),
+            analysis=tables.AnalysisPlan(**dict(self.protocol.analysis)),
         )
+
+    def _cases(self) -> tuple[tables.CaseRow, ...]:
+        """A field could single out a case, and so tie a code to an answer that someone has read."""
+        if not self.unblinded:
+            return ()
+        rows = self.study.cases.exclude(fields={}).order_by("number").values_list("pk", "fields")
+        return tuple(tables.CaseRow(self.case_names[pk], fields) for pk, fields in rows)
 
     def _items(self) -> tuple[tables.ItemRow, ...]:
         verdicts = Verdict.objects.filter(item=OuterRef("pk"))

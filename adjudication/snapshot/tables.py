@@ -1,6 +1,6 @@
 """The shape of a snapshot. Every id in it is made for the snapshot and is no database id."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -257,6 +257,25 @@ class AmendmentRow:
 
 
 @dataclass(frozen=True)
+class CaseRow:
+    """A case with a value in any field. There are no rows until unblinding."""
+
+    case: str
+    fields: dict[str, str]
+
+
+@dataclass(frozen=True)
+class AnalysisPlan:
+    """The protocol's [analysis]. Its tables are keyed by question name."""
+
+    subgroups: tuple[str, ...] = ()  # pre-specified case fields; any other is exploratory
+    harm_tolerance: float | None = None  # the share of cases with severe harm that is tolerated
+    good_from: dict[str, int] = field(default_factory=dict)  # the worst point that counts as good
+    margins: dict[str, float] = field(default_factory=dict)  # for non-inferiority
+    weights: dict[str, float] = field(default_factory=dict)  # of the weighted score
+
+
+@dataclass(frozen=True)
 class Snapshot:
     study: StudyFacts
     questions: tuple[QuestionRow, ...]
@@ -272,3 +291,5 @@ class Snapshot:
     amendments: tuple[AmendmentRow, ...]
     criteria: tuple[CriterionRow, ...]
     marks: tuple[MarkRow, ...]
+    cases: tuple[CaseRow, ...] = ()
+    analysis: AnalysisPlan = field(default_factory=AnalysisPlan)
