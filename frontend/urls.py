@@ -4,7 +4,7 @@ from django.urls import include, path
 from django.views.i18n import set_language
 
 from frontend.pages import account, blinding, closing, conflicts, home, overview, results
-from frontend.pages.coordinator import batches, member, panel, protocol, quality
+from frontend.pages.coordinator import batches, member, panel, planner, protocol, quality
 from frontend.pages.reviewer import (
     adjudicating,
     guessing,
@@ -31,6 +31,7 @@ study = [
     path("panel/<int:member_id>/", member.member_page, name="member"),
     path("panel/<int:member_id>/link/", member.new_link, name="new_link"),
     path("quality/", quality.quality, name="quality"),
+    path("planner/", planner.planner, name="planner"),
     path("protocol/", protocol.protocol, name="protocol"),
     path("blinding/", blinding.check, name="blinding"),
     path("blinding/conflicts/", conflicts.conflicts, name="conflicts"),

@@ -3,9 +3,13 @@
 from dataclasses import dataclass, replace
 
 from adjudication.report.agreement import FEW_CASES
+from adjudication.report.checklists import Checklist, checklists_of
 from adjudication.report.disputes import DisputeRates, Escalation, dispute_rates, escalations
 from adjudication.report.exclusion import items_losing, without_excluded
+from adjudication.report.fatigue import Stretch, fatigue_of
+from adjudication.report.flow import Stage, flow_of
 from adjudication.report.guesses import Guesses, describe_guesses
+from adjudication.report.methods import methods_of
 from adjudication.report.panel import Panel, describe_panel
 from adjudication.report.progress import Progress, count_progress
 from adjudication.report.questions import QuestionReport, describe_questions
@@ -36,6 +40,10 @@ class Report:
     replicates: int
     asks_about_harm: bool  # if not, the absence of harm flags means nothing
     few_cases: bool
+    flow: tuple[Stage, ...]
+    fatigue: tuple[Stretch, ...]
+    methods: dict[str, str]  # the sentences of one paragraph, by topic
+    checklists: tuple[Checklist, ...]
 
     def question(self, name: str) -> QuestionReport:
         return {question.name: question for question in self.questions}[name]
@@ -48,6 +56,8 @@ def compute_report(snapshot: Snapshot) -> Report:
     questions = describe_questions(kept, units)
     # An exclusion does not make finished work unfinished, so items keep the state they reached.
     progress = count_progress(replace(kept, items=snapshot.items))
+    panel, guesses = describe_panel(snapshot, kept.reviews), describe_guesses(kept, units)
+    methods = methods_of(snapshot, progress, panel, questions, guesses)
     return Report(
         study=snapshot.study,
         progress=progress,
@@ -62,11 +72,15 @@ def compute_report(snapshot: Snapshot) -> Report:
         questions=questions,
         disputes=dispute_rates(kept, lost_a_review=items_losing(snapshot, "first")),
         escalations=escalations(snapshot),
-        panel=describe_panel(snapshot, kept.reviews),
+        panel=panel,
         exclusions=describe_exclusions(snapshot, questions),
         words_removed=words_removed(snapshot),
-        guesses=describe_guesses(kept, units),
+        guesses=guesses,
         replicates=REPLICATES,
         asks_about_harm=any(question.type == "harm" for question in questions),
         few_cases=0 < progress.groups < FEW_CASES,
+        flow=flow_of(snapshot, kept),
+        fatigue=fatigue_of(kept, units),
+        methods=methods,
+        checklists=checklists_of(methods, snapshot.study.instructions),
     )

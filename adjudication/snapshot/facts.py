@@ -71,6 +71,7 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
         pairs=protocol.planning.pairs,
         guesses_made=Guess.objects.filter(reviewer__study=study).exclude(made_at=None).count(),
         guess_options=tuple(options),
+        instructions=protocol.study.instructions,
     )
 
 

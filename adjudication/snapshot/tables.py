@@ -53,6 +53,7 @@ class StudyFacts:
     pairs: Literal["all", "baseline", "sample"]
     guesses_made: int
     guess_options: tuple[str, ...]  # empty until unblinding
+    instructions: str = ""  # to reviewers, as they last stood
 
 
 @dataclass(frozen=True)

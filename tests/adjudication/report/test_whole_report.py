@@ -3,7 +3,7 @@ from dataclasses import asdict, replace
 from html.parser import HTMLParser
 
 import pytest
-from django.template import Context, Engine
+from django.template import Context, Engine, engines
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
@@ -24,7 +24,7 @@ class Page(HTMLParser):
         super().__init__()
         engine = Engine(
             dirs=[ROOT / "frontend" / "templates"],
-            libraries={"figures": figures.__name__},
+            libraries=engines["django"].engine.libraries,
             string_if_invalid=MISSING,
         )
         self.tags, self.attributes, self.words = set(), set(), []

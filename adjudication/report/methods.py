@@ -1,0 +1,180 @@
+"""What was done, in sentences for a manuscript. Each comes from the record, or is left out."""
+
+from collections.abc import Iterable, Sequence
+
+from adjudication.report.guesses import Guesses
+from adjudication.report.panel import Panel, Tally
+from adjudication.report.progress import Progress
+from adjudication.report.questions import QuestionReport
+from adjudication.snapshot.tables import Snapshot
+from adjudication.stats.bootstrap import REPLICATES
+
+_STYLES = {
+    "uniform": "Answers were put into one house style, with self-identification removed.",
+    "plain": "Answers were flattened into plain paragraphs, with self-identification removed.",
+    "verbatim": "Answers were shown verbatim, with their own formatting.",
+}
+_PAIRS = {
+    "all": "every pair of a case’s answers",
+    "baseline": "each answer against the baseline’s",
+    "sample": "a balanced sample of the pairs of a case’s answers",
+}
+
+
+def methods_of(
+    snapshot: Snapshot,
+    progress: Progress,
+    panel: Panel,
+    questions: Sequence[QuestionReport],
+    guesses: Guesses | None,
+) -> dict[str, str]:
+    """By topic, in the order of the paragraph."""
+    study = snapshot.study
+    topics = {
+        "simulation": ["This was a simulation: a program made the reviews."] * study.simulated,
+        "material": _material(snapshot, progress),
+        "raters": _raters(panel, simulated=study.simulated),
+        "instrument": _instrument(snapshot),
+        "procedure": _procedure(snapshot, progress),
+        "blinding": _blinding(snapshot, guesses),
+        "disputes": _disputes(snapshot),
+        "numbers": _numbers(snapshot, progress),
+        "statistics": _statistics(questions) if progress.first_reviews else (),
+        "deviations": _deviations(snapshot),
+    }
+    return {topic: text for topic, said in topics.items() if (text := " ".join(said))}
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _listed(words: Iterable[str]) -> str:
+    *most, last = words
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def _material(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
+    systems = {answer.system for answer in snapshot.answers if answer.system}
+    whose = f" by {_counted(len(systems), 'system')}" if systems else ""
+    if whose and snapshot.study.systems_shown == "names":
+        whose += f" ({_listed(sorted(systems))})"
+    yield (
+        f"Of {_counted(snapshot.study.cases_imported, 'imported case')}, {progress.cases:,} went "
+        f"to reviewers, with {_counted(progress.answers, 'answer')}{whose}."
+    )
+
+
+def _raters(panel: Panel, *, simulated: bool) -> Iterable[str]:
+    who = "simulated reviewer" if simulated else "reviewer"
+    yield f"Of {_counted(panel.invited, who)} invited, {panel.reviewed:,} took part."
+    if profile := panel.profile:
+        for what, tally in [
+            ("professions", profile.professions),
+            ("specialties", profile.specialties),
+        ]:
+            if tally.counts:
+                yield f"Their stated {what} were {_tallied(tally)}."
+        if years := profile.years:
+            yield (
+                f"Their median time in practice was {years.median:g} years "
+                f"(range {years.least} to {years.most}; stated by {years.stated:,})."
+            )
+        if profile.passed_test:
+            yield f"{_counted(profile.passed_test, who)} had passed a qualification test."
+    for by, matching in [("specialty", panel.specialty), ("language", panel.language)]:
+        if matching.total:
+            yield (
+                f"Where a case named a {by}, the reviewer had it in {matching.matched:,} of "
+                f"{_counted(matching.total, 'first review')}."
+            )
+
+
+def _tallied(tally: Tally) -> str:
+    return _listed(f"{name} ({number:,})" for name, number in tally.counts)
+
+
+def _instrument(snapshot: Snapshot) -> Iterable[str]:
+    asked = {row.name.partition("@")[0].partition(".")[0] for row in snapshot.questions}
+    study = snapshot.study
+    what = _PAIRS[study.pairs] if study.kind == "pairwise" else "one answer at a time"
+    yield f"Reviewers judged {what}, on a form of {_counted(len(asked), 'question')}."
+    if primary := list(dict.fromkeys(f"“{q.label}”" for q in snapshot.questions if q.primary)):
+        yield f"The primary question{'s were' if primary[1:] else ' was'} {_listed(primary)}."
+
+
+def _procedure(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
+    if planned := progress.items_by_reviews:
+        shares = (f"{reviews} for {_counted(items, 'item')}" for reviews, items in planned)
+        yield f"The number of independent first reviews planned was {_listed(shares)}."
+    sides = ", with sides balanced" * (snapshot.study.kind == "pairwise")
+    yield f"Items came in random order{sides}, and first reviewers saw no one else’s rating."
+
+
+def _blinding(snapshot: Snapshot, guesses: Guesses | None) -> Iterable[str]:
+    study = snapshot.study
+    yield f"Reviewers were not told the source of any answer. {_STYLES[study.style]}"
+    if study.answers_edited:
+        yield f"The key holder edited {_counted(study.answers_edited, 'answer')}."
+    yield f"The coordinator was {'' if study.coordinator_blind else 'not '}blind to the sources."
+    if guesses and (index := guesses.bang_mean).value is not None:
+        ends = f" (95% CI {index.ci[0]:.2f} to {index.ci[1]:.2f})" if index.ci else ""
+        yield (
+            f"In {study.guesses_made:,} guesses at the source, the mean of Bang’s indices, where 0 "
+            f"is chance, was {index.value:.2f}{ends}."
+        )
+
+
+def _disputes(snapshot: Snapshot) -> Iterable[str]:
+    if disputes := snapshot.disputes:
+        yield (
+            f"{_counted(len(disputes), 'item')} with a disagreement or a flag of harm "
+            "needed a third expert, who first rated blind; for "
+            f"{sum(dispute.second_stage for dispute in disputes):,}, that expert then read the "
+            "other reviews and gave the final word."
+        )
+
+
+def _numbers(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
+    yield (
+        f"The analysis has {_counted(progress.first_reviews, 'first review')}, "
+        f"{_counted(progress.repeats, 'hidden repeat')} and "
+        f"{_counted(progress.adjudications, 'third opinion')}; {progress.finished:,} of "
+        f"{_counted(len(snapshot.items), 'item')} reached a verdict or were declared unanswerable."
+    )
+
+
+def _statistics(questions: Sequence[QuestionReport]) -> Iterable[str]:
+    if levels := sorted({q.agreement.level for q in questions if q.agreement.pairable_items}):
+        yield f"Agreement between first reviews is Krippendorff’s alpha ({_listed(levels)})."
+    compared = [q for q in questions if q.results and q.results.comparisons]
+    if any(question.type == "preference" for question in compared):
+        yield "Preferences were fitted with a Bradley-Terry model, counting a tie as half a win."
+    if any(question.type != "preference" for question in compared):
+        yield (
+            "Scores were compared within cases by paired t-tests, and yes-or-no outcomes by the "
+            "exact McNemar test."
+        )
+    if compared:
+        yield "P values have Holm’s correction, over all comparisons on the primary questions."
+    yield (
+        f"Intervals are 95%, from {REPLICATES:,} bootstrap resamples of whole cases, except that "
+        "paired differences have t intervals and per-case outcomes exact ones."
+    )
+
+
+def _deviations(snapshot: Snapshot) -> Iterable[str]:
+    study = snapshot.study
+    counts = {
+        "amendment": len(snapshot.amendments),
+        "excluded reviewer": sum(row.excluded_because is not None for row in snapshot.reviewers),
+        "annulled item": study.items_annulled,
+        "replaced item": study.items_reviewed_again,
+        "early disclosure": len(snapshot.disclosures),
+    }
+    if happened := [_counted(number, what) for what, number in counts.items() if number]:
+        yield f"The study had {_listed(happened)}."
+    if study.early_lock_reason:
+        yield "It was locked with work unfinished."
+    if study.state == "open":
+        yield "It is still open, so all of this may change."

@@ -1,0 +1,84 @@
+"""How well a model judge matches the experts. A positive is an answer that the experts failed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from adjudication.stats.bootstrap import percentile_estimate, resample
+from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, divide, undefined
+from adjudication.stats.means import proportions
+from annotate.errors import Refusal
+
+_Z = 1.959964
+
+
+@dataclass(frozen=True)
+class Judged:
+    expert_passes: bool
+    judge_passes: bool | None  # None: its verdict could not be read
+
+
+@dataclass(frozen=True)
+class Calibration:
+    table: dict[str, int]  # tp, fn, fp and tn
+    unreadable: int
+    sensitivity: Estimate
+    specificity: Estimate
+    false_pass_rate: Estimate
+    macro_f1: Estimate
+    cohen_kappa: Estimate
+
+
+def calibrate(cases: Sequence[Sequence[Judged]], seed: int) -> Calibration:
+    counts = np.zeros((len(cases), 4))
+    unreadable = 0
+    for row, case in zip(counts, cases, strict=True):
+        for item in case:
+            if item.judge_passes is None:
+                unreadable += 1
+            else:
+                row[2 * item.expert_passes + item.judge_passes] += 1
+    counts = counts[counts.any(axis=1)]
+    tp, fn, fp, tn = counts.T
+    rates = proportions(
+        np.column_stack([tp, tn, fn]), np.column_stack([tp + fn, tn + fp, tp + fn]), seed
+    )
+    table = dict(zip(("tp", "fn", "fp", "tn"), map(int, counts.sum(axis=0)), strict=True))
+    return Calibration(table, unreadable, *rates, *_summaries(counts, seed))
+
+
+def _summaries(counts: Floats, seed: int) -> list[Estimate]:
+    if not len(counts):
+        return [undefined("empty_denominator")] * 2
+    f1, kappa = _f1_and_kappa(counts.sum(axis=0, keepdims=True))[0]
+    replicates = resample(counts, _f1_and_kappa, seed)
+    return [
+        undefined("no_variation")
+        if np.isnan(value)
+        else percentile_estimate(value, replicates[:, column], len(counts))
+        for column, value in enumerate((f1, kappa))
+    ]
+
+
+def _f1_and_kappa(tables: Floats) -> Floats:
+    tp, fn, fp, tn = tables.T
+    f1 = (divide(2 * tp, 2 * tp + fp + fn) + divide(2 * tn, 2 * tn + fp + fn)) / 2
+    kappa = divide(2 * (tp * tn - fn * fp), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
+    return np.column_stack([f1, kappa])
+
+
+def corrected_mean(judge_only: Floats, errors: Floats, *, sampled_at_random: bool) -> Estimate:
+    """Prediction-powered inference, from per-case means. An error is the expert minus the judge."""
+    if not sampled_at_random:
+        raise Refusal("A judge can be corrected only by cases that were sampled at random.")
+    if not (len(judge_only) and len(errors)):
+        return undefined("empty_denominator")
+    value = float(judge_only.mean() + errors.mean())
+    margin = _Z * sqrt(judge_only.var() / len(judge_only) + errors.var() / len(errors))
+    if min(len(judge_only), len(errors)) < 2:
+        return Estimate(value, ci_reason="few_cases")
+    if margin < NEGLIGIBLE:
+        return Estimate(value, ci_reason="zero_width")
+    return Estimate(value, (value - margin, value + margin))

@@ -1,0 +1,29 @@
+"""How many cases a study needs."""
+
+from math import ceil, log
+from statistics import NormalDist
+
+_z = NormalDist().inv_cdf
+
+
+def for_difference(
+    difference: float, sd: float, *, power: float = 0.8, alpha: float = 0.05, comparisons: int = 1
+) -> int:
+    """For a paired t-test. `sd` is that of the per-case differences."""
+    z = _z(1 - alpha / comparisons / 2)
+    return ceil(((z + _z(power)) * sd / difference) ** 2 + z**2 / 2)
+
+
+def for_share(share: float, half_width: float, items_a_case: float, correlation: float) -> int:
+    items = 1.96**2 * share * (1 - share) / half_width**2 * (1 + (items_a_case - 1) * correlation)
+    return ceil(items / items_a_case)
+
+
+def for_safety(tolerance: float) -> int:
+    """To show a rate below the tolerance, if no case at all has the harm."""
+    return ceil(log(0.05) / log(1 - tolerance))
+
+
+def for_alpha(half_width: float, pilot_half_width: float, pilot_cases: int) -> int:
+    # Rounded first, or 4.000000000000001 times the pilot would ask for one case more.
+    return ceil(round(pilot_cases * (pilot_half_width / half_width) ** 2, 6))

@@ -1,0 +1,99 @@
+"""The reference values for repeated runs, judges, sample sizes and points."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from adjudication.stats import sample_size
+from adjudication.stats.judge import Judged, calibrate, corrected_mean
+from adjudication.stats.points import checklist_score, exam_result, overall_score
+from adjudication.stats.runs import pass_rates
+from annotate.errors import Refusal
+from tests.adjudication.stats.oracles import Oracle, close_to, expectations
+
+
+@pytest.fixture
+def calculations(shared):
+    return expectations(shared)["calculations"]
+
+
+def test_no_kind_of_reference_value_is_without_a_test(shared, calculations):
+    assert calculations.keys() == {
+        *("binomial_upper_bound", "holm", "mcnemar_exact"),
+        *("pass_k", "paired_sample_size", "healthbench", "mir"),
+    }
+    kinds = {entry["kind"] for entry in expectations(shared)["datasets"].values()}
+    assert kinds == {"agreement", "blinding", "pairwise", "scores", "judge"}
+
+
+def test_pass_rates(calculations):
+    for row in calculations["pass_k"]:
+        rates = pass_rates([(row["passes"], row["runs"]), (0, row["k"] - 1)], row["k"], 1)
+        assert rates.at_least_one.value == close_to(row["pass_at_k"])
+        assert rates.every_one.value == close_to(row["pass_hat_k"])
+        assert (rates.cases, rates.too_few_runs) == (1, 1)
+    assert pass_rates([(1, 2)], 3, 1).every_one.reason == "empty_denominator"
+
+
+def test_sample_sizes(calculations):
+    for row in calculations["paired_sample_size"]:
+        terms = {"power": row["power"], "alpha": row["alpha"]}
+        cases = sample_size.for_difference(row["difference"], row["sd_of_differences"], **terms)
+        assert cases == row["cases"]
+    for tolerance in (0.05, 0.01):
+        bounds = [row for row in calculations["binomial_upper_bound"] if not row["events"]]
+        enough = min(row["cases"] for row in bounds if row["upper95_one_sided"] <= tolerance)
+        assert sample_size.for_safety(tolerance) == enough
+
+
+def test_sample_sizes_worked_by_hand():
+    assert sample_size.for_share(0.5, 0.05, 1, 0.3) == 385  # the familiar 384.16
+    assert sample_size.for_share(0.5, 0.05, 4, 1) == 385  # Identical items add nothing.
+    assert sample_size.for_share(0.5, 0.05, 4, 0) == 97
+    assert sample_size.for_alpha(0.05, 0.15, 30) == 270
+    # z is 2.638 for 0.05 / 6: (2.638 + 0.842)² × 4 + 3.48 = 51.9
+    assert sample_size.for_difference(0.5, 1, comparisons=6) == 52
+
+
+def test_scores_by_points(calculations):
+    for row in calculations["healthbench"]:
+        scores = [checklist_score(each["points"], each["met"]) for each in row["examples"]]
+        assert scores == [close_to(each["score"]) for each in row["examples"]]
+        assert overall_score(scores) == close_to(row["overall"])
+        assert overall_score(scores) != close_to(row["WRONG_clipped_per_example"])
+    for row in calculations["mir"]:
+        result = exam_result(row["correct"], row["wrong"], row["blank"])
+        assert vars(result) == {name: close_to(row[name]) for name in vars(result)}
+
+
+def test_a_judge_against_the_experts(shared):
+    oracle, items = Oracle(shared, "judge_calibration"), defaultdict(dict)
+    for row in oracle.rows:
+        items[row["item"]][row["rater"]] = int(row["value"])
+    both = [item for item in items.values() if "expert" in item]
+    cases = [[Judged(bool(item["expert"]), bool(item["judge"]))] for item in both]
+    found = calibrate([*cases, [Judged(False, None)]], 1)
+    judge_only = np.array([item["judge"] for item in items.values() if "expert" not in item])
+    errors = np.array([item["expert"] - item["judge"] for item in both])
+    corrected = corrected_mean(judge_only, errors, sampled_at_random=True)
+    figures = ("sensitivity", "specificity", "macro_f1", "cohen_kappa", "false_pass_rate")
+    assert {key: close_to(oracle[key]) for key in oracle.expected} == {
+        **{name: getattr(found, name).value for name in figures},
+        "confusion": found.table,
+        "false_pass_rate_ci95": list(found.false_pass_rate.ci),
+        "ppi_pass_rate": corrected.value,
+        "ppi_pass_rate_ci95": list(corrected.ci),
+    }
+    assert found.unreadable == 1
+    with pytest.raises(Refusal, match="at random"):
+        corrected_mean(judge_only, errors, sampled_at_random=False)
+
+
+def test_without_an_expert_failure_a_judge_has_no_sensitivity():
+    found = calibrate([[Judged(True, True)]] * 12, 1)
+    assert (found.sensitivity.reason, found.cohen_kappa.reason) == (
+        "empty_denominator",
+        "no_variation",
+    )
+    assert calibrate([], 1).macro_f1.reason == "empty_denominator"
