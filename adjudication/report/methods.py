@@ -6,7 +6,7 @@ from adjudication.report.guesses import Guesses
 from adjudication.report.panel import Panel, Tally
 from adjudication.report.progress import Progress
 from adjudication.report.questions import QuestionReport
-from adjudication.snapshot.tables import Snapshot
+from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.bootstrap import REPLICATES
 
 _STYLES = {
@@ -99,8 +99,14 @@ def _instrument(snapshot: Snapshot) -> Iterable[str]:
     study = snapshot.study
     what = _PAIRS[study.pairs] if study.kind == "pairwise" else "one answer at a time"
     yield f"Reviewers judged {what}, on a form of {_counted(len(asked), 'question')}."
-    if primary := list(dict.fromkeys(f"“{q.label}”" for q in snapshot.questions if q.primary)):
+    amended = len({version for row in snapshot.questions for version in row.form_versions}) > 1
+    if primary := [_named(row, amended) for row in snapshot.questions if row.primary]:
         yield f"The primary question{'s were' if primary[1:] else ' was'} {_listed(primary)}."
+
+
+def _named(question: QuestionRow, amended: bool) -> str:
+    versions = f" (form version {_listed(map(str, question.form_versions))})" * amended
+    return f"“{question.label}{versions}”"
 
 
 def _procedure(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
@@ -127,8 +133,9 @@ def _blinding(snapshot: Snapshot, guesses: Guesses | None) -> Iterable[str]:
 
 def _disputes(snapshot: Snapshot) -> Iterable[str]:
     if disputes := snapshot.disputes:
+        flagged = " or a flag of harm" * any(dispute.harm for dispute in disputes)
         yield (
-            f"{_counted(len(disputes), 'item')} with a disagreement or a flag of harm "
+            f"{_counted(len(disputes), 'item')} with a disagreement{flagged} "
             "needed a third expert, who first rated blind; for "
             f"{sum(dispute.second_stage for dispute in disputes):,}, that expert then read the "
             "other reviews and gave the final word."
