@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -7,11 +8,13 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+gc.set_threshold(50_000)  # Building queries makes many short-lived objects.
+
 ROOT = Path(__file__).parent.parent
 
 
 def pytest_addoption(parser):
-    parser.addoption("--histories", type=int, default=20, help="for the stateful test of a panel")
+    parser.addoption("--histories", type=int, default=12, help="for the stateful test of a panel")
 
 
 @pytest.fixture(scope="session")

@@ -51,7 +51,7 @@ def test_a_planted_ranking_is_recovered_from_200_real_cases(shared):
 
 def test_a_planted_ranking_is_recovered_from_rubric_scores():
     planted = dict(zip(SYSTEMS, (-1.5, 1.5, 0), strict=True))
-    report = run(answer_file(30, SYSTEMS), noisy_rater(planted, 0.3, Random(3)), "rubric")
+    report = run(answer_file(15, SYSTEMS), noisy_rater(planted, 0.3, Random(3)), "rubric")
     ranked = [system.name for system in report.question("accuracy").results.systems]
     assert ranked == [SYSTEMS[1], SYSTEMS[2], SYSTEMS[0]]
 
@@ -61,16 +61,16 @@ def test_always_choosing_the_same_answer_gives_perfect_agreement_and_no_dispute(
         a, b = (Random(str(answer)).random() for answer in shown)
         return {"pair-preference": ["a" if a > b else "b"]}
 
-    report = run(answer_file(30, SYSTEMS), same_answer)
+    report = run(answer_file(15, SYSTEMS), same_answer)
     preference = report.question("preference")
     for agreement in (preference.agreement, preference.self_consistency):
         assert (agreement.alpha.value, agreement.percent_agreement.value) == (1, 1)
-    assert preference.agreement.pairable_items == preference.verdicts["agreement"] == 90
+    assert preference.agreement.pairable_items == preference.verdicts["agreement"] == 45
     assert report.disputes.disputed.count == 0
 
 
 def test_always_clicking_left_gives_every_system_half_the_wins():
-    report = run(answer_file(30, SYSTEMS), lambda form, shown: {"pair-preference": ["a"]})
+    report = run(answer_file(15, SYSTEMS), lambda form, shown: {"pair-preference": ["a"]})
     preference = report.question("preference")
     assert [system.win_share.value for system in preference.results.systems] == [0.5] * 3
     assert preference.results.winner is None

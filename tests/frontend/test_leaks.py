@@ -257,14 +257,10 @@ def transcript(study, others_click):
     client, pages = sign_in(me), []
     page = client.get(f"/studies/{study.slug}/next/", follow=True)
     while (address := page.request["PATH_INFO"]).startswith("/review/"):
-        if not address.endswith("/decide/"):
+        # A second stage is no secret, and neither is the page that confirms it.
+        if not (address.endswith("/decide/") or "Decision saved" in page.text):
             purpose = Assignment.objects.get(token=address.split("/")[2]).purpose
-            pages.append(
-                (
-                    purpose,
-                    without_tokens(page.text).replace("Decision", "Review").replace(study.slug, ""),
-                )
-            )
+            pages.append((purpose, without_tokens(page.text).replace(study.slug, "")))
         page = client.post(address, {"pair-preference": "tie", "reason": "Alike."}, follow=True)
     return [*pages, ("home", without_tokens(client.get("/").text).replace(study.slug, ""))]
 

@@ -81,7 +81,6 @@ class Person:
 
 def run_study(browser, server, fill_in):
     """Invite, review, release a second batch, review, lock, unblind and export."""
-    Person.checked.clear()
     coordinator = Person(browser, server.links("coordinator")[0])
     coordinator.press("Open the study")
     coordinator.press("Panel")

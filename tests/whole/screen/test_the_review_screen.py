@@ -150,9 +150,15 @@ def test_the_case_stays_in_view_and_the_panes_are_equal(visit):
 def test_on_a_phone_each_answer_keeps_its_place(visit):
     page = visit("pairwise", **DEVICES["phone"])
     page.evaluate("scrollTo(0, 1200)")
-    page.get_by_role("link", name="Answer B").tap()
+
+    def touch(name):  # where it is; `tap` would scroll first
+        box = page.get_by_role("link", name=name).bounding_box()
+        page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
+
+    touch("Answer B")
     expect(page.get_by_role("heading", name="Answer B")).to_be_in_viewport()
-    page.get_by_role("link", name="Answer A").tap()
+    touch("Answer A")
+    expect(page.get_by_role("link", name="Answer A")).to_have_attribute("aria-current", "true")
     assert page.evaluate("scrollY") == 1200
 
 
