@@ -1,21 +1,21 @@
 """Agreement between reviewers, and of each reviewer with themselves, on one question."""
 
-from collections import Counter
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from adjudication.report.coding import Coding
-from adjudication.report.units import Unit, by_group
+from adjudication.report.units import Unit
 from adjudication.stats.agreement import AlphaLabel, Coefficients, alpha_label, measure_agreement
 from adjudication.stats.alpha import Level
-from adjudication.stats.estimate import Estimate, Floats
+from adjudication.stats.estimate import Estimate
 from adjudication.stats.interval_agreement import IntervalCoefficients, measure_interval_agreement
+from adjudication.stats.ratings import Ratings, Scale, places, tally
 
 FEW_CASES = 30
 FEW_FLAGGED_CASES = 20
 DOMINANT_SHARE = 0.8
+HIGH_RAW_AGREEMENT = 0.8
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,14 @@ class Category:
 
 @dataclass(frozen=True)
 class Agreement:
-    level: Level | Literal["interval"]
+    level: Level
     alpha: Estimate
     alpha_label: AlphaLabel | None
     percent_agreement: Estimate  # from 0 to 1
     ac1: Estimate | None  # Numbers have no categories, and so none.
+    ac2_linear: Estimate | None  # ordered categories only
+    ac2_quadratic: Estimate | None
+    fleiss_kappa: Estimate | None
     mean_difference: Estimate | None  # numbers only: how far apart two ratings are, in their unit
     categories: tuple[Category, ...]
     items: int  # with any rating
@@ -43,89 +46,100 @@ class Agreement:
     mirrored: bool  # the counts above are not doubled
     flag: bool
     dominated: bool  # by one category, which can leave alpha low beside high raw agreement
+    paradox: bool  # alpha is low although most pairs of ratings are the same
     few_cases: bool
     rare_flag: bool
 
 
+def first_ratings(units: list[Unit], coding: Coding) -> tuple[Ratings, list[str]]:
+    """With the reviewers that its raters number. Its items are the units with a first rating."""
+    groups = _groups(units)
+    names = {reviewer for unit in units for reviewer in unit.first}
+    reviewers = places(sorted(names, key=lambda name: (len(name), name)))  # 9 before 10
+    rows = (
+        (groups[unit.item.group], item, reviewers[reviewer], coding.code_of(unit, value))
+        for item, unit in enumerate(units)
+        for reviewer, value in sorted(unit.first.items())
+    )
+    return Ratings.of(rows), list(reviewers)
+
+
 def between_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement:
-    cases = [
-        [
-            [coding.code_of(unit, value) for value in unit.first.values()]
-            for unit in group
-            if unit.first
-        ]
-        for group in by_group(units)
-    ]
-    return _agreement(cases, coding, seed)
+    return describe_agreement(first_ratings(units, coding)[0], coding, seed)
 
 
 def within_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement:
     """Each repeat and that reviewer's first rating make one item with two ratings."""
-    cases = [
-        [
-            [coding.code_of(unit, unit.first[reviewer]), coding.code_of(unit, value)]
-            for unit in group
-            for reviewer, value in sorted(unit.repeat.items())
-            if reviewer in unit.first
-        ]
-        for group in by_group(units)
+    repeated = [
+        (unit, (unit.first[reviewer], value))
+        for unit in units
+        for reviewer, value in sorted(unit.repeat.items())
+        if reviewer in unit.first
     ]
-    return _agreement(cases, coding, seed)
-
-
-def _agreement(cases: list[list[list[float]]], coding: Coding, seed: int) -> Agreement:
-    """`cases` holds, for each case and each of its items, the codes that it was given."""
-    cases = [case for case in cases if case]
-    items = sum(map(len, cases))
-    paired_cases = [paired for case in cases if (paired := [i for i in case if len(i) >= 2])]
-    pairable = [item for case in paired_cases for item in case]
-    ratings = Counter(code for item in pairable for code in item)
-    cases_using = Counter(
-        code for case in paired_cases for code in {c for item in case for c in item}
+    groups = _groups([unit for unit, _ in repeated])
+    rows = (
+        (groups[unit.item.group], item, occasion, coding.code_of(unit, value))
+        for item, (unit, values) in enumerate(repeated)
+        for occasion, value in enumerate(values)
     )
+    return describe_agreement(Ratings.of(rows), coding, seed)
 
-    found: Coefficients | IntervalCoefficients
-    ac1, mean_difference, categories, largest = None, None, [], 0.0
-    if coding.level == "interval":
-        found = measure_interval_agreement(cases, seed)
-        mean_difference = found.mean_difference
-    else:
-        tables = [_count_table(case, coding) for case in cases]
-        found = measure_agreement(tables, len(coding.labels), coding.level, seed)
-        ac1 = found.ac1
-        for code, label in enumerate(coding.labels):
+
+def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agreement:
+    """Without a seed there are no intervals."""
+    paired = ratings.pairable
+    found = coefficients(ratings, scale, seed)
+    named = found if isinstance(found, Coefficients) else None
+    categories, largest, rarest = [], 0.0, 0
+    if named:
+        by_case = tally(paired.case, paired.code, (paired.cases, len(scale.labels)))
+        totals, rarest = by_case.sum(axis=0), int((by_case > 0).sum(axis=0).min())
+        for code, label in enumerate(scale.labels):
             # Apart, counts for the first and second answer would mean nothing, or describe systems.
-            twins = {code, coding.mirror[code] if coding.mirror else code}
+            twins = {code, scale.mirror[code] if scale.mirror else code}
             if code == min(twins):
-                count = sum(ratings[twin] for twin in twins)
-                categories.append(Category(label, count, found.specific_agreement[code]))
+                count = int(sum(totals[twin] for twin in twins))
+                categories.append(Category(label, count, named.specific_agreement[code]))
                 largest = max(largest, count / len(twins))
 
+    one, other = ratings.pairs
+    differing = ratings.item[one][ratings.value[one] != ratings.value[other]]
+    label_of_alpha = None if found.alpha.value is None else alpha_label(found.alpha.value)
+    raw = round(found.percent_agreement.value or 0, 9)
     return Agreement(
-        level=coding.level,
+        level=scale.level,
         alpha=found.alpha,
-        alpha_label=None if found.alpha.value is None else alpha_label(found.alpha.value),
+        alpha_label=label_of_alpha,
         percent_agreement=found.percent_agreement,
-        ac1=ac1,
-        mean_difference=mean_difference,
+        ac1=named.ac1 if named else None,
+        ac2_linear=named.ac2_linear if named and scale.ordered else None,
+        ac2_quadratic=named.ac2_quadratic if named and scale.ordered else None,
+        fleiss_kappa=named.fleiss_kappa if named else None,
+        mean_difference=found.mean_difference if isinstance(found, IntervalCoefficients) else None,
         categories=tuple(categories),
-        items=items,
-        pairable_items=len(pairable),
-        pairable_ratings=ratings.total(),
-        unpaired_items=items - len(pairable),
-        items_with_disagreement=sum(len(set(item)) > 1 for item in pairable),
-        cases=len(paired_cases),
-        mirrored=bool(coding.mirror),
-        flag=coding.flag,
-        dominated=bool(pairable) and largest / ratings.total() >= DOMINANT_SHARE,
-        few_cases=0 < len(paired_cases) < FEW_CASES,
-        rare_flag=coding.flag
-        and bool(pairable)
-        and min(cases_using[code] for code in range(len(coding.labels))) < FEW_FLAGGED_CASES,
+        items=ratings.items,
+        pairable_items=paired.items,
+        pairable_ratings=len(paired.value),
+        unpaired_items=ratings.items - paired.items,
+        items_with_disagreement=len(np.unique(differing)),
+        cases=paired.cases,
+        mirrored=bool(scale.mirror),
+        flag=scale.flag,
+        dominated=paired.items > 0 and largest / len(paired.value) >= DOMINANT_SHARE,
+        paradox=label_of_alpha == "low" and raw >= HIGH_RAW_AGREEMENT,
+        few_cases=0 < paired.cases < FEW_CASES,
+        rare_flag=scale.flag and paired.items > 0 and rarest < FEW_FLAGGED_CASES,
     )
 
 
-def _count_table(case: list[list[float]], coding: Coding) -> Floats:
-    codes = range(len(coding.labels))
-    counts = np.array([[item.count(code) for code in codes] for item in case], dtype=np.float64)
-    return np.concatenate([counts, counts[:, list(coding.mirror)]]) if coding.mirror else counts
+def coefficients(
+    ratings: Ratings, scale: Scale, seed: int | None
+) -> Coefficients | IntervalCoefficients:
+    if scale.labels:
+        return measure_agreement(ratings, scale, seed)
+    return measure_interval_agreement(ratings, seed)
+
+
+def _groups(units: list[Unit]) -> dict[str, int]:
+    """In the order of their ids, so that a seed draws the same groups every time."""
+    return places(sorted({unit.item.group for unit in units}))

@@ -1,30 +1,25 @@
 """How a question's values become the numbers that agreement is measured on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
 from adjudication.report.harm import severe_threshold
 from adjudication.report.units import CHOICES_OF_ANSWER, Unit, answer_of
 from adjudication.snapshot.tables import QuestionRow, Value
-from adjudication.stats.alpha import Level
+from adjudication.stats.ratings import Scale
 
 EITHER_ANSWER = "One of the two answers"
 
 
 @dataclass(frozen=True)
-class Coding:
-    labels: tuple[str, ...]
-    code_of: Callable[[Unit, Value], float]  # its place among the labels, or a number as it is
-    level: Level | Literal["interval"] = "nominal"
-    flag: bool = False
-    # Where the two answers have no meaningful order: what each category becomes if they swap.
-    mirror: tuple[int, ...] = ()
+class Coding(Scale):
+    # A value's place among the labels, or a number as it is.
+    code_of: Callable[[Unit, Value], float] = field(kw_only=True)
 
 
 def coding_for(question: QuestionRow, units: list[Unit], systems: dict[str, str]) -> Coding:
     if question.type == "number":
-        return Coding((), lambda _, value: float(value), "interval")
+        return Coding((), "interval", code_of=lambda _, value: float(value))
     if question.type == "preference":
         return _preference_coding(question, units, systems)
     if question.margin_of:
@@ -62,7 +57,7 @@ def _preference_coding(question: QuestionRow, units: list[Unit], systems: dict[s
         chosen = _system_of(unit, value, systems)
         return values.index(value) if chosen is None else names.index(chosen)
 
-    return Coding((*names, *undecided_labels), code_of)
+    return Coding((*names, *undecided_labels), code_of=code_of)
 
 
 def _grade_coding(question: QuestionRow, units: list[Unit], systems: dict[str, str]) -> Coding:
@@ -80,7 +75,7 @@ def _grade_coding(question: QuestionRow, units: list[Unit], systems: dict[str, s
         return grades.index(-int(value) if swapped else int(value))
 
     mirror = () if names else tuple(grades.index(-grade) for grade in grades)
-    return Coding(labels, code_of, "ordinal", mirror=mirror)
+    return Coding(labels, "ordinal", mirror=mirror, code_of=code_of)
 
 
 def _the_two_systems(units: list[Unit], systems: dict[str, str]) -> list[str]:

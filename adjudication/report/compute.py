@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from adjudication.report.agreement import FEW_CASES
+from adjudication.report.contested import Contested, describe_contested
 from adjudication.report.disputes import DisputeRates, Escalation, dispute_rates, escalations
 from adjudication.report.exclusion import items_losing, without_excluded
 from adjudication.report.guesses import Guesses, describe_guesses
@@ -11,6 +12,7 @@ from adjudication.report.progress import Progress, count_progress
 from adjudication.report.questions import QuestionReport, describe_questions
 from adjudication.report.removals import WordsRemoved, words_removed
 from adjudication.report.sensitivity import Exclusions, describe_exclusions
+from adjudication.report.subgroups import fields_left_out, subgroups_of
 from adjudication.report.units import units_by_question
 from adjudication.report.wording import SKIP_REASONS
 from adjudication.snapshot.grades import with_grades
@@ -28,6 +30,8 @@ class Report:
     form_versions: tuple[int, ...]
     questions: tuple[QuestionReport, ...]  # primary ones first; free text has no statistics
     disputes: DisputeRates
+    contested: Contested
+    undivided_fields: tuple[str, ...]  # case fields that give no subgroups
     escalations: tuple[Escalation, ...]
     panel: Panel
     exclusions: Exclusions | None
@@ -61,6 +65,8 @@ def compute_report(snapshot: Snapshot) -> Report:
         form_versions=tuple(sorted({v for row in snapshot.questions for v in row.form_versions})),
         questions=questions,
         disputes=dispute_rates(kept, lost_a_review=items_losing(snapshot, "first")),
+        contested=describe_contested(kept, units, items_losing(snapshot, "first")),
+        undivided_fields=fields_left_out(snapshot, subgroups_of(snapshot)),
         escalations=escalations(snapshot),
         panel=describe_panel(snapshot, kept.reviews),
         exclusions=describe_exclusions(snapshot, questions),

@@ -4,12 +4,23 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import get_args, get_type_hints
 
-from adjudication.report.agreement import FEW_CASES, Agreement, between_reviewers, within_reviewers
+from adjudication.report.agreement import (
+    FEW_CASES,
+    Agreement,
+    between_reviewers,
+    describe_agreement,
+    first_ratings,
+    within_reviewers,
+)
+from adjudication.report.agreement_allowance import Allowance
+from adjudication.report.agreement_breakdowns import Breakdown, break_down
+from adjudication.report.agreement_raters import RaterAgreement, describe_raters
 from adjudication.report.by_system import results_by_system
 from adjudication.report.coding import coding_for, severe_harm_coding
 from adjudication.report.left_out import LeftOut, count_left_out
 from adjudication.report.preferences import left_share
 from adjudication.report.results import Results
+from adjudication.report.subgroups import Subgrouping, subgroups_of
 from adjudication.report.units import Unit, systems_by_answer
 from adjudication.snapshot.tables import QuestionRow, Snapshot, VerdictRow
 from adjudication.stats.means import Share
@@ -20,6 +31,8 @@ _VERDICT_METHODS = get_args(get_type_hints(VerdictRow)["method"])
 @dataclass(frozen=True, kw_only=True)
 class QuestionReport(QuestionRow):
     agreement: Agreement
+    among_raters: RaterAgreement
+    breakdowns: tuple[Breakdown, ...]  # of agreement: by batch, then by each case field
     self_consistency: Agreement
     severe_agreement: Agreement | None  # harm only: on whether it is severe
     left_share: Share | None  # preferences only
@@ -43,9 +56,18 @@ def describe_questions(
     systems = systems_by_answer(snapshot)
     results = results_by_system(snapshot, questions, units)
     left_out = count_left_out(snapshot)
+    subgroupings = subgroups_of(snapshot)
+    allowance = Allowance.for_study(len(snapshot.reviews))
     return tuple(
         _question_report(
-            snapshot, row, units[row.name], systems, results.get(row), left_out[row.name]
+            snapshot,
+            row,
+            units[row.name],
+            systems,
+            results.get(row),
+            left_out[row.name],
+            subgroupings,
+            allowance,
         )
         for row in questions
     )
@@ -58,16 +80,22 @@ def _question_report(
     systems: dict[str, str],
     results: Results | None,
     left_out: LeftOut,
+    subgroupings: list[Subgrouping],
+    allowance: Allowance,
 ) -> QuestionReport:
     seed = snapshot.study.bootstrap_seed
     coding = coding_for(question, units, systems)
+    ratings, reviewers = first_ratings(units, coding)
+    scored = question.type in ("scale", "number") and not question.margin_of
     methods = Counter(row.method for row in snapshot.verdicts if row.question == question.name)
     sizes = [] if results is None else [row.cases for row in results.systems]
     sizes += [] if results is None else [pair.cases for pair in results.comparisons]
     return QuestionReport(
         **vars(question),
         **vars(left_out),
-        agreement=between_reviewers(units, coding, seed),
+        agreement=describe_agreement(ratings, coding, seed),
+        among_raters=describe_raters(ratings, reviewers, coding, scored, seed, allowance),
+        breakdowns=break_down(units, ratings, coding, subgroupings, seed, allowance),
         self_consistency=within_reviewers(units, coding, seed),
         severe_agreement=(
             between_reviewers(units, severe_harm_coding(question), seed)

@@ -1,16 +1,20 @@
-"""Agreement coefficients with their case-bootstrap intervals."""
+"""Agreement among any number of raters on a scale of categories, with case-bootstrap intervals."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from adjudication.stats.alpha import Level, alpha, alpha_from_coincidences, coincidences
-from adjudication.stats.bootstrap import percentile_estimate, resample
+from adjudication.stats.alpha import alpha, alpha_from_coincidences, fixed_distances
 from adjudication.stats.estimate import Estimate, Floats, Reason, divide, undefined
+from adjudication.stats.ratings import Ratings, Scale, tally
+from adjudication.stats.summed import estimates
 
 AlphaLabel = Literal["reliable", "tentative", "low"]
+
+# Ordinal replicates need a categories × categories matrix for every case.
+_MOST_RESAMPLED_CELLS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,10 @@ class Coefficients:
     alpha: Estimate
     percent_agreement: Estimate  # from 0 to 1
     ac1: Estimate
+    # The weighted two mean something only on an ordered scale.
+    ac2_linear: Estimate
+    ac2_quadratic: Estimate
+    fleiss_kappa: Estimate
     specific_agreement: tuple[Estimate, ...]  # one for each category
 
 
@@ -26,67 +34,82 @@ def alpha_label(value: float) -> AlphaLabel:
     return "reliable" if rounded >= 0.8 else "tentative" if rounded >= 0.667 else "low"
 
 
-def measure_agreement(
-    cases: Sequence[Floats], categories: int, level: Level, seed: int
-) -> Coefficients:
-    """Each case is an items × categories table of counts over all declared categories, in order.
+def weights(categories: int) -> Floats:
+    """Identity, linear and quadratic weights over the declared points, used or not."""
+    places = np.arange(categories)
+    gaps = np.abs(places[:, None] - places) / max(categories - 1, 1)
+    return np.stack([np.eye(categories), 1 - gaps, 1 - gaps**2])
 
-    Every item has at least one rating.
-    """
-    paired_cases = sum(bool((counts.sum(axis=1) >= 2).any()) for counts in cases)
+
+def measure_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Coefficients:
+    """Without a seed there are no intervals."""
+    categories, paired_cases = len(scale.labels), ratings.pairable.cases
     if not paired_cases:
-        missing = undefined("no_pairs")
-        return Coefficients(missing, missing, missing, (missing,) * categories)
+        none = undefined("no_pairs")
+        return Coefficients(none, none, none, none, none, none, (none,) * categories)
 
-    per_case = np.array([_summarise(counts) for counts in cases])
-    values = _coefficients(per_case.sum(axis=0, keepdims=True), categories, level)[0]
-    replicates = resample(per_case, lambda sums: _coefficients(sums, categories, level), seed)
-    reported_alpha = alpha(np.concatenate(cases), level)
-    values[0] = np.nan if reported_alpha.value is None else reported_alpha.value
-
-    def estimate(column: int, reason: Reason) -> Estimate:
-        if np.isnan(values[column]):
-            return undefined(reason)
-        return percentile_estimate(values[column], replicates[:, column], paired_cases)
-
-    return Coefficients(
-        alpha=estimate(0, "no_variation"),
-        percent_agreement=estimate(1, "no_pairs"),
-        ac1=estimate(2, "no_variation"),
-        specific_agreement=tuple(
-            estimate(3 + category, "empty_denominator") for category in range(categories)
-        ),
-    )
+    ratings = ratings.mirrored(scale.mirror)
+    if scale.level == "ordinal" and ratings.cases * categories**2 > _MOST_RESAMPLED_CELLS:
+        ratings, seed = replace(ratings, case=np.zeros_like(ratings.case)), None
+    reasons: list[Reason] = ["no_variation"] * 6
+    reasons += ["empty_denominator"] * categories
+    found = estimates(*case_sums(ratings, scale), reasons, paired_cases, seed)
+    reported = alpha(_counts(ratings, categories), scale.level, _points(scale))
+    own, percent, ac1, linear, quadratic, fleiss, *specific = found
+    if reported.value is not None and own.value is not None:
+        reported = replace(own, value=reported.value)
+    return Coefficients(reported, percent, ac1, linear, quadratic, fleiss, tuple(specific))
 
 
-def _summarise(counts: Floats) -> Floats:
-    """All that the coefficients need from one case, as a row that can be summed over cases."""
-    ratings = counts.sum(axis=1)
-    pairable = ratings >= 2
-    agreeing_pairs = (counts * (counts - 1)).sum(axis=1)[pairable]
-    all_pairs = (ratings * (ratings - 1))[pairable]
-    return np.concatenate(
-        [
-            [(agreeing_pairs / all_pairs).sum(), pairable.sum(), len(counts)],
-            (counts / ratings[:, None]).sum(axis=0),
-            coincidences(counts).ravel(),
-        ]
-    )
+def case_sums(ratings: Ratings, scale: Scale) -> tuple[Floats, Callable[[Floats], Floats]]:
+    """A row for each case, and the function from sums of such rows to the `Coefficients`."""
+    q, case = len(scale.labels), ratings.case
+    size = np.bincount(ratings.item)[ratings.item].astype(np.float64)
+    one, other = ratings.pairs
+    a, b, pair_case = ratings.code[one], ratings.code[other], case[one]
+    coincidence = 2 / (size[one] - 1)  # A pair coincides in both orders.
+    credit = weights(q)
+    shape = (ratings.cases, q)
+    if scale.level == "ordinal":
+        distances = None
+        apart = tally(pair_case, a * q + b, (ratings.cases, q * q), coincidence)
+    else:
+        distances = fixed_distances(scale.level, q, _points(scale))
+        apart = ratings.by_case(pair_case, coincidence * distances[a, b])
+    blocks = [
+        ratings.by_case(pair_case, *(credit[:, a, b] * coincidence / size[one])),
+        ratings.by_case(case, (size >= 2) / size),
+        tally(case, ratings.code, shape, 1 / size),
+        tally(case, ratings.code, shape, (size >= 2) * 1.0),
+        tally(pair_case, a, shape, coincidence * (a == b)),
+        apart,
+    ]
+    ends = np.cumsum([block.shape[1] for block in blocks])
+    columns = [slice(end - block.shape[1], end) for block, end in zip(blocks, ends, strict=True)]
+    chance_of_spread = credit.sum(axis=(1, 2)) / (q * (q - 1)) if q > 1 else np.full(3, np.nan)
+
+    def coefficients(sums: Floats) -> Floats:
+        agreeing, pairable_items, shares, totals, same, apart = (sums[:, c] for c in columns)
+        if distances is None:
+            halves = apart.reshape(-1, q, q) / 2
+            alphas = alpha_from_coincidences(halves + halves.transpose(0, 2, 1), "ordinal")
+        else:
+            expected = ((totals @ distances) * totals).sum(axis=1)
+            alphas = 1 - divide((totals.sum(axis=1) - 1) * apart[:, 0], expected)
+        observed = divide(agreeing, pairable_items)
+        alike = ((shares / shares.sum(axis=1, keepdims=True)) ** 2).sum(axis=1)
+        chance = (1 - alike)[:, None] * chance_of_spread
+        # Variation on items rated once must not make a kappa of 1.
+        fleiss = np.where(np.isnan(alphas), np.nan, divide(observed[:, 0] - alike, 1 - alike))
+        gwet = divide(observed - chance, 1 - chance)
+        return np.column_stack([alphas, observed[:, 0], gwet, fleiss, divide(same, totals)])
+
+    return np.hstack(blocks), coefficients
 
 
-def _coefficients(sums: Floats, categories: int, level: Level) -> Floats:
-    """For each row of summed summaries: alpha, percent agreement, AC1, specific agreements."""
-    agreement, pairable_items, rated_items = sums[:, :3].T
-    prevalence = sums[:, 3 : 3 + categories] / rated_items[:, None]
-    matrices = sums[:, 3 + categories :].reshape(-1, categories, categories)
+def _counts(ratings: Ratings, categories: int) -> Floats:
+    return tally(ratings.item, ratings.code, (ratings.items, categories))
 
-    observed = divide(agreement, pairable_items)
-    chance = divide((prevalence * (1 - prevalence)).sum(axis=1), np.array(categories - 1.0))
-    return np.column_stack(
-        [
-            alpha_from_coincidences(matrices, level),
-            observed,
-            divide(observed - chance, 1 - chance),
-            divide(matrices.diagonal(axis1=1, axis2=2), matrices.sum(axis=2)),
-        ]
-    )
+
+def _points(scale: Scale) -> Floats | None:
+    return np.array(scale.points, dtype=np.float64) if scale.points else None

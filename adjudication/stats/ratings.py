@@ -1,0 +1,114 @@
+"""One question's ratings as parallel arrays, and the scale that they are on."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adjudication.stats.alpha import Level
+from adjudication.stats.estimate import Floats
+
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Scale:
+    labels: tuple[str, ...]  # of every declared point, used or not; none for free numbers
+    level: Level = "nominal"
+    points: tuple[float, ...] = ()  # each label's number, where its place will not do
+    flag: bool = False
+    # Where the two answers have no meaningful order: what each category becomes if they swap.
+    mirror: tuple[int, ...] = ()
+
+    @property
+    def ordered(self) -> bool:
+        return self.level != "nominal"
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Cases and items are numbered from 0 without gaps. An item lies in one case."""
+
+    case: Indices
+    item: Indices
+    rater: Indices
+    value: Floats  # a place on the scale, or a free number as it is
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, int, int, float]]) -> "Ratings":
+        """From rows of case, item, rater and value."""
+        table = np.array(list(rows), dtype=np.float64).reshape(-1, 4)
+        case, item, rater = table[:, :3].astype(np.intp).T
+        return cls(_renumbered(case), _renumbered(item), rater, table[:, 3])
+
+    def where(self, keep: NDArray[np.bool_] | Indices) -> "Ratings":
+        case, item = _renumbered(self.case[keep]), _renumbered(self.item[keep])
+        return Ratings(case, item, self.rater[keep], self.value[keep])
+
+    def mirrored(self, mirror: tuple[int, ...]) -> "Ratings":
+        """Each item twice, once with its answers swapped."""
+        if not mirror:
+            return self
+        return Ratings(
+            np.tile(self.case, 2),
+            np.concatenate([self.item, self.item + self.items]),
+            np.tile(self.rater, 2),
+            np.concatenate([self.value, np.array(mirror)[self.code]]),
+        )
+
+    @cached_property
+    def code(self) -> Indices:
+        return self.value.astype(np.intp)
+
+    @cached_property
+    def cases(self) -> int:
+        return int(self.case.max(initial=-1)) + 1
+
+    @cached_property
+    def items(self) -> int:
+        return int(self.item.max(initial=-1)) + 1
+
+    @cached_property
+    def case_of_item(self) -> Indices:
+        cases = np.zeros(self.items, dtype=np.intp)
+        cases[self.item] = self.case
+        return cases
+
+    @cached_property
+    def pairable(self) -> "Ratings":
+        """Without the items that were rated once."""
+        return self.where(np.bincount(self.item)[self.item] >= 2)
+
+    @cached_property
+    def pairs(self) -> tuple[Indices, Indices]:
+        """The places of every two ratings of one item, once each, the lower rater first."""
+        order = np.lexsort((self.rater, self.item))
+        items = self.item[order]
+        firsts, seconds = [order[:0]], [order[:0]]
+        for gap in range(1, np.bincount(items).max(initial=0)):
+            same = items[gap:] == items[:-gap]
+            firsts.append(order[:-gap][same])
+            seconds.append(order[gap:][same])
+        return np.concatenate(firsts), np.concatenate(seconds)
+
+    def by_case(self, case: Indices, *columns: Floats) -> Floats:
+        """Each column summed within the cases that `case` assigns its rows to."""
+        return np.column_stack([np.bincount(case, column, self.cases) for column in columns])
+
+
+def tally(
+    row: Indices, column: Indices, shape: tuple[int, int], weights: Floats | None = None
+) -> Floats:
+    counts = np.bincount(row * shape[1] + column, weights, shape[0] * shape[1])
+    return counts.reshape(shape).astype(np.float64, copy=False)
+
+
+def places[Name: Hashable](names: Iterable[Name]) -> dict[Name, int]:
+    return {name: place for place, name in enumerate(dict.fromkeys(names))}
+
+
+def _renumbered(numbers: Indices) -> Indices:
+    renumbered: Indices = (np.cumsum(np.bincount(numbers) > 0) - 1)[numbers]
+    return renumbered
