@@ -17,6 +17,18 @@ FEW_FLAGGED_CASES = 20
 DOMINANT_SHARE = 0.8
 HIGH_RAW_AGREEMENT = 0.8
 
+_MEANINGS = {
+    "reliable": "That is reliable: another reviewer would usually give much the same rating.",
+    "tentative": "That is tentative: reviewers agree well beyond chance, but not dependably.",
+    "low": "That is low: a single rating depends a good deal on who gave it.",
+}
+_CHANCE = "Reviewers agreed no more than chance would have it."
+_NO_VARIATION = "Every rating was the same, so agreement cannot be told from chance."
+_PARADOX = (
+    "Raw agreement is high all the same. When most ratings are one response, chance alone gives "
+    "high raw agreement, and alpha turns on the few items where anyone gave another."
+)
+
 
 @dataclass(frozen=True)
 class Category:
@@ -46,9 +58,20 @@ class Agreement:
     mirrored: bool  # the counts above are not doubled
     flag: bool
     dominated: bool  # by one category, which can leave alpha low beside high raw agreement
-    paradox: bool  # alpha is low although most pairs of ratings are the same
+    paradox: bool  # alpha is low although most pairs agree, because one response is common
     few_cases: bool
     rare_flag: bool
+
+    @property
+    def meaning(self) -> str:
+        """What alpha says, in a sentence or two. Empty where there is nothing to measure."""
+        if self.alpha.value is None:
+            return _NO_VARIATION if self.alpha.reason == "no_variation" else ""
+        said = [_MEANINGS[alpha_label(self.alpha.value)] if self.alpha.value > 1e-9 else _CHANCE]
+        if self.alpha.ci and len({alpha_label(end) for end in self.alpha.ci}) > 1:
+            low, high = map(alpha_label, self.alpha.ci)
+            said.append(f"Its interval allows anything from {low} to {high}.")
+        return " ".join([*said, _PARADOX] if self.paradox else said)
 
 
 def first_ratings(units: list[Unit], coding: Coding) -> tuple[Ratings, list[str]]:
@@ -126,7 +149,9 @@ def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agre
         mirrored=bool(scale.mirror),
         flag=scale.flag,
         dominated=paired.items > 0 and largest / len(paired.value) >= DOMINANT_SHARE,
-        paradox=label_of_alpha == "low" and raw >= HIGH_RAW_AGREEMENT,
+        paradox=label_of_alpha == "low"
+        and raw >= HIGH_RAW_AGREEMENT
+        and largest > len(paired.value) / 2,
         few_cases=0 < paired.cases < FEW_CASES,
         rare_flag=scale.flag and paired.items > 0 and rarest < FEW_FLAGGED_CASES,
     )

@@ -14,6 +14,7 @@ from adjudication.report.agreement import (
 )
 from adjudication.report.agreement_allowance import Allowance
 from adjudication.report.agreement_breakdowns import Breakdown, break_down
+from adjudication.report.agreement_figures import Figure, other_coefficients
 from adjudication.report.agreement_raters import RaterAgreement, describe_raters
 from adjudication.report.by_system import results_by_system
 from adjudication.report.coding import coding_for, severe_harm_coding
@@ -43,6 +44,10 @@ class QuestionReport(QuestionRow):
     verdicts: dict[str, int]  # how many were reached by each method
     results: Results | None  # None while systems are not shown, or if it does not score them
     few_result_cases: bool
+
+    @property
+    def other_coefficients(self) -> tuple[Figure, ...]:
+        return other_coefficients(self.agreement, self.among_raters)
 
 
 def describe_questions(

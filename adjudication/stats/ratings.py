@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from adjudication.stats.alpha import Level
 from adjudication.stats.estimate import Floats
 
 Indices = NDArray[np.intp]
+Name = TypeVar("Name", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def tally(
     return counts.reshape(shape).astype(np.float64, copy=False)
 
 
-def places[Name: Hashable](names: Iterable[Name]) -> dict[Name, int]:
+def places(names: Iterable[Name]) -> dict[Name, int]:
     return {name: place for place, name in enumerate(dict.fromkeys(names))}
 
 

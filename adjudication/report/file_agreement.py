@@ -1,0 +1,135 @@
+"""Agreement on ratings that were collected elsewhere, with the figures of a study's report."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from adjudication.report.agreement import (
+    FEW_CASES,
+    FEW_FLAGGED_CASES,
+    Agreement,
+    describe_agreement,
+)
+from adjudication.report.agreement_allowance import Allowance
+from adjudication.report.agreement_figures import Figure, other_coefficients
+from adjudication.report.agreement_raters import RaterAgreement, describe_raters
+from adjudication.report.file_scale import Declared, scale_of
+from adjudication.stats.ratings import Ratings, places
+from annotate.errors import Refusal
+from cases.importing.problems import quoted
+from cases.importing.ratings import RatedQuestion, Rating
+
+SEED = 1
+_MOST_PAIRS = 10_000_000
+_MOST_CELLS = 20_000_000
+_ALLOWANCE = 100_000
+_LEFT_OUT = {
+    "missing": "blank or missing ratings",
+    "adjudication": "adjudications",
+    "training": "training ratings",
+    "repeat_without_first": "repeats without a first rating",
+}
+
+
+@dataclass(frozen=True)
+class FileQuestion:
+    label: str
+    scale: tuple[str, ...]  # empty where the values are free numbers
+    scale_declared: bool
+    level_declared: bool
+    has_cases: bool
+    agreement: Agreement
+    among_raters: RaterAgreement
+    self_consistency: Agreement
+    left_out: dict[str, int]  # ratings, by the reason why they are in no figure
+
+    @property
+    def other_coefficients(self) -> tuple[Figure, ...]:
+        return other_coefficients(self.agreement, self.among_raters)
+
+    @property
+    def cautions(self) -> list[str]:
+        """What was assumed or left out, in words."""
+        found = self.agreement
+        left_out = {_LEFT_OUT[why]: n for why, n in self.left_out.items()}
+        left_out["items rated once"] = found.unpaired_items
+        counts = "; ".join(f"{what}, {n:,}" for what, n in left_out.items() if n)
+        points = self.scale if len(self.scale) <= 12 else (*self.scale[:3], "…", self.scale[-1])
+        said = {
+            f"The level was taken to be {found.level}; --level changes it.": not self.level_declared,
+            f"The scale was taken to be {', '.join(points)}. AC1 and AC2 depend on unused points "
+            "too; --scale declares them.": bool(self.scale) and not self.scale_declared,
+            "Each item was taken as a case of its own. If items share a case, the intervals are "
+            "too narrow; --case-column groups them.": not self.has_cases,
+            f"Left out: {counts}.": bool(counts),
+            f"There are under {FEW_CASES} cases, so the figures are rough.": found.few_cases,
+            f"One value appears in under {FEW_FLAGGED_CASES} cases, so the intervals may be too "
+            "narrow.": found.rare_flag,
+        }
+        return [sentence for sentence, applies in said.items() if applies]
+
+
+def describe_file_question(question: RatedQuestion, declared: Declared) -> FileQuestion:
+    found = scale_of(question, declared)
+    scale, codes = found.scale, found.codes
+    valued = [rating for rating in question.ratings if rating.value in codes]
+    valued.sort(key=lambda rating: (rating.case, rating.item, rating.rater))
+    firsts = [rating for rating in valued if rating.kind == "first"]
+    _check_size(question, firsts, len(scale.labels))
+    first_of = {(rating.item, rating.rater): rating for rating in firsts}
+    repeats = [rating for rating in valued if rating.kind == "repeat"]
+    repeated = [(first_of[key], r) for r in repeats if (key := (r.item, r.rater)) in first_of]
+
+    cases, items = places(r.case for r in valued), places(r.item for r in valued)
+    raters = places(sorted({r.rater for r in firsts}, key=lambda name: (len(name), name)))
+    ratings = Ratings.of(
+        (cases[r.case], items[r.item], raters[r.rater], codes[r.value]) for r in firsts
+    )
+    twice = Ratings.of(
+        (cases[rating.case], item, occasion, codes[rating.value])
+        for item, both in enumerate(repeated)
+        for occasion, rating in enumerate(both)
+    )
+    agreement, consistency = (describe_agreement(one, scale, SEED) for one in (ratings, twice))
+    among = describe_raters(
+        ratings, list(raters), scale, found.numeric and scale.ordered, SEED, Allowance(_ALLOWANCE)
+    )
+    if not found.stepped:
+        agreement, consistency = _without_categories(agreement), _without_categories(consistency)
+        among = replace(among, pairs=(), cohen=None, too_many_for_pairs=False)
+
+    kinds = Counter(rating.kind for rating in question.ratings)
+    left_out = {
+        "missing": kinds["first"] + kinds["repeat"] - len(firsts) - len(repeats),
+        "adjudication": kinds["adjudication"],
+        "training": kinds["training"],
+        "repeat_without_first": len(repeats) - len(repeated),
+    }
+    return FileQuestion(
+        label=question.name,
+        scale=scale.labels if found.stepped else (),
+        scale_declared=bool(declared.scale),
+        level_declared=declared.level is not None,
+        has_cases=question.has_cases,
+        agreement=agreement,
+        among_raters=among,
+        self_consistency=consistency,
+        left_out=left_out,
+    )
+
+
+def _without_categories(found: Agreement) -> Agreement:
+    return replace(
+        found, ac1=None, ac2_linear=None, ac2_quadratic=None, fleiss_kappa=None, categories=()
+    )
+
+
+def _check_size(question: RatedQuestion, firsts: list[Rating], points: int) -> None:
+    sizes = Counter(rating.item for rating in firsts)
+    where = f"{question.source}: {quoted(question.name)} has"
+    if (pairs := sum(size * (size - 1) // 2 for size in sizes.values())) > _MOST_PAIRS:
+        raise Refusal(f"{where} {pairs:,} pairs of ratings; the limit is {_MOST_PAIRS:,}.")
+    if len(sizes) * points > _MOST_CELLS:
+        raise Refusal(
+            f"{where} {len(sizes):,} items and {points:,} values; multiplied, the limit is "
+            f"{_MOST_CELLS:,}."
+        )

@@ -1,0 +1,137 @@
+"""Works out the scale of ratings from a file, and each value's place on it."""
+
+import math
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from adjudication.stats.alpha import Level
+from adjudication.stats.ratings import Scale
+from annotate.errors import Refusal
+from cases.importing.cells import is_placeholder
+from cases.importing.problems import Problems, quoted
+from cases.importing.ratings import RatedQuestion
+from cases.importing.table import folded
+
+MOST_POINTS = 101
+MOST_VALUES = 1000
+_NUMBER = re.compile(r"[+-]?([0-9]{1,30}([.,][0-9]{0,30})?|[.,][0-9]{1,30})(e[+-]?[0-9]{1,2})?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_NOT_RATED = ("", "cannot judge", "cannot_judge", "skip", "skipped", "n/a")
+
+Meaning = Fraction | str
+
+
+@dataclass(frozen=True)
+class Declared:
+    level: Level | None = None
+    scale: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FileScale:
+    scale: Scale
+    codes: dict[str, float]  # for each value as typed; a missing one has none
+    stepped: bool  # If not, its points are merely the numbers that occur, and cannot be weighted.
+    numeric: bool
+
+
+def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
+    points = [_meaning(label) for label in declared.scale]
+    if len(set(points)) < len(points) or len(points) == 1:
+        raise Refusal("--scale needs two or more points, each given once.")
+    given = _given(question, declared, points)
+    numeric = all(isinstance(one, Fraction) for one in points or given.values())
+    if not numeric and declared.level in ("interval", "ratio") and points:
+        raise Refusal(f"At the {declared.level} level, --scale must list numbers.")
+    _check_values(question, declared, given, points)
+
+    numbers = sorted({one for one in points or given.values() if isinstance(one, Fraction)})
+    steps = _steps(numbers) if numeric else None
+    level = declared.level or _usual_level(numeric, bool(points) or steps is not None, numbers)
+    if level == "ratio" and numbers and numbers[0] < 0:
+        raise Refusal(f"{question.source}: a ratio scale has no negative numbers.")
+    if numeric and points and level != "nominal" and points not in (numbers, numbers[::-1]):
+        raise Refusal("--scale must list its numbers in order.")
+    stepped = bool(points) or level == "nominal" or steps is not None
+    if not stepped and level == "interval":
+        free = {text: float(number) for text, number in given.items()}
+        return FileScale(Scale((), level), free, stepped, numeric)
+
+    if not points:
+        words = sorted({one for one in given.values() if isinstance(one, str)})
+        points = [*(steps if steps and level != "nominal" else numbers), *words]
+    if len(points) > MOST_VALUES:
+        raise Refusal(
+            f"{question.source}: {quoted(question.name)} has {len(points):,} different values; "
+            f"at the {level} level the limit is {MOST_VALUES:,}. For numbers, use --level interval."
+        )
+    spelled = {one: text for text, one in reversed(given.items())}
+    labels = declared.scale or tuple(
+        spelled[one] if isinstance(one, str) else f"{float(one):.15g}" for one in points
+    )
+    place = {one: index for index, one in enumerate(points)}
+    scale = Scale(labels, level, tuple(map(float, points)) if numeric else (), len(points) == 2)
+    return FileScale(scale, {text: place[one] for text, one in given.items()}, stepped, numeric)
+
+
+def _meaning(text: str) -> Meaning:
+    plain = folded(text).replace("−", "-")
+    return Fraction(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else plain
+
+
+def _given(
+    question: RatedQuestion, declared: Declared, points: list[Meaning]
+) -> dict[str, Meaning]:
+    """What each value that counts means."""
+    counted = (r.value for r in question.ratings if r.kind in ("first", "repeat"))
+    meanings = {text: _meaning(text) for text in dict.fromkeys(counted)}
+    missing = {*_NOT_RATED, *map(_meaning, declared.missing)}
+    kept = {*points, *("-" if "+" in meanings else "")}  # Beside a plus, a dash is a finding.
+    return {
+        text: one
+        for text, one in meanings.items()
+        if one in kept or not (one in missing or is_placeholder(text))
+    }
+
+
+def _check_values(
+    question: RatedQuestion, declared: Declared, given: dict[str, Meaning], points: list[Meaning]
+) -> None:
+    # A stray word must not quietly turn a scale of numbers into unordered categories.
+    needs_numbers = declared.level != "nominal" and (
+        declared.level is not None or any(isinstance(one, Fraction) for one in given.values())
+    )
+    remedy = "declare the scale with --scale, or name it with --missing"
+    causes = {}
+    for text, one in given.items():
+        if points and one not in points:
+            causes[text] = "is not on --scale. Correct it, add it, or name it with --missing."
+        elif not points and needs_numbers and isinstance(one, str):
+            causes[text] = f"is not a number. Correct it, {remedy}."
+        elif _THOUSANDS_OR_DECIMALS.fullmatch(text):
+            causes[text] = "could have decimals or thousands. Write it without a comma."
+    problems = Problems(question.source)
+    for rating in question.ratings:
+        if cause := causes.pop(rating.value, None):
+            problems.add(rating.place, f"the rating {quoted(rating.value)} {cause}")
+    problems.refuse_if_any()
+
+
+def _steps(numbers: list[Fraction]) -> list[Fraction] | None:
+    """Even steps from the least to the greatest, so that a point nobody used still counts."""
+    if len(numbers) < 2:
+        return numbers
+    unit = math.lcm(*(number.denominator for number in numbers))
+    step = Fraction(math.gcd(*(int((n - numbers[0]) * unit) for n in numbers)), unit)
+    if unit == 1 and numbers[-1] - numbers[0] <= 10:
+        step = Fraction(1)  # 1, 3 and 5 are from a scale of five.
+    count = int((numbers[-1] - numbers[0]) / step) + 1
+    return [numbers[0] + step * index for index in range(count)] if count <= MOST_POINTS else None
+
+
+def _usual_level(numeric: bool, stepped: bool, numbers: list[Fraction]) -> Level:
+    if not numeric or not numbers or numbers == [0, 1]:
+        return "nominal"
+    return "ordinal" if stepped else "interval"

@@ -1,0 +1,6 @@
+"""Reads ratings that were collected elsewhere."""
+
+from cases.importing.ratings.columns import RatingColumns
+from cases.importing.ratings.rows import RatedQuestion, Rating, RatingFile, read_ratings
+
+__all__ = ["RatedQuestion", "Rating", "RatingColumns", "RatingFile", "read_ratings"]

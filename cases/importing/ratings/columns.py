@@ -1,0 +1,126 @@
+"""Decides which column of a table of ratings holds what."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from annotate.errors import Refusal
+from cases.importing.headers import is_unnamed
+from cases.importing.problems import listed, quoted
+from cases.importing.table import Table, folded
+
+_WHO = "rater|reviewer|annotator|judge|expert|coder|observer|worker|grader|reader"
+_NAMES = {
+    "item": "(item|unit|subject|answer|task)(id)?|id",
+    "rater": f"({_WHO})(id|name)?",
+    "value": "value|rating|score|label|grade",
+    "case": "case(id)?",
+    "kind": "kind|purpose",
+    "question": "question|criterion|dimension",
+}
+_ONE_RATER = re.compile(f"({_WHO})([0-9]+|[a-z])|(r|label|rating|score)[0-9]+")
+# These agree with the raters by construction.
+_DERIVED = re.compile("final|consensus|majority|mean|average|median|total|gold|truth|adjud|tiebr")
+
+
+@dataclass(frozen=True)
+class RatingColumns:
+    """What the user named. The rest is recognised."""
+
+    item: tuple[str, ...] = ()  # together they identify an item
+    raters: tuple[str, ...] = ()  # one column for each
+    named: dict[str, str] = field(default_factory=dict)  # rater, value, case, kind, question
+    sheet: str | None = None
+
+    def likeness(self, cells: Sequence[str]) -> int:
+        """How much a row looks like the header."""
+        given = {folded(name) for name in (*self.item, *self.raters, *self.named.values())}
+        known = re.compile("|".join([*_NAMES.values(), _ONE_RATER.pattern]))
+        names = {folded(cell) for cell in cells if len(cell) < 200}
+        return sum(name in given or bool(known.fullmatch(_bare(name))) for name in names)
+
+
+@dataclass(frozen=True)
+class Layout:
+    item: tuple[str, ...]  # none where each row is an item
+    raters: tuple[str, ...]  # none where each row is a rating
+    roles: dict[str, str]
+
+    def __str__(self) -> str:
+        parts = [f"item: {listed(self.item) or 'each row'}"]
+        parts += [f"raters: {listed(self.raters)}"] if self.raters else []
+        return "; ".join([*parts, *(f"{role}: {quoted(h)}" for role, h in self.roles.items())])
+
+
+def find_layout(table: Table, columns: RatingColumns) -> Layout:
+    item = tuple(_header(table, name, "--item-column") for name in columns.item)
+    raters = tuple(dict.fromkeys(_header(table, name, "--raters") for name in columns.raters))
+    roles = {role: _header(table, name, f"--{role}-column") for role, name in columns.named.items()}
+    if raters and roles.keys() & {"rater", "value"}:
+        raise Refusal("Give either --raters, or --rater-column and --value-column.")
+    rated = [*raters, *(roles[role] for role in ("rater", "value") if role in roles)]
+    others = [*item, *(roles[role] for role in ("case", "kind", "question") if role in roles)]
+    if twice := [header for header in rated if [*rated, *others].count(header) > 1]:
+        raise Refusal(f"{table.source}: the options give {quoted(twice[0])} two meanings.")
+
+    for role in _NAMES:
+        if role in roles or (role == "item" and item) or (raters and role in ("rater", "value")):
+            continue
+        # The case may well be one of the columns that identify an item.
+        taken = {*raters, *roles.values(), *(() if role == "case" else item)}
+        if header := _recognised(table, role, taken):
+            roles[role] = header
+    item = item or tuple(filter(None, [roles.pop("item", None) or roles.get("case")]))
+    if not raters and not roles.keys() & {"rater", "value"}:
+        raters = _rater_columns(table, {*item, *roles.values()}, bool(item))
+    if not raters and not (item and roles.keys() >= {"rater", "value"}):
+        raise Refusal(
+            f"{table.source}: the columns {listed(table.headers)} were not all recognised. For one "
+            "rating a row, give --item-column, --rater-column and --value-column. For one column "
+            "for each rater, give --raters A,B,C."
+        )
+    if raters and "question" not in columns.named and not _items_recur(table, item):
+        # Where no item comes twice, this is what the patient asked, not what the raters were.
+        roles.pop("question", None)
+    return Layout(item, raters, roles)
+
+
+def _header(table: Table, name: str, option: str) -> str:
+    for header in table.headers:
+        if folded(header) == folded(name):
+            return header
+    raise Refusal(
+        f"{table.source}: {option} names {quoted(name)}, but there is no such column. "
+        f"The columns are {listed(table.headers)}."
+    )
+
+
+def _recognised(table: Table, role: str, taken: set[str]) -> str | None:
+    found = [h for h in table.headers if h not in taken and re.fullmatch(_NAMES[role], _bare(h))]
+    found = [header for header in found if _bare(header) in (role, f"{role}id")] or found
+    if len(found) > 1:
+        raise Refusal(
+            f"{table.source}: each of {listed(found)} could hold the {role}. "
+            f"Choose with --{role}-column."
+        )
+    return found[0] if found else None
+
+
+def _rater_columns(table: Table, taken: set[str], has_item: bool) -> tuple[str, ...]:
+    rest = [header for header in table.headers if header not in taken and not is_unnamed(header)]
+    if len(numbered := [header for header in rest if _ONE_RATER.fullmatch(_bare(header))]) >= 2:
+        return tuple(numbered)
+    if not has_item or len(rest) < 2 or any(_DERIVED.search(_bare(header)) for header in rest):
+        return ()
+    # People's names say nothing, but raters use the same values as one another.
+    used = [{folded(str(cell)) for cell in table.column(header)} for header in rest]
+    return tuple(rest) if all(values & used[0] for values in used) else ()
+
+
+def _items_recur(table: Table, item: tuple[str, ...]) -> bool:
+    names = {tuple(str(row.cells.get(header)) for header in item) for row in table.rows}
+    return bool(item) and len(names) < len(table.rows)
+
+
+def _bare(header: str) -> str:
+    return re.sub(r"[\W_]", "", folded(header))

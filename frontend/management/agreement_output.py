@@ -1,0 +1,130 @@
+"""One question's agreement, as `annotate agreement` prints it."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from adjudication.report.file_agreement import FileQuestion
+from adjudication.report.wording import NO_INTERVAL, NO_VALUE
+from adjudication.stats.estimate import Estimate
+from cases.importing.problems import counted
+from frontend.templatetags.figures import percent
+
+_WIDTH = 88
+
+
+def as_json(question: FileQuestion) -> dict[str, Any]:
+    found, among, again = question.agreement, question.among_raters, question.self_consistency
+    unordered = found.level == "nominal"
+    return {
+        "name": question.label,
+        "level": found.level,
+        "scale": question.scale,
+        "alpha": _json(found.alpha),
+        "alpha_label": found.alpha_label,
+        "percent_agreement": _json(found.percent_agreement),
+        **{f.key: _json(f.estimate, f.inapplicable) for f in question.other_coefficients},
+        "cases": found.cases,
+        "items": found.items,
+        "pairable_items": found.pairable_items,
+        "pairable_ratings": found.pairable_ratings,
+        "items_with_disagreement": found.items_with_disagreement,
+        "left_out": question.left_out,
+        "categories": [
+            {
+                "value": c.label,
+                "ratings": c.ratings,
+                "specific_agreement": _json(c.specific_agreement),
+            }
+            for c in found.categories
+        ],
+        "raters": [
+            {
+                "name": r.name,
+                "items": r.items,
+                "percent_agreement": _json(r.same),
+                "alpha_without": r.alpha_without,
+            }
+            for r in among.raters
+        ],
+        "pairs": [
+            {
+                "raters": pair.raters,
+                "items": pair.items,
+                "percent_agreement": _json(pair.kappas.percent_agreement),
+                "cohen_kappa": _json(pair.kappas.plain),
+                "kappa_linear": _json(None if unordered else pair.kappas.linear, "not_ordered"),
+                "kappa_quadratic": _json(
+                    None if unordered else pair.kappas.quadratic, "not_ordered"
+                ),
+            }
+            for pair in among.pairs
+        ],
+        "self_consistency": {
+            "pairs": again.pairable_items,
+            "alpha": _json(again.alpha),
+            "percent_agreement": _json(again.percent_agreement),
+        },
+        "cautions": question.cautions,
+    }
+
+
+def as_lines(question: FileQuestion) -> Iterator[str]:
+    found, among, again = question.agreement, question.among_raters, question.self_consistency
+    yield (
+        f"{question.label}: {counted(found.pairable_items, 'item')} rated twice or more, "
+        f"{counted(found.cases, 'case')}, {counted(len(among.raters), 'rater')}"
+    )
+    yield _row(f"Krippendorff's alpha, {found.level}", found.alpha)
+    yield from textwrap.wrap(found.meaning, _WIDTH, initial_indent="    ", subsequent_indent="    ")
+    if found.pairable_items:
+        yield _row("Same response", found.percent_agreement, share=True)
+        yield from (_row(f.name, f.estimate) for f in question.other_coefficients if f.estimate)
+    if found.pairable_items and (found.flag or found.dominated):
+        for category in filter(lambda category: category.ratings, found.categories):
+            name = f"Specific agreement on {category.label} ({category.ratings:,})"
+            yield _row(name, category.specific_agreement, share=True)
+    if again.pairable_items:
+        yield _row(f"Own alpha, {counted(again.pairable_items, 'repeat')}", again.alpha)
+    if among.pairs and not among.cohen:
+        ordered = found.level != "nominal"
+        yield f"  Cohen's kappa{', quadratic weights,' if ordered else ''} for each pair:"
+        for pair in among.pairs:
+            kappa = pair.kappas.quadratic if ordered else pair.kappas.plain
+            yield f"{_row('  ' + ' and '.join(pair.raters), kappa)}, {counted(pair.items, 'item')}"
+    for note in ["In brackets: 95% intervals, from resampling cases.", *question.cautions]:
+        yield from textwrap.wrap(
+            note, _WIDTH, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False
+        )
+
+
+def printable(line: str) -> str:
+    """Names come from the file, and must not steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line.replace("’", "'"))
+
+
+def _json(figure: Estimate | None, inapplicable: str = "") -> dict[str, Any]:
+    if figure is None:
+        return {"value": None, "ci": None, "reason": inapplicable}
+    plain: dict[str, Any] = {"value": figure.value, "ci": figure.ci, "reason": figure.reason}
+    if figure.value is not None and figure.ci is None:
+        plain["ci_reason"] = figure.ci_reason or "not_computed"
+    if figure.dropped_replicates:
+        plain["dropped_replicates"] = figure.dropped_replicates
+    return plain
+
+
+def _row(name: str, figure: Estimate, share: bool = False) -> str:
+    def write(value: float) -> str:
+        return percent(value) if share else f"{value:z.3f}"
+
+    if figure.value is None:
+        return f"  {name:<36} undefined: {NO_VALUE[figure.reason or 'no_pairs']}"
+    if figure.ci:
+        interval = " to ".join(map(write, figure.ci))
+        if figure.dropped_replicates:
+            interval += f"; {counted(figure.dropped_replicates, 'undefined resample')} left out"
+    else:
+        why = NO_INTERVAL[figure.ci_reason] if figure.ci_reason else "too much to resample"
+        interval = f"no interval: {why}"
+    return f"  {name:<36} {write(figure.value):>6} ({interval})"
