@@ -55,8 +55,8 @@ class FileQuestion:
         counts = "; ".join(f"{what}, {n:,}" for what, n in left_out.items() if n)
         points = self.scale if len(self.scale) <= 12 else (*self.scale[:3], "…", self.scale[-1])
         said = {
-            f"The level was taken to be {found.level}; --level changes it.": not self.level_declared,
-            f"The scale was taken to be {', '.join(points)}. AC1 and AC2 depend on unused points "
+            f"The level was taken as {found.level}; --level changes it.": not self.level_declared,
+            f"The scale was taken as {', '.join(points)}. AC1 and AC2 depend on unused points "
             "too; --scale declares them.": bool(self.scale) and not self.scale_declared,
             "Each item was taken as a case of its own. If items share a case, the intervals are "
             "too narrow; --case-column groups them.": not self.has_cases,

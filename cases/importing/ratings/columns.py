@@ -1,7 +1,7 @@
 """Decides which column of a table of ratings holds what."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from annotate.errors import Refusal
@@ -11,7 +11,7 @@ from cases.importing.table import Table, folded
 
 _WHO = "rater|reviewer|annotator|judge|expert|coder|observer|worker|grader|reader"
 _NAMES = {
-    "item": "(item|unit|subject|answer|task)(id)?|id",
+    "item": "item|unit|subject|(item|unit|subject|answer|task)?id",
     "rater": f"({_WHO})(id|name)?",
     "value": "value|rating|score|label|grade",
     "case": "case(id)?",
@@ -45,11 +45,18 @@ class Layout:
     item: tuple[str, ...]  # none where each row is an item
     raters: tuple[str, ...]  # none where each row is a rating
     roles: dict[str, str]
+    unread_question: str | None
 
-    def __str__(self) -> str:
-        parts = [f"item: {listed(self.item) or 'each row'}"]
+    def notes(self) -> Iterator[str]:
+        parts = [f"Item: {listed(self.item) or 'each row'}"]
         parts += [f"raters: {listed(self.raters)}"] if self.raters else []
-        return "; ".join([*parts, *(f"{role}: {quoted(h)}" for role, h in self.roles.items())])
+        parts += [f"{role}: {quoted(header)}" for role, header in self.roles.items()]
+        yield f"Columns read. {'; '.join(parts)}."
+        if self.unread_question:
+            yield (
+                f"The ratings are pooled over {quoted(self.unread_question)}. To measure each of "
+                "its values apart, name it with --question-column."
+            )
 
 
 def find_layout(table: Table, columns: RatingColumns) -> Layout:
@@ -70,7 +77,8 @@ def find_layout(table: Table, columns: RatingColumns) -> Layout:
         taken = {*raters, *roles.values(), *(() if role == "case" else item)}
         if header := _recognised(table, role, taken):
             roles[role] = header
-    item = item or tuple(filter(None, [roles.pop("item", None) or roles.get("case")]))
+    own_item = item or tuple(filter(None, [roles.pop("item", None)]))
+    item = own_item or tuple(filter(None, [roles.get("case")]))
     if not raters and not roles.keys() & {"rater", "value"}:
         raters = _rater_columns(table, {*item, *roles.values()}, bool(item))
     if not raters and not (item and roles.keys() >= {"rater", "value"}):
@@ -79,10 +87,12 @@ def find_layout(table: Table, columns: RatingColumns) -> Layout:
             "rating a row, give --item-column, --rater-column and --value-column. For one column "
             "for each rater, give --raters A,B,C."
         )
-    if raters and "question" not in columns.named and not _items_recur(table, item):
-        # Where no item comes twice, this is what the patient asked, not what the raters were.
-        roles.pop("question", None)
-    return Layout(item, raters, roles)
+    unread = None
+    if raters and "question" in roles.keys() - columns.named.keys():
+        # Where no item has two, this is what the patient asked, not what the raters were asked.
+        unread = None if _varies_within(table, roles["question"], item) else roles.pop("question")
+    by_row = raters and not roles.keys() & {"question", "kind"}
+    return Layout(own_item if by_row else item, raters, roles, unread)
 
 
 def _header(table: Table, name: str, option: str) -> str:
@@ -117,9 +127,9 @@ def _rater_columns(table: Table, taken: set[str], has_item: bool) -> tuple[str, 
     return tuple(rest) if all(values & used[0] for values in used) else ()
 
 
-def _items_recur(table: Table, item: tuple[str, ...]) -> bool:
-    names = {tuple(str(row.cells.get(header)) for header in item) for row in table.rows}
-    return bool(item) and len(names) < len(table.rows)
+def _varies_within(table: Table, header: str, item: tuple[str, ...]) -> bool:
+    rows = {tuple(str(row.cells.get(h)) for h in (header, *item)) for row in table.rows}
+    return bool(item) and len({row[1:] for row in rows}) < len(rows)
 
 
 def _bare(header: str) -> str:

@@ -44,7 +44,7 @@ def read_ratings(path: Path, columns: RatingColumns) -> RatingFile:
     tables = read_sheets(path, columns, notes)
     for sheet, table in tables.items():
         layout = find_layout(table, columns)
-        notes.append(f"Columns read. {str(layout).replace('item', 'Item', 1)}.")
+        notes.extend(layout.notes())
         for name, ratings in _by_question(table, layout).items():
             whole = ": ".join(filter(None, [sheet if len(tables) > 1 or not name else "", name]))
             whole = whole or layout.roles.get("value", "rating")
