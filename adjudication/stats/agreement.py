@@ -80,7 +80,7 @@ def case_sums(ratings: Ratings, scale: Scale) -> tuple[Floats, Callable[[Floats]
         ratings.by_case(pair_case, *(credit[:, a, b] * coincidence / size[one])),
         ratings.by_case(case, (size >= 2) / size),
         tally(case, ratings.code, shape, 1 / size),
-        tally(case, ratings.code, shape, (size >= 2) * 1.0),
+        tally(case, ratings.code, shape, (size >= 2).astype(np.float64)),
         tally(pair_case, a, shape, coincidence * (a == b)),
         apart,
     ]

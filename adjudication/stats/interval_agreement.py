@@ -26,7 +26,7 @@ def measure_interval_agreement(ratings: Ratings, seed: int | None) -> IntervalCo
     spread = float(np.ptp(paired.value)) or 1
     scaled = (ratings.value - paired.value.mean()) / spread
     size = np.bincount(ratings.item)[ratings.item].astype(np.float64)
-    counts = (size >= 2) * 1.0
+    counts = (size >= 2).astype(np.float64)
     one, other = ratings.pairs
     gaps = np.abs(ratings.value[one] - ratings.value[other])
     share = 2 / (size[one] * (size[one] - 1))  # of its item's pairs

@@ -7,6 +7,8 @@ import numpy as np
 from adjudication.stats.bootstrap import MINIMUM_CASES, percentile_estimate, resample
 from adjudication.stats.estimate import Estimate, Floats, Reason, undefined
 
+_MOST_COLUMNS_AT_ONCE = 200
+
 
 def estimates(
     per_case: Floats,
@@ -21,7 +23,7 @@ def estimates(
     """
     values = statistic(per_case.sum(axis=0, keepdims=True))[0]
     few = cases < MINIMUM_CASES
-    replicates = None if few or seed is None else resample(per_case, statistic, seed)
+    replicates = None if few or seed is None else _replicates(per_case, statistic, seed)
     found = []
     for column, (value, reason) in enumerate(zip(values, reasons, strict=True)):
         if np.isnan(value):
@@ -31,3 +33,10 @@ def estimates(
         else:
             found.append(percentile_estimate(value, replicates[:, column], cases))
     return found
+
+
+def _replicates(per_case: Floats, statistic: Callable[[Floats], Floats], seed: int) -> Floats:
+    if per_case.shape[1] > _MOST_COLUMNS_AT_ONCE:
+        return resample(per_case, statistic, seed)
+    # Where every replicate's sums fit in memory, one call is much quicker than many.
+    return statistic(resample(per_case, lambda sums: sums, seed))

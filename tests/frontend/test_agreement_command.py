@@ -6,8 +6,7 @@ from io import StringIO
 
 import pytest
 from django.core.management import call_command
-from openpyxl import Workbook
-from pytest import approx
+from xlsxwriter import Workbook
 
 from tests.conftest import ROOT
 
@@ -85,14 +84,14 @@ def test_layouts_give_the_same_figures(file, text):
 
 def test_an_unused_point_between_others_still_counts(shared):
     [found] = measured(shared / "oracles" / "unused_scale_points.csv")
-    assert found["kappa_quadratic"]["value"] == approx(0.6674400619)
+    assert found["kappa_quadratic"]["value"] == pytest.approx(0.6674400619)
 
 
 def test_ordered_words_follow_the_declared_scale(file):
     words = file("item,r1,r2\n1,low,Mid\n2,mid,high\n3,high,high\n4,low,low\n")
     [found] = measured(words, "--level", "ordinal", "--scale", "low,mid,high")
     # By hand: the mean gap is 0.5, and 1 by chance.
-    assert found["kappa_linear"]["value"] == approx(0.5)
+    assert found["kappa_linear"]["value"] == pytest.approx(0.5)
     assert found["icc_2_1"]["value"] is None
 
 
@@ -103,13 +102,12 @@ def test_free_numbers_have_no_coefficients_of_categories(file):
 
 
 def test_each_sheet_with_ratings_is_a_question(tmp_path):
-    book = Workbook()
-    book.active.append(["Read this first"])
-    for name in ("Accuracy", "Clarity"):
-        sheet = book.create_sheet(name)
-        for row in [("R1", "R2"), *PAIRS]:
-            sheet.append(row)
-    book.save(path := tmp_path / "ratings.xlsx")
+    with Workbook(path := tmp_path / "ratings.xlsx") as book:
+        book.add_worksheet().write(0, 0, "Read this first")
+        for name in ("Accuracy", "Clarity"):
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate([("R1", "R2"), *PAIRS]):
+                sheet.write_row(number, 0, row)
     assert [found["name"] for found in measured(path)] == ["Accuracy", "Clarity"]
     assert [found["name"] for found in measured(path, "--sheet", "Clarity")] == ["Clarity"]
 

@@ -137,7 +137,7 @@ def test_every_blinding_value(shared):
         # Annotate resamples instead; Bang's own standard error follows from its index.
         errors = np.sqrt((1 - table[:, -1] / table.sum(axis=1) - bang**2) / table.sum(axis=1))
         figures = {
-            "dont_know_rate": study.report(guess_options=tuple(sources)).guesses.dont_know,
+            "dont_know_rate": study.report(guess_options=tuple(sources)).guesses.dont_know_share,
             "bang": dict(zip(sources, bang, strict=True)),
             "bang_se_independent": dict(zip(sources, errors, strict=True)),
             "bang_mean": found.bang_mean,
