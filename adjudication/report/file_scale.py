@@ -15,8 +15,8 @@ from cases.importing.table import folded
 
 MOST_POINTS = 101
 MOST_VALUES = 1000
-_NUMBER = re.compile(r"[+-]?([0-9]{1,30}([.,][0-9]{0,30})?|[.,][0-9]{1,30})(e[+-]?[0-9]{1,2})?")
-_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|[.,]\d{1,30})(e[+-]?\d{1,2})?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _NOT_RATED = ("", "cannot judge", "cannot_judge", "skip", "skipped", "n/a")
 
 Meaning = Fraction | str

@@ -70,7 +70,7 @@ def test_llmfaos_alpha(shared):
         "Our study\n\n" + LONG.replace(",", ";").replace(";2\n", ";2,0\n"),
         LONG.replace("0,A", "0.0,a") + "9,A,NA\n9,B,cannot judge\n",
         "item,Reviewer 1,Reviewer 2\n" + ROWS,
-        "item,Ana,Bo\n" + ROWS,
+        "item,Ana,Bo\n" + ROWS.replace(",2\n", ",２\n"),
         "question,r1,r2\n" + ROWS,
         "item,rater,value,kind\n"
         + LONG.split("\n", 1)[1].replace("\n", ",first\n")
@@ -125,6 +125,7 @@ def test_each_sheet_with_ratings_is_a_question(tmp_path):
         (LONG, ("--case-column", "patient"), "no such column"),
         (LONG, ("--out", "report.pdf"), "must end in .html"),
         ("item,r1,r2\n1,low,high\n", ("--level", "ordinal"), "declare the scale with --scale"),
+        ("item,r1,r2\n" + ROWS + "Total,6,7\n", (), "looks like a summary"),
         ("item,Ana,Bo,Final\n1,1,1,1\n", (), "give --raters"),
         ("case,item,rater,value\nx,1,A,1\ny,1,B,1\n", (), "in another case"),
         ("item,rater,value,kind\n1,A,1,third\n", (), "is not one of first"),

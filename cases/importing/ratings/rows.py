@@ -13,6 +13,7 @@ from cases.importing.ratings.sheets import read_sheets
 from cases.importing.table import Row, Table, folded, tidy_name
 
 KINDS = ("first", "repeat", "adjudication", "training")
+_SUMMARIES = ("total", "totals", "sum", "mean", "average", "median")
 
 
 class Rating(NamedTuple):
@@ -70,6 +71,7 @@ class _Names:
 
 def _by_question(table: Table, layout: Layout) -> dict[str, list[Rating]]:
     problems = Problems(table.source)
+    _check_for_summaries(table, layout, problems)
     questions: dict[str, list[Rating]] = {}
     cases: dict[tuple[str, tuple[str, ...]], Rating] = {}
     seen: dict[tuple[object, ...], Rating] = {}
@@ -95,6 +97,17 @@ def _by_question(table: Table, layout: Layout) -> dict[str, list[Rating]]:
     if not questions:
         raise Refusal(f"{table.source}: there are no ratings.")
     return questions
+
+
+def _check_for_summaries(table: Table, layout: Layout, problems: Problems) -> None:
+    """A row of totals under the raters' columns would pass for one more item."""
+    for row in table.rows[-len(_SUMMARIES) :] if layout.raters else ():
+        for header, cell in row.cells.items():
+            is_summary = folded(str(cell)).rstrip(":") in _SUMMARIES and header not in layout.raters
+            if is_summary and table.column(header).count(cell) == 1:
+                problems.add(
+                    row.place, f"{quoted(str(cell))} looks like a summary. Remove the row."
+                )
 
 
 def _ratings(table: Table, layout: Layout, problems: Problems) -> Iterator[tuple[str, Rating]]:
