@@ -82,7 +82,7 @@ def first_ratings(units: list[Unit], coding: Coding) -> tuple[Ratings, list[str]
     rows = (
         (groups[unit.item.group], item, reviewers[reviewer], coding.code_of(unit, value))
         for item, unit in enumerate(units)
-        for reviewer, value in sorted(unit.first.items())
+        for reviewer, value in unit.first.items()
     )
     return Ratings.of(rows), list(reviewers)
 
@@ -96,6 +96,7 @@ def within_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement:
     repeated = [
         (unit, (unit.first[reviewer], value))
         for unit in units
+        if unit.repeat
         for reviewer, value in sorted(unit.repeat.items())
         if reviewer in unit.first
     ]

@@ -12,7 +12,7 @@ class Allowance:
 
     @classmethod
     def for_study(cls, reviews: int) -> "Allowance":
-        return cls(min(11_000 + reviews, 80_000))
+        return cls(min(11_000 + reviews, 35_000))
 
     def covers(self, cases: int, bootstraps: int = 1) -> bool:
         """Spends the cost of bootstraps over so many cases in all, if that much is left."""

@@ -44,7 +44,7 @@ def describe_contested(
         for question in keys or closed
         for unit in units[question.name]
     )
-    criteria = _criteria(snapshot)
+    criteria = _criteria(snapshot) if any(q.per_criterion for q in closed) else []
     return Contested(
         overturned=_overturned(snapshot, units, lost_a_review),
         key_only=bool(keys),

@@ -68,15 +68,19 @@ def dispute_rates(snapshot: Snapshot, lost_a_review: set[str]) -> DisputeRates:
 
 def _unjudged(snapshot: Snapshot, questions: set[str], needed: int) -> set[str]:
     """Items on which "cannot judge" leaves each of these questions too few first ratings."""
-    item_of = {row.review: row.item for row in snapshot.reviews if row.purpose == "first"}
-    ratings = [r for r in snapshot.ratings if r.question in questions and r.review in item_of]
+    ratings = [rating for rating in snapshot.ratings if rating.question in questions]
+    if not (unable := {rating.review for rating in ratings if rating.value == CANNOT_JUDGE}):
+        return set()
+    firsts = [row for row in snapshot.reviews if row.purpose == "first"]
+    doubtful = {row.item for row in firsts if row.review in unable}
+    item_of = {row.review: row.item for row in firsts if row.item in doubtful}
     judged = Counter(
         (item_of[r.review], r.question, r.target, r.criterion)
         for r in ratings
-        if r.value != CANNOT_JUDGE
+        if r.review in item_of and r.value != CANNOT_JUDGE
     )
     enough = {item for (item, *_), count in judged.items() if count >= needed}
-    return {item_of[r.review] for r in ratings if r.value == CANNOT_JUDGE} - enough
+    return doubtful - enough
 
 
 def escalations(snapshot: Snapshot) -> tuple[Escalation, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -41,7 +42,9 @@ class Ratings:
     @classmethod
     def of(cls, rows: Iterable[tuple[int, int, int, float]]) -> "Ratings":
         """From rows of case, item, rater and value."""
-        table = np.array(list(rows), dtype=np.float64).reshape(-1, 4)
+        table = np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, 4)
+        # In one order, so that sums round alike however the rows came.
+        table = table[np.lexsort((table[:, 2], table[:, 1]))]
         case, item, rater = table[:, :3].astype(np.intp).T
         return cls(_renumbered(case), _renumbered(item), rater, table[:, 3])
 
