@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from cases.models import Study
 from reviews.models import Assignment, Item
 
 
@@ -35,3 +36,31 @@ class Verdict(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["item", "question", "target"], name="one_verdict")
         ]
+
+
+class StoredReport(models.Model):
+    """A study's newest report, as its state allowed anyone to see it. Never an interim look."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="stored_report")
+    state = models.CharField(max_length=12)  # of the study
+    changes = models.PositiveBigIntegerField()  # how many the study had had
+    edition = models.CharField(max_length=64)  # of the program that built it
+    taken_at = models.DateTimeField()
+    html = models.TextField()
+    json = models.TextField()
+    has_marks = models.BooleanField()
+
+
+class ReportBuild(models.Model):
+    """A report that is owed. The row goes when the report is stored."""
+
+    class Stage(models.IntegerChoices):
+        WAITING = 0, "Waiting for its turn"
+        READING = 1, "Reading the reviews"
+        COMPUTING = 2, "Computing the figures"
+        WRITING = 3, "Writing the report"
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="report_build")
+    stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    held_until = models.DateTimeField(default=timezone.now)  # by the worker that is building it

@@ -137,7 +137,14 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 
-SWEEPS = ["reviews.tasks.sweep", "cases.tasks.sweep", "frontend.tasks.sweep"]
+SWEEPS = [
+    "reviews.tasks.sweep",
+    "cases.tasks.sweep",
+    "frontend.tasks.sweep",
+    "frontend.tasks.sweep_reports",
+]
+# From this many reviews, reports and downloads are made outside the serving process.
+LARGE_STUDY_REVIEWS = 2_000
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.05}
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

@@ -6,29 +6,110 @@ from pathlib import Path
 
 from django.template.loader import render_to_string
 
+from adjudication.exports.blocks import Paragraph, Run
+from adjudication.exports.dictionary import dictionary_lines
+from adjudication.exports.html_blocks import blocks_of
 from adjudication.exports.marks_csv import mark_lines
-from adjudication.exports.ratings_csv import rating_lines
-from adjudication.report import compute_report
-from adjudication.snapshot.tables import Snapshot
+from adjudication.exports.ratings_csv import rating_lines, rating_rows
+from adjudication.exports.report_pdf import pdf_of
+from adjudication.models import StoredReport
+from adjudication.snapshot.build import snapshot_in_parts, take_snapshot
+from annotate.errors import Refusal
+from cases.models import Member, Study
+from frontend.reports import look
 
 _STYLESHEETS = [Path(__file__).parent / "static" / name for name in ("annotate.css", "report.css")]
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_LATER_RATINGS = "The study has changed since this report. The ratings here are the newer ones."
+
+
+class NotBuilt(Refusal):
+    def __init__(self, message: str = "The report is still being built. Try again soon.") -> None:
+        super().__init__(message)
 
 
 @dataclass(frozen=True)
 class Download:
     file_name: str
     media_type: str
-    write: Callable[[Snapshot], Iterable[str]]
+    write: Callable[[Study, Member | None, Path], None]
+    needs_report: bool = True
 
 
-def _standalone_report(snapshot: Snapshot) -> Iterable[str]:
+def write_download(name: str, study_id: int, member_id: int | None, path: Path) -> None:
+    """It takes ids, so that another process can do it."""
+    actor = None if member_id is None else Member.objects.get(pk=member_id)
+    DOWNLOADS[name].write(Study.objects.get(pk=study_id), actor, path)
+
+
+def _report(study: Study, actor: Member | None) -> tuple[StoredReport, bool]:
+    """The one that the page shows, and whether it is out of date."""
+    seen = look(study, actor, ask=False)
+    if seen.report is None:
+        raise NotBuilt
+    return seen.report, seen.out_of_date
+
+
+def _write_lines(path: Path, lines: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(lines)
+
+
+def _ratings(study: Study, actor: Member | None, path: Path) -> None:
+    with snapshot_in_parts(study, actor) as parts:
+        _write_lines(path, rating_lines(parts))
+
+
+def _dictionary(study: Study, actor: Member | None, path: Path) -> None:
+    _write_lines(path, dictionary_lines())
+
+
+def _marks(study: Study, actor: Member | None, path: Path) -> None:
+    _write_lines(path, mark_lines(take_snapshot(study, actor)))
+
+
+def _html(study: Study, actor: Member | None, path: Path) -> None:
+    report, _ = _report(study, actor)
     styles = "".join(sheet.read_text("utf-8") for sheet in _STYLESHEETS)
-    context = {"report": compute_report(snapshot), "styles": styles}
-    return [render_to_string("results/standalone_report.html", context)]
+    context = {"title": study.title, "body": report.html, "styles": styles}
+    _write_lines(path, [render_to_string("results/standalone_report.html", context)])
+
+
+def _json(study: Study, actor: Member | None, path: Path) -> None:
+    report, _ = _report(study, actor)
+    _write_lines(path, [report.json])
+
+
+def _pdf(study: Study, actor: Member | None, path: Path) -> None:
+    report, _ = _report(study, actor)
+    path.write_bytes(pdf_of(blocks_of(report.html), simulated=study.simulated))
+
+
+def _docx(study: Study, actor: Member | None, path: Path) -> None:
+    from adjudication.exports.report_docx import docx_of  # It would slow every start.
+
+    report, _ = _report(study, actor)
+    path.write_bytes(docx_of(blocks_of(report.html), simulated=study.simulated))
+
+
+def _xlsx(study: Study, actor: Member | None, path: Path) -> None:
+    from adjudication.exports.workbook import write_workbook  # It would slow every start.
+
+    report, out_of_date = _report(study, actor)
+    blocks = blocks_of(report.html)
+    if out_of_date:
+        blocks.insert(1, Paragraph((Run(_LATER_RATINGS),), "label"))
+    with snapshot_in_parts(study, actor) as parts:
+        write_workbook(path, blocks, rating_rows(parts))
 
 
 DOWNLOADS = {
-    "csv": Download("ratings.csv", "text/csv", rating_lines),
-    "marks": Download("marks.csv", "text/csv", mark_lines),
-    "html": Download("report.html", "text/html", _standalone_report),
+    "csv": Download("ratings.csv", "text/csv; charset=utf-8", _ratings, False),
+    "dictionary": Download("dictionary.csv", "text/csv; charset=utf-8", _dictionary, False),
+    "marks": Download("marks.csv", "text/csv; charset=utf-8", _marks, False),
+    "xlsx": Download("report.xlsx", f"{_OFFICE}.spreadsheetml.sheet", _xlsx),
+    "json": Download("report.json", "application/json", _json),
+    "html": Download("report.html", "text/html; charset=utf-8", _html),
+    "pdf": Download("report.pdf", "application/pdf", _pdf),
+    "docx": Download("report.docx", f"{_OFFICE}.wordprocessingml.document", _docx),
 }

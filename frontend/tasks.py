@@ -1,5 +1,6 @@
 from django.conf import settings
 
+from adjudication.stored.builds import builds_owed
 from annotate.celery import app
 from frontend import mail
 
@@ -8,6 +9,19 @@ from frontend import mail
 def send_invitations() -> None:
     if settings.MAIL_IS_ON:
         mail.send_invitations()
+
+
+@app.task
+def build_report(study_id: int) -> None:
+    from frontend.reports import finish_build  # The statistics would slow every start.
+
+    finish_build(study_id)
+
+
+@app.task
+def sweep_reports() -> None:
+    for build in builds_owed():
+        build_report(build.study_id)
 
 
 @app.task

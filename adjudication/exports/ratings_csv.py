@@ -1,54 +1,24 @@
-"""Every rating as one row of a CSV file. docs/exports.md describes the columns."""
+"""Every rating as one row of a CSV file. `dictionary` describes the columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC
 
 from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
+from adjudication.exports.dictionary import RATING_COLUMNS
 from adjudication.snapshot.tables import CANNOT_JUDGE, CANNOT_JUDGE_LABEL, Snapshot
 
 FORMAT_VERSION = 2
-COLUMNS = (
-    "format_version",
-    "simulated",
-    "case",
-    "group",
-    "batch",
-    "item",
-    "review",
-    "reviewer",
-    "purpose",
-    "question",
-    "question_type",
-    "target",
-    "answer",
-    "system",
-    "system_1",
-    "system_2",
-    "value",
-    "label",
-    "chosen_system",
-    "left",
-    "side",
-    "submitted_at",
-    "seconds",
-    "form_version",
-    "verdict",
-    "verdict_method",
-    "reviewer_excluded",
-    "revision",
-    "place_in_sitting",
-    "specialty_matched",
-    "language_matched",
-    "item_state",
-    "reviews_planned",
-    "unit",
-    "criterion",
-    "criterion_text",
-)
+COLUMNS = tuple(RATING_COLUMNS)
 
 
-def rating_lines(snapshot: Snapshot) -> Iterator[str]:
-    return csv_lines(COLUMNS, _rows(snapshot))
+def rating_lines(parts: Iterable[Snapshot]) -> Iterator[str]:
+    return csv_lines(COLUMNS, rating_rows(parts))
+
+
+def rating_rows(parts: Iterable[Snapshot]) -> Iterator[dict[str, Cell]]:
+    """From one whole snapshot, or from each part of one in turn."""
+    for part in parts:
+        yield from _rows(part)
 
 
 def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:

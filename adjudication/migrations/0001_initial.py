@@ -8,6 +8,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('cases', '0001_initial'),
         ('reviews', '0001_initial'),
     ]
 
@@ -32,6 +33,30 @@ class Migration(migrations.Migration):
                 ('opened_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('settled_at', models.DateTimeField(null=True)),
                 ('item', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='dispute', to='reviews.item')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ReportBuild',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('stage', models.PositiveSmallIntegerField(choices=[(0, 'Waiting for its turn'), (1, 'Reading the reviews'), (2, 'Computing the figures'), (3, 'Writing the report')], default=0)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('held_until', models.DateTimeField(default=django.utils.timezone.now)),
+                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='report_build', to='cases.study')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='StoredReport',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(max_length=12)),
+                ('changes', models.PositiveBigIntegerField()),
+                ('edition', models.CharField(max_length=64)),
+                ('taken_at', models.DateTimeField()),
+                ('html', models.TextField()),
+                ('json', models.TextField()),
+                ('has_marks', models.BooleanField()),
+                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='stored_report', to='cases.study')),
             ],
         ),
         migrations.CreateModel(

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, cast
 
+from django.conf import settings
 from django.db import connection
-from django.db.models import Case, Exists, OuterRef, Value, When
+from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
 
 from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
@@ -17,9 +18,17 @@ from annotate.errors import Refusal
 from cases import key
 from cases.changes import record
 from cases.models import Answer, Member, Study
-from reviews.models import Assignment, Guess, Review
+from cases.models import Case as StudyCase
+from reviews.models import Assignment, Guess, Item, Plan, Review
 from reviews.protocol import Protocol
 from reviews.revisions import ratings_of
+
+_ITEMS_AT_ONCE = 500
+
+
+def is_large(study: Study) -> bool:
+    counted = Assignment.objects.counted().filter(reviewer__study=study)
+    return counted[: settings.LARGE_STUDY_REVIEWS].count() == settings.LARGE_STUDY_REVIEWS
 
 
 def take_snapshot(
@@ -30,13 +39,31 @@ def take_snapshot(
     Until unblinding, cases go by random numbers and free text is left out, since either could tie
     a system's code to an answer that someone has read.
     """
+    with _reading(study, actor, interim_reason) as builder:
+        return builder.build()
+
+
+@contextmanager
+def snapshot_in_parts(study: Study, actor: Member | None) -> Iterator[Iterator[tables.Snapshot]]:
+    """One snapshot, a few hundred items at a time, so that no study is too large to export.
+
+    A part holds its items with their answers, criteria, reviews, ratings and verdicts.
+    """
+    with _reading(study, actor, None) as builder:
+        yield builder.parts()
+
+
+@contextmanager
+def _reading(
+    study: Study, actor: Member | None, interim_reason: str | None
+) -> Iterator["_Builder"]:
     study = Study.objects.get(pk=study.pk)
     if study.state == Study.State.DRAFT:
         raise Refusal("This study has not opened yet, so there is nothing to report.")
     disclosure = key.disclose_for_results(study, actor, interim_reason)
     record(study, actor, "snapshot.taken", systems=disclosure.shown)
     with _one_moment():
-        return _Builder(study, disclosure).build()
+        yield _Builder(study, disclosure)
 
 
 @contextmanager
@@ -65,37 +92,78 @@ class _Builder:
         self.case_names: dict[int, str] = {}
         self.groups: dict[int, str] = {}
         group_names: dict[str, str] = {}
-        for case in study.cases.order_by("number").only("study", "label", "number", "group"):
-            self.case_names[case.pk] = case.label if self.unblinded else f"case-{case.number}"
+        cases = study.cases.order_by("number").values_list("pk", "label", "number", "group")
+        for pk, label, number, group in cases:
+            self.case_names[pk] = label if self.unblinded else f"case-{number}"
             # The same before and after unblinding, so that the bootstrap draws the same groups.
-            self.groups[case.pk] = group_names.setdefault(case.group, f"group-{case.number}")
+            self.groups[pk] = group_names.setdefault(group, f"group-{number}")
         self.questions = Questions(study)
         self.counted = Assignment.objects.counted().filter(reviewer__study=study, item__voided="")
         self.review_names: dict[int, str] = {}
         self.item_names: dict[int, str] = {}
         self.answer_names: dict[int, str] = {}
+        self.items_before = self.reviews_before = 0  # in earlier parts
 
     def build(self) -> tables.Snapshot:
-        items = self._items()  # First: it names the items and answers that the rest refer to.
-        reviews, ratings = self._reviews()
+        released = released_items(self.study)
+        items = self._items(released)  # First: it names the items and answers for the rest.
+        reviews, ratings = self._reviews(self.counted)
         return tables.Snapshot(
             study=facts_of(self.study, self.disclosure),
             questions=self.questions.rows,
-            answers=self._answers(),
+            answers=self._answers(Answer.objects.filter(case__study=self.study)),
             items=items,
             reviews=reviews,
             ratings=ratings,
             disputes=self._disputes(),
-            verdicts=tuple(self._verdicts()),
+            verdicts=tuple(self._verdicts(released)),
             guesses=self._guesses(),
             disclosures=disclosures_of(self.study, unblinded=self.unblinded),
             reviewers=reviewers_of(self.study),
             amendments=amendments_of(self.study),
-            criteria=self._criteria(),
+            criteria=self._criteria(self.study.cases.all()),
             marks=marks_of(self.counted, self.review_names, unblinded=self.unblinded),
             cases=self._cases(),
             analysis=tables.AnalysisPlan(**dict(self.protocol.analysis)),
         )
+
+    def parts(self) -> Iterator[tables.Snapshot]:
+        facts, reviewers = facts_of(self.study, self.disclosure), reviewers_of(self.study)
+        for lot in self._lots():
+            chosen = Item.objects.filter(pk__in=lot)
+            cases = StudyCase.objects.filter(pk__in=chosen.values("case"))
+            items = self._items(chosen)
+            reviews, ratings = self._reviews(Assignment.objects.counted().filter(item__in=lot))
+            yield tables.Snapshot(
+                study=facts,
+                questions=self.questions.rows,
+                answers=self._answers(Answer.objects.filter(case__in=cases)),
+                items=items,
+                reviews=reviews,
+                ratings=ratings,
+                verdicts=tuple(self._verdicts(chosen)),
+                reviewers=reviewers,
+                criteria=self._criteria(cases),
+                disputes=(),
+                guesses=(),
+                disclosures=(),
+                amendments=(),
+                marks=(),
+            )
+            self.items_before += len(items)
+            self.reviews_before += len(reviews)
+            self.item_names.clear()
+            self.review_names.clear()
+
+    def _lots(self) -> Iterator[list[int]]:
+        plans = Plan.objects.filter(batch__study=self.study, state=Plan.State.RELEASED)
+        for plan in plans.order_by("number").values_list("pk", flat=True):
+            items, last = released_items(self.study).filter(plan=plan).order_by("number"), -1
+            while lot := dict(
+                items.filter(number__gt=last).values_list("number", "pk")[:_ITEMS_AT_ONCE]
+            ):
+                yield list(lot.values())
+                last = max(lot)
 
     def _cases(self) -> tuple[tables.CaseRow, ...]:
         """A field could single out a case, and so tie a code to an answer that someone has read."""
@@ -104,9 +172,9 @@ class _Builder:
         rows = self.study.cases.exclude(fields={}).order_by("number").values_list("pk", "fields")
         return tuple(tables.CaseRow(self.case_names[pk], fields) for pk, fields in rows)
 
-    def _items(self) -> tuple[tables.ItemRow, ...]:
+    def _items(self, chosen: QuerySet[Item]) -> tuple[tables.ItemRow, ...]:
         verdicts = Verdict.objects.filter(item=OuterRef("pk"))
-        items = released_items(self.study).annotate(
+        items = chosen.annotate(
             state=Case(
                 When(Exists(verdicts.filter(method="unanswerable")), then=Value("unanswerable")),
                 When(Exists(verdicts), then=Value("settled")),
@@ -120,7 +188,7 @@ class _Builder:
         ).values_list(
             "pk", "case", "plan__batch__number", "answer_1", "answer_2", "state", "reviews"
         ):
-            self.item_names[pk] = f"item-{len(self.item_names) + 1}"
+            self.item_names[pk] = f"item-{self.items_before + len(self.item_names) + 1}"
             rows.append(
                 tables.ItemRow(
                     item=self.item_names[pk],
@@ -138,8 +206,7 @@ class _Builder:
     def _name_answer(self, pk: int) -> str:
         return self.answer_names.setdefault(pk, f"answer-{len(self.answer_names) + 1}")
 
-    def _answers(self) -> tuple[tables.AnswerRow, ...]:
-        answers = Answer.objects.filter(case__study=self.study)
+    def _answers(self, answers: QuerySet[Answer]) -> tuple[tables.AnswerRow, ...]:
         facts = {
             pk: (case, words, removed)
             for pk, case, words, removed in answers.values_list(
@@ -151,10 +218,12 @@ class _Builder:
                 name, self.case_names[facts[pk][0]], self.disclosure.systems.get(pk), *facts[pk][1:]
             )
             for pk, name in self.answer_names.items()
+            if pk in facts
         )
 
-    def _reviews(self) -> tuple[tuple[tables.ReviewRow, ...], tuple[tables.RatingRow, ...]]:
-        counted = self.counted
+    def _reviews(
+        self, counted: QuerySet[Assignment]
+    ) -> tuple[tuple[tables.ReviewRow, ...], tuple[tables.RatingRow, ...]]:
         all_ratings = ratings_of(counted)
         reviews: list[tables.ReviewRow] = []
         ratings: list[tables.RatingRow] = []
@@ -168,7 +237,7 @@ class _Builder:
         revised = Review.objects.filter(assignment__in=counted, revision__gt=1).order_by("revision")
         revisions = dict(revised.values_list("assignment", "revision"))
         for row in rows:
-            name, version = f"review-{len(reviews) + 1}", row["form__version"]
+            name, version = f"review-{self.reviews_before + len(reviews) + 1}", row["form__version"]
             self.review_names[row["pk"]] = name
             left: Any = "answer_2" if row["swapped"] else "answer_1"
             reviews.append(
@@ -188,12 +257,12 @@ class _Builder:
                     ratings.append(tables.RatingRow(name, question.name, target, value, criterion))
         return tuple(reviews), tuple(ratings)
 
-    def _criteria(self) -> tuple[tables.CriterionRow, ...]:
+    def _criteria(self, cases: QuerySet[StudyCase]) -> tuple[tables.CriterionRow, ...]:
         if not self.unblinded:
             return ()
         return tuple(
             tables.CriterionRow(self.case_names[case], number, criterion["text"])
-            for case, criteria in self.study.cases.order_by("number").values_list("pk", "criteria")
+            for case, criteria in cases.order_by("number").values_list("pk", "criteria")
             for number, criterion in enumerate(criteria, 1)
         )
 
@@ -216,8 +285,8 @@ class _Builder:
             for item, disagreement, harm in disputes.values_list("item", "disagreement", "harm")
         )
 
-    def _verdicts(self) -> Iterator[tables.VerdictRow]:
-        verdicts = Verdict.objects.filter(item__in=released_items(self.study))
+    def _verdicts(self, items: QuerySet[Item]) -> Iterator[tables.VerdictRow]:
+        verdicts = Verdict.objects.filter(item__in=items)
         rows: Any = verdicts.order_by("item", "pk").values_list(
             "item", "item__form__version", "question", "target", "value", "method"
         )

@@ -1,17 +1,18 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from adjudication.snapshot.build import take_snapshot
+from adjudication.snapshot.build import is_large
 from annotate.data_folder import open_data_folder
+from annotate.errors import Refusal
 from cases.access import study_named
 from frontend.downloads import DOWNLOADS
 from frontend.management.base import AnnotateCommand, add_data_option
-from frontend.management.output import write_file
+from frontend.reports import build_and_keep
 
 _SYSTEMS = {
-    "none": "The study is still open, so it says nothing of the systems.",
-    "codes": "The study is not unblinded, so systems appear as codes.",
-    "names": "It names the systems.",
+    "open": "The study is still open, so it says nothing of the systems.",
+    "locked": "The study is not unblinded, so systems appear as codes.",
+    "unblinded": "It names the systems.",
 }
 
 
@@ -22,13 +23,27 @@ class Command(AnnotateCommand):
             "--format",
             required=True,
             choices=DOWNLOADS,
-            help="csv: the ratings; marks: the marked passages, as CSV; html: the report",
+            help="html, pdf, docx, json: the report; csv: the ratings; dictionary: their columns; "
+            "xlsx: all three; marks: the marked passages",
         )
         parser.add_argument("--out", required=True, metavar="FILE", type=Path)
         add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()
-        snapshot = take_snapshot(study_named(options.study), None)
-        write_file(options.out, DOWNLOADS[options.format].write(snapshot))
-        self.say(f"Wrote {options.out}. {_SYSTEMS[snapshot.study.systems_shown]}")
+        study, file, out = study_named(options.study), DOWNLOADS[options.format], options.out
+        draft = out.parent / f".{out.name}.part"  # The whole file, or whatever was there.
+        try:
+            draft.touch()  # A wrong path should not fail only after the long work.
+            if file.needs_report and is_large(study):
+                build_and_keep(study, lambda stage: self.tell(f"{stage.label}…"))
+            file.write(study, None, draft)
+            draft.replace(out)
+        except OSError as error:
+            raise Refusal(f"Cannot write {out}: {error.strerror}.") from error
+        finally:
+            if draft.is_file():
+                draft.unlink()
+        study.refresh_from_db()
+        note = "" if options.format == "dictionary" else _SYSTEMS[study.state]
+        self.say(f"Wrote {out}. {note}".strip())

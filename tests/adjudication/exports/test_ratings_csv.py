@@ -8,7 +8,7 @@ from tests.adjudication.report.studies import ACCURACY, COMMENT, PREFERENCE, Stu
 
 
 def rows_of(study, **facts):
-    data = "".join(rating_lines(study.snapshot(**facts))).encode()
+    data = "".join(rating_lines([study.snapshot(**facts)])).encode()
     assert data.startswith(b"\xef\xbb\xbf")
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 

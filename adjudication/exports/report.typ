@@ -1,0 +1,78 @@
+// The report's blocks arrive as JSON. A string is only ever shown, and never evaluated.
+#let data = json(bytes(sys.inputs.data))
+#let muted = rgb("#526166")
+#let accent = rgb("#0f5f6b")
+
+#set document(title: data.title)
+#set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", region: "gb", hyphenate: false)
+#set page(paper: "a4", margin: 2cm, footer: context {
+  set text(8pt, muted)
+  grid(columns: (1fr, auto), gutter: 1em, data.footer, counter(page).display("1 of 1", both: true))
+})
+#show heading: set text(accent)
+#show heading: set block(above: 1.4em, below: 0.7em)
+#show title: set text(19pt, accent)
+
+#let runs(all, faint: muted) = for run in all {
+  let shown = run.text
+  if run.bold { shown = strong(shown) }
+  if run.italic { shown = emph(shown) }
+  if run.small { shown = text(0.88em, faint, weight: "regular", shown) }
+  shown
+}
+
+#let picture(it) = image(bytes(it.svg), format: "svg", width: it.width * 1pt, alt: it.description)
+
+#let cell(it) = {
+  let (fill, ink) = if it.heat == none { (none, none) } else { data.heat.at(it.heat).map(rgb) }
+  let body = runs(it.text, faint: if ink == none { muted } else { ink })
+  if ink != none { body = text(ink, body) }
+  if it.header { body = text(weight: "semibold", body) }
+  table.cell(
+    x: it.column, y: it.row, colspan: it.columns, rowspan: it.rows, fill: fill,
+    breakable: it.long,
+    align: (left: left, right: right, center: center).at(it.align)
+      + if it.plot == none { top } else { horizon },
+    ..if it.plot != none { (inset: (x: 4pt, y: 0pt)) },
+    if it.plot == none { body } else { picture(it.plot) + body },
+  )
+}
+
+#let label(body) = block(sticky: true, above: 1.2em, below: 0.6em, strong(body))
+
+#for it in data.blocks {
+  if it.kind == "Heading" {
+    if it.level == 1 { title(runs(it.text)) } else { heading(level: it.level - 1, runs(it.text)) }
+  } else if it.kind == "Picture" {
+    block(sticky: true, picture(it))
+  } else if it.kind == "Table" {
+    if it.caption.len() > 0 { label(text(9.5pt, runs(it.caption))) }
+    set text(9pt)
+    set par(leading: 0.45em)
+    table(
+      columns: it.widths.map(width => width * 1pt),
+      inset: 4pt,
+      stroke: (_, y) => (
+        top: if y == it.header_rows and y > 0 { 0.7pt + muted } else { 0.4pt + rgb("#d8dedd") },
+        bottom: 0.4pt + rgb("#d8dedd"),
+      ),
+      ..if it.header_rows > 0 {
+        (table.header(..it.cells.filter(c => c.row < it.header_rows).map(cell)),)
+      },
+      ..it.cells.filter(c => c.row >= it.header_rows).map(cell),
+    )
+  } else if it.style == "label" {
+    label(runs(it.text))
+  } else {
+    let body = runs(it.text)
+    if it.style == "caption" { body = text(9.5pt, emph(body)) }
+    if it.style == "notice" {
+      body = block(width: 100%, inset: 7pt, fill: rgb("#fbf3df"), body)
+    }
+    if it.depth == 0 { if it.style == "notice" { body } else { par(body) } } else {
+      block(above: 0.8em, inset: (left: (it.depth - 1) * 1.5em), {
+        grid(columns: (1.5em, 1fr), it.marker, body)
+      })
+    }
+  }
+}

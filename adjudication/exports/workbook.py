@@ -1,0 +1,115 @@
+"""The report, the ratings and their dictionary as one workbook, written a row at a time."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from adjudication.exports.blocks import HEAT, Block, Heading, Paragraph, Table, plain
+from adjudication.exports.csv_lines import Cell
+from adjudication.exports.dictionary import RATING_COLUMNS
+from adjudication.exports.sheet_tables import Entry, sheet_rows
+from adjudication.exports.spreadsheet_text import as_text
+
+ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header
+_RATINGS, _DICTIONARY = "Ratings", "Data dictionary"
+
+
+def write_workbook(path: Path, blocks: list[Block], ratings: Iterable[Mapping[str, Cell]]) -> None:
+    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        book.use_zip64()
+        writer = _Writer(book)
+        writer.report(blocks)
+        writer.listing(_RATINGS, list(RATING_COLUMNS), map(_in_order, ratings), [14] * 40)
+        writer.listing(_DICTIONARY, ["column", "holds"], iter(RATING_COLUMNS.items()), [22, 160])
+
+
+def _in_order(rating: Mapping[str, Cell]) -> list[Cell]:
+    return [rating[column] for column in RATING_COLUMNS]
+
+
+class _Writer:
+    def __init__(self, book: Any) -> None:
+        self.book = book
+        self.formats: dict[object, Any] = {}
+
+    def report(self, blocks: list[Block]) -> None:
+        """A sheet for each section, with its text, which says what the tables leave out."""
+        sheet, row = self._section("Report"), 0
+        for block in blocks:
+            if isinstance(block, Heading) and block.level == 2:
+                name = plain(block.text)
+                taken = name.casefold() in (_RATINGS.casefold(), _DICTIONARY.casefold())
+                sheet, row = self._section(f"{name} (report)" if taken else name), 0
+            for entries in _rows(block):
+                for column, entry in enumerate(entries):
+                    self._write(sheet, row, column, entry.value, self._format(entry))
+                row += 1
+
+    def listing(
+        self, name: str, header: list[str], rows: Iterator[Sequence[Cell]], widths: list[int]
+    ) -> None:
+        while True:
+            sheet = self._sheet(name)
+            sheet.freeze_panes(1, 0)
+            for column, title in enumerate(header):
+                sheet.set_column(column, column, widths[column])
+                sheet.write_string(0, column, title, self._format(Entry(title, bold=True)))
+            for row, values in enumerate(islice(rows, ROWS_A_SHEET), 1):
+                for column, value in enumerate(values):
+                    if value is not None:
+                        self._write(sheet, row, column, value, None)
+            if (following := next(rows, None)) is None:
+                return
+            rows = chain([following], rows)
+
+    def _section(self, name: str) -> Any:
+        sheet = self._sheet(name)
+        sheet.set_column(0, 0, 42)
+        sheet.set_column(1, 200, 16)
+        return sheet
+
+    def _sheet(self, name: str) -> Any:
+        name = stem = re.sub(r"[\[\]:*?/\\'\s]+", " ", name)[:27].strip() or "Section"
+        taken, number = {sheet.name.lower() for sheet in self.book.worksheets()} | {"history"}, 1
+        while name.lower() in taken:
+            name = f"{stem} {(number := number + 1)}"
+        return self.book.add_worksheet(name)
+
+    def _format(self, entry: Entry) -> Any:
+        key = (entry.bold, entry.wrap, entry.number_format, entry.heat)
+        if key not in self.formats:
+            look = {"bold": entry.bold, "text_wrap": entry.wrap, "num_format": entry.number_format}
+            if entry.heat is not None:
+                look["bg_color"], look["font_color"] = HEAT[entry.heat]
+            self.formats[key] = self.book.add_format({"valign": "top", **look})
+        return self.formats[key]
+
+    def _write(self, sheet: Any, row: int, column: int, value: Cell, look: Any) -> None:
+        if not isinstance(value, str):
+            if value is not None:
+                sheet.write_number(row, column, value, look)
+        elif value.startswith("<r>"):  # XlsxWriter would take it for its own markup.
+            sheet.write_rich_string(row, column, "<", "r", value[2:32_767])
+        elif as_text(value) != value:  # It stays text even when someone edits the cell.
+            if "quoted" not in self.formats:
+                self.formats["quoted"] = self.book.add_format({"quote_prefix": True})
+            sheet.write_string(row, column, value, self.formats["quoted"])
+        elif value:
+            sheet.write_string(row, column, value, look)
+
+
+def _rows(block: Block) -> Iterator[list[Entry]]:
+    match block:
+        case Heading(level, text):
+            yield from [[]] * (level > 2)
+            yield [Entry(plain(text), bold=True)]
+        case Paragraph(text, style, _, marker):
+            yield [Entry(f"{marker} {plain(text)}".strip(), bold=style == "label")]
+        case Table(caption):
+            yield [Entry(plain(caption), bold=True)]
+            yield from sheet_rows(block)
+            yield []

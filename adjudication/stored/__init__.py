@@ -1,0 +1,1 @@
+"""Reports that are kept between looks, and the builds that are owed."""

@@ -1,0 +1,43 @@
+"""Keeping a report with the state of the data that it describes, and looking at it."""
+
+from django.db.models import Q
+
+from adjudication.models import StoredReport
+from annotate.audit.models import AuditEntry
+from cases import key
+from cases.changes import changing, record
+from cases.models import Member, Study
+
+# Any other action counts as a change, so a new kind can only make a report be built too often.
+_CHANGES_NOTHING = Q(action__in=["snapshot.taken", "report.shown", "link.issued", "link.used"]) | (
+    Q(action__startswith="key.") & ~Q(action__in=["key.emergency", "key.interim_look"])
+)
+
+
+def changes_so_far(study: Study) -> int:
+    """Every change is audited. A count, since ids need not be committed in their order."""
+    return AuditEntry.objects.filter(study_id=study.pk).exclude(_CHANGES_NOTHING).count()
+
+
+def is_current(study: Study, edition: str) -> bool:
+    return StoredReport.objects.filter(
+        study=study, state=study.state, edition=edition, changes=changes_so_far(study)
+    ).exists()
+
+
+def keep(report: StoredReport) -> None:
+    """In place of the last, unless that is of later data."""
+    with changing(report.study_id) as study:
+        kept = StoredReport.objects.filter(study=study)
+        if report.state == study.state and not kept.filter(changes__gt=report.changes).exists():
+            kept.delete()
+            report.save()
+
+
+def look_at_stored(study: Study, actor: Member | None) -> StoredReport | None:
+    """Only a report of the study's present state. It shows as much of the key as a new one."""
+    report = StoredReport.objects.filter(study=study, state=study.state).first()
+    if report:
+        disclosure = key.disclose_for_results(study, actor)
+        record(study, actor, "report.shown", systems=disclosure.shown, changes=report.changes)
+    return report
