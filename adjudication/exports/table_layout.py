@@ -2,65 +2,83 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from adjudication.exports.blocks import Cell, Run, Table, plain
 
 PAGE_WIDTH = 482  # points: A4, less margins of 2 cm
 LONGEST_WORD = 16  # letters; a longer one may be broken
-_LETTER = 4.7  # points, in a table
-_PADDING = 9
-_LONGEST_LINE = 60  # letters
+_LETTER = 4.6  # points, in a table
+_PADDING = 11
+
+
+class _Widths(NamedTuple):
+    least: float  # No word is broken.
+    fair: float  # Nor is an interval.
+    full: float  # Nor is a line.
 
 
 def fitted(table: Table) -> Iterator[tuple[Table, list[float]]]:
     """The table with its columns' widths; in parts if need be, each with the first column."""
-    least, wanted = [_PADDING + _LETTER] * table.columns, [_PADDING + _LETTER] * table.columns
+    columns = [_Widths(*[_PADDING + _LETTER] * 3)] * table.columns
     for cell in table.cells:
         if cell.columns == 1:
-            narrow, wide = _widths(cell, in_head=cell.row < table.header_rows)
-            least[cell.column] = max(least[cell.column], narrow)
-            wanted[cell.column] = max(wanted[cell.column], narrow, wide)
-    least[0] = max(least[0], min(wanted[0], 100))  # Names need more room than figures do.
-
-    parts = [[0]]
-    for column in range(1, table.columns):
-        if sum(least[each] for each in [*parts[-1], column]) > PAGE_WIDTH:
-            parts.append([0])
-        parts[-1].append(column)
+            needs = _widths(cell, in_head=cell.row < table.header_rows)
+            columns[cell.column] = _Widths(*map(max, columns[cell.column], needs))
+    parts = _parts(columns)
     for number, part in enumerate(parts, 1):
         caption = table.caption
         if len(parts) > 1:
-            caption += (Run(f"{' ' if caption else ''}(part {number} of {len(parts)})"),)
-        widths = _shared([least[each] for each in part], [wanted[each] for each in part])
+            caption += (Run(f"{', p' if caption else 'P'}art {number} of {len(parts)}"),)
+        widths = _shared([columns[each] for each in part])
         yield Table(caption, tuple(_cells_in(table, part)), table.header_rows), widths
 
 
-def _widths(cell: Cell, *, in_head: bool) -> tuple[float, float]:
+def _widths(cell: Cell, *, in_head: bool) -> _Widths:
     if cell.plot:
-        return cell.plot.width + _PADDING, cell.plot.width + _PADDING
+        return _Widths(*[cell.plot.width + _PADDING] * 3)
     text = plain(cell.text)
     word = min(LONGEST_WORD, max(map(_letters, text.split()), default=0))
-    line = min(_LONGEST_LINE, max(map(_letters, text.split("\n"))))
-    if in_head:
-        line = min(line, 20)
-    elif cell.align != "left":  # An interval reads best on one line.
-        word = max(word, min(line, 13))
-    bold = 1.1 if cell.header else 1
-    return _PADDING + _LETTER * bold * word, _PADDING + _LETTER * bold * line
+    line = min(20 if in_head else 60, max(map(_letters, text.split("\n"))))
+    if cell.column == 0:  # Names need more room than figures do.
+        word = max(word, min(line, LONGEST_WORD))
+    fair = word if in_head else max(word, min(line, 13 if cell.column else 20))
+    letter = _LETTER * (1.1 if cell.header else 1)
+    return _Widths(*(_PADDING + letter * letters for letters in (word, fair, line)))
 
 
 def _letters(text: str) -> float:
-    return sum(
-        2 if east_asian_width(c) in "WF" else 1.4 if c.isupper() or c in "%mw" else 1 for c in text
-    )
+    return sum(map(_breadth, text))
 
 
-def _shared(least: list[float], wanted: list[float]) -> list[float]:
-    if sum(wanted) <= PAGE_WIDTH:
-        return [width * PAGE_WIDTH / sum(wanted) for width in wanted]
-    share = (PAGE_WIDTH - sum(least)) / (sum(wanted) - sum(least))
-    return [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
+def _breadth(letter: str) -> float:
+    if east_asian_width(letter) in "WF":
+        return 2
+    if letter.isupper() or letter in "%mw":
+        return 1.5
+    return 0.6 if letter in " .,:;()fijlt" else 1
+
+
+def _parts(columns: list[_Widths]) -> list[list[int]]:
+    """As few as fit, of about equal size."""
+    rest = len(columns) - 1
+    for count in range(1, rest + 1):
+        edges = [1 + rest * number // count for number in range(count + 1)]
+        parts = [[0, *range(start, end)] for start, end in pairwise(edges)]
+        if all(sum(columns[each].least for each in part) <= PAGE_WIDTH for part in parts):
+            return parts
+    return [list(range(len(columns)))]
+
+
+def _shared(columns: list[_Widths]) -> list[float]:
+    for low, high in pairwise(zip(*columns, strict=True)):
+        if sum(low) <= PAGE_WIDTH < sum(high):
+            share = (PAGE_WIDTH - sum(low)) / (sum(high) - sum(low))
+            return [one + share * (other - one) for one, other in zip(low, high, strict=True)]
+    total = sum(column.full for column in columns)
+    return [column.full * PAGE_WIDTH / total for column in columns]
 
 
 def _cells_in(table: Table, part: list[int]) -> Iterator[Cell]:

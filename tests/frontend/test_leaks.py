@@ -1,6 +1,7 @@
 """Every route, as every role, in every state of a study. A new route is covered as it is added."""
 
 import re
+from functools import cache
 from itertools import product
 
 import pytest
@@ -12,12 +13,14 @@ from PIL import Image, PngImagePlugin
 
 from adjudication.closing import lock_study, unblind_study
 from adjudication.completion import complete_review
+from adjudication.exports import report_docx, report_pdf
 from cases import key
 from cases.blinding.decisions import add_rule
 from cases.links import issue_link
 from cases.members import Role, add_member
 from cases.models import Answer, Study
 from cases.models.sealed import Source, System
+from frontend import reports
 from frontend.downloads import DOWNLOADS
 from frontend.pages.reviewer import item
 from reviews.guesses import call_for_guesses, submit_guess
@@ -28,6 +31,7 @@ from reviews.objections.routing import take_up_objection
 from reviews.panel.profiles import Background, set_background
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToGuess
+from tests.adjudication.exports.file_text import text_in
 from tests.studies import (
     ADVICE,
     SYSTEMS,
@@ -91,7 +95,7 @@ def everything_sent(client, method, address):
         response = getattr(client, method)(address, data)
         while True:
             body = b"".join(response) if response.streaming else response.content
-            sent.append(f"{dict(response.headers)} {body.decode('utf-8', 'replace')}")
+            sent.append(f"{dict(response.headers)} {text_in(body)}")
             if response.status_code != 302:
                 break
             response = client.get(response.url)
@@ -147,6 +151,15 @@ def study(tmp_path):
     return study
 
 
+@pytest.fixture
+def typeset_once(monkeypatch):
+    """The same blocks make the same file, whoever asks."""
+    monkeypatch.setattr(report_pdf, "typeset_pdf", cache(report_pdf.typeset_pdf))
+    write = cache(report_docx.docx_of)
+    monkeypatch.setattr(report_docx, "docx_of", lambda blocks, **k: write(tuple(blocks), **k))
+
+
+@pytest.mark.usefixtures("typeset_once")
 @pytest.mark.parametrize("state", FORBIDDEN)
 def test_no_route_leaks_to_any_role(study, state, caplog):
     me, other, *_ = reviewers(study)
@@ -180,14 +193,18 @@ def test_no_route_leaks_to_any_role(study, state, caplog):
     }
     targets = [address for route in routes() for address in addresses(route, values)]
 
-    seen = dict.fromkeys(roles, "")
+    reports.look(study, key_holder(study))  # Everyone else gets the report that this one stores.
+    seen, files = dict.fromkeys(roles, ""), {}
     for (role, (client, forbidden)), address in product(roles.items(), [*targets, "/nowhere/"]):
         # Whoever uses a sign-in link becomes its member, whose pages are walked in their turn.
         for method in ["get"] if address.startswith("/sign-in/") else ["get", "post"]:
             _, sent = everything_sent(client, method, address)
             seen[role] += sent
+            if (role, method) == ("coordinator", "get"):
+                files[address] = sent
+            sent = without_tokens(sent)
             for pattern in forbidden:
-                found = re.search(pattern, without_tokens(sent))
+                found = re.search(pattern, sent)
                 assert not found, f"{method} {address} shows the {role} “{found[0]}”"
     assert not re.search("|".join(everything), caplog.text)
 
@@ -199,6 +216,10 @@ def test_no_route_leaks_to_any_role(study, state, caplog):
     assert ("image/png" in seen["reviewer"]) == (state == "open")
     assert bool(re.search(CODES, seen["coordinator"])) == (state == "locked")
     assert bool(re.search(NAMES, seen["coordinator"])) == (state == "unblinded")
+    for extension in ("csv", "html", "json", "pdf", "docx", "xlsx"):
+        inside = files[f"/studies/{study.slug}/export.{extension}"]
+        assert bool(re.search(CODES, inside)) == (state == "locked"), extension
+        assert bool(re.search(NAMES, inside)) == (state == "unblinded"), extension
 
 
 def test_missing_and_forbidden_look_the_same(study):

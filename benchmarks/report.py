@@ -1,0 +1,152 @@
+"""CPU time and peak memory of the report and of the exports.
+
+    python -m benchmarks.report [--cases 200 8334] [--form pairwise] [--formats csv xlsx]
+
+Four systems make six pairs a case, and each pair has two reviews: 8,334 cases are 100,008 reviews.
+The real planner plans the study, and random reviews with planted strengths are then inserted in
+bulk. Each measurement is a fresh process on a SQLite file, or on DATABASE_URL.
+"""
+
+import argparse
+import json
+import multiprocessing
+import re
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import django
+
+from benchmarks.installation import throwaway_installation
+from cases.importing import AnswerFile, AnswerRow, CaseRow
+
+_SYSTEMS = ("Aster", "Birch", "Cedar", "Dahlia")
+
+
+def prepare(cases: int, form: str) -> None:
+    from joblib.externals.loky import get_reusable_executor
+
+    from cases.models import Study
+    from reviews.batches.planning import make_and_store
+    from reviews.launch import Team, draft_study, launch
+    from reviews.protocol import Protocol, ProtocolFile, load_protocol
+
+    file = AnswerFile(
+        tuple(CaseRow(f"c{n}", f"What helps {n}?", f"c{n}", {}, ()) for n in range(cases)),
+        tuple(
+            AnswerRow(f"c{n}", system, f"Rest {'well ' * ((n * days) % 7)}for {n + days} days.")
+            for n in range(cases)
+            for days, system in enumerate(_SYSTEMS, 1)
+        ),
+        _SYSTEMS,
+        (),
+    )
+    planning = {"batch_cases": cases, "repeat_share": 0}
+    protocol = Protocol(**load_protocol(form).protocol.model_dump() | {"planning": planning})
+    team = Team(min(200, max(12, cases // 40)))
+    study = launch(draft_study(file, ProtocolFile(protocol), team, slug=f"s{cases}", seed="1"))
+    make_and_store(study.batches.get().plans.get().pk)
+    get_reusable_executor(reuse=True).shutdown()
+    _review(study)
+    Study.objects.filter(pk=study.pk).update(state=Study.State.UNBLINDED)
+
+
+def _review(study: Any) -> None:
+    """Through the product's own functions, 100,000 reviews would take half an hour."""
+    from django.db import transaction
+    from django.utils import timezone
+
+    from adjudication.models import Verdict
+    from cases import key
+    from reviews.batches.bulk import insert_new
+    from reviews.models import Assignment, Item, Rating, Review
+
+    chance, form, now = Random(1), study.forms.get(), timezone.now()
+    assignments = Assignment.objects.filter(reviewer__study=study)
+    quality = {
+        row.answer: chance.gauss(row.system / 3, 1) for row in key.provenance(study.cases.all())
+    }
+    questions = [
+        rated
+        for asked in form.definition.questions
+        for rated in asked.as_rated()
+        if rated.choices and not asked.when
+    ]
+
+    def opinion(one: int, two: int | None) -> list[tuple[str, str, str]]:
+        seen = [quality[answer] + chance.gauss(0, 0.7) for answer in (one, two) if answer]
+        given = []
+        for question in questions:
+            if question.type == "preference":
+                given.append((question.name, "pair", f"answer_{1 + (seen[1] > seen[0])}"))
+                continue
+            values = [option.value for option in question.choices]
+            for number, level in enumerate(seen, 1):
+                place = -level - 1 if question.type == "harm" else level + len(values) / 2
+                value = values[min(len(values) - 1, max(0, int(place)))]
+                given.append((question.name, f"answer_{number}", value))
+        return [(name, target, json.dumps(value)) for name, target, value in given]
+
+    with transaction.atomic():
+        assignments.update(state="submitted", form=form, submitted_at=now, seconds=60)
+        items = Item.objects.filter(plan__batch__study=study)
+        items.update(form=form)
+        insert_new(Review, ["assignment"], list(assignments.values_list("pk")))
+        reviews = Review.objects.filter(assignment__in=assignments).values_list(
+            "pk", "assignment__item__answer_1", "assignment__item__answer_2"
+        )
+        ratings = [(pk, *rating) for pk, *answers in reviews for rating in opinion(*answers)]
+        insert_new(Rating, ["review", "question", "target", "value"], ratings)
+        verdicts = [
+            (pk, *rating, "majority")
+            for pk, *answers in items.values_list("pk", "answer_1", "answer_2")
+            for rating in opinion(*answers)
+        ]
+        insert_new(Verdict, ["item", "question", "target", "value", "method"], verdicts)
+    print(f"{study.cases.count():,} cases, {len(reviews):,} reviews, {len(ratings):,} ratings")
+
+
+def measure(cases: int, what: str) -> None:
+    from django.conf import settings
+
+    from cases.models import Study
+    from frontend.downloads import DOWNLOADS
+    from frontend.reports import build_and_keep
+
+    study, start, before = Study.objects.get(slug=f"s{cases}"), time.process_time(), _peak()
+    if what == "report":
+        build_and_keep(study)
+    else:
+        DOWNLOADS[what].write(study, None, settings.DATA_FOLDER / "export")
+    seconds = time.process_time() - start
+    print(f"  {what:7}{seconds:6.1f} s of CPU, peak {_peak()} MB ({before} MB at the start)")
+
+
+def _peak() -> int:
+    """Not `ru_maxrss`, which a process inherits from its parent."""
+    return int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
+
+
+def _afresh(function: Callable[..., None], *arguments: object) -> None:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), django.setup) as process:
+        process.submit(function, *arguments).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", type=int, nargs="+", default=[200, 8334])
+    parser.add_argument("--form", default="pairwise")
+    parser.add_argument("--formats", nargs="*", default=["csv", "xlsx", "pdf", "docx"])
+    options = parser.parse_args()
+    with throwaway_installation():
+        for cases in options.cases:
+            _afresh(prepare, cases, options.form)
+            for what in ("report", *options.formats):
+                _afresh(measure, cases, what)
+
+
+if __name__ == "__main__":
+    main()
