@@ -9,6 +9,10 @@ from contextlib import suppress
 from functools import cache
 
 _ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f"}
+_STRING = rb"(?:\\.|[^\\()])*"
+for _ in range(6):  # Brackets that balance are not escaped.
+    _STRING = rb"(?:\\.|[^\\()]|\(%b\))*" % _STRING
+_TOKENS = re.compile(rb"(?s)/(f\d+) [\d.]+ Tf|\((%b)\)|<([0-9A-F]+)>|(EMC)" % _STRING)
 
 
 @cache
@@ -47,9 +51,8 @@ def _pdf_text(file):
             for name, number in re.findall(rb"/(f\d+) (\d+) 0 R", page)
         }
         content = streams[re.search(rb"/Contents (\d+)", page)[1]]
-        tokens = rb"(?s)/(f\d+) [\d.]+ Tf|\(((?:\\.|[^\\)])*)\)|<([0-9A-F]+)>|(EMC)"
         glyphs = {}
-        for font, literal, digits, end in re.findall(tokens, content):
+        for font, literal, digits, end in _TOKENS.findall(content):
             glyphs = fonts.get(font, glyphs)
             codes = re.sub(rb"(?s)\\([0-7]{3}|.)", _unescaped, literal).hex().upper().encode()
             shown += [glyphs.get(code, "") for code in re.findall(b"....", codes or digits)]

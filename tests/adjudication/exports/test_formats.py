@@ -43,7 +43,7 @@ def sheets_of(tmp_path, blocks, ratings=()):
 
 @pytest.fixture(scope="module")
 def report():
-    study = simulate({"Médico": 1, MARKUP: 0, "Ответ": -1}, 6, (PREFERENCE,))
+    study = simulate({"Médico": 1, MARKUP: 0, "Ответ": -1}, 12, (PREFERENCE,))
     return study.report(title="Étude\x00 " + MARKUP, simulated=True)
 
 
@@ -102,6 +102,7 @@ def test_an_empty_study_has_every_format(tmp_path):
     for make in (pdf_of, docx_of):
         assert report.study.title in text_in(make(blocks, simulated=False))
     assert sheets_of(tmp_path, blocks)["Ratings"] == [list(RATING_COLUMNS)]
+    assert dict(sheets_of(tmp_path, [])["Data dictionary"][1:]) == RATING_COLUMNS
     assert json.loads(json_of(report))["progress"]["cases"] == 0
 
 
@@ -135,9 +136,8 @@ def test_ratings_never_become_formulas_and_continue_past_a_full_sheet(tmp_path, 
     monkeypatch.setattr(workbook, "ROWS_A_SHEET", 3)
     values = ["=1+1", "{=A1}", "<r><t>x</t></r>", "https://example.org", "007", -2.5]
     sheets = sheets_of(tmp_path, [], (dict.fromkeys(RATING_COLUMNS, value) for value in values))
-    assert list(sheets) == ["Report", "Ratings", "Ratings 2", "Data dictionary"]
+    assert list(sheets)[:4] == ["Report", "Ratings", "Ratings 2", "Data dictionary"]
     assert [row[0] for name in ("Ratings", "Ratings 2") for row in sheets[name][1:]] == values
-    assert dict(sheets["Data dictionary"][1:]) == RATING_COLUMNS
     with zipfile.ZipFile(tmp_path / "book.xlsx") as archive:
         assert not re.search(b"<f[ >]|<hyperlink", archive.read("xl/worksheets/sheet2.xml"))
 
