@@ -37,7 +37,7 @@ def prepare(cases: int, form: str) -> None:
     file = AnswerFile(
         tuple(CaseRow(f"c{n}", f"What helps {n}?", f"c{n}", {}, ()) for n in range(cases)),
         tuple(
-            AnswerRow(f"c{n}", system, f"Rest {'well ' * ((n * days) % 7)}for {n + days} days.")
+            AnswerRow(f"c{n}", system, f"Rest for {n + days} days.")
             for n in range(cases)
             for days, system in enumerate(_SYSTEMS, 1)
         ),
@@ -47,15 +47,38 @@ def prepare(cases: int, form: str) -> None:
     planning = {"batch_cases": cases, "repeat_share": 0}
     protocol = Protocol(**load_protocol(form).protocol.model_dump() | {"planning": planning})
     team = Team(min(200, max(12, cases // 40)))
-    study = launch(draft_study(file, ProtocolFile(protocol), team, slug=f"s{cases}", seed="1"))
+    draft = draft_study(file, ProtocolFile(protocol), team, slug=f"s{cases}", seed="1")
+    _blind(draft)
+    study = launch(draft)
     make_and_store(study.batches.get().plans.get().pk)
     get_reusable_executor(reuse=True).shutdown()
     _review(study)
     Study.objects.filter(pk=study.pk).update(state=Study.State.UNBLINDED)
 
 
+def _blind(study: Any) -> None:
+    """A report reads only the lengths of the answers, so normalising them would be wasted."""
+    from django.db import transaction
+    from django.db.models import OuterRef, Subquery
+
+    from cases.blinding.runs import newest_run
+    from cases.models import Answer, BlindedText
+    from reviews.batches.bulk import insert_new
+
+    answers, chance = Answer.objects.filter(case__study=study), Random(1)
+    names = "answer parts words words_removed removals holds edited normaliser_version"
+    rows = [
+        (pk, "[]", chance.randint(50, 400), 0, "[]", "[]", False, 1)
+        for pk in answers.values_list("pk", flat=True)
+    ]
+    with transaction.atomic():
+        insert_new(BlindedText, names.split(), rows)
+        text = Subquery(BlindedText.objects.filter(answer=OuterRef("pk")).values("pk"))
+        answers.update(state="ready", latest=text, released=text, blinded_in=newest_run(study))
+
+
 def _review(study: Any) -> None:
-    """Through the product's own functions, 100,000 reviews would take half an hour."""
+    """Through the product's own functions, 100,000 reviews would take far too long."""
     from django.db import transaction
     from django.utils import timezone
 

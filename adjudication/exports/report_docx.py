@@ -18,6 +18,7 @@ from adjudication.exports.table_layout import fitted
 from adjudication.exports.typesetting import as_png
 
 _STYLES = {"body": "Normal", "notice": "Notice", "label": "Label", "caption": "Caption"}
+_ALIGNMENTS = {"right": WD_ALIGN_PARAGRAPH.RIGHT, "center": WD_ALIGN_PARAGRAPH.CENTER}
 
 
 def docx_of(blocks: list[b.Block], *, simulated: bool) -> bytes:
@@ -103,7 +104,7 @@ class _Writer:
         if in_head:
             paragraph.paragraph_format.keep_with_next = True
         if cell.align != "left":
-            paragraph.alignment = WD_ALIGN_PARAGRAPH[cell.align.upper()]
+            paragraph.alignment = _ALIGNMENTS[cell.align]
         if cell.heat is not None:
             fill, ink = b.HEAT[cell.heat]
             _append(target._tc.get_or_add_tcPr(), "shd", val="clear", fill=fill[1:])

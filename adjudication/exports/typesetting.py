@@ -21,7 +21,7 @@ def typeset_pdf(data: str) -> bytes:
     import typst  # Not at the top: it would slow every start.
 
     template = Path(__file__).with_name("report.typ").read_bytes()
-    return cast(bytes, typst.compile(template, sys_inputs={"data": data}))
+    return typst.compile(template, sys_inputs={"data": data})
 
 
 def as_png(pictures: Sequence[Picture]) -> list[bytes]:

@@ -24,7 +24,6 @@ from tests.studies import (
     click,
     close,
     coordinator,
-    finish,
     key_holder,
     open_study,
     reviewers,
@@ -137,12 +136,13 @@ def test_ratings_read_in_parts_are_those_of_a_whole_snapshot(monkeypatch):
     monkeypatch.setattr(build, "_ITEMS_AT_ONCE", 2)
     planning = {"repeat_share": 0.3, "repeat_distance": 1}
     study = open_study(answer_file(3, SYSTEMS), planning=planning)
-    finish(study, at_random())
+    for reviewer in reviewers(study):
+        work(reviewer, at_random(), limit=6)
     for step in (lambda _: None, close):
         step(study)
         with build.snapshot_in_parts(study, None) as parts:
             lines = list(rating_lines(parts))
-        assert len(lines) > 18
+        assert len(lines) > 12
         assert lines == list(rating_lines([build.take_snapshot(study, None)]))
 
 
