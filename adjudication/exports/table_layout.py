@@ -1,0 +1,88 @@
+"""Fits a table to a page: the width of each column, and where a wide table continues."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+from adjudication.exports.blocks import Cell, Run, Table, plain
+
+PAGE_WIDTH = 482  # points: A4, less margins of 2 cm
+LONGEST_WORD = 16  # letters; a longer one may be broken
+_LETTER = 4.6  # points, in a table
+_PADDING = 11
+
+
+class _Widths(NamedTuple):
+    least: float  # No word is broken.
+    fair: float  # Nor is an interval.
+    full: float  # Nor is a line.
+
+
+def fitted(table: Table) -> Iterator[tuple[Table, list[float]]]:
+    """The table with its columns' widths; in parts if need be, each with the first column."""
+    columns = [_Widths(*[_PADDING + _LETTER] * 3)] * table.columns
+    for cell in table.cells:
+        if cell.columns == 1:
+            needs = _widths(cell, in_head=cell.row < table.header_rows)
+            columns[cell.column] = _Widths(*map(max, columns[cell.column], needs))
+    parts = _parts(columns)
+    for number, part in enumerate(parts, 1):
+        caption = table.caption
+        if len(parts) > 1:
+            caption += (Run(f"{', p' if caption else 'P'}art {number} of {len(parts)}"),)
+        widths = _shared([columns[each] for each in part])
+        yield Table(caption, tuple(_cells_in(table, part)), table.header_rows), widths
+
+
+def _widths(cell: Cell, *, in_head: bool) -> _Widths:
+    if cell.plot:
+        return _Widths(*[cell.plot.width + _PADDING] * 3)
+    text = plain(cell.text)
+    word = min(LONGEST_WORD, max(map(_letters, text.split()), default=0))
+    line = min(20 if in_head else 60, max(map(_letters, text.split("\n"))))
+    if cell.column == 0:  # Names need more room than figures do.
+        word = max(word, min(line, LONGEST_WORD))
+    fair = word if in_head else max(word, min(line, 13 if cell.column else 20))
+    letter = _LETTER * (1.1 if cell.header else 1)
+    return _Widths(*(_PADDING + letter * letters for letters in (word, fair, line)))
+
+
+def _letters(text: str) -> float:
+    return sum(map(_breadth, text))
+
+
+def _breadth(letter: str) -> float:
+    if east_asian_width(letter) in "WF":
+        return 2
+    if letter.isupper() or letter in "%mw":
+        return 1.5
+    return 0.6 if letter in " .,:;()fijlt" else 1
+
+
+def _parts(columns: list[_Widths]) -> list[list[int]]:
+    """As few as fit, of about equal size."""
+    rest = len(columns) - 1
+    for count in range(1, rest + 1):
+        edges = [1 + rest * number // count for number in range(count + 1)]
+        parts = [[0, *range(start, end)] for start, end in pairwise(edges)]
+        if all(sum(columns[each].least for each in part) <= PAGE_WIDTH for part in parts):
+            return parts
+    return [list(range(len(columns)))]
+
+
+def _shared(columns: list[_Widths]) -> list[float]:
+    for low, high in pairwise(zip(*columns, strict=True)):
+        if sum(low) <= PAGE_WIDTH < sum(high):
+            share = (PAGE_WIDTH - sum(low)) / (sum(high) - sum(low))
+            return [one + share * (other - one) for one, other in zip(low, high, strict=True)]
+    total = sum(column.full for column in columns)
+    return [column.full * PAGE_WIDTH / total for column in columns]
+
+
+def _cells_in(table: Table, part: list[int]) -> Iterator[Cell]:
+    for cell in table.cells:
+        covered = [at for at, each in enumerate(part) if 0 <= each - cell.column < cell.columns]
+        if covered:
+            yield replace(cell, column=covered[0], columns=len(covered))
