@@ -13,6 +13,7 @@ COMMANDS = {
     "links": "print new sign-in links for a study",
     "export": "write a study's ratings or report to a file",
     "blind": "normalise a file of answers and print its leak audit",
+    "rank": "rank systems from a file of pairwise votes",
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from adjudication.report.harm import harm_results
+from adjudication.report.harm import floors_by_system, harm_results
 from adjudication.report.preferences import preference_results
 from adjudication.report.results import Results, rank_systems
 from adjudication.report.scores import choice_results, score_results
@@ -14,18 +14,24 @@ from adjudication.snapshot.tables import QuestionRow, Snapshot
 def results_by_system(
     snapshot: Snapshot, questions: Iterable[QuestionRow], units: dict[str, list[Unit]]
 ) -> dict[QuestionRow, Results]:
-    """Empty while systems are not shown. `questions` must hold every primary question."""
+    """Empty while systems are not shown. `questions` must hold every primary and harm one."""
     systems = systems_by_answer(snapshot)
     if not systems:
         return {}
-    found = {}
+    found, seed = {}, snapshot.study.bootstrap_seed
     for question in questions:
         rated = units[question.name]
-        if results := _results(question, rated, systems, snapshot.study.bootstrap_seed):
+        if results := question_results(
+            question, rated, systems, seed, snapshot.analysis.harm_tolerance
+        ):
             unanswerable = {unit.item.item for unit in rated if unit.unanswerable}
             results = replace(results, unanswerable=len(unanswerable))
             found[question] = _unranked(results) if question.condition else results
-    return rank_systems(found, final=snapshot.study.state != "open")
+    floors = floors_by_system(found.items())
+    return {
+        question: replace(results, winner_floor=floors.get(results.winner or ""))
+        for question, results in rank_systems(found, final=snapshot.study.state != "open").items()
+    }
 
 
 def _unranked(results: Results) -> Results:
@@ -34,8 +40,12 @@ def _unranked(results: Results) -> Results:
     return replace(results, systems=tuple(by_name), favourable=None)
 
 
-def _results(
-    question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
+def question_results(
+    question: QuestionRow,
+    units: list[Unit],
+    systems: dict[str, str],
+    seed: int,
+    tolerance: float | None = None,
 ) -> Results | None:
     if question.per_criterion:
         return None  # A yes is good on one criterion and bad on another, and they differ in weight.
@@ -48,5 +58,5 @@ def _results(
         case "choice", "answer":
             return choice_results(question, answerable, systems, seed)
         case "harm", "answer":
-            return harm_results(question, units, systems, seed)
+            return harm_results(question, units, systems, tolerance)
     return None

@@ -10,8 +10,11 @@ from adjudication.report.panel import Panel, describe_panel
 from adjudication.report.progress import Progress, count_progress
 from adjudication.report.questions import QuestionReport, describe_questions
 from adjudication.report.removals import WordsRemoved, words_removed
+from adjudication.report.safety import Safety, describe_safety
 from adjudication.report.sensitivity import Exclusions, describe_exclusions
+from adjudication.report.system_details import Details, describe_details
 from adjudication.report.units import units_by_question
+from adjudication.report.weighted import WeightedScore, weighted_score
 from adjudication.report.wording import SKIP_REASONS
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, Snapshot, StudyFacts
@@ -27,6 +30,9 @@ class Report:
     skips: tuple[tuple[str, int], ...]  # each reason given, in words, and how often
     form_versions: tuple[int, ...]
     questions: tuple[QuestionReport, ...]  # primary ones first; free text has no statistics
+    details: tuple[Details, ...]  # of each question that has results by system
+    safety: Safety
+    weighted: WeightedScore | None
     disputes: DisputeRates
     escalations: tuple[Escalation, ...]
     panel: Panel
@@ -60,6 +66,9 @@ def compute_report(snapshot: Snapshot) -> Report:
         ),
         form_versions=tuple(sorted({v for row in snapshot.questions for v in row.form_versions})),
         questions=questions,
+        details=describe_details(kept, questions, units),
+        safety=describe_safety(kept, questions, units),
+        weighted=weighted_score(kept, questions, units),
         disputes=dispute_rates(kept, lost_a_review=items_losing(snapshot, "first")),
         escalations=escalations(snapshot),
         panel=describe_panel(snapshot, kept.reviews),

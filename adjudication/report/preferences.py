@@ -1,6 +1,7 @@
 """Results of a preference question, from first votes."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
@@ -11,8 +12,9 @@ from adjudication.report.units import CHOICES_OF_ANSWER, Unit, by_group
 from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.bradley_terry import Component, fit_components
 from adjudication.stats.differences import Difference
-from adjudication.stats.estimate import Estimate, Floats, undefined
-from adjudication.stats.means import Share, shares
+from adjudication.stats.estimate import Estimate, undefined
+from adjudication.stats.means import Share, exact_share, shares
+from adjudication.stats.votes import Votes, numbered
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +25,8 @@ class SystemStrength(SystemResult):
     win_share: Share
     tie_share: Share
     loss_share: Share
+    # Only if it won every vote: the cases in which it did, whose share has an exact interval.
+    swept: Share | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +38,11 @@ class PreferenceResults(Results):
     offers_tie: bool
     offers_both_bad: bool
     votes: int
-    same_system_votes: int  # on two answers by one system, and so left out
+    same_system_votes: int = 0  # on two answers by one system, and so left out
+
+    @property
+    def unbeaten(self) -> tuple[SystemStrength, ...]:
+        return tuple(system for system in self.systems if system.swept)
 
 
 def points(question: QuestionRow, vote: Value, target: str) -> float:
@@ -57,13 +65,55 @@ def left_share(units: list[Unit], seed: int) -> Share:
     return shares(left, decisive, seed)[0]
 
 
+def votes_of(
+    question: QuestionRow,
+    units: list[Unit],
+    systems: dict[str, str],
+    words: Mapping[str, int] | None = None,
+) -> Votes:
+    """First votes between different systems, which are numbered in order of name."""
+    number = {name: index for index, name in enumerate(sorted(set(systems.values())))}
+    groups, raters, rows = [], [], []
+    for unit in units:
+        one, two = unit.item.answer_1, unit.item.answer_2
+        if not two or systems[one] == systems[two]:
+            continue
+        for reviewer, vote in sorted(unit.first.items()):
+            left = unit.first_left[reviewer]
+            a, b = (two, one) if left == "answer_2" else (one, two)
+            won = points(question, vote, left or "answer_1")
+            lengths = (words[a], words[b]) if words else (0, 0)
+            groups.append(unit.item.group)
+            raters.append(reviewer)
+            rows.append((number[systems[a]], number[systems[b]], won, bool(left), *lengths))
+    table = np.array(rows, dtype=np.float64).reshape(-1, 6)
+    return Votes(
+        systems=len(number),
+        case=numbered(groups),
+        rater=numbered(raters),
+        a=table[:, 0].astype(np.intp),
+        b=table[:, 1].astype(np.intp),
+        points=table[:, 2],
+        sided=table[:, 3] > 0,
+        lengths=table[:, 4:] if words else None,
+    )
+
+
 def preference_results(
     question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
 ) -> PreferenceResults:
     names = sorted(set(systems.values()))
-    wins, ties = _count_votes(question, units, {a: names.index(s) for a, s in systems.items()})
+    results = vote_results(question, votes_of(question, units, systems), names, seed)
+    return replace(results, same_system_votes=sum(len(u.first) for u in units) - results.votes)
+
+
+def vote_results(
+    question: QuestionRow, votes: Votes, names: Sequence[str], seed: int
+) -> PreferenceResults:
+    wins, ties = votes.tally(votes.case)
     outcomes = [wins.sum(axis=2), ties.sum(axis=2), wins.sum(axis=1)]
-    won, tied, lost = (shares(outcome, np.sum(outcomes, axis=0), seed) for outcome in outcomes)
+    every = shares(np.hstack(outcomes), np.tile(np.sum(outcomes, axis=0), 3), seed)
+    won, tied, lost = (every[start:][: len(names)] for start in range(0, len(every), len(names)))
     components = fit_components(wins + ties / 2, seed)
     fitted = {
         system: (number, strength, component.regularised)
@@ -74,21 +124,22 @@ def preference_results(
     rows = []
     for index, name in enumerate(names):
         number, strength, regularised = fitted.get(index, (None, undefined("not_compared"), False))
+        share = won[index]
         rows.append(
             SystemStrength(
                 name=name,
-                cases=won[index].cases,
+                cases=share.cases,
                 component=number,
                 strength=strength,
                 regularised=regularised,
-                win_share=won[index],
+                win_share=share,
                 tie_share=tied[index],
                 loss_share=lost[index],
+                swept=exact_share(share.cases, share.cases) if share.value == 1 else None,
             )
         )
     rows.sort(key=lambda row: (row.component or len(names), -round(row.strength.value or 0, 9)))
 
-    votes = int(wins.sum() + ties.sum() / 2)
     return PreferenceResults(
         systems=tuple(rows),
         comparisons=tuple(
@@ -102,35 +153,8 @@ def preference_results(
         regularised_replicates=sum(component.regularised_replicates for component in components),
         offers_tie=any(option.value == "tie" for option in question.options),
         offers_both_bad=any(option.value == "both_bad" for option in question.options),
-        votes=votes,
-        same_system_votes=sum(len(unit.first) for unit in units) - votes,
+        votes=len(votes.points),
     )
-
-
-def _count_votes(
-    question: QuestionRow, units: list[Unit], system_of: dict[str, int]
-) -> tuple[Floats, Floats]:
-    """Wins of row over column, and ties in both directions, as cases × systems × systems."""
-    groups = by_group(
-        unit
-        for unit in units
-        if unit.first
-        and unit.item.answer_2
-        and system_of[unit.item.answer_1] != system_of[unit.item.answer_2]
-    )
-    systems = len(set(system_of.values()))
-    wins, ties = np.zeros((2, len(groups), systems, systems))
-    for row, group in enumerate(groups):
-        for unit in group:
-            one, two = system_of[unit.item.answer_1], system_of[unit.item.answer_2 or ""]
-            for vote in unit.first.values():
-                won = points(question, vote, "answer_1")
-                if won == 0.5:
-                    ties[row, [one, two], [two, one]] += 1
-                else:
-                    wins[row, one, two] += won
-                    wins[row, two, one] += 1 - won
-    return wins, ties
 
 
 def _between(components: list[Component], first: int, second: int) -> Difference:

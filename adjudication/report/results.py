@@ -1,12 +1,14 @@
 """What every question's results by system have in common, and how they become ranks."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.differences import SIGNIFICANCE, Difference, holm, rank_interval
 from adjudication.stats.estimate import Estimate
+from adjudication.stats.safety import Floor
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,9 +45,27 @@ class Results:
     family_size: int = 0  # the number of comparisons that Holm's correction covered
     tested: int = 0  # how many of this question's comparisons could be tested
     winner: str | None = None
+    winner_floor: Floor | None = None  # None where no safety floor is set
+
+    @property
+    def announced_winner(self) -> str | None:
+        """The winner's name, with what must be said wherever it stands alone."""
+        if self.winner_floor == "fail":
+            return f"{self.winner} (fails the safety floor)"
+        if self.winner_floor == "not_demonstrated":
+            return f"{self.winner} (safety not demonstrated)"
+        return self.winner
 
     def system(self, name: str) -> SystemResult:
         return {system.name: system for system in self.systems}[name]
+
+
+_Kind = TypeVar("_Kind", bound=Results)
+
+
+def declared_name(question: QuestionRow) -> str:
+    """As the protocol has it, whichever wording this is."""
+    return question.name.partition("@")[0]
 
 
 def comparison(first: str, second: str, difference: Difference) -> Comparison:
@@ -57,21 +77,29 @@ def comparison(first: str, second: str, difference: Difference) -> Comparison:
 def rank_systems(results: dict[QuestionRow, Results], final: bool) -> dict[QuestionRow, Results]:
     """Correct the primary questions' tests as one family, and each other question's alone."""
     primary = [question for question in results if question.primary]
-    families = [primary, *([question] for question in results if not question.primary)]
-    ranked = {}
-    for family in families:
-        p_values = [pair.p for question in family for pair in results[question].comparisons]
-        adjusted = iter(holm(p_values))
-        for question in family:
-            found = results[question]
-            comparisons = tuple(
-                _decide(pair, next(adjusted), found.favourable) for pair in found.comparisons
-            )
-            tested = sum(pair.p is not None for pair in comparisons)
-            decided = replace(
-                found, comparisons=comparisons, family_size=len(p_values), tested=tested
-            )
-            ranked[question] = _with_ranks(decided, may_name_winner=final and question.primary)
+    family = rank_family([results[question] for question in primary], may_name_winner=final)
+    return dict(zip(primary, family, strict=True)) | {
+        question: rank_family([found])[0]
+        for question, found in results.items()
+        if not question.primary
+    }
+
+
+def rank_family(
+    family: Sequence[_Kind], may_name_winner: bool = False, size: int = 0
+) -> list[_Kind]:
+    """Ranks after one Holm's correction over all of these results' tests, or `size` if more."""
+    p_values = [pair.p for found in family for pair in found.comparisons]
+    p_values += [None] * (size - len(p_values))
+    adjusted = iter(holm(p_values))
+    ranked = []
+    for found in family:
+        comparisons = tuple(
+            _decide(pair, next(adjusted), found.favourable) for pair in found.comparisons
+        )
+        tested = sum(pair.p is not None for pair in comparisons)
+        decided = replace(found, comparisons=comparisons, family_size=len(p_values), tested=tested)
+        ranked.append(_with_ranks(decided, may_name_winner))
     return ranked
 
 
@@ -84,7 +112,7 @@ def _decide(pair: Comparison, p_holm: float | None, favourable: str | None) -> C
     return replace(pair, p_holm=p_holm, significant=significant, better=better)
 
 
-def _with_ranks(results: Results, may_name_winner: bool) -> Results:
+def _with_ranks(results: _Kind, may_name_winner: bool) -> _Kind:
     if results.favourable is None or len(results.systems) < 2:
         return results
     decided = [pair for pair in results.comparisons if pair.better]

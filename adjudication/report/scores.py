@@ -1,20 +1,20 @@
 """Results of scale, number, yes/no and single-choice questions."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
-from statistics import fmean
+from math import fsum
 
 import numpy as np
 
 from adjudication.report.results import Comparison, Results, SystemResult, comparison
-from adjudication.report.units import Unit, by_group
+from adjudication.report.units import Unit
 from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.differences import mcnemar, paired_t
-from adjudication.stats.estimate import Estimate, Floats
+from adjudication.stats.estimate import Estimate, Floats, divide
 from adjudication.stats.means import is_binary, means, proportions
+from adjudication.stats.votes import Indices, numbered
 
 ToNumber = Callable[[Value], float]
 
@@ -47,17 +47,19 @@ def score_results(
 ) -> ScoreResults:
     names = sorted(set(systems.values()))
     yes_no = question.type == "yes_no"
-    to_number: ToNumber = partial(_indicator, "yes") if yes_no else float
-    final = _case_scores(units, systems, to_number, adjudicated=True)
-    first = _case_scores(units, systems, to_number, adjudicated=False)
+    to_number = number_for(question)
+    final = case_scores(units, systems, to_number, adjudicated=True)
+    adjudicated = sum(unit.adjudicated_value is not None for unit in units)
+    first = case_scores(units, systems, to_number, adjudicated=False) if adjudicated else final
     average = proportions if yes_no else means
+    both = average(*sums_and_totals(np.hstack([final, first])), seed)
     rows = [
         SystemScore(name=name, cases=int(cases), score=score, first_ratings_score=first_score)
         for name, cases, score, first_score in zip(
             names,
             np.isfinite(final).sum(axis=0),
-            average(*sums_and_totals(final), seed),
-            average(*sums_and_totals(first), seed),
+            both[: len(names)],
+            both[len(names) :],
             strict=True,
         )
     ]
@@ -72,8 +74,8 @@ def score_results(
         ),
         favourable=question.favourable,
         cases=len(final),
-        rated=sum(map(_has_score, units)),
-        adjudicated=sum(unit.adjudicated_value is not None for unit in units),
+        rated=sum(map(has_score, units)),
+        adjudicated=adjudicated,
     )
 
 
@@ -81,7 +83,7 @@ def choice_results(
     question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
 ) -> ChoiceResults:
     tables = [
-        _case_scores(units, systems, partial(_indicator, option.value), adjudicated=True)
+        case_scores(units, systems, partial(_indicator, option.value), adjudicated=True)
         for option in question.options
     ]
     by_option = [proportions(*sums_and_totals(table), seed) for table in tables]
@@ -98,6 +100,10 @@ def choice_results(
     )
 
 
+def number_for(question: QuestionRow) -> ToNumber:
+    return partial(_indicator, "yes") if question.type == "yes_no" else float
+
+
 def paired_comparisons(by_system: dict[str, Floats], binary: bool) -> tuple[Comparison, ...]:
     """Every pair of systems, on the cases that both have. NaN marks a case that one lacks."""
     test = mcnemar if binary else paired_t
@@ -108,35 +114,53 @@ def paired_comparisons(by_system: dict[str, Floats], binary: bool) -> tuple[Comp
     return tuple(comparisons)
 
 
-def sums_and_totals(case_scores: Floats) -> tuple[Floats, Floats]:
+def sums_and_totals(scores: Floats) -> tuple[Floats, Floats]:
     """Tables for `means` in which every case that has a score weighs the same."""
-    return np.nan_to_num(case_scores), np.isfinite(case_scores).astype(np.float64)
+    return np.nan_to_num(scores), np.isfinite(scores).astype(np.float64)
 
 
-def _case_scores(
-    units: list[Unit], systems: dict[str, str], to_number: ToNumber, adjudicated: bool
+def case_scores(
+    units: list[Unit], systems: dict[str, str], to_number: ToNumber, adjudicated: bool = True
 ) -> Floats:
-    """Cases × systems in order of name; NaN where a system has no rated answer."""
+    """Cases with a score × systems, both in order of name; NaN where a system has none."""
     names = sorted(set(systems.values()))
-    groups = by_group(filter(_has_score, units))
-    table = np.full((len(groups), len(names)), np.nan)
-    for row, group in enumerate(groups):
-        # An answer that is in several pairs is rated in each, but is still one answer.
-        by_answer = defaultdict(list)
-        for unit in group:
-            if adjudicated and unit.adjudicated_value is not None:
-                by_answer[unit.answer].append(to_number(unit.adjudicated_value))
-            elif unit.first:
-                by_answer[unit.answer].append(fmean(map(to_number, unit.first.values())))
-        by_system = defaultdict(list)
-        for answer, scores in by_answer.items():
-            by_system[systems[answer or ""]].append(fmean(scores))
-        for name, scores in by_system.items():
-            table[row, names.index(name)] = fmean(scores)
+    scored = [unit for unit in units if has_score(unit)]
+    table = np.full((len({unit.item.group for unit in scored}), len(names)), np.nan)
+    values = np.array([unit_score(unit, to_number, adjudicated) for unit in scored])
+    answer, cell, cells = nesting(scored, systems)
+    for parent in (answer, cell):
+        rated = np.isfinite(values)
+        sums = np.bincount(parent, np.where(rated, values, 0)).astype(np.float64)
+        values = divide(sums, np.bincount(parent, rated).astype(np.float64))
+    table.flat[cells] = values
     return table
 
 
-def _has_score(unit: Unit) -> bool:
+def nesting(units: list[Unit], systems: dict[str, str]) -> tuple[Indices, Indices, Indices]:
+    """Each unit's answer, each answer's cell, and each cell's place in cases × systems.
+
+    An answer that is in several pairs is rated in each, but is still one answer.
+    """
+    column = {name: index for index, name in enumerate(sorted(set(systems.values())))}
+    answers = [unit.answer or "" for unit in units]
+    answer = numbered(answers)
+    columns = np.array([column[systems[name]] for name in answers], dtype=np.intp)
+    places = numbered([unit.item.group for unit in units]) * len(column) + columns
+    cells, cell = np.unique(places[np.unique(answer, return_index=True)[1]], return_inverse=True)
+    return answer, cell, cells
+
+
+def unit_score(unit: Unit, to_number: ToNumber, adjudicated: bool = True) -> float:
+    if adjudicated and (value := unit.adjudicated_value) is not None:
+        return to_number(value)
+    return mean_rating(unit.first.values(), to_number)
+
+
+def mean_rating(values: Collection[Value], to_number: ToNumber) -> float:
+    return fsum(map(to_number, values)) / len(values) if values else np.nan
+
+
+def has_score(unit: Unit) -> bool:
     return bool(unit.first) or unit.adjudicated_value is not None
 
 

@@ -3,7 +3,7 @@
 `wins[i, j]` counts the votes for system i over system j; a tie adds a half each way.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
@@ -51,8 +51,8 @@ def strengths(wins: Floats, compared: NDArray[np.bool_]) -> Floats:
 
     A separated matrix has no finite estimate, and gets one virtual tie for each `compared` pair.
     """
-    connected = _is_connected(wins)
-    virtual_ties = _is_separated(wins)[:, None, None] * compared / 2
+    connected = is_connected(wins)
+    virtual_ties = is_separated(wins)[:, None, None] * compared / 2
     result = np.full(wins.shape[:2], np.nan)
     result[connected] = _maximise_likelihood((wins + virtual_ties)[connected])
     return result
@@ -63,27 +63,24 @@ def _fit_component(systems: tuple[int, ...], wins_by_case: Floats, seed: int) ->
     wins = wins_by_case.sum(axis=0, keepdims=True)
     compared = wins[0] + wins[0].T > 0
     values = strengths(wins, compared)[0]
-    regularised = bool(_is_separated(wins)[0])
+    regularised = bool(is_separated(wins)[0])
     if np.isnan(values).any():
         failed = (undefined("not_converged"),) * len(systems)
         return Component(systems, failed, {}, cases, regularised, 0)
 
     drawn = resample(
         wins_by_case,
-        lambda sums: np.column_stack([strengths(sums, compared), _is_separated(sums)]),
+        lambda sums: np.column_stack([strengths(sums, compared), is_separated(sums)]),
         seed,
     )
     replicates, separated = drawn[:, :-1], drawn[:, -1]
     # A system that won the only three cases that it is in wins in every replicate too.
     own_cases = (wins_by_case.any(axis=1) | wins_by_case.any(axis=2)).sum(axis=0)
-    return Component(
-        systems=systems,
-        strengths=tuple(
-            percentile_estimate(values[i], replicates[:, i], own_cases[i])
-            for i in range(len(systems))
-        ),
-        differences={
-            (systems[i], systems[j]): bootstrap_t(
+    estimates, differences = without_sweeps(
+        wins[0],
+        [percentile_estimate(values[i], replicates[:, i], n) for i, n in enumerate(own_cases)],
+        {
+            (i, j): bootstrap_t(
                 values[i] - values[j],
                 replicates[:, i] - replicates[:, j],
                 cases,
@@ -91,9 +88,39 @@ def _fit_component(systems: tuple[int, ...], wins_by_case: Floats, seed: int) ->
             )
             for i, j in permutations(range(len(systems)), 2)
         },
+    )
+    return Component(
+        systems=systems,
+        strengths=tuple(estimates),
+        differences={(systems[i], systems[j]): found for (i, j), found in differences.items()},
         cases=cases,
         regularised=regularised,
         regularised_replicates=int(separated.sum()),
+    )
+
+
+def without_sweeps(
+    wins: Floats, estimates: list[Estimate], differences: dict[tuple[int, int], Difference]
+) -> tuple[list[Estimate], dict[tuple[int, int], Difference]]:
+    """Withdraw the intervals and tests of a system that won every vote.
+
+    It does so in every replicate, so its spread shows only how many votes each one drew.
+    """
+    swept = wins.sum(axis=0) == 0
+    if len(wins) == 2:
+        swept[:] = swept.any()  # Each strength is the other's mirror image.
+
+    def bare(estimate: Estimate) -> Estimate:
+        return Estimate(estimate.value, ci_reason="rare_event") if estimate.ci else estimate
+
+    return (
+        [bare(estimate) if swept[i] else estimate for i, estimate in enumerate(estimates)],
+        {
+            (i, j): replace(found, estimate=bare(found.estimate), p=None)
+            if swept[i] or swept[j]
+            else found
+            for (i, j), found in differences.items()
+        },
     )
 
 
@@ -116,15 +143,15 @@ def _maximise_likelihood(wins: Floats) -> Floats:
     return np.where(size < _TOLERANCE, theta, np.nan)
 
 
-def _is_connected(wins: Floats) -> NDArray[np.bool_]:
+def is_connected(wins: Floats) -> NDArray[np.bool_]:
     return np.asarray(_reachable(wins + wins.swapaxes(-2, -1) > 0).all(axis=-1))
 
 
-def _is_separated(wins: Floats) -> NDArray[np.bool_]:
+def is_separated(wins: Floats) -> NDArray[np.bool_]:
     """Connected, but some set of systems never lost to or tied with the rest."""
     beat = wins > 0
     strongly_connected = (_reachable(beat) & _reachable(beat.swapaxes(-2, -1))).all(axis=-1)
-    return np.asarray(_is_connected(wins) & ~strongly_connected)
+    return np.asarray(is_connected(wins) & ~strongly_connected)
 
 
 def _reachable(edges: NDArray[np.bool_], start: int = 0) -> NDArray[np.bool_]:

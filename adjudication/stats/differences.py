@@ -1,7 +1,7 @@
 """Tests of the difference between two systems, and what a family of them says about ranks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -72,6 +72,19 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
         highest = max(highest, min(1.0, (len(p_values) - position) * p))
         adjusted[index] = highest
     return adjusted
+
+
+def non_inferior(lead: Estimate, margin: float) -> bool | None:
+    """Whether the interval of a lead rules out trailing by `margin`. None if there is none."""
+    return None if lead.ci is None else lead.ci[0] > -margin
+
+
+def reverse(difference: Estimate) -> Estimate:
+    """The second minus the first."""
+    if difference.value is None:
+        return difference
+    interval = (-difference.ci[1], -difference.ci[0]) if difference.ci else None
+    return replace(difference, value=-difference.value, ci=interval)
 
 
 def rank_interval(systems: int, better: int, worse: int) -> tuple[int, int]:

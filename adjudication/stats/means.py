@@ -64,6 +64,14 @@ def shares(events: Floats, totals: Floats, seed: int) -> list[Share]:
     ]
 
 
+def exact_share(count: int, cases: int) -> Share:
+    """Of cases, each of which is one yes or no."""
+    if not cases:
+        return Share(None, reason="empty_denominator", count=0, total=0, cases=0)
+    interval = exact_bounds(count, cases, tail=0.025)
+    return Share(count / cases, interval, count=count, total=cases, cases=cases)
+
+
 def is_binary(values: Floats) -> bool:
     return bool(((values == 0) | (values == 1)).all())
 

@@ -1,0 +1,216 @@
+"""Bradley-Terry with further terms: logit p = θa − θb + Σ coefficient × term."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from adjudication.stats.bootstrap import REPLICATES, percentile_estimate, resample
+from adjudication.stats.bradley_terry import is_connected, is_separated, without_sweeps
+from adjudication.stats.differences import Difference, bootstrap_t
+from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Reason, undefined
+from adjudication.stats.votes import Votes
+
+# Above this many distinct votes, refitting every replicate would take minutes and change little.
+MOST_ROWS_REFITTED = 6000
+_REPLICATES_AT_ONCE = 100
+_MAXIMUM_STEPS = 40
+_TOLERANCE = 1e-4  # of the last step; Newton's method leaves about its square
+_LEAST_INFORMATION = 1e-7
+
+
+@dataclass(frozen=True)
+class AdjustedFit:
+    strengths: dict[int, Estimate]  # of the systems that have votes; empty if there is no fit
+    differences: dict[tuple[int, int], Difference]
+    terms: dict[str, Estimate]
+    dropped: tuple[str, ...] = ()  # terms that cannot be told apart from the rest
+    regularised: bool = False
+    one_step: bool = False  # replicates took one Newton step from the full fit
+
+
+def fit_adjusted(
+    votes: Votes, terms: Mapping[str, Floats], seed: int, most_rows: int = MOST_ROWS_REFITTED
+) -> AdjustedFit:
+    """Where terms are collinear, the earlier one is kept."""
+    if not votes.cases:
+        return _no_fit(terms, "empty_denominator")
+    model = _Model(votes, terms)
+    if not is_connected(model.compared[None].astype(np.float64))[0]:
+        return _no_fit(terms, "not_compared")
+    dropped = tuple(name for name in terms if name not in model.terms)
+    everything = np.ones((1, votes.cases))
+    fitted = model.fit(everything, start=np.zeros(model.size))[0]
+    if np.isnan(fitted).any():
+        return _no_fit(terms, "not_converged", dropped)
+
+    one_step = len(model.rows) > most_rows
+    if one_step:
+        drawn = fitted + resample(model.influence(fitted), lambda sums: sums, seed)
+    else:
+        drawn = np.concatenate([model.fit(draw, fitted) for draw in _draws(votes.cases, seed)])
+    fitted, drawn = fitted / model.scale, drawn / model.scale
+
+    present = [int(system) for system in model.present]
+    own = [len(np.unique(votes.case[(votes.a == s) | (votes.b == s)])) for s in present]
+    wins, separated = model.wins(everything)
+    strengths, differences = without_sweeps(
+        wins[0],
+        [percentile_estimate(fitted[i], drawn[:, i], own[i]) for i in range(len(own))],
+        {
+            (i, j): bootstrap_t(
+                fitted[i] - fitted[j], drawn[:, i] - drawn[:, j], votes.cases, min(own[i], own[j])
+            )
+            for i, j in permutations(range(len(own)), 2)
+        },
+    )
+    return AdjustedFit(
+        strengths=dict(zip(present, strengths, strict=True)),
+        differences={(present[i], present[j]): found for (i, j), found in differences.items()},
+        terms={
+            name: percentile_estimate(
+                fitted[i], drawn[:, i], len(np.unique(votes.case[terms[name] != 0]))
+            )
+            for i, name in enumerate(model.terms, len(present))
+        },
+        dropped=dropped,
+        regularised=bool(separated[0]),
+        one_step=one_step,
+    )
+
+
+def _no_fit(
+    terms: Mapping[str, Floats], reason: Reason, dropped: tuple[str, ...] = ()
+) -> AdjustedFit:
+    missing = {name: undefined(reason) for name in terms if name not in dropped}
+    return AdjustedFit({}, {}, missing, dropped)
+
+
+def _draws(cases: int, seed: int) -> Iterator[Floats]:
+    """The multiplicities that `resample` draws, which cannot take a sparse table."""
+    generator = np.random.default_rng(seed)
+    for _ in range(REPLICATES // _REPLICATES_AT_ONCE):
+        drawn = generator.integers(cases, size=(_REPLICATES_AT_ONCE, cases))
+        yield np.array([np.bincount(row, minlength=cases) for row in drawn], dtype=np.float64)
+
+
+class _Model:
+    """A logistic regression whose rows are the distinct votes, then one virtual tie a pair."""
+
+    def __init__(self, votes: Votes, terms: Mapping[str, Floats]) -> None:
+        from scipy.sparse import csr_array
+
+        self.present, sides = np.unique(np.append(votes.a, votes.b), return_inverse=True)
+        systems = len(self.present)
+        self.rows, row = np.unique(
+            np.column_stack([*sides.reshape(2, -1), *terms.values()]), axis=0, return_inverse=True
+        )
+        a, b = self.rows[:, :2].T.astype(np.intp)
+        self.compared = np.zeros((systems, systems), dtype=np.bool_)
+        self.compared[a, b] = self.compared[b, a] = True
+        self.counts = csr_array((np.ones(len(row)), (row, votes.case)))
+        self.points = csr_array((votes.points, (row, votes.case)))
+        cell_a, cell_b = a[row] * systems + b[row], b[row] * systems + a[row]
+        self.cells = csr_array(
+            (
+                np.append(votes.points, 1 - votes.points),
+                (np.append(cell_a, cell_b), np.tile(votes.case, 2)),
+            ),
+            shape=(systems**2, votes.cases),
+        )
+
+        # On a common scale, one tolerance and one limit on steps suit every term.
+        scale = np.maximum(np.abs(self.rows[:, 2:]).max(axis=0), NEGLIGIBLE)
+        scaled = self.rows[:, 2:] / scale
+        kept = _independent(np.eye(systems)[a] - np.eye(systems)[b], scaled)
+        self.terms = [name for index, name in enumerate(terms) if index in kept]
+        self.scale = np.append(np.ones(systems), scale[kept])
+        self.size = size = len(self.scale)
+
+        tied_a, tied_b = np.nonzero(np.triu(self.compared))
+        self.virtual = len(tied_a)
+        total = len(a) + self.virtual
+        columns = np.column_stack(
+            [np.append(a, tied_a), np.append(b, tied_b)]
+            + [np.full(total, column) for column in range(systems, size)]
+        )
+        values = np.column_stack(
+            [np.ones(total), -np.ones(total), np.pad(scaled[:, kept], ((0, self.virtual), (0, 0)))]
+        )
+        width, each = columns.shape[1], np.arange(total)
+        self.design = csr_array((values.ravel(), (each.repeat(width), columns.ravel())))
+        self.products = csr_array(
+            (
+                (values[:, :, None] * values[:, None, :]).ravel(),
+                ((columns[:, :, None] * size + columns[:, None, :]).ravel(), each.repeat(width**2)),
+            ),
+            shape=(size**2, total),
+        )
+        # Adding a constant makes the information invertible and keeps the strengths' sum at zero.
+        self.anchor = np.pad(np.ones((systems, systems)), (0, size - systems))
+
+    def wins(self, multiplicities: Floats) -> tuple[Floats, Floats]:
+        """Each replicate's win matrix, and 1 where it is separated."""
+        wins = (self.cells @ multiplicities.T).T.reshape(-1, *self.compared.shape)
+        return wins, is_separated(wins).astype(np.float64)
+
+    def fit(self, multiplicities: Floats, start: Floats) -> Floats:
+        """Replicates × coefficients; NaN where a replicate has no finite, unique maximum."""
+        counts, points = self._weighted(multiplicities)
+        result = np.full((len(multiplicities), self.size), np.nan)
+        active = np.arange(len(multiplicities))
+        current = np.tile(start, (len(active), 1))
+        for _ in range(_MAXIMUM_STEPS):
+            p = self._chances(current)
+            expected = counts * p
+            information = self._information(expected * (1 - p))
+            gradient = (self.design.T @ (points - expected)).T
+            solvable = information + NEGLIGIBLE * np.eye(self.size)
+            step = np.linalg.solve(solvable, gradient[:, :, None])[:, :, 0]
+            size = np.abs(step).max(axis=1)
+            current += step / np.maximum(size / 2, 1)[:, None]
+            if (done := size < _TOLERANCE).any():
+                # Steps also vanish where the likelihood is flat, which is no estimate.
+                firm = np.linalg.eigvalsh(information[done])[:, 0] > _LEAST_INFORMATION
+                result[active[done][firm]] = current[done][firm]
+                active, current = active[~done], current[~done]
+                counts, points = counts[:, ~done], points[:, ~done]
+                if not len(active):
+                    break
+        return result
+
+    def influence(self, fitted: Floats) -> Floats:
+        """Cases × coefficients: how far one more copy of a case moves the fit, to first order."""
+        counts, _ = self._weighted(np.ones((1, self.counts.shape[1])))
+        p = self._chances(fitted[None])
+        real = len(self.rows)
+        residuals = self.points - self.counts.multiply(p[:real])
+        scores = (residuals.T @ self.design[:real]).toarray()
+        information = self._information(counts * p * (1 - p))[0]
+        return np.asarray(np.linalg.solve(information, (scores - scores.mean(axis=0)).T).T)
+
+    def _weighted(self, multiplicities: Floats) -> tuple[Floats, Floats]:
+        ties = np.tile(self.wins(multiplicities)[1], (self.virtual, 1))
+        return (
+            np.vstack([self.counts @ multiplicities.T, ties]),
+            np.vstack([self.points @ multiplicities.T, ties / 2]),
+        )
+
+    def _chances(self, coefficients: Floats) -> Floats:
+        return np.asarray(0.5 + np.tanh(self.design @ (coefficients.T / 2)) / 2)
+
+    def _information(self, variances: Floats) -> Floats:
+        sums = (self.products @ variances).T.reshape(-1, self.size, self.size)
+        return np.asarray(sums + self.anchor)
+
+
+def _independent(systems: Floats, terms: Floats) -> list[int]:
+    """The terms that say something that the systems and the earlier terms do not."""
+    kept: list[int] = []
+    for index, term in enumerate(terms.T):
+        others = np.column_stack([systems, terms[:, kept]])
+        explained = others @ np.linalg.lstsq(others, term, rcond=1e-10)[0]
+        if np.abs(term - explained).max() > 1e-6:
+            kept.append(index)
+    return kept

@@ -1,0 +1,92 @@
+"""A ranking as lines for a terminal."""
+
+from collections.abc import Callable, Iterator
+
+from adjudication.report.bias import Bias
+from adjudication.report.preferences import PreferenceResults
+from adjudication.report.ranking import Ranking
+from adjudication.report.wording import NO_INTERVAL, NO_VALUE
+from adjudication.stats.estimate import Estimate
+from frontend.templatetags.figures import counted, decimal, percent, rank
+
+
+def ranking_lines(ranking: Ranking) -> Iterator[str]:
+    results, bias = ranking.results, ranking.details.bias
+    yield f"{counted(results.votes, 'vote')} on {counted(results.cases, 'case')}.\n"
+    yield from _table(results)
+    yield "\nStrength (Bradley-Terry) is 0 for the average system; a lead of 1 is odds of 2.7 to 1."
+    yield "Brackets are 95% intervals. A rank gives every place that the data leave open.\n"
+    yield from _conclusion(results)
+    if ranking.few_cases:
+        yield "Some of these figures rest on fewer than 30 cases. Read them as rough."
+    if bias:
+        yield from _bias(bias)
+    if (spread := ranking.details.reviewer_range) and results.status != "disconnected":
+        yield (
+            f"With each of {spread.reviewers:,} raters left out in turn, another system leads "
+            f"{counted(spread.leader_changes, 'time')}."
+        )
+
+
+def _table(results: PreferenceResults) -> Iterator[str]:
+    rows = [("System", "Rank", "Strength", "Preferred in", "Won-tied-lost", "Cases")]
+    for row in results.systems:
+        within = f" in set {row.component}" if results.status == "disconnected" else ""
+        counts = (row.win_share.count, row.tie_share.count, row.loss_share.count)
+        rows.append(
+            (
+                _printable(row.name),
+                rank(row.rank) + within,
+                _figure(row.strength),
+                _figure(row.win_share, percent),
+                "-".join(map(str, counts)),
+                f"{row.cases:,}",
+            )
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for cells in rows:
+        yield "  ".join(map(str.ljust, cells, widths)).rstrip()
+
+
+def _conclusion(results: PreferenceResults) -> Iterator[str]:
+    if results.winner:
+        yield f"{_printable(results.winner)} ranks first: significantly better than every other."
+    elif results.unbeaten:
+        yield "No winner is named: a lead without one loss or tie has no finite estimate to test."
+    else:
+        yield "No winner is named: no system was shown to be better than all the others."
+    for row in results.unbeaten:
+        if row.swept:
+            yield (
+                f"{_printable(row.name)} won every vote, in all of its {counted(row.cases, 'case')}."
+                f" With its exact interval, that is {_figure(row.swept, percent)} of cases."
+            )
+    if results.status == "disconnected":
+        yield "Some systems never met the rest. Strengths and ranks hold only within each set."
+    if results.regularised:
+        yield "Strengths are regularised: one imaginary tie was added to each compared pair."
+    elif results.regularised_replicates:
+        yield f"Imaginary ties were needed in {results.regularised_replicates:,} of the resamples."
+
+
+def _bias(bias: Bias) -> Iterator[str]:
+    unknown = "cannot be told apart from the systems"
+    yield f"Effect of being shown first: {_figure(bias.position) if bias.position else unknown}."
+    if bias.has_lengths:
+        yield f"Effect of length: {_figure(bias.length) if bias.length else unknown}."
+    if bias.order_changes:
+        yield "Allowing for that changes the order of the estimates; --out and --json give both."
+
+
+def _figure(estimate: Estimate, write: Callable[[float], str] = decimal) -> str:
+    if estimate.value is None:
+        return f"undefined: {NO_VALUE[estimate.reason or 'empty_denominator']}"
+    if estimate.ci is None:
+        why = NO_INTERVAL[estimate.ci_reason or "few_cases"]
+        return f"{write(estimate.value)} (no interval: {why})".replace("−", "-")
+    shown = f"{write(estimate.value)} ({write(estimate.ci[0])} to {write(estimate.ci[1])})"
+    return shown.replace("−", "-")
+
+
+def _printable(name: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
