@@ -119,7 +119,7 @@ def _key(text: str) -> str:
 
 def _columns(table: Table, layout: Layout) -> dict[str, str]:
     there = f"The columns are {listed(table.headers)}."
-    found = {}
+    found: dict[str, str] = {}
     for role, name in layout.columns.items():
         if not (named := [header for header in table.headers if folded(header) == folded(name)]):
             raise Refusal(f"{table.source}: there is no column {quoted(name)}. {there}")

@@ -16,7 +16,9 @@ from adjudication.stats.votes import Votes
 MOST_ROWS_REFITTED = 6000
 _REPLICATES_AT_ONCE = 100
 _MAXIMUM_STEPS = 40
-_TOLERANCE = 1e-4  # of the last step; Newton's method leaves about its square
+# Of the last step. Newton's method leaves an error of about its square.
+_TOLERANCE = 1e-6
+_REPLICATE_TOLERANCE = 0.02
 _LEAST_INFORMATION = 1e-7
 
 
@@ -41,15 +43,21 @@ def fit_adjusted(
         return _no_fit(terms, "not_compared")
     dropped = tuple(name for name in terms if name not in model.terms)
     everything = np.ones((1, votes.cases))
-    fitted = model.fit(everything, start=np.zeros(model.size))[0]
+    fitted = model.fit(everything, np.zeros((1, model.size)), _TOLERANCE)[0]
     if np.isnan(fitted).any():
         return _no_fit(terms, "not_converged", dropped)
 
     one_step = len(model.rows) > most_rows
+    influence = model.influence(fitted)
     if one_step:
-        drawn = fitted + resample(model.influence(fitted), lambda sums: sums, seed)
+        drawn = fitted + resample(influence, lambda sums: sums, seed)
     else:
-        drawn = np.concatenate([model.fit(draw, fitted) for draw in _draws(votes.cases, seed)])
+        drawn = np.concatenate(
+            [
+                model.fit(draw, fitted + np.clip(draw @ influence, -1, 1), _REPLICATE_TOLERANCE)
+                for draw in _draws(votes.cases, seed)
+            ]
+        )
     fitted, drawn = fitted / model.scale, drawn / model.scale
 
     present = [int(system) for system in model.present]
@@ -155,12 +163,12 @@ class _Model:
         wins = (self.cells @ multiplicities.T).T.reshape(-1, *self.compared.shape)
         return wins, is_separated(wins).astype(np.float64)
 
-    def fit(self, multiplicities: Floats, start: Floats) -> Floats:
+    def fit(self, multiplicities: Floats, start: Floats, tolerance: float) -> Floats:
         """Replicates × coefficients; NaN where a replicate has no finite, unique maximum."""
         counts, points = self._weighted(multiplicities)
         result = np.full((len(multiplicities), self.size), np.nan)
         active = np.arange(len(multiplicities))
-        current = np.tile(start, (len(active), 1))
+        current = start.copy()
         for _ in range(_MAXIMUM_STEPS):
             p = self._chances(current)
             expected = counts * p
@@ -170,7 +178,7 @@ class _Model:
             step = np.linalg.solve(solvable, gradient[:, :, None])[:, :, 0]
             size = np.abs(step).max(axis=1)
             current += step / np.maximum(size / 2, 1)[:, None]
-            if (done := size < _TOLERANCE).any():
+            if (done := size < tolerance).any():
                 # Steps also vanish where the likelihood is flat, which is no estimate.
                 firm = np.linalg.eigvalsh(information[done])[:, 0] > _LEAST_INFORMATION
                 result[active[done][firm]] = current[done][firm]

@@ -22,7 +22,9 @@ def nested_means_without(
         shift = np.bincount(slot, np.nan_to_num(to) - values[changed])
         gone = np.bincount(slot, np.isnan(to))
         rater, changed = np.divmod(touched, len(sums))
-        to = divide(sums[changed] + shift, (counts[changed] - gone).astype(np.float64))
+        to = divide(
+            (sums[changed] + shift).astype(np.float64), (counts[changed] - gone).astype(np.float64)
+        )
         values = sums / counts
     table = np.tile(values, (raters, 1))
     table[rater, changed] = to

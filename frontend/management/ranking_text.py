@@ -58,7 +58,7 @@ def _conclusion(results: PreferenceResults) -> Iterator[str]:
     for row in results.unbeaten:
         if row.swept:
             yield (
-                f"{_printable(row.name)} won every vote, in all of its {counted(row.cases, 'case')}."
+                f"{_printable(row.name)} won every vote, in all its {counted(row.cases, 'case')}."
                 f" With its exact interval, that is {_figure(row.swept, percent)} of cases."
             )
     if results.status == "disconnected":
