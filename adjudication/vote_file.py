@@ -32,6 +32,7 @@ _OUTCOMES = {
     0.5: ("tie", "draw", "equal", "same", "bothbad", "bothgood", "tiebothbad"),
 }
 _POINTS = {word: points for points, words in _OUTCOMES.items() for word in words}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")  # It would make one name two, unseen.
 MOST_SYSTEMS = 100
 MOST_CELLS = 20_000_000  # cases × systems², which the bootstrap holds in memory
 
@@ -77,6 +78,8 @@ def read_votes(path: Path, layout: Layout) -> VoteFile:
     for place, cells in voted:
         if empty := [columns[role] for role, cell in cells.items() if not cell]:
             problems.add(place, f"{listed(empty)} is empty. Fill it in, or remove the row.")
+        for cell in filter(_CONTROL.search, cells.values()):
+            problems.add(place, f"{quoted(cell)} contains a control character. Remove it.")
     problems.refuse_if_any()
     kept = [row for row in voted if folded(row[1]["system_a"]) != folded(row[1]["system_b"])]
     if not kept:

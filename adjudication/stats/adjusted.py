@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from adjudication.stats.bootstrap import REPLICATES, percentile_estimate, resample
+from adjudication.stats.bootstrap import MINIMUM_CASES, REPLICATES, percentile_estimate, resample
 from adjudication.stats.bradley_terry import is_connected, is_separated, without_sweeps
 from adjudication.stats.differences import Difference, bootstrap_t
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Reason, undefined
@@ -49,7 +49,9 @@ def fit_adjusted(
 
     one_step = len(model.rows) > most_rows
     influence = model.influence(fitted)
-    if one_step:
+    if votes.cases < MINIMUM_CASES:
+        drawn = fitted[None]  # There will be no interval.
+    elif one_step:
         drawn = fitted + resample(influence, lambda sums: sums, seed)
     else:
         drawn = np.concatenate(

@@ -6,9 +6,9 @@ from math import log
 
 import pytest
 from django.core.management import call_command
-from openpyxl import Workbook
 
 from adjudication.vote_file import Layout, read_votes
+from tests.cases.importing.files import as_workbook
 from tests.conftest import ROOT
 
 HEADER = "case,system_a,system_b,rater,winner"
@@ -44,10 +44,8 @@ def test_three_points_in_four_are_odds_of_three(tmp_path, winners, options):
 
 
 def test_a_workbook_with_named_columns(tmp_path):
-    book = Workbook()
-    for row in [["Nr", "Uno", "Dos", "winner"], *([n, "X", "Y", w] for n, w in enumerate("abb"))]:
-        book.active.append(row)
-    book.save(tmp_path / "votes.xlsx")
+    rows = [["Nr", "Uno", "Dos", "winner"], *([n, "X", "Y", w] for n, w in enumerate("abb"))]
+    (tmp_path / "votes.xlsx").write_bytes(as_workbook(Votes=rows))
     options = ["--case-column", "Nr", "--system-a-column", "uno", "--system-b-column", "Dos"]
     assert lead(tmp_path / "votes.xlsx", *options) == ("Y", pytest.approx(log(2)))
 
@@ -59,6 +57,7 @@ def test_a_workbook_with_named_columns(tmp_path):
         ({"winners": "AAB", "systems": "B,A"}, "--winner-is-name"),
         ({"winners": "ab", "header": HEADER.replace("case", "nr")}, "--no-cases"),
         ({"winners": "ab", "systems": "X,"}, '"system_b" is empty'),
+        ({"winners": "ab", "systems": "X\0,Y"}, "control character"),
         ({"winners": "ab", "systems": "X,X"}, "two different systems"),
     ],
 )
