@@ -208,7 +208,12 @@ class _Model:
         )
 
     def _chances(self, coefficients: Floats) -> Floats:
-        return np.asarray(0.5 + np.tanh(self.design @ (coefficients.T / 2)) / 2)
+        # In place, as this is where the time goes.
+        p: Floats = self.design @ (coefficients.T / 2)
+        np.tanh(p, out=p)
+        p += 1
+        p /= 2
+        return p
 
     def _information(self, variances: Floats) -> Floats:
         sums = (self.products @ variances).T.reshape(-1, self.size, self.size)

@@ -14,7 +14,7 @@ from adjudication.stats.differences import Difference, bootstrap_t
 from adjudication.stats.estimate import Estimate, Floats, undefined
 
 _MAXIMUM_STEPS = 200
-_TOLERANCE = 1e-10
+_TOLERANCE = 1e-6  # of the last step; Newton's method leaves an error of about its square
 
 
 @dataclass(frozen=True)
