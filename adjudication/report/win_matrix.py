@@ -38,7 +38,7 @@ def win_matrix(
     shares = proportions(ahead + level / 2, ahead + level + behind, seed)
     met = {
         (names[a], names[b]): Meeting(share, int(won[a, b]), int(tied[a, b]), int(won[b, a]))
-        for a, b, share in zip(i, j, shares, strict=True)
+        for a, b, share in zip(i.tolist(), j.tolist(), shares, strict=True)
     }
     blocks = (order[start:][:_COLUMNS_A_PAGE] for start in range(0, len(order), _COLUMNS_A_PAGE))
     return tuple(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -107,6 +108,13 @@ def _draws(cases: int, seed: int) -> Iterator[Floats]:
 
 class _Model:
     """A logistic regression whose rows are the distinct votes, then one virtual tie a pair."""
+
+    # Sparse tables, whose products the type stubs cannot tell from dense ones.
+    counts: Any  # rows × cases
+    points: Any  # rows × cases
+    cells: Any  # the win matrix's cells × cases
+    design: Any  # rows × coefficients
+    products: Any  # pairs of coefficients × rows
 
     def __init__(self, votes: Votes, terms: Mapping[str, Floats]) -> None:
         from scipy.sparse import csr_array
