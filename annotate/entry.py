@@ -14,6 +14,7 @@ COMMANDS = {
     "export": "write a study's ratings or report to a file",
     "blind": "normalise a file of answers and print its leak audit",
     "agreement": "measure agreement in a file of ratings",
+    "rank": "rank systems from a file of pairwise votes",
 }
 
 
