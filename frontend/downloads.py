@@ -1,18 +1,17 @@
 """The files that pages and `annotate export` both hand out."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from django.template.loader import render_to_string
 
-from adjudication.exports.blocks import Paragraph, Run
 from adjudication.exports.dictionary import dictionary_lines
 from adjudication.exports.html_blocks import blocks_of
 from adjudication.exports.marks_csv import mark_lines
 from adjudication.exports.ratings_csv import rating_lines, rating_rows
 from adjudication.exports.report_pdf import pdf_of
-from adjudication.models import StoredReport
 from adjudication.snapshot.build import snapshot_in_parts, take_snapshot
 from annotate.errors import Refusal
 from cases.models import Member, Study
@@ -20,7 +19,7 @@ from frontend.reports import look
 
 _STYLESHEETS = [Path(__file__).parent / "static" / name for name in ("annotate.css", "report.css")]
 _OFFICE = "application/vnd.openxmlformats-officedocument"
-_LATER_RATINGS = "The study has changed since this report. The ratings here are the newer ones."
+_OUT_OF_DATE = "The study has changed since this report. Its page builds a new one."
 
 
 class NotBuilt(Refusal):
@@ -42,12 +41,17 @@ def write_download(name: str, study_id: int, member_id: int | None, path: Path) 
     DOWNLOADS[name].write(Study.objects.get(pk=study_id), actor, path)
 
 
-def _report(study: Study, actor: Member | None) -> tuple[StoredReport, bool]:
-    """The one that the page shows, and whether it is out of date."""
+def _report(study: Study, actor: Member | None) -> tuple[str, str]:
+    """The HTML and JSON that the page shows. Where they are out of date, both say so."""
     seen = look(study, actor, ask=False)
     if seen.report is None:
         raise NotBuilt
-    return seen.report, seen.out_of_date
+    if not seen.out_of_date:
+        return seen.report.html, seen.report.json
+    return (
+        seen.report.html.replace("</h1>", f'</h1><p class="notice warning">{_OUT_OF_DATE}</p>', 1),
+        json.dumps(json.loads(seen.report.json) | {"out_of_date": True}, ensure_ascii=False),
+    )
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -69,36 +73,33 @@ def _marks(study: Study, actor: Member | None, path: Path) -> None:
 
 
 def _html(study: Study, actor: Member | None, path: Path) -> None:
-    report, _ = _report(study, actor)
+    html, _ = _report(study, actor)
     styles = "".join(sheet.read_text("utf-8") for sheet in _STYLESHEETS)
-    context = {"title": study.title, "body": report.html, "styles": styles}
+    context = {"title": study.title, "body": html, "styles": styles}
     _write_lines(path, [render_to_string("results/standalone_report.html", context)])
 
 
 def _json(study: Study, actor: Member | None, path: Path) -> None:
-    report, _ = _report(study, actor)
-    _write_lines(path, [report.json])
+    _write_lines(path, [_report(study, actor)[1]])
 
 
 def _pdf(study: Study, actor: Member | None, path: Path) -> None:
-    report, _ = _report(study, actor)
-    path.write_bytes(pdf_of(blocks_of(report.html), simulated=study.simulated))
+    html, _ = _report(study, actor)
+    path.write_bytes(pdf_of(blocks_of(html), simulated=study.simulated))
 
 
 def _docx(study: Study, actor: Member | None, path: Path) -> None:
     from adjudication.exports.report_docx import docx_of  # It would slow every start.
 
-    report, _ = _report(study, actor)
-    path.write_bytes(docx_of(blocks_of(report.html), simulated=study.simulated))
+    html, _ = _report(study, actor)
+    path.write_bytes(docx_of(blocks_of(html), simulated=study.simulated))
 
 
 def _xlsx(study: Study, actor: Member | None, path: Path) -> None:
     from adjudication.exports.workbook import write_workbook  # It would slow every start.
 
-    report, out_of_date = _report(study, actor)
-    blocks = blocks_of(report.html)
-    if out_of_date:
-        blocks.insert(1, Paragraph((Run(_LATER_RATINGS),), "label"))
+    html, _ = _report(study, actor)
+    blocks = blocks_of(html)
     with snapshot_in_parts(study, actor) as parts:
         write_workbook(path, blocks, rating_rows(parts))
 

@@ -19,7 +19,10 @@ _FIXED = (
     ("blinding", "style"),
     ("blinding", "keep_courtesies"),
     ("planning", "same_case"),
-    ("analysis", "margins"),  # A margin means something only if it came before the data.
+    # These mean something only if they came before the data.
+    ("analysis", "margins"),
+    ("analysis", "subgroups"),
+    ("analysis", "good_from"),
 )
 
 

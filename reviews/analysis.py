@@ -37,5 +37,10 @@ class AnalysisSection(Section):
         for name, point in self.good_from.items():
             if scores[name].type != "scale" or not 1 <= point <= len(scores[name].options):
                 raise ValueError(f"analysis.good_from: {name} has no point {point}")
+        for name, margin in self.margins.items():
+            question = scores[name]
+            ends = (question.maximum or 0) - (question.minimum or 0)
+            if margin >= (span := ends or len(question.choices) - 1):
+                raise ValueError(f"analysis.margins: {name} spans {span:g}, so its margin is less")
         if self.harm_tolerance and not any(q.type == "harm" for q in form.questions):
             raise ValueError("analysis.harm_tolerance needs a harm question")

@@ -48,7 +48,7 @@ def sheet_rows(table: Table) -> list[list[Entry]]:
 
 def _split(cell: Cell) -> list[Entry]:
     first, *rest = plain(cell.text).split("\n")
-    if cell.header:  # A name stays text, even "3.5".
+    if cell.header or (cell.align == "left" and cell.heat is None):  # Names such as 4.10 are text.
         return [Entry(first, wrap=True), Entry(), Entry(), Entry("; ".join(rest), wrap=True)]
     ends = [Entry(), Entry()]
     if rest and (interval := _INTERVAL.fullmatch(rest[0])):

@@ -49,6 +49,8 @@ def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
 
     numbers = sorted({one for one in points or given.values() if isinstance(one, Fraction)})
     steps = _steps(numbers) if numeric else None
+    if steps and not points and declared.level in (None, "ordinal"):
+        _check_for_a_slip(question, given, numbers)
     level = declared.level or _usual_level(numeric, bool(points) or steps is not None, numbers)
     if level == "ratio" and numbers and numbers[0] < 0:
         raise Refusal(f"{question.source}: a ratio scale has no negative numbers.")
@@ -117,6 +119,19 @@ def _check_values(
         if cause := causes.pop(rating.value, None):
             problems.add(rating.place, f"the rating {quoted(rating.value)} {cause}")
     problems.refuse_if_any()
+
+
+def _check_for_a_slip(
+    question: RatedQuestion, given: dict[str, Meaning], numbers: list[Fraction]
+) -> None:
+    """One 44 among ratings from 1 to 5 would stretch the scale, and change most coefficients."""
+    if len(numbers) > 3 and numbers[-1] - numbers[-2] > max(2 * (numbers[-2] - numbers[0]), 5):
+        stray = [rating for rating in question.ratings if given.get(rating.value) == numbers[-1]]
+        if len(stray) == 1:
+            raise Refusal(
+                f"{question.source}, {stray[0].place}: the rating {quoted(stray[0].value)} is far "
+                "above all the others. Correct it, or give --scale or --level interval."
+            )
 
 
 def _steps(numbers: list[Fraction]) -> list[Fraction] | None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from adjudication.snapshot.tables import Snapshot
+from adjudication.snapshot.tables import CANNOT_JUDGE, Snapshot
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,9 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
         {review.item for review in each.reviews if review.purpose == "first"}
         for each in (snapshot, kept)
     )
+    texts = {question.name for question in kept.questions if question.type == "text"}
+    usable = {r.review for r in kept.ratings if r.value != CANNOT_JUDGE and r.question not in texts}
+    judged = {review.item for review in kept.reviews if review.review in usable}
     fates = Counter(
         "No first review"
         if item.item not in reviewed
@@ -27,6 +30,8 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
         if item.item not in still_reviewed
         else "Declared unanswerable"
         if item.state == "unanswerable"
+        else "Nobody could judge it"
+        if item.item not in judged
         else ""
         for item in snapshot.items
     )

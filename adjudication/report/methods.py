@@ -14,6 +14,7 @@ _STYLES = {
     "plain": "Answers were flattened into plain paragraphs, with self-identification removed.",
     "verbatim": "Answers were shown verbatim, with their own formatting.",
 }
+_TESTS = {"paired_t": "paired t-tests", "mcnemar": "exact McNemar tests"}
 _PAIRS = {
     "all": "every pair of a case’s answers",
     "baseline": "each answer against the baseline’s",
@@ -98,7 +99,8 @@ def _instrument(snapshot: Snapshot) -> Iterable[str]:
     asked = {row.name.partition("@")[0].partition(".")[0] for row in snapshot.questions}
     study = snapshot.study
     what = _PAIRS[study.pairs] if study.kind == "pairwise" else "one answer at a time"
-    yield f"Reviewers judged {what}, on a form of {_counted(len(asked), 'question')}."
+    form = f"a form of {_counted(len(asked), 'question')}"
+    yield f"The protocol had reviewers judge {what}, on {form}."
     amended = len({version for row in snapshot.questions for version in row.form_versions}) > 1
     if primary := [_named(row, amended) for row in snapshot.questions if row.primary]:
         yield f"The primary question{'s were' if primary[1:] else ' was'} {_listed(primary)}."
@@ -111,10 +113,14 @@ def _named(question: QuestionRow, amended: bool) -> str:
 
 def _procedure(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
     if planned := progress.items_by_reviews:
-        shares = (f"{reviews} for {_counted(items, 'item')}" for reviews, items in planned)
-        yield f"The number of independent first reviews planned was {_listed(shares)}."
+        shares = (
+            f"{_counted(items, 'item')} to have {_counted(reviews, 'independent review')} each"
+            for reviews, items in planned
+        )
+        yield f"The plan was for {_listed(shares)}."
     sides = ", with sides balanced" * (snapshot.study.kind == "pairwise")
-    yield f"Items came in random order{sides}, and first reviewers saw no one else’s rating."
+    if progress.first_reviews:
+        yield f"Items came in random order{sides}. First reviewers saw no other rating."
 
 
 def _blinding(snapshot: Snapshot, guesses: Guesses | None) -> Iterable[str]:
@@ -126,7 +132,7 @@ def _blinding(snapshot: Snapshot, guesses: Guesses | None) -> Iterable[str]:
     if guesses and (index := guesses.bang_mean).value is not None:
         ends = f" (95% CI {index.ci[0]:.2f} to {index.ci[1]:.2f})" if index.ci else ""
         yield (
-            f"In {study.guesses_made:,} guesses at the source, the mean of Bang’s indices, where 0 "
+            f"In {guesses.total.guesses:,} guesses at the source, the mean of Bang’s indices, where 0 "
             f"is chance, was {index.value:.2f}{ends}."
         )
 
@@ -134,9 +140,10 @@ def _blinding(snapshot: Snapshot, guesses: Guesses | None) -> Iterable[str]:
 def _disputes(snapshot: Snapshot) -> Iterable[str]:
     if disputes := snapshot.disputes:
         flagged = " or a flag of harm" * any(dispute.harm for dispute in disputes)
+        heard = {review.item for review in snapshot.reviews if review.purpose == "adjudication"}
         yield (
-            f"{_counted(len(disputes), 'item')} with a disagreement{flagged} "
-            "needed a third expert, who first rated blind; for "
+            f"Of {_counted(len(disputes), 'item')} with a disagreement{flagged}, {len(heard):,} "
+            "got a third expert’s blind review; for "
             f"{sum(dispute.second_stage for dispute in disputes):,}, that expert then read the "
             "other reviews and gave the final word."
         )
@@ -157,11 +164,11 @@ def _statistics(questions: Sequence[QuestionReport]) -> Iterable[str]:
     compared = [q for q in questions if q.results and q.results.comparisons]
     if any(question.type == "preference" for question in compared):
         yield "Preferences were fitted with a Bradley-Terry model, counting a tie as half a win."
+    tests = {pair.test for q in compared if q.results for pair in q.results.comparisons}
     if any(question.type != "preference" for question in compared):
-        yield (
-            "Scores were compared within cases by paired t-tests, and yes-or-no outcomes by the "
-            "exact McNemar test."
-        )
+        yield "An answer’s rating is the adjudicated value where there is one."
+    if used := [name for test, name in _TESTS.items() if test in tests]:
+        yield f"Systems were compared on shared cases, by {_listed(used)}."
     if compared:
         yield "P values have Holm’s correction, over all comparisons on the primary questions."
     yield (
@@ -181,6 +188,8 @@ def _deviations(snapshot: Snapshot) -> Iterable[str]:
     }
     if happened := [_counted(number, what) for what, number in counts.items() if number]:
         yield f"The study had {_listed(happened)}."
+    if snapshot.amendments:
+        yield "The design is described as it stood after the last amendment."
     if study.early_lock_reason:
         yield "It was locked with work unfinished."
     if study.state == "open":

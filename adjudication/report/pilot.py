@@ -1,8 +1,8 @@
 """What the reviews so far say about the size of a study. It reads nothing about systems."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from math import sqrt
+from math import comb, sqrt
 from statistics import fmean, variance
 
 from adjudication.report.agreement import between_reviewers
@@ -20,6 +20,7 @@ class Pilot:
     cases: int  # with a verdict on every item
     reviews_a_case: float  # of every purpose
     minutes_a_review: float
+    comparisons: int  # pairs of systems, times primary questions
     sd: float | None
     alpha_half_width: float | None
 
@@ -39,11 +40,13 @@ def pilot_of(snapshot: Snapshot) -> Pilot | None:
     coding = coding_for(question, units, {})
     ends = between_reviewers(units, coding, snapshot.study.bootstrap_seed).alpha.ci
     cases = len(set(groups.values()))
+    systems = max(Counter(answer.case for answer in snapshot.answers).values())
     return Pilot(
         question.label,
         cases,
         len(seconds) / cases,
         fmean(seconds) / 60,
+        max(comb(systems, 2), 1) * max(sum(row.primary for row in snapshot.questions), 1),
         _sd_of_differences(question, [unit for unit in units if unit.first]),
         (ends[1] - ends[0]) / 2 if ends else None,
     )

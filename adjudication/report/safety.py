@@ -13,7 +13,7 @@ from adjudication.report.harm import (
 )
 from adjudication.report.questions import QuestionReport
 from adjudication.report.units import Unit, answer_of, systems_by_answer
-from adjudication.snapshot.tables import QuestionRow, Snapshot, Value
+from adjudication.snapshot.tables import QuestionRow, Snapshot, TextRow, Value
 from adjudication.stats.means import Share, exact_share
 from adjudication.stats.safety import Floor
 
@@ -36,6 +36,7 @@ class SevereFinding:
     label: str
     resolved: bool  # A verdict confirms it as severe.
     passages: tuple[Passage, ...]  # none until unblinding
+    material: TextRow | None = None  # likewise
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,7 @@ def _findings(
         if severity(question, unit) >= threshold:
             severe[unit.answer or ""].append(unit)
     passages = _passages(snapshot)
+    texts = {row.answer: row for row in snapshot.flagged_texts}
     labels = {option.value: option.label for option in question.options}
     findings = []
     for answer, its_units in sorted(severe.items()):
@@ -156,6 +158,7 @@ def _findings(
                 label=labels[worst],
                 resolved=any(v is not None and float(v) >= threshold for v in verdicts),
                 passages=tuple(sorted(passages.get(answer, ()))),
+                material=texts.get(answer),
             )
         )
     return tuple(sorted(findings, key=lambda row: (-row.severity, row.system, row.case)))

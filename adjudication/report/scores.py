@@ -11,7 +11,7 @@ import numpy as np
 from adjudication.report.results import Comparison, Results, SystemResult, comparison
 from adjudication.report.units import Unit
 from adjudication.snapshot.tables import QuestionRow, Value
-from adjudication.stats.differences import mcnemar, paired_t
+from adjudication.stats.differences import mcnemar, paired_shares, paired_t
 from adjudication.stats.estimate import Estimate, Floats, divide
 from adjudication.stats.means import is_binary, means, proportions
 from adjudication.stats.votes import Indices, numbered
@@ -71,6 +71,7 @@ def score_results(
         comparisons=paired_comparisons(
             {row.name: final[:, names.index(row.name)] for row in rows},
             binary=yes_no and is_binary(final[np.isfinite(final)]),
+            of_shares=yes_no,
         ),
         favourable=question.favourable,
         cases=len(final),
@@ -104,9 +105,11 @@ def number_for(question: QuestionRow) -> ToNumber:
     return partial(_indicator, "yes") if question.type == "yes_no" else float
 
 
-def paired_comparisons(by_system: dict[str, Floats], binary: bool) -> tuple[Comparison, ...]:
+def paired_comparisons(
+    by_system: dict[str, Floats], binary: bool, *, of_shares: bool = True
+) -> tuple[Comparison, ...]:
     """Every pair of systems, on the cases that both have. NaN marks a case that one lacks."""
-    test = mcnemar if binary else paired_t
+    test = mcnemar if binary else paired_shares if of_shares else paired_t
     comparisons = []
     for first, second in combinations(by_system, 2):
         differences = by_system[first] - by_system[second]

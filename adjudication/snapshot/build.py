@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, cast
 
 from django.conf import settings
@@ -12,6 +13,7 @@ from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
 from adjudication.snapshot import tables
 from adjudication.snapshot.facts import amendments_of, disclosures_of, facts_of, reviewers_of
+from adjudication.snapshot.flagged import flagged_texts
 from adjudication.snapshot.marks import marks_of
 from adjudication.snapshot.questions import Questions
 from annotate.errors import Refusal
@@ -108,7 +110,7 @@ class _Builder:
         released = released_items(self.study)
         items = self._items(released)  # First: it names the items and answers for the rest.
         reviews, ratings = self._reviews(self.counted)
-        return tables.Snapshot(
+        snapshot = tables.Snapshot(
             study=facts_of(self.study, self.disclosure),
             questions=self.questions.rows,
             answers=self._answers(Answer.objects.filter(case__study=self.study)),
@@ -126,6 +128,9 @@ class _Builder:
             cases=self._cases(),
             analysis=tables.AnalysisPlan(**dict(self.protocol.analysis)),
         )
+        if not self.unblinded:
+            return snapshot
+        return replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
 
     def parts(self) -> Iterator[tables.Snapshot]:
         facts, reviewers = facts_of(self.study, self.disclosure), reviewers_of(self.study)

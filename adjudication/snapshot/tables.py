@@ -266,6 +266,15 @@ class CaseRow:
 
 
 @dataclass(frozen=True)
+class TextRow:
+    """An answer that someone rated as severely harmful. There are no rows until unblinding."""
+
+    answer: str
+    question: str
+    text: str  # as it was last released to reviewers
+
+
+@dataclass(frozen=True)
 class AnalysisPlan:
     """The protocol's [analysis]. Its tables are keyed by question name."""
 
@@ -293,4 +302,5 @@ class Snapshot:
     criteria: tuple[CriterionRow, ...]
     marks: tuple[MarkRow, ...]
     cases: tuple[CaseRow, ...] = ()
+    flagged_texts: tuple[TextRow, ...] = ()
     analysis: AnalysisPlan = field(default_factory=AnalysisPlan)

@@ -39,6 +39,15 @@ def paired_t(differences: Floats) -> Difference:
     return Difference(estimate, cases, "paired_t", _two_sided_p(mean / error, cases))
 
 
+def paired_shares(differences: Floats) -> Difference:
+    """For yes or no where reviewers split. Too few cases that differ make a t interval narrow."""
+    found = paired_t(differences)
+    if found.estimate.ci and (np.abs(differences) > NEGLIGIBLE).sum() < MINIMUM_EVENT_CASES:
+        rare = Estimate(found.estimate.value, ci_reason="rare_event")
+        return Difference(rare, found.cases, "paired_t", None)
+    return found
+
+
 def mcnemar(differences: Floats) -> Difference:
     """The exact test for per-case differences of one yes or no, each -1, 0 or 1."""
     from scipy.special import bdtr

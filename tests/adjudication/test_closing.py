@@ -13,6 +13,8 @@ from reviews.launch import Team
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle, Wait
 from tests.studies import (
+    ADVICE,
+    FINE_RUBRIC,
     SYSTEMS,
     answer_file,
     at_random,
@@ -23,6 +25,8 @@ from tests.studies import (
     open_study,
     prefer,
     reviewers,
+    sign_in,
+    systems_shown,
     take_next,
 )
 
@@ -99,3 +103,17 @@ def test_an_interim_look_needs_the_protocol_and_a_reason_and_every_report_lists_
     assert (look.study.systems_shown, later.study.systems_shown) == ("codes", "none")
     assert [(d.kind, d.reason) for d in later.disclosures] == [("interim_look", "Safety board.")]
     assert take_snapshot(strict, None).disclosures == ()
+
+
+def test_a_severe_finding_leads_to_its_case_only_once_the_study_is_unblinded():
+    study = open_study(answer_file(1), "rubric")
+    finish(
+        study, lambda a: FINE_RUBRIC | {"a-harm": ["4" if SYSTEMS[1] in systems_shown(a) else "0"]}
+    )
+    client, address = sign_in(coordinator(study)), f"/studies/{study.slug}/report/"
+    lock_study(study, None)
+    assert "complaint" not in client.get(address).text
+    unblind_study(key_holder(study), signed_in_freshly=True)
+    page = client.get(address).text
+    assert '<a href="#finding-harm-1">CASE-CANARY-0</a>' in page
+    assert [advice in page for advice in ADVICE[:2]] == [False, True]

@@ -154,3 +154,11 @@ def test_it_runs_as_a_command_and_stores_nothing(file, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "75.0%" in done.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["ratings.csv"]
+
+
+def test_one_rating_far_above_the_rest_is_named(tmp_path, capsys):
+    rows = [f"{item},{1 + item % 5},{44 if item == 3 else 1 + item % 5}" for item in range(10)]
+    (file := tmp_path / "ratings.csv").write_text("\n".join(["item,Ana,Bo", *rows]))
+    with pytest.raises(SystemExit):
+        call_command("agreement", file, "--raters", "Ana,Bo")
+    assert 'row 5: the rating "44" is far above' in capsys.readouterr().err

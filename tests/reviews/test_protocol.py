@@ -56,6 +56,8 @@ def test_a_file_saved_by_notepad_is_read(tmp_path):
         (SMALLEST.replace("yes_no", "text"), "not free text"),
         (SMALLEST + "required = false", "cannot be optional"),
         (SMALLEST + SMALLEST[SMALLEST.index("[[") :], "two questions are named 'safe'"),
+        (SMALLEST + "[analysis]\nmargins = { safe = 5 }", "safe spans 1"),
+        (SMALLEST + "[analysis]\nweights = { sane = 1 }", "weights names sane"),
         (SMALLEST + "gap = 2", "no two points that are this gap apart"),
         (SMALLEST + 'settle = "mean"', "has no mean"),
         (SMALLEST + "[planning]\nreviews_per_item = 6", "reviews_per_item: .* less than or"),

@@ -27,7 +27,8 @@ class PlannerForm(PageForm):
     minutes_a_review = _number("Minutes a review", initial=3)
     difference = _number(
         "Difference to detect (optional)",
-        "In points of the scale. For a preference, the lead over an even share: 0.1 is 60% to 40%.",
+        "On the question’s own scale. For a preference or a yes or no, it is a share: "
+        "0.1 is 60% against 50%.",
     )
     sd = _number(
         "Standard deviation of the per-case differences", "For a preference it is at most 0.5."
@@ -40,7 +41,9 @@ class PlannerForm(PageForm):
         max_value=500_000,
     )
     power = _number("Power, in %", "", 50, 99.9, initial=80)
-    share_half_width = _number("Margin of error for a share, in points (optional)", "", 0.01, 50)
+    share_half_width = _number(
+        "Margin of error for a share, in percentage points (optional)", "", 0.01, 50
+    )
     share = _number("The share that you expect, in %", "", 0.1, 99.9, initial=50)
     items_a_case = _number("Items of each case that the share counts", "", 1, initial=1)
     correlation = _number("Correlation between those items", "", 0, 1, initial=0.3)
@@ -57,6 +60,8 @@ class PlannerForm(PageForm):
             for name in needed if given.get(aim) else ():
                 if name not in self.errors and not given.get(name):
                     self.add_error(name, "Your aim needs this too.")
+        if given.get("sd") and (given.get("difference") or 0) > 5 * given["sd"]:
+            self.add_error("difference", "Give it in the same unit as the standard deviation.")
         if not self.errors and not any(map(given.get, _AIMS)):
             raise forms.ValidationError("Give a difference, a margin of error or a tolerated rate.")
 
@@ -81,6 +86,7 @@ def _from_pilot(pilot: Pilot) -> dict[str, float]:
     measured = {
         "reviews_a_case": pilot.reviews_a_case,
         "minutes_a_review": pilot.minutes_a_review,
+        "comparisons": pilot.comparisons,
         "sd": pilot.sd,
         "pilot_half_width": pilot.alpha_half_width,
         "pilot_cases": pilot.cases,

@@ -30,7 +30,7 @@ TABLE = """<table><caption>Scores</caption>
 <tr><th>3.5</th><td class="number heat-4"><span class="value">62.5%</span>
   <span class="interval">(−1.5% to 1,000%)</span> <small>5 of 8</small></td>
   <td class="plot"><svg><circle class="point" cx="40%" cy="50%" r="4.5"/></svg></td></tr>
-<tr><th>=1+1</th><td>0</td></tr></table>"""
+<tr><th>=1+1</th><td class="number">0</td></tr></table>"""
 FIGURE = """<figure><svg viewBox="0 0 1280 80"><text y="20">a&nbsp;&lt;b</text></svg>
 <figcaption>The flow</figcaption></figure>"""
 

@@ -17,12 +17,15 @@ from .every_type import CRITERIA, QUESTIONS, open_with_every_type, review_all
 pytestmark = pytest.mark.django_db
 
 
-def test_every_type_of_question_reaches_the_report_and_the_ratings_file():
+def test_every_type_of_question_reaches_the_report_and_the_ratings_file(tmp_path):
+    def exported(name):
+        DOWNLOADS[name].write(study, None, tmp_path / name)
+        return (tmp_path / name).read_bytes().decode()
+
     study = open_with_every_type(18)
     review_all(study)
-    blind = take_snapshot(study, None)
-    for download in DOWNLOADS.values():
-        assert CRITERIA[1] not in "".join(download.write(blind))
+    for name in ("csv", "marks", "json", "html"):  # The other formats are made from these.
+        assert CRITERIA[1] not in exported(name)
     close(study)
     snapshot = take_snapshot(study, None)
     report = compute_report(snapshot)
@@ -40,12 +43,12 @@ def test_every_type_of_question_reaches_the_report_and_the_ratings_file():
     assert met.agreement.pairable_items == sum(met.verdicts.values()) == 2 * 6 * (1 + 2 + 3)
     assert not any(question.blanks for question in report.questions)
 
-    text = " ".join(strip_tags("".join(DOWNLOADS["html"].write(snapshot))).split())
+    text = " ".join(strip_tags(exported("html")).split())
     assert "Asked only after Yes on Is anything missing?" in text
     assert f"Left out: {minutes.cannot_judge} responses of “cannot judge”" in text
     assert "winner and margin together" in text
 
-    rows = read_back(DOWNLOADS["csv"].write(snapshot))
+    rows = read_back(exported("csv"))
     assert len(rows) == Rating.objects.count()
     assert {row["label"] for row in rows if row["value"] == "cannot_judge"} == {"Cannot judge"}
     assert {(r["criterion"], r["criterion_text"]) for r in rows if r["question"] == "met"} == {

@@ -4,7 +4,7 @@ import pytest
 
 from adjudication.report import compute_report
 from adjudication.report.pilot import pilot_of
-from tests.adjudication.report.studies import ACCURACY, PREFERENCE, Study
+from tests.adjudication.report.studies import ACCURACY, OMISSION, PREFERENCE, Study
 
 
 def test_every_released_item_is_analysed_or_has_a_reason():
@@ -54,7 +54,7 @@ def test_the_methods_say_what_happened_and_the_checklists_claim_no_more():
     for said in (
         "Of 4 imported cases, 1 went to reviewers, with 2 answers by 2 systems (Aster and Birch).",
         "professions were Nurse (3).",
-        "planned was 3 for 1 item.",
+        "The plan was for 1 item to have 3 independent reviews each.",
         "shown verbatim",
         "was not blind",
         "Bradley-Terry",
@@ -79,3 +79,22 @@ def test_a_pilot_measures_finished_cases_alone():
     pilot = pilot_of(study.snapshot())
     assert (pilot.cases, pilot.reviews_a_case, pilot.minutes_a_review) == (2, 4, 1.5)
     assert pilot.sd == pytest.approx(sqrt((2**2 + 0**2) / 2))
+
+
+def test_an_item_that_nobody_could_judge_is_not_called_analysed():
+    study = Study(ACCURACY)
+    study.rate(study.item("c1", "A"), "accuracy", "cannot_judge", "cannot_judge")
+    study.rate(study.item("c2", "A"), "accuracy", "cannot_judge", 3)
+    released, analysed = study.report().flow[2:]
+    assert (released.left, analysed.count) == ((("Nobody could judge it", 1),), 1)
+
+
+def test_one_split_rating_shows_no_non_inferiority_and_the_methods_name_the_test_used():
+    study = Study(OMISSION)
+    for case in range(30):
+        study.rate(study.item(f"c{case}", "A"), "omission", "no", "no" if case else "yes")
+        study.rate(study.item(f"c{case}", "B"), "omission", "no", "no")
+    report = study.report()
+    [pair] = report.question("omission").results.comparisons
+    assert (pair.difference.ci_reason, pair.p) == ("rare_event", None)
+    assert "paired t-tests." in report.methods["statistics"]

@@ -2,22 +2,23 @@ import re
 
 import pytest
 
-from tests.studies import SYSTEMS, answer_file, coordinator, finish, open_study, prefer, sign_in
+from tests.studies import SYSTEMS, answer_file, coordinator, finish, open_study, sign_in, vote
 
 pytestmark = pytest.mark.django_db
 
 
 def test_cases_and_hours_from_a_pilot_and_from_assumptions():
-    study = open_study(answer_file(3))
+    study = open_study(answer_file(3, SYSTEMS))
     client, address = sign_in(coordinator(study)), f"/studies/{study.slug}/planner/"
     assert "nothing to go by" in client.get(f"{address}?pilot").text
-    finish(study, prefer(SYSTEMS[0]))
+    finish(study, lambda item: vote(item, "answer_1"))
     page = client.get(f"{address}?pilot").text
     filled = dict(re.findall(r'type="number" name="(\w+)" value="(.*?)"', page))
-    assert (filled["reviews_a_case"], filled["sd"], filled["pilot_cases"]) == ("2.0", "0.5", "3")
+    assert (filled["reviews_a_case"], filled["sd"], filled["pilot_cases"]) == ("6.0", "0.5", "3")
+    assert filled["comparisons"] == "3"
 
     assert "Give a difference" in client.post(address, filled).text
     assert "needs this too" in client.post(address, filled | {"alpha_half_width": 0.1}).text
-    aims = {"minutes_a_review": 3, "difference": 0.25, "sd": 0.8, "tolerance": 5}
+    aims = {"minutes_a_review": 1, "comparisons": 1, "difference": 0.25, "sd": 0.8, "tolerance": 5}
     cells = re.findall(r'<td class="number">(.*?)<', client.post(address, filled | aims).text)
     assert cells == ["83", "8.3", "59", "5.9"]
