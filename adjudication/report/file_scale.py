@@ -125,7 +125,9 @@ def _check_for_a_slip(
     question: RatedQuestion, given: dict[str, Meaning], numbers: list[Fraction]
 ) -> None:
     """One 44 among ratings from 1 to 5 would stretch the scale, and change most coefficients."""
-    if len(numbers) > 3 and numbers[-1] - numbers[-2] > max(2 * (numbers[-2] - numbers[0]), 5):
+    if len(numbers) > 3 and numbers[-1] - numbers[-2] > max(
+        2 * (numbers[-2] - numbers[0]), Fraction(5)
+    ):
         stray = [rating for rating in question.ratings if given.get(rating.value) == numbers[-1]]
         if len(stray) == 1:
             raise Refusal(

@@ -132,8 +132,8 @@ def _blinding(snapshot: Snapshot, guesses: Guesses | None) -> Iterable[str]:
     if guesses and (index := guesses.bang_mean).value is not None:
         ends = f" (95% CI {index.ci[0]:.2f} to {index.ci[1]:.2f})" if index.ci else ""
         yield (
-            f"In {guesses.total.guesses:,} guesses at the source, the mean of Bang’s indices, where 0 "
-            f"is chance, was {index.value:.2f}{ends}."
+            f"In {guesses.total.guesses:,} guesses at the source, the mean of Bang’s indices, "
+            f"where 0 is chance, was {index.value:.2f}{ends}."
         )
 
 

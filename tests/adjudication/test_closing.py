@@ -75,7 +75,7 @@ def test_a_snapshot_shows_no_systems_then_codes_then_names():
     assert [bool(re.fullmatch("System [A-Z]", code)) for code in codes] == [True, True]
     assert canaries == set()
     unblind_study(key_holder(study), signed_in_freshly=True)
-    assert look() == (set(SYSTEMS[:2]), {"ZEBRA", "OKAPI", "CASE", "REASON", "SEED"})
+    assert look() == (set(SYSTEMS[:2]), {"ZEBRA", "OKAPI", "CASE", "REASON", "SITE", "SEED"})
     shown = AuditEntry.objects.filter(action__startswith="key.").order_by("pk")
     assert [entry.action for entry in shown] == ["key.codes_shown", "key.names_shown"]
 
