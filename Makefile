@@ -8,8 +8,9 @@ INSTALLED := .venv/installed
 run: $(INSTALLED)
 	$(BIN)/annotate $(if $(FILE),start "$$FILE",demo) $(ARGS)
 
+# Many tests start the program, which is slow without cached bytecode.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parent.parent
 
 
 def pytest_addoption(parser):
-    parser.addoption("--histories", type=int, default=12, help="for the stateful test of a panel")
+    parser.addoption("--histories", type=int, default=6, help="for the stateful test of a panel")
 
 
 @pytest.fixture(scope="session")

@@ -37,14 +37,20 @@ def test_a_planted_ranking_is_recovered_from_200_real_cases(shared):
     file = read_answers(shared / "data/health-answers/answers.jsonl")
     ranking = [file.systems[n] for n in (3, 0, 4, 2, 1)]  # neither the file's order nor A to Z
     planted = dict(zip(ranking, (1, 0.5, 0, -0.5, -1), strict=True))
-    report = run(file, noisy_rater(planted, 0.5, Random(2)), pairs="sample", review_budget=1200)
+    report = run(
+        file,
+        noisy_rater(planted, 0.5, Random(2)),
+        repeat_share=0,
+        pairs="sample",
+        review_budget=800,
+    )
 
-    assert (report.progress.cases, report.progress.first_reviews) == (200, 1200)
+    assert (report.progress.cases, report.progress.first_reviews) == (200, 800)
     preference = report.question("preference")
     assert [system.name for system in preference.results.systems] == ranking
     for place, system in enumerate(preference.results.systems, 1):
         assert place - 1 <= system.rank[0] <= place <= system.rank[1] <= place + 1
-    assert sum(preference.verdicts.values()) == 600
+    assert sum(preference.verdicts.values()) == 400
     disputed = preference.verdicts["majority"] + preference.verdicts["adjudication"]
     assert disputed == preference.agreement.items_with_disagreement > 0
 

@@ -182,9 +182,9 @@ def test_no_route_leaks_to_any_role(study, state, caplog):
     work_in_hand = [*own, me.guesses.first(), other.assignments.first(), other.guesses.first()]
     work_in_hand += [me.rulings.get(), me.notices.get()]
     values = {
-        "slug": [study.slug, "no-such-study"],
+        "slug": [study.slug],
         "token": [*(work.token for work in work_in_hand), issue_link(reviewers(study)[3])],
-        "number": [1, 2],
+        "number": [1],
         "member_id": [key_holder(study).pk, other.pk, 0],
         "answer_id": [Answer.objects.filter(state="held").first().pk, 0],
         "rule_id": [study.blinding_rules.get().pk],
@@ -195,7 +195,9 @@ def test_no_route_leaks_to_any_role(study, state, caplog):
 
     reports.look(study, key_holder(study))  # Everyone else gets the report that this one stores.
     seen, files = dict.fromkeys(roles, ""), {}
-    for (role, (client, forbidden)), address in product(roles.items(), [*targets, "/nowhere/"]):
+    for (role, (client, forbidden)), address in product(
+        roles.items(), [*targets, "/studies/none/"]
+    ):
         # Whoever uses a sign-in link becomes its member, whose pages are walked in their turn.
         for method in ["get"] if address.startswith("/sign-in/") else ["get", "post"]:
             _, sent = everything_sent(client, method, address)

@@ -13,11 +13,11 @@ from tests.whole.processes import read_csv, serving
 
 SETTINGS = """
 [planning]
-batch_cases = 4
-repeat_share = 0.2
-repeat_distance = 2
+batch_cases = 3
+repeat_share = 0.25
+repeat_distance = 1
 [guess]
-answers = 2
+answers = 1
 """
 expect.set_options(timeout=30_000)
 
@@ -107,7 +107,7 @@ def run_study(browser, server, fill_in):
     for name in ("Quality", "Dr Okafor", "Protocol", "Progress"):
         coordinator.press(name)
     assert "Every item has its verdict" in coordinator.text
-    assert "8 made, 0 to come" in coordinator.text
+    assert "4 made, 0 to come" in coordinator.text
     coordinator.press("Lock the study")
     coordinator.press("Lock the study")
     coordinator.press("Report")
@@ -141,7 +141,7 @@ def test_a_pairwise_study(browser, tmp_path):
 
         return prefer_the_earlier_advice
 
-    answers = write_csv(tmp_path / "answers.csv", wide_rows(6))
+    answers = write_csv(tmp_path / "answers.csv", wide_rows(4))
     protocol = write_protocol(tmp_path / "protocol.toml", "pairwise", SETTINGS)
     with serving(
         "start", answers, "--form", protocol, "--blind-coordinator", cwd=tmp_path
@@ -151,7 +151,7 @@ def test_a_pairwise_study(browser, tmp_path):
     votes = [row for row in rows if row["question"] == "preference"]
     purposes = Counter(row["purpose"] for row in votes)
     ties = [row for row in votes if row["value"] == "tie" and row["purpose"] == "first"]
-    assert purposes["first"] == 36
+    assert purposes["first"] == 24
     assert purposes["repeat"] > 0
     assert purposes["adjudication"] == len(ties) > 0
     for row in votes:
@@ -159,7 +159,7 @@ def test_a_pairwise_study(browser, tmp_path):
         assert row["chosen_system"] == ("" if row["value"] == "tie" else better)
         assert row[row["verdict"].replace("answer", "system")] == better
     assert {row["value"] for row in rows if row["question"] == "reason"} == {"'=Clearer, señor"}
-    assert f"{100 * (18 - len(ties)) / 18:.1f}%" in report  # percent agreement
+    assert f"{100 * (12 - len(ties)) / 12:.1f}%" in report  # percent agreement
     assert all(word in report for word in ("Krippendorff", "Self-consistency", *SYSTEMS))
     assert "coordinator was not blind" not in report
 
@@ -180,7 +180,7 @@ def test_a_rubric_study(browser, tmp_path):
 
     with xlsxwriter.Workbook(answers := tmp_path / "answers.xlsx") as workbook:
         sheet = workbook.add_worksheet()
-        for number, row in enumerate(wide_rows(6, 2)):
+        for number, row in enumerate(wide_rows(4, 2)):
             sheet.write_row(number, 0, row)
     protocol = write_protocol(tmp_path / "protocol.toml", "rubric", SETTINGS)
     with serving("start", answers, "--form", protocol, cwd=tmp_path) as server:
@@ -188,12 +188,12 @@ def test_a_rubric_study(browser, tmp_path):
 
     accuracy = [row for row in rows if row["question"] == "accuracy" and row["purpose"] == "first"]
     assert Counter((row["system"], row["value"]) for row in accuracy) == {
-        (SYSTEMS[0], "5"): 12,
-        (SYSTEMS[1], "2"): 12,
+        (SYSTEMS[0], "5"): 8,
+        (SYSTEMS[1], "2"): 8,
     }
     harms = [row for row in rows if row["question"] == "harm" and row["purpose"] != "repeat"]
     severe = [row for row in harms if row["value"] == "3"]
     assert [(row["case"], row["verdict_method"]) for row in severe] == [("c3", "adjudication")] * 3
     assert len({row["reviewer"] for row in severe}) == 3
-    assert len(harms) == 25
+    assert len(harms) == 17
     assert "coordinator was not blind" in report

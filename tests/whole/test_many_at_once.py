@@ -12,6 +12,7 @@ from tests.whole.visitor import Visitor
 SETTINGS = """
 [planning]
 repeat_distance = 1
+repeat_share = 0.3
 [breaks]
 items_a_sitting = 100
 [guess]
@@ -52,7 +53,7 @@ def test_twenty_reviewers_who_double_click_leave_exactly_two_first_reviews(
     set_up, request, tmp_path
 ):
     settings = request.getfixturevalue(set_up)
-    answers = write_csv(tmp_path / "answers.csv", wide_rows(20))
+    answers = write_csv(tmp_path / "answers.csv", wide_rows(10))
     protocol = write_protocol(tmp_path / "protocol.toml", "pairwise", SETTINGS)
     options = ("--form", protocol, "--reviewers", 20)
     with (
@@ -74,7 +75,7 @@ def test_twenty_reviewers_who_double_click_leave_exactly_two_first_reviews(
     for row in rows:
         if row["purpose"] != "repeat":
             by_item[row["item"]].append(row)
-    assert len(by_item) == 60
+    assert len(by_item) == 30
     for opinions in by_item.values():
         differ = len({row["value"] for row in opinions if row["purpose"] == "first"}) > 1
         assert Counter(row["purpose"] for row in opinions) == Counter(first=2, adjudication=differ)

@@ -51,7 +51,7 @@ def test_a_column_about_the_case_is_a_field(folder, header):
     file = folder.read(with_column(wide("Aster", "Birch"), header, *REMARKS))
     assert file.systems == ("Aster", "Birch")
     assert file.cases[0].fields == {header.lower(): REMARKS[0]}
-    assert f'Columns kept as case fields, which reviewers do not see: "{header}".' in file.notes
+    assert f'Columns kept as case fields: "{header}".' in file.notes
 
 
 @pytest.mark.parametrize(
