@@ -14,6 +14,7 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.table import _Cell
 
 from adjudication.exports import blocks as b
+from adjudication.exports.appendix import with_appendix
 from adjudication.exports.table_layout import fitted
 from adjudication.exports.typesetting import as_png
 
@@ -23,7 +24,7 @@ _ALIGNMENTS = {"right": WD_ALIGN_PARAGRAPH.RIGHT, "center": WD_ALIGN_PARAGRAPH.C
 
 def docx_of(blocks: list[b.Block], *, simulated: bool) -> bytes:
     writer = _Writer(blocks, simulated)
-    for block in blocks:
+    for block in with_appendix(blocks):
         writer.add(block)
     writer.document.save(file := io.BytesIO())
     return file.getvalue()

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from textwrap import shorten
 from typing import Any
 
+from adjudication.exports.appendix import with_appendix
 from adjudication.exports.blocks import HEAT, Block, Picture, Table, plain, title_of
 from adjudication.exports.table_layout import LONGEST_WORD, fitted
 from adjudication.exports.typesetting import typeset_pdf
@@ -21,7 +22,7 @@ def pdf_of(blocks: list[Block], *, simulated: bool) -> bytes:
         "title": title,
         "footer": ("Simulation · " if simulated else "") + shorten(title, 100, placeholder="…"),
         "heat": HEAT,
-        "blocks": [each for block in blocks for each in _as_data(block)],
+        "blocks": [each for block in with_appendix(blocks) for each in _as_data(block)],
     }
     return typeset_pdf(json.dumps(data))
 

@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from python_calamine import CalamineWorkbook
 
 from adjudication.exports import workbook
+from adjudication.exports.appendix import with_appendix
 from adjudication.exports.blocks import HEAT, Heading, Paragraph, Picture, Table, plain
 from adjudication.exports.dictionary import RATING_COLUMNS
 from adjudication.exports.html_blocks import blocks_of
@@ -156,3 +157,14 @@ def test_json_has_a_version_and_whole_estimates_and_no_nan(report):
 def test_heat_maps_have_the_colours_of_the_page():
     styles = (ROOT / "frontend/static/report.css").read_text()
     assert re.findall(r"heat-\d { background: (#\w+)", styles) == [fill for fill, _ in HEAT]
+
+
+@pytest.mark.parametrize("rows", [60, 61])
+def test_a_long_table_moves_whole_behind_the_last_section(rows):
+    table = "<table><thead><tr><th>Pair</th></tr></thead>" + "<tr><td>x</td></tr>" * rows
+    html = f"<h3>Accuracy</h3><details><summary>Pairs</summary>{table}</table></details><h2>Safety"
+    blocks = with_appendix(blocks_of(html))
+    outline = [block.rows if isinstance(block, Table) else plain(block.text) for block in blocks]
+    moved = ["The table is in the appendix, as A1.", "Safety", "Appendix: long tables"]
+    rest = [61, "Safety"] if rows == 60 else [*moved, "A1. Accuracy · Pairs", 62]
+    assert outline == ["Accuracy", "Pairs", *rest]
