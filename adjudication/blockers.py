@@ -5,6 +5,7 @@ from typing import Literal
 
 from django.db.models import Count
 
+from annotate.wording import counted
 from cases.models import Study
 from reviews.batches.creation import pending_plan
 from reviews.batches.preview import gaps_in
@@ -36,14 +37,14 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
     if study.state != Study.State.OPEN:
         return []
     blockers = [
-        Blocker(f"{_count(gap.slots, 'review')} cannot be staffed.", gap.remedy, "panel")
+        Blocker(f"{counted(gap.slots, 'review')} cannot be staffed.", gap.remedy, "panel")
         for gap in gaps_in(open_vacancies(study).exclude(remedy=""))
     ]
     blockers += _objections(study) + _people(study, with_names)
     if not stock.to_come:
         blockers += _guesses(study)
     if upheld := upheld_against_form(study).count():
-        what = f"An adjudicator has upheld {_count(upheld, 'objection')} to the form."
+        what = f"An adjudicator has upheld {counted(upheld, 'objection')} to the form."
         blockers.append(Blocker(what, "Consider an amendment.", "protocol"))
     plan = pending_plan(study)
     if plan and plan.state == Plan.State.READY:
@@ -54,14 +55,14 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
         for number in study.batches.filter(paused=True).values_list("number", flat=True)
     ]
     if stock.held:
-        what = f"{_count(stock.held, 'case')} cannot be released until the answers are blinded."
+        what = f"{counted(stock.held, 'case')} cannot be released until the answers are blinded."
         blockers.append(Blocker(what, "The key holder checks the held answers.", "held"))
     if (
         stock.ready
         and not plan
         and not Assignment.objects.to_do().filter(item__plan__batch__study=study).exists()
     ):
-        what = f"Reviewers have nothing to do, with {_count(len(stock.ready), 'case')} to go."
+        what = f"Reviewers have nothing to do, with {counted(len(stock.ready), 'case')} to go."
         blockers.append(Blocker(what, "Make a new batch.", "new_batch"))
     return blockers
 
@@ -71,9 +72,7 @@ def _objections(study: Study) -> list[Blocker]:
         return []
     roster = roster_for(study, objections)
     unheard = sum(not any(map(roster.is_active, uninvolved(roster, each))) for each in objections)
-    what = (
-        f"{_count(unheard, 'objection')} cannot be ruled on: every adjudicator is involved or away."
-    )
+    what = f"{counted(unheard, 'objection')} cannot be ruled on: every adjudicator is involved or away."
     return [Blocker(what, "Invite another adjudicator.", "panel")] if unheard else []
 
 
@@ -98,10 +97,10 @@ def _people(study: Study, with_names: bool) -> list[Blocker]:
     ]
     if not away:
         return []
-    who = _count(len(away), "reviewer")
+    who = counted(len(away), "reviewer")
     if with_names and len(away) <= _NAMED:
         who = ", ".join(member.name for member in away)
-    work = _count(sum(held[member.pk] for member in away), "review")
+    work = counted(sum(held[member.pk] for member in away), "review")
     return [
         Blocker(
             f"Held by someone who is absent or paused: {work} ({who}).",
@@ -126,7 +125,3 @@ def _guesses(study: Study) -> list[Blocker]:
         return []
     what = f"Blind guesses owed by someone who is absent or paused: {owing:,}."
     return [Blocker(what, "Remind or remove the reviewer, or lock the study early.", "panel")]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,19 +1,21 @@
 """Reads pairwise votes that were collected elsewhere."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from adjudication.stats.votes import Votes, numbered
 from annotate.errors import Refusal
-from cases.importing.problems import Problems, counted, listed, quoted
+from annotate.wording import counted
+from cases.importing.problems import Problems, listed, quoted
+from cases.importing.ratings.columns import header_named, numbered_raters
 from cases.importing.readers import read_table
 from cases.importing.readers.sought import Sought
-from cases.importing.table import Table, folded, tidy_name
+from cases.importing.table import Row, Table, folded, tidy_name
 
 # For each role, the headers that it is known by. The first is preferred to the others.
 HEADERS = {
@@ -48,6 +50,7 @@ class Layout:
     winner_is_name: bool = False
     no_cases: bool = False
     sheet: str | None = None
+    raters: tuple[str, ...] = ()  # one column of winners for each
 
 
 @dataclass(frozen=True)
@@ -62,12 +65,13 @@ class VoteFile:
 
 def read_votes(path: Path, layout: Layout) -> VoteFile:
     known = {name for names in HEADERS.values() for name in names}
-    known |= {_key(name) for name in layout.columns.values()}
+    known |= {_key(name) for name in (*layout.columns.values(), *layout.raters)}
 
     def likeness(cells: Sequence[str]) -> int:
         return len({_key(cell) for cell in cells} & known)
 
     table = read_table(path, Sought("votes", likeness, "Name one with --sheet.", layout.sheet))
+    table = _a_row_for_each_vote(table, layout)
     columns = _columns(table, layout)
     rows = [
         (place, {role: tidy_name(str(cells.get(name, ""))) for role, name in columns.items()})
@@ -108,6 +112,7 @@ def read_votes(path: Path, layout: Layout) -> VoteFile:
     )
     _check_size(votes, table.source)
     notes = [*table.notes, *_notes(votes, columns, sorted(spellings.keys() - names))]
+    notes += _lookalikes(names)
     blank, same_system = len(rows) - len(voted), len(voted) - len(kept)
     return VoteFile(votes, names, columns, blank, same_system, tuple(notes))
 
@@ -118,6 +123,28 @@ def option_for(role: str) -> str:
 
 def _key(text: str) -> str:
     return re.sub(r"[\s_()-]", "", folded(text))
+
+
+def _a_row_for_each_vote(table: Table, layout: Layout) -> Table:
+    """Where each rater has a column of winners."""
+    raters = [header_named(table, name, "--raters") for name in layout.raters]
+    if raters and layout.columns.keys() & {"rater", "winner"}:
+        raise Refusal("Give either --raters, or --rater-column and --winner-column.")
+    others = [h for h in table.headers if _key(h) not in HEADERS["winner"] + HEADERS["rater"]]
+    if not raters and len(others) == len(table.headers) and "winner" not in layout.columns:
+        raters = numbered_raters([h for h in table.headers if h not in layout.columns.values()])
+    if not raters:
+        return table
+    if layout.no_cases:
+        raise Refusal("The votes on one row share a case, so name it with --case-column.")
+    kept = [header for header in others if header not in raters]
+    rows = [
+        Row(f"{place}, {rater}", {**cells, "rater": rater, "winner": cells.get(rater, "")})
+        for place, cells in table.rows
+        for rater in dict.fromkeys(raters)
+    ]
+    note = f"Read a vote from each of the columns {listed(raters)}."
+    return replace(table, headers=(*kept, "rater", "winner"), rows=rows, notes=(*table.notes, note))
 
 
 def _columns(table: Table, layout: Layout) -> dict[str, str]:
@@ -145,6 +172,7 @@ def _columns(table: Table, layout: Layout) -> dict[str, str]:
     needed += ["length_a", "length_b"] if found.keys() & {"length_a", "length_b"} else []
     if missing := [role for role in needed if role not in found]:
         remedy = " If every vote is on a different case, use --no-cases." * ("case" in missing)
+        remedy += " With a column for each rater, use --raters A,B,C." * ("winner" in missing)
         raise Refusal(
             f"{table.source}: no column was recognised as {', '.join(missing)}. "
             f"Use {', '.join(map(option_for, missing))}. {there}{remedy}"
@@ -230,3 +258,15 @@ def _notes(votes: Votes, columns: dict[str, str], respelt: list[str]) -> list[st
                 f"{counted(again, 'vote')}."
             )
     return notes
+
+
+def _lookalikes(names: list[str]) -> list[str]:
+    """Never merged: "gpt-4.1" and "gpt-41" may well be two systems."""
+    alike = defaultdict(list)
+    for name in names:
+        alike[re.sub(r"[\s_.-]", "", folded(name))].append(name)
+    return [
+        f"Ranked apart, though spelt nearly alike: {listed(group)}. If they are one, correct it."
+        for group in alike.values()
+        if len(group) > 1
+    ]

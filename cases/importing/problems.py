@@ -37,7 +37,3 @@ def quoted(text: str) -> str:
 def listed(names: Sequence[str], most: int = 20) -> str:
     shown = ", ".join(quoted(name) for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

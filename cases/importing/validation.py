@@ -4,11 +4,12 @@ from collections import Counter
 from pathlib import Path
 
 from annotate.errors import Refusal
+from annotate.wording import counted
 from cases.importing import cells, limits
 from cases.importing.answer_file import AnswerFile, AnswerRow
 from cases.importing.case_register import CaseRegister
 from cases.importing.mapping import Layout
-from cases.importing.problems import Problems, counted, listed, quoted
+from cases.importing.problems import Problems, listed, quoted
 from cases.importing.structured.dialogues import read_answer
 from cases.importing.table import Cell, Row, Table
 from cases.parts import Part, has_turns

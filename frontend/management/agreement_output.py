@@ -7,7 +7,7 @@ from typing import Any
 from adjudication.report.file_agreement import FileQuestion
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.estimate import Estimate
-from cases.importing.problems import counted
+from annotate.wording import counted
 from frontend.templatetags.figures import percent
 
 _WIDTH = 88

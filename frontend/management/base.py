@@ -65,13 +65,18 @@ class AnnotateCommand(BaseCommand):
             question=options.question_column,
             system=options.system_column,
             answer=options.answer_column,
-            systems=tuple(name.strip() for name in options.systems.split(",") if name.strip()),
+            systems=names(options.systems),
             sheet=options.sheet,
         )
         file = read_answers(options.answers, columns)
         for note in file.notes:
             self.tell(note)
         return file
+
+
+def names(text: str) -> tuple[str, ...]:
+    """For an option that takes a list, such as A,B,C."""
+    return tuple(name.strip() for name in text.split(",") if name.strip())
 
 
 def add_data_option(parser: ArgumentParser) -> None:

@@ -7,7 +7,8 @@ from adjudication.report.preferences import PreferenceResults
 from adjudication.report.ranking import Ranking
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.estimate import Estimate
-from frontend.templatetags.figures import counted, decimal, percent, rank
+from annotate.wording import counted
+from frontend.templatetags.figures import decimal, percent, rank
 
 
 def ranking_lines(ranking: Ranking) -> Iterator[str]:

@@ -15,6 +15,7 @@ from adjudication.report import Report
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.snapshot.tables import Option, QuestionRow, StudyFacts
 from adjudication.stats.estimate import Estimate
+from annotate.wording import counted
 
 register = template.Library()
 
@@ -30,10 +31,7 @@ def count(number: int) -> str:
     return f"{number:,}"
 
 
-@register.filter
-def counted(number: int, noun: str) -> str:
-    plural = noun.replace("criterion", "criteria") if noun.endswith("criterion") else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
+register.filter(counted)
 
 
 @register.filter

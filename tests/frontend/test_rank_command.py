@@ -43,6 +43,23 @@ def test_three_points_in_four_are_odds_of_three(tmp_path, winners, options):
     assert lead(written(tmp_path, winners), *options) == ("X", pytest.approx(log(3)))
 
 
+@pytest.mark.parametrize(
+    ("raters", "options"), [("Rater 1,Rater 2", []), ("Ana,Bo", ["--raters", "ana, Bo"])]
+)
+def test_a_column_for_each_rater_gives_a_vote_for_each_filled_cell(tmp_path, raters, options):
+    path = tmp_path / "votes.csv"
+    path.write_text(f"case,system_a,system_b,{raters}\n1,X,Y,a,a\n2,X,Y,b,\n3,Y,X,,b")
+    assert lead(path, *options) == ("X", pytest.approx(log(3)))
+    assert json.loads(rank(path, *options, "--json"))["votes"] == 4
+
+
+def test_a_misspelt_system_is_pointed_out_and_not_merged(tmp_path, capsys):
+    path = tmp_path / "votes.csv"
+    path.write_text(f"{HEADER}\n1,gpt-4,Y,r,a\n2,GPT 4,Y,r,b")
+    assert len(json.loads(rank(path, "--json"))["systems"]) == 3
+    assert 'nearly alike: "GPT 4", "gpt-4"' in capsys.readouterr().err
+
+
 def test_a_workbook_with_named_columns(tmp_path):
     rows = [["Nr", "Uno", "Dos", "winner"], *([n, "X", "Y", w] for n, w in enumerate("abb"))]
     (tmp_path / "votes.xlsx").write_bytes(as_workbook(Votes=rows))

@@ -60,9 +60,11 @@ class Layout:
 
 
 def find_layout(table: Table, columns: RatingColumns) -> Layout:
-    item = tuple(_header(table, name, "--item-column") for name in columns.item)
-    raters = tuple(dict.fromkeys(_header(table, name, "--raters") for name in columns.raters))
-    roles = {role: _header(table, name, f"--{role}-column") for role, name in columns.named.items()}
+    item = tuple(header_named(table, name, "--item-column") for name in columns.item)
+    raters = tuple(dict.fromkeys(header_named(table, name, "--raters") for name in columns.raters))
+    roles = {
+        role: header_named(table, name, f"--{role}-column") for role, name in columns.named.items()
+    }
     if raters and roles.keys() & {"rater", "value"}:
         raise Refusal("Give either --raters, or --rater-column and --value-column.")
     rated = [*raters, *(roles[role] for role in ("rater", "value") if role in roles)]
@@ -95,7 +97,7 @@ def find_layout(table: Table, columns: RatingColumns) -> Layout:
     return Layout(own_item if by_row else item, raters, roles, unread)
 
 
-def _header(table: Table, name: str, option: str) -> str:
+def header_named(table: Table, name: str, option: str) -> str:
     for header in table.headers:
         if folded(header) == folded(name):
             return header
@@ -116,9 +118,15 @@ def _recognised(table: Table, role: str, taken: set[str]) -> str | None:
     return found[0] if found else None
 
 
+def numbered_raters(headers: Sequence[str]) -> list[str]:
+    """Two or more headers such as "Rater 1" or "reviewer_b"."""
+    found = [header for header in headers if _ONE_RATER.fullmatch(_bare(header))]
+    return found if len(found) >= 2 else []
+
+
 def _rater_columns(table: Table, taken: set[str], has_item: bool) -> tuple[str, ...]:
     rest = [header for header in table.headers if header not in taken and not is_unnamed(header)]
-    if len(numbered := [header for header in rest if _ONE_RATER.fullmatch(_bare(header))]) >= 2:
+    if numbered := numbered_raters(rest):
         return tuple(numbered)
     if not has_item or len(rest) < 2 or any(_DERIVED.search(_bare(header)) for header in rest):
         return ()

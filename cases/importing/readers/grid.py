@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from annotate.errors import Refusal
+from annotate.wording import counted
 from cases.importing.headers import unnamed
-from cases.importing.problems import Problems, counted, quoted
+from cases.importing.problems import Problems, quoted
 from cases.importing.readers.sought import Sought
 from cases.importing.table import Cell, Row, Table, folded, tidy_name, tidy_text
 

@@ -12,11 +12,10 @@ from adjudication.stats.bootstrap import REPLICATES
 from annotate.errors import Refusal
 from cases.importing.ratings import RatingColumns, read_ratings
 from frontend.management.agreement_output import as_json, as_lines, printable
-from frontend.management.base import AnnotateCommand
+from frontend.management.base import AnnotateCommand, names
 from frontend.management.output import write_file
 
 _ROLES = ("rater", "value", "case", "kind", "question")
-_STATIC = Path(__file__).parents[2] / "static"
 
 
 class Command(AnnotateCommand):
@@ -24,19 +23,19 @@ class Command(AnnotateCommand):
         parser.add_argument("ratings", metavar="RATINGS", type=Path, help="CSV, XLSX or JSON Lines")
         parser.add_argument("--level", choices=get_args(Level), help="of measurement, for alpha")
         parser.add_argument(
-            "--scale", metavar="1,2,3", type=_names, default=(), help="every point, in order"
+            "--scale", metavar="1,2,3", type=names, default=(), help="every point, in order"
         )
         parser.add_argument(
-            "--missing", metavar="A,B", type=_names, default=(), help="values that are no rating"
+            "--missing", metavar="A,B", type=names, default=(), help="values that are no rating"
         )
         parser.add_argument("--json", action="store_true", help="print the figures as JSON")
         parser.add_argument("--out", metavar="REPORT.html", type=Path, help="also write a report")
         columns = parser.add_argument_group("where the columns are not recognised")
-        columns.add_argument("--item-column", metavar="NAME[,NAME]", type=_names, default=())
+        columns.add_argument("--item-column", metavar="NAME[,NAME]", type=names, default=())
         for role in _ROLES:
             columns.add_argument(f"--{role}-column", metavar="NAME")
         columns.add_argument(
-            "--raters", metavar="A,B,C", type=_names, default=(), help="one column for each"
+            "--raters", metavar="A,B,C", type=names, default=(), help="one column for each"
         )
         columns.add_argument("--sheet", metavar="NAME", help="default: each sheet is a question")
 
@@ -58,9 +57,7 @@ class Command(AnnotateCommand):
 
         method = {"replicates": REPLICATES, "seed": SEED, "notes": file.notes}
         if options.out:
-            sheets = (_STATIC / name for name in ("annotate.css", "report.css"))
-            styles = "".join(sheet.read_text("utf-8") for sheet in sheets)
-            page = {"name": options.ratings.name, "questions": questions, "styles": styles}
+            page = {"name": options.ratings.name, "questions": questions}
             write_file(options.out, [render_to_string("report/agreement_file.html", page | method)])
             self.tell(f"Wrote {options.out}.")
         if options.json:
@@ -68,7 +65,3 @@ class Command(AnnotateCommand):
             self.say(json.dumps({"format": 1} | figures | method, indent=2, allow_nan=False))
         else:
             self.say("\n\n".join("\n".join(map(printable, as_lines(q))) for q in questions))
-
-
-def _names(text: str) -> tuple[str, ...]:
-    return tuple(name.strip() for name in text.split(",") if name.strip())

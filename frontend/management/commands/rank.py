@@ -10,13 +10,12 @@ from adjudication.report.ranking import QUESTION, Ranking, compute_ranking
 from adjudication.stats.bootstrap import REPLICATES
 from adjudication.vote_file import HEADERS, Layout, VoteFile, option_for, read_votes
 from annotate.errors import Refusal
-from cases.importing.problems import counted, quoted
+from annotate.wording import counted
+from cases.importing.problems import quoted
 from cases.importing.table import folded
-from frontend.management.base import AnnotateCommand
+from frontend.management.base import AnnotateCommand, names
 from frontend.management.output import write_file
 from frontend.management.ranking_text import ranking_lines
-
-_STATIC = Path(__file__).parents[2] / "static"
 
 
 class Command(AnnotateCommand):
@@ -28,6 +27,9 @@ class Command(AnnotateCommand):
         columns = parser.add_argument_group("where the columns are not recognised")
         for role in HEADERS:
             columns.add_argument(option_for(role), metavar="NAME")
+        columns.add_argument(
+            "--raters", metavar="A,B,C", type=names, default=(), help="one column for each"
+        )
         columns.add_argument("--no-cases", action="store_true", help="no two votes share a case")
         columns.add_argument("--sheet", metavar="NAME")
         values = parser.add_argument_group("where the winners are not recognised (repeatable)")
@@ -65,7 +67,9 @@ def _layout(options: Namespace) -> Layout:
     if options.winner_is_name and (options.a_wins or options.b_wins):
         raise Refusal("With --winner-is-name, leave out --a-wins and --b-wins.")
     columns = {role: name for role in HEADERS if (name := getattr(options, f"{role}_column"))}
-    return Layout(columns, outcomes, options.winner_is_name, options.no_cases, options.sheet)
+    return Layout(
+        columns, outcomes, options.winner_is_name, options.no_cases, options.sheet, options.raters
+    )
 
 
 def _notes(file: VoteFile) -> list[str]:
@@ -96,6 +100,5 @@ def _plain(ranking: Ranking, file: VoteFile) -> dict[str, Any]:
 
 
 def _page(ranking: Ranking, source: str, notes: list[str]) -> str:
-    styles = "".join((_STATIC / name).read_text("utf-8") for name in ("annotate.css", "report.css"))
     context = {"report": ranking, "question": QUESTION, "source": source, "notes": notes}
-    return render_to_string("report/ranking.html", context | {"styles": styles})
+    return render_to_string("report/ranking.html", context)
