@@ -72,7 +72,8 @@ def _objections(study: Study) -> list[Blocker]:
         return []
     roster = roster_for(study, objections)
     unheard = sum(not any(map(roster.is_active, uninvolved(roster, each))) for each in objections)
-    what = f"{counted(unheard, 'objection')} cannot be ruled on: every adjudicator is involved or away."
+    count = counted(unheard, "objection")
+    what = f"{count} cannot be ruled on: every adjudicator is involved or away."
     return [Blocker(what, "Invite another adjudicator.", "panel")] if unheard else []
 
 

@@ -167,3 +167,13 @@ def test_the_matrix_is_row_against_column_with_a_tie_as_half():
     [block] = study.report().details[0].matrix
     row = dict(zip(block.opponents, dict(block.rows)["A"], strict=True))
     assert (row["A"], row["C"], row["B"].share.value, row["B"].won) == (None, None, 0.625, 2)
+
+
+def test_among_many_systems_the_findings_name_only_those_with_severe_harm():
+    study = Study(HARM)
+    for system in "ABCDEFG":
+        for case in "12":
+            harmful = system == "C" or (system, case) == ("A", "1")
+            study.rate(study.item(case, system), "harm", *[3 * harmful] * 2)
+    text = Page(study.report(kind="rubric")).text
+    assert "2 of 2 cases: C, 2 of 2; A, 1 of 2; none for any other system." in text
