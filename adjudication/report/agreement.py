@@ -80,7 +80,7 @@ def first_ratings(units: list[Unit], coding: Coding) -> tuple[Ratings, list[str]
     names = {reviewer for unit in units for reviewer in unit.first}
     reviewers = places(sorted(names, key=lambda name: (len(name), name)))  # 9 before 10
     rows = (
-        (groups[unit.item.group], item, reviewers[reviewer], coding.code_of(unit, value))
+        (groups[unit.group], item, reviewers[reviewer], coding.code_of(unit, value))
         for item, unit in enumerate(units)
         for reviewer, value in unit.first.items()
     )
@@ -102,7 +102,7 @@ def within_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement:
     ]
     groups = _groups([unit for unit, _ in repeated])
     rows = (
-        (groups[unit.item.group], item, occasion, coding.code_of(unit, value))
+        (groups[unit.group], item, occasion, coding.code_of(unit, value))
         for item, (unit, values) in enumerate(repeated)
         for occasion, value in enumerate(values)
     )
@@ -168,4 +168,4 @@ def coefficients(
 
 def _groups(units: list[Unit]) -> dict[str, int]:
     """In the order of their ids, so that a seed draws the same groups every time."""
-    return places(sorted({unit.item.group for unit in units}))
+    return places(sorted({unit.group for unit in units}))

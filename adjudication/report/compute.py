@@ -25,6 +25,7 @@ from adjudication.report.wording import SKIP_REASONS
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, Snapshot, StudyFacts
 from adjudication.stats.bootstrap import REPLICATES
+from adjudication.stats.economy import collector_paused, one_thread
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Report:
         return {question.name: question for question in self.questions}[name]
 
 
+@one_thread()
+@collector_paused()
 def compute_report(snapshot: Snapshot) -> Report:
     snapshot = with_grades(snapshot)
     kept = without_excluded(snapshot)

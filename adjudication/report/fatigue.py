@@ -38,7 +38,7 @@ def fatigue_of(snapshot: Snapshot, units: dict[str, list[Unit]]) -> tuple[Stretc
     for question in [row for row in closed if row.key] or closed:
         for unit in units[question.name]:
             for one, other in permutations(unit.first, 2):
-                cell = rows[unit.item.group], stretch_of[unit.item.item, one]
+                cell = rows[unit.group], stretch_of[unit.item.item, one]
                 pairings[cell] += 1
                 same[cell] += unit.first[one] == unit.first[other]
     agreement = shares(same, pairings, snapshot.study.bootstrap_seed)

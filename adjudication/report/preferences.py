@@ -8,12 +8,13 @@ from typing import Literal
 import numpy as np
 
 from adjudication.report.results import Results, SystemResult, comparison
-from adjudication.report.units import CHOICES_OF_ANSWER, Unit, by_group
+from adjudication.report.units import CHOICES_OF_ANSWER, Unit
 from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.bradley_terry import Component, fit_components
 from adjudication.stats.differences import Difference
 from adjudication.stats.estimate import Estimate, undefined
 from adjudication.stats.means import Share, exact_share, shares
+from adjudication.stats.ratings import tally
 from adjudication.stats.votes import Votes, numbered
 
 
@@ -54,15 +55,16 @@ def points(question: QuestionRow, vote: Value, target: str) -> float:
 
 def left_share(units: list[Unit], seed: int) -> Share:
     """Of the first votes that chose an answer, those that chose the one on the left."""
-    groups = by_group(units)
-    left, decisive = np.zeros((2, len(groups), 1))
-    for row, group in enumerate(groups):
-        for unit in group:
-            for reviewer, vote in unit.first.items():
-                if vote in CHOICES_OF_ANSWER and unit.first_left[reviewer]:
-                    decisive[row] += 1
-                    left[row] += vote == unit.first_left[reviewer]
-    return shares(left, decisive, seed)[0]
+    case = numbered([unit.group for unit in units])
+    decisive = [
+        (index, vote == unit.first_left[reviewer])
+        for index, unit in enumerate(units)
+        for reviewer, vote in unit.first.items()
+        if vote in CHOICES_OF_ANSWER and unit.first_left[reviewer]
+    ]
+    of_unit, left = np.array(decisive, dtype=np.intp).reshape(-1, 2).T
+    at = case[of_unit], np.zeros_like(left), (int(case.max(initial=-1)) + 1, 1)
+    return shares(tally(*at, left.astype(np.float64)), tally(*at), seed)[0]
 
 
 def votes_of(
@@ -83,7 +85,7 @@ def votes_of(
             a, b = (two, one) if left == "answer_2" else (one, two)
             won = points(question, vote, left or "answer_1")
             lengths = (words[a], words[b]) if words else (0, 0)
-            groups.append(unit.item.group)
+            groups.append(unit.group)
             raters.append(reviewer)
             rows.append((number[systems[a]], number[systems[b]], won, bool(left), *lengths))
     table = np.array(rows, dtype=np.float64).reshape(-1, 6)

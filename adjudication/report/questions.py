@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import get_args, get_type_hints
+from typing import get_args
 
 from adjudication.report.agreement import (
     FEW_CASES,
@@ -23,10 +23,9 @@ from adjudication.report.preferences import left_share
 from adjudication.report.results import Results
 from adjudication.report.subgroups import Subgrouping, subgroups_of
 from adjudication.report.units import Unit, systems_by_answer
-from adjudication.snapshot.tables import QuestionRow, Snapshot, VerdictRow
+from adjudication.rules import Method
+from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.means import Share
-
-_VERDICT_METHODS = get_args(get_type_hints(VerdictRow)["method"])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +107,7 @@ def _question_report(
             else None
         ),
         left_share=left_share(units, seed) if question.type == "preference" else None,
-        verdicts={method: methods[method] for method in _VERDICT_METHODS},
+        verdicts={method: methods[method] for method in get_args(Method)},
         results=results,
         few_result_cases=any(0 < cases < FEW_CASES for cases in sizes),
     )

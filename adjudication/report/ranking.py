@@ -7,6 +7,7 @@ from adjudication.report.preferences import PreferenceResults, vote_results
 from adjudication.report.results import rank_family
 from adjudication.report.system_details import Details, vote_details
 from adjudication.snapshot.tables import Option, QuestionRow
+from adjudication.stats.economy import one_thread
 from adjudication.stats.votes import Votes
 
 QUESTION = QuestionRow(
@@ -37,6 +38,7 @@ def ranked_votes(votes: Votes, names: list[str], seed: int) -> PreferenceResults
     return rank_family([vote_results(QUESTION, votes, names, seed)], may_name_winner=True)[0]
 
 
+@one_thread()
 def compute_ranking(votes: Votes, names: list[str], seed: int) -> Ranking:
     results = ranked_votes(votes, names, seed)
     details = vote_details(QUESTION.name, True, votes, names, results, seed)

@@ -13,7 +13,7 @@ from adjudication.report.scores import (
     has_score,
     mean_rating,
     nesting,
-    unit_score,
+    unit_scores,
 )
 from adjudication.report.units import Unit
 from adjudication.snapshot.tables import ReviewRow
@@ -88,7 +88,7 @@ def score_range(
     names = sorted(set(systems.values()))
     answer, cell, cells = nesting(scored, systems)
     present, system = np.unique(cells % len(names), return_inverse=True)
-    values = np.array([unit_score(unit, to_number) for unit in scored])
+    values, _ = unit_scores(scored, to_number)
     table = nested_means_without(
         values, [answer, cell, system], numbered(raters), np.array(changed), np.array(to)
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 from math import fsum
 
@@ -48,9 +48,7 @@ def score_results(
     names = sorted(set(systems.values()))
     yes_no = question.type == "yes_no"
     to_number = number_for(question)
-    final = case_scores(units, systems, to_number, adjudicated=True)
-    adjudicated = sum(unit.adjudicated_value is not None for unit in units)
-    first = case_scores(units, systems, to_number, adjudicated=False) if adjudicated else final
+    final, first = case_scores(units, systems, to_number)
     average = proportions if yes_no else means
     both = average(*sums_and_totals(np.hstack([final, first])), seed)
     rows = [
@@ -76,7 +74,7 @@ def score_results(
         favourable=question.favourable,
         cases=len(final),
         rated=sum(map(has_score, units)),
-        adjudicated=adjudicated,
+        adjudicated=sum(unit.adjudicated_value is not None for unit in units),
     )
 
 
@@ -84,7 +82,7 @@ def choice_results(
     question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
 ) -> ChoiceResults:
     tables = [
-        case_scores(units, systems, partial(_indicator, option.value), adjudicated=True)
+        case_scores(units, systems, partial(_indicator, option.value))[0]
         for option in question.options
     ]
     by_option = [proportions(*sums_and_totals(table), seed) for table in tables]
@@ -123,20 +121,27 @@ def sums_and_totals(scores: Floats) -> tuple[Floats, Floats]:
 
 
 def case_scores(
-    units: list[Unit], systems: dict[str, str], to_number: ToNumber, adjudicated: bool = True
-) -> Floats:
-    """Cases with a score × systems, both in order of name; NaN where a system has none."""
-    names = sorted(set(systems.values()))
+    units: list[Unit], systems: dict[str, str], to_number: ToNumber
+) -> tuple[Floats, Floats]:
+    """The final scores, and those from first ratings alone.
+
+    Each is cases with a score × systems, both in order of name; NaN where a system has none.
+    """
     scored = [unit for unit in units if has_score(unit)]
-    table = np.full((len({unit.item.group for unit in scored}), len(names)), np.nan)
-    values = np.array([unit_score(unit, to_number, adjudicated) for unit in scored])
     answer, cell, cells = nesting(scored, systems)
-    for parent in (answer, cell):
-        rated = np.isfinite(values)
-        sums = np.bincount(parent, np.where(rated, values, 0)).astype(np.float64)
-        values = divide(sums, np.bincount(parent, rated).astype(np.float64))
-    table.flat[cells] = values
-    return table
+    width = len(set(systems.values()))
+
+    def table(values: Floats) -> Floats:
+        for parent in (answer, cell):
+            rated = np.isfinite(values)
+            sums = np.bincount(parent, np.where(rated, values, 0)).astype(np.float64)
+            values = divide(sums, np.bincount(parent, rated).astype(np.float64))
+        scores = np.full((cells.max(initial=-1) // width + 1, width), np.nan)
+        scores.flat[cells] = values
+        return scores
+
+    final, first = unit_scores(scored, to_number)
+    return table(final), table(first)
 
 
 def nesting(units: list[Unit], systems: dict[str, str]) -> tuple[Indices, Indices, Indices]:
@@ -145,18 +150,23 @@ def nesting(units: list[Unit], systems: dict[str, str]) -> tuple[Indices, Indice
     An answer that is in several pairs is rated in each, but is still one answer.
     """
     column = {name: index for index, name in enumerate(sorted(set(systems.values())))}
-    answers = [unit.answer or "" for unit in units]
-    answer = numbered(answers)
-    columns = np.array([column[systems[name]] for name in answers], dtype=np.intp)
-    places = numbered([unit.item.group for unit in units]) * len(column) + columns
-    cells, cell = np.unique(places[np.unique(answer, return_index=True)[1]], return_inverse=True)
+    answer = numbered([unit.answer or "" for unit in units])
+    one_each = [units[index] for index in np.unique(answer, return_index=True)[1]]
+    columns = np.array([column[systems[unit.answer or ""]] for unit in one_each], dtype=np.intp)
+    places = numbered([unit.group for unit in one_each]) * len(column) + columns
+    cells, cell = np.unique(places, return_inverse=True)
     return answer, cell, cells
 
 
-def unit_score(unit: Unit, to_number: ToNumber, adjudicated: bool = True) -> float:
-    if adjudicated and (value := unit.adjudicated_value) is not None:
-        return to_number(value)
-    return mean_rating(unit.first.values(), to_number)
+def unit_scores(units: list[Unit], to_number: ToNumber) -> tuple[Floats, Floats]:
+    """Each unit's final score, and the mean of its first ratings."""
+    mean = cache(partial(mean_rating, to_number=to_number))  # Few sets of ratings are distinct.
+    first = np.array([mean(tuple(unit.first.values())) for unit in units])
+    final = first.copy()
+    for index, unit in enumerate(units):
+        if unit.adjudicated_value is not None:
+            final[index] = to_number(unit.adjudicated_value)
+    return final, first
 
 
 def mean_rating(values: Collection[Value], to_number: ToNumber) -> float:

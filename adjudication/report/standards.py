@@ -64,7 +64,7 @@ def rated_good(
     def is_good(value: Value) -> float:
         return float(value in points[: worst + 1])
 
-    tables = [case_scores(units, systems, is_good, adjudicated) for adjudicated in (True, False)]
+    tables = case_scores(units, systems, is_good)
     shares = proportions(*sums_and_totals(np.hstack(tables)), seed)
     names = sorted(set(systems.values()))
     return RatedGood(

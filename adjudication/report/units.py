@@ -1,13 +1,14 @@
 """Sorts a snapshot's ratings by what they judge, keeping each purpose apart."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import attrgetter
 
 from adjudication.snapshot.tables import (
     CANNOT_JUDGE,
     ItemRow,
-    ReviewRow,
     Snapshot,
     Target,
     Value,
@@ -15,9 +16,10 @@ from adjudication.snapshot.tables import (
 )
 
 CHOICES_OF_ANSWER = ("answer_1", "answer_2")
+_NOBODY: Mapping[str, Value] = {}
 
 
-@dataclass
+@dataclass(slots=True)
 class Unit:
     """One question's ratings of one item's pair, or of one of that item's answers.
 
@@ -26,32 +28,17 @@ class Unit:
 
     item: ItemRow
     target: Target
-    # Each of these is keyed by reviewer.
-    first: dict[str, Value] = field(default_factory=dict)
-    repeat: dict[str, Value] = field(default_factory=dict)
-    adjudication: dict[str, Value] = field(default_factory=dict)
-    first_left: dict[str, str | None] = field(default_factory=dict)
+    # The report reads these many times for each unit, so they are worked out once.
+    group: str
+    answer: str | None
+    unanswerable: bool
+    # Each of these is keyed by reviewer. Most units have no repeat and no third expert.
+    first: dict[str, Value]
+    repeat: Mapping[str, Value]
+    adjudication: Mapping[str, Value]
+    first_left: Mapping[str, str | None]  # of every first review of the item
     verdict: VerdictRow | None = None
-
-    @property
-    def answer(self) -> str | None:
-        return answer_of(self.item, self.target)
-
-    @property
-    def unanswerable(self) -> bool:
-        return self.item.state == "unanswerable"
-
-    @property
-    def adjudicated_value(self) -> Value | None:
-        """The verdict, if a third expert had a part in it."""
-        if self.verdict is None or self.unanswerable:
-            return None
-        value = self.verdict.value
-        if self.verdict.method == "majority" and self.adjudication:
-            # Called for another question, they may have been outvoted by first reviews alone.
-            settled_already = 2 * sum(v == value for v in self.first.values()) > len(self.first)
-            return value if value in self.adjudication.values() or not settled_already else None
-        return value if self.verdict.method == "adjudication" else None
+    adjudicated_value: Value | None = None  # the verdict, if a third expert had a part in it
 
 
 def answer_of(item: ItemRow, target: Value) -> str | None:
@@ -61,35 +48,27 @@ def answer_of(item: ItemRow, target: Value) -> str | None:
 
 
 def units_by_question(snapshot: Snapshot) -> dict[str, list[Unit]]:
-    items = {item.item: item for item in snapshot.items}
-    reviews = {review.review: review for review in snapshot.reviews}
-    units: dict[str, dict[tuple[str, Target, int], Unit]] = {
-        question.name: {} for question in snapshot.questions
-    }
-    for rating in snapshot.ratings:
-        if rating.value == CANNOT_JUDGE:
-            continue
-        review = reviews[rating.review]
-        key = review.item, rating.target, rating.criterion or 0
-        if key not in units[rating.question]:
-            units[rating.question][key] = Unit(items[review.item], rating.target)
-        _add_rating(units[rating.question][key], review, rating.value)
+    by_item = _rated(snapshot)
     for verdict in snapshot.verdicts:
-        if unit := units[verdict.question].get(
-            (verdict.item, verdict.target, verdict.criterion or 0)
-        ):
+        key = verdict.question, verdict.target, verdict.criterion or 0
+        if unit := by_item[verdict.item].get(key):
             # A third expert who could not judge overrules nobody.
             unit.verdict = (
                 replace(verdict, value=None) if verdict.value == CANNOT_JUDGE else verdict
             )
-    return {name: [found[key] for key in sorted(found)] for name, found in units.items()}
+            unit.adjudicated_value = _adjudicated_value(unit, unit.verdict)
+    units: dict[str, list[Unit]] = {question.name: [] for question in snapshot.questions}
+    for item in sorted(by_item):
+        for key, unit in sorted(by_item[item].items()):
+            units[key[0]].append(unit)
+    return units
 
 
 def by_group(units: Iterable[Unit]) -> list[list[Unit]]:
     """In the order of the groups' ids, so that a seed draws the same groups every time."""
     groups = defaultdict(list)
     for unit in units:
-        groups[unit.item.group].append(unit)
+        groups[unit.group].append(unit)
     return [groups[group] for group in sorted(groups)]
 
 
@@ -100,12 +79,44 @@ def systems_by_answer(snapshot: Snapshot) -> dict[str, str]:
     return {row.answer: row.system for row in snapshot.answers if row.system is not None}
 
 
-def _add_rating(unit: Unit, review: ReviewRow, value: Value) -> None:
-    match review.purpose:
-        case "first":
-            unit.first[review.reviewer] = value
-            unit.first_left[review.reviewer] = review.left
-        case "repeat":
-            unit.repeat[review.reviewer] = value
-        case "adjudication":
-            unit.adjudication[review.reviewer] = value
+def _rated(snapshot: Snapshot) -> dict[str, dict[tuple[str, Target, int], Unit]]:
+    """Each item's units, by question, target and criterion."""
+    items = {item.item: item for item in snapshot.items}
+    reviews = {review.review: review for review in snapshot.reviews}
+    lefts: dict[str, dict[str, str | None]] = defaultdict(dict)
+    by_item: dict[str, dict[tuple[str, Target, int], Unit]] = defaultdict(dict)
+    for name, ratings in groupby(snapshot.ratings, attrgetter("review")):
+        review = reviews[name]
+        item, units, left = items[review.item], by_item[review.item], lefts[review.item]
+        if review.purpose == "first":
+            left[review.reviewer] = review.left
+        for rating in ratings:
+            if rating.value == CANNOT_JUDGE:
+                continue
+            key = rating.question, rating.target, rating.criterion or 0
+            if (unit := units.get(key)) is None:
+                unit = units[key] = _unrated(item, rating.target, left)
+            match review.purpose:
+                case "first":
+                    unit.first[review.reviewer] = rating.value
+                case "repeat":
+                    unit.repeat = {**unit.repeat, review.reviewer: rating.value}
+                case "adjudication":
+                    unit.adjudication = {**unit.adjudication, review.reviewer: rating.value}
+    return by_item
+
+
+def _unrated(item: ItemRow, target: Target, left: Mapping[str, str | None]) -> Unit:
+    answer, unanswerable = answer_of(item, target), item.state == "unanswerable"
+    return Unit(item, target, item.group, answer, unanswerable, {}, _NOBODY, _NOBODY, left)
+
+
+def _adjudicated_value(unit: Unit, verdict: VerdictRow) -> Value | None:
+    if unit.unanswerable:
+        return None
+    value = verdict.value
+    if verdict.method == "majority" and unit.adjudication:
+        # Called for another question, they may have been outvoted by first reviews alone.
+        settled_already = 2 * sum(v == value for v in unit.first.values()) > len(unit.first)
+        return value if value in unit.adjudication.values() or not settled_already else None
+    return value if verdict.method == "adjudication" else None

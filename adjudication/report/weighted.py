@@ -54,7 +54,7 @@ def weighted_score(
 
     seed, names = snapshot.study.bootstrap_seed, sorted(set(systems.values()))
     weights = np.array([declared[name] for name in wordings]) / sum(declared.values())
-    groups = sorted({u.item.group for q in rated for u in _scored(units[q.name])})
+    groups = sorted({u.group for q in rated for u in _scored(units[q.name])})
     tables = [_scaled_scores(q, _scored(units[q.name]), systems, groups) for q in rated]
     parts = [
         (proportions if question.type == "yes_no" else means)(*sums_and_totals(table), seed)
@@ -98,8 +98,8 @@ def _scaled_scores(
     to_number = number_for(question)
     ends = question.limits or [to_number(option.value) for option in question.options]
     worst, best = (min(ends), max(ends))[:: 1 if question.favourable == "high" else -1]
-    scores = scaled(case_scores(units, systems, to_number), worst, best)
+    scores = scaled(case_scores(units, systems, to_number)[0], worst, best)
     table = np.full((len(groups), scores.shape[1]), np.nan)
-    own = {unit.item.group for unit in units}
+    own = {unit.group for unit in units}
     table[[group in own for group in groups]] = scores
     return table

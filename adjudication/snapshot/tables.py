@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from adjudication.rules import Method
+
 Target = Literal["pair", "answer_1", "answer_2"]
 # Scales and harm are whole numbers, and a number may have a fraction; the rest are strings. A
 # preference is "answer_1", "answer_2", "tie" or "both_bad": the item's answers, never the sides of
@@ -107,7 +109,7 @@ class CriterionRow:
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class AnswerRow:
     """An answer that is part of at least one item."""
 
@@ -118,7 +120,7 @@ class AnswerRow:
     words_removed: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ItemRow:
     item: str
     case: str
@@ -148,7 +150,7 @@ class ReviewerRow:
     excluded_because: str | None  # Their reviews are still in the tables.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ReviewRow:
     """The latest revision of a review that counts. A repeat is of the same reviewer and item."""
 
@@ -167,7 +169,7 @@ class ReviewRow:
     language_matched: bool | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class RatingRow:
     """An optional question left blank has no row. Free text has none until unblinding."""
 
@@ -201,7 +203,7 @@ class DisputeRow:
     reason: str  # theirs, for those values; empty until unblinding
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class VerdictRow:
     """A "majority" may be of the first reviews alone, or include a blind third opinion.
 
@@ -214,17 +216,7 @@ class VerdictRow:
     question: str
     target: Target
     value: Value | None
-    method: Literal[
-        "single",
-        "agreement",
-        "mean",
-        "majority",
-        "adjudication",
-        "worst",
-        "split",
-        "unrated",
-        "unanswerable",
-    ]
+    method: Method
     criterion: int | None = None
 
 

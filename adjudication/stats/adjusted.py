@@ -1,21 +1,20 @@
 """Bradley-Terry with further terms: logit p = θa − θb + Σ coefficient × term."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Any
 
 import numpy as np
 
 from adjudication.stats.bootstrap import MINIMUM_CASES, REPLICATES, percentile_estimate, resample
 from adjudication.stats.bradley_terry import is_connected, is_separated, without_sweeps
-from adjudication.stats.differences import Difference, bootstrap_t
+from adjudication.stats.differences import Difference, bootstrap_differences
+from adjudication.stats.draws import draws
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Reason, undefined
 from adjudication.stats.votes import Votes
 
 # Above this many distinct votes, refitting every replicate would take minutes and change little.
 MOST_ROWS_REFITTED = 6000
-_REPLICATES_AT_ONCE = 100
 _MAXIMUM_STEPS = 40
 # Of the last step. Newton's method leaves an error of about its square.
 _TOLERANCE = 1e-6
@@ -58,7 +57,7 @@ def fit_adjusted(
         drawn = np.concatenate(
             [
                 model.fit(draw, fitted + np.clip(draw @ influence, -1, 1), _REPLICATE_TOLERANCE)
-                for draw in _draws(votes.cases, seed)
+                for draw in draws(REPLICATES, votes.cases, seed)
             ]
         )
     fitted, drawn = fitted / model.scale, drawn / model.scale
@@ -69,12 +68,7 @@ def fit_adjusted(
     strengths, differences = without_sweeps(
         wins[0],
         [percentile_estimate(fitted[i], drawn[:, i], own[i]) for i in range(len(own))],
-        {
-            (i, j): bootstrap_t(
-                fitted[i] - fitted[j], drawn[:, i] - drawn[:, j], votes.cases, min(own[i], own[j])
-            )
-            for i, j in permutations(range(len(own)), 2)
-        },
+        bootstrap_differences(fitted, drawn, votes.cases, own),
     )
     return AdjustedFit(
         strengths=dict(zip(present, strengths, strict=True)),
@@ -96,14 +90,6 @@ def _no_fit(
 ) -> AdjustedFit:
     missing = {name: undefined(reason) for name in terms if name not in dropped}
     return AdjustedFit({}, {}, missing, dropped)
-
-
-def _draws(cases: int, seed: int) -> Iterator[Floats]:
-    """The multiplicities that `resample` draws, which cannot take a sparse table."""
-    generator = np.random.default_rng(seed)
-    for _ in range(REPLICATES // _REPLICATES_AT_ONCE):
-        drawn = generator.integers(cases, size=(_REPLICATES_AT_ONCE, cases))
-        yield np.array([np.bincount(row, minlength=cases) for row in drawn], dtype=np.float64)
 
 
 class _Model:

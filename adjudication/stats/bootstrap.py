@@ -1,15 +1,16 @@
 """The case bootstrap, for any statistic that is a function of sums over cases."""
 
 from collections.abc import Callable
+from math import prod
 
 import numpy as np
 
+from adjudication.stats.draws import draws
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, IntervalReason
 
 REPLICATES = 2000
 MINIMUM_CASES = 10
 MAXIMUM_UNDEFINED_SHARE = 0.05
-_REPLICATES_AT_ONCE = 100
 
 
 def resample(per_case: Floats, statistic: Callable[[Floats], Floats], seed: int) -> Floats:
@@ -18,16 +19,13 @@ def resample(per_case: Floats, statistic: Callable[[Floats], Floats], seed: int)
     `statistic` takes and returns arrays whose first axis is the replicates. The draw depends
     only on the seed and the number of cases, so all systems share it.
     """
-    generator = np.random.default_rng(seed)
-    cases = len(per_case)
-    offsets = np.arange(_REPLICATES_AT_ONCE)[:, None] * cases
-    results = []
-    for _ in range(REPLICATES // _REPLICATES_AT_ONCE):
-        drawn = generator.integers(cases, size=(_REPLICATES_AT_ONCE, cases))
-        multiplicities = np.bincount((drawn + offsets).ravel(), minlength=drawn.size)
-        weights = multiplicities.reshape(drawn.shape).astype(np.float64)
-        results.append(statistic(np.tensordot(weights, per_case, axes=1)))
-    return np.concatenate(results)
+    columns = per_case.reshape(len(per_case), prod(per_case.shape[1:]))
+    return np.concatenate(
+        [
+            statistic((weights @ columns).reshape(len(weights), *per_case.shape[1:]))
+            for weights in draws(REPLICATES, len(per_case), seed)
+        ]
+    )
 
 
 def percentile_estimate(value: float, replicates: Floats, cases: int) -> Estimate:
@@ -38,8 +36,20 @@ def percentile_estimate(value: float, replicates: Floats, cases: int) -> Estimat
     dropped = len(replicates) - len(defined)
     ci_reason: IntervalReason = "undefined_replicates"
     if dropped <= MAXIMUM_UNDEFINED_SHARE * len(replicates):
-        low, high = np.percentile(defined, [2.5, 97.5])
+        low, high = _middle(defined)
         if high - low > NEGLIGIBLE:
-            return Estimate(float(value), (float(low), float(high)), dropped_replicates=dropped)
+            return Estimate(float(value), (low, high), dropped_replicates=dropped)
         ci_reason = "zero_width"
     return Estimate(float(value), ci_reason=ci_reason, dropped_replicates=dropped)
+
+
+def _middle(values: Floats) -> tuple[float, float]:
+    """As `np.percentile(values, [2.5, 97.5])`, whose generality takes ten times as long."""
+    ordered, last = np.sort(values), len(values) - 1
+
+    def quantile(share: float) -> float:
+        below, part = divmod(last * share, 1)
+        low, high = ordered[int(below)], ordered[min(int(below) + 1, last)]
+        return float(low + (high - low) * part if part < 0.5 else high - (high - low) * (1 - part))
+
+    return quantile(0.025), quantile(0.975)

@@ -4,13 +4,12 @@
 """
 
 from dataclasses import dataclass, replace
-from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adjudication.stats.bootstrap import percentile_estimate, resample
-from adjudication.stats.differences import Difference, bootstrap_t
+from adjudication.stats.differences import Difference, bootstrap_differences
 from adjudication.stats.estimate import Estimate, Floats, undefined
 
 _MAXIMUM_STEPS = 200
@@ -51,11 +50,20 @@ def strengths(wins: Floats, compared: NDArray[np.bool_]) -> Floats:
 
     A separated matrix has no finite estimate, and gets one virtual tie for each `compared` pair.
     """
+    return _fit(wins, compared, start=np.zeros(wins.shape[-1]))[0]
+
+
+def _fit(
+    wins: Floats, compared: NDArray[np.bool_], start: Floats
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """`strengths`, and which matrices are separated."""
     connected = is_connected(wins)
-    virtual_ties = is_separated(wins)[:, None, None] * compared / 2
+    separated = connected & ~_is_strongly_connected(wins)
+    if separated.any():
+        wins = wins + separated[:, None, None] * (compared / 2)
     result = np.full(wins.shape[:2], np.nan)
-    result[connected] = _maximise_likelihood((wins + virtual_ties)[connected])
-    return result
+    result[connected] = _maximise_likelihood(wins[connected], start)
+    return result, separated
 
 
 def _fit_component(systems: tuple[int, ...], wins_by_case: Floats, seed: int) -> Component:
@@ -70,7 +78,7 @@ def _fit_component(systems: tuple[int, ...], wins_by_case: Floats, seed: int) ->
 
     drawn = resample(
         wins_by_case,
-        lambda sums: np.column_stack([strengths(sums, compared), is_separated(sums)]),
+        lambda sums: np.column_stack(_fit(sums, compared, start=values)),
         seed,
     )
     replicates, separated = drawn[:, :-1], drawn[:, -1]
@@ -79,15 +87,7 @@ def _fit_component(systems: tuple[int, ...], wins_by_case: Floats, seed: int) ->
     estimates, differences = without_sweeps(
         wins[0],
         [percentile_estimate(values[i], replicates[:, i], n) for i, n in enumerate(own_cases)],
-        {
-            (i, j): bootstrap_t(
-                values[i] - values[j],
-                replicates[:, i] - replicates[:, j],
-                cases,
-                own_cases[[i, j]].min(),
-            )
-            for i, j in permutations(range(len(systems)), 2)
-        },
+        bootstrap_differences(values, replicates, cases, own_cases),
     )
     return Component(
         systems=systems,
@@ -124,23 +124,30 @@ def without_sweeps(
     )
 
 
-def _maximise_likelihood(wins: Floats) -> Floats:
+def _maximise_likelihood(wins: Floats, start: Floats) -> Floats:
     """Newton's method on a stack of strongly connected win matrices at once."""
-    systems = wins.shape[-1]
-    votes = wins + wins.swapaxes(1, 2)
-    theta = np.zeros(wins.shape[:2])
+    result = np.full(wins.shape[:2], np.nan)
+    active, diagonal = np.arange(len(wins)), np.arange(len(start))
+    votes, won = wins + wins.swapaxes(1, 2), wins.sum(axis=2)
+    theta = np.tile(start, (len(wins), 1))
     for _ in range(_MAXIMUM_STEPS):
-        p = (1 + np.tanh((theta[:, :, None] - theta[:, None, :]) / 2)) / 2
-        gradient = (wins - votes * p).sum(axis=2)
-        variance = votes * p * (1 - p)
-        information = np.eye(systems) * variance.sum(axis=2, keepdims=True) - variance
+        worth = np.exp(theta)
+        p = worth[:, :, None] / (worth[:, :, None] + worth[:, None, :])
+        expected = votes * p
+        gradient = won - np.einsum("rij->ri", expected)
+        variance = expected * p.swapaxes(1, 2)
         # Adding a constant makes the matrix invertible and keeps the strengths' sum at zero.
-        step = np.linalg.solve(information + 1, gradient[:, :, None])[:, :, 0]
-        size = np.abs(step).max(axis=1, keepdims=True)
-        theta += step / np.maximum(size, 1)  # a full step can overshoot on lopsided votes
-        if (size < _TOLERANCE).all():
+        information = 1 - variance
+        information[:, diagonal, diagonal] += np.einsum("rij->ri", variance)
+        step = np.linalg.solve(information, gradient[:, :, None])[:, :, 0]
+        size = np.abs(step).max(axis=1)
+        theta += step / np.maximum(size, 1)[:, None]  # a full step can overshoot on lopsided votes
+        if (done := size < _TOLERANCE).any():
+            result[active[done]] = theta[done]
+            active, theta, votes, won = active[~done], theta[~done], votes[~done], won[~done]
+        if not len(active):
             break
-    return np.where(size < _TOLERANCE, theta, np.nan)
+    return result
 
 
 def is_connected(wins: Floats) -> NDArray[np.bool_]:
@@ -149,16 +156,20 @@ def is_connected(wins: Floats) -> NDArray[np.bool_]:
 
 def is_separated(wins: Floats) -> NDArray[np.bool_]:
     """Connected, but some set of systems never lost to or tied with the rest."""
+    return np.asarray(is_connected(wins) & ~_is_strongly_connected(wins))
+
+
+def _is_strongly_connected(wins: Floats) -> NDArray[np.bool_]:
     beat = wins > 0
-    strongly_connected = (_reachable(beat) & _reachable(beat.swapaxes(-2, -1))).all(axis=-1)
-    return np.asarray(is_connected(wins) & ~strongly_connected)
+    return np.asarray((_reachable(beat) & _reachable(beat.swapaxes(-2, -1))).all(axis=-1))
 
 
 def _reachable(edges: NDArray[np.bool_], start: int = 0) -> NDArray[np.bool_]:
     reached = np.zeros(edges.shape[:-1], dtype=np.bool_)
     reached[..., start] = True
+    links = edges.astype(np.float32)  # Only floats have a fast matrix product.
     while True:
-        further = reached | (reached[..., :, None] & edges).any(axis=-2)
+        further = reached | ((reached[..., None, :] @ links)[..., 0, :] > 0)
         if (further == reached).all():
             return reached
         reached = further

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -68,8 +69,22 @@ def bootstrap_t(value: float, replicates: Floats, cases: int, fewest_cases: int)
     `cases` were resampled, and the less often seen of the two systems is in `fewest_cases`.
     """
     estimate = percentile_estimate(value, replicates, fewest_cases)
-    p = _two_sided_p(value / float(np.nanstd(replicates, ddof=1)), cases) if estimate.ci else None
-    return Difference(estimate, cases, "bootstrap_t", p)
+    if not estimate.ci:
+        return Difference(estimate, cases, "bootstrap_t", None)
+    spread = float(replicates[np.isfinite(replicates)].std(ddof=1))
+    return Difference(estimate, cases, "bootstrap_t", _two_sided_p(value / spread, cases))
+
+
+def bootstrap_differences(
+    values: Floats, replicates: Floats, cases: int, own_cases: Sequence[int]
+) -> dict[tuple[int, int], Difference]:
+    """For each ordered pair of the systems that `own_cases` counts, the first minus the second."""
+    found = {}
+    for i, j in combinations(range(len(own_cases)), 2):
+        fewest = min(own_cases[i], own_cases[j])
+        one = bootstrap_t(values[i] - values[j], replicates[:, i] - replicates[:, j], cases, fewest)
+        found[i, j], found[j, i] = one, replace(one, estimate=reverse(one.estimate))
+    return found
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
@@ -92,8 +107,9 @@ def reverse(difference: Estimate) -> Estimate:
     """The second minus the first."""
     if difference.value is None:
         return difference
-    interval = (-difference.ci[1], -difference.ci[0]) if difference.ci else None
-    return replace(difference, value=-difference.value, ci=interval)
+    # Subtracted, since negating a zero would give −0.0.
+    interval = (0 - difference.ci[1], 0 - difference.ci[0]) if difference.ci else None
+    return replace(difference, value=0 - difference.value, ci=interval)
 
 
 def rank_interval(systems: int, better: int, worse: int) -> tuple[int, int]:

@@ -44,7 +44,7 @@ class Ratings:
         """From rows of case, item, rater and value."""
         table = np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, 4)
         # In one order, so that sums round alike however the rows came.
-        table = table[np.lexsort((table[:, 2], table[:, 1]))]
+        table = table[_by_item(*table[:, 1:3].astype(np.intp).T)]
         case, item, rater = table[:, :3].astype(np.intp).T
         return cls(_renumbered(case), _renumbered(item), rater, table[:, 3])
 
@@ -89,7 +89,7 @@ class Ratings:
     @cached_property
     def pairs(self) -> tuple[Indices, Indices]:
         """The places of every two ratings of one item, once each, the lower rater first."""
-        order = np.lexsort((self.rater, self.item))
+        order = _by_item(self.item, self.rater)
         items = self.item[order]
         firsts, seconds = [order[:0]], [order[:0]]
         for gap in range(1, np.bincount(items).max(initial=0)):
@@ -112,6 +112,11 @@ def tally(
 
 def places(names: Iterable[Name]) -> dict[Name, int]:
     return {name: place for place, name in enumerate(dict.fromkeys(names))}
+
+
+def _by_item(item: Indices, rater: Indices) -> Indices:
+    """And by rater within an item. Rows come nearly so, which `lexsort` would not exploit."""
+    return np.argsort(item * (rater.max(initial=0) + 1) + rater, kind="stable")
 
 
 def _renumbered(numbers: Indices) -> Indices:

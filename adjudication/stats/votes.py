@@ -44,4 +44,4 @@ def relative_difference(pairs: Floats) -> Floats:
 def numbered(labels: list[str]) -> Indices:
     """In the order of the labels, so that a seed draws the same cases whatever the rows' order."""
     number = {label: index for index, label in enumerate(sorted(set(labels)))}
-    return np.array([number[label] for label in labels], dtype=np.intp)
+    return np.fromiter(map(number.__getitem__, labels), np.intp, len(labels))
