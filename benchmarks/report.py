@@ -1,10 +1,11 @@
 """CPU time and peak memory of the report and of the exports.
 
-    python -m benchmarks.report [--cases 200 8334] [--form pairwise] [--formats csv xlsx]
+    python -m benchmarks.report [--cases 200 8334] [--form pairwise] [--formats csv xlsx] [--traced]
 
 Four systems make six pairs a case, and each pair has two reviews: 8,334 cases are 100,008 reviews.
 The real planner plans the study, and random reviews with planted strengths are then inserted in
 bulk. Each measurement is a fresh process on a SQLite file, or on DATABASE_URL.
+`--traced` gives the peak of each export's own objects, without the database's cache.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import json
 import multiprocessing
 import re
 import time
+import tracemalloc
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -148,6 +150,20 @@ def measure(cases: int, what: str) -> None:
     print(f"  {what:7}{seconds:6.1f} s of CPU, peak {_peak()} MB ({before} MB at the start)")
 
 
+def trace(cases: int, what: str) -> None:
+    """A run of its own, since tracing makes it several times slower."""
+    from django.conf import settings
+
+    import adjudication.exports.workbook  # noqa: F401  Its code is no part of the measure.
+    from cases.models import Study
+    from frontend.downloads import DOWNLOADS
+
+    study = Study.objects.get(slug=f"s{cases}")
+    tracemalloc.start()
+    DOWNLOADS[what].write(study, None, settings.DATA_FOLDER / "export")
+    print(f"  {what:7}{tracemalloc.get_traced_memory()[1] / 2**20:6.1f} MB traced at the peak")
+
+
 def _peak() -> int:
     """Not `ru_maxrss`, which a process inherits from its parent."""
     return int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
@@ -163,12 +179,14 @@ def main() -> None:
     parser.add_argument("--cases", type=int, nargs="+", default=[200, 8334])
     parser.add_argument("--form", default="pairwise")
     parser.add_argument("--formats", nargs="*", default=["csv", "xlsx", "pdf", "docx"])
+    parser.add_argument("--traced", action="store_true")
     options = parser.parse_args()
     with throwaway_installation():
         for cases in options.cases:
             _afresh(prepare, cases, options.form)
-            for what in ("report", *options.formats):
-                _afresh(measure, cases, what)
+            _afresh(measure, cases, "report")
+            for what in options.formats:
+                _afresh(trace if options.traced else measure, cases, what)
 
 
 if __name__ == "__main__":

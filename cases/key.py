@@ -203,9 +203,35 @@ def disclose_in_emergency(actor: Member, answer: Answer, reason: str) -> str:
 
 @dataclass(frozen=True)
 class Disclosure:
+    """One audited look at the key. It reads only what is asked for, so an export can stream."""
+
     shown: Literal["none", "codes", "names"]
-    systems: dict[int, str]  # by answer
-    right_guesses: dict[int, str]  # by answer
+    _study: Study
+
+    def systems(self, answers: QuerySet[Answer]) -> dict[int, str]:
+        if self.shown == "none":
+            return {}
+        return self._by_answer(answers, "name" if self.shown == "names" else "code")
+
+    def right_guesses(self, answers: QuerySet[Answer]) -> dict[int, str]:
+        return self._by_answer(answers, "guess_option") if self.shown == "names" else {}
+
+    def guess_options(self) -> list[str]:
+        if self.shown != "names":
+            return []
+        used = _sources(self._study).values_list("system__guess_option", flat=True).distinct()
+        return sorted(used, key=str.casefold)
+
+    def _by_answer(self, answers: QuerySet[Answer], column: str) -> dict[int, str]:
+        rows = Source.objects.filter(answer__in=answers)
+        # Not in the query, where it makes SQLite read all of the study's answers each time.
+        return {
+            answer: value
+            for answer, value, study in rows.values_list(
+                "answer", f"system__{column}", "system__study"
+            )
+            if study == self._study.pk
+        }
 
 
 def disclose_for_results(
@@ -215,18 +241,14 @@ def disclose_for_results(
     access.require(actor, access.reads_reports, study)
     if study.state == Study.State.UNBLINDED:
         record(study, actor, "key.names_shown")
-        return Disclosure(
-            "names",
-            dict(_sources(study).values_list("answer", "system__name")),
-            dict(_sources(study).values_list("answer", "system__guess_option")),
-        )
+        return Disclosure("names", study)
     if study.state == Study.State.LOCKED:
         record(study, actor, "key.codes_shown")
     elif interim_reason is None:
-        return Disclosure("none", {}, {})
+        return Disclosure("none", study)
     elif CasesProtocol(**study.protocol).blinding.interim_looks:
         reason = stated(interim_reason, "the interim look")
         record(study, actor, "key.interim_look", reason=reason)
     else:
         raise Refusal("The protocol allows no look at the results before the study is locked.")
-    return Disclosure("codes", dict(_sources(study).values_list("answer", "system__code")), {})
+    return Disclosure("codes", study)

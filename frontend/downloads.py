@@ -12,7 +12,7 @@ from adjudication.exports.html_blocks import blocks_of
 from adjudication.exports.marks_csv import mark_lines
 from adjudication.exports.ratings_csv import rating_lines, rating_rows
 from adjudication.exports.report_pdf import pdf_of
-from adjudication.snapshot.build import snapshot_in_parts, take_snapshot
+from adjudication.snapshot.build import snapshot_in_parts
 from annotate.errors import Refusal
 from cases.models import Member, Study
 from frontend.reports import look
@@ -69,7 +69,8 @@ def _dictionary(study: Study, actor: Member | None, path: Path) -> None:
 
 
 def _marks(study: Study, actor: Member | None, path: Path) -> None:
-    _write_lines(path, mark_lines(take_snapshot(study, actor)))
+    with snapshot_in_parts(study, actor, with_marks=True) as parts:
+        _write_lines(path, mark_lines(parts))
 
 
 def _html(study: Study, actor: Member | None, path: Path) -> None:

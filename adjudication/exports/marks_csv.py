@@ -1,6 +1,6 @@
 """Every marked passage as one row of a CSV file. docs/exports.md describes the columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
 from adjudication.snapshot.tables import Snapshot
@@ -26,8 +26,8 @@ COLUMNS = (
 )
 
 
-def mark_lines(snapshot: Snapshot) -> Iterator[str]:
-    return csv_lines(COLUMNS, _rows(snapshot))
+def mark_lines(parts: Iterable[Snapshot]) -> Iterator[str]:
+    return csv_lines(COLUMNS, (row for part in parts for row in _rows(part)))
 
 
 def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:

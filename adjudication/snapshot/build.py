@@ -1,13 +1,13 @@
 """The one module that turns the database into a snapshot."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any, cast
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
+from django.db.models import Case, Exists, Min, OuterRef, QuerySet, Value, When
 
 from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
@@ -15,7 +15,9 @@ from adjudication.snapshot import tables
 from adjudication.snapshot.facts import amendments_of, disclosures_of, facts_of, reviewers_of
 from adjudication.snapshot.flagged import flagged_texts
 from adjudication.snapshot.marks import marks_of
+from adjudication.snapshot.numbering import Numbering
 from adjudication.snapshot.questions import Questions
+from adjudication.stats.economy import collector_paused
 from annotate.errors import Refusal
 from cases import key
 from cases.changes import record
@@ -41,18 +43,20 @@ def take_snapshot(
     Until unblinding, cases go by random numbers and free text is left out, since either could tie
     a system's code to an answer that someone has read.
     """
-    with _reading(study, actor, interim_reason) as builder:
+    with _reading(study, actor, interim_reason) as builder, collector_paused():
         return builder.build()
 
 
 @contextmanager
-def snapshot_in_parts(study: Study, actor: Member | None) -> Iterator[Iterator[tables.Snapshot]]:
+def snapshot_in_parts(
+    study: Study, actor: Member | None, *, with_marks: bool = False
+) -> Iterator[Iterator[tables.Snapshot]]:
     """One snapshot, a few hundred items at a time, so that no study is too large to export.
 
     A part holds its items with their answers, criteria, reviews, ratings and verdicts.
     """
     with _reading(study, actor, None) as builder:
-        yield builder.parts()
+        yield builder.parts(with_marks)
 
 
 @contextmanager
@@ -64,8 +68,8 @@ def _reading(
         raise Refusal("This study has not opened yet, so there is nothing to report.")
     disclosure = key.disclose_for_results(study, actor, interim_reason)
     record(study, actor, "snapshot.taken", systems=disclosure.shown)
-    with _one_moment():
-        yield _Builder(study, disclosure)
+    with _one_moment(), closing(Numbering()) as answer_numbers:
+        yield _Builder(study, disclosure, answer_numbers)
 
 
 @contextmanager
@@ -85,22 +89,18 @@ def _one_moment() -> Iterator[None]:
 
 
 class _Builder:
-    def __init__(self, study: Study, disclosure: key.Disclosure) -> None:
+    def __init__(self, study: Study, disclosure: key.Disclosure, answer_numbers: Numbering) -> None:
         self.study = study
         self.disclosure = disclosure
         self.unblinded = disclosure.shown == "names"
         self.protocol = Protocol(**study.protocol)
         self.pseudonyms = dict(study.members.values_list("pk", "pseudonym"))
-        self.case_names: dict[int, str] = {}
-        self.groups: dict[int, str] = {}
-        group_names: dict[str, str] = {}
-        cases = study.cases.order_by("number").values_list("pk", "label", "number", "group")
-        for pk, label, number, group in cases:
-            self.case_names[pk] = label if self.unblinded else f"case-{number}"
-            # The same before and after unblinding, so that the bootstrap draws the same groups.
-            self.groups[pk] = group_names.setdefault(group, f"group-{number}")
         self.questions = Questions(study)
         self.counted = Assignment.objects.counted().filter(reviewer__study=study, item__voided="")
+        self.answer_numbers = answer_numbers
+        # These hold only the part that is being read.
+        self.case_names: dict[int, str] = {}
+        self.groups: dict[int, str] = {}
         self.review_names: dict[int, str] = {}
         self.item_names: dict[int, str] = {}
         self.answer_names: dict[int, str] = {}
@@ -108,6 +108,7 @@ class _Builder:
 
     def build(self) -> tables.Snapshot:
         released = released_items(self.study)
+        self._name_cases(self.study.cases.all())
         items = self._items(released)  # First: it names the items and answers for the rest.
         reviews, ratings = self._reviews(self.counted)
         snapshot = tables.Snapshot(
@@ -124,7 +125,7 @@ class _Builder:
             reviewers=reviewers_of(self.study),
             amendments=amendments_of(self.study),
             criteria=self._criteria(self.study.cases.all()),
-            marks=marks_of(self.counted, self.review_names, unblinded=self.unblinded),
+            marks=self._marks(self.counted),
             cases=self._cases(),
             analysis=tables.AnalysisPlan(**dict(self.protocol.analysis)),
         )
@@ -132,13 +133,15 @@ class _Builder:
             return snapshot
         return replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
 
-    def parts(self) -> Iterator[tables.Snapshot]:
+    def parts(self, with_marks: bool) -> Iterator[tables.Snapshot]:
         facts, reviewers = facts_of(self.study, self.disclosure), reviewers_of(self.study)
         for lot in self._lots():
             chosen = Item.objects.filter(pk__in=lot)
             cases = StudyCase.objects.filter(pk__in=chosen.values("case"))
+            counted = Assignment.objects.counted().filter(item__in=lot)
+            self._name_cases(cases)
             items = self._items(chosen)
-            reviews, ratings = self._reviews(Assignment.objects.counted().filter(item__in=lot))
+            reviews, ratings = self._reviews(counted)
             yield tables.Snapshot(
                 study=facts,
                 questions=self.questions.rows,
@@ -153,7 +156,7 @@ class _Builder:
                 guesses=(),
                 disclosures=(),
                 amendments=(),
-                marks=(),
+                marks=self._marks(counted) if with_marks else (),
             )
             self.items_before += len(items)
             self.reviews_before += len(reviews)
@@ -169,6 +172,18 @@ class _Builder:
             ):
                 yield list(lot.values())
                 last = max(lot)
+
+    def _name_cases(self, cases: QuerySet[StudyCase]) -> None:
+        related = self.study.cases.filter(group__in=cases.values("group")).order_by()
+        # The same before and after unblinding, so that the bootstrap draws the same groups.
+        first = dict(related.values_list("group").annotate(Min("number")))
+        self.case_names, self.groups = {}, {}
+        for pk, label, number, group in cases.values_list("pk", "label", "number", "group"):
+            self.case_names[pk] = label if self.unblinded else f"case-{number}"
+            self.groups[pk] = f"group-{first[group]}"
+
+    def _marks(self, counted: QuerySet[Assignment]) -> tuple[tables.MarkRow, ...]:
+        return marks_of(counted, self.review_names, unblinded=self.unblinded)
 
     def _cases(self) -> tuple[tables.CaseRow, ...]:
         """A field could single out a case, and so tie a code to an answer that someone has read."""
@@ -187,12 +202,13 @@ class _Builder:
                 default=Value("waiting"),
             )
         )
+        found = items.order_by("plan__number", "number").values_list(
+            "pk", "case", "plan__batch__number", "state", "reviews", "answer_1", "answer_2"
+        )
+        numbers = self.answer_numbers.numbers(pk for row in found for pk in row[-2:] if pk)
+        self.answer_names = {pk: f"answer-{number}" for pk, number in numbers.items()}
         rows = []
-        for pk, case, batch, one, two, state, reviews in items.order_by(
-            "plan__number", "number"
-        ).values_list(
-            "pk", "case", "plan__batch__number", "answer_1", "answer_2", "state", "reviews"
-        ):
+        for pk, case, batch, state, reviews, one, two in found:
             self.item_names[pk] = f"item-{self.items_before + len(self.item_names) + 1}"
             rows.append(
                 tables.ItemRow(
@@ -200,16 +216,13 @@ class _Builder:
                     case=self.case_names[case],
                     group=self.groups[case],
                     batch=batch,
-                    answer_1=self._name_answer(one),
-                    answer_2=self._name_answer(two) if two else None,
+                    answer_1=self.answer_names[one],
+                    answer_2=self.answer_names[two] if two else None,
                     state=state,
                     reviews=reviews,
                 )
             )
         return tuple(rows)
-
-    def _name_answer(self, pk: int) -> str:
-        return self.answer_names.setdefault(pk, f"answer-{len(self.answer_names) + 1}")
 
     def _answers(self, answers: QuerySet[Answer]) -> tuple[tables.AnswerRow, ...]:
         facts = {
@@ -218,12 +231,10 @@ class _Builder:
                 "pk", "case", "released__words", "released__words_removed"
             )
         }
+        systems = self.disclosure.systems(answers)
         return tuple(
-            tables.AnswerRow(
-                name, self.case_names[facts[pk][0]], self.disclosure.systems.get(pk), *facts[pk][1:]
-            )
+            tables.AnswerRow(name, self.case_names[facts[pk][0]], systems.get(pk), *facts[pk][1:])
             for pk, name in self.answer_names.items()
-            if pk in facts
         )
 
     def _reviews(
@@ -304,12 +315,13 @@ class _Builder:
         if not self.unblinded:
             return ()
         made = Guess.objects.filter(reviewer__study=self.study).exclude(made_at=None)
+        truths = self.disclosure.right_guesses(Answer.objects.filter(pk__in=made.values("answer")))
         return tuple(
             tables.GuessRow(
                 answer=self.answer_names[guess.answer_id],
                 reviewer=self.pseudonyms[guess.reviewer_id],
                 guess=guess.option or None,
-                truth=self.disclosure.right_guesses[guess.answer_id],
+                truth=truths[guess.answer_id],
                 confidence=cast(Any, guess.confidence or None),
                 cue=guess.cue,
             )

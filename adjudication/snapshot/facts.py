@@ -22,7 +22,6 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
     protocol, unblinded = Protocol(**study.protocol), disclosure.shown == "names"
     answers = Answer.objects.filter(case__study=study)
     texts = BlindedText.objects.filter(answer__case__study=study)
-    options = sorted(set(disclosure.right_guesses.values()), key=str.casefold)
     rules = tuple(study.blinding_rules.values_list("phrase", "replacement"))
     assignments = Assignment.objects.filter(reviewer__study=study).exclude(item=None)
     objections = Objection.objects.filter(assignment__in=assignments)
@@ -70,7 +69,7 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
         double_share=protocol.planning.double_share,
         pairs=protocol.planning.pairs,
         guesses_made=Guess.objects.filter(reviewer__study=study).exclude(made_at=None).count(),
-        guess_options=tuple(options),
+        guess_options=tuple(disclosure.guess_options()),
         instructions=protocol.study.instructions,
     )
 

@@ -51,11 +51,11 @@ def test_offsets_find_the_quote_in_any_script_and_only_the_latest_revision_count
         add_revision(assignment, read_content(assignment, marking(assignment, *QUOTES)))
     close(study)
     snapshot = take_snapshot(study, None)
-    rows = read_back(mark_lines(snapshot))
+    rows = read_back(mark_lines([snapshot]))
     assert [row["text"][int(row["start"]) : int(row["end"])] for row in rows] == [*QUOTES] * 2
     assert [row["quote"] for row in rows] == [*QUOTES] * 2
     assert {(row["system"], row["case"]) for row in rows} == {(SYSTEMS[1], "CASE-CANARY-0")}
-    last = read_back(mark_lines(snapshot), as_written=True)[-1]
+    last = read_back(mark_lines([snapshot]), as_written=True)[-1]
     assert (last["quote"], last["comment"]) == ("'=2 tablets", "'@risky")
 
 
