@@ -12,12 +12,24 @@ class Migration(migrations.Migration):
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
+    # Each table is made whole: to add a field or a constraint, SQLite has to make it again.
     operations = [
         migrations.CreateModel(
-            name='Answer',
+            name='Study',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('sealed', 'Sealed'), ('held', 'Held'), ('ready', 'Ready'), ('excluded', 'Excluded')], default='sealed', max_length=10)),
+                ('slug', models.SlugField(unique=True)),
+                ('protocol', models.JSONField()),
+                ('state', models.CharField(choices=[('draft', 'Draft'), ('open', 'Open'), ('locked', 'Locked'), ('unblinded', 'Unblinded')], default='draft', max_length=12)),
+                ('simulated', models.BooleanField(default=False)),
+                ('source_digest', models.CharField(max_length=64)),
+                ('seed', models.CharField(max_length=64)),
+                ('bootstrap_seed', models.PositiveIntegerField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('launched_at', models.DateTimeField(null=True)),
+                ('locked_at', models.DateTimeField(null=True)),
+                ('early_lock_reason', models.TextField(blank=True)),
+                ('unblinded_at', models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -27,6 +39,7 @@ class Migration(migrations.Migration):
                 ('percent_done', models.PositiveSmallIntegerField(default=0)),
                 ('leak_audit', models.JSONField(null=True)),
                 ('finished_at', models.DateTimeField(null=True)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='blinding_runs', to='cases.study')),
             ],
         ),
         migrations.CreateModel(
@@ -48,24 +61,22 @@ class Migration(migrations.Migration):
                 ('language_required', models.BooleanField(default=False)),
                 ('institution', models.TextField(blank=True)),
                 ('authors', models.JSONField(default=list)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='cases.study')),
             ],
+            options={
+                'constraints': [
+                    models.UniqueConstraint(fields=('study', 'label'), name='distinct_case_labels'),
+                    models.UniqueConstraint(fields=('study', 'number'), name='distinct_case_numbers'),
+                ],
+            },
         ),
         migrations.CreateModel(
-            name='Study',
+            name='Answer',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('slug', models.SlugField(unique=True)),
-                ('protocol', models.JSONField()),
-                ('state', models.CharField(choices=[('draft', 'Draft'), ('open', 'Open'), ('locked', 'Locked'), ('unblinded', 'Unblinded')], default='draft', max_length=12)),
-                ('simulated', models.BooleanField(default=False)),
-                ('source_digest', models.CharField(max_length=64)),
-                ('seed', models.CharField(max_length=64)),
-                ('bootstrap_seed', models.PositiveIntegerField()),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('launched_at', models.DateTimeField(null=True)),
-                ('locked_at', models.DateTimeField(null=True)),
-                ('early_lock_reason', models.TextField(blank=True)),
-                ('unblinded_at', models.DateTimeField(null=True)),
+                ('state', models.CharField(choices=[('sealed', 'Sealed'), ('held', 'Held'), ('ready', 'Ready'), ('excluded', 'Excluded')], default='sealed', max_length=10)),
+                ('blinded_in', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='cases.blindingrun')),
+                ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='answers', to='cases.case')),
             ],
         ),
         migrations.CreateModel(
@@ -82,26 +93,6 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('answer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='cases.answer')),
             ],
-        ),
-        migrations.AddField(
-            model_name='answer',
-            name='latest',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.blindedtext'),
-        ),
-        migrations.AddField(
-            model_name='answer',
-            name='released',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.blindedtext'),
-        ),
-        migrations.AddField(
-            model_name='answer',
-            name='blinded_in',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='cases.blindingrun'),
-        ),
-        migrations.AddField(
-            model_name='answer',
-            name='case',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='answers', to='cases.case'),
         ),
         migrations.CreateModel(
             name='Member',
@@ -125,6 +116,12 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['pk'],
+                'constraints': [
+                    models.UniqueConstraint(fields=('study', 'user'), name='one_membership'),
+                    models.UniqueConstraint(fields=('study', 'pseudonym'), name='distinct_pseudonyms'),
+                    models.CheckConstraint(condition=models.Q(('holds_key', True), ('reviews', True), _negated=True), name='key_holders_do_not_review'),
+                    models.CheckConstraint(condition=models.Q(('adjudicates', True), ('reviews', False), _negated=True), name='adjudicators_are_reviewers'),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -138,16 +135,6 @@ class Migration(migrations.Migration):
                 ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='links', to='cases.member')),
             ],
         ),
-        migrations.AddField(
-            model_name='case',
-            name='study',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='cases.study'),
-        ),
-        migrations.AddField(
-            model_name='blindingrun',
-            name='study',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='blinding_runs', to='cases.study'),
-        ),
         migrations.CreateModel(
             name='BlindingRule',
             fields=[
@@ -158,6 +145,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['pk'],
+                'constraints': [models.UniqueConstraint(fields=('study', 'phrase'), name='distinct_rules')],
             },
         ),
         migrations.CreateModel(
@@ -171,6 +159,12 @@ class Migration(migrations.Migration):
                 ('baseline', models.BooleanField(default=False)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.study')),
             ],
+            options={
+                'constraints': [
+                    models.UniqueConstraint(fields=('study', 'name'), name='distinct_system_names'),
+                    models.UniqueConstraint(fields=('study', 'code'), name='distinct_system_codes'),
+                ],
+            },
         ),
         migrations.CreateModel(
             name='Source',
@@ -196,40 +190,14 @@ class Migration(migrations.Migration):
                 'constraints': [models.UniqueConstraint(fields=('case', 'number'), name='distinct_images')],
             },
         ),
-        migrations.AddConstraint(
-            model_name='member',
-            constraint=models.UniqueConstraint(fields=('study', 'user'), name='one_membership'),
+        migrations.AddField(
+            model_name='answer',
+            name='latest',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.blindedtext'),
         ),
-        migrations.AddConstraint(
-            model_name='member',
-            constraint=models.UniqueConstraint(fields=('study', 'pseudonym'), name='distinct_pseudonyms'),
-        ),
-        migrations.AddConstraint(
-            model_name='member',
-            constraint=models.CheckConstraint(condition=models.Q(('holds_key', True), ('reviews', True), _negated=True), name='key_holders_do_not_review'),
-        ),
-        migrations.AddConstraint(
-            model_name='member',
-            constraint=models.CheckConstraint(condition=models.Q(('adjudicates', True), ('reviews', False), _negated=True), name='adjudicators_are_reviewers'),
-        ),
-        migrations.AddConstraint(
-            model_name='case',
-            constraint=models.UniqueConstraint(fields=('study', 'label'), name='distinct_case_labels'),
-        ),
-        migrations.AddConstraint(
-            model_name='case',
-            constraint=models.UniqueConstraint(fields=('study', 'number'), name='distinct_case_numbers'),
-        ),
-        migrations.AddConstraint(
-            model_name='blindingrule',
-            constraint=models.UniqueConstraint(fields=('study', 'phrase'), name='distinct_rules'),
-        ),
-        migrations.AddConstraint(
-            model_name='system',
-            constraint=models.UniqueConstraint(fields=('study', 'name'), name='distinct_system_names'),
-        ),
-        migrations.AddConstraint(
-            model_name='system',
-            constraint=models.UniqueConstraint(fields=('study', 'code'), name='distinct_system_codes'),
+        migrations.AddField(
+            model_name='answer',
+            name='released',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.blindedtext'),
         ),
     ]

@@ -12,6 +12,7 @@ class Migration(migrations.Migration):
         ('cases', '0001_initial'),
     ]
 
+    # Each table is made whole: to add a field or a constraint, SQLite has to make it again.
     operations = [
         migrations.CreateModel(
             name='Profile',
@@ -38,6 +39,66 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['member_id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Form',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('version', models.PositiveSmallIntegerField()),
+                ('document', models.JSONField()),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='forms', to='cases.study')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('study', 'version'), name='distinct_forms')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Batch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('deadline', models.DateField(null=True)),
+                ('left_out', models.JSONField(default=list)),
+                ('paused', models.BooleanField(default=False)),
+                ('resumed_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='cases.study')),
+            ],
+            options={
+                'ordering': ['number'],
+                'constraints': [models.UniqueConstraint(fields=('study', 'number'), name='distinct_batches')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Plan',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('state', models.CharField(choices=[('planning', 'Planning'), ('ready', 'Ready'), ('released', 'Released'), ('discarded', 'Discarded')], default='planning', max_length=10)),
+                ('previewed', models.BooleanField()),
+                ('cases', models.PositiveIntegerField()),
+                ('inputs', models.JSONField()),
+                ('without_third', models.PositiveIntegerField(default=0)),
+                ('released_at', models.DateTimeField(null=True)),
+                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='plans', to='reviews.batch')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Item',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('reviews', models.PositiveSmallIntegerField()),
+                ('voided', models.CharField(blank=True, choices=[('annulled', 'Annulled'), ('replaced', 'Replaced')], max_length=10)),
+                ('reference', models.TextField(blank=True)),
+                ('answer_1', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.answer')),
+                ('answer_2', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.answer')),
+                ('case', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='items', to='cases.case')),
+                ('form', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='reviews.form')),
+                ('plan', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='items', to='reviews.plan')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('plan', 'number'), name='distinct_items')],
             },
         ),
         migrations.CreateModel(
@@ -68,7 +129,21 @@ class Migration(migrations.Migration):
                 ('reviewer', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.RESTRICT, related_name='assignments', to='cases.member')),
                 ('text_1', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.blindedtext')),
                 ('text_2', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.blindedtext')),
+                ('form', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='reviews.form')),
+                ('item', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='reviews.item')),
             ],
+            options={
+                'indexes': [
+                    models.Index(fields=['reviewer', 'state', 'position'], name='reviews_ass_reviewe_f00ba7_idx'),
+                    models.Index(condition=models.Q(('submitted_at__isnull', False)), fields=['reviewer', 'submitted_at'], name='submissions'),
+                ],
+                'constraints': [
+                    models.UniqueConstraint(condition=models.Q(('state', 'withdrawn'), _negated=True), fields=('item', 'slot'), name='one_live_assignment_a_slot'),
+                    models.UniqueConstraint(condition=models.Q(('purpose__in', ['first', 'adjudication'])), fields=('item', 'reviewer'), name='one_opinion_a_reviewer'),
+                    models.UniqueConstraint(condition=models.Q(('state', 'open')), fields=('reviewer',), name='one_open_assignment'),
+                    models.CheckConstraint(condition=models.Q(models.Q(('item', None), ('purpose', 'training'), ('repeat_of', None), ('slot', None)), models.Q(('item__isnull', False), ('purpose', 'repeat'), ('repeat_of__isnull', False), ('slot', None)), models.Q(('item__isnull', False), ('repeat_of', None), ('slot__isnull', False), models.Q(models.Q(('purpose', 'first'), ('slot__range', (1, 5))), models.Q(('purpose', 'adjudication'), ('slot', 6)), _connector='OR')), _connector='OR'), name='slot_fits_purpose'),
+                ],
+            },
         ),
         migrations.CreateModel(
             name='Attempt',
@@ -93,35 +168,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='Batch',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('deadline', models.DateField(null=True)),
-                ('left_out', models.JSONField(default=list)),
-                ('paused', models.BooleanField(default=False)),
-                ('resumed_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='cases.study')),
-            ],
-            options={
-                'ordering': ['number'],
-            },
-        ),
-        migrations.CreateModel(
-            name='Form',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('version', models.PositiveSmallIntegerField()),
-                ('document', models.JSONField()),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='forms', to='cases.study')),
-            ],
-        ),
-        migrations.AddField(
-            model_name='assignment',
-            name='form',
-            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='reviews.form'),
-        ),
-        migrations.CreateModel(
             name='Guess',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -134,25 +180,9 @@ class Migration(migrations.Migration):
                 ('reviewer', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='guesses', to='cases.member')),
                 ('text', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.blindedtext')),
             ],
-        ),
-        migrations.CreateModel(
-            name='Item',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('reviews', models.PositiveSmallIntegerField()),
-                ('voided', models.CharField(blank=True, choices=[('annulled', 'Annulled'), ('replaced', 'Replaced')], max_length=10)),
-                ('reference', models.TextField(blank=True)),
-                ('answer_1', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.answer')),
-                ('answer_2', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.answer')),
-                ('case', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='items', to='cases.case')),
-                ('form', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='reviews.form')),
-            ],
-        ),
-        migrations.AddField(
-            model_name='assignment',
-            name='item',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='reviews.item'),
+            options={
+                'constraints': [models.UniqueConstraint(fields=('reviewer', 'answer'), name='guessed_once')],
+            },
         ),
         migrations.CreateModel(
             name='Notice',
@@ -184,25 +214,9 @@ class Migration(migrations.Migration):
                 ('assignment', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='objections', to='reviews.assignment')),
                 ('seen_by', models.ManyToManyField(related_name='+', to='cases.member')),
             ],
-        ),
-        migrations.CreateModel(
-            name='Plan',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('state', models.CharField(choices=[('planning', 'Planning'), ('ready', 'Ready'), ('released', 'Released'), ('discarded', 'Discarded')], default='planning', max_length=10)),
-                ('previewed', models.BooleanField()),
-                ('cases', models.PositiveIntegerField()),
-                ('inputs', models.JSONField()),
-                ('without_third', models.PositiveIntegerField(default=0)),
-                ('released_at', models.DateTimeField(null=True)),
-                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='plans', to='reviews.batch')),
-            ],
-        ),
-        migrations.AddField(
-            model_name='item',
-            name='plan',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='items', to='reviews.plan'),
+            options={
+                'constraints': [models.UniqueConstraint(condition=models.Q(('outcome', '')), fields=('assignment', 'about'), name='one_pending_objection')],
+            },
         ),
         migrations.CreateModel(
             name='PlannedAnswer',
@@ -220,6 +234,9 @@ class Migration(migrations.Migration):
                 ('submitted_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('assignment', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='reviews', to='reviews.assignment')),
             ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('assignment', 'revision'), name='stored_once')],
+            },
         ),
         migrations.CreateModel(
             name='Rating',
@@ -230,6 +247,9 @@ class Migration(migrations.Migration):
                 ('value', models.JSONField()),
                 ('review', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='ratings', to='reviews.review')),
             ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('review', 'question', 'target'), name='rated_once')],
+            },
         ),
         migrations.CreateModel(
             name='Mark',
@@ -253,6 +273,9 @@ class Migration(migrations.Migration):
                 ('remedy', models.TextField(blank=True)),
                 ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='vacancies', to='reviews.item')),
             ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('item', 'slot'), name='distinct_vacancies')],
+            },
         ),
         migrations.CreateModel(
             name='Amendment',
@@ -269,61 +292,5 @@ class Migration(migrations.Migration):
                 'ordering': ['number'],
                 'constraints': [models.UniqueConstraint(fields=('study', 'number'), name='distinct_amendments')],
             },
-        ),
-        migrations.AddConstraint(
-            model_name='batch',
-            constraint=models.UniqueConstraint(fields=('study', 'number'), name='distinct_batches'),
-        ),
-        migrations.AddConstraint(
-            model_name='form',
-            constraint=models.UniqueConstraint(fields=('study', 'version'), name='distinct_forms'),
-        ),
-        migrations.AddConstraint(
-            model_name='guess',
-            constraint=models.UniqueConstraint(fields=('reviewer', 'answer'), name='guessed_once'),
-        ),
-        migrations.AddIndex(
-            model_name='assignment',
-            index=models.Index(fields=['reviewer', 'state', 'position'], name='reviews_ass_reviewe_f00ba7_idx'),
-        ),
-        migrations.AddIndex(
-            model_name='assignment',
-            index=models.Index(condition=models.Q(('submitted_at__isnull', False)), fields=['reviewer', 'submitted_at'], name='submissions'),
-        ),
-        migrations.AddConstraint(
-            model_name='assignment',
-            constraint=models.UniqueConstraint(condition=models.Q(('state', 'withdrawn'), _negated=True), fields=('item', 'slot'), name='one_live_assignment_a_slot'),
-        ),
-        migrations.AddConstraint(
-            model_name='assignment',
-            constraint=models.UniqueConstraint(condition=models.Q(('purpose__in', ['first', 'adjudication'])), fields=('item', 'reviewer'), name='one_opinion_a_reviewer'),
-        ),
-        migrations.AddConstraint(
-            model_name='assignment',
-            constraint=models.UniqueConstraint(condition=models.Q(('state', 'open')), fields=('reviewer',), name='one_open_assignment'),
-        ),
-        migrations.AddConstraint(
-            model_name='assignment',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('item', None), ('purpose', 'training'), ('repeat_of', None), ('slot', None)), models.Q(('item__isnull', False), ('purpose', 'repeat'), ('repeat_of__isnull', False), ('slot', None)), models.Q(('item__isnull', False), ('repeat_of', None), ('slot__isnull', False), models.Q(models.Q(('purpose', 'first'), ('slot__range', (1, 5))), models.Q(('purpose', 'adjudication'), ('slot', 6)), _connector='OR')), _connector='OR'), name='slot_fits_purpose'),
-        ),
-        migrations.AddConstraint(
-            model_name='objection',
-            constraint=models.UniqueConstraint(condition=models.Q(('outcome', '')), fields=('assignment', 'about'), name='one_pending_objection'),
-        ),
-        migrations.AddConstraint(
-            model_name='item',
-            constraint=models.UniqueConstraint(fields=('plan', 'number'), name='distinct_items'),
-        ),
-        migrations.AddConstraint(
-            model_name='review',
-            constraint=models.UniqueConstraint(fields=('assignment', 'revision'), name='stored_once'),
-        ),
-        migrations.AddConstraint(
-            model_name='rating',
-            constraint=models.UniqueConstraint(fields=('review', 'question', 'target'), name='rated_once'),
-        ),
-        migrations.AddConstraint(
-            model_name='vacancy',
-            constraint=models.UniqueConstraint(fields=('item', 'slot'), name='distinct_vacancies'),
         ),
     ]
