@@ -6,11 +6,11 @@ from random import Random
 import tomli_w
 from django.conf import settings
 from django.test import Client
+from django.utils.module_loading import import_string
 
 from adjudication.closing import lock_study, unblind_study
 from adjudication.completion import complete_review
 from adjudication.second_stage import decide
-from annotate.celery import app
 from cases.importing import AnswerFile, AnswerRow, CaseRow, PersonRow
 from cases.links import issue_link, use_link
 from cases.members import Role
@@ -110,10 +110,9 @@ def team_of(*people, **options):
 
 def sweep(*packages):
     """No worker runs in these tests, so every message is lost and the sweeps do it all."""
-    app.loader.import_default_modules()
     for name in settings.SWEEPS:
         if not packages or name.startswith(packages):
-            app.tasks[name]()
+            import_string(name)()
 
 
 def reviewers(study):
