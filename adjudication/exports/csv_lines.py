@@ -1,7 +1,6 @@
 """The one dialect of every CSV file that a study hands out."""
 
 import csv
-import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from adjudication.exports.spreadsheet_text import as_text
@@ -14,16 +13,19 @@ Cell = str | int | float | None
 
 def csv_lines(columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> Iterator[str]:
     """The header and then each row, with their line ends. Encode them as UTF-8."""
-    yield _BYTE_ORDER_MARK + _line(columns)
+    line = csv.writer(_Echo()).writerow
+    yield _BYTE_ORDER_MARK + line(map(as_text, columns))
     for row in rows:
-        yield _line(row[column] for column in columns)
+        cells = map(row.__getitem__, columns)
+        yield line([as_text(cell) if isinstance(cell, str) else cell for cell in cells])
 
 
 def yes_no(answer: bool | None) -> str | None:
     return None if answer is None else "yes" if answer else "no"
 
 
-def _line(cells: Iterable[Cell]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(as_text(cell) if isinstance(cell, str) else cell for cell in cells)
-    return line.getvalue()
+class _Echo:
+    """A file that makes `writerow` return the line."""
+
+    def write(self, line: str) -> str:
+        return line

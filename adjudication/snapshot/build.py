@@ -17,15 +17,15 @@ from adjudication.snapshot.flagged import flagged_texts
 from adjudication.snapshot.marks import marks_of
 from adjudication.snapshot.numbering import Numbering
 from adjudication.snapshot.questions import Questions
+from adjudication.snapshot.values import latest_revisions, with_values
 from adjudication.stats.economy import collector_paused
 from annotate.errors import Refusal
 from cases import key
 from cases.changes import record
 from cases.models import Answer, Member, Study
 from cases.models import Case as StudyCase
-from reviews.models import Assignment, Guess, Item, Plan, Review
+from reviews.models import Assignment, Guess, Item, Plan
 from reviews.protocol import Protocol
-from reviews.revisions import ratings_of
 
 _ITEMS_AT_ONCE = 500
 
@@ -240,7 +240,7 @@ class _Builder:
     def _reviews(
         self, counted: QuerySet[Assignment]
     ) -> tuple[tuple[tables.ReviewRow, ...], tuple[tables.RatingRow, ...]]:
-        all_ratings = ratings_of(counted)
+        latest = latest_revisions(counted)
         reviews: list[tables.ReviewRow] = []
         ratings: list[tables.RatingRow] = []
         as_stored = (
@@ -250,11 +250,10 @@ class _Builder:
         rows = counted.order_by("item__plan__number", "item__number", "pk").values(
             "pk", "item", "reviewer", "swapped", "form__version", *as_stored
         )
-        revised = Review.objects.filter(assignment__in=counted, revision__gt=1).order_by("revision")
-        revisions = dict(revised.values_list("assignment", "revision"))
         for row in rows:
             name, version = f"review-{self.reviews_before + len(reviews) + 1}", row["form__version"]
             self.review_names[row["pk"]] = name
+            revision, given = latest[row["pk"]]
             left: Any = "answer_2" if row["swapped"] else "answer_1"
             reviews.append(
                 tables.ReviewRow(
@@ -263,11 +262,11 @@ class _Builder:
                     reviewer=self.pseudonyms[row["reviewer"]],
                     left=left if self.protocol.pairwise else None,
                     form_version=version,
-                    revision=revisions.get(row["pk"], 1),
+                    revision=revision,
                     **{column: row[column] for column in as_stored},
                 )
             )
-            for (stored_name, target), value in all_ratings[row["pk"]].items():
+            for stored_name, target, value in given:
                 question, criterion = self.questions.find(version, stored_name)
                 if self.unblinded or question.type != "text":
                     ratings.append(tables.RatingRow(name, question.name, target, value, criterion))
@@ -302,12 +301,10 @@ class _Builder:
         )
 
     def _verdicts(self, items: QuerySet[Item]) -> Iterator[tables.VerdictRow]:
-        verdicts = Verdict.objects.filter(item__in=items)
-        rows: Any = verdicts.order_by("item", "pk").values_list(
-            "item", "item__form__version", "question", "target", "value", "method"
-        )
-        for item, version, stored_name, target, value, method in rows:
-            question, criterion = self.questions.find(version, stored_name)
+        verdicts = Verdict.objects.filter(item__in=items).order_by("item", "pk")
+        versions = dict(items.values_list("pk", "form__version"))
+        for (item, method), (stored_name, target, value) in with_values(verdicts, "item", "method"):
+            question, criterion = self.questions.find(versions[item], stored_name)
             name = self.item_names[item]
             yield tables.VerdictRow(name, question.name, target, value, method, criterion)
 

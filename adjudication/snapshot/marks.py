@@ -19,10 +19,12 @@ def marks_of(
         assignment=OuterRef("review__assignment"), revision__gt=OuterRef("review__revision")
     )
     marks = Mark.objects.filter(~Exists(later), review__assignment__in=counted)
-    texts = _texts(counted.filter(pk__in=marks.values("review__assignment"))) if unblinded else {}
     found = marks.order_by("pk").values_list(
         "review__assignment", "target", "tag", "start", "end", "quote", "comment"
     )
+    if not found:
+        return ()
+    texts = _texts(counted.filter(pk__in=marks.values("review__assignment"))) if unblinded else {}
     places = {assignment: place for place, assignment in enumerate(review_names)}
     return tuple(
         tables.MarkRow(

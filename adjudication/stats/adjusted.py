@@ -11,7 +11,7 @@ from adjudication.stats.bradley_terry import is_connected, is_separated, without
 from adjudication.stats.differences import Difference, bootstrap_differences
 from adjudication.stats.draws import draws
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Reason, undefined
-from adjudication.stats.votes import Votes
+from adjudication.stats.votes import Indices, Votes
 
 # Above this many distinct votes, refitting every replicate would take minutes and change little.
 MOST_ROWS_REFITTED = 6000
@@ -107,9 +107,7 @@ class _Model:
 
         self.present, sides = np.unique(np.append(votes.a, votes.b), return_inverse=True)
         systems = len(self.present)
-        self.rows, row = np.unique(
-            np.column_stack([*sides.reshape(2, -1), *terms.values()]), axis=0, return_inverse=True
-        )
+        self.rows, row = _distinct(np.column_stack([*sides.reshape(2, -1), *terms.values()]))
         a, b = self.rows[:, :2].T.astype(np.intp)
         self.compared = np.zeros((systems, systems), dtype=np.bool_)
         self.compared[a, b] = self.compared[b, a] = True
@@ -212,6 +210,16 @@ class _Model:
     def _information(self, variances: Floats) -> Floats:
         sums = (self.products @ variances).T.reshape(-1, self.size, self.size)
         return np.asarray(sums + self.anchor)
+
+
+def _distinct(rows: Floats) -> tuple[Floats, Indices]:
+    """The distinct rows in order, and each row's place among them: `np.unique`, but quicker."""
+    order = np.lexsort(rows.T[::-1])
+    ordered = rows[order]
+    is_new = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))
+    place = np.empty_like(order)
+    place[order] = np.cumsum(is_new) - 1
+    return ordered[is_new], place
 
 
 def _independent(systems: Floats, terms: Floats) -> list[int]:
