@@ -1,6 +1,7 @@
-"""Running a function in another process. In a thread of the server it would slow every page."""
+"""Running a function that needs Django in another process."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import django
@@ -8,16 +9,15 @@ from django.apps import apps
 from django.db import connections
 from django.utils.module_loading import import_string
 
+from annotate.processes import in_another_process
+
 T = TypeVar("T")
 
 
 def run_apart(function: Callable[..., T], *arguments: object) -> T:
     """The arguments are plain values, and the function reads the database for itself."""
-    from joblib import Parallel, delayed  # Not at the top: it would slow every start.
-
     name = f"{function.__module__}.{function.__name__}"
-    [result] = Parallel(2)([delayed(_run)(name, arguments)])
-    return cast(T, result)
+    return cast(T, in_another_process(partial(_run, name, arguments)))
 
 
 def _run(name: str, arguments: tuple[object, ...]) -> Any:

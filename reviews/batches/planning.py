@@ -3,11 +3,12 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, starmap
-from typing import cast
 
 from django.db.models import Model, QuerySet
 
+from annotate.processes import in_another_process
 from cases import key
 from cases.changes import changing
 from cases.models import Answer, Case, Study
@@ -56,10 +57,9 @@ def make_and_store(plan_id: int) -> None:
 
 
 def _make(plan: Plan) -> planner.Plan:
-    from joblib import Parallel, delayed  # Not at the top: it would slow every start.
-
     study, protocol = plan.batch.study, Protocol(**plan.inputs["protocol"])
-    job = delayed(planner.make_plan)(
+    job = partial(
+        planner.make_plan,
         _cases(plan, protocol),
         [Panelist(**panelist) for panelist in plan.inputs["panel"]],
         protocol.planning,
@@ -71,9 +71,7 @@ def _make(plan: Plan) -> planner.Plan:
         ),
         f"{study.seed}/plan {plan.number}",
     )
-    # In a thread of the server, a long computation would slow every page.
-    [made] = Parallel(2 if plan.answers.count() >= _APART_FROM else 1)([job])
-    return cast(planner.Plan, made)
+    return in_another_process(job) if plan.answers.count() >= _APART_FROM else job()
 
 
 def _cases(plan: Plan, protocol: Protocol) -> list[PlannedCase]:
