@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound
+from annotate.prepared import Prepared
 from cases.models import Member, Study
 
 Right = Callable[[Member], bool]
@@ -41,8 +42,13 @@ def memberships(user: User) -> QuerySet[Member]:
     return Member.objects.filter(user=user, removed_at=None).select_related("study")
 
 
+@Prepared
+def _membership(user: User, slug: str) -> QuerySet[Member]:
+    return memberships(user).filter(study__slug=slug)
+
+
 def member_of(user: User, slug: str, right: Right) -> Member:
-    member = memberships(user).filter(study__slug=slug).first()
+    member = _membership.first(user, slug)
     if member is None or not right(member):
         raise NotFound
     return member

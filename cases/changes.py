@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
+from annotate.prepared import Prepared
 from cases.models import Member, Study
 
 UNLOCKED = (Study.State.DRAFT, Study.State.OPEN)
@@ -29,10 +31,16 @@ def changing(study_id: int, *states: Study.State) -> Iterator[Study]:
     a review against the lock. On SQLite the transaction itself is that lock.
     """
     with transaction.atomic():
-        study = Study.objects.select_for_update(no_key=True).get(pk=study_id)
+        if (study := _locked.first(study_id)) is None:
+            raise Study.DoesNotExist
         if states and study.state not in states:
             raise Refusal(_WHY_NOT[study.state])
         yield study
+
+
+@Prepared
+def _locked(study_id: int) -> QuerySet[Study]:
+    return Study.objects.select_for_update(no_key=True).filter(pk=study_id)
 
 
 def record(study: Study, actor: Member | None, action: str, **details: Any) -> None:

@@ -6,9 +6,10 @@ from datetime import datetime, time, timedelta, tzinfo
 from math import ceil
 from zoneinfo import ZoneInfo
 
-from django.db.models import Count, Sum
+from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
+from annotate.prepared import Prepared
 from reviews.forms.responses import Response
 from reviews.models import Assignment, Profile
 from reviews.protocol import BreaksSection
@@ -36,10 +37,15 @@ def _today(profile: Profile) -> tuple[datetime, int, float]:
     """When it began, and its items and active seconds."""
     today = timezone.now().astimezone(zone := zone_of(profile)).date()
     midnight = datetime.combine(today, time.min, zone)
-    day = Assignment.objects.filter(reviewer=profile.pk, submitted_at__gte=midnight).aggregate(
-        items=Count("pk"), seconds=Sum("seconds", default=0)
-    )
-    return midnight, day["items"], day["seconds"]
+    [(items, seconds)] = _work_since.all(profile.pk, midnight) or [(0, 0.0)]
+    return midnight, items, seconds
+
+
+@Prepared
+def _work_since(reviewer: int, start: datetime) -> QuerySet[Assignment, tuple[int, float]]:
+    done = Assignment.objects.filter(reviewer=reviewer, submitted_at__gte=start)
+    totals = done.values("reviewer").annotate(items=Count("pk"), active=Sum("seconds"))
+    return totals.values_list("items", "active")
 
 
 def items_before_break(profile: Profile, caps: BreaksSection, pace: float) -> int:
@@ -68,8 +74,13 @@ def break_due(profile: Profile, caps: BreaksSection) -> Break | None:
 
 
 def last_submission(reviewer: int) -> Assignment | None:
+    return _submissions.first(reviewer)
+
+
+@Prepared
+def _submissions(reviewer: int) -> QuerySet[Assignment]:
     submitted = Assignment.objects.filter(reviewer=reviewer, submitted_at__isnull=False)
-    return submitted.order_by("-submitted_at", "-turn").first()
+    return submitted.order_by("-submitted_at", "-turn")
 
 
 def time_shown(assignment: Assignment) -> timedelta:

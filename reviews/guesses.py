@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound, Refusal
+from annotate.prepared import Prepared
 from cases import access, key
 from cases.chance import stream
 from cases.changes import changing, record
@@ -19,8 +20,13 @@ from reviews.protocol import Protocol
 DONT_KNOW = "unknown"
 
 
+@Prepared
+def guesses_left(reviewer: Member) -> QuerySet[Guess]:
+    return reviewer.guesses.filter(made_at=None).order_by("pk")
+
+
 def next_guess(reviewer: Member) -> Guess | None:
-    return reviewer.guesses.filter(made_at=None).order_by("pk").first()
+    return guesses_left.first(reviewer)
 
 
 def guess_for(user: User, token: str) -> Guess:

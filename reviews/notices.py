@@ -1,9 +1,11 @@
 from collections.abc import Mapping
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound
+from annotate.prepared import Prepared
 from cases import access
 from cases.changes import changing
 from cases.models import Member
@@ -13,7 +15,12 @@ Line = tuple[str, Mapping[str, object]]
 
 
 def next_notice(reviewer: Member) -> Notice | None:
-    return reviewer.notices.filter(read_at=None).order_by("pk").first()
+    return _unread.first(reviewer)
+
+
+@Prepared
+def _unread(reviewer: Member) -> QuerySet[Notice]:
+    return reviewer.notices.filter(read_at=None).order_by("pk")
 
 
 def notice_for(user: User, token: str) -> Notice:

@@ -5,12 +5,15 @@ from datetime import date, datetime
 from math import ceil
 from statistics import fmean
 
-from django.db.models import Count, Max, Min, Q, Sum
+from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.text import Truncator
 
+from annotate.prepared import Prepared
 from cases.models import Member
 from reviews.fatigue import Break, break_due, items_before_break
+from reviews.guesses import guesses_left
+from reviews.models import Assignment
 from reviews.models.assignments import AssignmentQuerySet
 from reviews.panel.profiles import profile_of
 from reviews.protocol import Protocol
@@ -63,8 +66,7 @@ def _own_work(reviewer: Member) -> AssignmentQuerySet:
 
 def outlook_of(reviewer: Member, left: int) -> Outlook:
     profile, caps = profile_of(reviewer), Protocol(**reviewer.study.protocol).breaks
-    latest = _own_work(reviewer).filter(submitted_at__isnull=False).order_by("-submitted_at")
-    seconds = list(latest.values_list("seconds", flat=True)[:_PACE_OVER])
+    seconds = _latest_seconds.all(reviewer)
     pace = fmean(seconds) if seconds else 0
     to_break = items_before_break(profile, caps, pace)
     return Outlook(
@@ -72,6 +74,12 @@ def outlook_of(reviewer: Member, left: int) -> Outlook:
         break_due(profile, caps),
         to_break if to_break < left else None,
     )
+
+
+@Prepared
+def _latest_seconds(reviewer: Member) -> QuerySet[Assignment, float]:
+    latest = _own_work(reviewer).filter(submitted_at__isnull=False).order_by("-submitted_at")
+    return latest.values_list("seconds", flat=True)[:_PACE_OVER]
 
 
 def contribution_of(reviewer: Member) -> Contribution:
@@ -93,17 +101,31 @@ def contribution_of(reviewer: Member) -> Contribution:
 
 
 def own_progress(reviewer: Member) -> OwnProgress:
-    # Not the next item's deadline, which would mark a third opinion from an earlier batch.
-    firsts = reviewer.assignments.firsts().released()
     return OwnProgress(
-        _own_work(reviewer).counted().count(),
-        # A second stage to come is not counted: it would tell how the others rated.
-        _own_work(reviewer).to_do().filter(submitted_at=None).count(),
-        reviewer.guesses.filter(made_at=None).count(),
-        firsts.filter(item__plan__batch__deadline__gte=timezone.localdate()).aggregate(
-            soonest=Min("item__plan__batch__deadline")
-        )["soonest"],
+        _done.count(reviewer),
+        _left.count(reviewer),
+        guesses_left.count(reviewer),
+        _deadlines.first(reviewer, timezone.localdate()),
     )
+
+
+@Prepared
+def _done(reviewer: Member) -> QuerySet[Assignment]:
+    return _own_work(reviewer).counted()
+
+
+@Prepared
+def _left(reviewer: Member) -> QuerySet[Assignment]:
+    """A second stage to come is not counted: it would tell how the others rated."""
+    return _own_work(reviewer).to_do().filter(submitted_at=None)
+
+
+@Prepared
+def _deadlines(reviewer: Member, today: date) -> QuerySet[Assignment, date | None]:
+    """Not the next item's deadline, which would mark a third opinion from an earlier batch."""
+    deadline = "item__plan__batch__deadline"
+    ahead = reviewer.assignments.firsts().released().filter(item__plan__batch__deadline__gte=today)
+    return ahead.order_by(deadline).values_list(deadline, flat=True)
 
 
 def past_reviews(reviewer: Member) -> list[PastReview]:

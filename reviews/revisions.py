@@ -5,6 +5,7 @@ from typing import cast
 
 from django.db.models import QuerySet
 
+from annotate.prepared import Prepared
 from reviews.blinded import plain_answers
 from reviews.forms.fields import fields_of
 from reviews.forms.marks import Passage, read_marks
@@ -38,8 +39,13 @@ def read_content(assignment: Assignment, response: Response) -> Content:
     return Content(ratings, marks)
 
 
+@Prepared
+def _revisions(assignment: Assignment) -> QuerySet[Review]:
+    return assignment.reviews.all()
+
+
 def add_revision(assignment: Assignment, content: Content) -> Review:
-    review = Review.objects.create(assignment=assignment, revision=assignment.reviews.count() + 1)
+    review = Review.objects.create(assignment=assignment, revision=_revisions.count(assignment) + 1)
     Rating.objects.bulk_create(
         Rating(review=review, question=question, target=target, value=value)
         for (question, target), value in content.ratings.items()

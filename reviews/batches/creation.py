@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotate.celery import nudge
 from annotate.errors import Refusal
+from annotate.prepared import Prepared
 from cases import access
 from cases.changes import changing, record
 from cases.models import Answer, Member, Study
@@ -29,7 +30,12 @@ def plans_of(study: Study) -> QuerySet[Plan]:
 
 def pending_plan(study: Study) -> Plan | None:
     """There is one at most, so that each plan knows everyone's load."""
-    return plans_of(study).exclude(state=Plan.State.RELEASED).first()
+    return _unreleased.first(study)
+
+
+@Prepared
+def _unreleased(study: Study) -> QuerySet[Plan]:
+    return plans_of(study).exclude(state=Plan.State.RELEASED)
 
 
 def refuse_while_planning(study: Study) -> None:

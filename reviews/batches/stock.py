@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
+from annotate.prepared import Prepared
 from cases import key
 from cases.models import Answer, Study
 from reviews.planning.items import count_items
@@ -28,23 +29,14 @@ class Stock:
 
 def stock_of(study: Study) -> Stock:
     protocol = Protocol(**study.protocol)
-    kept = Answer.objects.filter(case__study=study).exclude(state=Answer.State.EXCLUDED)
-    new = Q(planned=None)
-    cases = (
-        kept.filter(case__in=kept.filter(new).values("case"))
-        .values_list("case")
-        .annotate(
-            new=Count("pk", filter=new),
-            old=Count("pk", filter=~new),
-            unready=Count("pk", filter=new & ~Q(state=Answer.State.READY)),
-        )
-    )
     baselines: dict[int, Any] | None = None
     if protocol.planning.pairs == "baseline":
-        found = key.baseline_answers(study).filter(pk__in=kept).values_list("case", "planned")
+        found = (
+            key.baseline_answers(study).filter(pk__in=_kept(study)).values_list("case", "planned")
+        )
         baselines = {case: "old" if planned else "new" for case, planned in found}
     ready, held, unusable = {}, 0, 0
-    for case, new_answers, old_answers, unready in cases.order_by("case__number"):
+    for case, new_answers, old_answers, unready in _unplanned.all(study):
         baseline: Any = "unused" if baselines is None else baselines.get(case, "missing")
         items = count_items(new_answers, old_answers, pairwise=protocol.pairwise, baseline=baseline)
         if not items:
@@ -54,3 +46,22 @@ def stock_of(study: Study) -> Stock:
         else:
             ready[case] = items
     return Stock(ready, held, unusable)
+
+
+def _kept(study: Study) -> QuerySet[Answer]:
+    return Answer.objects.filter(case__study=study).exclude(state=Answer.State.EXCLUDED)
+
+
+@Prepared
+def _unplanned(study: Study) -> QuerySet[Answer, Any]:
+    kept, new = _kept(study), Q(planned=None)
+    return (
+        kept.filter(case__in=kept.filter(new).values("case"))
+        .values_list("case")
+        .annotate(
+            new=Count("pk", filter=new),
+            old=Count("pk", filter=~new),
+            unready=Count("pk", filter=new & ~Q(state=Answer.State.READY)),
+        )
+        .order_by("case__number")
+    )

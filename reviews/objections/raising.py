@@ -1,6 +1,9 @@
 from collections.abc import Collection
 
+from django.db.models import QuerySet
+
 from annotate.errors import Refusal
+from annotate.prepared import Prepared
 from cases.changes import changing, record
 from cases.models import Study
 from reviews.forms.fields import Field, fields_of
@@ -39,8 +42,13 @@ def may_correct(assignment: Assignment) -> bool:
     """A review is independent only as long as its author has seen no other of the case."""
     if assignment.submitted_at is None or not may_object(assignment):
         return False
-    saw_reviews = assignment.reviewer.bars.filter(why=Bar.Why.SAW_REVIEWS)
-    return assignment.item is None or not saw_reviews.filter(case=assignment.item.case_id).exists()
+    item = assignment.item
+    return item is None or not _saw_reviews.exists(assignment.reviewer_id, item.case_id)
+
+
+@Prepared
+def _saw_reviews(member: int, case: int) -> QuerySet[Bar]:
+    return Bar.objects.filter(member=member, case=case, why=Bar.Why.SAW_REVIEWS)
 
 
 def ask_to_correct(assignment: Assignment, response: Response, reason: str) -> None:

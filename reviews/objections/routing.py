@@ -1,10 +1,13 @@
 """Which adjudicator rules on an objection: the first uninvolved one who comes for work."""
 
+from datetime import datetime
+
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound
+from annotate.prepared import Prepared
 from cases import access
 from cases.changes import record
 from cases.models import Member, Study
@@ -17,6 +20,7 @@ from reviews.staffing.slots import cancel
 from reviews.training.checks import copies_of
 
 
+@Prepared
 def pending_objections(study: Study) -> QuerySet[Objection]:
     pending = Objection.objects.filter(assignment__reviewer__study=study, outcome="")
     return pending.select_related("assignment__item__plan__batch").order_by("pk")
@@ -34,10 +38,14 @@ def upheld_against_form(study: Study) -> QuerySet[Objection]:
 
 def objection_for(user: User, token: str) -> tuple[Objection, Member]:
     """With its adjudicator, who must be this user."""
-    theirs = Objection.objects.filter(adjudicator__in=access.memberships(user), token=token)
-    if (objection := theirs.first()) and objection.adjudicator:
+    if (objection := _to_rule.first(user, token)) and objection.adjudicator:
         return objection, objection.adjudicator
     raise NotFound
+
+
+@Prepared
+def _to_rule(user: User, token: str) -> QuerySet[Objection]:
+    return Objection.objects.filter(adjudicator__in=access.memberships(user), token=token)
 
 
 def uninvolved(roster: Roster, objection: Objection) -> set[int]:
@@ -58,19 +66,24 @@ def roster_for(study: Study, objections: list[Objection]) -> Roster:
 
 
 def objection_to_rule(study: Study, profile: Profile) -> Objection | None:
-    if not (profile.member.adjudicates and pending_objections(study).exists()):
+    if not (profile.member.adjudicates and pending_objections.exists(study)):
         return None
     stale = timezone.now() - Protocol(**study.protocol).absence
-    free = Q(adjudicator=None) | Q(adjudicator=profile.pk) | Q(taken_up_at__lt=stale)
-    own_items = profile.member.assignments.live().exclude(slot=None).values("item")
-    own = Q(assignment__reviewer=profile.pk) | Q(assignment__item__in=own_items)
-    if not (objections := list(pending_objections(study).filter(free).exclude(own))):
+    if not (objections := _free_for.all(study, profile.member, stale)):
         return None
     roster = roster_for(study, objections)
     for objection in objections:
         if profile.pk in uninvolved(roster, objection) and _is_time(roster, profile, objection):
             return objection
     return None
+
+
+@Prepared
+def _free_for(study: Study, member: Member, stale: datetime) -> QuerySet[Objection]:
+    free = Q(adjudicator=None) | Q(adjudicator=member) | Q(taken_up_at__lt=stale)
+    own_items = member.assignments.live().exclude(slot=None).values("item")
+    own = Q(assignment__reviewer=member) | Q(assignment__item__in=own_items)
+    return pending_objections(study).filter(free).exclude(own)
 
 
 def _is_time(roster: Roster, profile: Profile, objection: Objection) -> bool:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, fields
 from hashlib import sha256
 from zoneinfo import available_timezones
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.errors import NotFound, Refusal
+from annotate.prepared import Prepared
 from cases import access
 from cases.changes import UNLOCKED, changing, record
 from cases.languages import language_name
@@ -42,13 +44,14 @@ class Background:
 
 def profile_of(reviewer: Member) -> Profile:
     """As it is now. Someone who has been removed has none."""
-    if (
-        profile := profiles_of(reviewer.study)
-        .filter(pk=reviewer.pk, member__removed_at=None)
-        .first()
-    ):
+    if profile := _present.first(reviewer.study, reviewer.pk):
         return profile
     raise NotFound
+
+
+@Prepared
+def _present(study: Study, member: int) -> QuerySet[Profile]:
+    return profiles_of(study).filter(pk=member, member__removed_at=None)
 
 
 @contextmanager

@@ -2,9 +2,10 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from annotate.prepared import Prepared
 from cases.models import Member
 from reviews.fatigue import last_submission
 from reviews.models import Assignment
@@ -18,24 +19,18 @@ def next_waiting(reviewer: Member, protocol: Protocol) -> Assignment | None:
     """A repeat waits for its distance, in items and in hours, while later items go ahead."""
     planning = protocol.planning
     long_enough = timezone.now() - timedelta(hours=planning.repeat_hours)
-    ripe = _far_enough(reviewer, planning) & Q(repeat_of__submitted_at__lte=long_enough)
-    waiting = _running(reviewer).filter(Q(repeat_of=None) | ripe, state=Assignment.State.WAITING)
-    related = ("item__answer_1", "item__answer_2")
-    ordinary = waiting.select_related(*related).order_by("position").first()
+    ordinary = _ready.first(reviewer, _latest_turn(reviewer, planning), long_enough)
     if not protocol.training.of_use("check"):
         return ordinary
-    checks = checks_of(reviewer.assignments.filter(state=Assignment.State.WAITING))
     # A new check item alone would stand out, and so would one that was put off and never came back.
-    due = Q(position__lte=ordinary.position) if ordinary else Q(opened_at__isnull=False)
-    return checks.filter(due).order_by("position").first() or ordinary
+    for check in _waiting_checks.all(reviewer):
+        if check.position <= ordinary.position if ordinary else check.opened_at:
+            return check
+    return ordinary
 
 
 def next_to_decide(reviewer: Member) -> Assignment | None:
-    if not reviewer.assignments.filter(state=Assignment.State.DECIDING).exists():
-        return None
-    deciding = _running(reviewer).filter(state=Assignment.State.DECIDING)
-    still_blind = blind_work(reviewer).filter(item__case=OuterRef("item__case"))
-    return deciding.filter(~Exists(still_blind)).order_by("position").first()
+    return _decidable.first(reviewer) if _deciding.exists(reviewer) else None
 
 
 def blind_work(reviewer: Member) -> QuerySet[Assignment]:
@@ -44,23 +39,17 @@ def blind_work(reviewer: Member) -> QuerySet[Assignment]:
 
 
 def next_repeat_at(reviewer: Member, planning: PlanningSection) -> datetime | None:
-    repeats = _running(reviewer).filter(_far_enough(reviewer, planning))
-    first_done: datetime | None = repeats.aggregate(at=Min("repeat_of__submitted_at"))["at"]
+    first_done = _firsts_done.first(reviewer, _latest_turn(reviewer, planning))
     return first_done and first_done + timedelta(hours=planning.repeat_hours)
 
 
 def drop_what_cannot_come(reviewer: Member, planning: PlanningSection) -> bool:
     """For an idle reviewer: repeats with too few items since their first showing, and checks."""
-    unbegun = reviewer.assignments.unbegun()
-    if (
-        next_repeat_at(reviewer, planning)
-        or unbegun.filter(item__plan__batch__paused=True).exists()
-    ):
+    if not _extras.exists(reviewer) or next_repeat_at(reviewer, planning):
         return False
-    waiting = reviewer.assignments.to_do().filter(state=Assignment.State.WAITING)
-    if not (stranded := waiting.filter(slot=None)).exists():
+    if reviewer.assignments.unbegun().filter(item__plan__batch__paused=True).exists():
         return False
-    cancel(stranded)
+    cancel(_extras(reviewer))
     return True
 
 
@@ -68,7 +57,48 @@ def _running(reviewer: Member) -> QuerySet[Assignment]:
     return reviewer.assignments.to_do().filter(item__plan__batch__paused=False)
 
 
-def _far_enough(reviewer: Member, planning: PlanningSection) -> Q:
+def _latest_turn(reviewer: Member, planning: PlanningSection) -> int:
+    """Of the reviews that are far enough back to be repeated."""
     last = last_submission(reviewer.pk)
-    latest_turn = (last.turn if last else 0) - planning.repeat_distance
+    return (last.turn if last else 0) - planning.repeat_distance
+
+
+def _far_enough(latest_turn: int) -> Q:
     return Q(repeat_of__state=Assignment.State.SUBMITTED, repeat_of__turn__lte=latest_turn)
+
+
+@Prepared
+def _ready(reviewer: Member, latest_turn: int, long_enough: datetime) -> QuerySet[Assignment]:
+    ripe = _far_enough(latest_turn) & Q(repeat_of__submitted_at__lte=long_enough)
+    waiting = _running(reviewer).filter(Q(repeat_of=None) | ripe, state=Assignment.State.WAITING)
+    return waiting.select_related("item__answer_1", "item__answer_2").order_by("position")
+
+
+@Prepared
+def _waiting_checks(reviewer: Member) -> QuerySet[Assignment]:
+    waiting = reviewer.assignments.filter(state=Assignment.State.WAITING)
+    return checks_of(waiting).order_by("position")
+
+
+@Prepared
+def _deciding(reviewer: Member) -> QuerySet[Assignment]:
+    return reviewer.assignments.filter(state=Assignment.State.DECIDING)
+
+
+@Prepared
+def _decidable(reviewer: Member) -> QuerySet[Assignment]:
+    deciding = _running(reviewer).filter(state=Assignment.State.DECIDING)
+    still_blind = blind_work(reviewer).filter(item__case=OuterRef("item__case"))
+    return deciding.filter(~Exists(still_blind)).order_by("position")
+
+
+@Prepared
+def _firsts_done(reviewer: Member, latest_turn: int) -> QuerySet[Assignment, datetime | None]:
+    repeats = _running(reviewer).filter(_far_enough(latest_turn))
+    done = "repeat_of__submitted_at"
+    return repeats.order_by(done).values_list(done, flat=True)
+
+
+@Prepared
+def _extras(reviewer: Member) -> QuerySet[Assignment]:
+    return reviewer.assignments.to_do().filter(state=Assignment.State.WAITING, slot=None)

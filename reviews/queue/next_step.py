@@ -1,3 +1,6 @@
+from django.db.models import QuerySet
+
+from annotate.prepared import Prepared
 from cases import access
 from cases.changes import changing
 from cases.models import Member, Study
@@ -60,7 +63,7 @@ def _own_step(reviewer: Member) -> Step | None:
             return ToConsent()
         if profile.needs_recheck:
             recheck(study, profile)
-        in_hand = reviewer.assignments.filter(state=Assignment.State.OPEN).first()
+        in_hand = _in_hand.first(reviewer)
         if in_hand and resume(study, in_hand, protocol.breaks):
             return ToReview(in_hand.token)
         if notice := next_notice(reviewer):
@@ -70,6 +73,11 @@ def _own_step(reviewer: Member) -> Step | None:
         if guess := guesses.next_guess(reviewer):
             return ToGuess(guess.token)
         return _new_work(study, profile, protocol)
+
+
+@Prepared
+def _in_hand(reviewer: Member) -> QuerySet[Assignment]:
+    return reviewer.assignments.filter(state=Assignment.State.OPEN)
 
 
 def _new_work(study: Study, profile: Profile, protocol: Protocol) -> Step | None:

@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound
+from annotate.prepared import Prepared
 from cases import access
 from cases.changes import record
 from cases.models import Study
@@ -16,13 +17,20 @@ from reviews.protocol import BreaksSection, Protocol
 from reviews.staffing.roster import Roster
 from reviews.staffing.slots import fill, vacate
 
+_PINNED = ("form", "text_1", "text_2", "specialty_matched", "language_matched")
+
 
 def assignment_for(user: User, token: str) -> Assignment:
     """One that was opened for this user. Later ones do not exist for them yet."""
-    own = Assignment.objects.filter(reviewer__in=access.memberships(user), token=token)
-    if found := own.exclude(opened_at=None).select_related("reviewer__study", "form").first():
+    if found := _opened_for.first(user, token):
         return found
     raise NotFound
+
+
+@Prepared
+def _opened_for(user: User, token: str) -> QuerySet[Assignment]:
+    own = Assignment.objects.filter(reviewer__in=access.memberships(user), token=token)
+    return own.exclude(opened_at=None).select_related("reviewer__study", "form", "text_1", "text_2")
 
 
 def is_unfinished(token: str) -> bool:
@@ -56,17 +64,16 @@ def take_up(study: Study, profile: Profile, assignment: Assignment) -> bool:
         else:
             assignment.form = study.forms.latest("version")
     assignment.state, assignment.shown_at = Assignment.State.OPEN, now
-    assignment.save()
+    assignment.save(update_fields=["state", "shown_at", "opened_at", *_PINNED])
     return True
 
 
 def _pin(study: Study, assignment: Assignment, roster: Roster) -> None:
     item = assignment.study_item
-    newest = study.forms.latest("version")
     if item.form_id is None:
-        item.form = newest
+        item.form = newest = study.forms.latest("version")
         item.reference = item.case.reference if newest.definition.show_reference else ""
-    item.save(update_fields=["form", "reference"])
+        item.save(update_fields=["form", "reference"])
     assignment.form_id = item.form_id
     assignment.text_1_id = item.answer_1.released_id
     assignment.text_2_id = item.answer_2.released_id if item.answer_2 else None

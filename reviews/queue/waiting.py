@@ -4,11 +4,13 @@ The reasons follow from how far the others are with their first reviews, never f
 """
 
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from cases.models import Member
+from annotate.prepared import Prepared
+from cases.models import Member, Study
 from reviews.batches.creation import pending_plan
 from reviews.batches.stock import stock_of
 from reviews.models import Assignment, Plan, Profile
@@ -34,33 +36,38 @@ def why_idle(profile: Profile, protocol: Protocol) -> Wait:
     may_volunteer = has_spare_work(reviewer, volunteering=True)
     if repeat_at := next_repeat_at(reviewer, protocol.planning):
         return Wait(Idle.SCHEDULED, repeat_at, may_volunteer)
-    if reviewer.assignments.to_do().exists():
+    if _to_do.exists(reviewer):
         return Wait(Idle.BATCH_PAUSED, None, may_volunteer)
-    load = reviewer.assignments.live().firsts().count()
-    full = profile.capacity is not None and load >= profile.capacity
-    if full and not reviewer.adjudicates:
+    firsts, capacity = reviewer.assignments.live().firsts(), profile.capacity
+    if capacity is not None and not reviewer.adjudicates and firsts.count() >= capacity:
         return Wait(Idle.FULL)
-    if (outstanding := _of_others(reviewer)).exists():
-        return Wait(Idle.COLLEAGUES, _may_stall_at(outstanding, protocol), may_volunteer)
+    if clocks := _clocks_of_others.all(study, reviewer):
+        return Wait(Idle.COLLEAGUES, _may_stall_at(clocks, protocol), may_volunteer)
     if plan or stock_of(study).to_come:
         return Wait(Idle.MORE_TO_COME, None, may_volunteer)
     return Wait(Idle.DONE, None, may_volunteer)
 
 
-def _of_others(reviewer: Member) -> QuerySet[Assignment]:
-    """First reviews that could still bring this reviewer an item."""
+@Prepared
+def _to_do(reviewer: Member) -> QuerySet[Assignment]:
+    return reviewer.assignments.to_do()
+
+
+@Prepared
+def _clocks_of_others(study: Study, reviewer: Member) -> QuerySet[Assignment, Any]:
+    """For each holder of a first review that could still bring this reviewer an item."""
     own_items = reviewer.assignments.exclude(item=None).values("item")
-    firsts = Assignment.objects.to_do().firsts().filter(reviewer__study=reviewer.study_id)
-    return firsts.exclude(item__in=own_items)
-
-
-def _may_stall_at(outstanding: QuerySet[Assignment], protocol: Protocol) -> datetime | None:
-    """The next moment at which one of its holders would count as absent."""
-    clocks = outstanding.values_list("reviewer").annotate(
+    firsts = Assignment.objects.to_do().firsts().filter(reviewer__study=study)
+    outstanding = firsts.exclude(item__in=own_items)
+    return outstanding.values_list("reviewer").annotate(
         active=Max("reviewer__profile__last_active_at"),
         released=Max("item__plan__released_at"),
         resumed=Max("item__plan__batch__resumed_at"),
         assigned=Max("assigned_at"),
     )
+
+
+def _may_stall_at(clocks: list[Any], protocol: Protocol) -> datetime | None:
+    """The next moment at which one of those holders would count as absent."""
     moments = [max(filter(None, times)) + protocol.absence for _, *times in clocks]
     return min((moment for moment in moments if moment > timezone.now()), default=None)

@@ -1,10 +1,12 @@
 """Profiles and cases, read into the plain values that matching compares."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from annotate.prepared import Prepared
 from cases import key
 from cases.models import Case
 from reviews.models import Profile
@@ -33,8 +35,28 @@ def person_of(profile: Profile) -> Person:
 
 def facts_of(cases: QuerySet[Case], protocol: Protocol) -> dict[int, CaseFacts]:
     """In the study's order of cases."""
+    return _facts(_in_order(cases), key.provenance(cases), protocol)
+
+
+def facts_of_case(case: int, protocol: Protocol) -> dict[int, CaseFacts]:
+    """The same for a single case, which every review needs, and so sooner."""
+    return _facts(_case.all(case), key.provenance([case]), protocol)
+
+
+def _in_order(cases: QuerySet[Case]) -> QuerySet[Case]:
+    return cases.defer("question", "fields", "reference").order_by("number")
+
+
+@Prepared
+def _case(case: int) -> QuerySet[Case]:
+    return _in_order(Case.objects.filter(pk=case))
+
+
+def _facts(
+    cases: Iterable[Case], provenance: Iterable[key.Provenance], protocol: Protocol
+) -> dict[int, CaseFacts]:
     sources = defaultdict(list)
-    for source in key.provenance(cases):
+    for source in provenance:
         sources[source.case].append(source)
     required = protocol.panel.require
     return {
@@ -50,5 +72,5 @@ def facts_of(cases: QuerySet[Case], protocol: Protocol) -> dict[int, CaseFacts]:
             ),
             {source.answer: source.system for source in sources[case.pk]},
         )
-        for case in cases.defer("question", "fields", "reference").order_by("number")
+        for case in cases
     }

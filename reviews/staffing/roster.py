@@ -3,37 +3,61 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
+from annotate.prepared import Prepared
 from cases import key
 from cases.models import Study
 from reviews.models import THIRD_SLOT, Assignment, Bar, Item, Objection, Profile
 from reviews.protocol import Protocol
 from reviews.staffing.matching import Matcher, Needs
-from reviews.staffing.needs import facts_of, person_of
+from reviews.staffing.needs import facts_of, facts_of_case, person_of
 
 
+@Prepared
 def profiles_of(study: Study) -> QuerySet[Profile]:
     return Profile.objects.filter(member__study=study).select_related("member__user")
 
 
 def first_loads(study: Study) -> Counter[int]:
     """Each member's first reviews, done or not."""
+    return Counter(dict(_first_loads.all(study)))
+
+
+@Prepared
+def _first_loads(study: Study) -> QuerySet[Assignment, Any]:
     firsts = Assignment.objects.filter(reviewer__study=study).live().firsts()
-    return Counter(dict(firsts.values_list("reviewer").annotate(Count("pk"))))
+    return firsts.values_list("reviewer").annotate(Count("pk"))
+
+
+@Prepared
+def _backlogs(study: Study) -> QuerySet[Assignment, Any]:
+    waiting = Assignment.objects.filter(reviewer__study=study, state="waiting")
+    return waiting.values_list("reviewer").annotate(Count("pk"))
+
+
+@Prepared
+def _bars_on(case: int) -> QuerySet[Bar]:
+    return Bar.objects.filter(case=case)
 
 
 class Roster:
     def __init__(self, study: Study, items: Collection[Item], only: Profile | None = None) -> None:
         self.study, self.protocol = study, Protocol(**study.protocol)
-        self.profiles = {p.member_id: p for p in ([only] if only else profiles_of(study))}
+        self.profiles = {p.member_id: p for p in ([only] if only else profiles_of.all(study))}
         self.matcher = Matcher([*map(person_of, self.profiles.values())], key.system_ties(study))
         self._cases = {item.case_id for item in items}
-        self._facts = facts_of(study.cases.filter(pk__in=self._cases), self.protocol)
+        if len(self._cases) == 1:
+            [case] = self._cases
+            self._facts, bars = facts_of_case(case, self.protocol), _bars_on.all(case)
+        else:
+            self._facts = facts_of(study.cases.filter(pk__in=self._cases), self.protocol)
+            bars = list(Bar.objects.filter(case__in=self._cases))
         self._bars = defaultdict(list)
-        for bar in Bar.objects.filter(case__in=self._cases):
+        for bar in bars:
             self._bars[bar.case_id].append(bar)
 
     def needs(self, item: Item) -> Needs:
@@ -94,8 +118,7 @@ class Roster:
 
     @cached_property
     def backlogs(self) -> Counter[int]:
-        waiting = Assignment.objects.filter(reviewer__study=self.study, state="waiting")
-        return Counter(dict(waiting.values_list("reviewer").annotate(Count("pk"))))
+        return Counter(dict(_backlogs.all(self.study)))
 
     @cached_property
     def _had(self) -> dict[int, Counter[int]]:

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.celery import nudge
+from annotate.prepared import Prepared
 from cases.chance import stream
 from cases.changes import record
 from cases.models import Study
@@ -99,10 +100,9 @@ def seat(roster: Roster, vacancy: Vacancy, member: int) -> None:
     """Somewhere among the reviewer's other work, so that its place does not mark it."""
     study, item, slot = roster.study, vacancy.item, vacancy.slot
     chance = chance_for(study, item, slot, "seat", roster.backlogs[member])
-    queue = Assignment.objects.filter(reviewer=member, position__gt=item.plan.batch.number)
-    next_up = queue.to_do().order_by("position").values_list("position", flat=True).first()
-    start = next_up or float(item.plan.batch.number)
-    same_case = list(queue.filter(item__case=item.case_id).values_list("position", flat=True))
+    batch = item.plan.batch.number
+    start = _places_to_do.first(member, batch) or float(batch)
+    same_case = _places_of_case.all(member, batch, item.case_id)
     assignment = Assignment(
         item=item,
         reviewer_id=member,
@@ -125,3 +125,15 @@ def seat(roster: Roster, vacancy: Vacancy, member: int) -> None:
             position=chance.uniform(assignment.position, int(start) + 1),
         )
     record(study, None, "slot.assigned", assignment=assignment.pk)
+
+
+@Prepared
+def _places_to_do(member: int, batch: int) -> QuerySet[Assignment, float]:
+    queue = Assignment.objects.filter(reviewer=member, position__gt=batch)
+    return queue.to_do().order_by("position").values_list("position", flat=True)
+
+
+@Prepared
+def _places_of_case(member: int, batch: int, case: int) -> QuerySet[Assignment, float]:
+    queue = Assignment.objects.filter(reviewer=member, position__gt=batch)
+    return queue.filter(item__case=case).values_list("position", flat=True)

@@ -4,16 +4,18 @@ In this order: vacancies; work that is stalled, because its holder is absent or 
 passed; and unbegun work of anyone with a greater load, which is how a late reviewer gets a share.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime
 from itertools import islice
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from annotate.prepared import Prepared
 from cases.changes import changing
 from cases.models import Member, Study
-from reviews.models import THIRD_SLOT, Assignment, Item, Profile, Vacancy
+from reviews.models import THIRD_SLOT, Assignment, Batch, Item, Profile, Vacancy
 from reviews.protocol import Protocol
 from reviews.staffing.restaffing import in_lots, open_vacancies
 from reviews.staffing.roster import Roster, first_loads, profiles_of
@@ -35,24 +37,32 @@ class _Source:
 def take_over(reviewer: Member, *, volunteering: bool = False) -> bool:
     """A volunteer also takes the work of those who have not joined yet."""
     # The search can be long, so it runs without the lock, and what it finds is checked again.
-    for place, source in enumerate(_sources(reviewer, volunteering)):
-        if found := [slot.pk for slot in islice(_search(reviewer, source), AT_ONCE)]:
+    for look in _places_to_look(volunteering):
+        if found := [slot.pk for slot in islice(_search(reviewer, look(reviewer)), AT_ONCE)]:
             with changing(reviewer.study_id) as study:
                 reviewer.study = study
-                again = _sources(reviewer, volunteering)[place]
-                if study.state == Study.State.OPEN and _take(reviewer, again, found):
+                again = look(reviewer)
+                if again and study.state == Study.State.OPEN and _take(reviewer, again, found):
                     return True
     return False
 
 
 def has_spare_work(reviewer: Member, *, volunteering: bool = False) -> bool:
-    sources = _sources(reviewer, volunteering)
+    sources = (look(reviewer) for look in _places_to_look(volunteering))
     return any(next(_search(reviewer, source), None) for source in sources)
 
 
 def stalled_work(study: Study) -> QuerySet[Assignment]:
     """Slots whose holder has had the protocol's time, and has done nothing in it."""
-    since = timezone.now() - Protocol(**study.protocol).absence
+    return _idle_since(study, _absent_from(study))
+
+
+def _absent_from(study: Study) -> datetime:
+    return timezone.now() - Protocol(**study.protocol).absence
+
+
+@Prepared
+def _idle_since(study: Study, since: datetime) -> QuerySet[Assignment]:
     return (
         _held(study)
         .filter(item__plan__released_at__lt=since, item__plan__batch__resumed_at__lt=since)
@@ -67,30 +77,65 @@ def _held(study: Study) -> QuerySet[Assignment]:
     return held.filter(reviewer__study=study, item__plan__batch__paused=False)
 
 
-def _sources(reviewer: Member, volunteering: bool) -> list[_Source]:
-    study, loads = reviewer.study, first_loads(reviewer.study)
-    unbegun = _held(study).filter(state=Assignment.State.WAITING, opened_at=None)
-    overdue = Q(item__plan__batch__deadline__lt=timezone.localdate()) & (
+def _unbegun(study: Study) -> QuerySet[Assignment]:
+    return _held(study).filter(state=Assignment.State.WAITING, opened_at=None)
+
+
+@Prepared
+def _unjoined(study: Study) -> QuerySet[Assignment]:
+    return _unbegun(study).filter(reviewer__profile__consent="")
+
+
+@Prepared
+def _late_batches(study: Study, today: date) -> QuerySet[Batch]:
+    return study.batches.filter(deadline__lt=today)
+
+
+def _places_to_look(volunteering: bool) -> list[Callable[[Member], _Source | None]]:
+    """Nearly always there is nothing, which each finds out before it puts a search together."""
+    return [_vacant, _stalled, _overdue, _of_the_busier, *[_of_those_not_joined] * volunteering]
+
+
+def _vacant(reviewer: Member) -> _Source | None:
+    if not open_vacancies.exists(study := reviewer.study):
+        return None
+    return _Source(open_vacancies(study).filter(item__plan__batch__paused=False), urgent=True)
+
+
+def _stalled(reviewer: Member) -> _Source | None:
+    study, since = reviewer.study, _absent_from(reviewer.study)
+    if not _idle_since.exists(study, since):
+        return None
+    return _Source(_idle_since(study, since), urgent=True)
+
+
+def _overdue(reviewer: Member) -> _Source | None:
+    study, today = reviewer.study, timezone.localdate()
+    if not _late_batches.exists(study, today):
+        return None
+    overdue = Q(item__plan__batch__deadline__lt=today) & (
         Q(assigned_at=None) | Q(assigned_at__date__lte=F("item__plan__batch__deadline"))
     )
-    busier = [member for member, load in loads.items() if load > loads[reviewer.pk] + 1]
-    sources = [
-        _Source(open_vacancies(study).filter(item__plan__batch__paused=False), urgent=True),
-        _Source(stalled_work(study), urgent=True),
-        _Source(unbegun.filter(overdue), urgent=False),
-        _Source(
-            unbegun.filter(reviewer__in=busier, purpose=Assignment.Purpose.FIRST),
-            urgent=False,
-            levelling=True,
-        ),
-    ]
-    if volunteering:
-        sources.append(_Source(unbegun.filter(reviewer__profile__consent=""), urgent=True))
-    return sources
+    return _Source(_unbegun(study).filter(overdue), urgent=False)
 
 
-def _search(reviewer: Member, source: _Source) -> Iterator[Slot]:
+def _of_the_busier(reviewer: Member) -> _Source | None:
+    loads = first_loads(study := reviewer.study)
+    if not (busier := [member for member, load in loads.items() if load > loads[reviewer.pk] + 1]):
+        return None
+    firsts = _unbegun(study).filter(reviewer__in=busier, purpose=Assignment.Purpose.FIRST)
+    return _Source(firsts, urgent=False, levelling=True)
+
+
+def _of_those_not_joined(reviewer: Member) -> _Source | None:
+    study = reviewer.study
+    return _Source(_unjoined(study), urgent=True) if _unjoined.exists(study) else None
+
+
+def _search(reviewer: Member, source: _Source | None) -> Iterator[Slot]:
     """At most one item of a case, since they would come close together."""
+    if source is None:
+        return
     profile = profiles_of(reviewer.study).get(pk=reviewer.pk)
     had = reviewer.assignments.filter(item=OuterRef("item")).exclude(slot=None)
     slots = source.slots.filter(~Exists(had))

@@ -1,9 +1,11 @@
 """Hidden check items, mixed into a reviewer's queue. Every caller holds the study's lock."""
 
 from math import ceil
+from typing import Any
 
 from django.db.models import Max, Min, Q, QuerySet
 
+from annotate.prepared import Prepared
 from cases.chance import stream
 from cases.models import Member, Study
 from reviews.models import Assignment, Objection
@@ -28,16 +30,29 @@ def checks_of(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     return assignments.filter(attempt__use="check")
 
 
+@Prepared
+def _firsts(reviewer: Member) -> QuerySet[Assignment]:
+    return reviewer.assignments.live().firsts().released()
+
+
+@Prepared
+def _exercises_had(reviewer: Member) -> QuerySet[Assignment, Any]:
+    return checks_of(reviewer.assignments.all()).values_list("attempt__exercise", flat=True)
+
+
 def top_up_checks(study: Study, reviewer: Member, protocol: Protocol) -> None:
     """They are queued ahead of time, so that the count of what is left does not jump at one."""
     exercises = protocol.training.of_use("check")
     if not exercises:
         return
-    firsts = reviewer.assignments.live().firsts().released()
-    had = list(checks_of(reviewer.assignments.all()).values_list("attempt__exercise", flat=True))
-    wanted = ceil(protocol.training.check_share * firsts.count()) - len(had)
-    span = firsts.unbegun().aggregate(low=Min("position"), high=Max("position"))
-    if wanted <= 0 or span["low"] is None:
+    had = _exercises_had.all(reviewer)
+    wanted = ceil(protocol.training.check_share * _firsts.count(reviewer)) - len(had)
+    if wanted <= 0:
+        return
+    span = (
+        reviewer.assignments.firsts().unbegun().aggregate(low=Min("position"), high=Max("position"))
+    )
+    if span["low"] is None:
         return
     spoilt = Objection.objects.filter(
         Q(seen_by=reviewer) | Q(outcome__in=_RETIRING),
