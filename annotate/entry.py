@@ -1,6 +1,7 @@
 """The `annotate` command. It reads --data first, because the settings depend on it."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -45,6 +46,7 @@ def manage(argv: list[str]) -> None:
     if folder := early.parse_known_args(argv[1:])[0].data:
         os.environ["ANNOTATE_DATA"] = folder
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.settings"
+    gc.set_threshold(20_000)  # At Python's own 700, collecting takes a seventh of each start.
 
     from django.core.management import execute_from_command_line
 
