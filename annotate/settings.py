@@ -99,6 +99,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASE_FILE = None if env.str("DATABASE_URL", "") else DATA_FOLDER / "annotate.sqlite3"
 if DATABASE_FILE is None:
     DATABASES = {"default": env.db_url("DATABASE_URL")}
+    # A new connection costs PostgreSQL more than a page does. A pool keeps its own.
+    if "pool" not in DATABASES["default"].get("OPTIONS", {}):
+        DATABASES["default"].setdefault("CONN_MAX_AGE", 60)
+        DATABASES["default"].setdefault("CONN_HEALTH_CHECKS", True)
 else:
     DATABASES = {
         "default": {
