@@ -1,7 +1,9 @@
 """The protocol document, and the sections of it that this package owns."""
 
+import json
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from functools import lru_cache
+from typing import Annotated, Any, Literal, Self, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
@@ -19,6 +21,16 @@ class Section(BaseModel):
     """A misspelt setting is an error, never a silent default."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def stored(cls, document: Mapping[str, Any]) -> Self:
+        """From JSON in the database. A page needs it several times, so it is validated once."""
+        return cast(Self, _read_stored(cls, json.dumps(document)))
+
+
+@lru_cache(maxsize=64)
+def _read_stored(section: type[Section], text: str) -> Section:
+    return section(**json.loads(text))
 
 
 class StudySection(Section):

@@ -39,7 +39,7 @@ def add_answers(
         systems = {name: facts for name in file.systems if name not in known}
         _check_guess_options(study, known, {guess_option or name for name in systems}, guess_option)
         store_material(study, new, systems)
-        check_criteria(study, Protocol(**study.protocol))
+        check_criteria(study, Protocol.stored(study.protocol))
         # A reviewer may have written one of the new answers.
         Profile.objects.filter(member__study=study).update(needs_recheck=True)
         search_again(study)

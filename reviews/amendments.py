@@ -28,7 +28,7 @@ _FIXED = (
 
 def protocol_text(study: Study) -> str:
     """As TOML, with every section's settings but none of the questions' defaults."""
-    protocol = Protocol(**study.protocol)
+    protocol = Protocol.stored(study.protocol)
     document = protocol.model_dump(mode="json", exclude_none=True)
     document["form"]["questions"] = [question.as_written() for question in protocol.form.questions]
     for number, translation in enumerate(protocol.form.translations):

@@ -84,7 +84,7 @@ class BlindedNotice:
 
 def blinded_item(assignment: Assignment) -> BlindedItem:
     study, form = assignment.reviewer.study, assignment.shown_form
-    protocol = Protocol(**study.protocol)
+    protocol = Protocol.stored(study.protocol)
     if item := assignment.item:
         case = _case(item.case, item.reference)
     else:
@@ -121,7 +121,7 @@ def blinded_notice(notice: Notice) -> BlindedNotice:
         study_card(study),
         gettext(notice.title),
         [gettext(line) % values for line, values in notice.lines],
-        render(study_text(Protocol(**study.protocol), notice.markdown)),
+        render(study_text(Protocol.stored(study.protocol), notice.markdown)),
         blinded_item(notice.practice) if notice.practice else None,
     )
 
@@ -132,7 +132,7 @@ def blinded_guess(guess: Guess) -> BlindedGuess:
         guess.token,
         study_card(study),
         _case(guess.answer.case),
-        answer_parts(guess.text.parts, Protocol(**study.protocol).form),
+        answer_parts(guess.text.parts, Protocol.stored(study.protocol).form),
         key.disclose_guess_options(guess.reviewer),
         guess.reviewer.guesses.filter(made_at=None).count(),
     )
@@ -147,7 +147,7 @@ def case_image(work: Assignment | Guess, number: int) -> CaseImage:
 
 
 def study_card(study: Study) -> StudyCard:
-    title = study_text(Protocol(**study.protocol), study.title)
+    title = study_text(Protocol.stored(study.protocol), study.title)
     return StudyCard(study.slug, title, study.simulated)
 
 

@@ -32,7 +32,7 @@ def put_off(assignment: Assignment, response: Response) -> None:
     with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
         _save(study, assignment, response, None)
         if assignment.state == Assignment.State.OPEN and assignment.is_ordinary:
-            put_back(study, assignment, Protocol(**study.protocol).breaks, "put_off")
+            put_back(study, assignment, Protocol.stored(study.protocol).breaks, "put_off")
 
 
 def _save(
@@ -40,7 +40,7 @@ def _save(
 ) -> None:
     assignment.refresh_from_db(fields=[*Assignment.PROGRESS, "drafted_at"])
     if assignment.state == Assignment.State.OPEN and "active" in response:
-        count_active_time(assignment, Protocol(**study.protocol).breaks, response)
+        count_active_time(assignment, Protocol.stored(study.protocol).breaks, response)
         assignment.save(update_fields=["seconds", "counted_to"])
     keep_draft(assignment, response if changed is None else _merged(assignment, response, changed))
 

@@ -40,12 +40,14 @@ def is_wanted(guess: Guess) -> bool:
 
 
 def is_asked(study: Study) -> bool:
-    return Protocol(**study.protocol).guess.when != "never" and key.count_guess_options(study) > 1
+    return (
+        Protocol.stored(study.protocol).guess.when != "never" and key.count_guess_options(study) > 1
+    )
 
 
 def owed(study: Study, reviewer: Member | None = None) -> int:
     """How many guesses a draw would add now, for one reviewer or for all."""
-    settings = Protocol(**study.protocol).guess
+    settings = Protocol.stored(study.protocol).guess
     if settings.when != "end" or not is_asked(study):
         return 0
     rated = _to_sample(study).filter(reviewer=reviewer) if reviewer else _to_sample(study)
@@ -76,7 +78,7 @@ def _to_sample(study: Study) -> QuerySet[Assignment]:
 def closing_guess(reviewer: Member) -> Guess | None:
     """For a reviewer who has given their last rating."""
     with changing(reviewer.study_id) as study:
-        if study.state == Study.State.OPEN and Protocol(**study.protocol).guess.when == "end":
+        if study.state == Study.State.OPEN and Protocol.stored(study.protocol).guess.when == "end":
             draw_sample(study, reviewer)
         return next_guess(reviewer)
 
@@ -88,7 +90,7 @@ def draw_sample(study: Study, reviewer: Member) -> int:
     holds the study's lock.
     """
     asked = reviewer.guesses.count()
-    wanted = Protocol(**study.protocol).guess.answers - asked
+    wanted = Protocol.stored(study.protocol).guess.answers - asked
     if wanted <= 0 or not is_asked(study):
         return 0
     rated = _to_sample(study).filter(reviewer=reviewer)
@@ -105,7 +107,7 @@ def draw_sample(study: Study, reviewer: Member) -> int:
 
 def maybe_ask_now(study: Study, assignment: Assignment) -> None:
     """For protocols that ask along the way. Repeats and third opinions draw one as often."""
-    settings = Protocol(**study.protocol).guess
+    settings = Protocol.stored(study.protocol).guess
     if settings.when == "along" and (item := assignment.item) and is_asked(study):
         turn = (item.plan.number, item.number, assignment.slot, assignment.position)
         chance = stream(study.seed, "guess", *turn)

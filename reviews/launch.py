@@ -104,7 +104,7 @@ def launch(
     """
     normalise_answers(newest_run(study), progress)
     with changing(study.pk, Study.State.DRAFT) as study:
-        protocol = Protocol(**study.protocol)
+        protocol = Protocol.stored(study.protocol)
         check_panel(protocol, panel_of(study), [])
         study.forms.create(version=1, document=protocol.form.model_dump(mode="json"))
         study.state, study.launched_at = Study.State.OPEN, timezone.now()

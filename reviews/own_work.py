@@ -65,7 +65,7 @@ def _own_work(reviewer: Member) -> AssignmentQuerySet:
 
 
 def outlook_of(reviewer: Member, left: int) -> Outlook:
-    profile, caps = profile_of(reviewer), Protocol(**reviewer.study.protocol).breaks
+    profile, caps = profile_of(reviewer), Protocol.stored(reviewer.study.protocol).breaks
     seconds = _latest_seconds.all(reviewer)
     pace = fmean(seconds) if seconds else 0
     to_break = items_before_break(profile, caps, pace)

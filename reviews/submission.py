@@ -27,7 +27,7 @@ class Outcome(Enum):
 
 def store_review(study: Study, assignment: Assignment, response: Response) -> Outcome:
     """Store the response once. The caller holds the study's lock."""
-    profile, caps = profile_of(assignment.reviewer), Protocol(**study.protocol).breaks
+    profile, caps = profile_of(assignment.reviewer), Protocol.stored(study.protocol).breaks
     assignment.refresh_from_db(fields=Assignment.PROGRESS)
     if assignment.state == Assignment.State.OPEN and has_expired(assignment, caps):
         put_back(study, assignment, caps, "expired")

@@ -118,7 +118,7 @@ def _order_plan(
 ) -> None:
     if pending := pending_plan(study):
         raise Refusal(f"First release or discard the plan for batch {pending.batch.number}.")
-    protocol, stock = Protocol(**study.protocol), stock_of(study)
+    protocol, stock = Protocol.stored(study.protocol), stock_of(study)
     if not 1 <= cases <= len(stock.ready):
         raise Refusal(f"A batch cannot take {cases:,} cases: {len(stock.ready):,} are ready.")
     taken = dict(list(stock.ready.items())[:cases])

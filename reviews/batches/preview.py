@@ -56,7 +56,7 @@ def batch_workload(batch: Batch) -> Workload:
 
 def _workload_of(study: Study, items: QuerySet[Item]) -> Workload:
     """Third opinions are left out: nobody knows beforehand how many there will be."""
-    questions = len(fields_of(Protocol(**study.protocol).form))
+    questions = len(fields_of(Protocol.stored(study.protocol).form))
     purposes = (Assignment.Purpose.FIRST, Assignment.Purpose.REPEAT)
     tallies = (
         Assignment.objects.live()

@@ -41,7 +41,7 @@ def reassign_batch(batch: Batch, actor: Member | None, reviewers: Collection[int
     with changing(batch.study_id, Study.State.OPEN) as study:
         left_out = all_but(study, reviewers)
         panel = panel_of(study, left_out)
-        check_panel(Protocol(**study.protocol), panel, [])
+        check_panel(Protocol.stored(study.protocol), panel, [])
         study.batches.filter(pk=batch.pk).update(left_out=left_out)
         record(study, actor, "batch.reassigned", batch=batch.pk, left_out=left_out)
         # Should we die below, the sweep still takes the work from those left out.

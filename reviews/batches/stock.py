@@ -28,7 +28,7 @@ class Stock:
 
 
 def stock_of(study: Study) -> Stock:
-    protocol = Protocol(**study.protocol)
+    protocol = Protocol.stored(study.protocol)
     baselines: dict[int, Any] | None = None
     if protocol.planning.pairs == "baseline":
         found = (

@@ -19,7 +19,7 @@ class Form(models.Model):
 
     @cached_property
     def definition(self) -> FormDefinition:
-        return FormDefinition(**self.document)
+        return FormDefinition.stored(self.document)
 
 
 class Amendment(models.Model):

@@ -68,7 +68,7 @@ def roster_for(study: Study, objections: list[Objection]) -> Roster:
 def objection_to_rule(study: Study, profile: Profile) -> Objection | None:
     if not (profile.member.adjudicates and pending_objections.exists(study)):
         return None
-    stale = timezone.now() - Protocol(**study.protocol).absence
+    stale = timezone.now() - Protocol.stored(study.protocol).absence
     if not (objections := _free_for.all(study, profile.member, stale)):
         return None
     roster = roster_for(study, objections)

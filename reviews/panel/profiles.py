@@ -75,7 +75,7 @@ def consent_digest(protocol: Protocol) -> str:
 def give_consent(reviewer: Member, digest: str) -> None:
     """`digest` is that of the text which they were shown."""
     with changing(reviewer.study_id, *UNLOCKED) as study:
-        protocol = Protocol(**study.protocol)
+        protocol = Protocol.stored(study.protocol)
         text = protocol.panel.consent
         if digest != consent_digest(protocol):
             raise Refusal(N_("The consent text has just been changed. Please read it again."))
@@ -95,7 +95,7 @@ def set_background(
     if given.time_zone and given.time_zone not in available_timezones():
         raise Refusal(f"{given.time_zone} is not a time zone.")
     with changing_profile(reviewer) as (study, profile):
-        rest = break_due(profile, Protocol(**study.protocol).breaks)
+        rest = break_due(profile, Protocol.stored(study.protocol).breaks)
         if given.time_zone != profile.time_zone and rest and rest.ends_the_day:
             raise Refusal(
                 N_("Today’s limit has been reached. The time zone can be changed tomorrow.")

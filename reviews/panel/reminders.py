@@ -75,7 +75,7 @@ def _has_work(profile: Profile) -> bool:
     member = profile.member
     return bool(
         member.assignments.filter(state="open").exists()
-        or next_waiting(member, Protocol(**member.study.protocol))
+        or next_waiting(member, Protocol.stored(member.study.protocol))
         or next_to_decide(member)
         or member.guesses.filter(made_at=None).exists()
         or objection_to_rule(member.study, profile)

@@ -36,7 +36,7 @@ def retrain(reviewer: Member, actor: Member | None) -> None:
     """They go through the training again, with all of its attempts, before their next item."""
     access.require(actor, access.coordinates, reviewer.study)
     with changing_profile(reviewer) as (study, profile):
-        if not Protocol(**study.protocol).training.comes_first:
+        if not Protocol.stored(study.protocol).training.comes_first:
             raise Refusal("The protocol has no training. Amend it to add some.")
         unfinished = reviewer.assignments.filter(attempt__use__in=["practice", "test"])
         cancel(unfinished.exclude(state=Assignment.State.SUBMITTED))

@@ -39,7 +39,7 @@ def next_step(reviewer: Member, *, volunteering: bool = False) -> Step:
     access.require(reviewer, access.reviews, reviewer.study)
     while (step := _own_step(reviewer)) is None:
         profile = profile_of(reviewer)
-        protocol = Protocol(**profile.member.study.protocol)
+        protocol = Protocol.stored(profile.member.study.protocol)
         if take_over(profile.member, volunteering=volunteering):
             continue
         with changing(reviewer.study_id):
@@ -56,7 +56,7 @@ def next_step(reviewer: Member, *, volunteering: bool = False) -> Step:
 
 def _own_step(reviewer: Member) -> Step | None:
     with changing(reviewer.study_id) as study:
-        profile, protocol = profile_of(reviewer), Protocol(**study.protocol)
+        profile, protocol = profile_of(reviewer), Protocol.stored(study.protocol)
         if study.state != Study.State.OPEN:
             return Wait(Idle.PREPARING if study.state == Study.State.DRAFT else Idle.CLOSED)
         if not has_consented(profile, protocol):

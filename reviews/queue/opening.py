@@ -45,7 +45,7 @@ def is_in_hand(assignment: Assignment) -> bool:
     return (
         assignment.state == Assignment.State.OPEN
         and study.state == Study.State.OPEN
-        and not has_expired(assignment, Protocol(**study.protocol).breaks)
+        and not has_expired(assignment, Protocol.stored(study.protocol).breaks)
     )
 
 

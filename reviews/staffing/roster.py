@@ -46,7 +46,7 @@ def _bars_on(case: int) -> QuerySet[Bar]:
 
 class Roster:
     def __init__(self, study: Study, items: Collection[Item], only: Profile | None = None) -> None:
-        self.study, self.protocol = study, Protocol(**study.protocol)
+        self.study, self.protocol = study, Protocol.stored(study.protocol)
         self.profiles = {p.member_id: p for p in ([only] if only else profiles_of.all(study))}
         self.matcher = Matcher([*map(person_of, self.profiles.values())], key.system_ties(study))
         self._cases = {item.case_id for item in items}

@@ -58,7 +58,7 @@ def stalled_work(study: Study) -> QuerySet[Assignment]:
 
 
 def _absent_from(study: Study) -> datetime:
-    return timezone.now() - Protocol(**study.protocol).absence
+    return timezone.now() - Protocol.stored(study.protocol).absence
 
 
 @Prepared

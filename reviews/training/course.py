@@ -19,7 +19,7 @@ def is_in_training(profile: Profile) -> bool:
 
 def next_in_course(study: Study, profile: Profile) -> Assignment | Notice | None:
     """None if there was nothing to learn."""
-    training = Protocol(**study.protocol).training
+    training = Protocol.stored(study.protocol).training
     if not training.comes_first:
         _set(profile, Profile.Training.DONE)
         return None
