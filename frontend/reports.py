@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from multiprocessing import current_process
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from adjudication.exports.report_json import json_of
 from adjudication.models import ReportBuild, StoredReport
 from adjudication.report import compute_report
 from adjudication.snapshot.build import is_large, take_snapshot
+from adjudication.stats.economy import collector_paused
 from adjudication.stored import builds
 from adjudication.stored.reports import changes_so_far, is_current, keep, look_at_stored
 from cases import access
@@ -63,7 +65,10 @@ def sized(study: Study, function: Callable[..., T], *arguments: object) -> T:
 def finish_build(study_id: int) -> None:
     """Safe to run twice, even at once."""
     with builds.taking_build(study_id) as mine:
-        if mine:
+        if mine and current_process().daemon:
+            # A worker's own process is apart already, and may not start another.
+            _build_owed(study_id)
+        elif mine:
             run_apart(_build_owed, study_id)
 
 
@@ -82,6 +87,7 @@ def _build_interim(member_id: int, reason: str) -> StoredReport:
     return _build(member.study, member, reason, lambda _: None)
 
 
+@collector_paused()
 def _build(
     study: Study, actor: Member | None, interim_reason: str | None, reach: Callable[[Stage], None]
 ) -> StoredReport:
