@@ -49,8 +49,8 @@ def record(study: Study, actor: Member | None, action: str, **details: Any) -> N
     )
 
 
-def stated(reason: str, deed: str) -> str:
-    """The reason for a deed that must have one."""
+def stated(reason: str, deed: str | None = None) -> str:
+    """The reason for a deed that must have one. With no deed named, the refusal is translated."""
     if not reason.strip():
-        raise Refusal(f"Give a reason for {deed}.")
+        raise Refusal(f"Give a reason for {deed}." if deed else gettext_noop("Give a reason."))
     return reason.strip()

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from annotate.errors import Refusal
 from annotate.prepared import Prepared
-from cases.changes import changing, record
+from cases.changes import changing, record, stated
 from cases.models import Study
 from reviews.forms.fields import Field, fields_of
 from reviews.forms.questions import Ratings
@@ -85,9 +85,7 @@ def read_with_reason(
 
 
 def reason_given(entered: str) -> str:
-    if not (text := read_text([entered])):
-        raise Refusal(N_("Give a reason."))
-    return text
+    return stated(read_text([entered]))
 
 
 def _store(
