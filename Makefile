@@ -8,9 +8,11 @@ INSTALLED := .venv/installed
 run: $(INSTALLED)
 	$(BIN)/annotate $(if $(FILE),start "$$FILE",demo) $(ARGS)
 
-# Many tests start the program, which is slow without cached bytecode.
+# Many tests start the program, which is slow without cached bytecode. They fill every core,
+# so NumPy's own threads would only spin.
 test: $(INSTALLED)
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 \
+		$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -17,6 +17,12 @@ def pytest_addoption(parser):
     parser.addoption("--histories", type=int, default=6, help="for the stateful test of a panel")
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The longest first, so that no process is left to finish one while the others idle."""
+    items.sort(key=lambda item: not item.path.is_relative_to(ROOT / "tests/whole"))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data sets and statistical oracles beside the checkout."""
