@@ -14,12 +14,7 @@ import numpy as np
 from scipy.special import expit
 
 from adjudication.report import compute_report
-from adjudication.report.by_system import results_by_system
 from adjudication.report.ranking import ranked_votes
-from adjudication.report.safety import describe_safety
-from adjudication.report.system_details import describe_details
-from adjudication.report.units import units_by_question
-from adjudication.report.weighted import weighted_score
 from adjudication.snapshot.tables import AnalysisPlan, CaseRow, Snapshot
 from adjudication.stats.estimate import Floats
 from adjudication.stats.votes import Votes
@@ -111,16 +106,10 @@ def simulated_snapshot(cases: int, systems: int, reviewers: int) -> Snapshot:
 def timing(cases: int, systems: int, reviewers: int) -> None:
     snapshot = simulated_snapshot(cases, systems, reviewers)
     start = time.process_time()
-    questions = compute_report(snapshot).questions
+    compute_report(snapshot)
     whole = time.process_time() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    units = units_by_question(snapshot)
-    start = time.process_time()
-    results_by_system(snapshot, snapshot.questions, units)
-    for section in (describe_details, describe_safety, weighted_score):
-        section(snapshot, questions, units)
-    print(f"{len(snapshot.reviews):,} reviews of {systems} systems, in seconds of processor time")
-    print(f"Whole report {whole:.1f}; systems and safety {time.process_time() - start:.1f}")
+    print(f"{len(snapshot.reviews):,} reviews of {systems} systems: {whole:.1f} s of CPU")
     print(f"Peak memory {peak:,.0f} MB, the snapshot included")
 
 
