@@ -66,6 +66,7 @@ MIDDLEWARE = [
     "frontend.middleware.PrivatePages",
 ]
 CSRF_FAILURE_VIEW = "frontend.pages.stale.stale_form"
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # The editor posts a dozen for each of 500 questions.
 ROOT_URLCONF = "frontend.urls"
 TEMPLATES = [
     {
@@ -144,6 +145,7 @@ ACCOUNT_SESSION_REMEMBER = True
 SWEEPS = [
     "reviews.tasks.sweep",
     "cases.tasks.sweep",
+    "adjudication.tasks.sweep",
     "frontend.tasks.sweep",
     "frontend.tasks.sweep_reports",
 ]

@@ -28,6 +28,10 @@ def holds_key(member: Member) -> bool:
     return member.holds_key
 
 
+def runs(member: Member) -> bool:
+    return member.coordinates or member.holds_key
+
+
 def reads_reports(member: Member) -> bool:
     return member.coordinates or member.observes or member.holds_key
 
@@ -64,8 +68,9 @@ def guards_password(user: User) -> bool:
 
 def study_named(slug: str) -> Study:
     """For commands, whose user can read the database anyway."""
-    study = Study.objects.filter(slug=slug).first()
+    studies = Study.objects.filter(deleted_at=None)
+    study = studies.filter(slug=slug).first()
     if study is None:
-        known = ", ".join(Study.objects.order_by("pk").values_list("slug", flat=True)) or "none"
+        known = ", ".join(studies.order_by("pk").values_list("slug", flat=True)) or "none"
         raise NotFound(f"There is no study named {slug}. The studies here are: {known}.")
     return study

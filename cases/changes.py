@@ -35,6 +35,8 @@ def changing(study_id: int, *states: Study.State) -> Iterator[Study]:
             raise Study.DoesNotExist
         if states and study.state not in states:
             raise Refusal(_WHY_NOT[study.state])
+        if states and study.archived_at:
+            raise Refusal("This study is archived. A coordinator can bring it back.")
         yield study
 
 

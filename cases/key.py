@@ -54,6 +54,16 @@ def seal(
     )
 
 
+def describe_systems(study: Study, systems: Mapping[str, SystemFacts]) -> None:
+    """Replace what is known of systems that are sealed already."""
+    for name, facts in systems.items():
+        System.objects.filter(study=study, name=name).update(
+            guess_option=facts.guess_option or name,
+            affiliations=facts.affiliations,
+            baseline=facts.baseline,
+        )
+
+
 def _draw_codes(count: int, taken: set[str]) -> list[str]:
     length = next(n for n in itertools.count(1) if len(_CODE_LETTERS) ** n >= count + len(taken))
     codes = {"System " + "".join(c) for c in itertools.product(_CODE_LETTERS, repeat=length)}
@@ -180,6 +190,12 @@ def disclose_system_names(actor: Member) -> dict[int, str]:
     return dict(System.objects.filter(study=actor.study).order_by("name").values_list("pk", "name"))
 
 
+def disclose_system_facts(actor: Member) -> dict[str, SystemFacts]:
+    access.require(actor, access.holds_key, actor.study)
+    record(actor.study, actor, "key.systems_listed")
+    return dict(sorted(sealed_systems(actor.study).items()))
+
+
 def disclose_original(actor: Member, answer: Answer) -> str:
     """The sealed text, without the name of its system."""
     access.require(actor, access.holds_key, answer.case.study)
@@ -246,7 +262,7 @@ def disclose_for_results(
         record(study, actor, "key.codes_shown")
     elif interim_reason is None:
         return Disclosure("none", study)
-    elif CasesProtocol(**study.protocol).blinding.interim_looks:
+    elif CasesProtocol.stored(study.protocol).blinding.interim_looks:
         reason = stated(interim_reason, "the interim look")
         record(study, actor, "key.interim_look", reason=reason)
     else:

@@ -72,10 +72,12 @@ def may_join_with(link: SignInLink, user: User) -> bool:
     """Whether this is an invitation that an existing account can take up."""
     member = link.member
     # One file can be the subject of several studies, and its key is the same in all of them.
-    same_answers = user.memberships.filter(study__source_digest=member.study.source_digest)
+    same_answers = user.memberships.filter(study__source_digest=member.study.source_digest).exclude(
+        study__source_digest=""
+    )
     return not (
         member.user_id
-        or same_answers.filter(study=member.study).exists()
+        or user.memberships.filter(study=member.study).exists()
         or (member.reviews and same_answers.filter(reviews=False).exists())
         or (not member.reviews and same_answers.filter(reviews=True).exists())
     )
@@ -92,6 +94,9 @@ def use_link(token: str, browser: str, account: User | None = None) -> User:
             raise NotFound
         member.user = member.user or account or create_account(member.name)
         member.save(update_fields=["user"])
+        if member.coordinates:
+            member.user.creates_studies = True
+            member.user.save(update_fields=["creates_studies"])
         link.used_in, link.expires_at = _digest(browser), timezone.now() + _DOUBLE_CLICK
         link.save(update_fields=["used_in", "expires_at"])
         record(study, member, "link.used")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -9,6 +10,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import key
 from cases.chance import stream
@@ -53,7 +55,7 @@ def create_study(
         slug=slug or _next_slug(),
         protocol=protocol,
         simulated=simulated,
-        source_digest=digest_of(file),
+        source_digest=digest_of(file) if file.cases else "",
         seed=seed or secrets.token_hex(16),
         bootstrap_seed=secrets.randbelow(2**31),
     )
@@ -124,7 +126,11 @@ def store_material(study: Study, file: AnswerFile, systems: Mapping[str, SystemF
 
 
 def _next_slug() -> str:
-    return f"study-{Study.objects.filter(slug__startswith='study-').count() + 1}"
+    """Never a deleted study's, whose old links and scripts would then reach this one."""
+    stored = Study.objects.values_list("slug", flat=True)
+    gone = AuditEntry.objects.filter(action="study.deleted").values_list("details__slug", flat=True)
+    numbered = filter(None, (re.fullmatch(r"study-(\d+)", slug) for slug in (*stored, *gone)))
+    return f"study-{max((int(found[1]) for found in numbered), default=0) + 1}"
 
 
 def _store_cases(study: Study, file: AnswerFile) -> None:

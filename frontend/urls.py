@@ -1,10 +1,19 @@
 from allauth.account import views as allauth
 from django.contrib.auth.decorators import login_not_required
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 
 from frontend.pages import account, blinding, closing, conflicts, home, overview, results
-from frontend.pages.coordinator import batches, member, panel, planner, protocol, quality
+from frontend.pages.coordinator import (
+    batches,
+    items,
+    member,
+    panel,
+    planner,
+    protocol,
+    quality,
+    retiring,
+)
 from frontend.pages.reviewer import (
     adjudicating,
     guessing,
@@ -15,9 +24,21 @@ from frontend.pages.reviewer import (
     record,
     skipping,
 )
+from frontend.pages.setup import checklist, first_account, form_editor, new_study, plan, trial
 
-study = [
+study: list[URLPattern | URLResolver] = [
     path("", overview.overview, name="overview"),
+    path("import/", include("frontend.pages.importing.urls")),
+    path("form/", form_editor.form_editor, name="form_editor"),
+    path("plan/", plan.plan, name="outline"),
+    path("systems/", plan.systems, name="systems"),
+    path("key-holder/", checklist.hand_over_page, name="hand_over"),
+    path("try/<int:turn>/", trial.trial, name="trial"),
+    path("try/<int:turn>/image/<int:number>/", trial.image, name="trial_image"),
+    path("launch/", checklist.launch_page, name="launch"),
+    path("copy/", new_study.copy_page, name="copy"),
+    path("manage/", retiring.manage, name="manage"),
+    path("items/", items.items, name="items"),
     path("next/", queue.next_page, name="next"),
     path("profile/", joining.profile_page, name="profile"),
     path("reviews/", record.own_reviews, name="own_reviews"),
@@ -28,11 +49,13 @@ study = [
     path("guesses/", overview.call_guesses, name="call_guesses"),
     path("panel/", panel.panel, name="panel"),
     path("panel/invite/", panel.invite_page, name="invite"),
+    path("panel/links/", panel.send_links, name="send_links"),
     path("panel/<int:member_id>/", member.member_page, name="member"),
     path("panel/<int:member_id>/link/", member.new_link, name="new_link"),
     path("quality/", quality.quality, name="quality"),
     path("planner/", planner.planner, name="planner"),
     path("protocol/", protocol.protocol, name="protocol"),
+    path("protocol.toml", protocol.download, name="protocol_file"),
     path("blinding/", blinding.check, name="blinding"),
     path("blinding/conflicts/", conflicts.conflicts, name="conflicts"),
     path("blinding/rules/<int:rule_id>/remove/", blinding.drop_rule, name="drop_rule"),
@@ -48,7 +71,9 @@ study = [
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("sign-in/", allauth.login, name="account_login"),
+    path("welcome/", first_account.first_account, name="first_account"),
+    path("new-study/", new_study.new_study_page, name="new_study"),
+    path("sign-in/", first_account.sign_in, name="account_login"),
     path("sign-in/<slug:token>/", account.use_link_page, name="use_link"),
     path("sign-out/", allauth.logout, name="account_logout"),
     path("account/", account.credentials, name="credentials"),

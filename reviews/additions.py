@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from annotate.errors import Refusal
 from cases import access, key
-from cases.changes import changing, record
+from cases.changes import UNLOCKED, changing, record
 from cases.importing import AnswerFile
 from cases.models import Member, Study
 from cases.protocol import SystemFacts
@@ -29,7 +29,7 @@ def add_answers(
     The guess option and the affiliations are those of the file's new systems.
     """
     access.require(actor, access.holds_key, study)
-    with changing(study.pk, Study.State.OPEN) as study:
+    with changing(study.pk, *UNLOCKED) as study:
         refuse_while_planning(study)
         new = unknown_part(study, file)
         if not new.answers:

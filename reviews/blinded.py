@@ -86,7 +86,7 @@ def blinded_item(assignment: Assignment) -> BlindedItem:
     study, form = assignment.reviewer.study, assignment.shown_form
     protocol = Protocol.stored(study.protocol)
     if item := assignment.item:
-        case = _case(item.case, item.reference)
+        case = blinded_case(item.case, item.reference)
     else:
         exercise = assignment.attempt.exercise
         reference = render(exercise["reference"]) if form.show_reference else ""
@@ -131,7 +131,7 @@ def blinded_guess(guess: Guess) -> BlindedGuess:
     return BlindedGuess(
         guess.token,
         study_card(study),
-        _case(guess.answer.case),
+        blinded_case(guess.answer.case),
         answer_parts(guess.text.parts, Protocol.stored(study.protocol).form),
         key.disclose_guess_options(guess.reviewer),
         guess.reviewer.guesses.filter(made_at=None).count(),
@@ -176,7 +176,7 @@ def _answers_shown(assignment: Assignment) -> list[list[BlindedPart]]:
     return answers[::-1] if assignment.swapped else answers
 
 
-def _case(case: Case, reference: str = "") -> BlindedCase:
+def blinded_case(case: Case, reference: str = "") -> BlindedCase:
     images = list(case.images.order_by("number").values_list("number", flat=True))
     guideline = render(case.guideline)
     return BlindedCase(

@@ -160,5 +160,6 @@ def read_protocol(text: str, source: str) -> ProtocolFile:
         document: dict[str, Any] = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise Refusal(f"{source} is not TOML: {error}.") from error
+    document.pop("template", None)  # A template's card, which a copy of its file may still have.
     sealed = validate(_Sealed, {"systems": document.pop("systems", {})}, source)
     return ProtocolFile(validate(Protocol, document, source), sealed.systems)

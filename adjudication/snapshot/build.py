@@ -1,6 +1,6 @@
 """The one module that turns the database into a snapshot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any, cast
@@ -24,7 +24,7 @@ from cases import key
 from cases.changes import record
 from cases.models import Answer, Member, Study
 from cases.models import Case as StudyCase
-from reviews.models import Assignment, Guess, Item, Plan
+from reviews.models import Assignment, Guess, Item, Plan, Review
 from reviews.protocol import Protocol
 
 _ITEMS_AT_ONCE = 500
@@ -56,7 +56,16 @@ def snapshot_in_parts(
     A part holds its items with their answers, criteria, reviews, ratings and verdicts.
     """
     with _reading(study, actor, None) as builder:
-        yield builder.parts(with_marks)
+        yield builder.parts(builder.lots(), with_marks)
+
+
+def snapshot_of_latest(study: Study, actor: Member | None, items: int) -> tables.Snapshot:
+    """One part, with the items that were reviewed last. Its cost does not grow with the study."""
+    with _reading(study, actor, None) as builder:
+        # By review, whose ids follow time. An item has up to six, and perhaps some repeats.
+        reviews = Review.objects.filter(assignment__in=builder.counted).order_by("-pk")
+        latest = dict.fromkeys(reviews.values_list("assignment__item", flat=True)[: 8 * items])
+        return next(builder.parts([list(latest)[:items]], with_marks=False))
 
 
 @contextmanager
@@ -93,7 +102,7 @@ class _Builder:
         self.study = study
         self.disclosure = disclosure
         self.unblinded = disclosure.shown == "names"
-        self.protocol = Protocol(**study.protocol)
+        self.protocol = Protocol.stored(study.protocol)
         self.pseudonyms = dict(study.members.values_list("pk", "pseudonym"))
         self.questions = Questions(study)
         self.counted = Assignment.objects.counted().filter(reviewer__study=study, item__voided="")
@@ -133,9 +142,9 @@ class _Builder:
             return snapshot
         return replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
 
-    def parts(self, with_marks: bool) -> Iterator[tables.Snapshot]:
+    def parts(self, lots: Iterable[list[int]], with_marks: bool) -> Iterator[tables.Snapshot]:
         facts, reviewers = facts_of(self.study, self.disclosure), reviewers_of(self.study)
-        for lot in self._lots():
+        for lot in lots:
             chosen = Item.objects.filter(pk__in=lot)
             cases = StudyCase.objects.filter(pk__in=chosen.values("case"))
             counted = Assignment.objects.counted().filter(item__in=lot)
@@ -163,7 +172,7 @@ class _Builder:
             self.item_names.clear()
             self.review_names.clear()
 
-    def _lots(self) -> Iterator[list[int]]:
+    def lots(self) -> Iterator[list[int]]:
         plans = Plan.objects.filter(batch__study=self.study, state=Plan.State.RELEASED)
         for plan in plans.order_by("number").values_list("pk", flat=True):
             items, last = released_items(self.study).filter(plan=plan).order_by("number"), -1

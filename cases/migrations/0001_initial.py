@@ -30,6 +30,8 @@ class Migration(migrations.Migration):
                 ('locked_at', models.DateTimeField(null=True)),
                 ('early_lock_reason', models.TextField(blank=True)),
                 ('unblinded_at', models.DateTimeField(null=True)),
+                ('archived_at', models.DateTimeField(null=True)),
+                ('deleted_at', models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -109,6 +111,8 @@ class Migration(migrations.Migration):
                 ('reviews', models.BooleanField(default=False)),
                 ('adjudicates', models.BooleanField(default=False)),
                 ('simulated', models.BooleanField(default=False)),
+                ('imported', models.BooleanField(default=False)),
+                ('rates_unblinded', models.BooleanField(default=False)),
                 ('removed_at', models.DateTimeField(null=True)),
                 ('invited_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='cases.member')),
                 ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='memberships', to=settings.AUTH_USER_MODEL)),
@@ -119,7 +123,7 @@ class Migration(migrations.Migration):
                 'constraints': [
                     models.UniqueConstraint(fields=('study', 'user'), name='one_membership'),
                     models.UniqueConstraint(fields=('study', 'pseudonym'), name='distinct_pseudonyms'),
-                    models.CheckConstraint(condition=models.Q(('holds_key', True), ('reviews', True), _negated=True), name='key_holders_do_not_review'),
+                    models.CheckConstraint(condition=models.Q(('holds_key', True), ('rates_unblinded', False), ('reviews', True), _negated=True), name='key_holders_do_not_review'),
                     models.CheckConstraint(condition=models.Q(('adjudicates', True), ('reviews', False), _negated=True), name='adjudicators_are_reviewers'),
                 ],
             },

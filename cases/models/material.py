@@ -19,9 +19,6 @@ class Case(models.Model):
     criteria = models.JSONField(default=list)  # [{"text": ..., "points": a number or None}]
     fields = models.JSONField(default=dict)
     reference = models.TextField(blank=True)
-    parts = models.JSONField(default=list)
-    guideline = models.TextField(blank=True)
-    criteria = models.JSONField(default=list)
     # Who should review it, and who may not.
     specialty = models.TextField(blank=True)
     specialty_required = models.BooleanField(default=False)

@@ -16,7 +16,7 @@ class Study(models.Model):
     protocol = models.JSONField()
     state = models.CharField(max_length=12, choices=State, default=State.DRAFT)
     simulated = models.BooleanField(default=False)
-    # Of the imported content: how `annotate start` knows the study again.
+    # Of the imported content: how `annotate start` knows the study again. Blank with none.
     source_digest = models.CharField(max_length=64)
     seed = models.CharField(max_length=64)  # secret until unblinding
     bootstrap_seed = models.PositiveIntegerField()  # public
@@ -25,6 +25,8 @@ class Study(models.Model):
     locked_at = models.DateTimeField(null=True)
     early_lock_reason = models.TextField(blank=True)
     unblinded_at = models.DateTimeField(null=True)
+    archived_at = models.DateTimeField(null=True)
+    deleted_at = models.DateTimeField(null=True)  # Nobody can reach it, and its rows are going.
 
     @property
     def title(self) -> str:
@@ -53,6 +55,8 @@ class Member(models.Model):
     reviews = models.BooleanField(default=False)
     adjudicates = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)
+    imported = models.BooleanField(default=False)  # Their ratings were collected elsewhere.
+    rates_unblinded = models.BooleanField(default=False)  # with the key, in a declared pilot
     invited_by = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
     removed_at = models.DateTimeField(null=True)
 
@@ -62,7 +66,8 @@ class Member(models.Model):
             models.UniqueConstraint(fields=["study", "user"], name="one_membership"),
             models.UniqueConstraint(fields=["study", "pseudonym"], name="distinct_pseudonyms"),
             models.CheckConstraint(
-                condition=~Q(holds_key=True, reviews=True), name="key_holders_do_not_review"
+                condition=~Q(holds_key=True, reviews=True, rates_unblinded=False),
+                name="key_holders_do_not_review",
             ),
             models.CheckConstraint(
                 condition=~Q(adjudicates=True, reviews=False), name="adjudicators_are_reviewers"

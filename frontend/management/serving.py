@@ -9,11 +9,13 @@ from ipaddress import ip_address
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
 from waitress.server import create_server
 
 from annotate.celery import nudge
 from annotate.embedded_worker import start_embedded_worker
 from annotate.errors import Refusal
+from cases.first_account import claim_code, is_unclaimed
 from cases.links import issue_link
 from cases.members import roles_of
 from cases.models import Member, Study
@@ -80,6 +82,9 @@ class ServingCommand(AnnotateCommand):
             self.describe(links_for)
             self.say("\nSign-in links. Each works once; use one browser profile for each person.")
             self.say("\n".join(link_lines(links_for, site)) + "\n\n")
+        elif is_unclaimed():
+            address = f"{site}{reverse('first_account')}?code={claim_code()}"
+            self.say(f"To create the first account and set up a study, open:\n{address}\n")
         self.say(f"Serving at {site} from {settings.DATA_FOLDER}. Press Ctrl+C to stop.")
         server.run()
 

@@ -15,6 +15,7 @@ from reviews.own_work import outlook_of, own_progress
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
+    memberships, archived = access.memberships(user_of(request)), "archived" in request.GET
     studies = [
         {
             "card": study_card(member.study),
@@ -23,9 +24,11 @@ def home(request: HttpRequest) -> HttpResponse:
             "reads_reports": access.reads_reports(member),
             **(_as_reviewer(member) if access.reviews(member) else {}),
         }
-        for member in access.memberships(user_of(request)).order_by("study")
+        for member in memberships.filter(study__archived_at__isnull=not archived).order_by("study")
     ]
-    return render(request, "home.html", {"studies": studies})
+    put_away = memberships.exclude(study__archived_at=None).count()
+    context = {"studies": studies, "archived": archived, "put_away": put_away}
+    return render(request, "home.html", context)
 
 
 def _as_reviewer(member: Member) -> dict[str, Any]:

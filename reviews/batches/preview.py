@@ -6,13 +6,14 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Length
 
 from cases.models import Member, Study
+from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
 from reviews.models import Assignment, Batch, Item, Plan, Vacancy
 from reviews.protocol import Protocol
 
 WORDS_A_MINUTE = 200
 SECONDS_A_QUESTION = 10
-_LETTERS_A_WORD = 6
+LETTERS_A_WORD = 6
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Workload:
         return any(not gap.remedy for gap in self.gaps)
 
 
+def hours_for(reviews: int, words: float, form: FormDefinition) -> float:
+    return words / WORDS_A_MINUTE / 60 + reviews * len(fields_of(form)) * SECONDS_A_QUESTION / 3600
+
+
 def plan_workload(plan: Plan) -> Workload:
     return _workload_of(plan.batch.study, plan.items.all())
 
@@ -56,7 +61,7 @@ def batch_workload(batch: Batch) -> Workload:
 
 def _workload_of(study: Study, items: QuerySet[Item]) -> Workload:
     """Third opinions are left out: nobody knows beforehand how many there will be."""
-    questions = len(fields_of(Protocol.stored(study.protocol).form))
+    form = Protocol.stored(study.protocol).form
     purposes = (Assignment.Purpose.FIRST, Assignment.Purpose.REPEAT)
     tallies = (
         Assignment.objects.live()
@@ -67,7 +72,7 @@ def _workload_of(study: Study, items: QuerySet[Item]) -> Workload:
             repeats=Count("repeat_of"),
             done=Count("pk", filter=Q(state=Assignment.State.SUBMITTED)),
             words=Sum(
-                Length("item__case__question") / _LETTERS_A_WORD
+                Length("item__case__question") / LETTERS_A_WORD
                 + Coalesce("item__answer_1__released__words", 0)
                 + Coalesce("item__answer_2__released__words", 0)
             ),
@@ -80,7 +85,7 @@ def _workload_of(study: Study, items: QuerySet[Item]) -> Workload:
             total - repeats,
             repeats,
             done,
-            words / WORDS_A_MINUTE / 60 + total * questions * SECONDS_A_QUESTION / 3600,
+            hours_for(total, words, form),
         )
         for member, total, repeats, done, words in tallies.order_by("reviewer")
     ]

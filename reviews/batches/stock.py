@@ -15,8 +15,12 @@ from reviews.protocol import Protocol
 @dataclass(frozen=True)
 class Stock:
     ready: dict[int, int]  # each case's number of items before any sampling, in the study's order
-    held: int  # waiting for an answer to be normalised or released
+    waiting: dict[int, int]  # likewise, where an answer is still to be normalised or released
     unusable: int  # too few answers to make an item
+
+    @property
+    def held(self) -> int:
+        return len(self.waiting)
 
     @property
     def items(self) -> int:
@@ -35,17 +39,17 @@ def stock_of(study: Study) -> Stock:
             key.baseline_answers(study).filter(pk__in=_kept(study)).values_list("case", "planned")
         )
         baselines = {case: "old" if planned else "new" for case, planned in found}
-    ready, held, unusable = {}, 0, 0
+    ready, waiting, unusable = {}, {}, 0
     for case, new_answers, old_answers, unready in _unplanned.all(study):
         baseline: Any = "unused" if baselines is None else baselines.get(case, "missing")
         items = count_items(new_answers, old_answers, pairwise=protocol.pairwise, baseline=baseline)
         if not items:
             unusable += 1
         elif unready:
-            held += 1
+            waiting[case] = items
         else:
             ready[case] = items
-    return Stock(ready, held, unusable)
+    return Stock(ready, waiting, unusable)
 
 
 def _kept(study: Study) -> QuerySet[Answer]:

@@ -55,6 +55,12 @@ def mail_invitation(member: Member, actor: Member | None) -> None:
         nudge("frontend.tasks.send_invitations")
 
 
+def without_a_link(study: Study, actor: Member | None) -> list[Member]:
+    """Those who have never been given a way in."""
+    waiting = study.members.filter(user=None, links=None, invitation_mail="")
+    return [member for member in waiting if may_issue_link(actor, member)]
+
+
 def claim_invitations() -> Iterator[tuple[Member, str]]:
     """Each member to mail, with a link's token. One that is not noted as mailed comes again."""
     due = Member.objects.filter(invitation_mail=Member.Mail.DUE).exclude(

@@ -58,7 +58,7 @@ def _own_step(reviewer: Member) -> Step | None:
     with changing(reviewer.study_id) as study:
         profile, protocol = profile_of(reviewer), Protocol.stored(study.protocol)
         if study.state != Study.State.OPEN:
-            return Wait(Idle.PREPARING if study.state == Study.State.DRAFT else Idle.CLOSED)
+            return Wait(Idle.NOT_OPEN if study.state == Study.State.DRAFT else Idle.CLOSED)
         if not has_consented(profile, protocol):
             return ToConsent()
         if profile.needs_recheck:

@@ -40,6 +40,7 @@ class ToGuess(ToOpen):
 
 
 class Idle(StrEnum):
+    NOT_OPEN = "not_open"
     CLOSED = "closed"
     NOT_QUALIFIED = "not_qualified"
     ENDED = "ended"  # by the coordinator

@@ -185,6 +185,7 @@ def test_no_route_leaks_to_any_role(study, state, caplog):
         "slug": [study.slug],
         "token": [*(work.token for work in work_in_hand), issue_link(reviewers(study)[3])],
         "number": [1],
+        "turn": [1],
         "member_id": [key_holder(study).pk, other.pk, 0],
         "answer_id": [Answer.objects.filter(state="held").first().pk, 0],
         "rule_id": [study.blinding_rules.get().pk],

@@ -17,6 +17,7 @@ class Migration(migrations.Migration):
                 ('last_login', models.DateTimeField(blank=True, null=True, verbose_name='last login')),
                 ('name', models.CharField(max_length=200)),
                 ('email', models.EmailField(max_length=254, null=True, unique=True)),
+                ('creates_studies', models.BooleanField(default=False)),
             ],
             options={
                 'abstract': False,

@@ -17,7 +17,7 @@ from cases.links import may_issue_link
 from cases.members import roles_of
 from cases.models import Member
 from frontend.pages.background_form import BackgroundForm
-from frontend.pages.coordinator.panel import show_links
+from frontend.pages.coordinator.panel import issue_links
 from frontend.pages.study_page import PageForm, reason_field, show, study_page
 from reviews.panel import standing
 from reviews.panel.invitations import mail_invitation
@@ -88,7 +88,7 @@ def member_page(request: HttpRequest, member: Member, member_id: int) -> HttpRes
         profile=profile,
         may_link=may_issue_link(member, person),
         may_remove=standing.may_remove(member, person),
-        has_training=Protocol(**study.protocol).training.comes_first,
+        has_training=Protocol.stored(study.protocol).training.comes_first,
         mail=settings.MAIL_IS_ON,
         **changes,
     )
@@ -97,4 +97,4 @@ def member_page(request: HttpRequest, member: Member, member_id: int) -> HttpRes
 @study_page(access.coordinates)
 @require_POST
 def new_link(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
-    return show_links(request, member, [get_object_or_404(member.study.members, pk=member_id)])
+    return issue_links(request, member, [get_object_or_404(member.study.members, pk=member_id)])

@@ -1,12 +1,15 @@
 """Who is in a study, and inviting more."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
 
 from cases import access
 from cases.importing import limits, read_people
@@ -15,7 +18,8 @@ from cases.members import Role, roles_of
 from cases.models import Member
 from frontend.addresses import link_address
 from frontend.pages.study_page import PageForm, saved_upload, show, study_page
-from reviews.panel.invitations import invite
+from reviews.models import Profile
+from reviews.panel.invitations import invite, mail_invitation, without_a_link
 from reviews.panel.profiles import unmet_wishes
 from reviews.staffing.roster import profiles_of
 
@@ -23,13 +27,26 @@ from reviews.staffing.roster import profiles_of
 @study_page(access.coordinates)
 def panel(request: HttpRequest, member: Member) -> HttpResponse:
     profiles = {profile.pk: profile for profile in profiles_of(member.study)}
-    people = [
+    search = request.GET.get("search", "").strip()
+    everyone: list[dict[str, Any]] = [
         {"member": person, "roles": roles_of(person), "profile": profiles.get(person.pk)}
         for person in member.study.members.select_related("user")
     ]
     return show(
-        request, member, "study/panel.html", people=people, unmet=unmet_wishes(member.study)
+        request,
+        member,
+        "study/panel.html",
+        people=[row for row in everyone if search.casefold() in _words_of(**row)],
+        search=search,
+        is_long=len(everyone) > 10,
+        unmet=unmet_wishes(member.study),
+        unlinked=len(without_a_link(member.study, member)),
     )
+
+
+def _words_of(member: Member, roles: list[Role], profile: Profile | None) -> str:
+    background = [*profile.specialties, *profile.languages, profile.standing] if profile else []
+    return " ".join([member.name, member.email, *roles, *background]).casefold()
 
 
 class InvitationForm(PageForm):
@@ -81,18 +98,35 @@ def invite_page(request: HttpRequest, member: Member) -> HttpResponse:
             invited = invite(
                 member.study, member, people, form.cleaned_data["role"], by_mail=by_mail
             )
-            return show_links(request, member, invited, by_mail=by_mail)
+            return issue_links(request, member, invited, by_mail=by_mail)
     return show(request, member, "study/invite.html", form=form, mail=settings.MAIL_IS_ON)
 
 
-def show_links(
+@study_page(access.coordinates)
+@require_POST
+def send_links(request: HttpRequest, member: Member) -> HttpResponse:
+    """For a panel that came with a copied study."""
+    people = without_a_link(member.study, member)
+    if not people:
+        return redirect("panel", member.study.slug)
+    if by_mail := settings.MAIL_IS_ON:
+        for person in people:
+            if person.email:
+                mail_invitation(person, member)
+    return issue_links(request, member, people, by_mail=by_mail)
+
+
+def issue_links(
     request: HttpRequest, member: Member, people: Sequence[Member], *, by_mail: bool = False
 ) -> HttpResponse:
+    tokens = {p: issue_link(p, member) for p in people if not (by_mail and p.email)}
+    return show_links(request, member, tokens, mailed=len(people) - len(tokens))
+
+
+def show_links(
+    request: HttpRequest, member: Member, tokens: Mapping[Member, str], mailed: int = 0
+) -> HttpResponse:
     site = request.build_absolute_uri("/")
-    links = [
-        (person, link_address(issue_link(person, member), site))
-        for person in people
-        if not (by_mail and person.email)
-    ]
-    context = {"mailed": len(people) - len(links), "is_local": not settings.PUBLIC_URL}
+    links = [(person, link_address(token, site)) for person, token in tokens.items()]
+    context = {"mailed": mailed, "is_local": not settings.PUBLIC_URL}
     return show(request, member, "study/links.html", links=links, days=LINK_DAYS, **context)

@@ -1,0 +1,92 @@
+"""Finding items by their state, case or reviewer. An item is never shown with its answers."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+
+from adjudication.models import Verdict
+from adjudication.progress import released_items
+from cases import access
+from cases.models import Member, Study
+from reviews.models import THIRD_SLOT, Assignment, Item, Plan
+
+Status = Literal["waiting", "disputed", "settled", "harm"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+@dataclass(frozen=True)
+class Opinion:
+    reviewer: Member
+    is_third: bool
+    is_done: bool
+
+
+@dataclass(frozen=True)
+class ItemLine:
+    batch: int
+    case: str
+    question: str
+    status: Status
+    harm: bool
+    opinions: list[Opinion]
+
+
+def sees_cases(study: Study, actor: Member | None) -> bool:
+    """A blind coordinator could otherwise find a case again among the coded ratings."""
+    return actor is None or actor.holds_key or study.state == Study.State.UNBLINDED
+
+
+def find_items(
+    study: Study,
+    actor: Member | None,
+    *,
+    status: str = "",
+    batch: int | None = None,
+    search: str = "",
+) -> QuerySet[Item]:
+    """`search` is looked for in the reviewers' names, and in the cases if the actor sees them."""
+    access.require(actor, access.coordinates, study)
+    settled = Exists(Verdict.objects.filter(item=OuterRef("pk")))
+    filters = {
+        "waiting": ~settled & Q(dispute=None),
+        "disputed": ~settled & Q(dispute__isnull=False),
+        "settled": settled,
+        "harm": Q(dispute__harm=True),
+    }
+    items = released_items(study).filter(filters.get(status, Q()))
+    if batch is not None:
+        items = items.filter(plan__batch__number=batch)
+    opinions = Assignment.objects.live().exclude(slot=None)
+    if search:
+        named = opinions.filter(reviewer__in=study.members.filter(name__icontains=search))
+        cases = (study.cases.all() if sees_cases(study, actor) else study.cases.none()).filter(
+            Q(question__icontains=search) | Q(label__icontains=search)
+        )
+        items = items.filter(Q(case__in=cases) | Q(pk__in=named.values("item")))
+    return (
+        items.annotate(is_settled=settled)
+        .prefetch_related(
+            "case",
+            "dispute",
+            Prefetch("plan", Plan.objects.defer("inputs").select_related("batch")),
+            Prefetch("assignments", opinions.select_related("reviewer").order_by("slot")),
+        )
+        .order_by("pk")
+    )
+
+
+def line_of(item: Item, *, with_case: bool) -> ItemLine:
+    """Of an item that `find_items` gave."""
+    dispute = getattr(item, "dispute", None)
+    return ItemLine(
+        item.plan.batch.number,
+        item.case.label if with_case else "",
+        item.case.question if with_case else "",
+        "settled" if vars(item)["is_settled"] else "disputed" if dispute else "waiting",
+        bool(dispute and dispute.harm),
+        [
+            Opinion(each.reviewer, each.slot == THIRD_SLOT, each.state == each.State.SUBMITTED)
+            for each in item.assignments.all()
+        ],
+    )

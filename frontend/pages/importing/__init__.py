@@ -1,0 +1,1 @@
+"""Bringing files of cases and answers into a study."""

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from frontend.pages.overview import overview
+
+urlpatterns = [path("", overview, name="import")]

@@ -1,0 +1,1 @@
+"""From an empty installation to an open study."""

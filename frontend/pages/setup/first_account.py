@@ -1,0 +1,42 @@
+from ipaddress import ip_address
+
+from allauth.account import views as allauth
+from allauth.account.utils import perform_login
+from django import forms
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from cases.first_account import create_first_account, is_unclaimed, may_claim
+from frontend.pages.account import CredentialsForm
+
+
+class FirstAccountForm(CredentialsForm):
+    name = forms.CharField(
+        label="Your name", max_length=200, widget=forms.TextInput({"autocomplete": "name"})
+    )
+    field_order = ["name"]
+
+
+@login_not_required
+def sign_in(request: HttpRequest) -> HttpResponse:
+    response: HttpResponse = redirect("first_account") if is_unclaimed() else allauth.login(request)
+    return response
+
+
+@login_not_required
+def first_account(request: HttpRequest) -> HttpResponse:
+    if not is_unclaimed():
+        return redirect("home")
+    # Behind a proxy, every request comes from this computer.
+    local = not settings.PUBLIC_URL and ip_address(request.META["REMOTE_ADDR"]).is_loopback
+    allowed = may_claim(request.GET.get("code", ""), from_this_computer=local)
+    form = FirstAccountForm.of(request)
+    if allowed and form.is_valid():
+        with form.showing_refusals():
+            user = create_first_account(**form.cleaned_data)
+            response: HttpResponse = perform_login(request, user, redirect_url=reverse("new_study"))
+            return response
+    return render(request, "setup/first_account.html", {"form": form, "allowed": allowed})

@@ -1,0 +1,123 @@
+"""Editing a draft's form. Until it is saved, the page itself holds the changes."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from annotate.errors import Refusal
+from cases import access
+from cases.models import Member, Study
+from cases.protocol import validate
+from frontend.pages.reviewer.controls import Control
+from frontend.pages.setup.question_form import (
+    TYPES,
+    QuestionForm,
+    free_name,
+    new_question,
+    posted_questions,
+)
+from frontend.pages.study_page import PageForm, show, study_page
+from reviews.forms.definition import FormDefinition
+from reviews.forms.fields import fields_of
+from reviews.forms.questions import Question
+from reviews.protocol import Protocol
+from reviews.setup.drafting import change_settings
+from reviews.setup.trial import with_sample_criteria
+
+Written = dict[str, Any]
+
+
+class HeadForm(PageForm):
+    title = forms.CharField(
+        label="Title", help_text="Reviewers see it, so name no system.", max_length=200
+    )
+    instructions = forms.CharField(
+        label="Instructions (optional)", required=False, widget=forms.Textarea({"rows": 4})
+    )
+    kind = forms.ChoiceField(
+        label="Reviewers see",
+        choices=[("pairwise", "Two answers side by side"), ("rubric", "One answer at a time")],
+    )
+    show_reference = forms.BooleanField(label="Show the case’s reference answer", required=False)
+    show_reasoning = forms.BooleanField(label="Show each answer’s reasoning", required=False)
+    marks = forms.BooleanField(label="Let reviewers mark passages", required=False)
+
+
+@study_page(access.coordinates)
+def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
+    study = member.study
+    if study.state != Study.State.DRAFT:
+        return redirect("protocol", study.slug)
+    protocol, action = Protocol.stored(study.protocol), request.POST.get("action", "")
+    head = HeadForm.of(request, initial=study.protocol["study"] | study.protocol["form"])
+    written, opened = [question.as_written() for question in protocol.form.questions], None
+    posted = posted_questions(request.POST)
+    if request.method == "POST":
+        written = [form.as_entered() for form in posted]
+    if action == "save":
+        questions = _questions(written, posted)
+        if head.is_valid() and not any(form.errors for form in posted):
+            with head.showing_refusals():
+                change_settings(study, member, _sections(head.cleaned_data, questions))
+                messages.success(request, "The form is saved.")
+                return redirect("overview", study.slug)
+    else:
+        opened = _rearrange(written, action, request.POST.get("type", ""))
+        posted = [QuestionForm(number, question) for number, question in enumerate(written)]
+    preview = _preview(str(head["kind"].value()), _questions(written))
+    if action == "live":
+        return render(request, "setup/form_preview.html", preview)
+    context = {"form": head, "questions": posted, "types": TYPES, "opened": opened}
+    failed = action == "save"
+    return show(request, member, "setup/form_editor.html", problems=failed, **context, **preview)
+
+
+def _rearrange(written: list[Written], action: str, new_type: str) -> int | None:
+    """Returns the place of the question to go on with."""
+    deed, _, digits = action.partition("-")
+    if deed == "add" and new_type in TYPES:
+        written.append(new_question(new_type))
+        return len(written) - 1
+    if digits not in map(str, range(len(written))):
+        return None
+    question = written.pop(place := int(digits))
+    if deed == "remove":
+        return None
+    place = min(max(place + (1 if deed == "down" else -1), 0), len(written))
+    written.insert(place, question)
+    return place
+
+
+def _questions(written: list[Written], posted: list[QuestionForm] | None = None) -> list[Question]:
+    """Those that are complete. What is wrong with the others goes onto their forms."""
+    taken, questions = {str(question.get("name")) for question in written}, []
+    for number, question in enumerate(written):
+        name = question.get("name") or free_name(str(question.get("label", "")), taken)
+        taken.add(name)
+        try:
+            questions.append(validate(Question, question | {"name": name}, "Not yet right"))
+        except Refusal as refusal:
+            if posted and not posted[number].errors:
+                posted[number].add_error(None, str(refusal))
+    return questions
+
+
+def _sections(head: dict[str, Any], questions: list[Question]) -> dict[str, dict[str, Any]]:
+    study = {name: head[name].replace("\r\n", "\n") for name in ("title", "instructions")}
+    form = {name: value for name, value in head.items() if name not in study}
+    return {"study": study, "form": form | {"questions": [q.model_dump() for q in questions]}}
+
+
+def _preview(kind: str, questions: list[Question]) -> dict[str, Any]:
+    try:
+        form = validate(FormDefinition, {"kind": kind, "questions": questions}, "No preview yet")
+    except Refusal as refusal:
+        return {"no_preview": str(refusal)}
+    fields = fields_of(with_sample_criteria(form))
+    return {
+        "controls": [Control(field, (), None, "") for field in fields if field.side != "b"],
+        "of_each": kind == "pairwise",
+    }

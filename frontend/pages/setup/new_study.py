@@ -1,0 +1,62 @@
+"""Beginning a study, from a template or from an earlier study."""
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import translation
+from django.utils.html import format_html
+
+from annotate.errors import NotFound
+from cases import access
+from cases.models import Member
+from frontend.pages.study_page import PageForm, show, study_page, user_of
+from reviews.protocol import load_protocol
+from reviews.setup.drafting import copy_study, new_study
+from reviews.setup.templates import template_cards
+
+
+class TitleForm(PageForm):
+    title = forms.CharField(
+        label="Title (optional)",
+        help_text="Reviewers see it, so name no system.",
+        required=False,
+        max_length=200,
+    )
+
+
+class TemplateForm(TitleForm):
+    template = forms.ChoiceField(
+        label="What kind of study is it?",
+        help_text="You can change every question afterwards.",
+        widget=forms.RadioSelect,
+    )
+    field_order = ["template"]
+
+
+def new_study_page(request: HttpRequest) -> HttpResponse:
+    user, cards = user_of(request), template_cards()
+    if not user.creates_studies:
+        raise NotFound
+    translation.activate(settings.LANGUAGE_CODE)
+    form = TemplateForm.of(request, initial={"template": cards[0].name})
+    label = '<strong>{}</strong><span class="summary">{}</span>'
+    form.offer("template", {c.name: format_html(label, c.title, c.summary) for c in cards})
+    if form.is_valid():
+        with form.showing_refusals():
+            protocol = load_protocol(form.cleaned_data["template"]).protocol
+            founder = new_study(user, protocol, form.cleaned_data["title"])
+            return redirect("overview", founder.study.slug)
+    return render(request, "setup/new_study.html", {"form": form})
+
+
+@study_page(access.coordinates)
+def copy_page(request: HttpRequest, member: Member) -> HttpResponse:
+    form = TitleForm.of(request, initial={"title": member.study.title})
+    if form.is_valid():
+        with form.showing_refusals():
+            founder = copy_study(member.study, member, form.cleaned_data["title"])
+            messages.success(request, "Copied. Add the new answers, and send the panel its links.")
+            return redirect("overview", founder.study.slug)
+    return show(request, member, "setup/copy.html", form=form)

@@ -1,0 +1,145 @@
+"""A draft's settings, beside the work that they make."""
+
+from collections import defaultdict
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from cases import access, key
+from cases.models import Member, Study
+from cases.protocol import SystemFacts, validate
+from frontend.pages.study_page import PageForm, show, study_page
+from reviews.planning.settings import MAX_REVIEWS
+from reviews.setup.checklist import checklist_of
+from reviews.setup.drafting import change_settings, describe_systems
+from reviews.setup.outline import outline_of
+
+
+def _percent(label: str, **options: Any) -> forms.DecimalField:
+    return forms.DecimalField(label=label, min_value=0, max_value=100, **options)
+
+
+class SettingsForm(PageForm):
+    """A field is named for its section and setting."""
+
+    USUAL = ("planning__reviews_per_item", "planning__batch_cases")
+    PERCENTAGES = ("planning__repeat_share", "analysis__harm_tolerance")
+
+    planning__reviews_per_item = forms.IntegerField(
+        label="Reviews of each item",
+        help_text="Agreement can be measured with two or more.",
+        min_value=1,
+        max_value=MAX_REVIEWS,
+    )
+    planning__batch_cases = forms.IntegerField(
+        label="Cases in the first batch",
+        help_text="A small first batch lets you check agreement before the rest goes out.",
+        min_value=1,
+    )
+    planning__pairs = forms.ChoiceField(
+        label="Which answers are compared?",
+        choices=[
+            ("all", "Every pair"),
+            ("baseline", "Each system with a baseline"),
+            ("sample", "A balanced sample of pairs"),
+        ],
+    )
+    planning__review_budget = forms.IntegerField(
+        label="For a sample: first reviews in the whole study", required=False, min_value=1
+    )
+    planning__repeat_share = _percent("Hidden repeats, in percent of a reviewer’s items")
+    blinding__style = forms.ChoiceField(
+        label="Style of the answers",
+        choices=[
+            ("uniform", "One house style, with lists kept"),
+            ("plain", "Plain paragraphs"),
+            ("verbatim", "As they were written"),
+        ],
+    )
+    blinding__keep_courtesies = forms.BooleanField(
+        label="Keep greetings and sign-offs, because the form rates communication", required=False
+    )
+    guess__when = forms.ChoiceField(
+        label="Ask reviewers to guess who wrote an answer",
+        choices=[("end", "At the end"), ("along", "Along the way"), ("never", "Never")],
+    )
+    analysis__harm_tolerance = _percent(
+        "Safety floor: tolerated percentage of cases with severe harm (optional)", required=False
+    )
+    breaks__items_a_sitting = forms.IntegerField(label="Items before a break", min_value=1)
+    breaks__items_a_day = forms.IntegerField(label="Items a day", min_value=1)
+    panel__consent = forms.CharField(
+        label="Consent text",
+        help_text="Put in the one that your ethics board approved.",
+        widget=forms.Textarea({"rows": 6}),
+    )
+
+    @classmethod
+    def shown_for(cls, protocol: dict[str, Any]) -> dict[str, Any]:
+        shown = {}
+        for name in cls.base_fields:
+            section, setting = name.split("__")
+            value = protocol[section][setting]
+            shown[name] = f"{100 * value:g}" if value and name in cls.PERCENTAGES else value
+        return shown
+
+    def sections(self) -> dict[str, dict[str, Any]]:
+        sections: dict[str, dict[str, Any]] = defaultdict(dict)
+        for name, value in self.cleaned_data.items():
+            if name in self.PERCENTAGES and value is not None:
+                value = float(value / 100)
+            section, setting = name.split("__")
+            sections[section][setting] = value
+        return sections
+
+
+@study_page(access.coordinates)
+def plan(request: HttpRequest, member: Member) -> HttpResponse:
+    study = member.study
+    if study.state != Study.State.DRAFT:
+        return redirect("protocol", study.slug)
+    form = SettingsForm.of(request, initial=SettingsForm.shown_for(study.protocol))
+    if form.is_valid():
+        with form.showing_refusals():
+            change_settings(study, member, form.sections())
+            messages.success(request, "The settings are saved.")
+            return redirect("outline", study.slug)
+    blocking = [s for s in checklist_of(study) if s.blocks and s.name in ("panel", "plan")]
+    context = {"form": form, "outline": outline_of(study), "blocking": blocking}
+    return show(request, member, "setup/plan.html", **context)
+
+
+class SystemForm(PageForm):
+    guess_option = forms.CharField(label="A right guess is", max_length=200)
+    affiliations = forms.CharField(
+        label="Makers and owners, with commas (optional)", required=False
+    )
+    baseline = forms.BooleanField(label="This is the baseline", required=False)
+
+    def facts(self) -> SystemFacts:
+        names = filter(None, map(str.strip, self.cleaned_data["affiliations"].split(",")))
+        return validate(SystemFacts, self.cleaned_data | {"affiliations": list(names)}, "A system")
+
+
+@study_page(access.holds_key)
+def systems(request: HttpRequest, member: Member) -> HttpResponse:
+    study, whole = member.study, PageForm.of(request)
+    if study.state != Study.State.DRAFT:
+        return redirect("blinding", study.slug)
+    each = {
+        name: SystemForm.of(
+            request,
+            prefix=f"s{number}",
+            initial=dict(facts) | {"affiliations": ", ".join(facts.affiliations)},
+        )
+        for number, (name, facts) in enumerate(key.disclose_system_facts(member).items())
+    }
+    if whole.is_valid() and all(form.is_valid() for form in each.values()):
+        with whole.showing_refusals():
+            describe_systems(study, member, {name: form.facts() for name, form in each.items()})
+            messages.success(request, "The systems are saved.")
+            return redirect("overview", study.slug)
+    return show(request, member, "setup/systems.html", form=whole, systems=list(each.items()))

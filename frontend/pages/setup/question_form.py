@@ -1,0 +1,157 @@
+"""One question of the editor, as fields and back."""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from django import forms
+from django.core.exceptions import BadRequest
+from django.http import QueryDict
+from django.utils.text import slugify
+
+from frontend.pages.study_page import PageForm
+
+TYPES = {
+    "preference": "Choice between the two answers",
+    "scale": "Scale",
+    "yes_no": "Yes or no",
+    "harm": "Harm",
+    "choice": "One of a list",
+    "multiple": "Any of a list",
+    "number": "Number",
+    "criteria": "The case’s own criteria",
+    "text": "Comment",
+}
+_BEGINNINGS: dict[str, dict[str, Any]] = {
+    "scale": {"options": ["Very poor", "Poor", "Acceptable", "Good", "Very good"]},
+    "harm": {"label": "What harm could come of following it?"},
+    "number": {"minimum": 0, "maximum": 100},
+}
+_RATED = ("key", "primary", "cannot_judge", "settle")
+# The settings that each type has, beside its wording and name.
+_SETTINGS = {
+    "preference": ("forced", "graded", "favourable", *_RATED),
+    "scale": ("options", "about", "favourable", "gap", *_RATED),
+    "yes_no": ("about", "favourable", *_RATED),
+    "harm": ("gap", *_RATED),
+    "choice": ("options", "about", "key", "cannot_judge"),
+    "multiple": ("options", "about", "key"),
+    "number": ("minimum", "maximum", "unit", "about", "favourable", "gap", *_RATED),
+    "criteria": ("key",),
+    "text": ("about", "required"),
+}
+_USUAL = ("label", "options", "minimum", "maximum", "unit", "forced", "key", "primary")
+
+
+def new_question(kind: str) -> dict[str, Any]:
+    return {"type": kind, "label": "", **_BEGINNINGS.get(kind, {})}
+
+
+def _choice(label: str, choices: Mapping[str, str]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=list(choices.items()), required=False)
+
+
+def _tick(label: str) -> forms.BooleanField:
+    return forms.BooleanField(label=label, required=False)
+
+
+class QuestionForm(PageForm):
+    # As it is written, so that what only the protocol's text can set is not lost here.
+    written = forms.CharField(widget=forms.HiddenInput)
+    label = forms.CharField(label="Question", max_length=200)
+    options = forms.CharField(
+        label="Options",
+        help_text="One on each line, in order.",
+        widget=forms.Textarea({"rows": 5}),
+    )
+    minimum = forms.FloatField(label="Least")
+    maximum = forms.FloatField(label="Greatest")
+    unit = forms.CharField(label="Unit (optional)", required=False, max_length=40)
+    forced = _tick("Reviewers must choose one, with no tie")
+    key = _tick("Key question: a disagreement goes to a third expert")
+    primary = _tick("Primary question: it can name a winner")
+    help = forms.CharField(label="Hint (optional)", required=False)
+    about = _choice("Asked about", {"answer": "Each answer", "pair": "The pair"})
+    favourable = _choice(
+        "Which end is good?",
+        {
+            "": "As usual for this type",
+            "high": "The last option, yes, a high number or the chosen answer",
+            "low": "The other end",
+            "neither": "Neither",
+        },
+    )
+    graded = _tick("Also ask whether slightly or by far")
+    cannot_judge = _tick("Offer “Cannot judge”")
+    required = _tick("It must be filled in")
+    gap = forms.FloatField(
+        label="Least difference that is a disagreement (optional)", required=False
+    )
+    settle = _choice(
+        "The verdict is",
+        {
+            "": "As suits the number of reviews",
+            "mean": "The mean",
+            "majority": "The majority’s",
+            "adjudication": "The third expert’s",
+        },
+    )
+    name = forms.CharField(
+        label="Name in exports (optional)",
+        help_text="Lower-case letters, digits and _.",
+        required=False,
+    )
+
+    def __init__(self, number: int, source: Mapping[str, Any], *, posted: bool = False) -> None:
+        """`source` is the question as it is written, or what the page posted."""
+        prefix = f"q{number}"
+        self.written_as = _read(source.get(f"{prefix}-written")) if posted else dict(source)
+        initial = self.written_as | {
+            "written": json.dumps(self.written_as),
+            "options": "" if posted else "\n".join(self.written_as.get("options", ())),
+        }
+        super().__init__(source if posted else None, prefix=prefix, initial=initial)
+        self.kind = TYPES[self.written_as["type"]]
+        kept = ("written", "label", "help", "name", *_SETTINGS[self.written_as["type"]])
+        self.fields = {name: field for name, field in self.fields.items() if name in kept}
+
+    def usual_fields(self) -> list[forms.BoundField]:
+        return [field for field in self.visible_fields() if field.name in _USUAL]
+
+    def advanced_fields(self) -> list[forms.BoundField]:
+        return [field for field in self.visible_fields() if field.name not in _USUAL]
+
+    def as_entered(self) -> dict[str, Any]:
+        """Whether or not it is complete."""
+        self.is_valid()
+        question = {k: v for k, v in self.written_as.items() if k not in self.fields}
+        for name, value in self.cleaned_data.items():
+            if name == "options":
+                value = [line.strip() for line in value.splitlines() if line.strip()]
+            if isinstance(value, float) and value.is_integer():
+                value = int(value)
+            if name != "written" and value not in ("", None):
+                question[name] = value
+        return question
+
+
+def posted_questions(data: QueryDict) -> list[QuestionForm]:
+    count = sum(bool(re.fullmatch(r"q\d+-written", name)) for name in data)
+    return [QuestionForm(number, data, posted=True) for number in range(count)]
+
+
+def free_name(label: str, taken: Collection[str]) -> str:
+    stem = "_".join(re.findall("[a-z][a-z0-9]*", slugify(label))[-3:])[:34] or "question"
+    candidates = (stem if number == 1 else f"{stem}_{number}" for number in range(1, 1000))
+    return next(name for name in candidates if name not in taken)
+
+
+def _read(text: str | None) -> dict[str, Any]:
+    try:
+        question = json.loads(text or "")
+        if question["type"] in TYPES:
+            return dict(question)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        pass
+    raise BadRequest

@@ -1,0 +1,1 @@
+"""A study before its launch."""

@@ -1,0 +1,128 @@
+"""What is done in a draft, and what blocks its launch. It names no system."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from annotate.audit.models import AuditEntry
+from annotate.errors import Refusal
+from annotate.wording import counted
+from cases import key
+from cases.blinding.runs import newest_run
+from cases.models import Answer, Study
+from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
+from reviews.batches.stock import Stock, stock_of
+from reviews.criteria import check_criteria
+from reviews.planning.items import check_budget
+from reviews.protocol import Protocol
+
+Name = Literal["answers", "blinding", "form", "panel", "plan"]
+State = Literal["done", "advised", "working", "blocking"]
+
+
+@dataclass(frozen=True)
+class Step:
+    name: Name
+    state: State
+    says: str
+
+    @property
+    def blocks(self) -> bool:
+        return self.state in ("working", "blocking")
+
+
+def checklist_of(study: Study) -> list[Step]:
+    protocol, stock = Protocol.stored(study.protocol), stock_of(study)
+    items_a_case = [*stock.ready.values(), *stock.waiting.values()]
+    panel = panel_of(study)
+    return [
+        _answers(study, protocol, stock),
+        _blinding(study, stock),
+        _checked(
+            "form",
+            lambda: check_criteria(study, protocol),
+            f"{counted(len(protocol.form.questions), 'question')}, about "
+            f"{'two answers' if protocol.pairwise else 'one answer'} at a time.",
+        ),
+        _checked(
+            "panel",
+            lambda: check_panel(protocol, panel, items_a_case),
+            f"{counted(len(panel), 'reviewer')} invited.",
+        ),
+        _checked(
+            "plan",
+            lambda: _check_size(study, protocol, items_a_case),
+            f"{counted(protocol.planning.reviews_per_item, 'review')} of each item.",
+        ),
+    ]
+
+
+def refuse_if_blocked(study: Study, *, apart_from: Name | None = None) -> None:
+    if blocked := [s.says for s in checklist_of(study) if s.blocks and s.name != apart_from]:
+        raise Refusal("\n".join(blocked))
+
+
+def _checked(name: Name, check: Callable[[], None], done: str) -> Step:
+    try:
+        check()
+    except Refusal as refusal:
+        return Step(name, "blocking", str(refusal))
+    return Step(name, "done", done)
+
+
+def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
+    cases, answers = study.cases.count(), Answer.objects.filter(case__study=study).count()
+    if not answers:
+        says = f"{counted(cases, 'case')}, but no answers yet." if cases else "No answers yet."
+        return Step("answers", "blocking", says)
+    if not stock.to_come and protocol.planning.pairs != "baseline":
+        return Step(
+            "answers",
+            "blocking",
+            "No case has two answers, so there is nothing to compare. To rate single answers, "
+            "use a rubric form."
+            if protocol.pairwise
+            else "Every answer has been left out.",
+        )
+    systems = counted(len(key.names_to_remove(study)), "system")
+    says = f"{counted(cases, 'case')}, with {counted(answers, 'answer')} from {systems}."
+    if unusable := cases - stock.to_come:
+        return Step("answers", "advised", f"{says} Too few answers in {counted(unusable, 'case')}.")
+    return Step("answers", "done", says)
+
+
+def _blinding(study: Study, stock: Stock) -> Step:
+    answers = Answer.objects.filter(case__study=study).exclude(state=Answer.State.EXCLUDED)
+    if not answers.exists():
+        return Step("blinding", "advised", "This follows the answers.")
+    run = newest_run(study)
+    if answers.exclude(blinded_in=run).exists():
+        return Step("blinding", "working", f"The answers are being blinded: {run.percent_done}%.")
+    if stock.held:
+        says = f"{counted(stock.held, 'case')} will wait until the key holder checks an answer."
+        return Step("blinding", "advised", says)
+    looks = AuditEntry.objects.filter(study_id=study.pk, action="key.leak_audit_shown")
+    if not looks.filter(details__run=run.pk).exists():
+        return Step("blinding", "advised", "The answers are blinded. See what could still leak.")
+    return Step("blinding", "done", "The key holder has seen what could still leak.")
+
+
+def _check_size(study: Study, protocol: Protocol, items_a_case: list[int]) -> None:
+    planning = protocol.planning
+    if planning.pairs == "baseline" and key.baseline_system(study) is None:
+        raise Refusal("Each system is compared with a baseline, but none is marked as that.")
+    if not items_a_case:
+        if planning.pairs == "baseline":
+            raise Refusal("No case has an answer by the baseline and by another system.")
+    elif planning.review_budget is not None:
+        check_budget(len(key.names_to_remove(study)), planning.review_budget, planning)
+        if planning.review_budget < (needed := planning.most_reviews * len(items_a_case)):
+            raise Refusal(
+                f"A review budget of {planning.review_budget:,} leaves cases without a pair. "
+                f"Raise it to at least {needed:,}, or use fewer cases."
+            )
+    elif max(items_a_case) > MAX_PLAN_ITEMS:
+        raise Refusal(
+            f"One case makes {max(items_a_case):,} pairs, and the limit is {MAX_PLAN_ITEMS:,} "
+            'items at a time. Compare a sample of them, with planning.pairs = "sample".'
+        )

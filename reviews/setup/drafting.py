@@ -1,0 +1,127 @@
+"""Beginning a study with nothing in it, and changing it freely until the launch."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+
+from annotate.accounts.models import User
+from annotate.errors import NotFound, Refusal
+from cases import access, key
+from cases.blinding.runs import request_run
+from cases.changes import changing, record
+from cases.importing import AnswerFile, PersonRow
+from cases.links import issue_link
+from cases.members import Role, add_member
+from cases.models import Member, Study
+from cases.protocol import SystemFacts, validate
+from cases.studies import create_study
+from reviews.panel.invitations import invite
+from reviews.protocol import Protocol, ProtocolFile, read_protocol
+from reviews.staffing.roster import profiles_of
+
+_NOTHING = AnswerFile((), (), (), ())
+
+
+def new_study(user: User | None, protocol: Protocol, title: str = "") -> Member:
+    """Its first member, who coordinates it and holds its key. A command's has no account yet."""
+    if user and not user.creates_studies:
+        raise NotFound
+    document = protocol.model_dump(mode="json")
+    if title.strip():
+        document["study"]["title"] = title
+    document = validate(Protocol, document, "The study").model_dump(mode="json")
+    with transaction.atomic():
+        study = create_study(document, _NOTHING, {})
+        name = user.name if user else "Coordinator"
+        return add_member(study, name, Role.COORDINATOR, Role.KEY_HOLDER, user=user)
+
+
+def copy_study(study: Study, actor: Member | None, title: str = "") -> Member:
+    """For the next round: today's protocol and panel, with none of the cases or reviews."""
+    access.require(actor, access.coordinates, study)
+    people = [
+        PersonRow(
+            name=profile.member.name,
+            email=profile.member.email,
+            profession=profile.profession,
+            specialties=tuple(profile.specialties),
+            years_in_practice=profile.years_in_practice,
+            country=profile.country,
+            languages=tuple(profile.languages),
+            conflicts=tuple(profile.conflicts),
+            capacity=profile.capacity,
+            adjudicates=profile.member.adjudicates,
+        )
+        for profile in profiles_of(study)
+        if not (profile.has_left or profile.member.simulated or profile.member == actor)
+    ]
+    with transaction.atomic():
+        founder = new_study(actor.user if actor else None, Protocol.stored(study.protocol), title)
+        invite(founder.study, founder, people)
+        record(founder.study, founder, "study.copied", source=study.pk)
+    return founder
+
+
+def replace_protocol(study: Study, actor: Member | None, text: str) -> None:
+    """With a whole TOML document. Its [systems], if it has any, are sealed."""
+    access.require(actor, access.coordinates, study)
+    file = read_protocol(text, "The protocol")
+    with changing(study.pk, Study.State.DRAFT) as study:
+        _store(study, actor, file.protocol)
+        if file.systems:
+            if actor and not actor.holds_key:
+                raise Refusal("Only a key holder can describe the [systems].")
+            describe_systems(study, actor, file.systems)
+
+
+def change_settings(
+    study: Study, actor: Member | None, sections: Mapping[str, Mapping[str, Any]]
+) -> None:
+    """Set these settings, by section, and keep the rest."""
+    access.require(actor, access.coordinates, study)
+    with changing(study.pk, Study.State.DRAFT) as study:
+        _store(study, actor, with_settings(study, sections))
+
+
+def with_settings(study: Study, sections: Mapping[str, Mapping[str, Any]]) -> Protocol:
+    changed = {name: {**study.protocol.get(name, {}), **new} for name, new in sections.items()}
+    return validate(Protocol, study.protocol | changed, "The protocol")
+
+
+def describe_systems(
+    study: Study, actor: Member | None, systems: Mapping[str, SystemFacts]
+) -> None:
+    access.require(actor, access.holds_key, study)
+    with changing(study.pk, Study.State.DRAFT) as study:
+        if not (names := key.names_to_remove(study)):
+            raise Refusal("Import the answers first, and then describe their [systems].")
+        described = ProtocolFile(Protocol.stored(study.protocol), dict(systems))
+        key.describe_systems(study, described.facts_of(names))
+        record(study, actor, "systems.described")
+
+
+def hand_over_key(actor: Member, name: str) -> tuple[Member, str]:
+    """Make the coordinator blind. Returns the new key holder, and the token of their link."""
+    access.require(actor, access.coordinates, actor.study)
+    access.require(actor, access.holds_key, actor.study)
+    with changing(actor.study_id, Study.State.DRAFT) as study:
+        if not may_hand_over_key(actor):
+            raise Refusal("Answers have been imported under your key, so you cannot be blind.")
+        holder = add_member(study, name, Role.KEY_HOLDER, actor=actor)
+        actor.holds_key = False
+        actor.save(update_fields=["holds_key"])
+        record(study, actor, "key.handed_over", member=holder.pk)
+        return holder, issue_link(holder)
+
+
+def may_hand_over_key(actor: Member) -> bool:
+    return actor.coordinates and actor.holds_key and not actor.study.cases.exists()
+
+
+def _store(study: Study, actor: Member | None, protocol: Protocol) -> None:
+    before, study.protocol = study.protocol, protocol.model_dump(mode="json")
+    study.save(update_fields=["protocol"])
+    if before["blinding"] != study.protocol["blinding"]:
+        request_run(study)
+    record(study, actor, "protocol.drafted")

@@ -1,0 +1,54 @@
+"""How much work a draft would make, before anything is planned."""
+
+from dataclasses import dataclass
+
+from django.db.models import Avg
+from django.db.models.functions import Length
+
+from cases.models import Answer, Study
+from reviews.batches.creation import panel_of
+from reviews.batches.preview import LETTERS_A_WORD, hours_for
+from reviews.batches.stock import stock_of
+from reviews.planning.items import items_within
+from reviews.protocol import Protocol
+
+
+@dataclass(frozen=True)
+class Outline:
+    cases: int
+    items: int
+    first_reviews: int
+    repeats: int  # at most
+    reviewers: int
+    hours: float  # without training, breaks and third opinions
+    first_batch: int  # cases
+
+    @property
+    def reviews_each(self) -> int:
+        return round((self.first_reviews + self.repeats) / max(self.reviewers, 1))
+
+    @property
+    def hours_each(self) -> float:
+        return self.hours / max(self.reviewers, 1)
+
+
+def outline_of(study: Study) -> Outline:
+    protocol, stock = Protocol.stored(study.protocol), stock_of(study)
+    planning, items = protocol.planning, stock.items + sum(stock.waiting.values())
+    if planning.review_budget is not None:
+        items = min(items, items_within(planning.review_budget, planning))
+    firsts = round(items * (planning.reviews_per_item + planning.double_share))
+    repeats = round(firsts * planning.repeat_share)
+    answer = Answer.objects.filter(case__study=study).aggregate(n=Avg("latest__words"))["n"] or 0
+    letters = study.cases.aggregate(n=Avg(Length("question")))["n"] or 0
+    words = float(letters) / LETTERS_A_WORD + float(answer) * (1 + protocol.pairwise)
+    reviews = firsts + repeats
+    return Outline(
+        stock.to_come,
+        items,
+        firsts,
+        repeats,
+        len(panel_of(study)),
+        hours_for(reviews, reviews * words, protocol.form),
+        min(len(stock.ready), planning.batch_cases),
+    )

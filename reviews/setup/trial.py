@@ -1,0 +1,73 @@
+"""An item as a reviewer would get it, for whoever is trying the study. It stores nothing."""
+
+from django.db.models import Count
+
+from annotate.errors import NotFound
+from cases import access
+from cases.chance import stream
+from cases.models import Answer, Case, CaseImage, Member
+from cases.normalise import render
+from reviews.blinded import BlindedCase, BlindedItem, answer_parts, blinded_case, study_card
+from reviews.forms.definition import FormDefinition
+from reviews.language import study_text, wording_of
+from reviews.protocol import Protocol
+
+_QUESTION = "This is a made-up case. I twisted my ankle yesterday and it is swollen. What now?"
+_ANSWERS = (
+    "Rest it, keep it raised, and cool it for 15 minutes every few hours. See a doctor today if "
+    "you cannot take four steps on it.",
+    "Most sprains heal in a few weeks. Walk on it as soon as the pain allows, and use a bandage "
+    "for support.",
+)
+_CRITERIA = ("The case’s first criterion", "The case’s second criterion")
+
+
+def trial_item(actor: Member, turn: int) -> BlindedItem:
+    """With the study's own texts for a key holder. A blind coordinator reads no real answer."""
+    protocol = Protocol.stored(actor.study.protocol)
+    form, case = protocol.form, _case_for(actor, turn)
+    if case is None:
+        shown = BlindedCase(render(_QUESTION), [], [])
+        stored = [[{"kind": "final", "label": "", "status": "", "markdown": a}] for a in _ANSWERS]
+        form = with_sample_criteria(form)
+    else:
+        shown = blinded_case(case, case.reference if form.show_reference else "")
+        ready = case.answers.filter(state=Answer.State.READY).order_by("pk")
+        stored = list(ready.values_list("released__parts", flat=True))
+        stream(actor.study.seed, "trial", turn).shuffle(stored)
+        form = form.with_criteria([criterion["text"] for criterion in case.criteria])
+    return BlindedItem(
+        "",
+        study_card(actor.study),
+        render(study_text(protocol, protocol.study.instructions)),
+        shown,
+        [answer_parts(parts, form) for parts in stored[: 1 + protocol.pairwise]],
+        form,
+        wording_of(form),
+        "",
+        None,
+        0,
+    )
+
+
+def trial_image(actor: Member, turn: int, number: int) -> CaseImage:
+    case = _case_for(actor, turn)
+    if case is None or (image := case.images.filter(number=number).first()) is None:
+        raise NotFound
+    return image
+
+
+def with_sample_criteria(form: FormDefinition) -> FormDefinition:
+    return form.with_criteria(_CRITERIA)
+
+
+def _case_for(actor: Member, turn: int) -> Case | None:
+    access.require(actor, access.runs, actor.study)
+    if not actor.holds_key:
+        return None
+    least = 1 + Protocol.stored(actor.study.protocol).pairwise
+    ready = actor.study.cases.filter(answers__state=Answer.State.READY).annotate(n=Count("answers"))
+    # By label: the study's own order would show which random number each case has in exports.
+    usable = ready.filter(n__gte=least).order_by("label").values_list("pk", flat=True)
+    count = usable.count()
+    return Case.objects.get(pk=usable[(turn - 1) % count]) if count else None
