@@ -36,6 +36,7 @@ def _read_stored(section: type[Section], text: str) -> Section:
 class StudySection(Section):
     title: Label = "Review of medical answers"
     instructions: Prose = ""
+    pilot: bool = False  # Only then may a coordinator who holds the key rate.
 
 
 class BlindingSection(Section):

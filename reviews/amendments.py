@@ -15,6 +15,7 @@ from reviews.staffing.slots import cancel, search_again
 
 # What has been planned or normalised would no longer mean the same.
 _FIXED = (
+    ("study", "pilot"),
     ("form", "kind"),
     ("blinding", "style"),
     ("blinding", "keep_courtesies"),
