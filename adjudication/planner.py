@@ -40,10 +40,11 @@ def needs_of(given: Assumptions) -> list[Need]:
             given.difference, given.sd, power=given.power / 100, comparisons=given.comparisons
         )
     if width := given.share_half_width:
-        cases[f"Know a share near {given.share:g}% within ±{width:g} points"] = (
+        cases[f"Know a share near {given.share:g}% within ±{width:g} points"] = max(
             sample_size.for_share(
                 given.share / 100, width / 100, given.items_a_case, given.correlation
-            )
+            ),
+            sample_size.for_extreme_share(width / 100, given.items_a_case, given.correlation),
         )
     if given.alpha_half_width and given.pilot_half_width and given.pilot_cases:
         cases[f"Know alpha within ±{given.alpha_half_width:g}"] = sample_size.for_alpha(

@@ -13,6 +13,7 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.problems import Problems, listed, quoted
 from cases.importing.ratings.columns import header_named, numbered_raters
+from cases.importing.ratings.rows import KINDS
 from cases.importing.readers import read_table
 from cases.importing.readers.sought import Sought
 from cases.importing.table import Row, Table, folded, tidy_name
@@ -24,6 +25,7 @@ HEADERS = {
     "system_b": ("systemb", "modelb", "right", "system2", "model2"),
     "winner": ("winner", "preference", "preferred", "vote", "choice"),
     "rater": ("rater", "raterid", "reviewer", "annotator", "worker", "judge"),
+    "kind": ("kind", "purpose"),
     "length_a": ("lengtha", "wordsa"),
     "length_b": ("lengthb", "wordsb"),
 }
@@ -80,12 +82,13 @@ def read_votes(path: Path, layout: Layout) -> VoteFile:
     voted = [(place, cells) for place, cells in rows if cells["winner"]]
     problems = Problems(table.source)
     for place, cells in voted:
-        if empty := [columns[role] for role, cell in cells.items() if not cell]:
+        if empty := [columns[role] for role, cell in cells.items() if not cell and role != "kind"]:
             problems.add(place, f"{listed(empty)} is empty. Fill it in, or remove the row.")
         for cell in filter(_CONTROL.search, cells.values()):
             problems.add(place, f"{quoted(cell)} contains a control character. Remove it.")
     problems.refuse_if_any()
-    kept = [row for row in voted if folded(row[1]["system_a"]) != folded(row[1]["system_b"])]
+    firsts = [row for row in voted if folded(row[1].get("kind", "")) not in KINDS[1:]]
+    kept = [row for row in firsts if folded(row[1]["system_a"]) != folded(row[1]["system_b"])]
     if not kept:
         raise Refusal(f"{table.source}: no row has a vote between two different systems.")
     points = _points(kept, layout, table.source)
@@ -113,7 +116,9 @@ def read_votes(path: Path, layout: Layout) -> VoteFile:
     _check_size(votes, table.source)
     notes = [*table.notes, *_notes(votes, columns, sorted(spellings.keys() - names))]
     notes += _lookalikes(names)
-    blank, same_system = len(rows) - len(voted), len(voted) - len(kept)
+    if later := len(voted) - len(firsts):
+        notes.append(f"Left out: {counted(later, 'vote')} of a repeat, adjudication or training.")
+    blank, same_system = len(rows) - len(voted), len(firsts) - len(kept)
     return VoteFile(votes, names, columns, blank, same_system, tuple(notes))
 
 

@@ -23,6 +23,11 @@ _MEANINGS = {
     "low": "That is low: a single rating depends a good deal on who gave it.",
 }
 _CHANCE = "Reviewers agreed no more than chance would have it."
+_OPPOSED_BELOW = -0.2  # A rare flag alone can put the whole interval just under zero.
+_OPPOSED = (
+    "Reviewers disagreed more than chance would have it. Check whether someone read the scale "
+    "the other way round."
+)
 _NO_VARIATION = "Every rating was the same, so agreement cannot be told from chance."
 _PARADOX = (
     "Raw agreement is high all the same. When most ratings are one response, chance alone gives "
@@ -68,10 +73,15 @@ class Agreement:
         if self.alpha.value is None:
             return _NO_VARIATION if self.alpha.reason == "no_variation" else ""
         said = [_MEANINGS[alpha_label(self.alpha.value)] if self.alpha.value > 1e-9 else _CHANCE]
-        if self.alpha.ci and len({alpha_label(end) for end in self.alpha.ci}) > 1:
-            low, high = map(alpha_label, self.alpha.ci)
-            said.append(f"Its interval allows anything from {low} to {high}.")
-        return " ".join([*said, _PARADOX] if self.paradox else said)
+        if self.alpha.ci and self.alpha.ci[1] < _OPPOSED_BELOW:
+            said = [_OPPOSED]
+        return " ".join(filter(None, [*said, self.doubt, _PARADOX * self.paradox]))
+
+    @property
+    def doubt(self) -> str:
+        """Empty where both ends of alpha's interval have the same reading."""
+        low, high = map(alpha_label, self.alpha.ci or (0, 0))
+        return f"Its interval allows anything from {low} to {high}." if low != high else ""
 
 
 def first_ratings(units: list[Unit], coding: Coding) -> tuple[Ratings, list[str]]:

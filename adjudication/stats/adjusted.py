@@ -63,12 +63,14 @@ def fit_adjusted(
     fitted, drawn = fitted / model.scale, drawn / model.scale
 
     present = [int(system) for system in model.present]
-    own = [len(np.unique(votes.case[(votes.a == s) | (votes.b == s)])) for s in present]
+    theirs = [(votes.a == system) | (votes.b == system) for system in present]
+    own = [len(np.unique(votes.case[each])) for each in theirs]
+    decided = [len(np.unique(votes.case[each & (votes.points != 0.5)])) for each in theirs]
     wins, separated = model.wins(everything)
     strengths, differences = without_sweeps(
         wins[0],
         [percentile_estimate(fitted[i], drawn[:, i], own[i]) for i in range(len(own))],
-        bootstrap_differences(fitted, drawn, votes.cases, own),
+        bootstrap_differences(fitted, drawn, votes.cases, own, decided),
     )
     return AdjustedFit(
         strengths=dict(zip(present, strengths, strict=True)),

@@ -84,10 +84,11 @@ def _fit_component(systems: tuple[int, ...], wins_by_case: Floats, seed: int) ->
     replicates, separated = drawn[:, :-1], drawn[:, -1]
     # A system that won the only three cases that it is in wins in every replicate too.
     own_cases = (wins_by_case.any(axis=1) | wins_by_case.any(axis=2)).sum(axis=0)
+    decided = (wins_by_case != wins_by_case.swapaxes(1, 2)).any(axis=2).sum(axis=0)
     estimates, differences = without_sweeps(
         wins[0],
         [percentile_estimate(values[i], replicates[:, i], n) for i, n in enumerate(own_cases)],
-        bootstrap_differences(values, replicates, cases, own_cases),
+        bootstrap_differences(values, replicates, cases, own_cases, decided),
     )
     return Component(
         systems=systems,

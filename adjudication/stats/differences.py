@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from adjudication.stats.bootstrap import percentile_estimate
+from adjudication.stats.bootstrap import MINIMUM_CASES, percentile_estimate
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, undefined
 from adjudication.stats.means import MINIMUM_EVENT_CASES
 
@@ -76,13 +76,21 @@ def bootstrap_t(value: float, replicates: Floats, cases: int, fewest_cases: int)
 
 
 def bootstrap_differences(
-    values: Floats, replicates: Floats, cases: int, own_cases: Sequence[int]
+    values: Floats, replicates: Floats, cases: int, own_cases: Sequence[int], decided: Sequence[int]
 ) -> dict[tuple[int, int], Difference]:
-    """For each ordered pair of the systems that `own_cases` counts, the first minus the second."""
+    """For each ordered pair of the systems that `own_cases` counts, the first minus the second.
+
+    `decided` counts each system's cases that were no tie. Four wins among many ties would pass the
+    t-test, though a coin gives them one time in eight.
+    """
     found = {}
     for i, j in combinations(range(len(own_cases)), 2):
         fewest = min(own_cases[i], own_cases[j])
         one = bootstrap_t(values[i] - values[j], replicates[:, i] - replicates[:, j], cases, fewest)
+        if one.estimate.ci and max(decided[i], decided[j]) < MINIMUM_CASES:
+            one = replace(
+                one, estimate=Estimate(one.estimate.value, ci_reason="rare_event"), p=None
+            )
         found[i, j], found[j, i] = one, replace(one, estimate=reverse(one.estimate))
     return found
 

@@ -35,6 +35,11 @@ register.filter(counted)
 
 
 @register.filter
+def any_with(rows: Iterable[object], field: str) -> bool:
+    return any(map(attrgetter(field), rows))
+
+
+@register.filter
 def decimal(value: float, places: int = 2) -> str:
     return _with_minus(f"{value:z.{places}f}")
 
@@ -147,7 +152,7 @@ def estimate(figure: Estimate, shown_as: Format = "decimal", places: int = 2) ->
     )
     if figure.dropped_replicates:
         dropped = counted(figure.dropped_replicates, "undefined resample")
-        return format_html('{} <span class="absent">{} left out</span>', shown, dropped)
+        return format_html('{} <span class="absent">({} left out)</span>', shown, dropped)
     return shown
 
 

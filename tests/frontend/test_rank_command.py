@@ -60,6 +60,22 @@ def test_a_misspelt_system_is_pointed_out_and_not_merged(tmp_path, capsys):
     assert 'nearly alike: "GPT 4", "gpt-4"' in capsys.readouterr().err
 
 
+def test_only_first_votes_count(tmp_path):
+    path = tmp_path / "votes.csv"
+    votes = ["a,first", "a,First", "a,", "b,first", "b,repeat", "b,adjudication"]
+    path.write_text(
+        "\n".join([f"{HEADER},purpose", *(f"{n},X,Y,r,{v}" for n, v in enumerate(votes))])
+    )
+    assert lead(path) == ("X", pytest.approx(log(3)))
+
+
+@pytest.mark.parametrize(("wins", "winner"), [(4, None), (9, None), (10, "X")])
+def test_a_few_wins_among_many_ties_name_no_winner(tmp_path, wins, winner):
+    ranking = json.loads(rank(written(tmp_path, ["a"] * wins + ["tie"] * 36), "--json"))
+    assert ranking["winner"] == winner
+    assert (ranking["comparisons"][0]["p"] is None) == (winner is None)
+
+
 def test_a_workbook_with_named_columns(tmp_path):
     rows = [["Nr", "Uno", "Dos", "winner"], *([n, "X", "Y", w] for n, w in enumerate("abb"))]
     (tmp_path / "votes.xlsx").write_bytes(as_workbook(Votes=rows))

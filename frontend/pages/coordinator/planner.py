@@ -85,7 +85,7 @@ def planner(request: HttpRequest, member: Member) -> HttpResponse:
 def _from_pilot(pilot: Pilot) -> dict[str, float]:
     measured = {
         "reviews_a_case": pilot.reviews_a_case,
-        "minutes_a_review": pilot.minutes_a_review,
+        "minutes_a_review": round(pilot.minutes_a_review or 0, 1),
         "comparisons": pilot.comparisons,
         "sd": pilot.sd,
         "pilot_half_width": pilot.alpha_half_width,

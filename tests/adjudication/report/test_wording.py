@@ -6,7 +6,7 @@ from django.utils.html import strip_tags
 
 from frontend.templatetags.figures import bound
 
-from .studies import ACCURACY, HARM, PREFERENCE, Study
+from .studies import ACCURACY, HARM, OMISSION, PREFERENCE, Study
 
 
 def page(study, **facts):
@@ -70,3 +70,11 @@ def test_the_record_counts_blinding_rules_and_lists_them_once_known():
     assert "changed 7 answers. The wording is secret" in page(study, **facts)
     rules = (("in short,", ""), ("utilise", "use"))
     assert "in short, removed utilise replaced by use" in page(study, **facts, rules_listed=rules)
+
+
+def test_opposite_ratings_are_not_called_chance():
+    study = Study(OMISSION)
+    for case in range(40):
+        ratings = ("yes", "no") if case > 2 else ("no", "no")
+        study.rate(study.item(f"c{case}", "A"), "omission", *ratings)
+    assert "other way round" in study.report(kind="rubric").questions[0].agreement.meaning
