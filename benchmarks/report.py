@@ -26,9 +26,15 @@ from benchmarks.installation import throwaway_installation
 from cases.importing import AnswerFile, AnswerRow, CaseRow
 
 _SYSTEMS = ("Aster", "Birch", "Cedar", "Dahlia")
+_ANALYSIS = {
+    "subgroups": ["site"],
+    "harm_tolerance": 0.05,
+    "margins": {"quality": 0.25},
+    "weights": {"quality": 1},
+}
 
 
-def prepare(cases: int, form: str) -> None:
+def prepare(cases: int, form: str, with_analysis: bool = False) -> None:
     from joblib.externals.loky import get_reusable_executor
 
     from cases.models import Study
@@ -36,8 +42,11 @@ def prepare(cases: int, form: str) -> None:
     from reviews.launch import Team, draft_study, launch
     from reviews.protocol import Protocol, ProtocolFile, load_protocol
 
+    def fields(case: int) -> dict[str, str]:
+        return {"site": f"Site {case % 5}", "sex": "FM"[case % 2]} if with_analysis else {}
+
     file = AnswerFile(
-        tuple(CaseRow(f"c{n}", f"What helps {n}?", f"c{n}", {}, ()) for n in range(cases)),
+        tuple(CaseRow(f"c{n}", f"What helps {n}?", f"c{n}", fields(n), ()) for n in range(cases)),
         tuple(
             AnswerRow(f"c{n}", system, f"Rest for {n + days} days.")
             for n in range(cases)
@@ -47,7 +56,8 @@ def prepare(cases: int, form: str) -> None:
         (),
     )
     planning = {"batch_cases": cases, "repeat_share": 0}
-    protocol = Protocol(**load_protocol(form).protocol.model_dump() | {"planning": planning})
+    sections = {"planning": planning, "analysis": _ANALYSIS if with_analysis else {}}
+    protocol = Protocol(**load_protocol(form).protocol.model_dump() | sections)
     team = Team(min(200, max(12, cases // 40)))
     draft = draft_study(file, ProtocolFile(protocol), team, slug=f"s{cases}", seed="1")
     _blind(draft)
@@ -180,10 +190,11 @@ def main() -> None:
     parser.add_argument("--form", default="pairwise")
     parser.add_argument("--formats", nargs="*", default=["csv", "xlsx", "pdf", "docx"])
     parser.add_argument("--traced", action="store_true")
+    parser.add_argument("--analysis", action="store_true", help="for the combined form")
     options = parser.parse_args()
     with throwaway_installation():
         for cases in options.cases:
-            _afresh(prepare, cases, options.form)
+            _afresh(prepare, cases, options.form, options.analysis)
             _afresh(measure, cases, "report")
             for what in options.formats:
                 _afresh(trace if options.traced else measure, cases, what)
