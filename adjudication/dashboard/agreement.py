@@ -3,16 +3,20 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from django.core.cache import cache
+
 from adjudication.report.agreement import FEW_CASES, Agreement, between_reviewers
 from adjudication.report.coding import coding_for
 from adjudication.report.exclusion import without_excluded
 from adjudication.report.units import systems_by_answer, units_by_question
-from adjudication.snapshot.build import snapshot_of_latest
+from adjudication.snapshot.build import is_large, snapshot_of_latest
 from adjudication.stats.agreement import alpha_label
+from cases import access
 from cases.models import Member, Study
 
 LATEST_ITEMS = 1_000
 _QUESTIONS = 5
+_LARGE_KEPT_SECONDS = 300
 
 Advice = Literal["go_on", "unclear", "too_early", "calibrate"]
 
@@ -38,6 +42,14 @@ class QuestionAgreement:
 
 def latest_agreement(study: Study, actor: Member | None) -> list[QuestionAgreement]:
     """On the key and primary questions, over the items that were reviewed last."""
+    access.require(actor, access.reads_reports, study)
+    if not is_large(study):
+        return _measure(study, actor)
+    name = f"agreement:{study.pk}:{study.state}"
+    return cache.get_or_set(name, lambda: _measure(study, actor), _LARGE_KEPT_SECONDS) or []
+
+
+def _measure(study: Study, actor: Member | None) -> list[QuestionAgreement]:
     snapshot = without_excluded(snapshot_of_latest(study, actor, LATEST_ITEMS))
     units, systems = units_by_question(snapshot), systems_by_answer(snapshot)
     rated = [q for q in snapshot.questions if q.type != "text" and units[q.name]]
@@ -47,5 +59,5 @@ def latest_agreement(study: Study, actor: Member | None) -> list[QuestionAgreeme
         QuestionAgreement(
             q.label, between_reviewers(units[q.name], coding_for(q, units[q.name], systems), seed)
         )
-        for q in leading[-_QUESTIONS:]
+        for q in leading[-_QUESTIONS:]  # After amendments, the newest wordings.
     ]
