@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 from PIL import Image, ImageCms, ImageOps
 
 from annotate.errors import Refusal
+from cases.importing import CaseRow
 
 MAX_MEGAPIXELS = 50
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
@@ -14,6 +16,14 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
 class Pixels:
     media_type: str
     content: bytes
+
+
+def pixels_of(case: CaseRow) -> Iterator[Pixels]:
+    for path in case.images:
+        try:
+            yield strip_image(path)
+        except Refusal as refusal:
+            raise Refusal(f"The image of case {case.label}: {refusal}") from refusal
 
 
 def strip_image(path: Path) -> Pixels:

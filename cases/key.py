@@ -9,11 +9,11 @@ from typing import Any, Literal
 from django.db.models import QuerySet
 
 from annotate.audit.models import AuditEntry
-from annotate.errors import Refusal
+from annotate.errors import NotFound, Refusal
 from cases import access
 from cases.changes import changing, record, stated
 from cases.importing import AnswerRow
-from cases.models import Answer, Member, Study
+from cases.models import Answer, Intake, Member, Study
 from cases.models.sealed import Source, System
 from cases.parts import Part, stored_parts
 from cases.protocol import CasesProtocol, SystemFacts
@@ -22,36 +22,46 @@ from cases.protocol import CasesProtocol, SystemFacts
 _CODE_LETTERS = "CDEFGHJKLMNPQRSTUVWXYZ"
 
 
-def seal(
-    study: Study, systems: Mapping[str, SystemFacts], sources: Iterable[tuple[Answer, AnswerRow]]
-) -> None:
-    """Store the systems that are new, and each answer's system, author and original."""
-    stored = {system.name: system for system in System.objects.filter(study=study)}
-    new = [name for name in systems if name not in stored]
-    codes = _draw_codes(len(new), {system.code for system in stored.values()})
-    for name, code in zip(new, codes, strict=True):
-        facts = systems[name]
-        stored[name] = System.objects.create(
-            study=study,
+def seal_systems(intake: Intake, systems: Mapping[str, SystemFacts]) -> dict[str, int]:
+    """Store the systems that are new. Returns the ids of all, to be passed to `seal_answers`."""
+    stored = list(System.objects.filter(study=intake.study_id))
+    known = {system.name for system in stored}
+    new = [name for name in systems if name not in known]
+    codes = _draw_codes(len(new), {system.code for system in stored})
+    stored += System.objects.bulk_create(
+        System(
+            intake=intake,
             name=name,
             code=code,
-            guess_option=facts.guess_option or name,
-            affiliations=facts.affiliations,
-            baseline=facts.baseline,
+            guess_option=systems[name].guess_option or name,
+            affiliations=systems[name].affiliations,
+            baseline=systems[name].baseline,
         )
-    Source.objects.bulk_create(
-        (
-            Source(
-                answer=answer,
-                system=stored[row.system],
-                author=row.author,
-                original=row.text,
-                parts=[asdict(part) for part in row.parts],
-            )
-            for answer, row in sources
-        ),
-        batch_size=500,
+        for name, code in zip(new, codes, strict=True)
     )
+    return {system.name: system.pk for system in stored}
+
+
+def seal_answers(systems: Mapping[str, int], sources: Iterable[tuple[Answer, AnswerRow]]) -> None:
+    """Store each answer's system, author and original."""
+    Source.objects.bulk_create(
+        Source(
+            answer_id=answer.pk,
+            system_id=systems[row.system],
+            author=row.author,
+            original=row.text,
+            parts=[asdict(part) for part in row.parts],
+        )
+        for answer, row in sources
+    )
+
+
+def publish_systems(intake: Intake) -> None:
+    System.objects.filter(intake=intake).update(study=intake.study_id, intake=None)
+
+
+def withdraw_systems(intake: Intake) -> None:
+    System.objects.filter(study=intake.study_id).update(study=None, intake=intake)
 
 
 def describe_systems(study: Study, systems: Mapping[str, SystemFacts]) -> None:
@@ -71,7 +81,8 @@ def _draw_codes(count: int, taken: set[str]) -> list[str]:
 
 
 def _sources(study: Study) -> QuerySet[Source]:
-    return Source.objects.filter(system__study=study)
+    # Not by system: an import under way has sealed answers of known systems, in no study yet.
+    return Source.objects.filter(answer__case__study=study)
 
 
 # For the product's own work. Nothing returned here may reach a page or a log.
@@ -152,9 +163,8 @@ def baseline_system(study: Study) -> int | None:
 
 
 def baseline_answers(study: Study) -> QuerySet[Answer]:
-    return Answer.objects.filter(
-        pk__in=_sources(study).filter(system__baseline=True).values("answer")
-    )
+    sources = Source.objects.filter(system__study=study, system__baseline=True)
+    return Answer.objects.filter(pk__in=sources.values("answer"), case__study=study)
 
 
 def add_affiliation(study: Study, system: int, affiliation: str) -> None:
@@ -196,16 +206,22 @@ def disclose_system_facts(actor: Member) -> dict[str, SystemFacts]:
     return dict(sorted(sealed_systems(actor.study).items()))
 
 
+def _require_key_to(answer: Answer, actor: Member) -> None:
+    if answer.case.study_id != actor.study_id:
+        raise NotFound
+    access.require(actor, access.holds_key, actor.study)
+
+
 def disclose_original(actor: Member, answer: Answer) -> str:
     """The sealed text, without the name of its system."""
-    access.require(actor, access.holds_key, answer.case.study)
+    _require_key_to(answer, actor)
     record(actor.study, actor, "key.original_shown", answer=answer.pk)
     return Source.objects.get(answer=answer).original
 
 
 def disclose_in_emergency(actor: Member, answer: Answer, reason: str) -> str:
     """Name one answer's system. The report lists the disclosure and its reason."""
-    access.require(actor, access.holds_key, answer.case.study)
+    _require_key_to(answer, actor)
     reason = stated(reason, "the disclosure")
     with changing(actor.study_id) as study:
         earlier = AuditEntry.objects.filter(

@@ -1,5 +1,6 @@
 from annotate.celery import app
 from cases.blinding.runs import finish_run, unfinished_runs
+from cases.intakes import remove_leftovers
 
 
 @app.task
@@ -11,3 +12,4 @@ def run_blinding(run_id: int) -> None:
 def sweep() -> None:
     for run in unfinished_runs():
         finish_run(run.pk)
+    remove_leftovers()

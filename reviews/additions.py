@@ -1,17 +1,20 @@
-"""Late cases, and late systems, joining an open study."""
+"""Cases and answers joining a draft or an open study, and leaving a draft."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
+from annotate.celery import nudge
 from annotate.errors import Refusal
-from cases import access, key
+from cases import access, intakes, key
+from cases.blinding.runs import request_run
 from cases.changes import UNLOCKED, changing, record
-from cases.importing import AnswerFile
-from cases.models import Member, Study
-from cases.protocol import SystemFacts
-from cases.studies import store_material, unknown_part
+from cases.importing import AnswerFile, limits
+from cases.models import Member, Study, Upload
+from cases.novelty import unknown_part
+from cases.protocol import SystemFacts, validate
+from cases.studies import digest_of
 from reviews.batches.creation import refuse_while_planning
 from reviews.criteria import check_criteria
-from reviews.models import Guess, Profile
+from reviews.models import Guess, Item, Profile
 from reviews.protocol import Protocol
 from reviews.staffing.slots import search_again
 
@@ -23,39 +26,75 @@ def add_answers(
     *,
     guess_option: str | None = None,
     affiliations: Sequence[str] = (),
+    alive: Callable[[], None] = lambda: None,
 ) -> AnswerFile:
-    """Seal what the study lacks of this file, and return that part. It joins the next batch.
+    """Seal what the study lacks of this file, all or nothing, and return that part.
 
-    The guess option and the affiliations are those of the file's new systems.
+    It joins the next batch. The guess option and the affiliations are those of the file's new
+    systems. `alive` is called now and then.
     """
     access.require(actor, access.holds_key, study)
     with changing(study.pk, *UNLOCKED) as study:
         refuse_while_planning(study)
+        intake = intakes.begin(study)
+    try:
         new = unknown_part(study, file)
-        if not new.answers:
-            raise Refusal("The study already has every answer in this file.")
-        known = key.sealed_systems(study)
-        facts = SystemFacts(guess_option=guess_option, affiliations=tuple(affiliations))
-        systems = {name: facts for name in file.systems if name not in known}
-        _check_guess_options(study, known, {guess_option or name for name in systems}, guess_option)
-        store_material(study, new, systems)
-        check_criteria(study, Protocol.stored(study.protocol))
-        # A reviewer may have written one of the new answers.
-        Profile.objects.filter(member__study=study).update(needs_recheck=True)
-        search_again(study)
-        record(study, actor, "answers.added", cases=len(new.cases), answers=len(new.answers))
+        if not (new.cases or new.answers):
+            return new
+        systems = facts_of_new_systems(study, new.systems, guess_option, affiliations)
+        intakes.fill(intake, new, systems, alive)
+        # An open study keeps the digest of its launch, by which `annotate start` resumes it.
+        digest = digest_of(new, study.source_digest) if study.state == Study.State.DRAFT else ""
+        with changing(study.pk, *UNLOCKED) as study:
+            refuse_while_planning(study)
+            # Again: a reviewer may have guessed meanwhile.
+            facts_of_new_systems(study, new.systems, guess_option, affiliations)
+            intakes.publish(intake)
+            check_criteria(study, Protocol.stored(study.protocol))
+            if study.state == Study.State.DRAFT:
+                Study.objects.filter(pk=study.pk).update(source_digest=digest)
+            request_run(study)
+            # A reviewer may have written one of the new answers.
+            Profile.objects.filter(member__study=study).update(needs_recheck=True)
+            search_again(study)
+            record(study, actor, "answers.added", cases=len(new.cases), answers=len(new.answers))
+    finally:
+        intakes.end(intake)
     return new
 
 
-def _check_guess_options(
-    study: Study, known: dict[str, SystemFacts], wanted: set[str], given: str | None
-) -> None:
+def clear_draft(study: Study, actor: Member | None) -> None:
+    """Remove every case, answer and system, to begin again with other files."""
+    access.require(actor, access.holds_key, study)
+    with changing(study.pk, Study.State.DRAFT) as study:
+        if Item.objects.filter(plan__batch__study=study).exists():
+            raise Refusal("These answers have ratings, so they cannot be removed.")
+        if study.uploads.filter(state=Upload.State.STORING).exists():
+            raise Refusal("An import is under way. Try again when it has finished.")
+        record(study, actor, "answers.removed", cases=study.cases.count())
+        intakes.withdraw_all(study)
+        Study.objects.filter(pk=study.pk).update(source_digest="")
+        request_run(study)
+        nudge("cases.tasks.sweep")
+
+
+def facts_of_new_systems(
+    study: Study, names: Collection[str], guess_option: str | None, affiliations: Sequence[str]
+) -> dict[str, SystemFacts]:
+    known = key.sealed_systems(study)
+    given = {"guess_option": guess_option or None, "affiliations": tuple(affiliations)}
+    facts = validate(SystemFacts, given, "The new systems")
+    systems = {name: facts for name in names if name not in known}
+    if len(known) + len(systems) > limits.SYSTEMS:
+        raise Refusal(f"The study would be over the limit of {limits.SYSTEMS:,} systems.")
+    wanted = {facts.guess_option or name for name in systems}
     options = {str(facts.guess_option) for facts in known.values()}
     listed = ", ".join(sorted(options))
     if wanted - options and Guess.objects.filter(reviewer__study=study).exists():
         raise Refusal(
             "Reviewers have been asked to guess, so the guess options cannot change. "
-            f"Give the new system one of them, with --guess-option: {listed}."
+            f"Give the new system one of them as its guess option: {listed}."
         )
-    if wanted and not given and options != known.keys():
-        raise Refusal(f"Give the new system a guess option, with --guess-option. So far: {listed}.")
+    if wanted and not guess_option and options != known.keys():
+        raise Refusal(f"Give the new system a guess option. So far there are: {listed}.")
+    return systems

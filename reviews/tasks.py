@@ -3,6 +3,8 @@ from cases.models import Study
 from reviews.batches.planning import make_and_store, plans_to_make
 from reviews.batches.release import delete_discarded, discarded_plans
 from reviews.staffing import restaffing
+from reviews.uploads.files import remove_spent_files
+from reviews.uploads.work import uploads_owed, work_on
 
 
 @app.task
@@ -16,6 +18,12 @@ def restaff(study_id: int) -> None:
 
 
 @app.task
+def process_upload(upload_id: int) -> None:
+    work_on(upload_id)
+    remove_spent_files()
+
+
+@app.task
 def sweep() -> None:
     for plan in discarded_plans():
         delete_discarded(plan)
@@ -23,3 +31,6 @@ def sweep() -> None:
         make_and_store(plan.pk)
     for study in restaffing.studies_to_restaff():
         restaffing.restaff(study)
+    for upload_id in list(uploads_owed().values_list("pk", flat=True)):
+        work_on(upload_id)
+    remove_spent_files()

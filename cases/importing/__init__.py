@@ -2,7 +2,7 @@
 
 from cases.importing.answer_file import AnswerFile, AnswerRow, CaseRow, Columns, Criterion
 from cases.importing.people import PersonRow, read_people
-from cases.importing.pipeline import read_answers
+from cases.importing.pipeline import Reading, read_answers, reading_files
 
 __all__ = [
     "AnswerFile",
@@ -11,6 +11,8 @@ __all__ = [
     "Columns",
     "Criterion",
     "PersonRow",
+    "Reading",
     "read_answers",
     "read_people",
+    "reading_files",
 ]

@@ -16,6 +16,15 @@ class Columns:
     answer: str | None = None
     systems: tuple[str, ...] = ()
     sheet: str | None = None
+    all_sheets: bool = False
+    header_row: int | None = None  # as a spreadsheet numbers it
+    run: str | None = None
+    author: str | None = None  # of the answer
+    group: str | None = None
+    shown: tuple[str, ...] = ()  # fields that reviewers see, as facts of the case
+    ignored: tuple[str, ...] = ()
+    system_name: str | None = None  # for answers whose file names no system
+    questions_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,7 @@ class CaseRow:
     parts: tuple[Part, ...] = ()  # facts, then the turns before the question
     guideline: str = ""
     criteria: tuple[Criterion, ...] = ()
+    variant_of: str = ""  # the label of the case that this repeats for a later run
 
 
 @dataclass(frozen=True)
@@ -54,3 +64,4 @@ class AnswerFile:
     answers: tuple[AnswerRow, ...]
     systems: tuple[str, ...]
     notes: tuple[str, ...]
+    duplicates: int = 0  # exact repeats of an answer, which were skipped

@@ -9,6 +9,8 @@ CRITERIA = 200
 POINTS = 1_000_000
 NESTING = 64
 SYSTEMS = 1_000
+FILES = 1_000  # given at a time
+ARCHIVE_MEMBERS = 50_000
 # Every row gets a cell for every column, so a small, sparse file can fill the memory.
 CELLS = 20_000_000
 

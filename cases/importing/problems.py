@@ -1,31 +1,68 @@
-"""Gathers a file's faults into one message."""
+"""Gathers the faults of files into one refusal."""
 
 from collections.abc import Sequence
 
 from annotate.errors import Refusal
 
-_LISTED = 10
+_LISTED = 10  # in one message
+_KEPT = 500  # for a page
+
+
+class Faults(Refusal):
+    """Its message lists the first few. `each` has them one by one, with file and place."""
+
+    def __init__(self, message: str, each: Sequence[str]) -> None:
+        super().__init__(message)
+        self.each = list(each)
+
+
+class Unclear(Refusal):
+    """A choice would settle it: the field of `Columns` that `choice` names."""
+
+    def __init__(self, message: str, choice: str, suggested: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.choice, self.suggested = choice, tuple(suggested)
 
 
 class Problems:
     def __init__(self, source: str) -> None:
         self._source = source
-        self._listed: list[str] = []
+        self._kept: list[str] = []
         self._count = 0
 
     def add(self, place: str, cause: str) -> None:
         self._count += 1
-        if len(self._listed) < _LISTED:
-            self._listed.append(f"{place}: {cause}")
+        if len(self._kept) < _KEPT:
+            self._kept.append(f"{place}: {cause}")
 
     def refuse_if_any(self) -> None:
+        each = [f"{self._source}, {problem}" for problem in self._kept]
         if self._count == 1:
-            raise Refusal(f"{self._source}, {self._listed[0]}")
+            raise Faults(each[0], each)
         if self._count:
-            lines = [f"{self._source} has {self._count:,} problems:", *self._listed]
+            lines = [f"{self._source} has {self._count:,} problems:", *self._kept[:_LISTED]]
             if self._count > _LISTED:
                 lines.append(f"and {self._count - _LISTED:,} more.")
-            raise Refusal("\n  ".join(lines))
+            if self._count > _KEPT:
+                each.append(f"{self._source} has {self._count - _KEPT:,} more problems.")
+            raise Faults("\n  ".join(lines), each)
+
+
+def each_problem(refusal: Refusal) -> list[str]:
+    return refusal.each if isinstance(refusal, Faults) else [str(refusal)]
+
+
+def refuse_together(refusals: Sequence[Refusal]) -> None:
+    if len(refusals) == 1:
+        raise refusals[0]
+    if refusals:
+        lines = [str(refusal) for refusal in refusals[:_LISTED]]
+        if len(refusals) > _LISTED:
+            lines.append(f"and {len(refusals) - _LISTED:,} more.")
+        each = [problem for refusal in refusals for problem in each_problem(refusal)]
+        if len(each) > _KEPT + 1:
+            each[_KEPT:] = ["There are more problems than can be listed."]
+        raise Faults("\n".join(lines), each) from refusals[0]
 
 
 def quoted(text: str) -> str:

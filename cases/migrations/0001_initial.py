@@ -45,6 +45,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Intake',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('open_until', models.DateTimeField()),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='intakes', to='cases.study')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Case',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -63,7 +71,8 @@ class Migration(migrations.Migration):
                 ('language_required', models.BooleanField(default=False)),
                 ('institution', models.TextField(blank=True)),
                 ('authors', models.JSONField(default=list)),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='cases.study')),
+                ('study', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='cases.study')),
+                ('intake', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='cases.intake')),
             ],
             options={
                 'constraints': [
@@ -140,6 +149,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Upload',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(choices=[('reading', 'Reading'), ('needs_choices', 'Needs Choices'), ('ready', 'Ready'), ('storing', 'Storing'), ('stored', 'Stored'), ('failed', 'Failed')], default='reading', max_length=15)),
+                ('names', models.JSONField(default=list)),
+                ('columns', models.JSONField(default=dict)),
+                ('guess_option', models.CharField(blank=True, max_length=200)),
+                ('affiliations', models.JSONField(default=list)),
+                ('problems', models.JSONField(default=list)),
+                ('preview', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('hidden', models.BooleanField(default=True)),
+                ('turn', models.PositiveIntegerField(default=0)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('busy_until', models.DateTimeField(default=django.utils.timezone.now)),
+                ('actor', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='cases.member')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='uploads', to='cases.study')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='UploadPiece',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('file', models.PositiveIntegerField()),
+                ('content', models.BinaryField()),
+                ('upload', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pieces', to='cases.upload')),
+            ],
+        ),
+        migrations.CreateModel(
             name='BlindingRule',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -161,7 +199,8 @@ class Migration(migrations.Migration):
                 ('guess_option', models.CharField(max_length=200)),
                 ('affiliations', models.JSONField(default=list)),
                 ('baseline', models.BooleanField(default=False)),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.study')),
+                ('study', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.study')),
+                ('intake', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.intake')),
             ],
             options={
                 'constraints': [

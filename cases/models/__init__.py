@@ -2,6 +2,7 @@ from cases.models import sealed  # noqa: F401 - registers the tables that only `
 from cases.models.blinding import BlindingRule, BlindingRun
 from cases.models.material import Answer, BlindedText, Case, CaseImage
 from cases.models.study import Member, SignInLink, Study
+from cases.models.uploads import Intake, Upload, UploadPiece
 
 __all__ = [
     "Answer",
@@ -10,7 +11,10 @@ __all__ = [
     "BlindingRun",
     "Case",
     "CaseImage",
+    "Intake",
     "Member",
     "SignInLink",
     "Study",
+    "Upload",
+    "UploadPiece",
 ]

@@ -5,10 +5,13 @@ from django.utils import timezone
 
 from cases.models.blinding import BlindingRun
 from cases.models.study import Study
+from cases.models.uploads import Intake
 
 
 class Case(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="cases")
+    # It has one of the two. No query by study finds a case that an intake owns.
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="cases")
+    intake = models.ForeignKey(Intake, models.CASCADE, null=True, related_name="cases")
     label = models.CharField(max_length=200)  # the id that the file gave it
     # Its place in a random order: batches follow it, and it names the case in blind exports.
     number = models.PositiveIntegerField()

@@ -4,10 +4,12 @@ from django.db import models
 
 from cases.models.material import Answer
 from cases.models.study import Study
+from cases.models.uploads import Intake
 
 
 class System(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="+")
+    intake = models.ForeignKey(Intake, models.CASCADE, null=True, related_name="+")
     name = models.CharField(max_length=200)
     code = models.CharField(max_length=20)
     guess_option = models.CharField(max_length=200)  # the right guess for its answers

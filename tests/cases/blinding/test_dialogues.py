@@ -9,7 +9,8 @@ from annotate.errors import Refusal
 from cases.blinding import decisions, runs
 from cases.blinding.inspection import preview_rule, side_by_side
 from cases.models import Answer
-from cases.studies import digest_of, unknown_part
+from cases.novelty import unknown_part
+from cases.studies import digest_of
 from tests.cases.importing.files import Folder
 from tests.studies import key_holder, open_study, sign_in, sweep
 

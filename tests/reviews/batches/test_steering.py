@@ -134,8 +134,7 @@ def test_an_addition_cannot_change_an_answer():
     study = open_study(answer_file(3))
     with pytest.raises(Refusal, match=r"another answer by .* to case CASE-CANARY-1"):
         add_answers(study, None, answer_file(4, texts={(1, 0): "Something else."}))
-    with pytest.raises(Refusal, match="already has every answer"):
-        add_answers(study, None, answer_file(3))
+    assert not add_answers(study, None, answer_file(3)).answers
     assert study.cases.count() == 3
 
 

@@ -1,0 +1,81 @@
+"""What a key holder sees before importing, as plain JSON."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from annotate.wording import counted
+from cases.importing.answer_file import AnswerFile
+from cases.importing.identifiers import likely_identifiers
+from cases.importing.problems import quoted
+
+_SAMPLE_CASES = 3
+_SAMPLE_SYSTEMS = 6
+_SAMPLE_CHARACTERS = 300
+_EXAMPLES = 10
+
+
+def preview_of(file: AnswerFile) -> dict[str, Any]:
+    given = Counter(answer.system for answer in file.answers)
+    cases = len(file.cases)
+    return {
+        "cases": cases,
+        "answers": len(file.answers),
+        "systems": [
+            {"name": name, "answers": given[name], "missing": cases - given[name]}
+            for name in file.systems
+        ],
+        "missing": cases * len(file.systems) - len(file.answers),
+        "duplicates": file.duplicates,
+        "fields": list(dict.fromkeys(name for case in file.cases for name in case.fields)),
+        "samples": _samples(file),
+        "notes": list(file.notes),
+        "identifiers": identifiers_in(file),
+    }
+
+
+def identifiers_in(file: AnswerFile) -> dict[str, Any]:
+    found = (
+        f"Case {quoted(case)}, {where}: the {kind} {quoted(text)}"
+        for case, where, content in _texts(file)
+        for kind, text in likely_identifiers(content)
+    )
+    examples = list(islice(found, _EXAMPLES))
+    count = len(examples) + sum(1 for _ in found)
+    warning = (
+        f"Text in {counted(count, 'place')} looks like a patient identifier. Annotate does not "
+        "de-identify: it removes none, and misses names, dates and addresses."
+    )
+    return {"count": count, "warning": warning if count else "", "examples": examples}
+
+
+def _texts(file: AnswerFile) -> Iterator[tuple[str, str, str]]:
+    for case in file.cases:
+        if case.variant_of:
+            continue
+        yield case.label, "question", case.question
+        for part in case.parts:
+            yield case.label, "facts or earlier turns", f"{part.label}: {part.markdown}"
+        for name, value in case.fields.items():
+            yield case.label, f"field {quoted(name)}", f"{name.replace('_', ' ')}: {value}"
+    for answer in file.answers:
+        yield answer.case, "an answer", answer.text
+
+
+def _samples(file: AnswerFile) -> list[dict[str, Any]]:
+    cases = file.cases[:_SAMPLE_CASES]
+    answers: dict[str, list[dict[str, str]]] = {case.label: [] for case in cases}
+    for answer in file.answers:
+        if answer.case in answers and len(answers[answer.case]) < _SAMPLE_SYSTEMS:
+            answers[answer.case].append({"system": answer.system, "text": shortened(answer.text)})
+    return [
+        {"case": case.label, "question": shortened(case.question), "answers": answers[case.label]}
+        for case in cases
+    ]
+
+
+def shortened(text: str, most: int = _SAMPLE_CHARACTERS) -> str:
+    """Also without what a database cannot hold, since a sample may come from a faulty cell."""
+    start = text[:most].replace("\0", "").encode(errors="replace").decode()
+    return f"{start}…" if len(text) > most else start

@@ -1,0 +1,184 @@
+"""Storing cases and answers out of sight, in short transactions, and publishing them at once.
+
+SQLite has one writer, and reviewers must not wait for an import.
+"""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, Subquery
+from django.utils import timezone
+
+from annotate.errors import Refusal
+from cases import key
+from cases.chance import stream
+from cases.images import pixels_of
+from cases.importing import AnswerFile, CaseRow
+from cases.languages import language_name
+from cases.models import Answer, Case, CaseImage, Intake, Study
+from cases.protocol import SystemFacts
+
+_ROWS_AT_ONCE = 500
+_CHARACTERS_AT_ONCE = 2_000_000
+_PATIENCE = timedelta(minutes=15)  # with no write, after which an import counts as dead
+_Row = TypeVar("_Row")
+
+
+def begin(study: Study) -> Intake:
+    """The caller holds the study's lock. Only a study's newest intake can be published."""
+    _end_all(study)
+    return study.intakes.create(open_until=timezone.now() + _PATIENCE)
+
+
+def fill(
+    intake: Intake,
+    new: AnswerFile,
+    systems: Mapping[str, SystemFacts],
+    alive: Callable[[], None] = lambda: None,
+) -> None:
+    """Store what the study lacks. `alive` is called in each transaction."""
+    study = intake.study
+    numbers = dict(study.cases.values_list("label", "number"))
+    rows = sorted(new.cases, key=lambda row: row.label)
+    stream(study.seed, "case order", len(numbers)).shuffle(rows)
+    cases = [_case(intake, row, number) for number, row in enumerate(rows, len(numbers) + 1)]
+    # An answer to a case that the study has would be seen at once, so it waits on a stand-in.
+    known = sorted({answer.case for answer in new.answers} & numbers.keys())
+    cases += [Case(intake=intake, label=label, number=numbers[label]) for label in known]
+    for some in _lots(cases, lambda case: len(case.question) + len(case.guideline)):
+        with _writing(intake, alive):
+            Case.objects.bulk_create(some)
+    ids = {case.label: case.pk for case in cases}
+    for row in rows:
+        for number, pixels in enumerate(pixels_of(row), 1):
+            with _writing(intake, alive):
+                CaseImage.objects.create(case_id=ids[row.label], number=number, **asdict(pixels))
+    with _writing(intake, alive):
+        sealed = key.seal_systems(intake, systems)
+    # Shuffled, so that not even a database id follows the file's order of systems.
+    shuffled = secrets.SystemRandom().sample(new.answers, len(new.answers))
+    for lot in _lots(shuffled, lambda answer: len(answer.text)):
+        answers = [Answer(case_id=ids[answer.case]) for answer in lot]
+        with _writing(intake, alive):
+            key.seal_answers(sealed, zip(Answer.objects.bulk_create(answers), lot, strict=True))
+
+
+def publish(intake: Intake) -> None:
+    """The caller holds the study's lock."""
+    _keep_open(intake)
+    twins = Case.objects.filter(study=intake.study_id)
+    is_stand_in = Exists(twins.filter(number=OuterRef("number")))
+    number = Case.objects.filter(pk=OuterRef(OuterRef("case"))).values("number")
+    Answer.objects.filter(case__in=intake.cases.filter(is_stand_in)).update(
+        case=Subquery(twins.filter(number=Subquery(number)).values("pk"))
+    )
+    intake.cases.exclude(is_stand_in).update(study=intake.study_id, intake=None)
+    key.publish_systems(intake)
+    end(intake)
+
+
+def end(intake: Intake) -> None:
+    Intake.objects.filter(pk=intake.pk).update(open_until=timezone.now() - _PATIENCE)
+
+
+def withdraw_all(study: Study) -> None:
+    """Take every case, answer and system out of a draft. The caller holds its lock."""
+    intake = begin(study)
+    study.cases.update(study=None, intake=intake)
+    key.withdraw_systems(intake)
+    end(intake)
+
+
+def remove_leftovers() -> None:
+    """Whatever was withdrawn, or never published. Safe to stop, and to run twice."""
+    for intake in Intake.objects.filter(open_until__lt=timezone.now()):
+        end(intake)  # An import that wakes up now must not publish what is half removed.
+        for rows, at_once in (
+            (Answer.objects.filter(case__intake=intake), 200),
+            (CaseImage.objects.filter(case__intake=intake), 1),
+            (intake.cases.all(), 200),
+        ):
+            while lot := list(rows.values_list("pk", flat=True)[:at_once]):
+                with giving_way():
+                    rows.model.objects.filter(pk__in=lot).delete()
+        intake.delete()
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """One of many transactions in a row. SQLite has no queue: writers poll, and need a gap."""
+    began = time.monotonic()
+    with transaction.atomic():
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min(0.05, (time.monotonic() - began) / 2))
+
+
+def material_of(row: CaseRow) -> dict[str, Any]:
+    """What a case shows beside its question, as it is stored."""
+    return {
+        "parts": [asdict(part) for part in row.parts],
+        "guideline": row.guideline,
+        "criteria": [asdict(criterion) for criterion in row.criteria],
+    }
+
+
+def _end_all(study: Study) -> None:
+    study.intakes.update(open_until=timezone.now() - _PATIENCE)
+
+
+def _keep_open(intake: Intake) -> None:
+    now = timezone.now()
+    if not Intake.objects.filter(pk=intake.pk, open_until__gt=now).update(
+        open_until=now + _PATIENCE
+    ):
+        raise Refusal("The study's cases were changed during this import. Nothing was added.")
+
+
+@contextmanager
+def _writing(intake: Intake, alive: Callable[[], None]) -> Iterator[None]:
+    with giving_way():
+        _keep_open(intake)
+        alive()
+        yield
+
+
+def _lots(rows: Iterable[_Row], size: Callable[[_Row], int]) -> Iterator[list[_Row]]:
+    lot: list[_Row] = []
+    characters = 0
+    for row in rows:
+        lot.append(row)
+        characters += size(row)
+        if len(lot) == _ROWS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
+            yield lot
+            lot, characters = [], 0
+    if lot:
+        yield lot
+
+
+def _case(intake: Intake, row: CaseRow, number: int) -> Case:
+    fields = dict(row.fields)
+    reference = fields.pop("reference", "")
+    specialty, language = fields.get("required_specialty"), fields.get("required_language")
+    return Case(
+        intake=intake,
+        label=row.label,
+        number=number,
+        group=row.group,
+        question=row.question,
+        fields=fields,
+        reference=reference,
+        specialty=specialty or fields.get("specialty", ""),
+        specialty_required=bool(specialty),
+        language=language_name(language or fields.get("language", "")),
+        language_required=bool(language),
+        institution=fields.get("institution", ""),
+        authors=row.authors,
+        **material_of(row),
+    )

@@ -1,0 +1,79 @@
+"""An upload's bytes: into the database, out again for reading, and away."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.db.models import Q
+from django.utils import timezone
+
+from annotate.errors import Refusal
+from cases.importing import limits
+from cases.importing.file_names import safe_name
+from cases.intakes import giving_way
+from cases.models import Upload, UploadPiece
+
+_PIECE = 2 * limits.MEGABYTE
+_KEPT_FOR = timedelta(days=7)  # when nobody imports or discards them
+
+
+def keep_files(upload: Upload, files: Iterable[tuple[str, Iterable[bytes]]]) -> list[str]:
+    """Returns the names under which they will be read."""
+    names: dict[str, str] = {}
+    for number, (given, chunks) in enumerate(files):
+        name = safe_name(given)
+        if name.casefold() in names:
+            raise Refusal(f"Two of the files are called {name}. Rename one.")
+        if number == limits.FILES:
+            raise Refusal(f"The limit is {limits.FILES:,} files at a time.")
+        names[name.casefold()] = name
+        for content in _pieces(name, chunks):
+            with giving_way():
+                upload.pieces.create(file=number, content=content)
+    if not names:
+        raise Refusal("Choose at least one file.")
+    return list(names.values())
+
+
+def _pieces(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    size, waiting = 0, bytearray()
+    for chunk in chunks:
+        size += len(chunk)
+        if size > limits.FILE_MEGABYTES * limits.MEGABYTE:
+            raise Refusal(f"{name}: the file is over the limit of {limits.FILE_MEGABYTES} MB.")
+        waiting += chunk
+        while len(waiting) >= _PIECE:
+            yield bytes(waiting[:_PIECE])
+            del waiting[:_PIECE]
+    yield bytes(waiting)
+
+
+@contextmanager
+def on_disk(upload: Upload) -> Iterator[list[Path]]:
+    with TemporaryDirectory(prefix="annotate-") as folder:
+        paths = [Path(folder, name) for name in upload.names]
+        for pk in list(upload.pieces.order_by("pk").values_list("pk", flat=True)):
+            # It may have been discarded meanwhile, and then nobody wants the result.
+            for piece in UploadPiece.objects.filter(pk=pk):
+                with paths[piece.file].open("ab") as file:
+                    file.write(piece.content)
+        yield paths
+
+
+def remove_spent_files() -> None:
+    """Those that were stored, discarded or forgotten, or whose study is being deleted."""
+    forgotten = Q(created_at__lt=timezone.now() - _KEPT_FOR) & ~Q(
+        state__in=(Upload.State.STORING, Upload.State.STORED)
+    )
+    unwanted = forgotten | Q(study__deleted_at__isnull=False)
+    if (found := Upload.objects.filter(unwanted)).exists():
+        found.update(hidden=True, state=Upload.State.FAILED)
+    gone = Upload.objects.filter(hidden=True, state=Upload.State.FAILED)
+    pieces = UploadPiece.objects.filter(Q(upload__in=gone) | Q(upload__state=Upload.State.STORED))
+    for pk in list(pieces.values_list("pk", flat=True)):
+        with giving_way():
+            UploadPiece.objects.filter(pk=pk).delete()
+    for upload in gone:
+        upload.delete()

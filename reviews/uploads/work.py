@@ -1,0 +1,144 @@
+"""The task behind an upload: reading it for a preview, or storing it."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db import OperationalError
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotate.errors import Refusal
+from cases.images import pixels_of
+from cases.importing import AnswerFile, Columns, Reading, reading_files
+from cases.importing.preview import preview_of
+from cases.importing.problems import each_problem, refuse_together
+from cases.key import names_to_remove
+from cases.models import Study, Upload
+from cases.novelty import known_cases, unknown_part
+from reviews.additions import add_answers
+from reviews.batches.creation import refuse_while_planning
+from reviews.protocol import Protocol
+from reviews.uploads.files import on_disk
+
+_LEASE = timedelta(minutes=2)  # after which a silent worker counts as dead
+_ATTEMPTS = 3  # A file that ends the worker must not do so for ever.
+_COUNTS = ("cases", "answers", "systems", "missing", "duplicates")
+_State = Upload.State
+_Outcome = dict[str, Any]
+_BROKEN: _Outcome = {
+    "state": _State.FAILED,
+    "problems": ["Annotate failed on these files. Try saving them in another format."],
+}
+
+
+def uploads_owed() -> QuerySet[Upload]:
+    return Upload.objects.filter(
+        state__in=(_State.READING, _State.STORING),
+        hidden=False,
+        busy_until__lte=timezone.now(),
+        study__deleted_at=None,
+    )
+
+
+def work_on(upload_id: int) -> None:
+    upload = uploads_owed().filter(pk=upload_id).first()
+    if upload is None or _must_wait(upload):
+        return
+    claim = {"turn": upload.turn + 1, "attempts": upload.attempts + 1}
+    unclaimed = Upload.objects.filter(pk=upload.pk, turn=upload.turn)
+    if not unclaimed.update(busy_until=timezone.now() + _LEASE, **claim):
+        return
+    ours = Upload.objects.filter(pk=upload.pk, turn=claim["turn"], hidden=False)
+
+    def alive() -> None:
+        ours.update(busy_until=timezone.now() + _LEASE)
+
+    ours.update(**(_outcome(upload, alive) if upload.attempts < _ATTEMPTS else _BROKEN))
+
+
+def columns_of(upload: Upload) -> Columns:
+    choices: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in upload.columns.items()}
+    return Columns(**choices)
+
+
+def _must_wait(upload: Upload) -> bool:
+    if upload.state != _State.STORING:
+        return False
+    with suppress(Refusal):
+        refuse_while_planning(upload.study)
+        return False
+    return True
+
+
+def _outcome(upload: Upload, alive: Callable[[], None]) -> _Outcome:
+    try:
+        with (
+            on_disk(upload) as paths,
+            reading_files(paths, columns_of(upload), known_cases(upload.study)) as reading,
+        ):
+            if upload.state == _State.READING:
+                return _previewed(upload.study, reading, alive)
+            return _stored(upload, reading.result(), alive)
+    except Refusal as refusal:
+        return {"state": _State.FAILED, "problems": each_problem(refusal)}
+    except OperationalError:  # The database is busy or away, so the sweep tries again.
+        raise
+    except Exception:
+        logging.getLogger(__name__).exception("Upload %s failed", upload.pk)
+        return _BROKEN
+
+
+def _previewed(study: Study, reading: Reading, alive: Callable[[], None]) -> _Outcome:
+    preview: dict[str, Any] = {"tables": reading.tables, "sheets": reading.sheets}
+    try:
+        file = reading.result()
+        new = unknown_part(study, file)
+        _check_cases(study, new, alive)
+    except Refusal as refusal:
+        problems = each_problem(refusal)
+        return {"state": _State.NEEDS_CHOICES, "problems": problems, "preview": preview}
+    known = set(names_to_remove(study))
+    preview |= preview_of(file) | _news(new)
+    preview["new_systems"] = [name for name in new.systems if name not in known]
+    return {"state": _State.READY, "preview": preview}
+
+
+def _check_cases(study: Study, new: AnswerFile, alive: Callable[[], None]) -> None:
+    """What storing would refuse, so that the preview already says so."""
+    refusals = []
+    bare = [case.label for case in new.cases if not case.criteria]
+    if bare and Protocol.stored(study.protocol).form.needs_criteria:
+        refusals.append(
+            Refusal(
+                f"The form has a checklist of criteria, but {len(bare):,} of the cases have none, "
+                f"such as {bare[0]}. Give each case some, in a column named criteria."
+            )
+        )
+    for case in new.cases:
+        try:
+            for _ in pixels_of(case):
+                alive()
+        except Refusal as refusal:
+            refusals.append(refusal)
+    refuse_together(refusals)
+
+
+def _stored(upload: Upload, file: AnswerFile, alive: Callable[[], None]) -> _Outcome:
+    new = add_answers(
+        upload.study,
+        upload.actor,
+        file,
+        guess_option=upload.guess_option or None,
+        affiliations=upload.affiliations,
+        alive=alive,
+    )
+    # The samples go: they put a system's name beside its text, which is now sealed.
+    counts = {name: upload.preview[name] for name in _COUNTS}
+    return {"state": _State.STORED, "preview": counts | _news(new)}
+
+
+def _news(new: AnswerFile) -> dict[str, int]:
+    return {"new_cases": len(new.cases), "new_answers": len(new.answers)}
