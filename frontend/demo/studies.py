@@ -9,6 +9,7 @@ from adjudication.simulation import noisy_rater, simulate
 from annotate.accounts.credentials import create_account
 from cases.importing import AnswerFile, read_answers
 from cases.models import Study
+from frontend.demo.mistakes import finding_the_danger
 from reviews.batches.planning import make_and_store
 from reviews.launch import Team, draft_study, launch
 from reviews.protocol import Protocol, ProtocolFile, load_protocol
@@ -50,7 +51,8 @@ def finished_demo(open_study: Study) -> Study:
     )
     make_and_store(study.batches.get().plans.get().pk)
     chance = Random("demo")
-    simulate(study, noisy_rater(_PLANTED_QUALITY, 0.4, chance), chance)
+    labels = dict(study.cases.values_list("number", "label"))
+    simulate(study, finding_the_danger(noisy_rater(_PLANTED_QUALITY, 0.4, chance), labels), chance)
     lock_study(study, None)
     unblind_study(study.members.get(holds_key=True), signed_in_freshly=True)
     return study
