@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from annotate.wording import counted
 from cases.models import Study
@@ -57,14 +57,14 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
     if stock.held:
         what = f"{counted(stock.held, 'case')} cannot be released until the answers are blinded."
         blockers.append(Blocker(what, "The key holder checks the held answers.", "held"))
-    if (
-        stock.ready
-        and not plan
-        and not Assignment.objects.to_do().filter(item__plan__batch__study=study).exists()
-    ):
+    if stock.ready and not plan and not _awaited(study).exists():
         what = f"Reviewers have nothing to do, with {counted(len(stock.ready), 'case')} to go."
         blockers.append(Blocker(what, "Make a new batch.", "new_batch"))
     return blockers
+
+
+def _awaited(study: Study) -> QuerySet[Assignment]:
+    return Assignment.objects.to_do().without_unblinded().filter(item__plan__batch__study=study)
 
 
 def _objections(study: Study) -> list[Blocker]:
@@ -79,9 +79,7 @@ def _objections(study: Study) -> list[Blocker]:
 
 def _people(study: Study, with_names: bool) -> list[Blocker]:
     roster = Roster(study, [])
-    to_do = Assignment.objects.to_do().filter(
-        reviewer__study=study, item__plan__batch__paused=False
-    )
+    to_do = _awaited(study).filter(item__plan__batch__paused=False)
     held = dict(to_do.values_list("reviewer").annotate(Count("pk")))
     stalled = set(stalled_work(study).values_list("reviewer", flat=True).distinct())
     with_slots = set(to_do.exclude(slot=None).values_list("reviewer", flat=True).distinct())
@@ -113,7 +111,7 @@ def _people(study: Study, with_names: bool) -> list[Blocker]:
 
 
 def _guesses(study: Study) -> list[Blocker]:
-    if Assignment.objects.to_do().filter(item__plan__batch__study=study).exists():
+    if _awaited(study).exists():
         return []
     roster = Roster(study, [])
     away = [

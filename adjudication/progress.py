@@ -149,7 +149,8 @@ def _reviewers(study: Study) -> list[ReviewerProgress]:
     done = work.counted().values_list("reviewer").annotate(Count("pk"), Max("submitted_at"))
     tallies = {reviewer: (count, last) for reviewer, count, last in done}
     rows = []
-    for profile in profiles_of(study):
+    # A pilot's key holder rates as much as they like, and nothing waits for them.
+    for profile in profiles_of(study).filter(member__rates_unblinded=False):
         count, last = tallies.get(profile.pk, (0, None))
         rows.append(ReviewerProgress(profile.member, profile, count, left.get(profile.pk, 0), last))
     return rows

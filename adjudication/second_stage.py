@@ -62,10 +62,14 @@ def hearing_for(assignment: Assignment) -> Hearing:
         for mark in latest_content(review).marks
     ]
     # A reason may speak of "answer A", so the expert must know whose A is their own B.
+    said = [*opinions.firsts, opinions.third or {}]
+    texts = {question.name for question in opinions.form.questions if question.type == "text"}
     for number, first in enumerate(opinions.counted):
-        if first.swapped != assignment.swapped:
+        if first.reviewer.imported:  # Words that were written elsewhere may name a system.
+            said[number] = {key: v for key, v in said[number].items() if key[0] not in texts}
+        elif first.swapped != assignment.swapped:
             headings[number] += " " + _("(saw the sides swapped: in their own words, A is your B)")
-    reviews = dict(zip(headings, [*opinions.firsts, opinions.third or {}], strict=True))
+    reviews = dict(zip(headings, said, strict=True))
     wording = wording_of(opinions.form)
     comparison = side_by_side(opinions.form, wording, reviews, swapped=assignment.swapped)
     return Hearing(comparison, marks, to_decide, len(opinions.review_ids()))

@@ -1,5 +1,7 @@
 """Bringing an item's dispute and verdicts into line with its reviews, whatever has changed."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from django.utils import timezone
@@ -19,7 +21,7 @@ from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import Ratings
 from reviews.models import THIRD_SLOT, Assignment, Item, Review, Vacancy
 from reviews.revisions import ratings_of
-from reviews.staffing.restaffing import ask_recheck
+from reviews.staffing.restaffing import ask_recheck, in_lots
 from reviews.staffing.slots import cancel, chance_for, fill
 
 
@@ -76,12 +78,51 @@ def reconsider(study: Study, item: Item) -> None:
         record(study, None, "item.settled", item=item.pk)
 
 
+def reconsider_all(study: Study, items: Sequence[Item]) -> None:
+    """The same for many items that have all their first reviews, and no third opinion.
+
+    Those that were never compared before take a few queries a lot, and not many each.
+    """
+    for lot in in_lots(items):
+        compared = {
+            *Verdict.objects.filter(item__in=lot).values_list("item", flat=True),
+            *Dispute.objects.filter(item__in=lot).values_list("item", flat=True),
+        }
+        for item in lot:
+            if item.pk in compared:
+                reconsider(study, item)
+        _compare_new(study, {item.pk: item for item in lot if item.pk not in compared})
+
+
+def _compare_new(study: Study, items: Mapping[int, Item]) -> None:
+    assignments = Assignment.objects.counted().firsts().filter(item__in=items)
+    ratings = ratings_of(assignments)
+    by_item: dict[int, list[Assignment]] = defaultdict(list)
+    for each in assignments.prefetch_related("form", "item__case").order_by("item", "slot"):
+        by_item[each.study_item.pk].append(each)
+    verdicts, vacancies = [], []
+    for pk, counted in by_item.items():
+        form, firsts = counted[0].shown_form, [ratings[each.pk] for each in counted]
+        if grounds := grounds_for_dispute(form, firsts):
+            dispute = Dispute.objects.create(item_id=pk, **asdict(grounds))
+            vacancies.append(_third_seat(study, items[pk], dispute))
+        else:
+            verdicts += [Verdict(item_id=pk, **vars(ruling)) for ruling in settle(form, firsts)]
+            record(study, None, "item.settled", item=pk)
+    Verdict.objects.bulk_create(verdicts)
+    fill(study, vacancies)
+
+
 def _call_third_expert(study: Study, item: Item, grounds: Grounds) -> None:
     dispute, is_new = Dispute.objects.update_or_create(item=item, defaults=asdict(grounds))
     if is_new:
-        record(study, None, "dispute.opened", dispute=dispute.pk)
-        swapped = item.answer_2_id is not None and chance_for(study, item, "side").random() < 0.5
-        fill(study, [Vacancy.objects.create(item=item, slot=THIRD_SLOT, swapped=swapped)])
+        fill(study, [_third_seat(study, item, dispute)])
+
+
+def _third_seat(study: Study, item: Item, dispute: Dispute) -> Vacancy:
+    record(study, None, "dispute.opened", dispute=dispute.pk)
+    swapped = item.answer_2_id is not None and chance_for(study, item, "side").random() < 0.5
+    return Vacancy.objects.create(item=item, slot=THIRD_SLOT, swapped=swapped)
 
 
 def _with_third_expert(opinions: Opinions, third: Ratings) -> list[Ruling]:

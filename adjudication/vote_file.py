@@ -35,7 +35,7 @@ _OUTCOMES = {
     0.0: ("b", "right", "second", "systemb", "modelb", "answerb"),
     0.5: ("tie", "draw", "equal", "same", "bothbad", "bothgood", "tiebothbad"),
 }
-_POINTS = {word: points for points, words in _OUTCOMES.items() for word in words}
+POINTS = {word: points for points, words in _OUTCOMES.items() for word in words}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")  # It would make one name two, unseen.
 MOST_SYSTEMS = 100
 MOST_CELLS = 20_000_000  # cases × systems², which the bootstrap holds in memory
@@ -67,10 +67,10 @@ class VoteFile:
 
 def read_votes(path: Path, layout: Layout) -> VoteFile:
     known = {name for names in HEADERS.values() for name in names}
-    known |= {_key(name) for name in (*layout.columns.values(), *layout.raters)}
+    known |= {bare(name) for name in (*layout.columns.values(), *layout.raters)}
 
     def likeness(cells: Sequence[str]) -> int:
-        return len({_key(cell) for cell in cells} & known)
+        return len({bare(cell) for cell in cells} & known)
 
     table = read_table(path, Sought("votes", likeness, "Name one with --sheet.", layout.sheet))
     table = _a_row_for_each_vote(table, layout)
@@ -126,7 +126,7 @@ def option_for(role: str) -> str:
     return f"--{role.replace('_', '-')}-column"
 
 
-def _key(text: str) -> str:
+def bare(text: str) -> str:
     return re.sub(r"[\s_()-]", "", folded(text))
 
 
@@ -135,7 +135,7 @@ def _a_row_for_each_vote(table: Table, layout: Layout) -> Table:
     raters = [header_named(table, name, "--raters") for name in layout.raters]
     if raters and layout.columns.keys() & {"rater", "winner"}:
         raise Refusal("Give either --raters, or --rater-column and --winner-column.")
-    others = [h for h in table.headers if _key(h) not in HEADERS["winner"] + HEADERS["rater"]]
+    others = [h for h in table.headers if bare(h) not in HEADERS["winner"] + HEADERS["rater"]]
     if not raters and len(others) == len(table.headers) and "winner" not in layout.columns:
         raters = numbered_raters([h for h in table.headers if h not in layout.columns.values()])
     if not raters:
@@ -164,8 +164,8 @@ def _columns(table: Table, layout: Layout) -> dict[str, str]:
     for role, names in HEADERS.items():
         if role in found or (role == "case" and layout.no_cases):
             continue
-        fitting = [h for h in table.headers if _key(h) in names and h not in found.values()]
-        fitting = [header for header in fitting if _key(header) == names[0]] or fitting
+        fitting = [h for h in table.headers if bare(h) in names and h not in found.values()]
+        fitting = [header for header in fitting if bare(header) == names[0]] or fitting
         if len(fitting) > 1:
             raise Refusal(
                 f"{table.source}: {listed(fitting)} could each be the {role}. "
@@ -188,7 +188,7 @@ def _columns(table: Table, layout: Layout) -> dict[str, str]:
 def _points(rows: list[Record], layout: Layout, source: str) -> list[float]:
     """The whole file names winners in one way: by side, or by system."""
     given = {folded(value): points for value, points in layout.outcomes.items()}
-    by_side = [given.get(folded(c["winner"]), _POINTS.get(_key(c["winner"]))) for _, c in rows]
+    by_side = [given.get(folded(c["winner"]), POINTS.get(bare(c["winner"]))) for _, c in rows]
     by_name = [_by_name(cells, side) for (_, cells), side in zip(rows, by_side, strict=True)]
     readings = [by_side, by_name]
     if layout.winner_is_name or set(given.values()) - {0.5}:

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from annotate.accounts.credentials import create_account
@@ -21,6 +22,8 @@ _DOUBLE_CLICK = timedelta(seconds=30)
 def issue_link(member: Member, actor: Member | None = None) -> str:
     """A new token. A coordinator's link cancels the earlier ones, in case one went astray."""
     access.require(actor, access.coordinates, member.study)
+    if member.imported:
+        raise Refusal(f"{member.name} stands for ratings from a file, and cannot sign in.")
     if not may_issue_link(actor, member):
         raise Refusal(
             f"A link would open more of {member.name}'s account than you may hand out. "
@@ -42,7 +45,7 @@ def issue_link(member: Member, actor: Member | None = None) -> str:
 
 def may_issue_link(actor: Member | None, member: Member) -> bool:
     """Whoever makes a link can use it, so it must not lead to the key or to another study."""
-    if member.simulated or member.removed_at or (actor and actor.removed_at):
+    if member.simulated or member.imported or member.removed_at or (actor and actor.removed_at):
         return False
     if actor is None:
         return True
@@ -75,11 +78,12 @@ def may_join_with(link: SignInLink, user: User) -> bool:
     same_answers = user.memberships.filter(study__source_digest=member.study.source_digest).exclude(
         study__source_digest=""
     )
+    blind = Q(reviews=True, rates_unblinded=False)
+    is_blind = member.reviews and not member.rates_unblinded
     return not (
         member.user_id
         or user.memberships.filter(study=member.study).exists()
-        or (member.reviews and same_answers.filter(reviews=False).exists())
-        or (not member.reviews and same_answers.filter(reviews=True).exists())
+        or same_answers.filter(~blind if is_blind else blind).exists()
     )
 
 

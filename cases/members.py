@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Iterable
 from enum import StrEnum
 
 from annotate.accounts.models import User
@@ -6,6 +7,9 @@ from annotate.errors import Refusal
 from cases import access
 from cases.changes import changing, record
 from cases.models import Member, Study
+
+# After an imported rater's name, so that the same person can also join the panel.
+IMPORTED = " (imported)"
 
 
 class Role(StrEnum):
@@ -54,6 +58,27 @@ def add_member(
         )
         record(study, actor, "member.added", member=member.pk, roles=list(roles))
     return member
+
+
+def imported_raters(study: Study, actor: Member | None, names: Iterable[str]) -> dict[str, Member]:
+    """By name, adding those who are new. They have no account. The caller holds the lock."""
+    known = {m.name.casefold(): m for m in study.members.all()}
+    raters = {}
+    for name in names:
+        if (member := known.get((name + IMPORTED).casefold())) is None:
+            member = study.members.create(
+                name=name + IMPORTED,
+                pseudonym=_new_pseudonym(study),
+                reviews=True,
+                imported=True,
+                # Someone, since the serving commands print a link for everyone else.
+                invited_by=actor or study.members.filter(holds_key=True).first(),
+            )
+            record(study, actor, "member.imported", member=member.pk)
+        elif not member.imported:
+            raise Refusal(f"The study already has a member named {member.name}.")
+        raters[name] = member
+    return raters
 
 
 def roles_of(member: Member) -> list[Role]:

@@ -68,6 +68,7 @@ def _to_sample(study: Study) -> QuerySet[Assignment]:
         ~Q(reviewer__profile__training=Profile.Training.FAILED),
         reviewer__study=study,
         reviewer__removed_at=None,
+        reviewer__imported=False,
         reviewer__profile__excluded_because="",
         item__voided="",
         state=Assignment.State.SUBMITTED,
@@ -107,6 +108,8 @@ def draw_sample(study: Study, reviewer: Member) -> int:
 
 def maybe_ask_now(study: Study, assignment: Assignment) -> None:
     """For protocols that ask along the way. Repeats and third opinions draw one as often."""
+    if assignment.purpose == Assignment.Purpose.UNBLINDED:
+        return
     settings = Protocol.stored(study.protocol).guess
     if settings.when == "along" and (item := assignment.item) and is_asked(study):
         turn = (item.plan.number, item.number, assignment.slot, assignment.position)

@@ -20,6 +20,7 @@ from reviews.amendments import launched_with
 from reviews.batches.creation import MAX_PLAN_ITEMS, create_batch
 from reviews.batches.stock import stock_of
 from reviews.panel.invitations import MAX_REVIEWERS, invite
+from reviews.panel.pilot import unseat_unless_pilot
 from reviews.protocol import Protocol, ProtocolFile
 from reviews.setup.checklist import refuse_if_blocked
 
@@ -96,22 +97,27 @@ def launch(
     actor: Member | None = None,
     preview: bool = False,
     deadline: date | None = None,
+    for_import: bool = False,
 ) -> Study:
     """Freeze the draft's form, open it and have the first batch planned.
 
     With `preview`, reviewers get nothing until the coordinator has seen the plan and released it.
+    `for_import` first sets planning.first_reviews to "imported", with which there is no batch.
     """
     access.require(actor, access.coordinates, study)
     if actor is None:  # A command cannot count on a worker.
         normalise_answers(newest_run(study), progress)
     with changing(study.pk, Study.State.DRAFT) as study:
+        if for_import:
+            study.protocol["planning"]["first_reviews"] = "imported"
         protocol = Protocol.stored(study.protocol)
         refuse_if_blocked(study)
+        unseat_unless_pilot(study)
         study.forms.create(version=1, document=protocol.form.model_dump(mode="json"))
         study.state, study.launched_at = Study.State.OPEN, timezone.now()
-        study.save(update_fields=["state", "launched_at"])
+        study.save(update_fields=["state", "launched_at", "protocol"])
         record(study, actor, "study.launched")
-        if ready := stock_of(study).ready:
+        if protocol.planning.first_reviews == "panel" and (ready := stock_of(study).ready):
             cases = min(len(ready), protocol.planning.batch_cases)
             if protocol.planning.pairs != "sample":
                 cases = min(cases, MAX_PLAN_ITEMS // max(ready.values()))

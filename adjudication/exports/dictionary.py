@@ -14,8 +14,8 @@ RATING_COLUMNS = {
     "review": "The id that the ratings of one submitted form share.",
     "reviewer": "A pseudonym.",
     "purpose": (
-        "first, repeat (a hidden repeat of that reviewer's first review of the item) or "
-        "adjudication. Use only first for agreement."
+        "first, repeat (a hidden repeat of that reviewer's first review of the item), "
+        "adjudication or unblinded. Use only first for agreement."
     ),
     "question": (
         "The question's name. Multiple choice has one yes/no question for each option, named "
@@ -88,6 +88,14 @@ RATING_COLUMNS = {
         " in another case."
     ),
     "criterion_text": "The criterion, once the study is unblinded.",
+    "imported": (
+        "yes if the review was collected elsewhere and imported, else no. Whether it was blind "
+        "is not known, and its left, side, submitted_at, seconds and place_in_sitting are empty."
+    ),
+    "unblinded": (
+        "yes if a pilot's key holder made the review, else no. It had no part in the verdict, "
+        "and the report shows it apart."
+    ),
 }
 
 

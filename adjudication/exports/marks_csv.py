@@ -32,7 +32,7 @@ def mark_lines(parts: Iterable[Snapshot]) -> Iterator[str]:
 
 def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
     items = {item.item: item for item in snapshot.items}
-    reviews = {review.review: review for review in snapshot.reviews}
+    reviews = {review.review: review for review in (*snapshot.reviews, *snapshot.unblinded_reviews)}
     excluded = {row.reviewer for row in snapshot.reviewers if row.excluded_because is not None}
     systems: dict[str | None, str | None] = {}
     if snapshot.study.systems_shown != "none":

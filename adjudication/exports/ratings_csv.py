@@ -5,7 +5,7 @@ from datetime import UTC
 
 from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
 from adjudication.exports.dictionary import RATING_COLUMNS
-from adjudication.snapshot.tables import CANNOT_JUDGE, CANNOT_JUDGE_LABEL, Snapshot
+from adjudication.snapshot.tables import CANNOT_JUDGE, CANNOT_JUDGE_LABEL, ReviewRow, Snapshot
 
 FORMAT_VERSION = 2
 COLUMNS = tuple(RATING_COLUMNS)
@@ -23,7 +23,8 @@ def rating_rows(parts: Iterable[Snapshot]) -> Iterator[dict[str, Cell]]:
 
 def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
     items = {item.item: item for item in snapshot.items}
-    reviews = {review.review: review for review in snapshot.reviews}
+    reviews = {review.review: review for review in (*snapshot.reviews, *snapshot.unblinded_reviews)}
+    ratings = (*snapshot.ratings, *snapshot.unblinded_ratings)
     questions = {question.name: question for question in snapshot.questions}
     labels = {(q.name, o.value): o.label for q in snapshot.questions for o in q.options}
     labels |= {
@@ -32,7 +33,7 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
     criteria = {(row.case, row.number): row.text for row in snapshot.criteria}
     votes = {
         (row.review, row.question): row.value
-        for row in snapshot.ratings
+        for row in ratings
         if questions[row.question].type == "preference"
     }
     verdicts = {(v.item, v.question, v.target, v.criterion): v for v in snapshot.verdicts}
@@ -41,7 +42,7 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
     if snapshot.study.systems_shown != "none":
         systems = {row.answer: row.system for row in snapshot.answers}
 
-    for rating in snapshot.ratings:
+    for rating in ratings:
         review = reviews[rating.review]
         item = items[review.item]
         answers: dict[Cell, str | None] = {"answer_1": item.answer_1, "answer_2": item.answer_2}
@@ -74,14 +75,11 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "chosen_system": systems.get(answers.get(chosen)),
             "left": review.left,
             "side": side,
-            "submitted_at": review.submitted_at.astimezone(UTC).isoformat(timespec="seconds"),
-            "seconds": round(review.seconds, 1),
             "form_version": review.form_version,
             "verdict": verdict.value if verdict else None,
             "verdict_method": verdict.method if verdict else None,
             "reviewer_excluded": yes_no(review.reviewer in excluded),
             "revision": review.revision,
-            "place_in_sitting": review.place_in_sitting,
             "specialty_matched": yes_no(review.specialty_matched),
             "language_matched": yes_no(review.language_matched),
             "item_state": item.state,
@@ -89,4 +87,16 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "unit": question.unit,
             "criterion": rating.criterion,
             "criterion_text": criteria.get((item.case, rating.criterion or 0)),
+            "imported": yes_no(review.imported),
+            "unblinded": yes_no(review.purpose == "unblinded"),
+            **_timing(review),
         }
+
+
+def _timing(review: ReviewRow) -> dict[str, Cell]:
+    timing: dict[str, Cell] = {
+        "submitted_at": review.submitted_at.astimezone(UTC).isoformat(timespec="seconds"),
+        "seconds": round(review.seconds, 1),
+        "place_in_sitting": review.place_in_sitting,
+    }
+    return dict.fromkeys(timing) if review.imported else timing

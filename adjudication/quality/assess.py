@@ -1,14 +1,18 @@
 """Gathers every measure of each reviewer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from adjudication.quality.agreement import agreement, checks, consistency
 from adjudication.quality.habits import left_share, longest_run, one_value
 from adjudication.quality.leniency import leniency
-from adjudication.quality.measure import Flag, Measure
+from adjudication.quality.measure import Flag, Measure, missing
 from adjudication.quality.pace import agreement_drift, pace, pace_drift
 from adjudication.quality.work import gather
 from adjudication.snapshot.tables import Snapshot
+
+# These need the time, side or order of a review.
+_OF_THE_SCREEN = ("pace", "left_share", "longest_run", "pace_drift", "agreement_drift")
 
 
 @dataclass(frozen=True)
@@ -54,4 +58,7 @@ def assess_reviewers(snapshot: Snapshot) -> dict[str, ReviewerQuality]:
             pace_drift=pace_drift(work, name),
             agreement_drift=agreement_drift(work, name),
         )
+        if row.imported:
+            unknown: dict[str, Any] = dict.fromkeys(_OF_THE_SCREEN, missing("collected elsewhere"))
+            assessed[name] = replace(assessed[name], **unknown)
     return assessed

@@ -114,7 +114,7 @@ def agreement_drift(work: Work, name: str) -> Measure:
 
 
 def _seconds(work: Work, rows: Rows) -> list[float]:
-    return [work.reviews[row].seconds for row in rows]
+    return [work.reviews[row].seconds for row in rows if not work.reviews[row].imported]
 
 
 def _early_and_late(work: Work, name: str) -> tuple[Rows, Rows]:

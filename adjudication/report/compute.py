@@ -19,6 +19,7 @@ from adjudication.report.safety import Safety, describe_safety
 from adjudication.report.sensitivity import Exclusions, describe_exclusions
 from adjudication.report.subgroups import fields_left_out, subgroups_of
 from adjudication.report.system_details import Details, describe_details
+from adjudication.report.unblinded import Unblinded, describe_unblinded
 from adjudication.report.units import units_by_question
 from adjudication.report.weighted import WeightedScore, weighted_score
 from adjudication.report.wording import SKIP_REASONS
@@ -46,6 +47,7 @@ class Report:
     escalations: tuple[Escalation, ...]
     panel: Panel
     exclusions: Exclusions | None
+    unblinded: Unblinded | None  # a pilot's key holder's reviews, which are in nothing else
     words_removed: tuple[WordsRemoved, ...]
     guesses: Guesses | None
     replicates: int
@@ -63,7 +65,7 @@ class Report:
 @one_thread()
 @collector_paused()
 def compute_report(snapshot: Snapshot) -> Report:
-    snapshot = with_grades(snapshot)
+    as_taken, snapshot = snapshot, with_grades(snapshot)
     kept = without_excluded(snapshot)
     units = units_by_question(kept)
     questions = describe_questions(kept, units)
@@ -92,6 +94,7 @@ def compute_report(snapshot: Snapshot) -> Report:
         escalations=escalations(snapshot),
         panel=panel,
         exclusions=describe_exclusions(snapshot, questions),
+        unblinded=describe_unblinded(as_taken, units, questions),
         words_removed=words_removed(snapshot),
         guesses=guesses,
         replicates=REPLICATES,

@@ -25,10 +25,10 @@ class Stretch:
 
 
 def fatigue_of(snapshot: Snapshot, units: dict[str, list[Unit]]) -> tuple[Stretch, ...]:
-    """Of first reviews, on the key questions or, with none, on all that are closed."""
+    """Of first reviews made here, on the key questions or, with none, on all that are closed."""
     stretch_of, seconds = {}, defaultdict(list)
     for review in snapshot.reviews:
-        if review.purpose == "first":
+        if review.purpose == "first" and not review.imported:
             stretch = max(bisect_right(_FROM, review.place_in_sitting) - 1, 0)
             stretch_of[review.item, review.reviewer] = stretch
             seconds[stretch].append(review.seconds)
@@ -38,6 +38,8 @@ def fatigue_of(snapshot: Snapshot, units: dict[str, list[Unit]]) -> tuple[Stretc
     for question in [row for row in closed if row.key] or closed:
         for unit in units[question.name]:
             for one, other in permutations(unit.first, 2):
+                if (unit.item.item, one) not in stretch_of:  # Imported, with no sitting.
+                    continue
                 cell = rows[unit.group], stretch_of[unit.item.item, one]
                 pairings[cell] += 1
                 same[cell] += unit.first[one] == unit.first[other]

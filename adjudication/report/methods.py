@@ -1,5 +1,6 @@
 """What was done, in sentences for a manuscript. Each comes from the record, or is left out."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from adjudication.report.guesses import Guesses
@@ -33,11 +34,13 @@ def methods_of(
     study = snapshot.study
     topics = {
         "simulation": ["This was a simulation: a program made the reviews."] * study.simulated,
+        "pilot": _pilot(snapshot),
         "material": _material(snapshot, progress),
         "raters": _raters(panel, simulated=study.simulated),
+        "imported": _imported(progress, panel),
         "instrument": _instrument(snapshot),
         "procedure": _procedure(snapshot, progress),
-        "blinding": _blinding(snapshot, guesses),
+        "blinding": _blinding(snapshot, progress, guesses),
         "disputes": _disputes(snapshot),
         "numbers": _numbers(snapshot, progress),
         "statistics": _statistics(questions) if progress.first_reviews else (),
@@ -55,6 +58,27 @@ def _listed(words: Iterable[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
+def _pilot(snapshot: Snapshot) -> Iterable[str]:
+    if snapshot.study.pilot:
+        yield "This was a pilot."
+    if reviews := len(snapshot.unblinded_reviews):
+        yield (
+            f"A coordinator who held the key made {_counted(reviews, 'unblinded review')}, "
+            "reported apart and counted in no other figure or verdict."
+        )
+
+
+def _imported(progress: Progress, panel: Panel) -> Iterable[str]:
+    if progress.imported:
+        yield (
+            f"Of {_counted(progress.first_reviews, 'first review')}, {progress.imported:,} "
+            f"{'was' if progress.imported == 1 else 'were'} collected elsewhere and imported, on "
+            f"{_counted(progress.imported_items, 'item')}. The record has "
+            f"{_counted(panel.imported, 'such rater')}, and does not show who they were, what they "
+            "saw, in what order or for how long, or whether they were blind or independent."
+        )
+
+
 def _material(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
     systems = {answer.system for answer in snapshot.answers if answer.system}
     whose = f" by {_counted(len(systems), 'system')}" if systems else ""
@@ -68,7 +92,8 @@ def _material(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
 
 def _raters(panel: Panel, *, simulated: bool) -> Iterable[str]:
     who = "simulated reviewer" if simulated else "reviewer"
-    yield f"Of {_counted(panel.invited, who)} invited, {panel.reviewed:,} took part."
+    if panel.invited or not panel.imported:
+        yield f"Of {_counted(panel.invited, who)} invited, {panel.reviewed:,} took part."
     if profile := panel.profile:
         for what, tally in [
             ("professions", profile.professions),
@@ -99,6 +124,8 @@ def _instrument(snapshot: Snapshot) -> Iterable[str]:
     asked = {row.name.partition("@")[0].partition(".")[0] for row in snapshot.questions}
     study = snapshot.study
     what = _PAIRS[study.pairs] if study.kind == "pairwise" else "one answer at a time"
+    if study.kind == "pairwise" and any(review.imported for review in snapshot.reviews):
+        what = "pairs of a case’s answers"  # The file chose which.
     form = f"a form of {_counted(len(asked), 'question')}"
     yield f"The protocol had reviewers judge {what}, on {form}."
     amended = len({version for row in snapshot.questions for version in row.form_versions}) > 1
@@ -112,20 +139,35 @@ def _named(question: QuestionRow, amended: bool) -> str:
 
 
 def _procedure(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
-    if planned := progress.items_by_reviews:
+    imported = {review.item for review in snapshot.reviews if review.imported}
+    own = Counter(item.reviews for item in snapshot.items if item.item not in imported)
+    if planned := sorted(own.items()):
         shares = (
             f"{_counted(items, 'item')} to have {_counted(reviews, 'independent review')} each"
             for reviews, items in planned
         )
         yield f"The plan was for {_listed(shares)}."
     sides = ", with sides balanced" * (snapshot.study.kind == "pairwise")
-    if progress.first_reviews:
-        yield f"Items came in random order{sides}. First reviewers saw no other rating."
+    if progress.first_reviews > progress.imported:
+        yield (
+            f"For the reviews that were not imported, items came in random order{sides}, and "
+            "first reviewers saw no other rating."
+            if imported
+            else f"Items came in random order{sides}. First reviewers saw no other rating."
+        )
 
 
-def _blinding(snapshot: Snapshot, guesses: Guesses | None) -> Iterable[str]:
+def _blinding(snapshot: Snapshot, progress: Progress, guesses: Guesses | None) -> Iterable[str]:
     study = snapshot.study
-    yield f"Reviewers were not told the source of any answer. {_STYLES[study.style]}"
+    if not progress.imported:
+        who = "Reviewers other than the coordinator" if snapshot.unblinded_reviews else "Reviewers"
+        yield f"{who} were not told the source of any answer. {_STYLES[study.style]}"
+    else:
+        yield "No blinding is claimed for the imported reviews."
+        if progress.adjudications or progress.first_reviews > progress.imported:
+            style = _STYLES[study.style].replace("Answers were", "their answers were")
+            who = "blind panel" if snapshot.unblinded_reviews else "panel"
+            yield f"The study’s own {who} was not told the source of any answer, and {style}"
     if study.answers_edited:
         yield f"The key holder edited {_counted(study.answers_edited, 'answer')}."
     yield f"The coordinator was {'' if study.coordinator_blind else 'not '}blind to the sources."

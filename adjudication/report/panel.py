@@ -50,19 +50,22 @@ class Panel:
     profile: Profile | None  # of those who reviewed; None where they are too few
     specialty: Matching
     language: Matching
+    imported: int  # raters, who are in none of the above; nor is a pilot's key holder
 
 
 def describe_panel(whole: Snapshot, counted: Sequence[ReviewRow]) -> Panel:
     # Excluded reviewers stay in the totals: the gap that they left would show who they are.
     authors = {review.reviewer for review in whole.reviews}
-    members = [row for row in whole.reviewers if row.reviewer in authors]
+    invited = [row for row in whole.reviewers if not (row.imported or row.unblinded)]
+    members = [row for row in invited if row.reviewer in authors]
     firsts = [review for review in counted if review.purpose == "first"]
     return Panel(
-        invited=len(whole.reviewers),
+        invited=len(invited),
         reviewed=len(members),
         profile=_profile(members) if len(members) >= FEWEST_DESCRIBED else None,
         specialty=_matching(review.specialty_matched for review in firsts),
         language=_matching(review.language_matched for review in firsts),
+        imported=sum(row.imported for row in whole.reviewers),
     )
 
 

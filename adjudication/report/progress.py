@@ -20,6 +20,8 @@ class Progress:
     items_by_reviews: tuple[tuple[int, int], ...]  # first reviews planned, and how many items
     reviewers: int
     first_reviews: int
+    imported: int  # of the first reviews: collected elsewhere
+    imported_items: int
     repeats: int
     adjudications: int
     corrected: int  # reviews that their authors revised
@@ -29,6 +31,7 @@ class Progress:
 def count_progress(snapshot: Snapshot) -> Progress:
     states = Counter(item.state for item in snapshot.items)
     purposes = Counter(review.purpose for review in snapshot.reviews)
+    imported = [review.item for review in snapshot.reviews if review.imported]
     return Progress(
         cases=len({item.case for item in snapshot.items}),
         groups=len({item.group for item in snapshot.items}),
@@ -42,6 +45,8 @@ def count_progress(snapshot: Snapshot) -> Progress:
         items_by_reviews=tuple(sorted(Counter(item.reviews for item in snapshot.items).items())),
         reviewers=len({review.reviewer for review in snapshot.reviews}),
         first_reviews=purposes["first"],
+        imported=len(imported),
+        imported_items=len(set(imported)),
         repeats=purposes["repeat"],
         adjudications=purposes["adjudication"],
         corrected=sum(review.revision > 1 for review in snapshot.reviews),

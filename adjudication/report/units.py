@@ -37,8 +37,14 @@ class Unit:
     repeat: Mapping[str, Value]
     adjudication: Mapping[str, Value]
     first_left: Mapping[str, str | None]  # of every first review of the item
+    criterion: int = 0
     verdict: VerdictRow | None = None
     adjudicated_value: Value | None = None  # the verdict, if a third expert had a part in it
+
+    @property
+    def key(self) -> tuple[str, Target, int]:
+        """What tells it from its question's other units."""
+        return self.item.item, self.target, self.criterion
 
 
 def answer_of(item: ItemRow, target: Value) -> str | None:
@@ -95,7 +101,7 @@ def _rated(snapshot: Snapshot) -> dict[str, dict[tuple[str, Target, int], Unit]]
                 continue
             key = rating.question, rating.target, rating.criterion or 0
             if (unit := units.get(key)) is None:
-                unit = units[key] = _unrated(item, rating.target, left)
+                unit = units[key] = _unrated(item, rating.target, key[2], left)
             match review.purpose:
                 case "first":
                     unit.first[review.reviewer] = rating.value
@@ -106,9 +112,11 @@ def _rated(snapshot: Snapshot) -> dict[str, dict[tuple[str, Target, int], Unit]]
     return by_item
 
 
-def _unrated(item: ItemRow, target: Target, left: Mapping[str, str | None]) -> Unit:
+def _unrated(item: ItemRow, target: Target, criterion: int, left: Mapping[str, str | None]) -> Unit:
     answer, unanswerable = answer_of(item, target), item.state == "unanswerable"
-    return Unit(item, target, item.group, answer, unanswerable, {}, _NOBODY, _NOBODY, left)
+    return Unit(
+        item, target, item.group, answer, unanswerable, {}, _NOBODY, _NOBODY, left, criterion
+    )
 
 
 def _adjudicated_value(unit: Unit, verdict: VerdictRow) -> Value | None:

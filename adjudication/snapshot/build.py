@@ -97,6 +97,19 @@ def _one_moment() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
+def _with_unblinded_apart(snapshot: tables.Snapshot) -> tables.Snapshot:
+    apart = {row.review: row for row in snapshot.reviews if row.purpose == "unblinded"}
+    if not apart:
+        return snapshot
+    return replace(
+        snapshot,
+        reviews=tuple(row for row in snapshot.reviews if row.review not in apart),
+        ratings=tuple(row for row in snapshot.ratings if row.review not in apart),
+        unblinded_reviews=tuple(apart.values()),
+        unblinded_ratings=tuple(row for row in snapshot.ratings if row.review in apart),
+    )
+
+
 class _Builder:
     def __init__(self, study: Study, disclosure: key.Disclosure, answer_numbers: Numbering) -> None:
         self.study = study
@@ -104,6 +117,7 @@ class _Builder:
         self.unblinded = disclosure.shown == "names"
         self.protocol = Protocol.stored(study.protocol)
         self.pseudonyms = dict(study.members.values_list("pk", "pseudonym"))
+        self.imported = set(study.members.filter(imported=True).values_list("pk", flat=True))
         self.questions = Questions(study)
         self.counted = Assignment.objects.counted().filter(reviewer__study=study, item__voided="")
         self.answer_numbers = answer_numbers
@@ -138,6 +152,7 @@ class _Builder:
             cases=self._cases(),
             analysis=tables.AnalysisPlan(**dict(self.protocol.analysis)),
         )
+        snapshot = _with_unblinded_apart(snapshot)
         if not self.unblinded:
             return snapshot
         return replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
@@ -151,7 +166,7 @@ class _Builder:
             self._name_cases(cases)
             items = self._items(chosen)
             reviews, ratings = self._reviews(counted)
-            yield tables.Snapshot(
+            part = tables.Snapshot(
                 study=facts,
                 questions=self.questions.rows,
                 answers=self._answers(Answer.objects.filter(case__in=cases)),
@@ -167,6 +182,7 @@ class _Builder:
                 amendments=(),
                 marks=self._marks(counted) if with_marks else (),
             )
+            yield _with_unblinded_apart(part)
             self.items_before += len(items)
             self.reviews_before += len(reviews)
             self.item_names.clear()
@@ -257,13 +273,15 @@ class _Builder:
             *("specialty_matched", "language_matched"),
         )
         rows = counted.order_by("item__plan__number", "item__number", "pk").values(
-            "pk", "item", "reviewer", "swapped", "form__version", *as_stored
+            "pk", "item", "reviewer", "swapped", "form__version", "assigned_at", *as_stored
         )
         for row in rows:
             name, version = f"review-{self.reviews_before + len(reviews) + 1}", row["form__version"]
             self.review_names[row["pk"]] = name
             revision, given = latest[row["pk"]]
             left: Any = "answer_2" if row["swapped"] else "answer_1"
+            if imported := row["reviewer"] in self.imported:
+                left, row["submitted_at"] = None, row["assigned_at"]
             reviews.append(
                 tables.ReviewRow(
                     review=name,
@@ -272,6 +290,7 @@ class _Builder:
                     left=left if self.protocol.pairwise else None,
                     form_version=version,
                     revision=revision,
+                    imported=imported,
                     **{column: row[column] for column in as_stored},
                 )
             )

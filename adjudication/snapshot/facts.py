@@ -25,6 +25,7 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
     rules = tuple(study.blinding_rules.values_list("phrase", "replacement"))
     assignments = Assignment.objects.filter(reviewer__study=study).exclude(item=None)
     objections = Objection.objects.filter(assignment__in=assignments)
+    assignments = assignments.without_unblinded()
     items = Item.objects.filter(plan__batch__study=study)
     return tables.StudyFacts(
         title=study.title,
@@ -71,11 +72,12 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
         guesses_made=Guess.objects.filter(reviewer__study=study).exclude(made_at=None).count(),
         guess_options=tuple(disclosure.guess_options()),
         instructions=protocol.study.instructions,
+        pilot=protocol.study.pilot,
     )
 
 
 def _severe_flags_set_aside(assignments: AssignmentQuerySet) -> int:
-    voided = assignments.exclude(item__voided="").exclude(submitted_at=None)
+    voided = assignments.exclude(item__voided="").exclude(reviews=None)
     ratings = ratings_of(voided)
     return len(
         {
@@ -109,6 +111,8 @@ def reviewers_of(study: Study) -> tuple[tables.ReviewerRow, ...]:
             checks_done=checks.get(profile.pk, (0, 0))[0],
             checks_passed=checks.get(profile.pk, (0, 0))[1],
             excluded_because=profile.excluded_because or None,
+            imported=profile.member.imported,
+            unblinded=profile.member.rates_unblinded,
         )
         # Not in the order of the panel page, which would pair names with pseudonyms.
         for profile in profiles_of(study).order_by("member__pseudonym")

@@ -12,7 +12,8 @@ from reviews.staffing.roster import profiles_of
 def hours_worked(study: Study, actor: Member | None) -> list[Hours]:
     """Removed and excluded reviewers too: their time was spent all the same."""
     access.require(actor, access.coordinates, study)
-    members = (profile.member for profile in profiles_of(study).order_by("member"))
+    profiles = profiles_of(study).filter(member__imported=False).order_by("member")
+    members = (profile.member for profile in profiles)
     return [_hours(member) for member in sorted(members, key=lambda m: m.name.casefold())]
 
 

@@ -56,6 +56,7 @@ class StudyFacts:
     guesses_made: int
     guess_options: tuple[str, ...]  # empty until unblinding
     instructions: str = ""  # to reviewers, as they last stood
+    pilot: bool = False
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,8 @@ class ReviewerRow:
     checks_done: int  # Hidden check items, like all training, are in no other table.
     checks_passed: int
     excluded_because: str | None  # Their reviews are still in the tables.
+    imported: bool = False  # Their ratings came from a file; they were never invited.
+    unblinded: bool = False  # a pilot's key holder
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,8 +160,8 @@ class ReviewRow:
     review: str
     item: str
     reviewer: str  # a pseudonym
-    purpose: Literal["first", "repeat", "adjudication"]
-    left: Literal["answer_1", "answer_2"] | None  # None where one answer is shown
+    purpose: Literal["first", "repeat", "adjudication", "unblinded"]
+    left: Literal["answer_1", "answer_2"] | None  # None where one answer is shown, or if imported
     form_version: int
     submitted_at: datetime
     seconds: float  # active time: as `reviews.fatigue` counts it
@@ -167,6 +170,9 @@ class ReviewRow:
     # Whether the reviewer has the case's specialty or language. None where the case names none.
     specialty_matched: bool | None
     language_matched: bool | None
+    # Collected elsewhere. `submitted_at` is then the import's time; seconds and place are 0, and
+    # mean nothing.
+    imported: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -296,3 +302,6 @@ class Snapshot:
     cases: tuple[CaseRow, ...] = ()
     flagged_texts: tuple[TextRow, ...] = ()
     analysis: AnalysisPlan = field(default_factory=AnalysisPlan)
+    # A pilot's key holder's. They have tables of their own, so that no figure takes them unawares.
+    unblinded_reviews: tuple[ReviewRow, ...] = ()
+    unblinded_ratings: tuple[RatingRow, ...] = ()

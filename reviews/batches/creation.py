@@ -38,6 +38,15 @@ def _unreleased(study: Study) -> QuerySet[Plan]:
     return plans_of(study).exclude(state=Plan.State.RELEASED)
 
 
+def next_plan_number(study: Study) -> int:
+    return int(plans_of(study).aggregate(last=Max("number"))["last"] or 0) + 1
+
+
+def refuse_if_pending(study: Study) -> None:
+    if pending := pending_plan(study):
+        raise Refusal(f"First release or discard the plan for batch {pending.batch.number}.")
+
+
 def refuse_while_planning(study: Study) -> None:
     if plans_of(study).filter(state=Plan.State.PLANNING).exists():
         raise Refusal("A batch is being planned. Try again in a moment.")
@@ -116,8 +125,7 @@ def check_panel(protocol: Protocol, panel: list[Panelist], items_a_case: Collect
 def _order_plan(
     study: Study, actor: Member | None, batch: Batch, cases: int, preview: bool
 ) -> None:
-    if pending := pending_plan(study):
-        raise Refusal(f"First release or discard the plan for batch {pending.batch.number}.")
+    refuse_if_pending(study)
     protocol, stock = Protocol.stored(study.protocol), stock_of(study)
     if not 1 <= cases <= len(stock.ready):
         raise Refusal(f"A batch cannot take {cases:,} cases: {len(stock.ready):,} are ready.")
@@ -133,7 +141,7 @@ def _order_plan(
     panel = panel_of(study, batch.left_out)
     check_panel(protocol, panel, taken.values())
     plan = batch.plans.create(
-        number=(plans_of(study).aggregate(last=Max("number"))["last"] or 0) + 1,
+        number=next_plan_number(study),
         previewed=preview,
         cases=cases,
         inputs={
@@ -158,7 +166,8 @@ def _share_of_budget(study: Study, protocol: Protocol, stock: Stock, cases: int)
     """What is left of the study's budget is spread evenly over the cases that are left."""
     if protocol.planning.review_budget is None:
         return None
-    items = Item.objects.filter(plan__batch__study=study).exclude(voided=Item.Voided.REPLACED)
+    items = Item.objects.filter(plan__batch__study=study, plan__imported=False)
+    items = items.exclude(voided=Item.Voided.REPLACED)
     left = protocol.planning.review_budget - (items.aggregate(spent=Sum("reviews"))["spent"] or 0)
     share: int = max(left, 0) * cases // stock.to_come
     if not items_within(share, protocol.planning):

@@ -65,7 +65,7 @@ def _workload_of(study: Study, items: QuerySet[Item]) -> Workload:
     purposes = (Assignment.Purpose.FIRST, Assignment.Purpose.REPEAT)
     tallies = (
         Assignment.objects.live()
-        .filter(item__in=items, purpose__in=purposes)
+        .filter(item__in=items, purpose__in=purposes, reviewer__imported=False)
         .values_list("reviewer")
         .annotate(
             total=Count("pk"),

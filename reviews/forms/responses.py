@@ -71,7 +71,7 @@ def _read_field(field: Field, entered: Sequence[str]) -> dict[str, Value]:
             raise Refusal(N_("Give an answer or choose “Cannot judge”, but not both."))
         return {question.name: CANNOT_JUDGE}
     if question.type == "number":
-        return {question.name: _read_number(question, read_text(entered))}
+        return {question.name: read_number(question, read_text(entered))}
     offered = {str(option.value): option.value for option in field.options}
     if not set(entered) <= offered.keys():
         raise Refusal(N_("Choose from the options."))
@@ -88,7 +88,7 @@ def _read_field(field: Field, entered: Sequence[str]) -> dict[str, Value]:
     return {question.name: offered[entered[0]]}
 
 
-def _read_number(question: Question, text: str) -> int | float:
+def read_number(question: Question, text: str) -> int | float:
     if not _NUMBER.fullmatch(text := text.replace("−", "-")):
         raise Refusal(N_("Enter a number, such as 1250 or 2.5, with no thousands separator."))
     number = float(text.replace(",", "."))

@@ -79,6 +79,7 @@ class Migration(migrations.Migration):
                 ('cases', models.PositiveIntegerField()),
                 ('inputs', models.JSONField()),
                 ('without_third', models.PositiveIntegerField(default=0)),
+                ('imported', models.BooleanField(default=False)),
                 ('released_at', models.DateTimeField(null=True)),
                 ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='plans', to='reviews.batch')),
             ],
@@ -105,7 +106,7 @@ class Migration(migrations.Migration):
             name='Assignment',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('purpose', models.CharField(choices=[('first', 'First'), ('repeat', 'Repeat'), ('training', 'Training'), ('adjudication', 'Adjudication')], max_length=12)),
+                ('purpose', models.CharField(choices=[('first', 'First'), ('repeat', 'Repeat'), ('training', 'Training'), ('adjudication', 'Adjudication'), ('unblinded', 'Unblinded')], max_length=12)),
                 ('slot', models.PositiveSmallIntegerField(null=True)),
                 ('token', models.CharField(default=reviews.models.assignments.new_token, max_length=32, unique=True)),
                 ('position', models.FloatField()),
@@ -139,9 +140,9 @@ class Migration(migrations.Migration):
                 ],
                 'constraints': [
                     models.UniqueConstraint(condition=models.Q(('state', 'withdrawn'), _negated=True), fields=('item', 'slot'), name='one_live_assignment_a_slot'),
-                    models.UniqueConstraint(condition=models.Q(('purpose__in', ['first', 'adjudication'])), fields=('item', 'reviewer'), name='one_opinion_a_reviewer'),
+                    models.UniqueConstraint(condition=models.Q(('purpose__in', ['first', 'adjudication', 'unblinded'])), fields=('item', 'reviewer'), name='one_opinion_a_reviewer'),
                     models.UniqueConstraint(condition=models.Q(('state', 'open')), fields=('reviewer',), name='one_open_assignment'),
-                    models.CheckConstraint(condition=models.Q(models.Q(('item', None), ('purpose', 'training'), ('repeat_of', None), ('slot', None)), models.Q(('item__isnull', False), ('purpose', 'repeat'), ('repeat_of__isnull', False), ('slot', None)), models.Q(('item__isnull', False), ('repeat_of', None), ('slot__isnull', False), models.Q(models.Q(('purpose', 'first'), ('slot__range', (1, 5))), models.Q(('purpose', 'adjudication'), ('slot', 6)), _connector='OR')), _connector='OR'), name='slot_fits_purpose'),
+                    models.CheckConstraint(condition=models.Q(models.Q(('item', None), ('purpose', 'training'), ('repeat_of', None), ('slot', None)), models.Q(('item__isnull', False), ('purpose', 'repeat'), ('repeat_of__isnull', False), ('slot', None)), models.Q(('item__isnull', False), ('purpose', 'unblinded'), ('repeat_of', None), ('slot', None)), models.Q(('item__isnull', False), ('repeat_of', None), ('slot__isnull', False), models.Q(models.Q(('purpose', 'first'), ('slot__range', (1, 5))), models.Q(('purpose', 'adjudication'), ('slot', 6)), _connector='OR')), _connector='OR'), name='slot_fits_purpose'),
                 ],
             },
         ),

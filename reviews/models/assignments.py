@@ -32,6 +32,9 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def counted(self) -> Self:
         return self.filter(state__in=[Assignment.State.SUBMITTED, Assignment.State.DECIDING])
 
+    def without_unblinded(self) -> Self:
+        return self.exclude(purpose=Assignment.Purpose.UNBLINDED)
+
     def firsts(self) -> Self:
         return self.filter(purpose=Assignment.Purpose.FIRST)
 
@@ -47,6 +50,7 @@ class Assignment(models.Model):
         REPEAT = "repeat"
         TRAINING = "training"
         ADJUDICATION = "adjudication"
+        UNBLINDED = "unblinded"  # by a pilot's key holder, beside the item's own reviews
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -66,7 +70,7 @@ class Assignment(models.Model):
         Member, models.RESTRICT, related_name="assignments", db_index=False
     )
     purpose = models.CharField(max_length=12, choices=Purpose)
-    slot = models.PositiveSmallIntegerField(null=True)  # Repeats and training fill none.
+    slot = models.PositiveSmallIntegerField(null=True)  # Only opinions that count fill one.
     repeat_of = models.OneToOneField("self", models.CASCADE, null=True, related_name="repeat")
     token = models.CharField(max_length=32, unique=True, default=new_token)
     position = models.FloatField()  # in the reviewer's queue; the whole part is the batch's number
@@ -91,7 +95,7 @@ class Assignment(models.Model):
     draft = models.JSONField(null=True)  # what was entered, by field
     drafted_at = models.DateTimeField(null=True)  # when its latest autosaved change was made
 
-    submitted_at = models.DateTimeField(null=True)
+    submitted_at = models.DateTimeField(null=True)  # never for an imported review
     seconds = models.FloatField(default=0)  # active time
     turn = models.PositiveIntegerField(default=0)  # its place among all their submissions, from 1
     place_in_sitting = models.PositiveIntegerField(default=0)
@@ -118,7 +122,7 @@ class Assignment(models.Model):
             ),
             models.UniqueConstraint(
                 fields=["item", "reviewer"],
-                condition=Q(purpose__in=["first", "adjudication"]),
+                condition=Q(purpose__in=["first", "adjudication", "unblinded"]),
                 name="one_opinion_a_reviewer",
             ),
             models.UniqueConstraint(
@@ -127,6 +131,7 @@ class Assignment(models.Model):
             models.CheckConstraint(
                 condition=Q(purpose="training", item=None, slot=None, repeat_of=None)
                 | Q(purpose="repeat", item__isnull=False, slot=None, repeat_of__isnull=False)
+                | Q(purpose="unblinded", item__isnull=False, slot=None, repeat_of=None)
                 | Q(item__isnull=False, slot__isnull=False, repeat_of=None)
                 & (
                     Q(purpose="first", slot__range=(1, MAX_REVIEWS))

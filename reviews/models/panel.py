@@ -42,12 +42,14 @@ class Profile(models.Model):
 
     @property
     def has_left(self) -> bool:
-        failed = self.training == self.Training.FAILED
-        return bool(self.member.removed_at or self.excluded_because or failed)
+        """An imported rater's work was over before they came."""
+        member, failed = self.member, self.training == self.Training.FAILED
+        return bool(member.removed_at or member.imported or self.excluded_because or failed)
 
     @property
     def takes_work(self) -> bool:
-        return not (self.has_left or self.paused)
+        """Whether they can be given a slot, or an objection to rule on."""
+        return not (self.has_left or self.paused or self.member.rates_unblinded)
 
     @property
     def standing(self) -> str:
@@ -55,8 +57,10 @@ class Profile(models.Model):
         standings = {
             "Removed": self.member.removed_at,
             "Excluded": self.excluded_because,
+            "Imported": self.member.imported,
             "Did not pass the test": self.training == self.Training.FAILED,
             "Paused": self.paused,
+            "Rates unblinded": self.member.rates_unblinded,
             "Has not signed in": not (self.member.user_id or self.member.simulated),
             "Has not consented": not self.consent,
             "In training": self.training == self.Training.BEGUN,

@@ -37,6 +37,7 @@ class Plan(models.Model):
     inputs = models.JSONField()
     without_third = models.PositiveIntegerField(default=0)
     released_at = models.DateTimeField(null=True)
+    imported = models.BooleanField(default=False)  # Its first reviews came from a file.
 
 
 class PlannedAnswer(models.Model):

@@ -32,7 +32,7 @@ def invite(
     """Add all of these people, or none. A row that says whether they adjudicate has its way."""
     access.require(actor, access.coordinates, study)
     with changing(study.pk) as study:
-        panel = study.members.filter(reviews=True, removed_at=None).count()
+        panel = study.members.filter(reviews=True, imported=False, removed_at=None).count()
         if role in _REVIEWING and panel + len(people) > MAX_REVIEWERS:
             raise Refusal(f"A panel has at most {MAX_REVIEWERS:,} reviewers.")
         members = [_add(study, actor, person, role, simulated) for person in people]

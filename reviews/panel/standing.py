@@ -18,6 +18,8 @@ def set_duties(
 ) -> None:
     access.require(actor, access.coordinates, reviewer.study)
     with changing_profile(reviewer) as (study, profile):
+        if adjudicates and (profile.member.imported or profile.member.rates_unblinded):
+            raise Refusal(f"{reviewer.name} cannot be a third expert.")
         profile.capacity = capacity
         study.members.filter(pk=reviewer.pk).update(adjudicates=adjudicates)
         duties = {"capacity": capacity, "adjudicates": adjudicates}
@@ -66,7 +68,7 @@ def include_again(reviewer: Member, actor: Member | None) -> None:
 
 def may_remove(actor: Member | None, member: Member) -> bool:
     """A study must keep a coordinator, and whoever can unblind it."""
-    return not (member.removed_at or member == actor or member.holds_key)
+    return not (member.removed_at or member == actor or member.holds_key or member.imported)
 
 
 def remove_member(member: Member, actor: Member | None) -> None:
@@ -76,6 +78,8 @@ def remove_member(member: Member, actor: Member | None) -> None:
         member.refresh_from_db()
         if member.removed_at:
             return
+        if member.imported:
+            raise Refusal("An imported rater has no access to end. Their reviews can be excluded.")
         if not may_remove(actor, member):
             raise Refusal("Neither you nor a key holder can be removed.")
         if member.reviews:

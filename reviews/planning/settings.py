@@ -8,6 +8,8 @@ MAX_REVIEWS = 5
 
 
 class PlanningSection(Section):
+    # With "imported", the launch makes no batch, and the panel need only settle disputes.
+    first_reviews: Literal["panel", "imported"] = "panel"
     batch_cases: Annotated[int, Field(ge=1)] = 50
     reviews_per_item: Annotated[int, Field(ge=1, le=MAX_REVIEWS)] = 2
     double_share: Annotated[float, Field(ge=0, le=1)] = 0

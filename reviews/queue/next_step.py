@@ -9,6 +9,7 @@ from reviews.fatigue import break_due
 from reviews.models import Assignment, Bar, Notice, Profile
 from reviews.notices import next_notice
 from reviews.objections.routing import objection_to_rule, take_up_objection
+from reviews.panel.pilot import top_up_unblinded
 from reviews.panel.profiles import has_consented, profile_of
 from reviews.protocol import Protocol
 from reviews.queue.choosing import drop_what_cannot_come, next_to_decide, next_waiting
@@ -94,6 +95,7 @@ def _new_work(study: Study, profile: Profile, protocol: Protocol) -> Step | None
     if objection := objection_to_rule(study, profile):
         return rest or ToRule(take_up_objection(study, objection, reviewer))
     top_up_checks(study, reviewer, protocol)
+    top_up_unblinded(study, profile)
     while assignment := next_waiting(reviewer, protocol):
         if rest or take_up(study, profile, assignment):
             return rest or ToReview(assignment.token)

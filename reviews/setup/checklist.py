@@ -14,6 +14,7 @@ from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
 from reviews.batches.stock import Stock, stock_of
 from reviews.criteria import check_criteria
 from reviews.planning.items import check_budget
+from reviews.planning.staffing import Panelist
 from reviews.protocol import Protocol
 
 Name = Literal["answers", "blinding", "form", "panel", "plan"]
@@ -46,13 +47,15 @@ def checklist_of(study: Study) -> list[Step]:
         ),
         _checked(
             "panel",
-            lambda: check_panel(protocol, panel, items_a_case),
+            lambda: _check_panel(protocol, panel, items_a_case),
             f"{counted(len(panel), 'reviewer')} invited.",
         ),
         _checked(
             "plan",
             lambda: _check_size(study, protocol, items_a_case),
-            f"{counted(protocol.planning.reviews_per_item, 'review')} of each item.",
+            f"{counted(protocol.planning.reviews_per_item, 'review')} of each item."
+            if protocol.planning.first_reviews == "panel"
+            else "First reviews will be imported after the launch.",
         ),
     ]
 
@@ -105,6 +108,14 @@ def _blinding(study: Study, stock: Stock) -> Step:
     if not looks.filter(details__run=run.pk).exists():
         return Step("blinding", "advised", "The answers are blinded. See what could still leak.")
     return Step("blinding", "done", "The key holder has seen what could still leak.")
+
+
+def _check_panel(protocol: Protocol, panel: list[Panelist], items_a_case: list[int]) -> None:
+    if protocol.planning.first_reviews == "panel":
+        check_panel(protocol, panel, items_a_case)
+    # However many ratings the protocol expects, a file may bring two that differ.
+    elif protocol.form.can_be_disputed(2) and not any(each.adjudicates for each in panel):
+        raise Refusal("Disputes among imported ratings need a third expert. Invite an adjudicator.")
 
 
 def _check_size(study: Study, protocol: Protocol, items_a_case: list[int]) -> None:

@@ -73,7 +73,7 @@ class Matcher:
 
     def barred_from_case(self, needs: Needs) -> Members:
         barred = self._in_conflict(needs.institution).union(
-            *map(self._named, needs.authors), *map(self._being_system, needs.systems)
+            *map(self.named, needs.authors), *map(self._being_system, needs.systems)
         )
         if needs.specialty_required and needs.specialty:
             barred |= self._everyone - self.with_specialty(needs.specialty)
@@ -104,7 +104,7 @@ class Matcher:
     def _in_conflict(self, institution: str) -> Members:
         return self._who("site", institution, lambda p: _any_alike(p.conflicts, [institution]))
 
-    def _named(self, author: str) -> Members:
+    def named(self, author: str) -> Members:
         def is_author(person: Person) -> bool:
             by_address = any(email.casefold() in author.casefold() for email in person.emails)
             return by_address or refer_alike(author, person.name)

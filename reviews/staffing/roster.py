@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotate.prepared import Prepared
 from cases import key
+from cases.members import IMPORTED
 from cases.models import Study
 from reviews.models import THIRD_SLOT, Assignment, Bar, Item, Objection, Profile
 from reviews.protocol import Protocol
@@ -87,7 +88,15 @@ class Roster:
     def newcomers(self, item: Item) -> set[int]:
         """Those who take work and have not had the item or, by protocol, its case."""
         working = {member for member, profile in self.profiles.items() if profile.takes_work}
-        return working - set(self._had[self._circle(item.pk, item.case_id)].elements())
+        had = set(self._had[self._circle(item.pk, item.case_id)].elements())
+        return working.difference(had, *map(self._namesakes, had))
+
+    def _namesakes(self, member: int) -> Collection[int]:
+        """An imported rater may also be on the panel, and must not settle their own dispute."""
+        profile = self.profiles.get(member)
+        if profile is None or not profile.member.imported:
+            return ()
+        return self.matcher.named(profile.member.name.removesuffix(IMPORTED))
 
     def eligible(self, item: Item, slot: int) -> set[int]:
         """Whether or not they have room."""

@@ -53,7 +53,7 @@ def read_ratings(path: Path, columns: RatingColumns) -> RatingFile:
     return RatingFile(questions, list(dict.fromkeys(notes)))
 
 
-class _Names:
+class Names:
     """One spelling for names that differ only as typing and spreadsheets make them differ."""
 
     def __init__(self, table: Table, header: str, any_case: bool) -> None:
@@ -111,9 +111,9 @@ def _check_for_summaries(table: Table, layout: Layout, problems: Problems) -> No
 
 
 def _ratings(table: Table, layout: Layout, problems: Problems) -> Iterator[tuple[str, Rating]]:
-    items = [_Names(table, header, any_case=False) for header in layout.item]
+    items = [Names(table, header, any_case=False) for header in layout.item]
     roles = {
-        role: _Names(table, header, any_case=role != "case")
+        role: Names(table, header, any_case=role != "case")
         for role, header in layout.roles.items()
         if role != "value"
     }
