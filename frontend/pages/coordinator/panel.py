@@ -20,6 +20,7 @@ from frontend.addresses import link_address
 from frontend.pages.study_page import PageForm, saved_upload, show, study_page
 from reviews.models import Profile
 from reviews.panel.invitations import invite, mail_invitation, without_a_link
+from reviews.panel.pilot import join_pilot, may_join_pilot
 from reviews.panel.profiles import unmet_wishes
 from reviews.staffing.roster import profiles_of
 
@@ -40,8 +41,17 @@ def panel(request: HttpRequest, member: Member) -> HttpResponse:
         search=search,
         is_long=len(everyone) > 10,
         unmet=unmet_wishes(member.study),
+        may_join_pilot=may_join_pilot(member),
         unlinked=len(without_a_link(member.study, member)),
     )
+
+
+@study_page(access.coordinates)
+@require_POST
+def join_pilot_page(request: HttpRequest, member: Member) -> HttpResponse:
+    join_pilot(member)
+    messages.success(request, "You have joined the panel. Your reviews are marked unblinded.")
+    return redirect("panel", member.study.slug)
 
 
 def _words_of(member: Member, roles: list[Role], profile: Profile | None) -> str:

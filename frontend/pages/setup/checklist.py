@@ -11,6 +11,7 @@ from frontend.pages.coordinator.batches import DeadlineForm
 from frontend.pages.coordinator.panel import show_links
 from frontend.pages.study_page import PageForm, show, study_page
 from reviews.launch import launch
+from reviews.protocol import Protocol
 from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import hand_over_key, may_hand_over_key
 from reviews.setup.outline import outline_of
@@ -35,6 +36,10 @@ class LaunchForm(DeadlineForm):
     preview = forms.BooleanField(
         label="Let me see who gets what before reviewers get anything", required=False
     )
+    for_import = forms.BooleanField(
+        label="The ratings were collected elsewhere: give the panel only their disputes",
+        required=False,
+    )
 
 
 @study_page(access.coordinates)
@@ -42,12 +47,17 @@ def launch_page(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     if study.state != Study.State.DRAFT:
         return redirect("overview", study.slug)
+    imports = Protocol.stored(study.protocol).planning.first_reviews == "imported"
     form = LaunchForm.of(request)
+    if imports:
+        form.fields.clear()  # They are all about the first batch.
     if form.is_valid():
         with form.showing_refusals():
             study = launch(study, actor=member, **form.cleaned_data)
             messages.success(request, "The study is open.")
-            if form.cleaned_data["preview"] and study.batches.exists():
+            if member.holds_key and (imports or form.cleaned_data["for_import"]):
+                return redirect("import_ratings", study.slug)
+            if form.cleaned_data.get("preview") and study.batches.exists():
                 return redirect("batch", study.slug, 1)
             return redirect("overview", study.slug)
     return show(
@@ -55,6 +65,7 @@ def launch_page(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "setup/launch.html",
         form=form,
+        imports=imports,
         steps=[step for step in checklist_of(study) if step.state != "done"],
         outline=outline_of(study),
     )

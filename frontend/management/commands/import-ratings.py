@@ -1,0 +1,36 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from adjudication.imported import ROLES, RatingColumns, import_ratings
+from adjudication.vote_file import option_for
+from annotate.data_folder import open_data_folder
+from cases.access import study_named
+from cases.blinding.runs import newest_run, normalise_answers
+from cases.models import Study
+from frontend.management.base import AnnotateCommand, add_data_option, names
+
+
+class Command(AnnotateCommand):
+    help = "Import ratings that were collected elsewhere into an open study."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
+        parser.add_argument("file", metavar="FILE", type=Path, help="a table of ratings")
+        columns = parser.add_argument_group("where the columns are not recognised")
+        for role in ROLES:
+            columns.add_argument(option_for(role), metavar="NAME")
+        columns.add_argument("--raters", metavar="A,B,C", default="", help="one column for each")
+        columns.add_argument("--sheet", metavar="NAME")
+        add_data_option(parser)
+
+    def run(self, options: Namespace) -> None:
+        open_data_folder()
+        study = study_named(options.study)
+        if study.state == Study.State.OPEN:  # A command cannot count on a worker.
+            normalise_answers(newest_run(study), self.progress("Normalising"))
+        named = {role: name for role in ROLES if (name := getattr(options, f"{role}_column"))}
+        columns = RatingColumns(raters=names(options.raters), named=named, sheet=options.sheet)
+        imported = import_ratings(study, None, options.file, columns)
+        for note in imported.notes:
+            self.tell(note)
+        self.say(imported.summary)
