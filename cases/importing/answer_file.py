@@ -21,6 +21,7 @@ class Columns:
     run: str | None = None
     author: str | None = None  # of the answer
     group: str | None = None
+    fields: tuple[str, ...] = ()  # case fields, whatever their headers suggest
     shown: tuple[str, ...] = ()  # fields that reviewers see, as facts of the case
     ignored: tuple[str, ...] = ()
     system_name: str | None = None  # for answers whose file names no system

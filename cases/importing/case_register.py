@@ -1,36 +1,38 @@
 """Builds cases from rows, and checks that the rows of one case agree."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from annotate.errors import Refusal
-from cases.importing import cells
+from cases.importing import cells, runs
 from cases.importing.answer_file import CaseRow, Criterion
 from cases.importing.headers import Role, known_field
 from cases.importing.images import find_images
-from cases.importing.mapping import Layout
-from cases.importing.problems import quoted
+from cases.importing.layout import Mapped
+from cases.importing.problems import listed, quoted
 from cases.importing.structured.criteria import read_criteria
 from cases.importing.structured.dialogues import read_question
 from cases.importing.structured.facts import read_facts
-from cases.importing.table import Cell, Row, Table, folded, tidy_name
+from cases.importing.table import Cell, Row, folded, tidy_name
 from cases.parts import Part
 
 _Value = TypeVar("_Value")
 _Parts = tuple[Part, ...]
+_Asked = tuple[str, _Parts]  # a question, and the turns before it
 
 
 @dataclass
 class _Case:
     label: str
     question: str
+    source: str  # empty if the study has it
     place: str
-    fields: dict[str, str]
     turns: _Parts
     facts: _Parts = ()
+    fields: dict[str, str] = field(default_factory=dict)
     guideline: str = ""
     criteria: tuple[Criterion, ...] = ()
     group: str = ""
@@ -39,35 +41,57 @@ class _Case:
 
 
 class CaseRegister:
-    def __init__(self, table: Table, layout: Layout, image_folder: Path) -> None:
-        self._layout = layout
-        self._image_folder = image_folder
-        id_columns = [layout.roles[role] for role in layout.roles if role in ("case", "group")]
+    """Takes one table after another. `known` are the cases that the study has."""
+
+    def __init__(self, known: Sequence[CaseRow]) -> None:
+        self._by_label: dict[str, _Case] = {}
+        self._by_content: dict[tuple[str, str, _Parts, _Parts], _Case] = {}
+        self._earlier: dict[_Asked, list[_Case]] = {}  # from other tables, for rows with no id
+        self._used: dict[str, _Case] = {}
+        self._last_number = 0
+        self._grouped = False
+        self._spellings: dict[tuple[str, str], str] = {}
+        self.varying_fields: dict[str, str] = {}  # Where each was first seen to vary, by name.
+        for row in known:
+            turns = tuple(part for part in row.parts if part.kind != "fact")
+            facts = tuple(part for part in row.parts if part.kind == "fact")
+            self._by_label[row.label] = _Case(row.label, row.question, "", "", turns, facts)
+
+    def begin(self, mapped: Mapped) -> None:
+        table, layout = mapped.table, mapped.layout
+        self._source, self._layout, self._image_folders = table.source, layout, mapped.image_folders
+        id_columns = [h for role, h in layout.roles.items() if role in ("case", "group", "run")]
         self._whole_numbers = {
             header: cells.whole_numbers(table.column(header))
             for header in (*id_columns, *layout.fields)
         }
         self._field_names = {header: f"column {quoted(header)}" for header in layout.fields}
-        self._by_label: dict[str, _Case] = {}
-        self._by_content: dict[tuple[str, str, _Parts, _Parts], _Case] = {}
-        self._latest_facts: dict[tuple[str, _Parts], _Parts] = {}
-        self._spellings: dict[tuple[str, str], str] = {}
-        self.varying_fields: dict[str, str] = {}  # Where each was first seen to vary.
+        self._latest_facts: dict[_Asked, _Parts] = {}
+        self._grouped = self._grouped or "group" in layout.roles
+        self._earlier = {}
+        if "case" not in layout.roles:
+            for case in {case.label: case for case in self._by_label.values()}.values():
+                if not runs.is_variant(case.label):
+                    asked = (tidy_name(case.question), case.turns)
+                    self._earlier.setdefault(asked, []).append(case)
 
     def add(self, row: Row) -> tuple[str, _Parts]:
         """Return the label and the turns of the row's case, or refuse with only the cause."""
         question, turns = read_question(self._cell(row, "question"))
-        facts = self._read(row, "facts", read_facts) or ()
         fields = {
             header: self._first_spelling(header, cells.as_field(row.cells[header], what))
             for header, what in self._field_names.items()
             if header in row.cells
         }
-        case = self._case_for(row, question, turns, facts, fields)
-        for header in self._layout.fields:
+        shown = {header: fields[header] for header in self._layout.shown if header in fields}
+        facts = (*(self._read(row, "facts", read_facts) or ()), *(shown and read_facts(shown)))
+        case = self._case_for(row, question, turns, facts)
+        self._used.setdefault(case.label, case)
+        for header, name in self._layout.fields.items():
+            value = fields.get(header, "")
             # A row that leaves the question to the one above may leave its fields too.
-            if fields.get(header) != case.fields.get(header) and (question or header in fields):
-                self.varying_fields.setdefault(header, row.place)
+            if case.fields.setdefault(name, value) != value and (question or value):
+                self.varying_fields.setdefault(name, row.place)
         self._add_group(row, case)
         self._add_images(row, case)
         self._add_material(row, case, facts)
@@ -76,14 +100,17 @@ class CaseRegister:
             case.authors = cells.distinct((*case.authors, *cells.as_names(authors, "case author")))
         return case.label, (*case.turns, Part("patient", case.question))
 
+    def run_of(self, row: Row) -> str:
+        run = self._id(row, "run", "run") if "run" in self._layout.roles else ""
+        return "" if cells.is_placeholder(run) else run.casefold()
+
     def cases(self) -> list[CaseRow]:
         # Case 2, with no patient, must not join the group of patient 2.
-        grouped = "group" in self._layout.roles
         return [
             CaseRow(
                 label=case.label,
                 question=case.question,
-                group=case.group or (f"(case {case.label})" if grouped else case.label),
+                group=case.group or (f"(case {case.label})" if self._grouped else case.label),
                 fields=self._kept_fields(case),
                 images=case.images,
                 authors=case.authors,
@@ -91,16 +118,17 @@ class CaseRegister:
                 guideline=case.guideline,
                 criteria=case.criteria,
             )
-            for case in self._by_content.values()
+            for case in self._used.values()
         ]
 
     def _kept_fields(self, case: _Case) -> dict[str, str]:
         return {
-            self._layout.fields[header]: value
-            for header, value in case.fields.items()
-            if header not in self.varying_fields
+            name: value
+            for name, value in case.fields.items()
+            if value
+            and name not in self.varying_fields
             # No reviewer has the specialty "N/A".
-            and not (cells.is_placeholder(value) and known_field(header))
+            and not (cells.is_placeholder(value) and known_field(name))
         }
 
     def _cell(self, row: Row, role: Role) -> Cell:
@@ -123,35 +151,55 @@ class CaseRegister:
         value = self._whole_numbers[header].get(value, value)
         return self._spellings.setdefault((header, folded(value)), value)
 
-    def _case_for(
-        self, row: Row, question: str, turns: _Parts, facts: _Parts, fields: dict[str, str]
-    ) -> _Case:
+    def _case_for(self, row: Row, question: str, turns: _Parts, facts: _Parts) -> _Case:
         label = self._id(row, "case", "case id")
         if not label and "case" in self._layout.roles:
             raise Refusal("the case id is empty. Fill it in, or delete the row.")
         if case := self._by_label.get(label):
             same = question == case.question or tidy_name(question) == tidy_name(case.question)
-            if not question or (same and turns == case.turns):
+            if not question or (same and (turns == case.turns or not (turns or case.source))):
                 return case
             what = "different earlier turns" if same else "a different question"
             raise Refusal(
-                f"case {quoted(label)} has {what} on {case.place}. "
+                f"case {quoted(label)} has {what} {self._where(case)}. "
                 "Make them the same, or give each its own id."
             )
+        if "question" not in self._layout.roles:
+            raise Refusal(f"no question has the case id {quoted(label)}.")
         if not question:
             raise Refusal("the question is empty. Fill it in, or delete the row.")
         asked = (tidy_name(question), turns)
         if not label:
             # With no ids, only the facts tell two patients' "What is the diagnosis?" apart.
             facts = self._latest_facts[asked] = facts or self._latest_facts.get(asked, ())
+            if case := self._asked_earlier(asked, facts):
+                return case
         # "c1" and "C1" are one case only if they ask the same: some ids do depend on case.
-        case = self._by_content.setdefault(
-            (label.casefold(), *asked, () if label else facts),
-            _Case(label or str(len(self._by_content) + 1), question, row.place, fields, turns),
-        )
-        if label:
-            self._by_label[label] = case
+        content = (label.casefold(), *asked, () if label else facts)
+        if not (case := self._by_content.get(content)):
+            case = _Case(label or self._next_number(), question, self._source, row.place, turns)
+            self._by_content[content] = case
+        self._by_label[label or case.label] = case
         return case
+
+    def _asked_earlier(self, asked: _Asked, facts: _Parts) -> _Case | None:
+        alike = self._earlier.get(asked, [])
+        found = [case for case in alike if case.facts == facts] or ([] if facts else alike)
+        if len(found) > 1:
+            labels = listed([case.label for case in found], 5)
+            raise Refusal(f"each of the cases {labels} asks this question. Add a case id column.")
+        return found[0] if found else None
+
+    def _next_number(self) -> str:
+        self._last_number += 1
+        while str(self._last_number) in self._by_label:
+            self._last_number += 1
+        return str(self._last_number)
+
+    def _where(self, case: _Case) -> str:
+        if case.source == self._source:
+            return f"on {case.place}"
+        return f"in {case.source}, {case.place}" if case.source else "in the study"
 
     def _add_material(self, row: Row, case: _Case, facts: _Parts) -> None:
         guideline = self._read(row, "guideline", partial(cells.as_text, what="guideline")) or ""
@@ -162,7 +210,8 @@ class CaseRegister:
             ("different criteria", case.criteria, criteria),
         ):
             if earlier and here and earlier != here:
-                raise Refusal(f"case {quoted(case.label)} has {what} on an earlier row.")
+                where = "on an earlier row" if case.source else "in the study"
+                raise Refusal(f"case {quoted(case.label)} has {what} {where}.")
         case.facts = case.facts or facts
         case.guideline = case.guideline or guideline
         case.criteria = case.criteria or criteria
@@ -183,7 +232,7 @@ class CaseRegister:
         cell = self._cell(row, "images")
         if not cell or (isinstance(cell, str) and cells.is_placeholder(cell)):
             return
-        images = find_images(cell, self._image_folder)
+        images = find_images(cell, self._image_folders)
         if images and case.images and images != case.images:
             raise Refusal(f"case {quoted(case.label)} has different images on an earlier row.")
         case.images = case.images or images

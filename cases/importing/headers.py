@@ -13,6 +13,7 @@ Role = Literal[
     "question",
     "system",
     "answer",
+    "run",
     "group",
     "images",
     "case_authors",
@@ -48,6 +49,10 @@ _RANKS: dict[Role, tuple[str, ...]] = {
         "output completion reply generation answers responses respuestas respostas salida saida",
         "transcript conversation dialogue messages conversacion conversa dialogo",
     ),
+    "run": (
+        "run runid runno runnumber runindex epoch repetition replicate ejecucion repeticion"
+        " execucao repeticao",
+    ),
     "group": (
         "groupid patientid subjectid idgrupo grupoid idpaciente pacienteid",
         "group grupo",
@@ -81,6 +86,7 @@ _FIELDS = {
     " instituicao",
     "reference": "referenceanswer referenceanswers referenceresponse refanswer gold goldanswer"
     " goldenanswer goldstandard goldstandardanswer groundtruth idealanswer idealresponse"
+    " idealcompletion"
     " expectedanswer correctanswer referencia respuestareferencia respostareferencia"
     " respuestacorrecta respostacorreta respuestaesperada respostaesperada gabarito",
 }
@@ -132,6 +138,11 @@ _ANSWER_AFFIX = re.compile(
     rf"^{_ANSWER_WORD}[\s_.:-]+(?:(?:from|by|of|de|del|do|da)[\s_]+)?|[\s_.:-]+{_ANSWER_WORD}$",
     re.IGNORECASE,
 )
+_QUESTION_SETS = {"question", "case", "prompt", "vignette", "pregunta", "pergunta", "caso"}
+_GRADE = re.compile(
+    r"pred\w*|correct[oa]?|corret[oa]|score|rating|grade|accuracy|pass(?:ed)?|success|latency"
+    r"|duration|tokens?|cost|confidence"
+)
 _UNNAMED = re.compile(r"unnamed: ?\w+", re.IGNORECASE)
 
 
@@ -179,6 +190,16 @@ def field_names(headers: Sequence[str]) -> dict[str, str]:
     return names
 
 
+def names_questions(name: str) -> bool:
+    """True of a file or a sheet called "Questions" or "cases_v2"."""
+    return any(word.removesuffix("s") in _QUESTION_SETS for word in words(name))
+
+
+def grades(header: str) -> bool:
+    """True of a column about how an answer did, which must not define a subgroup."""
+    return not known_field(header) and any(map(_GRADE.fullmatch, words(header)))
+
+
 def may_number_rows(header: str) -> bool:
     """True of a bare "id" or "no.", which does not say what it counts."""
     key = spelling_key(header)
@@ -186,14 +207,20 @@ def may_number_rows(header: str) -> bool:
 
 
 def header_likeness(cells: Sequence[str], columns: Columns) -> int:
-    """How many known or chosen names a row holds. Zero unless one of them is the question's."""
+    """How many known or chosen names a row holds. Zero without the question's or an id's."""
     names = [cell for cell in cells if cell.strip() and len(cell) <= NAME_CHARACTERS]
     keys = {spelling_key(name) for name in names}
     roles = {_ROLES[key][0] for key in keys if key in _ROLES}
     choices = (columns.case, columns.question, columns.system, columns.answer, *columns.systems)
     chosen = keys & {spelling_key(choice) for choice in choices if choice}
     has_question = "question" in roles or spelling_key(columns.question or "") in chosen
-    return len(roles) + len(chosen) if has_question and len(names) > 1 else 0
+    # A bare "no" is as likely to be an answer.
+    has_id = spelling_key(columns.case or "") in chosen or any(
+        _ROLES[key][0] == "case" and _ROLES[key][1] < 3 for key in keys if key in _ROLES
+    )
+    if len(names) < 2 or not (has_question or has_id):
+        return 0
+    return len(roles) + len(chosen) + len(_RANKS) * has_question
 
 
 def unnamed(column: str) -> str:

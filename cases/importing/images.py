@@ -1,6 +1,7 @@
 """Finds the image files that a cell names, without opening them."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from annotate.errors import Refusal
@@ -9,9 +10,25 @@ from cases.importing.problems import quoted
 from cases.importing.table import Cell
 
 
-def find_images(cell: Cell, folder: Path) -> tuple[Path, ...]:
-    root = folder.resolve()
-    return tuple(dict.fromkeys(_find(name, root) for name in _names(cell)))
+def find_images(cell: Cell, folders: Sequence[Path]) -> tuple[Path, ...]:
+    """In the first folder that has them: the table's own, and then those of ZIP files."""
+    roots = [folder.resolve() for folder in folders]
+    return tuple(dict.fromkeys(_find_in_any(name, roots) for name in _names(cell)))
+
+
+def _find_in_any(name: str, roots: Sequence[Path]) -> Path:
+    refusals = []
+    for root in roots:
+        try:
+            path = _find(name, root)
+        except Refusal as refusal:
+            refusals.append(refusal)
+            continue
+        if path.stat().st_size > limits.IMAGE_MEGABYTES * limits.MEGABYTE:
+            limit = limits.IMAGE_MEGABYTES
+            raise Refusal(f"the image {quoted(name)} is over the limit of {limit} MB.")
+        return path
+    raise refusals[0]
 
 
 def _names(cell: Cell) -> list[str]:
@@ -32,11 +49,10 @@ def _find(name: str, root: Path) -> Path:
         # Checked first, so that the message never tells what exists elsewhere.
         if not path.is_relative_to(root):
             raise Refusal(f"the image {quoted(name)} lies outside the answer file's folder.")
-        size = path.stat().st_size if path.is_file() else None
+        if path.is_file():
+            return path
     except (OSError, ValueError, RuntimeError):  # RuntimeError is a loop of links.
-        size = None
-    if size is None:
-        raise Refusal(f"the image {quoted(name)} is not a file in the answer file's folder.")
-    if size > limits.IMAGE_MEGABYTES * limits.MEGABYTE:
-        raise Refusal(f"the image {quoted(name)} is over the limit of {limits.IMAGE_MEGABYTES} MB.")
-    return path
+        pass
+    raise Refusal(
+        f"the image {quoted(name)} is not a file in the answer file's folder, or in a ZIP with it."
+    )

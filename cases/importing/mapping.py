@@ -1,201 +1,234 @@
-"""Gives each column its role, from the user's choices and then from the headers."""
+"""Gives each column its role: from the user's choices, the reader, and then the headers."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotate.errors import Refusal
-from cases.importing import headers, limits
+from cases.importing import cells, headers, limits
 from cases.importing.answer_file import Columns
+from cases.importing.choices import CHOOSABLE, choices_for, chosen_roles
 from cases.importing.headers import Role
-from cases.importing.problems import listed, quoted
+from cases.importing.layout import MEANINGS, Layout
+from cases.importing.problems import Unclear, listed, quoted
+from cases.importing.subgroup_columns import safe_fields
 from cases.importing.system_columns import Holds, judge_columns
 from cases.importing.table import Table, folded
 
-_MEANINGS: dict[Role, str] = {
-    "case": "case id",
-    "question": "question",
-    "system": "system",
-    "answer": "answer",
-    "group": "group",
-    "images": "images",
-    "facts": "facts",
-    "guideline": "guideline",
-    "criteria": "criteria",
-    "case_authors": "case authors",
-    "author": "answer author",
-}
 _LIKELY = (Holds.ANSWERS, Holds.PROBABLY_ANSWERS)
+_IN_ANY_LAYOUT = [role for role in MEANINGS if role not in ("system", "answer", "author")]
 
 
 @dataclass(frozen=True)
-class Layout:
-    roles: dict[Role, str]  # A long file has "system" and "answer" among them.
-    systems: dict[str, str]  # A wide file's system names, by header.
-    fields: dict[str, str]  # Names by header. Kept if constant within each case.
-    ignored: tuple[str, ...]
+class Company:
+    """What else is being imported, which can settle what one table leaves open."""
 
-    def describe(self) -> list[str]:
-        taken = [
-            f"{what} {quoted(self.roles[r])}" for r, what in _MEANINGS.items() if r in self.roles
-        ]
-        notes = [f"Columns used: {', '.join(taken)}."]
-        if self.systems:
-            notes.append(
-                f"Columns taken for systems: {listed(list(self.systems), limits.SYSTEMS)}."
-            )
-        if "case" not in self.roles:
-            notes.append("There is no case id column, so each distinct question is one case.")
-        return notes
+    others: bool = False
+    questions_elsewhere: bool = False  # in another table, or in the study
+    questions_wanted: bool = False  # by a table that has only ids
 
 
-def map_columns(table: Table, columns: Columns) -> Layout:
-    if columns.systems and (columns.system or columns.answer):
-        raise Refusal(
-            f"{table.source}: --systems is for a file with a column for each system, and "
-            "--system-column and --answer-column are for one with a row for each answer. "
-            "Give only one kind."
-        )
-    roles = _chosen_roles(table, columns)
-    systems = [_find(table, name, "--systems") for name in columns.systems]
-    _check_used_once(table, [*roles.values(), *systems])
-    for role in (
-        "question",
-        "case",
-        "group",
-        "images",
-        "facts",
-        "guideline",
-        "criteria",
-        "case_authors",
-    ):
-        _recognise(table, role, roles, systems)
-    if "question" not in roles:
+def lacks_questions(table: Table, columns: Columns) -> bool:
+    choices = choices_for(table, columns)
+    free = (header for header in table.headers if header not in choices.ignored)
+    return not (choices.question or "question" in table.roles or headers.best_for("question", free))
+
+
+def map_columns(table: Table, choices: Columns, company: Company) -> Layout:
+    """`choices` are as `choices_for` gives them."""
+    roles = chosen_roles(choices)
+    set_aside = [*choices.systems, *dict.fromkeys((*choices.fields, *choices.shown))]
+    set_aside += choices.ignored
+    _check_choices(table, choices, [*roles.values(), *set_aside])
+    taken = {*roles.values(), *set_aside}
+    roles = {role: h for role, h in table.roles.items() if h not in taken} | roles
+    set_aside += [header for header in table.spare if header not in taken]
+    for role in _IN_ANY_LAYOUT:
+        _recognise(table, role, roles, set_aside)
+    if "question" not in roles and not ("case" in roles and company.questions_elsewhere):
         raise _no_column(table, "question")
 
-    if not systems and _is_long(table, roles):
-        return _long_layout(table, roles, case_was_chosen=bool(columns.case))
-    return _wide_layout(table, roles, systems)
-
-
-def _chosen_roles(table: Table, columns: Columns) -> dict[Role, str]:
-    choices: dict[Role, str | None] = {
-        "case": columns.case,
-        "question": columns.question,
-        "system": columns.system,
-        "answer": columns.answer,
-    }
-    return {r: _find(table, name, f"--{r}-column") for r, name in choices.items() if name}
-
-
-def _find(table: Table, name: str, option: str) -> str:
-    for spelling in (folded, headers.spelling_key, lambda h: folded(headers.system_name(h))):
-        matches = [header for header in table.headers if spelling(header) == spelling(name)]
-        if len(matches) == 1:
-            return matches[0]
-    raise Refusal(
-        f"{table.source}: {option} names {quoted(name)}, but there is no such column. "
-        f"The columns are {listed(table.headers)}."
+    free = _unused(table, roles, set_aside)
+    if choices.questions_only or (table.only_questions and not (choices.systems or choices.answer)):
+        layout = _without_answers(table, roles, free, choices)
+    elif not choices.systems and _is_long(roles, free):
+        layout = _long_layout(table, roles, set_aside, choices)
+    else:
+        layout = _layout_by_content(table, roles, set_aside, choices, company)
+    used = {*layout.roles.values(), *layout.systems, *layout.fields}
+    return replace(
+        layout,
+        ignored=tuple(header for header in table.headers if header not in used),
+        shown=tuple(header for header in choices.shown if header in layout.fields),
     )
 
 
-def _check_used_once(table: Table, chosen: Sequence[str]) -> None:
+def _check_choices(table: Table, choices: Columns, chosen: Sequence[str]) -> None:
+    if choices.systems and (choices.system or choices.answer):
+        raise Refusal(
+            f"{table.source}: a table has either a column for each system, or a row for each "
+            "answer with an answer column and a system column. Choose only one kind."
+        )
     for header in chosen:
         if chosen.count(header) > 1:
-            raise Refusal(f"{table.source}: the options name the column {quoted(header)} twice.")
+            raise Refusal(f"{table.source}: the choices name the column {quoted(header)} twice.")
 
 
-def _unused(table: Table, roles: dict[Role, str], systems: Sequence[str] = ()) -> list[str]:
-    used = {*roles.values(), *systems}
+def _unused(table: Table, roles: dict[Role, str], set_aside: Sequence[str]) -> list[str]:
+    used = {*roles.values(), *set_aside}
     return [header for header in table.headers if header not in used]
 
 
-def _recognise(table: Table, role: Role, roles: dict[Role, str], systems: Sequence[str]) -> None:
-    matches = [] if role in roles else headers.best_for(role, _unused(table, roles, systems))
+def _recognise(table: Table, role: Role, roles: dict[Role, str], set_aside: Sequence[str]) -> None:
+    matches = [] if role in roles else headers.best_for(role, _unused(table, roles, set_aside))
     if len(matches) > 1:
-        has_option = role in ("case", "question", "system", "answer")
-        remedy = f"Choose with --{role}-column" if has_option else "Rename all but one"
-        raise Refusal(
-            f"{table.source}: each of the columns {listed(matches)} could hold the "
-            f"{_MEANINGS[role]}. {remedy}."
-        )
+        cause = f"each of the columns {listed(matches)} could hold the {MEANINGS[role]}"
+        if role in CHOOSABLE:
+            raise Unclear(f"{table.source}: {cause}. Choose one.", role)
+        raise Unclear(f"{table.source}: {cause}. Ignore all but one.", "ignored")
     if matches:
         roles[role] = matches[0]
 
 
 def _no_column(table: Table, role: Role) -> Refusal:
-    return Refusal(
-        f"{table.source}: no column is recognised as the {role}. Name it with --{role}-column, "
-        f"or add a header row if there is none. The columns are {listed(table.headers)}."
+    other = " add the file that has the questions," if role == "question" else ""
+    return Unclear(
+        f"{table.source}: no column is recognised as the {role}. Choose one,{other} "
+        f"or add a header row if there is none. The columns are {listed(table.headers)}.",
+        role,
     )
 
 
-def _is_long(table: Table, roles: dict[Role, str]) -> bool:
-    unused = _unused(table, roles)
-    recognised = headers.best_for("system", unused) and headers.best_for("answer", unused)
+def _is_long(roles: dict[Role, str], free: Sequence[str]) -> bool:
+    recognised = headers.best_for("system", free) and headers.best_for("answer", free)
     return "system" in roles or "answer" in roles or bool(recognised)
 
 
-def _long_layout(table: Table, roles: dict[Role, str], case_was_chosen: bool) -> Layout:
-    for role in ("system", "answer"):
-        _recognise(table, role, roles, ())
-        if role not in roles:
-            raise _no_column(table, role)
-    _recognise(table, "author", roles, ())
-    _take_bare_author_for_the_case(table, roles, ())
-    others = _unused(table, roles)
-    ignored = [h for h in others if headers.is_unnamed(h) or headers.names_an_author(h)]
-    fields = headers.field_names([header for header in others if header not in ignored])
-    if not case_was_chosen and _id_numbers_the_rows(table, roles):
-        ignored.append(roles.pop("case"))
-    return Layout(roles, {}, fields, tuple(ignored))
+def _long_layout(
+    table: Table, roles: dict[Role, str], set_aside: Sequence[str], choices: Columns
+) -> Layout:
+    for role in ("system", "answer", "author"):
+        _recognise(table, role, roles, set_aside)
+    if "answer" not in roles:
+        raise _no_column(table, "answer")
+    _take_bare_author_for_the_case(table, roles, set_aside)
+    others = _unused(table, roles, set_aside)
+    if not choices.case and "case" not in table.roles and _id_numbers_the_rows(table, roles):
+        del roles["case"]
+    system = "" if "system" in roles else _name_of_only_system(table, choices)
+    names = {str(name) for name in table.column(roles.get("system", ""))} or {system}
+    one_system = len(names) == 1
+    if one_system:
+        # No rival's row is there to show that these differ from system to system.
+        holds = judge_columns(table, others)
+        others = [h for h in others if holds.get(h) not in _LIKELY and not headers.grades(h)]
+    telling = sorted(names)[: limits.SYSTEMS]
+    fields = safe_fields(table, _with_chosen(others, choices), telling, one_system=one_system)
+    return Layout(roles, {}, headers.field_names(fields), (), system=system)
+
+
+def _name_of_only_system(table: Table, choices: Columns) -> str:
+    try:
+        name = cells.as_name(choices.system_name or headers.system_name(table.name), "system name")
+    except Refusal as cause:
+        raise Unclear(f"{table.source}: {cause}", "system_name") from cause
+    if not name:
+        raise Unclear(f"{table.source}: give the system a name.", "system_name")
+    return name
+
+
+def _with_chosen(recognised: Sequence[str], choices: Columns) -> list[str]:
+    return list(dict.fromkeys((*recognised, *choices.fields, *choices.shown)))
 
 
 def _take_bare_author_for_the_case(
-    table: Table, roles: dict[Role, str], systems: Sequence[str]
+    table: Table, roles: dict[Role, str], set_aside: Sequence[str]
 ) -> None:
     """An "author" that cannot be the answer's, since the file is wide or has another for that."""
-    bare = filter(headers.may_name_case_authors, _unused(table, roles, systems))
+    bare = filter(headers.may_name_case_authors, _unused(table, roles, set_aside))
     if best := headers.best_for("author", bare):
         roles.setdefault("case_authors", best[0])
 
 
+def _layout_by_content(
+    table: Table,
+    roles: dict[Role, str],
+    set_aside: Sequence[str],
+    choices: Columns,
+    company: Company,
+) -> Layout:
+    """Wide, one system's, or questions alone."""
+    free = [h for h in _unused(table, roles, set_aside) if not headers.names_an_author(h)]
+    _check_system_count(
+        table, choices.systems or [h for h in free if not headers.describes_the_case(h)]
+    )
+    holds = judge_columns(table, [*free, *choices.systems])
+    likely = [header for header, verdict in holds.items() if verdict in _LIKELY]
+    doubtful = [h for h, verdict in holds.items() if verdict not in (Holds.ANSWERS, Holds.FACTS)]
+    # A row for each answer, with one of its two headers unknown, must not pass for a wide file.
+    doubtful += [h for h in holds if headers.role_of(h) == "system" and h not in doubtful]
+    if not choices.systems and Holds.ANSWERS not in holds.values():
+        sets_questions = (
+            company.others
+            and "question" in roles
+            and (company.questions_wanted or headers.names_questions(table.name))
+        )
+        bare = headers.best_for("answer", holds)
+        # Beside the questions, a bare "answer" is the key.
+        if not doubtful or (sets_questions and set(likely) <= set(bare)):
+            return _without_answers(table, roles, _unused(table, roles, set_aside), choices)
+        if len(bare) == 1 and (company.others or choices.system_name) and likely == bare:
+            return _long_layout(table, roles | {"answer": bare[0]}, set_aside, choices)
+    if doubtful and not choices.systems:
+        raise Unclear(
+            f"{table.source}: it is not clear whether answers are in {listed(doubtful)}. Choose "
+            "each system's column or, if each row is one answer, the answer column and any "
+            f"system column. The columns are {listed(table.headers)}.",
+            "systems",
+            likely or doubtful,
+        )
+    if "author" in roles:
+        roles["case_authors"] = roles.pop("author")
+    _take_bare_author_for_the_case(table, roles, set_aside)
+    picked = set(choices.systems or likely)
+    systems = _system_names(table, [header for header in table.headers if header in picked])
+    others = [header for header in _describing(holds) if header not in picked]
+    fields = safe_fields(table, _with_chosen(others, choices), systems.values())
+    return Layout(roles, systems, headers.field_names(fields), ())
+
+
+def _describing(holds: dict[str, Holds]) -> list[str]:
+    return [
+        header
+        for header, verdict in holds.items()
+        if verdict is Holds.FACTS or not (verdict in _LIKELY or headers.says_answer(header))
+    ]
+
+
+def _without_answers(
+    table: Table, roles: dict[Role, str], free: Sequence[str], choices: Columns
+) -> Layout:
+    if "question" not in roles:
+        raise Unclear(
+            f"{table.source}: no column of answers or of questions is recognised. Choose one. "
+            f"The columns are {listed(table.headers)}.",
+            "answer",
+        )
+    roles = {role: h for role, h in roles.items() if role not in ("system", "answer", "run")}
+    _take_bare_author_for_the_case(table, roles, [h for h in table.headers if h not in free])
+    # A reader that knows its format has put no answers among the other columns.
+    others = free if table.only_questions else _describing(judge_columns(table, free))
+    fields = safe_fields(table, _with_chosen(others, choices), ())
+    return Layout(roles, {}, headers.field_names(fields), ())
+
+
 def _id_numbers_the_rows(table: Table, roles: dict[Role, str]) -> bool:
     """Whether a plain "id" is the answer's: taken for the case's, it leaves nothing to compare."""
-    if "case" not in roles or not headers.may_number_rows(roles["case"]):
+    if not roles.keys() >= {"case", "question"} or not headers.may_number_rows(roles["case"]):
         return False
     ids, questions = ({str(c) for c in table.column(roles[r])} for r in ("case", "question"))
-    pairs = {
-        (str(r.cells.get(roles["question"])), str(r.cells.get(roles["system"]))) for r in table.rows
-    }
+    telling = [roles[role] for role in ("question", "system", "run") if role in roles]
+    pairs = {tuple(str(row.cells.get(header)) for header in telling) for row in table.rows}
     return len(ids) == len(table.rows) and len(questions) < len(pairs)
-
-
-def _wide_layout(table: Table, roles: dict[Role, str], chosen: Sequence[str]) -> Layout:
-    _take_bare_author_for_the_case(table, roles, chosen)
-    unused = _unused(table, roles)
-    candidates = [h for h in unused if h in chosen or not headers.names_an_author(h)]
-    _check_system_count(
-        table, chosen or [h for h in candidates if not headers.describes_the_case(h)]
-    )
-    holds = judge_columns(table, candidates)
-    picked = set(chosen or _evident_systems(table, holds))
-    systems = _system_names(table, [header for header in candidates if header in picked])
-
-    # Fields are not sealed, so none may hold a left-out system's answers or a name from the key.
-    names = {f" {' '.join(headers.words(name))} " for name in systems.values()}
-    others = [header for header in unused if header not in systems]
-    fields = tuple(
-        header
-        for header in others
-        if header in holds
-        and holds[header] not in _LIKELY
-        and (holds[header] is Holds.FACTS or not headers.says_answer(header))
-        and not (headers.is_unnamed(header) or headers.names_a_model(header))
-        and not any(name in f" {' '.join(headers.words(header))} " for name in names)
-    )
-    ignored = tuple(header for header in others if header not in fields)
-    return Layout(roles, systems, headers.field_names(fields), ignored)
 
 
 def _check_system_count(table: Table, systems: Sequence[str]) -> None:
@@ -206,25 +239,6 @@ def _check_system_count(table: Table, systems: Sequence[str]) -> None:
         )
 
 
-def _evident_systems(table: Table, holds: dict[str, Holds]) -> list[str]:
-    likely = [header for header, verdict in holds.items() if verdict in _LIKELY]
-    doubtful = [h for h, verdict in holds.items() if verdict not in (Holds.ANSWERS, Holds.FACTS)]
-    # A row for each answer, with one of its two headers unknown, must not pass for a wide file.
-    doubtful += [h for h in holds if headers.role_of(h) == "system" and h not in doubtful]
-    if likely and not doubtful:
-        return likely
-    cause = f"it is not clear whether answers are in {listed(doubtful)}"
-    suggestion = ",".join(likely or doubtful) or "FIRST,SECOND"
-    if not re.fullmatch(r"[\w.,-]+", suggestion):
-        suggestion = '"{}"'.format(re.sub(r'(["$`\\])', r"\\\1", suggestion))
-    raise Refusal(
-        f"{table.source}: {cause if doubtful else 'no column of answers is recognised'}. "
-        f"If each system has a column, name them, for example: --systems {suggestion}\n"
-        "If each row is one answer, give --system-column and --answer-column. "
-        f"The columns are {listed(table.headers)}."
-    )
-
-
 def _system_names(table: Table, columns: Sequence[str]) -> dict[str, str]:
     first_with_name: dict[str, str] = {}
     for header in columns:
@@ -232,7 +246,7 @@ def _system_names(table: Table, columns: Sequence[str]) -> dict[str, str]:
         if (first := first_with_name.setdefault(folded(name), header)) != header:
             raise Refusal(
                 f"{table.source}: the columns {listed([first, header])} name the same system. "
-                "Rename one, or leave it out of --systems."
+                "Rename one, or ignore it."
             )
         if len(name) > limits.NAME_CHARACTERS:
             raise Refusal(

@@ -1,32 +1,31 @@
+"""Read, map and validate: the one way from files to cases and answers."""
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from annotate.errors import Refusal
 from cases.importing.answer_file import AnswerFile, CaseRow, Columns
-from cases.importing.headers import header_likeness
-from cases.importing.mapping import map_columns
-from cases.importing.problems import refuse_together
-from cases.importing.readers import read_table
-from cases.importing.readers.sought import Sought
+from cases.importing.choices import check_choices, choices_for
+from cases.importing.layout import Layout, Mapped
+from cases.importing.mapping import Company, lacks_questions, map_columns
+from cases.importing.outline import outline_of
+from cases.importing.problems import Unclear, listed, refuse_together
+from cases.importing.sources import Source, read_sources
+from cases.importing.table import Table, folded
 from cases.importing.validation import validate
 
 _RECOGNISE_ALL = Columns()
 
 
-def read_answers(path: Path, columns: Columns = _RECOGNISE_ALL) -> AnswerFile:
-    """Return the file's cases and answers, or raise one Refusal that lists its problems."""
-    likeness = partial(header_likeness, columns=columns)
-    table = read_table(path, Sought("answers", likeness, "Choose with --sheet.", columns.sheet))
-    return validate(table, map_columns(table, columns), image_folder=path.parent)
-
-
 @dataclass
 class Reading:
-    tables: list[dict[str, Any]] = field(default_factory=list)
+    """Even when the files are refused, it has what the user needs in order to choose."""
+
+    tables: list[dict[str, Any]] = field(default_factory=list)  # as `outline_of` gives them
     sheets: list[str] = field(default_factory=list)
     file: AnswerFile | None = None
     refusals: list[Refusal] = field(default_factory=list)
@@ -41,10 +40,78 @@ class Reading:
 def reading_files(
     paths: Sequence[Path], columns: Columns = _RECOGNISE_ALL, known: Sequence[CaseRow] = ()
 ) -> Iterator[Reading]:
-    reading = Reading()
-    try:
-        [path] = paths
-        reading.file = read_answers(path, columns)
-    except Refusal as refusal:
-        reading.refusals.append(refusal)
-    yield reading
+    """A ZIP's images last as long as the context. `known` are the cases that the study has."""
+    with TemporaryDirectory(prefix="annotate-") as scratch:
+        yield _read(paths, columns, known, Path(scratch))
+
+
+def read_answers(path: Path, columns: Columns = _RECOGNISE_ALL) -> AnswerFile:
+    """One file that is no ZIP: its cases and answers, or a Refusal that lists its problems."""
+    with reading_files([path], columns) as reading:
+        return reading.result()
+
+
+def _read(
+    paths: Sequence[Path], columns: Columns, known: Sequence[CaseRow], scratch: Path
+) -> Reading:
+    sources = read_sources(paths, columns, scratch)
+    reading = Reading(sheets=list(dict.fromkeys(sources.sheets)), refusals=sources.refusals)
+    tables = [table for source in sources.found for table in source.tables]
+    if tables and not reading.refusals:
+        reading.refusals += check_choices(tables, columns)
+    company = Company(
+        others=len(tables) + len(sources.refusals) > 1,
+        questions_elsewhere=bool(known) or any(not lacks_questions(t, columns) for t in tables),
+        questions_wanted=any(lacks_questions(table, columns) for table in tables),
+    )
+    chosen_well = not reading.refusals
+    mapped = [
+        table for source in sources.found for table in _map(source, columns, company, reading)
+    ]
+    # An answers file whose questions could not be read would only echo that on every row.
+    if reading.refusals:
+        mapped = [table for table in mapped if chosen_well and "question" in table.layout.roles]
+    if mapped:
+        try:
+            file = validate(mapped, known)
+            reading.file = replace(file, notes=(*sources.notes, *file.notes))
+        except Refusal as refusal:
+            reading.refusals.append(refusal)
+    return reading
+
+
+def _map(source: Source, columns: Columns, company: Company, reading: Reading) -> list[Mapped]:
+    mapped, refusals = [], []
+    for table in source.tables:
+        choices = choices_for(table, columns)
+        layout: Layout | None = None
+        try:
+            layout = map_columns(table, choices, company)
+            mapped.append(Mapped(table, layout, source.image_folders))
+        except Refusal as refusal:
+            refusals.append(refusal)
+        reading.tables.append(outline_of(table, layout, choices))
+    if len(source.tables) > 1 and not columns.all_sheets and (refusals or not _one_set(mapped)):
+        names = listed([table.name for table in source.tables])
+        cause = f"each of the sheets {names} could hold the answers. Choose one sheet, or all."
+        reading.refusals.append(Unclear(f"{source.path.name}: {cause}", "sheet"))
+        return []
+    reading.refusals += refusals
+    return mapped
+
+
+def _one_set(sheets: Sequence[Mapped]) -> bool:
+    """Whether they hold different systems' answers to the same cases, unlike a pilot and a redo."""
+    systems = [name for sheet in sheets for name in _systems(sheet.table, sheet.layout)]
+    first, *others = (_cases(sheet.table, sheet.layout) for sheet in sheets)
+    return len(systems) == len(set(systems)) and all(first & other for other in others)
+
+
+def _systems(table: Table, layout: Layout) -> set[str]:
+    named = table.column(layout.roles.get("system", ""))
+    return {folded(str(name)) for name in (*named, *layout.systems.values(), layout.system) if name}
+
+
+def _cases(table: Table, layout: Layout) -> set[str]:
+    headers = (layout.roles.get("case", ""), layout.roles.get("question", ""))
+    return {folded(str(cell)) for header in headers for cell in table.column(header)}

@@ -30,7 +30,10 @@ def parse_json(text: str) -> Any:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at")
-        raise Refusal(f"it is not valid JSON ({cause} at character {error.pos + 1}).") from error
+        line = f"line {error.lineno}, " if error.lineno > 1 else ""
+        raise Refusal(
+            f"it is not valid JSON ({cause} at {line}character {error.colno})."
+        ) from error
     except ValueError as error:
         raise Refusal("it holds a number too long to read. Put it in quotes.") from error
     except RecursionError as error:

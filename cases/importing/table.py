@@ -3,8 +3,11 @@
 import re
 import textwrap
 import unicodedata
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from cases.importing.headers import Role
 
 # Numbers and dates are text by now; only JSON's lists and objects are not.
 Cell = str | list[Any] | dict[str, Any]
@@ -25,6 +28,14 @@ class Table:
     headers: tuple[str, ...]
     rows: list[Row]
     notes: tuple[str, ...] = ()
+    name: str = ""  # of its sheet or file, which may be a system's
+    # What the reader of a tool's format knows. The user's choices still come first.
+    roles: "dict[Role, str]" = field(default_factory=dict)
+    only_questions: bool = False
+    spare: tuple[str, ...] = ()  # answers that are ignored unless chosen
+
+    def noting(self, format_name: str, notes: tuple[str, ...] = ()) -> "Table":
+        return replace(self, notes=(f"Read as {format_name}.", *notes, *self.notes))
 
     def column(self, header: str) -> list[Cell]:
         """The column's cells that are not empty."""

@@ -1,6 +1,6 @@
 """One reader for each format. To add one, write a function that returns a Table, and list it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from annotate.errors import Refusal
@@ -8,6 +8,7 @@ from cases.importing import limits
 from cases.importing.cells import unstorable
 from cases.importing.problems import quoted
 from cases.importing.readers.delimited import read_delimited
+from cases.importing.readers.json_document import read_json
 from cases.importing.readers.json_lines import read_json_lines
 from cases.importing.readers.sought import Sought
 from cases.importing.readers.workbook import read_workbook
@@ -20,16 +21,24 @@ READERS: dict[str, Reader] = {
     ".tsv": read_delimited,
     ".txt": read_delimited,  # Excel's "Unicode text".
     ".xlsx": read_workbook,
+    ".xlsm": read_workbook,
+    ".xls": read_workbook,
+    ".ods": read_workbook,
+    ".json": read_json,
     ".jsonl": read_json_lines,
     ".ndjson": read_json_lines,
 }
 
 
 def read_table(path: Path, sought: Sought) -> Table:
-    try:
-        table = _reader_for(path, sought)(path, sought)
-    except OSError as error:
-        raise Refusal(f"{path.name}: the file cannot be read ({error.strerror}).") from error
+    check_file(path, READERS, sought.what)
+    reader = READERS[path.suffix.lower()]
+    if sought.sheet and reader is not read_workbook:
+        raise Refusal(f"{path.name}: only a workbook has sheets. Choose no sheet.")
+    return checked(reader(path, sought), sought)
+
+
+def checked(table: Table, sought: Sought) -> Table:
     if not table.rows:
         raise Refusal(f"{table.source}: there are no rows of {sought.what}.")
     if len(table.rows) * len(table.headers) > limits.CELLS:
@@ -43,22 +52,21 @@ def read_table(path: Path, sought: Sought) -> Table:
     return table
 
 
-def _reader_for(path: Path, sought: Sought) -> Reader:
-    if not path.exists():
-        raise Refusal(f"{path}: there is no such file.")
+def check_file(path: Path, suffixes: Collection[str], what: str) -> None:
+    try:
+        found = path.stat()
+    except FileNotFoundError as error:
+        raise Refusal(f"{path}: there is no such file.") from error
+    except OSError as error:
+        raise Refusal(f"{path.name}: the file cannot be read ({error.strerror}).") from error
     if not path.is_file():
         raise Refusal(f"{path}: this is a folder or a device, not a file.")
-    reader = READERS.get(path.suffix.lower())
-    if reader is None:
+    if path.suffix.lower() not in suffixes:
         raise Refusal(
             f"{path.name}: the extension is not one that Annotate reads. "
-            f"Save the {sought.what} as one of {', '.join(READERS)}."
+            f"Save the {what} as one of {', '.join(suffixes)}."
         )
-    if sought.sheet and reader is not read_workbook:
-        raise Refusal(f"{path.name}: only a workbook has sheets. Leave out --sheet.")
-    size = path.stat().st_size
-    if not size:
+    if not found.st_size:
         raise Refusal(f"{path.name}: the file is empty.")
-    if size > limits.FILE_MEGABYTES * limits.MEGABYTE:
+    if found.st_size > limits.FILE_MEGABYTES * limits.MEGABYTE:
         raise Refusal(f"{path.name}: the file is over the limit of {limits.FILE_MEGABYTES} MB.")
-    return reader

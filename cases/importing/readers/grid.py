@@ -6,7 +6,7 @@ from typing import NamedTuple
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.headers import unnamed
-from cases.importing.problems import Problems, quoted
+from cases.importing.problems import Problems, Unclear, quoted
 from cases.importing.readers.sought import Sought
 from cases.importing.table import Cell, Row, Table, folded, tidy_name, tidy_text
 
@@ -35,8 +35,7 @@ def find_table(
     if not rows:
         problems.refuse_if_any()
         raise Refusal(f"{source}: there are no rows of {sought.what}.")
-    fits = [header_fit(row.cells, sought) for row in rows[:HEADER_WITHIN]]
-    start = fits.index(max(fits))
+    start = _header_among(rows, sought, source)
     header = rows[start]
     names = [tidy_name(cell) for cell in header.cells]
     body = [row for row in rows[start + 1 :] if not _repeats(names, row.cells)]
@@ -48,6 +47,17 @@ def find_table(
     table_rows = [Row(row.place, _by_header(headers, row.cells)) for row in body]
     used = {*names, *(header for row in table_rows for header in row.cells)}
     return Table(source, tuple(h for h in headers if h in used), table_rows, notes)
+
+
+def _header_among(rows: list[GridRow], sought: Sought, source: str) -> int:
+    if sought.header_row is None:
+        fits = [header_fit(row.cells, sought) for row in rows[:HEADER_WITHIN]]
+        return fits.index(max(fits))
+    for at, row in enumerate(rows):
+        if row.place.split()[1] == str(sought.header_row):
+            return at
+    cause = f"row {sought.header_row} was chosen as the header, but it is empty."
+    raise Unclear(f"{source}: {cause}", "header_row")
 
 
 def _repeats(names: list[str], cells: list[str]) -> bool:

@@ -10,3 +10,4 @@ class Sought:
     likeness: Callable[[Sequence[str]], int]  # of a row to the header; zero if it is none
     sheet_remedy: str  # when several sheets fit
     sheet: str | None = None
+    header_row: int | None = None  # By default, the likeliest.

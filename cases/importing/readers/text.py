@@ -15,10 +15,14 @@ _LINE = re.compile(r"[^\r\n]+(?:\r*\n|\r)?|\r?\n|\r")
 
 def read_text(path: Path) -> tuple[str, tuple[str, ...]]:
     """The file's text, and any note on how it was read."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"{path.name}: the file cannot be read ({error.strerror}).") from error
     # An empty sample turns off the statistics, which misjudge short files. What remains is
     # exact: a byte-order mark decides, then valid UTF-8, then Windows-1252.
     match = from_bytes(
-        path.read_bytes(),
+        content,
         cp_isolation=_ENCODINGS,
         steps=1,
         chunk_size=0,

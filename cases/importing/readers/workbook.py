@@ -1,9 +1,10 @@
-"""Excel workbooks."""
+"""Excel and OpenDocument workbooks."""
 
 import re
 import zlib
+from dataclasses import replace
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from python_calamine import (
     CalamineError,
@@ -15,20 +16,40 @@ from python_calamine import (
 
 from annotate.errors import Refusal
 from cases.importing import limits
-from cases.importing.problems import Problems, listed, quoted
+from cases.importing.problems import Problems, Unclear, listed, quoted, refuse_together
 from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
 from cases.importing.readers.sought import Sought
 from cases.importing.table import Table, folded
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
-# zipfile raises the last three for a cut-off, encrypted or oddly compressed member.
-_DAMAGE = (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+# zipfile raises the middle ones for a cut-off, encrypted or oddly compressed member.
+_DAMAGE = (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+_Sheets = dict[str, list[GridRow]]
 
 
 def read_workbook(path: Path, sought: Sought) -> Table:
+    sheets = _filled_sheets(path, sought, [])
+    names = _with_a_table(sheets, sought)
+    if len(names) > 1:
+        raise Refusal(
+            f"{path.name}: each of the sheets {listed(names)} could hold the {sought.what}. "
+            f"{sought.sheet_remedy}"
+        )
+    return _tables(path, sheets, names, sought)[0]
+
+
+def read_sheets(path: Path, sought: Sought, visible: list[str]) -> list[Table]:
+    """Every sheet that could hold the table. The names of all are added to `visible`."""
+    sheets = _filled_sheets(path, sought, visible)
+    return _tables(path, sheets, _with_a_table(sheets, sought), sought)
+
+
+def _filled_sheets(path: Path, sought: Sought, visible: list[str]) -> _Sheets:
     try:
-        _check_size(path)
+        if is_zipfile(path):  # An .xls is none, and has at most 65,536 rows of 256 cells.
+            _check_size(path)
         with CalamineWorkbook.from_path(path) as workbook:
+            visible += _candidate_sheets(path, workbook, None)
             names = _candidate_sheets(path, workbook, sought.sheet)
             sheets = {name: _rows(workbook.get_sheet_by_name(name)) for name in names}
     except _DAMAGE as error:
@@ -36,11 +57,22 @@ def read_workbook(path: Path, sought: Sought) -> Table:
             f"{path.name}: this is not a workbook that can be read; it is damaged, protected by "
             "a password or in another format. Open it and save it again as .xlsx."
         ) from error
-    filled = {name: rows for name, rows in sheets.items() if rows}
-    name = _only_table(path, filled, sought) if filled else next(iter(sheets), "")
-    source = f"{path.name}, sheet {quoted(name)}"
-    notes = (f"Read only the sheet {quoted(name)}.",) if len(filled) > 1 else ()
-    return find_table(source, sheets.get(name, []), sought, Problems(source), notes)
+    return {name: rows for name, rows in sheets.items() if rows} or {next(iter(sheets), ""): []}
+
+
+def _tables(path: Path, sheets: _Sheets, names: list[str], sought: Sought) -> list[Table]:
+    only = f"Read only the sheet{'s' * (len(names) > 1)} {listed(names)}."
+    tables, refusals = [], []
+    for name in names:
+        source = f"{path.name}, sheet {quoted(name)}"
+        notes = (only,) if len(sheets) > len(names) and name == names[0] else ()
+        try:
+            table = find_table(source, sheets[name], sought, Problems(source), notes)
+            tables.append(replace(table, name=name))
+        except Refusal as refusal:
+            refusals.append(refusal)
+    refuse_together(refusals)
+    return tables
 
 
 def _check_size(path: Path) -> None:
@@ -78,25 +110,20 @@ def _candidate_sheets(path: Path, workbook: CalamineWorkbook, chosen: str | None
         return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     if matches := [sheet.name for sheet in sheets if folded(sheet.name) == folded(chosen)]:
         return matches
-    raise Refusal(
-        f"{path.name}: --sheet names {quoted(chosen)}, but there is no such sheet. "
-        f"The sheets are {listed([sheet.name for sheet in sheets])}."
+    raise Unclear(
+        f"{path.name}: {quoted(chosen)} was chosen, but there is no such sheet. "
+        f"The sheets are {listed([sheet.name for sheet in sheets])}.",
+        "sheet",
     )
 
 
-def _only_table(path: Path, sheets: dict[str, list[GridRow]], sought: Sought) -> str:
+def _with_a_table(sheets: _Sheets, sought: Sought) -> list[str]:
     with_header = [
         name
         for name, rows in sheets.items()
         if any(sought.likeness(row.cells) for row in rows[:HEADER_WITHIN])
     ]
-    names = with_header or list(sheets)
-    if len(names) > 1:
-        raise Refusal(
-            f"{path.name}: each of the sheets {listed(names)} could hold the {sought.what}. "
-            f"{sought.sheet_remedy}"
-        )
-    return names[0]
+    return with_header or list(sheets)
 
 
 def _rows(sheet: CalamineSheet) -> list[GridRow]:

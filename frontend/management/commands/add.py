@@ -5,6 +5,8 @@ from django.template.defaultfilters import pluralize
 from annotate.data_folder import open_data_folder
 from cases.access import study_named
 from cases.blinding.runs import newest_run, normalise_answers
+from cases.models import Study
+from cases.novelty import known_cases
 from frontend.management.base import AnnotateCommand, add_answer_file_options, add_data_option
 from reviews.additions import add_answers
 from reviews.batches.stock import stock_of
@@ -27,16 +29,26 @@ class Command(AnnotateCommand):
 
     def run(self, options: Namespace) -> None:
         open_data_folder()
-        study, file = study_named(options.study), self.read_answer_file(options)
-        new = add_answers(
-            study, None, file, guess_option=options.guess_option, affiliations=options.affiliation
-        )
+        study = study_named(options.study)
+        with self.answer_files(options, known_cases(study)) as file:
+            new = add_answers(
+                study,
+                None,
+                file,
+                guess_option=options.guess_option,
+                affiliations=options.affiliation,
+            )
+        if not (new.cases or new.answers):
+            self.say(f"Nothing to add: {study.slug} already has all of this.")
+            return
         normalise_answers(newest_run(study), self.progress("Normalising"))
         cases, answers = len(new.cases), len(new.answers)
         self.say(
             f"Added to {study.slug}: {cases:,} case{pluralize(cases)} "
             f"and {answers:,} answer{pluralize(answers)}."
         )
+        if study.state == Study.State.DRAFT:
+            return
         stock = stock_of(study)
         self.say(
             f"Cases that the coordinator can now put in a batch: {len(stock.ready):,}."

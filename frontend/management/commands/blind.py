@@ -27,8 +27,11 @@ class Command(AnnotateCommand):
         )
 
     def run(self, options: Namespace) -> None:
-        file = self.read_answer_file(options)
-        if options.out.exists() and options.out.samefile(options.answers):
+        with self.answer_files(options) as file:
+            if not file.answers:
+                raise Refusal("These are questions without answers, so there is nothing to blind.")
+        given = filter(Path.exists, options.answers)
+        if options.out.exists() and any(map(options.out.samefile, given)):
             raise Refusal("--out names the file of answers, which would lose the originals.")
         settings = Options(options.style, file.systems, options.keep_courtesies)
         progress = self.progress("Normalising")

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from adjudication.progress import progress_of
 from annotate.data_folder import prepare_data_folder
+from annotate.errors import Refusal
 from cases.importing import AnswerFile, read_people
 from cases.models import Study
 from frontend.management.base import add_answer_file_options
@@ -12,7 +13,7 @@ from reviews.protocol import ProtocolFile, load_protocol, template_names
 
 
 class Command(ServingCommand):
-    help = "Open a study on a file of answers and serve it. Run again, it resumes that study."
+    help = "Open a study on files of answers and serve it. Run again, it resumes that study."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_answer_file_options(parser)
@@ -38,25 +39,30 @@ class Command(ServingCommand):
 
     def run(self, options: Namespace) -> None:
         protocol_file = load_protocol(options.form or "pairwise")
-        file = self.read_answer_file(options)
-        reviewers = Team.reviewers if options.reviewers is None else options.reviewers
-        people = read_people(options.panel, self.tell) if options.panel else ()
-        team = Team(reviewers, options.blind_coordinator, people=people)
-        listener = self.listen(options)
-        prepare_data_folder()
-        study = earlier_study(file, protocol_file if options.form else None)
-        if study is None:
-            study = self._draft(file, protocol_file, team)
-        else:
-            self.say(f"Resuming {study.slug}.")
-            if options.reviewers is not None or options.panel or options.blind_coordinator:
-                self.tell(
-                    "Ignored --reviewers, --panel and --blind-coordinator: its members and its key "
-                    "holder stay as they are. Invite more people on its Panel page."
-                )
+        with self.answer_files(options) as file:
+            if not file.answers:
+                raise Refusal("These are questions without answers. Give the answers' files too.")
+            reviewers = Team.reviewers if options.reviewers is None else options.reviewers
+            people = read_people(options.panel, self.tell) if options.panel else ()
+            team = Team(reviewers, options.blind_coordinator, people=people)
+            listener = self.listen(options)
+            prepare_data_folder()
+            study = earlier_study(file, protocol_file if options.form else None)
+            if study is None:
+                study = self._draft(file, protocol_file, team)
+            else:
+                self._resume(study, options)
         if study.state == Study.State.DRAFT:
             study = launch(study, self.progress("Normalising"), preview=options.preview)
         self.serve(listener, options.host, study)
+
+    def _resume(self, study: Study, options: Namespace) -> None:
+        self.say(f"Resuming {study.slug}.")
+        if options.reviewers is not None or options.panel or options.blind_coordinator:
+            self.tell(
+                "Ignored --reviewers, --panel and --blind-coordinator: its members and its key "
+                "holder stay as they are. Invite more people on its Panel page."
+            )
 
     def _draft(self, file: AnswerFile, protocol_file: ProtocolFile, team: Team) -> Study:
         study = draft_study(file, protocol_file, team)

@@ -1,5 +1,9 @@
 from django.urls import path
 
-from frontend.pages.overview import overview
+from frontend.pages.importing import files, upload
 
-urlpatterns = [path("", overview, name="import")]
+urlpatterns = [
+    path("", files.files_page, name="import"),
+    path("clear/", files.clear_page, name="clear_draft"),
+    path("<int:upload_id>/", upload.upload_page, name="upload"),
+]

@@ -68,16 +68,13 @@ def test_a_column_about_the_case_is_a_field(folder, header):
 )
 def test_a_doubtful_column_is_asked_about(folder, header, values):
     rows = with_column(wide("Aster", "Model B"), header, *values)
-    assert '--systems "Aster,Model B"' in folder.refusal(rows)
+    assert "it is not clear whether answers are in" in folder.refusal(rows)
     assert folder.read(rows, systems=("Aster", "Model B")).systems == ("Aster", "Model B")
 
 
 def test_a_seldom_filled_unknown_column_is_asked_about(folder):
     rows = with_column([*wide("Aster", "Birch"), [3, "Why?", ASK, ONE]], "JB", "", REMARKS[0], "")
-    assert (
-        '"JB". If each system has a column, name them, for example: --systems Aster,Birch'
-        in folder.refusal(rows)
-    )
+    assert 'whether answers are in "JB". Choose' in folder.refusal(rows)
 
 
 def test_a_column_of_numbers_is_a_field(folder):
@@ -94,8 +91,8 @@ def test_no_field_carries_a_system_name_or_a_left_out_answer(folder):
 
 def test_unknown_headers_can_be_named(folder, suffix):
     rows = [["Fall", "Frage", "Fach", "Produkt", "Text"], *LONG[1:]]
-    assert "--question-column" in folder.refusal(rows, suffix)
-    assert "--system-column and --answer-column" in folder.refusal(rows, suffix, question="Frage")
+    assert "recognised as the question" in folder.refusal(rows, suffix)
+    assert "the answer column and any system" in folder.refusal(rows, suffix, question="Frage")
     file = folder.read(rows, suffix, case="fall", question="FRAGE", system="Produkt", answer="text")
     assert (len(file.cases), len(file.answers)) == (2, 4)
     assert (
@@ -107,15 +104,14 @@ def test_unknown_headers_can_be_named(folder, suffix):
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        (with_column(LONG, "model", *"abcd"), {}, "Choose with --system-column"),
+        (with_column(LONG, "model", *"abcd"), {}, "could hold the system. Choose one"),
         (with_column(WIDE, "ASTER ", YES, ONE), {}, 'columns D and F are both called "ASTER"'),
         (wide("gpt-4", "GPT-4 answer"), {}, "name the same system"),
-        (WIDE, {"systems": ("Aster", "Cedar")}, '--systems names "Cedar", but there is no such'),
+        (WIDE, {"systems": ("Aster", "Cedar")}, '"Cedar" was chosen, but there is no such'),
         (WIDE, {"systems": ("Aster", "aster")}, 'name the column "Aster" twice'),
-        (LONG, {"systems": ("Aster",), "answer": "answer"}, "Give only one kind"),
-        (WIDE, {"answer": "Aster"}, "Name it with --system-column"),
-        (WIDE, {"sheet": "Data"}, "Leave out --sheet"),
-        ([row[:3] for row in WIDE], {}, "no column of answers"),
+        (LONG, {"systems": ("system",), "answer": "answer"}, "Choose only one kind"),
+        (WIDE, {"sheet": "Data"}, "Choose no sheet"),
+        (WIDE, {"header_row": 9}, "row 9 was chosen as the header, but it is empty"),
         (WIDE[1:], {}, "add a header row"),
     ],
 )

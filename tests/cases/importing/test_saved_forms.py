@@ -156,7 +156,7 @@ def test_the_only_sheet_with_a_table_is_found(folder):
 
 def test_two_sheets_with_tables_need_a_choice(folder):
     workbook = as_workbook(Pilot=WIDE[:2], Main=LONG)
-    assert '"Pilot", "Main" could hold the answers. Choose with --sheet' in folder.refusal(
+    assert '"Pilot", "Main" could hold the answers. Choose one sheet' in folder.refusal(
         workbook, ".xlsx"
     )
     assert 'The sheets are "Pilot", "Main"' in folder.refusal(workbook, ".xlsx", sheet="Third")

@@ -1,0 +1,53 @@
+"""Finds the columns that the user named. A name applies to each table that has it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from annotate.errors import Refusal
+from cases.importing import headers
+from cases.importing.answer_file import Columns
+from cases.importing.headers import Role
+from cases.importing.problems import Unclear, listed, quoted
+from cases.importing.table import Table, folded
+
+CHOOSABLE: tuple[Role, ...] = ("case", "question", "system", "answer", "run", "author", "group")
+LISTS = ("systems", "fields", "shown", "ignored")
+
+
+def choices_for(table: Table, columns: Columns) -> Columns:
+    """Those that concern this table, in its own spelling."""
+    found: dict[str, Any] = {role: _find(table, getattr(columns, role)) for role in CHOOSABLE}
+    for kind in LISTS:
+        found[kind] = tuple(filter(None, (_find(table, name) for name in getattr(columns, kind))))
+    return replace(columns, **found)
+
+
+def chosen_roles(columns: Columns) -> dict[Role, str]:
+    return {role: name for role in CHOOSABLE if (name := getattr(columns, role))}
+
+
+def check_choices(tables: Sequence[Table], columns: Columns) -> list[Refusal]:
+    named: list[tuple[str, str]] = list(chosen_roles(columns).items())
+    named += [(kind, name) for kind in LISTS for name in getattr(columns, kind)]
+    source = tables[0].source + " and the other tables" * (len(tables) > 1)
+    every = list(dict.fromkeys(header for table in tables for header in table.headers))
+    return [
+        Unclear(
+            f"{source}: {quoted(name)} was chosen, but there is no such column. "
+            f"The columns are {listed(every)}.",
+            kind,
+        )
+        for kind, name in named
+        if not any(_find(table, name) for table in tables)
+    ]
+
+
+def _find(table: Table, name: str | None) -> str | None:
+    if not name or name in table.headers:
+        return name or None
+    for spelling in (folded, headers.spelling_key, lambda h: folded(headers.system_name(h))):
+        matches = [header for header in table.headers if spelling(header) == spelling(name)]
+        if len(matches) == 1:
+            return matches[0]
+    return None

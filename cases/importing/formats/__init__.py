@@ -1,0 +1,64 @@
+"""What evaluation tools and benchmarks write, as tables with their columns already known.
+
+To add a format, write a module with `fits` and `read`, and list it here.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from annotate.errors import Refusal
+from cases.importing.formats import (
+    chat,
+    healthbench,
+    inspect_log,
+    label_studio,
+    lm_eval,
+    medqa,
+    openai_batch,
+    promptfoo,
+    pubmedqa,
+)
+from cases.importing.readers.json_document import json_document, records_in
+from cases.importing.readers.json_lines import json_lines
+from cases.importing.readers.records import table_of
+from cases.importing.table import Table
+
+SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval")
+_WHOLE_DOCUMENTS = (inspect_log, promptfoo)
+_RECORDS = (openai_batch, lm_eval, healthbench, medqa, pubmedqa, label_studio, chat)
+
+
+def read_format(path: Path) -> Table | None:
+    """JSON in no known format is a plain table. None is a file that only describes another."""
+    if path.suffix.lower() == ".eval":
+        with _as_written_by(inspect_log.NAME, path):
+            return inspect_log.read(inspect_log.unpacked(path), path).noting(inspect_log.NAME)
+    if path.suffix.lower() == ".json":
+        document, notes = json_document(path)
+        if lm_eval.is_summary(document):
+            return None
+        for tool in _WHOLE_DOCUMENTS:
+            if isinstance(document, dict) and tool.fits(document):
+                with _as_written_by(tool.NAME, path):
+                    return tool.read(document, path).noting(tool.NAME, notes)  # type: ignore[no-any-return]
+        records = records_in(document, path.name)
+    else:
+        records, notes = json_lines(path)
+    for tool in _RECORDS:
+        if records and tool.fits(records[0].values):
+            with _as_written_by(tool.NAME, path):
+                return tool.read(records, path).noting(tool.NAME, notes)  # type: ignore[no-any-return]
+    return table_of(path.name, records, notes)
+
+
+@contextmanager
+def _as_written_by(name: str, path: Path) -> Iterator[None]:
+    """Readers take their format's shape for granted, so a file that departs from it ends here."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        lacks = f" ({error} is missing)" if isinstance(error, KeyError) else ""
+        raise Refusal(
+            f"{path.name}: it begins like {name}, but part of it is not in that format{lacks}."
+        ) from error

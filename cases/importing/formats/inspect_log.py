@@ -1,0 +1,81 @@
+"""Inspect's logs: one JSON document, or a ZIP of them with the extension .eval."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from annotate.errors import Refusal
+from annotate.wording import counted
+from cases.importing.archives import opened
+from cases.importing.formats.rows import known_table, subgroups, with_options
+from cases.importing.readers.records import Record
+from cases.importing.strict_json import parse_json
+from cases.importing.table import Table
+
+NAME = "an Inspect log"
+
+
+def fits(document: dict[str, Any]) -> bool:
+    return isinstance(document.get("eval"), dict) and "task" in document["eval"]
+
+
+def unpacked(path: Path) -> dict[str, Any]:
+    with opened(path) as archive:
+        names = dict.fromkeys(archive.namelist())  # A sample that was retried is there twice.
+        header = "header.json" if "header.json" in names else "_journal/start.json"
+        log: dict[str, Any] = json.loads(archive.read(header))
+        log["samples"] = []
+        for name in names:
+            if name.startswith("samples/") and name.endswith(".json"):
+                try:
+                    sample = parse_json(archive.read(name).decode())
+                except Refusal as cause:
+                    raise Refusal(f"{path.name}, {name}: {cause}") from cause
+                log["samples"].append(sample | {"events": None})  # most of its size
+    log["samples"].sort(key=lambda sample: (str(sample["id"]).zfill(20), sample["epoch"]))
+    return log
+
+
+def read(log: dict[str, Any], path: Path) -> Table:
+    samples = log.get("samples") or []
+    failed = sum(bool(sample.get("error")) for sample in samples)
+    notes = [f"{counted(failed, 'sample')} failed, and gave no answer."] if failed else []
+    return known_table(path, (_row(log["eval"], sample) for sample in samples), notes=notes)
+
+
+def _row(run: dict[str, Any], sample: dict[str, Any]) -> Record:
+    attachments, target = sample.get("attachments") or {}, sample.get("target")
+    row = {
+        # Every task numbers its samples from 1.
+        "case_id": f"{run['task'].rpartition('/')[2]}-{sample['id']}",
+        "question": with_options(_whole(sample["input"], attachments), sample.get("choices")),
+        "system": run["model"],
+        "run": sample["epoch"],
+        "answer": "" if sample.get("error") else _whole(_generated(sample), attachments),
+        "reference": "; ".join(target) if isinstance(target, list) else target,
+    }
+    place = f"sample {sample['id']}, epoch {sample['epoch']}"
+    return Record(place, row | subgroups(sample.get("metadata")))
+
+
+def _generated(sample: dict[str, Any]) -> list[Any]:
+    messages: list[Any] = sample.get("messages") or []
+    for at, message in enumerate(messages):
+        if message["role"] == "assistant" and message.get("source") == "generate":
+            return messages[at:]
+    return [choice["message"] for choice in sample["output"]["choices"][:1]]
+
+
+def _whole(value: Any, attachments: dict[str, str]) -> Any:
+    """A log keeps long texts apart, and refers to them."""
+    if isinstance(value, dict):
+        if value.get("type") == "reasoning" and value.get("redacted"):
+            return {"type": "reasoning", "reasoning": value.get("summary") or ""}
+        if isinstance(value.get("function"), str) and value.keys() & {"arguments", "role"}:
+            value = value | {"name": value["function"]}  # of a tool
+        return {key: _whole(inner, attachments) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_whole(inner, attachments) for inner in value]
+    if isinstance(value, str) and value.startswith("attachment://"):
+        return attachments[value.removeprefix("attachment://")]
+    return value

@@ -1,0 +1,21 @@
+"""Label Studio's tasks. Each project names its own columns, under "data"."""
+
+from pathlib import Path
+from typing import Any
+
+from cases.importing.readers.records import Record, table_of
+from cases.importing.table import Table
+
+NAME = "Label Studio tasks"
+_BESIDE_DATA = {"annotations", "completions", "predictions"}
+
+
+def fits(first: dict[str, Any]) -> bool:
+    is_task = not _BESIDE_DATA.isdisjoint(first) or first.keys() <= {"data", "id", "meta"}
+    return is_task and isinstance(first.get("data"), dict)
+
+
+def read(records: list[Record], path: Path) -> Table:
+    # A task's own id is no case id: one question is usually in several tasks.
+    rows = (Record(record.place, record.values["data"]) for record in records)
+    return table_of(path.name, rows, ["Its annotations are not imported with the answers."])

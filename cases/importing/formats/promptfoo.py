@@ -1,0 +1,54 @@
+"""promptfoo's results. A system is one provider under one prompt; a case is a test's variables."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from cases.importing.formats.rows import known_table
+from cases.importing.readers.records import Record
+from cases.importing.table import Table
+
+NAME = "promptfoo results"
+
+
+def fits(document: dict[str, Any]) -> bool:
+    results = document.get("results")
+    return isinstance(results, dict) and isinstance(results.get("results"), list)
+
+
+def read(document: dict[str, Any], path: Path) -> Table:
+    numbered = list(enumerate(document["results"]["results"], 1))
+    numbered.sort(key=lambda entry: (entry[1]["testIdx"], entry[1]["promptIdx"]))
+    columns: dict[str, set[int]] = {}
+    for _, result in numbered:
+        columns.setdefault(_provider(result), set()).add(result["promptIdx"])
+    runs: Counter[tuple[str, str]] = Counter()
+    rows = []
+    for number, result in numbered:
+        system, question = _provider(result), _question(result)
+        if len(prompts := sorted(columns[system])) > 1:
+            system += f" (prompt {prompts.index(result['promptIdx']) + 1})"
+        runs[system, question] += 1  # A repeated test gets a new index.
+        output = (result.get("response") or {}).get("output")
+        row = {"question": question, "system": system, "run": runs[system, question]}
+        rows.append(Record(f"result {number}", row | {"answer": _text(output)}))
+    return known_table(path, rows)
+
+
+def _provider(result: dict[str, Any]) -> str:
+    return str(result["provider"].get("label") or result["provider"]["id"])
+
+
+def _question(result: dict[str, Any]) -> str:
+    """Not the prompt as sent, which differs between systems and would tell them apart."""
+    given = {k: _text(v) for k, v in sorted((result.get("vars") or {}).items()) if k[:1] != "_"}
+    if len(given) > 1:
+        return "\n\n".join(f"{name}: {value}" for name, value in given.items())
+    return next(iter(given.values())) if given else str(result["prompt"]["raw"])
+
+
+def _text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,63 @@
+"""What each column of a table is for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from cases.importing import limits
+from cases.importing.headers import Role
+from cases.importing.problems import listed, quoted
+from cases.importing.table import Table
+
+MEANINGS: dict[Role, str] = {
+    "case": "case id",
+    "question": "question",
+    "system": "system",
+    "answer": "answer",
+    "run": "run",
+    "group": "group",
+    "images": "images",
+    "facts": "facts",
+    "guideline": "guideline",
+    "criteria": "criteria",
+    "case_authors": "case authors",
+    "author": "answer author",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    roles: dict[Role, str]  # A long table has "answer" among them.
+    systems: dict[str, str]  # A wide table's system names, by header.
+    fields: dict[str, str]  # Names by header. Kept if constant within each case.
+    ignored: tuple[str, ...]
+    shown: tuple[str, ...] = ()  # of the fields
+    system: str = ""  # of a long table that has no column for it
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self.systems) or "answer" in self.roles
+
+    def describe(self) -> list[str]:
+        taken = [
+            f"{what} {quoted(self.roles[r])}" for r, what in MEANINGS.items() if r in self.roles
+        ]
+        notes = [f"Columns used: {', '.join(taken)}."]
+        if self.systems:
+            names = listed(list(self.systems), limits.SYSTEMS)
+            notes.append(f"Columns taken for systems: {names}.")
+        if self.system:
+            notes.append(f"All its answers are taken to be by one system, {quoted(self.system)}.")
+        if not self.has_answers:
+            notes.append("It is read as questions without answers.")
+        if self.shown:
+            notes.append(f"Reviewers will see {listed(self.shown)}.")
+        if "case" not in self.roles:
+            notes.append("There is no case id column, so each distinct question is one case.")
+        return notes
+
+
+@dataclass(frozen=True)
+class Mapped:
+    table: Table
+    layout: Layout
+    image_folders: tuple[Path, ...]

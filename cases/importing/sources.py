@@ -1,0 +1,110 @@
+"""From the files that were given to their tables: unpacked, and read by format and sheet."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from annotate.errors import Refusal
+from cases.importing import formats, limits
+from cases.importing.answer_file import Columns
+from cases.importing.archives import unpack
+from cases.importing.headers import header_likeness
+from cases.importing.problems import Unclear, listed
+from cases.importing.readers import READERS, check_file, checked, read_table
+from cases.importing.readers.sought import Sought
+from cases.importing.readers.workbook import read_sheets, read_workbook
+from cases.importing.table import Table
+
+SUFFIXES = (*READERS, ".eval", ".zip")
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff")
+_TABLES_IN_A_ZIP = set(SUFFIXES) - {".zip", ".txt"}  # A text file there is a read-me.
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    tables: list[Table]  # Several are the sheets of a workbook.
+    image_folders: tuple[Path, ...]
+
+
+@dataclass
+class Sources:
+    found: list[Source] = field(default_factory=list)
+    sheets: list[str] = field(default_factory=list)  # the visible ones, of every workbook
+    notes: list[str] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+
+
+def read_sources(paths: Sequence[Path], columns: Columns, scratch: Path) -> Sources:
+    sources = Sources()
+    files, unpacked = _files_in(paths, scratch, sources)
+    if columns.sheet and files and not any(map(_is_workbook, files)):
+        cause = f"{files[0].name}: only a workbook has sheets. Choose no sheet."
+        sources.refusals.append(Unclear(cause, "sheet"))
+    stems = Counter(path.stem for path in files)
+    for path in files:
+        try:
+            tables = _tables(path, columns, sources.sheets)
+        except Refusal as refusal:
+            sources.refusals.append(refusal)
+            continue
+        # Files of one name, each in the folder of its system.
+        name = path.stem if stems[path.stem] == 1 else path.absolute().parent.name
+        tables = [replace(t, name=t.name if len(tables) > 1 else name) for t in tables]
+        if stems[path.stem] > 1:
+            tables = [replace(table, source=f"{name}/{table.source}") for table in tables]
+        if tables:
+            sources.found.append(Source(path, tables, (path.parent, *unpacked)))
+    if not (sources.found or sources.refusals):
+        names = ", ".join(path.name for path in paths[:5])
+        sources.refusals.append(Refusal(f"{names}: there is no table of questions or answers."))
+    return sources
+
+
+def _files_in(
+    paths: Sequence[Path], scratch: Path, sources: Sources
+) -> tuple[list[Path], list[Path]]:
+    """The files to read, and the folders in which a ZIP's images may be."""
+    files, folders = [], []
+    for number, path in enumerate(dict.fromkeys(paths)):
+        if path.suffix.lower() in IMAGE_SUFFIXES:
+            continue
+        if path.suffix.lower() != ".zip":
+            files.append(path)
+            continue
+        root = scratch / str(number) / path.stem
+        try:
+            check_file(path, SUFFIXES, "answers")
+            members = unpack(path, root)
+        except Refusal as refusal:
+            sources.refusals.append(refusal)
+            continue
+        files += [member for member in members if member.suffix.lower() in _TABLES_IN_A_ZIP]
+        tops = {root / member.relative_to(root).parts[0] for member in members}
+        folders += [root, *tops] if len(tops) == 1 else [root]
+        read = {*_TABLES_IN_A_ZIP, *IMAGE_SUFFIXES}
+        if others := [member.name for member in members if member.suffix.lower() not in read]:
+            sources.notes.append(f"Not read, in {path.name}: {listed(others)}.")
+    if len(files) > limits.FILES:
+        sources.refusals.append(Refusal(f"The limit is {limits.FILES:,} tables at a time."))
+        return [], []
+    return files, folders
+
+
+def _is_workbook(path: Path) -> bool:
+    return READERS.get(path.suffix.lower()) is read_workbook
+
+
+def _tables(path: Path, columns: Columns, sheets: list[str]) -> list[Table]:
+    check_file(path, SUFFIXES, "answers")
+    likeness = partial(header_likeness, columns=columns)
+    sought = Sought("answers", likeness, "Choose a sheet.", header_row=columns.header_row)
+    if path.suffix.lower() in formats.SUFFIXES:
+        table = formats.read_format(path)
+        return [checked(table, sought)] if table else []
+    if not _is_workbook(path):
+        return [read_table(path, sought)]
+    tables = read_sheets(path, replace(sought, sheet=columns.sheet), sheets)
+    return [checked(table, sought) for table in [t for t in tables if t.rows] or tables]
