@@ -14,12 +14,13 @@ def create_account(name: str) -> User:
 
 
 def set_credentials(user: User, email: str, password: str) -> None:
-    """Let the user sign in with this address and password. Their other sessions end."""
+    """Let the user sign in with this address and password. Other sessions and tokens end."""
     user.email = email.lower()
     user.set_password(password)
     try:
         with transaction.atomic():
             user.save()
+            user.api_tokens.all().delete()
             EmailAddress.objects.update_or_create(
                 user=user, defaults={"email": user.email, "primary": True}
             )

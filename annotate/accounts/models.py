@@ -2,6 +2,7 @@ from typing import ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils import timezone
 
 
 class User(AbstractBaseUser):
@@ -16,3 +17,27 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Scope(models.TextChoices):
+    """What a token may be used for. It never adds to what its owner's roles allow."""
+
+    READ = "read", "Read: progress, lists, reports and exports"
+    MANAGE = "manage", "Manage: read, and set up, run, lock and delete studies"
+    KEY = "key", "Key: read, and import answers, see their originals and unblind"
+    REVIEW = "review", "Review: do your own reviewing"
+
+
+class ApiToken(models.Model):
+    """Only its digest is stored."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    scopes = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
