@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "annotate.audit",
     "allauth",
     "allauth.account",
+    "drf_spectacular_sidecar",  # Static files alone. The API's libraries load with its routes.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -64,9 +65,11 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "frontend.middleware.PrivatePages",
+    "frontend.middleware.ApiErrors",
 ]
 CSRF_FAILURE_VIEW = "frontend.pages.stale.stale_form"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # The editor posts a dozen for each of 500 questions.
+DATA_UPLOAD_MAX_NUMBER_FILES = 1_001  # The import refuses more than 1,000, and says why.
 ROOT_URLCONF = "frontend.urls"
 TEMPLATES = [
     {
@@ -141,6 +144,27 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["frontend.api.authentication.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["frontend.api.parsing.StrictJson"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "frontend.api.parsing.AnyAccept",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "frontend.api.refusals.reply_to",
+    "UNICODE_JSON": False,  # An error may quote half of a surrogate pair, which UTF-8 cannot hold.
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Annotate",
+    "DESCRIPTION": "Double-blind expert review of medical AI answers.",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "SORT_OPERATIONS": False,
+    "POSTPROCESSING_HOOKS": ["frontend.api.schema.close_requests"],
+}
 
 SWEEPS = [
     "reviews.tasks.sweep",

@@ -1,4 +1,4 @@
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
@@ -6,6 +6,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext
 
 from annotate.errors import NotFound, Refusal
+from frontend.api.errors import error_reply
 
 
 class PrivatePages(MiddlewareMixin):
@@ -21,3 +22,13 @@ class PrivatePages(MiddlewareMixin):
     def process_response(self, _: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         add_never_cache_headers(response)
         return response
+
+
+class ApiErrors(MiddlewareMixin):
+    """Gives the API's shape to the errors that Django answers itself, such as an unknown route."""
+
+    def process_response(self, request: HttpRequest, reply: HttpResponseBase) -> HttpResponseBase:
+        is_page = reply.status_code >= 400 and not isinstance(reply, JsonResponse)
+        if is_page and f"{request.path_info}/".startswith("/api/"):
+            return error_reply(reply.status_code)
+        return reply

@@ -3,7 +3,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 
-from frontend.pages import account, blinding, closing, conflicts, home, overview, results
+from frontend.pages import account, blinding, closing, conflicts, home, overview, results, tokens
 from frontend.pages.coordinator import (
     batches,
     items,
@@ -52,6 +52,7 @@ study: list[URLPattern | URLResolver] = [
     path("panel/links/", panel.send_links, name="send_links"),
     path("panel/<int:member_id>/", member.member_page, name="member"),
     path("panel/<int:member_id>/link/", member.new_link, name="new_link"),
+    path("", include("frontend.pages.coordinator.more_urls")),
     path("quality/", quality.quality, name="quality"),
     path("planner/", planner.planner, name="planner"),
     path("protocol/", protocol.protocol, name="protocol"),
@@ -77,6 +78,8 @@ urlpatterns = [
     path("sign-in/<slug:token>/", account.use_link_page, name="use_link"),
     path("sign-out/", allauth.logout, name="account_logout"),
     path("account/", account.credentials, name="credentials"),
+    path("account/tokens/", tokens.tokens_page, name="tokens"),
+    path("account/tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("notice/<slug:token>/", queue.notice, name="notice"),
     path("review/<slug:token>/", item.review, name="review"),
@@ -92,4 +95,5 @@ urlpatterns = [
     path("guess/<slug:token>/", guessing.guess_page, name="guess"),
     path("guess/<slug:token>/image/<int:number>/", guessing.image, name="guess_image"),
     path("studies/<slug:slug>/", include(study)),
+    path("api/v1/", include("frontend.api.urls")),
 ]

@@ -1,0 +1,115 @@
+"""Beginning, finding and retiring studies."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+from adjudication import retiring
+from annotate.accounts.models import Scope
+from cases import access
+from cases.members import Role, roles_of
+from cases.models import Member, Study
+from frontend.api.operations import Call, operation
+from frontend.api.shapes import Given, Paging, Reply, optional_text
+from reviews.blinded import study_card
+from reviews.protocol import load_protocol, template_names
+from reviews.setup import drafting
+from reviews.setup.templates import template_cards
+
+
+class Template(Reply):
+    name = s.CharField()
+    title = s.CharField()
+    summary = s.CharField()
+
+
+class OwnStudy(Reply):
+    slug = s.CharField()
+    title = s.CharField()
+    simulated = s.BooleanField()
+    state = s.ChoiceField(Study.State.values)
+    archived = s.BooleanField()
+    roles = s.ListField(child=s.ChoiceField([role.value for role in Role]), help_text="Yours.")
+
+
+class StudyFilters(Paging):
+    state = s.ChoiceField(Study.State.values, required=False)
+    archived = s.BooleanField(default=False)
+
+
+class Title(Given):
+    title = optional_text(help_text="Reviewers see it, so name no system.")
+
+
+class NewStudy(Title):
+    template = s.ChoiceField(template_names())
+
+
+class Deletion(Given):
+    confirmation = s.CharField(max_length=200, help_text="The study's slug.")
+
+
+def own_study(member: Member) -> dict[str, Any]:
+    study = member.study
+    standing = {"state": study.state, "archived": bool(study.archived_at)}
+    return vars(study_card(study)) | standing | {"roles": roles_of(member)}
+
+
+def as_changed(call: Call) -> dict[str, Any]:
+    call.study.refresh_from_db()
+    return own_study(call.member)
+
+
+@operation(Scope.READ, lists=Template)
+def list_templates(call: Call) -> object:
+    """The templates that a study can begin from"""
+    return call.page(template_cards())
+
+
+@operation(None, takes=StudyFilters, lists=OwnStudy)
+def list_studies(call: Call) -> object:
+    """Your studies"""
+    own = access.memberships(call.user).order_by("study")
+    own = own.filter(study__archived_at__isnull=not call.given["archived"])
+    if "state" in call.given:
+        own = own.filter(study__state=call.given["state"])
+    return call.page(own, own_study)
+
+
+@operation(Scope.MANAGE, takes=NewStudy, gives=OwnStudy, status=201)
+def create_study(call: Call) -> object:
+    """Begin a draft, as its coordinator and key holder"""
+    protocol = load_protocol(call.given["template"]).protocol
+    return own_study(drafting.new_study(call.user, protocol, call.given["title"]))
+
+
+@operation(None, access.belongs, gives=OwnStudy)
+def get_study(call: Call) -> object:
+    """One of your studies"""
+    return own_study(call.member)
+
+
+@operation(Scope.MANAGE, access.coordinates, takes=Title, gives=OwnStudy, status=201)
+def copy_study(call: Call) -> object:
+    """Begin a draft with this study's protocol and panel"""
+    return own_study(drafting.copy_study(call.study, call.member, call.given["title"]))
+
+
+@operation(Scope.MANAGE, access.coordinates, gives=OwnStudy)
+def archive_study(call: Call) -> object:
+    """Put away a study that is not open"""
+    retiring.archive_study(call.study, call.member)
+    return as_changed(call)
+
+
+@operation(Scope.MANAGE, access.coordinates, gives=OwnStudy)
+def restore_study(call: Call) -> object:
+    """Bring back an archived study"""
+    retiring.archive_study(call.study, call.member, archived=False)
+    return as_changed(call)
+
+
+@operation(Scope.MANAGE, access.coordinates, takes=Deletion)
+def delete_study(call: Call) -> None:
+    """Delete a draft or an archived study, for good"""
+    retiring.delete_study(call.study, call.member, call.given["confirmation"])

@@ -1,0 +1,74 @@
+"""What requests and replies are made of. A reply holds only the fields that its shape lists."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from rest_framework import serializers as s
+from rest_framework.request import Request
+from rest_framework.utils.urls import replace_query_param
+
+
+class Reply(s.Serializer[Any]):
+    pass
+
+
+class Given(s.Serializer[Any]):
+    def to_internal_value(self, data: Any) -> Any:
+        """A misspelt field or filter is an error, never a silent default."""
+        if isinstance(data, Mapping) and (unknown := [n for n in data if n not in self.fields]):
+            known = ", ".join(self.fields) or "none"
+            raise s.ValidationError({name: [f"Unknown. Known here: {known}."] for name in unknown})
+        return super().to_internal_value(data)
+
+
+def optional_text(most: int = 200, help_text: str | None = None) -> s.CharField:
+    return s.CharField(max_length=most, allow_blank=True, default="", help_text=help_text)
+
+
+def whole_number(least: int = 1, most: int = 2**31 - 1, **options: Any) -> s.IntegerField:
+    return s.IntegerField(min_value=least, max_value=most, **options)
+
+
+def texts(**options: Any) -> s.ListField:
+    return s.ListField(child=s.CharField(), **options)
+
+
+class Problem(Reply):
+    field = s.CharField()
+    message = s.CharField()
+
+
+class ErrorDetail(Reply):
+    code = s.CharField()
+    message = s.CharField()
+    problems = Problem(many=True)
+
+
+class Error(Reply):
+    error = ErrorDetail()
+
+
+class Paging(Given):
+    page = whole_number(default=1)
+    page_size = whole_number(most=200, default=50)
+
+
+@cache
+def page_shape(row: type[Reply]) -> type[Reply]:
+    fields = {"count": s.IntegerField(), "next": s.CharField(allow_null=True)}
+    return type(f"{row.__name__}Page", (Reply,), fields | {"results": row(many=True)})
+
+
+def page_of(
+    request: Request, paging: Mapping[str, Any], rows: Any, shown: Callable[[Any], object]
+) -> dict[str, Any]:
+    """`rows` is a list or an ordered query."""
+    count = len(rows) if isinstance(rows, list) else rows.count()
+    end = paging["page"] * paging["page_size"]
+    following = replace_query_param(request.get_full_path(), "page", paging["page"] + 1)
+    return {
+        "count": count,
+        "next": following if end < count else None,
+        "results": [shown(row) for row in rows[end - paging["page_size"] : end]],
+    }
