@@ -22,7 +22,16 @@ def lock_study(study: Study, actor: Member | None, reason: str = "") -> None:
 
 def unblind_study(actor: Member, *, signed_in_freshly: bool) -> None:
     access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, Study.State.LOCKED) as study:
+    _unblind(actor.study, actor, signed_in_freshly)
+
+
+def unblind_by_command(study: Study) -> None:
+    """Whoever runs a command can read the database, so a sign-in would prove nothing."""
+    _unblind(study, None, True)
+
+
+def _unblind(study: Study, actor: Member | None, signed_in_freshly: bool) -> None:
+    with changing(study.pk, Study.State.LOCKED) as study:
         if not signed_in_freshly:
             raise Refusal("Sign in again to unblind the study.")
         study.state, study.unblinded_at = Study.State.UNBLINDED, timezone.now()

@@ -1,0 +1,14 @@
+from argparse import ArgumentParser, Namespace
+
+from cases.models import Study
+from frontend.management.study_command import StudyCommand
+from reviews.setup.drafting import copy_study
+
+
+class Command(StudyCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--title", default="", help="default: the same")
+
+    def run_on(self, study: Study, options: Namespace) -> None:
+        self.say(copy_study(study, None, options.title).study.slug)

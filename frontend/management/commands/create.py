@@ -1,0 +1,29 @@
+from argparse import ArgumentParser, Namespace
+
+from annotate.data_folder import prepare_data_folder
+from frontend.management.base import AnnotateCommand, add_data_option
+from reviews.protocol import load_protocol, template_names
+from reviews.setup.drafting import new_study
+
+
+class Command(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--form",
+            metavar="TEMPLATE",
+            default="pairwise",
+            help=f"{', '.join(template_names())}, or a protocol file (default: pairwise)",
+        )
+        parser.add_argument("--title", default="", help="reviewers see it, so name no system")
+        add_data_option(parser)
+
+    def run(self, options: Namespace) -> None:
+        file = load_protocol(options.form)
+        prepare_data_folder()
+        slug = new_study(None, file.protocol, options.title).study.slug
+        if file.systems:
+            self.tell(
+                "Its [systems] are not stored yet. After adding the answers, run "
+                f"`annotate protocol {slug} --set {options.form}`."
+            )
+        self.say(slug)

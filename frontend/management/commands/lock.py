@@ -1,0 +1,17 @@
+from argparse import ArgumentParser, Namespace
+
+from adjudication.closing import lock_study
+from cases.models import Study
+from frontend.management.study_command import StudyCommand
+
+
+class Command(StudyCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--reason", default="", help="needed while work is unfinished; the report prints it"
+        )
+
+    def run_on(self, study: Study, options: Namespace) -> None:
+        lock_study(study, None, options.reason)
+        self.say("The study is locked. Its reports now show the systems under codes.")

@@ -1,0 +1,34 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from annotate.errors import Refusal
+from cases.models import Study
+from frontend.management.study_command import StudyCommand
+from reviews.amendments import amend, protocol_text
+from reviews.setup.drafting import replace_protocol
+
+
+class Command(StudyCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--set", metavar="FILE", type=Path, help="the new protocol, in TOML")
+        parser.add_argument("--reason", default="", help="for an amendment; the report prints it")
+
+    def run_on(self, study: Study, options: Namespace) -> None:
+        if options.set is None:
+            self.say(protocol_text(study))
+        elif study.state == Study.State.DRAFT:
+            replace_protocol(study, None, _read(options.set))
+            self.say("The protocol is saved.")
+        else:
+            made = amend(study, None, _read(options.set), options.reason)
+            self.say(f"Amendment {made.number} is in force.")
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise Refusal(f"Save {path} as UTF-8, as TOML requires.") from error

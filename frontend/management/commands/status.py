@@ -1,0 +1,64 @@
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import Any
+
+from annotate.data_folder import open_data_folder
+from cases.access import study_named
+from cases.models import Study
+from frontend.api.running.progress import Progress, progress_for
+from frontend.api.running.setup import Step
+from frontend.management.base import AnnotateCommand, add_data_option
+from reviews.setup.checklist import checklist_of
+
+
+class Command(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY", nargs="?", help="such as study-1")
+        parser.add_argument("--json", action="store_true")
+        add_data_option(parser)
+
+    def run(self, options: Namespace) -> None:
+        open_data_folder()
+        if options.study:
+            status = _status_of(study_named(options.study))
+            lines = _lines(status)
+        else:
+            status = {
+                "studies": [*map(_card, Study.objects.filter(deleted_at=None).order_by("pk"))]
+            }
+            lines = map(_heading, status["studies"])
+        self.say(json.dumps(status, indent=1) if options.json else "\n".join(lines))
+
+
+def _card(study: Study) -> dict[str, Any]:
+    card = {name: getattr(study, name) for name in ("slug", "title", "state", "simulated")}
+    return card | {"archived": bool(study.archived_at)}
+
+
+def _status_of(study: Study) -> dict[str, Any]:
+    steps = checklist_of(study) if study.state == Study.State.DRAFT else []
+    progress = Progress(progress_for(study, None)).data
+    return {**_card(study), "checklist": Step(steps, many=True).data, **progress}
+
+
+def _heading(card: dict[str, Any]) -> str:
+    standing = [card["state"], *(mark for mark in ("simulated", "archived") if card[mark])]
+    return f"{card['slug']} ({', '.join(standing)}): {card['title']}"
+
+
+def _lines(status: dict[str, Any]) -> Iterator[str]:
+    yield _heading(status)
+    if status["checklist"]:
+        yield from ("{name:<9} {state:<9} {says}".format(**step) for step in status["checklist"])
+        return
+    yield (
+        "Items with a verdict: {settled:,} of {items:,}\n"
+        "Reviews: {reviews_done:,} done, {reviews_left:,} to do\n"
+        "Disputes: {disputes:,}, of which {disputes_open:,} open"
+    ).format(**status["counts"])
+    yield "Cases in no batch: {cases_ready:,} ready, {cases_held:,} held".format(**status)
+    for row in status["reviewers"]:
+        stuck = f" ({row['stuck']})" if row["stuck"] else ""
+        yield f"{row['name']}: {row['done']:,} done, {row['left']:,} to do{stuck}"
+    yield from ("{what} {remedy}".format(**blocker) for blocker in status["blockers"])

@@ -1,0 +1,57 @@
+"""What the commands on one study share."""
+
+from argparse import ArgumentParser, Namespace
+from datetime import date
+
+from adjudication.progress import progress_of
+from annotate.data_folder import open_data_folder
+from annotate.wording import counted
+from cases.access import study_named
+from cases.models import Study
+from frontend.management.base import AnnotateCommand, add_data_option
+from reviews.batches.creation import pending_plan
+from reviews.batches.planning import make_and_store
+from reviews.batches.preview import plan_workload
+
+
+class StudyCommand(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
+        add_data_option(parser)
+
+    def run(self, options: Namespace) -> None:
+        open_data_folder()
+        self.run_on(study_named(options.study), options)
+
+    def run_on(self, study: Study, options: Namespace) -> None:
+        raise NotImplementedError
+
+
+class PlanningCommand(StudyCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--deadline", metavar="YYYY-MM-DD", type=date.fromisoformat)
+        parser.add_argument(
+            "--preview", action="store_true", help="print who gets what, and release nothing yet"
+        )
+
+    def finish_plan(self, study: Study) -> None:
+        """A command cannot count on a worker."""
+        if (ordered := pending_plan(study)) is None:
+            return
+        make_and_store(ordered.pk)
+        if (plan := pending_plan(study)) is None:
+            self.say_released(study, ordered.batch.number)
+            return
+        for share in plan_workload(plan).shares:
+            reviews = counted(share.firsts + share.repeats, "review")
+            self.say(f"{share.member.name}: {reviews}, about {share.hours:.1f} hours")
+        self.say(
+            f"Batch {plan.batch.number} waits for `annotate batch {study.slug} --release` "
+            "or `--discard`."
+        )
+
+    def say_released(self, study: Study, number: int) -> None:
+        [batch] = [each for each in progress_of(study).batches if each.number == number]
+        size = f"{counted(batch.cases, 'case')}, {counted(batch.items, 'item')}"
+        self.say(f"Batch {number} is with the reviewers: {size}.")
