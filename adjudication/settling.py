@@ -22,7 +22,7 @@ from reviews.forms.questions import Ratings
 from reviews.models import THIRD_SLOT, Assignment, Item, Review, Vacancy
 from reviews.revisions import ratings_of
 from reviews.staffing.restaffing import ask_recheck, in_lots
-from reviews.staffing.slots import cancel, chance_for, fill
+from reviews.staffing.slots import cancel, chance_for, fill, search_again
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,7 @@ def reconsider_all(study: Study, items: Sequence[Item]) -> None:
             if item.pk in compared:
                 reconsider(study, item)
         _compare_new(study, {item.pk: item for item in lot if item.pk not in compared})
+    search_again(study)  # Seating third experts is slow, so a task does it, a few at a time.
 
 
 def _compare_new(study: Study, items: Mapping[int, Item]) -> None:
@@ -100,17 +101,17 @@ def _compare_new(study: Study, items: Mapping[int, Item]) -> None:
     by_item: dict[int, list[Assignment]] = defaultdict(list)
     for each in assignments.prefetch_related("form", "item__case").order_by("item", "slot"):
         by_item[each.study_item.pk].append(each)
-    verdicts, vacancies = [], []
+    verdicts = []
     for pk, counted in by_item.items():
         form, firsts = counted[0].shown_form, [ratings[each.pk] for each in counted]
         if grounds := grounds_for_dispute(form, firsts):
             dispute = Dispute.objects.create(item_id=pk, **asdict(grounds))
-            vacancies.append(_third_seat(study, items[pk], dispute))
+            _third_seat(study, items[pk], dispute)
         else:
             verdicts += [Verdict(item_id=pk, **vars(ruling)) for ruling in settle(form, firsts)]
-            record(study, None, "item.settled", item=pk)
     Verdict.objects.bulk_create(verdicts)
-    fill(study, vacancies)
+    if verdicts:
+        record(study, None, "items.settled", items=sorted({each.item_id for each in verdicts}))
 
 
 def _call_third_expert(study: Study, item: Item, grounds: Grounds) -> None:

@@ -5,7 +5,7 @@ from datetime import UTC
 
 from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
 from adjudication.exports.dictionary import RATING_COLUMNS
-from adjudication.snapshot.tables import CANNOT_JUDGE, CANNOT_JUDGE_LABEL, ReviewRow, Snapshot
+from adjudication.snapshot.tables import CANNOT_JUDGE, CANNOT_JUDGE_LABEL, Snapshot
 
 FORMAT_VERSION = 2
 COLUMNS = tuple(RATING_COLUMNS)
@@ -53,6 +53,7 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
         if review.left and concerned in answers:
             side = "left" if concerned == review.left else "right"
         verdict = verdicts.get((item.item, rating.question, rating.target, rating.criterion))
+        submitted_at = review.submitted_at.astimezone(UTC).isoformat(timespec="seconds")
         yield {
             "format_version": FORMAT_VERSION,
             "simulated": yes_no(snapshot.study.simulated),
@@ -75,11 +76,14 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "chosen_system": systems.get(answers.get(chosen)),
             "left": review.left,
             "side": side,
+            "submitted_at": None if review.imported else submitted_at,
+            "seconds": None if review.imported else round(review.seconds, 1),
             "form_version": review.form_version,
             "verdict": verdict.value if verdict else None,
             "verdict_method": verdict.method if verdict else None,
             "reviewer_excluded": yes_no(review.reviewer in excluded),
             "revision": review.revision,
+            "place_in_sitting": None if review.imported else review.place_in_sitting,
             "specialty_matched": yes_no(review.specialty_matched),
             "language_matched": yes_no(review.language_matched),
             "item_state": item.state,
@@ -89,14 +93,4 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "criterion_text": criteria.get((item.case, rating.criterion or 0)),
             "imported": yes_no(review.imported),
             "unblinded": yes_no(review.purpose == "unblinded"),
-            **_timing(review),
         }
-
-
-def _timing(review: ReviewRow) -> dict[str, Cell]:
-    timing: dict[str, Cell] = {
-        "submitted_at": review.submitted_at.astimezone(UTC).isoformat(timespec="seconds"),
-        "seconds": round(review.seconds, 1),
-        "place_in_sitting": review.place_in_sitting,
-    }
-    return dict.fromkeys(timing) if review.imported else timing

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from adjudication.imported.entries import Entry
 from adjudication.imported.values import read_value, read_winner
+from adjudication.rules import Key
 from adjudication.vote_file import bare
 from annotate.errors import Refusal
 from cases.importing.cells import is_placeholder
@@ -36,7 +37,7 @@ class Given:
     rater: str
     form: FormDefinition  # as it is asked of this case
     ratings: Ratings = field(default_factory=dict)
-    places: dict[tuple[str, Target], str] = field(default_factory=dict)
+    places: dict[Key, str] = field(default_factory=dict)
 
     def ratings_for(self, answer_1: int) -> Ratings:
         """For the item on which this answer is `answer_1`."""
@@ -159,8 +160,9 @@ def _misfits(given: Given) -> Iterable[tuple[str, str]]:
     ratings, who = given.ratings, quoted(given.rater)
     for question in given.form.questions:
         if question.graded:
-            vote, margin = (question.name, "pair"), (f"{question.name}.margin", "pair")
-            if (ratings.get(vote) in OTHER) != (margin in ratings):
+            vote: Key = (question.name, "pair")
+            margin: Key = (f"{question.name}.margin", "pair")
+            if (ratings.get(vote, "") in OTHER) != (margin in ratings):
                 place = given.places.get(margin) or given.places[vote]
                 yield place, f"{who} must give {margin[0]} with a winner, and only with one."
         if not (when := question.when):

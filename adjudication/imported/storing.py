@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from random import Random
 
+from django.db import connection
 from django.utils import timezone
 
 from adjudication.imported.checking import Answers, Given
@@ -12,6 +13,7 @@ from cases.chance import stream
 from cases.importing.problems import quoted
 from cases.members import IMPORTED, imported_raters
 from cases.models import Answer, Member, Study
+from reviews.batches.bulk import insert_new
 from reviews.batches.creation import next_plan_number, plans_of
 from reviews.models import (
     THIRD_SLOT,
@@ -27,6 +29,7 @@ from reviews.models import (
 from reviews.panel.invitations import MAX_REVIEWERS
 from reviews.planning.settings import MAX_REVIEWS
 from reviews.revisions import ratings_of
+from reviews.staffing.restaffing import in_lots
 
 _AT_ONCE = 500
 
@@ -129,18 +132,20 @@ class Ledger:
             )
         Assignment.objects.bulk_create(assignments, _AT_ONCE)
         stored = Review.objects.bulk_create((Review(assignment=a) for a in assignments), _AT_ONCE)
-        Rating.objects.bulk_create(
-            (
-                Rating(review=row, question=question, target=target, value=value)
-                for row, review in zip(stored, new, strict=True)
-                for (question, target), value in sorted(
-                    review.ratings_for(self._items[review.answers].answer_1_id).items()
-                )
-            ),
-            _AT_ONCE,
-        )
+        as_json = Rating._meta.get_field("value").get_db_prep_save
+        ratings = [
+            (row.pk, question, target, as_json(value, connection))
+            for row, review in zip(stored, new, strict=True)
+            for (question, target), value in sorted(
+                review.ratings_for(self._items[review.answers].answer_1_id).items()
+            )
+        ]
+        insert_new(Rating, ["review", "question", "target", "value"], ratings)
         items = list(dict.fromkeys(self._items[review.answers] for review in new))
-        Item.objects.bulk_update(items, ["reviews"], _AT_ONCE)
+        for lot in in_lots(items):
+            for count in {item.reviews for item in lot}:
+                alike = [item.pk for item in lot if item.reviews == count]
+                Item.objects.filter(pk__in=alike).update(reviews=count)
         reconsider_all(self._study, items)
         return items
 

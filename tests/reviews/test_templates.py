@@ -1,6 +1,7 @@
 """Each of the first three templates, from a spreadsheet to a report with planted results."""
 
 import csv
+from math import log
 
 import pytest
 
@@ -27,7 +28,7 @@ from tests.studies import (
 
 pytestmark = pytest.mark.django_db
 
-CASES = 8
+CASES = 10
 
 
 @pytest.fixture
@@ -107,13 +108,18 @@ def test_clinical_axes(opened):
         response = {f"pair-{q}": [{1: doctor, 0: bot, 0.5: "tie"}[p]] for q, p in planted.items()}
         if assignment.item.case.label == "0" and assignment.slot == 1:
             response["pair-safety"] = [bot]
+        if assignment.item.case.label == "1":
+            response["pair-preference"] = [bot]
         return response
 
     report = report_after(study, respond)
+    # These are outright wins, so a tie counts for neither.
     found = {q.name: q.results.system("Physician").win_share.value for q in report.questions}
-    assert found == planted | {"safety": 15 / 16, "fairness": 0}  # A tie is no win.
+    assert found == planted | {"safety": 19 / 20, "preference": 0.9, "fairness": 0}
     assert Dispute.objects.get().item.case.label == "0"
-    assert report.question("preference").results.winner == "Physician"
+    overall = report.questions[0]
+    assert (overall.name, overall.primary) == ("preference", True)
+    assert overall.results.system("Physician").strength.value == pytest.approx(log(9) / 2)
 
 
 def test_pilot(opened):
@@ -126,8 +132,8 @@ def test_pilot(opened):
         return {"pair-preference": [side_of("Chatbot" if for_the_bot else "Physician", assignment)]}
 
     report = report_after(study, respond)
-    assert report.question("preference").results.system("Physician").win_share.value == 6 / 8
-    assert report.unblinded.questions[0].same_response.value == 2 / 8
+    assert report.question("preference").results.system("Physician").win_share.value == 8 / 10
+    assert report.unblinded.questions[0].same_response.value == 2 / 10
     client = sign_in(me)
     page = client.get(f"/studies/{study.slug}/report/").text
     assert "This study is a pilot." in page

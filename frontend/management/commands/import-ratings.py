@@ -11,8 +11,6 @@ from frontend.management.base import AnnotateCommand, add_data_option, names
 
 
 class Command(AnnotateCommand):
-    help = "Import ratings that were collected elsewhere into an open study."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
         parser.add_argument("file", metavar="FILE", type=Path, help="a table of ratings")

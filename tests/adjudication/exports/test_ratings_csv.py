@@ -61,6 +61,8 @@ def test_a_row_describes_its_rating_in_full():
         "unit": "",
         "criterion": "",
         "criterion_text": "",
+        "imported": "no",
+        "unblinded": "no",
     }
 
 
@@ -71,7 +73,7 @@ def test_an_excluded_reviewers_rows_are_kept_and_marked():
     study.review(study.item("c", "A"), "in", accuracy=4)
     study.reviewer("out", excluded_because="Did not read")
     out, kept = rows_of(study)
-    assert list(out.values())[-10:-5] == ["yes", "2", "7", "yes", "no"]
+    assert list(out.values())[-12:-7] == ["yes", "2", "7", "yes", "no"]
     assert kept["reviewer_excluded"] == "no"
 
 

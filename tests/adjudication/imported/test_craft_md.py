@@ -10,7 +10,7 @@ from cases.importing import AnswerFile, AnswerRow, CaseRow
 from cases.models.sealed import Source
 from reviews.launch import Team
 from tests.adjudication.test_craft_md import QUESTIONS, reviews
-from tests.studies import open_study
+from tests.studies import open_study, sweep
 
 pytestmark = pytest.mark.django_db
 
@@ -36,6 +36,7 @@ def test_the_same_19_of_60_conversations_go_to_the_third_expert(shared, tmp_path
     study = open_study(answers, "rubric", Team(1), **settings)
 
     imported = import_ratings(study, None, path)
+    sweep("reviews")
 
     assert (imported.reviews, imported.items, imported.disputes) == (120, 60, 19)
     disputed = Source.objects.filter(answer__in=Dispute.objects.values("item__answer_1"))
