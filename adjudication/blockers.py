@@ -120,7 +120,7 @@ def _guesses(study: Study) -> list[Blocker]:
         if not profile.has_left and (profile.paused or not roster.is_active(member))
     ]
     unmade = Guess.objects.filter(reviewer__in=away, made_at=None).count()
-    if not (owing := unmade + sum(owed(study, member) for member in away)):
+    if not (owing := unmade + owed(study, away)):
         return []
     what = f"Blind guesses owed by someone who is absent or paused: {owing:,}."
     return [Blocker(what, "Remind or remove the reviewer, or lock the study early.", "panel")]

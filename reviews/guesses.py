@@ -1,5 +1,6 @@
 """The blind guess: who does the reviewer think wrote an answer that they have already rated?"""
 
+from collections.abc import Collection
 from random import Random
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -45,12 +46,13 @@ def is_asked(study: Study) -> bool:
     )
 
 
-def owed(study: Study, reviewer: Member | None = None) -> int:
-    """How many guesses a draw would add now, for one reviewer or for all."""
+def owed(study: Study, reviewers: Collection[Member] | None = None) -> int:
+    """How many guesses a draw would add now, for these reviewers or for all."""
     settings = Protocol.stored(study.protocol).guess
     if settings.when != "end" or not is_asked(study):
         return 0
-    rated = _to_sample(study).filter(reviewer=reviewer) if reviewer else _to_sample(study)
+    rated = _to_sample(study)
+    rated = rated if reviewers is None else rated.filter(reviewer__in=reviewers)
     asked = dict(
         Guess.objects.filter(reviewer__study=study).values_list("reviewer").annotate(Count("pk"))
     )

@@ -59,10 +59,11 @@ class Stuck:
 def schedule_of(study: Study) -> Schedule:
     """At the pace of the last week, with the batches done in order, as the queues have them."""
     now, batch = timezone.now(), "item__plan__batch"
-    work = Assignment.objects.filter(reviewer__study=study).exclude(item=None)
+    work = Assignment.objects.filter(reviewer__study=study).exclude(item=None).without_unblinded()
     since = max(study.launched_at or now, now - PACE_DAYS * _DAY)
     # A whole day at least: a first busy hour does not go on round the clock.
-    pace = work.filter(submitted_at__gte=since).count() / max((now - since) / _DAY, 1)
+    recent = work.filter(submitted_at__gte=since, reviewer__imported=False)
+    pace = recent.count() / max((now - since) / _DAY, 1)
     to_do = dict(work.to_do().values_list(batch).annotate(Count("pk")))
     vacant = dict(open_vacancies(study).order_by().values_list(batch).annotate(Count("pk")))
     forecasts, ahead = [], 0

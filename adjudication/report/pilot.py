@@ -19,7 +19,7 @@ class Pilot:
     question: str  # the label of the first primary question
     cases: int  # with a verdict on every item
     reviews_a_case: float  # of every purpose
-    minutes_a_review: float
+    minutes_a_review: float  # zero where none was timed
     comparisons: int  # pairs of systems, times primary questions
     sd: float | None
     alpha_half_width: float | None
@@ -30,9 +30,10 @@ def pilot_of(snapshot: Snapshot) -> Pilot | None:
     snapshot = without_excluded(snapshot)
     unfinished = {item.group for item in snapshot.items if item.state in ("waiting", "disputed")}
     groups = {item.item: item.group for item in snapshot.items if item.group not in unfinished}
-    seconds = [review.seconds for review in snapshot.reviews if review.item in groups]
+    reviews = [review for review in snapshot.reviews if review.item in groups]
+    seconds = [review.seconds for review in reviews if not review.imported]
     question = min(snapshot.questions, key=lambda row: (row.type == "text", not row.primary))
-    if not seconds:
+    if not reviews:
         return None
     units = [
         unit for unit in units_by_question(snapshot)[question.name] if unit.item.item in groups
@@ -44,8 +45,8 @@ def pilot_of(snapshot: Snapshot) -> Pilot | None:
     return Pilot(
         question.label,
         cases,
-        len(seconds) / cases,
-        fmean(seconds) / 60,
+        len(reviews) / cases,
+        fmean(seconds or [0]) / 60,
         max(comb(systems, 2), 1) * max(sum(row.primary for row in snapshot.questions), 1),
         _sd_of_differences(question, [unit for unit in units if unit.first]),
         (ends[1] - ends[0]) / 2 if ends else None,

@@ -113,6 +113,7 @@ class Assignment(models.Model):
                 condition=Q(submitted_at__isnull=False),
                 name="submissions",
             ),
+            models.Index(fields=["reviewer"], condition=Q(skip="recognised"), name="recognised"),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 from django.utils import translation
 
+from annotate.accounts.credentials import create_account
 from frontend.locale import update
 from reviews.models import Profile, Rating
 from reviews.protocol import DEFAULT_CONSENT, TEMPLATES, load_protocol
@@ -158,5 +159,6 @@ def test_a_coordinators_pages_stay_in_english(address):
 
 @pytest.mark.django_db
 def test_a_language_that_is_not_offered_falls_back_to_english():
+    create_account("Someone")
     page = Client(HTTP_ACCEPT_LANGUAGE="de").get("/sign-in/")
     assert not missing(['<html lang="en-gb">', "Annotate is by invitation"], page)
