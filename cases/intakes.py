@@ -12,11 +12,12 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import Exists, Max, OuterRef, Subquery
 from django.utils import timezone
 
 from annotate.errors import Refusal
 from cases import key
+from cases.bulk import insert
 from cases.chance import stream
 from cases.images import pixels_of
 from cases.importing import AnswerFile, CaseRow
@@ -24,7 +25,7 @@ from cases.languages import language_name
 from cases.models import Answer, Case, CaseImage, Intake, Study
 from cases.protocol import SystemFacts
 
-_ROWS_AT_ONCE = 500
+_ROWS_AT_ONCE = 1_000
 _CHARACTERS_AT_ONCE = 2_000_000
 _PATIENCE = timedelta(minutes=15)  # with no write, after which an import counts as dead
 _Row = TypeVar("_Row")
@@ -51,7 +52,7 @@ def fill(
     # An answer to a case that the study has would be seen at once, so it waits on a stand-in.
     known = sorted({answer.case for answer in new.answers} & numbers.keys())
     cases += [Case(intake=intake, label=label, number=numbers[label]) for label in known]
-    for some in _lots(cases, lambda case: len(case.question) + len(case.guideline)):
+    for some in _lots(cases, _case_size):
         with _writing(intake, alive):
             Case.objects.bulk_create(some)
     ids = {case.label: case.pk for case in cases}
@@ -64,9 +65,17 @@ def fill(
     # Shuffled, so that not even a database id follows the file's order of systems.
     shuffled = secrets.SystemRandom().sample(new.answers, len(new.answers))
     for lot in _lots(shuffled, lambda answer: len(answer.text)):
-        answers = [Answer(case_id=ids[answer.case]) for answer in lot]
         with _writing(intake, alive):
-            key.seal_answers(sealed, zip(Answer.objects.bulk_create(answers), lot, strict=True))
+            answers = _new_answers([ids[answer.case] for answer in lot])
+            key.seal_answers(sealed, zip(answers, lot, strict=True))
+
+
+def _new_answers(cases: list[int]) -> list[int]:
+    """Their ids, in this order: ids only grow, and nobody else can reach these cases."""
+    last = Answer.objects.aggregate(last=Max("pk"))["last"] or 0
+    insert(Answer, ("case", "state"), [(case, Answer.State.SEALED.value) for case in cases])
+    ours, since = set(cases), Answer.objects.filter(pk__gt=last).order_by("pk")
+    return [answer for answer, case in since.values_list("pk", "case") if case in ours]
 
 
 def publish(intake: Intake) -> None:
@@ -117,7 +126,7 @@ def giving_way() -> Iterator[None]:
     with transaction.atomic():
         yield
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(min(0.05, (time.monotonic() - began) / 2))
+        time.sleep(min(0.025, (time.monotonic() - began) / 2))
 
 
 def material_of(row: CaseRow) -> dict[str, Any]:
@@ -147,6 +156,12 @@ def _writing(intake: Intake, alive: Callable[[], None]) -> Iterator[None]:
         _keep_open(intake)
         alive()
         yield
+
+
+def _case_size(case: Case) -> int:
+    """Its many columns cost as much as a long text."""
+    texts = (case.question, case.guideline, *(part["markdown"] for part in case.parts))
+    return 5_000 + sum(map(len, texts))
 
 
 def _lots(rows: Iterable[_Row], size: Callable[[_Row], int]) -> Iterator[list[_Row]]:

@@ -1,6 +1,7 @@
 """The one module that reads the key. Whatever it shows to a person, it enters in the audit log."""
 
 import itertools
+import json
 import secrets
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
@@ -11,6 +12,7 @@ from django.db.models import QuerySet
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
 from cases import access
+from cases.bulk import insert
 from cases.changes import changing, record, stated
 from cases.importing import AnswerRow
 from cases.models import Answer, Intake, Member, Study
@@ -42,18 +44,13 @@ def seal_systems(intake: Intake, systems: Mapping[str, SystemFacts]) -> dict[str
     return {system.name: system.pk for system in stored}
 
 
-def seal_answers(systems: Mapping[str, int], sources: Iterable[tuple[Answer, AnswerRow]]) -> None:
-    """Store each answer's system, author and original."""
-    Source.objects.bulk_create(
-        Source(
-            answer_id=answer.pk,
-            system_id=systems[row.system],
-            author=row.author,
-            original=row.text,
-            parts=[asdict(part) for part in row.parts],
-        )
-        for answer, row in sources
-    )
+def seal_answers(systems: Mapping[str, int], sources: Iterable[tuple[int, AnswerRow]]) -> None:
+    """Store each answer's system, author and original, by the answer's id."""
+    rows = [
+        (pk, systems[row.system], row.author, row.text, json.dumps([*map(asdict, row.parts)]), "")
+        for pk, row in sources
+    ]
+    insert(Source, ("answer", "system", "author", "original", "parts", "edit"), rows)
 
 
 def publish_systems(intake: Intake) -> None:

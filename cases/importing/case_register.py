@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
+from unicodedata import normalize
 
 from annotate.errors import Refusal
 from cases.importing import cells, runs
@@ -102,7 +103,7 @@ class CaseRegister:
 
     def run_of(self, row: Row) -> str:
         run = self._id(row, "run", "run") if "run" in self._layout.roles else ""
-        return "" if cells.is_placeholder(run) else run.casefold()
+        return "" if cells.is_placeholder(run) else normalize("NFKC", run).casefold()
 
     def cases(self) -> list[CaseRow]:
         # Case 2, with no patient, must not join the group of patient 2.
@@ -149,7 +150,8 @@ class CaseRegister:
     def _first_spelling(self, header: str, value: str) -> str:
         """Keeps "Renal" and "renal", or "3" and "3.0", from becoming two subgroups."""
         value = self._whole_numbers[header].get(value, value)
-        return self._spellings.setdefault((header, folded(value)), value)
+        spelling = folded(normalize("NFKC", value)).removesuffix(".")
+        return self._spellings.setdefault((header.casefold(), spelling), value)
 
     def _case_for(self, row: Row, question: str, turns: _Parts, facts: _Parts) -> _Case:
         label = self._id(row, "case", "case id")

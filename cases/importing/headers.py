@@ -192,7 +192,8 @@ def field_names(headers: Sequence[str]) -> dict[str, str]:
 
 def names_questions(name: str) -> bool:
     """True of a file or a sheet called "Questions" or "cases_v2"."""
-    return any(word.removesuffix("s") in _QUESTION_SETS for word in words(name))
+    telling = [word for word in words(name) if not word.removeprefix("v").isdigit()]
+    return len(telling) == 1 and telling[0].removesuffix("s") in _QUESTION_SETS
 
 
 def grades(header: str) -> bool:

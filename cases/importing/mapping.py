@@ -25,6 +25,7 @@ class Company:
     others: bool = False
     questions_elsewhere: bool = False  # in another table, or in the study
     questions_wanted: bool = False  # by a table that has only ids
+    shared_headers: frozenset[str] = frozenset()  # folded; several tables have each
 
 
 def lacks_questions(table: Table, columns: Columns) -> bool:
@@ -35,6 +36,8 @@ def lacks_questions(table: Table, columns: Columns) -> bool:
 
 def map_columns(table: Table, choices: Columns, company: Company) -> Layout:
     """`choices` are as `choices_for` gives them."""
+    if company.others and headers.names_questions(table.name) and not choices.system:
+        choices = replace(choices, answer=None)  # That choice was for the systems' files.
     roles = chosen_roles(choices)
     set_aside = [*choices.systems, *dict.fromkeys((*choices.fields, *choices.shown))]
     set_aside += choices.ignored
@@ -167,17 +170,27 @@ def _layout_by_content(
     # A row for each answer, with one of its two headers unknown, must not pass for a wide file.
     doubtful += [h for h in holds if headers.role_of(h) == "system" and h not in doubtful]
     if not choices.systems and Holds.ANSWERS not in holds.values():
-        sets_questions = (
-            company.others
-            and "question" in roles
-            and (company.questions_wanted or headers.names_questions(table.name))
-        )
         bare = headers.best_for("answer", holds)
+        asks = company.others and "question" in roles
         # Beside the questions, a bare "answer" is the key.
-        if not doubtful or (sets_questions and set(likely) <= set(bare)):
+        if not doubtful or (asks and headers.names_questions(table.name) and likely in ([], bare)):
             return _without_answers(table, roles, _unused(table, roles, set_aside), choices)
-        if len(bare) == 1 and (company.others or choices.system_name) and likely == bare:
+        is_alone = not (company.others or choices.system_name)
+        may_be_key = asks and company.questions_wanted and "case" in roles
+        if len(bare) == 1 and likely == bare and not (is_alone or may_be_key):
             return _long_layout(table, roles | {"answer": bare[0]}, set_aside, choices)
+    unnamed = [h for h in choices.systems or likely if _names_no_system(h, company)]
+    if (
+        len(unnamed) == 1
+        and len(choices.systems or {*likely, *doubtful}) == 1
+        and (choices.systems or not doubtful)
+    ):
+        aside = [header for header in set_aside if header not in unnamed]
+        return _long_layout(table, roles | {"answer": unnamed[0]}, aside, choices)
+    if (
+        len(unnamed) == 1 and unnamed[0] not in doubtful
+    ):  # If that is the file's one answer, the others are no systems.
+        doubtful += [header for header in likely if header not in (*unnamed, *doubtful)]
     if doubtful and not choices.systems:
         raise Unclear(
             f"{table.source}: it is not clear whether answers are in {listed(doubtful)}. Choose "
@@ -194,6 +207,14 @@ def _layout_by_content(
     others = [header for header in _describing(holds) if header not in picked]
     fields = safe_fields(table, _with_chosen(others, choices), systems.values())
     return Layout(roles, systems, headers.field_names(fields), ())
+
+
+def _names_no_system(header: str, company: Company) -> bool:
+    """True of "response", and of "raw answer" if every system's file has that."""
+    if headers.names_a_model(header) or headers.names_a_source(header):
+        return False
+    is_shared = headers.says_answer(header) and folded(header) in company.shared_headers
+    return is_shared or headers.role_of(header) == "answer"
 
 
 def _describing(holds: dict[str, Holds]) -> list[str]:

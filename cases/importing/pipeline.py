@@ -1,5 +1,6 @@
 """Read, map and validate: the one way from files to cases and answers."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -59,7 +60,9 @@ def _read(
     tables = [table for source in sources.found for table in source.tables]
     if tables and not reading.refusals:
         reading.refusals += check_choices(tables, columns)
+    headers = Counter(folded(header) for table in tables for header in table.headers)
     company = Company(
+        shared_headers=frozenset(header for header, count in headers.items() if count > 1),
         others=len(tables) + len(sources.refusals) > 1,
         questions_elsewhere=bool(known) or any(not lacks_questions(t, columns) for t in tables),
         questions_wanted=any(lacks_questions(table, columns) for table in tables),

@@ -55,7 +55,9 @@ def tidy_text(text: str) -> str:
 
 
 def tidy_name(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", name)).split())
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", _INVISIBLE.sub("", name))
+    return " ".join(name.split())
 
 
 def folded(name: str) -> str:

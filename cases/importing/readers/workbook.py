@@ -4,6 +4,7 @@ import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from python_calamine import (
@@ -18,12 +19,22 @@ from annotate.errors import Refusal
 from cases.importing import limits
 from cases.importing.problems import Problems, Unclear, listed, quoted, refuse_together
 from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
+from cases.importing.readers.open_document import spread_of
 from cases.importing.readers.sought import Sought
 from cases.importing.table import Table, folded
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 # zipfile raises the middle ones for a cut-off, encrypted or oddly compressed member.
-_DAMAGE = (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+_DAMAGE = (
+    CalamineError,
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    OSError,
+    ExpatError,
+)
 _Sheets = dict[str, list[GridRow]]
 
 
@@ -92,6 +103,13 @@ def _check_size(path: Path) -> None:
                         letters = max(letters, column.rjust(3, b"@"))
                     tail = chunk[-200:]
             _check_extent(path, rows, letters)
+        if "content.xml" in archive.namelist():
+            with archive.open("content.xml") as stream:
+                if spread_of(stream) > limits.CELLS:
+                    raise Refusal(
+                        f"{path.name}: a sheet is over the limit of {limits.CELLS:,} cells. "
+                        "Delete stray cells outside the table."
+                    )
 
 
 def _check_extent(path: Path, rows: int, letters: bytes) -> None:

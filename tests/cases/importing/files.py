@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from annotate.errors import Refusal
-from cases.importing import Columns, read_answers
+from cases.importing import Columns, read_answers, reading_files
 
 FEVER = "Is 38.5 °C a fever, señor?"
 DOSE = 'Can I take "two"; or one?'
@@ -74,3 +74,16 @@ class Folder:
             self.read(content, suffix, **columns)
         assert str(refused.value).startswith(f"answers{suffix}")
         return str(refused.value)
+
+    def read_all(self, files, known=(), **columns):
+        for name, content in files.items():
+            content = as_csv(content) if isinstance(content, list) else content
+            (self.path / name).write_bytes(
+                content.encode() if isinstance(content, str) else content
+            )
+        return read_together([self.path / name for name in files], known, **columns)
+
+
+def read_together(paths, known=(), **columns):
+    with reading_files(list(paths), Columns(**columns), known) as reading:
+        return reading.result()

@@ -1,0 +1,67 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from cases import key
+from tests.cases.importing.files import LONG, WIDE, as_csv, as_workbook, with_column
+from tests.frontend.pages.setup.drafts import Draft
+from tests.studies import sweep
+
+pytestmark = pytest.mark.django_db
+
+
+def upload(draft, name, content):
+    waiting = draft.post("import/", {"files": [SimpleUploadedFile(name, content)]})
+    assert "Reading the file" in waiting.text
+    sweep("reviews")
+    return waiting.request["PATH_INFO"].removeprefix(draft.address)
+
+
+def press(draft, page, action, **changes):
+    shown = draft.resend(page, action=action, **changes)
+    sweep("reviews")
+    return shown if "There is a problem" in shown.text else draft.get(page)
+
+
+def test_a_clean_workbook_takes_upload_and_import_and_a_second_time_adds_nothing():
+    draft = Draft()
+    assert "Choose at least one file" in draft.post("import/").text
+    for outcome in ("Imported 2 cases and 4 answers.", "nothing was added"):
+        shown = press(draft, upload(draft, "a.xlsx", as_workbook(Data=WIDE)), "import")
+        assert outcome in shown.text
+        assert shown.request["PATH_INFO"] == draft.address
+    assert "have been removed" in draft.post("import/clear/").text
+    assert not draft.study.cases.exists()
+
+
+def test_sheet_and_columns_are_asked_for_where_unclear():
+    draft = Draft()
+    unknown = [["Fall", "Frage", "Fach", "Produkt", "Text"], *LONG[1:]]
+    page = upload(draft, "a.xlsx", as_workbook(Pilot=unknown[:2], Main=unknown))
+    assert "Choose one sheet" in draft.get(page).text
+    assert (
+        "no column is recognised as the question" in press(draft, page, "read", sheet="Main").text
+    )
+    uses = {f"use_{n}": use for n, use in enumerate(["case", "question", "shown", "system"])}
+    assert "Only one of" in press(draft, page, "read", **uses, use_4="question").text
+    assert ">Import</button>" in press(draft, page, "read", **uses, use_4="answer").text
+    press(draft, page, "import")
+    assert key.names_to_remove(draft.study) == ("Aster", "Birch")
+    assert draft.study.cases.get(label="12").parts[0]["markdown"] == "Renal"
+
+
+def test_a_changed_column_is_previewed_before_it_is_imported():
+    draft = Draft()
+    remarks = ("<b>Both are fine</b>, but the first one is clearer.", "Neither says how long for.")
+    page = upload(draft, "a.csv", as_csv(with_column(WIDE, "Cedar", *remarks)).encode())
+    assert "&lt;b&gt;Both" in draft.get(page).text
+    press(draft, page, "import", use_5="ignored")
+    assert not draft.study.cases.exists()
+    press(draft, page, "import")
+    assert key.names_to_remove(draft.study) == ("Aster", "Birch")
+
+
+def test_a_discarded_upload_is_gone():
+    draft = Draft()
+    page = upload(draft, "a.pdf", b"%PDF")
+    assert "not one that Annotate reads" in draft.get(page).text
+    assert press(draft, page, "discard").status_code == 404
