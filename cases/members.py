@@ -81,6 +81,16 @@ def imported_raters(study: Study, actor: Member | None, names: Iterable[str]) ->
     return raters
 
 
+def reviewers_who_know_the_key(study: Study) -> list[Member]:
+    """A link checks this too, but a draft's reviewers may sign in before it has its answers."""
+    if not study.source_digest:
+        return []
+    elsewhere = Member.objects.filter(study__source_digest=study.source_digest).exclude(study=study)
+    knowing = elsewhere.exclude(reviews=True, holds_key=False).exclude(user=None)
+    blind = study.members.filter(reviews=True, holds_key=False, removed_at=None)
+    return list(blind.filter(user__in=knowing.values("user")))
+
+
 def roles_of(member: Member) -> list[Role]:
     held = {
         Role.COORDINATOR: member.coordinates,

@@ -17,7 +17,7 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 
 @dataclass(frozen=True)
 class Opinion:
-    reviewer: Member
+    reviewer: Member | None  # None for a blind coordinator
     is_third: bool
     is_done: bool
 
@@ -33,7 +33,7 @@ class ItemLine:
 
 
 def sees_cases(study: Study, actor: Member | None) -> bool:
-    """A blind coordinator could otherwise find a case again among the coded ratings."""
+    """And who reviews them: by either, a blind coordinator could find an item's codes later."""
     return actor is None or actor.holds_key or study.state == Study.State.UNBLINDED
 
 
@@ -45,7 +45,7 @@ def find_items(
     batch: int | None = None,
     search: str = "",
 ) -> QuerySet[Item]:
-    """`search` is looked for in the reviewers' names, and in the cases if the actor sees them."""
+    """`search` is looked for in the cases and the reviewers' names, if the actor sees them."""
     access.require(actor, access.coordinates, study)
     settled = Exists(Verdict.objects.filter(item=OuterRef("pk")))
     filters = {
@@ -58,11 +58,11 @@ def find_items(
     if batch is not None:
         items = items.filter(plan__batch__number=batch)
     opinions = Assignment.objects.live().exclude(slot=None)
+    if search and not sees_cases(study, actor):
+        return items.none()
     if search:
         named = opinions.filter(reviewer__in=study.members.filter(name__icontains=search))
-        cases = (study.cases.all() if sees_cases(study, actor) else study.cases.none()).filter(
-            Q(question__icontains=search) | Q(label__icontains=search)
-        )
+        cases = study.cases.filter(Q(question__icontains=search) | Q(label__icontains=search))
         items = items.filter(Q(case__in=cases) | Q(pk__in=named.values("item")))
     return (
         items.annotate(is_settled=settled)
@@ -86,7 +86,11 @@ def line_of(item: Item, *, with_case: bool) -> ItemLine:
         "settled" if vars(item)["is_settled"] else "disputed" if dispute else "waiting",
         bool(dispute and dispute.harm),
         [
-            Opinion(each.reviewer, each.slot == THIRD_SLOT, each.state == each.State.SUBMITTED)
+            Opinion(
+                each.reviewer if with_case else None,
+                each.slot == THIRD_SLOT,
+                each.state == each.State.SUBMITTED,
+            )
             for each in item.assignments.all()
         ],
     )

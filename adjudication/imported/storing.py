@@ -30,6 +30,7 @@ from reviews.panel.invitations import MAX_REVIEWERS
 from reviews.planning.settings import MAX_REVIEWS
 from reviews.revisions import ratings_of
 from reviews.staffing.restaffing import in_lots
+from reviews.staffing.slots import search_again, vacate
 
 _AT_ONCE = 500
 
@@ -146,6 +147,10 @@ class Ledger:
             for count in {item.reviews for item in lot}:
                 alike = [item.pk for item in lot if item.reviews == count]
                 Item.objects.filter(pk__in=alike).update(reviews=count)
+            # Seated again by the next search, since the new rater may be that very expert.
+            if seats := list(Assignment.objects.live().filter(item__in=lot, slot=THIRD_SLOT)):
+                vacate(self._study, seats)
+                search_again(self._study)
         reconsider_all(self._study, items)
         return items
 

@@ -13,6 +13,10 @@ from reviews.forms.responses import read_number, read_text
 _YES_NO = {"y": "yes", "true": "yes", "1": "yes", "n": "no", "false": "no", "0": "no"}
 _YES_NO |= {"sí": "yes", "si": "yes", "sim": "yes", "não": "no"}
 _WHOLE = re.compile(r"(?<=\d)[.,](0{1,2}|0{4,})$")  # 1.000 may be a thousand.
+# With `whole` only for an option's own number, and not for a range such as "1-2 errors".
+_LEADING = re.compile(
+    r"\+?(?P<whole>-?\d+)(?=$|[.:)]?\s+[-–=:]?\s*[^\W\d]|[-:=][^\W\d])(?! to )|[-+]?\d"
+)
 
 
 def read_value(question: Question, text: str) -> Value | None:
@@ -39,16 +43,25 @@ def read_value(question: Question, text: str) -> Value | None:
         raise Refusal(f"{quoted(text)} does not fit {question.name}. {refusal}{limits}") from None
     if question.type == "yes_no" and typed in _YES_NO:
         return _YES_NO[typed]
-    # Where the options are numbers themselves, a number is never a place among them.
-    numbered = any(label.lstrip("-+−")[:1].isdigit() and len(label) <= 4 for label in by_label)
-    points = {str(o.value): o.value for o in question.choices if isinstance(o.value, int)}
-    if typed in points and not numbered:
-        return points[typed]
-    span = (
-        f", or {min(points.values())} to {max(points.values())}" if points and not numbered else ""
-    )
+    points = _by_number(question)
+    if typed.replace("−", "-").lstrip("+") in points:
+        return points[typed.replace("−", "-").lstrip("+")]
+    span = f", or a number: {', '.join(points)}" if points else ""
     labels = listed([option.label for option in question.choices])
     raise Refusal(f"{quoted(text)} is not a value of {question.name}. Use {labels}{span}.")
+
+
+def _by_number(question: Question) -> dict[str, Value]:
+    """Where any option begins with a number, as "0 - None" does, a number is never a place."""
+    leads = [_LEADING.match(option.label.replace("−", "-")) for option in question.choices]
+    if not any(leads):
+        return {str(o.value): o.value for o in question.choices if isinstance(o.value, int)}
+    own = {
+        lead["whole"]: option.value
+        for lead, option in zip(leads, question.choices, strict=True)
+        if lead and lead["whole"]
+    }
+    return own if len(own) == len(leads) else {}
 
 
 def read_winner(

@@ -24,6 +24,8 @@ def grounds_open_to(assignment: Assignment) -> list[Objection.About]:
 
 def may_object(assignment: Assignment) -> bool:
     """To a check item as to any other, but not to open training or to what has been taken away."""
+    if assignment.reviewer.holds_key:  # Their words could name a system to a blind adjudicator.
+        return False
     is_open = assignment.reviewer.study.state == Study.State.OPEN
     return assignment.is_ordinary and is_open and assignment.state != Assignment.State.WITHDRAWN
 

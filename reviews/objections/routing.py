@@ -57,7 +57,8 @@ def uninvolved(roster: Roster, objection: Objection) -> set[int]:
             Q(pk__in=Assignment.objects.live().exclude(slot=None).filter(item=item))
             | Q(objections__isnull=False)
         )
-        able -= {*involved.values_list("reviewer", flat=True), *roster.barred(item, THIRD_SLOT)}
+        able -= roster.with_namesakes(involved.values_list("reviewer", flat=True))
+        able -= roster.barred(item, THIRD_SLOT)
     return able
 
 

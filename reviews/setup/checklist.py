@@ -9,6 +9,7 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases import key
 from cases.blinding.runs import newest_run
+from cases.members import reviewers_who_know_the_key
 from cases.models import Answer, Study
 from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
 from reviews.batches.stock import Stock, stock_of
@@ -47,7 +48,7 @@ def checklist_of(study: Study) -> list[Step]:
         ),
         _checked(
             "panel",
-            lambda: _check_panel(protocol, panel, items_a_case),
+            lambda: _check_panel(study, protocol, panel, items_a_case),
             f"{counted(len(panel), 'reviewer')} invited.",
         ),
         _checked(
@@ -110,7 +111,14 @@ def _blinding(study: Study, stock: Stock) -> Step:
     return Step("blinding", "done", "The key holder has seen what could still leak.")
 
 
-def _check_panel(protocol: Protocol, panel: list[Panelist], items_a_case: list[int]) -> None:
+def _check_panel(
+    study: Study, protocol: Protocol, panel: list[Panelist], items_a_case: list[int]
+) -> None:
+    if knowing := reviewers_who_know_the_key(study):
+        raise Refusal(
+            f"{', '.join(member.name for member in knowing)} could learn who wrote these answers "
+            "in another study, and so cannot review them. Remove them from the panel."
+        )
     if protocol.planning.first_reviews == "panel":
         check_panel(protocol, panel, items_a_case)
     # However many ratings the protocol expects, a file may bring two that differ.

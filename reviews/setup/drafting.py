@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from annotate.accounts.models import User
+from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
 from cases import access, key
 from cases.blinding.runs import request_run
@@ -54,7 +55,8 @@ def copy_study(study: Study, actor: Member | None, title: str = "") -> Member:
             adjudicates=profile.member.adjudicates,
         )
         for profile in profiles_of(study)
-        if not (profile.has_left or profile.member.simulated or profile.member == actor)
+        if profile.member != actor
+        and not (profile.has_left or profile.member.simulated or profile.member.holds_key)
     ]
     with transaction.atomic():
         founder = new_study(actor.user if actor else None, Protocol.stored(study.protocol), title)
@@ -106,8 +108,9 @@ def hand_over_key(actor: Member, name: str) -> tuple[Member, str]:
     access.require(actor, access.coordinates, actor.study)
     access.require(actor, access.holds_key, actor.study)
     with changing(actor.study_id, Study.State.DRAFT) as study:
+        actor.refresh_from_db()
         if not may_hand_over_key(actor):
-            raise Refusal("Answers have been imported under your key, so you cannot be blind.")
+            raise Refusal("You have had the answers, or are to rate them, so you cannot be blind.")
         holder = add_member(study, name, Role.KEY_HOLDER, actor=actor)
         actor.holds_key = False
         actor.save(update_fields=["holds_key"])
@@ -116,7 +119,12 @@ def hand_over_key(actor: Member, name: str) -> tuple[Member, str]:
 
 
 def may_hand_over_key(actor: Member) -> bool:
-    return actor.coordinates and actor.holds_key and not actor.study.cases.exists()
+    """Not once they may have read a file, even one that was then removed, or mean to rate."""
+    seen = AuditEntry.objects.filter(
+        study_id=actor.study_id, action__in=["upload.received", "answers.added"]
+    )
+    has_read = actor.study.cases.exists() or seen.exists()
+    return actor.coordinates and actor.holds_key and not (has_read or actor.rates_unblinded)
 
 
 def _store(study: Study, actor: Member | None, protocol: Protocol) -> None:

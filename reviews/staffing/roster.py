@@ -1,7 +1,7 @@
 """Who may take which slot. It is a reading of one moment, so a change holds the study's lock."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -88,8 +88,11 @@ class Roster:
     def newcomers(self, item: Item) -> set[int]:
         """Those who take work and have not had the item or, by protocol, its case."""
         working = {member for member, profile in self.profiles.items() if profile.takes_work}
-        had = set(self._had[self._circle(item.pk, item.case_id)].elements())
-        return working.difference(had, *map(self._namesakes, had))
+        had = self._had[self._circle(item.pk, item.case_id)].elements()
+        return working - self.with_namesakes(had)
+
+    def with_namesakes(self, members: Iterable[int]) -> set[int]:
+        return {each for member in members for each in (member, *self._namesakes(member))}
 
     def _namesakes(self, member: int) -> Collection[int]:
         """An imported rater may also be on the panel, and must not settle their own dispute."""

@@ -17,7 +17,7 @@ _STATUSES = {
 
 
 class SearchForm(PageForm):
-    search = forms.CharField(label="Reviewer", required=False, max_length=200)
+    search = forms.CharField(label="Case or reviewer", required=False, max_length=200)
     status = forms.ChoiceField(label="State", required=False, choices=list(_STATUSES.items()))
     batch = forms.IntegerField(label="Batch", required=False, min_value=1, max_value=100_000)
 
@@ -25,8 +25,8 @@ class SearchForm(PageForm):
 @study_page(access.coordinates)
 def items(request: HttpRequest, member: Member) -> HttpResponse:
     form, with_case = SearchForm(request.GET), sees_cases(member.study, member)
-    if with_case:
-        form.fields["search"].label = "Case or reviewer"
+    if not with_case:
+        del form.fields["search"]
     form.is_valid()
     found = find_items(member.study, member, **form.cleaned_data)
     page = Paginator(found, 50).get_page(request.GET.get("page"))

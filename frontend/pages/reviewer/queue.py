@@ -44,6 +44,7 @@ def reviewer_context(reviewer: Member) -> dict[str, Any]:
     return {
         "card": study_card(reviewer.study),
         "own": own_progress(reviewer),
+        "unblinded": reviewer.rates_unblinded,
         "undo": undoable and undoable.token,
     }
 

@@ -7,6 +7,7 @@ from django.core.management import call_command
 
 from adjudication.exports.ratings_csv import rating_lines
 from adjudication.imported import RatingColumns, import_ratings
+from adjudication.imported.values import read_value
 from adjudication.models import Dispute
 from adjudication.progress import progress_of
 from adjudication.quality.assess import assess_reviewers
@@ -18,10 +19,13 @@ from cases.importing.problems import each_problem
 from cases.links import issue_link
 from frontend.management.serving import link_lines
 from reviews.batches.creation import create_batch
+from reviews.forms.questions import Question
 from reviews.launch import Team, draft_study
 from reviews.models import Assignment, Guess, Item, Review
+from reviews.objections.raising import raise_objection
 from reviews.panel.standing import exclude_reviewer
 from reviews.queue.next_step import next_step
+from reviews.queue.steps import Wait
 from reviews.setup.drafting import copy_study
 from tests.studies import (
     SYSTEMS,
@@ -289,3 +293,41 @@ def test_the_command(tmp_path, capsys, monkeypatch):
     (path := tmp_path / "votes.csv").write_text(spelt_out(VOTES.replace("winner", "best")))
     call_command("import-ratings", study.slug, str(path), "--value-column", "best")
     assert capsys.readouterr().out.startswith("Imported 6 reviews of 3 items")
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "place"),
+    [
+        (["0 - None", "1 - Minor", "2 - Major"], "1", 2),
+        (["3: Good", "2: Fair", "1: Poor"], "1.0", 3),
+        (["−1", "0", "+1"], "1", 3),
+        (["Poor", "Fair", "Good"], "1", 1),
+        (["None", "1-2 errors", "3 or more"], "1", None),
+        (["0 to 1", "2 to 3", "4 to 5"], "2", None),
+    ],
+)
+def test_a_number_is_an_options_own_before_it_is_a_place(options, typed, place):
+    question = Question(name="q", label="Q", type="scale", options=options)
+    if place:
+        assert read_value(question, typed) == place
+    else:
+        with pytest.raises(Refusal, match="is not a value"):
+            read_value(question, typed)
+
+
+def test_a_rater_whose_file_comes_later_loses_the_seat_of_third_expert(bring):
+    study, header = waiting_study(team=team_of("Ana Ruiz")), "case,system_a,system_b,rater,winner\n"
+    bring(study, header + "#0,@Z,@O,Ben,A\n#0,@Z,@O,Cy,B")
+    sweep("reviews")
+    assert expert_of(study).assignments.to_do().count() == 1
+    bring(study, header + "#0,@Z,@O,Ana Ruiz,tie")
+    sweep("reviews")
+    assert work(expert_of(study), click("tie")) == []
+
+
+def test_a_rater_does_not_rule_on_an_objection_to_their_item(bring):
+    study = waiting_study(team=team_of("Ana", "Cy"))
+    bring(study, VOTES)
+    sweep("reviews")
+    raise_objection(take_next(study.members.get(name="Cy")), "item", "It is cut off.")
+    assert isinstance(next_step(study.members.get(name="Ana")), Wait)

@@ -8,9 +8,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
 from adjudication.dashboard import agreement
+from adjudication.dashboard.items import find_items
 from adjudication.dashboard.schedule import schedule_of
 from reviews.batches.steering import set_deadline
-from reviews.launch import Team
 from tests.studies import (
     SYSTEMS,
     answer_file,
@@ -78,10 +78,12 @@ def test_items_are_found_by_state_case_and_reviewer():
     assert "Enter a whole number" in text_of(study, "items/?batch=x&search=%00")
 
 
-def test_a_blind_coordinator_cannot_search_the_cases():
-    study = open_study(team=Team(blind_coordinator=True))
-    assert "complaint" not in text_of(study, "items/")
-    assert "0 items" in text_of(study, "items/?search=complaint")
+def test_a_blind_coordinator_cannot_tie_an_item_to_its_case_or_reviewers():
+    study = open_study(team=team_of("Ana", "Bo", "Cy", blind_coordinator=True))
+    page = text_of(study, "items/")
+    assert ("6 items" in page, re.search("complaint|Ana", page)) == (True, None)
+    for search in ("complaint", "Ana"):
+        assert not find_items(study, coordinator(study), search=search)
 
 
 def test_the_queries_do_not_grow_with_the_study():

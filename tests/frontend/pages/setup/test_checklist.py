@@ -6,14 +6,28 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from PIL import Image
 
+from annotate.errors import Refusal
 from cases.importing import PersonRow
+from cases.links import issue_link, use_link
 from cases.models import Answer
-from reviews.additions import add_answers
+from reviews.additions import add_answers, clear_draft
 from reviews.models import Assignment
+from reviews.objections.raising import raise_objection
 from reviews.panel.invitations import invite
+from reviews.panel.pilot import join_pilot
 from reviews.setup.checklist import checklist_of
+from reviews.setup.drafting import copy_study
 from tests.frontend.pages.setup.drafts import Draft
-from tests.studies import ADVICE, SYSTEMS, answer_file, reviewers, sign_in, sweep
+from tests.studies import (
+    ADVICE,
+    SYSTEMS,
+    answer_file,
+    consent,
+    reviewers,
+    sign_in,
+    sweep,
+    take_next,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -124,7 +138,36 @@ def test_a_coordinator_who_hands_over_the_key_reads_no_answer_and_no_system():
     assert "CANARY" not in draft.resend("protocol/", text=named).text
 
 
-def test_the_key_cannot_be_handed_over_once_answers_are_in():
-    draft = Draft().fill()
+@pytest.mark.parametrize("past", ["imported", "imported and removed", "joined the pilot"])
+def test_whoever_has_had_the_answers_or_will_rate_them_keeps_the_key(past):
+    draft = Draft("pilot")
+    if "imported" in past:
+        draft.fill()
+    else:
+        join_pilot(draft.member)
+    if "removed" in past:
+        clear_draft(draft.study, draft.member)
     draft.post("key-holder/", {"name": "Dr Key"})
     assert list(draft.study.members.filter(holds_key=True)) == [draft.member]
+
+
+def test_a_key_holder_who_joined_an_empty_draft_cannot_review_the_same_answers_in_it():
+    first, second = Draft("pilot").fill(), Draft()
+    join_pilot(first.member)
+    assert "Dr Ito" not in [m.name for m in copy_study(first.study, None).study.members.all()]
+    [again] = invite(second.study, None, [PersonRow("Kay")])
+    use_link(issue_link(again), "a browser", first.member.user)
+    assert "Kay could learn who wrote" in second.fill().post("launch/").text
+    assert second.study.state == "draft"
+
+
+def test_a_pilots_key_holder_cannot_write_to_a_blind_adjudicator():
+    draft = Draft("pilot").fill()
+    join_pilot(draft.member)
+    draft.post("launch/")
+    sweep("reviews")
+    consent(draft.member)
+    assignment = take_next(draft.member)
+    assert "Object to" not in draft.client.get(f"/review/{assignment.token}/").text
+    with pytest.raises(Refusal):
+        raise_objection(assignment, "item", f"The left one is {SYSTEMS[0]}.")
