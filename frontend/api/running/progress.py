@@ -95,8 +95,8 @@ class QuestionAgreement(Reply):
 
 
 class Opinion(Reply):
-    member = s.IntegerField(source="reviewer.pk")
-    name = s.CharField(source="reviewer.name")
+    member = s.IntegerField(source="reviewer.pk", allow_null=True)
+    name = s.CharField(source="reviewer.name", allow_null=True, help_text="Null if you are blind.")
     is_third = s.BooleanField()
     is_done = s.BooleanField()
 
@@ -112,7 +112,7 @@ class ItemLine(Reply):
 
 class DisputeFilters(Paging):
     batch = whole_number(required=False)
-    search = optional_text(help_text="In reviewers' names, and in the cases if you see them.")
+    search = optional_text(help_text="In the cases and reviewers' names, if you see them.")
 
 
 class ItemFilters(DisputeFilters):

@@ -22,6 +22,7 @@ class Command(StudyCommand):
 
 
 def _in_words(line: ItemLine) -> str:
-    expert = next((each.reviewer.name for each in line.opinions if each.is_third), "nobody yet")
+    third = next((each.reviewer for each in line.opinions if each.is_third), None)
+    expert = third.name if third else "nobody yet"
     harm = ", flagged for severe harm" * line.harm
     return f"Batch {line.batch}, case {line.case}{harm}: with {expert}"
