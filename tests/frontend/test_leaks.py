@@ -7,7 +7,6 @@ from itertools import product
 import pytest
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 from PIL import Image, PngImagePlugin
 
@@ -31,7 +30,10 @@ from reviews.objections.routing import take_up_objection
 from reviews.panel.profiles import Background, set_background
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToGuess
+from reviews.uploads import receive_files
 from tests.adjudication.exports.file_text import text_in
+from tests.frontend.api.calls import Program, good_body, operations, undone
+from tests.frontend.routes import addresses, routes
 from tests.studies import (
     ADVICE,
     SYSTEMS,
@@ -63,27 +65,12 @@ BIG_IDS = r"\b777\d\d\d\b"  # Answers and cases are numbered from 777000 here.
 
 NEVER_TO_A_REVIEWER = [NAMES, CODES, ORIGINALS, OTHERS_WORDS, CASE_IDS, FILES, SEED, BIG_IDS]
 NOT_TO_THE_BLIND = [NAMES, ORIGINALS, ANSWER_TEXTS, OTHERS_WORDS, CASE_IDS, FILES, SEED]
+EVERYTHING = [*NEVER_TO_A_REVIEWER, ANSWER_TEXTS]
 FORBIDDEN = {
     "open": {"blind": [*NOT_TO_THE_BLIND, CODES]},
     "locked": {"blind": NOT_TO_THE_BLIND},
     "unblinded": {"blind": [ORIGINALS, FILES]},
 }
-
-
-def routes(patterns=None, prefix="/"):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(pattern.pattern)
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, route)
-        else:
-            yield route
-
-
-def addresses(route, values):
-    """A parameter that is not in `values` fails the test: give it some real ones."""
-    names = re.findall(r"<(?:\w+:)?(\w+)>", route)
-    template = re.sub(r"<.*?>", "{}", route)
-    return [template.format(*chosen) for chosen in product(*(values[name] for name in names))]
 
 
 def everything_sent(client, method, address):
@@ -145,6 +132,9 @@ def study(tmp_path):
     foreign = others[1].assignments.counted().exclude(item__in=own_cases).first()
     raise_objection(foreign, "item", "It makes no sense.")
     take_up_objection(study, Objection.objects.get(), me)
+    late = f"case,question,system,answer\nCASE-CANARY-9,Why?,{SYSTEMS[0]},**{ADVICE[0]}**\n"
+    receive_files(study, key_holder(study), [(f"{SYSTEMS[0]}.csv", [late.encode()])])
+    sweep("reviews")
     me.notices.create(title="Read this", read_at=timezone.now())
     for other in others:
         submit_guess(other.guesses.first(), {"option": ["unknown"], "cue": ["CUE-CANARY"]})
@@ -159,29 +149,33 @@ def typeset_once(monkeypatch):
     monkeypatch.setattr(report_docx, "docx_of", lambda blocks, **k: write(tuple(blocks), **k))
 
 
-@pytest.mark.usefixtures("typeset_once")
-@pytest.mark.parametrize("state", FORBIDDEN)
-def test_no_route_leaks_to_any_role(study, state, caplog):
-    me, other, *_ = reviewers(study)
+def cast_of(study, state):
+    """Each role's member, and what they must never be sent."""
     outsider = coordinator(Study.objects.exclude(pk=study.pk).get())
-    everything = [*NEVER_TO_A_REVIEWER, ANSWER_TEXTS]
-    roles = {
-        "anonymous": (Client(), everything),
-        "outsider": (sign_in(outsider), everything),
-        "reviewer": (sign_in(me), NEVER_TO_A_REVIEWER),
-        "coordinator": (sign_in(coordinator(study)), FORBIDDEN[state]["blind"]),
-        "observer": (sign_in(study.members.get(observes=True)), FORBIDDEN[state]["blind"]),
-        "key holder": (sign_in(key_holder(study)), [FILES]),
+    return {
+        "anonymous": (None, EVERYTHING),
+        "outsider": (outsider, EVERYTHING),
+        "reviewer": (reviewers(study)[0], NEVER_TO_A_REVIEWER),
+        "coordinator": (coordinator(study), FORBIDDEN[state]["blind"]),
+        "observer": (study.members.get(observes=True), FORBIDDEN[state]["blind"]),
+        "key holder": (key_holder(study), [FILES]),
     }
-    sign_in(other)
+
+
+def bring_to(study, state):
     if state != "open":
         lock_study(study, None, "Stopped.")
     if state == "unblinded":
         unblind_study(key_holder(study), signed_in_freshly=True)
+
+
+def route_values(study):
+    me, other, *_ = reviewers(study)
+    sign_in(other)
     own = [me.assignments.filter(state=s).first() for s in ("open", "submitted", "waiting")]
     work_in_hand = [*own, me.guesses.first(), other.assignments.first(), other.guesses.first()]
     work_in_hand += [me.rulings.get(), me.notices.get()]
-    values = {
+    return {
         "slug": [study.slug],
         "token": [*(work.token for work in work_in_hand), issue_link(reviewers(study)[3])],
         "number": [1],
@@ -190,11 +184,40 @@ def test_no_route_leaks_to_any_role(study, state, caplog):
         "answer_id": [Answer.objects.filter(state="held").first().pk, 0],
         "rule_id": [study.blinding_rules.get().pk],
         "plan_id": [Plan.objects.last().pk],
+        "upload_id": [study.uploads.get().pk],
+        "token_id": [Program(key_holder(study)).user.api_tokens.get().pk],
         "extension": [*DOWNLOADS, "exe"],
     }
-    targets = [address for route in routes() for address in addresses(route, values)]
 
+
+def check_canaries(seen, files, state):
+    """The walk did reach what matters, and the canaries are there to be found."""
+    for canary in (NAMES, ORIGINALS, CASE_IDS, BIG_IDS):
+        assert re.search(canary, seen["key holder"])
+    assert ("It makes no sense." in seen["reviewer"]) == (state == "open")
+    assert bool(re.search(ANSWER_TEXTS, seen["reviewer"])) == (state == "open")
+    assert ("'Content-Type': 'image/png'" in seen["reviewer"]) == (state == "open")
+    for extension in ("csv", "html", "json", "pdf", "docx", "xlsx"):
+        assert bool(re.search(CODES, files(extension))) == (state == "locked"), extension
+        assert bool(re.search(NAMES, files(extension))) == (state == "unblinded"), extension
+
+
+@pytest.mark.usefixtures("typeset_once")
+@pytest.mark.parametrize("state", FORBIDDEN)
+def test_no_route_leaks_to_any_role(study, state, caplog):
+    cast = cast_of(study, state)
+    bring_to(study, state)
+    values = route_values(study)
     reports.look(study, key_holder(study))  # Everyone else gets the report that this one stores.
+    walk_pages(study, state, cast, values)
+    walk_api(study, state, cast, values)
+    assert not re.search("|".join(EVERYTHING), caplog.text)
+
+
+def walk_pages(study, state, cast, values):
+    roles = {role: (sign_in(m) if m else Client(), no) for role, (m, no) in cast.items()}
+    pages = [route for route, view in routes() if not operations(view)]
+    targets = [address for route in pages for address in addresses(route, values)]
     seen, files = dict.fromkeys(roles, ""), {}
     for (role, (client, forbidden)), address in product(
         roles.items(), [*targets, "/studies/none/"]
@@ -209,20 +232,43 @@ def test_no_route_leaks_to_any_role(study, state, caplog):
             for pattern in forbidden:
                 found = re.search(pattern, sent)
                 assert not found, f"{method} {address} shows the {role} “{found[0]}”"
-    assert not re.search("|".join(everything), caplog.text)
-
-    # The walk did reach the pages that matter, and the canaries are there to be found.
-    for canary in (NAMES, ORIGINALS, CASE_IDS, BIG_IDS):
-        assert re.search(canary, seen["key holder"])
-    assert ("It makes no sense." in seen["reviewer"]) == (state == "open")
-    assert bool(re.search(ANSWER_TEXTS, seen["reviewer"])) == (state == "open")
-    assert ("image/png" in seen["reviewer"]) == (state == "open")
+    check_canaries(seen, lambda kind: files[f"/studies/{study.slug}/export.{kind}"], state)
     assert bool(re.search(CODES, seen["coordinator"])) == (state == "locked")
     assert bool(re.search(NAMES, seen["coordinator"])) == (state == "unblinded")
-    for extension in ("csv", "html", "json", "pdf", "docx", "xlsx"):
-        inside = files[f"/studies/{study.slug}/export.{extension}"]
-        assert bool(re.search(CODES, inside)) == (state == "locked"), extension
-        assert bool(re.search(NAMES, inside)) == (state == "unblinded"), extension
+
+
+def walk_api(study, state, cast, values):
+    """With a token of every scope, and a body that each operation accepts."""
+    calls = [
+        (method, address, operation)
+        for route, view in routes()
+        for method, operation in operations(view).items()
+        for address in addresses(route, values)
+    ]
+    version = Answer.objects.get(pk=values["answer_id"][0]).latest_id
+    seen, files = dict.fromkeys(cast, ""), {}
+    for role, (member, forbidden) in cast.items():
+        program = Program(member)
+        for method, address, operation in calls:
+            with undone():
+                reply = program.send(method, address, good_body(operation, version=version))
+                sent = f"{dict(reply.headers)} {text_in(reply.getvalue())}"
+            assert reply.status_code < 500, address
+            if role in ("anonymous", "outsider") and study.slug in address:
+                assert reply.status_code == (404 if member else 401), address
+            seen[role] += sent
+            if role == "coordinator":
+                files[address] = sent
+            sent = re.sub(r'(?<=["/])[\w-]{22}(?=")|(?<=/)[\w-]{32}(?=/)', "", sent)  # tokens
+            for pattern in forbidden:
+                found = re.search(pattern, sent)
+                assert not found, f"{method} {address} sends the {role} “{found[0]}”"
+    check_canaries(seen, lambda kind: files[f"/api/v1/studies/{study.slug}/exports/{kind}"], state)
+    items = files[f"/api/v1/studies/{study.slug}/items"]
+    assert ("Reviewer" in items) == (state == "unblinded")
+    for member in reviewers(study):
+        assert member.name in seen["coordinator"]
+        assert member.name not in seen["observer"]
 
 
 def test_missing_and_forbidden_look_the_same(study):
@@ -289,7 +335,26 @@ def transcript(study, others_click):
     return [*pages, ("home", without_tokens(client.get("/").text).replace(study.slug, ""))]
 
 
-def test_pages_depend_neither_on_the_key_nor_on_what_others_said():
+def api_transcript(study, others_click):
+    """Likewise, every item that a program gets, and the step that led to it."""
+    *others, me = reviewers(study)
+    for other in others:
+        work(other, lambda _: {"pair-preference": [others_click]})
+    program, replies, tie = Program(me), [], {"values": {"pair-preference": "tie"}}
+    while (step := program.post(f"studies/{study.slug}/next"))["url"]:
+        shown = program.get(step["url"])
+        if step["step"] == "decision":
+            program.post(step["url"], tie | {"reason": "Alike.", "revisions": shown["revisions"]})
+            continue
+        assignment = Assignment.objects.get(token=shown["item"]["token"])
+        sent = str([step, shown, program.post(step["url"], tie)])
+        sent = sent.replace(assignment.token, "").replace(study.slug, "")
+        replies.append((assignment.purpose, sent))
+    return [*replies, ("end", str(step["progress"]))]
+
+
+@pytest.mark.parametrize("transcript", [transcript, api_transcript])
+def test_pages_depend_neither_on_the_key_nor_on_what_others_said(transcript):
     agreeing, differing = open_study(), open_study()
     one, other = System.objects.filter(study=differing)
     for source in Source.objects.filter(system__study=differing):
@@ -300,7 +365,8 @@ def test_pages_depend_neither_on_the_key_nor_on_what_others_said():
     assert pages == transcript(differing, "both_bad")  # Here, each of the reviews opens a dispute.
 
 
-def test_repeats_checks_and_third_opinions_look_like_any_other_page():
+@pytest.mark.parametrize("transcript", [transcript, api_transcript])
+def test_repeats_checks_and_third_opinions_look_like_any_other_page(transcript):
     check = {"use": "check", "answers": [f"{advice} for 9 days." for advice in ADVICE[:2]]}
     check |= {"question": "What helps with complaint 99?", "expected": {"preference": "tie"}}
     study = open_study(
