@@ -34,6 +34,8 @@ def rows(answers: int) -> Iterator[tuple[str, ...]]:
     for number in range(answers):
         case, system = divmod(number, len(_SYSTEMS))
         text = " ".join(chance.choices(words, k=_WORDS_AN_ANSWER))
+        # One emoji makes Python keep a whole text at four bytes a character.
+        text += " 🙂" * (number % 50 == 0)
         question = f"Patient {case} asks: is this treatment safe for me, and what should I expect?"
         yield str(case), question, f"Specialty {case % 7}", _SYSTEMS[system], text
 

@@ -41,14 +41,16 @@ def read_format(path: Path) -> Table | None:
         for tool in _WHOLE_DOCUMENTS:
             if isinstance(document, dict) and tool.fits(document):
                 with _as_written_by(tool.NAME, path):
-                    return tool.read(document, path).noting(tool.NAME, notes)  # type: ignore[no-any-return]
+                    table: Table = tool.read(document, path)
+                return table.noting(tool.NAME, notes)
         records = records_in(document, path.name)
     else:
         records, notes = json_lines(path)
     for tool in _RECORDS:
         if records and tool.fits(records[0].values):
             with _as_written_by(tool.NAME, path):
-                return tool.read(records, path).noting(tool.NAME, notes)  # type: ignore[no-any-return]
+                table = tool.read(records, path)
+            return table.noting(tool.NAME, notes)
     return table_of(path.name, records, notes)
 
 

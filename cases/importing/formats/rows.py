@@ -6,11 +6,11 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from cases.importing.headers import role_of
+from cases.importing.headers import Role, role_of
 from cases.importing.readers.records import Record, table_of
 from cases.importing.table import Table
 
-_ROLES = {
+_ROLES: dict[Role, str] = {
     "case": "case_id",
     "question": "question",
     "system": "system",

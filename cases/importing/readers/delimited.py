@@ -3,14 +3,14 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 from cases.importing import limits
 from cases.importing.problems import Problems
 from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table, header_fit
 from cases.importing.readers.sought import Sought
-from cases.importing.readers.text import lines, read_text
+from cases.importing.readers.text import lines, read_lines
 from cases.importing.table import Table
 
 _SEPARATORS = ",;\t|"
@@ -22,11 +22,15 @@ csv.field_size_limit(limits.FILE_MEGABYTES * limits.MEGABYTE)
 
 
 def read_delimited(path: Path, sought: Sought) -> Table:
-    text, notes = read_text(path)
-    if declared := _DECLARED_SEPARATOR.match(text):
-        separator, text = declared[1], text[declared.end() :]
+    rest, notes = read_lines(path)
+    start = ""
+    while len(start) < _SAMPLE and (line := next(rest, "")):
+        start += line
+    if declared := _DECLARED_SEPARATOR.match(start):
+        separator, start = declared[1], start[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda one: _best_header(text[:_SAMPLE], one, sought))
+        separator = max(_SEPARATORS, key=lambda one: _best_header(start[:_SAMPLE], one, sought))
+    text = chain(lines(start), rest)
     problems = Problems(path.name)
     rows = filled_rows(_rows(text, separator, 1 if declared else 0, problems))
     return find_table(path.name, rows, sought, problems, notes)
@@ -39,8 +43,10 @@ def _best_header(sample: str, separator: str, sought: Sought) -> tuple[int, int]
     return max(fits) if max(fits)[0] else fits[0]
 
 
-def _rows(text: str, separator: str, hidden_lines: int, problems: Problems) -> Iterator[GridRow]:
-    reader = csv.reader(lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+def _rows(
+    text: Iterator[str], separator: str, hidden_lines: int, problems: Problems
+) -> Iterator[GridRow]:
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     for number in count(1):
         # A spreadsheet counts rows and a text editor counts lines; an answer can span many.
         line = reader.line_num + 1 + hidden_lines

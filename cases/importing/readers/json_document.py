@@ -8,7 +8,7 @@ from cases.importing.headers import best_for
 from cases.importing.problems import Problems, quoted
 from cases.importing.readers.records import Record, table_of
 from cases.importing.readers.sought import Sought
-from cases.importing.readers.text import read_text
+from cases.importing.readers.text import read_lines
 from cases.importing.strict_json import parse_json
 from cases.importing.table import Table
 
@@ -19,7 +19,8 @@ def read_json(path: Path, sought: Sought) -> Table:
 
 
 def json_document(path: Path) -> tuple[Any, tuple[str, ...]]:
-    text, notes = read_text(path)
+    lines, notes = read_lines(path)
+    text = "".join(lines)
     try:
         return parse_json(text), notes
     except Refusal as cause:

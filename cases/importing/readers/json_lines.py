@@ -7,7 +7,7 @@ from annotate.errors import Refusal
 from cases.importing.problems import Problems
 from cases.importing.readers.records import Record, table_of
 from cases.importing.readers.sought import Sought
-from cases.importing.readers.text import lines, read_text
+from cases.importing.readers.text import read_lines
 from cases.importing.strict_json import parse_json
 from cases.importing.table import Table
 
@@ -17,17 +17,17 @@ def read_json_lines(path: Path, sought: Sought) -> Table:
 
 
 def json_lines(path: Path) -> tuple[list[Record], tuple[str, ...]]:
-    text, notes = read_text(path)
-    if text[:100].strip().partition("\n")[0].strip() in ("[", "{"):
-        raise Refusal(
-            f"{path.name}, line 1: this is one JSON document spread over many lines. "
-            "Give it the extension .json."
-        )
+    lines, notes = read_lines(path)
     problems = Problems(path.name)
     records = []
-    for number, line in enumerate(lines(text), start=1):
+    for number, line in enumerate(lines, start=1):
         # Files that were joined end to end have a byte-order mark at each seam.
         if line := line.lstrip("\ufeff").strip():
+            if line in ("[", "{") and not records:
+                raise Refusal(
+                    f"{path.name}, line {number}: this is one JSON document spread over many "
+                    "lines. Give it the extension .json."
+                )
             try:
                 records.append(Record(f"line {number}", _parse(line)))
             except Refusal as cause:

@@ -66,12 +66,12 @@ class UploadForm(PageForm):
     def __init__(self, *args: Any, upload: Upload, **options: Any) -> None:
         self._chosen, self._tables = columns_of(upload), upload.preview.get("tables", [])
         self._columns = columns_in(self._tables)
-        initial = {
+        options["initial"] = {
             "sheet": _ALL_SHEETS if self._chosen.all_sheets else self._chosen.sheet or "",
             "header_row": self._chosen.header_row,
             "system_name": self._chosen.system_name,
         }
-        super().__init__(*args, initial=initial, **options)
+        super().__init__(*args, **options)
         sheets = {name: name for name in upload.preview.get("sheets", [])}
         self.has_sheets = len(sheets) > 1 or bool(self._chosen.sheet)
         self.offer("sheet", {"": "Recognise", **sheets, _ALL_SHEETS: "All sheets with a table"})

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cases.importing import AnswerRow, CaseRow
-from cases.importing.readers.text import read_text
+from cases.importing.readers.text import read_lines
 from tests.cases.importing.files import (
     ASK,
     DOSE,
@@ -121,7 +121,8 @@ def test_an_indented_list_stays_flat(folder):
 def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "utf8.csv"
     path.write_bytes(f"{text}?".encode())
-    assert read_text(path) == (f"{text}?", ())
+    lines, notes = read_lines(path)
+    assert ("".join(lines), notes) == (f"{text}?", ())
 
 
 @pytest.mark.parametrize("text", ["é", "¿Año?", "5 µg ± 2 °C", "não, só às vezes", "“€”"])

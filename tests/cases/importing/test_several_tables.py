@@ -117,6 +117,15 @@ def test_the_problems_of_all_files_and_sheets_come_together(folder):
     ]
 
 
+def test_a_file_longer_than_the_part_that_tells_its_encoding(folder, monkeypatch):
+    for judged in range(60, 76, 4):
+        monkeypatch.setattr("cases.importing.readers.text._JUDGED_BYTES", judged)
+        for encoding in ("utf-8", "utf-16"):
+            assert answers(folder.read(as_csv(WIDE).encode(encoding))) == ANSWERS
+    late = as_csv([WIDE[0], [1, "Why?" * 20, "", YES, MILD]]).encode("cp1252")
+    assert "encoding changes" in folder.refusal(late)
+
+
 def test_questions_without_answers(folder):
     file = folder.read(QUESTIONS)
     assert ([case.question for case in file.cases], file.answers) == ([FEVER, DOSE], ())
