@@ -1,10 +1,13 @@
 """The files that pages and `annotate export` both hand out."""
 
 import json
+import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 
+from django.http import FileResponse
 from django.template.loader import render_to_string
 
 from adjudication.exports.dictionary import dictionary_lines
@@ -15,9 +18,8 @@ from adjudication.exports.report_pdf import pdf_of
 from adjudication.snapshot.build import snapshot_in_parts
 from annotate.errors import Refusal
 from cases.models import Member, Study
-from frontend.reports import look
+from frontend.reports import look, sized
 
-_STYLESHEETS = [Path(__file__).parent / "static" / name for name in ("annotate.css", "report.css")]
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _OUT_OF_DATE = "The study has changed since this report. Its page builds a new one."
 
@@ -39,6 +41,22 @@ def write_download(name: str, study_id: int, member_id: int | None, path: Path) 
     """It takes ids, so that another process can do it."""
     actor = None if member_id is None else Member.objects.get(pk=member_id)
     DOWNLOADS[name].write(Study.objects.get(pk=study_id), actor, path)
+
+
+def attachment(name: str, actor: Member) -> FileResponse:
+    """Written whole before it starts, so that a failure is never a cut-off file."""
+    study, download = actor.study, DOWNLOADS[name]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, download.file_name)
+        sized(study, write_download, name, study.pk, actor.pk, path)
+        copy = TemporaryFile()  # noqa: SIM115 (the reply closes it, and so deletes it)
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, copy)
+    copy.seek(0)
+    saved_as = f"{study.slug}-{download.file_name}"
+    return FileResponse(
+        copy, as_attachment=True, filename=saved_as, content_type=download.media_type
+    )
 
 
 def _report(study: Study, actor: Member | None) -> tuple[str, str]:
@@ -75,8 +93,7 @@ def _marks(study: Study, actor: Member | None, path: Path) -> None:
 
 def _html(study: Study, actor: Member | None, path: Path) -> None:
     html, _ = _report(study, actor)
-    styles = "".join(sheet.read_text("utf-8") for sheet in _STYLESHEETS)
-    context = {"title": study.title, "body": html, "styles": styles}
+    context = {"title": study.title, "body": html}
     _write_lines(path, [render_to_string("results/standalone_report.html", context)])
 
 

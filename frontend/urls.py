@@ -6,6 +6,7 @@ from django.views.i18n import set_language
 from frontend.pages import account, blinding, closing, conflicts, home, overview, results, tokens
 from frontend.pages.coordinator import (
     batches,
+    imported,
     items,
     member,
     panel,
@@ -29,6 +30,7 @@ from frontend.pages.setup import checklist, first_account, form_editor, new_stud
 study: list[URLPattern | URLResolver] = [
     path("", overview.overview, name="overview"),
     path("import/", include("frontend.pages.importing.urls")),
+    path("ratings/import/", imported.import_ratings_page, name="import_ratings"),
     path("form/", form_editor.form_editor, name="form_editor"),
     path("plan/", plan.plan, name="outline"),
     path("systems/", plan.systems, name="systems"),
@@ -49,10 +51,10 @@ study: list[URLPattern | URLResolver] = [
     path("guesses/", overview.call_guesses, name="call_guesses"),
     path("panel/", panel.panel, name="panel"),
     path("panel/invite/", panel.invite_page, name="invite"),
+    path("panel/join/", panel.join_pilot_page, name="join_pilot"),
     path("panel/links/", panel.send_links, name="send_links"),
     path("panel/<int:member_id>/", member.member_page, name="member"),
     path("panel/<int:member_id>/link/", member.new_link, name="new_link"),
-    path("", include("frontend.pages.coordinator.more_urls")),
     path("quality/", quality.quality, name="quality"),
     path("planner/", planner.planner, name="planner"),
     path("protocol/", protocol.protocol, name="protocol"),

@@ -9,6 +9,7 @@ from adjudication.report.progress import Progress
 from adjudication.report.questions import QuestionReport
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.bootstrap import REPLICATES
+from annotate.wording import counted
 
 _STYLES = {
     "uniform": "Answers were put into one house style, with self-identification removed.",
@@ -49,10 +50,6 @@ def methods_of(
     return {topic: text for topic, said in topics.items() if (text := " ".join(said))}
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _listed(words: Iterable[str]) -> str:
     *most, last = words
     return f"{', '.join(most)} and {last}" if most else last
@@ -63,7 +60,7 @@ def _pilot(snapshot: Snapshot) -> Iterable[str]:
         yield "This was a pilot."
     if reviews := len(snapshot.unblinded_reviews):
         yield (
-            f"A coordinator who held the key made {_counted(reviews, 'unblinded review')}, "
+            f"A coordinator who held the key made {counted(reviews, 'unblinded review')}, "
             "reported apart and counted in no other figure or verdict."
         )
 
@@ -71,29 +68,29 @@ def _pilot(snapshot: Snapshot) -> Iterable[str]:
 def _imported(progress: Progress, panel: Panel) -> Iterable[str]:
     if progress.imported:
         yield (
-            f"Of {_counted(progress.first_reviews, 'first review')}, {progress.imported:,} "
+            f"Of {counted(progress.first_reviews, 'first review')}, {progress.imported:,} "
             f"{'was' if progress.imported == 1 else 'were'} collected elsewhere and imported, on "
-            f"{_counted(progress.imported_items, 'item')}. The record has "
-            f"{_counted(panel.imported, 'such rater')}, and does not show who they were, what they "
+            f"{counted(progress.imported_items, 'item')}. The record has "
+            f"{counted(panel.imported, 'such rater')}, and does not show who they were, what they "
             "saw, in what order or for how long, or whether they were blind or independent."
         )
 
 
 def _material(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
     systems = {answer.system for answer in snapshot.answers if answer.system}
-    whose = f" by {_counted(len(systems), 'system')}" if systems else ""
+    whose = f" by {counted(len(systems), 'system')}" if systems else ""
     if whose and snapshot.study.systems_shown == "names":
         whose += f" ({_listed(sorted(systems))})"
     yield (
-        f"Of {_counted(snapshot.study.cases_imported, 'imported case')}, {progress.cases:,} went "
-        f"to reviewers, with {_counted(progress.answers, 'answer')}{whose}."
+        f"Of {counted(snapshot.study.cases_imported, 'imported case')}, {progress.cases:,} went "
+        f"to reviewers, with {counted(progress.answers, 'answer')}{whose}."
     )
 
 
 def _raters(panel: Panel, *, simulated: bool) -> Iterable[str]:
     who = "simulated reviewer" if simulated else "reviewer"
     if panel.invited or not panel.imported:
-        yield f"Of {_counted(panel.invited, who)} invited, {panel.reviewed:,} took part."
+        yield f"Of {counted(panel.invited, who)} invited, {panel.reviewed:,} took part."
     if profile := panel.profile:
         for what, tally in [
             ("professions", profile.professions),
@@ -107,12 +104,12 @@ def _raters(panel: Panel, *, simulated: bool) -> Iterable[str]:
                 f"(range {years.least} to {years.most}; stated by {years.stated:,})."
             )
         if profile.passed_test:
-            yield f"{_counted(profile.passed_test, who)} had passed a qualification test."
+            yield f"{counted(profile.passed_test, who)} had passed a qualification test."
     for by, matching in [("specialty", panel.specialty), ("language", panel.language)]:
         if matching.total:
             yield (
                 f"Where a case named a {by}, the reviewer had it in {matching.matched:,} of "
-                f"{_counted(matching.total, 'first review')}."
+                f"{counted(matching.total, 'first review')}."
             )
 
 
@@ -126,7 +123,7 @@ def _instrument(snapshot: Snapshot) -> Iterable[str]:
     what = _PAIRS[study.pairs] if study.kind == "pairwise" else "one answer at a time"
     if study.kind == "pairwise" and any(review.imported for review in snapshot.reviews):
         what = "pairs of a case’s answers"  # The file chose which.
-    form = f"a form of {_counted(len(asked), 'question')}"
+    form = f"a form of {counted(len(asked), 'question')}"
     yield f"The protocol had reviewers judge {what}, on {form}."
     amended = len({version for row in snapshot.questions for version in row.form_versions}) > 1
     if primary := [_named(row, amended) for row in snapshot.questions if row.primary]:
@@ -143,7 +140,7 @@ def _procedure(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
     own = Counter(item.reviews for item in snapshot.items if item.item not in imported)
     if planned := sorted(own.items()):
         shares = (
-            f"{_counted(items, 'item')} to have {_counted(reviews, 'independent review')} each"
+            f"{counted(items, 'item')} to have {counted(reviews, 'independent review')} each"
             for reviews, items in planned
         )
         yield f"The plan was for {_listed(shares)}."
@@ -169,7 +166,7 @@ def _blinding(snapshot: Snapshot, progress: Progress, guesses: Guesses | None) -
             who = "blind panel" if snapshot.unblinded_reviews else "panel"
             yield f"The study’s own {who} was not told the source of any answer, and {style}"
     if study.answers_edited:
-        yield f"The key holder edited {_counted(study.answers_edited, 'answer')}."
+        yield f"The key holder edited {counted(study.answers_edited, 'answer')}."
     yield f"The coordinator was {'' if study.coordinator_blind else 'not '}blind to the sources."
     if guesses and (index := guesses.bang_mean).value is not None:
         ends = f" (95% CI {index.ci[0]:.2f} to {index.ci[1]:.2f})" if index.ci else ""
@@ -184,7 +181,7 @@ def _disputes(snapshot: Snapshot) -> Iterable[str]:
         flagged = " or a flag of harm" * any(dispute.harm for dispute in disputes)
         heard = {review.item for review in snapshot.reviews if review.purpose == "adjudication"}
         yield (
-            f"Of {_counted(len(disputes), 'item')} with a disagreement{flagged}, {len(heard):,} "
+            f"Of {counted(len(disputes), 'item')} with a disagreement{flagged}, {len(heard):,} "
             "got a third expert’s blind review; for "
             f"{sum(dispute.second_stage for dispute in disputes):,}, that expert then read the "
             "other reviews and gave the final word."
@@ -193,10 +190,10 @@ def _disputes(snapshot: Snapshot) -> Iterable[str]:
 
 def _numbers(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
     yield (
-        f"The analysis has {_counted(progress.first_reviews, 'first review')}, "
-        f"{_counted(progress.repeats, 'hidden repeat')} and "
-        f"{_counted(progress.adjudications, 'third opinion')}; {progress.finished:,} of "
-        f"{_counted(len(snapshot.items), 'item')} reached a verdict or were declared unanswerable."
+        f"The analysis has {counted(progress.first_reviews, 'first review')}, "
+        f"{counted(progress.repeats, 'hidden repeat')} and "
+        f"{counted(progress.adjudications, 'third opinion')}; {progress.finished:,} of "
+        f"{counted(len(snapshot.items), 'item')} reached a verdict or were declared unanswerable."
     )
 
 
@@ -228,7 +225,7 @@ def _deviations(snapshot: Snapshot) -> Iterable[str]:
         "replaced item": study.items_reviewed_again,
         "early disclosure": len(snapshot.disclosures),
     }
-    if happened := [_counted(number, what) for what, number in counts.items() if number]:
+    if happened := [counted(number, what) for what, number in counts.items() if number]:
         yield f"The study had {_listed(happened)}."
     if snapshot.amendments:
         yield "The design is described as it stood after the last amendment."

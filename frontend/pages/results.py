@@ -1,7 +1,3 @@
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
@@ -12,9 +8,9 @@ from adjudication.exports.time_sheet import time_sheet_lines
 from adjudication.snapshot.hours import hours_worked
 from annotate.errors import NotFound
 from cases import access
-from cases.models import Member, Study
+from cases.models import Member
 from frontend import reports
-from frontend.downloads import DOWNLOADS, NotBuilt, write_download
+from frontend.downloads import DOWNLOADS, NotBuilt, attachment
 from frontend.pages.study_page import PageForm, reason_field, show, study_page
 
 
@@ -39,33 +35,17 @@ def report(request: HttpRequest, member: Member) -> HttpResponse:
 def download(request: HttpRequest, member: Member, extension: str) -> HttpResponseBase:
     if extension not in DOWNLOADS:
         raise NotFound
-    study, file, folder = member.study, DOWNLOADS[extension], TemporaryDirectory()
-    path = Path(folder.name, file.file_name)
     try:
-        reports.sized(study, write_download, extension, study.pk, member.pk, path)
-    except Exception as error:
-        folder.cleanup()
-        if isinstance(error, NotBuilt):
-            return redirect("report", study.slug)
-        raise
-    return _attachment(study, file.file_name, file.media_type, _read_and_delete(path, folder))
+        return attachment(extension, member)
+    except NotBuilt:
+        return redirect("report", member.study.slug)
 
 
 @study_page(access.coordinates)
 def time_sheet(request: HttpRequest, member: Member) -> StreamingHttpResponse:
     study = member.study
     lines = time_sheet_lines(hours_worked(study, member), simulated=study.simulated)
-    return _attachment(study, "time-sheet.csv", "text/csv; charset=utf-8", lines)
-
-
-def _read_and_delete(path: Path, folder: "TemporaryDirectory[str]") -> Iterator[bytes]:
-    with folder, path.open("rb") as file:
-        yield from iter(lambda: file.read(65_536), b"")
-
-
-def _attachment(
-    study: Study, name: str, media_type: str, chunks: Iterable[str] | Iterable[bytes]
-) -> StreamingHttpResponse:
-    response = StreamingHttpResponse(chunks, content_type=media_type)
-    response["Content-Disposition"] = content_disposition_header(True, f"{study.slug}-{name}") or ""
-    return response
+    disposition = content_disposition_header(True, f"{study.slug}-time-sheet.csv") or ""
+    return StreamingHttpResponse(
+        lines, content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
+    )

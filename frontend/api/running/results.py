@@ -1,11 +1,8 @@
 """Ending a study, and what it found."""
 
 import json
-import shutil
-from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
 
-from django.http import FileResponse, JsonResponse
+from django.http import JsonResponse
 from rest_framework import serializers as s
 
 from adjudication import closing
@@ -18,7 +15,7 @@ from frontend.api.jobs import report_job
 from frontend.api.operations import Call, operation
 from frontend.api.running.studies import OwnStudy, as_changed
 from frontend.api.shapes import Given, Reply, optional_text
-from frontend.downloads import DOWNLOADS, NotBuilt, write_download
+from frontend.downloads import DOWNLOADS, NotBuilt, attachment
 from reviews.guesses import call_for_guesses
 
 _MEDIA_TYPES = tuple({file.media_type.partition(";")[0]: None for file in DOWNLOADS.values()})
@@ -65,19 +62,6 @@ def _figures(look: reports.Look) -> JsonResponse:
     if look.report is None:
         raise NotBuilt
     return JsonResponse(json.loads(look.report.json) | {"out_of_date": look.out_of_date})
-
-
-def _file(call: Call, extension: str) -> FileResponse:
-    study, download = call.study, DOWNLOADS[extension]
-    with TemporaryDirectory() as folder:
-        path = Path(folder, download.file_name)
-        reports.sized(study, write_download, extension, study.pk, call.member.pk, path)
-        copy = TemporaryFile()  # noqa: SIM115 (the reply closes it, and so deletes it)
-        with path.open("rb") as written:
-            shutil.copyfileobj(written, copy)
-    copy.seek(0)
-    name = f"{study.slug}-{download.file_name}"
-    return FileResponse(copy, as_attachment=True, filename=name, content_type=download.media_type)
 
 
 @operation(Scope.MANAGE, access.coordinates, gives=GuessesCalled)
@@ -129,4 +113,4 @@ def get_export(call: Call, extension: str) -> object:
         raise NotFound
     if DOWNLOADS[extension].needs_report and not _look(call):
         return report_job(call.study)
-    return _file(call, extension)
+    return attachment(extension, call.member)
