@@ -49,8 +49,8 @@ def read_format(path: Path) -> Table | None:
     for tool in _RECORDS:
         if records and tool.fits(records[0].values):
             with _as_written_by(tool.NAME, path):
-                table = tool.read(records, path)
-            return table.noting(tool.NAME, notes)
+                known: Table = tool.read(records, path)
+            return known.noting(tool.NAME, notes)
     return table_of(path.name, records, notes)
 
 

@@ -19,7 +19,7 @@ def read_json_lines(path: Path, sought: Sought) -> Table:
 def json_lines(path: Path) -> tuple[list[Record], tuple[str, ...]]:
     lines, notes = read_lines(path)
     problems = Problems(path.name)
-    records = []
+    records: list[Record] = []
     for number, line in enumerate(lines, start=1):
         # Files that were joined end to end have a byte-order mark at each seam.
         if line := line.lstrip("\ufeff").strip():
