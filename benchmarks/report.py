@@ -74,8 +74,8 @@ def _blind(study: Any) -> None:
     from django.db.models import OuterRef, Subquery
 
     from cases.blinding.runs import newest_run
+    from cases.bulk import insert
     from cases.models import Answer, BlindedText
-    from reviews.batches.bulk import insert_new
 
     answers, chance = Answer.objects.filter(case__study=study), Random(1)
     names = "answer parts words words_removed removals holds edited normaliser_version"
@@ -84,7 +84,7 @@ def _blind(study: Any) -> None:
         for pk in answers.values_list("pk", flat=True)
     ]
     with transaction.atomic():
-        insert_new(BlindedText, names.split(), rows)
+        insert(BlindedText, names.split(), rows)
         text = Subquery(BlindedText.objects.filter(answer=OuterRef("pk")).values("pk"))
         answers.update(state="ready", latest=text, released=text, blinded_in=newest_run(study))
 
@@ -96,7 +96,7 @@ def _review(study: Any) -> None:
 
     from adjudication.models import Verdict
     from cases import key
-    from reviews.batches.bulk import insert_new
+    from cases.bulk import insert
     from reviews.models import Assignment, Item, Rating, Review
 
     chance, form, now = Random(1), study.forms.get(), timezone.now()
@@ -129,18 +129,18 @@ def _review(study: Any) -> None:
         assignments.update(state="submitted", form=form, submitted_at=now, seconds=60)
         items = Item.objects.filter(plan__batch__study=study)
         items.update(form=form)
-        insert_new(Review, ["assignment"], list(assignments.values_list("pk")))
+        insert(Review, ["assignment"], list(assignments.values_list("pk")))
         reviews = Review.objects.filter(assignment__in=assignments).values_list(
             "pk", "assignment__item__answer_1", "assignment__item__answer_2"
         )
         ratings = [(pk, *rating) for pk, *answers in reviews for rating in opinion(*answers)]
-        insert_new(Rating, ["review", "question", "target", "value"], ratings)
+        insert(Rating, ["review", "question", "target", "value"], ratings)
         verdicts = [
             (pk, *rating, "majority")
             for pk, *answers in items.values_list("pk", "answer_1", "answer_2")
             for rating in opinion(*answers)
         ]
-        insert_new(Verdict, ["item", "question", "target", "value", "method"], verdicts)
+        insert(Verdict, ["item", "question", "target", "value", "method"], verdicts)
     print(f"{study.cases.count():,} cases, {len(reviews):,} reviews, {len(ratings):,} ratings")
 
 

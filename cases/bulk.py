@@ -1,4 +1,4 @@
-"""Inserting many plain rows. `bulk_create` would take most of a large import's time."""
+"""Inserting many plain rows. `bulk_create` would take most of a large import's or plan's time."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,15 +6,21 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model
 
+Row = tuple[Any, ...]
 
-def insert(model: type[Model], names: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
-    """Values for these fields, with JSON as text. Every other field must allow null."""
+
+def insert(
+    model: type[Model], names: Sequence[str], rows: Sequence[Row], *, if_new: bool = False
+) -> None:
+    """Plain values for these fields, with JSON as text; the rest get their defaults."""
+    fields = {field.name: field for field in model._meta.concrete_fields}
+    rest = [f for name, f in fields.items() if name not in names and not (f.primary_key or f.null)]
+    defaults = tuple(field.get_db_prep_save(field.get_default(), connection) for field in rest)
     quote = connection.ops.quote_name
-    columns = {field.name: quote(str(field.column)) for field in model._meta.concrete_fields}
-    listed = ", ".join(columns[name] for name in names)
+    columns = [quote(str(field.column)) for field in (*(fields[name] for name in names), *rest)]
     with connection.cursor() as cursor:
         cursor.executemany(
-            f"INSERT INTO {quote(model._meta.db_table)} ({listed}) "
-            f"VALUES ({', '.join(['%s'] * len(names))})",
-            rows,
+            f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(columns)}) "
+            f"VALUES ({', '.join(['%s'] * len(columns))})" + " ON CONFLICT DO NOTHING" * if_new,
+            [row + defaults for row in rows],
         )

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from adjudication.imported.checking import Answers, Given
 from adjudication.settling import reconsider_all
+from cases.bulk import insert
 from cases.chance import stream
 from cases.importing.problems import quoted
 from cases.members import IMPORTED, imported_raters
 from cases.models import Answer, Member, Study
-from reviews.batches.bulk import insert_new
 from reviews.batches.creation import next_plan_number, plans_of
 from reviews.models import (
     THIRD_SLOT,
@@ -141,7 +141,7 @@ class Ledger:
                 review.ratings_for(self._items[review.answers].answer_1_id).items()
             )
         ]
-        insert_new(Rating, ["review", "question", "target", "value"], ratings)
+        insert(Rating, ["review", "question", "target", "value"], ratings)
         items = list(dict.fromkeys(self._items[review.answers] for review in new))
         for lot in in_lots(items):
             for count in {item.reviews for item in lot}:

@@ -10,9 +10,9 @@ from django.db.models import Model, QuerySet
 
 from annotate.processes import in_another_process
 from cases import key
+from cases.bulk import Row, insert
 from cases.changes import changing
 from cases.models import Answer, Case, Study
-from reviews.batches.bulk import Row, insert_new
 from reviews.batches.release import publish
 from reviews.models import Assignment, Bar, Item, Plan, Vacancy
 from reviews.models.assignments import new_token
@@ -162,6 +162,6 @@ def _insert(plan: Plan, model: type[Model], names: str, rows: Iterator[Row]) -> 
         with changing(plan.batch.study_id):
             if not plans_to_make().filter(pk=plan.pk).exists():
                 raise _Overtaken
-            insert_new(model, names.split(), lot)
+            insert(model, names.split(), lot, if_new=True)
         if len(lot) == _ROWS_AT_ONCE:
             time.sleep(_PAUSE_SECONDS)
