@@ -28,8 +28,11 @@ _FIXED = (
 
 
 def protocol_text(study: Study) -> str:
-    """As TOML, with every section's settings but none of the questions' defaults."""
-    protocol = Protocol.stored(study.protocol)
+    return as_toml(Protocol.stored(study.protocol))
+
+
+def as_toml(protocol: Protocol) -> str:
+    """With every section's settings but none of the questions' defaults."""
     document = protocol.model_dump(mode="json", exclude_none=True)
     document["form"]["questions"] = [question.as_written() for question in protocol.form.questions]
     for number, translation in enumerate(protocol.form.translations):

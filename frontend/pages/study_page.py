@@ -83,6 +83,15 @@ def saved_upload(upload: "UploadedFile[bytes]") -> Iterator[Path]:
         yield path
 
 
+class LinesField(forms.CharField):
+    """Without the CRLF that browsers send, which would part a text from its translation."""
+
+    widget = forms.Textarea({"rows": 4})
+
+    def to_python(self, value: Any) -> str:
+        return str(super().to_python(value)).replace("\r\n", "\n")
+
+
 def reason_field(label: StrOrPromise, help_text: StrOrPromise = "") -> forms.CharField:
     """Never required here: the action decides whether it needs one."""
     return forms.CharField(

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Avg
+from django.db.models import Avg, Count, Sum
 from django.db.models.functions import Length
 
 from cases.models import Answer, Study
 from reviews.batches.creation import panel_of
 from reviews.batches.preview import LETTERS_A_WORD, hours_for
 from reviews.batches.stock import stock_of
+from reviews.models import Item
 from reviews.planning.items import items_within
 from reviews.protocol import Protocol
 
@@ -52,3 +53,14 @@ def outline_of(study: Study) -> Outline:
         hours_for(reviews, reviews * words, protocol.form),
         min(len(stock.ready), planning.batch_cases),
     )
+
+
+def reviews_a_case(study: Study) -> float:
+    """First reviews and repeats, as planned so far or else as outlined. Zero with no answers."""
+    planning = Protocol.stored(study.protocol).planning
+    items = Item.objects.filter(plan__batch__study=study, voided="")
+    planned = items.aggregate(firsts=Sum("reviews"), cases=Count("case", distinct=True))
+    if not planned["cases"]:
+        outline = outline_of(study)
+        planned = {"firsts": outline.first_reviews, "cases": max(outline.cases, 1)}
+    return float(planned["firsts"] / planned["cases"] * (1 + planning.repeat_share))

@@ -76,6 +76,7 @@ def test_a_coordinator_opens_a_study_on_a_wide_workbook(browser, tmp_path):
         press(page, "Go to the launch")
         press(page, "Launch the study")
         expect(page.get_by_text("Batch 1 has 12 reviews to go")).to_be_visible()
+        expect(page.locator("meta[http-equiv=refresh]")).to_have_count(0)
         assert_accessible(page)
 
         reviewer = browser.new_context().new_page()

@@ -9,6 +9,7 @@ from adjudication.snapshot.build import take_snapshot
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import PageForm, show, study_page
+from reviews.setup.outline import reviews_a_case
 
 
 def _number(
@@ -77,9 +78,14 @@ _AIMS = {
 @study_page(access.reads_reports)
 def planner(request: HttpRequest, member: Member) -> HttpResponse:
     pilot = pilot_of(take_snapshot(member.study, member)) if "pilot" in request.GET else None
-    form = PlannerForm.of(request, initial=_from_pilot(pilot) if pilot else {})
+    form = PlannerForm.of(request, initial=_from_pilot(pilot) if pilot else _from_plan(member))
     needs = needs_of(Assumptions(**form.cleaned_data)) if form.is_valid() else []
     return show(request, member, "study/planner.html", form=form, needs=needs, pilot=pilot)
+
+
+def _from_plan(member: Member) -> dict[str, float]:
+    each = reviews_a_case(member.study)
+    return {"reviews_a_case": round(each, 1)} if each else {}
 
 
 def _from_pilot(pilot: Pilot) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Editing a draft's form. Until it is saved, the page itself holds the changes."""
+"""Editing the form; after the launch, by amendment. Until saved, the page holds the changes."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 
 from annotate.errors import Refusal
 from cases import access
+from cases.changes import UNLOCKED
 from cases.models import Member, Study
 from cases.protocol import validate
 from frontend.pages.reviewer.controls import Control
@@ -19,12 +20,13 @@ from frontend.pages.setup.question_form import (
     new_question,
     posted_questions,
 )
-from frontend.pages.study_page import PageForm, show, study_page
+from frontend.pages.study_page import LinesField, PageForm, reason_field, show, study_page
+from reviews.amendments import amend, as_toml
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
 from reviews.forms.questions import Question
 from reviews.protocol import Protocol
-from reviews.setup.drafting import change_settings
+from reviews.setup.drafting import change_settings, with_settings
 from reviews.setup.trial import with_sample_criteria
 
 Written = dict[str, Any]
@@ -34,9 +36,7 @@ class HeadForm(PageForm):
     title = forms.CharField(
         label="Title", help_text="Reviewers see it, so name no system.", max_length=200
     )
-    instructions = forms.CharField(
-        label="Instructions (optional)", required=False, widget=forms.Textarea({"rows": 4})
-    )
+    instructions = LinesField(label="Instructions (optional)", required=False)
     kind = forms.ChoiceField(
         label="Reviewers see",
         choices=[("pairwise", "Two answers side by side"), ("rubric", "One answer at a time")],
@@ -46,13 +46,24 @@ class HeadForm(PageForm):
     marks = forms.BooleanField(label="Let reviewers mark passages", required=False)
 
 
+class AmendingHeadForm(HeadForm):
+    number = forms.IntegerField(widget=forms.HiddenInput)
+    reason = reason_field(
+        "Why does it change?",
+        "The report prints this, and keeps the ratings of a changed question apart from the old.",
+    )
+
+
 @study_page(access.coordinates)
 def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
-    if study.state != Study.State.DRAFT:
+    if study.state not in UNLOCKED:
         return redirect("protocol", study.slug)
     protocol, action = Protocol.stored(study.protocol), request.POST.get("action", "")
-    head = HeadForm.of(request, initial=study.protocol["study"] | study.protocol["form"])
+    initial = study.protocol["study"] | study.protocol["form"]
+    head = (HeadForm if study.state == Study.State.DRAFT else AmendingHeadForm).of(
+        request, initial=initial | {"number": study.amendments.count() + 1}
+    )
     written, opened = [question.as_written() for question in protocol.form.questions], None
     posted = posted_questions(request.POST)
     if request.method == "POST":
@@ -61,8 +72,7 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
         questions = _questions(written, posted)
         if head.is_valid() and not any(form.errors for form in posted):
             with head.showing_refusals():
-                change_settings(study, member, _sections(head.cleaned_data, questions))
-                messages.success(request, "The form is saved.")
+                messages.success(request, _save(member, head.cleaned_data, questions))
                 return redirect("overview", study.slug)
     else:
         opened = _rearrange(written, action, request.POST.get("type", ""))
@@ -105,10 +115,18 @@ def _questions(written: list[Written], posted: list[QuestionForm] | None = None)
     return questions
 
 
-def _sections(head: dict[str, Any], questions: list[Question]) -> dict[str, dict[str, Any]]:
-    study = {name: head[name].replace("\r\n", "\n") for name in ("title", "instructions")}
-    form = {name: value for name, value in head.items() if name not in study}
-    return {"study": study, "form": form | {"questions": [q.model_dump() for q in questions]}}
+def _save(member: Member, head: dict[str, Any], questions: list[Question]) -> str:
+    form = {name: head[name] for name in ("kind", "show_reference", "show_reasoning", "marks")}
+    sections = {
+        "study": {name: head[name] for name in ("title", "instructions")},
+        "form": form | {"questions": [question.model_dump() for question in questions]},
+    }
+    if "reason" not in head:
+        change_settings(member.study, member, sections)
+        return "The form is saved."
+    text = as_toml(with_settings(member.study, sections))
+    made = amend(member.study, member, text, head["reason"], number=head["number"])
+    return f"Amendment {made.number} is in force."
 
 
 def _preview(kind: str, questions: list[Question]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from cases import access, key
 from cases.models import Member, Study
 from cases.protocol import SystemFacts, validate
-from frontend.pages.study_page import PageForm, show, study_page
+from frontend.pages.study_page import LinesField, PageForm, show, study_page
 from reviews.planning.settings import MAX_REVIEWS
 from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import change_settings, describe_systems
@@ -71,7 +71,7 @@ class SettingsForm(PageForm):
     )
     breaks__items_a_sitting = forms.IntegerField(label="Items before a break", min_value=1)
     breaks__items_a_day = forms.IntegerField(label="Items a day", min_value=1)
-    panel__consent = forms.CharField(
+    panel__consent = LinesField(
         label="Consent text",
         help_text="Put in the one that your ethics board approved.",
         widget=forms.Textarea({"rows": 6}),

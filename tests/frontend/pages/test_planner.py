@@ -12,6 +12,7 @@ pytestmark = pytest.mark.django_db
 def test_cases_and_hours_from_a_pilot_and_from_assumptions():
     study = open_study(answer_file(3, SYSTEMS))
     client, address = sign_in(coordinator(study)), f"/studies/{study.slug}/planner/"
+    assert 'name="reviews_a_case" value="6.0"' in client.get(address).text  # three pairs, twice
     assert "nothing to go by" in client.get(f"{address}?pilot").text
     finish(study, lambda item: vote(item, "answer_1"))
     page = client.get(f"{address}?pilot").text

@@ -14,10 +14,9 @@ def questions(draft):
 def test_saving_untouched_pages_changes_nothing(template):
     draft = Draft(template)
     before = draft.study.protocol
-    assert "The form is saved" in draft.resend("form/", action="save").text
-    assert "The settings are saved" in draft.resend("plan/").text
-    assert "The protocol is saved" in draft.resend("protocol/").text
-    assert draft.study.protocol == before
+    for page in ("form/", "plan/", "protocol/"):
+        assert " saved." in draft.resend(page, action="save").text
+        assert draft.study.protocol == before
 
 
 def test_questions_are_added_moved_and_removed_and_stored_only_on_saving():
@@ -56,3 +55,18 @@ def test_a_fault_is_named_and_what_was_typed_stays(change, message):
 
 def test_a_damaged_post_is_no_crash():
     assert Draft().resend("form/", action="save", **{"q0-written": "[1]"}).status_code == 400
+
+
+@pytest.mark.parametrize("template", ["rubric", "physician-vs-ai"])
+def test_after_the_launch_saving_is_an_amendment_of_just_what_changed(template):
+    draft = Draft(template).fill()
+    draft.post("launch/")
+    page = draft.get("form/")
+    assert "already has" in draft.resend("form/", action="save", reason="None.").text
+    reworded = {"action": "save", "q0-label": "Is it right?"}
+    assert "Give a reason" in draft.resend("form/", **reworded).text
+    assert "Amendment 1 is in force" in draft.resend("form/", reason="Clearer.", **reworded).text
+    assert "has been made since" in draft.resend("form/", page, reason="Stale.", **reworded).text
+    old, new = (form.document["questions"] for form in draft.study.forms.order_by("version"))
+    assert new == [old[0] | {"label": "Is it right?"}, *old[1:]]
+    assert draft.study.amendments.get().sections == ["form"]
