@@ -1,8 +1,8 @@
 """Putting a study away, and deleting it."""
 
+import time
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -15,7 +15,7 @@ from cases.changes import changing, record
 from cases.models import Answer, Member, SignInLink, Study
 from reviews.models import Assignment, Guess, Item, Objection, Review
 
-_ROWS_AT_ONCE = 200  # Few enough that reviewers in other studies never notice SQLite's lock.
+_ROWS_AT_ONCE = 200
 
 
 def archive_study(study: Study, actor: Member | None, *, archived: bool = True) -> None:
@@ -58,8 +58,10 @@ def remove_deleted_studies() -> None:
     for study in Study.objects.exclude(deleted_at=None):
         for rows in _from_the_leaves(study):
             while lot := list(rows.values_list("pk", flat=True)[:_ROWS_AT_ONCE]):
-                with transaction.atomic():
-                    rows.model.objects.filter(pk__in=lot).delete()
+                began = time.monotonic()
+                rows.model.objects.filter(pk__in=lot).delete()
+                # SQLite's waiting writers poll for its lock, so it must be free some of the time.
+                time.sleep((time.monotonic() - began) / 2)
 
 
 def _from_the_leaves(study: Study) -> list[QuerySet[Any]]:
