@@ -3,35 +3,69 @@
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from annotate.errors import Refusal
 from cases.importing import limits
 from cases.importing.problems import quoted
+
+_DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OSError)
+
+
+class Budget:
+    """What the archives of one import unpack to. Many small ones must not fill the disk either."""
+
+    def __init__(self) -> None:
+        self._bytes = self._members = 0
+
+    def spend(self, path: Path) -> None:
+        # Whoever reads a damaged file, or one that is no archive, has more to say about it.
+        with suppress(*_DAMAGE, ValueError), ZipFile(path) as archive:
+            check_members(path, archive)
+            self._bytes += sum(member.file_size for member in archive.infolist())
+            self._members += len(archive.infolist())
+            if (
+                self._bytes > limits.FILE_MEGABYTES * limits.MEGABYTE
+                or self._members > limits.ARCHIVE_MEMBERS
+            ):
+                raise Refusal(
+                    f"{path.name}: unpacked, it and the files before it are over the limit of "
+                    f"{limits.FILE_MEGABYTES} MB or {limits.ARCHIVE_MEMBERS:,} files. "
+                    "Import fewer at a time."
+                )
+
+
+def check_members(path: Path, archive: ZipFile) -> None:
+    members = archive.infolist()
+    # Only with these does reading stop at the declared size, which makes the sum a true bound.
+    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+        raise _oddly_compressed(path)
+    if sum(member.file_size for member in members) > limits.FILE_MEGABYTES * limits.MEGABYTE:
+        raise Refusal(
+            f"{path.name}: unpacked, the file is over the limit of {limits.FILE_MEGABYTES} MB."
+        )
+    if len(members) > limits.ARCHIVE_MEMBERS:
+        raise Refusal(f"{path.name}: it holds over {limits.ARCHIVE_MEMBERS:,} files.")
+
+
+def _oddly_compressed(path: Path) -> Refusal:
+    return Refusal(
+        f"{path.name}: it is compressed in a way that Annotate cannot read. Save it again as an "
+        "ordinary ZIP or workbook or, if it is an Inspect log, convert it to JSON."
+    )
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[ZipFile]:
     try:
         with ZipFile(path) as archive:
-            members = archive.infolist()
-            # Reading stops at a member's declared size, so the sum is a true bound.
-            if sum(m.file_size for m in members) > limits.FILE_MEGABYTES * limits.MEGABYTE:
-                raise Refusal(
-                    f"{path.name}: unpacked, the file is over the limit of "
-                    f"{limits.FILE_MEGABYTES} MB."
-                )
-            if len(members) > limits.ARCHIVE_MEMBERS:
-                raise Refusal(f"{path.name}: it holds over {limits.ARCHIVE_MEMBERS:,} files.")
+            check_members(path, archive)
             yield archive
     except NotImplementedError as error:
-        raise Refusal(
-            f"{path.name}: it is compressed in a way that Annotate cannot read. Save it as an "
-            "ordinary ZIP or, if it is an Inspect log, convert it to JSON."
-        ) from error
-    except (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OSError) as error:
+        raise _oddly_compressed(path) from error
+    except _DAMAGE as error:
         raise Refusal(
             f"{path.name}: it cannot be unpacked; it is damaged, protected by a password or no ZIP."
         ) from error

@@ -1,6 +1,5 @@
 """From the files that were given to their tables: unpacked, and read by format and sheet."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,13 +8,14 @@ from pathlib import Path
 from annotate.errors import Refusal
 from cases.importing import formats, limits
 from cases.importing.answer_file import Columns
-from cases.importing.archives import unpack
+from cases.importing.archives import Budget, unpack
 from cases.importing.headers import header_likeness
 from cases.importing.problems import Unclear, listed
 from cases.importing.readers import READERS, check_file, checked, read_table
 from cases.importing.readers.sought import Sought
 from cases.importing.readers.workbook import read_sheets, read_workbook
 from cases.importing.table import Table
+from cases.importing.table_names import folder_names
 
 SUFFIXES = (*READERS, ".eval", ".zip")
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff")
@@ -38,22 +38,21 @@ class Sources:
 
 
 def read_sources(paths: Sequence[Path], columns: Columns, scratch: Path) -> Sources:
-    sources = Sources()
-    files, unpacked = _files_in(paths, scratch, sources)
+    sources, budget = Sources(), Budget()
+    files, unpacked = _files_in(paths, scratch, sources, budget)
     if columns.sheet and files and not any(map(_is_workbook, files)):
         cause = f"{files[0].name}: only a workbook has sheets. Choose no sheet."
         sources.refusals.append(Unclear(cause, "sheet"))
-    stems = Counter(path.stem for path in files)
+    folders = folder_names(files, set(paths))
     for path in files:
         try:
-            tables = _tables(path, columns, sources.sheets)
+            tables = _tables(path, columns, sources.sheets, budget)
         except Refusal as refusal:
             sources.refusals.append(refusal)
             continue
-        # Files of one name, each in the folder of its system.
-        name = path.stem if stems[path.stem] == 1 else path.absolute().parent.name
+        name = folders.get(path, path.stem)
         tables = [replace(t, name=t.name if len(tables) > 1 else name) for t in tables]
-        if stems[path.stem] > 1:
+        if path in folders:
             tables = [replace(table, source=f"{name}/{table.source}") for table in tables]
         if tables:
             sources.found.append(Source(path, tables, (path.parent, *unpacked)))
@@ -64,7 +63,7 @@ def read_sources(paths: Sequence[Path], columns: Columns, scratch: Path) -> Sour
 
 
 def _files_in(
-    paths: Sequence[Path], scratch: Path, sources: Sources
+    paths: Sequence[Path], scratch: Path, sources: Sources, budget: Budget
 ) -> tuple[list[Path], list[Path]]:
     """The files to read, and the folders in which a ZIP's images may be."""
     files, folders = [], []
@@ -77,6 +76,7 @@ def _files_in(
         root = scratch / str(number) / path.stem
         try:
             check_file(path, SUFFIXES, "answers")
+            budget.spend(path)
             members = unpack(path, root)
         except Refusal as refusal:
             sources.refusals.append(refusal)
@@ -97,8 +97,10 @@ def _is_workbook(path: Path) -> bool:
     return READERS.get(path.suffix.lower()) is read_workbook
 
 
-def _tables(path: Path, columns: Columns, sheets: list[str]) -> list[Table]:
+def _tables(path: Path, columns: Columns, sheets: list[str], budget: Budget) -> list[Table]:
     check_file(path, SUFFIXES, "answers")
+    if _is_workbook(path) or path.suffix.lower() == ".eval":
+        budget.spend(path)
     likeness = partial(header_likeness, columns=columns)
     sought = Sought("answers", likeness, "Choose a sheet.", header_row=columns.header_row)
     if path.suffix.lower() in formats.SUFFIXES:

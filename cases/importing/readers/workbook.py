@@ -17,6 +17,7 @@ from python_calamine import (
 
 from annotate.errors import Refusal
 from cases.importing import limits
+from cases.importing.archives import check_members
 from cases.importing.problems import Problems, Unclear, listed, quoted, refuse_together
 from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
 from cases.importing.readers.open_document import spread_of
@@ -88,12 +89,8 @@ def _tables(path: Path, sheets: _Sheets, names: list[str], sought: Sought) -> li
 
 def _check_size(path: Path) -> None:
     with ZipFile(path) as archive:
-        members = archive.infolist()
-        if sum(member.file_size for member in members) > limits.FILE_MEGABYTES * limits.MEGABYTE:
-            raise Refusal(
-                f"{path.name}: unpacked, the file is over the limit of {limits.FILE_MEGABYTES} MB."
-            )
-        for member in members:
+        check_members(path, archive)
+        for member in archive.infolist():
             # Reading stops at the declared size, so a member that understates it is damaged.
             with archive.open(member) as stream:
                 rows, letters, tail = 0, b"", b""
