@@ -1,6 +1,6 @@
 """What goes into the import, and what comes out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cases.parts import Part
@@ -46,6 +46,7 @@ class CaseRow:
     guideline: str = ""
     criteria: tuple[Criterion, ...] = ()
     variant_of: str = ""  # the label of the case that this repeats for a later run
+    group_given: bool = field(default=False, compare=False)  # by the file, and not made up
 
 
 @dataclass(frozen=True)
@@ -66,3 +67,4 @@ class AnswerFile:
     systems: tuple[str, ...]
     notes: tuple[str, ...]
     duplicates: int = 0  # exact repeats of an answer, which were skipped
+    additions: tuple[CaseRow, ...] = ()  # only the new fields and authors of a study's own cases

@@ -32,16 +32,17 @@ class AnswerRegister:
         self._source, self._layout = mapped.table.source, mapped.layout
         self._columns = {h: self._spelled(name) for h, name in self._layout.systems.items()}
 
-    def given_in(self, row: Row) -> list[tuple[str, Cell]]:
+    def given_in(self, row: Row) -> list[tuple[str, str]]:
+        """Each system, and the header of its answer."""
         roles = self._layout.roles
         if "answer" not in roles:
-            return [(name, row.cells.get(header, "")) for header, name in self._columns.items()]
+            return [(name, header) for header, name in self._columns.items()]
         name = self._layout.system or cells.as_name(
             row.cells.get(roles["system"], ""), "system name"
         )
         if not name:
             raise Refusal("the system is empty. Fill it in, or delete the row.")
-        return [(self._spelled(name), row.cells.get(roles["answer"], ""))]
+        return [(self._spelled(name), roles["answer"])]
 
     def _spelled(self, name: str) -> str:
         system = self.systems.setdefault(name.casefold(), name)

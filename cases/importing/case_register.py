@@ -3,17 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
 from unicodedata import normalize
 
 from annotate.errors import Refusal
-from cases.importing import cells, runs
+from cases.importing import cells, limits, runs
 from cases.importing.answer_file import CaseRow, Criterion
 from cases.importing.headers import Role, known_field
 from cases.importing.images import find_images
 from cases.importing.layout import Mapped
-from cases.importing.problems import listed, quoted
+from cases.importing.problems import BEGIN_AGAIN, listed, quoted
 from cases.importing.structured.criteria import read_criteria
 from cases.importing.structured.dialogues import read_question
 from cases.importing.structured.facts import read_facts
@@ -41,6 +42,13 @@ class _Case:
     authors: tuple[str, ...] = ()
 
 
+def own_group(label: str) -> str:
+    """Case 2, with no patient, must not join the group of patient 2."""
+    group = f"(case {label})"
+    fits = len(group) <= limits.NAME_CHARACTERS
+    return group if fits else f"(case {label[:100]} {sha256(label.encode()).hexdigest()})"
+
+
 class CaseRegister:
     """Takes one table after another. `known` are the cases that the study has."""
 
@@ -53,6 +61,7 @@ class CaseRegister:
         self._grouped = False
         self._spellings: dict[tuple[str, str], str] = {}
         self.varying_fields: dict[str, str] = {}  # Where each was first seen to vary, by name.
+        self.column = ""  # The header of the cell being judged, which a refusal is about.
         for row in known:
             turns = tuple(part for part in row.parts if part.kind != "fact")
             facts = tuple(part for part in row.parts if part.kind == "fact")
@@ -79,13 +88,15 @@ class CaseRegister:
     def add(self, row: Row) -> tuple[str, _Parts]:
         """Return the label and the turns of the row's case, or refuse with only the cause."""
         question, turns = read_question(self._cell(row, "question"))
+        self.column = ""  # A field's refusal names its own.
         fields = {
             header: self._first_spelling(header, cells.as_field(row.cells[header], what))
             for header, what in self._field_names.items()
             if header in row.cells
         }
         shown = {header: fields[header] for header in self._layout.shown if header in fields}
-        facts = (*(self._read(row, "facts", read_facts) or ()), *(shown and read_facts(shown)))
+        shown_facts = read_facts(shown) if shown else ()
+        facts = (*(self._read(row, "facts", read_facts) or ()), *shown_facts)
         case = self._case_for(row, question, turns, facts)
         self._used.setdefault(case.label, case)
         for header, name in self._layout.fields.items():
@@ -106,18 +117,18 @@ class CaseRegister:
         return "" if cells.is_placeholder(run) else normalize("NFKC", run).casefold()
 
     def cases(self) -> list[CaseRow]:
-        # Case 2, with no patient, must not join the group of patient 2.
         return [
             CaseRow(
                 label=case.label,
                 question=case.question,
-                group=case.group or (f"(case {case.label})" if self._grouped else case.label),
+                group=case.group or (own_group(case.label) if self._grouped else case.label),
                 fields=self._kept_fields(case),
                 images=case.images,
                 authors=case.authors,
                 parts=(*case.facts, *case.turns),
                 guideline=case.guideline,
                 criteria=case.criteria,
+                group_given=bool(case.group),
             )
             for case in self._used.values()
         ]
@@ -133,7 +144,8 @@ class CaseRegister:
         }
 
     def _cell(self, row: Row, role: Role) -> Cell:
-        return row.cells.get(self._layout.roles.get(role, ""), "")
+        self.column = self._layout.roles.get(role, "")
+        return row.cells.get(self.column, "")
 
     def _read(self, row: Row, role: Role, read: Callable[[Cell], _Value]) -> _Value | None:
         cell = self._cell(row, role)
@@ -157,6 +169,7 @@ class CaseRegister:
         label = self._id(row, "case", "case id")
         if not label and "case" in self._layout.roles:
             raise Refusal("the case id is empty. Fill it in, or delete the row.")
+        self.column = self._layout.roles.get("question", self.column)
         if case := self._by_label.get(label):
             same = question == case.question or tidy_name(question) == tidy_name(case.question)
             if not question or (same and (turns == case.turns or not (turns or case.source))):
@@ -164,7 +177,7 @@ class CaseRegister:
             what = "different earlier turns" if same else "a different question"
             raise Refusal(
                 f"case {quoted(label)} has {what} {self._where(case)}. "
-                "Make them the same, or give each its own id."
+                f"Make them the same, or give each its own id.{self._way_out(case)}"
             )
         if "question" not in self._layout.roles:
             raise Refusal(f"no question has the case id {quoted(label)}.")
@@ -203,17 +216,21 @@ class CaseRegister:
             return f"on {case.place}"
         return f"in {case.source}, {case.place}" if case.source else "in the study"
 
+    def _way_out(self, case: _Case) -> str:
+        return "" if case.source else f" {BEGIN_AGAIN}"
+
     def _add_material(self, row: Row, case: _Case, facts: _Parts) -> None:
         guideline = self._read(row, "guideline", partial(cells.as_text, what="guideline")) or ""
         criteria = self._read(row, "criteria", read_criteria) or ()
-        for what, earlier, here in (
-            ("different facts", case.facts, facts),
-            ("a different guideline", tidy_name(case.guideline), tidy_name(guideline)),
-            ("different criteria", case.criteria, criteria),
+        for role, what, earlier, here in (
+            ("facts", "different facts", case.facts, facts),
+            ("guideline", "a different guideline", tidy_name(case.guideline), tidy_name(guideline)),
+            ("criteria", "different criteria", case.criteria, criteria),
         ):
             if earlier and here and earlier != here:
+                self.column = next((h for r, h in self._layout.roles.items() if r == role), "")
                 where = "on an earlier row" if case.source else "in the study"
-                raise Refusal(f"case {quoted(case.label)} has {what} {where}.")
+                raise Refusal(f"case {quoted(case.label)} has {what} {where}.{self._way_out(case)}")
         case.facts = case.facts or facts
         case.guideline = case.guideline or guideline
         case.criteria = case.criteria or criteria

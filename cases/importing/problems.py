@@ -6,6 +6,9 @@ from annotate.errors import Refusal
 
 _LISTED = 10  # in one message
 _KEPT = 500  # for a page
+BEGIN_AGAIN = (
+    "To replace a draft’s cases, first choose “Remove the cases and answers” on its upload page."
+)
 
 
 class Faults(Refusal):
@@ -30,9 +33,10 @@ class Problems:
         self._kept: list[str] = []
         self._count = 0
 
-    def add(self, place: str, cause: str) -> None:
+    def add(self, place: str, cause: str, column: str = "") -> None:
         self._count += 1
         if len(self._kept) < _KEPT:
+            place += f", column {quoted(column)}" if column else ""
             self._kept.append(f"{place}: {cause}")
 
     def refuse_if_any(self) -> None:

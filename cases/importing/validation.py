@@ -11,6 +11,7 @@ from cases.importing.answer_register import AnswerRegister
 from cases.importing.case_register import CaseRegister
 from cases.importing.layout import Mapped
 from cases.importing.problems import Problems, listed, quoted, refuse_together
+from cases.importing.table import Row
 
 
 def validate(tables: Sequence[Mapped], known: Sequence[CaseRow] = ()) -> AnswerFile:
@@ -40,24 +41,39 @@ def _register(mapped: Mapped, cases: CaseRegister, answers: AnswerRegister) -> s
     cases.begin(mapped)
     answers.begin(mapped)
     labels = set()
+    roles = mapped.layout.roles
+    made_up = set(mapped.table.roles.values())  # by the reader of a tool's format
+
+    def refuse(row: Row, header: str, cause: Refusal) -> None:
+        problems.add(row.place, str(cause), "" if header in made_up else header)
+
     for row in mapped.table.rows:
         try:
             case, asked = cases.add(row)
-            run, given = cases.run_of(row), answers.given_in(row)
+            run = cases.run_of(row)
         except Refusal as cause:
-            problems.add(row.place, str(cause))
+            refuse(row, cases.column, cause)
+            continue
+        try:
+            given = answers.given_in(row)
+        except Refusal as cause:
+            refuse(row, roles["system"], cause)
             continue
         labels.add(case)
         if len(answers.systems) > limits.SYSTEMS:
             cause_of_end = f"one system too many; the limit is {limits.SYSTEMS:,} systems."
             problems.add(row.place, cause_of_end)
             break
-        for system, cell in given:
+        for system, header in given:
             try:
-                answers.add((case, system, run), cell, row.place, asked)
+                answers.add((case, system, run), row.cells.get(header, ""), row.place, asked)
+            except Refusal as cause:
+                refuse(row, header, cause)
+                continue
+            try:
                 answers.add_author((case, system, run), row)
             except Refusal as cause:
-                problems.add(row.place, str(cause))
+                refuse(row, roles["author"], cause)
     problems.refuse_if_any()
     return labels
 

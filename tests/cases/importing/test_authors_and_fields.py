@@ -40,7 +40,10 @@ def test_no_author_column_becomes_a_field(folder):
 
 def test_an_answer_has_one_author(folder):
     rows = with_column([*LONG[:2], LONG[1]], "author", "Ana", "Bo")
-    assert 'row 3 (line 5): the answer of "Aster" to case "11" is by "Bo"' in folder.refusal(rows)
+    assert (
+        'row 3 (line 5), column "author": the answer of "Aster" to case "11" is by "Bo"'
+        in folder.refusal(rows)
+    )
 
 
 @pytest.mark.parametrize(

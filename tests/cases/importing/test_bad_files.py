@@ -23,7 +23,11 @@ MEGABYTE = 2**20
         (".csv", HEADER + "1,Q,Rest,\n2,R\n", "row 3: it has 2 cells, but the header has 4"),
         (".csv", HEADER + '1,Q,"Rest,\n2,R,Walk,\n', "row 2: a double quote is not closed"),
         (".csv", HEADER + '1,Q,"Rest,\n2,R,"Walk",\n', "row 2: a double quote is not closed"),
-        (".csv", HEADER + "1,Q,a\0b,\n", 'row 2: the answer of "gpt-4" contains a NUL'),
+        (
+            ".csv",
+            HEADER + "1,Q,a\0b,\n",
+            'row 2, column "gpt-4": the answer of "gpt-4" contains a NUL',
+        ),
         (".csv", "question,gpt\0\nQ,A\n", 'the header "gpt\\x00" contains a NUL'),
         (".csv", HEADER, "there are no rows of answers"),
         (".csv", ",,\n,,\n", "there are no rows of answers"),

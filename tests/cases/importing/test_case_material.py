@@ -85,7 +85,7 @@ def test_criteria_with_points(folder):
 )
 def test_bad_material_is_refused_with_its_row(folder, header, value, cause):
     refusal = folder.refusal(with_column(WIDE, header, "", value), ".jsonl")
-    assert "line 2: " in refusal
+    assert f'line 2, column "{header}": ' in refusal
     assert cause in refusal
 
 

@@ -58,7 +58,9 @@ def test_image_size_limit(folder):
         with (folder.path / name).open("wb") as sparse:
             sparse.truncate(25 * 2**20 + extra)
     message = folder.refusal(with_column(WIDE, "image", "full.png", "over.png"), ".jsonl")
-    assert message == 'answers.jsonl, line 2: the image "over.png" is over the limit of 25 MB.'
+    assert message.endswith(
+        'line 2, column "image": the image "over.png" is over the limit of 25 MB.'
+    )
 
 
 def test_the_rows_of_a_case_agree_on_its_images(folder):

@@ -190,7 +190,7 @@ def test_a_result_has_a_status_and_an_unknown_is_never_observed(folder, given, t
 )
 def test_bad_messages_are_refused_with_their_place(folder, messages, cause):
     refusal = folder.refusal(rows(messages), ".jsonl")
-    assert 'line 1: the answer of "Aster": ' in refusal
+    assert 'line 1, column "answer": the answer of "Aster": ' in refusal
     assert cause in refusal
 
 

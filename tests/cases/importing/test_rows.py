@@ -73,25 +73,43 @@ def test_an_answer_that_fills_an_excel_cell_is_noted(folder):
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"),
+    ("row", "column", "cause"),
     [
         (
             [11, FEVER, "General", "ASTER", ASK],
+            "answer",
             '"Aster" has a different answer to case "11" on line 1',
         ),
-        ([11, DOSE, "General", "Cedar", ASK], 'case "11" has a different question on line 1'),
-        (["", DOSE, "", "Cedar", ASK], "the case id is empty"),
-        ([13, "", "", "Cedar", ASK], "the question is empty"),
-        ([13, DOSE, "", "", ASK], "the system is empty"),
-        ([13, DOSE, "", "Cedar", {"text": ASK}], 'the answer of "Cedar" is an object, not text'),
-        ([13, DOSE, "", "Cedar", [ASK]], 'the answer of "Cedar": message 1: it must be an object'),
-        ([13, DOSE, "", "Cedar", "a\0b"], 'the answer of "Cedar" contains a NUL'),
-        ([13, "\ud83d?", "", "Cedar", ASK], "the question contains half of a Unicode character"),
-        ([13, DOSE, ["\ud83d"], "Cedar", ASK], 'the column "specialty" contains half of a'),
+        (
+            [11, DOSE, "General", "Cedar", ASK],
+            "question",
+            'case "11" has a different question on line 1',
+        ),
+        (["", DOSE, "", "Cedar", ASK], "case_id", "the case id is empty"),
+        ([13, "", "", "Cedar", ASK], "question", "the question is empty"),
+        ([13, DOSE, "", "", ASK], "system", "the system is empty"),
+        (
+            [13, DOSE, "", "Cedar", {"text": ASK}],
+            "answer",
+            'the answer of "Cedar" is an object, not text',
+        ),
+        (
+            [13, DOSE, "", "Cedar", [ASK]],
+            "answer",
+            'the answer of "Cedar": message 1: it must be an object',
+        ),
+        ([13, DOSE, "", "Cedar", "a\0b"], "answer", 'the answer of "Cedar" contains a NUL'),
+        (
+            [13, "\ud83d?", "", "Cedar", ASK],
+            "question",
+            "the question contains half of a Unicode character",
+        ),
+        ([13, DOSE, ["\ud83d"], "Cedar", ASK], "", 'the column "specialty" contains half of a'),
     ],
 )
-def test_a_bad_row_is_named_with_its_cause(folder, row, cause):
-    assert folder.refusal([*LONG, row], ".jsonl").startswith(f"answers.jsonl, line 5: {cause}")
+def test_a_bad_row_is_named_with_its_cause(folder, row, column, cause):
+    place = f'line 5, column "{column}"' if column else "line 5"
+    assert folder.refusal([*LONG, row], ".jsonl").startswith(f"answers.jsonl, {place}: {cause}")
 
 
 def test_a_case_cannot_be_in_two_groups(folder):
@@ -104,14 +122,14 @@ def test_a_case_cannot_be_in_two_groups(folder):
 )
 def test_rows_are_numbered_as_the_editor_shows_them(folder, kind, place):
     rows = [[], ["Title"], *LONG, [13, "", "", "Aster", ASK]]
-    assert f"answers{kind}, {place}: the question is empty" in folder.refusal(rows, kind)
+    assert f'answers{kind}, {place}, column "question": the' in folder.refusal(rows, kind)
 
 
 def test_problems_are_listed_together_then_counted(folder):
     lines = folder.refusal([LONG[0], *([n, "Q", "", "", ASK] for n in range(25))]).splitlines()
     assert lines[0] == "answers.csv has 25 problems:"
     assert [line.split(":")[0].strip() for line in lines[1:-1]] == [
-        f"row {n}" for n in range(2, 12)
+        f'row {n}, column "system"' for n in range(2, 12)
     ]
     assert lines[-1].strip() == "and 15 more."
 

@@ -111,9 +111,10 @@ def test_the_problems_of_all_files_and_sheets_come_together(folder):
     sheets = as_workbook(Aster=[*ASTER, [13, YES]], Birch=[["id", "answer"], [11, MILD], [11, ASK]])
     with pytest.raises(Refusal) as refused:
         folder.read_all({"questions.csv": QUESTIONS, "all.xlsx": sheets})
-    assert [problem[:70] for problem in each_problem(refused.value)] == [
-        'all.xlsx, sheet "Aster", row 4: no question has the case id "13".',
-        'all.xlsx, sheet "Birch", row 3: "Birch" has a different answer to case',
+    assert [problem.partition(" on row")[0] for problem in each_problem(refused.value)] == [
+        'all.xlsx, sheet "Aster", row 4, column "id": no question has the case id "13".',
+        'all.xlsx, sheet "Birch", row 3, column "answer": "Birch" has a different answer '
+        'to case "11"',
     ]
 
 
