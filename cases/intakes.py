@@ -138,6 +138,22 @@ def material_of(row: CaseRow) -> dict[str, Any]:
     }
 
 
+def columns_for(given: Mapping[str, str]) -> dict[str, Any]:
+    """A case's fields, as they are stored."""
+    fields = dict(given)
+    reference = fields.pop("reference", "")
+    specialty, language = fields.get("required_specialty"), fields.get("required_language")
+    return {
+        "fields": fields,
+        "reference": reference,
+        "specialty": specialty or fields.get("specialty", ""),
+        "specialty_required": bool(specialty),
+        "language": language_name(language or fields.get("language", "")),
+        "language_required": bool(language),
+        "institution": fields.get("institution", ""),
+    }
+
+
 def _end_all(study: Study) -> None:
     study.intakes.update(open_until=timezone.now() - _PATIENCE)
 
@@ -178,22 +194,13 @@ def _lots(rows: Iterable[_Row], size: Callable[[_Row], int]) -> Iterator[list[_R
 
 
 def _case(intake: Intake, row: CaseRow, number: int) -> Case:
-    fields = dict(row.fields)
-    reference = fields.pop("reference", "")
-    specialty, language = fields.get("required_specialty"), fields.get("required_language")
     return Case(
         intake=intake,
         label=row.label,
         number=number,
         group=row.group,
         question=row.question,
-        fields=fields,
-        reference=reference,
-        specialty=specialty or fields.get("specialty", ""),
-        specialty_required=bool(specialty),
-        language=language_name(language or fields.get("language", "")),
-        language_required=bool(language),
-        institution=fields.get("institution", ""),
         authors=row.authors,
+        **columns_for(row.fields),
         **material_of(row),
     )

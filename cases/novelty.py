@@ -1,15 +1,15 @@
 """What a study lacks of a file. What it already has must be the same in both."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 from annotate.errors import Refusal
-from cases import key
+from cases import key, later_files
 from cases.importing import AnswerFile, CaseRow, Criterion
+from cases.importing.case_register import own_group
+from cases.importing.cells import distinct
 from cases.importing.problems import refuse_together
-from cases.importing.table import folded, tidy_name
-from cases.intakes import material_of
+from cases.importing.runs import first_run_of
+from cases.importing.table import folded
 from cases.models import Case, Study
 from cases.parts import stored_parts
 
@@ -27,11 +27,14 @@ def unknown_part(study: Study, file: AnswerFile) -> AnswerFile:
     file = _spelled_as_sealed(study, file)
     stored = {case.label: case for case in study.cases.iterator()}
     texts = key.sealed_texts(study, {case.label for case in file.cases})
+    # Each of a case's runs says the same about it, so one of them is enough.
+    kin = {first_run_of(label): case for label, case in stored.items()} | stored
+    firsts = {first: (kin[first], row) for row in file.cases if (first := _first(row)) in kin}
+    in_draft = study.state == Study.State.DRAFT
     conflicts = [
-        Refusal(f"The study has a case {row.label} with {what}.")
-        for row in file.cases
-        if row.label in stored
-        for what in _differences(stored[row.label], row)
+        conflict
+        for case, row in firsts.values()
+        for conflict in later_files.conflicts(case, row, in_draft=in_draft)
     ]
     conflicts += [
         Refusal(
@@ -42,15 +45,21 @@ def unknown_part(study: Study, file: AnswerFile) -> AnswerFile:
         if texts.get((answer.case, answer.system), answer.text) != answer.text
     ]
     refuse_together(conflicts)
+    groups = {folded(case.group): case.group for case in stored.values()}
     return replace(
         file,
         cases=tuple(
-            _like(stored[row.variant_of], row) if row.variant_of in stored else row
+            _like(kin[_first(row)], row) if _first(row) in kin else _grouped(row, groups)
             for row in file.cases
             if row.label not in stored
         ),
         answers=tuple(a for a in file.answers if (a.case, a.system) not in texts),
+        additions=tuple(filter(None, (later_files.additions(*pair) for pair in firsts.values()))),
     )
+
+
+def _first(row: CaseRow) -> str:
+    return row.variant_of or row.label
 
 
 def _spelled_as_sealed(study: Study, file: AnswerFile) -> AnswerFile:
@@ -63,23 +72,12 @@ def _spelled_as_sealed(study: Study, file: AnswerFile) -> AnswerFile:
     return replace(file, answers=answers, systems=tuple(names.values()))
 
 
-def _differences(case: Case, row: CaseRow) -> Iterator[str]:
-    """A file that only adds answers need not repeat a case's material."""
-    if tidy_name(case.question) != tidy_name(row.question):
-        yield "another question"
-    known = _by_name(vars(case))
-    for name, value in _by_name(material_of(row)).items():
-        if value and value != known[name]:
-            yield name
-
-
-def _by_name(material: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "other facts": [part for part in material["parts"] if part["kind"] == "fact"],
-        "other earlier turns": [part for part in material["parts"] if part["kind"] != "fact"],
-        "another guideline": material["guideline"],
-        "other criteria": material["criteria"],
-    }
+def _grouped(row: CaseRow, groups: dict[str, str]) -> CaseRow:
+    """Patient "p1" is the study's "P1", but case 2 with no patient is not its patient 2."""
+    if row.group_given:
+        return replace(row, group=groups.get(folded(row.group), row.group))
+    label = _first(row)
+    return replace(row, group=own_group(label)) if groups.get(folded(label)) == row.group else row
 
 
 def _like(case: Case, row: CaseRow) -> CaseRow:
@@ -89,8 +87,8 @@ def _like(case: Case, row: CaseRow) -> CaseRow:
     return replace(
         row,
         group=case.group,
-        fields=case.fields | ({"reference": case.reference} if case.reference else {}),
-        authors=tuple(dict.fromkeys((*case.authors, *row.authors))),
+        fields=row.fields | later_files.fields_of(case),
+        authors=distinct((*case.authors, *row.authors)),
         parts=stored_parts(case.parts),
         guideline=case.guideline,
         criteria=tuple(Criterion(**criterion) for criterion in case.criteria),

@@ -1,6 +1,7 @@
 """Cases and answers joining a draft or an open study, and leaving a draft."""
 
 from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 from annotate.celery import nudge
 from annotate.errors import Refusal
@@ -8,6 +9,8 @@ from cases import access, intakes, key
 from cases.blinding.runs import request_run
 from cases.changes import UNLOCKED, changing, record
 from cases.importing import AnswerFile, limits
+from cases.importing.preview import identifier_kinds
+from cases.later_files import store_additions
 from cases.models import Member, Study, Upload
 from cases.novelty import unknown_part
 from cases.protocol import SystemFacts, validate
@@ -39,25 +42,31 @@ def add_answers(
         intake = intakes.begin(study)
     try:
         new = unknown_part(study, file)
-        if not (new.cases or new.answers):
+        if not (new.cases or new.answers or new.additions):
             return new
         systems = facts_of_new_systems(study, new.systems, guess_option, affiliations)
         intakes.fill(intake, new, systems, alive)
         # An open study keeps the digest of its launch, by which `annotate start` resumes it.
         digest = digest_of(new, study.source_digest) if study.state == Study.State.DRAFT else ""
+        counts: dict[str, Any] = {"cases": len(new.cases), "answers": len(new.answers)}
+        if study.state == Study.State.DRAFT and (kinds := identifier_kinds(new)):
+            counts["identifiers"] = kinds  # for the checklist
+        if new.additions:
+            counts["completed_cases"] = len(new.additions)
         with changing(study.pk, *UNLOCKED) as study:
             refuse_while_planning(study)
             # Again: a reviewer may have guessed meanwhile.
             facts_of_new_systems(study, new.systems, guess_option, affiliations)
             intakes.publish(intake)
+            store_additions(study, new.additions)
             check_criteria(study, Protocol.stored(study.protocol))
             if study.state == Study.State.DRAFT:
                 Study.objects.filter(pk=study.pk).update(source_digest=digest)
             request_run(study)
-            # A reviewer may have written one of the new answers.
+            # A reviewer may have written one of the new answers, or be a case's new author.
             Profile.objects.filter(member__study=study).update(needs_recheck=True)
             search_again(study)
-            record(study, actor, "answers.added", cases=len(new.cases), answers=len(new.answers))
+            record(study, actor, "answers.added", **counts)
     finally:
         intakes.end(intake)
     return new

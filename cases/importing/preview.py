@@ -14,6 +14,7 @@ _SAMPLE_CASES = 3
 _SAMPLE_SYSTEMS = 6
 _SAMPLE_CHARACTERS = 300
 _EXAMPLES = 10
+_CASES_WITH_GAPS = 5
 
 
 def preview_of(file: AnswerFile) -> dict[str, Any]:
@@ -27,6 +28,7 @@ def preview_of(file: AnswerFile) -> dict[str, Any]:
             for name in file.systems
         ],
         "missing": cases * len(file.systems) - len(file.answers),
+        "first_missing": _first_missing(file),
         "duplicates": file.duplicates,
         "fields": list(dict.fromkeys(name for case in file.cases for name in case.fields)),
         "samples": _samples(file),
@@ -50,8 +52,23 @@ def identifiers_in(file: AnswerFile) -> dict[str, Any]:
     return {"count": count, "warning": warning if count else "", "examples": examples}
 
 
+def identifier_kinds(file: AnswerFile) -> dict[str, int]:
+    """How many there are of each kind, which anyone may know."""
+    return dict(Counter(kind for *_, text in _texts(file) for kind, _ in likely_identifiers(text)))
+
+
+def _first_missing(file: AnswerFile) -> list[dict[str, Any]]:
+    given = {(answer.case, answer.system) for answer in file.answers}
+    gaps = (
+        {"case": case.label, "systems": absent}
+        for case in file.cases
+        if (absent := [name for name in file.systems if (case.label, name) not in given])
+    )
+    return list(islice(gaps, _CASES_WITH_GAPS))
+
+
 def _texts(file: AnswerFile) -> Iterator[tuple[str, str, str]]:
-    for case in file.cases:
+    for case in (*file.cases, *file.additions):
         if case.variant_of:
             continue
         yield case.label, "question", case.question

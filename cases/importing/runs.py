@@ -45,6 +45,10 @@ def label_for(case: str, run: int) -> str:
     return case if run == 1 else f"{case} (run {run})"
 
 
+def first_run_of(label: str) -> str:
+    return label.rpartition(" (run ")[0] if is_variant(label) else label
+
+
 def is_variant(label: str) -> bool:
     return bool(_VARIANT.fullmatch(label))
 

@@ -1,5 +1,6 @@
 """What is done in a draft, and what blocks its launch. It names no system."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -10,7 +11,7 @@ from annotate.wording import counted
 from cases import key
 from cases.blinding.runs import newest_run
 from cases.members import reviewers_who_know_the_key
-from cases.models import Answer, Study
+from cases.models import Answer, Study, Upload
 from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
 from reviews.batches.stock import Stock, stock_of
 from reviews.criteria import check_criteria
@@ -75,6 +76,8 @@ def _checked(name: Name, check: Callable[[], None], done: str) -> Step:
 
 
 def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
+    if study.uploads.filter(state=Upload.State.STORING).exists():
+        return Step("answers", "working", "Files are being imported.")
     cases, answers = study.cases.count(), Answer.objects.filter(case__study=study).count()
     if not answers:
         says = f"{counted(cases, 'case')}, but no answers yet." if cases else "No answers yet."
@@ -90,9 +93,28 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
         )
     systems = counted(len(key.names_to_remove(study)), "system")
     says = f"{counted(cases, 'case')}, with {counted(answers, 'answer')} from {systems}."
+    advice = _identifier_advice(study)
     if unusable := cases - stock.to_come:
-        return Step("answers", "advised", f"{says} Too few answers in {counted(unusable, 'case')}.")
-    return Step("answers", "done", says)
+        advice.insert(
+            0, f"Too few answers in {counted(unusable, 'case')}, which will not be reviewed."
+        )
+    return Step("answers", "advised" if advice else "done", " ".join((says, *advice)))
+
+
+def _identifier_advice(study: Study) -> list[str]:
+    """What the imports found, since the draft was last emptied."""
+    kinds: Counter[str] = Counter()
+    actions = ("answers.added", "answers.removed")
+    for entry in AuditEntry.objects.filter(study_id=study.pk, action__in=actions).order_by("-pk"):
+        if entry.action == "answers.removed":
+            break
+        kinds.update(entry.details.get("identifiers", {}))
+    if not kinds:
+        return []
+    found = ", ".join(f"{kind} in {counted(n, 'place')}" for kind, n in sorted(kinds.items()))
+    return [
+        f"Some imported text looks like a patient identifier ({found}). The import removed none."
+    ]
 
 
 def _blinding(study: Study, stock: Stock) -> Step:

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refusal
+from cases.changes import UNLOCKED
 from cases.images import pixels_of
 from cases.importing import AnswerFile, Columns, Reading, reading_files
 from cases.importing.preview import preview_of
@@ -18,6 +19,7 @@ from cases.importing.problems import each_problem, refuse_together
 from cases.key import names_to_remove
 from cases.models import Study, Upload
 from cases.novelty import known_cases, unknown_part
+from cases.studies import digest_of
 from reviews.additions import add_answers
 from reviews.batches.creation import refuse_while_planning
 from reviews.protocol import Protocol
@@ -65,7 +67,8 @@ def columns_of(upload: Upload) -> Columns:
 
 
 def _must_wait(upload: Upload) -> bool:
-    if upload.state != _State.STORING:
+    # A locked study never finishes its plan, and storing then fails with the reason.
+    if upload.state != _State.STORING or upload.study.state not in UNLOCKED:
         return False
     with suppress(Refusal):
         refuse_while_planning(upload.study)
@@ -101,7 +104,7 @@ def _previewed(study: Study, reading: Reading, alive: Callable[[], None]) -> _Ou
         problems = each_problem(refusal)
         return {"state": _State.NEEDS_CHOICES, "problems": problems, "preview": preview}
     known = set(names_to_remove(study))
-    preview |= preview_of(file) | _news(new)
+    preview |= preview_of(file) | _news(new) | {"digest": digest_of(file)}
     preview["new_systems"] = [name for name in new.systems if name not in known]
     return {"state": _State.READY, "preview": preview}
 
@@ -127,6 +130,12 @@ def _check_cases(study: Study, new: AnswerFile, alive: Callable[[], None]) -> No
 
 
 def _stored(upload: Upload, file: AnswerFile, alive: Callable[[], None]) -> _Outcome:
+    # A file that refers to the study's cases reads differently once those have changed.
+    if digest_of(file) != upload.preview.get("digest"):
+        raise Refusal(
+            "The study’s cases have changed since this preview, so nothing was imported. "
+            "Preview the files again."
+        )
     new = add_answers(
         upload.study,
         upload.actor,
@@ -141,4 +150,8 @@ def _stored(upload: Upload, file: AnswerFile, alive: Callable[[], None]) -> _Out
 
 
 def _news(new: AnswerFile) -> dict[str, int]:
-    return {"new_cases": len(new.cases), "new_answers": len(new.answers)}
+    return {
+        "new_cases": len(new.cases),
+        "new_answers": len(new.answers),
+        "completed_cases": len(new.additions),
+    }

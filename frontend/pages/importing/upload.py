@@ -48,5 +48,7 @@ def upload_page(request: HttpRequest, member: Member, upload_id: int) -> HttpRes
 def _outcome(upload: Upload) -> str:
     cases, answers = upload.preview["new_cases"], upload.preview["new_answers"]
     if not (cases or answers):
+        if completed := upload.preview.get("completed_cases"):
+            return f"Added fields or authors to {counted(completed, 'case')}."
         return "The study already has all of this, so nothing was added."
     return f"Imported {counted(cases, 'case')} and {counted(answers, 'answer')}."
