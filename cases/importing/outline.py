@@ -17,15 +17,23 @@ _SAMPLE_CHARACTERS = 90
 _COLUMNS = 1_200  # room for every system
 
 
-def outline_of(table: Table, layout: Layout | None, choices: Columns) -> dict[str, Any]:
-    """A use is a role, "systems", "fields", "shown" or "ignored"; or "", where it is unclear."""
+def outline_of(table: Table, layout: Layout | None, choices: Columns, asks: str) -> dict[str, Any]:
+    """A use is a role, "systems", "fields", "shown" or "ignored"; or "", where it is unclear.
+
+    `asks` is the choice that the user is asked for, if any.
+    """
     uses = _uses(layout) if layout else _likely_uses(table, choices)
     columns = [
         {"header": header, "use": uses.get(header, ""), "samples": _samples(table, header)}
         for header in table.headers[:_COLUMNS]
     ]
-    source = shortened(table.source)
-    return {"source": source, "rows": len(table.rows), "settled": bool(layout), "columns": columns}
+    return {
+        "source": shortened(table.source),
+        "rows": len(table.rows),
+        "settled": bool(layout),
+        "asks": asks,
+        "columns": columns,
+    }
 
 
 def _uses(layout: Layout) -> dict[str, str]:

@@ -88,12 +88,14 @@ def _map(source: Source, columns: Columns, company: Company, reading: Reading) -
     for table in source.tables:
         choices = choices_for(table, columns)
         layout: Layout | None = None
+        asks = ""
         try:
             layout = map_columns(table, choices, company)
             mapped.append(Mapped(table, layout, source.image_folders))
         except Refusal as refusal:
             refusals.append(refusal)
-        reading.tables.append(outline_of(table, layout, choices))
+            asks = refusal.choice if isinstance(refusal, Unclear) else ""
+        reading.tables.append(outline_of(table, layout, choices, asks))
     if len(source.tables) > 1 and not columns.all_sheets and (refusals or not _one_set(mapped)):
         names = listed([table.name for table in source.tables])
         cause = f"each of the sheets {names} could hold the answers. Choose one sheet, or all."

@@ -24,16 +24,25 @@ def columns_in(tables: Outlines) -> list[dict[str, Any]]:
     return list(found.values())
 
 
+def asks_about_every_column(table: Mapping[str, Any]) -> bool:
+    """Otherwise the reading stopped, at the question for instance, before it came to the rest."""
+    return table.get("asks") in ("systems", "ignored")
+
+
 def with_uses(earlier: Columns, tables: Outlines, uses: Mapping[str, str]) -> Columns:
-    """What was recognised and left alone stays a matter for each table. No use means ignored."""
+    """What was left alone stays a matter for each table. Once asked for, no use means ignored."""
     shown = {column["header"]: column["use"] for column in columns_in(tables)}
+    changed = {header for header, use in uses.items() if use != shown.get(header)}
     named = {*chosen_roles(earlier).values(), *(h for k in LISTS for h in getattr(earlier, k))}
-    named |= {c["header"] for table in tables if not table["settled"] for c in table["columns"]}
-    chosen = {
-        header: use or "ignored"
-        for header, use in uses.items()
-        if header in named or use != shown.get(header) or use == "systems"
-    }
+    picks_systems = any(uses[header] == "systems" for header in changed)
+    for table in tables:
+        headers = {column["header"] for column in table["columns"]}
+        if table["settled"]:
+            named |= {header for header in headers if uses.get(header) == "systems"}
+        elif picks_systems or asks_about_every_column(table):
+            named |= headers
+    named |= changed
+    chosen = {header: use or "ignored" for header, use in uses.items() if header in named}
     choices: dict[str, Any] = {
         kind: tuple(header for header, use in chosen.items() if use == kind) for kind in LISTS
     }

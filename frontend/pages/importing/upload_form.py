@@ -8,7 +8,7 @@ from django.forms import BoundField
 
 from cases.importing import Columns
 from cases.importing.headers import role_of
-from cases.importing.uses import columns_in, with_uses
+from cases.importing.uses import asks_about_every_column, columns_in, with_uses
 from cases.models import Upload
 from frontend.pages.study_page import PageForm
 from reviews.uploads.work import columns_of
@@ -85,6 +85,10 @@ class UploadForm(PageForm):
 
     def rows(self) -> list[tuple[BoundField, dict[str, Any]]]:
         return [(self[f"use_{number}"], column) for number, column in enumerate(self._columns)]
+
+    @property
+    def leaves_out_the_rest(self) -> bool:
+        return any(map(asks_about_every_column, self._tables))
 
     @property
     def changes_the_reading(self) -> bool:

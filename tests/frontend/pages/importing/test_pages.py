@@ -49,6 +49,25 @@ def test_sheet_and_columns_are_asked_for_where_unclear():
     assert draft.study.cases.get(label="12").parts[0]["markdown"] == "Renal"
 
 
+def test_columns_that_were_not_asked_about_are_recognised_again():
+    draft = Draft()
+    rows = [["case_id", "Frage", *WIDE[0][2:]], *WIDE[1:], [13, "Why?", "", WIDE[1][3], ""]]
+    page = upload(draft, "a.csv", as_csv(rows).encode())
+    assert "Case 13: none from Birch" in press(draft, page, "read", use_1="question").text
+    press(draft, page, "import")
+    assert key.names_to_remove(draft.study) == ("Aster", "Birch")
+
+
+def test_unclear_columns_are_asked_about_before_they_are_left_out(shared):
+    draft = Draft()
+    page = upload(draft, "a.xlsx", (shared / "data/exams/mir-2026/MIR26.xlsx").read_bytes())
+    asked = press(draft, page, "read", use_1="question").text
+    assert "not clear whether answers are in &quot;answer_gpt5mini" in asked
+    press(draft, page, "read", use_4="systems", use_8="systems", use_13="ignored", use_14="ignored")
+    press(draft, page, "import")
+    assert set(key.names_to_remove(draft.study)) == {"o3", "gpt52"}
+
+
 def test_a_changed_column_is_previewed_before_it_is_imported():
     draft = Draft()
     remarks = ("<b>Both are fine</b>, but the first one is clearer.", "Neither says how long for.")
