@@ -133,6 +133,13 @@ def sealed_texts(study: Study, labels: Collection[str]) -> dict[tuple[str, str],
     return {(label, system): text for label, system, text in rows.iterator() if label in labels}
 
 
+def sealed_authors(study: Study) -> dict[tuple[str, str], str]:
+    """Of the answers that have one, by case label and system."""
+    rows = _sources(study).exclude(author="")
+    named = rows.values_list("answer__case__label", "system__name", "author")
+    return {(label, system): author for label, system, author in named.iterator()}
+
+
 @dataclass(frozen=True, slots=True)
 class Provenance:
     answer: int

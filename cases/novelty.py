@@ -7,7 +7,7 @@ from cases import key, later_files
 from cases.importing import AnswerFile, CaseRow, Criterion
 from cases.importing.case_register import own_group
 from cases.importing.cells import distinct
-from cases.importing.problems import refuse_together
+from cases.importing.problems import BEGIN_AGAIN, refuse_together
 from cases.importing.runs import first_run_of
 from cases.importing.table import folded
 from cases.models import Case, Study
@@ -43,6 +43,18 @@ def unknown_part(study: Study, file: AnswerFile) -> AnswerFile:
         )
         for answer in file.answers
         if texts.get((answer.case, answer.system), answer.text) != answer.text
+    ]
+    authors = key.sealed_authors(study)
+    conflicts += [
+        Refusal(
+            f"The study has the answer by {answer.system} to case {answer.case} with another "
+            "author, or none. Make the file agree, or leave that column out."
+            + (f" {BEGIN_AGAIN}" if in_draft else "")
+        )
+        for answer in file.answers
+        if answer.author
+        and (known := (answer.case, answer.system)) in texts
+        and folded(authors.get(known, "")) != folded(answer.author)
     ]
     refuse_together(conflicts)
     groups = {folded(case.group): case.group for case in stored.values()}

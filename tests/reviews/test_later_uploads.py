@@ -61,6 +61,12 @@ def test_the_same_in_another_spelling_is_no_difference(study):
     assert list(study.cases.values_list("group", flat=True)) == ["P1", "P1"]
 
 
+def test_a_sealed_answer_s_author_cannot_change(study):
+    for _ in range(2):
+        imported(study, answer_by("Aster", answer_author="Ana"))
+    assert "another author" in previewed(study, answer_by("Aster", answer_author="Bo")).problems[0]
+
+
 def test_a_draft_s_case_and_its_runs_gain_fields_and_authors(study):
     imported(study, answer_by("Aster", run=2, case_author="Ana", patient_id="P1"))
     imported(study, answer_by("Aster"))
