@@ -1,8 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from django.template.defaultfilters import pluralize
-
 from annotate.data_folder import open_data_folder
+from annotate.wording import counted
 from cases.access import study_named
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study
@@ -38,15 +37,15 @@ class Command(AnnotateCommand):
                 guess_option=options.guess_option,
                 affiliations=options.affiliation,
             )
-        if not (new.cases or new.answers):
+        if new.additions:
+            self.say(f"Added fields or authors to {counted(len(new.additions), 'case')}.")
+        elif not (new.cases or new.answers):
             self.say(f"Nothing to add: {study.slug} already has all of this.")
+        if not (new.cases or new.answers):
             return
         normalise_answers(newest_run(study), self.progress("Normalising"))
-        cases, answers = len(new.cases), len(new.answers)
-        self.say(
-            f"Added to {study.slug}: {cases:,} case{pluralize(cases)} "
-            f"and {answers:,} answer{pluralize(answers)}."
-        )
+        cases, answers = counted(len(new.cases), "case"), counted(len(new.answers), "answer")
+        self.say(f"Added to {study.slug}: {cases} and {answers}.")
         if study.state == Study.State.DRAFT:
             return
         stock = stock_of(study)
