@@ -136,11 +136,11 @@ def scene(tmp_path):
 @pytest.fixture
 def schema():
     """As Django's own test client does, this keeps the test's connection open."""
-    for signal in (signals.request_started, signals.request_finished):
-        signal.disconnect(close_old_connections)
     application = get_wsgi_application()
 
     def from_loopback(environ, start_response):  # The limit on passwords needs an address.
+        for signal in (signals.request_started, signals.request_finished):
+            signal.disconnect(close_old_connections)  # Each time: that client connects it again.
         return application(environ | {"REMOTE_ADDR": "127.0.0.1"}, start_response)
 
     loaded = schemathesis.openapi.from_wsgi("/api/v1/schema", from_loopback)
