@@ -11,6 +11,7 @@ from annotate.audit.models import AuditEntry
 from annotate.celery import nudge
 from annotate.errors import Refusal
 from cases import access
+from cases.bulk import lots_to_delete
 from cases.changes import changing, record
 from cases.models import Answer, Member, SignInLink, Study
 from reviews.models import Assignment, Guess, Item, Objection, Review
@@ -57,9 +58,9 @@ def remove_deleted_studies() -> None:
     """Only the audit entry of the deletion stays. Safe to stop, and to run twice."""
     for study in Study.objects.exclude(deleted_at=None):
         for rows in _from_the_leaves(study):
-            while lot := list(rows.values_list("pk", flat=True)[:_ROWS_AT_ONCE]):
+            for lot in lots_to_delete(rows, _ROWS_AT_ONCE):
                 began = time.monotonic()
-                rows.model.objects.filter(pk__in=lot).delete()
+                lot.delete()
                 # SQLite's waiting writers poll for its lock, so it must be free some of the time.
                 time.sleep((time.monotonic() - began) / 2)
 

@@ -39,7 +39,7 @@ def simulate(study: Study, rater: Rater, chance: Random) -> None:
     systems = key.names_for_simulation(study)
     reviewers = list(study.members.filter(simulated=True, reviews=True))
     for reviewer in reviewers:
-        give_consent(reviewer, consent_digest(Protocol(**study.protocol)))
+        give_consent(reviewer, consent_digest(Protocol.stored(study.protocol)))
     # Each round can give third opinions to someone who had already finished.
     while sum(_take_turn(reviewer, rater, systems, chance) for reviewer in reviewers):
         pass

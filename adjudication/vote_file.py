@@ -152,6 +152,20 @@ def _a_row_for_each_vote(table: Table, layout: Layout) -> Table:
     return replace(table, headers=(*kept, "rater", "winner"), rows=rows, notes=(*table.notes, note))
 
 
+def recognised(
+    table: Table, role: str, names: Sequence[str], headers: Sequence[str]
+) -> dict[str, str]:
+    """The role with the one of these headers that fits its names, or nothing."""
+    fitting = [header for header in headers if bare(header) in names]
+    fitting = [header for header in fitting if bare(header) in names[:1]] or fitting
+    if len(fitting) > 1:
+        raise Refusal(
+            f"{table.source}: {listed(fitting)} could each be the {role}. "
+            f"Name one with {option_for(role)}."
+        )
+    return {role: fitting[0]} if fitting else {}
+
+
 def _columns(table: Table, layout: Layout) -> dict[str, str]:
     there = f"The columns are {listed(table.headers)}."
     found: dict[str, str] = {}
@@ -164,15 +178,8 @@ def _columns(table: Table, layout: Layout) -> dict[str, str]:
     for role, names in HEADERS.items():
         if role in found or (role == "case" and layout.no_cases):
             continue
-        fitting = [h for h in table.headers if bare(h) in names and h not in found.values()]
-        fitting = [header for header in fitting if bare(header) == names[0]] or fitting
-        if len(fitting) > 1:
-            raise Refusal(
-                f"{table.source}: {listed(fitting)} could each be the {role}. "
-                f"Name one with {option_for(role)}."
-            )
-        if fitting:
-            found[role] = fitting[0]
+        free = [header for header in table.headers if header not in found.values()]
+        found |= recognised(table, role, names, free)
     needed = ["system_a", "system_b", "winner", *([] if layout.no_cases else ["case"])]
     needed += ["length_a", "length_b"] if found.keys() & {"length_a", "length_b"} else []
     if missing := [role for role in needed if role not in found]:

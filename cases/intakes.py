@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from annotate.errors import Refusal
 from cases import key
-from cases.bulk import insert
+from cases.bulk import insert, lots_to_delete
 from cases.chance import stream
 from cases.images import pixels_of
 from cases.importing import AnswerFile, CaseRow
@@ -113,9 +113,9 @@ def remove_leftovers() -> None:
             (CaseImage.objects.filter(case__intake=intake), 1),
             (intake.cases.all(), 200),
         ):
-            while lot := list(rows.values_list("pk", flat=True)[:at_once]):
+            for lot in lots_to_delete(rows, at_once):
                 with giving_way():
-                    rows.model.objects.filter(pk__in=lot).delete()
+                    lot.delete()
         intake.delete()
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
-from unicodedata import normalize
 
 from annotate.errors import Refusal
 from cases.images import pixels_of
@@ -10,7 +9,7 @@ from cases.importing import CaseRow
 from cases.importing.cells import distinct, is_placeholder
 from cases.importing.problems import BEGIN_AGAIN, quoted
 from cases.importing.runs import first_run_of
-from cases.importing.table import folded, tidy_name
+from cases.importing.table import spelling_of, tidy_name
 from cases.intakes import columns_for, material_of
 from cases.models import Case, Study
 
@@ -62,7 +61,7 @@ def _differences(case: Case, row: CaseRow, in_draft: bool) -> Iterator[str]:
     for name, value in _by_name(material_of(row)).items():
         if value and value != known[name]:
             yield name
-    if row.group_given and _spelling(row.group) != _spelling(case.group):
+    if row.group_given and spelling_of(row.group) != spelling_of(case.group):
         yield f"a group other than {quoted(row.group)}"
     if row.images:
         images = case.images.order_by("number").values_list("content", flat=True)
@@ -76,16 +75,12 @@ def _differences(case: Case, row: CaseRow, in_draft: bool) -> Iterator[str]:
             # After the launch, it would change who may review a case, and what is reported.
             if not in_draft:
                 yield f"no {quoted(name)}, which cannot be added after the launch"
-        elif _spelling(value) != _spelling(fields[name]):
+        elif spelling_of(value) != spelling_of(fields[name]):
             yield f"{quoted(fields[name])} as its {quoted(name)}, not {quoted(value)}"
 
 
 def _given_fields(row: CaseRow) -> Iterator[tuple[str, str]]:
     return ((name, value) for name, value in row.fields.items() if not is_placeholder(value))
-
-
-def _spelling(value: str) -> str:
-    return folded(normalize("NFKC", value)).removesuffix(".")
 
 
 def _by_name(material: Mapping[str, Any]) -> dict[str, Any]:

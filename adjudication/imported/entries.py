@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from adjudication.vote_file import HEADERS, bare, option_for
+from adjudication.vote_file import HEADERS, bare, option_for, recognised
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.cells import as_text
@@ -132,7 +132,9 @@ def _layout(
     for role in ROLES:
         if role not in roles and not (raters and role in ("rater", "value")):
             taken = {*roles.values(), *(column.header for column in by_question)}
-            roles |= _recognised(table, role, [header for header in free if header not in taken])
+            roles |= recognised(
+                table, role, _HEADERS[role], [header for header in free if header not in taken]
+            )
     if not raters and not roles.keys() & {"rater", "value"}:
         raters = numbered_raters([header for header in free if header not in roles.values()])
         by_question = []
@@ -167,17 +169,6 @@ def _question_columns(headers: Sequence[str], form: FormDefinition) -> Iterator[
             if question.about == "answer" and given[:-1] in known and given[-1:] in _SIDES:
                 yield _Rated(header, question=question.name, system_from=_SIDES[given[-1]])
                 break
-
-
-def _recognised(table: Table, role: str, headers: Sequence[str]) -> dict[str, str]:
-    fitting = [header for header in headers if bare(header) in _HEADERS[role]]
-    fitting = [header for header in fitting if bare(header) in _HEADERS[role][:1]] or fitting
-    if len(fitting) > 1:
-        raise Refusal(
-            f"{table.source}: {listed(fitting)} could each be the {role}. "
-            f"Name one with {option_for(role)}."
-        )
-    return {role: fitting[0]} if fitting else {}
 
 
 def _only_question(

@@ -44,8 +44,8 @@ def read_value(question: Question, text: str) -> Value | None:
     if question.type == "yes_no" and typed in _YES_NO:
         return _YES_NO[typed]
     points = _by_number(question)
-    if typed.replace("−", "-").lstrip("+") in points:
-        return points[typed.replace("−", "-").lstrip("+")]
+    if (number := typed.replace("−", "-").lstrip("+")) in points:
+        return points[number]
     span = f", or a number: {', '.join(points)}" if points else ""
     labels = listed([option.label for option in question.choices])
     raise Refusal(f"{quoted(text)} is not a value of {question.name}. Use {labels}{span}.")

@@ -60,7 +60,7 @@ def snapshot_in_parts(
 
 
 def snapshot_of_latest(study: Study, actor: Member | None, items: int) -> tables.Snapshot:
-    """One part, with the items that were reviewed last. Its cost does not grow with the study."""
+    """One part, with the items that were reviewed last."""
     with _reading(study, actor, None) as builder:
         # By review, whose ids follow time. An item has up to six, and perhaps some repeats.
         reviews = Review.objects.filter(assignment__in=builder.counted).order_by("-pk")

@@ -19,7 +19,7 @@ from reviews.staffing.roster import profiles_of
 
 
 def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
-    protocol, unblinded = Protocol(**study.protocol), disclosure.shown == "names"
+    protocol, unblinded = Protocol.stored(study.protocol), disclosure.shown == "names"
     answers = Answer.objects.filter(case__study=study)
     texts = BlindedText.objects.filter(answer__case__study=study)
     rules = tuple(study.blinding_rules.values_list("phrase", "replacement"))

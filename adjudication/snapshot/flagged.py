@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from adjudication.snapshot import tables
 from cases.models import Answer
 from cases.normalise import render
-from cases.parts import Part, running_text
+from cases.parts import running_text, stored_parts
 from reviews.forms.marks import plain_text
 from reviews.staffing.restaffing import in_lots
 
@@ -20,7 +20,7 @@ def flagged_texts(
         tables.TextRow(
             answer_names[pk],
             plain_text(render(question)).strip(),
-            plain_text(render(running_text(Part(**part) for part in parts))).strip(),
+            plain_text(render(running_text(stored_parts(parts)))).strip(),
         )
         for lot in in_lots(wanted)
         for pk, question, parts in Answer.objects.filter(pk__in=lot)

@@ -6,9 +6,9 @@ from math import sqrt
 
 import numpy as np
 
-from adjudication.stats.bootstrap import percentile_estimate, resample
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, divide, undefined
 from adjudication.stats.means import proportions
+from adjudication.stats.summed import estimates
 from annotate.errors import Refusal
 
 _Z = 1.959964
@@ -52,14 +52,7 @@ def calibrate(cases: Sequence[Sequence[Judged]], seed: int) -> Calibration:
 def _summaries(counts: Floats, seed: int) -> list[Estimate]:
     if not len(counts):
         return [undefined("empty_denominator")] * 2
-    f1, kappa = _f1_and_kappa(counts.sum(axis=0, keepdims=True))[0]
-    replicates = resample(counts, _f1_and_kappa, seed)
-    return [
-        undefined("no_variation")
-        if np.isnan(value)
-        else percentile_estimate(value, replicates[:, column], len(counts))
-        for column, value in enumerate((f1, kappa))
-    ]
+    return estimates(counts, _f1_and_kappa, ["no_variation"] * 2, len(counts), seed)
 
 
 def _f1_and_kappa(tables: Floats) -> Floats:

@@ -18,7 +18,7 @@ from cases.importing.problems import BEGIN_AGAIN, listed, quoted
 from cases.importing.structured.criteria import read_criteria
 from cases.importing.structured.dialogues import read_question
 from cases.importing.structured.facts import read_facts
-from cases.importing.table import Cell, Row, folded, tidy_name
+from cases.importing.table import Cell, Row, spelling_of, tidy_name
 from cases.parts import Part
 
 _Value = TypeVar("_Value")
@@ -162,8 +162,7 @@ class CaseRegister:
     def _first_spelling(self, header: str, value: str) -> str:
         """Keeps "Renal" and "renal", or "3" and "3.0", from becoming two subgroups."""
         value = self._whole_numbers[header].get(value, value)
-        spelling = folded(normalize("NFKC", value)).removesuffix(".")
-        return self._spellings.setdefault((header.casefold(), spelling), value)
+        return self._spellings.setdefault((header.casefold(), spelling_of(value)), value)
 
     def _case_for(self, row: Row, question: str, turns: _Parts, facts: _Parts) -> _Case:
         label = self._id(row, "case", "case id")

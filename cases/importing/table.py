@@ -63,3 +63,8 @@ def tidy_name(name: str) -> str:
 def folded(name: str) -> str:
     """Equal for names that differ only by letter case or stray spaces."""
     return tidy_name(name).casefold()
+
+
+def spelling_of(value: str) -> str:
+    """Equal for values of a field that also differ by character width or a closing full stop."""
+    return folded(unicodedata.normalize("NFKC", value)).removesuffix(".")

@@ -1,15 +1,22 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from annotate.errors import Refusal
 
 
 def write_file(path: Path, chunks: Iterable[str]) -> None:
-    """Write the whole file, or leave whatever was there."""
+    with draft_for(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(chunks)
+
+
+@contextmanager
+def draft_for(path: Path) -> Iterator[Path]:
+    """Where to write, so that `path` gets the whole file or keeps whatever was there."""
     draft = path.parent / f".{path.name}.part"
     try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(chunks)
+        draft.touch()  # A wrong path should not fail only after the long work.
+        yield draft
         draft.replace(path)
     except OSError as error:
         raise Refusal(f"Cannot write {path}: {error.strerror}.") from error

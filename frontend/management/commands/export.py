@@ -3,10 +3,10 @@ from pathlib import Path
 
 from adjudication.snapshot.build import is_large
 from annotate.data_folder import open_data_folder
-from annotate.errors import Refusal
 from cases.access import study_named
 from frontend.downloads import DOWNLOADS
 from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.output import draft_for
 from frontend.reports import build_and_keep
 
 _SYSTEMS = {
@@ -32,18 +32,10 @@ class Command(AnnotateCommand):
     def run(self, options: Namespace) -> None:
         open_data_folder()
         study, file, out = study_named(options.study), DOWNLOADS[options.format], options.out
-        draft = out.parent / f".{out.name}.part"  # The whole file, or whatever was there.
-        try:
-            draft.touch()  # A wrong path should not fail only after the long work.
+        with draft_for(out) as draft:
             if file.needs_report and is_large(study):
                 build_and_keep(study, lambda stage: self.tell(f"{stage.label}…"))
             file.write(study, None, draft)
-            draft.replace(out)
-        except OSError as error:
-            raise Refusal(f"Cannot write {out}: {error.strerror}.") from error
-        finally:
-            if draft.is_file():
-                draft.unlink()
         study.refresh_from_db()
         note = "" if options.format == "dictionary" else _SYSTEMS[study.state]
         self.say(f"Wrote {out}. {note}".strip())

@@ -57,7 +57,7 @@ def _working(study: Study) -> dict[int, str]:
 
 
 def _usual_cases(study: Study, ready: int) -> int:
-    return min(Protocol(**study.protocol).planning.batch_cases, ready)
+    return min(Protocol.stored(study.protocol).planning.batch_cases, ready)
 
 
 @study_page(access.coordinates)

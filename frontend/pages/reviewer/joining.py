@@ -33,7 +33,7 @@ class JoiningForm(BackgroundForm):
 
 @study_page(access.reviews)
 def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
-    profile, protocol = profile_of(reviewer), Protocol(**reviewer.study.protocol)
+    profile, protocol = profile_of(reviewer), Protocol.stored(reviewer.study.protocol)
     joining = not has_consented(profile, protocol)
     form = (JoiningForm if joining else BackgroundForm).of(request, profile=profile)
     if form.is_valid():
