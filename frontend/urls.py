@@ -98,4 +98,5 @@ urlpatterns = [
     path("guess/<slug:token>/image/<int:number>/", guessing.image, name="guess_image"),
     path("studies/<slug:slug>/", include(study)),
     path("api/v1/", include("frontend.api.urls")),
+    path("", include("frontend.health")),
 ]

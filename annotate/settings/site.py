@@ -1,0 +1,71 @@
+"""What the site is made of."""
+
+from csp.constants import NONE, SELF
+
+LANGUAGE_CODE = "en-gb"
+LANGUAGES = [("en-gb", "English"), ("es", "Español"), ("pt", "Português")]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+
+INSTALLED_APPS = [
+    "frontend",  # first, so that its templates replace allauth's
+    "adjudication",
+    "reviews",
+    "cases",
+    "annotate.accounts",
+    "annotate.audit",
+    "allauth",
+    "allauth.account",
+    "drf_spectacular_sidecar",  # Static files alone. The API's libraries load with its routes.
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "frontend.middleware.PrivatePages",
+    "frontend.middleware.ApiErrors",
+]
+CSRF_FAILURE_VIEW = "frontend.pages.stale.stale_form"
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # The editor posts a dozen for each of 500 questions.
+DATA_UPLOAD_MAX_NUMBER_FILES = 1_001  # The import refuses more than 1,000, and says why.
+ROOT_URLCONF = "frontend.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "style-src": [SELF],
+        "script-src": [SELF],
+        "connect-src": [SELF],
+        "img-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
