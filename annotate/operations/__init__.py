@@ -1,0 +1,1 @@
+"""Keeping an installation running: checks at start-up, signs of life, logs and backups."""
