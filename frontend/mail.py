@@ -4,28 +4,33 @@ import logging
 from smtplib import SMTPRecipientsRefused
 from typing import Any
 
-from django.core.mail import send_mail
+from django.core.mail import get_connection, send_mail
 from django.template.loader import render_to_string
 
 from cases.links import LINK_DAYS
 from frontend.addresses import last_site, link_address
-from reviews.panel.invitations import claim_invitations, note_mailed
-from reviews.panel.reminders import claim_digests, note_sent
+from reviews.panel.invitations import claim_invitations, invitations_due, note_mailed
+from reviews.panel.reminders import claim_digests, note_sent, note_unsent
 
 logger = logging.getLogger(__name__)
 
 
 def send_invitations() -> None:
-    for member, token in claim_invitations():
-        context = {"member": member, "link": link_address(token, last_site()), "days": LINK_DAYS}
-        try:
-            accepted = _send(
-                member.email, f"Invitation: {member.study.title}", "invitation", context
-            )
-        except OSError as error:
-            logger.warning("Invitations wait: the mail server failed (%s).", type(error).__name__)
-            return
-        note_mailed(member, accepted=accepted)
+    if not invitations_due().exists():
+        return
+    try:
+        # Reached first: each attempt makes a link, which cancels one that was handed out meanwhile.
+        with get_connection() as server:
+            for member, token in claim_invitations():
+                link, subject = (
+                    link_address(token, last_site()),
+                    f"Invitation: {member.study.title}",
+                )
+                context = {"member": member, "link": link, "days": LINK_DAYS}
+                accepted = _send(member.email, subject, "invitation", context, server)
+                note_mailed(member, accepted=accepted)
+    except OSError as error:
+        logger.warning("Invitations wait: the mail server failed (%s).", type(error).__name__)
 
 
 def send_reminders() -> None:
@@ -35,15 +40,22 @@ def send_reminders() -> None:
             _send(digest.address, "Reviews are waiting for you", "reminder", context)
         except OSError as error:
             logger.warning("Reminders wait: the mail server failed (%s).", type(error).__name__)
+            note_unsent(digest)
             return
         note_sent(digest)
 
 
-def _send(address: str, subject: str, template: str, context: dict[str, Any]) -> bool:
-    """False if the address is refused, since trying it again would not help."""
+def _send(
+    address: str, subject: str, template: str, context: dict[str, Any], server: Any = None
+) -> bool:
+    """False if the address is refused for good, since trying it again would not help."""
     body = render_to_string(f"mail/{template}.txt", context)
     try:
-        send_mail(" ".join(subject.split()), body, None, [address])
-    except (SMTPRecipientsRefused, ValueError):
+        send_mail(" ".join(subject.split()), body, None, [address], connection=server)
+    except SMTPRecipientsRefused as refused:
+        if any(code < 500 for code, _ in refused.recipients.values()):  # "Try again later"
+            raise
+        return False
+    except ValueError:
         return False
     return True

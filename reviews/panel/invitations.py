@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.celery import nudge
@@ -61,11 +62,14 @@ def without_a_link(study: Study, actor: Member | None) -> list[Member]:
     return [member for member in waiting if may_issue_link(actor, member)]
 
 
+def invitations_due() -> QuerySet[Member]:
+    due = Member.objects.filter(invitation_mail=Member.Mail.DUE)
+    return due.exclude(mail_retry_at__gt=timezone.now())
+
+
 def claim_invitations() -> Iterator[tuple[Member, str]]:
     """Each member to mail, with a link's token. One that is not noted as mailed comes again."""
-    due = Member.objects.filter(invitation_mail=Member.Mail.DUE).exclude(
-        mail_retry_at__gt=timezone.now()
-    )
+    due = invitations_due()
     for member in due.select_related("study"):
         if due.filter(pk=member.pk).update(mail_retry_at=timezone.now() + _RETRY):
             # A coordinator chose the address, so the link opens no more than one of theirs.

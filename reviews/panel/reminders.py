@@ -20,6 +20,7 @@ from reviews.staffing.takeover import has_spare_work
 QUIET = timedelta(days=1)
 BETWEEN_REMINDERS = timedelta(days=3)
 _BETWEEN_LOOKS = timedelta(hours=6)  # at someone for whom there was nothing
+_RETRY = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Digest:
     name: str
     signed_in: bool
     reminders: list[Reminder]
+    claimed: list[int]  # their members, with or without work
 
 
 def claim_digests() -> Iterator[Digest]:
@@ -52,19 +54,24 @@ def claim_digests() -> Iterator[Digest]:
         if profile.takes_work and (address := _address_of(profile.member)):
             by_address[address].append(profile)
     for address, profiles in by_address.items():
-        theirs = Profile.objects.filter(pk__in=[profile.pk for profile in profiles])
+        claimed = [profile.pk for profile in profiles]
+        theirs = Profile.objects.filter(pk__in=claimed)
         if not theirs.exclude(is_due).exists() and theirs.filter(is_due).update(
             next_reminder_at=now + _BETWEEN_LOOKS
         ):
             reminders = [_reminder(profile.member) for profile in profiles if _has_work(profile)]
             if reminders:
                 member = profiles[0].member
-                yield Digest(address, member.name, bool(member.user_id), reminders)
+                yield Digest(address, member.name, bool(member.user_id), reminders, claimed)
 
 
 def note_sent(digest: Digest) -> None:
     reminded = Profile.objects.filter(pk__in=[reminder.member for reminder in digest.reminders])
     reminded.update(next_reminder_at=timezone.now() + BETWEEN_REMINDERS)
+
+
+def note_unsent(digest: Digest) -> None:
+    Profile.objects.filter(pk__in=digest.claimed).update(next_reminder_at=timezone.now() + _RETRY)
 
 
 def _address_of(member: Member) -> str:

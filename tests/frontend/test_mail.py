@@ -1,8 +1,8 @@
 """Against a real mail server on loopback."""
 
 import re
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from email import message_from_bytes, policy
 
 import pytest
 from aiosmtpd.controller import Controller
@@ -10,6 +10,7 @@ from django.test import Client
 
 from cases.links import issue_link, use_link
 from reviews.panel.standing import pause_reviewer
+from tests.inbox import Inbox
 from tests.studies import (
     account_of,
     answer_file,
@@ -25,18 +26,6 @@ from tests.studies import (
 from tests.whole.conftest import free_port
 
 pytestmark = pytest.mark.django_db
-
-
-class Inbox(list):
-    async def handle_RCPT(self, server, session, envelope, address, options):
-        if address.startswith("nobody@"):
-            return "550 No such mailbox"
-        envelope.rcpt_tos.append(address)
-        return "250 OK"
-
-    async def handle_DATA(self, server, session, envelope):
-        self.append(message_from_bytes(envelope.content, policy=policy.default))
-        return "250 OK"
 
 
 @pytest.fixture
@@ -74,12 +63,43 @@ def test_each_invitation_is_mailed_once_and_its_link_works(inbox):
     assert client.get(f"/studies/{study.slug}/panel/").text.count("Mail refused") == 1
 
 
-def test_an_invitation_waits_out_a_dead_mail_server(inbox, settings, time_machine):
-    invite_by_mail(open_study(), "ana@example.org")
+@contextmanager
+def mail_server_down(settings):
     working, settings.EMAIL_PORT = settings.EMAIL_PORT, int(free_port())
-    sweep("frontend")
-    assert not inbox
+    yield
     settings.EMAIL_PORT = working
+
+
+def test_an_invitation_waits_out_a_dead_mail_server_and_a_link_by_hand_works(inbox, settings):
+    study = open_study()
+    with mail_server_down(settings):
+        client, _ = invite_by_mail(study, "Ana <ana@example.org>")
+        by_hand = issue_link(study.members.get(name="Ana"), coordinator(study))
+        sweep("frontend")
+        assert "Mail not sent yet" in client.get(f"/studies/{study.slug}/panel/").text
+        assert "Welcome, Ana" in Client().get(f"/sign-in/{by_hand}/").text
+    assert not inbox
+    sweep("frontend")
+    assert [mail["To"] for mail in inbox] == ["ana@example.org"]
+
+
+def test_an_address_that_is_put_off_is_tried_again_and_holds_up_no_other(inbox, time_machine):
+    inbox.busy = {"ana@example.org"}
+    invite_by_mail(open_study(), "ana@example.org\nben@example.org")
+    sweep("frontend")
+    sweep("frontend")
+    inbox.busy = ()
+    time_machine.shift(timedelta(minutes=6))
+    sweep("frontend")
+    assert [mail["To"] for mail in inbox] == ["ben@example.org", "ana@example.org"]
+
+
+def test_a_reminder_waits_out_a_dead_mail_server(inbox, settings, time_machine):
+    open_study(team=team_of({"name": "Ana", "email": "ana@example.org"}, "Ben", "Cy"))
+    time_machine.shift(timedelta(hours=25))
+    with mail_server_down(settings):
+        sweep("frontend")
+    assert not inbox
     time_machine.shift(timedelta(minutes=6))
     sweep("frontend")
     assert [mail["To"] for mail in inbox] == ["ana@example.org"]
