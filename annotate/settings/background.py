@@ -1,6 +1,6 @@
 """Celery, and the sweeps that do whatever a lost message left undone."""
 
-from annotate.settings.installation import REDIS_URL
+from annotate.settings.installation import REDIS_URL, env
 
 SWEEPS = [
     "reviews.tasks.sweep",
@@ -9,16 +9,27 @@ SWEEPS = [
     "frontend.tasks.sweep",
     "frontend.tasks.sweep_reports",
 ]
+SWEEP_SECONDS = env.int("ANNOTATE_SWEEP_SECONDS", 30)
 # From this many reviews, reports and downloads are made outside the serving process.
 LARGE_STUDY_REVIEWS = 2_000
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
-CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.05}
+_REDIS_OPTIONS = {
+    # A page must not wait long for a Redis that is dead or hangs.
+    "socket_connect_timeout": 1,
+    "socket_timeout": 1,
+    "max_retries": 0,
+    # Then a dead worker's message is delivered again, though a sweep has usually done its work.
+    "visibility_timeout": 600,
+}
+CELERY_BROKER_TRANSPORT_OPTIONS = _REDIS_OPTIONS if REDIS_URL else {"polling_interval": 0.05}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # Workers and beat wait for Redis however long.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1  # A busy worker leaves messages to the others.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
-    name: {"task": name, "schedule": 30, "options": {"expires": 30}} for name in SWEEPS
+    name: {"task": name, "schedule": SWEEP_SECONDS, "options": {"expires": 30}} for name in SWEEPS
 }
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_PUBLISH_RETRY = False  # The sweep recovers; a page must not wait for a dead broker.
+CELERY_TASK_PUBLISH_RETRY = False  # The sweep recovers.
 # Both are needed: with the first alone, the task of a killed child process is lost.
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_REJECT_ON_WORKER_LOST = True
