@@ -6,7 +6,8 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext
 
 from annotate.errors import NotFound, Refusal
-from frontend.api.errors import error_reply
+from frontend.api.errors import error_reply, is_for_api
+from frontend.pages.entered import entered_in
 
 
 class PrivatePages(MiddlewareMixin):
@@ -16,7 +17,8 @@ class PrivatePages(MiddlewareMixin):
         if isinstance(error, NotFound):
             return render(request, "404.html", status=404)
         if isinstance(error, Refusal):
-            return render(request, "refusal.html", {"refusal": gettext(str(error))}, status=409)
+            context = {"refusal": gettext(str(error)), "entered": entered_in(request)}
+            return render(request, "refusal.html", context, status=409)
         return None
 
     def process_response(self, _: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
@@ -29,6 +31,6 @@ class ApiErrors(MiddlewareMixin):
 
     def process_response(self, request: HttpRequest, reply: HttpResponseBase) -> HttpResponseBase:
         is_page = reply.status_code >= 400 and not isinstance(reply, JsonResponse)
-        if is_page and f"{request.path_info}/".startswith("/api/"):
+        if is_page and is_for_api(request):
             return error_reply(reply.status_code)
         return reply

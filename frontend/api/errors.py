@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.http import JsonResponse
+from django.http import HttpRequest, JsonResponse
 
 from annotate.errors import NotFound
 
@@ -17,7 +17,12 @@ USUAL = {
     415: ("unsupported_media_type", "This address does not take that Content-Type."),
     429: ("too_many_attempts", "Too many attempts. Try again later."),
     500: ("server_error", "Something went wrong. The server’s log says what."),
+    503: ("unavailable", "The database is busy, full or out of reach. Try again shortly."),
 }
+
+
+def is_for_api(request: HttpRequest) -> bool:
+    return f"{request.path_info}/".startswith("/api/")
 
 
 def error_reply(
