@@ -41,6 +41,11 @@ def require(actor: Member | None, right: Right, study: Study) -> None:
         raise NotFound
 
 
+@Prepared
+def account(user_id: int) -> QuerySet[User]:
+    return User.objects.filter(pk=user_id)
+
+
 def memberships(user: User) -> QuerySet[Member]:
     """Every way from an account into a study starts here, so that removal ends all of them."""
     return Member.objects.filter(user=user, removed_at=None).select_related("study")

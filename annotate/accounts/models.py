@@ -41,3 +41,11 @@ class ApiToken(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+
+class CacheEntry(models.Model):
+    """The table of Django's database cache. As a model, it is migrated and swept like any other."""
+
+    cache_key = models.CharField(max_length=255, primary_key=True)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)

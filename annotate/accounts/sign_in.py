@@ -8,10 +8,10 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from annotate.accounts.models import User
+from annotate.accounts.sessions import SIGNED_IN_AT
 from annotate.errors import Refusal
 
 FRESH_MINUTES = 15
-_SIGNED_IN_AT = "signed_in_at"
 
 
 class WrongPassword(Refusal):
@@ -25,14 +25,14 @@ class TooManyAttempts(Refusal):
 class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
-        request.session[_SIGNED_IN_AT] = time.time()
+        request.session[SIGNED_IN_AT] = time.time()
 
     def add_message(self, *args: Any, **kwargs: Any) -> None:
         """Say nothing: the page's header already shows who is signed in."""
 
 
 def signed_in_freshly(request: HttpRequest) -> bool:
-    return bool(time.time() - request.session.get(_SIGNED_IN_AT, 0) < FRESH_MINUTES * 60)
+    return bool(time.time() - request.session.get(SIGNED_IN_AT, 0) < FRESH_MINUTES * 60)
 
 
 def confirm_password(request: HttpRequest, user: User, password: str) -> None:
