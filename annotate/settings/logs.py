@@ -1,9 +1,31 @@
+"""JSON lines on standard error."""
+
+from django.core.exceptions import ImproperlyConfigured
+
+from annotate.settings.installation import PUBLIC_URL, REDIS_URL, env
+
+# On a laptop, a line for each request would scroll the sign-in links away.
+_LEVEL = env.str("ANNOTATE_LOG_LEVEL", "").upper() or (
+    "INFO" if PUBLIC_URL or REDIS_URL else "WARNING"
+)
+if _LEVEL not in ("INFO", "WARNING", "ERROR"):
+    raise ImproperlyConfigured("ANNOTATE_LOG_LEVEL must be info, warning or error.")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"class": "annotate.operations.json_logs.JsonLines"}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "json", "level": _LEVEL}
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
-    # Django's warnings quote the address, which may hold a sign-in link.
-    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        **{
+            package: {"level": _LEVEL}
+            for package in ("annotate", "cases", "reviews", "adjudication", "frontend")
+        },
+        # Its warnings repeat the request's own line, and its handlers would mail a report.
+        "django": {"level": "ERROR", "handlers": []},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }
