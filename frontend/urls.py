@@ -100,3 +100,6 @@ urlpatterns = [
     path("api/v1/", include("frontend.api.urls")),
     path("", include("frontend.health")),
 ]
+
+handler400 = "frontend.pages.stale.bad_request"
+handler500 = "frontend.pages.stale.server_error"

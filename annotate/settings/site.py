@@ -13,6 +13,7 @@ INSTALLED_APPS = [
     "cases",
     "annotate.accounts",
     "annotate.audit",
+    "annotate.operations",
     "allauth",
     "allauth.account",
     "drf_spectacular_sidecar",  # Static files alone. The API's libraries load with its routes.
@@ -24,6 +25,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
 ]
 MIDDLEWARE = [
+    "frontend.request_log.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
