@@ -7,6 +7,7 @@ const PREFIX = "annotate-unsent:";
 const KEPT_MS = 7 * 24 * 3600 * 1000;
 const PAUSE_MS = 500;
 const RETRY_MS = 3000;
+const WAIT_MS = 15000;
 const IDLE_MS = 120 * 1000;
 const NOTHING = { at: 0, fields: {} };
 const MARKS = ["side", "quote", "near", "tag", "comment"].map((column) => `mark-${column}`);
@@ -47,7 +48,7 @@ async function send(address, { at, fields }, extra = {}) {
   }
   try {
     const keepalive = body.toString().length < 30000; // Browsers refuse to keep a large one alive.
-    const signal = AbortSignal.timeout?.(15000);
+    const signal = AbortSignal.timeout?.(WAIT_MS);
     const reply = await fetch(address, { method: "POST", body, keepalive, signal, redirect: "manual" });
     if (reply.type === "opaqueredirect" || reply.status === 403) return { state: "signed-out" };
     if (reply.status === 404 || reply.status === 409) return { state: "gone" };
@@ -167,14 +168,8 @@ function keepDraft(form) {
     later(PAUSE_MS);
   });
 
-  form.addEventListener("submit", async (event) => {
-    if (state === "offline" || !navigator.onLine) {
-      // Stay on this page rather than land on the browser's error page.
-      event.preventDefault();
-      await sync();
-      if (state !== "offline") setTimeout(() => form.requestSubmit(event.submitter));
-      return;
-    }
+  form.addEventListener("unsent", sync);
+  form.addEventListener("submit", () => {
     form.elements.csrfmiddlewaretoken.value = csrfToken();
     const active = form.elements.active ?? form.appendChild(document.createElement("input"));
     const seconds = Number(active.value) + timer.take();
@@ -213,7 +208,29 @@ function keepInThisTab(form) {
   }
 }
 
+// Stays on this page, and says so, rather than land on the browser's or a proxy's error page.
+function sendOnlyIfReachable(form) {
+  let asking = false;
+  let reached = false;
+  form.addEventListener("submit", async (event) => {
+    if (reached) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (asking) return;
+    asking = true;
+    const options = { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(WAIT_MS) };
+    reached = await fetch(import.meta.url, options).then((reply) => reply.ok, () => false);
+    const note = document.querySelector("[data-unsent]");
+    if (note) note.hidden = reached;
+    if (!reached) note?.scrollIntoView({ block: "center" });
+    if (reached) form.requestSubmit(event.submitter);
+    else form.dispatchEvent(new Event("unsent"));
+    asking = reached = false;
+  });
+}
+
 const form = document.querySelector("form[data-answers]");
+if (form) sendOnlyIfReachable(form);
 sendLeftovers(form?.dataset.draft);
 if (form?.dataset.draft) keepDraft(form);
 else if (form) keepInThisTab(form);

@@ -5,8 +5,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.services import free_port
 from tests.whole.accessibility import assert_accessible
-from tests.whole.conftest import free_port
 from tests.whole.processes import serving
 from tests.whole.screen.studies import UNICODE
 
@@ -303,8 +303,10 @@ def test_a_draft_survives_a_server_restart(visit, site, tmp_path):
         type_and_save(page, "Before the crash")
         server.process.kill()
         server.process.wait()
-    page.get_by_label("Tie").check()
+    page.get_by_role("button", name="Submit review").click()  # The page has noticed nothing yet.
     said(page, "No connection")
+    expect(reason(page)).to_have_value("Before the crash")
+    page.get_by_label("Tie").check()
     with serving(*command, **options):
         said(page, "Draft saved")
         page.reload()
