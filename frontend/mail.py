@@ -27,7 +27,7 @@ def send_invitations() -> None:
                     f"Invitation: {member.study.title}",
                 )
                 context = {"member": member, "link": link, "days": LINK_DAYS}
-                accepted = _send(member.email, subject, "invitation", context, server)
+                accepted = send(member.email, subject, "invitation", context, server)
                 note_mailed(member, accepted=accepted)
     except OSError as error:
         logger.warning("Invitations wait: the mail server failed (%s).", type(error).__name__)
@@ -37,7 +37,7 @@ def send_reminders() -> None:
     for digest in claim_digests():
         context = {"digest": digest, "site": last_site()}
         try:
-            _send(digest.address, "Reviews are waiting for you", "reminder", context)
+            send(digest.address, "Reviews are waiting for you", "reminder", context)
         except OSError as error:
             logger.warning("Reminders wait: the mail server failed (%s).", type(error).__name__)
             note_unsent(digest)
@@ -45,7 +45,7 @@ def send_reminders() -> None:
         note_sent(digest)
 
 
-def _send(
+def send(
     address: str, subject: str, template: str, context: dict[str, Any], server: Any = None
 ) -> bool:
     """False if the address is refused for good, since trying it again would not help."""

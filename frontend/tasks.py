@@ -2,7 +2,7 @@ from django.conf import settings
 
 from adjudication.stored.builds import builds_owed
 from annotate.celery import app
-from frontend import mail
+from frontend import account_upkeep, mail
 
 
 @app.task
@@ -29,3 +29,8 @@ def sweep() -> None:
     if settings.MAIL_IS_ON:
         mail.send_invitations()
         mail.send_reminders()
+
+
+@app.task
+def sweep_accounts() -> None:
+    account_upkeep.sweep_accounts()

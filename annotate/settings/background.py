@@ -8,6 +8,7 @@ SWEEPS = [
     "adjudication.tasks.sweep",
     "frontend.tasks.sweep",
     "frontend.tasks.sweep_reports",
+    "frontend.tasks.sweep_accounts",
 ]
 SWEEP_SECONDS = env.int("ANNOTATE_SWEEP_SECONDS", 30)
 # From this many reviews, reports and downloads are made outside the serving process.
