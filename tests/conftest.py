@@ -15,11 +15,20 @@ ROOT = Path(__file__).parent.parent
 
 def pytest_addoption(parser):
     parser.addoption("--histories", type=int, default=6, help="for the stateful test of a panel")
+    parser.addoption("--database-only", action="store_true", help="the tests that use Django's")
+    parser.addoption("--all-faults", action="store_true", help="the slow ones too; needs root")
+
+
+def uses_database(item):
+    return item.get_closest_marker("django_db") or "django_db_setup" in item.fixturenames
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
-    """The longest first, so that no process is left to finish one while the others idle."""
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--database-only"):
+        config.hook.pytest_deselected(items=[item for item in items if not uses_database(item)])
+        items[:] = filter(uses_database, items)
+    # The longest first, so that no process is left to finish one while the others idle.
     items.sort(key=lambda item: not item.path.is_relative_to(ROOT / "tests/whole"))
 
 

@@ -4,7 +4,12 @@ from email import message_from_bytes, policy
 class Inbox(list):
     """A handler for aiosmtpd, and the mails that it took."""
 
-    busy = ()
+    busy = ()  # addresses
+    visits = 0
+
+    async def handle_QUIT(self, server, session, envelope):
+        self.visits += 1
+        return "221 Bye"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("nobody@"):

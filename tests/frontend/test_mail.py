@@ -11,6 +11,7 @@ from django.test import Client
 from cases.links import issue_link, use_link
 from reviews.panel.standing import pause_reviewer
 from tests.inbox import Inbox
+from tests.services import free_port
 from tests.studies import (
     account_of,
     answer_file,
@@ -23,7 +24,6 @@ from tests.studies import (
     team_of,
     work,
 )
-from tests.whole.conftest import free_port
 
 pytestmark = pytest.mark.django_db
 

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -40,6 +41,13 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
+def errors_in(log, logger=""):
+    """The kinds of exception in a log's JSON lines, and whether Python printed any itself."""
+    text = log.read_text()
+    kinds = re.findall(rf'"logger": "{logger}.*?"error": {{"type": "[\w.]*?(\w+)"', text)
+    return {*kinds, *re.findall("Traceback", text)}
+
+
 @dataclass
 class Server:
     process: subprocess.Popen
@@ -54,8 +62,8 @@ class Server:
 
 
 @contextmanager
-def serving(*arguments, cwd, program=BIN / "annotate", port=0, **settings):
-    """Start a serving command on a free port. It must stop cleanly and log no error."""
+def serving(*arguments, cwd, program=BIN / "annotate", port=0, expected=(), **settings):
+    """Start a serving command. It must stop cleanly, and log no error but the expected kinds."""
     log = cwd / "server.log"
     with (
         log.open("w") as errors,
@@ -79,7 +87,7 @@ def serving(*arguments, cwd, program=BIN / "annotate", port=0, **settings):
             if process.poll() is None:
                 process.terminate()
                 assert process.wait(30) == 0
-            assert "Traceback" not in log.read_text(), log.read_text()
+            assert errors_in(log) <= set(expected), log.read_text()
         finally:
             watchdog.cancel()
             process.kill()
