@@ -3,6 +3,7 @@
 from annotate.settings.installation import REDIS_URL, env
 
 SWEEPS = [
+    "annotate.operations.tasks.sweep",
     "reviews.tasks.sweep",
     "cases.tasks.sweep",
     "adjudication.tasks.sweep",
