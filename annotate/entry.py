@@ -27,6 +27,7 @@ COMMANDS = {
     "archive": "put a study away, or bring it back",
     "delete": "delete a draft or an archived study, for good",
     "token": "make, list or revoke an account's API tokens",
+    "reset-sign-in": "let someone back in who lost their phone and recovery codes",
     "blind": "normalise a file of answers and print its leak audit",
     "agreement": "measure agreement in a file of ratings",
     "rank": "rank systems from a file of pairwise votes",

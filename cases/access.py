@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from django.db.models import QuerySet
+from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound
@@ -43,7 +44,20 @@ def require(actor: Member | None, right: Right, study: Study) -> None:
 
 @Prepared
 def account(user_id: int) -> QuerySet[User]:
-    return User.objects.filter(pk=user_id)
+    """The account of a request, whether that came with a session or a token."""
+    strict = Member.objects.filter(
+        user=OuterRef("pk"), removed_at=None, study__protocol__study__second_factor=True
+    )
+    return User.objects.filter(pk=user_id).annotate(study_requires_second_factor=Exists(strict))
+
+
+def must_have_second_factor(user: User) -> bool:
+    """One study's demand holds for the whole account, so that no route can be overlooked."""
+    return settings.SECOND_FACTOR_REQUIRED or user.study_requires_second_factor
+
+
+def owes_second_factor(user: User) -> bool:
+    return not user.has_second_factor and must_have_second_factor(user)
 
 
 def memberships(user: User) -> QuerySet[Member]:
@@ -63,12 +77,12 @@ def member_of(user: User, slug: str, right: Right) -> Member:
     return member
 
 
-def guards_password(user: User) -> bool:
-    """Whether setting a password takes a fresh sign-in.
+def guards_sign_in(user: User) -> bool:
+    """Whether adding a password, single sign-on or a second factor takes a fresh sign-in.
 
     Otherwise an unattended session could replace one, or make its own way to an unblinding.
     """
-    return user.has_usable_password() or user.memberships.filter(holds_key=True).exists()
+    return user.can_sign_in_again or user.memberships.filter(holds_key=True).exists()
 
 
 def study_named(slug: str) -> Study:
@@ -79,3 +93,19 @@ def study_named(slug: str) -> Study:
         known = ", ".join(studies.order_by("pk").values_list("slug", flat=True)) or "none"
         raise NotFound(f"There is no study named {slug}. The studies here are: {known}.")
     return study
+
+
+def member_named(study: Study, name: str | None) -> Member:
+    """For commands too. With no name, the first coordinator."""
+    people = study.members.filter(removed_at=None)
+    wanted = {"coordinates": True} if name is None else {"name__iexact": name}
+    if (member := people.filter(**wanted).first()) is None:
+        known = ", ".join(people.values_list("name", flat=True))
+        raise NotFound(f"{study.slug} has no such member. Its members are: {known}.")
+    return member
+
+
+def account_at(address: str) -> User:
+    if user := User.objects.filter(email=address.lower()).first():
+        return user
+    raise NotFound(f"No account signs in with {address}.")

@@ -28,5 +28,6 @@ def create_first_account(name: str, email: str, password: str) -> User:
         raise NotFound
     user = create_account(name)
     user.creates_studies = True
+    user.save(update_fields=["creates_studies"])
     set_credentials(user, email, password)
     return user

@@ -2,6 +2,8 @@ import secrets
 from collections.abc import Iterable
 from enum import StrEnum
 
+from django.db.models import Q, QuerySet
+
 from annotate.accounts.models import User
 from annotate.errors import Refusal
 from cases import access
@@ -10,6 +12,8 @@ from cases.models import Member, Study
 
 # After an imported rater's name, so that the same person can also join the panel.
 IMPORTED = " (imported)"
+# Every other member holds the key, or reads reports that will name the systems.
+_BLIND_REVIEWER = Q(reviews=True, rates_unblinded=False)
 
 
 class Role(StrEnum):
@@ -81,14 +85,26 @@ def imported_raters(study: Study, actor: Member | None, names: Iterable[str]) ->
     return raters
 
 
+def may_become(user: User, member: Member) -> bool:
+    """Whether this account can take up that member's invitation."""
+    if member.user_id or user.memberships.filter(study=member.study).exists():
+        return False
+    elsewhere = _with_the_same_answers(member.study).filter(user=user)
+    is_blind = Member.objects.filter(_BLIND_REVIEWER, pk=member.pk).exists()
+    return not elsewhere.filter(~_BLIND_REVIEWER if is_blind else _BLIND_REVIEWER).exists()
+
+
 def reviewers_who_know_the_key(study: Study) -> list[Member]:
-    """A link checks this too, but a draft's reviewers may sign in before it has its answers."""
-    if not study.source_digest:
-        return []
-    elsewhere = Member.objects.filter(study__source_digest=study.source_digest).exclude(study=study)
-    knowing = elsewhere.exclude(reviews=True, holds_key=False).exclude(user=None)
-    blind = study.members.filter(reviews=True, holds_key=False, removed_at=None)
+    """`may_become` checks this too, but a draft's reviewers may sign in before it has answers."""
+    knowing = _with_the_same_answers(study).exclude(_BLIND_REVIEWER).exclude(user=None)
+    blind = study.members.filter(_BLIND_REVIEWER, removed_at=None)
     return list(blind.filter(user__in=knowing.values("user")))
+
+
+def _with_the_same_answers(study: Study) -> QuerySet[Member]:
+    """One file can be the subject of several studies, and its key is the same in all of them."""
+    others = Member.objects.exclude(study=study).exclude(study__source_digest="")
+    return others.filter(study__source_digest=study.source_digest)
 
 
 def roles_of(member: Member) -> list[Role]:

@@ -1,6 +1,6 @@
 """The protocol document, and the sections of it that this package owns."""
 
-import json
+import marshal
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any, Literal, Self, TypeVar, cast
@@ -25,18 +25,20 @@ class Section(BaseModel):
     @classmethod
     def stored(cls, document: Mapping[str, Any]) -> Self:
         """From JSON in the database. A page needs it several times, so it is validated once."""
-        return cast(Self, _read_stored(cls, json.dumps(document)))
+        # Version 2 gives equal documents equal bytes.
+        return cast(Self, _read_stored(cls, marshal.dumps(cast(Any, document), 2)))
 
 
 @lru_cache(maxsize=64)
-def _read_stored(section: type[Section], text: str) -> Section:
-    return section(**json.loads(text))
+def _read_stored(section: type[Section], packed: bytes) -> Section:
+    return section(**marshal.loads(packed))
 
 
 class StudySection(Section):
     title: Label = "Review of medical answers"
     instructions: Prose = ""
     pilot: bool = False  # Only then may a coordinator who holds the key rate.
+    second_factor: bool = False  # Every member must have one.
 
 
 class BlindingSection(Section):

@@ -1,11 +1,35 @@
 """What accounts need done in the background."""
 
-from django.utils import timezone
+import logging
 
-from annotate.accounts.models import CacheEntry
+from django.conf import settings
+from django.utils import timezone, translation
+from django.utils.translation import gettext
+
+from annotate.accounts.models import CacheEntry, LinkRequest
 from annotate.accounts.sessions import SessionStore
+from cases.recovery import MAILED_LINK_MINUTES, claim_requests, links_for
+from frontend import mail
+from frontend.addresses import last_site, link_address
+
+logger = logging.getLogger(__name__)
 
 
 def sweep_accounts() -> None:
     SessionStore.clear_expired()
     CacheEntry.objects.filter(expires__lt=timezone.now()).delete()
+    if settings.MAIL_IS_ON:
+        try:
+            for request in claim_requests():
+                _mail_links(request)
+                request.delete()
+        except OSError as error:
+            logger.warning("Sign-in links wait: the mail server failed (%s).", type(error).__name__)
+
+
+def _mail_links(request: LinkRequest) -> None:
+    with translation.override(request.language):
+        for link in links_for(request.address):
+            address = link_address(link.token, last_site())
+            context = {"to": link, "link": address, "minutes": MAILED_LINK_MINUTES}
+            mail.send(request.address, gettext("Your link to Annotate"), "sign_in_link", context)

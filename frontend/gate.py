@@ -1,11 +1,42 @@
 """Who is asking, and whether they may come in at all."""
 
+from typing import Any
+
 from allauth.account.auth_backends import AuthenticationBackend
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
 
 from annotate.accounts.models import User
 from cases import access
+
+_BEFORE_A_SECOND_FACTOR = {
+    *("set_up_second_factor", "set_language", "account_logout"),
+    *("use_link", "sign_on", "sign_on_done"),
+}
 
 
 class Backend(AuthenticationBackend):  # type: ignore[misc]
     def get_user(self, user_id: int) -> User | None:
         return access.account.first(user_id)
+
+
+class Gate(LoginRequiredMiddleware):
+    """Sends strangers to sign in, and those who owe a second factor to set one up."""
+
+    def process_view(
+        self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: dict[str, Any]
+    ) -> HttpResponseBase | None:
+        name = request.resolver_match.url_name if request.resolver_match else None
+        if not isinstance(request.user, User):
+            detour = super().process_view(request, view_func, view_args, view_kwargs)
+        elif access.owes_second_factor(request.user) and name not in _BEFORE_A_SECOND_FACTOR:
+            detour = redirect("set_up_second_factor")
+        else:
+            return None
+        # A redirect would lose what a reviewer entered. The autosave keeps its own.
+        if detour and request.method == "POST" and "token" in view_kwargs and name != "draft":
+            entries = [(field, value) for field, values in request.POST.lists() for value in values]
+            return render(request, "account/interrupted.html", {"entries": entries}, status=403)
+        return detour

@@ -3,7 +3,8 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 
-from frontend.pages import account, blinding, closing, conflicts, home, overview, results, tokens
+from frontend.pages import blinding, closing, conflicts, home, overview, results
+from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
 from frontend.pages.coordinator import (
     batches,
     imported,
@@ -76,10 +77,17 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("welcome/", first_account.first_account, name="first_account"),
     path("new-study/", new_study.new_study_page, name="new_study"),
-    path("sign-in/", first_account.sign_in, name="account_login"),
-    path("sign-in/<slug:token>/", account.use_link_page, name="use_link"),
+    path("sign-in/", sign_in.sign_in, name="account_login"),
+    path("sign-in/code/", sign_in.code_page, name="sign_in_code"),
+    path("sign-in/by-mail/", links.ask_for_link, name="ask_for_link"),
+    path("sign-in/<slug:token>/", links.use_link_page, name="use_link"),
+    path("sign-on/", sign_on.begin, name="sign_on"),
+    path("sign-on/done/", sign_on.finish, name="sign_on_done"),
     path("sign-out/", allauth.logout, name="account_logout"),
-    path("account/", account.credentials, name="credentials"),
+    path("account/", credentials.credentials, name="credentials"),
+    path("account/sign-on/", sign_on.connection, name="sign_on_connection"),
+    path("account/second-factor/", second_factor.manage, name="second_factor"),
+    path("account/second-factor/set-up/", second_factor.set_up, name="set_up_second_factor"),
     path("account/tokens/", tokens.tokens_page, name="tokens"),
     path("account/tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),
     path("language/", login_not_required(set_language), name="set_language"),

@@ -171,7 +171,7 @@ def vote(assignment, target):
     return {"pair-preference": [sides.get(target, target)]}
 
 
-def amend_with(study, reason="A change of plan.", **sections):
+def amend_with(study, /, reason="A change of plan.", **sections):
     study.refresh_from_db()
     document = tomllib.loads(protocol_text(study))
     for name, values in sections.items():

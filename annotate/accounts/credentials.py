@@ -1,5 +1,6 @@
 from allauth.account.models import EmailAddress
 from django.db import IntegrityError, transaction
+from django.db.models import F
 from django.utils.translation import gettext_noop
 
 from annotate.accounts.models import User
@@ -19,11 +20,44 @@ def set_credentials(user: User, email: str, password: str) -> None:
     user.set_password(password)
     try:
         with transaction.atomic():
-            user.save()
-            user.api_tokens.all().delete()
+            user.save(update_fields=["email", "password"])
+            end_access(user)
             EmailAddress.objects.update_or_create(
                 user=user, defaults={"email": user.email, "primary": True}
             )
     except IntegrityError as error:
         user.refresh_from_db()
         raise Refusal(gettext_noop("Another account already uses this email address.")) from error
+
+
+def forget_credentials(user: User) -> None:
+    """Leave no password or single sign-on that someone else could have set up."""
+    user.set_unusable_password()
+    user.sign_on_id = None
+    user.save(update_fields=["password", "sign_on_id"])
+    end_access(user)
+
+
+def end_access(user: User) -> None:
+    """End the account's sessions, API tokens and reset links."""
+    User.objects.filter(pk=user.pk).update(generation=F("generation") + 1)
+    user.refresh_from_db(fields=["generation"])
+    user.api_tokens.all().delete()
+
+
+def connect_sign_on(user: User, sign_on_id: str) -> None:
+    try:
+        with transaction.atomic():
+            User.objects.filter(pk=user.pk).update(sign_on_id=sign_on_id)
+    except IntegrityError as error:
+        raise Refusal(gettext_noop("Another account already uses this single sign-on.")) from error
+    user.sign_on_id = sign_on_id
+
+
+def disconnect_sign_on(user: User) -> None:
+    if not user.has_usable_password():
+        raise Refusal(gettext_noop("Set a password first, so that you can still sign in."))
+    user.sign_on_id = None
+    with transaction.atomic():
+        user.save(update_fields=["sign_on_id"])
+        end_access(user)

@@ -10,6 +10,13 @@ class User(AbstractBaseUser):
     # Null until its owner sets a password: a link alone is enough to review.
     email = models.EmailField(unique=True, null=True)  # noqa: DJ001
     creates_studies = models.BooleanField(default=False)  # the first account, and coordinators
+    has_second_factor = models.BooleanField(default=False)
+    # A digest of who they are at the single sign-on provider.
+    sign_on_id = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
+    # Sessions and reset links belong to one generation, and end with it.
+    generation = models.PositiveIntegerField(default=0)
+
+    study_requires_second_factor: bool  # Only on an account from `cases.access.account`.
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
@@ -17,6 +24,14 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}:{self.generation}"
+
+    @property
+    def can_sign_in_again(self) -> bool:
+        """Without a new link."""
+        return self.has_usable_password() or bool(self.sign_on_id)
 
 
 class Scope(models.TextChoices):
@@ -41,6 +56,15 @@ class ApiToken(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+
+class LinkRequest(models.Model):
+    """Someone asked for a link by mail. Whether the address is known is a task's to find out."""
+
+    address = models.EmailField(unique=True)
+    language = models.CharField(max_length=10)
+    asked_at = models.DateTimeField(default=timezone.now)
+    next_try_at = models.DateTimeField(default=timezone.now)
 
 
 class CacheEntry(models.Model):

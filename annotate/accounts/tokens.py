@@ -3,13 +3,14 @@
 import hashlib
 import secrets
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import ApiToken, Scope, User
 from annotate.errors import NotFound, Refusal
+from annotate.prepared import Prepared
 
 USUAL_DAYS = 30
 MOST_DAYS = 365
@@ -54,11 +55,15 @@ def revoke_token(user: User, token_id: int) -> None:
 
 def use_token(secret: str) -> ApiToken | None:
     now = timezone.now()
-    live = ApiToken.objects.filter(digest=_digest(secret), expires_at__gt=now)
-    token = live.select_related("user").first()
+    token = _live.first(_digest(secret), now)
     if token and (token.used_at is None or now - token.used_at > _NOTE_USE_AFTER):
-        live.update(used_at=now)
+        ApiToken.objects.filter(pk=token.pk).update(used_at=now)
     return token
+
+
+@Prepared
+def _live(digest: str, now: datetime) -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(digest=digest, expires_at__gt=now)
 
 
 def allows(token: ApiToken, scope: Scope) -> bool:

@@ -5,6 +5,8 @@ from csp.constants import NONE, SELF
 LANGUAGE_CODE = "en-gb"
 LANGUAGES = [("en-gb", "English"), ("es", "Español"), ("pt", "Português")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LANGUAGE_COOKIE_HTTPONLY = True
+LANGUAGE_COOKIE_SAMESITE = "Lax"
 
 INSTALLED_APPS = [
     "frontend",  # first, so that its templates replace allauth's
@@ -16,6 +18,7 @@ INSTALLED_APPS = [
     "annotate.operations",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "drf_spectacular_sidecar",  # Static files alone. The API's libraries load with its routes.
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -34,7 +37,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "frontend.gate.Gate",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "frontend.middleware.PrivatePages",

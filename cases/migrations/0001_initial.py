@@ -145,7 +145,9 @@ class Migration(migrations.Migration):
                 ('expires_at', models.DateTimeField()),
                 ('used_in', models.CharField(blank=True, max_length=64)),
                 ('issued_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.member')),
-                ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='links', to='cases.member')),
+                ('generation', models.PositiveIntegerField(null=True)),
+                ('member', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='links', to='cases.member')),
+                ('account', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(

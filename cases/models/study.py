@@ -78,7 +78,12 @@ class Member(models.Model):
 class SignInLink(models.Model):
     """An invitation, or a way back in. It works once, and only its digest is stored."""
 
-    member = models.ForeignKey(Member, models.CASCADE, related_name="links")
+    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="links")
+    # A reset link has no member. It opens this account, until the account's sign-in changes.
+    account = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+"
+    )
+    generation = models.PositiveIntegerField(null=True)
     digest = models.CharField(max_length=64, unique=True)
     issued_by = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()

@@ -8,7 +8,9 @@ from django.http import Http404, JsonResponse
 from django.utils.translation import gettext
 from rest_framework import exceptions
 
-from annotate.accounts.sign_in import TooManyAttempts, WrongPassword
+from annotate.accounts.limits import TooManyAttempts
+from annotate.accounts.second_factor import SecondFactorOwed, WrongCode
+from annotate.accounts.sign_in import WrongPassword
 from annotate.errors import NotFound, Refusal
 from frontend.api.errors import error_reply
 from reviews.forms.responses import InvalidResponse
@@ -26,6 +28,10 @@ def reply_to(error: Exception, context: object) -> JsonResponse | None:
             return error_reply(400, problems=_flattened(error.detail))
         case WrongPassword():
             return error_reply(403, str(error), code="wrong_password")
+        case WrongCode():
+            return error_reply(403, str(error), code="wrong_code")
+        case SecondFactorOwed():
+            return error_reply(403, str(error), code="second_factor_required")
         case TooManyAttempts():
             return error_reply(429, str(error))
         case Refusal():

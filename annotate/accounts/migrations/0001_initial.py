@@ -21,6 +21,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='LinkRequest',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('address', models.EmailField(max_length=254, unique=True)),
+                ('language', models.CharField(max_length=10)),
+                ('asked_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('next_try_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name='User',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -29,6 +39,9 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=200)),
                 ('email', models.EmailField(max_length=254, null=True, unique=True)),
                 ('creates_studies', models.BooleanField(default=False)),
+                ('has_second_factor', models.BooleanField(default=False)),
+                ('sign_on_id', models.CharField(max_length=64, null=True, unique=True)),
+                ('generation', models.PositiveIntegerField(default=0)),
             ],
             options={
                 'abstract': False,

@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 
 from adjudication import closing
 from annotate.accounts.models import Scope
-from annotate.accounts.sign_in import confirm_password
+from annotate.accounts.sign_in import confirm_identity
 from annotate.errors import NotFound
 from cases import access
 from frontend import reports
@@ -31,6 +31,7 @@ class Lock(Given):
 
 class Unblinding(Given):
     password = s.CharField(max_length=1000, trim_whitespace=False, help_text="Your account's.")
+    code = s.CharField(max_length=100, default="", help_text="If it has a second factor.")
 
 
 class InterimLook(Given):
@@ -81,9 +82,9 @@ def lock_study(call: Call) -> object:
 def unblind_study(call: Call) -> object:
     """Have reports name the systems. It cannot be undone
 
-    A token is not a fresh sign-in, so this takes your password too.
+    A token is not a fresh sign-in, so this takes your password, and any second factor, too.
     """
-    confirm_password(call.request._request, call.user, call.given["password"])
+    confirm_identity(call.request._request, call.user, **call.given)
     closing.unblind_study(call.member, signed_in_freshly=True)
     return as_changed(call)
 

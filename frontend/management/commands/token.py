@@ -7,7 +7,7 @@ from annotate.accounts import tokens
 from annotate.accounts.models import Scope, User
 from annotate.data_folder import open_data_folder
 from annotate.errors import Refusal
-from cases.access import study_named
+from cases.access import account_at, member_named, study_named
 from cases.links import issue_link, use_link
 from frontend.management.base import AnnotateCommand, add_data_option, names
 
@@ -55,14 +55,8 @@ def _account(options: Namespace) -> User:
     if options.email is not None:
         if options.member:
             raise Refusal("--member goes with --study.")
-        if user := User.objects.filter(email=options.email.lower()).first():
-            return user
-        raise Refusal(f"No account signs in with {options.email}.")
-    people = study_named(options.study).members.filter(removed_at=None)
-    wanted = {"name__iexact": options.member} if options.member else {"coordinates": True}
-    if (member := people.filter(**wanted).first()) is None:
-        known = ", ".join(people.values_list("name", flat=True))
-        raise Refusal(f"{options.study} has no such member. Its members are: {known}.")
+        return account_at(options.email)
+    member = member_named(study_named(options.study), options.member)
     if member.user is None and options.scopes is None:
         raise Refusal(f"{member.name} has no account yet, and so no tokens.")
     return member.user or use_link(issue_link(member), secrets.token_hex())

@@ -1,6 +1,5 @@
 from ipaddress import ip_address
 
-from allauth.account import views as allauth
 from allauth.account.utils import perform_login
 from django import forms
 from django.conf import settings
@@ -10,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from cases.first_account import create_first_account, is_unclaimed, may_claim
-from frontend.pages.account import CredentialsForm
+from frontend.pages.account.credentials import CredentialsForm
 
 
 class FirstAccountForm(CredentialsForm):
@@ -18,12 +17,6 @@ class FirstAccountForm(CredentialsForm):
         label="Your name", max_length=200, widget=forms.TextInput({"autocomplete": "name"})
     )
     field_order = ["name"]
-
-
-@login_not_required
-def sign_in(request: HttpRequest) -> HttpResponse:
-    response: HttpResponse = redirect("first_account") if is_unclaimed() else allauth.login(request)
-    return response
 
 
 @login_not_required

@@ -71,6 +71,10 @@ class SettingsForm(PageForm):
     )
     breaks__items_a_sitting = forms.IntegerField(label="Items before a break", min_value=1)
     breaks__items_a_day = forms.IntegerField(label="Items a day", min_value=1)
+    study__second_factor = forms.BooleanField(
+        label="Have every member, you too, sign in with a code from an authenticator app",
+        required=False,
+    )
     panel__consent = LinesField(
         label="Consent text",
         help_text="Put in the one that your ethics board approved.",

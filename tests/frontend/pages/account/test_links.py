@@ -11,14 +11,12 @@ from cases.links import issue_link
 from cases.members import Role, add_member
 from cases.models import SignInLink
 from reviews.launch import Team
+from tests.frontend.api.calls import Program
+from tests.frontend.pages.account.people import give_password, is_signed_in, set_password
 from tests.studies import coordinator, key_holder, open_study, reviewers, sign_in
 
 pytestmark = pytest.mark.django_db
 CREDENTIALS = {"email": "Ana@Example.org", "password": "otter lantern plum"}
-
-
-def is_signed_in(client):
-    return client.get("/").status_code == 200
 
 
 def invite(client, study, name, role="reviewer"):
@@ -113,6 +111,18 @@ def test_a_coordinators_link_never_opens_another_study(client):
     assert client.post(f"/sign-in/{kept}/").status_code == 404
     with pytest.raises(Refusal, match="sign in with their password"):
         issue_link(reviewer, coordinator(study))
+
+
+def test_a_coordinator_keeps_no_way_into_an_account_that_they_hand_on(client):
+    study = open_study()
+    reviewer, own = reviewers(study)[0], Client()
+    own.post(f"/sign-in/{issue_link(reviewer, coordinator(study))}/")
+    set_password(own)
+    program = Program(reviewer)
+    client.post(f"/sign-in/{issue_link(reviewer, coordinator(study))}/")
+    assert (is_signed_in(client), is_signed_in(own)) == (True, False)
+    assert "not correct" in give_password(own).text
+    assert program.refused("get", "account") == (401, "not_authenticated")
 
 
 def test_a_stale_session_cannot_unblind_or_make_itself_fresh(time_machine):

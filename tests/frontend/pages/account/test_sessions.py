@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -7,8 +8,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotate.accounts.models import CacheEntry
+from cases.links import issue_link
 from frontend.account_upkeep import sweep_accounts
-from tests.studies import open_study, reviewers, sign_in
+from tests.studies import open_study, reviewers, sign_in, take_next
 
 pytestmark = pytest.mark.django_db
 
@@ -64,3 +66,26 @@ def test_the_sweep_removes_what_has_expired_and_nothing_else(me, time_machine):
     sweep_accounts()
     assert Session.objects.get().pk == client.session.session_key
     assert (CacheEntry.objects.count(), cache.get("new")) == (1, 2)
+
+
+def sent_again(client, address, page):
+    entries = re.findall(r'<input type="hidden" name="([^"]+)" value="([^"]*)"', page)
+    return client.post(address, dict(entries))
+
+
+def test_entries_outlive_the_session_on_a_page_that_keeps_no_draft(me, time_machine):
+    client, assignment = sign_in(me), take_next(me)
+    client.get(address := f"/review/{assignment.token}/object/")
+    client.handler.enforce_csrf_checks = True
+    time_machine.move_to(timedelta(minutes=31))
+    entries = {"about": "item", "reason": "It makes no sense."}
+    page = client.post(
+        address, entries | {"csrfmiddlewaretoken": client.cookies["csrftoken"].value}
+    )
+    assert "Sign in to send this" in page.text
+
+    link = f"/sign-in/{issue_link(me)}/"
+    sent_again(client, link, client.get(link).text)
+    out_of_date = sent_again(client, address, page.text)  # Signing in changed the CSRF token.
+    sent_again(client, address, out_of_date.text)
+    assert assignment.objections.get().reason == "It makes no sense."

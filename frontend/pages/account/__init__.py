@@ -1,0 +1,1 @@
+"""Coming in, and an account's own pages."""

@@ -1,0 +1,47 @@
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.password_validation import validate_password
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from annotate.accounts.credentials import set_credentials
+from annotate.accounts.sign_in import signed_in_freshly
+from cases import access
+from frontend.pages.study_page import PageForm, user_of
+
+
+class CredentialsForm(PageForm):
+    email = forms.EmailField(
+        label=_("Email address"),
+        max_length=254,
+        help_text=_("To sign in with, and for reminders if this installation sends mail."),
+        widget=forms.EmailInput({"autocomplete": "username"}),
+    )
+    password = forms.CharField(
+        label=_("New password"),
+        help_text=_("At least 10 characters. Three unrelated words work well."),
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+
+def may_change_sign_in(request: HttpRequest) -> bool:
+    return signed_in_freshly(request) or not access.guards_sign_in(user_of(request))
+
+
+def credentials(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    form = CredentialsForm.of(request, initial={"email": user.email})
+    allowed = may_change_sign_in(request)
+    if allowed and form.is_valid():
+        with form.showing_refusals():
+            set_credentials(user, **form.cleaned_data)
+            update_session_auth_hash(request, user)
+            messages.success(request, _("Saved. You can now sign in from any device."))
+            return redirect("home")
+    context = {"form": form, "allowed": allowed, "sign_on": bool(settings.OIDC_URL)}
+    return render(request, "account/credentials.html", context)
