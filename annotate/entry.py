@@ -4,12 +4,14 @@ import argparse
 import gc
 import os
 import sys
-from importlib.metadata import version
+from importlib import import_module
 
 COMMANDS = {
     "demo": "serve two example studies: one to review, one finished",
     "start": "open a study on a file of answers, and serve it",
     "serve": "serve the studies that are stored",
+    "worker": "do the background work of an installation that has Redis",
+    "beat": "ask that installation's workers for each sweep; run only one",
     "create": "begin a draft study, and print its name",
     "protocol": "print a study's protocol, replace a draft's, or amend it",
     "add": "add cases and answers to a draft or an open study",
@@ -28,6 +30,8 @@ COMMANDS = {
     "delete": "delete a draft or an archived study, for good",
     "token": "make, list or revoke an account's API tokens",
     "reset-sign-in": "let someone back in who lost their phone and recovery codes",
+    "backup": "write the whole installation to one file, while people work",
+    "restore": "bring an installation back from a backup",
     "blind": "normalise a file of answers and print its leak audit",
     "agreement": "measure agreement in a file of ratings",
     "rank": "rank systems from a file of pairwise votes",
@@ -41,6 +45,8 @@ def main() -> None:
         epilog="`annotate COMMAND --help` describes a command.",
     )
     if "--version" in sys.argv[1:2]:
+        from importlib.metadata import version  # It would double the time of --help.
+
         print(version("annotate-blind"))
         return
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
@@ -63,8 +69,13 @@ def manage(argv: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.settings"
     gc.set_threshold(20_000)  # At Python's own 700, collecting takes a seventh of each start.
 
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
+    try:
+        import_module("annotate.settings")  # Django would hide this error behind another.
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
     try:
         execute_from_command_line(argv)
     except KeyboardInterrupt:

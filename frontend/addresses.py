@@ -15,14 +15,16 @@ def site_address(host: str, port: int) -> str:
 
 
 def remember_site(site: str) -> None:
+    settings.DATA_FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
     (settings.DATA_FOLDER / _ADDRESS_FILE).write_text(site)
 
 
 def last_site() -> str:
     """Where this data folder is served, or last was."""
     note = settings.DATA_FOLDER / _ADDRESS_FILE
-    served = note.read_text() if note.exists() else site_address("127.0.0.1", 8000)
-    return settings.PUBLIC_URL or served
+    if settings.PUBLIC_URL or not note.exists():
+        return site_address("127.0.0.1", 8000)
+    return str(note.read_text())
 
 
 def link_address(token: str, site: str) -> str:

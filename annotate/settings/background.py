@@ -1,6 +1,7 @@
 """Celery, and the sweeps that do whatever a lost message left undone."""
 
-from annotate.settings.installation import REDIS_URL, env
+from annotate.settings.installation import REDIS_URL
+from annotate.settings.variables import whole_number
 
 SWEEPS = [
     "annotate.operations.tasks.sweep",
@@ -11,7 +12,7 @@ SWEEPS = [
     "frontend.tasks.sweep_reports",
     "frontend.tasks.sweep_accounts",
 ]
-SWEEP_SECONDS = env.int("ANNOTATE_SWEEP_SECONDS", 30)
+SWEEP_SECONDS = whole_number("ANNOTATE_SWEEP_SECONDS", 30)
 # From this many reviews, reports and downloads are made outside the serving process.
 LARGE_STUDY_REVIEWS = 2_000
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"

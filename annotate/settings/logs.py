@@ -2,10 +2,11 @@
 
 from django.core.exceptions import ImproperlyConfigured
 
-from annotate.settings.installation import PUBLIC_URL, REDIS_URL, env
+from annotate.settings import variables
+from annotate.settings.installation import PUBLIC_URL, REDIS_URL
 
 # On a laptop, a line for each request would scroll the sign-in links away.
-_LEVEL = env.str("ANNOTATE_LOG_LEVEL", "").upper() or (
+_LEVEL = variables.text("ANNOTATE_LOG_LEVEL").upper() or (
     "INFO" if PUBLIC_URL or REDIS_URL else "WARNING"
 )
 if _LEVEL not in ("INFO", "WARNING", "ERROR"):
@@ -24,8 +25,9 @@ LOGGING = {
             package: {"level": _LEVEL}
             for package in ("annotate", "cases", "reviews", "adjudication", "frontend")
         },
-        # Its warnings repeat the request's own line, and its handlers would mail a report.
-        "django": {"level": "ERROR", "handlers": []},
+        "django": {"level": "ERROR", "handlers": []},  # Its own would mail a report.
+        # Without an exception, it only repeats the request's own line.
+        "django.request": {"filters": [lambda record: bool(record.exc_info)]},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -1,16 +1,12 @@
 """What `demo`, `start` and `serve` share: one process that is web server, worker and beat."""
 
-import signal
 import socket
-import sys
 import time
 from argparse import ArgumentParser, Namespace
 from ipaddress import ip_address
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
-from waitress.server import create_server
 
 from annotate.celery import nudge
 from annotate.embedded_worker import start_embedded_worker
@@ -21,10 +17,11 @@ from cases.members import roles_of
 from cases.models import Member, Study
 from frontend.addresses import link_address, remember_site, site_address
 from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.server.processes import more_servers
+from frontend.server.web import web_server
 from reviews.batches.planning import plans_to_make
 from reviews.staffing.restaffing import studies_to_restaff
 
-_THREADS = 4  # More only lengthen the queue for SQLite's one writer.
 _PLANNING_SECONDS = 30
 
 
@@ -65,14 +62,15 @@ class ServingCommand(AnnotateCommand):
                 "Choose another with --host or --port."
             ) from error
 
-    def serve(self, listener: socket.socket, host: str, links_for: Study | None = None) -> None:
+    def serve(
+        self, listener: socket.socket, host: str, links_for: Study | None = None, processes: int = 1
+    ) -> None:
         bound, port = listener.getsockname()[:2]
         site = site_address(host, port)
-        remember_site(site)
         if not settings.PUBLIC_URL:
+            remember_site(site)
             self._open_to(host, site, loopback=ip_address(bound).is_loopback)
-        server = create_server(get_wsgi_application(), sockets=[listener], threads=_THREADS)
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        server = web_server(listener)
         if not settings.REDIS_URL:
             start_embedded_worker()
         for sweep in settings.SWEEPS:  # Beat waits one interval before its first.
@@ -85,8 +83,10 @@ class ServingCommand(AnnotateCommand):
         elif is_unclaimed():
             address = f"{site}{reverse('first_account')}?code={claim_code()}"
             self.say(f"To create the first account and set up a study, open:\n{address}\n")
-        self.say(f"Serving at {site} from {settings.DATA_FOLDER}. Press Ctrl+C to stop.")
-        server.run()
+        source = settings.DATA_FOLDER if settings.DATABASE_FILE else "DATABASE_URL"
+        self.say(f"Serving at {site} from {source}. Press Ctrl+C to stop.")
+        with more_servers(listener, processes - 1):
+            server.run()
 
     def describe(self, study: Study) -> None:
         """What a command has to say of the study, once its first batch is planned."""

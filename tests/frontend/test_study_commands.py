@@ -19,10 +19,9 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture(autouse=True)
-def data_folder(settings, tmp_path, monkeypatch):
+def data_folder(settings, tmp_path):
     settings.DATA_FOLDER, settings.SECRET_KEY_FILE = tmp_path, tmp_path / "secret-key"
     settings.DATABASE_FILE = None
-    monkeypatch.setattr("annotate.data_folder.call_command", lambda *_, **__: None)  # migrated
 
 
 def run(*arguments):

@@ -28,7 +28,11 @@ def embedded():
 @pytest.fixture
 def production(postgresql, redis, tmp_path):
     """The services of docker-compose.yml, with its worker command."""
-    settings = {"DATABASE_URL": postgresql, "REDIS_URL": redis, "ANNOTATE_SECRET_KEY": "test"}
+    settings = {
+        "DATABASE_URL": postgresql,
+        "REDIS_URL": redis,
+        "ANNOTATE_SECRET_KEY": "0123456789abcdef" * 2,
+    }
     command = [BIN / "celery", "--app", "annotate", "worker", "--concurrency", "2"]
     with subprocess.Popen(command, cwd=tmp_path, env=environment(**settings)) as worker:
         yield settings

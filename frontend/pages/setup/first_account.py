@@ -1,8 +1,6 @@
-from ipaddress import ip_address
 
 from allauth.account.utils import perform_login
 from django import forms
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,6 +8,7 @@ from django.urls import reverse
 
 from cases.first_account import create_first_account, is_unclaimed, may_claim
 from frontend.pages.account.credentials import CredentialsForm
+from frontend.server.proxy import is_from_this_computer
 
 
 class FirstAccountForm(CredentialsForm):
@@ -23,8 +22,7 @@ class FirstAccountForm(CredentialsForm):
 def first_account(request: HttpRequest) -> HttpResponse:
     if not is_unclaimed():
         return redirect("home")
-    # Behind a proxy, every request comes from this computer.
-    local = not settings.PUBLIC_URL and ip_address(request.META["REMOTE_ADDR"]).is_loopback
+    local = is_from_this_computer(request)
     allowed = may_claim(request.GET.get("code", ""), from_this_computer=local)
     form = FirstAccountForm.of(request)
     if allowed and form.is_valid():

@@ -1,0 +1,1 @@
+"""The HTTP server around the site: its limits, the proxy before it, and its processes."""

@@ -1,0 +1,34 @@
+import signal
+import socket
+import sys
+from typing import cast
+
+from django.core.wsgi import get_wsgi_application
+from waitress.server import BaseWSGIServer, create_server
+
+from annotate.operations.json_logs import log_what_python_prints
+from frontend.server.body_limit import LimitedChannel
+from frontend.server.proxy import at_public_address, proxy_options
+
+_THREADS = 4  # More only lengthen the queue for SQLite's one writer.
+# Browsers keep theirs open, so waitress's own 100 would shut a large panel out. Windows allows 512.
+_CONNECTIONS = 500
+
+
+def web_server(listener: socket.socket) -> BaseWSGIServer:
+    """Ready to `run`. SIGTERM stops it once the requests in hand are answered."""
+    server = cast(
+        BaseWSGIServer,
+        create_server(
+            at_public_address(get_wsgi_application()),
+            sockets=[listener],
+            threads=_THREADS,
+            connection_limit=_CONNECTIONS,
+            asyncore_use_poll=True,
+            **proxy_options(),
+        ),
+    )
+    server.channel_class = LimitedChannel
+    log_what_python_prints()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    return server
