@@ -1,3 +1,4 @@
+import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,11 +12,11 @@ def write_file(path: Path, chunks: Iterable[str]) -> None:
 
 
 @contextmanager
-def draft_for(path: Path) -> Iterator[Path]:
+def draft_for(path: Path, mode: int = 0o666) -> Iterator[Path]:
     """Where to write, so that `path` gets the whole file or keeps whatever was there."""
-    draft = path.parent / f".{path.name}.part"
+    draft = path.parent / f".{path.name}.{secrets.token_hex(4)}.part"
     try:
-        draft.touch()  # A wrong path should not fail only after the long work.
+        draft.touch(mode, exist_ok=False)  # A wrong path should not fail only after the long work.
         yield draft
         draft.replace(path)
     except OSError as error:

@@ -1,0 +1,137 @@
+"""One transaction: the tables as they were then, their rows, and every migration since."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+from django.db import DatabaseError, DataError, IntegrityError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+
+from annotate.data_folder import save_secret_key
+from annotate.errors import Refusal
+from annotate.operations.backup.archive import Reader
+from annotate.operations.backup.saving import Progress, counting, key_fingerprint
+from annotate.operations.backup.tables import FLEETING, Table, tables_of
+from annotate.operations.schema import changing_tables, unknown_among
+
+# A server fills these by itself, before anyone has put anything into it.
+_NOT_DATA = {"django_migrations", "django_content_type", "auth_permission", *FLEETING}
+_SECOND_FACTORS = "mfa_authenticator"  # They are encrypted with the secret key.
+
+
+def restore_backup(
+    backup: Reader, progress: Progress, *, replace: bool, forget_second_factors: bool
+) -> None:
+    manifest, key_before = backup.manifest, settings.SECRET_KEY
+    if unknown := unknown_among(manifest.migrations, MigrationLoader(None)):
+        raise Refusal(
+            f"{backup.path.name} was made by a newer Annotate ({manifest.program}, with "
+            f"{unknown[0]}). Upgrade this one first."
+        )
+    its_key = manifest.secret_key if settings.KEY_IS_IN_FOLDER else None
+    factors = manifest.tables.get(_SECOND_FACTORS)
+    has_key = its_key or manifest.key_fingerprint == key_fingerprint()
+    if factors and factors.rows and not (has_key or forget_second_factors):
+        raise _needs_its_key(backup)
+    try:
+        with changing_tables(), _one_transaction():
+            _clear(replace)
+            _load(backup, progress)
+            if factors and forget_second_factors:
+                _execute(f"DELETE FROM {_SECOND_FACTORS}")
+            if its_key:
+                settings.SECRET_KEY = its_key  # A later migration may need it.
+            call_command("migrate", verbosity=0, skip_checks=True)
+            if its_key:
+                save_secret_key(its_key)
+    except BaseException as error:
+        if key_before != settings.SECRET_KEY:
+            settings.SECRET_KEY = key_before
+            save_secret_key(key_before)
+        if isinstance(error, DatabaseError | OSError):
+            cause = str(error).partition("\n")[0]
+            raise Refusal(f"{backup.path.name} could not be stored: {cause}.") from error
+        raise
+
+
+def _needs_its_key(backup: Reader) -> Refusal:
+    where = "secret_key in its manifest.json" if backup.manifest.secret_key else "the same value"
+    return Refusal(
+        f"The second factors in {backup.path.name} are encrypted with another secret key. Set "
+        f"ANNOTATE_SECRET_KEY to {where}. Or add --forget-second-factors, and people set theirs "
+        "up again."
+    )
+
+
+@contextmanager
+def _one_transaction() -> Iterator[None]:
+    # SQLite changes tables inside a transaction only if its key checks were off before it began.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        yield
+
+
+def _clear(replace: bool) -> None:
+    """By the database's own list, since a newer Annotate may have made the tables."""
+    apps = {app for app, _ in MigrationRecorder(connection).applied_migrations()}
+    prefixes = tuple(f"{app}_" for app in ("django", *apps))
+    ours = [name for name in connection.introspection.table_names() if name.startswith(prefixes)]
+    quote = connection.ops.quote_name
+    if not replace:
+        for name in set(ours) - _NOT_DATA:
+            with connection.cursor() as cursor:
+                cursor.execute(f"SELECT 1 FROM {quote(name)} LIMIT 1")
+                if cursor.fetchone():
+                    here = settings.DATA_FOLDER if settings.DATABASE_FILE else "This database"
+                    raise Refusal(
+                        f"{here} already holds data. Restore into an empty one, or add --replace "
+                        "to delete that data for good."
+                    )
+    for name in ours:
+        _execute(connection.SchemaEditorClass.sql_delete_table % {"table": quote(name)})
+
+
+def _load(backup: Reader, progress: Progress) -> None:
+    entries, done = backup.manifest.tables, 0
+    total = sum(entry.rows for entry in entries.values())
+    tables = _make_tables(backup)
+    if connection.vendor == "postgresql":
+        _execute("SET CONSTRAINTS ALL DEFERRED")  # Adding a key made it immediate.
+    for table in tables:
+        entry = entries[table.name]
+        try:
+            table.load(entry.columns, counting(backup.lots(table.name), done, total, progress))
+            table.number_after(entry.last_id)
+        except (IntegrityError, ValidationError, ValueError, TypeError, OverflowError) as error:
+            raise backup.damaged(f"{table.name} has a row that cannot be right") from error
+        except DataError as error:  # SQLite stores what PostgreSQL will not, such as a NUL.
+            cause = str(error).partition("\n")[0]
+            raise Refusal(f"This database refuses a row of {table.name}: {cause}.") from error
+        done += entry.rows
+    try:
+        connection.check_constraints()  # Keys are checked last, so their circles do no harm.
+    except IntegrityError as error:
+        raise backup.damaged("a row refers to one that is missing") from error
+    if connection.vendor == "postgresql":
+        _execute("SET CONSTRAINTS ALL IMMEDIATE")  # A table with checks pending cannot be altered.
+        _execute("ANALYZE " + ", ".join(connection.ops.quote_name(t.name) for t in tables))
+
+
+def _make_tables(backup: Reader) -> list[Table]:
+    executor, wanted = MigrationExecutor(connection), set(backup.manifest.migrations)
+    everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [step for step in everything if (step[0].app_label, step[0].name) in wanted]
+    tables = tables_of(executor.loader.project_state(sorted(wanted)))
+    listed = {name: sorted(entry.columns) for name, entry in backup.manifest.tables.items()}
+    if not tables or listed != {table.name: sorted(table.columns) for table in tables}:
+        raise backup.damaged("its tables are not those of its migrations")
+    executor.migrate(sorted(wanted), plan=plan)
+    return tables
+
+
+def _execute(statement: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement)

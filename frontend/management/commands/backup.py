@@ -1,0 +1,36 @@
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from django.conf import settings
+
+from annotate.data_folder import reach_database, refuse_new_folder
+from annotate.errors import Refusal
+from annotate.operations.backup.archive import is_backup
+from annotate.operations.backup.saving import save_backup
+from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.output import draft_for
+
+
+class Command(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path, help="such as monday.zip")
+        add_data_option(parser)
+
+    def run(self, options: Namespace) -> None:
+        path = options.file
+        refuse_new_folder()
+        reach_database()
+        with draft_for(path, mode=0o600) as draft, draft.open("wb") as file:
+            if path.exists() and path.stat().st_size and not is_backup(path):
+                raise Refusal(f"{path} exists, and is not an earlier backup. Choose another name.")
+            manifest = save_backup(file, self.progress("Saving"))
+            file.flush()
+            os.fsync(file.fileno())
+        rows = sum(table.rows for table in manifest.tables.values())
+        self.say(
+            f"Wrote {path}: {rows:,} rows, {path.stat().st_size / 2**20:,.1f} MB. "
+            "It holds the cases and says who wrote each answer, so keep it private."
+        )
+        if not settings.KEY_IS_IN_FOLDER:
+            self.say("It does not hold ANNOTATE_SECRET_KEY. Keep that too: second factors need it.")

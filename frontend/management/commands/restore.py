@@ -1,0 +1,37 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from annotate.data_folder import reach_database
+from annotate.errors import Refusal
+from annotate.operations.backup.archive import reading
+from annotate.operations.backup.restoring import restore_backup
+from frontend.management.base import AnnotateCommand, add_data_option
+
+
+class Command(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path, help="from `annotate backup`")
+        parser.add_argument(
+            "--replace", action="store_true", help="delete whatever the installation holds now"
+        )
+        parser.add_argument(
+            "--forget-second-factors",
+            action="store_true",
+            help="if the secret key is lost; people then set theirs up again",
+        )
+        add_data_option(parser)
+
+    def run(self, options: Namespace) -> None:
+        try:
+            with reading(options.file) as backup:
+                reach_database()
+                restore_backup(
+                    backup,
+                    self.progress("Restoring"),
+                    replace=options.replace,
+                    forget_second_factors=options.forget_second_factors,
+                )
+        except Refusal as refusal:
+            raise Refusal(f"{refusal} Nothing was changed.") from refusal
+        made_at = backup.manifest.made_at
+        self.say(f"Restored the installation as it was on {made_at:%Y-%m-%d at %H:%M} UTC.")
