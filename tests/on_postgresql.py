@@ -10,7 +10,8 @@ from tests.services import postgresql_server
 
 if __name__ == "__main__":
     try:
-        with postgresql_server() as server:
+        # Tests never commit, so autovacuum would tell the planner that every table is empty.
+        with postgresql_server("--autovacuum=off") as server:
             command = [sys.executable, "-m", "pytest", "--database-only", *sys.argv[1:]]
             status = subprocess.call(command, env=os.environ | {"DATABASE_URL": server.url})
     except pytest.skip.Exception as missing:

@@ -20,11 +20,11 @@ def free_port():
         return str(probe.getsockname()[1])
 
 
-def wait_until(condition, what, seconds=90):
-    give_up = time.monotonic() + seconds
+def wait_until(condition, what, every=0.05):
+    give_up = time.monotonic() + 90
     while not (found := condition()):
         assert time.monotonic() < give_up, f"Waited in vain until {what}."
-        time.sleep(0.05)
+        time.sleep(every)
     return found
 
 
@@ -56,7 +56,7 @@ class Service:
 
 
 @contextmanager
-def postgresql_server(within=None):
+def postgresql_server(*settings, within=None):
     debian = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     found = debian or shutil.which("initdb")
     if not found:
@@ -71,7 +71,7 @@ def postgresql_server(within=None):
         subprocess.run(initdb, user=user, cwd=folder, check=True, capture_output=True)
         address = ["-h", "127.0.0.1", "-p", port := free_port()]
         # -F turns fsync off, which only a crash of the whole machine could show.
-        server = [programs / "postgres", "-D", folder, "-k", folder, "-F", *address]
+        server = [programs / "postgres", "-D", folder, "-k", folder, "-F", *address, *settings]
         url, is_ready = f"postgres://test@127.0.0.1:{port}/postgres", programs / "pg_isready"
         with Service(url, server, [is_ready, *address], signal.SIGQUIT, user).running() as service:
             yield service

@@ -21,8 +21,10 @@ _REDIS_OPTIONS = {
     "socket_connect_timeout": 1,
     "socket_timeout": 1,
     "max_retries": 0,
-    # Then a dead worker's message is delivered again, though a sweep has usually done its work.
-    "visibility_timeout": 600,
+    # Redis forgets a message once a worker has it: sweeps redo a dead worker's task far sooner
+    # than a visibility timeout would. And with it on, an acknowledgement that meets a hung Redis
+    # takes one of the worker's places for good.
+    "ack_emulation": False,
 }
 CELERY_BROKER_TRANSPORT_OPTIONS = _REDIS_OPTIONS if REDIS_URL else {"polling_interval": 0.05}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # Workers and beat wait for Redis however long.
