@@ -1,6 +1,7 @@
 """Who may do what. In every function of the product, an actor of None is the command line."""
 
 from collections.abc import Callable
+from typing import Any, cast
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
@@ -29,6 +30,10 @@ def holds_key(member: Member) -> bool:
     return member.holds_key
 
 
+def coordinates_with_key(member: Member) -> bool:
+    return member.coordinates and member.holds_key
+
+
 def runs(member: Member) -> bool:
     return member.coordinates or member.holds_key
 
@@ -53,7 +58,8 @@ def account(user_id: int) -> QuerySet[User]:
 
 def must_have_second_factor(user: User) -> bool:
     """One study's demand holds for the whole account, so that no route can be overlooked."""
-    return settings.SECOND_FACTOR_REQUIRED or user.study_requires_second_factor
+    by_a_study: bool = cast(Any, user).study_requires_second_factor  # `account` found it out.
+    return settings.SECOND_FACTOR_REQUIRED or by_a_study
 
 
 def owes_second_factor(user: User) -> bool:

@@ -16,8 +16,6 @@ class User(AbstractBaseUser):
     # Sessions and reset links belong to one generation, and end with it.
     generation = models.PositiveIntegerField(default=0)
 
-    study_requires_second_factor: bool  # Only on an account from `cases.access.account`.
-
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
     USERNAME_FIELD = "email"

@@ -4,12 +4,13 @@ Every sign-in to an account that has one asks for a code, and setting one up end
 other sessions and its tokens. So whoever is in such an account has given a code.
 """
 
+from typing import Any
+
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
 from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 from allauth.mfa.totp.internal.auth import TOTP, validate_totp_code
 from django.db import transaction
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_noop
 
@@ -69,7 +70,7 @@ def check_code(request: HttpRequest, user: User, code: str) -> None:
     limits.forget_attempts(request, "wrong_code", str(user.pk))
 
 
-def _recovery_codes(user: User) -> QuerySet[Authenticator]:
+def _recovery_codes(user: User) -> Any:
     return Authenticator.objects.filter(user=user, type=Authenticator.Type.RECOVERY_CODES)
 
 

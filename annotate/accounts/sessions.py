@@ -30,7 +30,7 @@ class SessionStore(db.SessionStore):
         if ends <= now:  # The limit has been shortened.
             self._session_key = None
             return {}
-        if abs(ends - row[1]) > _NOTE_USE_AFTER:
+        if abs(ends - row[1]) > min(_NOTE_USE_AFTER, (ends - now) / 2):
             with suppress(OperationalError):  # A full disk must not stop people from reading.
                 Session.objects.filter(pk=self.session_key).update(expire_date=ends)
         return data

@@ -1,18 +1,9 @@
 """Signing in."""
 
-from urllib.parse import urlsplit
-
 from django.core.exceptions import ImproperlyConfigured
 
-from annotate.settings.installation import PUBLIC_URL, env
-
-
-def _count(name: str, default: int, least: int) -> int:
-    text = env.str(name, "") or str(default)
-    if not (text.isdecimal() and least <= int(text) <= 1_000_000):
-        raise ImproperlyConfigured(f"{name} must be a whole number from {least} to 1000000.")
-    return int(text)
-
+from annotate.settings import variables
+from annotate.settings.installation import BEHIND_TLS_PROXY
 
 # Rate limits and spent codes live here, so every process shares them and none needs Redis.
 CACHES = {
@@ -24,10 +15,10 @@ CACHES = {
 }
 
 # Without TLS this is somebody's own computer, where most people have only a link to come back by.
-_IDLE_MINUTES, _HOURS = (8 * 60, 7 * 24) if PUBLIC_URL.startswith("https:") else (7 * 1440, 30 * 24)
+_IDLE_MINUTES, _HOURS = (8 * 60, 7 * 24) if BEHIND_TLS_PROXY else (7 * 1440, 30 * 24)
 SESSION_ENGINE = "annotate.accounts.sessions"
-SESSION_IDLE_SECONDS = 60 * _count("ANNOTATE_IDLE_MINUTES", _IDLE_MINUTES, least=5)
-SESSION_COOKIE_AGE = 3600 * _count("ANNOTATE_SESSION_HOURS", _HOURS, least=1)
+SESSION_IDLE_SECONDS = 60 * variables.whole_number("ANNOTATE_IDLE_MINUTES", _IDLE_MINUTES)
+SESSION_COOKIE_AGE = 3600 * variables.whole_number("ANNOTATE_SESSION_HOURS", _HOURS)
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["frontend.gate.Backend"]
@@ -58,7 +49,7 @@ ACCOUNT_RATE_LIMITS = {
     "begin_sign_on": "300/m/ip",
 }
 
-_SECOND_FACTOR = env.str("ANNOTATE_SECOND_FACTOR", "") or "optional"
+_SECOND_FACTOR = variables.text("ANNOTATE_SECOND_FACTOR") or "optional"
 if _SECOND_FACTOR not in ("optional", "required"):
     raise ImproperlyConfigured("ANNOTATE_SECOND_FACTOR must be optional or required.")
 SECOND_FACTOR_REQUIRED = _SECOND_FACTOR == "required"
@@ -66,16 +57,17 @@ MFA_ADAPTER = "annotate.accounts.second_factor.Adapter"
 MFA_TOTP_ISSUER = "Annotate"
 MFA_TOTP_TOLERANCE = 1  # The code before and the one after, for slow fingers and wrong clocks.
 
-OIDC_URL = env.str("ANNOTATE_OIDC_URL", "").rstrip("/")
-OIDC_CLIENT_ID = env.str("ANNOTATE_OIDC_CLIENT_ID", "")
-OIDC_SECRET = env.str("ANNOTATE_OIDC_SECRET", "")
+OIDC_URL = variables.text("ANNOTATE_OIDC_URL").rstrip("/")
+OIDC_CLIENT_ID = variables.text("ANNOTATE_OIDC_CLIENT_ID")
+OIDC_SECRET = variables.text("ANNOTATE_OIDC_SECRET")
 if any(_OIDC := (OIDC_URL, OIDC_CLIENT_ID, OIDC_SECRET)) and not all(_OIDC):
     raise ImproperlyConfigured(
         "ANNOTATE_OIDC_URL, ANNOTATE_OIDC_CLIENT_ID and ANNOTATE_OIDC_SECRET must be set together."
     )
-_IS_LOCAL = OIDC_URL.startswith("http://") and urlsplit(OIDC_URL).hostname in (
-    "localhost",
-    "127.0.0.1",
-)
-if OIDC_URL and not (OIDC_URL.startswith("https://") or _IS_LOCAL):
+_PROVIDER = variables.url("ANNOTATE_OIDC_URL", ("http", "https"), "https://login.example.org")
+if (
+    _PROVIDER
+    and _PROVIDER.scheme == "http"
+    and _PROVIDER.hostname not in ("localhost", "127.0.0.1")
+):
     raise ImproperlyConfigured("ANNOTATE_OIDC_URL must begin with https://.")

@@ -5,7 +5,6 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from annotate.accounts import limits
@@ -79,7 +78,7 @@ def ask_for_link(request: HttpRequest) -> HttpResponse:
         with form.showing_refusals():
             address = form.cleaned_data["email"].lower()
             limits.count_attempt(request, "ask_for_link", address)
-            recovery.ask_for_link(address, get_language())
+            recovery.ask_for_link(address, request.LANGUAGE_CODE)
             return redirect(f"{request.path}?sent")
     sent = "sent" in request.GET and not form.is_bound
     context = {"form": form, "sent": sent, "minutes": recovery.MAILED_LINK_MINUTES}

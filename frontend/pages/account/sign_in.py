@@ -41,6 +41,7 @@ def code_page(request: HttpRequest) -> HttpResponse:
         response = stage.abort()
         return response
     form = CodeForm.of(request)
+    form.fields["code"].widget.attrs["autofocus"] = True
     if form.is_valid():
         with form.showing_refusals():
             check_code(request, stage.login.user, form.cleaned_data["code"])

@@ -66,7 +66,8 @@ def finish(request: HttpRequest) -> HttpResponse:
         return _failed(request, _("This invitation no longer works, or not with your account."))
     except Refusal as refusal:
         return _failed(request, _(str(refusal)))
-    return sign_in_as(request, user, then=purpose["then"], proved_at=identity.proved_at)
+    proved_at = None if token else identity.proved_at  # A link is a fresh sign-in by itself.
+    return sign_in_as(request, user, then=purpose["then"], proved_at=proved_at)
 
 
 def _leave(request: HttpRequest, purpose: dict[str, str], *, ask_again: bool) -> HttpResponse:

@@ -46,7 +46,7 @@ def panel(request: HttpRequest, member: Member) -> HttpResponse:
     )
 
 
-@study_page(access.coordinates)
+@study_page(access.coordinates_with_key)
 @require_POST
 def join_pilot_page(request: HttpRequest, member: Member) -> HttpResponse:
     join_pilot(member)

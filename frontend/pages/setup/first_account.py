@@ -1,4 +1,3 @@
-
 from allauth.account.utils import perform_login
 from django import forms
 from django.contrib.auth.decorators import login_not_required

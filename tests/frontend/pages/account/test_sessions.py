@@ -1,4 +1,3 @@
-import re
 from datetime import timedelta
 
 import pytest
@@ -10,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from annotate.accounts.models import CacheEntry
 from cases.links import issue_link
 from frontend.account_upkeep import sweep_accounts
+from tests.hidden_fields import hidden_entries
 from tests.studies import open_study, reviewers, sign_in, take_next
 
 pytestmark = pytest.mark.django_db
@@ -69,8 +69,7 @@ def test_the_sweep_removes_what_has_expired_and_nothing_else(me, time_machine):
 
 
 def sent_again(client, address, page):
-    entries = re.findall(r'<input type="hidden" name="([^"]+)" value="([^"]*)"', page)
-    return client.post(address, dict(entries))
+    return client.post(address, hidden_entries(page))
 
 
 def test_entries_outlive_the_session_on_a_page_that_keeps_no_draft(me, time_machine):

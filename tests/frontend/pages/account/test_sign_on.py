@@ -70,12 +70,13 @@ def test_a_newcomer_takes_up_the_invitations_to_their_address(provider, ana, add
 
 
 def test_an_invitation_link_needs_no_address_and_is_not_stored(provider, ana, client):
-    provider.person = {"sub": "ana"}
+    provider.person, provider.checked_ago = {"sub": "ana"}, 3600
     assert "Use single sign-on" in client.get(f"/sign-in/{ana.token}/").text
     back = way_back(client, provider, invitation=ana.token)
     assert ana.token not in str(SessionStore().decode(Session.objects.get().session_data))
     client.get(back)
     assert client.get(f"/studies/{ana.study.slug}/").status_code == 200
+    assert "otpauth" in client.get(SET_UP).text  # The link made it a fresh sign-in.
     provider.person = {"sub": "someone else"}
     assert sign_on(Client(), provider, invitation=ana.token).status_code == 403
     assert sign_on(Client(), provider, invitation=issue_link(ana)).status_code == 403
