@@ -1,0 +1,1 @@
+"""One cycle is to submit a review and receive the next page."""

@@ -1,0 +1,66 @@
+"""A pairwise study in mid-course, in the installation that the environment names.
+
+    python -m benchmarks.cycle.study REVIEWERS OPEN_ITEMS SETTLED_ITEMS
+
+Two in three of the open items have their first review, so that every other cycle completes an item.
+"""
+
+import json
+import sys
+from datetime import timedelta
+from math import ceil
+from pathlib import Path
+from random import Random
+
+import django
+
+import frontend
+from benchmarks.studies import PAIRS_A_CASE, insert_reviews, planned_study
+
+_NO_BREAKS = {"items_a_sitting": 100_000, "items_a_day": 100_000, "minutes_a_day": 1440}
+_DEMO = Path(frontend.__file__).parent / "demo/answers.jsonl"
+_TEXTS = [json.loads(line)["answer"] for line in _DEMO.read_text().splitlines()]
+
+
+def answer_text(number: int) -> str:
+    """About 250 words of Markdown, and no two alike."""
+    return "\n\n".join([*Random(number).sample(_TEXTS, 4), f"Come back in {number} days."])
+
+
+def prepare(reviewers: int, open_items: int, settled_items: int) -> None:
+    from django.db.models import Q
+    from django.utils import timezone
+
+    from annotate.data_folder import prepare_data_folder
+    from reviews.models import Assignment, Item, Profile
+    from reviews.protocol import DEFAULT_CONSENT
+
+    prepare_data_folder()
+    cases = ceil((open_items + settled_items) / PAIRS_A_CASE)
+    study = planned_study(cases, "pairwise", reviewers, {"breaks": _NO_BREAKS}, text=answer_text)
+    Profile.objects.update(consent=DEFAULT_CONSENT, last_active_at=timezone.now())
+    ids = list(Item.objects.order_by("pk").values_list("pk", flat=True))
+    settled, begun = ids[settled_items], ids[settled_items + open_items * 2 // 3]
+    done = Assignment.objects.filter(Q(item__lt=settled) | Q(item__lt=begun, slot=1))
+    insert_reviews(study, done, Item.objects.filter(pk__lt=settled))
+    _agree_with_the_clients()
+    done.update(submitted_at=timezone.now() - timedelta(days=2), opened_at=study.launched_at)
+
+
+def _agree_with_the_clients() -> None:
+    """Like them, the stored reviews prefer the answer with the higher number, but for slips."""
+    from django.db.models import F
+    from django.db.models.functions import Mod
+
+    from reviews.models import Item, Rating
+
+    second_wins = Item.objects.filter(answer_2__gt=F("answer_1"))
+    slips = Rating.objects.alias(rest=Mod("pk", 7)).filter(rest=0)
+    for ratings, usual, other in ((Rating.objects, 1, 2), (slips, 2, 1)):
+        ratings.update(value=f"answer_{usual}")
+        ratings.filter(review__assignment__item__in=second_wins).update(value=f"answer_{other}")
+
+
+if __name__ == "__main__":
+    django.setup()
+    prepare(*map(int, sys.argv[1:]))
