@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from adjudication.models import Decision, Dispute, Verdict
@@ -15,12 +16,13 @@ from adjudication.rules import (
     settle,
     unanswerable,
 )
+from annotate.prepared import Prepared, save_fields, save_new
 from cases.changes import record
 from cases.models import Study
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import Ratings
 from reviews.models import THIRD_SLOT, Assignment, Item, Review, Vacancy
-from reviews.revisions import ratings_of
+from reviews.revisions import ratings_of, ratings_on
 from reviews.staffing.restaffing import ask_recheck, in_lots
 from reviews.staffing.slots import cancel, chance_for, fill, search_again
 
@@ -37,13 +39,27 @@ class Opinions:
         return list(reviews.values_list("pk", flat=True))
 
 
+@Prepared
+def _counted(item: Item) -> QuerySet[Assignment]:
+    return item.assignments.counted().exclude(slot=None).select_related("form").order_by("slot")
+
+
+@Prepared
+def _dispute(item: Item) -> QuerySet[Dispute]:
+    return Dispute.objects.filter(item=item)
+
+
+@Prepared
+def _verdicts(item: Item) -> QuerySet[Verdict]:
+    return item.verdicts.all()
+
+
 def opinions_on(item: Item) -> Opinions | None:
     """None while a first review is missing."""
-    assignments = item.assignments.counted().exclude(slot=None)
-    counted = list(assignments.select_related("form").order_by("slot"))
+    counted = _counted.all(item)
     if len(counted) < item.reviews:
         return None
-    ratings = ratings_of(assignments)
+    ratings = ratings_on(item)
     firsts = [ratings[each.pk] for each in counted if each.slot != THIRD_SLOT]
     third = ratings[counted[-1].pk] if counted[-1].slot == THIRD_SLOT else None
     return Opinions(counted[0].shown_form, firsts, third, counted)
@@ -54,26 +70,32 @@ def reconsider(study: Study, item: Item) -> None:
     if (opinions := opinions_on(item)) is None:
         return
     grounds = grounds_for_dispute(opinions.form, opinions.firsts)
+    had_finished, dispute = _verdicts.exists(item), _dispute.first(item)
     if opinions.third is not None:
         expert = opinions.counted[-1]
-        had_finished = item.verdicts.exists()
         rulings = _with_third_expert(opinions, opinions.third)
         if had_finished and not rulings:  # A correction calls them back, and they may have left.
             ask_recheck(study, expert.reviewer.profile)
         # After a correction there may be no grounds left; those that called the expert then stand.
         changes = asdict(grounds) if grounds else {}
-        settled_at = timezone.now() if rulings else None
-        Dispute.objects.filter(item=item).update(settled_at=settled_at, **changes)
+        if dispute:
+            _change(dispute, settled_at=timezone.now() if rulings else None, **changes)
     elif grounds:
         rulings = []
-        _call_third_expert(study, item, grounds)
+        if dispute:
+            _change(dispute, **asdict(grounds))
+        else:
+            fill(study, [_open_dispute(study, item, grounds)])
     else:
         rulings = settle(opinions.form, opinions.firsts)
-        if Dispute.objects.filter(item=item).delete()[0]:
+        if dispute:
+            dispute.delete()
             cancel(item.assignments.live().filter(slot=THIRD_SLOT))
             item.vacancies.all().delete()
-    item.verdicts.all().delete()
-    Verdict.objects.bulk_create(Verdict(item=item, **asdict(ruling)) for ruling in rulings)
+    if had_finished:
+        item.verdicts.all().delete()
+    for ruling in rulings:
+        save_new(Verdict(item_id=item.pk, **vars(ruling)))
     if rulings:
         record(study, None, "item.settled", item=item.pk)
 
@@ -105,8 +127,7 @@ def _compare_new(study: Study, items: Mapping[int, Item]) -> None:
     for pk, counted in by_item.items():
         form, firsts = counted[0].shown_form, [ratings[each.pk] for each in counted]
         if grounds := grounds_for_dispute(form, firsts):
-            dispute = Dispute.objects.create(item_id=pk, **asdict(grounds))
-            _third_seat(study, items[pk], dispute)
+            _open_dispute(study, items[pk], grounds)
         else:
             verdicts += [Verdict(item_id=pk, **vars(ruling)) for ruling in settle(form, firsts)]
     Verdict.objects.bulk_create(verdicts)
@@ -114,16 +135,17 @@ def _compare_new(study: Study, items: Mapping[int, Item]) -> None:
         record(study, None, "items.settled", items=sorted({each.item_id for each in verdicts}))
 
 
-def _call_third_expert(study: Study, item: Item, grounds: Grounds) -> None:
-    dispute, is_new = Dispute.objects.update_or_create(item=item, defaults=asdict(grounds))
-    if is_new:
-        fill(study, [_third_seat(study, item, dispute)])
+def _change(dispute: Dispute, **values: object) -> None:
+    vars(dispute).update(values)
+    save_fields(dispute, *values)
 
 
-def _third_seat(study: Study, item: Item, dispute: Dispute) -> Vacancy:
+def _open_dispute(study: Study, item: Item, grounds: Grounds) -> Vacancy:
+    """Returns the third expert's seat."""
+    dispute = save_new(Dispute(item_id=item.pk, **vars(grounds)))
     record(study, None, "dispute.opened", dispute=dispute.pk)
     swapped = item.answer_2_id is not None and chance_for(study, item, "side").random() < 0.5
-    return Vacancy.objects.create(item=item, slot=THIRD_SLOT, swapped=swapped)
+    return save_new(Vacancy(item=item, slot=THIRD_SLOT, swapped=swapped))
 
 
 def _with_third_expert(opinions: Opinions, third: Ratings) -> list[Ruling]:
@@ -136,7 +158,7 @@ def _with_third_expert(opinions: Opinions, third: Ratings) -> list[Ruling]:
         final = {(name, target): value for name, target, value in decision.values or ()}
         rulings = settle(form, firsts, third, final) if final else unanswerable(form)
     expert.state = Assignment.State.SUBMITTED if rulings else Assignment.State.DECIDING
-    expert.save(update_fields=["state"])
+    save_fields(expert, "state")
     return rulings
 
 

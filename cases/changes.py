@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
-from annotate.prepared import Prepared
+from annotate.prepared import Prepared, save_new
 from cases.models import Member, Study
 
 UNLOCKED = (Study.State.DRAFT, Study.State.OPEN)
@@ -46,9 +46,8 @@ def _locked(study_id: int) -> QuerySet[Study]:
 
 
 def record(study: Study, actor: Member | None, action: str, **details: Any) -> None:
-    AuditEntry.objects.create(
-        study_id=study.pk, member_id=actor.pk if actor else None, action=action, details=details
-    )
+    member = actor.pk if actor else None
+    save_new(AuditEntry(study_id=study.pk, member_id=member, action=action, details=details))
 
 
 def stated(reason: str, deed: str | None = None) -> str:

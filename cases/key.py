@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
+from annotate.prepared import Prepared
 from cases import access
 from cases.bulk import insert
 from cases.changes import changing, record, stated
@@ -150,16 +151,32 @@ class Provenance:
 
 def provenance(cases: Iterable[int] | QuerySet[Any]) -> list[Provenance]:
     """For balancing systems in a plan, and for keeping authors from their own cases."""
+    return [Provenance(*row) for row in _provenance(cases)]
+
+
+def provenance_of_case(case: int) -> list[Provenance]:
+    """The same for a single case, which every review needs, and so sooner."""
+    return [Provenance(*row) for row in _provenance_of_case.all(case)]
+
+
+def _provenance(cases: Iterable[int] | QuerySet[Any]) -> QuerySet[Source, Any]:
     rows = Source.objects.filter(answer__case__in=cases).order_by("system")
-    return [
-        Provenance(*row) for row in rows.values_list("answer", "answer__case", "system", "author")
-    ]
+    return rows.values_list("answer", "answer__case", "system", "author")
+
+
+@Prepared
+def _provenance_of_case(case: int) -> QuerySet[Source, Any]:
+    return _provenance([case])
 
 
 def system_ties(study: Study) -> dict[int, tuple[str, ...]]:
     """Each system's name, followed by its affiliations."""
-    systems = System.objects.filter(study=study).values_list("pk", "name", "affiliations")
-    return {pk: (name, *affiliations) for pk, name, affiliations in systems}
+    return {pk: (name, *affiliations) for pk, name, affiliations in _ties.all(study)}
+
+
+@Prepared
+def _ties(study: Study) -> QuerySet[System, Any]:
+    return System.objects.filter(study=study).values_list("pk", "name", "affiliations")
 
 
 def baseline_system(study: Study) -> int | None:

@@ -17,7 +17,9 @@ class Part:
 
 
 def stored_parts(stored: Iterable[Mapping[str, Any]]) -> tuple[Part, ...]:
-    return tuple(Part(**part) for part in stored)
+    return tuple(
+        Part(part["kind"], part["markdown"], part["label"], part["status"]) for part in stored
+    )
 
 
 def without_reasoning(parts: Iterable[Part]) -> tuple[Part, ...]:

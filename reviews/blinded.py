@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from annotate.errors import NotFound
+from annotate.prepared import Prepared
 from cases import key
-from cases.models import Case, CaseImage, Study
-from cases.normalise import render
+from cases.models import BlindedText, Case, CaseImage, Study
+from cases.normalise import cleaned, render
 from reviews.forms.definition import FormDefinition
 from reviews.forms.marks import plain_text
 from reviews.forms.wording import Wording
@@ -19,6 +23,9 @@ from reviews.protocol import Protocol
 _SHORT_CASE = 280  # characters, which fit above the answers on a phone
 
 StoredParts = Iterable[Mapping[str, str]]
+
+# A case comes back in many items, and the instructions in all.
+_render = lru_cache(maxsize=256)(render)
 
 
 @dataclass(frozen=True)
@@ -89,14 +96,14 @@ def blinded_item(assignment: Assignment) -> BlindedItem:
         case = blinded_case(item.case, item.reference)
     else:
         exercise = assignment.attempt.exercise
-        reference = render(exercise["reference"]) if form.show_reference else ""
+        reference = _render(exercise["reference"]) if form.show_reference else ""
         case = BlindedCase(
-            render(exercise["question"]), [], [], render(exercise["guideline"]), reference
+            _render(exercise["question"]), [], [], _render(exercise["guideline"]), reference
         )
     return BlindedItem(
         assignment.token,
         study_card(study),
-        render(study_text(protocol, protocol.study.instructions)),
+        _render(study_text(protocol, protocol.study.instructions)),
         case,
         _answers_shown(assignment),
         form,
@@ -121,7 +128,7 @@ def blinded_notice(notice: Notice) -> BlindedNotice:
         study_card(study),
         gettext(notice.title),
         [gettext(line) % values for line, values in notice.lines],
-        render(study_text(Protocol.stored(study.protocol), notice.markdown)),
+        _render(study_text(Protocol.stored(study.protocol), notice.markdown)),
         blinded_item(notice.practice) if notice.practice else None,
     )
 
@@ -170,22 +177,39 @@ def answer_parts(stored: StoredParts, form: FormDefinition) -> list[BlindedPart]
 
 
 def _answers_shown(assignment: Assignment) -> list[list[BlindedPart]]:
-    texts = (assignment.text_1, assignment.text_2)
-    stored = [t.parts for t in texts if t] if assignment.item_id else assignment.attempt.parts
+    if assignment.item_id:
+        texts = filter(None, (assignment.text_1_id, assignment.text_2_id))
+        stored = [_stored_parts.first(text) for text in texts]
+    else:
+        stored = assignment.attempt.parts
     answers = [answer_parts(parts, assignment.shown_form) for parts in stored]
     return answers[::-1] if assignment.swapped else answers
 
 
+@Prepared
+def _stored_parts(text: int) -> QuerySet[BlindedText, Any]:
+    return BlindedText.objects.filter(pk=text).values_list("parts", flat=True)
+
+
+@Prepared
+def _image_numbers(case: Case) -> QuerySet[CaseImage, int]:
+    return case.images.order_by("number").values_list("number", flat=True)
+
+
 def blinded_case(case: Case, reference: str = "") -> BlindedCase:
-    images = list(case.images.order_by("number").values_list("number", flat=True))
-    guideline = render(case.guideline)
+    images = _image_numbers.all(case)
+    guideline = _render(case.guideline)
     return BlindedCase(
-        render(case.question), _parts(case.parts), images, guideline, render(reference)
+        _render(case.question), _parts(case.parts), images, guideline, _render(reference)
     )
 
 
 def _parts(stored: StoredParts) -> list[BlindedPart]:
     return [
-        BlindedPart(part["kind"], part["label"], part["status"], render(part["markdown"]))
-        for part in stored
+        BlindedPart(part["kind"], part["label"], part["status"], _html_of(part)) for part in stored
     ]
+
+
+def _html_of(part: Mapping[str, str]) -> str:
+    """Only a blinded text is stored with its HTML."""
+    return cleaned(part["html"]) if "html" in part else _render(part["markdown"])

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from annotate.prepared import save_fields
 from cases.changes import changing
 from cases.models import Study
 from reviews.fatigue import count_active_time
@@ -38,10 +39,10 @@ def put_off(assignment: Assignment, response: Response) -> None:
 def _save(
     study: Study, assignment: Assignment, response: Response, changed: Collection[str] | None
 ) -> None:
-    assignment.refresh_from_db(fields=[*Assignment.PROGRESS, "drafted_at"])
+    assignment.read_progress()
     if assignment.state == Assignment.State.OPEN and "active" in response:
         count_active_time(assignment, Protocol.stored(study.protocol).breaks, response)
-        assignment.save(update_fields=["seconds", "counted_to"])
+        save_fields(assignment, "seconds", "counted_to")
     keep_draft(assignment, response if changed is None else _merged(assignment, response, changed))
 
 
@@ -54,7 +55,7 @@ def _merged(assignment: Assignment, response: Response, changed: Collection[str]
     made_at = timezone.now() - timedelta(seconds=int(age) if re.fullmatch("[0-9]{1,7}", age) else 0)
     if not assignment.drafted_at or made_at > assignment.drafted_at - _IN_TRANSIT:
         assignment.drafted_at = made_at
-        assignment.save(update_fields=["drafted_at"])
+        save_fields(assignment, "drafted_at")
         return draft | changes
     texts = {f.name for f in fields_of(assignment.shown_form) if f.question.type == "text"}
     for name in texts & changes.keys() & draft.keys():

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta, tzinfo
 from math import ceil
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from django.db.models import Count, QuerySet, Sum
@@ -16,6 +17,7 @@ from reviews.protocol import BreaksSection
 
 # Without a script, nothing shows whether anyone is reading. An open page counts this long at most.
 MOST_ACTIVE = timedelta(minutes=10)
+LATEST_FIRST = ("-submitted_at", "-turn")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class Break:
     def rounded_up(self) -> datetime:
         """A whole minute by which the break is over, for saying when to come back."""
         return (self.until + timedelta(minutes=1)).replace(second=0, microsecond=0)
+
+
+class Stamp(NamedTuple):
+    """Where a submission stands in its reviewer's work."""
+
+    submitted_at: datetime
+    turn: int
+    place_in_sitting: int
+    sitting_seconds: float
 
 
 def zone_of(profile: Profile) -> tzinfo:
@@ -53,7 +64,7 @@ def items_before_break(profile: Profile, caps: BreaksSection, pace: float) -> in
     _, items, seconds = _today(profile)
     last, place, sat = last_submission(profile.pk), 0, 0.0
     rested = timezone.now() - timedelta(minutes=caps.break_minutes)
-    if last and last.submitted_at and last.submitted_at > rested:
+    if last and last.submitted_at > rested:
         place, sat = last.place_in_sitting, last.sitting_seconds
     by_items = min(caps.items_a_day - items, caps.items_a_sitting - place)
     seconds_left = min(60 * caps.minutes_a_day - seconds, 60 * caps.minutes_a_sitting - sat)
@@ -65,7 +76,7 @@ def break_due(profile: Profile, caps: BreaksSection) -> Break | None:
     if items >= caps.items_a_day or seconds >= 60 * caps.minutes_a_day:
         return Break(midnight + timedelta(days=1), True)
     last = last_submission(profile.pk)
-    if last and last.submitted_at:
+    if last:
         until = last.submitted_at + timedelta(minutes=caps.break_minutes)
         too_long = last.sitting_seconds >= 60 * caps.minutes_a_sitting
         if now < until and (too_long or last.place_in_sitting >= caps.items_a_sitting):
@@ -73,14 +84,15 @@ def break_due(profile: Profile, caps: BreaksSection) -> Break | None:
     return None
 
 
-def last_submission(reviewer: int) -> Assignment | None:
-    return _submissions.first(reviewer)
+def last_submission(reviewer: int) -> Stamp | None:
+    found = _stamps.first(reviewer)
+    return found and Stamp(*found)
 
 
 @Prepared
-def _submissions(reviewer: int) -> QuerySet[Assignment]:
+def _stamps(reviewer: int) -> QuerySet[Assignment, Any]:
     submitted = Assignment.objects.filter(reviewer=reviewer, submitted_at__isnull=False)
-    return submitted.order_by("-submitted_at", "-turn")
+    return submitted.order_by(*LATEST_FIRST).values_list(*Stamp._fields)
 
 
 def time_shown(assignment: Assignment) -> timedelta:
@@ -111,7 +123,7 @@ def stamp_submission(assignment: Assignment, caps: BreaksSection) -> None:
     assignment.submitted_at = now
     assignment.turn = last.turn + 1 if last else 1
     assignment.place_in_sitting, assignment.sitting_seconds = 1, assignment.seconds
-    if last and last.submitted_at:
+    if last:
         rest = (now - last.submitted_at).total_seconds() - assignment.seconds
         if rest < 60 * caps.break_minutes:
             assignment.place_in_sitting += last.place_in_sitting

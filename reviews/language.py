@@ -1,5 +1,7 @@
 """A study's words in the language of the present request."""
 
+from functools import lru_cache
+
 from django.utils.translation import get_language, gettext
 
 from reviews.forms.definition import FormDefinition
@@ -8,7 +10,12 @@ from reviews.protocol import DEFAULT_CONSENT, Protocol
 
 
 def wording_of(form: FormDefinition) -> Wording:
-    return form.wording((get_language() or "en")[:2], gettext)
+    return _wording(form, get_language() or "en")
+
+
+@lru_cache(maxsize=256)
+def _wording(form: FormDefinition, language: str) -> Wording:
+    return form.wording(language[:2], gettext)
 
 
 def study_text(protocol: Protocol, text: str) -> str:

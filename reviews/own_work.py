@@ -1,6 +1,6 @@
 """A reviewer's own progress and record. Nothing here depends on a source or on anyone's rating."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import date, datetime
 from math import ceil
 from statistics import fmean
@@ -23,15 +23,19 @@ _PACE_OVER = 20  # reviews
 
 
 @dataclass(frozen=True)
-class OwnProgress:
+class OwnCounts:
     done: int
     left: int
-    guesses_left: int
-    deadline: date | None
 
     @property
     def total(self) -> int:
         return self.done + self.left
+
+
+@dataclass(frozen=True)
+class OwnProgress(OwnCounts):
+    guesses_left: int
+    deadline: date | None
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,8 @@ class PastReview:
 
 def _own_work(reviewer: Member) -> AssignmentQuerySet:
     """With check items, which would show by their absence, and without open training."""
-    return reviewer.assignments.exclude(_OPEN_TRAINING)
+    training = reviewer.assignments.filter(_OPEN_TRAINING, purpose=Assignment.Purpose.TRAINING)
+    return reviewer.assignments.exclude(pk__in=training)
 
 
 def outlook_of(reviewer: Member, left: int) -> Outlook:
@@ -100,10 +105,13 @@ def contribution_of(reviewer: Member) -> Contribution:
     )
 
 
+def own_counts(reviewer: Member) -> OwnCounts:
+    return OwnCounts(_done.count(reviewer), _left.count(reviewer))
+
+
 def own_progress(reviewer: Member) -> OwnProgress:
     return OwnProgress(
-        _done.count(reviewer),
-        _left.count(reviewer),
+        *astuple(own_counts(reviewer)),
         guesses_left.count(reviewer),
         _deadlines.first(reviewer, timezone.localdate()),
     )
@@ -117,7 +125,8 @@ def _done(reviewer: Member) -> QuerySet[Assignment]:
 @Prepared
 def _left(reviewer: Member) -> QuerySet[Assignment]:
     """A second stage to come is not counted: it would tell how the others rated."""
-    return _own_work(reviewer).to_do().filter(submitted_at=None)
+    unfinished = [Assignment.State.WAITING, Assignment.State.OPEN]
+    return _own_work(reviewer).filter(state__in=unfinished).released()
 
 
 @Prepared

@@ -1,17 +1,18 @@
 """A review's revisions: reading one from a response, storing it, and finding the latest."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import cast
+from typing import Any, cast
 
 from django.db.models import QuerySet
 
-from annotate.prepared import Prepared
+from annotate.prepared import Prepared, save_new
 from reviews.blinded import plain_answers
 from reviews.forms.fields import fields_of
-from reviews.forms.marks import Passage, read_marks
+from reviews.forms.marks import Passage, entered_marks, read_marks
 from reviews.forms.questions import Ratings, Target
 from reviews.forms.responses import InvalidResponse, Response, read_response
-from reviews.models import Assignment, Mark, Rating, Review
+from reviews.models import Assignment, Item, Mark, Rating, Review
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def read_content(assignment: Assignment, response: Response) -> Content:
     except InvalidResponse as invalid:
         problems = invalid.problems
     try:
-        if form.marks and "mark-quote" in response:
+        if form.marks and entered_marks(response):
             marks = read_marks(response, plain_answers(assignment), swapped=swapped)
     except InvalidResponse as invalid:
         problems |= invalid.problems
@@ -45,12 +46,11 @@ def _revisions(assignment: Assignment) -> QuerySet[Review]:
 
 
 def add_revision(assignment: Assignment, content: Content) -> Review:
-    review = Review.objects.create(assignment=assignment, revision=_revisions.count(assignment) + 1)
-    Rating.objects.bulk_create(
-        Rating(review=review, question=question, target=target, value=value)
-        for (question, target), value in content.ratings.items()
-    )
-    Mark.objects.bulk_create(Mark(review=review, **asdict(mark)) for mark in content.marks)
+    review = save_new(Review(assignment=assignment, revision=_revisions.count(assignment) + 1))
+    for (question, target), value in content.ratings.items():
+        save_new(Rating(review_id=review.pk, question=question, target=target, value=value))
+    for mark in content.marks:
+        save_new(Mark(review_id=review.pk, **asdict(mark)))
     return review
 
 
@@ -64,12 +64,28 @@ def latest_content(assignment: Assignment) -> Content:
 
 def ratings_of(assignments: QuerySet[Assignment]) -> dict[int, Ratings]:
     """The ratings in the latest revision, for each of these assignments that has a review."""
+    return _latest(_ratings(assignments))
+
+
+def ratings_on(item: Item) -> dict[int, Ratings]:
+    """The same for one item's assignments, which most reviews need, and so sooner."""
+    return _latest(_ratings_on.all(item))
+
+
+def _ratings(assignments: QuerySet[Assignment]) -> QuerySet[Rating, Any]:
     rows = Rating.objects.filter(review__assignment__in=assignments).order_by("pk")
+    return rows.values_list("review__assignment", "review", "question", "target", "value")
+
+
+@Prepared
+def _ratings_on(item: Item) -> QuerySet[Rating, Any]:
+    return _ratings(Assignment.objects.filter(item=item))
+
+
+def _latest(rows: Iterable[Any]) -> dict[int, Ratings]:
     found: dict[int, Ratings] = {}
     latest: dict[int, int] = {}
-    for assignment, review, question, target, value in rows.values_list(
-        "review__assignment", "review", "question", "target", "value"
-    ):
+    for assignment, review, question, target, value in rows:
         if latest.get(assignment) != review:
             latest[assignment], found[assignment] = review, {}
         found[assignment][question, cast(Target, target)] = value

@@ -2,14 +2,14 @@
 
 from enum import Enum
 
+from annotate.prepared import save_fields
 from cases.changes import record
 from cases.models import Study
 from reviews import guesses
 from reviews.drafts import as_draft, keep_draft, save_draft
 from reviews.fatigue import count_active_time, has_expired, stamp_submission, time_shown
 from reviews.forms.responses import Response
-from reviews.models import Assignment
-from reviews.panel.profiles import profile_of
+from reviews.models import Assignment, Profile
 from reviews.protocol import Protocol
 from reviews.queue.opening import put_back
 from reviews.revisions import add_revision, latest_content, read_content
@@ -25,10 +25,12 @@ class Outcome(Enum):
     EXPIRED = "expired"  # or put off
 
 
-def store_review(study: Study, assignment: Assignment, response: Response) -> Outcome:
-    """Store the response once. The caller holds the study's lock."""
-    profile, caps = profile_of(assignment.reviewer), Protocol.stored(study.protocol).breaks
-    assignment.refresh_from_db(fields=Assignment.PROGRESS)
+def store_review(
+    study: Study, profile: Profile, assignment: Assignment, response: Response
+) -> Outcome:
+    """Store the response once. The caller holds the study's lock, and read the profile under it."""
+    caps = Protocol.stored(study.protocol).breaks
+    assignment.read_progress()
     if assignment.state == Assignment.State.OPEN and has_expired(assignment, caps):
         put_back(study, assignment, caps, "expired")
     if assignment.state == Assignment.State.WAITING:
@@ -54,10 +56,8 @@ def store_review(study: Study, assignment: Assignment, response: Response) -> Ou
             mark(assignment, content.ratings)
         guesses.maybe_ask_now(study, assignment)
     assignment.draft = as_draft(assignment.shown_form, response)  # where an undo begins
-    assignment.save(
-        update_fields=[*Assignment.PROGRESS, "turn", "place_in_sitting", "sitting_seconds"]
-    )
+    save_fields(assignment, *Assignment.PROGRESS, "turn", "place_in_sitting", "sitting_seconds")
     profile.last_active_at = assignment.submitted_at
-    profile.save(update_fields=["last_active_at"])
+    save_fields(profile, "last_active_at")
     record(study, assignment.reviewer, "review.submitted", review=review.pk)
     return Outcome.NOT_COUNTED if withdrawn else Outcome.STORED

@@ -1,14 +1,16 @@
 """Mending a slip in one's latest review, without an adjudicator."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refusal
+from annotate.prepared import Prepared
 from cases.changes import record
 from cases.models import Member, Study
 from reviews.drafts import as_draft
-from reviews.fatigue import last_submission
+from reviews.fatigue import LATEST_FIRST
 from reviews.forms.responses import Response
 from reviews.forms.wording import N_
 from reviews.models import THIRD_SLOT, Assignment
@@ -23,9 +25,14 @@ TOO_LATE = N_("It is too late to undo this review. A correction now needs a reas
 
 def on_offer(reviewer: Member) -> Assignment | None:
     """Whatever others have done since: the offer's going would tell of a dispute."""
-    last = last_submission(reviewer.pk)
-    is_recent = last and last.submitted_at and timezone.now() - last.submitted_at < UNDO_TIME
-    return last if last and is_recent and may_correct(last) else None
+    last = _recent.first(reviewer, timezone.now() - UNDO_TIME)
+    return last if last and may_correct(last) else None
+
+
+@Prepared
+def _recent(reviewer: Member, since: datetime) -> QuerySet[Assignment]:
+    recent = reviewer.assignments.filter(submitted_at__gt=since)
+    return recent.select_related("item").order_by(*LATEST_FIRST)
 
 
 def may_undo(assignment: Assignment) -> bool:
@@ -41,7 +48,7 @@ def may_undo(assignment: Assignment) -> bool:
 def store_undo(study: Study, assignment: Assignment, response: Response) -> bool:
     """False if nothing differs. The caller holds the study's lock."""
     profile_of(assignment.reviewer)
-    assignment.refresh_from_db(fields=Assignment.PROGRESS)
+    assignment.read_progress()
     content = read_content(assignment, response)
     if assignment.submitted_at and content == latest_content(assignment):
         return False

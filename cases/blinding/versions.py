@@ -76,7 +76,8 @@ def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:
 
     The caller holds the study's lock.
     """
-    parts = [asdict(part) for part in blinded.parts]
+    rendered = zip(blinded.parts, blinded.html, strict=True)
+    parts = [asdict(part) | {"html": html} for part, html in rendered]
     holds = list(blinded.holds)
     if answer.latest and (answer.latest.parts, answer.latest.holds) == (parts, holds):
         return

@@ -68,7 +68,9 @@ class BlindedText(models.Model):
     """One version of an answer for reviewers. It is never changed."""
 
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="versions")
-    parts = models.JSONField()  # as in `cases.parts`; the last, and no other, is "final"
+    # As in `cases.parts`, each with its "html": pages are spared the rendering, and marks'
+    # offsets keep their meaning through an upgrade. The last, and no other, is "final".
+    parts = models.JSONField()
     words = models.PositiveIntegerField()
     words_removed = models.PositiveIntegerField()
     # These two quote the original, so they are for the key holder alone.

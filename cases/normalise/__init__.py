@@ -6,7 +6,7 @@ from .in_bulk import normalise_all
 from .labels import STUDY_RULE
 from .pipeline import VERSION, normalise
 from .protected import protected_sequence
-from .rendering import render
+from .rendering import cleaned, render
 from .study_rules import check_rule, rule_pattern
 from .turns import normalise_answer
 from .values import Blinded, Options, Removal, Rule, Style
@@ -21,6 +21,7 @@ __all__ = [
     "Rule",
     "Style",
     "check_rule",
+    "cleaned",
     "normalise",
     "normalise_all",
     "normalise_answer",

@@ -20,5 +20,11 @@ def normalise_all(
     from joblib import Parallel, delayed  # Not at the top: it would slow every start.
 
     processes = min(os.cpu_count() or 1, _MAX_PROCESSES) if len(answers) >= _PARALLEL_FROM else 1
-    jobs = (delayed(normalise_answer)(text, options, question) for text, question in answers)
+    jobs = (delayed(_rendered)(text, options, question) for text, question in answers)
     return cast(Iterator[Blinded], Parallel(processes, return_as="generator")(jobs))
+
+
+def _rendered(original: str | Sequence[Part], options: Options, question: str) -> Blinded:
+    blinded = normalise_answer(original, options, question)
+    _ = blinded.html  # Now, while its parse is cached, and not later under the study's lock.
+    return blinded

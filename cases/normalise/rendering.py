@@ -30,6 +30,11 @@ def render(markdown: str) -> str:
         html = "".join(_html(parse(markdown)))
     except TooDeep:
         html = f"<pre>{escape(storable(markdown))}</pre>"
+    return cleaned(html)
+
+
+def cleaned(html: str) -> str:
+    """What was rendered and stored passes here again, so that it meets today's cleaner."""
     return _cleaner.clean(_DIRECTION_OVERRIDES.sub("", html))
 
 

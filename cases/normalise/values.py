@@ -1,9 +1,12 @@
 """What goes into the normaliser and what comes out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from cases.parts import Part
+
+from .rendering import render
 
 Style = Literal["uniform", "plain", "verbatim"]
 
@@ -45,3 +48,8 @@ class Blinded:
     holds: tuple[str, ...]
     words: int
     words_removed: int
+
+    @cached_property
+    def html(self) -> list[str]:
+        """Of each part."""
+        return [render(part.markdown) for part in self.parts]

@@ -20,7 +20,7 @@ class Translation(Section):
     pt: Prose = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wording:
     ours: Callable[[str], str] = str
     table: Mapping[str, str] = field(default_factory=dict)

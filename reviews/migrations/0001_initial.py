@@ -138,6 +138,7 @@ class Migration(migrations.Migration):
                     models.Index(fields=['reviewer', 'state', 'position'], name='reviews_ass_reviewe_f00ba7_idx'),
                     models.Index(condition=models.Q(('submitted_at__isnull', False)), fields=['reviewer', 'submitted_at'], name='submissions'),
                     models.Index(condition=models.Q(('skip', 'recognised')), fields=['reviewer'], name='recognised'),
+                    models.Index(condition=models.Q(('purpose', 'training')), fields=['reviewer'], name='training'),
                 ],
                 'constraints': [
                     models.UniqueConstraint(condition=models.Q(('state', 'withdrawn'), _negated=True), fields=('item', 'slot'), name='one_live_assignment_a_slot'),

@@ -1,10 +1,11 @@
 import secrets
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
+from annotate.prepared import Prepared
 from cases.models import BlindedText, Member
 from reviews.forms.definition import FormDefinition
 from reviews.models.plans import Item, Plan
@@ -23,7 +24,10 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
         return self.exclude(state=Assignment.State.WITHDRAWN)
 
     def released(self) -> Self:
-        return self.filter(Q(item=None) | Q(item__plan__state=Plan.State.RELEASED))
+        """No join, and while no plan is hidden, no look at any row beyond its index entry."""
+        hidden = Plan.objects.exclude(state=Plan.State.RELEASED)
+        in_hidden = Item.objects.filter(~Q(plan__state=Plan.State.RELEASED), pk=OuterRef("item"))
+        return self.filter(~Exists(hidden) | ~Exists(in_hidden))
 
     def to_do(self) -> Self:
         states = Assignment.State
@@ -114,6 +118,7 @@ class Assignment(models.Model):
                 name="submissions",
             ),
             models.Index(fields=["reviewer"], condition=Q(skip="recognised"), name="recognised"),
+            models.Index(fields=["reviewer"], condition=Q(purpose="training"), name="training"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -142,6 +147,12 @@ class Assignment(models.Model):
             ),
         ]
 
+    def read_progress(self) -> None:
+        """Afresh, once the study's lock is held."""
+        if (values := _progress.first(self.pk)) is None:
+            raise Assignment.DoesNotExist
+        vars(self).update(zip((*self.PROGRESS, "drafted_at"), values, strict=True))
+
     @property
     def shown_form(self) -> FormDefinition:
         if self.form is None:
@@ -163,6 +174,11 @@ class Assignment(models.Model):
         if self.item is None:
             raise ValueError("Training has no item.")
         return self.item
+
+
+@Prepared
+def _progress(assignment: int) -> models.QuerySet[Assignment, Any]:
+    return Assignment.objects.filter(pk=assignment).values_list(*Assignment.PROGRESS, "drafted_at")
 
 
 class Attempt(models.Model):

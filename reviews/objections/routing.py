@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import User
@@ -66,8 +66,15 @@ def roster_for(study: Study, objections: list[Objection]) -> Roster:
     return Roster(study, [item for each in objections if (item := each.assignment.item)])
 
 
+@Prepared
+def _any_pending(study: Study) -> QuerySet[Objection]:
+    """From the few objections. With a join, SQLite would walk the study's many assignments."""
+    in_study = Assignment.objects.filter(pk=OuterRef("assignment"), reviewer__study=study)
+    return Objection.objects.filter(Exists(in_study), outcome="")
+
+
 def objection_to_rule(study: Study, profile: Profile) -> Objection | None:
-    if not (profile.member.adjudicates and pending_objections.exists(study)):
+    if not (profile.member.adjudicates and _any_pending.exists(study)):
         return None
     stale = timezone.now() - Protocol.stored(study.protocol).absence
     if not (objections := _free_for.all(study, profile.member, stale)):

@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotate.prepared import Prepared
 from cases.models import Member
 from reviews.fatigue import last_submission
-from reviews.models import Assignment
+from reviews.models import Assignment, Item
 from reviews.planning.settings import PlanningSection
 from reviews.protocol import Protocol
 from reviews.staffing.slots import cancel
@@ -54,7 +54,9 @@ def drop_what_cannot_come(reviewer: Member, planning: PlanningSection) -> bool:
 
 
 def _running(reviewer: Member) -> QuerySet[Assignment]:
-    return reviewer.assignments.to_do().filter(item__plan__batch__paused=False)
+    """With no inner join, so that the database walks the reviewer's queue and stops early."""
+    running = Item.objects.filter(pk=OuterRef("item"), plan__batch__paused=False)
+    return reviewer.assignments.released().filter(Exists(running))
 
 
 def _latest_turn(reviewer: Member, planning: PlanningSection) -> int:
@@ -71,7 +73,8 @@ def _far_enough(latest_turn: int) -> Q:
 def _ready(reviewer: Member, latest_turn: int, long_enough: datetime) -> QuerySet[Assignment]:
     ripe = _far_enough(latest_turn) & Q(repeat_of__submitted_at__lte=long_enough)
     waiting = _running(reviewer).filter(Q(repeat_of=None) | ripe, state=Assignment.State.WAITING)
-    return waiting.select_related("item__answer_1", "item__answer_2").order_by("position")
+    shown = ("item__answer_1", "item__answer_2", "item__case", "item__form")
+    return waiting.select_related(*shown).order_by("position")
 
 
 @Prepared
@@ -94,7 +97,7 @@ def _decidable(reviewer: Member) -> QuerySet[Assignment]:
 
 @Prepared
 def _firsts_done(reviewer: Member, latest_turn: int) -> QuerySet[Assignment, datetime | None]:
-    repeats = _running(reviewer).filter(_far_enough(latest_turn))
+    repeats = _running(reviewer).to_do().filter(_far_enough(latest_turn))
     done = "repeat_of__submitted_at"
     return repeats.order_by(done).values_list(done, flat=True)
 

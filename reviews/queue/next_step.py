@@ -57,23 +57,29 @@ def next_step(reviewer: Member, *, volunteering: bool = False) -> Step:
 
 def _own_step(reviewer: Member) -> Step | None:
     with changing(reviewer.study_id) as study:
-        profile, protocol = profile_of(reviewer), Protocol.stored(study.protocol)
-        if study.state != Study.State.OPEN:
-            return Wait(Idle.NOT_OPEN if study.state == Study.State.DRAFT else Idle.CLOSED)
-        if not has_consented(profile, protocol):
-            return ToConsent()
-        if profile.needs_recheck:
-            recheck(study, profile)
-        in_hand = _in_hand.first(reviewer)
-        if in_hand and resume(study, in_hand, protocol.breaks):
-            return ToReview(in_hand.token)
-        if notice := next_notice(reviewer):
-            return ToRead(notice.token)
-        if stopped := why_stopped(profile):
-            return stopped
-        if guess := guesses.next_guess(reviewer):
-            return ToGuess(guess.token)
-        return _new_work(study, profile, protocol)
+        return own_step(study, profile_of(reviewer))
+
+
+def own_step(study: Study, profile: Profile) -> Step | None:
+    """None if they hold no work that can be done now. The caller holds the study's lock."""
+    reviewer, protocol = profile.member, Protocol.stored(study.protocol)
+    reviewer.study = study
+    if study.state != Study.State.OPEN:
+        return Wait(Idle.NOT_OPEN if study.state == Study.State.DRAFT else Idle.CLOSED)
+    if not has_consented(profile, protocol):
+        return ToConsent()
+    if profile.needs_recheck:
+        recheck(study, profile)
+    in_hand = _in_hand.first(reviewer)
+    if in_hand and resume(study, in_hand, protocol.breaks):
+        return ToReview(in_hand.token, in_hand)
+    if notice := next_notice(reviewer):
+        return ToRead(notice.token)
+    if stopped := why_stopped(profile):
+        return stopped
+    if guess := guesses.next_guess(reviewer):
+        return ToGuess(guess.token)
+    return _new_work(study, profile, protocol)
 
 
 @Prepared
@@ -89,7 +95,7 @@ def _new_work(study: Study, profile: Profile, protocol: Protocol) -> Step | None
             return ToRead(lesson.token)
         if rest is None:
             take_up(study, profile, lesson)
-        return rest or ToReview(lesson.token)
+        return rest or ToReview(lesson.token, lesson)
     if deciding := next_to_decide(reviewer):
         return rest or _show_reviews(reviewer, deciding)
     if objection := objection_to_rule(study, profile):
@@ -98,7 +104,7 @@ def _new_work(study: Study, profile: Profile, protocol: Protocol) -> Step | None
     top_up_unblinded(study, profile)
     while assignment := next_waiting(reviewer, protocol):
         if rest or take_up(study, profile, assignment):
-            return rest or ToReview(assignment.token)
+            return rest or ToReview(assignment.token, assignment)
     return None
 
 

@@ -7,12 +7,12 @@ from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound
-from annotate.prepared import Prepared
+from annotate.prepared import Prepared, save_fields
 from cases import access
 from cases.changes import record
 from cases.models import Study
 from reviews.fatigue import MOST_ACTIVE, count_active_time, has_expired, time_shown
-from reviews.models import Assignment, Profile
+from reviews.models import Assignment, Form, Profile
 from reviews.protocol import BreaksSection, Protocol
 from reviews.staffing.roster import Roster
 from reviews.staffing.slots import fill, vacate
@@ -30,7 +30,7 @@ def assignment_for(user: User, token: str) -> Assignment:
 @Prepared
 def _opened_for(user: User, token: str) -> QuerySet[Assignment]:
     own = Assignment.objects.filter(reviewer__in=access.memberships(user), token=token)
-    return own.exclude(opened_at=None).select_related("reviewer__study", "form", "text_1", "text_2")
+    return own.exclude(opened_at=None).select_related("reviewer__study", "form", "item")
 
 
 def is_unfinished(token: str) -> bool:
@@ -62,19 +62,25 @@ def take_up(study: Study, profile: Profile, assignment: Assignment) -> bool:
         if item:
             _pin(study, assignment, roster)
         else:
-            assignment.form = study.forms.latest("version")
+            [assignment.form] = _newest_form.all(study)
     assignment.state, assignment.shown_at = Assignment.State.OPEN, now
-    assignment.save(update_fields=["state", "shown_at", "opened_at", *_PINNED])
+    save_fields(assignment, "state", "shown_at", "opened_at", *_PINNED)
     return True
+
+
+@Prepared
+def _newest_form(study: Study) -> QuerySet[Form]:
+    return study.forms.order_by("-version")[:1]
 
 
 def _pin(study: Study, assignment: Assignment, roster: Roster) -> None:
     item = assignment.study_item
     if item.form_id is None:
-        item.form = newest = study.forms.latest("version")
+        [newest] = _newest_form.all(study)
+        item.form = newest
         item.reference = item.case.reference if newest.definition.show_reference else ""
-        item.save(update_fields=["form", "reference"])
-    assignment.form_id = item.form_id
+        save_fields(item, "form", "reference")
+    assignment.form = item.form
     assignment.text_1_id = item.answer_1.released_id
     assignment.text_2_id = item.answer_2.released_id if item.answer_2 else None
     needs, matcher, member = roster.needs(item), roster.matcher, assignment.reviewer_id

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from reviews.fatigue import Break
+from reviews.models import Assignment
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,11 @@ class ToRead(ToOpen):
     """A notice."""
 
 
+@dataclass(frozen=True)
 class ToReview(ToOpen):
     """An assignment, whatever its purpose."""
+
+    assignment: Assignment
 
 
 class ToDecide(ToOpen):

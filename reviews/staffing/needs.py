@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from annotate.prepared import Prepared
 from cases import key
 from cases.models import Case
 from reviews.models import Profile
@@ -35,21 +34,12 @@ def person_of(profile: Profile) -> Person:
 
 def facts_of(cases: QuerySet[Case], protocol: Protocol) -> dict[int, CaseFacts]:
     """In the study's order of cases."""
-    return _facts(_in_order(cases), key.provenance(cases), protocol)
+    in_order = cases.defer("question", "fields", "reference").order_by("number")
+    return _facts(in_order, key.provenance(cases), protocol)
 
 
-def facts_of_case(case: int, protocol: Protocol) -> dict[int, CaseFacts]:
-    """The same for a single case, which every review needs, and so sooner."""
-    return _facts(_case.all(case), key.provenance([case]), protocol)
-
-
-def _in_order(cases: QuerySet[Case]) -> QuerySet[Case]:
-    return cases.defer("question", "fields", "reference").order_by("number")
-
-
-@Prepared
-def _case(case: int) -> QuerySet[Case]:
-    return _in_order(Case.objects.filter(pk=case))
+def facts_of_case(case: Case, protocol: Protocol) -> dict[int, CaseFacts]:
+    return _facts([case], key.provenance_of_case(case.pk), protocol)
 
 
 def _facts(

@@ -45,6 +45,18 @@ def _bars_on(case: int) -> QuerySet[Bar]:
     return Bar.objects.filter(case=case)
 
 
+@Prepared
+def _opinions_on(*cases: int) -> QuerySet[Assignment, Any]:
+    opinions = Assignment.objects.filter(item__case__in=cases).exclude(slot=None)
+    return opinions.values_list("item", "item__case", "reviewer")
+
+
+@Prepared
+def _objections_to(*cases: int) -> QuerySet[Objection, Any]:
+    objections = Objection.objects.filter(assignment__item__case__in=cases)
+    return objections.values_list("assignment__item", "assignment__item__case", "seen_by")
+
+
 class Roster:
     def __init__(self, study: Study, items: Collection[Item], only: Profile | None = None) -> None:
         self.study, self.protocol = study, Protocol.stored(study.protocol)
@@ -52,8 +64,8 @@ class Roster:
         self.matcher = Matcher([*map(person_of, self.profiles.values())], key.system_ties(study))
         self._cases = {item.case_id for item in items}
         if len(self._cases) == 1:
-            [case] = self._cases
-            self._facts, bars = facts_of_case(case, self.protocol), _bars_on.all(case)
+            case = next(iter(items)).case
+            self._facts, bars = facts_of_case(case, self.protocol), _bars_on.all(case.pk)
         else:
             self._facts = facts_of(study.cases.filter(pk__in=self._cases), self.protocol)
             bars = list(Bar.objects.filter(case__in=self._cases))
@@ -134,13 +146,12 @@ class Roster:
 
     @cached_property
     def _had(self) -> dict[int, Counter[int]]:
-        opinions = Assignment.objects.filter(item__case__in=self._cases).exclude(slot=None)
-        objections = Objection.objects.filter(assignment__item__case__in=self._cases)
         had: dict[int, Counter[int]] = defaultdict(Counter)
-        for item, case, member in [
-            *opinions.values_list("item", "item__case", "reviewer"),
-            *objections.values_list("assignment__item", "assignment__item__case", "seen_by"),
-        ]:
+        if len(self._cases) == 1:
+            rows = [*_opinions_on.all(*self._cases), *_objections_to.all(*self._cases)]
+        else:
+            rows = [*_opinions_on(*self._cases), *_objections_to(*self._cases)]
+        for item, case, member in rows:
             had[self._circle(item, case)][member] += 1
         return had
 

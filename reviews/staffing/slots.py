@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.celery import nudge
-from annotate.prepared import Prepared
+from annotate.prepared import Prepared, save_new
 from cases.chance import stream
 from cases.changes import record
 from cases.models import Study
@@ -113,7 +113,7 @@ def seat(roster: Roster, vacancy: Vacancy, member: int) -> None:
         assigned_at=timezone.now(),
     )
     roster.note(assignment, +1)  # First: the roster reads what it has not read yet.
-    assignment.save()
+    save_new(assignment)
     vacancy.delete()
     if slot != THIRD_SLOT and chance.random() < roster.protocol.planning.repeat_share:
         Assignment.objects.create(

@@ -32,7 +32,7 @@ def problems_shown(problems: Mapping[str, str], fields: Sequence[Field] = ()) ->
 @dataclass(frozen=True)
 class Control:
     field: Field
-    entered: Sequence[str]
+    entered: tuple[str, ...]
     problem: Problem | None
     key: str  # that leads to it
 
@@ -85,7 +85,7 @@ def form_of(
     shown = problems_shown(problems, fields)
     texts = [f.name for f in fields if f.question.type == "text" and not f.trigger]
     controls = [
-        Control(f, response.get(f.name, ()), shown.get(f.name), "c" * (f.name in texts[-1:]))
+        Control(f, tuple(response.get(f.name, ())), shown.get(f.name), "c" * (f.name in texts[-1:]))
         for f in fields
     ]
     marks = [
@@ -100,5 +100,5 @@ def form_of(
         "problems": shown,
         "last_controls": [c for c in controls if not (by_side and c.field.side)],
         "titled": only is not None,
-        "tags": {tag: gettext(label) for tag, label in TAGS.items() if marking and item.form.marks},
+        "tags": tuple(TAGS.items()) if marking and item.form.marks else (),
     }

@@ -5,10 +5,11 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from adjudication.completion import complete_review, undo_review
+from adjudication.completion import complete_and_go_on, undo_review
 from annotate.errors import NotFound, Refusal
 from frontend.pages.reviewer.controls import form_of
 from frontend.pages.reviewer.queue import go_on, reviewer_context
@@ -20,6 +21,7 @@ from reviews.forms.responses import InvalidResponse, Response
 from reviews.models import Assignment
 from reviews.objections.raising import may_correct
 from reviews.queue.opening import assignment_for, is_in_hand, is_unfinished
+from reviews.queue.steps import ToReview
 from reviews.submission import Outcome
 from reviews.undo import TOO_LATE, may_undo
 
@@ -47,10 +49,16 @@ _SAID = {
     ),
 }
 _DETOURS = ("review", "skip", "object")  # routes that the form's other buttons lead to
+# The page's script sends its item's token in this field. It can put the next item's address into
+# the browser's history, so the reply can be that item's page, and need not be a redirect.
+_SHOWING = "showing"
 
 
 @login_not_required
 def review(request: HttpRequest, token: str) -> HttpResponse:
+    # On a reload, some browsers send the last item's form again, to the address of this one.
+    if request.POST.get(_SHOWING, token) != token:
+        return redirect("review", token)
     response: Response = dict(request.POST.lists())
     if not request.user.is_authenticated:
         if response and is_unfinished(token):  # The sign-in has expired over a filled-in form.
@@ -68,9 +76,19 @@ def review(request: HttpRequest, token: str) -> HttpResponse:
             problems = invalid.problems
     if not is_in_hand(assignment):
         return go_on(assignment.reviewer)
+    return _item_page(request, assignment, problems)
+
+
+def _item_page(
+    request: HttpRequest, assignment: Assignment, problems: dict[str, str]
+) -> HttpResponse:
     draft = assignment.draft or {}
     form = form_of(blinded_item(assignment), draft, problems, marking=True)
-    context = reviewer_context(assignment.reviewer) | form | {"has_draft": has_entries(draft)}
+    context = reviewer_context(assignment.reviewer) | form
+    context |= {
+        "has_draft": has_entries(draft),
+        "address": reverse("review", args=[assignment.token]),
+    }
     return render(request, "review/item.html", context)
 
 
@@ -82,9 +100,12 @@ def _hand_in(request: HttpRequest, assignment: Assignment, response: Response) -
     if detour == "later":
         put_off(assignment, response)
         messages.info(request, _("That item comes back after the others, with your entries."))
-    else:
-        messages.add_message(request, *_SAID[complete_review(assignment, response)])
-    return go_on(assignment.reviewer)
+        return go_on(assignment.reviewer)
+    outcome, step = complete_and_go_on(assignment, response)
+    messages.add_message(request, *_SAID[outcome])
+    if isinstance(step, ToReview) and _SHOWING in response:
+        return _item_page(request, step.assignment, {})
+    return go_on(assignment.reviewer, step)
 
 
 @require_POST

@@ -13,7 +13,7 @@ from frontend.pages.study_page import study_page, user_of
 from reviews.blinded import blinded_notice, study_card
 from reviews.fatigue import Break, zone_of
 from reviews.notices import mark_read, notice_for
-from reviews.own_work import own_progress
+from reviews.own_work import own_counts
 from reviews.panel.profiles import profile_of
 from reviews.queue import steps
 from reviews.queue.next_step import next_step
@@ -43,14 +43,14 @@ def reviewer_context(reviewer: Member) -> dict[str, Any]:
     undoable = on_offer(reviewer) if reviewer.study.state == Study.State.OPEN else None
     return {
         "card": study_card(reviewer.study),
-        "own": own_progress(reviewer),
+        "own": own_counts(reviewer),
         "unblinded": reviewer.rates_unblinded,
         "undo": undoable and undoable.token,
     }
 
 
-def go_on(reviewer: Member) -> HttpResponse:
-    return _page_of(reviewer, next_step(reviewer)) or redirect("next", reviewer.study.slug)
+def go_on(reviewer: Member, step: steps.Step | None = None) -> HttpResponse:
+    return _page_of(reviewer, step or next_step(reviewer)) or redirect("next", reviewer.study.slug)
 
 
 def _page_of(reviewer: Member, step: steps.Step) -> HttpResponse | None:

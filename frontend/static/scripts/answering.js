@@ -112,3 +112,10 @@ if (form) {
   form.addEventListener("focusin", ({ target }) => setCurrent(target.closest(".question") ?? current));
   document.addEventListener("keydown", onKey);
 }
+
+// With this field, the next item is the reply itself, and its page then takes its own address.
+if (form?.dataset.token) {
+  const showing = { type: "hidden", name: "showing", value: form.dataset.token };
+  form.append(Object.assign(document.createElement("input"), showing));
+  history.replaceState(null, "", form.getAttribute("action"));
+}

@@ -57,6 +57,8 @@ def answer(study):
 
 
 def test_the_material_is_stored(answer):
+    html = [part.pop("html") for part in answer.released.parts]
+    assert html[1:3] == ["<p>For 3 days.</p>\n", "<p>Clear</p>\n"]
     assert answer.released.parts == [
         {"kind": "clinician", "markdown": "Since when exactly?", "label": "", "status": ""},
         {"kind": "patient", "markdown": "For 3 days.", "label": "", "status": ""},

@@ -1,6 +1,8 @@
 import re
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from adjudication.closing import lock_study
 from reviews.blinded import answer_parts
@@ -38,6 +40,65 @@ def test_the_answer_that_is_clicked_is_the_one_that_is_stored():
         assignment = rating.review.assignment
         on_left = (rating.value == "answer_1") != assignment.swapped
         assert systems_shown(assignment)[0 if on_left else 1] == SYSTEMS[0]
+
+
+def scripted(address, choice):
+    return {"pair-preference": choice, "showing": address.split("/")[2]}
+
+
+def test_a_scripted_page_is_answered_with_the_very_page_that_a_redirect_leads_to():
+    client, address, _ = first_page(open_study(answer_file(12)))
+    reply = client.post(address, scripted(address, "a"))
+    following = f"/review/{Assignment.objects.get(state='open').token}/"
+    assert f'action="{following}"' in reply.text
+    assert "1 done, 7 to do" in reply.text
+    said = '<span class="tag success said" role="status">Review saved.</span>'
+    assert said in reply.text
+    direct, fetched = reply.text.replace(said, ""), client.get(following).text
+    assert re.sub(r'"\w{64}"', "", direct) == re.sub(r'"\w{64}"', "", fetched)
+
+
+def test_a_form_that_a_reload_sends_to_the_next_item_is_not_stored_for_it():
+    client, address, _ = first_page(open_study(answer_file(12)))
+    client.post(address, scripted(address, "a"))
+    following = Assignment.objects.get(state="open")
+    again = client.post(f"/review/{following.token}/", scripted(address, "a"))
+    assert again.url == f"/review/{following.token}/"
+    following.refresh_from_db()
+    assert (following.state, following.draft, Rating.objects.count()) == ("open", None, 1)
+
+
+def test_a_review_takes_as_many_statements_late_as_early_and_one_transaction():
+    study = open_study(answer_file(30))
+    client, address, _ = first_page(study)
+    counts = []
+    for _ in range(12):
+        with CaptureQueriesContext(connection) as statements:
+            page = client.post(address, scripted(address, "a"))
+        address = re.search('action="(/review/[^"]+)"', page.text)[1]
+        counts.append(len(statements))
+        assert sum(each["sql"].startswith("SAVEPOINT") for each in statements) == 1
+    assert counts[0] == counts[-1] <= 40
+
+
+def test_what_one_reviewer_typed_is_in_no_page_of_another():
+    study = open_study(answer_file(12))
+    client, address, _ = first_page(study)
+    assert "TYPED-CANARY" in client.post(address, {"pair-reason": "TYPED-CANARY"}).text
+    other = sign_in(reviewers(study)[1]).get(f"/studies/{study.slug}/next/", follow=True)
+    assert "What decided it?" in other.text
+    assert "TYPED-CANARY" not in other.text
+
+
+def test_stored_html_is_cleaned_again_on_its_way_out():
+    stored = {
+        "kind": "final",
+        "label": "",
+        "status": "",
+        "html": "<p onclick=x>Rest<img src=x></p>",
+    }
+    [part] = answer_parts([stored], load_protocol("pairwise").protocol.form)
+    assert part.html == "<p>Rest</p>"
 
 
 def test_nothing_is_preselected_and_an_error_keeps_what_was_entered():

@@ -88,6 +88,8 @@ def test_by_keyboard_alone(visit, site, form):
         page.keyboard.press(key)
     said(page, "Review saved.")
     assert ratings(site, address) == STORED[form]
+    page.wait_for_url(lambda now: now != address)
+    assert page.reload().request.method == "GET"
 
 
 @pytest.mark.parametrize("form", PRESSES)

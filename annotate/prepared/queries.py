@@ -1,15 +1,12 @@
-"""Queries whose SQL is made once. Django takes ten times as long to make it as SQLite to run it.
-
-For the queries of every page and every review, most of which run under the study's lock.
-"""
-
-import threading
+import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Func, IntegerField, Model, QuerySet
+
+from annotate.prepared.reading import reader_for
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -29,7 +26,6 @@ class Prepared(Generic[P, R]):
 
     def __init__(self, build: Callable[P, QuerySet[Any, R]]) -> None:
         self._build: Callable[..., QuerySet[Any, R]] = build
-        self._of_thread = threading.local()  # as connections are
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> QuerySet[Any, R]:
         return self._build(*args, **kwargs)
@@ -48,12 +44,12 @@ class Prepared(Generic[P, R]):
 
     def _run(self, shape: Callable[[Rows], Rows], args: Sequence[Any]) -> list[Any]:
         # `__class__` sees through the lazy user of a request, and `type` does not.
-        kinds = tuple(arg.__class__ for arg in args)
-        made: dict[Any, _Statement] = vars(self._of_thread).setdefault("made", {})
-        statement = made.get((shape, kinds))
-        if statement is None or not statement.is_for_this_connection():
+        kinds = [arg.__class__ for arg in args]
+        # Each thread has its own connection, and a statement ends with the one that made it.
+        made: dict[Any, _Statement] = vars(connections[DEFAULT_DB_ALIAS]).setdefault("prepared", {})
+        if (statement := made.get(key := (self, shape, *kinds))) is None:
             stand_ins = [_stand_in(kind, place) for place, kind in enumerate(kinds)]
-            statement = made[shape, kinds] = _Statement(shape(self._build(*stand_ins)), stand_ins)
+            statement = made[key] = _Statement(shape(self._build(*stand_ins)), stand_ins)
         return statement.run(args)
 
 
@@ -76,54 +72,62 @@ def _count(rows: Rows) -> Rows:
 
 
 class _Statement:
-    """A query set that keeps its compiler. Rows are still read from the cursor by Django."""
-
     def __init__(self, rows: Any, stand_ins: Sequence[Any]) -> None:
-        self._rows, self._compiler = rows, rows.query.get_compiler(rows.db)
-        self._sql, self._values = self._compiler.as_sql()
-        marks = [_as_value(stand_in) for stand_in in stand_ins]
-        if not all(mark in self._values for mark in marks):
+        compiler = rows.query.get_compiler(rows.db)
+        sql, values = compiler.as_sql()
+        self._connection = compiler.connection
+        marks = [self._as_value(stand_in) for stand_in in stand_ins]
+        if not all(mark in values for mark in marks):
             raise TypeError("A prepared query must use each of its arguments as it is.")
+        # With a constant as a parameter, SQLite plans the query afresh at each run wherever a
+        # partial index might fit, and PostgreSQL cannot keep a plan that uses one.
+        written = ["%s" if value in marks else _literal(value) for value in values]
+        self._sql = sql.replace("%%", "%%%%") % tuple(written)
+        self._values = [v for v, text in zip(values, written, strict=True) if text == "%s"]
         self._places = {n: marks.index(v) for n, v in enumerate(self._values) if v in marks}
         # What a related manager's rows know without asking, such as `assignment.reviewer`.
         self._owners = {
             field: marks.index(pk)
             for field, owners in rows._known_related_objects.items()
             for pk in owners
+            if rows._fields is None
         }
-        columns = [column for column, *_ in self._compiler.select]
-        converters = self._compiler.get_converters(columns)
-        self._compiler.get_converters = lambda _: converters
-        rows.query.get_compiler = lambda *_, **__: self._compiler
-
-    def is_for_this_connection(self) -> bool:
-        return self._compiler.connection.ops is connection.ops
+        self._read = reader_for(rows, compiler)
 
     def run(self, args: Sequence[Any]) -> list[Any]:
         values = list(self._values)
         for place, argument in self._places.items():
-            values[place] = _as_value(args[argument])
-        self._compiler.as_sql = lambda: (self._sql, tuple(values))
-        rows = self._rows.all()
-        rows._known_related_objects = {f: {args[n].pk: args[n]} for f, n in self._owners.items()}
-        return list(rows)
+            values[place] = self._as_value(args[argument])
+        with self._connection.cursor() as cursor:
+            cursor.execute(self._sql, values)
+            found = [self._read(row) for row in cursor.fetchall()]
+        for field, argument in self._owners.items():
+            for row in found:
+                field.set_cached_value(row, args[argument])
+        return found
+
+    def _as_value(self, argument: Any) -> Any:
+        if isinstance(argument, Model):
+            return argument.pk
+        if isinstance(argument, datetime):
+            return self._connection.ops.adapt_datetimefield_value(argument)
+        if isinstance(argument, date):
+            return self._connection.ops.adapt_datefield_value(argument)
+        return argument
+
+
+def _literal(constant: Any) -> str:
+    """Only the plainest are written out, so nothing needs escaping. They come from our own code."""
+    if isinstance(constant, str) and re.fullmatch("[a-z_]*", constant):
+        return f"'{constant}'"
+    return str(constant) if type(constant) is int and constant >= 0 else "%s"
 
 
 def _stand_in(kind: type, place: int) -> Any:
     number, time = _UNLIKELY + place, _UNLIKELY_TIME + timedelta(days=place)
     if issubclass(kind, Model):
         # Its other fields are deferred, so that reading one fails and is not taken for a constant.
-        return kind.from_db(connection.alias, [kind._meta.pk.attname], [number])
+        return kind.from_db(DEFAULT_DB_ALIAS, [kind._meta.pk.attname], [number])
     if kind not in (known := {int: number, str: f"#{number}", datetime: time, date: time.date()}):
         raise TypeError(f"A prepared query cannot take a {kind.__name__}.")
     return known[kind]
-
-
-def _as_value(argument: Any) -> Any:
-    if isinstance(argument, Model):
-        return argument.pk
-    if isinstance(argument, datetime):
-        return connection.ops.adapt_datetimefield_value(argument)
-    if isinstance(argument, date):
-        return connection.ops.adapt_datefield_value(argument)
-    return argument
