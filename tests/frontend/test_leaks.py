@@ -5,7 +5,8 @@ from functools import cache
 from itertools import product
 
 import pytest
-from django.db import transaction
+from django.core.management.color import no_style
+from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 from PIL import Image, PngImagePlugin
@@ -17,7 +18,7 @@ from cases import key
 from cases.blinding.decisions import add_rule
 from cases.links import issue_link
 from cases.members import Role, add_member
-from cases.models import Answer, Study
+from cases.models import Answer, Case, Study
 from cases.models.sealed import Source, System
 from frontend import reports
 from frontend.downloads import DOWNLOADS
@@ -98,6 +99,13 @@ def without_tokens(text):
     return re.sub(r'(?<=value=")\w{64}|(?<=/)[\w-]{22,32}(?=/)', "", text)
 
 
+def number_on_from_the_last():
+    """SQLite does so by itself, but PostgreSQL's sequences take no notice of the rows."""
+    with connection.cursor() as cursor:
+        for sql in connection.ops.sequence_reset_sql(no_style(), [Case, Answer]):
+            cursor.execute(sql)
+
+
 @pytest.fixture
 def study(tmp_path):
     metadata = PngImagePlugin.PngInfo()
@@ -105,9 +113,11 @@ def study(tmp_path):
     Image.new("RGB", (4, 4)).save(image := tmp_path / "FILE-CANARY.png", pnginfo=metadata)
     texts = {(n, 0): f"Certainly! I am {SYSTEMS[0]}. **{ADVICE[0]}**." for n in range(0, 8, 2)}
     texts[1, 1] = f"**{ADVICE[1]}**, since `{SYSTEMS[1].lower()}` gives 5 mg."
+    number_on_from_the_last()
     earlier = open_study(answer_file(1))
     case = earlier.cases.create(pk=777000, label="last", number=2)
     Answer.objects.create(pk=777000, case=case, state="excluded")
+    number_on_from_the_last()
     study = open_study(
         answer_file(8, SYSTEMS, texts, (image,)),
         team=Team(4, blind_coordinator=True),
