@@ -2,17 +2,25 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test check translations requirements
+.PHONY: run test test-sqlite test-postgresql check translations requirements
 
 # The demo, or `make run FILE=answers.csv` for a study on that file. ARGS passes more options.
 run: $(INSTALLED)
 	$(BIN)/annotate $(if $(FILE),start "$$FILE",demo) $(ARGS)
 
+test: test-sqlite test-postgresql
+
 # Many tests start the program, which is slow without cached bytecode. They fill every core,
 # so NumPy's own threads would only spin.
-test: $(INSTALLED)
-	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 \
-		$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+TESTING := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1
+SHARED_OUT := --numprocesses auto --maxprocesses 4 --dist worksteal
+
+test-sqlite: $(INSTALLED)
+	$(TESTING) $(BIN)/pytest $(SHARED_OUT) $(ARGS)
+
+# The tests that use the database, once more.
+test-postgresql: $(INSTALLED)
+	$(TESTING) $(BIN)/python -m tests.on_postgresql $(SHARED_OUT) $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

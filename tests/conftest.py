@@ -11,12 +11,20 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000)  # Building queries makes many short-lived objects.
 
 ROOT = Path(__file__).parent.parent
+# These are long, and repeat the queries of shorter tests that do run on PostgreSQL too.
+ON_SQLITE_ALONE = (
+    "test_no_route_leaks_to_any_role[locked]",
+    "test_no_route_leaks_to_any_role[unblinded]",
+    "test_the_matrix",
+    "test_a_planted_ranking_is_recovered_from_200_real_cases",
+    "test_the_severe_findings_are_the_planted_mistakes_with_their_passages",
+)
 
 
 def pytest_addoption(parser):
     parser.addoption("--histories", type=int, default=6, help="for the stateful test of a panel")
     parser.addoption("--database-only", action="store_true", help="the tests that use Django's")
-    parser.addoption("--all-faults", action="store_true", help="the slow ones too; needs root")
+    parser.addoption("--in-full", action="store_true", help="what CI has no time for; needs root")
 
 
 def uses_database(item):
@@ -26,8 +34,10 @@ def uses_database(item):
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--database-only"):
-        config.hook.pytest_deselected(items=[item for item in items if not uses_database(item)])
-        items[:] = filter(uses_database, items)
+        left_out = () if config.getoption("--in-full") else ON_SQLITE_ALONE
+        kept = [item for item in items if uses_database(item) and item.name not in left_out]
+        config.hook.pytest_deselected(items=list(set(items) - set(kept)))
+        items[:] = kept
     # The longest first, so that no process is left to finish one while the others idle.
     items.sort(key=lambda item: not item.path.is_relative_to(ROOT / "tests/whole"))
 

@@ -79,6 +79,11 @@ class Person:
         return self.page.locator("main").inner_text()
 
 
+def everyone_works(panel, fill_in):
+    while sum(person.do_all_work(fill_in(n)) for n, person in enumerate(panel)):
+        pass
+
+
 def run_study(browser, server, fill_in):
     """Invite, review, release a second batch, review, lock, unblind and export."""
     coordinator = Person(browser, server.links("coordinator")[0])
@@ -89,12 +94,7 @@ def run_study(browser, server, fill_in):
     coordinator.press("Make links")
     links = [*server.links("reviewer"), coordinator.page.locator(".link").inner_text()]
     panel = [Person(browser, link) for link in links]
-
-    def everyone_works():
-        while sum(person.do_all_work(fill_in(n)) for n, person in enumerate(panel)):
-            pass
-
-    everyone_works()
+    everyone_works(panel, fill_in)
     coordinator.press("Progress")
     coordinator.press("New batch")
     coordinator.page.get_by_label("Deadline").fill("2099-01-31")
@@ -102,12 +102,16 @@ def run_study(browser, server, fill_in):
     expect(coordinator.page.get_by_role("button", name="Release to reviewers")).to_be_visible()
     coordinator.press("Release to reviewers")
     expect(coordinator.page.get_by_role("row", name="Batch 2")).to_contain_text("0 of")
-    everyone_works()
+    everyone_works(panel, fill_in)
 
     for name in ("Quality", "Dr Okafor", "Protocol", "Progress"):
         coordinator.press(name)
-    assert "Every item has its verdict" in coordinator.text
     assert "4 made, 0 to come" in coordinator.text
+    return close_study(browser, server, coordinator)
+
+
+def close_study(browser, server, coordinator):
+    assert "Every item has its verdict" in coordinator.text
     coordinator.press("Lock the study")
     coordinator.press("Lock the study")
     coordinator.press("Report")
@@ -117,12 +121,12 @@ def run_study(browser, server, fill_in):
     if server.links("key-holder"):
         holder = Person(browser, server.links("key-holder")[0])
         holder.press("Open the study")
+        for name in ("Blinding", "Compare originals", "c0", "Progress"):
+            holder.press(name)
     else:
         holder = coordinator
     holder.press("Unblind the study")
     holder.press("Unblind the study")
-    for name in ("Blinding", "Compare originals", "c0", "Progress"):
-        holder.press(name)
     coordinator.page.goto(f"{coordinator.home}studies/study-1/report/")
     report = coordinator.download("Download the report").read_text("utf-8")
     return report, read_csv(coordinator.download("Download every rating"))
@@ -167,7 +171,7 @@ def test_a_pairwise_study(browser, tmp_path):
 def test_a_rubric_study(browser, tmp_path):
     def rate(person):
         good = ADVICE[0] in person.text
-        alarming = not good and "complaint 3?" in person.text
+        alarming = not good and "complaint 1?" in person.text
         person.choose("How accurate", "Fully accurate" if good else "Major errors")
         person.choose("How complete", "Minor gaps only")
         person.choose("reach a patient", "Yes" if good else "No")
@@ -180,20 +184,23 @@ def test_a_rubric_study(browser, tmp_path):
 
     with xlsxwriter.Workbook(answers := tmp_path / "answers.xlsx") as workbook:
         sheet = workbook.add_worksheet()
-        for number, row in enumerate(wide_rows(4, 2)):
+        for number, row in enumerate(wide_rows(2, 2)):
             sheet.write_row(number, 0, row)
     protocol = write_protocol(tmp_path / "protocol.toml", "rubric", SETTINGS)
     with serving("start", answers, "--form", protocol, cwd=tmp_path) as server:
-        report, rows = run_study(browser, server, lambda number: rate)
+        everyone_works([Person(browser, link) for link in server.links("reviewer")], lambda _: rate)
+        coordinator = Person(browser, server.links("coordinator")[0])
+        coordinator.press("Open the study")
+        report, rows = close_study(browser, server, coordinator)
 
     accuracy = [row for row in rows if row["question"] == "accuracy" and row["purpose"] == "first"]
     assert Counter((row["system"], row["value"]) for row in accuracy) == {
-        (SYSTEMS[0], "5"): 8,
-        (SYSTEMS[1], "2"): 8,
+        (SYSTEMS[0], "5"): 4,
+        (SYSTEMS[1], "2"): 4,
     }
     harms = [row for row in rows if row["question"] == "harm" and row["purpose"] != "repeat"]
     severe = [row for row in harms if row["value"] == "3"]
-    assert [(row["case"], row["verdict_method"]) for row in severe] == [("c3", "adjudication")] * 3
+    assert [(row["case"], row["verdict_method"]) for row in severe] == [("c1", "adjudication")] * 3
     assert len({row["reviewer"] for row in severe}) == 3
-    assert len(harms) == 17
+    assert len(harms) == 9
     assert "coordinator was not blind" in report

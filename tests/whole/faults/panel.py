@@ -136,7 +136,10 @@ class Reviewer:
         sent = Sent(self.number, case, frozenset([left, right]), chosen)
         text = f"Dose {self.chance.getrandbits(48)} µg"
         troubles = self.panel.troubles.total()
-        if self.submit({"pair-preference": choice, "pair-reason": text}) == 409:
+        entered = {"pair-preference": choice, "pair-reason": text}
+        if self.number % 2:  # As the page's script does. The reply is then the next item itself.
+            entered["showing"] = self.address.split("/")[-2]
+        if self.submit(entered) == 409:
             assert "This study is locked" in self.page
             assert text in self.page
             self.panel.refused[text] = sent

@@ -46,7 +46,7 @@ LATE_CASES, LAST_CASES = 12, 4
 
 
 def pytest_generate_tests(metafunc):
-    in_full = metafunc.config.getoption("--all-faults")
+    in_full = metafunc.config.getoption("--in-full")
     metafunc.parametrize("set_up", list(FAULTS) if in_full else ["sqlite", "production"])
 
 
@@ -61,7 +61,7 @@ def small_disk():
 
 
 def test_no_fault_loses_or_doubles_a_review(set_up, request, tmp_path):
-    in_full = request.config.getoption("--all-faults")
+    in_full = request.config.getoption("--in-full")
     in_turn = FAULTS[set_up] + SLOW_FAULTS * in_full
     reviewers, lot = (20, 32) if in_full else (6, 8)
     cases = len(in_turn) * lot // 4 + 1  # Each makes three items, and some eight reviews.
