@@ -51,7 +51,13 @@ def test_an_invitation_is_taken_up_with_single_sign_on_and_a_second_factor(brows
             press(page, "Sign out", "Sign out?")
             press(page, "Sign out", "Sign in")
             press(page, "Get a link by mail", "Get a link by mail")
-            press(page, "Sign in", "Sign in")
+            page.get_by_label("Email address").fill("ana@hospital.example")
+            press(page, "Send me a link", "Get a link by mail")
+            expect(page.get_by_role("status")).to_contain_text("a link is on its way")
+            # Any form will do for one that a reviewer sends after their session has ended.
+            page.locator("form").evaluate("form => (form.action = '/review/gone/skip/')")
+            press(page, "English", "Sign in to send this")
+            page.goto(server.site)
             press(page, "Use single sign-on", "Enter your code")
             press(page, "Cancel", "Sign in")
             provider.forged = {"aud": "another"}
