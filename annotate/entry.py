@@ -30,6 +30,7 @@ COMMANDS = {
     "delete": "delete a draft or an archived study, for good",
     "token": "make, list or revoke an account's API tokens",
     "reset-sign-in": "let someone back in who lost their phone and recovery codes",
+    "erase": "erase a departing person's name and address; their reviews stay",
     "backup": "write the whole installation to one file, while people work",
     "restore": "bring an installation back from a backup",
     "blind": "normalise a file of answers and print its leak audit",

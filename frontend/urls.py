@@ -7,6 +7,7 @@ from frontend.pages import blinding, closing, conflicts, home, overview, results
 from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
 from frontend.pages.coordinator import (
     batches,
+    erasure,
     imported,
     items,
     member,
@@ -56,6 +57,7 @@ study: list[URLPattern | URLResolver] = [
     path("panel/links/", panel.send_links, name="send_links"),
     path("panel/<int:member_id>/", member.member_page, name="member"),
     path("panel/<int:member_id>/link/", member.new_link, name="new_link"),
+    path("panel/<int:member_id>/erase/", erasure.erase_page, name="erase_member"),
     path("quality/", quality.quality, name="quality"),
     path("planner/", planner.planner, name="planner"),
     path("protocol/", protocol.protocol, name="protocol"),

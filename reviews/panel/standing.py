@@ -2,15 +2,18 @@
 
 from django.utils import timezone
 
+from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import access
 from cases.changes import changing, record, stated
-from cases.models import Member
+from cases.models import Member, Study
 from reviews.models import Assignment, Profile
 from reviews.panel.profiles import changing_profile, profile_of
 from reviews.protocol import Protocol
 from reviews.staffing.restaffing import ask_recheck
 from reviews.staffing.slots import cancel, search_again
+
+ERASED = "member.erased"
 
 
 def set_duties(
@@ -82,19 +85,31 @@ def remove_member(member: Member, actor: Member | None) -> None:
             raise Refusal("An imported rater has no access to end. Their reviews can be excluded.")
         if not may_remove(actor, member):
             raise Refusal("Neither you nor a key holder can be removed.")
-        if member.reviews:
-            ask_recheck(study, profile_of(member))
-            member.guesses.filter(made_at=None).delete()
-        member.removed_at, member.invitation_mail = timezone.now(), ""
-        member.save(update_fields=["removed_at", "invitation_mail"])
-        member.links.all().delete()
-        record(study, actor, "member.removed", member=member.pk)
+        end_access(study, member, actor)
+
+
+def end_access(study: Study, member: Member, actor: Member | None) -> None:
+    """The caller holds the study's lock."""
+    if member.reviews:
+        ask_recheck(study, profile_of(member))
+        member.guesses.filter(made_at=None).delete()
+    member.removed_at, member.invitation_mail = timezone.now(), ""
+    member.save(update_fields=["removed_at", "invitation_mail"])
+    member.links.all().delete()
+    record(study, actor, "member.removed", member=member.pk)
+
+
+def is_erased(member: Member) -> bool:
+    entries = AuditEntry.objects.filter(study_id=member.study_id, action=ERASED)
+    return entries.filter(details__member=member.pk).exists()
 
 
 def restore_member(member: Member, actor: Member | None) -> None:
     """As the same member, so that they never get an item twice."""
     access.require(actor, access.coordinates, member.study)
     with changing(member.study_id) as study:
+        if is_erased(member):
+            raise Refusal("They have been erased, with their conflicts, so they cannot come back.")
         if study.members.filter(pk=member.pk).exclude(removed_at=None).update(removed_at=None):
             search_again(study)
             record(study, actor, "member.restored", member=member.pk)

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from adjudication.erasure import may_erase
 from cases import access
 from cases.changes import UNLOCKED
 from cases.importing import limits
@@ -88,6 +89,8 @@ def member_page(request: HttpRequest, member: Member, member_id: int) -> HttpRes
         profile=profile,
         may_link=may_issue_link(member, person),
         may_remove=standing.may_remove(member, person),
+        erased=standing.is_erased(person),
+        may_erase=may_erase(member, person),
         has_training=Protocol.stored(study.protocol).training.comes_first,
         mail=settings.MAIL_IS_ON,
         **changes,
