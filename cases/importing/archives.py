@@ -25,7 +25,7 @@ class Budget:
         with suppress(*_DAMAGE, ValueError), ZipFile(path) as archive:
             check_members(path, archive)
             self._bytes += sum(member.file_size for member in archive.infolist())
-            self._members += len(archive.infolist())
+            self._members += _files_and_folders(archive)
             if (
                 self._bytes > limits.FILE_MEGABYTES * limits.MEGABYTE
                 or self._members > limits.ARCHIVE_MEMBERS
@@ -46,8 +46,33 @@ def check_members(path: Path, archive: ZipFile) -> None:
         raise Refusal(
             f"{path.name}: unpacked, the file is over the limit of {limits.FILE_MEGABYTES} MB."
         )
-    if len(members) > limits.ARCHIVE_MEMBERS:
+    if any(len(_parts(member.filename)) > limits.NESTING for member in members):
+        raise Refusal(f"{path.name}: its folders are nested more than {limits.NESTING} deep.")
+    if _files_and_folders(archive) > limits.ARCHIVE_MEMBERS:
         raise Refusal(f"{path.name}: it holds over {limits.ARCHIVE_MEMBERS:,} files.")
+
+
+def _files_and_folders(archive: ZipFile) -> int:
+    """A folder takes room on the disk too, and a name can imply many. It stops past the limit."""
+    folders: set[tuple[str, ...]] = set()
+    files = 0
+    for name in archive.namelist():
+        parts = _parts(name)
+        folders.update(parts[:depth] for depth in range(1, len(parts)))
+        files += bool(parts[-1])
+        if files + len(folders) > limits.ARCHIVE_MEMBERS:
+            break
+    return max(files + len(folders), len(archive.infolist()))
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    return tuple(name.replace("\\", "/").split("/"))
+
+
+def content_of(archive: ZipFile, name: str) -> bytes:
+    """`ZipFile.read` unpacks up to a gigabyte before it looks at the declared size."""
+    with archive.open(name) as member:
+        return member.read(archive.getinfo(name).file_size)
 
 
 def _oddly_compressed(path: Path) -> Refusal:

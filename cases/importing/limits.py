@@ -2,6 +2,8 @@ MEGABYTE = 1024 * 1024
 
 FILE_MEGABYTES = 500
 IMAGE_MEGABYTES = 25
+IMAGES_MEGABYTES = 4_000  # of one upload, as stored: each case has its own copy
+WORKBOOK_MEMORY_MEGABYTES = 3_000
 TEXT_CHARACTERS = 200_000
 NAME_CHARACTERS = 200
 LABEL_CHARACTERS = 500  # a fact's name, with those of the groups that it is in

@@ -13,7 +13,7 @@ from django.utils import timezone
 from annotate.errors import Refusal
 from cases.changes import UNLOCKED
 from cases.images import pixels_of
-from cases.importing import AnswerFile, Columns, Reading, reading_files
+from cases.importing import AnswerFile, Columns, Reading, limits, reading_files
 from cases.importing.preview import preview_of
 from cases.importing.problems import each_problem, refuse_together
 from cases.key import names_to_remove
@@ -120,12 +120,19 @@ def _check_cases(study: Study, new: AnswerFile, alive: Callable[[], None]) -> No
                 f"such as {bare[0]}. Give each case some, in a column named criteria."
             )
         )
+    room = limits.IMAGES_MEGABYTES * limits.MEGABYTE
     for case in new.cases:
         try:
-            for _ in pixels_of(case):
+            for pixels in pixels_of(case):
+                room -= len(pixels.content)
                 alive()
         except Refusal as refusal:
             refusals.append(refusal)
+        if room < 0:
+            raise Refusal(
+                f"With a copy for each case that shows them, the images are over the limit of "
+                f"{limits.IMAGES_MEGABYTES:,} MB. Import fewer cases at a time."
+            )
     refuse_together(refusals)
 
 

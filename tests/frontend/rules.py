@@ -41,7 +41,7 @@ PAGES = [
         """~/form/ ~/plan/ ~/key-holder/ ~/launch/ ~/copy/ ~/manage/ ~/items/ ~/guesses/ ~/lock/
         ~/batches/new/ ~/batches/{number}/ ~/plans/{plan_id}/ ~/quality/ ~/time-sheet.csv
         ~/panel/ ~/panel/invite/ ~/panel/links/ ~/panel/{member_id}/
-        ~/panel/{member_id}/link/ ~/protocol/ ~/protocol.toml""",
+        ~/panel/{member_id}/link/ ~/panel/{member_id}/erase/ ~/protocol/ ~/protocol.toml""",
     ),
     (
         KEY_HOLDER,

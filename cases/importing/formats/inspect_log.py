@@ -6,7 +6,7 @@ from typing import Any
 
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.importing.archives import opened
+from cases.importing.archives import content_of, opened
 from cases.importing.formats.rows import known_table, subgroups, with_options
 from cases.importing.readers.records import Record
 from cases.importing.strict_json import parse_json
@@ -23,12 +23,12 @@ def unpacked(path: Path) -> dict[str, Any]:
     with opened(path) as archive:
         names = dict.fromkeys(archive.namelist())  # A sample that was retried is there twice.
         header = "header.json" if "header.json" in names else "_journal/start.json"
-        log: dict[str, Any] = json.loads(archive.read(header))
+        log: dict[str, Any] = json.loads(content_of(archive, header))
         log["samples"] = []
         for name in names:
             if name.startswith("samples/") and name.endswith(".json"):
                 try:
-                    sample = parse_json(archive.read(name).decode())
+                    sample = parse_json(content_of(archive, name).decode())
                 except Refusal as cause:
                     raise Refusal(f"{path.name}, {name}: {cause}") from cause
                 log["samples"].append(sample | {"events": None})  # most of its size

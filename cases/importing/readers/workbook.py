@@ -1,24 +1,21 @@
 """Excel and OpenDocument workbooks."""
 
+import pickle
 import re
+import subprocess
+import sys
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from typing import IO, cast
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile, is_zipfile
-
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
 
 from annotate.errors import Refusal
 from cases.importing import limits
 from cases.importing.archives import check_members
 from cases.importing.problems import Problems, Unclear, listed, quoted, refuse_together
+from cases.importing.readers import sheet_process
 from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
 from cases.importing.readers.open_document import spread_of
 from cases.importing.readers.sought import Sought
@@ -27,7 +24,6 @@ from cases.importing.table import Table, folded
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 # zipfile raises the middle ones for a cut-off, encrypted or oddly compressed member.
 _DAMAGE = (
-    CalamineError,
     BadZipFile,
     zlib.error,
     EOFError,
@@ -58,18 +54,40 @@ def read_sheets(path: Path, sought: Sought, visible: list[str]) -> list[Table]:
 
 def _filled_sheets(path: Path, sought: Sought, visible: list[str]) -> _Sheets:
     try:
-        if is_zipfile(path):  # An .xls is none, and has at most 65,536 rows of 256 cells.
+        if is_zipfile(path):  # An .xls is none.
             _check_size(path)
-        with CalamineWorkbook.from_path(path) as workbook:
-            visible += _candidate_sheets(path, workbook, None)
-            names = _candidate_sheets(path, workbook, sought.sheet)
-            sheets = {name: _rows(workbook.get_sheet_by_name(name)) for name in names}
+        sheets = _read_apart(path, sought.sheet, visible)
     except _DAMAGE as error:
         raise Refusal(
             f"{path.name}: this is not a workbook that can be read; it is damaged, protected by "
             "a password or in another format. Open it and save it again as .xlsx."
         ) from error
     return {name: rows for name, rows in sheets.items() if rows} or {next(iter(sheets), ""): []}
+
+
+def _read_apart(path: Path, chosen: str | None, visible: list[str]) -> _Sheets:
+    most = limits.WORKBOOK_MEMORY_MEGABYTES, limits.FILE_MEGABYTES
+    program = [sys.executable, "-P", sheet_process.__file__, str(path)]
+    program += [str(megabytes * limits.MEGABYTE) for megabytes in most]
+    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL  # Its errors could quote a cell.
+    with subprocess.Popen(program, stdin=pipe, stdout=pipe, stderr=quiet) as reader:
+        asked, told = cast(IO[bytes], reader.stdin), cast(IO[bytes], reader.stdout)
+        try:
+            worksheets = pickle.load(told)
+            visible += _candidate_sheets(path, worksheets, None)
+            pickle.dump(names := _candidate_sheets(path, worksheets, chosen), asked)
+            asked.flush()
+            return {
+                name: filled_rows(GridRow(f"row {n}", row) for n, row in pickle.load(told))
+                for name in names
+            }
+        except (EOFError, pickle.UnpicklingError) as error:
+            if reader.wait() == sheet_process.DAMAGED:
+                raise EOFError from error
+            raise Refusal(
+                f"{path.name}: it is damaged or, with its cells written out, over the limit of "
+                f"{limits.FILE_MEGABYTES} MB. Delete stray cells, or save the table as CSV."
+            ) from error
 
 
 def _tables(path: Path, sheets: _Sheets, names: list[str], sought: Sought) -> list[Table]:
@@ -110,7 +128,7 @@ def _check_size(path: Path) -> None:
 
 
 def _check_extent(path: Path, rows: int, letters: bytes) -> None:
-    """Calamine allocates the whole rectangle, and ends the process if it cannot."""
+    """The usual way to be too large, named before any memory is spent on it."""
     width = sum((letter - ord("@")) * 26**power for power, letter in enumerate(letters[::-1]))
     if rows * width > limits.CELLS:
         raise Refusal(
@@ -119,15 +137,15 @@ def _check_extent(path: Path, rows: int, letters: bytes) -> None:
         )
 
 
-def _candidate_sheets(path: Path, workbook: CalamineWorkbook, chosen: str | None) -> list[str]:
-    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+def _candidate_sheets(path: Path, sheets: dict[str, bool], chosen: str | None) -> list[str]:
+    """`sheets` says of each whether it is visible."""
     if not chosen:
-        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    if matches := [sheet.name for sheet in sheets if folded(sheet.name) == folded(chosen)]:
+        return [name for name, is_visible in sheets.items() if is_visible]
+    if matches := [name for name in sheets if folded(name) == folded(chosen)]:
         return matches
     raise Unclear(
         f"{path.name}: {quoted(chosen)} was chosen, but there is no such sheet. "
-        f"The sheets are {listed([sheet.name for sheet in sheets])}.",
+        f"The sheets are {listed(list(sheets))}.",
         "sheet",
     )
 
@@ -139,22 +157,3 @@ def _with_a_table(sheets: _Sheets, sought: Sought) -> list[str]:
         if any(sought.likeness(row.cells) for row in rows[:HEADER_WITHIN])
     ]
     return with_header or list(sheets)
-
-
-def _rows(sheet: CalamineSheet) -> list[GridRow]:
-    grid = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-    # A cell merged downwards, such as a question beside its answers, counts on each of its rows.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in grid[top + 1 : bottom + 1]:
-            if left < len(row) and any(row):
-                row[left] = grid[top][left]
-    return filled_rows(GridRow(f"row {n}", row) for n, row in enumerate(grid, 1) if any(row))
-
-
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        # Excel shows 15 digits; the rest is rounding noise.
-        return str(int(value)) if value.is_integer() else f"{value:.15g}"
-    return str(value)

@@ -19,10 +19,18 @@ def test_the_first_visitor_at_this_computer_gets_the_only_free_account():
     assert (second.request["PATH_INFO"], User.objects.count()) == ("/sign-in/", 1)
 
 
-@pytest.mark.parametrize(("address", "public"), [("192.0.2.7", ""), ("127.0.0.1", "http://a.test")])
-def test_from_elsewhere_or_through_a_proxy_it_takes_the_printed_code(settings, address, public):
+@pytest.mark.parametrize(
+    ("marks", "public"),
+    [
+        ({"REMOTE_ADDR": "192.0.2.7"}, ""),
+        ({}, "http://a.test"),
+        ({"HTTP_X_FORWARDED_FOR": "127.0.0.1"}, ""),
+        ({"SERVER_PROTOCOL": "HTTP/1.0"}, ""),
+    ],
+)
+def test_from_elsewhere_or_through_a_proxy_it_takes_the_printed_code(settings, marks, public):
     settings.PUBLIC_URL = public
-    client = Client(REMOTE_ADDR=address)
+    client = Client(**marks)
     for code in ("", "0" * 32):
         assert "open the link" in client.post(f"/welcome/?code={code}", ME).text
     assert not User.objects.exists()

@@ -1,0 +1,70 @@
+"""How long `annotate --help` and a restart take, and the idle server's memory. For Linux.
+
+    python -m benchmarks.starting [--runs 7]
+
+A restart is from starting `annotate serve` on the demo's data to having received the sign-in page.
+"""
+
+import argparse
+import os
+import re
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.error import URLError
+from urllib.request import ProxyHandler, build_opener
+
+PROGRAM = Path(sys.executable).with_name("annotate")
+_SWEEP_SECONDS = 2  # after which the sweeps of the start have run
+
+
+def help_seconds() -> float:
+    start = time.perf_counter()
+    subprocess.run([PROGRAM, "--help"], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def serve(command: str, folder: str) -> tuple[float, float, float]:
+    """Seconds to the first page, the seconds of CPU among them, and then megabytes when idle."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    start, browser = time.perf_counter(), build_opener(ProxyHandler({}))
+    arguments = [str(PROGRAM), command, "--data", folder, "--port", str(port)]
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as server:
+        try:
+            while True:
+                try:
+                    browser.open(f"http://127.0.0.1:{port}/sign-in/", timeout=120).read()
+                    break
+                except URLError as error:
+                    if server.poll() is not None or not isinstance(error.reason, ConnectionError):
+                        raise
+                    time.sleep(0.01)
+            seconds, process = time.perf_counter() - start, Path(f"/proc/{server.pid}")
+            ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:13]
+            time.sleep(_SWEEP_SECONDS)
+            memory = re.findall(r"VmRSS:\s+(\d+)", (process / "status").read_text())[0]
+        finally:
+            server.terminate()
+    return seconds, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(memory) / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=7)
+    runs = range(parser.parse_args().runs)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program has its bytecode.
+    print(f"--help:  {statistics.median(help_seconds() for _ in runs):.2f} s")
+    with tempfile.TemporaryDirectory() as folder:
+        serve("demo", folder)
+        restarts = [serve("serve", folder) for _ in runs]
+    seconds, cpu, megabytes = map(statistics.median, zip(*restarts, strict=True))
+    print(f"restart: {seconds:.2f} s ({cpu:.2f} s of CPU)\nidle:    {megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

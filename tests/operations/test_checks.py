@@ -1,0 +1,64 @@
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+
+from annotate.settings import variables
+from tests.services import free_port
+from tests.whole.processes import annotate
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("DATABASE_URL", "postgres://me:CANARY/1@localhost/annotate", "must look like"),
+        ("DATABASE_URL", "mysql://me:CANARY@localhost/annotate", "must look like"),
+        ("DATABASE_URL", "postgres://me:CANARY@127.0.0.1:PORT/annotate", "refused"),
+        ("REDIS_URL", "redis://:CANARY@localhost:port", "must look like"),
+        ("EMAIL_URL", "me:CANARY@localhost", "must look like"),
+        ("ANNOTATE_URL", "https://example.org/annotate", "no path"),
+        ("ANNOTATE_TIME_ZONE", "Europe/Atlantis", "not a known time zone"),
+        ("ANNOTATE_SWEEP_SECONDS", "0", "whole number"),
+        ("ANNOTATE_SECRET_KEY", "CANARY", "too easy to guess"),
+    ],
+)
+def test_a_bad_setting_is_named_in_one_line_that_never_quotes_it(tmp_path, name, value, cause):
+    done = annotate("create", cwd=tmp_path, **{name: value.replace("PORT", free_port())})
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, name in line, cause in line) == (1, True, True), line
+    assert "CANARY" not in line
+
+
+def test_redis_needs_postgresql_and_a_key_that_is_not_in_a_folder(tmp_path):
+    done = annotate("worker", cwd=tmp_path, REDIS_URL=f"redis://127.0.0.1:{free_port()}")
+    database, key = sorted(done.stderr.splitlines(), key=str.lower)
+    assert "cannot share SQLite" in database
+    assert "needs ANNOTATE_SECRET_KEY" in key
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("given", "origin"),
+    [
+        (" HTTPS://Review.Example.org:443/ ", "https://review.example.org"),
+        ("http://[::1]:8080", "http://[::1]:8080"),
+        ("review.example.org", None),
+        ("https://", None),
+        ("https://me@example.org", None),
+        ("https://example.org:70000", None),
+    ],
+)
+def test_the_public_address_is_written_as_a_browser_writes_it(monkeypatch, given, origin):
+    monkeypatch.setenv("ANNOTATE_URL", given)
+    if origin:
+        assert variables.site("ANNOTATE_URL") == origin
+    else:
+        with pytest.raises(ImproperlyConfigured, match="ANNOTATE_URL must look like"):
+            variables.site("ANNOTATE_URL")
+
+
+@pytest.mark.django_db
+def test_a_database_that_a_newer_version_has_migrated_is_left_alone(command):
+    MigrationRecorder(connection).record_applied("cases", "9999_later")
+    with pytest.raises(SystemExit, match="A newer Annotate"):
+        command("status")
