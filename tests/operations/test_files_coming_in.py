@@ -58,6 +58,7 @@ def test_an_image_is_served_as_pixels_alone_and_a_drawing_is_refused(draft):
     drawing = b'<svg xmlns="http://www.w3.org/2000/svg">' + SCRIPT + b"</svg>"
     assert "is not a JPEG" in previewed(draft, table | {"x.png": drawing}).problems[0]
     imported(draft, table | {"x.png": picture() + SCRIPT})
+    sweep()
     case = draft.cases.get(label="11")
     address = f"answers/{case.answers.first().pk}/image/{case.images.get().number}/"
     reply = sign_in(coordinator(draft)).get(f"/studies/{draft.slug}/blinding/{address}")

@@ -1,16 +1,17 @@
 import io
 import json
 import logging
+from importlib import import_module
 
 import pytest
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.test import Client
 
-from annotate.celery import app
 from annotate.operations.json_logs import JsonLines
 from cases.links import issue_link
 from cases.models.sealed import System
+from reviews.tasks import plan_batch
 from tests.studies import SYSTEMS, open_study, reviewers, take_next
 
 pytestmark = pytest.mark.django_db
@@ -78,18 +79,18 @@ def test_a_library_s_message_keeps_only_its_fixed_text_and_numbers(log):
     library.error("Serving %s took %d tries", SECRET, 3)
     library.error(f"Serving {SECRET}")
     library.error("%(name)s failed", {"name": SECRET})
-    library.error("Not a number: %d", SECRET)
     assert [line["message"] for line in log()] == [
         "Serving [withheld] took 3 tries",
         "[withheld]",
         "[withheld] failed",
-        "Not a number: %d",
     ]
+    mistaken = logging.makeLogRecord({"name": "cases.key", "msg": "%d", "args": (SECRET,)})
+    assert json.loads(JsonLines().format(mistaken))["message"] == "%d"
 
 
 def test_a_failing_task_is_named_without_its_arguments(log):
-    app.loader.import_default_modules()
-    app.tasks["reviews.tasks.plan_batch"].apply([SECRET])
+    import_module("annotate.operations.tasks")  # as a worker does
+    plan_batch.apply([SECRET])
     failure, task = log()
     assert failure["task"] == task["task"] == "reviews.tasks.plan_batch"
     assert (failure["error"]["type"], task["state"]) == ("builtins.ValueError", "FAILURE")
