@@ -1,5 +1,6 @@
 """Erasing who a departing person is. Their reviews stay, under the pseudonym that they had."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from itertools import count
@@ -28,7 +29,7 @@ from reviews.staffing.roster import profiles_of
 class Traces:
     """Where one person is known, as far as the actor's rights reach."""
 
-    members: list[Member]
+    members: Sequence[Member]
     accounts: list[User]  # those that nothing else would be left of
 
 
@@ -37,7 +38,7 @@ def traces_of(member: Member, actor: Member | None) -> Traces:
     if standing.is_erased(member):
         raise Refusal(f"{member.name} has already been erased.")
     own = Q(pk=member.pk) | Q(user=member.user) if member.user else Q(pk=member.pk)
-    return _traces(own, {member.email, member.user and member.user.email}, actor)
+    return _traces(own, {member.email, member.user.email if member.user else None}, actor)
 
 
 def traces_at(address: str) -> Traces:
@@ -59,7 +60,7 @@ def erase(traces: Traces, actor: Member | None) -> None:
         actors = {pk: _acting_in(study, actor) for pk, study in locked.items()}
         for member in members:
             _check(locked[member.study_id], member, actors[member.study_id], members)
-        addresses = [each.email.lower() for each in (*members, *traces.accounts) if each.email]
+        addresses = [*(m.email.lower() for m in members), *(a.email for a in traces.accounts)]
         LinkRequest.objects.filter(address__in=addresses).delete()
         for member in members:
             if not standing.is_erased(member):

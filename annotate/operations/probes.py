@@ -51,4 +51,4 @@ def last_sweep() -> datetime | None:
 @Probe
 def broker() -> None:
     with app.connection_for_write() as line:
-        line.channel().close()  # Opening one pings Redis.
+        line.channel()  # Opening one pings Redis.

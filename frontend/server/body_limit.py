@@ -3,6 +3,8 @@
 Waitress puts a whole body on disk before the site sees any of it, so the site's limits come late.
 """
 
+from typing import Any
+
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import RequestEntityTooLarge
@@ -20,7 +22,7 @@ class _TooLarge(RequestEntityTooLarge):
         super().__init__(message)
         self._for_api = path.startswith("/api/")
 
-    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
+    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], Any]:
         kind, body = "text/plain; charset=utf-8", self.body.encode()
         if self._for_api:
             kind, body = "application/json", error_reply(self.code, self.body).content
@@ -28,6 +30,8 @@ class _TooLarge(RequestEntityTooLarge):
 
 
 class _LimitedParser(HTTPRequestParser):
+    path: str
+
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         size = max(self.content_length, self.body_bytes_received)  # A chunked body declares none.

@@ -3,7 +3,7 @@
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 from django.db import connection, models
 from django.db.migrations.state import ProjectState
@@ -75,7 +75,7 @@ class Table:
                         copy.write_row(row)
             else:
                 places = ", ".join(["%s"] * len(columns))
-                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", rows())
+                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", cast(Any, rows()))
 
     def last_id(self) -> int | None:
         """The highest that was ever given out, if the database numbers the rows."""
