@@ -179,7 +179,7 @@ def answer_parts(stored: StoredParts, form: FormDefinition) -> list[BlindedPart]
 def _answers_shown(assignment: Assignment) -> list[list[BlindedPart]]:
     if assignment.item_id:
         texts = filter(None, (assignment.text_1_id, assignment.text_2_id))
-        stored = [_stored_parts.first(text) for text in texts]
+        stored = [parts for text in texts for parts in _stored_parts.all(text)]
     else:
         stored = assignment.attempt.parts
     answers = [answer_parts(parts, assignment.shown_form) for parts in stored]

@@ -1,6 +1,6 @@
 """A reviewer's own progress and record. Nothing here depends on a source or on anyone's rating."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import date, datetime
 from math import ceil
 from statistics import fmean
@@ -110,8 +110,10 @@ def own_counts(reviewer: Member) -> OwnCounts:
 
 
 def own_progress(reviewer: Member) -> OwnProgress:
+    counts = own_counts(reviewer)
     return OwnProgress(
-        *astuple(own_counts(reviewer)),
+        counts.done,
+        counts.left,
         guesses_left.count(reviewer),
         _deadlines.first(reviewer, timezone.localdate()),
     )

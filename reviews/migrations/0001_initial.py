@@ -136,7 +136,7 @@ class Migration(migrations.Migration):
             options={
                 'indexes': [
                     models.Index(fields=['reviewer', 'state', 'position'], name='reviews_ass_reviewe_f00ba7_idx'),
-                    models.Index(condition=models.Q(('submitted_at__isnull', False)), fields=['reviewer', 'submitted_at'], name='submissions'),
+                    models.Index(condition=models.Q(('submitted_at__isnull', False)), fields=['reviewer', 'submitted_at', 'turn'], name='submissions'),
                     models.Index(condition=models.Q(('skip', 'recognised')), fields=['reviewer'], name='recognised'),
                     models.Index(condition=models.Q(('purpose', 'training')), fields=['reviewer'], name='training'),
                 ],

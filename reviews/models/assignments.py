@@ -113,7 +113,7 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["reviewer", "state", "position"]),
             models.Index(
-                fields=["reviewer", "submitted_at"],
+                fields=["reviewer", "submitted_at", "turn"],
                 condition=Q(submitted_at__isnull=False),
                 name="submissions",
             ),

@@ -9,6 +9,7 @@ from annotate.prepared import Prepared
 from cases.models import Member
 from reviews.fatigue import last_submission
 from reviews.models import Assignment, Item
+from reviews.models.assignments import AssignmentQuerySet
 from reviews.planning.settings import PlanningSection
 from reviews.protocol import Protocol
 from reviews.staffing.slots import cancel
@@ -53,7 +54,7 @@ def drop_what_cannot_come(reviewer: Member, planning: PlanningSection) -> bool:
     return True
 
 
-def _running(reviewer: Member) -> QuerySet[Assignment]:
+def _running(reviewer: Member) -> AssignmentQuerySet:
     """With no inner join, so that the database walks the reviewer's queue and stops early."""
     running = Item.objects.filter(pk=OuterRef("item"), plan__batch__paused=False)
     return reviewer.assignments.released().filter(Exists(running))
