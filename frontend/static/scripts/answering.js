@@ -114,8 +114,9 @@ if (form) {
 }
 
 // With this field, the next item is the reply itself, and its page then takes its own address.
-if (form?.dataset.token) {
-  const showing = { type: "hidden", name: "showing", value: form.dataset.token };
+if (form?.dataset.draft) {
+  const address = form.getAttribute("action");
+  const showing = { type: "hidden", name: "showing", value: address.split("/").at(-2) };
   form.append(Object.assign(document.createElement("input"), showing));
-  history.replaceState(null, "", form.getAttribute("action"));
+  history.replaceState(null, "", address);
 }
