@@ -19,7 +19,7 @@ from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
 PROGRAM = Path(sys.executable).with_name("annotate")
-_SWEEP_SECONDS = 2  # after which the sweeps of the start have run
+_QUIET_SECONDS, _IDLE_SHARE = 2, 0.05  # Idle is after the work that the sweeps found.
 
 
 def help_seconds() -> float:
@@ -45,12 +45,19 @@ def serve(command: str, folder: str) -> tuple[float, float, float]:
                         raise
                     time.sleep(0.01)
             seconds, process = time.perf_counter() - start, Path(f"/proc/{server.pid}")
-            ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:13]
-            time.sleep(_SWEEP_SECONDS)
+            cpu, used = _cpu_seconds(process), -1.0
+            while (now := _cpu_seconds(process)) - used > _IDLE_SHARE * _QUIET_SECONDS:
+                used = now
+                time.sleep(_QUIET_SECONDS)
             memory = re.findall(r"VmRSS:\s+(\d+)", (process / "status").read_text())[0]
         finally:
             server.terminate()
-    return seconds, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(memory) / 1024
+    return seconds, cpu, int(memory) / 1024
+
+
+def _cpu_seconds(process: Path) -> float:
+    ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def main() -> None:
@@ -60,7 +67,7 @@ def main() -> None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program has its bytecode.
     print(f"--help:  {statistics.median(help_seconds() for _ in runs):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
-        serve("demo", folder)
+        print(f"demo:    {serve('demo', folder)[2]:.0f} MB when idle, after making its studies")
         restarts = [serve("serve", folder) for _ in runs]
     seconds, cpu, megabytes = map(statistics.median, zip(*restarts, strict=True))
     print(f"restart: {seconds:.2f} s ({cpu:.2f} s of CPU)\nidle:    {megabytes:.0f} MB")
