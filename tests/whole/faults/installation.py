@@ -40,8 +40,11 @@ class Installation:
         if broker:
             self.settings["REDIS_URL"] = broker.url
             self.relay = stack.enter_context(Relay(broker.url).running())
-            self.worker = Celery(self, "worker", "--concurrency=2", *ALONE, "--queues", Relay.QUEUE)
-            self.beat = Celery(self, "beat")
+
+    def start_background(self):
+        self.command("status")  # It makes the tables.
+        self.worker = Celery(self, "worker", "--concurrency=2", *ALONE, "--queues", Relay.QUEUE)
+        self.beat = Celery(self, "beat")
 
     def serve(self, *command):
         options = {"cwd": self.folder, "port": self.port, "expected": OUTAGES}

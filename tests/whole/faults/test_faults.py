@@ -73,6 +73,8 @@ def test_no_fault_loses_or_doubles_a_review(set_up, request, tmp_path):
         database = set_up != "sqlite" and stack.enter_context(postgresql_server(within=disk))
         broker = set_up == "production" and stack.enter_context(redis_server())
         site = Installation(stack, tmp_path, (disk or tmp_path) / "data", database, broker)
+        if broker:
+            site.start_background()
         site.serve("start", answers, "--form", protocol, "--reviewers", reviewers)
         coordinator = Coordinator(site)
         coordinator.add_cases(write_csv(tmp_path / "late.csv", wide_rows(cases + LATE_CASES)))

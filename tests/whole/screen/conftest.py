@@ -44,7 +44,7 @@ def site(tmp_path_factory):
         text=True,
     )
     assert made.returncode == 0, made.stderr
-    with serving("serve", cwd=folder) as server:
+    with serving("serve", cwd=folder, expected={"OperationalError"}) as server:
         yield Site(folder, server.site, json.loads(made.stdout))
 
 

@@ -306,15 +306,33 @@ def test_a_draft_survives_a_server_restart(visit, site, tmp_path):
         server.process.kill()
         server.process.wait()
     page.get_by_role("button", name="Submit review").click()  # The page has noticed nothing yet.
-    said(page, "No connection")
+    said(page, "Not sent: Annotate cannot be reached")
     expect(reason(page)).to_have_value("Before the crash")
     page.get_by_label("Tie").check()
+    said(page, "No connection")
     with serving(*command, **options):
         said(page, "Draft saved")
         page.reload()
         page.get_by_role("button", name="Submit review").click()
         said(page, "Review saved.")
     assert ratings(site, address) == [("preference", "tie"), ("reason", "Before the crash")]
+
+
+def test_a_review_that_meets_a_database_fault_is_sent_again_with_one_click(visit, site):
+    page = visit("pairwise")
+    address = page.url
+    page.get_by_label("Tie").check()
+    reason(page).fill('Two lines,\n"quoted"')
+    site.query("ALTER TABLE reviews_rating RENAME TO out_of_reach")
+    try:
+        page.get_by_role("button", name="Submit review").click()
+        said(page, "this page keeps it")
+    finally:
+        site.query("ALTER TABLE out_of_reach RENAME TO reviews_rating")
+    assert_accessible(page)
+    page.get_by_role("button", name="Send it again").click()
+    said(page, "Review saved.")
+    assert ratings(site, address) == [("preference", "tie"), ("reason", 'Two lines,\n"quoted"')]
 
 
 def test_a_draft_survives_a_forced_break(visit, site):
