@@ -160,9 +160,9 @@ def click(option):
     return lambda assignment: {"pair-preference": [option]}
 
 
-def at_random(seed=0):
+def at_random(seed=0, options=("a", "b", "tie")):
     chance = Random(seed)
-    return lambda assignment: {"pair-preference": [chance.choice(["a", "b", "tie"])]}
+    return lambda assignment: {"pair-preference": [chance.choice(options)]}
 
 
 def vote(assignment, target):

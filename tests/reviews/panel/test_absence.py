@@ -41,7 +41,8 @@ def all_work(present, respond):
 def test_with_five_invited_and_three_ever_signing_in_all_work_gets_done(time_machine):
     repeats = {"repeat_share": 0.1}
     study = open_study(answer_file(10, SYSTEMS), team=Team(5), consenting=False, planning=repeats)
-    present, respond = reviewers(study)[:3], at_random()
+    # With no ties there is no second stage, which would bar its adjudicator from the case.
+    present, respond = reviewers(study)[:3], at_random(options=("a", "b"))
     assert next_step(present[0]) == ToConsent()
     consent(*present)
     all_work(present, respond)
