@@ -12,7 +12,10 @@ register = template.Library()
 
 @register.simple_tag
 def piece(name: str, **values: Hashable) -> str:
-    """Like `include ... only`. It sees nothing but these values, so it is safe to share."""
+    """Like `include ... only`. It sees nothing but these values, so it is safe to share.
+
+    Its values and its result stay in memory, so give it no case's text and nothing that was typed.
+    """
     return _rendered(name, get_language(), *values.items())
 
 

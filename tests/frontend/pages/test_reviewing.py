@@ -5,12 +5,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from adjudication.closing import lock_study
+from frontend.templatetags import pieces
 from reviews.blinded import answer_parts
 from reviews.models import Assignment, Rating
 from reviews.protocol import load_protocol
 from tests.studies import (
     ADVICE,
     SYSTEMS,
+    amend_with,
     answer_file,
     open_study,
     reviewers,
@@ -88,6 +90,23 @@ def test_what_one_reviewer_typed_is_in_no_page_of_another():
     other = sign_in(reviewers(study)[1]).get(f"/studies/{study.slug}/next/", follow=True)
     assert "What decided it?" in other.text
     assert "TYPED-CANARY" not in other.text
+
+
+def test_the_shared_pieces_do_not_grow_with_what_is_typed_or_with_each_guideline():
+    amend_with(study := open_study(answer_file(12)), study={"instructions": "Read both."})
+    client, address, _ = first_page(study)
+    sizes = []
+    for text in ("FIRST", "SECOND", "THIRD"):
+        study.cases.update(guideline=f"Guideline {text}")
+        page = client.post(address, {"pair-reason": f"Typed {text}"}).text
+        assert (f"Typed {text}" in page, f"Guideline {text}" in page) == (True, True)
+        sizes.append(pieces._rendered.cache_info().misses)
+    assert len(set(sizes)) == 1
+    client.cookies["django_language"] = "es"
+    page = client.get(address).text
+    titles = re.findall('<h2 id="(?:instructions|guideline)-title">([^<]+)', page)
+    assert len(titles) == 2
+    assert not {"Instructions", "Guideline"} & set(titles)
 
 
 def test_stored_html_is_cleaned_again_on_its_way_out():
