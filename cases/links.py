@@ -90,6 +90,8 @@ def may_join_with(link: SignInLink, user: User) -> bool:
 
 def use_link(token: str, browser: str, account: User | None = None) -> User:
     """Spend the link, and return who to sign in: for an invitation, `account` or a new one."""
+    if account:  # Joining proves nothing about them, so a second click must not sign them in.
+        browser = f"{browser} as {account.pk}"
     link = find_link(token, browser)
     if link.member:
         return _use_members_link(link.member.study_id, token, browser, account)
@@ -112,7 +114,7 @@ def _use_members_link(study_id: int, token: str, browser: str, account: User | N
     with changing(study_id) as study:
         link = find_link(token, browser)  # Again, under the lock: it works once.
         member = study.members.get(links=link)
-        if link.used_in and member.user and account in (None, member.user):
+        if link.used_in and member.user:
             return member.user
         if account and not may_become(account, member):
             raise NotFound

@@ -85,6 +85,12 @@ def imported_raters(study: Study, actor: Member | None, names: Iterable[str]) ->
     return raters
 
 
+def invited_at(address: str) -> list[Member]:
+    """Only A to Z may differ in case. To PostgreSQL, a look-alike with a dotless i is the same."""
+    alike = Member.objects.filter(email__iexact=address).order_by("study")
+    return [each for each in alike if each.email.encode().lower() == address.encode().lower()]
+
+
 def may_become(user: User, member: Member) -> bool:
     """Whether this account can take up that member's invitation."""
     if member.user_id or user.memberships.filter(study=member.study).exists():

@@ -14,7 +14,8 @@ from annotate.celery import nudge
 from cases import access
 from cases.changes import record
 from cases.links import LINK_DAYS, issue_link_on_request, issue_reset_link, may_issue_link
-from cases.models import Member, SignInLink
+from cases.members import invited_at
+from cases.models import SignInLink
 
 MAILED_LINK_MINUTES = 60
 _RETRY = timedelta(minutes=2)
@@ -49,7 +50,7 @@ def links_for(address: str) -> Iterator[MailedLink]:
     lasts = timedelta(minutes=MAILED_LINK_MINUTES)
     if (user := User.objects.filter(email=address).first()) and user.has_usable_password():
         yield MailedLink(user.name, issue_reset_link(user, lasts))
-    for member in Member.objects.filter(email__iexact=address):
+    for member in invited_at(address):
         if member.user is None or member.user.can_sign_in_again:
             continue
         # A coordinator chose this address, so the link opens no more than one of theirs.

@@ -8,7 +8,7 @@ from annotate.accounts.models import User
 from annotate.errors import NotFound, Refusal
 from cases import links
 from cases.changes import changing, record
-from cases.members import may_become
+from cases.members import invited_at, may_become
 from cases.models import Member
 
 
@@ -36,8 +36,7 @@ def account_by_address(sign_on_id: str, verified_address: str) -> User:
         )
     # Its owner typed an account's address, and nobody verified it, so a match opens nothing.
     if not User.objects.filter(email=verified_address.lower()).exists():
-        waiting = Member.objects.filter(user=None, email__iexact=verified_address)
-        for member in waiting.order_by("study"):
+        for member in invited_at(verified_address):
             user = _take_up(member, user, sign_on_id)
     if user is None:
         raise Refusal(

@@ -35,7 +35,9 @@ def may_change_sign_in(request: HttpRequest) -> bool:
 
 def credentials(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    form = CredentialsForm.of(request, initial={"email": user.email})
+    # Whoever set a password that has since been cleared chose its address too.
+    address = user.email if user.has_usable_password() else ""
+    form = CredentialsForm.of(request, initial={"email": address})
     allowed = may_change_sign_in(request)
     if allowed and form.is_valid():
         with form.showing_refusals():

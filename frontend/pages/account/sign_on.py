@@ -66,7 +66,8 @@ def finish(request: HttpRequest) -> HttpResponse:
         return _failed(request, _("This invitation no longer works, or not with your account."))
     except Refusal as refusal:
         return _failed(request, _(str(refusal)))
-    proved_at = None if token else identity.proved_at  # A link is a fresh sign-in by itself.
+    # An invitation is a fresh sign-in to the account that it makes, and to no other.
+    proved_at = None if token and user.last_login is None else identity.proved_at
     return sign_in_as(request, user, then=purpose["then"], proved_at=proved_at)
 
 

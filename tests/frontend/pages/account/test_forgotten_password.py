@@ -97,3 +97,11 @@ def test_a_request_outlives_a_dead_mail_server(mailed, settings, mailoutbox, tim
     time_machine.move_to(timedelta(minutes=3))
     sweep_accounts()
     assert len(mailoutbox) == 1
+
+
+def test_no_link_goes_to_an_address_that_only_looks_alike(mailed):
+    """PostgreSQL ignores case by capitals, and a dotless i has the same capital as i."""
+    team = team_of({"name": "Ana", "email": "Ana@clinic.example"}, "Ben", "Cy")
+    sign_in(reviewers(open_study(team=team))[0])
+    assert len(mailed("ana@clinic.example")) == 1
+    assert mailed("ana@cl\N{LATIN SMALL LETTER DOTLESS I}nic.example") == []

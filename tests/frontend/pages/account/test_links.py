@@ -141,3 +141,23 @@ def test_a_stale_session_cannot_unblind_or_make_itself_fresh(time_machine):
     client.post(f"{pages}/unblind/")
     study.refresh_from_db()
     assert study.state == "unblinded"
+
+
+def test_joining_with_an_unattended_session_leaves_no_link_to_a_fresh_sign_in(time_machine):
+    client = sign_in(key_holder(open_study()))
+    time_machine.move_to(timedelta(minutes=16))
+    link = f"/sign-in/{issue_link(add_member(open_study(), 'Ana', Role.OBSERVER))}/"
+    assert [client.post(link, {"join": ""}).url for _ in range(2)] == ["/", "/"]
+    client.post("/sign-out/")
+    assert (client.post(link).status_code, is_signed_in(client)) == (404, False)
+
+
+def test_a_coordinators_link_offers_no_address_that_an_earlier_user_chose():
+    """Saved with the new password, it would get the account's reset links."""
+    me = reviewers(open_study())[0]
+    set_password(sign_in(me), "coordinator@example.org")
+    (client := Client()).post(f"/sign-in/{issue_link(me, coordinator(me.study))}/")
+    page = client.get("/account/").text
+    assert ('name="email"' in page, "coordinator@example.org" in page) == (True, False)
+    set_password(client)
+    assert 'value="ana@example.org"' in client.get("/account/").text

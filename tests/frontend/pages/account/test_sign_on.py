@@ -174,3 +174,18 @@ def test_it_is_fresh_only_if_the_provider_has_just_asked(provider, ana, client):
     assert 'action="/sign-on/"' in client.get("/account/tokens/").text
     assert sign_on(client, provider, next="/account/tokens/").url == "/account/tokens/"
     assert "Make the token" in client.get("/account/tokens/").text
+
+
+def test_an_invitation_is_no_fresh_sign_in_to_an_account_that_was_there(provider, ana):
+    provider.checked_ago = 3600
+    sign_on(Client(), provider)
+    token = issue_link(invited(open_study()))
+    sign_on(client := Client(), provider, invitation=token)
+    assert "needs a fresh sign-in" in client.get("/account/tokens/").text
+    client.post("/sign-out/")
+    assert client.post(f"/sign-in/{token}/").status_code == 404
+
+
+def test_an_address_that_only_looks_alike_takes_up_no_invitation(provider, ana, client):
+    provider.person["email"] = "ana@hosp\N{LATIN SMALL LETTER DOTLESS I}tal.example"
+    assert "No invitation" in sign_on(client, provider).text
