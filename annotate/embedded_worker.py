@@ -1,5 +1,6 @@
 """A real Celery worker and beat as threads of the serving process, for use without Redis."""
 
+import os
 import sys
 from threading import Thread
 from typing import cast
@@ -16,6 +17,7 @@ _SWITCH_SECONDS = 0.0005
 def start_embedded_worker() -> None:
     """Start both. They end with the process, and the next sweep finishes what they had begun."""
     sys.setswitchinterval(_SWITCH_SECONDS)
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Ours have run. Django's would load the whole API.
     worker = WorkController(
         app=app, pool="solo", without_heartbeat=True, without_mingle=True, without_gossip=True
     )

@@ -1,6 +1,7 @@
 from allauth.account import views as allauth
 from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path
+from django.urls.resolvers import RoutePattern
 from django.views.i18n import set_language
 
 from frontend.pages import blinding, closing, conflicts, home, overview, results
@@ -28,6 +29,14 @@ from frontend.pages.reviewer import (
     skipping,
 )
 from frontend.pages.setup import checklist, first_account, form_editor, new_study, plan, trial
+
+
+class _OnFirstUse(URLResolver):
+    """The API's libraries add a third to a start, and 25 MB. Its routes cannot be reversed."""
+
+    def _populate(self) -> None:
+        pass
+
 
 study: list[URLPattern | URLResolver] = [
     path("", overview.overview, name="overview"),
@@ -107,7 +116,7 @@ urlpatterns = [
     path("guess/<slug:token>/", guessing.guess_page, name="guess"),
     path("guess/<slug:token>/image/<int:number>/", guessing.image, name="guess_image"),
     path("studies/<slug:slug>/", include(study)),
-    path("api/v1/", include("frontend.api.urls")),
+    _OnFirstUse(RoutePattern("api/v1/"), "frontend.api.urls", app_name="api", namespace="api"),
     path("", include("frontend.health")),
 ]
 

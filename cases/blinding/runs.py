@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from itertools import islice
 
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotate.celery import nudge
+from annotate.processes import in_another_process, is_in_the_server
 from cases import key
 from cases.blinding.versions import blind, options_for, store_version
 from cases.changes import UNLOCKED, changing, record
 from cases.leak_audit import Sample, audit
+from cases.leak_audit.auditing import MIN_CASES
 from cases.models import Answer, BlindingRun, Study
 from cases.parts import running_text, stored_parts
 
@@ -76,10 +79,13 @@ def _audit_leaks(run: BlindingRun) -> None:
         for pk, group, parts in released.values_list("pk", "case__group", "released__parts")
         if pk in originals  # The key holder may have released another since.
     ]
-    findings = audit(
-        samples,
-        lambda share: _show_progress(run, _NORMALISING_SHARE + (99 - _NORMALISING_SHARE) * share),
-    )
+
+    def progress(share: float) -> None:
+        _show_progress(run, _NORMALISING_SHARE + (99 - _NORMALISING_SHARE) * share)
+
+    # The classifier's libraries would add 65 MB to the server, for good.
+    apart = is_in_the_server() and len({sample.case for sample in samples}) >= MIN_CASES
+    findings = in_another_process(partial(audit, samples)) if apart else audit(samples, progress)
     with changing(run.study_id) as study:
         if BlindingRun.objects.filter(pk=run.pk, finished_at=None).update(
             leak_audit=asdict(findings), percent_done=100, finished_at=timezone.now()

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from annotate.processes import IDLE_SECONDS
 from cases.parts import Part
 
 from .turns import normalise_answer
@@ -21,7 +22,8 @@ def normalise_all(
 
     processes = min(os.cpu_count() or 1, _MAX_PROCESSES) if len(answers) >= _PARALLEL_FROM else 1
     jobs = (delayed(_rendered)(text, options, question) for text, question in answers)
-    return cast(Iterator[Blinded], Parallel(processes, return_as="generator")(jobs))
+    parallel = Parallel(processes, return_as="generator", idle_worker_timeout=IDLE_SECONDS)
+    return cast(Iterator[Blinded], parallel(jobs))
 
 
 def _rendered(original: str | Sequence[Part], options: Options, question: str) -> Blinded:

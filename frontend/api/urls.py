@@ -72,8 +72,8 @@ study = [
 ]
 
 urlpatterns = [
-    path("", schema.viewer, name="api_viewer"),
-    path("schema", schema.schema, name="api_schema"),
+    path("", schema.viewer),
+    path("schema", schema.schema),
     route("account", get=account.get_account),
     route("templates", get=studies.list_templates),
     route("studies", get=studies.list_studies, post=studies.create_study),

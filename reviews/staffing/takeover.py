@@ -147,7 +147,7 @@ def _search(reviewer: Member, source: _Source | None) -> Iterator[Slot]:
     ):
         slots = slots.filter(slot=THIRD_SLOT)
     # Begun work last; and the rest from the far end of its holder's queue, which is shuffled.
-    order = [F("opened_at").asc(nulls_first=True), "-position"]
+    order = [F("opened_at").asc(nulls_first=True), "-position", "pk"]
     slots = slots.order_by(*order if slots.model is Assignment else ["pk"])
     left_out = [batch.pk for batch in reviewer.study.batches.all() if reviewer.pk in batch.left_out]
     slots = slots.filter(Q(slot=THIRD_SLOT) | ~Q(item__plan__batch__in=left_out))
