@@ -254,6 +254,22 @@ def test_a_draft_survives_a_reload_back_a_second_tab_and_another_device(visit, b
     said(page, "no longer open")
 
 
+def test_back_after_two_reviews_leads_to_the_item_in_hand_and_sends_nothing(visit, site):
+    page, done = visit("pairwise"), []
+    for _ in range(2):
+        done.append(page.url)
+        page.get_by_label("Tie").check()
+        page.get_by_role("button", name="Submit review").click()
+        page.wait_for_url(lambda now: now not in done)
+    in_hand, methods = page.url, set()
+    page.on("request", lambda r: r.is_navigation_request() and methods.add(r.method))
+    page.go_back()
+    expect(page).to_have_url(in_hand)
+    assert (methods, page.locator(".question :checked").count()) == ({"GET"}, 0)
+    stored = [ratings(site, address) for address in (*done, in_hand)]
+    assert stored == [STORED["pairwise"], STORED["pairwise"], []]
+
+
 def test_a_draft_survives_a_dropped_connection(visit, site):
     page = visit("pairwise")
     address = page.url
