@@ -5,9 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.services import free_port, postgresql_server, redis_server
-
-__all__ = ["free_port"]
+from tests.services import postgresql_server, redis_server
 
 
 @pytest.fixture(scope="module")
