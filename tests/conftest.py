@@ -13,7 +13,7 @@ gc.set_threshold(50_000)  # Building queries makes many short-lived objects.
 ROOT = Path(__file__).parent.parent
 # These are long, and repeat the queries of shorter tests that do run on PostgreSQL too.
 ON_SQLITE_ALONE = (
-    "test_no_route_leaks_to_any_role[open]",
+    "test_the_matrix",
     "test_no_route_leaks_to_any_role[locked]",
     "test_no_route_leaks_to_any_role[unblinded]",
     "test_a_planted_ranking_is_recovered_from_200_real_cases",
