@@ -103,6 +103,9 @@ def use_link(token: str, browser: str, account: User | None = None) -> User:
 
 def admit(member: Member, user: User) -> None:
     """The caller holds the study's lock."""
+    if member.holds_key and member.user_id is None:
+        # Whoever handed the key over has seen its link, which must not outlive a second one.
+        member.links.filter(used_in="").delete()
     member.user = user
     member.save(update_fields=["user"])
     if member.coordinates:
@@ -123,8 +126,8 @@ def _use_members_link(study_id: int, token: str, browser: str, account: User | N
         if link.issued_by and member.user and not member.user.has_second_factor:
             forget_credentials(member.user)
         user = member.user or account or create_account(member.name)
-        admit(member, user)
         _spend(link, token, browser)
+        admit(member, user)
         record(study, member, "link.used")
     return user
 

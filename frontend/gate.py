@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 
 from annotate.accounts.models import User
 from cases import access
+from frontend.pages.stale import entries_of
 
 _BEFORE_A_SECOND_FACTOR = {
     *("set_up_second_factor", "set_language", "account_logout"),
@@ -37,6 +38,7 @@ class Gate(LoginRequiredMiddleware):
             return None
         # A redirect would lose what a reviewer entered. The autosave keeps its own.
         if detour and request.method == "POST" and "token" in view_kwargs and name != "draft":
-            entries = [(field, value) for field, values in request.POST.lists() for value in values]
-            return render(request, "account/interrupted.html", {"entries": entries}, status=403)
+            return render(
+                request, "account/interrupted.html", {"entries": entries_of(request)}, status=403
+            )
         return detour

@@ -206,10 +206,10 @@ def blinded_case(case: Case, reference: str = "") -> BlindedCase:
 
 def _parts(stored: StoredParts) -> list[BlindedPart]:
     return [
-        BlindedPart(part["kind"], part["label"], part["status"], _html_of(part)) for part in stored
+        BlindedPart(part["kind"], part["label"], part["status"], html_of(part)) for part in stored
     ]
 
 
-def _html_of(part: Mapping[str, str]) -> str:
+def html_of(part: Mapping[str, str]) -> str:
     """Only a blinded text is stored with its HTML."""
     return cleaned(part["html"]) if "html" in part else _render(part["markdown"])

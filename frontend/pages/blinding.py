@@ -23,6 +23,7 @@ from cases.importing.limits import TEXT_CHARACTERS
 from cases.models import Answer, Member
 from cases.normalise import render
 from frontend.pages.study_page import PageForm, reason_field, show, study_page
+from reviews.blinded import html_of
 
 
 class RuleForm(PageForm):
@@ -146,8 +147,7 @@ def answer(request: HttpRequest, member: Member, answer_id: int) -> HttpResponse
 
 def _rendered(parts: list[dict[str, str]]) -> list[dict[str, str]]:
     return [
-        part | {"html": render(part["markdown"]), "status": part["status"].replace("_", " ")}
-        for part in parts
+        part | {"html": html_of(part), "status": part["status"].replace("_", " ")} for part in parts
     ]
 
 

@@ -24,7 +24,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     No other site knows these pages' addresses, so none can have made the form.
     """
     match, entries = request.resolver_match, []
-    if match and match.url_name in _WITH_SECRET_ADDRESSES and (entered := _entries(request)):
+    if match and match.url_name in _WITH_SECRET_ADDRESSES and (entered := entries_of(request)):
         entries = [*(e for e in entered if e[0] != _CSRF), (_CSRF, get_token(request))]
     return render(request, "403_csrf.html", {"entries": entries}, status=403)
 
@@ -40,7 +40,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
         reply: HttpResponse = error_reply(status)
     else:
         posted = request.method == "POST"
-        context = {"outage": outage, "posted": posted, "entries": _entries(request)}
+        context = {"outage": outage, "posted": posted, "entries": entries_of(request)}
         reply = HttpResponse(render_to_string("500.html", context), status=status)
     if outage:
         reply["Retry-After"] = _RETRY_SECONDS
@@ -63,7 +63,7 @@ def _is_outage(error: BaseException | None) -> bool:
     return is_database or (error is not None and _is_outage(error.__context__))
 
 
-def _entries(request: HttpRequest) -> list[tuple[str, str]]:
+def entries_of(request: HttpRequest) -> list[tuple[str, str]]:
     """None of a form with a file or a secret, since without those it would mean something else."""
     try:
         entries = [(name, value) for name, values in request.POST.lists() for value in values]

@@ -11,6 +11,8 @@ from cases.links import issue_link
 from cases.members import Role, add_member
 from cases.models import SignInLink
 from reviews.launch import Team
+from reviews.protocol import load_protocol
+from reviews.setup.drafting import hand_over_key, new_study
 from tests.frontend.api.calls import Program
 from tests.frontend.pages.account.people import give_password, is_signed_in, set_password
 from tests.studies import coordinator, key_holder, open_study, reviewers, sign_in
@@ -161,3 +163,10 @@ def test_a_coordinators_link_offers_no_address_that_an_earlier_user_chose():
     assert ('name="email"' in page, "coordinator@example.org" in page) == (True, False)
     set_password(client)
     assert 'value="ana@example.org"' in client.get("/account/").text
+
+
+def test_the_link_of_a_hand_over_dies_when_the_key_holder_comes_in_by_another(client):
+    founder = new_study(None, load_protocol("pairwise").protocol)
+    holder, kept_by_the_coordinator = hand_over_key(founder, "Kim")
+    assert is_signed_in(sign_in(holder))
+    assert client.post(f"/sign-in/{kept_by_the_coordinator}/").status_code == 404
