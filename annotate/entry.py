@@ -66,6 +66,8 @@ def manage(argv: list[str]) -> None:
     early = argparse.ArgumentParser(prog="annotate", add_help=False, allow_abbrev=False)
     early.add_argument("--data")
     if folder := early.parse_known_args(argv[1:])[0].data:
+        if os.environ.get("DATABASE_URL"):  # Or `restore --replace` would empty the wrong one.
+            sys.exit("--data names a folder, but DATABASE_URL names a database. Leave one out.")
         os.environ["ANNOTATE_DATA"] = folder
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.settings"
     gc.set_threshold(20_000)  # At Python's own 700, collecting takes a seventh of each start.

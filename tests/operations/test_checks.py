@@ -29,6 +29,14 @@ def test_a_bad_setting_is_named_in_one_line_that_never_quotes_it(tmp_path, name,
     assert "CANARY" not in line
 
 
+def test_a_folder_is_never_passed_over_for_the_database_of_the_environment(tmp_path):
+    url = f"postgres://me@127.0.0.1:{free_port()}/annotate"
+    restore = "restore", "monday.zip", "--replace", "--data", "rehearsal"
+    done = annotate(*restore, cwd=tmp_path, DATABASE_URL=url)
+    assert done.returncode == 1
+    assert "--data names a folder, but DATABASE_URL" in done.stderr
+
+
 def test_redis_needs_postgresql_and_a_key_that_is_not_in_a_folder(tmp_path):
     done = annotate("worker", cwd=tmp_path, REDIS_URL=f"redis://127.0.0.1:{free_port()}")
     database, key = sorted(done.stderr.splitlines(), key=str.lower)
