@@ -9,6 +9,7 @@ import logging
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -48,7 +49,10 @@ def log_what_python_prints() -> None:
     def log(_: object, error: BaseException | None, *__: object) -> None:
         logging.getLogger(__name__).critical("Uncaught exception", exc_info=error)
 
-    logging.captureWarnings(True)
+    def warn(_: object, category: type[Warning], file: str, line: int, *__: object) -> None:
+        logging.getLogger(__name__).warning("%s at %s:%d", category.__name__, file, line)
+
+    warnings.showwarning = warn  # type: ignore[assignment]
     sys.excepthook = log
     threading.excepthook = lambda uncaught: log(None, uncaught.exc_value)
 

@@ -1,6 +1,9 @@
 import io
 import json
 import logging
+import sys
+import threading
+import warnings
 from importlib import import_module
 
 import pytest
@@ -8,7 +11,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.test import Client
 
-from annotate.operations.json_logs import JsonLines
+from annotate.operations.json_logs import JsonLines, log_what_python_prints
 from cases.links import issue_link
 from cases.models.sealed import System
 from reviews.tasks import plan_batch
@@ -86,6 +89,15 @@ def test_a_library_s_message_keeps_only_its_fixed_text_and_numbers(log):
     ]
     mistaken = logging.makeLogRecord({"name": "cases.key", "msg": "%d", "args": (SECRET,)})
     assert json.loads(JsonLines().format(mistaken))["message"] == "%d"
+
+
+@pytest.mark.filterwarnings("always::UserWarning")
+def test_a_warning_is_logged_by_its_kind_and_place(log, monkeypatch):
+    for module, hook in (sys, "excepthook"), (threading, "excepthook"), (warnings, "showwarning"):
+        monkeypatch.setattr(module, hook, getattr(module, hook))
+    log_what_python_prints()
+    warnings.warn_explicit(SECRET, UserWarning, "library.py", 7)
+    assert [line["message"] for line in log()] == ["UserWarning at library.py:7"]
 
 
 def test_a_failing_task_is_named_without_its_arguments(log):
