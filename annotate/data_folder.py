@@ -5,7 +5,7 @@ import os
 from django.conf import settings
 from django.db import DatabaseError, connection
 
-from annotate.errors import Refusal
+from annotate.errors import Refusal, cause_of
 from annotate.operations.checks import refuse_bad_settings
 from annotate.operations.schema import folder_lock, migrate
 
@@ -16,8 +16,7 @@ def prepare_data_folder() -> None:
     try:
         migrate()
     except DatabaseError as error:
-        cause = str(error).partition("\n")[0]
-        raise Refusal(f"Cannot bring the database up to date: {cause}.") from error
+        raise Refusal(f"Cannot bring the database up to date: {cause_of(error)}.") from error
 
 
 def open_data_folder() -> None:

@@ -10,3 +10,8 @@ class NotFound(Refusal):
 
     def __init__(self, message: str = "This does not exist, or it is not open to you.") -> None:
         super().__init__(message)
+
+
+def cause_of(error: Exception) -> str:
+    """A database's first line. It has no password, and the later ones can quote a row."""
+    return " ".join(str(error).partition("\n")[0].split()).rstrip(".")

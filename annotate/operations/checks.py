@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core import checks
 from django.db import DatabaseError, connection
 
-from annotate.errors import Refusal
+from annotate.errors import Refusal, cause_of
 
 TAG = "installation"
 _KEY_CHARACTERS, _DIFFERENT_CHARACTERS = 32, 8
@@ -69,9 +69,7 @@ def _database_fault() -> str | None:
     try:
         connection.ensure_connection()
     except DatabaseError as error:
-        # The driver's first line has the host, the user and the cause, and never the password.
-        cause = " ".join(str(error).partition("\n")[0].split()).rstrip(".")
-        return f"Cannot open the database {which}: {cause}."
+        return f"Cannot open the database {which}: {cause_of(error)}."
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SHOW server_encoding")

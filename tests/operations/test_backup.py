@@ -6,11 +6,12 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 import pytest
 from allauth.account.models import EmailAddress
 from allauth.mfa.models import Authenticator
+from allauth.mfa.totp.internal.auth import TOTP
 from django.core.cache import cache
 from django.core.management import call_command
 
 from annotate.accounts.credentials import create_account
-from annotate.accounts.models import CacheEntry
+from annotate.accounts.models import CacheEntry, User
 from annotate.audit.models import AuditEntry
 from cases.models import Study
 from tests.operations.contents import awkward_study, everything
@@ -24,6 +25,13 @@ OTHER_KEY = "0123456789abcdef" * 2
 @pytest.fixture
 def file(tmp_path):
     return tmp_path / "backup.zip"
+
+
+def account_with_an_app():
+    user = create_account("Dr Ito")
+    user.has_second_factor = True
+    user.save()
+    TOTP.activate(user, "A" * 32)
 
 
 def members_of(file):
@@ -125,7 +133,7 @@ def test_a_folder_s_key_travels_with_it_and_no_pickle_does(command, file, settin
 
 def test_second_factors_are_not_restored_under_a_key_that_cannot_read_them(command, file, settings):
     settings.KEY_IS_IN_FOLDER = False
-    Authenticator.objects.create(user=create_account("Dr Ito"), type="totp", data={})
+    account_with_an_app()
     assert "does not hold ANNOTATE_SECRET_KEY" in command("backup", file)
     assert settings.SECRET_KEY.encode() not in b"".join(members_of(file).values())
     command("restore", file, "--replace")
@@ -135,7 +143,15 @@ def test_second_factors_are_not_restored_under_a_key_that_cannot_read_them(comma
     with pytest.raises(SystemExit, match="another secret key"):
         command("restore", file, "--replace")
     command("restore", file, "--replace", "--forget-second-factors")
-    assert (Authenticator.objects.count(), len(everything()["accounts.User"])) == (0, 1)
+    assert (Authenticator.objects.count(), User.objects.get().has_second_factor) == (0, False)
+
+
+def test_a_key_that_the_servers_never_had_is_not_trusted(command, file, settings):
+    account_with_an_app()
+    settings.SECRET_KEY_FILE.write_text(OTHER_KEY)  # as in a shell without ANNOTATE_SECRET_KEY
+    command("backup", file)
+    with pytest.raises(SystemExit, match="the one that the servers had"):
+        command("restore", file, "--replace")
 
 
 def test_a_backup_replaces_only_an_earlier_backup(command, file, tmp_path):

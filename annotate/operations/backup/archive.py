@@ -33,7 +33,6 @@ class Manifest(BaseModel):
     program: str
     migrations: list[tuple[str, str]]
     tables: dict[str, TableEntry]
-    key_fingerprint: str
     secret_key: str | None  # if the data folder held it
 
 

@@ -1,8 +1,9 @@
 """One transaction: the tables as they were then, their rows, and every migration since."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
@@ -11,16 +12,18 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from annotate.accounts import second_factor
+from annotate.accounts.encryption import decrypt
+from annotate.accounts.models import User
 from annotate.data_folder import save_secret_key
-from annotate.errors import Refusal
+from annotate.errors import Refusal, cause_of
 from annotate.operations.backup.archive import Reader
-from annotate.operations.backup.saving import Progress, counting, key_fingerprint
+from annotate.operations.backup.saving import Progress, counting
 from annotate.operations.backup.tables import FLEETING, Table, tables_of
 from annotate.operations.schema import changing_tables, unknown_among
 
 # A server fills these by itself, before anyone has put anything into it.
 _NOT_DATA = {"django_migrations", "django_content_type", "auth_permission", *FLEETING}
-_SECOND_FACTORS = "mfa_authenticator"  # They are encrypted with the secret key.
 
 
 def restore_backup(
@@ -33,19 +36,17 @@ def restore_backup(
             f"{unknown[0]}). Upgrade this one first."
         )
     its_key = manifest.secret_key if settings.KEY_IS_IN_FOLDER else None
-    factors = manifest.tables.get(_SECOND_FACTORS)
-    has_key = its_key or manifest.key_fingerprint == key_fingerprint()
-    if factors and factors.rows and not (has_key or forget_second_factors):
-        raise _needs_its_key(backup)
     try:
         with changing_tables(), _one_transaction():
             _clear(replace)
             _load(backup, progress)
-            if factors and forget_second_factors:
-                _execute(f"DELETE FROM {_SECOND_FACTORS}")
             if its_key:
                 settings.SECRET_KEY = its_key  # A later migration may need it.
             call_command("migrate", verbosity=0, skip_checks=True)
+            if forget_second_factors:
+                _forget_second_factors()
+            elif not _reads_second_factors():
+                raise _needs_its_key(backup)
             if its_key:
                 save_secret_key(its_key)
     except BaseException as error:
@@ -53,13 +54,28 @@ def restore_backup(
             settings.SECRET_KEY = key_before
             save_secret_key(key_before)
         if isinstance(error, DatabaseError | OSError):
-            cause = str(error).partition("\n")[0]
-            raise Refusal(f"{backup.path.name} could not be stored: {cause}.") from error
+            raise Refusal(f"{backup.path.name} could not be stored: {cause_of(error)}.") from error
         raise
 
 
+def _forget_second_factors() -> None:
+    for user in User.objects.filter(has_second_factor=True):
+        second_factor.remove(user)
+
+
+def _reads_second_factors() -> bool:
+    """By trying, since whoever made the backup may have had another key than the servers."""
+    apps = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
+    for app in apps:
+        with suppress(Refusal):
+            decrypt(app.data["secret"])
+            return True
+    return not apps
+
+
 def _needs_its_key(backup: Reader) -> Refusal:
-    where = "secret_key in its manifest.json" if backup.manifest.secret_key else "the same value"
+    is_untried = backup.manifest.secret_key not in (None, settings.SECRET_KEY)
+    where = "secret_key in its manifest.json" if is_untried else "the one that the servers had"
     return Refusal(
         f"The second factors in {backup.path.name} are encrypted with another secret key. Set "
         f"ANNOTATE_SECRET_KEY to {where}. Or add --forget-second-factors, and people set theirs "
@@ -85,7 +101,8 @@ def _clear(replace: bool) -> None:
             with connection.cursor() as cursor:
                 cursor.execute(f"SELECT 1 FROM {quote(name)} LIMIT 1")
                 if cursor.fetchone():
-                    here = settings.DATA_FOLDER if settings.DATABASE_FILE else "This database"
+                    named = "The database that DATABASE_URL names"
+                    here = settings.DATA_FOLDER if settings.DATABASE_FILE else named
                     raise Refusal(
                         f"{here} already holds data. Restore into an empty one, or add --replace "
                         "to delete that data for good."
@@ -108,7 +125,7 @@ def _load(backup: Reader, progress: Progress) -> None:
         except (IntegrityError, ValidationError, ValueError, TypeError, OverflowError) as error:
             raise backup.damaged(f"{table.name} has a row that cannot be right") from error
         except DataError as error:  # SQLite stores what PostgreSQL will not, such as a NUL.
-            cause = str(error).partition("\n")[0]
+            cause = cause_of(error)
             raise Refusal(f"This database refuses a row of {table.name}: {cause}.") from error
         done += entry.rows
     try:

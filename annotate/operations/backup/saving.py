@@ -7,9 +7,8 @@ from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
-from annotate.errors import Refusal
+from annotate.errors import Refusal, cause_of
 from annotate.operations.backup.archive import Manifest, TableEntry, writing
 from annotate.operations.backup.tables import Lot, Table, tables_of
 from annotate.operations.schema import applied_migrations
@@ -23,12 +22,7 @@ def save_backup(file: IO[bytes], progress: Progress) -> Manifest:
         with _snapshot():
             return _save(file, progress)
     except DatabaseError as error:
-        cause = str(error).partition("\n")[0]
-        raise Refusal(f"No backup was made, since the database failed: {cause}.") from error
-
-
-def key_fingerprint() -> str:
-    return salted_hmac("backup", "", algorithm="sha256").hexdigest()
+        raise Refusal(f"No backup was made. The database failed: {cause_of(error)}.") from error
 
 
 def counting(lots: Iterator[Lot], before: int, total: int, progress: Progress) -> Iterator[Lot]:
@@ -55,7 +49,6 @@ def _save(file: IO[bytes], progress: Progress) -> Manifest:
             program=version("annotate-blind"),
             migrations=migrations,
             tables=entries,
-            key_fingerprint=key_fingerprint(),
             secret_key=settings.SECRET_KEY if settings.KEY_IS_IN_FOLDER else None,
         )
         archive.finish(manifest)

@@ -3,6 +3,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from django.conf import settings
+from django.template.defaultfilters import filesizeformat
 
 from annotate.data_folder import reach_database, refuse_new_folder
 from annotate.errors import Refusal
@@ -29,7 +30,7 @@ class Command(AnnotateCommand):
             os.fsync(file.fileno())
         rows = sum(table.rows for table in manifest.tables.values())
         self.say(
-            f"Wrote {path}: {rows:,} rows, {path.stat().st_size / 2**20:,.1f} MB. "
+            f"Wrote {path}: {rows:,} rows, {filesizeformat(path.stat().st_size)}. "
             "It holds the cases and says who wrote each answer, so keep it private."
         )
         if not settings.KEY_IS_IN_FOLDER:
