@@ -14,6 +14,7 @@ from urllib.parse import urlencode
 _ITEM = re.compile(r'data-draft="(/review/[\w-]+/)draft/"')
 _CSRF = re.compile(r'name="csrfmiddlewaretoken" value="(\w+)"')
 _UNTOUCHED = {"pair-reason": "", "mark-side": "a", "mark-quote": "", "mark-comment": ""}
+_SCRIPT = "/static/scripts/drafts.js"
 _SLIP = 0.15  # With it, about one item in four is disputed.
 
 
@@ -59,6 +60,9 @@ class Reviewer:
         if self.scripted:
             fields |= {"active": "1", "showing": address.split("/")[2]}
         start = time.perf_counter()
+        if self.scripted and _SCRIPT in self.page:  # It asks first whether the server is there.
+            self.connection.request("HEAD", _SCRIPT)
+            self.connection.getresponse().read()
         self.go(address, **fields)
         if not _ITEM.search(self.page):
             raise RuntimeError(f"{self.address} has no item.")
