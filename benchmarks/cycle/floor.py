@@ -76,6 +76,7 @@ if __name__ == "__main__":
         "django.contrib.auth.middleware.AuthenticationMiddleware",
     ]
     settings.INSTALLED_APPS = [app for app in settings.INSTALLED_APPS if "allauth" not in app]
+    settings.DATABASES["default"]["ENGINE"] = "django.db.backends.sqlite3"
     server = create_server(get_wsgi_application(), listen="127.0.0.1:0", threads=4)
     print(f"Serving at http://127.0.0.1:{server.effective_port} as the floor", flush=True)
     server.run()
