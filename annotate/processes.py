@@ -1,20 +1,30 @@
 """Long computations. In a thread of the server they would slow every page."""
 
+import os
 from collections.abc import Callable
 from threading import current_thread, main_thread
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 
-IDLE_SECONDS = 30  # after which the other process ends, and gives its memory back
+_IDLE_SECONDS = 30  # after which a process ends, and gives its memory back
+
+
+def processes(count: int, **options: Any) -> Any:
+    """A joblib `Parallel`, whose processes give way to the server's pages."""
+    from joblib import Parallel  # Not at the top: it would slow every start.
+
+    return Parallel(count, idle_worker_timeout=_IDLE_SECONDS, initializer=_give_way, **options)
+
+
+def _give_way() -> None:
+    if hasattr(os, "nice"):  # Windows has none.
+        os.nice(10)
 
 
 def in_another_process(job: Callable[[], T]) -> T:
     """The job and its result are pickled. Django is not set up there."""
-    from joblib import Parallel, delayed  # Not at the top: it would slow every start.
-
-    # With 1, it would run here.
-    [result] = Parallel(2, idle_worker_timeout=IDLE_SECONDS)([delayed(job)()])
+    [result] = processes(2)([(job, (), {})])  # With 1, it would run here.
     return cast(T, result)
 
 

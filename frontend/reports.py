@@ -20,9 +20,9 @@ from adjudication.snapshot.build import is_large, take_snapshot
 from adjudication.stats.economy import collector_paused
 from adjudication.stored import builds
 from adjudication.stored.reports import changes_so_far, is_current, keep, look_at_stored
+from annotate.apart import run_apart
 from cases import access
 from cases.models import Member, Study
-from frontend.apart import run_apart
 
 T = TypeVar("T")
 Stage = ReportBuild.Stage

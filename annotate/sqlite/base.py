@@ -1,7 +1,7 @@
 """Django's SQLite backend, with a queue for its one writer.
 
-SQLite has none: a writer that finds it busy sleeps and tries again, for ever longer, so the database
-idles while people wait. Other processes still meet that.
+SQLite has none: a writer that finds it busy sleeps and tries again, for ever longer, so the
+database idles while people wait. Other processes still meet that.
 """
 
 from threading import Lock

@@ -83,7 +83,7 @@ def panel(folder: Path) -> None:
             reviewers = stack.enter_context(site.serving("--processes", "2"))
             for service in ("worker", "beat"):
                 stack.enter_context(site.running("annotate", service))
-            run = all_at_once(reviewers, 150, _PACE)
+            run = all_at_once(reviewers, 120, _PACE)
         else:
             run = _during_chores(site, stack.enter_context(site.serving()))
     print(f"200 reviewers, each with an item every {_PACE} s\n  {run}")

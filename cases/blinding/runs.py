@@ -13,6 +13,7 @@ from annotate.processes import in_another_process, is_in_the_server
 from cases import key
 from cases.blinding.versions import blind, options_for, store_version
 from cases.changes import UNLOCKED, changing, record
+from cases.intakes import giving_way
 from cases.leak_audit import Sample, audit
 from cases.leak_audit.auditing import MIN_CASES
 from cases.models import Answer, BlindingRun, Study
@@ -47,17 +48,22 @@ def normalise_answers(
     run: BlindingRun, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> None:
     options = options_for(run.study)
-    answers = _included_answers(run.study).select_related("latest", "released")
+    answers = _included_answers(run.study)
     total = answers.count()
     originals = key.originals(answers.exclude(blinded_in=run))
     results = zip(originals, blind(originals.values(), options), strict=True)
     done = total - len(originals)
     while blinded := dict(islice(results, _CHUNK)):
-        with changing(run.study_id) as study:
+        with giving_way(), changing(run.study_id) as study:
             # An edit or a rule since we read the originals has started a newer run.
             if study.state not in UNLOCKED or run != newest_run(study):
                 return
-            for answer in answers.filter(pk__in=blinded):
+            # By id alone: with the study in the query, SQLite would read all of its answers.
+            for answer in (
+                Answer.objects.filter(pk__in=blinded)
+                .exclude(state=Answer.State.EXCLUDED)
+                .select_related("latest", "released")
+            ):
                 store_version(answer, blinded[answer.pk], edited=bool(originals[answer.pk].edit))
             Answer.objects.filter(pk__in=blinded).update(blinded_in=run)
             done += len(blinded)

@@ -1,9 +1,10 @@
 """Turning one original into a stored version of its blinded text."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
 
+from annotate.prepared import save_fields, save_new
 from cases import key
 from cases.models import Answer, BlindedText, Study
 from cases.normalise import (
@@ -77,23 +78,24 @@ def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:
     The caller holds the study's lock.
     """
     rendered = zip(blinded.parts, blinded.html, strict=True)
-    parts = [asdict(part) | {"html": html} for part, html in rendered]
+    parts = [vars(part) | {"html": html} for part, html in rendered]
     holds = list(blinded.holds)
     if answer.latest and (answer.latest.parts, answer.latest.holds) == (parts, holds):
         return
-    answer.latest = BlindedText.objects.create(
+    version = BlindedText(
         answer=answer,
         parts=parts,
         words=blinded.words,
         words_removed=blinded.words_removed,
-        removals=[asdict(removal) for removal in blinded.removals],
+        removals=[vars(removal) for removal in blinded.removals],
         holds=holds,
         edited=edited,
         normaliser_version=VERSION,
     )
+    answer.latest = save_new(version)
     already_accepted = answer.released.holds if answer.released else []
     if set(holds) <= set(already_accepted):
         answer.state, answer.released = Answer.State.READY, answer.latest
     else:
         answer.state = Answer.State.HELD
-    answer.save(update_fields=["state", "released", "latest"])
+    save_fields(answer, "state", "released", "latest")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from annotate.processes import IDLE_SECONDS
+from annotate.processes import processes
 from cases.parts import Part
 
 from .turns import normalise_answer
@@ -18,12 +18,9 @@ def normalise_all(
     answers: Sequence[tuple[str | Sequence[Part], str]], options: Options
 ) -> Iterator[Blinded]:
     """Blind each (original, question), in order."""
-    from joblib import Parallel, delayed  # Not at the top: it would slow every start.
-
-    processes = min(os.cpu_count() or 1, _MAX_PROCESSES) if len(answers) >= _PARALLEL_FROM else 1
-    jobs = (delayed(_rendered)(text, options, question) for text, question in answers)
-    parallel = Parallel(processes, return_as="generator", idle_worker_timeout=IDLE_SECONDS)
-    return cast(Iterator[Blinded], parallel(jobs))
+    count = min(os.cpu_count() or 1, _MAX_PROCESSES) if len(answers) >= _PARALLEL_FROM else 1
+    jobs = ((_rendered, (text, options, question), {}) for text, question in answers)
+    return cast(Iterator[Blinded], processes(count, return_as="generator")(jobs))
 
 
 def _rendered(original: str | Sequence[Part], options: Options, question: str) -> Blinded:

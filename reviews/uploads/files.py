@@ -6,7 +6,8 @@ from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.db.models import Q
+from django.db.models import Q, Sum
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from annotate.errors import Refusal
@@ -15,6 +16,7 @@ from cases.importing.file_names import safe_name
 from cases.intakes import giving_way
 from cases.models import Upload, UploadPiece
 
+_LARGE_BYTES = 500_000  # A workbook this size holds a few thousand answers.
 _PIECE = 2 * limits.MEGABYTE
 _KEPT_FOR = timedelta(days=7)  # when nobody imports or discards them
 
@@ -60,6 +62,11 @@ def on_disk(upload: Upload) -> Iterator[list[Path]]:
                 with paths[piece.file].open("ab") as file:
                     file.write(piece.content)
         yield paths
+
+
+def is_large(upload_id: int) -> bool:
+    stored = UploadPiece.objects.filter(upload=upload_id)
+    return bool(stored.aggregate(size=Sum(Length("content"), default=0))["size"] >= _LARGE_BYTES)
 
 
 def remove_spent_files() -> None:
