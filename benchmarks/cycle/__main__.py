@@ -43,7 +43,7 @@ def _judge(what: str, figure: float, target: str, *, met: bool) -> None:
 def floor(folder: Path) -> None:
     ours, bare = Installation(folder / "ours"), Installation(folder / "floor")
     ours.prepare(20, 10_000, 0)
-    shutil.copytree(ours.folder, bare.folder)
+    shutil.copytree(ours.folder, bare.folder, dirs_exist_ok=True)
     with ours.serving() as panel, bare.serving_the_floor(20) as bare_panel:
         print("One reviewer at a time")
         real, least = _in_turns(partial(one_at_a_time, cycles=100), ours=panel, floor=bare_panel)

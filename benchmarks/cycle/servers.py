@@ -18,6 +18,7 @@ class Installation:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        folder.mkdir(exist_ok=True)
         ours = {"ANNOTATE_DATA": str(folder), "DJANGO_SETTINGS_MODULE": "annotate.settings"}
         self._environment = os.environ | ours
 
