@@ -20,6 +20,12 @@ when = "never"
 """
 
 
+def pytest_generate_tests(metafunc):
+    """In CI, `faults/` has the whole study with real Redis and workers."""
+    in_full = metafunc.config.getoption("--in-full")
+    metafunc.parametrize("set_up", ["embedded", *["production"] * in_full])
+
+
 @pytest.fixture
 def embedded():
     return {}
@@ -52,7 +58,6 @@ def double_click_through(visitor, chance):
     return done
 
 
-@pytest.mark.parametrize("set_up", ["embedded", "production"])
 def test_twenty_reviewers_who_double_click_leave_exactly_two_first_reviews(
     set_up, request, tmp_path
 ):
