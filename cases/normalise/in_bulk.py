@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import cast
+from typing import Any, cast
 
 from annotate.processes import processes
 from cases.parts import Part
@@ -19,7 +19,7 @@ def normalise_all(
 ) -> Iterator[Blinded]:
     """Blind each (original, question), in order."""
     count = min(os.cpu_count() or 1, _MAX_PROCESSES) if len(answers) >= _PARALLEL_FROM else 1
-    jobs = ((_rendered, (text, options, question), {}) for text, question in answers)
+    jobs: Iterator[Any] = ((_rendered, (text, options, question), {}) for text, question in answers)
     return cast(Iterator[Blinded], processes(count, return_as="generator")(jobs))
 
 
