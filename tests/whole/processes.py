@@ -86,7 +86,7 @@ def serving(*arguments, cwd, program=BIN / "annotate", port=0, expected=(), **se
             yield Server(process, output)
             if process.poll() is None:
                 process.terminate()
-                assert process.wait(30) == 0
+                assert process.wait(180) == 0  # It finishes a computation in hand first.
             assert errors_in(log) <= set(expected), log.read_text()
         finally:
             watchdog.cancel()
