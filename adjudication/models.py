@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from cases.models import Study
+from cases.models import Answer, Study
 from reviews.models import Assignment, Item
 
 
@@ -64,3 +64,28 @@ class ReportBuild(models.Model):
     stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
     held_until = models.DateTimeField(default=timezone.now)  # by the worker that is building it
+
+
+class Judge(models.Model):
+    """A model that rated the answers. It is no member, so it can count in no expert's figure."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="judges")
+    name = models.CharField(max_length=200)
+    version = models.CharField(max_length=200)
+    prompt = models.TextField()
+    temperature = models.FloatField()
+    rubric_version = models.CharField(max_length=200)
+    own_system = models.CharField(max_length=200, blank=True)  # shown only once unblinded
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name", "version"], name="distinct_judges")
+        ]
+
+
+class JudgeVerdict(models.Model):
+    judge = models.ForeignKey(Judge, models.CASCADE, related_name="verdicts")
+    answer_1 = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    answer_2 = models.ForeignKey(Answer, models.CASCADE, null=True, related_name="+")
+    value = models.CharField(max_length=10, blank=True)  # as in `cases.importing.judge_verdicts`

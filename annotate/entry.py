@@ -20,6 +20,7 @@ COMMANDS = {
     "launch": "open a draft, and plan its first batch",
     "batch": "plan the next batch, or release or discard a plan",
     "import-ratings": "import ratings that were collected elsewhere",
+    "import-judge": "import a model judge's verdicts, to compare with the experts",
     "status": "list the studies, or say how far one has come",
     "disputes": "list the items that wait for a third expert",
     "lock": "stop all reviewing in a study, for good",

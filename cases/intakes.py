@@ -21,6 +21,7 @@ from cases.bulk import insert, lots_to_delete
 from cases.chance import stream
 from cases.images import pixels_of
 from cases.importing import AnswerFile, CaseRow
+from cases.importing.variants import lineage_of
 from cases.languages import language_name
 from cases.models import Answer, Case, CaseImage, Intake, Study
 from cases.protocol import SystemFacts
@@ -48,6 +49,7 @@ def fill(
     numbers = dict(study.cases.values_list("label", "number"))
     rows = sorted(new.cases, key=lambda row: row.label)
     stream(study.seed, "case order", len(numbers)).shuffle(rows)
+    rows.sort(key=lambda row: -lineage_of(row.label).masking)  # Batches take the sparsest first.
     cases = [_case(intake, row, number) for number, row in enumerate(rows, len(numbers) + 1)]
     # An answer to a case that the study has would be seen at once, so it waits on a stand-in.
     known = sorted({answer.case for answer in new.answers} & numbers.keys())
@@ -199,6 +201,7 @@ def _case(intake: Intake, row: CaseRow, number: int) -> Case:
         label=row.label,
         number=number,
         group=row.group,
+        masking=lineage_of(row.label).masking,
         question=row.question,
         authors=row.authors,
         **columns_for(row.fields),

@@ -5,7 +5,7 @@ import json
 import secrets
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from django.db.models import QuerySet
 
@@ -39,6 +39,8 @@ def seal_systems(intake: Intake, systems: Mapping[str, SystemFacts]) -> dict[str
             guess_option=systems[name].guess_option or name,
             affiliations=systems[name].affiliations,
             baseline=systems[name].baseline,
+            kind=systems[name].kind,
+            cutoff=systems[name].cutoff,
         )
         for name, code in zip(new, codes, strict=True)
     )
@@ -48,10 +50,13 @@ def seal_systems(intake: Intake, systems: Mapping[str, SystemFacts]) -> dict[str
 def seal_answers(systems: Mapping[str, int], sources: Iterable[tuple[int, AnswerRow]]) -> None:
     """Store each answer's system, author and original, by the answer's id."""
     rows = [
-        (pk, systems[row.system], row.author, row.text, json.dumps([*map(asdict, row.parts)]), "")
+        (
+            *(pk, systems[row.system], row.author, row.text),
+            *(json.dumps([*map(asdict, row.parts)]), json.dumps(dict(row.measures))),
+        )
         for pk, row in sources
     ]
-    insert(Source, ("answer", "system", "author", "original", "parts", "edit"), rows)
+    insert(Source, ("answer", "system", "author", "original", "parts", "measures"), rows)
 
 
 def publish_systems(intake: Intake) -> None:
@@ -69,6 +74,8 @@ def describe_systems(study: Study, systems: Mapping[str, SystemFacts]) -> None:
             guess_option=facts.guess_option or name,
             affiliations=facts.affiliations,
             baseline=facts.baseline,
+            kind=facts.kind,
+            cutoff=facts.cutoff,
         )
 
 
@@ -123,6 +130,8 @@ def sealed_systems(study: Study) -> dict[str, SystemFacts]:
             guess_option=system.guess_option,
             affiliations=system.affiliations,
             baseline=system.baseline,
+            kind=cast(Any, system.kind),
+            cutoff=system.cutoff,
         )
         for system in System.objects.filter(study=study).order_by("pk")
     }
@@ -132,6 +141,12 @@ def sealed_texts(study: Study, labels: Collection[str]) -> dict[tuple[str, str],
     """The originals that these cases have, by case label and system."""
     rows = _sources(study).values_list("answer__case__label", "system__name", "original")
     return {(label, system): text for label, system, text in rows.iterator() if label in labels}
+
+
+def answer_ids(study: Study) -> dict[tuple[str, str], int]:
+    """By case label and system."""
+    rows = _sources(study).values_list("answer__case__label", "system__name", "answer")
+    return {(label, system): answer for label, system, answer in rows.iterator()}
 
 
 def sealed_authors(study: Study) -> dict[tuple[str, str], str]:
@@ -264,10 +279,16 @@ class Disclosure:
     def systems(self, answers: QuerySet[Answer]) -> dict[int, str]:
         if self.shown == "none":
             return {}
-        return self._by_answer(answers, "name" if self.shown == "names" else "code")
+        return self._by_answer(answers, f"system__{'name' if self.shown == 'names' else 'code'}")
 
     def right_guesses(self, answers: QuerySet[Answer]) -> dict[int, str]:
-        return self._by_answer(answers, "guess_option") if self.shown == "names" else {}
+        return self._by_answer(answers, "system__guess_option") if self.shown == "names" else {}
+
+    def measures(self, answers: QuerySet[Answer]) -> dict[int, dict[str, float]]:
+        return self._by_answer(answers, "measures") if self.shown == "names" else {}
+
+    def facts(self) -> dict[str, SystemFacts]:
+        return sealed_systems(self._study) if self.shown == "names" else {}
 
     def guess_options(self) -> list[str]:
         if self.shown != "names":
@@ -275,14 +296,12 @@ class Disclosure:
         used = _sources(self._study).values_list("system__guess_option", flat=True).distinct()
         return sorted(used, key=str.casefold)
 
-    def _by_answer(self, answers: QuerySet[Answer], column: str) -> dict[int, str]:
+    def _by_answer(self, answers: QuerySet[Answer], column: str) -> dict[int, Any]:
         rows = Source.objects.filter(answer__in=answers)
         # Not in the query, where it makes SQLite read all of the study's answers each time.
         return {
             answer: value
-            for answer, value, study in rows.values_list(
-                "answer", f"system__{column}", "system__study"
-            )
+            for answer, value, study in rows.values_list("answer", column, "system__study")
             if study == self._study.pk
         }
 

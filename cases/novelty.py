@@ -10,6 +10,7 @@ from cases.importing.cells import distinct
 from cases.importing.problems import BEGIN_AGAIN, refuse_together
 from cases.importing.runs import first_run_of
 from cases.importing.table import folded
+from cases.importing.variants import lineage_of
 from cases.models import Case, Study
 from cases.parts import stored_parts
 
@@ -58,10 +59,11 @@ def unknown_part(study: Study, file: AnswerFile) -> AnswerFile:
     ]
     refuse_together(conflicts)
     groups = {folded(case.group): case.group for case in stored.values()}
+    by_root = {lineage_of(label).root: case.group for label, case in stored.items()}
     return replace(
         file,
         cases=tuple(
-            _like(kin[_first(row)], row) if _first(row) in kin else _grouped(row, groups)
+            _like(kin[_first(row)], row) if _first(row) in kin else _grouped(row, groups, by_root)
             for row in file.cases
             if row.label not in stored
         ),
@@ -84,11 +86,12 @@ def _spelled_as_sealed(study: Study, file: AnswerFile) -> AnswerFile:
     return replace(file, answers=answers, systems=tuple(names.values()))
 
 
-def _grouped(row: CaseRow, groups: dict[str, str]) -> CaseRow:
+def _grouped(row: CaseRow, groups: dict[str, str], by_root: dict[str, str]) -> CaseRow:
     """Patient "p1" is the study's "P1", but case 2 with no patient is not its patient 2."""
+    if (label := lineage_of(row.label).root) in by_root:  # a variant of one of its cases
+        return replace(row, group=by_root[label])
     if row.group_given:
         return replace(row, group=groups.get(folded(row.group), row.group))
-    label = _first(row)
     return replace(row, group=own_group(label)) if groups.get(folded(label)) == row.group else row
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
 Kind = Literal["reasoning", "final", "patient", "clinician", "test", "result", "fact"]
@@ -34,3 +35,14 @@ def running_text(parts: Iterable[Part]) -> str:
     """What every reviewer reads, as one text. Only some forms show reasoning, so it is left out."""
     pieces = (piece for part in without_reasoning(parts) for piece in (part.label, part.markdown))
     return "\n\n".join(filter(None, pieces))
+
+
+def steps_of(parts: Iterable[Part]) -> list[Part]:
+    """The questions and tests of a work-up. Of several turns in a row, the last stands for all."""
+    shown = without_reasoning(parts)
+    return [
+        part
+        for part, following in pairwise(shown)
+        if part.kind == "test"
+        or (part.kind == "clinician" and following.kind not in ("clinician", "final"))
+    ]

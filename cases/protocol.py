@@ -2,10 +2,11 @@
 
 import marshal
 from collections.abc import Mapping
+from datetime import date
 from functools import lru_cache
 from typing import Annotated, Any, Literal, Self, TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from annotate.errors import Refusal
 from cases.normalise import Style
@@ -48,12 +49,28 @@ class BlindingSection(Section):
     interim_looks: bool = False
 
 
+class ExamSection(Section):
+    """With `question` set, answers are scored against each case's reference, which is its key."""
+
+    question: str = ""  # of the form, by which reviewers say what an unclear answer chooses
+    right: Annotated[float, Field(gt=0)] = 1
+    wrong: float = 0
+    blank: float = 0
+    # Those after this many are reserves, which replace annulled questions in their order.
+    scored_questions: Annotated[int, Field(ge=1)] | None = None
+
+
+KINDS = {"model": "Model", "clinician": "Clinician", "assisted": "Clinician with a model"}
+
+
 class SystemFacts(Section):
     """What a protocol file says of one system. It goes into the key, not the stored protocol."""
 
     guess_option: Label | None = None  # by default, its name
     affiliations: tuple[Label, ...] = ()
     baseline: bool = False
+    kind: Literal["", "model", "clinician", "assisted"] = ""
+    cutoff: date | None = None  # of its training data
 
 
 class CasesProtocol(Section):
@@ -62,6 +79,7 @@ class CasesProtocol(Section):
     format: Literal[1]
     study: StudySection = StudySection()
     blinding: BlindingSection = BlindingSection()
+    exam: ExamSection = ExamSection()
 
 
 S = TypeVar("S", bound=Section)

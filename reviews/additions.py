@@ -16,7 +16,7 @@ from cases.novelty import unknown_part
 from cases.protocol import SystemFacts, validate
 from cases.studies import digest_of
 from reviews.batches.creation import refuse_while_planning
-from reviews.criteria import check_criteria
+from reviews.case_needs import check_cases
 from reviews.models import Guess, Item, Profile
 from reviews.protocol import Protocol
 from reviews.staffing.slots import search_again
@@ -59,7 +59,7 @@ def add_answers(
             facts_of_new_systems(study, new.systems, guess_option, affiliations)
             intakes.publish(intake)
             store_additions(study, new.additions)
-            check_criteria(study, Protocol.stored(study.protocol))
+            check_cases(study, Protocol.stored(study.protocol))
             if study.state == Study.State.DRAFT:
                 Study.objects.filter(pk=study.pk).update(source_digest=digest)
             request_run(study)

@@ -8,13 +8,14 @@ from annotate.errors import Refusal
 from cases import access, key
 from cases.changes import changing, record, stated
 from cases.models import Member, Study
-from reviews.criteria import check_criteria
+from reviews.case_needs import check_cases
 from reviews.models import Amendment, Assignment, Profile
 from reviews.protocol import Protocol, read_protocol
 from reviews.staffing.slots import cancel, search_again
 
 # What has been planned or normalised would no longer mean the same.
 _FIXED = (
+    ("exam", "question"),
     ("study", "pilot"),
     ("form", "kind"),
     ("blinding", "style"),
@@ -60,7 +61,7 @@ def amend(
             raise Refusal(f"Amendment {number} has been made since you opened this page.")
         sections = [name for name in after if after[name] != before[name]]
         _check(study, after, sections)
-        check_criteria(study, file.protocol)
+        check_cases(study, file.protocol)
         amendment = study.amendments.create(
             number=next_number, reason=reason, sections=sections, before=before
         )

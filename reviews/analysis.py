@@ -1,14 +1,32 @@
 """The protocol's plan of analysis."""
 
+from datetime import date
 from typing import Annotated
 
 from pydantic import Field
 
 from cases.protocol import Label, Section
 from reviews.forms.definition import FormDefinition
+from reviews.forms.questions import Question
 
 _Positive = Annotated[float, Field(gt=0)]
+_NAMING_SCORES = ("good_from", "margins", "weights", "passes")
 _SCORED = ("scale", "yes_no", "number")
+
+
+class Reasoning(Section):
+    """The questions behind the measures of reasoning."""
+
+    names_diagnosis: str  # yes or no: the reasoning names the right diagnosis
+    communication: str  # These two are scales.
+    precision: str
+
+
+class Prices(Section):
+    region: Label
+    date: date
+    currency: Label
+    tests: Annotated[dict[Label, Annotated[float, Field(ge=0)]], Field(max_length=20_000)]
 
 
 class AnalysisSection(Section):
@@ -17,6 +35,12 @@ class AnalysisSection(Section):
     good_from: dict[str, int] = {}
     margins: dict[str, _Positive] = {}
     weights: dict[str, _Positive] = {}
+    passes: tuple[str, ...] = ()  # An answer passes if it is good on all of these questions.
+    pass_label: Label = "Passes"
+    harm_source: str | None = None  # the question that tells omission from commission
+    reasoning: Reasoning | None = None
+    prices: Prices | None = None
+    lay: bool = False  # The panel are patients or members of the public.
 
     def check(self, form: FormDefinition) -> None:
         scores = {
@@ -25,10 +49,12 @@ class AnalysisSection(Section):
             if question.type in _SCORED
             and question.about == "answer"
             and question.favourable != "neither"
-            and not question.when
+            and not (question.when or question.each_step)
         }
-        for setting in ("good_from", "margins", "weights"):
-            if unknown := getattr(self, setting).keys() - scores.keys():
+        named = {name: [*getattr(self, name)] for name in _NAMING_SCORES}
+        named["reasoning"] = [*dict(self.reasoning or ()).values()]
+        for setting, names in named.items():
+            if unknown := set(names) - scores.keys():
                 raise ValueError(
                     f"analysis.{setting} names {', '.join(sorted(unknown))}, but it takes only "
                     "scale, yes/no and number questions that are always asked of an answer and "
@@ -44,3 +70,23 @@ class AnalysisSection(Section):
                 raise ValueError(f"analysis.margins: {name} spans {span:g}, so its margin is less")
         if self.harm_tolerance and not any(q.type == "harm" for q in form.questions):
             raise ValueError("analysis.harm_tolerance needs a harm question")
+        self._check_roles({question.name: question for question in form.questions})
+
+    def _check_roles(self, questions: dict[str, Question]) -> None:
+        for name in self.passes:
+            if questions[name].type != "yes_no" and name not in self.good_from:
+                raise ValueError(f"analysis.passes: {name} is no yes/no, and has no good_from")
+        if self.harm_source is not None:
+            source = questions.get(self.harm_source)
+            follows = source and source.when and questions[source.when.question].type
+            if not (source and source.type == "choice" and follows == "harm"):
+                raise ValueError(
+                    "analysis.harm_source must be a choice that follows a harm question"
+                )
+        if self.reasoning:
+            types = [questions[name].type for name in dict(self.reasoning).values()]
+            if not self.passes or types != ["yes_no", "scale", "scale"]:
+                raise ValueError(
+                    "analysis.reasoning needs analysis.passes, a yes/no for names_diagnosis, and "
+                    "scales for communication and precision"
+                )

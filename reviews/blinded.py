@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.html import linebreaks
 from django.utils.translation import gettext
 
 from annotate.errors import NotFound
@@ -13,6 +14,7 @@ from annotate.prepared import Prepared
 from cases import key
 from cases.models import BlindedText, Case, CaseImage, Study
 from cases.normalise import cleaned, render
+from reviews.case_needs import named_fields
 from reviews.forms.definition import FormDefinition
 from reviews.forms.marks import plain_text
 from reviews.forms.wording import Wording
@@ -93,7 +95,7 @@ def blinded_item(assignment: Assignment) -> BlindedItem:
     study, form = assignment.reviewer.study, assignment.shown_form
     protocol = Protocol.stored(study.protocol)
     if item := assignment.item:
-        case = blinded_case(item.case, item.reference)
+        case = blinded_case(item.case, form, item.reference)
     else:
         exercise = assignment.attempt.exercise
         reference = _render(exercise["reference"]) if form.show_reference else ""
@@ -138,7 +140,7 @@ def blinded_guess(guess: Guess) -> BlindedGuess:
     return BlindedGuess(
         guess.token,
         study_card(study),
-        blinded_case(guess.answer.case),
+        blinded_case(guess.answer.case, Protocol.stored(study.protocol).form),
         answer_parts(guess.text.parts, Protocol.stored(study.protocol).form),
         key.disclose_guess_options(guess.reviewer),
         guess.reviewer.guesses.filter(made_at=None).count(),
@@ -196,11 +198,15 @@ def _image_numbers(case: Case) -> QuerySet[CaseImage, int]:
     return case.images.order_by("number").values_list("number", flat=True)
 
 
-def blinded_case(case: Case, reference: str = "") -> BlindedCase:
+def blinded_case(case: Case, form: FormDefinition, reference: str = "") -> BlindedCase:
     images = _image_numbers.all(case)
-    guideline = _render(case.guideline)
+    guideline, wording = _render(case.guideline), wording_of(form)
+    fields = [
+        BlindedPart("fact", wording.theirs(name), "", linebreaks(value, autoescape=True))
+        for name, value in named_fields(case.fields, form.case_fields).items()
+    ]
     return BlindedCase(
-        _render(case.question), _parts(case.parts), images, guideline, _render(reference)
+        _render(case.question), _parts(case.parts) + fields, images, guideline, _render(reference)
     )
 
 

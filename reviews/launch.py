@@ -53,9 +53,10 @@ def earlier_study(file: AnswerFile, wanted: ProtocolFile | None = None) -> Study
 
 def _sealed_alike(study: Study, wanted: ProtocolFile, file: AnswerFile) -> bool:
     sealed = key.sealed_systems(study)
+    own = {"guess_option", "affiliations"}  # The first has a default, and the second can grow.
     return all(
-        (facts.guess_option or name, facts.baseline)
-        == (sealed[name].guess_option, sealed[name].baseline)
+        (facts.guess_option or name) == sealed[name].guess_option
+        and facts.model_dump(exclude=own) == sealed[name].model_dump(exclude=own)
         for name, facts in wanted.facts_of(file.systems).items()
     )
 

@@ -88,6 +88,9 @@ class Protocol(CasesProtocol):
         if self.planning.pairs != "all" and not self.pairwise:
             raise ValueError("planning.pairs needs a pairwise form")
         self.analysis.check(self.form)
+        choices = [question.name for question in self.form.questions if question.type == "choice"]
+        if self.exam.question and (self.pairwise or self.exam.question not in choices):
+            raise ValueError("exam.question must name a choice question of a rubric form")
         for number, exercise in enumerate(self.training.exercises, 1):
             try:
                 exercise.accepted(self.form)

@@ -14,6 +14,8 @@ ROOT = Path(__file__).parent.parent
 # These are long, and repeat the queries of shorter tests that do run on PostgreSQL too.
 ON_SQLITE_ALONE = (
     "test_the_matrix",
+    "test_mir_2026_gives_the_published_counts",
+    "test_the_craft_md_dialogues_are_reviewed_step_by_step",
     "test_no_request_crashes_the_server_or_gets_a_reply_unlike_the_schema",
     "test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_not",
     "test_no_route_leaks_to_any_role[locked]",

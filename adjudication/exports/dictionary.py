@@ -84,8 +84,8 @@ RATING_COLUMNS = {
     "reviews_planned": "The item's planned first reviews, from 1 to 5.",
     "unit": "A number's unit.",
     "criterion": (
-        "The criterion's number within its case, from 1. The same number means something else"
-        " in another case."
+        "The criterion's number within its case, or the step's within its answer, from 1. The same"
+        " number means something else elsewhere."
     ),
     "criterion_text": "The criterion, once the study is unblinded.",
     "imported": (

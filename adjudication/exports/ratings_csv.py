@@ -90,7 +90,9 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "reviews_planned": item.reviews,
             "unit": question.unit,
             "criterion": rating.criterion,
-            "criterion_text": criteria.get((item.case, rating.criterion or 0)),
+            "criterion_text": None
+            if question.per_step
+            else criteria.get((item.case, rating.criterion or 0)) or None,
             "imported": yes_no(review.imported),
             "unblinded": yes_no(review.purpose == "unblinded"),
         }

@@ -109,7 +109,7 @@ class Checker:
     def _questions(self, case: KnownCase) -> tuple[FormDefinition, dict[str, Question]]:
         criteria = case.criteria if self._form.needs_criteria else ()
         if criteria not in self._asked:
-            form = self._form.with_criteria(criteria)
+            form = self._form.with_criteria(criteria).with_steps([])
             spelt: dict[str, list[Question]] = {}
             for question in form.as_rated():
                 for text in {bare(question.name), bare(question.label)}:

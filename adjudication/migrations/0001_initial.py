@@ -73,4 +73,31 @@ class Migration(migrations.Migration):
                 'constraints': [models.UniqueConstraint(fields=('item', 'question', 'target'), name='one_verdict')],
             },
         ),
+        migrations.CreateModel(
+            name='Judge',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('version', models.CharField(max_length=200)),
+                ('prompt', models.TextField()),
+                ('temperature', models.FloatField()),
+                ('rubric_version', models.CharField(max_length=200)),
+                ('own_system', models.CharField(blank=True, max_length=200)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='judges', to='cases.study')),
+            ],
+            options={
+                'ordering': ['pk'],
+                'constraints': [models.UniqueConstraint(fields=('study', 'name', 'version'), name='distinct_judges')],
+            },
+        ),
+        migrations.CreateModel(
+            name='JudgeVerdict',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('value', models.CharField(blank=True, max_length=10)),
+                ('answer_1', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.answer')),
+                ('answer_2', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.answer')),
+                ('judge', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='verdicts', to='adjudication.judge')),
+            ],
+        ),
     ]

@@ -6,10 +6,14 @@ from adjudication.report.agreement import FEW_CASES
 from adjudication.report.checklists import Checklist, checklists_of
 from adjudication.report.contested import Contested, describe_contested
 from adjudication.report.disputes import DisputeRates, Escalation, dispute_rates, escalations
+from adjudication.report.evaluations import describe_evaluations
+from adjudication.report.evaluations.rated import Rated
+from adjudication.report.evaluations.sections import Section
 from adjudication.report.exclusion import items_losing, without_excluded
 from adjudication.report.fatigue import Stretch, fatigue_of
 from adjudication.report.flow import Stage, flow_of
 from adjudication.report.guesses import Guesses, describe_guesses
+from adjudication.report.indicators import IndicatorGroup, indicator_groups
 from adjudication.report.methods import methods_of
 from adjudication.report.panel import Panel, describe_panel
 from adjudication.report.progress import Progress, count_progress
@@ -24,6 +28,7 @@ from adjudication.report.units import units_by_question
 from adjudication.report.weighted import WeightedScore, weighted_score
 from adjudication.report.wording import SKIP_REASONS
 from adjudication.snapshot.grades import with_grades
+from adjudication.snapshot.points import with_points
 from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, Snapshot, StudyFacts
 from adjudication.stats.bootstrap import REPLICATES
 from adjudication.stats.economy import collector_paused, one_thread
@@ -32,6 +37,9 @@ from adjudication.stats.economy import collector_paused, one_thread
 @dataclass(frozen=True)
 class Report:
     study: StudyFacts
+    lay: bool  # The panel are patients or members of the public.
+    is_exam: bool
+    indicators: tuple[IndicatorGroup, ...]
     progress: Progress
     disclosures: tuple[DisclosureRow, ...]
     amendments: tuple[AmendmentRow, ...]
@@ -39,6 +47,7 @@ class Report:
     form_versions: tuple[int, ...]
     questions: tuple[QuestionReport, ...]  # primary ones first; free text has no statistics
     details: tuple[Details, ...]  # of each question that has results by system
+    evaluations: tuple[Section, ...]
     safety: Safety
     weighted: WeightedScore | None
     disputes: DisputeRates
@@ -61,11 +70,14 @@ class Report:
     def question(self, name: str) -> QuestionReport:
         return {question.name: question for question in self.questions}[name]
 
+    def evaluation(self, name: str) -> Section:
+        return {section.name: section for section in self.evaluations}[name]
+
 
 @one_thread()
 @collector_paused()
 def compute_report(snapshot: Snapshot) -> Report:
-    as_taken, snapshot = snapshot, with_grades(snapshot)
+    as_taken, snapshot = snapshot, with_points(with_grades(snapshot))
     kept = without_excluded(snapshot)
     units = units_by_question(kept)
     questions = describe_questions(kept, units)
@@ -73,8 +85,13 @@ def compute_report(snapshot: Snapshot) -> Report:
     progress = count_progress(replace(kept, items=snapshot.items))
     panel, guesses = describe_panel(snapshot, kept.reviews), describe_guesses(kept, units)
     methods = methods_of(snapshot, progress, panel, questions, guesses)
+    evaluations = describe_evaluations(Rated(kept, units))
     return Report(
         study=snapshot.study,
+        lay=snapshot.analysis.lay,
+        is_exam=snapshot.analysis.is_exam,
+        indicators=indicator_groups(snapshot, evaluations),
+        evaluations=evaluations,
         progress=progress,
         disclosures=snapshot.disclosures,
         amendments=tuple(sorted(snapshot.amendments, key=lambda row: row.number)),

@@ -58,9 +58,10 @@ def describe_contested(
 def _criteria(snapshot: Snapshot) -> list[Hotspot]:
     case_of = {item.item: item.case for item in snapshot.items}
     item_of = {row.review: row.item for row in snapshot.reviews if row.purpose == "first"}
+    checklists = {row.name for row in snapshot.questions if row.per_criterion and not row.per_step}
     given = defaultdict(list)
     for row in snapshot.ratings:
-        if row.criterion is not None and row.review in item_of and row.value != CANNOT_JUDGE:
+        if row.question in checklists and row.review in item_of and row.value != CANNOT_JUDGE:
             given[item_of[row.review], row.criterion, row.question, row.target].append(row.value)
     return _ranked(
         (((case_of[item], criterion), values) for (item, criterion, *_), values in given.items()),

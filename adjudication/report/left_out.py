@@ -29,7 +29,8 @@ def count_left_out(snapshot: Snapshot) -> dict[str, LeftOut]:
         answered = given[question.name]
         if question.per_criterion:
             answered = len({(r.review, r.target) for r in ratings if r.question == question.name})
-        absent = places - answered
+        # A work-up may have no step, and a case no positive criterion.
+        absent = 0 if question.per_step or question.score_of else places - answered
         not_asked, blanks = (absent, 0) if question.condition else (0, absent)
         counts[question.name] = LeftOut(unjudged[question.name], not_asked, blanks)
     return counts

@@ -112,7 +112,7 @@ def _kinds(
     """Like harm itself, a kind counts if anyone named it, unless a third expert overruled it."""
     systems = systems_by_answer(snapshot)
     offered = {r.item for r in snapshot.reviews if r.form_version in question.form_versions}
-    responses = {(unit.item.item, unit.target): _responses(unit) for unit in named}
+    responses = {(unit.item.item, unit.target): responses_to(unit) for unit in named}
     cases, found = defaultdict(set), defaultdict(set)
     for unit in rated:
         if unit.item.item in offered:
@@ -129,7 +129,7 @@ def _kinds(
         yield HarmKind(label, tuple(zip(order, shares, strict=True)))
 
 
-def _responses(unit: Unit) -> set[Value]:
+def responses_to(unit: Unit) -> set[Value]:
     if (value := unit.adjudicated_value) is not None:
         return {value}
     return {*unit.first.values(), *unit.adjudication.values()}

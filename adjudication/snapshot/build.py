@@ -12,6 +12,7 @@ from django.db.models import Case, Exists, Min, OuterRef, QuerySet, Value, When
 from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
 from adjudication.snapshot import tables
+from adjudication.snapshot.evaluation import Names, plan_of, with_evaluation_tables
 from adjudication.snapshot.facts import amendments_of, disclosures_of, facts_of, reviewers_of
 from adjudication.snapshot.flagged import flagged_texts
 from adjudication.snapshot.marks import marks_of
@@ -150,12 +151,14 @@ class _Builder:
             criteria=self._criteria(self.study.cases.all()),
             marks=self._marks(self.counted),
             cases=self._cases(),
-            analysis=tables.AnalysisPlan(**dict(self.protocol.analysis)),
+            analysis=plan_of(self.protocol),
         )
         snapshot = _with_unblinded_apart(snapshot)
         if not self.unblinded:
             return snapshot
-        return replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
+        snapshot = replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
+        names = Names(self.answer_names, self.case_names, self.groups)
+        return with_evaluation_tables(snapshot, self.study, self.disclosure, names)
 
     def parts(self, lots: Iterable[list[int]], with_marks: bool) -> Iterator[tables.Snapshot]:
         facts, reviewers = facts_of(self.study, self.disclosure), reviewers_of(self.study)
@@ -301,10 +304,16 @@ class _Builder:
         return tuple(reviews), tuple(ratings)
 
     def _criteria(self, cases: QuerySet[StudyCase]) -> tuple[tables.CriterionRow, ...]:
-        if not self.unblinded:
+        if self.disclosure.shown == "none":
             return ()
         return tuple(
-            tables.CriterionRow(self.case_names[case], number, criterion["text"])
+            tables.CriterionRow(
+                self.case_names[case],
+                number,
+                criterion["text"] * self.unblinded,
+                1 if criterion["points"] is None else criterion["points"],
+                criterion.get("axis", "") * self.unblinded,
+            )
             for case, criteria in cases.order_by("number").values_list("pk", "criteria")
             for number, criterion in enumerate(criteria, 1)
         )

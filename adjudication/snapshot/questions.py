@@ -88,7 +88,9 @@ def _rows(asked: Question, form: FormDefinition, version: int) -> Iterator[table
             unit=question.unit,
             condition=_condition(asked, form),
             margin_of=asked.name if asked.graded and question.type == "scale" else None,
-            per_criterion=per_criterion,
+            per_criterion=per_criterion or asked.each_step,
+            per_step=asked.each_step,
+            indicator=asked.indicator,
         )
 
 

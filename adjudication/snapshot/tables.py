@@ -1,8 +1,8 @@
 """The shape of a snapshot. Every id in it is made for the snapshot and is no database id."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Literal
+from datetime import date, datetime
+from typing import Any, Literal
 
 from adjudication.rules import Method
 
@@ -99,15 +99,40 @@ class QuestionRow:
     # margin, and a margin has no verdict.
     margin_of: str | None = None
     per_criterion: bool = False  # a yes/no that is asked of each of the case's own criteria
+    # Then `per_criterion` is set too, and each rating's `criterion` is the number of a step.
+    per_step: bool = False
+    indicator: str | None = None  # its group, if the form names one
+    score_of: str | None = None  # the checklist whose points this sums. Only the report has these.
 
 
 @dataclass(frozen=True)
 class CriterionRow:
-    """There are no rows until unblinding."""
+    """There are no rows while the study is open."""
 
     case: str
     number: int  # from 1
-    text: str
+    text: str  # empty until unblinding
+    points: float = 1
+    axis: str = ""  # likewise
+
+
+@dataclass(frozen=True, slots=True)
+class MeasureRow:
+    """What an answer's file said of it. There are no rows until unblinding."""
+
+    answer: str
+    name: str  # confidence (from 0 to 1), tokens, seconds or cost
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class WorkUpRow:
+    """A test or tool in a work-up, or a result. There are no rows until unblinding."""
+
+    answer: str
+    kind: Literal["test", "result"]
+    names: tuple[str, ...]  # a test's label and its text, by which it may be priced
+    simulated: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -281,6 +306,55 @@ class AnalysisPlan:
     good_from: dict[str, int] = field(default_factory=dict)  # the worst point that counts as good
     margins: dict[str, float] = field(default_factory=dict)  # for non-inferiority
     weights: dict[str, float] = field(default_factory=dict)  # of the weighted score
+    passes: tuple[str, ...] = ()  # An answer passes if it is good on all of these.
+    pass_label: str = "Passes"
+    harm_source: str | None = None
+    reasoning: dict[str, str] | None = None  # by role
+    prices: dict[str, Any] | None = None  # region, date, currency, and tests by name
+    lay: bool = False
+    is_exam: bool = False
+    case_fields: tuple[str, ...] = ()  # that the form showed
+
+
+@dataclass(frozen=True)
+class SystemRow:
+    """This table, and the three after it, have no rows until unblinding."""
+
+    name: str
+    kind: str  # "model", "clinician", "assisted", or empty
+    cutoff: date | None
+
+
+@dataclass(frozen=True, slots=True)
+class OtherAnswerRow:
+    """An answer in no item, which an exam's key or a model judge scored."""
+
+    answer: str
+    case: str
+    group: str
+    system: str
+    words: int
+
+
+@dataclass(frozen=True)
+class Exam:
+    rule: dict[str, Any]  # the protocol's [exam]
+    keys: dict[str, str]  # by case, as in `cases.exams.options`; empty where it is annulled
+    with_images: tuple[str, ...]
+    chosen: dict[str, str]  # by answer, where it was plain
+
+
+@dataclass(frozen=True)
+class JudgeRow:
+    name: str
+    version: str
+    prompt: str
+    temperature: float
+    rubric_version: str
+    own_system: str
+    # The answer, the other of a pair, and a value as in `cases.importing.judge_verdicts`.
+    verdicts: tuple[tuple[str, str | None, str], ...]
+    sample_in_doubt: str = ""  # why the experts' cases may not be a random sample
 
 
 @dataclass(frozen=True)
@@ -300,6 +374,12 @@ class Snapshot:
     criteria: tuple[CriterionRow, ...]
     marks: tuple[MarkRow, ...]
     cases: tuple[CaseRow, ...] = ()
+    measures: tuple[MeasureRow, ...] = ()
+    work_ups: tuple[WorkUpRow, ...] = ()
+    systems: tuple[SystemRow, ...] = ()
+    other_answers: tuple[OtherAnswerRow, ...] = ()
+    exam: Exam | None = None
+    judges: tuple[JudgeRow, ...] = ()
     flagged_texts: tuple[TextRow, ...] = ()
     analysis: AnalysisPlan = field(default_factory=AnalysisPlan)
     # A pilot's key holder's. They have tables of their own, so that no figure takes them unawares.

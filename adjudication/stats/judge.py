@@ -75,3 +75,37 @@ def corrected_mean(judge_only: Floats, errors: Floats, *, sampled_at_random: boo
     if margin < NEGLIGIBLE:
         return Estimate(value, ci_reason="zero_width")
     return Estimate(value, (value - margin, value + margin))
+
+
+def agreement_of(labels: Sequence[tuple[str, str, str]], seed: int) -> list[Estimate]:
+    """The share alike, and Cohen's kappa, from each thing's group and its two labels."""
+    if not labels:
+        return [undefined("no_pairs")] * 2
+    groups = np.unique([group for group, *_ in labels], return_inverse=True)[1]
+    names, given = np.unique([pair for _, *pair in labels], return_inverse=True)
+    size, (ones, others) = len(names), given.reshape(-1, 2).T
+    tables = np.zeros((groups.max() + 1, size * size))
+    np.add.at(tables, (groups, ones * size + others), 1)
+
+    def figures(sums: Floats) -> Floats:
+        shares = (sums / sums.sum(axis=1, keepdims=True)).reshape(-1, size, size)
+        same = np.trace(shares, axis1=1, axis2=2)
+        chance = (shares.sum(axis=1) * shares.sum(axis=2)).sum(axis=1)
+        return np.column_stack([same, divide(same - chance, 1 - chance)])
+
+    return estimates(tables, figures, ["no_pairs", "no_variation"], len(tables), seed)
+
+
+def gap_between(rows: Sequence[tuple[str, bool, float]], seed: int) -> Estimate:
+    """The mean of the values marked True minus that of the rest. Each row begins with its group."""
+    if not rows:
+        return undefined("empty_denominator")
+    groups = np.unique([group for group, *_ in rows], return_inverse=True)[1]
+    sums = np.zeros((groups.max() + 1, 4))
+    for group, (_, first, value) in zip(groups, rows, strict=True):
+        sums[group, 2 * first : 2 * first + 2] += value, 1
+
+    def gap(each: Floats) -> Floats:
+        return divide(each[:, 2:3], each[:, 3:]) - divide(each[:, :1], each[:, 1:2])
+
+    return estimates(sums, gap, ["empty_denominator"], len(sums), seed)[0]

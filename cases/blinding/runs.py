@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotate.celery import nudge
 from annotate.processes import in_another_process, is_in_the_server
 from cases import key
+from cases.blinding.exam_answers import read_options, store_options
 from cases.blinding.versions import blind, options_for, store_version
 from cases.changes import UNLOCKED, changing, record
 from cases.intakes import giving_way
@@ -18,6 +19,7 @@ from cases.leak_audit import Sample, audit
 from cases.leak_audit.auditing import MIN_CASES
 from cases.models import Answer, BlindingRun, Study
 from cases.parts import running_text, stored_parts
+from cases.protocol import CasesProtocol
 
 _CHUNK = 50  # Small enough that reviewers never wait long for the study's lock.
 _NORMALISING_SHARE = 60  # of the progress bar; the leak audit has the rest
@@ -53,7 +55,11 @@ def normalise_answers(
     originals = key.originals(answers.exclude(blinded_in=run))
     results = zip(originals, blind(originals.values(), options), strict=True)
     done = total - len(originals)
+    is_exam = bool(CasesProtocol.stored(run.study.protocol).exam.question)
     while blinded := dict(islice(results, _CHUNK)):
+        chosen = dict.fromkeys(blinded, "")
+        if is_exam:
+            chosen = read_options({answer: originals[answer] for answer in blinded})
         with giving_way(), changing(run.study_id) as study:
             # An edit or a rule since we read the originals has started a newer run.
             if study.state not in UNLOCKED or run != newest_run(study):
@@ -66,6 +72,7 @@ def normalise_answers(
             ):
                 store_version(answer, blinded[answer.pk], edited=bool(originals[answer.pk].edit))
             Answer.objects.filter(pk__in=blinded).update(blinded_in=run)
+            store_options(chosen)
             done += len(blinded)
             _show_progress(run, _NORMALISING_SHARE * done / total)
         progress(done, total)

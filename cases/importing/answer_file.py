@@ -31,7 +31,8 @@ class Columns:
 @dataclass(frozen=True)
 class Criterion:
     text: str
-    points: float | None = None
+    points: float | None = None  # below zero for a fault
+    axis: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class AnswerRow:
     text: str
     author: str = ""  # if a person wrote it
     parts: tuple[Part, ...] = ()  # If it has several, `text` is their transcript.
+    measures: tuple[tuple[str, float], ...] = ()  # as in `cases.importing.measures`
 
 
 @dataclass(frozen=True)

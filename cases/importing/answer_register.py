@@ -6,6 +6,7 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing import cells
 from cases.importing.layout import Mapped
+from cases.importing.measures import Measures, number_in, scale_of
 from cases.importing.problems import listed, quoted
 from cases.importing.runs import Key
 from cases.importing.structured.dialogues import read_answer
@@ -27,10 +28,15 @@ class AnswerRegister:
         self.texts: dict[Key, str] = {}
         self.parts: dict[Key, tuple[Part, ...]] = {}
         self.authors: dict[Key, str] = {}
+        self.measures: dict[Key, Measures] = {}
 
     def begin(self, mapped: Mapped) -> None:
         self._source, self._layout = mapped.table.source, mapped.layout
         self._columns = {h: self._spelled(name) for h, name in self._layout.systems.items()}
+        self._scales = {
+            header: scale_of(name, mapped.table.column(header)) or 1
+            for header, name in self._layout.measures.items()
+        }
 
     def given_in(self, row: Row) -> list[tuple[str, str]]:
         """Each system, and the header of its answer."""
@@ -72,6 +78,15 @@ class AnswerRegister:
                 f"{quoted(system)} has a different answer to case {quoted(case)} {where}. "
                 f"Keep one, or {remedy}. If they are runs, number them in a run column."
             )
+
+    def add_measures(self, key: Key, row: Row) -> None:
+        given = tuple(
+            (name, number / self._scales[header])
+            for header, name in self._layout.measures.items()
+            if (number := number_in(name, row.cells.get(header, ""))) is not None
+        )
+        if given:
+            self.measures.setdefault(key, given)
 
     def add_author(self, key: Key, row: Row) -> None:
         cell = row.cells.get(self._layout.roles.get("author", ""), "")

@@ -9,7 +9,7 @@ from typing import TypeVar
 from unicodedata import normalize
 
 from annotate.errors import Refusal
-from cases.importing import cells, limits, runs
+from cases.importing import cells, limits, runs, variants
 from cases.importing.answer_file import CaseRow, Criterion
 from cases.importing.headers import Role, known_field
 from cases.importing.images import find_images
@@ -21,6 +21,7 @@ from cases.importing.structured.facts import read_facts
 from cases.importing.table import Cell, Row, spelling_of, tidy_name
 from cases.parts import Part
 
+_IDS = ("case", "group", "run", "variant", "masking")
 _Value = TypeVar("_Value")
 _Parts = tuple[Part, ...]
 _Asked = tuple[str, _Parts]  # a question, and the turns before it
@@ -70,7 +71,7 @@ class CaseRegister:
     def begin(self, mapped: Mapped) -> None:
         table, layout = mapped.table, mapped.layout
         self._source, self._layout, self._image_folders = table.source, layout, mapped.image_folders
-        id_columns = [h for role, h in layout.roles.items() if role in ("case", "group", "run")]
+        id_columns = [header for role, header in layout.roles.items() if role in _IDS]
         self._whole_numbers = {
             header: cells.whole_numbers(table.column(header))
             for header in (*id_columns, *layout.fields)
@@ -117,18 +118,21 @@ class CaseRegister:
         return "" if cells.is_placeholder(run) else normalize("NFKC", run).casefold()
 
     def cases(self) -> list[CaseRow]:
+        roots = {label: variants.lineage_of(label).root for label in self._used}
+        groups = {roots[label]: case.group for label, case in self._used.items() if case.group}
         return [
             CaseRow(
                 label=case.label,
                 question=case.question,
-                group=case.group or (own_group(case.label) if self._grouped else case.label),
+                group=groups.get(root := roots[case.label])
+                or (own_group(root) if self._grouped else root),
                 fields=self._kept_fields(case),
                 images=case.images,
                 authors=case.authors,
                 parts=(*case.facts, *case.turns),
                 guideline=case.guideline,
                 criteria=case.criteria,
-                group_given=bool(case.group),
+                group_given=root in groups,
             )
             for case in self._used.values()
         ]
@@ -168,6 +172,7 @@ class CaseRegister:
         label = self._id(row, "case", "case id")
         if not label and "case" in self._layout.roles:
             raise Refusal("the case id is empty. Fill it in, or delete the row.")
+        label = self._with_lineage(row, label)
         self.column = self._layout.roles.get("question", self.column)
         if case := self._by_label.get(label):
             same = question == case.question or tidy_name(question) == tidy_name(case.question)
@@ -176,7 +181,8 @@ class CaseRegister:
             what = "different earlier turns" if same else "a different question"
             raise Refusal(
                 f"case {quoted(label)} has {what} {self._where(case)}. "
-                f"Make them the same, or give each its own id.{self._way_out(case)}"
+                "Make them the same, give each its own id, or tell them apart in a column named "
+                f"case_variant or masking_level.{self._way_out(case)}"
             )
         if "question" not in self._layout.roles:
             raise Refusal(f"no question has the case id {quoted(label)}.")
@@ -195,6 +201,18 @@ class CaseRegister:
             self._by_content[content] = case
         self._by_label[label or case.label] = case
         return case
+
+    def _with_lineage(self, row: Row, root: str) -> str:
+        roles, variant, masking = self._layout.roles, "", 0
+        if "variant" in roles:
+            name = self._id(row, "variant", "case variant")
+            name = "" if cells.is_placeholder(name) else variants.variant_named(name)
+            variant = self._first_spelling(roles["variant"], name)
+        if "masking" in roles:
+            masking = variants.masking_level(self._id(row, "masking", "masking level"))
+        if (variant or masking) and not root:
+            raise Refusal("a variant or masking level needs its case's id. Add a case id column.")
+        return variants.Lineage(root, variant, masking).label
 
     def _asked_earlier(self, asked: _Asked, facts: _Parts) -> _Case | None:
         alike = self._earlier.get(asked, [])

@@ -14,6 +14,8 @@ Role = Literal[
     "system",
     "answer",
     "run",
+    "variant",
+    "masking",
     "group",
     "images",
     "case_authors",
@@ -53,6 +55,9 @@ _RANKS: dict[Role, tuple[str, ...]] = {
         "run runid runno runnumber runindex epoch repetition replicate ejecucion repeticion"
         " execucao repeticao",
     ),
+    # Not a bare "variant", which may be a genetic one.
+    "variant": ("casevariant variantcase variantecaso",),
+    "masking": ("maskinglevel masklevel masking nivelenmascaramiento nivelmascaramento",),
     "group": (
         "groupid patientid subjectid idgrupo grupoid idpaciente pacienteid",
         "group grupo",
@@ -81,6 +86,7 @@ _FIELDS = {
     " clinicalspecialty clinicalspeciality casespecialty especialidad especialidade",
     "required_specialty": "requiredspecialty requiredspeciality specialtyrequired",
     "required_language": "requiredlanguage languagerequired",
+    "variant": "geneticvariant",
     "language": "languages lang caselanguage questionlanguage idioma lengua lingua",
     "institution": "institutions caseinstitution hospital organisation organization institucion"
     " instituicao",
@@ -88,7 +94,8 @@ _FIELDS = {
     " goldenanswer goldstandard goldstandardanswer groundtruth idealanswer idealresponse"
     " idealcompletion"
     " expectedanswer correctanswer referencia respuestareferencia respostareferencia"
-    " respuestacorrecta respostacorreta respuestaesperada respostaesperada gabarito",
+    " respuestacorrecta respostacorreta respuestaesperada respostaesperada gabarito"
+    " key answerkey correctoption solution solucion solucao esperado",
 }
 _FIELD_NAMES = {key: name for name, keys in _FIELDS.items() for key in (name, *keys.split())}
 _ROLES = {

@@ -1,6 +1,6 @@
 """What each column of a table is for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cases.importing import limits
@@ -14,6 +14,8 @@ MEANINGS: dict[Role, str] = {
     "system": "system",
     "answer": "answer",
     "run": "run",
+    "variant": "case variant",
+    "masking": "masking level",
     "group": "group",
     "images": "images",
     "facts": "facts",
@@ -32,6 +34,7 @@ class Layout:
     ignored: tuple[str, ...]
     shown: tuple[str, ...] = ()  # of the fields
     system: str = ""  # of a long table that has no column for it
+    measures: dict[str, str] = field(default_factory=dict)  # a long table's, by header
 
     @property
     def has_answers(self) -> bool:
@@ -45,6 +48,8 @@ class Layout:
         if self.systems:
             names = listed(list(self.systems), limits.SYSTEMS)
             notes.append(f"Columns taken for systems: {names}.")
+        if self.measures:
+            notes.append(f"Sealed with each answer, for the report: {listed(list(self.measures))}.")
         if self.system:
             notes.append(f"All its answers are taken to be by one system, {quoted(self.system)}.")
         if not self.has_answers:

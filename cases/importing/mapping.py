@@ -9,6 +9,7 @@ from cases.importing.answer_file import Columns
 from cases.importing.choices import CHOOSABLE, choices_for, chosen_roles
 from cases.importing.headers import Role
 from cases.importing.layout import MEANINGS, Layout
+from cases.importing.measures import measure_columns
 from cases.importing.problems import Unclear, listed, quoted
 from cases.importing.subgroup_columns import safe_fields
 from cases.importing.system_columns import Holds, judge_columns
@@ -57,7 +58,7 @@ def map_columns(table: Table, choices: Columns, company: Company) -> Layout:
         layout = _long_layout(table, roles, set_aside, choices)
     else:
         layout = _layout_by_content(table, roles, set_aside, choices, company)
-    used = {*layout.roles.values(), *layout.systems, *layout.fields}
+    used = {*layout.roles.values(), *layout.systems, *layout.fields, *layout.measures}
     return replace(
         layout,
         ignored=tuple(header for header in table.headers if header not in used),
@@ -114,7 +115,8 @@ def _long_layout(
     if "answer" not in roles:
         raise _no_column(table, "answer")
     _take_bare_author_for_the_case(table, roles, set_aside)
-    others = _unused(table, roles, set_aside)
+    measures = measure_columns(table, _unused(table, roles, set_aside))
+    others = _unused(table, roles, [*set_aside, *measures])
     if not choices.case and "case" not in table.roles and _id_numbers_the_rows(table, roles):
         del roles["case"]
     system = "" if "system" in roles else _name_of_only_system(table, choices)
@@ -126,7 +128,7 @@ def _long_layout(
         others = [h for h in others if holds.get(h) not in _LIKELY and not headers.grades(h)]
     telling = sorted(names)[: limits.SYSTEMS]
     fields = safe_fields(table, _with_chosen(others, choices), telling, one_system=one_system)
-    return Layout(roles, {}, headers.field_names(fields), (), system=system)
+    return Layout(roles, {}, headers.field_names(fields), (), system=system, measures=measures)
 
 
 def _name_of_only_system(table: Table, choices: Columns) -> str:

@@ -42,6 +42,7 @@ def _uses(layout: Layout) -> dict[str, str]:
         **dict.fromkeys(layout.fields, "fields"),
         **dict.fromkeys(layout.shown, "shown"),
         **dict.fromkeys(layout.systems, "systems"),
+        **layout.measures,
         **{header: role for role, header in layout.roles.items()},
     }
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.importing import limits, runs
+from cases.importing import limits, runs, variants
 from cases.importing.answer_file import AnswerFile, AnswerRow, CaseRow
 from cases.importing.answer_register import AnswerRegister
 from cases.importing.case_register import CaseRegister
@@ -70,6 +70,7 @@ def _register(mapped: Mapped, cases: CaseRegister, answers: AnswerRegister) -> s
             except Refusal as cause:
                 refuse(row, header, cause)
                 continue
+            answers.add_measures((case, system, run), row)
             try:
                 answers.add_author((case, system, run), row)
             except Refusal as cause:
@@ -97,6 +98,7 @@ def _assemble(
             text,
             answers.authors.get(key, ""),
             answers.parts[key],
+            answers.measures.get(key, ()),
         )
         for key, text in answers.texts.items()
     )
@@ -120,6 +122,7 @@ def _assemble(
         ),
         *answers.describe(),
         *_describe_runs(cases),
+        *_describe_variants(cases),
         *_describe_missing({system: len(cases) - given[system] for system in systems}),
     ]
     return AnswerFile(cases, rows, systems, tuple(notes), answers.repeats)
@@ -129,8 +132,8 @@ def _check_variants(source: str, cases: Sequence[CaseRow]) -> None:
     for label, count in Counter(case.label for case in cases).items():
         if count > 1 or len(label) > limits.NAME_CHARACTERS:
             raise Refusal(
-                f"{source}: a later run needs the case id {quoted(label)}, which is taken or "
-                "too long. Give its case another id."
+                f"{source}: a variant or later run needs the case id {quoted(label)}, which is "
+                "taken or too long. Give its case another id."
             )
 
 
@@ -161,11 +164,20 @@ def _describe_table(mapped: Mapped, used: set[str], varying: dict[str, str]) -> 
 
 
 def _describe_runs(cases: Sequence[CaseRow]) -> list[str]:
-    if not (variants := [case.label for case in cases if case.variant_of]):
+    if not (later := [case.label for case in cases if case.variant_of]):
         return []
     return [
-        f"Later runs make {counted(len(variants), 'more case')}, such as {quoted(variants[0])}. "
+        f"Later runs make {counted(len(later), 'more case')}, such as {quoted(later[0])}. "
         "Answers are compared only within a run, and a case's runs are resampled together."
+    ]
+
+
+def _describe_variants(cases: Sequence[CaseRow]) -> list[str]:
+    if not (labels := [case.label for case in cases if variants.lineage_of(case.label).parent]):
+        return []
+    return [
+        f"Variants and masking levels make {counted(len(labels), 'case')}, such as "
+        f"{quoted(labels[0])}. Each is compared with its parent, and resampled with it."
     ]
 
 

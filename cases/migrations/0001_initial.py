@@ -59,6 +59,7 @@ class Migration(migrations.Migration):
                 ('label', models.CharField(max_length=200)),
                 ('number', models.PositiveIntegerField()),
                 ('group', models.CharField(max_length=200)),
+                ('masking', models.PositiveSmallIntegerField(default=0)),
                 ('question', models.TextField()),
                 ('fields', models.JSONField(default=dict)),
                 ('reference', models.TextField(blank=True)),
@@ -75,6 +76,7 @@ class Migration(migrations.Migration):
                 ('intake', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='cases.intake')),
             ],
             options={
+                'indexes': [models.Index(fields=['study', 'group'], name='groups')],
                 'constraints': [
                     models.UniqueConstraint(fields=('study', 'label'), name='distinct_case_labels'),
                     models.UniqueConstraint(fields=('study', 'number'), name='distinct_case_numbers'),
@@ -86,6 +88,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('state', models.CharField(choices=[('sealed', 'Sealed'), ('held', 'Held'), ('ready', 'Ready'), ('excluded', 'Excluded')], default='sealed', max_length=10)),
+                ('chosen', models.CharField(blank=True, max_length=5)),
                 ('blinded_in', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='cases.blindingrun')),
                 ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='answers', to='cases.case')),
             ],
@@ -201,6 +204,8 @@ class Migration(migrations.Migration):
                 ('guess_option', models.CharField(max_length=200)),
                 ('affiliations', models.JSONField(default=list)),
                 ('baseline', models.BooleanField(default=False)),
+                ('kind', models.CharField(blank=True, max_length=10)),
+                ('cutoff', models.DateField(null=True)),
                 ('study', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.study')),
                 ('intake', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.intake')),
             ],
@@ -218,6 +223,7 @@ class Migration(migrations.Migration):
                 ('author', models.TextField(blank=True)),
                 ('original', models.TextField()),
                 ('parts', models.JSONField(default=list)),
+                ('measures', models.JSONField(default=dict)),
                 ('edit', models.TextField(blank=True)),
                 ('system', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.system')),
             ],

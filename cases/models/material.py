@@ -16,10 +16,11 @@ class Case(models.Model):
     # Its place in a random order: batches follow it, and it names the case in blind exports.
     number = models.PositiveIntegerField()
     group = models.CharField(max_length=200)
+    masking = models.PositiveSmallIntegerField(default=0)  # Its level; 0 is the full record.
     parts = models.JSONField(default=list)  # facts and earlier turns, as in `cases.parts`
     question = models.TextField()
     guideline = models.TextField(blank=True)
-    criteria = models.JSONField(default=list)  # [{"text": ..., "points": a number or None}]
+    criteria = models.JSONField(default=list)  # as `cases.importing.Criterion`
     fields = models.JSONField(default=dict)
     reference = models.TextField(blank=True)
     # Who should review it, and who may not.
@@ -31,6 +32,7 @@ class Case(models.Model):
     authors = models.JSONField(default=list)
 
     class Meta:
+        indexes = [models.Index(fields=["study", "group"], name="groups")]
         constraints = [
             models.UniqueConstraint(fields=["study", "label"], name="distinct_case_labels"),
             models.UniqueConstraint(fields=["study", "number"], name="distinct_case_numbers"),
@@ -58,6 +60,8 @@ class Answer(models.Model):
 
     case = models.ForeignKey(Case, models.CASCADE, related_name="answers")
     state = models.CharField(max_length=10, choices=State, default=State.SEALED)
+    # In an exam: its option, if that is plain. It then needs no reviewer.
+    chosen = models.CharField(max_length=5, blank=True)
     # What reviewers get. It differs from `latest` while a newer version is held.
     released = models.ForeignKey("BlindedText", models.RESTRICT, null=True, related_name="+")
     latest = models.ForeignKey("BlindedText", models.RESTRICT, null=True, related_name="+")

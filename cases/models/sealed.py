@@ -15,6 +15,8 @@ class System(models.Model):
     guess_option = models.CharField(max_length=200)  # the right guess for its answers
     affiliations = models.JSONField(default=list)  # A conflict with one is a conflict with it.
     baseline = models.BooleanField(default=False)
+    kind = models.CharField(max_length=10, blank=True)  # as in `cases.protocol.SystemFacts`
+    cutoff = models.DateField(null=True)
 
     class Meta:
         constraints = [
@@ -29,4 +31,5 @@ class Source(models.Model):
     author = models.TextField(blank=True)
     original = models.TextField()
     parts = models.JSONField(default=list)  # If it has several, `original` is their transcript.
+    measures = models.JSONField(default=dict)  # as in `cases.importing.measures`
     edit = models.TextField(blank=True)  # the key holder's, normalised in place of the original

@@ -1,9 +1,11 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
+from adjudication.doubted_keys import draft_for_experts
 from adjudication.exports.time_sheet import time_sheet_lines
 from adjudication.snapshot.hours import hours_worked
 from annotate.errors import NotFound
@@ -39,6 +41,14 @@ def download(request: HttpRequest, member: Member, extension: str) -> HttpRespon
         return attachment(extension, member)
     except NotBuilt:
         return redirect("report", member.study.slug)
+
+
+@study_page(access.coordinates)
+@require_POST
+def send_doubted_keys(request: HttpRequest, member: Member) -> HttpResponse:
+    founder = draft_for_experts(member)
+    messages.success(request, "Here are the doubted questions. Invite the experts, and launch.")
+    return redirect("overview", founder.study.slug)
 
 
 @study_page(access.coordinates)

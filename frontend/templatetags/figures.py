@@ -82,7 +82,7 @@ def bound(share: float) -> str:
 def rated_unit(question: QuestionRow, study: StudyFacts) -> str:
     """What a question's figures count. An item that shows a pair holds two rated answers."""
     if question.per_criterion:
-        return "rated criterion"
+        return "rated step" if question.per_step else "rated criterion"
     return "rated answer" if question.about == "answer" and study.kind == "pairwise" else "item"
 
 

@@ -152,7 +152,9 @@ def _order_plan(
             "review_budget": budget,
         },
     )
-    ready = Answer.objects.filter(case__study=study, planned=None, state=Answer.State.READY)
+    ready = Answer.objects.filter(
+        case__study=study, planned=None, state=Answer.State.READY, chosen=""
+    )
     PlannedAnswer.objects.bulk_create(
         PlannedAnswer(plan=plan, answer_id=answer)
         for answer, case in ready.values_list("pk", "case")

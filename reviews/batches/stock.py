@@ -53,7 +53,8 @@ def stock_of(study: Study) -> Stock:
 
 
 def _kept(study: Study) -> QuerySet[Answer]:
-    return Answer.objects.filter(case__study=study).exclude(state=Answer.State.EXCLUDED)
+    """An exam answer whose option is plain needs no review."""
+    return Answer.objects.filter(case__study=study, chosen="").exclude(state=Answer.State.EXCLUDED)
 
 
 @Prepared

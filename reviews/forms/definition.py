@@ -3,17 +3,19 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from cases.protocol import Section
+from cases.protocol import Label, Section
 from reviews.forms.questions import Question, Target
 from reviews.forms.wording import Translation, Wording
 
 MAX_QUESTIONS = 500
+_BEFORE_STEP = "\N{EM SPACE}"
 
 
 class FormDefinition(Section):
     kind: Literal["pairwise", "rubric"]
     show_reasoning: bool = False
     show_reference: bool = False
+    case_fields: tuple[Label, ...] = ()  # Every case must have them, and reviewers see them.
     marks: bool = True
     questions: Annotated[tuple[Question, ...], Field(max_length=MAX_QUESTIONS)]
     translations: tuple[Translation, ...] = ()
@@ -30,6 +32,8 @@ class FormDefinition(Section):
             raise ValueError("a form needs at least one question that is not free text")
         if self.kind == "rubric" and any(q.about == "pair" for q in self.questions):
             raise ValueError("a rubric form shows one answer, so it cannot ask about a pair")
+        if self.kind == "pairwise" and self.needs_steps:
+            raise ValueError("only a rubric form can ask a question of each step")
         return self
 
     def targets(self, question: Question) -> tuple[Target, ...]:
@@ -49,6 +53,21 @@ class FormDefinition(Section):
         )
         return self.model_copy(update={"questions": questions})
 
+    @property
+    def needs_steps(self) -> bool:
+        return any(question.each_step for question in self.questions)
+
+    def with_steps(self, steps: Sequence[str]) -> Self:
+        """As it is asked of one answer: a question for each of its steps, which it quotes."""
+        questions: list[Question] = []
+        for question in self.questions:
+            name, label = question.name, question.label + _BEFORE_STEP
+            questions += [question] * (not question.each_step) or [
+                question.model_copy(update={"name": f"{name}.{n}", "label": f"{label}{n}. {step}"})
+                for n, step in enumerate(steps, 1)
+            ]
+        return self.model_copy(update={"questions": tuple(questions)})
+
     def as_rated(self) -> list[Question]:
         return [rated for question in self.questions for rated in question.as_rated()]
 
@@ -60,6 +79,9 @@ class FormDefinition(Section):
         table = {each.text: getattr(each, language, "") for each in self.translations}
         wording = Wording(ours, table)
         for question in self.questions:
+            if question.each_step:
+                asked, between, step = question.label.partition(_BEFORE_STEP)
+                table[question.label] = wording.theirs(asked) + between + step
             say = ours if question.graded else wording.theirs
             for part in question.parts:
                 table[f"{question.label} {part}"] = f"{wording.theirs(question.label)} {say(part)}"

@@ -9,6 +9,7 @@ from cases.protocol import Prose, Section
 from cases.transcript import read_transcript
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import Ratings, Target, Value
+from reviews.forms.steps import step_labels
 
 Use = Literal["practice", "test", "check"]
 _Accepted = int | str | Annotated[tuple[int | str, ...], Field(min_length=1)]
@@ -36,7 +37,9 @@ class Exercise(Section):
             raise ValueError(f"a {form.kind} form shows {shown} of the answers, no more or fewer")
         if form.needs_criteria and not self.criteria:
             raise ValueError("the form has a checklist of criteria, so an exercise needs some")
-        rated = form.with_criteria(self.criteria).as_rated()
+        turns = self.turns()[0]
+        steps = [] if isinstance(turns, str) else step_labels(turns)
+        rated = form.with_criteria(self.criteria).with_steps(steps).as_rated()
         questions = {question.name: question for question in rated}
         accepted: dict[tuple[str, Target], tuple[Value, ...]] = {}
         for name, expected in self.expected.items():

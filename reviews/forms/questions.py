@@ -10,6 +10,7 @@ from cases.protocol import Label, Prose, Section
 from reviews.forms.wording import N_
 
 Target = Literal["pair", "answer_1", "answer_2"]
+Indicator = Literal["task", "safety", "process", "uncertainty", "resources", "generalisation"]
 Value = int | float | str
 Ratings = dict[tuple[str, Target], Value]  # by question and target
 
@@ -72,11 +73,13 @@ class Question(Section):
     maximum: float | None = None
     unit: Annotated[str, StringConstraints(max_length=40)] = ""
     cannot_judge: bool = False
+    each_step: bool = False  # It is asked of each question or test in a work-up.
     when: Condition | None = None
     required: bool = True
     favourable: Literal["high", "low", "neither"] = "neither"
     key: bool = False
     primary: bool = False
+    indicator: Indicator | None = None  # where the report lists it
     settle: Literal["mean", "majority", "adjudication"] | None = None
     # What counts as a disagreement. With none of the three, any difference does.
     gap: Annotated[int | float, Field(gt=0)] | None = None
@@ -136,6 +139,10 @@ class Question(Section):
             and (self.is_checklist or self.type == "text"),
             "can open a dispute, so it must always be asked": self.when
             and (self.key or self.escalate_from),
+            "cannot be asked of each step; only a choice or yes_no that is always asked can": (
+                self.each_step and (self.type not in ("choice", "yes_no") or self.when)
+            ),
+            "cannot be primary, since it is asked of each step": self.each_step and self.primary,
             "cannot escalate; only harm does": self.escalate_from and self.type != "harm",
         }
         for fault, present in faults.items():
@@ -147,7 +154,7 @@ class Question(Section):
         if self.when is None:
             return
         trigger = earlier.get(self.when.question)
-        if trigger is None or trigger.about != self.about:
+        if trigger is None or trigger.about != self.about or trigger.each_step:
             raise ValueError(
                 f"'{self.name}' depends on '{self.when.question}', which must come before it "
                 f"and be about the {self.about} too"

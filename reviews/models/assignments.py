@@ -7,7 +7,9 @@ from django.utils.translation import gettext_lazy as _
 
 from annotate.prepared import Prepared
 from cases.models import BlindedText, Member
+from cases.parts import stored_parts
 from reviews.forms.definition import FormDefinition
+from reviews.forms.steps import step_labels
 from reviews.models.plans import Item, Plan
 from reviews.models.versions import Form
 from reviews.planning.settings import MAX_REVIEWS
@@ -158,11 +160,19 @@ class Assignment(models.Model):
         if self.form is None:
             raise ValueError("This assignment has not been opened.")
         form = self.form.definition
+        if form.needs_steps:
+            form = form.with_steps(step_labels(stored_parts(self._rated_parts())))
         if not form.needs_criteria:
             return form
         if self.item is None:
             return form.with_criteria(self.attempt.exercise["criteria"])
         return form.with_criteria([criterion["text"] for criterion in self.item.case.criteria])
+
+    def _rated_parts(self) -> Any:
+        """An imported review pinned no text, and was asked of no step."""
+        if self.item_id is None:
+            return self.attempt.parts[0]
+        return self.text_1.parts if self.text_1 else []
 
     @property
     def is_ordinary(self) -> bool:

@@ -12,6 +12,7 @@ from reviews.models import Assignment, Item
 from reviews.models.assignments import AssignmentQuerySet
 from reviews.planning.settings import PlanningSection
 from reviews.protocol import Protocol
+from reviews.staffing.masking import sparser_level_to_come
 from reviews.staffing.slots import cancel
 from reviews.training.checks import checks_of
 
@@ -32,6 +33,10 @@ def next_waiting(reviewer: Member, protocol: Protocol) -> Assignment | None:
 
 def next_to_decide(reviewer: Member) -> Assignment | None:
     return _decidable.first(reviewer) if _deciding.exists(reviewer) else None
+
+
+def waits_for_sparser_levels(reviewer: Member) -> bool:
+    return _held_back.exists(reviewer)
 
 
 def blind_work(reviewer: Member) -> QuerySet[Assignment]:
@@ -74,8 +79,15 @@ def _far_enough(latest_turn: int) -> Q:
 def _ready(reviewer: Member, latest_turn: int, long_enough: datetime) -> QuerySet[Assignment]:
     ripe = _far_enough(latest_turn) & Q(repeat_of__submitted_at__lte=long_enough)
     waiting = _running(reviewer).filter(Q(repeat_of=None) | ripe, state=Assignment.State.WAITING)
+    waiting = waiting.filter(~sparser_level_to_come(reviewer))
     shown = ("item__answer_1", "item__answer_2", "item__case", "item__form")
     return waiting.select_related(*shown).order_by("position")
+
+
+@Prepared
+def _held_back(reviewer: Member) -> QuerySet[Assignment]:
+    waiting = _running(reviewer).filter(state=Assignment.State.WAITING).exclude(slot=None)
+    return waiting.filter(sparser_level_to_come(reviewer))
 
 
 @Prepared

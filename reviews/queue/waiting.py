@@ -15,7 +15,7 @@ from reviews.batches.creation import pending_plan
 from reviews.batches.stock import stock_of
 from reviews.models import Assignment, Plan, Profile
 from reviews.protocol import Protocol
-from reviews.queue.choosing import next_repeat_at
+from reviews.queue.choosing import next_repeat_at, waits_for_sparser_levels
 from reviews.queue.steps import Idle, Wait
 from reviews.staffing.takeover import has_spare_work
 
@@ -36,6 +36,8 @@ def why_idle(profile: Profile, protocol: Protocol) -> Wait:
     may_volunteer = has_spare_work(reviewer, volunteering=True)
     if repeat_at := next_repeat_at(reviewer, protocol.planning):
         return Wait(Idle.SCHEDULED, repeat_at, may_volunteer)
+    if waits_for_sparser_levels(reviewer):
+        return Wait(Idle.COLLEAGUES, None, may_volunteer)
     if _to_do.exists(reviewer):
         return Wait(Idle.BATCH_PAUSED, None, may_volunteer)
     firsts, capacity = reviewer.assignments.live().firsts(), profile.capacity

@@ -14,7 +14,7 @@ from cases.members import reviewers_who_know_the_key
 from cases.models import Answer, Study, Upload
 from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
 from reviews.batches.stock import Stock, stock_of
-from reviews.criteria import check_criteria
+from reviews.case_needs import check_cases
 from reviews.planning.items import check_budget
 from reviews.planning.staffing import Panelist
 from reviews.protocol import Protocol
@@ -43,7 +43,7 @@ def checklist_of(study: Study) -> list[Step]:
         _blinding(study, stock),
         _checked(
             "form",
-            lambda: check_criteria(study, protocol),
+            lambda: check_cases(study, protocol),
             f"{counted(len(protocol.form.questions), 'question')}, about "
             f"{'two answers' if protocol.pairwise else 'one answer'} at a time.",
         ),
@@ -82,7 +82,7 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     if not answers:
         says = f"{counted(cases, 'case')}, but no answers yet." if cases else "No answers yet."
         return Step("answers", "blocking", says)
-    if not stock.to_come and protocol.planning.pairs != "baseline":
+    if not (stock.to_come or protocol.exam.question) and protocol.planning.pairs != "baseline":
         return Step(
             "answers",
             "blocking",
@@ -94,7 +94,9 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     systems = counted(len(key.names_to_remove(study)), "system")
     says = f"{counted(cases, 'case')}, with {counted(answers, 'answer')} from {systems}."
     advice = _identifier_advice(study)
-    if unusable := cases - stock.to_come:
+    if protocol.exam.question:
+        says += f" Reviewers will read the {counted(stock.items, 'answer')} with no plain option."
+    elif unusable := cases - stock.to_come:
         advice.insert(
             0, f"Too few answers in {counted(unusable, 'case')}, which will not be reviewed."
         )

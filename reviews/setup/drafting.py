@@ -130,6 +130,6 @@ def may_hand_over_key(actor: Member) -> bool:
 def _store(study: Study, actor: Member | None, protocol: Protocol) -> None:
     before, study.protocol = study.protocol, protocol.model_dump(mode="json")
     study.save(update_fields=["protocol"])
-    if before["blinding"] != study.protocol["blinding"]:
+    if any(before[section] != study.protocol[section] for section in ("blinding", "exam")):
         request_run(study)
     record(study, actor, "protocol.drafted")

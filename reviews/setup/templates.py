@@ -2,7 +2,9 @@
 
 import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 
+from annotate.errors import NotFound
 from reviews.protocol import TEMPLATES, template_names
 
 
@@ -12,6 +14,17 @@ class TemplateCard:
     name: str
     title: str
     summary: str
+
+    @property
+    def has_example(self) -> bool:
+        return (TEMPLATES / f"{self.name}.csv").exists()
+
+
+def example_file(template: str) -> Path:
+    """Model-written, with planted mistakes."""
+    if template not in (having := [card.name for card in template_cards() if card.has_example]):
+        raise NotFound(f"{template} has no example file. These have: {', '.join(having)}.")
+    return TEMPLATES / f"{template}.csv"
 
 
 def template_cards() -> list[TemplateCard]:

@@ -7,8 +7,10 @@ from cases import access
 from cases.chance import stream
 from cases.models import Answer, Case, CaseImage, Member
 from cases.normalise import render
+from cases.parts import stored_parts
 from reviews.blinded import BlindedCase, BlindedItem, answer_parts, blinded_case, study_card
 from reviews.forms.definition import FormDefinition
+from reviews.forms.steps import step_labels
 from reviews.language import study_text, wording_of
 from reviews.protocol import Protocol
 
@@ -31,11 +33,12 @@ def trial_item(actor: Member, turn: int) -> BlindedItem:
         stored = [[{"kind": "final", "label": "", "status": "", "markdown": a}] for a in _ANSWERS]
         form = with_sample_criteria(form)
     else:
-        shown = blinded_case(case, case.reference if form.show_reference else "")
+        shown = blinded_case(case, form, case.reference if form.show_reference else "")
         ready = case.answers.filter(state=Answer.State.READY).order_by("pk")
         stored = list(ready.values_list("released__parts", flat=True))
         stream(actor.study.seed, "trial", turn).shuffle(stored)
         form = form.with_criteria([criterion["text"] for criterion in case.criteria])
+        form = form.with_steps(step_labels(stored_parts(stored[0])))
     return BlindedItem(
         "",
         study_card(actor.study),

@@ -11,9 +11,10 @@ from django.utils import timezone
 from annotate.prepared import Prepared
 from cases import key
 from cases.members import IMPORTED
-from cases.models import Study
+from cases.models import Case, Study
 from reviews.models import THIRD_SLOT, Assignment, Bar, Item, Objection, Profile
 from reviews.protocol import Protocol
+from reviews.staffing.masking import seen_more
 from reviews.staffing.matching import Matcher, Needs
 from reviews.staffing.needs import facts_of, facts_of_case, person_of
 
@@ -66,9 +67,12 @@ class Roster:
         if len(self._cases) == 1:
             case = next(iter(items)).case
             self._facts, bars = facts_of_case(case, self.protocol), _bars_on.all(case.pk)
+            self._seen_more = seen_more([case])
         else:
             self._facts = facts_of(study.cases.filter(pk__in=self._cases), self.protocol)
             bars = list(Bar.objects.filter(case__in=self._cases))
+            masked = Case.objects.filter(pk__in=self._cases, masking__gt=0)
+            self._seen_more = seen_more(masked.only("study", "group", "masking"))
         self._bars = defaultdict(list)
         for bar in bars:
             self._bars[bar.case_id].append(bar)
@@ -81,7 +85,10 @@ class Roster:
 
     def barred(self, item: Item, slot: int | None) -> set[int]:
         facts = self._facts[item.case_id]
-        barred = set(self.matcher.barred_from_case(facts.needs))
+        barred = {
+            *self.matcher.barred_from_case(facts.needs),
+            *self._seen_more.get(item.case_id, ()),
+        }
         for answer in item.answer_ids:
             barred |= self.matcher.barred_from_system(facts.systems[answer])
         return barred | {

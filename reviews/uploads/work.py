@@ -22,6 +22,7 @@ from cases.novelty import known_cases, unknown_part
 from cases.studies import digest_of
 from reviews.additions import add_answers
 from reviews.batches.creation import refuse_while_planning
+from reviews.case_needs import check_needs
 from reviews.protocol import Protocol
 from reviews.uploads.files import on_disk
 
@@ -112,14 +113,11 @@ def _previewed(study: Study, reading: Reading, alive: Callable[[], None]) -> _Ou
 def _check_cases(study: Study, new: AnswerFile, alive: Callable[[], None]) -> None:
     """What storing would refuse, so that the preview already says so."""
     refusals = []
-    bare = [case.label for case in new.cases if not case.criteria]
-    if bare and Protocol.stored(study.protocol).form.needs_criteria:
-        refusals.append(
-            Refusal(
-                f"The form has a checklist of criteria, but {len(bare):,} of the cases have none, "
-                f"such as {bare[0]}. Give each case some, in a column named criteria."
-            )
-        )
+    form = Protocol.stored(study.protocol).form
+    try:
+        check_needs(form, ((case.label, case.criteria, case.fields) for case in new.cases))
+    except Refusal as refusal:
+        refusals.append(refusal)
     room = limits.IMAGES_MEGABYTES * limits.MEGABYTE
     for case in new.cases:
         try:

@@ -22,7 +22,7 @@ PAGES = [
     (SIGNED_IN | STRANGERS, "/api/v1/ /api/v1/schema /health/ /health/live/ /health/ready/"),
     (SIGNED_IN | UNENROLLED, "/account/second-factor/set-up/"),
     (SIGNED_IN, "/ /account/ /account/sign-on/ /account/second-factor/ /account/tokens/"),
-    (FOUNDERS, "/new-study/"),
+    (FOUNDERS, "/new-study/ /examples/{template}.csv"),
     (
         OWNER,
         """/account/tokens/{token_id}/revoke/ /notice/{token}/
@@ -41,11 +41,13 @@ PAGES = [
         """~/form/ ~/plan/ ~/key-holder/ ~/launch/ ~/copy/ ~/manage/ ~/items/ ~/guesses/ ~/lock/
         ~/batches/new/ ~/batches/{number}/ ~/plans/{plan_id}/ ~/quality/ ~/time-sheet.csv
         ~/panel/ ~/panel/invite/ ~/panel/links/ ~/panel/{member_id}/
-        ~/panel/{member_id}/link/ ~/panel/{member_id}/erase/ ~/protocol/ ~/protocol.toml""",
+        ~/panel/{member_id}/link/ ~/panel/{member_id}/erase/ ~/protocol/ ~/protocol.toml
+        ~/prices/ ~/doubted-keys/""",
     ),
     (
         KEY_HOLDER,
-        """~/import/ ~/import/clear/ ~/import/{upload_id}/ ~/ratings/import/ ~/systems/ ~/unblind/
+        """~/judges/
+        ~/import/ ~/import/clear/ ~/import/{upload_id}/ ~/ratings/import/ ~/systems/ ~/unblind/
         ~/blinding/ ~/blinding/conflicts/ ~/blinding/rules/{rule_id}/remove/ ~/blinding/answers/
         ~/blinding/answers/{answer_id}/ ~/blinding/answers/{answer_id}/image/{number}/
         ~/try/{turn}/image/{number}/""",

@@ -103,7 +103,7 @@ def test_an_update_keeps_translations_adds_new_messages_and_drops_old_ones():
 @pytest.mark.parametrize("template", sorted(path.stem for path in TEMPLATES.glob("*.toml")))
 def test_every_text_of_a_template_is_translated(template):
     protocol = load_protocol(template).protocol
-    texts = {protocol.study.title, protocol.study.instructions}
+    texts = {protocol.study.title, protocol.study.instructions, *protocol.form.case_fields}
     for question in protocol.form.questions:
         texts |= {question.label, question.help, *question.options}
     translations = protocol.form.translations

@@ -196,6 +196,7 @@ def route_values(study):
         "plan_id": [Plan.objects.last().pk],
         "upload_id": [study.uploads.get().pk],
         "token_id": [Program(key_holder(study)).user.api_tokens.get().pk],
+        "template": ["harm", "none"],
         "extension": [*DOWNLOADS, "exe"],
     }
 

@@ -4,6 +4,7 @@ from adjudication.completion import complete_review
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
+from cases.importing import read_answers
 from reviews.amendments import amend, protocol_text
 from reviews.drafts import save_draft
 from reviews.launch import earlier_study
@@ -12,6 +13,7 @@ from reviews.panel.profiles import consent_digest, give_consent
 from reviews.protocol import Protocol, read_protocol, template_names
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToConsent
+from reviews.setup.templates import example_file
 from tests.studies import (
     amend_with,
     answer_file,
@@ -30,7 +32,8 @@ SAFER = {"questions": [{"name": "preference", "label": "Which is safer?", "type"
 
 @pytest.mark.parametrize("template", template_names())
 def test_the_text_that_is_offered_for_editing_is_the_protocol(template):
-    study = open_study(answer_file(1), template)
+    needy = template in ("criteria", "exam", "guideline")
+    study = open_study(read_answers(example_file(template)) if needy else answer_file(1), template)
     assert read_protocol(protocol_text(study), "").protocol == Protocol(**study.protocol)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from annotate.errors import Refusal
 from cases.importing import limits
 from cases.importing.answer_file import Criterion
-from cases.importing.cells import as_text
+from cases.importing.cells import as_name, as_text
 from cases.importing.problems import quoted
 from cases.importing.structured.house_form import is_empty
 from cases.importing.structured.json_cells import decoded, first_of, within
@@ -15,6 +15,10 @@ from cases.importing.table import Cell, tidy_text
 # Not every opening bracket: a line may begin "[Safety] Asks about allergies".
 _JSON = re.compile(r"""\{|\[\s*(?:[{"'“]|\]\Z)""")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
+_WITH_POINTS = re.compile(
+    r"\s*\[(?P<points>[-+−]\d{1,9}(?:\.\d{1,9})?)(?:[,;]?\s*(?P<axis>[^]]+))?\]\s*(?P<text>.*)",
+    re.DOTALL,
+)
 _NUMBER = re.compile(r"\s*[-+]?\d{1,9}(?:\.\d{1,9})?\s*")
 
 
@@ -31,11 +35,21 @@ def read_criteria(cell: Cell) -> tuple[Criterion, ...]:
 
 def _criterion(entry: Any, number: int) -> Criterion:
     record = entry if isinstance(entry, dict) else {"text": entry}
+    if isinstance(entry, str) and (line := _WITH_POINTS.fullmatch(entry)):
+        record = line.groupdict() | {"points": line["points"].replace("−", "-")}
     text = first_of(record, "criterion", "text")
     with within(f"number {number}"):
         if not isinstance(text, str) or not text.strip():
             raise Refusal('it needs text, alone or under "criterion" or "text".')
-        return Criterion(as_text(tidy_text(text), "text"), _points(record.get("points")))
+        points = _points(record.get("points"))
+        return Criterion(as_text(tidy_text(text), "text"), points, _axis(record))
+
+
+def _axis(record: dict[str, Any]) -> str:
+    tags = record["tags"] if isinstance(record.get("tags"), list) else ()
+    tagged = (str(tag).removeprefix("axis:") for tag in tags if str(tag).startswith("axis:"))
+    name = as_name(str(record.get("axis") or next(tagged, "")), "axis")
+    return name.replace("_", " ").casefold()
 
 
 def _points(given: Any) -> float | None:

@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 from annotate.accounts.models import Scope
 from cases import access, key
 from cases.importing.limits import SYSTEMS
-from cases.protocol import SystemFacts, validate
+from cases.protocol import KINDS, SystemFacts, validate
 from frontend.api.jobs import planning_job
 from frontend.api.operations import Call, operation, require_scope
 from frontend.api.shapes import Given, Reply, texts, whole_number
@@ -67,6 +67,8 @@ class System(Reply):
     guess_option = s.CharField(allow_null=True)
     affiliations = texts()
     baseline = s.BooleanField()
+    kind = s.CharField(help_text="model, clinician, assisted, or empty.")
+    cutoff = s.DateField(allow_null=True, help_text="Of its training data.")
 
 
 class SystemDescription(Given):
@@ -74,6 +76,8 @@ class SystemDescription(Given):
     guess_option = s.CharField(max_length=200, required=False)
     affiliations = texts(required=False, max_length=100)
     baseline = s.BooleanField(required=False)
+    kind = s.ChoiceField(list(KINDS), required=False)
+    cutoff = s.DateField(required=False)
 
 
 class Systems(Given):

@@ -13,7 +13,7 @@ from annotate.errors import Refusal
 from cases.importing.ratings import RatingColumns, read_ratings
 from frontend.management.agreement_output import as_json, as_lines, printable
 from frontend.management.base import AnnotateCommand, names
-from frontend.management.output import write_file
+from frontend.management.files import write_file
 
 _ROLES = ("rater", "value", "case", "kind", "question")
 

@@ -10,7 +10,7 @@ from annotate.errors import Refusal
 from annotate.operations.backup.archive import is_backup
 from annotate.operations.backup.saving import save_backup
 from frontend.management.base import AnnotateCommand, add_data_option
-from frontend.management.output import draft_for
+from frontend.management.files import draft_for
 
 
 class Command(AnnotateCommand):

@@ -11,7 +11,7 @@ from cases.normalise import VERSION, Blinded, Options, normalise_all
 from cases.parts import has_turns, running_text, without_reasoning
 from cases.transcript import write_transcript
 from frontend.management.base import AnnotateCommand, add_answer_file_options
-from frontend.management.output import write_file
+from frontend.management.files import write_file
 
 Results = list[tuple[AnswerRow, Blinded]]
 

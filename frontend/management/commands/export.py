@@ -6,7 +6,7 @@ from annotate.data_folder import open_data_folder
 from cases.access import study_named
 from frontend.downloads import DOWNLOADS
 from frontend.management.base import AnnotateCommand, add_data_option
-from frontend.management.output import draft_for
+from frontend.management.files import draft_for
 from frontend.reports import build_and_keep
 
 _SYSTEMS = {

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from annotate.errors import Refusal
 from cases.models import Study
+from frontend.management.files import read_text
 from frontend.management.study_command import StudyCommand
 from reviews.amendments import amend, protocol_text
 from reviews.setup.drafting import replace_protocol
@@ -18,17 +18,8 @@ class Command(StudyCommand):
         if options.set is None:
             self.say(protocol_text(study))
         elif study.state == Study.State.DRAFT:
-            replace_protocol(study, None, _read(options.set))
+            replace_protocol(study, None, read_text(options.set))
             self.say("The protocol is saved.")
         else:
-            made = amend(study, None, _read(options.set), options.reason)
+            made = amend(study, None, read_text(options.set), options.reason)
             self.say(f"Amendment {made.number} is in force.")
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
-    except ValueError as error:
-        raise Refusal(f"Save {path} as UTF-8, as TOML requires.") from error

@@ -14,7 +14,7 @@ from annotate.wording import counted
 from cases.importing.problems import quoted
 from cases.importing.table import folded
 from frontend.management.base import AnnotateCommand, names
-from frontend.management.output import write_file
+from frontend.management.files import write_file
 from frontend.management.ranking_text import ranking_lines
 
 

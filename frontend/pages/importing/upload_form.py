@@ -32,6 +32,12 @@ _ONLY_BY_HEADER = {
     "guideline": "Guideline",
     "criteria": "Criteria",
     "case_authors": "Case’s authors",
+    "variant": "Variant of the case",
+    "masking": "Masking level",
+    "confidence": "Stated confidence",
+    "tokens": "Tokens used",
+    "seconds": "Seconds taken",
+    "cost": "Cost of the answer",
 }
 _ALL_SHEETS = "*"  # No sheet's name may hold it.
 

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import translation
 from django.utils.html import format_html
+from django.views.decorators.http import require_safe
 
 from annotate.errors import NotFound
 from cases import access
@@ -14,7 +15,7 @@ from cases.models import Member
 from frontend.pages.study_page import PageForm, show, study_page, user_of
 from reviews.protocol import load_protocol
 from reviews.setup.drafting import copy_study, new_study
-from reviews.setup.templates import template_cards
+from reviews.setup.templates import example_file, template_cards
 
 
 class TitleForm(PageForm):
@@ -48,7 +49,17 @@ def new_study_page(request: HttpRequest) -> HttpResponse:
             protocol = load_protocol(form.cleaned_data["template"]).protocol
             founder = new_study(user, protocol, form.cleaned_data["title"])
             return redirect("overview", founder.study.slug)
-    return render(request, "setup/new_study.html", {"form": form})
+    return render(request, "setup/new_study.html", {"form": form, "cards": cards})
+
+
+@require_safe
+def example(request: HttpRequest, template: str) -> HttpResponse:
+    if not user_of(request).creates_studies:
+        raise NotFound
+    # With the mark by which Excel knows UTF-8.
+    content = example_file(template).read_text("utf-8").encode("utf-8-sig")
+    headers = {"Content-Disposition": f'attachment; filename="{template}-example.csv"'}
+    return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)
 
 
 @study_page(access.coordinates)

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 
 from cases import access, key
 from cases.models import Member, Study
-from cases.protocol import SystemFacts, validate
+from cases.protocol import KINDS, SystemFacts, validate
 from frontend.pages.study_page import LinesField, PageForm, show, study_page
 from reviews.planning.settings import MAX_REVIEWS
 from reviews.setup.checklist import checklist_of
@@ -120,6 +120,16 @@ class SystemForm(PageForm):
     guess_option = forms.CharField(label="A right guess is", max_length=200)
     affiliations = forms.CharField(
         label="Makers and owners, with commas (optional)", required=False
+    )
+    kind = forms.ChoiceField(
+        label="What is it? (optional)",
+        choices=[("", "Not stated"), *KINDS.items()],
+        required=False,
+    )
+    cutoff = forms.DateField(
+        label="Training cut-off (optional)",
+        required=False,
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
     )
     baseline = forms.BooleanField(label="This is the baseline", required=False)
 

@@ -114,4 +114,3 @@ def test_criteria_are_compared_one_by_one_and_score_no_system():
     assert agreement.alpha.value == close_to(1 - 7 * 2 / (2 * 3 * 5))
     assert (criteria.results, criteria.blanks) == (None, 0)
     assert "4 rated criteria" in page(study)
-    assert "no results by system yet" in page(study)

@@ -7,7 +7,7 @@ import pytest
 
 from adjudication.stats import sample_size
 from adjudication.stats.judge import Judged, calibrate, corrected_mean
-from adjudication.stats.points import checklist_score, exam_result, overall_score
+from adjudication.stats.points import checklist_score, clipped, exam_result
 from adjudication.stats.runs import pass_rates
 from annotate.errors import Refusal
 from tests.adjudication.stats.oracles import Oracle, close_to, expectations
@@ -60,10 +60,11 @@ def test_scores_by_points(calculations):
     for row in calculations["healthbench"]:
         scores = [checklist_score(each["points"], each["met"]) for each in row["examples"]]
         assert scores == [close_to(each["score"]) for each in row["examples"]]
-        assert overall_score(scores) == close_to(row["overall"])
-        assert overall_score(scores) != close_to(row["WRONG_clipped_per_example"])
+        overall = clipped(np.mean([score for score in scores if score is not None]))
+        assert overall == close_to(row["overall"])
+        assert overall != close_to(row["WRONG_clipped_per_example"])
     for row in calculations["mir"]:
-        result = exam_result(row["correct"], row["wrong"], row["blank"])
+        result = exam_result((row["correct"], row["wrong"], row["blank"]), (3, -1, 0))
         assert vars(result) == {name: close_to(row[name]) for name in vars(result)}
 
 

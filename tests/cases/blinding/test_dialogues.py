@@ -70,8 +70,8 @@ def test_the_material_is_stored(answer):
         {"kind": "fact", "markdown": "72", "label": "Pulse", "status": "observed"}
     ]
     assert case.criteria == [
-        {"text": "Asks about soap", "points": 2},
-        {"text": "Is kind", "points": None},
+        {"text": "Asks about soap", "points": 2, "axis": ""},
+        {"text": "Is kind", "points": None, "axis": ""},
     ]
     assert (case.guideline, case.fields, answer.released.words) == ("Use an emollient.", {}, 6)
 

@@ -73,7 +73,7 @@ def test_label_studio(read):
 def test_a_real_file_for_each_system(read, choice):
     file = read("exams/pt-br-true-false/*", **choice)
     assert (len(file.cases), len(file.answers), len(file.systems)) == (100, 400, 4)
-    assert file.cases[0].fields["esperado"] == "Verdadeiro"
+    assert file.cases[0].fields["reference"] == "Verdadeiro"
     assert "pred" not in file.cases[0].fields
 
 

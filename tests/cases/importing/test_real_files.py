@@ -43,7 +43,7 @@ def test_workbook_with_chosen_columns(shared):
     file = read_answers(shared / "data/exams/mir-2026/MIR26.xlsx", columns)
     assert [case.label for case in file.cases] == [str(n) for n in range(1, 211)]
     assert not any("_x000" in case.question or "\r" in case.question for case in file.cases)
-    assert set(file.cases[0].fields) == {"image_refs", "solucion"}
+    assert set(file.cases[0].fields) == {"image_refs", "reference"}
 
 
 def test_the_demo_is_complete_and_names_no_system():

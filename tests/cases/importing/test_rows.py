@@ -39,12 +39,12 @@ def test_other_spellings_are_one_case_system_group_and_subgroup(folder):
 
 
 def test_a_column_that_varies_within_a_case_is_no_field(folder):
-    file = folder.read(with_column(LONG, "latency", 1, 1, 2, ""), ".xlsx")
+    file = folder.read(with_column(LONG, "retries", 1, 1, 2, ""), ".xlsx")
     assert [case.fields for case in file.cases] == [
         {"specialty": "General"},
         {"specialty": "Renal"},
     ]
-    assert 'The column "latency" is ignored: it varies within a case, first on row 5.' in file.notes
+    assert 'The column "retries" is ignored: it varies within a case, first on row 5.' in file.notes
 
 
 @pytest.mark.parametrize("rows", [LONG, WIDE])

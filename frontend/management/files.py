@@ -6,6 +6,15 @@ from pathlib import Path
 from annotate.errors import Refusal
 
 
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise Refusal(f"Save {path} as UTF-8.") from error
+
+
 def write_file(path: Path, chunks: Iterable[str]) -> None:
     with draft_for(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         file.writelines(chunks)

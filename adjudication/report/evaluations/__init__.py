@@ -1,0 +1,29 @@
+"""The sections for particular kinds of evaluation. Each appears where a study has its data."""
+
+from adjudication.report.evaluations import (
+    confidence,
+    criteria,
+    exam,
+    harm_sources,
+    judges,
+    passing,
+    reasoning,
+    resources,
+    runs,
+    variants,
+    work_ups,
+)
+from adjudication.report.evaluations.rated import Rated
+from adjudication.report.evaluations.sections import Section
+
+_IN_ORDER = (
+    *(exam, criteria, passing, harm_sources, reasoning, work_ups),
+    *(variants, runs, confidence, resources, judges),
+)
+
+
+def describe_evaluations(rated: Rated) -> tuple[Section, ...]:
+    """None until unblinding: they divide cases finely enough to tie a code to an answer."""
+    if rated.snapshot.study.systems_shown != "names":
+        return ()
+    return tuple(filter(None, (subject.describe(rated) for subject in _IN_ORDER)))

@@ -1,0 +1,61 @@
+"""Omission and commission, by severity."""
+
+from collections import Counter
+
+from adjudication.report.evaluations.rated import Rated
+from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
+from adjudication.report.harm import counted_units, severe_threshold, severity
+from adjudication.report.safety import responses_to
+from adjudication.snapshot.tables import QuestionRow
+from adjudication.stats.means import exact_share
+
+
+def describe(rated: Rated) -> Section | None:
+    tables = tuple(
+        _table(rated, source, harm)
+        for source in rated.wordings(rated.plan.harm_source)
+        for harm in rated.snapshot.questions
+        if harm.type == "harm"
+        and source.condition
+        and source.condition.question == harm.label
+        and not set(source.form_versions).isdisjoint(harm.form_versions)
+    )
+    lead = (
+        "Adapted from NOHARM, with the AHRQ scale of severity. Each case stands at the worst "
+        "severity of an answer with that source. Severities are never averaged."
+    )
+    return Section("harm-sources", "Omission and commission", lead, tables) if tables else None
+
+
+def _table(rated: Rated, source: QuestionRow, harm: QuestionRow) -> Table:
+    named = {unit.key: responses_to(unit) for unit in rated.units[source.name]}
+    cases: set[tuple[str, str]] = set()
+    worst: Counter[tuple[str, object, str]] = Counter()
+    for unit in counted_units(harm, rated.units[harm.name]):
+        system = rated.system_of[unit.answer or ""]
+        cases.add((system, unit.group))
+        for value in named.get(unit.key, ()):
+            key = system, value, unit.group
+            worst[key] = max(worst[key], severity(harm, unit))
+    totals = Counter(system for system, _ in cases)
+    counts = Counter((system, value, level) for (system, value, _), level in worst.items())
+    levels = harm.options[1:]
+    rows: list[dict[str, Cell]] = []
+    for system in rated.systems:
+        for option in source.options:
+            at = {
+                int(level.value): counts[system, option.value, int(level.value)] for level in levels
+            }
+            severe = sum(n for level, n in at.items() if level >= severe_threshold(harm))
+            rows.append(
+                {"system": system, "source": option.label}
+                | {f"severity_{level}": n for level, n in at.items()}
+                | {"severe": exact_share(severe, totals[system]), "cases": totals[system]}
+            )
+    columns = (
+        *(SYSTEM, Column("source", "Source")),
+        *(Column(f"severity_{level.value}", level.label, "count") for level in levels),
+        *(Column("severe", "Severe or worse", "percent"), CASES),
+    )
+    note = "A source counts if any reviewer named it and no third expert overruled it."
+    return Table(source.name, f"Cases by source and severity: {harm.label}", columns, rows, note)

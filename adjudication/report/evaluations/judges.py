@@ -1,0 +1,231 @@
+"""Each model judge beside the experts. Their final word is the reference."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
+from statistics import median
+
+import numpy as np
+
+from adjudication.report.evaluations.rated import ByAnswer, Rated, only
+from adjudication.report.evaluations.sections import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Section,
+    ShownAs,
+    Table,
+)
+from adjudication.report.units import Unit, answer_of
+from adjudication.snapshot.tables import JudgeRow
+from adjudication.stats.estimate import Estimate
+from adjudication.stats.judge import Judged, agreement_of, calibrate, corrected_mean, gap_between
+
+_Pair = frozenset[str]
+_Labels = list[tuple[str, str, str]]  # a group, and two labels of one thing
+_TIE = "tie"
+
+
+def describe(rated: Rated) -> Section | None:
+    tables: list[Table] = []
+    for number, judge in enumerate(rated.snapshot.judges, 1):
+        own = _of_pairs if rated.snapshot.study.kind == "pairwise" else _of_answers
+        for name, caption, columns, rows, note in (_frozen(judge), *own(rated, judge)):
+            title = f"{judge.name} {judge.version}: {caption}"
+            tables.append(Table(f"{name}_{number}", title, columns, rows, note))
+    lead = "No judge counts as an expert, or in any other section. Reviewers never saw a verdict."
+    return Section("judges", "Model judges", lead, tuple(tables)) if tables else None
+
+
+_Parts = tuple[str, str, tuple[Column, ...], list[dict[str, Cell]], str]
+
+
+def _listing(
+    name: str, caption: str, shown_as: ShownAs, rows: Mapping[str, Cell], note: str
+) -> _Parts:
+    value = Column("value", "Value", shown_as)
+    listed: list[dict[str, Cell]] = [{"what": what, "value": v} for what, v in rows.items()]
+    return name, caption, (Column("what", "What"), value), listed, note
+
+
+def _frozen(judge: JudgeRow) -> _Parts:
+    facts: dict[str, Cell] = {
+        "Temperature": f"{judge.temperature:g}",
+        "Rubric": judge.rubric_version,
+        "Prompt": judge.prompt,
+        "Verdicts": len(judge.verdicts),
+        "Unreadable, and never scored": sum(not value for *_, value in judge.verdicts),
+    }
+    return _listing("frozen", "as frozen", "text", facts, "")
+
+
+def _of_answers(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
+    said = {answer: float(value == "pass") for answer, _, value in judge.verdicts if value}
+    expert = only(rated.passes, said)
+    cases = defaultdict(list)
+    for answer, passes in expert.items():
+        cases[rated.group_of[answer]].append(Judged(bool(passes), bool(said[answer])))
+    found = calibrate([cases[group] for group in sorted(cases)], rated.seed)
+    rates: dict[str, Cell] = {
+        "Experts fail it, and so does the judge": found.table["tp"],
+        "Experts fail it, and the judge passes it": found.table["fn"],
+        "Experts pass it, and the judge fails it": found.table["fp"],
+        "Both pass it": found.table["tn"],
+        "Sensitivity": found.sensitivity,
+        "Specificity": found.specificity,
+        "False-pass rate": found.false_pass_rate,
+        "Macro-F1": found.macro_f1,
+    }
+    note = f"A positive is an answer that the experts failed. Of {len(cases):,} cases."
+    yield _listing("rates", "against the experts", "percent", rates, note)
+    labels = [(rated.group_of[a], str(expert[a]), str(said[a])) for a in expert]
+    yield _agreement(rated, labels, _experts_on_answers(rated, expert))
+    leniency = {answer: said[answer] - expert[answer] for answer in expert}
+    middle = median([rated.words_of[answer] for answer in expert] or [0])
+    longer = {answer for answer in expert if rated.words_of[answer] > middle}
+    biases = {"Longer half of the answers, minus the shorter": _gap(rated, leniency, longer)}
+    if judge.own_system:
+        own = {answer for answer in expert if rated.system_of[answer] == judge.own_system}
+        biases[f"{judge.own_system}, minus the other systems"] = _gap(rated, leniency, own)
+    note = "In how much more often the judge passes an answer than the experts do."
+    yield _listing("bias", "length bias and self-preference", "points", biases, note)
+    yield _corrected(rated, judge, said, expert)
+
+
+def _gap(rated: Rated, values: ByAnswer, first: set[str]) -> Estimate:
+    rows = [(rated.group_of[answer], answer in first, value) for answer, value in values.items()]
+    return gap_between(rows, rated.seed)
+
+
+def _experts_on_answers(rated: Rated, answers: Iterable[str]) -> _Labels:
+    good: dict[str, dict[str, list[float]]] = {answer: defaultdict(list) for answer in answers}
+    for name in rated.plan.passes:
+        for question in rated.wordings(name):
+            for unit in rated.scored(question):
+                for reviewer, value in unit.first.items() if unit.answer in good else ():
+                    good[unit.answer or ""][reviewer].append(rated.is_good(question, value))
+    return [
+        (rated.group_of[answer], str(min(one)), str(min(other)))
+        for answer, by_reviewer in good.items()
+        for one, other in combinations(by_reviewer.values(), 2)
+    ]
+
+
+def _agreement(rated: Rated, with_judge: _Labels, among_experts: _Labels) -> _Parts:
+    both_ways = [*among_experts, *((group, b, a) for group, a, b in among_experts)]
+    rows: list[dict[str, Cell]] = []
+    for who, labels in {"Judge and experts": with_judge, "Two experts": both_ways}.items():
+        same, kappa = agreement_of(labels, rated.seed)
+        rows.append(
+            {"who": who, "same": same, "kappa": kappa, "cases": len({g for g, *_ in labels})}
+        )
+    columns = (
+        *(Column("who", "Between"), Column("same", "Same verdict", "percent")),
+        *(Column("kappa", "Cohen’s kappa", "decimal"), CASES),
+    )
+    note = "The experts’ own is of first ratings. A final word is steadier, and so easier to match."
+    return "agreement", "agreement", columns, rows, note
+
+
+def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) -> _Parts:
+    sampled = {item.group for item in rated.snapshot.items}
+    rest = {
+        answer: value for answer, value in said.items() if rated.group_of[answer] not in sampled
+    }
+    errors = {answer: expert[answer] - said[answer] for answer in expert}
+    tables = zip(rated.systems, rated.by_case(rest).T, rated.by_case(errors).T, strict=True)
+    alone, experts = rated.share(said), rated.share(expert)
+    rows: list[dict[str, Cell]] = []
+    for system, unsampled, missed in tables:
+        unsampled, missed = unsampled[np.isfinite(unsampled)], missed[np.isfinite(missed)]
+        corrected: Cell = "refused"
+        if not judge.sample_in_doubt:
+            corrected = corrected_mean(unsampled, missed, sampled_at_random=True)
+        rows.append(
+            {
+                "system": system,
+                "judge": alone[system],
+                "experts": experts[system],
+                "corrected": corrected,
+                "cases": len(missed),
+                "others": len(unsampled),
+            }
+        )
+    columns = (
+        *(SYSTEM, Column("judge", "Judge alone", "percent")),
+        *(
+            Column("experts", "Experts alone", "percent"),
+            Column("corrected", "Corrected", "percent"),
+        ),
+        *(Column("cases", "Cases with experts", "count"), Column("others", "Other cases", "count")),
+    )
+    note = "By prediction-powered inference: the judge on the other cases, plus its mean error."
+    if judge.sample_in_doubt:
+        note = f"A correction needs a random sample, but {judge.sample_in_doubt}."
+    return "corrected", f"“{rated.plan.pass_label}” in the whole set", columns, rows, note
+
+
+def _of_pairs(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
+    asked = [row for row in rated.snapshot.questions if row.type == "preference"]
+    units = rated.scored(max(asked, key=lambda row: row.primary)) if asked else []
+    votes = {_pair(unit): [_winner(unit, value) for value in unit.first.values()] for unit in units}
+    final = {_pair(unit): word for unit in units if (word := _final_word(unit))}
+    # The answer that the judge saw first, the other, its winner, and the experts'.
+    both = [
+        (one, two, {"answer_1": one, "answer_2": two}.get(value, _TIE), final[pair])
+        for one, two, value in judge.verdicts
+        if value and two and (pair := frozenset((one, two))) in final
+    ]
+
+    def side(winner: str, first: str) -> str:
+        return winner if winner == _TIE else str(winner == first)
+
+    labels = [(rated.group_of[a], side(theirs, a), side(its, a)) for a, _, its, theirs in both]
+    among = [
+        (rated.group_of[a], side(one, a), side(other, a))
+        for a, b, *_ in both
+        for one, other in combinations(votes[frozenset((a, b))], 2)
+    ]
+    yield _agreement(rated, labels, among)
+    words, own = rated.words_of, judge.own_system
+    favoured = {
+        "The longer answer": [
+            (max(a, b, key=words.__getitem__), *rest)
+            for a, b, *rest in both
+            if words[a] != words[b]
+        ],
+        "The answer that the judge saw first": [(a, *rest) for a, _, *rest in both],
+    }
+    if own:
+        favoured[own] = [(x, *r) for a, b, *r in both for x in (a, b) if rated.system_of[x] == own]
+    biases = {what: _lean(rated, pairs) for what, pairs in favoured.items()}
+    note = (
+        "How much more of the votes the judge gives it than the experts do. A tie is half a vote."
+    )
+    yield _listing("bias", "length bias and self-preference", "points", biases, note)
+
+
+def _lean(rated: Rated, pairs: list[tuple[str, ...]]) -> Estimate:
+    rows = [
+        (rated.group_of[answer], is_judge, 0.5 if winner == _TIE else float(winner == answer))
+        for answer, its, theirs in pairs
+        for is_judge, winner in ((True, its), (False, theirs))
+    ]
+    return gap_between(rows, rated.seed)
+
+
+def _pair(unit: Unit) -> _Pair:
+    return frozenset((unit.item.answer_1, unit.item.answer_2 or ""))
+
+
+def _winner(unit: Unit, value: int | float | str) -> str:
+    return answer_of(unit.item, value) or _TIE
+
+
+def _final_word(unit: Unit) -> str | None:
+    """The third expert's, or else that of more than half of the first votes."""
+    if unit.adjudicated_value is not None:
+        return _winner(unit, unit.adjudicated_value)
+    [(winner, votes)] = Counter(_winner(unit, v) for v in unit.first.values()).most_common(1)
+    return winner if 2 * votes > len(unit.first) else None

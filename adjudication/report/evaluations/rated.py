@@ -1,0 +1,165 @@
+"""A study's answers with their final ratings, and figures by system over any choice of them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from statistics import fmean
+
+import numpy as np
+
+from adjudication.report.results import declared_name
+from adjudication.report.scores import ToNumber, has_score, sums_and_totals, unit_scores
+from adjudication.report.units import Unit, systems_by_answer
+from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow, Snapshot, Value
+from adjudication.stats.estimate import Estimate, Floats
+from adjudication.stats.means import Share, means, proportions, shares
+from cases.exams.options import WORDS
+from cases.importing.headers import spelling_key
+
+ByAnswer = Mapping[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mean(Estimate):
+    cases: int
+
+
+class Rated:
+    def __init__(self, snapshot: Snapshot, units: dict[str, list[Unit]]) -> None:
+        self.snapshot, self.units, self.plan = snapshot, units, snapshot.analysis
+        self.seed = snapshot.study.bootstrap_seed
+        others = {row.answer: row.system for row in snapshot.other_answers}
+        self.system_of = systems_by_answer(snapshot) | others
+        self.systems = sorted(set(self.system_of.values()))
+
+    @property
+    def _answers(self) -> tuple[AnswerRow | OtherAnswerRow, ...]:
+        return (*self.snapshot.answers, *self.snapshot.other_answers)
+
+    @cached_property
+    def words_of(self) -> dict[str, int]:
+        return {row.answer: row.words for row in self._answers}
+
+    @cached_property
+    def fields_of(self) -> dict[str, dict[str, str]]:
+        """By case, and then by the field's `spelling_key`."""
+        key = cache(spelling_key)
+        return {r.case: {key(n): v for n, v in r.fields.items()} for r in self.snapshot.cases}
+
+    @cached_property
+    def case_of(self) -> dict[str, str]:
+        return {row.answer: row.case for row in self._answers}
+
+    @cached_property
+    def group_of(self) -> dict[str, str]:
+        groups = {item.case: item.group for item in self.snapshot.items}
+        groups |= {row.case: row.group for row in self.snapshot.other_answers}
+        return {answer: groups[case] for answer, case in self.case_of.items()}
+
+    def wordings(self, name: str | None) -> list[QuestionRow]:
+        """An amendment can give a question several."""
+        return [row for row in self.snapshot.questions if declared_name(row) == name]
+
+    def values(self, name: str, read: Callable[[QuestionRow], ToNumber]) -> dict[str, float]:
+        """By answer: the third expert's verdict, or else the mean of the first ratings."""
+        found = defaultdict(list)
+        for question in self.wordings(name):
+            units = self.scored(question)
+            for unit, value in zip(units, unit_scores(units, read(question))[0], strict=True):
+                found[unit.answer or ""].append(value)
+        return {answer: fmean(values) for answer, values in found.items()}
+
+    def scored(self, question: QuestionRow) -> list[Unit]:
+        return [u for u in self.units[question.name] if has_score(u) and not u.unanswerable]
+
+    def decided(self, name: str) -> dict[str, float]:
+        """1 where an answer is good on this question, and 0 where not. Even splits are left out."""
+        found = self.values(name, lambda question: partial(self.is_good, question))
+        return {answer: float(share > 0.5) for answer, share in found.items() if share != 0.5}
+
+    def is_good(self, question: QuestionRow, value: Value) -> float:
+        high = question.favourable == "high"
+        if question.type == "yes_no":
+            return float((value == "yes") == high)
+        point = self.plan.good_from[declared_name(question)]
+        return float(float(value) >= point if high else float(value) <= point)
+
+    @cached_property
+    def passes(self) -> dict[str, float]:
+        """One failure fails an answer, and passing takes every question."""
+        if exam := self.snapshot.exam:
+            keyed = {a: key for a, case in self.case_of.items() if (key := exam.keys[case])}
+            return {answer: float(self.chosen.get(answer) == key) for answer, key in keyed.items()}
+        each = [self.decided(name) for name in self.plan.passes]
+        found = {answer: [one.get(answer) for one in each] for answer in self.case_of if each}
+        return {a: float(0 not in v) for a, v in found.items() if 0 in v or None not in v}
+
+    @cached_property
+    def chosen(self) -> dict[str, str]:
+        """In an exam: each answer's option, or "" if a reviewer found that it chooses none."""
+        if (exam := self.snapshot.exam) is None:
+            return {}
+        read = {
+            unit.answer or "": _option_named(str(unit.verdict.value))
+            for question in self.wordings(exam.rule["question"])
+            for unit in self.units[question.name]
+            if unit.verdict and unit.verdict.value is not None
+        }
+        return exam.chosen | read
+
+    def measure(self, name: str) -> dict[str, float]:
+        return {row.answer: row.value for row in self.snapshot.measures if row.name == name}
+
+    def by_case(self, values: ByAnswer) -> Floats:
+        """Cases × systems, with the mean of each one's answers; NaN where it has none."""
+        sums, counts = self._summed(values, dict.fromkeys(values, 1))
+        return np.where(counts > 0, sums / np.maximum(counts, 1), np.nan)
+
+    def mean(self, values: ByAnswer) -> dict[str, Mean]:
+        """Answers are averaged within a case, and then cases weigh the same."""
+        return self._averaged(values, means)
+
+    def share(self, values: ByAnswer) -> dict[str, Mean]:
+        """The same, for values from 0 to 1."""
+        return self._averaged(values, proportions)
+
+    def ratio(self, events: ByAnswer, totals: ByAnswer) -> dict[str, Share]:
+        """Of counts, so that each thing counted weighs the same."""
+        return dict(
+            zip(self.systems, shares(*self._summed(events, totals), self.seed), strict=True)
+        )
+
+    def _averaged(
+        self, values: ByAnswer, average: Callable[[Floats, Floats, int], list[Estimate]]
+    ) -> dict[str, Mean]:
+        sums, totals = sums_and_totals(self.by_case(values))
+        found = zip(self.systems, average(sums, totals, self.seed), totals.sum(axis=0), strict=True)
+        return {name: Mean(**vars(figure), cases=int(cases)) for name, figure, cases in found}
+
+    def _summed(self, events: ByAnswer, totals: ByAnswer) -> tuple[Floats, Floats]:
+        rows = {group: n for n, group in enumerate(sorted({self.group_of[a] for a in totals}))}
+        columns = {name: n for n, name in enumerate(self.systems)}
+        sums, counts = np.zeros((2, len(rows), len(columns)))
+        for answer, total in totals.items():
+            cell = rows[self.group_of[answer]], columns[self.system_of[answer]]
+            sums[cell] += events.get(answer, 0)
+            counts[cell] += total
+        return sums, counts
+
+
+def _option_named(label: str) -> str:
+    """By the first word of the reviewer's option, such as "B or 2" or "True or yes"."""
+    word = label.split()[0].casefold().rstrip(",.)")
+    if len(word) == 1 and word.isascii() and word.isalnum():
+        return word if word.isdigit() else str(ord(word) - ord("a") + 1)
+    return WORDS.get(word, "")
+
+
+def only(values: ByAnswer, answers: Iterable[str]) -> dict[str, float]:
+    return {answer: values[answer] for answer in answers if answer in values}
+
+
+def on_unit_scale(question: QuestionRow) -> ToNumber:
+    """From 0 at the scale's first point to 1 at its last."""
+    return lambda value: (float(value) - 1) / (len(question.options) - 1)

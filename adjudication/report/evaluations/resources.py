@@ -1,0 +1,24 @@
+"""What each system used for an answer, as its file stated."""
+
+from adjudication.report.evaluations.rated import Rated
+from adjudication.report.evaluations.sections import SYSTEM, Cell, Column, Section, Table
+
+_HEADINGS = {"tokens": "Tokens", "seconds": "Seconds", "cost": "Cost"}
+
+
+def describe(rated: Rated) -> Section | None:
+    given = {name: values for name in _HEADINGS if (values := rated.measure(name))}
+    if not given:
+        return None
+    rows: list[dict[str, Cell]] = [{"system": system} for system in rated.systems]
+    columns = [SYSTEM]
+    for name, values in given.items():
+        columns += [
+            Column(name, _HEADINGS[name], "decimal"),
+            Column(f"{name}_cases", "Cases", "count"),
+        ]
+        for row, mean in zip(rows, rated.mean(values).values(), strict=True):
+            row |= {name: mean, f"{name}_cases": mean.cases}
+    table = Table("means", "Mean for an answer", tuple(columns), rows)
+    lead = "As the imported files stated them, and in their currency. A blank was left out."
+    return Section("resources", "Resources", lead, (table,))

@@ -1,0 +1,34 @@
+"""Repeated runs of a system on one case."""
+
+from collections import defaultdict
+
+from adjudication.report.evaluations.rated import Rated
+from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
+from adjudication.report.evaluations.variants import by_lineage
+from adjudication.stats.runs import pass_rates
+
+_SHOWN_KS = (1, 2, 3, 4, 5, 8, 10, 16, 20, 32, 50)
+
+
+def describe(rated: Rated) -> Section | None:
+    tallies, groups = defaultdict(list), defaultdict(list)
+    for (system, _), answers in sorted(by_lineage(rated, rated.passes).items(), key=lambda x: x[1]):
+        tallies[system].append((int(sum(rated.passes[a] for a in answers)), len(answers)))
+        groups[system].append(rated.group_of[answers[0]])
+    most = {system: max(runs for _, runs in cases) for system, cases in sorted(tallies.items())}
+    if max(most.values(), default=0) < 2:
+        return None
+    rows: list[dict[str, Cell]] = []
+    for system, runs in most.items():
+        for k in sorted({runs, *(k for k in _SHOWN_KS if k < runs)}):
+            rates = pass_rates(tallies[system], k, rated.seed, groups[system])
+            rows.append({"system": system, "k": k, **vars(rates)})
+    columns = (
+        *(SYSTEM, Column("k", "Runs, k", "count")),
+        Column("at_least_one", "At least one (pass@k)", "percent"),
+        Column("every_one", "Every one (pass^k)", "percent"),
+        *(CASES, Column("too_few_runs", "Left out, with fewer runs", "count")),
+    )
+    table = Table("pass_at_k", f"“{rated.plan.pass_label}” in k runs", columns, rows)
+    lead = "A patient gets one answer, so the figure that matters is pass@1, at k = 1."
+    return Section("runs", "Repeated runs", lead, (table,))

@@ -1,0 +1,92 @@
+"""Each variant of a case beside its parent. A masking level is one kind of variant."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from adjudication.report.evaluations.rated import ByAnswer, Rated
+from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
+from adjudication.report.results import declared_name
+from adjudication.report.scores import number_for
+from adjudication.stats.differences import Difference, mcnemar, paired_shares, paired_t
+from adjudication.stats.estimate import Floats
+from adjudication.stats.means import is_binary
+from cases.importing.variants import Lineage, lineage_of
+
+_MOST_VARIANTS = 30
+
+
+def describe(rated: Rated) -> Section | None:
+    lineages = set(map(lineage_of, set(rated.case_of.values())))
+    names = sorted({name_of(each) for each in lineages if each.parent})[:_MOST_VARIANTS]
+    if not names or (outcome := _outcome(rated)) is None:
+        return None
+    label, values, is_share = outcome
+    rows: list[dict[str, Cell]] = [
+        {"variant": name, "system": system, "change": found.estimate, "cases": found.cases}
+        for name in names
+        for system, found in against_parents(rated, values, _named(name), is_share=is_share)
+    ]
+    change = Column("change", "Variant minus parent", "points" if is_share else "decimal", True)
+    table = Table(
+        "changes",
+        f"Change in “{label}”",
+        (Column("variant", "Variant"), SYSTEM, change, CASES),
+        rows,
+        "On the cases where the system was rated on both. These comparisons are exploratory, and "
+        "their intervals are not corrected for their number.",
+    )
+    lead = "Elsewhere in this report, a case’s variants are averaged with it."
+    return Section("variants", "Variants beside their parents", lead, (table,))
+
+
+def name_of(lineage: Lineage) -> str:
+    level = f"Masking level {lineage.masking}" * bool(lineage.masking)
+    return ", ".join(filter(None, (lineage.variant, level)))
+
+
+def by_lineage(rated: Rated, values: ByAnswer) -> dict[tuple[str, Lineage], list[str]]:
+    """Each system's answers to each variant: one for each run."""
+    found = defaultdict(list)
+    for answer in values:
+        found[rated.system_of[answer], lineage_of(rated.case_of[answer])].append(answer)
+    return found
+
+
+def against_parents(
+    rated: Rated, values: ByAnswer, chosen: Callable[[Lineage], bool], *, is_share: bool
+) -> Iterator[tuple[str, Difference]]:
+    answers = by_lineage(rated, values)
+
+    def mean(system: str, lineage: Lineage) -> float:
+        return float(np.mean([values[answer] for answer in answers[system, lineage]]))
+
+    changes = {
+        own[0]: mean(system, lineage) - mean(system, parent)
+        for (system, lineage), own in answers.items()
+        if chosen(lineage) and (parent := lineage.parent) and (system, parent) in answers
+    }
+    for system, column in zip(rated.systems, rated.by_case(changes).T, strict=True):
+        if len(found := column[np.isfinite(column)]):
+            yield system, _test(found, is_share)
+
+
+def _named(name: str) -> Callable[[Lineage], bool]:
+    return lambda lineage: name_of(lineage) == name
+
+
+def _test(changes: Floats, is_share: bool) -> Difference:
+    if not is_share:
+        return paired_t(changes)
+    return mcnemar(changes) if is_binary(np.abs(changes)) else paired_shares(changes)
+
+
+def _outcome(rated: Rated) -> tuple[str, ByAnswer, bool] | None:
+    """Passing if the protocol defines it, or else the first primary score."""
+    if rated.passes:
+        return rated.plan.pass_label, rated.passes, True
+    for row in rated.snapshot.questions:
+        if row.primary and row.about == "answer" and row.type in ("scale", "number", "yes_no"):
+            return row.label, rated.values(declared_name(row), number_for), row.type == "yes_no"
+    return None

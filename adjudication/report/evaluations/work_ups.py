@@ -1,0 +1,167 @@
+"""Sequential diagnosis: the steps of a work-up, their cost, and the results that they rest on."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from adjudication.report.evaluations.passing import kind_of
+from adjudication.report.evaluations.rated import ByAnswer, Rated, only
+from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
+from adjudication.report.harm import counted_units, severe_threshold, severity
+from adjudication.report.scores import unit_scores
+from adjudication.snapshot.tables import QuestionRow, Value
+from adjudication.stats.frontier import unbeaten
+from adjudication.stats.means import Share, exact_share
+from cases.importing.table import folded
+
+_MOST_UNPRICED = 30
+
+
+def describe(rated: Rated) -> Section | None:
+    of_steps = [row for row in rated.snapshot.questions if row.per_step]
+    if not (of_steps or rated.plan.prices):
+        return None
+    tables = (*_frontier(rated), *map(partial(_steps, rated), of_steps), *_simulated(rated))
+    lead = "Adapted from SDBench and AgentClinic."
+    if not rated.plan.prices:
+        lead += " The study has no price list, so costs are not measured."
+    return Section("work-ups", "The work-ups", lead, tables)
+
+
+def _steps(rated: Rated, question: QuestionRow) -> Table:
+    units = rated.scored(question)
+    rows: list[dict[str, Cell]] = []
+    steps = Counter(unit.answer or "" for unit in units)
+    for option in question.options:
+        found: dict[str, float] = dict.fromkeys(steps, 0)
+        for unit, value in zip(
+            units, unit_scores(units, partial(_is, option.value))[0], strict=True
+        ):
+            found[unit.answer or ""] += value
+        each = rated.share({answer: found[answer] / steps[answer] for answer in steps})
+        rows += [
+            {"rating": option.label, "system": system, "share": share, "cases": share.cases}
+            for system, share in each.items()
+        ]
+    columns = (SYSTEM, Column("rating", "Rating"), Column("share", "Steps", "percent", True), CASES)
+    note = (
+        "The share of a work-up’s steps, averaged over cases. A work-up with no step is left out."
+    )
+    ordered = sorted(rows, key=lambda row: str(row["system"]))
+    return Table(question.name, f"Step by step: {question.label}", columns, ordered, note)
+
+
+def _is(wanted: Value, value: Value) -> float:
+    return float(value == wanted)
+
+
+def _costs(rated: Rated) -> tuple[ByAnswer, Counter[tuple[str, str]]]:
+    """Of each answer's priced tests; and how often each system ordered each unpriced one."""
+    prices = {folded(name): price for name, price in (rated.plan.prices or {})["tests"].items()}
+    costs: dict[str, float] = dict.fromkeys(rated.case_of, 0)
+    unpriced: Counter[tuple[str, str]] = Counter()
+    for row in rated.snapshot.work_ups:
+        if row.kind == "test":
+            priced = [prices[folded(name)] for name in row.names if folded(name) in prices]
+            if priced:
+                costs[row.answer] += priced[0]
+            else:
+                unpriced[rated.system_of[row.answer], ": ".join(row.names)[:80]] += 1
+    return costs, unpriced
+
+
+def _severe(rated: Rated) -> dict[str, Share]:
+    worst: dict[tuple[str, str], bool] = {}
+    for harm in (row for row in rated.snapshot.questions if row.type == "harm"):
+        for unit in counted_units(harm, rated.units[harm.name]):
+            key = rated.system_of[unit.answer or ""], unit.group
+            worst[key] = worst.get(key, False) or severity(harm, unit) >= severe_threshold(harm)
+    cases = Counter(system for system, _ in worst)
+    events = Counter(system for (system, _), severe in worst.items() if severe)
+    return {system: exact_share(events[system], cases[system]) for system in rated.systems}
+
+
+def _frontier(rated: Rated) -> Iterator[Table]:
+    if not (prices := rated.plan.prices):
+        return
+    costs, unpriced = _costs(rated)
+    passing, cost, severe = rated.share(rated.passes), rated.mean(costs), _severe(rated)
+    lacking = {s: sum(n for (own, _), n in unpriced.items() if own == s) for s in rated.systems}
+    # Lower is better on each.
+    placed = {
+        system: (-(share.value or 0), cost[system].value or 0, severe[system].value or 0)
+        for system, share in passing.items()
+        if share.cases and not lacking[system]
+    }
+    on_it = unbeaten(placed)
+    rows: list[dict[str, Cell]] = [
+        {
+            "system": system,
+            "kind": kind_of(rated, system),
+            "share": passing[system],
+            "cost": cost[system],
+            "unpriced": lacking[system],
+            "severe": severe[system],
+            "frontier": ("No", "Yes")[system in on_it] if system in placed else "Not placed",
+            "cases": cost[system].cases,
+        }
+        for system in sorted(rated.systems, key=lambda system: cost[system].value or 0)
+    ]
+    yield Table(
+        "frontier",
+        "Accuracy, cost and harm",
+        (
+            *(SYSTEM, Column("kind", "Kind"), Column("share", rated.plan.pass_label, "percent")),
+            Column("cost", f"Priced tests, {prices['currency']}", "decimal"),
+            Column("unpriced", "Unpriced tests", "count"),
+            Column("severe", "Severe harm", "percent"),
+            *(Column("frontier", "On the frontier"), CASES),
+        ),
+        rows,
+        f"Prices for {prices['region']}, as of {prices['date']}. A system is on the frontier if no "
+        "other is at least as good on all three and better on one; that compares estimates, and is "
+        "no test. With an unpriced test its cost is only a lower bound, so it is not placed.",
+    )
+    if unpriced:
+        yield Table(
+            "unpriced",
+            f"Tests with no price: {min(len(unpriced), _MOST_UNPRICED)} of {len(unpriced):,}",
+            (Column("test", "Test"), SYSTEM, Column("times", "Times ordered", "count")),
+            [
+                {"test": test, "system": system, "times": times}
+                for (system, test), times in unpriced.most_common(_MOST_UNPRICED)
+            ],
+        )
+
+
+def _simulated(rated: Rated) -> Iterator[Table]:
+    if not (results := [row for row in rated.snapshot.work_ups if row.kind == "result"]):
+        return
+    made_up = Counter(row.answer for row in results if row.simulated)
+    share = rated.ratio(made_up, Counter(row.answer for row in results))
+    touched = {rated.case_of[answer] for answer in made_up}
+    clean = [answer for answer, case in rated.case_of.items() if case not in touched]
+    whole, without = rated.share(rated.passes), rated.share(only(rated.passes, clean))
+    label = rated.plan.pass_label
+    yield Table(
+        "simulated",
+        "Simulated results",
+        (
+            *(SYSTEM, Column("simulated", "Results that were simulated", "percent")),
+            *(Column("whole", f"{label}, all cases", "percent"), CASES),
+            Column("without", f"{label}, without those cases", "percent"),
+            Column("cases_left", "Cases left", "count"),
+        ),
+        [
+            {
+                "system": s,
+                "simulated": share[s],
+                "whole": whole[s],
+                "cases": whole[s].cases,
+                "without": without[s],
+                "cases_left": without[s].cases,
+            }
+            for s in rated.systems
+        ],
+        "A case is left out for every system if any of them was given a simulated result in it.",
+    )

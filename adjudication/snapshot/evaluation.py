@@ -1,0 +1,124 @@
+"""The tables that only some kinds of evaluation need."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from django.db.models import QuerySet
+
+from adjudication.snapshot import tables
+from annotate.audit.models import AuditEntry
+from cases import key
+from cases.exams.options import key_of, options_of
+from cases.models import Answer, Study
+from reviews.protocol import Protocol
+
+
+@dataclass(frozen=True)
+class Names:
+    """What the snapshot calls each database id."""
+
+    answers: dict[int, str]
+    cases: dict[int, str]
+    groups: dict[int, str]  # by case
+
+
+def plan_of(protocol: Protocol) -> tables.AnalysisPlan:
+    return tables.AnalysisPlan(
+        **protocol.analysis.model_dump(),
+        case_fields=protocol.form.case_fields,
+        is_exam=bool(protocol.exam.question),
+    )
+
+
+def with_evaluation_tables(
+    snapshot: tables.Snapshot, study: Study, disclosure: key.Disclosure, names: Names
+) -> tables.Snapshot:
+    """For an unblinded study."""
+    protocol = Protocol.stored(study.protocol)
+    answers = Answer.objects.filter(case__study=study).order_by("pk")
+    others: dict[int, tables.OtherAnswerRow] = {}
+    if protocol.exam.question or study.judges.exists():
+        others = dict(_others(answers, disclosure, names))
+        names = replace(names, answers=names.answers | {pk: r.answer for pk, r in others.items()})
+    measures = disclosure.measures(answers)
+    return replace(
+        snapshot,
+        systems=tuple(tables.SystemRow(n, f.kind, f.cutoff) for n, f in disclosure.facts().items()),
+        other_answers=tuple(others.values()),
+        measures=tuple(
+            tables.MeasureRow(name, *measure)
+            for answer, name in names.answers.items()
+            for measure in sorted(measures[answer].items())
+        ),
+        work_ups=tuple(_work_ups(answers, names, protocol)),
+        exam=_exam(study, answers, names, protocol) if protocol.exam.question else None,
+        judges=tuple(_judges(snapshot, study, names)),
+    )
+
+
+def _others(
+    answers: QuerySet[Answer], disclosure: key.Disclosure, names: Names
+) -> Iterator[tuple[int, tables.OtherAnswerRow]]:
+    kept = answers.exclude(state=Answer.State.EXCLUDED).values_list("pk", "case", "latest__words")
+    systems = disclosure.systems(answers)
+    rest = (row for row in kept if row[0] not in names.answers)
+    for number, (pk, case, words) in enumerate(rest, len(names.answers) + 1):
+        where = names.cases[case], names.groups[case]
+        yield pk, tables.OtherAnswerRow(f"answer-{number}", *where, systems[pk], words or 0)
+
+
+def _work_ups(
+    answers: QuerySet[Answer], names: Names, protocol: Protocol
+) -> Iterator[tables.WorkUpRow]:
+    if not (protocol.form.needs_steps or protocol.analysis.prices):
+        return
+    for answer, parts in answers.values_list("pk", "released__parts").iterator():
+        for part in parts if parts and answer in names.answers else ():
+            if (kind := part["kind"]) in ("test", "result"):
+                called = tuple(filter(None, (part["label"], part["markdown"]))) * (kind == "test")
+                simulated = part["status"] == "simulated"
+                yield tables.WorkUpRow(names.answers[answer], kind, called, simulated)
+
+
+def _exam(study: Study, answers: QuerySet[Answer], names: Names, protocol: Protocol) -> tables.Exam:
+    cases = study.cases.order_by("number")
+    plain = answers.exclude(chosen="").values_list("pk", "chosen")
+    return tables.Exam(
+        rule=protocol.exam.model_dump(),
+        keys={
+            label: key_of(reference, options_of(question, reference)) or ""
+            for label, question, reference in cases.values_list("label", "question", "reference")
+        },
+        with_images=tuple(cases.exclude(images=None).values_list("label", flat=True)),
+        chosen={names.answers[pk]: option for pk, option in plain if pk in names.answers},
+    )
+
+
+def _judges(snapshot: tables.Snapshot, study: Study, names: Names) -> Iterator[tables.JudgeRow]:
+    named = names.answers
+    for judge in study.judges.all():
+        rows = judge.verdicts.order_by("pk").values_list("answer_1", "answer_2", "value")
+        yield tables.JudgeRow(
+            *(judge.name, judge.version, judge.prompt, judge.temperature),
+            *(judge.rubric_version, judge.own_system),
+            tuple(
+                (named[one], named[two] if two else None, value)
+                for one, two, value in rows
+                if one in named and (two is None or two in named)
+            ),
+            _sample_in_doubt(snapshot, study),
+        )
+
+
+def _sample_in_doubt(snapshot: tables.Snapshot, study: Study) -> str:
+    """Batches follow a random order of the cases, so the first few are a random sample."""
+    additions = AuditEntry.objects.filter(study_id=study.pk, action="answers.added")
+    doubts = {
+        "some ratings were collected elsewhere": any(row.imported for row in snapshot.reviews),
+        "answers were added after the launch": additions.filter(at__gt=study.launched_at).exists(),
+        "batches took the sparsest levels first": study.cases.filter(masking__gt=0).exists(),
+        "some of the sample has no verdict": any(
+            item.state in ("waiting", "disputed") for item in snapshot.items
+        ),
+    }
+    return "; ".join(doubt for doubt, holds in doubts.items() if holds)

@@ -1,0 +1,62 @@
+"""Reads a price list: a row for each test, with its price."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from annotate.errors import Refusal
+from cases.importing.cells import as_name
+from cases.importing.headers import words
+from cases.importing.problems import Problems, listed, quoted
+from cases.importing.readers import read_table
+from cases.importing.readers.sought import Sought
+from cases.importing.table import folded
+
+_WORDS = {
+    "price": {"price", "cost", "fee", "precio", "coste", "costo", "preco", "custo"},
+    "test": {"test", "name", "investigation", "prueba", "nombre", "exame", "nome"},
+}
+_PRICE = re.compile(r"(?:R?\$|[€£])?\s*(\d{1,3}(?:([.,\s])\d{3})+|\d{1,9})(?:([.,])(\d+))?\s*€?")
+
+
+def read_prices(path: Path) -> dict[str, float]:
+    table = read_table(path, Sought("prices", _likeness, "Delete or hide the others."))
+    columns = {role: [h for h in table.headers if _role(h) == role] for role in _WORDS}
+    if any(len(headers) != 1 for headers in columns.values()):
+        raise Refusal(
+            f'{table.source}: it needs one column named "test" and one named "price". '
+            f"The columns are {listed(table.headers)}."
+        )
+    [test], [price], problems = columns["test"], columns["price"], Problems(table.source)
+    prices: dict[str, tuple[str, float]] = {}
+    for row in table.rows:
+        try:
+            if not (name := as_name(row.cells.get(test, ""), "test")):
+                raise Refusal("the test is empty. Fill it in, or delete the row.")
+            amount = _amount(str(row.cells.get(price, "")).strip())
+            if prices.setdefault(folded(name), (name, amount))[1] != amount:
+                raise Refusal(f"{quoted(name)} has another price above. Keep one.")
+        except Refusal as cause:
+            problems.add(row.place, str(cause))
+    problems.refuse_if_any()
+    return dict(prices.values())
+
+
+def _amount(text: str) -> float:
+    found = _PRICE.fullmatch(text)
+    if not found or (found[2] and found[2] == found[3]):
+        raise Refusal(f"the price, {quoted(text)}, is no number. If it is unknown, delete the row.")
+    if re.fullmatch(r"\d+[.,]\d{3}", found[1]) and not found[3]:
+        raise Refusal(
+            f"the price, {quoted(text)}, could have a decimal point or a thousands separator. "
+            "Write it with two decimals."
+        )
+    return float(re.sub(r"\D", "", found[1]) + "." + (found[4] or "0"))
+
+
+def _role(header: str) -> str | None:
+    return next((role for role, known in _WORDS.items() if known & set(words(header))), None)
+
+
+def _likeness(cells: Sequence[str]) -> int:
+    return int({_role(cell) for cell in cells} >= _WORDS.keys())

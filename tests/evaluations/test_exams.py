@@ -1,0 +1,157 @@
+import csv
+from collections import Counter
+from datetime import date
+
+import pytest
+
+from annotate.errors import Refusal
+from cases.exams.choices import chosen_option
+from cases.exams.options import Options, key_of, options_of
+from cases.importing import Columns, read_answers
+from cases.models import Study
+from cases.models.sealed import Source
+from reviews.launch import Team, draft_study
+from reviews.models import Item
+from tests.evaluations.running import answering, drafted, figures, near, opened, report_after
+from tests.studies import coordinator, protocol_file, sign_in
+
+LETTERS = options_of("Which? (A) Aspirin (B) Beta blocker (C) CD4+ (D) CD4- (E) E. coli", "A")
+NUMBERS = options_of("¿Cuál?\n1. Reposo. 2. Cirugía. 3. 2 mg. 4. Ninguna.", "1")
+IN_WORDS = Options()
+
+
+@pytest.mark.parametrize(
+    ("options", "answer", "option"),
+    [
+        *[
+            (LETTERS, text, "2")
+            for text in ("B", "(b)", "**B.**", "Beta blocker.", "B) Beta blocker")
+        ],
+        (
+            LETTERS,
+            "Aspirin would bleed. The correct answer is **B**, since it slows the heart.",
+            "2",
+        ),
+        (LETTERS, "A) is wrong.\nB) is right.\nFinal answer: B", "2"),
+        (LETTERS, "Option B is correct.", "2"),
+        (LETTERS, "ANSWER: $\\boxed{B}$", "2"),
+        (LETTERS, "CD4-", "4"),
+        (NUMBERS, "La respuesta correcta es la opción 2.", "2"),
+        (NUMBERS, "A alternativa correta é a 4.", "4"),
+        (NUMBERS, "2. Cirugía.", "2"),
+        (IN_WORDS, "Resposta: Verdadeiro\\n\\nO texto diz…", "yes"),
+        (IN_WORDS, "La afirmación es falsa.", "no"),
+        (IN_WORDS, "Maybe. The trial was small.", "maybe"),
+    ],
+)
+def test_a_plain_choice_is_read(options, answer, option):
+    assert chosen_option(answer, options) == option
+
+
+@pytest.mark.parametrize(
+    ("options", "answer"),
+    [
+        (LETTERS, ""),
+        (LETTERS, "A beta blocker is best."),
+        (LETTERS, "The answer is a beta blocker."),
+        (LETTERS, "The answer is B. cereus"),
+        (LETTERS, "The answer is A or B."),
+        (LETTERS, "Answer: A, C"),
+        (LETTERS, "The answer is A. On reflection, the answer is B."),
+        (LETTERS, "I do not think the answer is B."),
+        (LETTERS, "A tempting answer is A."),
+        (LETTERS, "The answer is not B."),
+        (LETTERS, "The answer is A) Beta blocker"),
+        (LETTERS, "A) Aspirin would bleed.\nB) Beta blocker would not."),
+        (LETTERS, "F"),
+        (NUMBERS, "La respuesta es 4 comprimidos."),
+        (NUMBERS, "La respuesta es 1,5 mg."),
+        (NUMBERS, "1. Explorar al paciente."),
+        (IN_WORDS, "No PCDT, a dose é outra."),
+        (IN_WORDS, "True or false, it hardly matters."),
+        (IN_WORDS, "Yes and no."),
+        (IN_WORDS, "Verdadeiro. Resposta: Falso"),
+    ],
+)
+def test_nothing_is_guessed(options, answer):
+    assert chosen_option(answer, options) is None
+
+
+def test_keys():
+    given = ["(C) CD4+", "c", "Aspirin", "", "Anulada", "F", "A or B"]
+    assert [key_of(key, LETTERS) for key in given] == ["3", "3", "1", "", "", None, None]
+    assert key_of("yes\n\nThe trial showed it.", options_of("Does it work?", "yes\n\nThe")) == "yes"
+
+
+def test_the_recorded_verdicts_in_portuguese(shared):
+    outcomes = Counter()
+    for path in sorted((shared / "data/exams/pt-br-true-false").glob("*.csv")):
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            for row in csv.DictReader(file):
+                read = chosen_option(
+                    row["resposta_bruta"], options_of(row["pergunta"], row["esperado"])
+                )
+                recorded = {"Verdadeiro": "yes", "Falso": "no"}[row["pred"]]
+                outcomes["unclear" if read is None else read == recorded] += 1
+    assert outcomes == {True: 400}
+
+
+@pytest.mark.django_db
+def test_the_example():
+    cutoff = {"System one": {"cutoff": date(2025, 6, 1)}}
+    study = opened(drafted("exam", systems=cutoff))
+    assert sorted(Item.objects.values_list("case__label", flat=True)) == ["2", "3"]
+    read = {"2": "C or 3", "3": "None, or more than one"}
+    report = report_after(study, answering(lambda case, *_: {"option": read[case]}))
+    section = report.evaluation("exam")
+    board = {row["system"]: row for row in section.table("leaderboard").rows}
+    counts = {s: [row[n] for n in ("right", "wrong", "blank", "score")] for s, row in board.items()}
+    assert counts["System one"] == counts["System two"] == [3, 1, 0, 8]
+    assert counts["System three"] == [2, 1, 1, 5]
+    assert board["System three"]["net"] == near(2 - 1 / 3)
+    assert figures(section.table("counts"), "read")["System three"] == 2
+    dated = figures(section.table("exam_date"), "accuracy", "system", "value")
+    assert dated["System one", "Before its training cut-off"] == 1
+    assert dated["System one", "After its training cut-off"] == 0.5
+    specialties = figures(section.table("specialty"), "accuracy", "system", "value")
+    assert specialties["System three", "Toxicology"] == 1
+    hardest = section.table("questions").rows[0]
+    # Only the weakest system has it right: (0, 0, 1) against (3, 3, 1) on the rest.
+    assert (hardest["question"], hardest["doubted"]) == ("4", "They choose 1")
+    assert (hardest["difficulty"], hardest["discrimination"]) == near((2 / 3, -1))
+
+    client = sign_in(coordinator(study))
+    assert "Leaderboard" in client.get(f"/studies/{study.slug}/report/").text
+    client.post(f"/studies/{study.slug}/doubted-keys/")
+    sent = Source.objects.filter(answer__case__study=Study.objects.latest("pk"))
+    assert dict(sent.values_list("system__name", "original")) == {
+        "Official key": "(B) Vitamin K",
+        "Strongest systems": "(A) Protamine",
+    }
+
+
+@pytest.mark.django_db
+def test_a_key_that_names_no_option_is_refused(tmp_path):
+    (path := tmp_path / "exam.csv").write_text(
+        "id,question,key,system,answer\n7,Which? A) X B) Y,C,S,A"
+    )
+    with pytest.raises(Refusal, match="names none of the options in 1 case, such as 7"):
+        drafted("exam", path)
+
+
+@pytest.mark.django_db
+def test_mir_2026_gives_the_published_counts(shared):
+    published = {"gpt52": 200, "o3": 199, "OE": 199, "gpt5mini": 198, "deepseekr1": 192}
+    published |= {"claude45sonnet": 189, "gemini3pro": 188, "claude45opus": 186, "deepseek": 146}
+    columns = Columns(question="Description", systems=tuple(f"answer_{n}" for n in published))
+    file = read_answers(shared / "data/exams/mir-2026/MIR26.xlsx", columns)
+    protocol = protocol_file("exam", exam={"scored_questions": 200})
+    study = opened(draft_study(file, protocol, Team(), seed="test"))
+    assert not Item.objects.exists()
+    section = report_after(study, None).evaluation("exam")
+    assert figures(section.table("counts"), "right") == published
+    assert "7 were annulled, 200 are scored, and 3 are reserves" in section.lead
+    board = section.table("leaderboard")
+    assert all(row["score"] == 4 * row["right"] - 200 for row in board.rows)
+    assert figures(board, "rank")["deepseek"] == "9"
+    assert figures(section.table("image"), "questions", "value")["With an image",] == 24
