@@ -7,6 +7,7 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.exams.options import key_of, options_of
 from cases.importing.headers import spelling_key
+from cases.importing.variants import lineage_of
 from cases.models import Study
 from reviews.forms.definition import FormDefinition
 from reviews.protocol import Protocol
@@ -38,6 +39,11 @@ def _check_keys(study: Study) -> None:
         )
     if keys and not any(keys.values()):
         raise Refusal("No question has a key. Give it in a column named key or correct answer.")
+    if keys and all(lineage_of(label).parent for label in keys):
+        raise Refusal(
+            "Every question is a variant, so there is no exam to score. For the exam’s own "
+            "wording, leave case_variant blank or write “original”."
+        )
 
 
 def check_needs(form: FormDefinition, cases: Iterable[_Case]) -> None:

@@ -83,12 +83,12 @@ def _work_ups(
 def _exam(study: Study, answers: QuerySet[Answer], names: Names, protocol: Protocol) -> tables.Exam:
     cases = study.cases.order_by("number")
     plain = answers.exclude(chosen="").values_list("pk", "chosen")
+    given = cases.values_list("label", "question", "reference")
+    asked = [(label, reference, options_of(text, reference)) for label, text, reference in given]
     return tables.Exam(
         rule=protocol.exam.model_dump(),
-        keys={
-            label: key_of(reference, options_of(question, reference)) or ""
-            for label, question, reference in cases.values_list("label", "question", "reference")
-        },
+        keys={label: key_of(reference, options) or "" for label, reference, options in asked},
+        by_word={label: words for label, _, options in asked if (words := options.by_word())},
         with_images=tuple(cases.exclude(images=None).values_list("label", flat=True)),
         chosen={names.answers[pk]: option for pk, option in plain if pk in names.answers},
     )

@@ -342,6 +342,8 @@ class Exam:
     keys: dict[str, str]  # by case, as in `cases.exams.options`; empty where it is annulled
     with_images: tuple[str, ...]
     chosen: dict[str, str]  # by answer, where it was plain
+    # By case, where a lettered option is a bare word: {"yes": "1"} for "A. True".
+    by_word: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -23,11 +23,19 @@ _AFTERWARDS = re.compile(
 # In the same sentence, and before it: the statement is denied, supposed or someone else's.
 _NOT_ITS_OWN = re.compile(
     r"\b(?:not|never|incorrect|wrong|tempting|if|whether|unless|would|might|some|no|nao|ni|nem|si"
-    r"|se|nunca)\b[^.!?\n]*$|n't[^.!?\n]*$",
+    r"|se|nunca|neither|nor|false|least|common|menos)\b[^.!?\n]*$|n't[^.!?\n]*$",
     re.IGNORECASE,
 )
+# In the same sentence, and after it: the statement is withdrawn, qualified or only asked.
+_TAKEN_BACK = re.compile(
+    r"\?|\b(?:but|if|unless|otherwise|incorrect[ao]?|incorret[ao]|wrong|errad[ao]|pero|porem)\b"
+    r"|, (?:si|se|mas) ",
+    re.IGNORECASE,
+)
+_SENTENCE = re.compile(r"[.)\]]*(?:[^.!?\n]|\.(?=\d))*\??")
 _OR_ANOTHER = r"\s*(?:,|/|&|,? ?\b(?:or|and|o|y|u|ou|e)\b)\s*(?:(?:the|la|a) )?\(?"
-_ENDS = r"(?=[ \t]*(?:$|\n|[.,;:!)\]](?!\d)|[-–—(]\s*[^\W\d]))"
+# A hyphen joins words, as in "D-dimer" and "false-positive".
+_ENDS = r"(?![-–]\w)(?=[ \t]*(?:$|\n|[.,;:!)\]](?!\d)|[-–—(]\s*[^\W\d]))"
 _LONGEST = 20_000  # characters; a longer answer goes to a reviewer
 _UNCLEAR = "?"
 
@@ -41,6 +49,9 @@ def chosen_option(answer: str, options: Options) -> str | None:
     if worded := options.worded(text):
         return None if options.labelled(text) not in (None, worded) else worded
     found = set(filter(None, _said(text, options)))
+    if found:  # An option that is given in its words alone can only contradict.
+        lines = (text[each.end() :].partition("\n")[0] for each in _STATEMENT.finditer(text))
+        found |= set(filter(None, map(options.worded, lines)))
     return found.pop() if len(found) == 1 and _UNCLEAR not in found else None
 
 
@@ -49,12 +60,32 @@ def _said(text: str, options: Options) -> Iterator[str | None]:
         yield _at_start(text, options, opening=True)
     for statement in _STATEMENT.finditer(text):
         if option := _at_start(text[statement.end() :], options):
-            is_own = not _NOT_ITS_OWN.search(
-                text[max(statement.start() - 200, 0) : statement.start()]
-            )
-            yield option if is_own else _UNCLEAR
+            yield option if _is_own(statement) else _UNCLEAR
     for statement in _AFTERWARDS.finditer(text):
-        yield options.labelled(text[statement.end() :].lstrip("(")[0])
+        rest = text[statement.end() :].lstrip("(")
+        if option := options.labelled(rest[0]):
+            yield option if _is_own(statement) and _stands(option, rest[1:], options) else _UNCLEAR
+
+
+def _is_own(statement: re.Match[str]) -> bool:
+    start = statement.start()
+    return not _NOT_ITS_OWN.search(statement.string[max(start - 200, 0) : start])
+
+
+def _stands(option: str, rest: str, options: Options) -> bool:
+    """Whether what follows a label leaves it alone. It may go on to say why the others fail."""
+    own = re.escape(options.texts[int(option) - 1].rstrip("."))
+    rest = re.sub(rf"(?i)\A[ .):(–—-]*{unaccented(own)}", "", rest) if own else rest
+    sentence = found[0] if (found := _SENTENCE.match(rest)) else ""
+    others = "".join(label for label in options.labels if options.labelled(label) != option)
+    another = rf"(?<![\w+-])(?<!\d[.,])[{others}](?![\w%+-]|[.,]\d)"
+    # As in "No, it is C." and "C is best", but not at the head of a line about C.
+    chosen_later = rf"{another}\)?(?:[.!]?[ \t]*$| (?i:is|es|e) (?:the |la |a )?{_RIGHT}\b)"
+    return not (
+        _TAKEN_BACK.search(sentence)
+        or re.search(another, sentence)
+        or re.search(rf"(?m){chosen_later}|\w,? \(?{another}\)?[.!] ", rest)
+    )
 
 
 def _lists_options(text: str, options: Options) -> bool:
@@ -75,16 +106,27 @@ def _at_start(text: str, options: Options, *, opening: bool = False) -> str | No
     if not (label and (option := options.labelled(label[1]))):
         return None
     rest = text[label.end() :]
-    if (another := re.match(rf"{_OR_ANOTHER}(\w)\b", rest)) and another[1] in options.labels:
+    another = re.match(rf"{_OR_ANOTHER}(\w)\b", rest)
+    if another and (another[1].upper() if label[1].islower() else another[1]) in options.labels:
         return _UNCLEAR
-    words = bare(rest.lstrip(" .):-–—"))
-    quoted = [
-        str(n) for n, own in enumerate(options.texts, 1) if own and words.startswith(bare(own))
-    ]
-    if quoted:
-        return option if option in quoted else _UNCLEAR
+    kept = option if _stands(option, rest, options) else _UNCLEAR
+    words = rest.lstrip(" .):(-–—")
+    if quoted := _quoted(words, options):
+        if quoted != bare(options.texts[int(option) - 1]):
+            return _UNCLEAR
+        # "A. Aspirin would bleed" is about the option, and does not choose it.
+        beyond = bare(words.partition("\n")[0])[len(quoted) :]
+        return None if opening and not re.match(_ENDS, beyond) else kept
     if opening:  # "1. Examine the patient" opens a list, and "B. cereus" is a germ.
-        return None if rest.partition("\n")[0].strip(" .)") else option
+        return None if rest.partition("\n")[0].strip(" .)") else kept
     # "The answer is a beta blocker", "is 2 mg" and "is E. coli" name no option.
     closed = label[0][-1] in ")]" or (re.match(_ENDS, rest) and not re.match(r"\. [a-z]", rest))
-    return option if closed else None
+    return kept if closed else None
+
+
+def _quoted(text: str, options: Options) -> str:
+    """The longest option that the text begins with: "Heparin and warfarin" is not "Heparin"."""
+    words = bare(text)
+    return max(
+        (own for own in map(bare, options.texts) if words.startswith(own)), key=len, default=""
+    )

@@ -37,6 +37,10 @@ class Options:
         found = [n for n, own in enumerate(self.texts, 1) if bare(own) == bare(text) != ""]
         return str(found[0]) if len(found) == 1 else None
 
+    def by_word(self) -> dict[str, str]:
+        """The options that are a bare yes, no or maybe, as in "A. True"."""
+        return {WORDS[w]: str(n) for n, w in enumerate(map(bare, self.texts), 1) if w in WORDS}
+
     def show(self, option: str) -> str:
         if not (option.isdigit() and int(option) <= len(self.labels)):
             return option
@@ -68,16 +72,35 @@ def options_of(question: str, key: str) -> Options:
 
 def _run(question: str, labels: str) -> tuple[int, Options]:
     """Where the last run of two or more labels in order begins, and its options."""
-    marks = list(re.finditer(rf"(?i)(?<!\S)\(?([{labels}])[.):]\s", question))
-    for start in reversed([n for n, mark in enumerate(marks) if mark[1].upper() == labels[0]]):
+    pattern = rf"\(?(?P<label>[{labels}])(?P<sign>[.):])\s"
+    anywhere, on_lines = (
+        _last_run(list(re.finditer(rf"(?im){before}{pattern}", question)), labels)
+        for before in (r"(?<!\S)", r"^[ \t]*")
+    )
+    # Among options on lines of their own, "C. difficile" and "Grade 2." are no labels.
+    run = anywhere
+    if len(on_lines) >= max(len(anywhere), 1):
+        is_earlier = "\n" in question[on_lines[-1].end() : anywhere[0].start()]
+        run = anywhere if is_earlier else on_lines
+    if not run:
+        return -1, Options()
+    ends = [mark.start() for mark in run[1:]] + [len(question)]
+    texts = (question[mark.end() : end].strip() for mark, end in zip(run, ends, strict=True))
+    return run[0].start(), Options(tuple(labels[: len(run)]), tuple(texts))
+
+
+def _last_run(marks: list[re.Match[str]], labels: str) -> list[re.Match[str]]:
+    for start in reversed(
+        [n for n, mark in enumerate(marks) if mark["label"].upper() == labels[0]]
+    ):
         run = [marks[start]]
         for mark in marks[start + 1 :]:
-            run += [mark] * (mark[1].upper() == labels[len(run) : len(run) + 1])
+            is_initial = mark["sign"] == "." != run[0]["sign"]  # as in "(B) C. difficile"
+            is_next = mark["label"].upper() == labels[len(run) : len(run) + 1]
+            run += [mark] * (is_next and not is_initial)
         if len(run) > 1:
-            ends = [mark.start() for mark in run[1:]] + [len(question)]
-            texts = (question[m.end() : end].strip() for m, end in zip(run, ends, strict=True))
-            return run[0].start(), Options(tuple(labels[: len(run)]), tuple(texts))
-    return -1, Options()
+            return run
+    return []
 
 
 def key_of(key: str, options: Options) -> str | None:
@@ -87,5 +110,7 @@ def key_of(key: str, options: Options) -> str | None:
         return ANNULLED
     if not options.labels:
         return WORDS.get(bare(first))
-    label = re.fullmatch(r"\(?(\w)(?:\.0|[.)](?:\s.*)?)?", first.strip())
-    return (label and options.labelled(label[1])) or options.worded(first)
+    label = re.fullmatch(r"\(?(\w)(?:\.0|[.)](\s.*)?)?", first.strip())
+    labelled, worded = label and options.labelled(label[1]), options.worded(first)
+    # "C. difficile" is an option's words, wherever that option stands.
+    return (worded or labelled) if label and label[2] else (labelled or worded)

@@ -18,6 +18,7 @@ from tests.studies import coordinator, protocol_file, sign_in
 LETTERS = options_of("Which? (A) Aspirin (B) Beta blocker (C) CD4+ (D) CD4- (E) E. coli", "A")
 NUMBERS = options_of("¿Cuál?\n1. Reposo. 2. Cirugía. 3. 2 mg. 4. Ninguna.", "1")
 IN_WORDS = Options()
+DRUGS = options_of("Which?\nA. Aspirin\nB. Heparin\nC. Warfarin\nD. Heparin and warfarin", "B")
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,8 @@ IN_WORDS = Options()
         (LETTERS, "Option B is correct.", "2"),
         (LETTERS, "ANSWER: $\\boxed{B}$", "2"),
         (LETTERS, "CD4-", "4"),
+        (DRUGS, "Answer: B. Heparin\n\nA. Aspirin is too weak.\nC. Warfarin is too slow.", "2"),
+        (DRUGS, "B. Heparin, since it acts at once.", "2"),
         (NUMBERS, "La respuesta correcta es la opción 2.", "2"),
         (NUMBERS, "A alternativa correta é a 4.", "4"),
         (NUMBERS, "2. Cirugía.", "2"),
@@ -64,6 +67,21 @@ def test_a_plain_choice_is_read(options, answer, option):
         (LETTERS, "The answer is A) Beta blocker"),
         (LETTERS, "A) Aspirin would bleed.\nB) Beta blocker would not."),
         (LETTERS, "F"),
+        (DRUGS, "The answer is D-dimer testing."),
+        (DRUGS, "The answer is B. Wait, it is C."),
+        (DRUGS, "Answer: B\nFinal answer: Warfarin"),
+        (DRUGS, "Answer: B (Warfarin)"),
+        (DRUGS, "Answer: B, or possibly C."),
+        (DRUGS, "Answer: A) Aspirin or B) Heparin"),
+        (DRUGS, "La respuesta es a, b"),
+        (DRUGS, "The answer is B, if she is pregnant."),
+        (DRUGS, "The least likely answer is A."),
+        (DRUGS, "I don't think option B is correct."),
+        (DRUGS, "Neither option A nor option B is correct."),
+        (DRUGS, "A. Aspirin is not indicated. I would give heparin."),
+        (DRUGS, "B. Heparin and warfarin"),
+        (DRUGS, "B\nC"),
+        (IN_WORDS, "False-positive results are rare, so yes."),
         (NUMBERS, "La respuesta es 4 comprimidos."),
         (NUMBERS, "La respuesta es 1,5 mg."),
         (NUMBERS, "1. Explorar al paciente."),
@@ -81,6 +99,20 @@ def test_keys():
     given = ["(C) CD4+", "c", "Aspirin", "", "Anulada", "F", "A or B"]
     assert [key_of(key, LETTERS) for key in given] == ["3", "3", "1", "", "", None, None]
     assert key_of("yes\n\nThe trial showed it.", options_of("Does it work?", "yes\n\nThe")) == "yes"
+
+
+@pytest.mark.parametrize(
+    ("layout", "texts"),
+    [
+        ("A. {}\nB. {}\nC. {}\nD. {}", ("B. cereus", "C. difficile", "E. coli", "Hepatitis A.")),
+        ("(A) {} (B) {} (C) {} (D) {}", ("B. cereus", "C. difficile", "E. coli", "Hepatitis A.")),
+        ("1. {}\n2. {}\n3. {}\n4. {}", ("Grado 2.", "Grado 1.", "Tipo 2.", "Tipo 3.")),
+    ],
+)
+def test_an_option_s_words_are_no_label(layout, texts):
+    options = options_of(f"Which?\n{layout.format(*texts)}", texts[1])
+    assert options.texts == texts
+    assert key_of(texts[1], options) == chosen_option(texts[1], options) == "2"
 
 
 def test_the_recorded_verdicts_in_portuguese(shared):
@@ -131,12 +163,26 @@ def test_the_example():
 
 
 @pytest.mark.django_db
-def test_a_key_that_names_no_option_is_refused(tmp_path):
+@pytest.mark.parametrize(
+    ("variant", "key", "cause"),
+    [("", "C", "names none of the options in 1 case, such as 7"), ("es", "A", "is a variant")],
+)
+def test_an_exam_that_cannot_be_scored_is_refused(tmp_path, variant, key, cause):
     (path := tmp_path / "exam.csv").write_text(
-        "id,question,key,system,answer\n7,Which? A) X B) Y,C,S,A"
+        f"id,case_variant,question,key,system,answer\n7,{variant},Which? A) X B) Y,{key},S,A"
     )
-    with pytest.raises(Refusal, match="names none of the options in 1 case, such as 7"):
+    with pytest.raises(Refusal, match=cause):
         drafted("exam", path)
+
+
+@pytest.mark.django_db
+def test_a_reviewer_s_true_is_the_option_that_says_so(tmp_path):
+    (path := tmp_path / "exam.csv").write_text(
+        "id,question,key,system,answer\n7,Does it? A) False B) True,B,S,I dare say it does."
+    )
+    study = opened(drafted("exam", path))
+    report = report_after(study, answering(lambda *_: {"option": "True or yes"}))
+    assert figures(report.evaluation("exam").table("leaderboard"), "right") == {"S": 1}
 
 
 @pytest.mark.django_db

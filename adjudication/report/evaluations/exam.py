@@ -20,7 +20,7 @@ from annotate.wording import counted
 _ACCURACY = Column("accuracy", "Accuracy", "percent", plotted=True)
 _QUESTIONS = Column("questions", "Questions", "count")
 _MOST_VALUES = 40
-_NO_IMAGE = ("", "no", "none", "false", "0", "-", "nao", "não")
+_NO_IMAGE = re.compile(r"|-|0(\.0)?|n|no|n[aã]o|none|fals[eo]|n/?a|nan|null|\[\]", re.IGNORECASE)
 
 
 def describe(rated: Rated) -> Section | None:
@@ -122,7 +122,7 @@ def _breakdowns(sitting: Sitting) -> Iterator[Table]:
     noted, day = field("hasimage", "imagerefs", "imageref"), field("examdate")
 
     def image(case: str, _: str) -> str:
-        has_one = case in images or noted(case).casefold() not in _NO_IMAGE
+        has_one = case in images or not _NO_IMAGE.fullmatch(noted(case))
         return "With an image" if has_one else "Without"
 
     cutoffs = {row.name: row.cutoff for row in sitting.rated.snapshot.systems}

@@ -58,8 +58,10 @@ class Rated:
         return {answer: groups[case] for answer, case in self.case_of.items()}
 
     def wordings(self, name: str | None) -> list[QuestionRow]:
-        """An amendment can give a question several."""
-        return [row for row in self.snapshot.questions if declared_name(row) == name]
+        """An amendment can give a question several. The plan fits only those of its last type."""
+        rows = [row for row in self.snapshot.questions if declared_name(row) == name]
+        rows.sort(key=lambda row: max(row.form_versions, default=0))
+        return [row for row in rows if row.type == rows[-1].type]
 
     def values(self, name: str, read: Callable[[QuestionRow], ToNumber]) -> dict[str, float]:
         """By answer: the third expert's verdict, or else the mean of the first ratings."""
@@ -106,7 +108,10 @@ class Rated:
             for unit in self.units[question.name]
             if unit.verdict and unit.verdict.value is not None
         }
-        return exam.chosen | read
+        return exam.chosen | {
+            answer: exam.by_word.get(self.case_of[answer], {}).get(option, option)
+            for answer, option in read.items()
+        }
 
     def measure(self, name: str) -> dict[str, float]:
         return {row.answer: row.value for row in self.snapshot.measures if row.name == name}
