@@ -32,7 +32,7 @@ def on_offer(reviewer: Member) -> Assignment | None:
 @Prepared
 def _recent(reviewer: Member, since: datetime) -> QuerySet[Assignment]:
     recent = reviewer.assignments.filter(submitted_at__gt=since)
-    return recent.select_related("item").order_by(*LATEST_FIRST)
+    return recent.select_related("item__case").order_by(*LATEST_FIRST)
 
 
 def may_undo(assignment: Assignment) -> bool:

@@ -13,6 +13,7 @@ from reviews.forms.wording import N_
 from reviews.models import Assignment, Bar, Objection
 from reviews.panel.profiles import profile_of
 from reviews.revisions import latest_content
+from reviews.staffing.masking import seen_more
 
 About = Objection.About
 
@@ -41,11 +42,18 @@ def raise_objection(assignment: Assignment, about: str, reason: str) -> None:
 
 
 def may_correct(assignment: Assignment) -> bool:
-    """A review is independent only as long as its author has seen no other of the case."""
+    """A review is independent only as long as its author has seen no other of the case.
+
+    Nor may they have seen more of the case than they rated.
+    """
     if assignment.submitted_at is None or not may_object(assignment):
         return False
     item = assignment.item
-    return item is None or not _saw_reviews.exists(assignment.reviewer_id, item.case_id)
+    if item is None:
+        return True
+    member, case = assignment.reviewer_id, item.case
+    saw_more = member in seen_more([case]).get(case.pk, ())
+    return not (saw_more or _saw_reviews.exists(member, case.pk))
 
 
 @Prepared

@@ -11,8 +11,10 @@ from reviews.additions import add_answers
 from reviews.batches.creation import create_batch
 from reviews.launch import Team
 from reviews.models import Assignment, Vacancy
+from reviews.objections.raising import may_correct
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle
+from reviews.undo import on_offer
 from tests.evaluations.running import drafted, opened
 from tests.studies import finish, join, reviewers, sweep, take_next, work
 
@@ -68,6 +70,16 @@ def test_a_quick_reviewer_is_told_to_wait_for_colleagues(tmp_path):
     done = work(quick, lambda _: {"a-right": ["yes"]})
     assert {each.item.case.masking for each in done} == {3}
     assert next_step(quick).why == Idle.COLLEAGUES
+
+
+def test_a_review_cannot_be_changed_once_a_fuller_level_was_shown(tmp_path):
+    path, once = levels_file(tmp_path / "levels.csv", [0, 3], cases=1), {"reviews_per_item": 1}
+    [reviewer] = reviewers(opened(drafted("rubric", path, Team(1), form=FORM, planning=once)))
+    *_, last = work(reviewer, lambda _: {"a-right": ["yes"]}, limit=2)
+    assert on_offer(reviewer) == last
+    assert take_next(reviewer).item.case.masking == 0
+    assert on_offer(reviewer) is None
+    assert not may_correct(Assignment.objects.get(pk=last.pk))
 
 
 def test_the_first_batch_has_the_sparsest_level(tmp_path):
