@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotate.errors import Refusal
+from cases.exams.options import WORDS, bare
+from cases.importing import runs, variants
+from cases.importing.cells import is_placeholder
 from cases.importing.headers import role_of, spelling_key
 from cases.importing.problems import Problems, listed, quoted
 from cases.importing.readers import read_table
 from cases.importing.readers.sought import Sought
-from cases.importing.table import folded
+from cases.importing.table import Row, folded
 
 UNREADABLE = ""
 _HEADERS = {
@@ -19,8 +22,17 @@ _HEADERS = {
     "system_b": "systemb modelb system2 model2 right",
 }
 _COLUMNS = {key: column for column, keys in _HEADERS.items() for key in keys.split()}
-_OF_ONE = {"pass": "pass passed yes true 1 correct", "fail": "fail failed no false 0 incorrect"}
-_OF_TWO = {"answer_1": "a left 1 model_a", "answer_2": "b right 2 model_b", "tie": "tie draw equal"}
+_OF_ONE = {
+    **dict.fromkeys(("pass", "passed", "1", "correct"), "pass"),
+    **dict.fromkeys(("fail", "failed", "0", "incorrect"), "fail"),
+    **{word: "pass" if is_ == "yes" else "fail" for word, is_ in WORDS.items() if is_ != "maybe"},
+}
+_OF_TWO = {
+    **dict.fromkeys(("a", "left", "1", "model_a"), "answer_1"),
+    **dict.fromkeys(("b", "right", "2", "model_b"), "answer_2"),
+    **dict.fromkeys(("tie", "draw", "equal", "tie (bothbad)", "both_bad", "empate"), "tie"),
+}
+_NUMBER = re.compile(r"-?\d{1,9}([.,]\d+)?(e[-+]?\d{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -43,27 +55,59 @@ def read_judge_verdicts(
             f"The columns are {listed(table.headers)}."
         )
     known = {(case, folded(system)): answer for (case, system), answer in answers.items()}
+    labels = _Labels(table.headers, {case for case, _ in answers})
     verdicts: dict[tuple[int, ...], str] = {}
     problems = Problems(table.source)
     for row in table.rows:
         case, *systems, said = (str(row.cells.get(h, "")).strip() for [h] in found.values())
-        case = re.sub(r"^(\d+)\.0$", r"\1", case)
-        if lacking := [name for name in systems if (case, folded(name)) not in known]:
-            problems.add(row.place, f"{quoted(lacking[0])} has no answer to case {quoted(case)}.")
-            continue
-        shown = tuple(known[case, folded(name)] for name in systems)
-        value = _of_pair(said, systems) if pairwise else _of_one(said, pass_from)
-        if len(set(shown)) < len(shown):
-            problems.add(row.place, "it compares a system with itself.")
-        elif verdicts.setdefault(shown, value) != value:
-            problems.add(row.place, "it differs from an earlier verdict on the same. Keep one.")
+        try:
+            case = labels.of(case, row)
+            if lacking := [name for name in systems if (case, folded(name)) not in known]:
+                raise Refusal(f"{quoted(lacking[0])} has no answer to case {quoted(case)}.")
+            shown = tuple(known[case, folded(name)] for name in systems)
+            if len(set(shown)) < len(shown):
+                raise Refusal("it compares a system with itself.")
+            value = _of_pair(said, systems) if pairwise else _of_one(said, pass_from)
+            if verdicts.setdefault(shown, value) != value:
+                raise Refusal("it differs from an earlier verdict on the same. Keep one.")
+        except Refusal as cause:
+            problems.add(row.place, str(cause))
     problems.refuse_if_any()
     _check_readable(table.source, list(verdicts.values()), pairwise)
     return [JudgeVerdictRow(ids[0], ids[1] if pairwise else None, v) for ids, v in verdicts.items()]
 
 
+class _Labels:
+    """A row's case, with its variant, masking level and run as the file of answers gave them."""
+
+    def __init__(self, headers: Sequence[str], labels: set[str]) -> None:
+        self._headers, self._labels = {_column(header): header for header in headers}, labels
+        lineages = map(variants.lineage_of, labels)
+        self._variants = {folded(each.variant): each.variant for each in lineages}
+
+    def of(self, case: str, row: Row) -> str:
+        variant, level, run = (self._cell(row, role) for role in ("variant", "masking", "run"))
+        if not re.fullmatch(r"([1-9]\d?)?", run):
+            raise Refusal(f"the run, {quoted(run)}, is not counted as in the study: 1, 2, 3.")
+        variant = variants.variant_named(self._variants.get(folded(variant), variant))
+        found = [
+            runs.label_for(
+                variants.Lineage(root, variant, variants.masking_level(level)).label, int(run or 1)
+            )
+            for root in (case, _whole(case))
+        ]
+        return found[0] if found[0] in self._labels else found[1]
+
+    def _cell(self, row: Row, role: str) -> str:
+        text = str(row.cells.get(self._headers.get(role, ""), "")).strip()
+        return "" if is_placeholder(text) else _whole(text)
+
+
+def _whole(text: str) -> str:
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+
+
 def _check_readable(source: str, values: Sequence[str], pairwise: bool) -> None:
-    """A score from 1 to 5 must not pass for a 1 and four unreadable verdicts."""
     if 2 * values.count(UNREADABLE) > len(values):
         wanted = "a, b or tie" if pairwise else "pass or fail, or the least score that passes"
         raise Refusal(f"{source}: most of the verdicts cannot be read. Give {wanted}.")
@@ -71,24 +115,30 @@ def _check_readable(source: str, values: Sequence[str], pairwise: bool) -> None:
 
 def _of_one(said: str, pass_from: float | None) -> str:
     if pass_from is None:
-        return _among(said, _OF_ONE)
-    if not re.fullmatch(r"-?\d{1,9}([.,]\d+)?", said):
+        return _among(said, _OF_ONE, "pass or fail, or the least score that passes")
+    if not _NUMBER.fullmatch(score := bare(said)):
         return UNREADABLE
-    return "pass" if float(said.replace(",", ".")) >= pass_from else "fail"
+    return "pass" if float(score.replace(",", ".")) >= pass_from else "fail"
 
 
 def _of_pair(said: str, systems: Sequence[str]) -> str:
     names = list(map(folded, systems))
-    return (
-        f"answer_{names.index(folded(said)) + 1}"
-        if folded(said) in names
-        else _among(said, _OF_TWO)
-    )
+    if folded(said) not in names:
+        return _among(said, _OF_TWO, "a, b or tie")
+    named = f"answer_{names.index(folded(said)) + 1}"
+    if _OF_TWO.get(folded(said), named) != named:
+        raise Refusal(
+            f"{quoted(said)} is one system’s name and the other’s side. Give left or right."
+        )
+    return named
 
 
-def _among(said: str, spellings: Mapping[str, str]) -> str:
-    word = said.casefold().removesuffix(".0").rstrip(".")
-    return next((value for value, words in spellings.items() if word in words.split()), UNREADABLE)
+def _among(said: str, spellings: Mapping[str, str], wanted: str) -> str:
+    """Beside a 2 or a 0.5, a 1 is a point on a scale; and beside a 0 it is no side."""
+    word = _whole(bare(said))
+    if word not in spellings and _NUMBER.fullmatch(word):
+        raise Refusal(f"the number {quoted(said)} is no verdict. Give {wanted}.")
+    return spellings.get(word, UNREADABLE)
 
 
 def _column(header: str) -> str | None:

@@ -72,14 +72,48 @@ def test_a_file_that_does_not_fit_is_refused_whole(tmp_path, rows, cause):
     assert not study.judges.exists()
 
 
+def read(tmp_path, text, labels, pass_from=None):
+    (path := tmp_path / "verdicts.csv").write_text(text, encoding="utf-8")
+    ids = {(label, system): (label, system) for label in labels for system in "AB"}
+    rows = read_judge_verdicts(path, ids, pairwise="winner" in text, pass_from=pass_from)
+    return {row.answer_1[0]: row.value for row in rows}
+
+
+def test_a_verdict_goes_to_its_own_run_variant_and_level(tmp_path):
+    wanted = {"1 (run 2)": "pass", "1 (variant Spanish) (level 2)": "fail", "1.0": "pass"}
+    text = "case,run,case_variant,masking_level,system,verdict\n"
+    text += "1,2,original,0,A,Sí\n1,1,spanish,2,A,FALSO\n1.0,,,,A,1.00"
+    assert read(tmp_path, text, ["1", *wanted]) == wanted
+
+
+def test_scores_and_ties_as_tools_write_them(tmp_path):
+    scores = "case,system,score\n1,A,4.5E+00\n2,A,5e-05"
+    assert read(tmp_path, scores, "12", pass_from=4) == {"1": "pass", "2": "fail"}
+    assert read(tmp_path, "case,left,right,winner\n1,A,B,tie (bothbad)", "1") == {"1": "tie"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("case,system,score\n1,A,0\n2,A,1\n3,A,2", "the least score that passes"),
+        ("case,left,right,winner\n1,A,B,1\n2,A,B,1\n3,A,B,0", "Give a, b or tie"),
+        ("case,left,right,winner\n1,B,A,A", "Give left or right"),
+        ("case,run,system,verdict\n1,0,A,pass", "is not counted as in the study"),
+    ],
+)
+def test_a_verdict_is_never_guessed(tmp_path, text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(tmp_path, text, "123")
+
+
 def calibrated(study, tmp_path, rows, own_system, pass_from=None, **changes):
     """The judge's file is read as the product reads it, and joined to a study of plain tables."""
     with (path := tmp_path / "verdicts.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
     ids = {(case, system): row.answer for (case, system, _), row in study.answers.items()}
     pairwise = len(rows[0]) == 4
-    read = read_judge_verdicts(path, ids, pairwise=pairwise, pass_from=pass_from)
-    verdicts = tuple((row.answer_1, row.answer_2, row.value) for row in read)
+    found = read_judge_verdicts(path, ids, pairwise=pairwise, pass_from=pass_from)
+    verdicts = tuple((row.answer_1, row.answer_2, row.value) for row in found)
     judge = tables.JudgeRow("Judge", "1", "?", 0, "1", own_system, verdicts)
     snapshot = study.snapshot(kind="pairwise" if pairwise else "rubric")
     snapshot = replace(snapshot, judges=(judge,), **changes)
