@@ -17,6 +17,7 @@ _HEADERS = {
 _NAMES = {key: name for name, keys in _HEADERS.items() for key in keys.split()}
 _NUMBER = re.compile(r"[$€£]? ?(\d{1,12}(?:[.,]\d{1,20})?(?:e-\d{1,2})?) ?(%?)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"\d{1,3}(?:[., ]\d{3})+")
+_EITHER_COMMA = re.compile(r"\D*[1-9]\d{0,2},\d{3}\s*")  # of decimals, or of thousands
 _NOTHING = ("", "-", "n/a", "na", "null", "none")
 
 
@@ -37,11 +38,15 @@ def scale_of(name: str, cells: Iterable[Cell]) -> float | None:
     if not numbers or len(numbers) < len(given):
         return None
     if name != "confidence":
-        return 1
-    if all("%" in str(cell) for cell in given) or 10 < max(numbers) <= 100:
-        return 100 if max(numbers) <= 100 and min(numbers, key=lambda n: n or 100) >= 1 else None
+        commas = [str(cell) for cell in given if "," in str(cell) and name != "tokens"]
+        return None if commas and all(map(_EITHER_COMMA.fullmatch, commas)) else 1
+    signs = ["%" in str(cell) for cell in given]
+    if all(signs):
+        return 100 if max(numbers) <= 100 else None
+    if 10 < max(numbers) <= 100:
+        return 100 if min(numbers, key=lambda n: n or 100) >= 1 else None
     # Points on a scale to 5 or 10 are no probability.
-    return 1 if max(numbers) <= 1 else None
+    return 1 if max(numbers) <= 1 and not any(signs) else None
 
 
 def number_in(name: str, cell: Cell) -> float | None:

@@ -16,7 +16,11 @@ _WORDS = {
     "price": {"price", "cost", "fee", "precio", "coste", "costo", "preco", "custo"},
     "test": {"test", "name", "investigation", "prueba", "nombre", "exame", "nome"},
 }
-_PRICE = re.compile(r"(?:R?\$|[€£])?\s*(\d{1,3}(?:([.,\s])\d{3})+|\d{1,9})(?:([.,])(\d+))?\s*€?")
+_CURRENCY = re.compile(r"R?\$|[€£]")
+_PRICE = re.compile(
+    rf"(?:{_CURRENCY.pattern})?\s*(\d{{1,3}}([.,\s])\d{{3}}(?:\2\d{{3}})*|\d{{1,9}})"
+    r"(?:([.,])(\d+))?\s*€?"
+)
 
 
 def read_prices(path: Path) -> dict[str, float]:
@@ -29,6 +33,11 @@ def read_prices(path: Path) -> dict[str, float]:
         )
     [test], [price], problems = columns["test"], columns["price"], Problems(table.source)
     prices: dict[str, tuple[str, float]] = {}
+    signs = {sign for cell in table.column(price) for sign in _CURRENCY.findall(str(cell))}
+    if len(signs) > 1:
+        raise Refusal(
+            f"{table.source}: its prices are in {listed(sorted(signs))}. Use one currency."
+        )
     for row in table.rows:
         try:
             if not (name := as_name(row.cells.get(test, ""), "test")):

@@ -173,12 +173,20 @@ def _describe_runs(cases: Sequence[CaseRow]) -> list[str]:
 
 
 def _describe_variants(cases: Sequence[CaseRow]) -> list[str]:
-    if not (labels := [case.label for case in cases if variants.lineage_of(case.label).parent]):
+    parents = {case.label: variants.lineage_of(case.label).parent for case in cases}
+    if not (labels := [label for label, parent in parents.items() if parent]):
         return []
-    return [
+    orphans = [label for label, parent in parents.items() if parent and parent.label not in parents]
+    notes = [
         f"Variants and masking levels make {counted(len(labels), 'case')}, such as "
         f"{quoted(labels[0])}. Each is compared with its parent, and resampled with it."
     ]
+    if orphans:
+        notes.append(
+            f"These have no parent in the file: {listed(orphans)}. Unless the study has it, they "
+            "are compared with nothing. A parent has a blank or “original” variant, and level 0."
+        )
+    return notes
 
 
 def _describe_missing(missing: dict[str, int]) -> list[str]:

@@ -1,17 +1,23 @@
 """Variants, runs and what is sealed with each answer, whatever the form."""
 
 import json
+from dataclasses import replace
 from math import comb
 
 import pytest
 
 from adjudication.closing import lock_study
 from adjudication.report import compute_report
+from adjudication.report.evaluations.rated import Rated
+from adjudication.report.units import units_by_question
 from adjudication.snapshot.build import take_snapshot
+from adjudication.snapshot.tables import AnalysisPlan
 from adjudication.stats.frontier import unbeaten
 from annotate.errors import Refusal
 from cases.importing import read_answers
 from cases.importing.prices import read_prices
+from cases.importing.structured.criteria import read_criteria
+from tests.adjudication.report.studies import OMISSION, TONE, Study
 from tests.evaluations.running import answering, drafted, figures, near, opened, report_after
 from tests.studies import finish
 
@@ -39,6 +45,10 @@ def read_with(tmp_path, header, *values):
         ("confidence", ["1", "5", "3"], "confidence", [None] * 3),  # points on a scale
         ("confidence", ["0.9", "85", "70"], "confidence", [None] * 3),  # two scales in one
         ("confidence", ["high", "0.2", "low"], "confidence", [None] * 3),
+        ("confidence", ["1%", "0.9", "0.5"], "confidence", [None] * 3),
+        ("confidence", ["0.5%", "90%", "100%"], "confidence", [0.005, 0.9, 1]),
+        ("seconds", ["1,200", "950", "30"], "seconds", [None] * 3),  # 1.2, or 1200
+        ("seconds", ["1,200", "0,95", "30"], "seconds", [1.2, 0.95, 30]),
         ("Total tokens", ["1,200", "15", "2.400"], "tokens", [1200, 15, 2400]),
         ("cost_usd", ["$0.002", "3e-05", "0"], "cost", [0.002, 0.00003, 0]),
     ],
@@ -59,6 +69,11 @@ def test_variants_share_their_parent_s_group_and_a_genetic_variant_is_a_field(tm
         *[("1", "P7"), ("1 (variant Spanish)", "P7"), ("2", "(case 2)")]
     ]
     assert cases[0].fields == {"variant": "rs1"}
+
+
+def test_a_variant_with_no_parent_is_pointed_out(tmp_path):
+    text = "case_id,case_variant,question,system,answer\n1,en,Why?,S,So.\n1,es,¿Por qué?,S,Pues."
+    assert "no parent in the file" in " ".join(read_answers(saved(tmp_path, text)).notes)
 
 
 def test_a_masking_level_is_a_small_whole_number(tmp_path):
@@ -110,6 +125,28 @@ def test_before_unblinding_a_snapshot_holds_nothing_sealed_and_no_criterion_s_wo
     )
 
 
+def test_a_question_that_an_amendment_gave_another_type_is_read_in_its_last():
+    before, after = replace(TONE, name="omission"), replace(OMISSION, name="omission@2")
+    study = Study(before, replace(after, form_versions=(2,)))
+    study.rate(study.item("1", "Aster"), "omission", "calm")
+    study.rate(study.item("2", "Aster"), "omission@2", "no")
+    snapshot = replace(study.snapshot(kind="rubric"), analysis=AnalysisPlan(passes=("omission",)))
+    assert list(Rated(snapshot, units_by_question(snapshot)).passes.values()) == [1]
+
+
+@pytest.mark.parametrize(
+    ("lines", "read"),
+    [
+        ("[8 accuracy] Refers\n[\N{EN DASH}5] Delays", [(8, "accuracy"), (-5, "")]),
+        ("[8] Refers\n[-2,5 accuracy] Delays", [(8, ""), (-2.5, "accuracy")]),
+        ("[1] Refers\n[2] Explains", [(None, ""), (None, "")]),  # only numbered
+        ("[24 h] Repeats the test\nExplains", [(None, ""), (None, "")]),
+    ],
+)
+def test_a_criterion_s_points_as_people_type_them(lines, read):
+    assert [(each.points, each.axis) for each in read_criteria(lines)] == read
+
+
 def test_the_frontier_keeps_ties_and_trade_offs():
     points = {"cheap": (0.5, 1), "twin": (0.5, 1), "good": (0.1, 9), "worse": (0.5, 2)}
     assert unbeaten(points) == {"cheap", "twin", "good"}
@@ -118,6 +155,7 @@ def test_the_frontier_keeps_ties_and_trade_offs():
 def test_a_price_list_as_people_save_it(tmp_path):
     text = '\ufeffPrices for 2026\n\nTest name,Price (USD)\nECG,$30\necg,30.00\nMRI,"1,250.50"\n'
     assert read_prices(saved(tmp_path, text)) == {"ECG": 30, "MRI": 1250.5}
+    assert read_prices(saved(tmp_path, "test;price\nPET;1.234,567\n")) == {"PET": 1234.567}
 
 
 @pytest.mark.parametrize(
@@ -126,6 +164,7 @@ def test_a_price_list_as_people_save_it(tmp_path):
         ("MRI,", "is no number"),
         ("MRI,-5", "is no number"),
         ("MRI,1.250", "thousands separator"),
+        ("MRI,$900\nCT,€300", "Use one currency"),
         ("ECG,31", "another price above"),
     ],
 )

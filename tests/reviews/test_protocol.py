@@ -74,7 +74,7 @@ def test_a_faulty_protocol_is_refused_by_file_and_setting(tmp_path, text, messag
 
 
 def test_an_unknown_template_lists_the_known_ones():
-    with pytest.raises(Refusal, match="pairwise, physician-vs-ai, pilot, .*rubric"):
+    with pytest.raises(Refusal, match=r"pairwise, physician-vs-ai, pilot, .*rubric"):
         load_protocol("rubrik")
 
 

@@ -16,7 +16,8 @@ from cases.importing.table import Cell, tidy_text
 _JSON = re.compile(r"""\{|\[\s*(?:[{"'“]|\]\Z)""")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.)])\s+")
 _WITH_POINTS = re.compile(
-    r"\s*\[(?P<points>[-+−]\d{1,9}(?:\.\d{1,9})?)(?:[,;]?\s*(?P<axis>[^]]+))?\]\s*(?P<text>.*)",
+    r"\s*\[(?P<sign>[-+−–]?)(?P<points>\d{1,9}(?:[.,]\d{1,9})?)(?:[,;]?\s*(?P<axis>[^]]+))?\]"
+    r"\s*(?P<text>.*)",
     re.DOTALL,
 )
 _NUMBER = re.compile(r"\s*[-+]?\d{1,9}(?:\.\d{1,9})?\s*")
@@ -30,13 +31,25 @@ def read_criteria(cell: Cell) -> tuple[Criterion, ...]:
             raise Refusal("give a JSON list, or one criterion a line.")
         if len(entries) > limits.CRITERIA:
             raise Refusal(f"there are {len(entries):,}; the limit is {limits.CRITERIA}.")
-        return tuple(_criterion(entry, number) for number, entry in enumerate(entries, 1))
+        return tuple(_criterion(each, n) for n, each in enumerate(_with_points(entries), 1))
+
+
+def _with_points(entries: list[Any]) -> list[Any]:
+    """With no sign anywhere, "[1]" may number a line and "[24 h]" may head one."""
+    lines = [_WITH_POINTS.fullmatch(each) if isinstance(each, str) else None for each in entries]
+    signed = any(line and line["sign"] for line in lines)
+    if not (signed or all(line and line["axis"] for line in lines)):
+        return entries
+    return [_record(line) if line else each for each, line in zip(entries, lines, strict=True)]
+
+
+def _record(line: re.Match[str]) -> dict[str, Any]:
+    sign = "" if line["sign"] in ("", "+") else "-"
+    return line.groupdict() | {"points": sign + line["points"].replace(",", ".")}
 
 
 def _criterion(entry: Any, number: int) -> Criterion:
     record = entry if isinstance(entry, dict) else {"text": entry}
-    if isinstance(entry, str) and (line := _WITH_POINTS.fullmatch(entry)):
-        record = line.groupdict() | {"points": line["points"].replace("−", "-")}
     text = first_of(record, "criterion", "text")
     with within(f"number {number}"):
         if not isinstance(text, str) or not text.strip():
