@@ -48,11 +48,15 @@ def grounds_for_dispute(form: FormDefinition, firsts: Sequence[Ratings]) -> Grou
 
 
 def left_open(form: FormDefinition, firsts: Sequence[Ratings], third: Ratings) -> list[Key]:
-    """What a blind third opinion cannot settle: harm, and disputes that still have no majority."""
+    """What a blind third opinion cannot settle: harm, and disputes that still have no majority.
+
+    Nor can it settle written answers, since the one that is outvoted may be acceptable too.
+    """
     return [
         key
         for key, question in _asked(form).items()
-        if _escalates(question, values := _at(key, [*firsts, third]))
+        if question.type == "text"
+        or _escalates(question, values := _at(key, [*firsts, third]))
         or (_grounds(question, _at(key, firsts), len(firsts)) and _majority(values) is None)
     ]
 
@@ -63,7 +67,7 @@ def settle(
     third: Ratings | None = None,
     final: Ratings | None = None,
 ) -> list[Ruling]:
-    """A ruling on every question but free text. `final` has a value for all that was left open."""
+    """A ruling on every question but comments. `final` has a value for all that was left open."""
     if third is None and grounds_for_dispute(form, firsts):
         raise ValueError("A disputed item cannot be settled without a third opinion.")
     still_open = left_open(form, firsts, third) if third is not None else []
@@ -98,8 +102,7 @@ def _asked(form: FormDefinition) -> dict[Key, Question]:
     return {
         (question.name, target): question
         for question in form.as_rated()
-        # Margins may be of opposite winners, so they have no verdict.
-        if question.type != "text" and not question.name.endswith(".margin")
+        if question.has_verdict
         for target in form.targets(question)
     }
 
@@ -120,7 +123,15 @@ def _grounds(question: Question, values: Sequence[Value], reviews: int) -> Groun
     )
 
 
+def wording_key(text: Value) -> frozenset[str]:
+    """Its lines, whatever their order, capitals, spacing or final stop. Signs count: HIV+, HIV-."""
+    lines = (" ".join(line.casefold().split()).rstrip(".") for line in str(text).splitlines())
+    return frozenset(filter(None, lines))
+
+
 def _disagree(question: Question, values: Sequence[Value]) -> bool:
+    if question.type == "text":
+        return len(set(map(wording_key, values))) > 1
     if question.gap:
         # Rounded, since 0.3 - 0.1 falls just short of 0.2 in binary.
         return round(max(map(float, values)) - min(map(float, values)), 9) >= question.gap
@@ -141,7 +152,7 @@ def _rule(
 ) -> tuple[Value | None, Method]:
     if not values:
         return None, "unrated"
-    if len(set(values)) == 1:
+    if len(set(values)) == 1 or question.type == "text":  # Other wordings were left open.
         return values[0], "agreement" if len(values) > 1 else "single"
     if not _grounds(question, values, reviews):
         if question.has_mean and question.settle != "majority":

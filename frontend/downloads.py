@@ -15,6 +15,7 @@ from adjudication.exports.html_blocks import blocks_of
 from adjudication.exports.marks_csv import mark_lines
 from adjudication.exports.ratings_csv import rating_lines, rating_rows
 from adjudication.exports.report_pdf import pdf_of
+from adjudication.reference_standard import standard_lines
 from adjudication.snapshot.build import snapshot_in_parts
 from annotate.errors import Refusal
 from cases.models import Member, Study
@@ -91,6 +92,10 @@ def _marks(study: Study, actor: Member | None, path: Path) -> None:
         _write_lines(path, mark_lines(parts))
 
 
+def _reference(study: Study, actor: Member | None, path: Path) -> None:
+    _write_lines(path, standard_lines(study, actor))
+
+
 def _html(study: Study, actor: Member | None, path: Path) -> None:
     html, _ = _report(study, actor)
     context = {"title": study.title, "body": html}
@@ -126,6 +131,7 @@ DOWNLOADS = {
     "csv": Download("ratings.csv", "text/csv; charset=utf-8", _ratings, False),
     "dictionary": Download("dictionary.csv", "text/csv; charset=utf-8", _dictionary, False),
     "marks": Download("marks.csv", "text/csv; charset=utf-8", _marks, False),
+    "reference": Download("reference.csv", "text/csv; charset=utf-8", _reference, False),
     "xlsx": Download("report.xlsx", f"{_OFFICE}.spreadsheetml.sheet", _xlsx),
     "json": Download("report.json", "application/json", _json),
     "html": Download("report.html", "text/html; charset=utf-8", _html),

@@ -23,6 +23,7 @@ from frontend.pages.coordinator import (
 from frontend.pages.reviewer import (
     adjudicating,
     guessing,
+    icd10,
     item,
     joining,
     objecting,
@@ -108,6 +109,7 @@ urlpatterns = [
     path("account/tokens/", tokens.tokens_page, name="tokens"),
     path("account/tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),
     path("language/", login_not_required(set_language), name="set_language"),
+    path("icd-10/", icd10.search_page, name="icd10"),
     path("notice/<slug:token>/", queue.notice, name="notice"),
     path("review/<slug:token>/", item.review, name="review"),
     path("review/<slug:token>/draft/", item.autosave, name="draft"),

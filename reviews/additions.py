@@ -16,6 +16,7 @@ from cases.novelty import unknown_part
 from cases.protocol import SystemFacts, validate
 from cases.studies import digest_of
 from reviews.batches.creation import refuse_while_planning
+from reviews.blanks import file_for
 from reviews.case_needs import check_cases
 from reviews.models import Guess, Item, Profile
 from reviews.protocol import Protocol
@@ -41,7 +42,7 @@ def add_answers(
         refuse_while_planning(study)
         intake = intakes.begin(study)
     try:
-        new = unknown_part(study, file)
+        new = unknown_part(study, file_for(Protocol.stored(study.protocol).form, file))
         if not (new.cases or new.answers or new.additions):
             return new
         systems = facts_of_new_systems(study, new.systems, guess_option, affiliations)

@@ -18,6 +18,7 @@ _FIXED = (
     ("exam", "question"),
     ("study", "pilot"),
     ("form", "kind"),
+    ("form", "case_alone"),
     ("blinding", "style"),
     ("blinding", "keep_courtesies"),
     ("planning", "same_case"),

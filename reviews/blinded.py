@@ -179,6 +179,8 @@ def answer_parts(stored: StoredParts, form: FormDefinition) -> list[BlindedPart]
 
 
 def _answers_shown(assignment: Assignment) -> list[list[BlindedPart]]:
+    if assignment.shown_form.case_alone:
+        return []
     if assignment.item_id:
         texts = filter(None, (assignment.text_1_id, assignment.text_2_id))
         stored = [parts for text in texts for parts in _stored_parts.all(text)]

@@ -19,6 +19,7 @@ from cases.studies import create_study, digest_of
 from reviews.amendments import launched_with
 from reviews.batches.creation import MAX_PLAN_ITEMS, create_batch
 from reviews.batches.stock import stock_of
+from reviews.blanks import file_for
 from reviews.panel.invitations import MAX_REVIEWERS, invite
 from reviews.panel.pilot import unseat_unless_pilot
 from reviews.protocol import Protocol, ProtocolFile
@@ -42,6 +43,7 @@ class Team:
 
 def earlier_study(file: AnswerFile, wanted: ProtocolFile | None = None) -> Study | None:
     """The newest study on these very answers: with this protocol, or with any."""
+    file = file_for(wanted.protocol.form, file) if wanted else file
     studies = Study.objects.filter(source_digest=digest_of(file), simulated=False, archived_at=None)
     for study in studies.order_by("-pk"):
         if wanted is None or (
@@ -71,6 +73,7 @@ def draft_study(
 ) -> Study:
     """Import the file and seat the team, or do nothing at all."""
     protocol, people = protocol_file.protocol, team.panel()
+    file = file_for(protocol.form, file)
     with transaction.atomic():
         study = create_study(
             protocol.model_dump(mode="json"),

@@ -87,6 +87,8 @@ class Protocol(CasesProtocol):
     def _sections_fit_the_form(self) -> Self:
         if self.planning.pairs != "all" and not self.pairwise:
             raise ValueError("planning.pairs needs a pairwise form")
+        if self.form.case_alone and (self.guess.when != "never" or self.training.exercises):
+            raise ValueError('form.case_alone needs guess.when = "never", and no exercises')
         self.analysis.check(self.form)
         choices = [question.name for question in self.form.questions if question.type == "choice"]
         if self.exam.question and (self.pairwise or self.exam.question not in choices):

@@ -37,9 +37,10 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
     )
     analysed = fates.pop("", 0)
     set_aside = study.answers_excluded + study.answers_held
+    what = "Cases" if study.case_alone else "Answers"
     return (
         _stage(
-            "Answers imported",
+            f"{what} imported",
             study.answers_imported,
             {
                 "Left out by the key holder": study.answers_excluded,
@@ -49,7 +50,7 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
                 ),
             },
         ),
-        Stage("Answers put to reviewers", len(snapshot.answers)),
+        Stage(f"{what} put to reviewers", len(snapshot.answers)),
         _stage(
             "Items released",
             len(snapshot.items) + study.items_annulled + study.items_reviewed_again,

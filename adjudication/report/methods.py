@@ -81,9 +81,10 @@ def _material(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
     whose = f" by {counted(len(systems), 'system')}" if systems else ""
     if whose and snapshot.study.systems_shown == "names":
         whose += f" ({_listed(sorted(systems))})"
+    answers = f"{counted(progress.answers, 'answer')}{whose}"
     yield (
         f"Of {counted(snapshot.study.cases_imported, 'imported case')}, {progress.cases:,} went "
-        f"to reviewers, with {counted(progress.answers, 'answer')}{whose}."
+        f"to reviewers, with {'no answer' if snapshot.study.case_alone else answers}."
     )
 
 
@@ -123,6 +124,8 @@ def _instrument(snapshot: Snapshot) -> Iterable[str]:
     what = _PAIRS[study.pairs] if study.kind == "pairwise" else "one answer at a time"
     if study.kind == "pairwise" and any(review.imported for review in snapshot.reviews):
         what = "pairs of a case’s answers"  # The file chose which.
+    elif study.case_alone:
+        what = "each case alone and write its answer"
     form = f"a form of {counted(len(asked), 'question')}"
     yield f"The protocol had reviewers judge {what}, on {form}."
     amended = len({version for row in snapshot.questions for version in row.form_versions}) > 1
@@ -156,6 +159,8 @@ def _procedure(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
 
 def _blinding(snapshot: Snapshot, progress: Progress, guesses: Guesses | None) -> Iterable[str]:
     study = snapshot.study
+    if study.case_alone:
+        return
     if not progress.imported:
         who = "Reviewers other than the coordinator" if snapshot.unblinded_reviews else "Reviewers"
         yield f"{who} were not told the source of any answer. {_STYLES[study.style]}"

@@ -154,7 +154,7 @@ class _Builder:
             analysis=plan_of(self.protocol),
         )
         snapshot = _with_unblinded_apart(snapshot)
-        if not self.unblinded:
+        if not self.unblinded or self.protocol.form.case_alone:
             return snapshot
         snapshot = replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
         names = Names(self.answer_names, self.case_names, self.groups)
@@ -259,7 +259,7 @@ class _Builder:
                 "pk", "case", "released__words", "released__words_removed"
             )
         }
-        systems = self.disclosure.systems(answers)
+        systems = {} if self.protocol.form.case_alone else self.disclosure.systems(answers)
         return tuple(
             tables.AnswerRow(name, self.case_names[facts[pk][0]], systems.get(pk), *facts[pk][1:])
             for pk, name in self.answer_names.items()
@@ -343,7 +343,8 @@ class _Builder:
         for (item, method), (stored_name, target, value) in with_values(verdicts, "item", "method"):
             question, criterion = self.questions.find(versions[item], stored_name)
             name = self.item_names[item]
-            yield tables.VerdictRow(name, question.name, target, value, method, criterion)
+            if self.unblinded or question.type != "text":
+                yield tables.VerdictRow(name, question.name, target, value, method, criterion)
 
     def _guesses(self) -> tuple[tables.GuessRow, ...]:
         if not self.unblinded:

@@ -73,6 +73,7 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
         guess_options=tuple(disclosure.guess_options()),
         instructions=protocol.study.instructions,
         pilot=protocol.study.pilot,
+        case_alone=protocol.form.case_alone,
     )
 
 

@@ -91,6 +91,7 @@ def _rows(asked: Question, form: FormDefinition, version: int) -> Iterator[table
             per_criterion=per_criterion or asked.each_step,
             per_step=asked.each_step,
             indicator=asked.indicator,
+            codes=asked.codes,
         )
 
 

@@ -57,6 +57,7 @@ class StudyFacts:
     guess_options: tuple[str, ...]  # empty until unblinding
     instructions: str = ""  # to reviewers, as they last stood
     pilot: bool = False
+    case_alone: bool = False  # Its answers are blanks, and have no system.
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class QuestionRow:
     # Then `per_criterion` is set too, and each rating's `criterion` is the number of a step.
     per_step: bool = False
     indicator: str | None = None  # its group, if the form names one
+    codes: str | None = None  # text only: the classification and edition of its codes
     score_of: str | None = None  # the checklist whose points this sums. Only the report has these.
 
 

@@ -13,6 +13,7 @@ _BEFORE_STEP = "\N{EM SPACE}"
 
 class FormDefinition(Section):
     kind: Literal["pairwise", "rubric"]
+    case_alone: bool = False  # No answer is shown: reviewers write the reference standard.
     show_reasoning: bool = False
     show_reference: bool = False
     case_fields: tuple[Label, ...] = ()  # Every case must have them, and reviewers see them.
@@ -30,11 +31,28 @@ class FormDefinition(Section):
             earlier[question.name] = question
         if all(question.type == "text" for question in self.questions):
             raise ValueError("a form needs at least one question that is not free text")
+        self._check_written_answers()
         if self.kind == "rubric" and any(q.about == "pair" for q in self.questions):
             raise ValueError("a rubric form shows one answer, so it cannot ask about a pair")
         if self.kind == "pairwise" and self.needs_steps:
             raise ValueError("only a rubric form can ask a question of each step")
         return self
+
+    def _check_written_answers(self) -> None:
+        written = [q for q in self.questions if q.type == "text" and q.key]
+        if written and not self.case_alone:
+            raise ValueError(
+                f"the text question '{written[0].name}' cannot be a key question, unless the form "
+                "shows a case alone"
+            )
+        if self.case_alone and not (written and written[0].required):
+            raise ValueError("a form of a case alone needs a required text as a key question")
+        of_answers = any(q.each_step or q.primary or q.type == "harm" for q in self.questions)
+        if self.case_alone and (self.kind == "pairwise" or of_answers):
+            raise ValueError(
+                "a form of a case alone has no answer to compare, so it is a rubric with no "
+                "primary question, harm or steps"
+            )
 
     def targets(self, question: Question) -> tuple[Target, ...]:
         if question.about == "pair":

@@ -72,6 +72,7 @@ class Question(Section):
     minimum: float | None = None
     maximum: float | None = None
     unit: Annotated[str, StringConstraints(max_length=40)] = ""
+    codes: Literal["icd10-who-2019"] | None = None  # The text must be a code of this edition.
     cannot_judge: bool = False
     each_step: bool = False  # It is asked of each question or test in a work-up.
     when: Condition | None = None
@@ -117,7 +118,10 @@ class Question(Section):
             "has no favourable end": self.type in ("choice", "text") and directed,
             "cannot be forced; only a preference can": self.forced and self.type != "preference",
             "cannot be optional; only text can": not self.required and self.type != "text",
-            "cannot be a key question": self.type == "text" and self.key,
+            "takes no codes; only text does": self.codes and self.type != "text",
+            "is a code, which is an aid, so it can be neither required nor a key question": (
+                self.codes and (self.key or self.required)
+            ),
             "needs a favourable end to be primary": self.primary and not directed,
             "cannot be settled; it is free text": self.type == "text" and self.settle,
             "has no mean; only scales and numbers have": self.settle == "mean"
@@ -169,6 +173,15 @@ class Question(Section):
         return self.type in ("multiple", "criteria")
 
     @property
+    def is_comment(self) -> bool:
+        return self.type == "text" and not (self.key or self.codes)
+
+    @property
+    def has_verdict(self) -> bool:
+        """A margin has none, since it may be of opposite winners."""
+        return (self.key or self.type != "text") and not self.name.endswith(".margin")
+
+    @property
     def has_mean(self) -> bool:
         return self.type in ("scale", "number")
 
@@ -208,7 +221,7 @@ class Question(Section):
     def settled_by(self, reviews: int) -> Literal["mean", "majority", "adjudication"]:
         if self.settle:
             return self.settle
-        if self.key and reviews <= 2:
+        if self.key and (reviews <= 2 or self.type == "text"):
             return "adjudication"
         return "mean" if self.has_mean else "majority"
 

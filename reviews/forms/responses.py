@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from annotate.errors import Refusal
 from reviews.forms.fields import MUCH, Field, answers_by_side
+from reviews.forms.icd10 import read_code
 from reviews.forms.questions import CANNOT_JUDGE, Question, Ratings, Value
 from reviews.forms.wording import N_
 
@@ -65,7 +66,10 @@ def _read_field(field: Field, entered: Sequence[str]) -> dict[str, Value]:
         text = read_text(entered)
         if question.required and not text:
             raise Refusal(N_("Write something here."))
-        return {question.name: text} if text else {}
+        if question.codes and text:
+            text = read_code(text)
+        # That there is no alternative is an opinion too.
+        return {question.name: text} if text or question.key else {}
     if question.cannot_judge and CANNOT_JUDGE in entered:
         if any(other.strip() for other in entered if other != CANNOT_JUDGE):
             raise Refusal(N_("Give an answer or choose “Cannot judge”, but not both."))

@@ -38,14 +38,15 @@ def checklist_of(study: Study) -> list[Step]:
     protocol, stock = Protocol.stored(study.protocol), stock_of(study)
     items_a_case = [*stock.ready.values(), *stock.waiting.values()]
     panel = panel_of(study)
+    one = "one case" if protocol.form.case_alone else "one answer"
+    shown = "two answers" if protocol.pairwise else one
     return [
         _answers(study, protocol, stock),
         _blinding(study, stock),
         _checked(
             "form",
             lambda: check_cases(study, protocol),
-            f"{counted(len(protocol.form.questions), 'question')}, about "
-            f"{'two answers' if protocol.pairwise else 'one answer'} at a time.",
+            f"{counted(len(protocol.form.questions), 'question')}, about {shown} at a time.",
         ),
         _checked(
             "panel",
@@ -79,6 +80,8 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     if study.uploads.filter(state=Upload.State.STORING).exists():
         return Step("answers", "working", "Files are being imported.")
     cases, answers = study.cases.count(), Answer.objects.filter(case__study=study).count()
+    if protocol.form.case_alone and not cases:
+        return Step("answers", "blocking", "No cases yet.")
     if not answers:
         says = f"{counted(cases, 'case')}, but no answers yet." if cases else "No answers yet."
         return Step("answers", "blocking", says)
@@ -94,7 +97,9 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     systems = counted(len(key.names_to_remove(study)), "system")
     says = f"{counted(cases, 'case')}, with {counted(answers, 'answer')} from {systems}."
     advice = _identifier_advice(study)
-    if protocol.exam.question:
+    if protocol.form.case_alone:
+        says = f"{counted(cases, 'case')}, to which reviewers will write the answers."
+    elif protocol.exam.question:
         says += f" Reviewers will read the {counted(stock.items, 'answer')} with no plain option."
     elif unusable := cases - stock.to_come:
         advice.insert(
@@ -129,6 +134,8 @@ def _blinding(study: Study, stock: Stock) -> Step:
     if stock.held:
         says = f"{counted(stock.held, 'case')} will wait until the key holder checks an answer."
         return Step("blinding", "advised", says)
+    if Protocol.stored(study.protocol).form.case_alone:
+        return Step("blinding", "done", "No answer is shown, so there is nothing to blind.")
     looks = AuditEntry.objects.filter(study_id=study.pk, action="key.leak_audit_shown")
     if not looks.filter(details__run=run.pk).exists():
         return Step("blinding", "advised", "The answers are blinded. See what could still leak.")

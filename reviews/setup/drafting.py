@@ -128,6 +128,8 @@ def may_hand_over_key(actor: Member) -> bool:
 
 
 def _store(study: Study, actor: Member | None, protocol: Protocol) -> None:
+    if protocol.form.case_alone != study.protocol["form"]["case_alone"] and study.cases.exists():
+        raise Refusal("form.case_alone decides how files are read, so remove the cases first.")
     before, study.protocol = study.protocol, protocol.model_dump(mode="json")
     study.save(update_fields=["protocol"])
     if any(before[section] != study.protocol[section] for section in ("blinding", "exam")):

@@ -44,7 +44,7 @@ def trial_item(actor: Member, turn: int) -> BlindedItem:
         study_card(actor.study),
         render(study_text(protocol, protocol.study.instructions)),
         shown,
-        [answer_parts(parts, form) for parts in stored[: 1 + protocol.pairwise]],
+        [answer_parts(parts, form) for parts in stored[: 1 + protocol.pairwise - form.case_alone]],
         form,
         wording_of(form),
         "",

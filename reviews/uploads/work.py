@@ -22,6 +22,7 @@ from cases.novelty import known_cases, unknown_part
 from cases.studies import digest_of
 from reviews.additions import add_answers
 from reviews.batches.creation import refuse_while_planning
+from reviews.blanks import columns_for
 from reviews.case_needs import check_needs
 from reviews.protocol import Protocol
 from reviews.uploads.files import on_disk
@@ -64,7 +65,7 @@ def work_on(upload_id: int) -> None:
 
 def columns_of(upload: Upload) -> Columns:
     choices: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in upload.columns.items()}
-    return Columns(**choices)
+    return columns_for(Protocol.stored(upload.study.protocol).form, Columns(**choices))
 
 
 def _must_wait(upload: Upload) -> bool:

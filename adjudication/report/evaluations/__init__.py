@@ -8,6 +8,7 @@ from adjudication.report.evaluations import (
     judges,
     passing,
     reasoning,
+    reference,
     resources,
     runs,
     variants,
@@ -18,7 +19,7 @@ from adjudication.report.evaluations.sections import Section
 
 _IN_ORDER = (
     *(exam, criteria, passing, harm_sources, reasoning, work_ups),
-    *(variants, runs, confidence, resources, judges),
+    *(variants, runs, confidence, resources, judges, reference),
 )
 
 

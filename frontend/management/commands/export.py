@@ -24,7 +24,7 @@ class Command(AnnotateCommand):
             required=True,
             choices=DOWNLOADS,
             help="html, pdf, docx, json: the report; csv: the ratings; dictionary: their columns; "
-            "xlsx: all three; marks: the marked passages",
+            "xlsx: all three; marks: the marked passages; reference: a reference standard",
         )
         parser.add_argument("--out", required=True, metavar="FILE", type=Path)
         add_data_option(parser)

@@ -39,8 +39,10 @@ class Command(ServingCommand):
 
     def run(self, options: Namespace) -> None:
         protocol_file = load_protocol(options.form or "pairwise")
+        case_alone = protocol_file.protocol.form.case_alone
+        options.questions_only |= case_alone
         with self.answer_files(options) as file:
-            if not file.answers:
+            if not (file.answers or case_alone):
                 raise Refusal("These are questions without answers. Give the answers' files too.")
             reviewers = Team.reviewers if options.reviewers is None else options.reviewers
             people = read_people(options.panel, self.tell) if options.panel else ()
@@ -68,10 +70,10 @@ class Command(ServingCommand):
         study = draft_study(file, protocol_file, team)
         if Study.objects.exclude(pk=study.pk).exists():
             self.tell("No earlier study here has these answers and this form, so this one is new.")
-        self.say(
-            f"Imported {study.slug}: {len(file.cases):,} cases, {len(file.systems):,} systems, "
-            f"{len(file.answers):,} answers. The key is sealed."
+        answers = (
+            f", {len(file.systems):,} systems, {len(file.answers):,} answers. The key is sealed"
         )
+        self.say(f"Imported {study.slug}: {len(file.cases):,} cases{answers * bool(file.answers)}.")
         return study
 
     def describe(self, study: Study) -> None:

@@ -83,7 +83,7 @@ def form_of(
     """With `only`, just those fields are asked, together below the item."""
     fields = fields_of(item.form, item.wording) if only is None else only
     shown = problems_shown(problems, fields)
-    texts = [f.name for f in fields if f.question.type == "text" and not f.trigger]
+    texts = [f.name for f in fields if f.question.is_comment and not f.trigger]
     controls = [
         Control(f, tuple(response.get(f.name, ())), shown.get(f.name), "c" * (f.name in texts[-1:]))
         for f in fields
@@ -100,5 +100,5 @@ def form_of(
         "problems": shown,
         "last_controls": [c for c in controls if not (by_side and c.field.side)],
         "titled": only is not None,
-        "tags": tuple(TAGS.items()) if marking and item.form.marks else (),
+        "tags": tuple(TAGS.items()) if marking and item.form.marks and item.answers else (),
     }

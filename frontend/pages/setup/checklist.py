@@ -19,6 +19,7 @@ from reviews.setup.outline import outline_of
 
 def checklist(request: HttpRequest, member: Member) -> HttpResponse:
     steps, outline = checklist_of(member.study), outline_of(member.study)
+    case_alone = Protocol.stored(member.study.protocol).form.case_alone
     return show(
         request,
         member,
@@ -27,7 +28,8 @@ def checklist(request: HttpRequest, member: Member) -> HttpResponse:
         blocked=any(step.blocks for step in steps),
         outline=outline,
         may_try=access.runs(member),
-        may_check=member.holds_key and outline.cases,
+        may_check=member.holds_key and outline.cases and not case_alone,
+        case_alone=case_alone,
         may_hand_over_key=may_hand_over_key(member),
     )
 

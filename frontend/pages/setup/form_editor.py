@@ -77,7 +77,7 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
     else:
         opened = _rearrange(written, action, request.POST.get("type", ""))
         posted = [QuestionForm(number, question) for number, question in enumerate(written)]
-    preview = _preview(str(head["kind"].value()), _questions(written))
+    preview = _preview(str(head["kind"].value()), _questions(written), protocol.form.case_alone)
     if action == "live":
         return render(request, "setup/form_preview.html", preview)
     context = {"form": head, "questions": posted, "types": TYPES, "opened": opened}
@@ -129,9 +129,10 @@ def _save(member: Member, head: dict[str, Any], questions: list[Question]) -> st
     return f"Amendment {made.number} is in force."
 
 
-def _preview(kind: str, questions: list[Question]) -> dict[str, Any]:
+def _preview(kind: str, questions: list[Question], case_alone: bool) -> dict[str, Any]:
+    written = {"kind": kind, "case_alone": case_alone, "questions": questions}
     try:
-        form = validate(FormDefinition, {"kind": kind, "questions": questions}, "No preview yet")
+        form = validate(FormDefinition, written, "No preview yet")
     except Refusal as refusal:
         return {"no_preview": str(refusal)}
     fields = fields_of(with_sample_criteria(form))

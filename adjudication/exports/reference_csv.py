@@ -1,0 +1,27 @@
+"""A reference standard, as a file of cases that a later study imports beside its answers."""
+
+from collections.abc import Iterator, Mapping
+
+from adjudication.exports.csv_lines import csv_lines
+from adjudication.report.reference_set import Entry, ReferenceSet
+
+FORMAT_VERSION = 1
+_COLUMNS = ("format_version", "case", "question", "reference", "standard_version")
+
+
+def reference_lines(found: ReferenceSet, questions: Mapping[str, str]) -> Iterator[str]:
+    rows = (
+        (FORMAT_VERSION, e.case, questions[e.case], _text(e, found.edition), found.version)
+        for e in found.answered
+    )
+    return csv_lines(_COLUMNS, (dict(zip(_COLUMNS, row, strict=True)) for row in rows))
+
+
+def _text(entry: Entry, edition: str) -> str:
+    """In Markdown, as the later study's reviewers will read it."""
+    lists = {"Also acceptable": entry.alternatives, edition: entry.codes}
+    return entry.answer + "".join(
+        f"\n\n{title}:\n" + "".join(f"\n- {line}" for line in lines)
+        for title, lines in lists.items()
+        if lines
+    )
