@@ -48,7 +48,7 @@ def import_judge(study: Study, actor: Member | None, path: Path, facts: JudgeFac
             )
         if not answers.items() <= key.answer_ids(study).items():
             raise Refusal("The study's answers were changed meanwhile. Nothing was imported.")
-        judge = study.judges.create(**facts.model_dump(exclude={"pass_from"}))
+        judge = study.judges.create(**facts.model_dump())
         values = [(judge.pk, row.answer_1, row.answer_2, row.value) for row in rows]
         insert(JudgeVerdict, ("judge", "answer_1", "answer_2", "value"), values)
         record(study, actor, "judge.imported", judge=judge.pk, verdicts=len(rows))

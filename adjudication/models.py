@@ -76,6 +76,7 @@ class Judge(models.Model):
     temperature = models.FloatField()
     rubric_version = models.CharField(max_length=200)
     own_system = models.CharField(max_length=200, blank=True)  # shown only once unblinded
+    pass_from = models.FloatField(null=True)  # where its verdicts were scores
 
     class Meta:
         ordering = ["pk"]

@@ -83,6 +83,7 @@ class Migration(migrations.Migration):
                 ('temperature', models.FloatField()),
                 ('rubric_version', models.CharField(max_length=200)),
                 ('own_system', models.CharField(blank=True, max_length=200)),
+                ('pass_from', models.FloatField(null=True)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='judges', to='cases.study')),
             ],
             options={

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from adjudication.snapshot import tables
 from annotate.audit.models import AuditEntry
@@ -107,13 +107,17 @@ def _judges(snapshot: tables.Snapshot, study: Study, names: Names) -> Iterator[t
                 if one in named and (two is None or two in named)
             ),
             _sample_in_doubt(snapshot, study),
+            judge.pass_from,
         )
 
 
 def _sample_in_doubt(snapshot: tables.Snapshot, study: Study) -> str:
     """Batches follow a random order of the cases, so the first few are a random sample."""
     additions = AuditEntry.objects.filter(study_id=study.pk, action="answers.added")
+    sizes = study.cases.values("group").annotate(size=Count("pk")).values_list("size", flat=True)
     doubts = {
+        "larger groups of cases were more likely to be drawn": len(set(sizes)) > 1,
+        "cases with a held answer could not be drawn": snapshot.study.answers_held > 0,
         "some ratings were collected elsewhere": any(row.imported for row in snapshot.reviews),
         "answers were added after the launch": additions.filter(at__gt=study.launched_at).exists(),
         "batches took the sparsest levels first": study.cases.filter(masking__gt=0).exists(),

@@ -359,6 +359,7 @@ class JudgeRow:
     # The answer, the other of a pair, and a value as in `cases.importing.judge_verdicts`.
     verdicts: tuple[tuple[str, str | None, str], ...]
     sample_in_doubt: str = ""  # why the experts' cases may not be a random sample
+    pass_from: float | None = None
 
 
 @dataclass(frozen=True)

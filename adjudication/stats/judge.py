@@ -93,7 +93,9 @@ def agreement_of(labels: Sequence[tuple[str, str, str]], seed: int) -> list[Esti
         chance = (shares.sum(axis=1) * shares.sum(axis=2)).sum(axis=1)
         return np.column_stack([same, divide(same - chance, 1 - chance)])
 
-    return estimates(tables, figures, ["no_pairs", "no_variation"], len(tables), seed)
+    _, kappa = estimates(tables, figures, ["no_pairs", "no_variation"], len(tables), seed)
+    alike = tables[:, :: size + 1].sum(axis=1, keepdims=True)
+    return [*proportions(alike, tables.sum(axis=1, keepdims=True), seed), kappa]
 
 
 def gap_between(rows: Sequence[tuple[str, bool, float]], seed: int) -> Estimate:

@@ -183,7 +183,11 @@ def test_sequential():
     assert figures(frontier, "share") == {"Physician": 1, ONE: 1, TWO: 0.5}
     assert figures(frontier, "cost") == {"Physician": 17, ONE: (1200 + 30 + 30 + 4) / 2, TWO: 0}
     assert figures(frontier, "severe") == {"Physician": 0, ONE: 0, TWO: 0.5}
-    assert figures(frontier, "frontier") == {"Physician": "Yes", ONE: "Not placed", TWO: "Yes"}
+    assert figures(frontier, "frontier") == {
+        "Physician": "Yes",
+        ONE: "Not placed",
+        TWO: "Not placed",
+    }
     assert figures(frontier, "kind")[TWO] == "Clinician with a model"
     assert figures(section.table("unpriced"), "test") == {ONE: "Renal ultrasound"}
     rated = figures(section.table("step"), "share", "system", "rating")

@@ -87,11 +87,12 @@ def _frontier(rated: Rated) -> Iterator[Table]:
     costs, unpriced = _costs(rated)
     passing, cost, severe = rated.share(rated.passes), rated.mean(costs), _severe(rated)
     lacking = {s: sum(n for (own, _), n in unpriced.items() if own == s) for s in rated.systems}
+    ordering = {rated.system_of[r.answer] for r in rated.snapshot.work_ups if r.kind == "test"}
     # Lower is better on each.
     placed = {
         system: (-(share.value or 0), cost[system].value or 0, severe[system].value or 0)
         for system, share in passing.items()
-        if share.cases and not lacking[system]
+        if share.cases and system in ordering and not lacking[system]
     }
     on_it = unbeaten(placed)
     rows: list[dict[str, Cell]] = [
@@ -120,7 +121,8 @@ def _frontier(rated: Rated) -> Iterator[Table]:
         rows,
         f"Prices for {prices['region']}, as of {prices['date']}. A system is on the frontier if no "
         "other is at least as good on all three and better on one; that compares estimates, and is "
-        "no test. With an unpriced test its cost is only a lower bound, so it is not placed.",
+        "no test. With an unpriced test its cost is only a lower bound, so it is not placed. Nor "
+        "is one with no test on record, which may have asked for its tests in words.",
     )
     if unpriced:
         yield Table(
