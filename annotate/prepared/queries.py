@@ -7,6 +7,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Func, IntegerField, Model, QuerySet
 
 from annotate.prepared.reading import reader_for
+from annotate.prepared.running import rows_from
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -98,9 +99,7 @@ class _Statement:
         values = list(self._values)
         for place, argument in self._places.items():
             values[place] = self._as_value(args[argument])
-        with self._connection.cursor() as cursor:
-            cursor.execute(self._sql, values)
-            found = [self._read(row) for row in cursor.fetchall()]
+        found = [self._read(row) for row in rows_from(self._connection, self._sql, values)]
         for field, argument in self._owners.items():
             for row in found:
                 field.set_cached_value(row, args[argument])

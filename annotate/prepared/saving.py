@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections
 from django.db.models import Field, Model
 
+from annotate.prepared.running import rows_from
+
 M = TypeVar("M", bound=Model)
 _Statement = tuple[str, list["Field[Any, Any]"]]
 
@@ -43,6 +45,4 @@ def _update(model: type[Model], names: tuple[str, ...]) -> _Statement:
 def _run(statement: _Statement, row: Model) -> list[Any]:
     (sql, fields), connection = statement, connections[DEFAULT_DB_ALIAS]
     values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return list(cursor.fetchall())
+    return rows_from(connection, sql, values)

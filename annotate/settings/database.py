@@ -11,10 +11,12 @@ DATABASES = {"default": _database}
 if "postgresql" in _database.get("ENGINE", ""):
     # No page waits for ever.
     _options.setdefault("connect_timeout", 5)
-    _options.setdefault("options", "-c lock_timeout=20s")
+    # JIT compiling takes longer than any of our queries, and a high estimate sets it off.
+    _options.setdefault("options", "-c lock_timeout=20s -c jit=off")
+    _options.setdefault("prepare_threshold", 0)  # It applies to `annotate.prepared` alone.
     # A new connection costs PostgreSQL more than a page does. A pool keeps its own.
     if "pool" not in _options:
-        _database.setdefault("CONN_MAX_AGE", 60)
+        _database.setdefault("CONN_MAX_AGE", 3600)
         _database.setdefault("CONN_HEALTH_CHECKS", True)
 else:
     _database |= {"ENGINE": "annotate.sqlite", "CONN_MAX_AGE": None}

@@ -12,7 +12,7 @@ from reviews.models import Assignment, Item
 from reviews.models.assignments import AssignmentQuerySet
 from reviews.planning.settings import PlanningSection
 from reviews.protocol import Protocol
-from reviews.staffing.masking import sparser_level_to_come
+from reviews.staffing.masking import has_sparser_level, sparser_level_to_come
 from reviews.staffing.slots import cancel
 from reviews.training.checks import checks_of
 
@@ -21,7 +21,10 @@ def next_waiting(reviewer: Member, protocol: Protocol) -> Assignment | None:
     """A repeat waits for its distance, in items and in hours, while later items go ahead."""
     planning = protocol.planning
     long_enough = timezone.now() - timedelta(hours=planning.repeat_hours)
-    ordinary = _ready.first(reviewer, _latest_turn(reviewer, planning), long_enough)
+    bounds = _latest_turn(reviewer, planning), long_enough
+    ordinary = _ready.first(reviewer, *bounds)
+    if ordinary and has_sparser_level(ordinary.study_item.case):  # Few have, and this costs more.
+        ordinary = _ready_at_its_level.first(reviewer, *bounds)
     if not protocol.training.of_use("check"):
         return ordinary
     # A new check item alone would stand out, and so would one that was put off and never came back.
@@ -36,7 +39,7 @@ def next_to_decide(reviewer: Member) -> Assignment | None:
 
 
 def waits_for_sparser_levels(reviewer: Member) -> bool:
-    return _held_back.exists(reviewer)
+    return _waiting.exists(reviewer) and _held_back.exists(reviewer)
 
 
 def blind_work(reviewer: Member) -> QuerySet[Assignment]:
@@ -79,9 +82,18 @@ def _far_enough(latest_turn: int) -> Q:
 def _ready(reviewer: Member, latest_turn: int, long_enough: datetime) -> QuerySet[Assignment]:
     ripe = _far_enough(latest_turn) & Q(repeat_of__submitted_at__lte=long_enough)
     waiting = _running(reviewer).filter(Q(repeat_of=None) | ripe, state=Assignment.State.WAITING)
-    waiting = waiting.filter(~sparser_level_to_come(reviewer))
     shown = ("item__answer_1", "item__answer_2", "item__case", "item__form")
     return waiting.select_related(*shown).order_by("position")
+
+
+@Prepared
+def _ready_at_its_level(reviewer: Member, turn: int, long_enough: datetime) -> QuerySet[Assignment]:
+    return _ready(reviewer, turn, long_enough).filter(~sparser_level_to_come(reviewer))
+
+
+@Prepared
+def _waiting(reviewer: Member) -> QuerySet[Assignment]:
+    return reviewer.assignments.filter(state=Assignment.State.WAITING)
 
 
 @Prepared
@@ -92,8 +104,7 @@ def _held_back(reviewer: Member) -> QuerySet[Assignment]:
 
 @Prepared
 def _waiting_checks(reviewer: Member) -> QuerySet[Assignment]:
-    waiting = reviewer.assignments.filter(state=Assignment.State.WAITING)
-    return checks_of(waiting).order_by("position")
+    return checks_of(_waiting(reviewer)).order_by("position")
 
 
 @Prepared

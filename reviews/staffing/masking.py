@@ -8,10 +8,21 @@ and never from what they said.
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotate.prepared import Prepared
 from cases.models import Case, Member
 from reviews.models import Assignment, Objection
+
+
+def has_sparser_level(case: Case) -> bool:
+    return (_sparsest.first(case.study_id or 0, case.group) or 0) > case.masking
+
+
+@Prepared
+def _sparsest(study: int, group: str) -> QuerySet[Case, int]:
+    kin = Case.objects.filter(study=study, group=group)
+    return kin.order_by("-masking").values_list("masking", flat=True)
 
 
 def sparser_level_to_come(reviewer: Member) -> Exists:
