@@ -16,7 +16,7 @@ from cases.novelty import unknown_part
 from cases.protocol import SystemFacts, validate
 from cases.studies import digest_of
 from reviews.batches.creation import refuse_while_planning
-from reviews.blanks import file_for
+from reviews.blanks import file_for, without_blanks
 from reviews.case_needs import check_cases
 from reviews.models import Guess, Item, Profile
 from reviews.protocol import Protocol
@@ -42,14 +42,16 @@ def add_answers(
         refuse_while_planning(study)
         intake = intakes.begin(study)
     try:
-        new = unknown_part(study, file_for(Protocol.stored(study.protocol).form, file))
+        form = Protocol.stored(study.protocol).form
+        new = unknown_part(study, file_for(form, file))
         if not (new.cases or new.answers or new.additions):
             return new
         systems = facts_of_new_systems(study, new.systems, guess_option, affiliations)
         intakes.fill(intake, new, systems, alive)
         # An open study keeps the digest of its launch, by which `annotate start` resumes it.
         digest = digest_of(new, study.source_digest) if study.state == Study.State.DRAFT else ""
-        counts: dict[str, Any] = {"cases": len(new.cases), "answers": len(new.answers)}
+        added = without_blanks(form, new)
+        counts: dict[str, Any] = {"cases": len(added.cases), "answers": len(added.answers)}
         if study.state == Study.State.DRAFT and (kinds := identifier_kinds(new)):
             counts["identifiers"] = kinds  # for the checklist
         if new.additions:
@@ -70,7 +72,7 @@ def add_answers(
             record(study, actor, "answers.added", **counts)
     finally:
         intakes.end(intake)
-    return new
+    return added
 
 
 def clear_draft(study: Study, actor: Member | None) -> None:

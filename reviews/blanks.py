@@ -20,3 +20,7 @@ def file_for(form: FormDefinition, file: AnswerFile) -> AnswerFile:
         return file
     blanks = tuple(AnswerRow(case.label, _SYSTEM, _TEXT) for case in file.cases)
     return replace(file, answers=blanks, systems=(_SYSTEM,))
+
+
+def without_blanks(form: FormDefinition, file: AnswerFile) -> AnswerFile:
+    return replace(file, answers=(), systems=()) if form.case_alone else file

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import QuerySet
 from django.utils.html import linebreaks
@@ -14,6 +14,7 @@ from annotate.prepared import Prepared
 from cases import key
 from cases.models import BlindedText, Case, CaseImage, Study
 from cases.normalise import cleaned, render
+from cases.parts import Kind, Part, steps_of
 from reviews.case_needs import named_fields
 from reviews.forms.definition import FormDefinition
 from reviews.forms.marks import plain_text
@@ -43,6 +44,7 @@ class BlindedPart:
     label: str
     status: str
     html: str
+    step: int | None = None  # its number, where the form asks about each step
 
 
 @dataclass(frozen=True)
@@ -175,7 +177,15 @@ def answer_parts(stored: StoredParts, form: FormDefinition) -> list[BlindedPart]
         ):
             part = replace(part, html=joined.pop().html + part.html)
         joined.append(part)
-    return joined
+    return _with_steps(joined) if form.needs_steps else joined
+
+
+def _with_steps(parts: list[BlindedPart]) -> list[BlindedPart]:
+    kinds = [Part(cast(Kind, part.kind), "") for part in parts]
+    numbers = {id(step): number for number, step in enumerate(steps_of(kinds), 1)}
+    return [
+        replace(part, step=numbers.get(id(kind))) for part, kind in zip(parts, kinds, strict=True)
+    ]
 
 
 def _answers_shown(assignment: Assignment) -> list[list[BlindedPart]]:

@@ -38,6 +38,9 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
     analysed = fates.pop("", 0)
     set_aside = study.answers_excluded + study.answers_held
     what = "Cases" if study.case_alone else "Answers"
+    unseen = "Not released, or in no remaining item"
+    if snapshot.analysis.is_exam:
+        unseen = "Needed no reviewer, or not released"
     return (
         _stage(
             f"{what} imported",
@@ -45,9 +48,7 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
             {
                 "Left out by the key holder": study.answers_excluded,
                 "Held, as they could not be blinded": study.answers_held,
-                "Not released, or in no remaining item": max(
-                    study.answers_imported - set_aside - len(snapshot.answers), 0
-                ),
+                unseen: max(study.answers_imported - set_aside - len(snapshot.answers), 0),
             },
         ),
         Stage(f"{what} put to reviewers", len(snapshot.answers)),

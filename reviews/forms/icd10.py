@@ -18,15 +18,16 @@ def _titles() -> dict[str, str]:
 
 
 def search(words: str) -> dict[str, str]:
-    """Titles by code: those that have every word, with the shortest first."""
+    """Titles that have every word, by code. First come those that begin so, and the shortest."""
     if not (wanted := words.casefold().split()):
         return {}
     found = [
         (code, title)
         for code, title in _titles().items()
-        if all(word in f"{code} {title}".casefold() for word in wanted)
+        if all(word in f"{code} {code.replace('.', '')} {title}".casefold() for word in wanted)
     ]
-    return dict(sorted(found, key=lambda pair: len(pair[1]))[:_MOST_FOUND])
+    found.sort(key=lambda pair: (not pair[1].casefold().startswith(wanted[0]), len(pair[1])))
+    return dict(found[:_MOST_FOUND])
 
 
 def read_code(text: str) -> str:

@@ -46,7 +46,8 @@ def checklist_of(study: Study) -> list[Step]:
         _checked(
             "form",
             lambda: check_cases(study, protocol),
-            f"{counted(len(protocol.form.questions), 'question')}, about {shown} at a time.",
+            f"{counted(len(protocol.form.questions), 'question')}, about {shown} at a time."
+            + _unseen_references(study, protocol),
         ),
         _checked(
             "panel",
@@ -74,6 +75,14 @@ def _checked(name: Name, check: Callable[[], None], done: str) -> Step:
     except Refusal as refusal:
         return Step(name, "blocking", str(refusal))
     return Step(name, "done", done)
+
+
+def _unseen_references(study: Study, protocol: Protocol) -> str:
+    form = protocol.form
+    if form.show_reference or form.case_alone or protocol.exam.question:
+        return ""
+    says = " The cases’ reference answers are hidden. To show them, edit the form, under Advanced."
+    return says * study.cases.exclude(reference="").exists()
 
 
 def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:

@@ -196,7 +196,7 @@ def test_mir_2026_gives_the_published_counts(shared):
     assert not Item.objects.exists()
     section = report_after(study, None).evaluation("exam")
     assert figures(section.table("counts"), "right") == published
-    assert "7 were annulled, 200 are scored, and 3 are reserves" in section.lead
+    assert "200 scored, 7 annulled, 3 reserves not needed" in section.lead
     board = section.table("leaderboard")
     assert all(row["score"] == 4 * row["right"] - 200 for row in board.rows)
     assert figures(board, "rank")["deepseek"] == "9"

@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from adjudication.completion import complete_review
@@ -13,10 +14,11 @@ from reviews.launch import Team, draft_study
 from reviews.models import Assignment
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToDecide, ToReview
+from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import change_settings
 from reviews.setup.templates import example_file
 from tests.evaluations.running import answering, figures, opened, report_after
-from tests.studies import close, coordinator, protocol_file, reviewers, sign_in, take_next
+from tests.studies import close, coordinator, protocol_file, reviewers, sign_in, sweep, take_next
 
 THIRD = 6
 # By case and slot: the answer, its alternatives, and its code.
@@ -94,6 +96,8 @@ def test_a_later_study_shows_the_acceptable_answers_and_names_their_version(fini
     answers = tmp_path / "answers.csv"
     answers.write_text("case,system,answer\nheadache,Model,It is temporal arteritis.\n")
     with reading_files([standard, answers]) as reading:
+        hidden = draft_study(reading.result(), protocol_file("judge"), Team(), seed="test")
+        assert "reference answers are hidden" in checklist_of(hidden)[2].says
         protocol = protocol_file("judge", form={"show_reference": True})
         later = opened(draft_study(reading.result(), protocol, Team(), seed="test"))
     assignment = next(filter(None, map(take_next, reviewers(later))))
@@ -118,7 +122,21 @@ def test_the_page_shows_a_case_alone_and_there_is_no_standard_until_the_end(db, 
         write_download("reference", study.pk, None, tmp_path / "reference.csv")
     found = sign_in(assignment.reviewer).post("/icd-10/", {"words": "arteritis giant"}).text
     assert "M31.6 Other giant cell arteritis" in found
+    skip = sign_in(assignment.reviewer).get(f"/review/{assignment.token}/skip/").text
+    assert "who wrote" not in skip
     assert Client().get("/icd-10/").status_code == 302
+
+
+def test_setting_up_speaks_of_no_system_and_counts_no_answer(db):
+    client, home = sign_in(coordinator(study := draft())), f"/studies/{study.slug}/"
+    file = SimpleUploadedFile("more.csv", b"case,question\nrash,A child has a rash.\n")
+    upload = client.post(f"{home}import/", {"files": file}).url
+    sweep("reviews")
+    for address in (f"{home}import/", upload, f"{home}plan/", f"{home}lock/", f"{home}unblind/"):
+        assert "system" not in client.get(address).text.casefold(), address
+    client.post(upload, {"action": "import", "use_0": "case", "use_1": "question"})
+    sweep("reviews")
+    assert "Imported 1 case." in client.get(upload, follow=True).text
 
 
 @pytest.mark.parametrize("typed", ["J18.9", "j189", "J18.9 pneumonia, unspecified"])
@@ -134,3 +152,8 @@ def test_what_is_not_one_code_of_the_edition_is_refused(typed):
 
 def test_a_code_is_found_by_its_beginning():
     assert set(search("g43.")) == {"G43.0", "G43.1", "G43.2", "G43.3", "G43.8", "G43.9"}
+    assert list(search("j189")) == ["J18.9"]
+
+
+def test_titles_that_begin_with_the_word_come_first():
+    assert "J18.9" in list(search("pneumonia"))[:3]

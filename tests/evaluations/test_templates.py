@@ -74,6 +74,7 @@ def test_guideline():
     section = report_after(study, answering(rate)).evaluation("passing")
     assert figures(section.table("systems"), "share") == near({ONE: 2 / 3, TWO: 0})
     by_strength = figures(section.table("guidelinestrength"), "share", "value", "system")
+    assert [table.name for table in section.tables[1:]] == ["guidelinename", "guidelinestrength"]
     assert (by_strength["Strong", ONE], by_strength["Conditional", ONE]) == (0.5, 1)
 
 
@@ -178,6 +179,9 @@ def test_sequential():
         return given | {"diagnosis": 1 if missed else 3 + min(slot, 2)}
 
     study = opened(draft)
+    shown = blinded_item(take_next(reviewers(study)[0]))
+    asked = [q.name for q in shown.form.questions if q.each_step]
+    assert asked == [f"step.{part.step}" for part in shown.answers[0] if part.step] != []
     section = report_after(study, answering(rate)).evaluation("work-ups")
     frontier = section.table("frontier")
     assert figures(frontier, "share") == {"Physician": 1, ONE: 1, TWO: 0.5}

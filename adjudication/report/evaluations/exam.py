@@ -28,11 +28,13 @@ def describe(rated: Rated) -> Section | None:
         return None
     sitting = Sitting(rated)
     rule, keyed = sitting.exam.rule, len(sitting.keyed)
+    annulled, reserves = len(sitting.keys) - keyed, keyed - len(sitting.scored)
+    right, wrong, blank = (f"{rule[k]:g}".replace("-", "−") for k in ("right", "wrong", "blank"))
     lead = (
-        f"Of {counted(len(sitting.keys), 'question')}, {len(sitting.keys) - keyed:,} were "
-        f"annulled, {len(sitting.scored):,} are scored, and {keyed - len(sitting.scored):,} are "
-        f"reserves that were not needed. A right answer scores {rule['right']:g}, a wrong one "
-        f"{rule['wrong']:g} and a blank {rule['blank']:g}."
+        f"Of {counted(len(sitting.keys), 'question')}: {len(sitting.scored):,} scored"
+        + f", {annulled:,} annulled" * bool(annulled)
+        + f", {counted(reserves, 'reserve')} not needed" * bool(reserves)
+        + f". A right answer scores {right}, a wrong one {wrong} and a blank {blank}."
     )
     tables = (_leaderboard(sitting), _reading(sitting), *_breakdowns(sitting), _explorer(sitting))
     return Section("exam", "The exam", lead, tables)
@@ -97,7 +99,7 @@ def _reading(sitting: Sitting) -> Table:
     totals = sitting.correct(sitting.keyed).sum(axis=0)
     headings = {
         "right": f"Right, of {len(sitting.keyed):,}",
-        "plain": "Plain",
+        "plain": "Option was plain",
         "read": "Read by a reviewer",
         "unread": "Unclear and unread",
         "missing": "No answer",
@@ -139,10 +141,11 @@ def _breakdowns(sitting: Sitting) -> Iterator[Table]:
                 parts[value_of(case, system), system].append(case)
         values = {value for value, _ in parts} - {""}
         if (name != "exam date") < len(values) <= _MOST_VALUES:
+            unknown = "Date or cut-off not known" if name == "exam date" else "Not stated"
             found = {cases: sitting.accuracy([*cases]) for cases in set(map(tuple, parts.values()))}
             rows: list[dict[str, Cell]] = [
                 {
-                    "value": value or "Not stated",
+                    "value": value or unknown,
                     "system": system,
                     "questions": len(cases),
                     "accuracy": found[tuple(cases)][system],

@@ -90,7 +90,7 @@ def _of_answers(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
     if judge.own_system:
         own = {answer for answer in expert if rated.system_of[answer] == judge.own_system}
         biases[f"{judge.own_system}, minus the other systems"] = _gap(rated, leniency, own)
-    note = "In how much more often the judge passes an answer than the experts do."
+    note = "Differences, in percentage points, in how much more the judge passes than the experts."
     yield _listing("bias", "length bias and self-preference", "points", biases, note)
     yield _corrected(rated, judge, said, expert)
 
@@ -163,6 +163,8 @@ def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) 
         *(Column("cases", "Cases with experts", "count"), Column("others", "Other cases", "count")),
     )
     note = "By prediction-powered inference: the judge on the other cases, plus its mean error."
+    if not rest:
+        note = "The experts had every case that the judge had, so there is nothing to correct."
     if judge.sample_in_doubt:
         note = f"A correction needs a random sample, but {judge.sample_in_doubt}."
     return "corrected", f"“{rated.plan.pass_label}” in the whole set", columns, rows, note
@@ -203,7 +205,8 @@ def _of_pairs(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
         favoured[own] = [(x, *r) for a, b, *r in both for x in (a, b) if rated.system_of[x] == own]
     biases = {what: _lean(rated, pairs) for what, pairs in favoured.items()}
     note = (
-        "How much more of the votes the judge gives it than the experts do. A tie is half a vote."
+        "How much more of the votes the judge gives it than the experts do, in percentage points. "
+        "A tie is half a vote."
     )
     yield _listing("bias", "length bias and self-preference", "points", biases, note)
 

@@ -10,6 +10,7 @@ from cases.importing.headers import spelling_key
 from cases.protocol import KINDS
 
 _MOST_VALUES = 30
+_OF_ONE_GUIDELINE = ("guidelineversion", "guidelinedate")  # Two guidelines' second versions differ.
 
 
 def describe(rated: Rated) -> Section | None:
@@ -31,8 +32,12 @@ def describe(rated: Rated) -> Section | None:
             note * (len(rated.passes) < len(rated.case_of)),
         )
     ]
+    divisions = []
     for field in rated.plan.case_fields:
-        if 1 < len(parts := _by_value(rated, field)) <= _MOST_VALUES:
+        parts = _by_value(rated, field)
+        # A field that divides the cases as an earlier one does would repeat its table.
+        if 1 < len(parts) <= _MOST_VALUES and sorted(parts.values()) not in divisions:
+            divisions.append(sorted(parts.values()))
             rows = [
                 {"value": value} | row
                 for value, answers in parts.items()
@@ -69,6 +74,9 @@ def _terms(rated: Rated) -> Iterator[str]:
 def _by_value(rated: Rated, field: str) -> dict[str, list[str]]:
     found, name = defaultdict(list), spelling_key(field)
     for answer, case in rated.case_of.items():
-        if value := rated.fields_of.get(case, {}).get(name):
+        fields = rated.fields_of.get(case, {})
+        if value := fields.get(name):
+            if name in _OF_ONE_GUIDELINE and "guidelinename" in fields:
+                value = f"{fields['guidelinename']}, {value}"
             found[value].append(answer)
     return dict(sorted(found.items()))

@@ -63,7 +63,7 @@ def _across(rated: Rated, sparsest: int) -> Iterator[Table]:
         "Information sensitivity",
         (SYSTEM, Column("sensitivity", f"Level 0 minus level {sparsest}", "points", True), CASES),
         lost,
-        "On the cases that were rated at both levels.",
+        "In percentage points of accuracy, on the cases that were rated at both levels.",
     )
     best, improved, steps = _ladders(rated)
     at_any, better = rated.share(best), rated.ratio(improved, steps)

@@ -31,7 +31,7 @@ def describe(rated: Rated) -> Section | None:
     change = Column("change", "Variant minus parent", "points" if is_share else "decimal", True)
     table = Table(
         "changes",
-        f"Change in “{label}”",
+        f"Change in “{label}”" + ", in percentage points" * is_share,
         (Column("variant", "Variant"), SYSTEM, change, CASES),
         rows,
         "On the cases where the system was rated on both. These comparisons are exploratory, and "

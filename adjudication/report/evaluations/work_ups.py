@@ -127,7 +127,9 @@ def _frontier(rated: Rated) -> Iterator[Table]:
     if unpriced:
         yield Table(
             "unpriced",
-            f"Tests with no price: {min(len(unpriced), _MOST_UNPRICED)} of {len(unpriced):,}",
+            "Tests with no price"
+            + f": the first {_MOST_UNPRICED} of {len(unpriced):,}"
+            * (len(unpriced) > _MOST_UNPRICED),
             (Column("test", "Test"), SYSTEM, Column("times", "Times ordered", "count")),
             [
                 {"test": test, "system": system, "times": times}

@@ -9,6 +9,7 @@ from cases.novelty import known_cases
 from frontend.management.base import AnnotateCommand, add_answer_file_options, add_data_option
 from reviews.additions import add_answers
 from reviews.batches.stock import stock_of
+from reviews.protocol import Protocol
 
 
 class Command(AnnotateCommand):
@@ -29,6 +30,8 @@ class Command(AnnotateCommand):
     def run(self, options: Namespace) -> None:
         open_data_folder()
         study = study_named(options.study)
+        case_alone = Protocol.stored(study.protocol).form.case_alone
+        options.questions_only |= case_alone
         with self.answer_files(options, known_cases(study)) as file:
             new = add_answers(
                 study,
@@ -45,7 +48,7 @@ class Command(AnnotateCommand):
             return
         normalise_answers(newest_run(study), self.progress("Normalising"))
         cases, answers = counted(len(new.cases), "case"), counted(len(new.answers), "answer")
-        self.say(f"Added to {study.slug}: {cases} and {answers}.")
+        self.say(f"Added to {study.slug}: {cases}{f' and {answers}' * (not case_alone)}.")
         if study.state == Study.State.DRAFT:
             return
         stock = stock_of(study)

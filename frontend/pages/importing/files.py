@@ -11,6 +11,7 @@ from cases.importing.sources import IMAGE_SUFFIXES, SUFFIXES
 from cases.models import Member, Study, Upload
 from frontend.pages.study_page import PageForm, show, study_page
 from reviews.additions import clear_draft
+from reviews.protocol import Protocol
 from reviews.uploads import receive_files, uploads_of
 
 
@@ -42,6 +43,8 @@ def clear_page(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             clear_draft(study, member)
-            messages.success(request, "The cases and answers have been removed.")
+            case_alone = Protocol.stored(study.protocol).form.case_alone
+            what = "cases" if case_alone else "cases and answers"
+            messages.success(request, f"The {what} have been removed.")
             return redirect("import", study.slug)
     return show(request, member, "importing/clear.html", form=form, cases=study.cases.count())

@@ -9,6 +9,7 @@ from cases import access
 from cases.models import Member, Upload
 from frontend.pages.importing.upload_form import UploadForm
 from frontend.pages.study_page import show, study_page
+from reviews.protocol import Protocol
 from reviews.uploads import choose_columns, commit_upload, discard_upload, upload_for
 
 
@@ -51,4 +52,6 @@ def _outcome(upload: Upload) -> str:
         if completed := upload.preview.get("completed_cases"):
             return f"Added fields or authors to {counted(completed, 'case')}."
         return "The study already has all of this, so nothing was added."
+    if Protocol.stored(upload.study.protocol).form.case_alone:
+        return f"Imported {counted(cases, 'case')}."
     return f"Imported {counted(cases, 'case')} and {counted(answers, 'answer')}."

@@ -11,6 +11,7 @@ from cases.importing.headers import role_of
 from cases.importing.uses import asks_about_every_column, columns_in, with_uses
 from cases.models import Upload
 from frontend.pages.study_page import PageForm
+from reviews.protocol import Protocol
 from reviews.uploads.work import columns_of
 
 _USES = {
@@ -39,6 +40,7 @@ _ONLY_BY_HEADER = {
     "seconds": "Seconds taken",
     "cost": "Cost of the answer",
 }
+_OF_ANSWERS = ("systems", "answer", "system", "run", "author")
 _ALL_SHEETS = "*"  # No sheet's name may hold it.
 
 
@@ -81,10 +83,12 @@ class UploadForm(PageForm):
         sheets = {name: name for name in upload.preview.get("sheets", [])}
         self.has_sheets = len(sheets) > 1 or bool(self._chosen.sheet)
         self.offer("sheet", {"": "Recognise", **sheets, _ALL_SHEETS: "All sheets with a table"})
+        case_alone = Protocol.stored(upload.study.protocol).form.case_alone
+        uses = {u: label for u, label in _USES.items() if not (case_alone and u in _OF_ANSWERS)}
         for number, column in enumerate(self._columns):
             use, header = column["use"], column["header"]
             own = {u: label for u, label in _ONLY_BY_HEADER.items() if u in (use, role_of(header))}
-            choices = ({} if use else {"": "Choose…"}) | _USES | own
+            choices = ({} if use else {"": "Choose…"}) | uses | own
             self.fields[f"use_{number}"] = forms.ChoiceField(
                 label=header, choices=list(choices.items()), initial=use, required=False
             )

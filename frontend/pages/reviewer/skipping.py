@@ -8,6 +8,7 @@ from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import PageForm, reason_field, user_of
 from reviews.blinded import study_card
 from reviews.models import Assignment
+from reviews.protocol import Protocol
 from reviews.queue.opening import assignment_for, is_in_hand
 from reviews.skips import skip
 
@@ -27,6 +28,9 @@ class SkipForm(PageForm):
 def skip_page(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
     form = SkipForm.of(request)
+    if case_alone := Protocol.stored(assignment.reviewer.study.protocol).form.case_alone:
+        reasons = [each for each in Assignment.Skip if each != Assignment.Skip.RECOGNISED]
+        form.offer("reason", {each.value: each.label for each in reasons})
     if form.is_valid():
         with form.showing_refusals():
             if skip(assignment, **form.cleaned_data):
@@ -35,4 +39,4 @@ def skip_page(request: HttpRequest, token: str) -> HttpResponse:
     if not (is_in_hand(assignment) and assignment.is_ordinary):
         return go_on(assignment.reviewer)
     context = {"form": form, "token": token, "card": study_card(assignment.reviewer.study)}
-    return render(request, "review/skip.html", context)
+    return render(request, "review/skip.html", context | {"case_alone": case_alone})

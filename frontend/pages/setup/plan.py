@@ -13,6 +13,7 @@ from cases.models import Member, Study
 from cases.protocol import KINDS, SystemFacts, validate
 from frontend.pages.study_page import LinesField, PageForm, show, study_page
 from reviews.planning.settings import MAX_REVIEWS
+from reviews.protocol import Protocol
 from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import change_settings, describe_systems
 from reviews.setup.outline import outline_of
@@ -27,6 +28,10 @@ class SettingsForm(PageForm):
 
     USUAL = ("planning__reviews_per_item", "planning__batch_cases")
     PERCENTAGES = ("planning__repeat_share", "analysis__harm_tolerance")
+    OF_ANSWERS = (
+        *("planning__pairs", "planning__review_budget", "guess__when"),
+        *("blinding__style", "blinding__keep_courtesies", "analysis__harm_tolerance"),
+    )
 
     planning__reviews_per_item = forms.IntegerField(
         label="Reviews of each item",
@@ -106,6 +111,9 @@ def plan(request: HttpRequest, member: Member) -> HttpResponse:
     if study.state != Study.State.DRAFT:
         return redirect("protocol", study.slug)
     form = SettingsForm.of(request, initial=SettingsForm.shown_for(study.protocol))
+    if Protocol.stored(study.protocol).form.case_alone:
+        for name in form.OF_ANSWERS:
+            del form.fields[name]
     if form.is_valid():
         with form.showing_refusals():
             change_settings(study, member, form.sections())
