@@ -1,23 +1,50 @@
-"""The two steps that end a study. Neither can be undone."""
+"""Ending a study: a signed lock, and then unblinding. Only the lock can be taken back."""
 
 from django.utils import timezone
 
+from adjudication.evidence.closing_facts import closing_facts
 from adjudication.progress import progress_of
 from annotate.errors import Refusal
 from cases import access
 from cases.changes import changing, record, stated
-from cases.models import Member, Study
+from cases.models import Member, Record, Study
+from cases.records import make_record
+from reviews.staffing.slots import search_again
 
 
-def lock_study(study: Study, actor: Member | None, reason: str = "") -> None:
+def lock_study(
+    study: Study, actor: Member | None, reason: str = "", *, signed_in_freshly: bool = False
+) -> Record:
     """Stop all reviewing. With work unfinished, it takes a reason, which the report prints."""
     access.require(actor, access.coordinates, study)
     with changing(study.pk, Study.State.OPEN) as study:
+        _require_proof(actor, signed_in_freshly, "lock")
         if progress_of(study).unfinished:
             study.early_lock_reason = stated(reason, "locking the study with work unfinished")
         study.state, study.locked_at = Study.State.LOCKED, timezone.now()
         study.save(update_fields=["state", "locked_at", "early_lock_reason"])
         record(study, actor, "study.locked", reason=study.early_lock_reason)
+        signed = {
+            "signed_by": actor.pseudonym if actor else None,
+            "signed_with": "a fresh sign-in" if actor else "the command line",
+            "work_unfinished_because": study.early_lock_reason,
+        }
+        return make_record(study, actor, Record.Kind.LOCK, signed, closing_facts(study))
+
+
+def unlock_study(
+    study: Study, actor: Member | None, reason: str, *, signed_in_freshly: bool = False
+) -> None:
+    """Open it again, and cancel the lock's signature. What was seen stays seen, and is reported."""
+    access.require(actor, access.coordinates, study)
+    reason = stated(reason, "unlocking the study")
+    with changing(study.pk, Study.State.LOCKED, Study.State.UNBLINDED) as study:
+        _require_proof(actor, signed_in_freshly, "unlock")
+        study.state, study.locked_at, study.early_lock_reason = Study.State.OPEN, None, ""
+        study.save(update_fields=["state", "locked_at", "early_lock_reason"])
+        signed = study.records.filter(kind=Record.Kind.LOCK).latest("number")
+        record(study, actor, "study.unlocked", reason=reason, cancels=signed.number)
+        search_again(study)
 
 
 def unblind_study(actor: Member, *, signed_in_freshly: bool) -> None:
@@ -26,14 +53,19 @@ def unblind_study(actor: Member, *, signed_in_freshly: bool) -> None:
 
 
 def unblind_by_command(study: Study) -> None:
-    """Whoever runs a command can read the database, so a sign-in would prove nothing."""
-    _unblind(study, None, True)
+    _unblind(study, None, False)
 
 
 def _unblind(study: Study, actor: Member | None, signed_in_freshly: bool) -> None:
     with changing(study.pk, Study.State.LOCKED) as study:
-        if not signed_in_freshly:
-            raise Refusal("Sign in again to unblind the study.")
-        study.state, study.unblinded_at = Study.State.UNBLINDED, timezone.now()
+        _require_proof(actor, signed_in_freshly, "unblind")
+        study.state = Study.State.UNBLINDED
+        study.unblinded_at = study.unblinded_at or timezone.now()  # The first time counts.
         study.save(update_fields=["state", "unblinded_at"])
         record(study, actor, "study.unblinded")
+
+
+def _require_proof(actor: Member | None, signed_in_freshly: bool, deed: str) -> None:
+    """Whoever runs a command can read the database, so a sign-in would prove nothing."""
+    if actor and not signed_in_freshly:
+        raise Refusal(f"Sign in again to {deed} the study.")

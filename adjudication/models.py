@@ -1,8 +1,11 @@
 from django.db import models
 from django.utils import timezone
 
+from annotate.audit.chain import canonical
 from cases.models import Answer, Study
+from reviews.ledger import listed
 from reviews.models import Assignment, Item
+from reviews.models.submitted import new_salt
 
 
 class Dispute(models.Model):
@@ -21,6 +24,14 @@ class Decision(models.Model):
     values = models.JSONField(null=True)  # [[question, target, value], ...]; null: unanswerable
     reason = models.TextField()
     made_at = models.DateTimeField(default=timezone.now)
+    salt = models.CharField(max_length=32, default=new_salt)  # of its digest in the trail
+
+    @property
+    def line(self) -> str:
+        """Like a review's in `reviews.ledger`."""
+        values = self.values and listed(self.assignment.shown_form, self.salt, self.values)
+        own = {"decision": self.pk, "salt": self.salt, "item": self.assignment.item_id}
+        return canonical({**own, "reviews": self.reviews, "values": values})
 
 
 class Verdict(models.Model):

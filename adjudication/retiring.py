@@ -55,7 +55,7 @@ def may_delete(study: Study) -> bool:
 
 
 def remove_deleted_studies() -> None:
-    """Only the audit entry of the deletion stays. Safe to stop, and to run twice."""
+    """Only the deletion's entry stays: it lets the others go. Safe to stop, and to run twice."""
     for study in Study.objects.exclude(deleted_at=None):
         for rows in _from_the_leaves(study):
             for lot in lots_to_delete(rows, _ROWS_AT_ONCE):

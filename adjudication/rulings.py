@@ -145,7 +145,8 @@ def _correction(objection: Objection) -> Ratings:
 
 
 def _revise(study: Study, assignment: Assignment, ratings: Ratings) -> None:
-    add_revision(assignment, Content(ratings, latest_content(assignment).marks))
+    content = Content(ratings, latest_content(assignment).marks)
+    add_revision(study, assignment, content, "review.corrected")
     if assignment.item is None:
         mark(assignment, ratings)
     elif assignment.slot and not assignment.item.voided:
@@ -167,6 +168,7 @@ def _void(study: Study, item: Item, *, again: bool) -> None:
     """Its reviews are kept, and count nowhere."""
     item.voided = Item.Voided.REPLACED if again else Item.Voided.ANNULLED
     item.save(update_fields=["voided"])
+    record(study, None, f"item.{item.voided}", item=item.pk)
     cancel(item.assignments.to_do())
     item.vacancies.all().delete()
     moot = Objection.objects.filter(assignment__item=item, outcome="")

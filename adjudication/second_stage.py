@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from adjudication.rules import left_open
 from adjudication.settling import Opinions, opinions_on, reconsider
+from annotate.audit.chain import sha256
 from annotate.errors import NotFound
 from cases.changes import changing, record
 from cases.models import Study
@@ -99,7 +100,8 @@ def decide(
         )
         profile.last_active_at = timezone.now()
         profile.save(update_fields=["last_active_at"])
-        record(study, assignment.reviewer, "dispute.decided", decision=decision.pk)
+        digest = sha256(decision.line)
+        record(study, assignment.reviewer, "dispute.decided", decision=decision.pk, digest=digest)
         reconsider(study, assignment.study_item)
     return True
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound
@@ -86,9 +86,11 @@ def member_of(user: User, slug: str, right: Right) -> Member:
 def guards_sign_in(user: User) -> bool:
     """Whether adding a password, single sign-on or a second factor takes a fresh sign-in.
 
-    Otherwise an unattended session could replace one, or make its own way to an unblinding.
+    Otherwise an unattended session could replace one, or make its own way to a lock's signature
+    or an unblinding.
     """
-    return user.can_sign_in_again or user.memberships.filter(holds_key=True).exists()
+    signs = user.memberships.filter(Q(holds_key=True) | Q(coordinates=True))
+    return user.can_sign_in_again or signs.exists()
 
 
 def study_named(slug: str) -> Study:

@@ -1,7 +1,8 @@
-"""What every change of state shares: one lock on the study, and an entry in the audit log."""
+"""What every change of state shares: one lock on the study, and an entry in its audit trail."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import Any
 
 from django.db import transaction
@@ -9,11 +10,14 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
 from annotate.audit.models import AuditEntry
+from annotate.audit.trail import next_entries
 from annotate.errors import Refusal
 from annotate.prepared import Prepared, save_new
 from cases.models import Member, Study
 
 UNLOCKED = (Study.State.DRAFT, Study.State.OPEN)
+
+_held: ContextVar[tuple[int, ...]] = ContextVar("locked studies", default=())
 
 _WHY_NOT = {
     "draft": "This study has not opened yet.",
@@ -37,7 +41,11 @@ def changing(study_id: int, *states: Study.State) -> Iterator[Study]:
             raise Refusal(_WHY_NOT[study.state])
         if states and study.archived_at:
             raise Refusal("This study is archived. A coordinator can bring it back.")
-        yield study
+        before = _held.set((*_held.get(), study_id))
+        try:
+            yield study
+        finally:
+            _held.reset(before)
 
 
 @Prepared
@@ -46,8 +54,24 @@ def _locked(study_id: int) -> QuerySet[Study]:
 
 
 def record(study: Study, actor: Member | None, action: str, **details: Any) -> None:
-    member = actor.pk if actor else None
-    save_new(AuditEntry(study_id=study.pk, member_id=member, action=action, details=details))
+    """It takes the study's lock if the caller has not, since a chain has one end."""
+    with nullcontext() if study.pk in _held.get() else changing(study.pk):
+        [entry] = _entries(study, actor, action, [details])
+        save_new(entry)
+
+
+def record_each(
+    study: Study, actor: Member | None, action: str, each: Iterable[Mapping[str, Any]]
+) -> None:
+    with changing(study.pk):
+        AuditEntry.objects.bulk_create(_entries(study, actor, action, each), 1_000)
+
+
+def _entries(
+    study: Study, actor: Member | None, action: str, each: Iterable[Mapping[str, Any]]
+) -> Iterator[AuditEntry]:
+    member, who = (actor.pk, actor.pseudonym) if actor else (None, "")
+    return next_entries(study.pk, member, who, action, each)
 
 
 def stated(reason: str, deed: str | None = None) -> str:

@@ -1,4 +1,4 @@
-"""The one module that reads the key. Whatever it shows to a person, it enters in the audit log."""
+"""The one module that reads the key. Whatever it shows to a person goes in the audit trail."""
 
 import itertools
 import json
@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, cast
 
-from django.db.models import QuerySet
+from django.db.models import Max, Min, QuerySet
 
+from annotate.audit.chain import canonical, sha256
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
 from annotate.prepared import Prepared
@@ -17,7 +18,7 @@ from cases.bulk import insert
 from cases.changes import changing, record, stated
 from cases.importing import AnswerRow
 from cases.models import Answer, Intake, Member, Study
-from cases.models.sealed import Source, System
+from cases.models.sealed import Opening, Source, System
 from cases.parts import Part, stored_parts
 from cases.protocol import CasesProtocol, SystemFacts
 
@@ -51,12 +52,13 @@ def seal_answers(systems: Mapping[str, int], sources: Iterable[tuple[int, Answer
     """Store each answer's system, author and original, by the answer's id."""
     rows = [
         (
-            *(pk, systems[row.system], row.author, row.text),
+            *(pk, systems[row.system], row.author, row.text, sha256(row.text)),
             *(json.dumps([*map(asdict, row.parts)]), json.dumps(dict(row.measures))),
         )
         for pk, row in sources
     ]
-    insert(Source, ("answer", "system", "author", "original", "parts", "measures"), rows)
+    names = ("answer", "system", "author", "original", "digest", "parts", "measures")
+    insert(Source, names, rows)
 
 
 def publish_systems(intake: Intake) -> None:
@@ -88,6 +90,28 @@ def _draw_codes(count: int, taken: set[str]) -> list[str]:
 def _sources(study: Study) -> QuerySet[Source]:
     # Not by system: an import under way has sealed answers of known systems, in no study yet.
     return Source.objects.filter(answer__case__study=study)
+
+
+def commit(study: Study, record_number: int, more: Mapping[str, Any]) -> str:
+    """A salted digest of the seed, the systems, each answer that no earlier one covers, and `more`.
+
+    It reveals none of them. The caller holds the study's lock.
+    """
+    earlier = Opening.objects.filter(study=study).aggregate(last=Max("last_answer"))["last"] or 0
+    new = _sources(study).filter(answer__gt=earlier).order_by("answer")
+    columns = "answer", "answer__case__label", "answer__case__group", "system__name"
+    # A group's name may be a patient's id, so its first case stands for it.
+    groups = dict(study.cases.order_by().values_list("group").annotate(Min("pk")))
+    answers = [
+        [pk, case, groups[group], *rest]
+        for pk, case, group, *rest in new.values_list(*columns, "digest", "measures")
+    ]
+    systems = {name: facts.model_dump(mode="json") for name, facts in sealed_systems(study).items()}
+    secret = {"salt": secrets.token_hex(16), "seed": study.seed, "systems": systems}
+    text = canonical({**secret, "answers": answers, **more})
+    last = answers[-1][0] if answers else earlier
+    Opening.objects.create(study=study, record=record_number, last_answer=last, text=text)
+    return sha256(text)
 
 
 # For the product's own work. Nothing returned here may reach a page or a log.
@@ -289,6 +313,11 @@ class Disclosure:
 
     def facts(self) -> dict[str, SystemFacts]:
         return sealed_systems(self._study) if self.shown == "names" else {}
+
+    def openings(self) -> dict[int, str]:
+        """By the number of their record."""
+        own = Opening.objects.filter(study=self._study).order_by("record")
+        return dict(own.values_list("record", "text")) if self.shown == "names" else {}
 
     def guess_options(self) -> list[str]:
         if self.shown != "names":

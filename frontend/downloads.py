@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from django.http import FileResponse
+from django.http import FileResponse, HttpResponse
 from django.template.loader import render_to_string
+from django.utils.http import content_disposition_header
 
+from adjudication.evidence.writing import write_bundle
 from adjudication.exports.dictionary import dictionary_lines
 from adjudication.exports.html_blocks import blocks_of
 from adjudication.exports.marks_csv import mark_lines
@@ -18,8 +20,10 @@ from adjudication.exports.report_pdf import pdf_of
 from adjudication.reference_standard import standard_lines
 from adjudication.snapshot.build import snapshot_in_parts
 from annotate.errors import Refusal
+from cases.changes import record
 from cases.models import Member, Study
-from frontend.reports import look, sized
+from cases.records import record_numbered
+from frontend.reports import as_page, look, sized
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _OUT_OF_DATE = "The study has changed since this report. Its page builds a new one."
@@ -41,7 +45,8 @@ class Download:
 def write_download(name: str, study_id: int, member_id: int | None, path: Path) -> None:
     """It takes ids, so that another process can do it."""
     actor = None if member_id is None else Member.objects.get(pk=member_id)
-    DOWNLOADS[name].write(Study.objects.get(pk=study_id), actor, path)
+    DOWNLOADS[name].write(study := Study.objects.get(pk=study_id), actor, path)
+    record(study, actor, "export.made", format=name)
 
 
 def attachment(name: str, actor: Member) -> FileResponse:
@@ -58,6 +63,12 @@ def attachment(name: str, actor: Member) -> FileResponse:
     return FileResponse(
         copy, as_attachment=True, filename=saved_as, content_type=download.media_type
     )
+
+
+def record_file(actor: Member, number: int) -> HttpResponse:
+    found = record_numbered(actor.study, actor, number)
+    name = content_disposition_header(True, f"{actor.study.slug}-{found.file_name}") or ""
+    return HttpResponse(found.text, "application/json", headers={"Content-Disposition": name})
 
 
 def _report(study: Study, actor: Member | None) -> tuple[str, str]:
@@ -96,6 +107,10 @@ def _reference(study: Study, actor: Member | None, path: Path) -> None:
     _write_lines(path, standard_lines(study, actor))
 
 
+def _bundle(study: Study, actor: Member | None, path: Path) -> None:
+    write_bundle(study, actor, path, as_page)
+
+
 def _html(study: Study, actor: Member | None, path: Path) -> None:
     html, _ = _report(study, actor)
     context = {"title": study.title, "body": html}
@@ -132,6 +147,7 @@ DOWNLOADS = {
     "dictionary": Download("dictionary.csv", "text/csv; charset=utf-8", _dictionary, False),
     "marks": Download("marks.csv", "text/csv; charset=utf-8", _marks, False),
     "reference": Download("reference.csv", "text/csv; charset=utf-8", _reference, False),
+    "bundle": Download("evidence.zip", "application/zip", _bundle, False),
     "xlsx": Download("report.xlsx", f"{_OFFICE}.spreadsheetml.sheet", _xlsx),
     "json": Download("report.json", "application/json", _json),
     "html": Download("report.html", "text/html; charset=utf-8", _html),

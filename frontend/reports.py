@@ -15,7 +15,7 @@ from django.utils import timezone, translation
 import adjudication
 from adjudication.exports.report_json import json_of
 from adjudication.models import ReportBuild, StoredReport
-from adjudication.report import compute_report
+from adjudication.report import Report, compute_report
 from adjudication.snapshot.build import is_large, take_snapshot
 from adjudication.stats.economy import collector_paused
 from adjudication.stored import builds
@@ -98,18 +98,27 @@ def _build(
     reach(Stage.COMPUTING)
     report = compute_report(snapshot)
     reach(Stage.WRITING)
-    with translation.override(settings.LANGUAGE_CODE), timezone.override(settings.TIME_ZONE):
-        html = render_to_string("report/body.html", {"report": report})
     return StoredReport(
         study_id=study.pk,
         state=snapshot.study.state,
         changes=changes,
         edition=_edition(),
         taken_at=snapshot.study.taken_at,
-        html=html,
+        html=_body(report, settings.TIME_ZONE),
         json=json_of(report),
         has_marks=bool(snapshot.marks),
     )
+
+
+def as_page(report: Report) -> str:
+    """In UTC, so that it reads the same wherever it is made again."""
+    context = {"title": report.study.title, "body": _body(report, "UTC")}
+    return render_to_string("results/standalone_report.html", context)
+
+
+def _body(report: Report, zone: str) -> str:
+    with translation.override(settings.LANGUAGE_CODE), timezone.override(zone):
+        return render_to_string("report/body.html", {"report": report})
 
 
 @cache

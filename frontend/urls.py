@@ -4,7 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.urls.resolvers import RoutePattern
 from django.views.i18n import set_language
 
-from frontend.pages import blinding, closing, conflicts, home, overview, results
+from frontend.pages import blinding, closing, conflicts, evidence, home, overview, results
 from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
 from frontend.pages.coordinator import (
     batches,
@@ -83,6 +83,9 @@ study: list[URLPattern | URLResolver] = [
     path("blinding/answers/<int:answer_id>/", blinding.answer, name="answer"),
     path("blinding/answers/<int:answer_id>/image/<int:number>/", blinding.image, name="case_image"),
     path("lock/", closing.lock, name="lock"),
+    path("unlock/", closing.unlock, name="unlock"),
+    path("evidence/", evidence.evidence, name="evidence"),
+    path("records/<int:number>.json", evidence.download_record, name="record"),
     path("unblind/", closing.unblind, name="unblind"),
     path("report/", results.report, name="report"),
     path("doubted-keys/", results.send_doubted_keys, name="doubted_keys"),

@@ -11,9 +11,10 @@ from cases.changes import UNLOCKED, changing, record
 from cases.importing import AnswerFile, limits
 from cases.importing.preview import identifier_kinds
 from cases.later_files import store_additions
-from cases.models import Member, Study, Upload
+from cases.models import Member, Record, Study, Upload
 from cases.novelty import unknown_part
 from cases.protocol import SystemFacts, validate
+from cases.records import make_record
 from cases.studies import digest_of
 from reviews.batches.creation import refuse_while_planning
 from reviews.blanks import file_for, without_blanks
@@ -70,6 +71,8 @@ def add_answers(
             Profile.objects.filter(member__study=study).update(needs_recheck=True)
             search_again(study)
             record(study, actor, "answers.added", **counts)
+            if study.state == Study.State.OPEN:
+                make_record(study, actor, Record.Kind.IMPORT, counts)
     finally:
         intakes.end(intake)
     return added

@@ -7,7 +7,8 @@ import tomli_w
 from annotate.errors import Refusal
 from cases import access, key
 from cases.changes import changing, record, stated
-from cases.models import Member, Study
+from cases.models import Member, Record, Study
+from cases.records import make_record
 from reviews.case_needs import check_cases
 from reviews.models import Amendment, Assignment, Profile
 from reviews.protocol import Protocol, read_protocol
@@ -69,7 +70,8 @@ def amend(
         study.protocol = after
         study.save(update_fields=["protocol"])
         _apply(study, sections)
-        record(study, actor, "protocol.amended", amendment=amendment.number)
+        record(study, actor, "protocol.amended", amendment=amendment.number, reason=reason)
+        make_record(study, actor, Record.Kind.AMENDMENT, {"reason": reason, "protocol": after})
     return amendment
 
 

@@ -14,7 +14,8 @@ from cases.blinding.runs import newest_run, normalise_answers
 from cases.changes import changing, record
 from cases.importing import AnswerFile, PersonRow
 from cases.members import Role, add_member
-from cases.models import Member, Study
+from cases.models import Member, Record, Study
+from cases.records import make_record
 from cases.studies import create_study, digest_of
 from reviews.amendments import launched_with
 from reviews.batches.creation import MAX_PLAN_ITEMS, create_batch
@@ -103,7 +104,7 @@ def launch(
     deadline: date | None = None,
     for_import: bool = False,
 ) -> Study:
-    """Freeze the draft's form, open it and have the first batch planned.
+    """Register the draft's protocol, open it and have the first batch planned.
 
     With `preview`, reviewers get nothing until the coordinator has seen the plan and released it.
     `for_import` first sets planning.first_reviews to "imported", with which there is no batch.
@@ -121,6 +122,8 @@ def launch(
         study.state, study.launched_at = Study.State.OPEN, timezone.now()
         study.save(update_fields=["state", "launched_at", "protocol"])
         record(study, actor, "study.launched")
+        registered = {"protocol": study.protocol, "bootstrap_seed": study.bootstrap_seed}
+        make_record(study, actor, Record.Kind.REGISTRATION, registered)
         if protocol.planning.first_reviews == "panel" and (ready := stock_of(study).ready):
             cases = min(len(ready), protocol.planning.batch_cases)
             if protocol.planning.pairs != "sample":

@@ -6,12 +6,16 @@ from typing import Any, cast
 
 from django.db.models import QuerySet
 
+from annotate.audit.chain import sha256
 from annotate.prepared import Prepared, save_new
+from cases.changes import record
+from cases.models import Study
 from reviews.blinded import plain_answers
 from reviews.forms.fields import fields_of
 from reviews.forms.marks import Passage, entered_marks, read_marks
 from reviews.forms.questions import Ratings, Target
 from reviews.forms.responses import InvalidResponse, Response, read_response
+from reviews.ledger import line_of
 from reviews.models import Assignment, Item, Mark, Rating, Review
 
 
@@ -45,13 +49,14 @@ def _revisions(assignment: Assignment) -> QuerySet[Review]:
     return assignment.reviews.all()
 
 
-def add_revision(assignment: Assignment, content: Content) -> Review:
+def add_revision(study: Study, assignment: Assignment, content: Content, action: str) -> None:
     review = save_new(Review(assignment=assignment, revision=_revisions.count(assignment) + 1))
     for (question, target), value in content.ratings.items():
         save_new(Rating(review_id=review.pk, question=question, target=target, value=value))
     for mark in content.marks:
         save_new(Mark(review_id=review.pk, **asdict(mark)))
-    return review
+    digest = sha256(line_of(review, content.ratings, content.marks))
+    record(study, assignment.reviewer, action, review=review.pk, digest=digest)
 
 
 def latest_content(assignment: Assignment) -> Content:

@@ -3,7 +3,6 @@
 from enum import Enum
 
 from annotate.prepared import save_fields
-from cases.changes import record
 from cases.models import Study
 from reviews import guesses
 from reviews.drafts import as_draft, keep_draft, save_draft
@@ -47,7 +46,7 @@ def store_review(
         save_draft(assignment, response)
         return Outcome.TOO_SOON
 
-    review = add_revision(assignment, content)
+    add_revision(study, assignment, content, "review.submitted")
     count_active_time(assignment, caps, response)
     stamp_submission(assignment, caps)
     if not withdrawn:
@@ -59,5 +58,4 @@ def store_review(
     save_fields(assignment, *Assignment.PROGRESS, "turn", "place_in_sitting", "sitting_seconds")
     profile.last_active_at = assignment.submitted_at
     save_fields(profile, "last_active_at")
-    record(study, assignment.reviewer, "review.submitted", review=review.pk)
     return Outcome.NOT_COUNTED if withdrawn else Outcome.STORED

@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from annotate.errors import Refusal
 from annotate.prepared import Prepared
-from cases.changes import record
 from cases.models import Member, Study
 from reviews.drafts import as_draft
 from reviews.fatigue import LATEST_FIRST
@@ -54,10 +53,9 @@ def store_undo(study: Study, assignment: Assignment, response: Response) -> bool
         return False
     if not may_undo(assignment):
         raise Refusal(TOO_LATE)
-    review = add_revision(assignment, content)
+    add_revision(study, assignment, content, "review.undone")
     if assignment.item_id is None:
         mark(assignment, content.ratings)
     assignment.draft = as_draft(assignment.shown_form, response)
     assignment.save(update_fields=["draft"])
-    record(study, assignment.reviewer, "review.undone", review=review.pk)
     return True

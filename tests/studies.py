@@ -204,6 +204,6 @@ def finish(study, respond):
 
 
 def close(study):
-    lock_study(study, coordinator(study), "The test stops here.")
+    lock_study(study, coordinator(study), "The test stops here.", signed_in_freshly=True)
     unblind_study(key_holder(study), signed_in_freshly=True)
     study.refresh_from_db()

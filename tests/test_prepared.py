@@ -4,6 +4,7 @@ from datetime import date, timedelta
 import pytest
 from django.db import DatabaseError, connection
 from django.db.models import F, Q
+from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
 from annotate.audit.models import AuditEntry
@@ -123,8 +124,8 @@ def test_constants_mean_what_they_mean_to_django(name):
 
 def test_saving_stores_what_django_stores():
     values = {"study_id": 1, "action": "%s'", "details": {"é": [1.5, None]}}
-    ours = save_new(AuditEntry(**values))
-    theirs = AuditEntry.objects.create(**values, at=ours.at)
+    ours = save_new(AuditEntry(**values, number=1, at=timezone.now()))
+    theirs = AuditEntry.objects.create(**values, number=2, at=ours.at)
     stored = [contents(row) for row in AuditEntry.objects.order_by("pk")]
     assert stored == [contents(ours), contents(theirs)]
 

@@ -15,6 +15,7 @@ from cases.importing.problems import quoted
 from cases.members import IMPORTED, imported_raters
 from cases.models import Answer, Member, Study
 from reviews.batches.creation import next_plan_number, plans_of
+from reviews.ledger import record_imported
 from reviews.models import (
     THIRD_SLOT,
     Assignment,
@@ -142,6 +143,8 @@ class Ledger:
             )
         ]
         insert(Rating, ["review", "question", "target", "value"], ratings)
+        ours = Review.objects.filter(assignment__reviewer__study=self._study)
+        record_imported(self._study, actor, ours.filter(pk__gte=stored[0].pk))
         items = list(dict.fromkeys(self._items[review.answers] for review in new))
         for lot in in_lots(items):
             for count in {item.reviews for item in lot}:

@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+import reviews.models.submitted
 from django.db import migrations, models
 
 
@@ -21,6 +22,7 @@ class Migration(migrations.Migration):
                 ('values', models.JSONField(null=True)),
                 ('reason', models.TextField()),
                 ('made_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('salt', models.CharField(default=reviews.models.submitted.new_salt, max_length=32)),
                 ('assignment', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='decisions', to='reviews.assignment')),
             ],
         ),

@@ -29,7 +29,7 @@ from adjudication.report.weighted import WeightedScore, weighted_score
 from adjudication.report.wording import SKIP_REASONS
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.points import with_points
-from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, Snapshot, StudyFacts
+from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, History, Snapshot, StudyFacts
 from adjudication.stats.bootstrap import REPLICATES
 from adjudication.stats.economy import collector_paused, one_thread
 
@@ -42,6 +42,7 @@ class Report:
     indicators: tuple[IndicatorGroup, ...]
     progress: Progress
     disclosures: tuple[DisclosureRow, ...]
+    history: History
     amendments: tuple[AmendmentRow, ...]
     skips: tuple[tuple[str, int], ...]  # each reason given, in words, and how often
     form_versions: tuple[int, ...]
@@ -94,6 +95,7 @@ def compute_report(snapshot: Snapshot) -> Report:
         evaluations=evaluations,
         progress=progress,
         disclosures=snapshot.disclosures,
+        history=snapshot.history,
         amendments=tuple(sorted(snapshot.amendments, key=lambda row: row.number)),
         skips=tuple(
             (SKIP_REASONS.get(reason, reason), number)

@@ -234,6 +234,9 @@ def _deviations(snapshot: Snapshot) -> Iterable[str]:
         yield f"The study had {_listed(happened)}."
     if snapshot.amendments:
         yield "The design is described as it stood after the last amendment."
+    if unlocks := snapshot.history.unlocks:
+        late = sum(unlock.after_unblinding for unlock in unlocks)
+        yield f"It was unlocked {counted(len(unlocks), 'time')}, {late:,} of them after unblinding."
     if study.early_lock_reason:
         yield "It was locked with work unfinished."
     if study.state == "open":

@@ -13,8 +13,9 @@ from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
 from adjudication.snapshot import tables
 from adjudication.snapshot.evaluation import Names, plan_of, with_evaluation_tables
-from adjudication.snapshot.facts import amendments_of, disclosures_of, facts_of, reviewers_of
+from adjudication.snapshot.facts import amendments_of, entries_for_report, facts_of, reviewers_of
 from adjudication.snapshot.flagged import flagged_texts
+from adjudication.snapshot.history import disclosures_in, history_of
 from adjudication.snapshot.marks import marks_of
 from adjudication.snapshot.numbering import Numbering
 from adjudication.snapshot.questions import Questions
@@ -46,6 +47,12 @@ def take_snapshot(
     """
     with _reading(study, actor, interim_reason) as builder, collector_paused():
         return builder.build()
+
+
+def snapshot_with_links(study: Study, actor: Member | None) -> tuple[tables.Snapshot, tables.Links]:
+    with _reading(study, actor, None) as builder, collector_paused():
+        snapshot, names = builder.build(), (builder.answer_names, builder.review_names)
+        return snapshot, tables.Links(*({name: pk for pk, name in n.items()} for n in names))
 
 
 @contextmanager
@@ -119,7 +126,7 @@ class _Builder:
         self.protocol = Protocol.stored(study.protocol)
         self.pseudonyms = dict(study.members.values_list("pk", "pseudonym"))
         self.imported = set(study.members.filter(imported=True).values_list("pk", flat=True))
-        self.questions = Questions(study)
+        self.questions = Questions(form.definition for form in study.forms.order_by("version"))
         self.counted = Assignment.objects.counted().filter(reviewer__study=study, item__voided="")
         self.answer_numbers = answer_numbers
         # These hold only the part that is being read.
@@ -135,6 +142,7 @@ class _Builder:
         self._name_cases(self.study.cases.all())
         items = self._items(released)  # First: it names the items and answers for the rest.
         reviews, ratings = self._reviews(self.counted)
+        entries = entries_for_report(self.study)
         snapshot = tables.Snapshot(
             study=facts_of(self.study, self.disclosure),
             questions=self.questions.rows,
@@ -145,7 +153,8 @@ class _Builder:
             disputes=self._disputes(),
             verdicts=tuple(self._verdicts(released)),
             guesses=self._guesses(),
-            disclosures=disclosures_of(self.study, unblinded=self.unblinded),
+            disclosures=disclosures_in(entries, unblinded=self.unblinded),
+            history=history_of(entries),
             reviewers=reviewers_of(self.study),
             amendments=amendments_of(self.study),
             criteria=self._criteria(self.study.cases.all()),

@@ -33,13 +33,13 @@ def plan_of(protocol: Protocol) -> tables.AnalysisPlan:
 def with_evaluation_tables(
     snapshot: tables.Snapshot, study: Study, disclosure: key.Disclosure, names: Names
 ) -> tables.Snapshot:
-    """For an unblinded study."""
+    """For an unblinded study. The answers that it names are added to `names`."""
     protocol = Protocol.stored(study.protocol)
     answers = Answer.objects.filter(case__study=study).order_by("pk")
     others: dict[int, tables.OtherAnswerRow] = {}
     if protocol.exam.question or study.judges.exists():
         others = dict(_others(answers, disclosure, names))
-        names = replace(names, answers=names.answers | {pk: r.answer for pk, r in others.items()})
+        names.answers.update({pk: row.answer for pk, row in others.items()})
     measures = disclosure.measures(answers)
     return replace(
         snapshot,
@@ -80,15 +80,20 @@ def _work_ups(
                 yield tables.WorkUpRow(names.answers[answer], kind, called, simulated)
 
 
+def exam_keys(study: Study) -> dict[str, str]:
+    cases = study.cases.order_by("number").values_list("label", "question", "reference")
+    return {label: key_of(key, options_of(question, key)) or "" for label, question, key in cases}
+
+
 def _exam(study: Study, answers: QuerySet[Answer], names: Names, protocol: Protocol) -> tables.Exam:
-    cases = study.cases.order_by("number")
     plain = answers.exclude(chosen="").values_list("pk", "chosen")
+    cases = study.cases.order_by("number")
     given = cases.values_list("label", "question", "reference")
-    asked = [(label, reference, options_of(text, reference)) for label, text, reference in given]
+    asked = [(label, options_of(text, reference)) for label, text, reference in given]
     return tables.Exam(
         rule=protocol.exam.model_dump(),
-        keys={label: key_of(reference, options) or "" for label, reference, options in asked},
-        by_word={label: words for label, _, options in asked if (words := options.by_word())},
+        keys=exam_keys(study),
+        by_word={label: words for label, options in asked if (words := options.by_word())},
         with_images=tuple(cases.exclude(images=None).values_list("label", flat=True)),
         chosen={names.answers[pk]: option for pk, option in plain if pk in names.answers},
     )

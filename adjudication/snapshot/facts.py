@@ -6,7 +6,8 @@ from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from adjudication.snapshot import tables
-from annotate.audit.models import AuditEntry
+from adjudication.snapshot.history import CHANGES, MILESTONES
+from annotate.audit.trail import plain_entries, trail_of
 from cases import key
 from cases.models import Answer, BlindedText, Study
 from cases.normalise import STUDY_RULE
@@ -127,12 +128,8 @@ def amendments_of(study: Study) -> tuple[tables.AmendmentRow, ...]:
     )
 
 
-def disclosures_of(study: Study, *, unblinded: bool) -> tuple[tables.DisclosureRow, ...]:
-    def reason(entry: AuditEntry) -> str:
-        # The key holder's words about one answer may well name its system.
-        sealed = entry.action == "key.emergency" and not unblinded
-        return "The reason is shown after unblinding." if sealed else str(entry.details["reason"])
-
-    kinds: dict[str, Any] = {"key.emergency": "emergency", "key.interim_look": "interim_look"}
-    entries = AuditEntry.objects.filter(study_id=study.pk, action__in=kinds).order_by("pk")
-    return tuple(tables.DisclosureRow(kinds[e.action], e.at, reason(e)) for e in entries)
+def entries_for_report(study: Study) -> list[dict[str, Any]]:
+    trail, wanted = trail_of(study.pk), Q(action__in=MILESTONES)
+    if unblinding := trail.filter(action="study.unblinded").first():
+        wanted |= Q(number__gt=unblinding.number, action__in=CHANGES)
+    return list(plain_entries(trail.filter(wanted)))

@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from adjudication.exports.time_sheet import Hours
 from cases import access
+from cases.changes import record
 from cases.models import Member, Study
 from reviews.own_work import contribution_of
 from reviews.staffing.roster import profiles_of
@@ -12,6 +13,7 @@ from reviews.staffing.roster import profiles_of
 def hours_worked(study: Study, actor: Member | None) -> list[Hours]:
     """Removed and excluded reviewers too: their time was spent all the same."""
     access.require(actor, access.coordinates, study)
+    record(study, actor, "export.made", format="time sheet")
     profiles = profiles_of(study).filter(member__imported=False).order_by("member")
     members = (profile.member for profile in profiles)
     return [_hours(member) for member in sorted(members, key=lambda m: m.name.casefold())]

@@ -1,11 +1,10 @@
 """The questions of every version of a form. One that was changed is a new question from then on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, cast
 
 from adjudication.snapshot import tables
-from cases.models import Study
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import SEVERE_HARM, Question
 
@@ -17,11 +16,11 @@ _CONDITION_LABELS: dict[tables.Value, str] = {
 
 
 class Questions:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, forms: Iterable[FormDefinition]) -> None:
         self._by_wording: dict[object, tables.QuestionRow] = {}
         self._by_version: dict[tuple[int, str], tables.QuestionRow] = {}
-        for form in study.forms.order_by("version"):
-            self._add(form.definition, form.version)
+        for version, form in enumerate(forms, 1):
+            self._add(form, version)
 
     @property
     def rows(self) -> tuple[tables.QuestionRow, ...]:

@@ -275,6 +275,21 @@ class DisclosureRow:
 
 
 @dataclass(frozen=True)
+class UnlockRow:
+    at: datetime
+    reason: str
+    cancels: int  # the number of the lock's record
+    after_unblinding: bool
+
+
+@dataclass(frozen=True)
+class History:
+    records: tuple[str, ...] = ()  # their digests, from the registration's on
+    unlocks: tuple[UnlockRow, ...] = ()
+    changed_after_unblinding: dict[str, int] = field(default_factory=dict)  # by kind, in words
+
+
+@dataclass(frozen=True)
 class AmendmentRow:
     number: int
     at: datetime
@@ -383,6 +398,7 @@ class Snapshot:
     work_ups: tuple[WorkUpRow, ...] = ()
     systems: tuple[SystemRow, ...] = ()
     other_answers: tuple[OtherAnswerRow, ...] = ()
+    history: History = field(default_factory=History)
     exam: Exam | None = None
     judges: tuple[JudgeRow, ...] = ()
     flagged_texts: tuple[TextRow, ...] = ()
@@ -390,3 +406,11 @@ class Snapshot:
     # A pilot's key holder's. They have tables of their own, so that no figure takes them unawares.
     unblinded_reviews: tuple[ReviewRow, ...] = ()
     unblinded_ratings: tuple[RatingRow, ...] = ()
+
+
+@dataclass(frozen=True)
+class Links:
+    """For a bundle: the database id behind a snapshot's name, which the trail's digests cover."""
+
+    answers: dict[str, int]
+    assignments: dict[str, int]  # by review

@@ -9,7 +9,9 @@ from cases.changes import changing, record
 from cases.models import Member, Study
 
 # Any other action counts as a change, so a new kind can only make a report be built too often.
-_CHANGES_NOTHING = Q(action__in=["snapshot.taken", "report.shown", "link.issued", "link.used"]) | (
+_LOOKS = ("snapshot.taken", "report.shown", "export.made", "bundle.written")
+_LINKS = ("link.issued", "link.used")
+_CHANGES_NOTHING = Q(action__in=_LOOKS + _LINKS) | (
     Q(action__startswith="key.") & ~Q(action__in=["key.emergency", "key.interim_look"])
 )
 

@@ -1,9 +1,10 @@
 """The review cycle, over HTTP against the real server. Any error stops the run.
 
-    python -m benchmarks.cycle [floor] [growth] [panel]
+    python -m benchmarks.cycle [floor] [growth] [chain] [panel]
 
 The first two need SQLite. `panel` is embedded, with an import and a report running; or, given
 DATABASE_URL of an empty database, REDIS_URL and ANNOTATE_SECRET_KEY, the production set-up.
+`chain` runs on either database.
 What is compared takes turns, so that a busy moment of the machine falls on both alike.
 """
 
@@ -75,6 +76,17 @@ def _the_next_hundred(panel: list[Reviewer]) -> Run:
     return one_at_a_time(panel, 100)
 
 
+def chain(folder: Path) -> None:
+    """Two servers on one database, each with half of the panel."""
+    site, without = Installation(folder / "site"), ("python", "-m", "benchmarks.cycle.unchained")
+    site.prepare(20, 3_000, 0)
+    with site.serving() as one, site.serving(program=without) as other:
+        measure = partial(one_at_a_time, cycles=80)
+        chained, plain = _in_turns(measure, chained=one[:10], plain=other[10:])
+    ratio = chained.mean / plain.mean
+    _judge("Times the cycle without the chain", ratio, "at most 1.1", met=ratio <= 1.1)
+
+
 def panel(folder: Path) -> None:
     site = Installation(folder / "site")
     site.prepare(200, 5_000, 48_334)
@@ -110,7 +122,7 @@ def _during_chores(site: Installation, reviewers: list[Reviewer]) -> Run:
 
 
 if __name__ == "__main__":
-    scenarios = {scenario.__name__: scenario for scenario in (floor, growth, panel)}
+    scenarios = {scenario.__name__: scenario for scenario in (floor, growth, chain, panel)}
     for name in sys.argv[1:] or scenarios:
         with TemporaryDirectory() as temporary:
             scenarios[name](Path(temporary))

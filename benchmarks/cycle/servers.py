@@ -4,13 +4,14 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.cycle.clients import Reviewer
 
 _BIN = Path(sys.executable).parent
+_SERVE = ("annotate", "serve")
 
 
 class Installation:
@@ -48,9 +49,9 @@ class Installation:
                 process.terminate()
 
     @contextmanager
-    def serving(self, *options: str) -> Iterator[list[Reviewer]]:
+    def serving(self, *options: str, program: Sequence[str] = _SERVE) -> Iterator[list[Reviewer]]:
         """Each reviewer has signed in by a link, and has an item open."""
-        with self.running("annotate", "serve", "--port", "0", *options) as server:
+        with self.running(*program, "--port", "0", *options) as server:
             port, slug = _port_of(server), self.slug()
             panel = []
             links = re.findall(r"reviewer .*(/sign-in/\S+)", self.run("annotate", "links", slug))

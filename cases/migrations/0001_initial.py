@@ -217,11 +217,38 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Record',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('kind', models.CharField(choices=[('registration', 'Registration'), ('amendment', 'Amendment'), ('import', 'Import'), ('lock', 'Lock')], max_length=12)),
+                ('made_at', models.DateTimeField()),
+                ('text', models.TextField()),
+                ('digest', models.CharField(max_length=64)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='records', to='cases.study')),
+            ],
+            options={
+                'ordering': ['number'],
+                'constraints': [models.UniqueConstraint(fields=('study', 'number'), name='distinct_records')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Opening',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('record', models.PositiveIntegerField()),
+                ('last_answer', models.PositiveBigIntegerField()),
+                ('text', models.TextField()),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.study')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Source',
             fields=[
                 ('answer', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='cases.answer')),
                 ('author', models.TextField(blank=True)),
                 ('original', models.TextField()),
+                ('digest', models.CharField(max_length=64)),
                 ('parts', models.JSONField(default=list)),
                 ('measures', models.JSONField(default=dict)),
                 ('edit', models.TextField(blank=True)),

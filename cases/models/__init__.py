@@ -1,6 +1,7 @@
 from cases.models import sealed  # noqa: F401 - registers the tables that only `cases.key` may use
 from cases.models.blinding import BlindingRule, BlindingRun
 from cases.models.material import Answer, BlindedText, Case, CaseImage
+from cases.models.records import Record
 from cases.models.study import Member, SignInLink, Study
 from cases.models.uploads import Intake, Upload, UploadPiece
 
@@ -13,6 +14,7 @@ __all__ = [
     "CaseImage",
     "Intake",
     "Member",
+    "Record",
     "SignInLink",
     "Study",
     "Upload",

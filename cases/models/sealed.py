@@ -30,6 +30,16 @@ class Source(models.Model):
     system = models.ForeignKey(System, models.CASCADE, related_name="+")
     author = models.TextField(blank=True)
     original = models.TextField()
+    digest = models.CharField(max_length=64)  # of the original
     parts = models.JSONField(default=list)  # If it has several, `original` is their transcript.
     measures = models.JSONField(default=dict)  # as in `cases.importing.measures`
     edit = models.TextField(blank=True)  # the key holder's, normalised in place of the original
+
+
+class Opening(models.Model):
+    """The salted text whose digest is a record's commitment."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    record = models.PositiveIntegerField()  # its number
+    last_answer = models.PositiveBigIntegerField()  # All up to this id are now committed to.
+    text = models.TextField()

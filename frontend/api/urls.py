@@ -6,6 +6,7 @@ from frontend.api.reviewing import adjudicating, guessing, items, queue
 from frontend.api.running import (
     batches,
     blinding,
+    evidence,
     importing,
     jobs,
     panel,
@@ -54,6 +55,10 @@ study = [
     route("disputes", get=progress.list_disputes),
     route("guesses", post=results.call_guesses),
     route("lock", post=results.lock_study),
+    route("unlock", post=results.unlock_study),
+    route("records", get=evidence.list_records),
+    route("records/<int:number>", get=evidence.get_record),
+    route("trail", get=evidence.list_trail),
     route("unblind", post=results.unblind_study),
     route("report", get=results.get_report),
     route("interim-look", post=results.take_interim_look),

@@ -1,6 +1,7 @@
 import django.db.models.deletion
 import django.utils.timezone
 import reviews.models.assignments
+import reviews.models.submitted
 from django.db import migrations, models
 
 
@@ -235,6 +236,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('revision', models.PositiveSmallIntegerField(default=1)),
                 ('submitted_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('salt', models.CharField(default=reviews.models.submitted.new_salt, max_length=32)),
                 ('assignment', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='reviews', to='reviews.assignment')),
             ],
             options={

@@ -1,7 +1,13 @@
+import secrets
+
 from django.db import models
 from django.utils import timezone
 
 from reviews.models.assignments import Assignment
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
 
 
 class Review(models.Model):
@@ -10,6 +16,7 @@ class Review(models.Model):
     assignment = models.ForeignKey(Assignment, models.RESTRICT, related_name="reviews")
     revision = models.PositiveSmallIntegerField(default=1)
     submitted_at = models.DateTimeField(default=timezone.now)
+    salt = models.CharField(max_length=32, default=new_salt)  # of its digest in the trail
 
     class Meta:
         constraints = [

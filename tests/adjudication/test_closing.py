@@ -38,8 +38,8 @@ def test_locking_early_takes_a_reason_and_stops_all_reviewing():
     study = open_study()
     in_hand = take_next(reviewers(study)[0])
     with pytest.raises(Refusal, match="Give a reason"):
-        lock_study(study, coordinator(study), " ")
-    lock_study(study, coordinator(study), "Funding ended.")
+        lock_study(study, coordinator(study), " ", signed_in_freshly=True)
+    lock_study(study, coordinator(study), "Funding ended.", signed_in_freshly=True)
     with pytest.raises(Refusal, match="locked"):
         complete_review(in_hand, {"pair-preference": ["a"]})
     assert next_step(in_hand.reviewer) == Wait(Idle.CLOSED)
@@ -51,7 +51,7 @@ def test_unblinding_takes_a_locked_study_the_key_holder_and_a_fresh_sign_in():
     finish(study, click("tie"))
     with pytest.raises(Refusal, match="still open"):
         unblind_study(key_holder(study), signed_in_freshly=True)
-    lock_study(study, coordinator(study))
+    lock_study(study, coordinator(study), signed_in_freshly=True)
     with pytest.raises(NotFound):
         unblind_study(coordinator(study), signed_in_freshly=True)
     with pytest.raises(Refusal, match="Sign in again"):
@@ -70,7 +70,7 @@ def test_a_snapshot_shows_no_systems_then_codes_then_names():
         return {answer.system for answer in snapshot.answers}, canaries
 
     assert look() == ({None}, set())
-    lock_study(study, coordinator(study))
+    lock_study(study, coordinator(study), signed_in_freshly=True)
     codes, canaries = look()
     assert [bool(re.fullmatch("System [A-Z]", code)) for code in codes] == [True, True]
     assert canaries == set()

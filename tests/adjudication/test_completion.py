@@ -32,9 +32,9 @@ def test_submitting_twice_stores_one_review_and_the_first_stands():
     assert complete_review(stale, {"pair-preference": ["a"]}) is Outcome.EARLIER_STANDS
     assert [rating.value for rating in Rating.objects.all()] == ["tie"]
     entry = AuditEntry.objects.get(action="review.submitted")
-    assert (entry.member_id, entry.details) == (
+    assert (entry.member_id, entry.details["review"]) == (
         stale.reviewer_id,
-        {"review": Review.objects.get().pk},
+        Review.objects.get().pk,
     )
 
 

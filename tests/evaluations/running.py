@@ -8,6 +8,7 @@ from adjudication.snapshot.build import take_snapshot
 from cases.importing import read_answers
 from reviews.launch import Team, draft_study, launch
 from reviews.setup.templates import example_file
+from tests.evidence.bundles import assert_evidence_holds
 from tests.studies import close, consent, finish, protocol_file, reviewers, sweep, systems_shown
 
 
@@ -38,6 +39,7 @@ def report_after(study, respond):
     finish(study, respond)
     assert not progress_of(study).unfinished
     close(study)
+    assert_evidence_holds(study)
     return compute_report(take_snapshot(study, None))
 
 

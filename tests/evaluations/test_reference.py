@@ -18,6 +18,7 @@ from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import change_settings
 from reviews.setup.templates import example_file
 from tests.evaluations.running import answering, figures, opened, report_after
+from tests.evidence.bundles import assert_evidence_holds
 from tests.studies import close, coordinator, protocol_file, reviewers, sign_in, sweep, take_next
 
 THIRD = 6
@@ -66,6 +67,7 @@ def finished(db):
             else:
                 decide(assignment, FINAL[assignment.item.case.label], "As I have written.")
     close(study)
+    assert_evidence_holds(study)
     return study
 
 

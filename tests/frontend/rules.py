@@ -35,6 +35,8 @@ PAGES = [
     (MEMBERS, "~/"),
     (REVIEWERS, "~/next/ ~/profile/ ~/reviews/ ~/contribution/"),
     (READERS, "~/planner/ ~/report/ ~/export.{extension}"),
+    (READERS, "~/evidence/ ~/records/{number}.json"),
+    (COORDINATOR, "~/unlock/"),
     (RUNNERS, "~/try/{turn}/"),
     (BOTH, "~/panel/join/"),
     (
@@ -67,6 +69,8 @@ OPERATIONS = [
         """get:~/checklist get:~/batches get:~/progress get:~/agreement get:~/report
         get:~/exports/{extension} get:~/jobs/blinding get:~/jobs/planning get:~/jobs/report""",
     ),
+    (READERS, "read", "get:~/records get:~/records/{number} get:~/trail"),
+    (COORDINATOR, "manage", "post:~/unlock"),
     (READERS, "manage", "post:~/interim-look"),
     (
         COORDINATOR,

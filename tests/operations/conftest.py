@@ -3,6 +3,9 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from annotate.audit.models import AuditEntry
+from tests.operations.contents import stray_entry
+
 
 @pytest.fixture
 def command(settings, tmp_path):
@@ -19,3 +22,15 @@ def command(settings, tmp_path):
         return output.getvalue()
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def trails_may_go(request):
+    """A test that commits ends by emptying every table, which a living study's trail refuses."""
+    marker = request.node.get_closest_marker("django_db")
+    if commits := marker and marker.kwargs.get("transaction"):
+        request.getfixturevalue("transactional_db")
+    yield
+    if commits:
+        for study_id in set(AuditEntry.objects.values_list("study_id", flat=True)):
+            stray_entry(study_id)

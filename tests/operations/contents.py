@@ -36,6 +36,13 @@ def awkward_study():
     Rating.objects.filter(pk=Rating.objects.first().pk).update(value="4")
     objection = Objection.objects.create(assignment=Assignment.objects.first(), reason=TEXT)
     objection.seen_by.set(reviewers(study))
-    AuditEntry.objects.create(study_id=2**40, action="")
-    AuditEntry.objects.create(study_id=0, action="the newest, and then deleted").delete()
+    stray_entry(2**40)
+    stray_entry(0).delete()  # The newest id is then in no row.
     return study
+
+
+def stray_entry(study_id):
+    """Of a study that is gone."""
+    number = AuditEntry.objects.filter(study_id=study_id).count() + 1
+    values = {"study_id": study_id, "number": number, "at": datetime.now(UTC)}
+    return AuditEntry.objects.create(**values, action="study.deleted")

@@ -14,7 +14,7 @@ from annotate.accounts.credentials import create_account
 from annotate.accounts.models import CacheEntry, User
 from annotate.audit.models import AuditEntry
 from cases.models import Study
-from tests.operations.contents import awkward_study, everything
+from tests.operations.contents import awkward_study, everything, stray_entry
 from tests.studies import open_study
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -58,7 +58,7 @@ def test_everything_comes_back_and_no_id_is_given_out_again(command, file):
     assert Study.objects.count() == 2
     command("restore", file, "--replace")
     assert everything() == before
-    assert AuditEntry.objects.create(study_id=1).pk == newest + 2
+    assert stray_entry(99).pk == newest + 2
 
 
 def test_a_bad_file_is_named_and_changes_nothing(command, file, tmp_path):

@@ -48,11 +48,13 @@ from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToConsent, ToDecide, ToGuess, ToRead, ToReview, ToRule, Wait
 from reviews.skips import skip
 from reviews.submission import Outcome
+from tests.evidence.bundles import assert_evidence_holds
 from tests.reviews.test_training import exercise
 from tests.studies import (
     SYSTEMS,
     amend_with,
     answer_file,
+    close,
     consent,
     join,
     open_study,
@@ -313,6 +315,8 @@ class Panel(RuleBasedStateMachine):
         self.each_acknowledged_review_is_stored_once_and_points_at_its_answer()
         self.verdicts_follow_the_latest_revisions()
         assert compute_report(take_snapshot(self.study, None))
+        close(self.study)
+        assert_evidence_holds(self.study)
 
     def remedy(self, blocker):
         if blocker.page == "batch":

@@ -12,11 +12,10 @@ def main(source, target):
     from django.core.management import call_command
     from django.db import connection
 
-    from annotate.audit.models import AuditEntry
     from annotate.data_folder import prepare_data_folder
     from annotate.operations.backup.saving import save_backup
     from reviews.models import Rating
-    from tests.operations.contents import awkward_study, everything
+    from tests.operations.contents import awkward_study, everything, stray_entry
 
     if source == "new":
         prepare_data_folder()
@@ -36,7 +35,7 @@ def main(source, target):
     with Path(target).open("wb") as file:
         save_backup(file, meanwhile)
     assert everything() != found
-    next_id = AuditEntry.objects.create(study_id=1).pk
+    next_id = stray_entry(99).pk
     Path(f"{target}.rows").write_bytes(pickle.dumps((found, next_id)))
 
 

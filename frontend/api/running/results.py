@@ -25,13 +25,17 @@ class GuessesCalled(Reply):
     guesses = s.IntegerField(help_text="How many this added.")
 
 
-class Lock(Given):
+class Signature(Given):
+    password = s.CharField(max_length=1000, trim_whitespace=False, help_text="Your account's.")
+    code = s.CharField(max_length=100, default="", help_text="If it has a second factor.")
+
+
+class Lock(Signature):
     reason = optional_text(1000, "Needed while work is unfinished. The report prints it.")
 
 
-class Unblinding(Given):
-    password = s.CharField(max_length=1000, trim_whitespace=False, help_text="Your account's.")
-    code = s.CharField(max_length=100, default="", help_text="If it has a second factor.")
+class Unlocking(Signature):
+    reason = s.CharField(max_length=1000, help_text="Every later report prints it.")
 
 
 class InterimLook(Given):
@@ -49,6 +53,10 @@ class Report(Reply):
 
     format_version = s.IntegerField()
     out_of_date = s.BooleanField()
+
+
+def _check_signature(call: Call) -> None:
+    confirm_identity(call.request._request, call.user, call.given["password"], call.given["code"])
 
 
 def _look(call: Call) -> reports.Look | None:
@@ -73,18 +81,30 @@ def call_guesses(call: Call) -> object:
 
 @operation(Scope.MANAGE, access.coordinates, takes=Lock, gives=OwnStudy)
 def lock_study(call: Call) -> object:
-    """Stop all reviewing. It cannot be undone"""
-    closing.lock_study(call.study, call.member, call.given["reason"])
+    """Stop all reviewing, and sign a record of it
+
+    A token is not a fresh sign-in, so this takes your password, and any second factor, too.
+    """
+    _check_signature(call)
+    closing.lock_study(call.study, call.member, call.given["reason"], signed_in_freshly=True)
     return as_changed(call)
 
 
-@operation(Scope.KEY, access.holds_key, takes=Unblinding, gives=OwnStudy)
+@operation(Scope.MANAGE, access.coordinates, takes=Unlocking, gives=OwnStudy)
+def unlock_study(call: Call) -> object:
+    """Open a locked or unblinded study again, which cancels the lock's signature"""
+    _check_signature(call)
+    closing.unlock_study(call.study, call.member, call.given["reason"], signed_in_freshly=True)
+    return as_changed(call)
+
+
+@operation(Scope.KEY, access.holds_key, takes=Signature, gives=OwnStudy)
 def unblind_study(call: Call) -> object:
     """Have reports name the systems. It cannot be undone
 
     A token is not a fresh sign-in, so this takes your password, and any second factor, too.
     """
-    confirm_identity(call.request._request, call.user, **call.given)
+    _check_signature(call)
     closing.unblind_study(call.member, signed_in_freshly=True)
     return as_changed(call)
 
@@ -108,7 +128,7 @@ def take_interim_look(call: Call) -> object:
 def get_export(call: Call, extension: str) -> object:
     """The ratings or the report as a file
 
-    The formats are csv, dictionary, marks, xlsx, json, html, pdf and docx.
+    The formats are csv, dictionary, marks, xlsx, json, html, pdf, docx, reference and bundle.
     """
     if extension not in DOWNLOADS:
         raise NotFound

@@ -4,7 +4,7 @@ from pathlib import Path
 from adjudication.snapshot.build import is_large
 from annotate.data_folder import open_data_folder
 from cases.access import study_named
-from frontend.downloads import DOWNLOADS
+from frontend.downloads import DOWNLOADS, write_download
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.files import draft_for
 from frontend.reports import build_and_keep
@@ -24,7 +24,8 @@ class Command(AnnotateCommand):
             required=True,
             choices=DOWNLOADS,
             help="html, pdf, docx, json: the report; csv: the ratings; dictionary: their columns; "
-            "xlsx: all three; marks: the marked passages; reference: a reference standard",
+            "xlsx: all three; marks: the marked passages; reference: a reference standard; "
+            "bundle: the evidence, for `annotate verify`",
         )
         parser.add_argument("--out", required=True, metavar="FILE", type=Path)
         add_data_option(parser)
@@ -35,7 +36,7 @@ class Command(AnnotateCommand):
         with draft_for(out) as draft:
             if file.needs_report and is_large(study):
                 build_and_keep(study, lambda stage: self.tell(f"{stage.label}…"))
-            file.write(study, None, draft)
+            write_download(options.format, study.pk, None, draft)
         study.refresh_from_db()
         note = "" if options.format == "dictionary" else _SYSTEMS[study.state]
         self.say(f"Wrote {out}. {note}".strip())

@@ -13,5 +13,6 @@ class Command(StudyCommand):
         )
 
     def run_on(self, study: Study, options: Namespace) -> None:
-        lock_study(study, None, options.reason)
+        signed = lock_study(study, None, options.reason)
         self.say("The study is locked. Its reports now show the systems under codes.")
+        self.say(f"Deposit the SHA-256 of its record elsewhere: {signed.digest}")

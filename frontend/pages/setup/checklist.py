@@ -56,7 +56,9 @@ def launch_page(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             study = launch(study, actor=member, **form.cleaned_data)
-            messages.success(request, "The study is open.")
+            messages.success(
+                request, "The study is open. Deposit its registration, under Evidence."
+            )
             if member.holds_key and (imports or form.cleaned_data["for_import"]):
                 return redirect("import_ratings", study.slug)
             if form.cleaned_data.get("preview") and study.batches.exists():

@@ -77,7 +77,7 @@ def test_an_amendment_that_changes_a_meaning_starts_a_new_question(name, change,
     amend_with(
         study, form={"questions": [q | change if q["name"] == name else q for q in QUESTIONS]}
     )
-    questions = Questions(study)
+    questions = Questions(form.definition for form in study.forms.order_by("version"))
     assert {row.name for row in questions.rows if row.form_versions == (3,)} == new_rows
     margin, _ = questions.find(3, "preference.margin")
     assert margin.margin_of == questions.find(3, "preference")[0].name

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 
+from annotate.accounts.credentials import set_credentials
 from annotate.accounts.models import Scope
 from annotate.accounts.tokens import create_token
 from reviews.protocol import TEMPLATES
@@ -17,10 +18,12 @@ ANSWERS = b"case,question,system,answer\nlate,Why?,One,Rest.\nlate,Why?,Two,Walk
 
 
 class Program:
-    def __init__(self, member, scopes=Scope.values):
+    def __init__(self, member, scopes=Scope.values, *, with_password=False):
         self.client, self.headers = Client(), {}
         if member:
             self.user = account_of(member)
+            if with_password:
+                set_credentials(self.user, "ana@example.org", PASSWORD)
             secret = create_token(self.user, "A test", scopes, 1, signed_in_freshly=True)
             self.headers = {"Authorization": f"Bearer {secret}"}
 

@@ -30,18 +30,20 @@ def test_every_error_has_one_shape(study, boss, monkeypatch):
         *(b'{"reason": "a\\u0000"}', b'{"\\ud800": 1}', b'{"reason": NaN}', b'{"reason": 1e999}'),
         *(b'{"reason": %s}' % (b"9" * digits) for digits in (400, 5000)),
     ):
-        assert boss.refused("post", f"{base}/lock", body) == (400, "invalid"), body[:20]
+        assert boss.refused("post", f"{base}/interim-look", body) == (400, "invalid"), body[:20]
     for query in ("state=open", "search=%00", f"page={10**30}", "page_size=201", "format=api"):
         assert boss.refused("get", f"{base}/items?{query}") == (400, "invalid"), query
-    assert boss.refused("post", f"{base}/lock?reason=x") == (400, "invalid")
+    assert boss.refused("post", f"{base}/launch?preview=true") == (400, "invalid")
     assert boss.refused("post", "studies", {"template": "pyproject.toml"}) == (400, "invalid")
-    assert boss.refused("post", f"{base}/lock", b" " * 3_000_000) == (413, "too_large")
+    assert boss.refused("post", f"{base}/interim-look", b" " * 3_000_000) == (413, "too_large")
     unsupported = (415, "unsupported_media_type")
-    assert boss.refused("post", f"{base}/lock", b"x", content_type="text/plain") == unsupported
+    assert (
+        boss.refused("post", f"{base}/interim-look", b"x", content_type="text/plain") == unsupported
+    )
     assert boss.refused("post", f"{base}/uploads", {}) == unsupported
     broken = {"content_type": "multipart/form-data"}
     assert boss.refused("post", f"{base}/uploads", b"x", **broken) == (400, "invalid")
-    assert boss.refused("post", f"{base}/lock") == (409, "refused")
+    assert boss.refused("post", f"{base}/launch") == (409, "refused")
     boss.client.raise_request_exception = False
     monkeypatch.setattr(progress, "progress_of", lambda *_, **__: 1 / 0)
     assert boss.refused("get", f"{base}/progress") == (500, "server_error")

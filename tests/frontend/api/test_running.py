@@ -2,7 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from cases.models import Member
-from tests.frontend.api.calls import Program
+from tests.evidence.bundles import sha256
+from tests.frontend.api.calls import PASSWORD, Program
 from tests.studies import answer_file, coordinator, open_study, sweep
 
 pytestmark = pytest.mark.django_db
@@ -11,7 +12,7 @@ UNCLEAR = b"n,ask,ZEBRA,OKAPI\n1,Why?,Rest now.,Since `okapi` gives 5 mg.\n2,How
 
 
 def test_a_draft_goes_from_an_unclear_file_to_a_released_batch_and_then_away():
-    boss = Program(coordinator(open_study(answer_file(1))))
+    boss = Program(coordinator(open_study(answer_file(1))), with_password=True)
     slug = boss.post("studies", {"template": "pairwise", "title": "Round 2"})["slug"]
     base = f"studies/{slug}"
 
@@ -51,7 +52,17 @@ def test_a_draft_goes_from_an_unclear_file_to_a_released_batch_and_then_away():
     assert boss.post(f"{batch}/release")["released"]["items"] == 2
     assert boss.get(f"{base}/progress")["counts"]["reviews_left"] == 4
 
-    boss.post(f"{base}/lock", {"reason": "A trial."})
+    signed = {"reason": "A trial.", "password": PASSWORD}
+    assert boss.refused("post", f"{base}/lock", signed | {"password": "A guess"})[0] == 403
+    steps = ("lock", "unlock", "lock")
+    assert [boss.post(f"{base}/{s}", signed)["state"] for s in steps] == [
+        "locked",
+        "open",
+        "locked",
+    ]
+    *_, last = records = boss.get(f"{base}/records")["results"]
+    assert [record["kind"] for record in records] == ["registration", "lock", "lock"]
+    assert sha256(boss.send("get", f"{base}/records/3").text) == last["digest"]
     assert boss.refused("post", f"{base}/delete", {"confirmation": slug}) == (409, "refused")
     boss.ask("put", f"{base}/archive")
     assert [each["title"] for each in boss.get("studies?archived=true")["results"]] == ["Round 2"]

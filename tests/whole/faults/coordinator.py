@@ -45,6 +45,10 @@ class Coordinator:
         invitation = {"people": [{"email": address}], "role": "observer", "by_mail": True}
         self.call("POST", "members", json=invitation)
 
+    def lock(self, reason):
+        self.pages.post(*self.pages.get(f"{self.site}/studies/study-1/lock/"), reason=reason)
+        assert self.progress()["state"] == "locked"
+
     def sees_unsent_mail(self):
         return "Mail not sent yet" in self.pages.get(f"{self.site}/studies/study-1/panel/")[1]
 

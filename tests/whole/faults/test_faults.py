@@ -131,7 +131,7 @@ def lock_under_load(panel, coordinator):
     panel.lot = 12  # of at least 24
     panel.dawdler = panel.wait_until(panel.someone_with_an_item, "an item was opened")
     panel.get_busy()
-    coordinator.call("POST", "lock", json={"reason": "Time is up."})
+    coordinator.lock("Time is up.")
     panel.go_to_the_end()
     assert panel.refused
 

@@ -1,0 +1,1 @@
+"""The evidence bundle: writing it from the database, and checking it without one."""

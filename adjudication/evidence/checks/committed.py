@@ -1,0 +1,120 @@
+"""The tables behind the report, against what the records and their openings say."""
+
+from typing import Any
+
+from adjudication.evidence.checks.comparing import require_same
+from adjudication.evidence.contents import Evidence
+from adjudication.evidence.package import Differs
+from adjudication.exports.report_json import as_json
+from adjudication.snapshot.evaluation import plan_of
+from adjudication.snapshot.questions import Questions
+from adjudication.snapshot.tables import AnswerRow, ItemRow, OtherAnswerRow, Snapshot
+from annotate.wording import counted
+from reviews.protocol import Protocol
+
+_COMMITTED = "the commitment"
+
+
+def check_plan(evidence: Evidence) -> str:
+    snapshot, records = evidence.snapshot, evidence.records
+    protocol, facts = Protocol(**evidence.protocols[-1]), snapshot.study
+    plan = as_json(plan_of(protocol))
+    require_same("The plan of analysis", as_json(snapshot.analysis), "the protocol", plan)
+    require_same("The form", snapshot.questions, "the protocol", Questions(evidence.forms).rows)
+    reasons = [record["reason"] for record in records if record["kind"] == "amendment"]
+    require_same("The amendments", [a.reason for a in snapshot.amendments], "the records", reasons)
+    recorded = {
+        "state": "unblinded",
+        "systems_shown": "names",
+        "kind": protocol.form.kind,
+        "case_alone": protocol.form.case_alone,
+        "style": protocol.blinding.style,
+        "pilot": protocol.study.pilot,
+        "simulated": records[0]["simulated"],
+        "bootstrap_seed": records[0]["bootstrap_seed"],
+        "planning_seed": evidence.openings[0]["seed"],
+        "early_lock_reason": records[-1]["work_unfinished_because"],
+    }
+    require_same("The study", {name: vars(facts)[name] for name in recorded}, "a record", recorded)
+    if snapshot.exam or protocol.exam.question:
+        rule = snapshot.exam and snapshot.exam.rule
+        require_same("The exam's rule", rule, "the protocol", protocol.exam.model_dump())
+    return (
+        f"The analysis follows the registered protocol, with {counted(len(reasons), 'amendment')}."
+    )
+
+
+def check_key(evidence: Evidence) -> str:
+    snapshot, ids = evidence.snapshot, evidence.links.answers
+    key = {pk: rest for opening in evidence.openings for pk, *rest in opening["answers"]}
+    rows: tuple[AnswerRow | OtherAnswerRow, ...] = (*snapshot.answers, *snapshot.other_answers)
+    if len({ids[row.answer] for row in rows} & key.keys()) != len(rows):
+        raise Differs("An answer stands twice, or is in no commitment.")
+    measures: dict[str, dict[str, float]] = {row.answer: {} for row in rows}
+    for measure in snapshot.measures:
+        measures[measure.answer][measure.name] = measure.value
+    for row in rows:
+        case, _, system, _, measured = key[ids[row.answer]]
+        system = None if snapshot.study.case_alone else system
+        require_same(f"The key for {row.answer}", row.system, _COMMITTED, system)
+        require_same(f"The case of {row.answer}", row.case, _COMMITTED, case)
+        require_same(f"A measure of {row.answer}", measures[row.answer], _COMMITTED, measured)
+    _check_groups(snapshot, {case: group for case, group, *_ in key.values()})
+    facts = evidence.openings[-1]["systems"]
+    for stated in as_json(snapshot.systems):
+        name = stated.pop("name")
+        sealed = {field: facts[name][field] for field in stated}
+        require_same(f"The system {name!r}", stated, _COMMITTED, sealed)
+    if snapshot.exam or snapshot.judges:  # These score answers that no reviewer saw.
+        shown = {ids[row.answer] for row in rows} | {*evidence.openings[-1]["answers_left_out"]}
+        if missing := key.keys() - shown:
+            raise Differs(f"An answer to case {key[min(missing)][0]!r} has been dropped.")
+    return f"The key for {counted(len(rows), 'answer')}, and the seed, are those committed to."
+
+
+def _check_groups(snapshot: Snapshot, sealed: dict[str, int]) -> None:
+    named: dict[int, str] = {}
+    known: dict[str, int] = {}
+    rows: tuple[ItemRow | OtherAnswerRow, ...] = (*snapshot.items, *snapshot.other_answers)
+    for row in rows:
+        group = sealed[row.case]
+        if named.setdefault(group, row.group) != row.group or (
+            known.setdefault(row.group, group) != group
+        ):
+            raise Differs(f"Case {row.case!r} is not in the group that was committed to.")
+
+
+def check_closing_facts(evidence: Evidence) -> str:
+    snapshot, sealed = evidence.snapshot, evidence.openings[-1]
+    names = {pk: name for name, pk in evidence.links.answers.items()}
+    in_items = {row.answer for row in snapshot.answers}
+    points: dict[str, list[float]] = {}
+    for row in snapshot.criteria:
+        points.setdefault(row.case, []).append(row.points)
+    excluded = sorted(r.reviewer for r in snapshot.reviewers if r.excluded_because is not None)
+    chosen = {names[pk]: option for pk, option in sealed["options_chosen"] if pk in names}
+    pairs: dict[str, tuple[Any, Any]] = {
+        "excluded reviewers": (excluded, sealed["reviewers_excluded"]),
+        "cases' fields": ({c.case: c.fields for c in snapshot.cases}, sealed["case_fields"]),
+        "criteria's points": (points, sealed["points"]),
+        "exam's keys": (snapshot.exam.keys if snapshot.exam else {}, sealed["exam_keys"]),
+        "options chosen": (snapshot.exam.chosen if snapshot.exam else {}, chosen),
+        "guesses": (
+            [(row.answer, row.reviewer, row.guess or "") for row in snapshot.guesses],
+            [(names[pk], *rest) for pk, *rest in sealed["guesses"] if names.get(pk) in in_items],
+        ),
+        "judges' verdicts": (
+            [judge.verdicts for judge in snapshot.judges],
+            [
+                [
+                    (names[one], names.get(two), value)
+                    for one, two, value in verdicts
+                    if one in names and (two is None or two in names)
+                ]
+                for verdicts in sealed["judges"]
+            ],
+        ),
+    }
+    for what, (stated, true) in pairs.items():
+        require_same(f"The table of {what}", stated, "the lock's commitment", true)
+    return "Exclusions, case fields, points, exam keys, guesses and judges are as at the lock."

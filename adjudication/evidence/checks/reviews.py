@@ -1,0 +1,95 @@
+"""Each review against its digest in the trail, and the ratings against the reviews."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from adjudication.evidence.checks.comparing import require_same
+from adjudication.evidence.contents import Evidence, Plain
+from adjudication.evidence.package import Differs
+from adjudication.snapshot.questions import Questions
+from adjudication.snapshot.tables import RatingRow
+from annotate.audit.chain import sha256
+from annotate.wording import counted
+from reviews.ledger import veiled
+
+
+def check_lines(evidence: Evidence) -> str:
+    for kind, lines in (("review", evidence.review_lines), ("decision", evidence.decision_lines)):
+        details = (entry["details"] for entry in evidence.trail)
+        entered = {each["digest"]: each[kind] for each in details if kind in each}
+        for line in lines:
+            if entered.pop(sha256(line), None) is None:
+                number = json.loads(line)[kind]
+                raise Differs(f"The {kind} with id {number!r} does not have a digest in the trail.")
+        if entered:
+            number = min(entered.values())
+            raise Differs(f"The {kind} with id {number!r} is in the trail, but has been dropped.")
+    reviews, decisions = len(evidence.review_lines), len(evidence.decision_lines)
+    return (
+        f"{counted(reviews, 'review')} and {counted(decisions, 'decision')} have the digests that "
+        "the trail took when they were made."
+    )
+
+
+def counted_lines(evidence: Evidence) -> dict[int, Plain]:
+    """By assignment: the latest revision of each review that should count."""
+    set_aside = set(evidence.openings[-1]["assignments_set_aside"])
+    lines = sorted(evidence.reviews, key=lambda line: line["revision"])
+    return {e["assignment"]: e for e in lines if e["item"] and e["assignment"] not in set_aside}
+
+
+def check_ratings(evidence: Evidence) -> str:
+    snapshot, links, lines = evidence.snapshot, evidence.links, counted_lines(evidence)
+    questions, items = Questions(evidence.forms), {row.item: row for row in snapshot.items}
+    cases = {row.answer: row.case for row in snapshot.answers}
+    given, marked = defaultdict(list), defaultdict(list)
+    for rating in (*snapshot.ratings, *snapshot.unblinded_ratings):
+        given[rating.review].append(rating)
+    for mark in snapshot.marks:
+        marked[mark.review].append([mark.target, mark.tag, mark.start, mark.end])
+    item_ids: dict[str, int] = {}
+    for row in (*snapshot.reviews, *snapshot.unblinded_reviews):
+        if (line := lines.pop(links.assignments[row.review], None)) is None:
+            raise Differs(f"{row.review!r} counts twice, or is none of the reviews that count.")
+        item = items[row.item]
+        stated = {
+            "reviewer": row.reviewer,
+            "purpose": row.purpose,
+            "revision": row.revision,
+            "form": row.form_version,
+            "swapped": row.left == "answer_2",
+            "item": item_ids.setdefault(row.item, line["item"]),
+            "answer_1": links.answers[item.answer_1],
+            "answer_2": item.answer_2 and links.answers[item.answer_2],
+            "marks": sorted(marked[row.review]),
+        }
+        require_same(row.review, stated, "the review", {name: line[name] for name in stated})
+        require_same(row.item, item.case, "the key", cases[item.answer_1])
+        _check_values(row.review, given.pop(row.review, []), line, questions)
+    if lines:
+        number = min(line["review"] for line in lines.values())
+        raise Differs(f"The review with id {number} should count, but has been dropped.")
+    if given or len(set(item_ids.values())) < len(item_ids) or len(items) < len(snapshot.items):
+        raise Differs("A rating has no review, or an item stands twice.")
+    set_aside = set(evidence.openings[-1]["assignments_set_aside"])
+    aside = len({line["assignment"] for line in evidence.reviews} & set_aside)
+    return (
+        f"The ratings are those of the {counted(len(links.assignments), 'review')} that count. "
+        f"Withdrawn or annulled before the lock: {aside:,}."
+    )
+
+
+def _check_values(name: str, rows: list[RatingRow], line: Plain, questions: Questions) -> None:
+    stated: dict[Any, Any] = {(r.question, r.target, r.criterion): r.value for r in rows}
+    true = {}
+    for stored_name, target, value in line["ratings"]:
+        question, criterion = questions.find(line["form"], stored_name)
+        place = question.name, target, criterion
+        if question.type != "text":
+            true[place] = value
+        elif place in stated:  # Words may be withheld, but not changed.
+            true[place], stated[place] = value, veiled(line["salt"], stated[place])
+    if len(stated) < len(rows):
+        raise Differs(f"{name!r} has a rating twice.")
+    require_same(f"A rating of {name}", stated, "the review", true)

@@ -1,0 +1,137 @@
+"""The verdicts and disputes, worked out again from the reviews by the protocol's rules."""
+
+import json
+from collections import defaultdict
+from functools import cache
+from typing import Any
+
+from adjudication.evidence.checks.comparing import require_same
+from adjudication.evidence.checks.reviews import counted_lines
+from adjudication.evidence.contents import Evidence, Plain
+from adjudication.evidence.package import Differs
+from adjudication.rules import Grounds, grounds_for_dispute, left_open, settle, unanswerable
+from adjudication.snapshot.questions import Questions
+from adjudication.snapshot.tables import ItemRow
+from annotate.wording import counted
+from reviews.forms.definition import FormDefinition
+from reviews.ledger import veiled
+
+_Given = tuple[tuple[str, Any, Any], ...]  # questions, targets and values
+_Outcome = tuple[Grounds, dict[Any, Any]]
+
+
+def check_verdicts(evidence: Evidence) -> str:
+    snapshot, settling = evidence.snapshot, _Settling(evidence)
+    stated: dict[str, dict[Any, Any]] = defaultdict(dict)
+    for row in snapshot.verdicts:
+        stated[row.item][row.question, row.target, row.criterion] = row.value, row.method
+    disputes = {row.item: Grounds(row.disagreement, row.harm) for row in snapshot.disputes}
+    texts = {row.name for row in snapshot.questions if row.type == "text"}
+    checked = 0
+    for item in snapshot.items:
+        if (outcome := settling.outcome_of(item)) is None:
+            if stated[item.item] and not settling.is_withheld(item):
+                raise Differs(f"{item.item!r} has a verdict without all of its first reviews.")
+            continue
+        grounds, rulings = outcome
+        own = {
+            place: (settling.veil(item, value) if place[0] in texts else value, method)
+            if method == "adjudication"
+            else (value, method)
+            for place, (value, method) in stated[item.item].items()
+        }
+        require_same(f"The verdict of {item.item}", own, "the rule", rulings)
+        methods = {method for _, method in rulings.values()}
+        state = (
+            "unanswerable" if "unanswerable" in methods else "settled" if methods else "disputed"
+        )
+        require_same(f"The state of {item.item}", item.state, "the rule", state)
+        if grounds:
+            require_same(
+                f"The dispute of {item.item}", disputes.get(item.item), "the rule", grounds
+            )
+        checked += 1
+    return f"The verdicts and disputes of {counted(checked, 'item')} follow from their reviews."
+
+
+class _Settling:
+    def __init__(self, evidence: Evidence) -> None:
+        snapshot, lines = evidence.snapshot, counted_lines(evidence)
+        self._forms, self._questions = evidence.forms, Questions(evidence.forms)
+        self._lines: dict[str, list[tuple[str, Plain]]] = defaultdict(list)
+        for row in snapshot.reviews:
+            if (line := lines[evidence.links.assignments[row.review]])["slot"]:
+                self._lines[row.item].append((row.review, line))
+        texts = {row.name for row in snapshot.questions if row.type == "text"}
+        self._words = {
+            (r.review, r.question): r.value for r in snapshot.ratings if r.question in texts
+        }
+        self._decisions = {each["item"]: each for each in map(json.loads, evidence.decision_lines)}
+        self._revisions = defaultdict(list)
+        for line in evidence.reviews:
+            self._revisions[line["assignment"]].append(line["review"])
+        self._settled = cache(self._settle)  # Few items differ from all the others.
+
+    def is_withheld(self, item: ItemRow) -> bool:
+        """Written answers are compared by their words, which a hidden case does not give."""
+        return any(None in (v for *_, v in self._given(*each)) for each in self._lines[item.item])
+
+    def veil(self, item: ItemRow, text: object) -> str:
+        return veiled(self._decisions[self._lines[item.item][0][1]["item"]]["salt"], text)
+
+    def outcome_of(self, item: ItemRow) -> _Outcome | None:
+        own = sorted(self._lines[item.item], key=lambda each: each[1]["slot"])
+        firsts = [self._given(*each) for each in own if each[1]["purpose"] == "first"]
+        if len(firsts) < item.reviews or self.is_withheld(item):
+            return None
+        third = self._given(*own[-1]) if len(own) > len(firsts) else None
+        weighed = sorted(pk for _, line in own for pk in self._revisions[line["assignment"]])
+        decision, final = self._decisions.get(own[0][1]["item"]), None
+        if decision and decision["reviews"] == weighed:
+            final = tuple(map(tuple, decision["values"] or ()))
+        return self._settled(own[0][1]["form"], tuple(firsts), third, final)
+
+    def _given(self, review: str, line: Plain) -> _Given:
+        given = []
+        for name, target, value in line["ratings"]:
+            question, _ = self._questions.find(line["form"], name)
+            if question.type != "text":
+                given.append((name, target, value))
+            elif question.key:
+                given.append((name, target, self._words.get((review, question.name))))
+        return tuple(given)
+
+    def _settle(
+        self, version: int, firsts: tuple[_Given, ...], third: _Given | None, final: _Given | None
+    ) -> _Outcome:
+        def ratings(given: _Given) -> dict[Any, Any]:
+            return {(name, target): value for name, target, value in given}
+
+        reviews = [ratings(given) for given in firsts]
+        form = _as_shown(self._forms[version - 1], {name for name, *_ in firsts[0]})
+        grounds = grounds_for_dispute(form, reviews)
+        if third is None:
+            rulings = [] if grounds else settle(form, reviews)
+        elif not left_open(form, reviews, ratings(third)):
+            rulings = settle(form, reviews, ratings(third))
+        elif final:
+            rulings = settle(form, reviews, ratings(third), ratings(final))
+        else:
+            rulings = [] if final is None else unanswerable(form)
+        found = {}
+        for ruling in rulings:
+            question, criterion = self._questions.find(version, ruling.question)
+            found[question.name, ruling.target, criterion] = ruling.value, ruling.method
+        return grounds, found
+
+
+def _as_shown(form: FormDefinition, rated: set[str]) -> FormDefinition:
+    """With as many criteria and steps as were rated. Their wording settles nothing."""
+
+    def numbers(names: set[str]) -> list[str]:
+        parts = (name.partition(".") for name in rated)
+        return sorted({number for name, _, number in parts if name in names}, key=int)
+
+    criteria = numbers({q.name for q in form.questions if q.type == "criteria"})
+    steps = numbers({q.name for q in form.questions if q.each_step})
+    return form.with_criteria(criteria).with_steps(steps)

@@ -1,0 +1,109 @@
+"""What a bundle holds: the evidence itself, and the files that follow from it."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from adjudication.evidence.package import Package
+from adjudication.exports.csv_lines import csv_lines
+from adjudication.exports.dictionary import dictionary_lines
+from adjudication.exports.ratings_csv import rating_lines
+from adjudication.report import Report
+from adjudication.snapshot.tables import Links, Snapshot
+from annotate.audit.chain import canonical
+from reviews.amendments import as_toml
+from reviews.forms.definition import FormDefinition
+from reviews.protocol import Protocol
+
+Render = Callable[[Report], str]  # as a page of HTML
+Plain = dict[str, Any]
+
+
+@cache
+def _adapter(shape: type) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The texts are kept as they are, since their digests are what counts."""
+
+    snapshot: Snapshot
+    links: Links
+    trail: list[Plain]
+    record_texts: list[str]
+    opening_texts: list[str]
+    review_lines: list[str]
+    decision_lines: list[str]
+
+    @classmethod
+    def read(cls, package: Package) -> "Evidence":
+        numbers = range(1, 1 + sum(name.startswith("records/") for name in package.names))
+        return cls(
+            _adapter(Snapshot).validate_json(package.text("snapshot.json")),
+            _adapter(Links).validate_json(package.text("links.json")),
+            [json.loads(line) for line in package.text("trail.jsonl").splitlines()],
+            [package.text(f"records/{number}.json") for number in numbers],
+            [package.text(f"openings/{number}.json") for number in numbers],
+            package.text("reviews.jsonl").splitlines(),
+            package.text("decisions.jsonl").splitlines(),
+        )
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        yield "snapshot.json", _adapter(Snapshot).dump_json(self.snapshot).decode()
+        yield "links.json", _adapter(Links).dump_json(self.links).decode()
+        yield "trail.jsonl", "".join(f"{canonical(entry)}\n" for entry in self.trail)
+        for number, texts in enumerate(zip(self.record_texts, self.opening_texts, strict=True), 1):
+            yield f"records/{number}.json", texts[0]
+            yield f"openings/{number}.json", texts[1]
+        yield "reviews.jsonl", "".join(f"{line}\n" for line in self.review_lines)
+        yield "decisions.jsonl", "".join(f"{line}\n" for line in self.decision_lines)
+
+    @cached_property
+    def records(self) -> list[Plain]:
+        return [json.loads(text) for text in self.record_texts]
+
+    @cached_property
+    def openings(self) -> list[Plain]:
+        return [json.loads(text) for text in self.opening_texts]
+
+    @cached_property
+    def reviews(self) -> list[Plain]:
+        return [json.loads(line) for line in self.review_lines]
+
+    @cached_property
+    def protocols(self) -> list[Plain]:
+        """As registered, and then after each amendment."""
+        return [record["protocol"] for record in self.records if "protocol" in record]
+
+    @cached_property
+    def forms(self) -> list[FormDefinition]:
+        forms = [protocol["form"] for protocol in self.protocols]
+        changed = (form for form, last in zip(forms, [None, *forms], strict=False) if form != last)
+        return [FormDefinition(**form) for form in changed]
+
+    def derived_files(self) -> Iterator[tuple[str, str]]:
+        """For people and their tools. The report is derived too, but is compared less exactly."""
+        snapshot, protocol = self.snapshot, self.protocols[-1]
+        yield "protocol.toml", as_toml(Protocol(**protocol))
+        yield "cards.json", _legible(protocol.get("cards", {}))
+        for version, form in enumerate(self.forms, 1):
+            yield f"forms/{version}.json", _legible(form.model_dump(mode="json"))
+        yield "ratings.csv", "".join(rating_lines([snapshot]))
+        yield "dictionary.csv", "".join(dictionary_lines())
+        columns = ("item", "question", "target", "criterion", "value", "method")
+        yield "verdicts.csv", _table(snapshot.verdicts, columns)
+        answers = (*snapshot.answers, *snapshot.other_answers)
+        yield "key.csv", _table(answers, ("answer", "case", "system"))
+
+
+def _legible(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=1, sort_keys=True) + "\n"
+
+
+def _table(rows: tuple[Any, ...], columns: tuple[str, ...]) -> str:
+    return "".join(csv_lines(columns, ({c: getattr(row, c) for c in columns} for row in rows)))

@@ -1,0 +1,61 @@
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+
+from adjudication.evidence.contents import Evidence, Render
+from adjudication.evidence.package import write_package
+from adjudication.exports.report_json import json_of
+from adjudication.models import Decision
+from adjudication.report import compute_report
+from adjudication.snapshot.build import snapshot_with_links
+from adjudication.stats.economy import collector_paused
+from adjudication.stored.reports import changes_so_far
+from annotate.audit.trail import head_of, plain_entries, trail_of
+from annotate.errors import Refusal
+from cases import access, key
+from cases.changes import changing, record
+from cases.models import Member, Study
+from reviews.ledger import lines_of
+from reviews.models import Review
+
+LAST_ACTION = "bundle.written"
+
+
+@collector_paused()
+def write_bundle(study: Study, actor: Member | None, path: Path, render: Render) -> None:
+    evidence = gather_evidence(study, actor)
+    report, facts = compute_report(evidence.snapshot), evidence.snapshot.study
+    about = {
+        "name": study.slug,
+        "title": facts.title,
+        "description": "An evidence bundle. Check it with `annotate verify`.",
+        "created": facts.taken_at.isoformat(timespec="seconds"),
+        "simulated": facts.simulated,
+        "program": f"annotate-blind {version('annotate-blind')}",
+    }
+    reports = {"report.json": json_of(report), "report.html": render(report)}
+    write_package(path, about, chain(evidence.files(), evidence.derived_files(), reports.items()))
+
+
+def gather_evidence(study: Study, actor: Member | None) -> Evidence:
+    """As the database has it now. It is not checked, so that `verify` shows what was altered."""
+    access.require(actor, access.reads_reports, study)
+    study.refresh_from_db()
+    if study.state != Study.State.UNBLINDED:
+        raise Refusal("A bundle holds the key, so the study must be locked and unblinded first.")
+    changes = changes_so_far(study)
+    snapshot, links = snapshot_with_links(study, actor)
+    openings = key.disclose_for_results(study, actor).openings()
+    records = list(study.records.values_list("text", flat=True))
+    reviews = Review.objects.filter(assignment__reviewer__study=study)
+    lines = [line for _, line in lines_of(study, reviews)]
+    made = Decision.objects.filter(assignment__reviewer__study=study).order_by("pk")
+    shown = (f"assignment__{name}" for name in ("form", "item__case", "text_1"))
+    decisions = [decision.line for decision in made.prefetch_related(*shown)]
+    with changing(study.pk) as study:
+        if study.state != Study.State.UNBLINDED or changes != changes_so_far(study):
+            raise Refusal("The study changed while its bundle was being made. Try again.")
+        record(study, actor, LAST_ACTION)
+        length, _ = head_of(study.pk)
+    trail = list(plain_entries(trail_of(study.pk).filter(number__lte=length)))
+    return Evidence(snapshot, links, trail, records, [*openings.values()], lines, decisions)

@@ -1,0 +1,68 @@
+"""What the report takes from the audit trail. Plain values in and out."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+from adjudication.snapshot.tables import DisclosureRow, History, UnlockRow
+
+_DISCLOSURES: dict[str, Any] = {"key.emergency": "emergency", "key.interim_look": "interim_look"}
+# Whatever could move a figure.
+CHANGES = {
+    "review.submitted": "Reviews submitted",
+    "review.imported": "Reviews imported",
+    "review.undone": "Reviews corrected",
+    "review.corrected": "Reviews corrected",
+    "dispute.decided": "Disputes decided",
+    "objection.ruled": "Objections ruled on",
+    "guess.made": "Guesses made",
+    "protocol.amended": "Amendments",
+    "plan.released": "Lots of work released",
+    "answers.added": "Imports of cases or answers",
+    "answer.released": "Held answers released",
+    "answer.edited": "Answers edited",
+    "answer.excluded": "Answers left out",
+    "rule.added": "Blinding rules changed",
+    "rule.removed": "Blinding rules changed",
+    "member.excluded": "Reviewers excluded",
+    "member.included": "Exclusions lifted",
+    "judge.imported": "Judges imported",
+    "systems.described": "Systems described",
+}
+MILESTONES = (*_DISCLOSURES, "study.unlocked", "study.unblinded", "record.made")
+
+
+def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
+    """It needs the milestones, and the changes since the first unblinding."""
+    unlocks, digests, unblinded = [], [], False
+    changes: Counter[str] = Counter()
+    for entry in entries:
+        action, details = entry["action"], entry["details"]
+        if action == "study.unlocked":
+            at = datetime.fromisoformat(entry["at"])
+            unlocks.append(UnlockRow(at, details["reason"], details["cancels"], unblinded))
+        elif action == "record.made":
+            digests.append(details["digest"])
+        elif action == "study.unblinded":
+            unblinded = True
+        elif unblinded and action in CHANGES:
+            changes[CHANGES[action]] += 1
+    return History(tuple(digests), tuple(unlocks), dict(changes))
+
+
+def disclosures_in(
+    entries: Iterable[Mapping[str, Any]], *, unblinded: bool
+) -> tuple[DisclosureRow, ...]:
+    def reason(entry: Mapping[str, Any]) -> str:
+        # The key holder's words about one answer may well name its system.
+        sealed = entry["action"] == "key.emergency" and not unblinded
+        return "The reason is shown after unblinding." if sealed else entry["details"]["reason"]
+
+    return tuple(
+        DisclosureRow(
+            _DISCLOSURES[each["action"]], datetime.fromisoformat(each["at"]), reason(each)
+        )
+        for each in entries
+        if each["action"] in _DISCLOSURES
+    )

@@ -1,0 +1,276 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from io import StringIO
+from pathlib import Path
+from random import Random
+
+import pytest
+from django.core.management import call_command
+from django.db import transaction
+
+from adjudication.evidence.package import Differs
+from adjudication.evidence.verifying import verify
+from annotate.errors import Refusal
+from cases.models.sealed import Source, System
+from frontend.downloads import write_download
+from frontend.reports import as_page
+from reviews.additions import add_answers
+from reviews.batches.creation import create_batch
+from reviews.models import Rating
+from tests.conftest import ROOT
+from tests.evidence.bundles import chained, compact, files_of, save, sha256
+from tests.studies import (
+    SYSTEMS,
+    amend_with,
+    answer_file,
+    at_random,
+    close,
+    finish,
+    open_study,
+    sweep,
+)
+
+
+def finished_study():
+    """With an amendment, a later import, hidden repeats, comments, disputes and decisions."""
+    study = open_study(answer_file(8), planning={"repeat_share": 0.3, "repeat_distance": 1})
+    amend_with(study, breaks={"break_minutes": 5})
+    add_answers(study, None, answer_file(10))
+    sweep("cases")
+    create_batch(study, None, 2)
+    sweep("reviews")
+    chance = Random(3)
+    options = ("a", "a", "b", "tie", "both_bad")
+    finish(study, lambda _: {"pair-preference": [chance.choice(options)], "pair-reason": ["=é"]})
+    close(study)
+    return study
+
+
+@pytest.fixture(scope="module")
+def bundle(django_db_setup, django_db_blocker, tmp_path_factory):
+    path = tmp_path_factory.mktemp("bundle") / "evidence.zip"
+    with django_db_blocker.unblock(), transaction.atomic():
+        write_download("bundle", finished_study().pk, None, path)
+        transaction.set_rollback(True)
+    return path
+
+
+@contextmanager
+def editing(files, name):
+    lines = name.endswith(".jsonl")
+    value = [*map(json.loads, files[name].splitlines())] if lines else json.loads(files[name])
+    yield value
+    files[name] = "".join(f"{compact(row)}\n" for row in value) if lines else json.dumps(value)
+
+
+def other_than(value):
+    return "tie" if value != "tie" else "answer_1"
+
+
+def alter_a_rating(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["ratings"][0]["value"] = other_than(tables["ratings"][0]["value"])
+
+
+def alter_a_comment(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["ratings"][1]["value"] = "Other words."
+
+
+def alter_a_rating_in_the_csv(files):
+    files["ratings.csv"] = files["ratings.csv"].replace(",tie,Tie,", ",both_bad,Both bad,", 1)
+
+
+def alter_the_review_itself(files):
+    with editing(files, "reviews.jsonl") as lines:
+        lines[0]["ratings"][0][2] = other_than(lines[0]["ratings"][0][2])
+
+
+def drop_a_review(files):
+    with editing(files, "snapshot.json") as tables:
+        name = tables["reviews"].pop()["review"]
+        tables["ratings"] = [row for row in tables["ratings"] if row["review"] != name]
+
+
+def drop_the_review_itself(files):
+    with editing(files, "reviews.jsonl") as lines:
+        lines.pop()
+
+
+def swapped(text):
+    return re.sub("|".join(SYSTEMS[:2]), lambda name: SYSTEMS[name[0] == SYSTEMS[0]], text)
+
+
+def swap_two_systems(files):
+    files |= {n: swapped(text) for n, text in files.items() if not n.startswith("openings/")}
+
+
+def swap_them_in_the_opening_too(files):
+    files |= {name: swapped(text) for name, text in files.items()}
+
+
+def change_a_verdict(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["verdicts"][0]["value"] = other_than(tables["verdicts"][0]["value"])
+
+
+def exclude_a_reviewer(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["reviewers"][0]["excluded_because"] = "They disagreed."
+
+
+def plan_a_subgroup(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["analysis"]["subgroups"] = ["site"]
+
+
+def change_a_figure(files):
+    with editing(files, "report.json") as report:
+        report["questions"][0]["agreement"]["alpha"]["value"] += 0.001
+
+
+def change_a_figure_on_the_page(files):
+    files["report.html"] = files["report.html"].replace("10 cases", "100 cases", 1)
+
+
+def cut_the_end_off_the_trail(files):
+    with editing(files, "trail.jsonl") as entries:
+        entries.pop()
+
+
+def drop_an_entry(files):
+    with editing(files, "trail.jsonl") as entries:
+        del entries[20]
+
+
+def backdate_an_entry(files):
+    with editing(files, "trail.jsonl") as entries:
+        entries[20]["at"] = entries[0]["at"]
+
+
+def backdate_it_and_chain_again(files):
+    backdate_an_entry(files)
+    with editing(files, "trail.jsonl") as entries:
+        entries[:] = chained(entries)
+
+
+def rewrite_the_plan(files):
+    files["records/1.json"] = files["records/1.json"].replace('"primary": true', '"primary": false')
+
+
+def break_its_shape(files):
+    files["links.json"] = "[]"
+
+
+FORGERIES = {
+    alter_a_rating: "A rating of review-1, at .*preference",
+    alter_a_comment: "A rating of review-1, at .*reason",
+    alter_a_rating_in_the_csv: r"Line \d+ of ratings.csv",
+    alter_the_review_itself: r"review with id \d+ does not have a digest",
+    drop_a_review: "should count, but has been dropped",
+    drop_the_review_itself: "is in the trail, but has been dropped",
+    swap_two_systems: "The key for answer-1 has '.*CANARY.*', but the commitment gives",
+    swap_them_in_the_opening_too: "Opening 1 is not what record 1 committed to",
+    change_a_verdict: "The verdict of item-",
+    exclude_a_reviewer: "excluded reviewers",
+    plan_a_subgroup: "The plan of analysis, at subgroups",
+    change_a_figure: r"report.json, at questions\[1\].agreement.alpha.value",
+    change_a_figure_on_the_page: "report.html, .*100 cases",
+    cut_the_end_off_the_trail: "The trail is cut short",
+    drop_an_entry: "The trail lacks entry 21",
+    backdate_an_entry: "Entry 21 of the trail",
+    backdate_it_and_chain_again: r"Record \d, at head",
+    rewrite_the_plan: "Record 1 does not have the digest",
+    break_its_shape: "do not have the shape",
+}
+
+
+@pytest.mark.parametrize("forge", FORGERIES)
+def test_verify_names_what_was_changed(bundle, forge, tmp_path):
+    forge(files := files_of(bundle))
+    with pytest.raises(Differs, match="does not have the digest that datapackage"):
+        list(verify(save(files, tmp_path / "crude.zip", with_new_digests=False), as_page))
+    with pytest.raises(Differs, match=FORGERIES[forge]):
+        list(verify(save(files, tmp_path / "forged.zip"), as_page))
+
+
+def test_an_untouched_bundle_verifies_on_another_installation(bundle, tmp_path):
+    files = files_of(bundle)
+    assert files["decisions.jsonl"]
+    (registration := tmp_path / "registration.json").write_bytes(files["records/1.json"].encode())
+    deposited = ["--deposited", registration, "--deposited", sha256(files["records/4.json"])]
+    elsewhere = {"ANNOTATE_DATA": str(tmp_path / "none"), "ANNOTATE_TIME_ZONE": "Asia/Tokyo"}
+    elsewhere |= {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
+    command = [Path(sys.executable).with_name("annotate"), "verify", bundle, *deposited]
+    said = subprocess.check_output(command, env=elsewhere, text=True)
+    assert re.search(r"record 1 \(registration\).*record 4 \(lock\).*\nVerified.\n$", said)
+    assert not (tmp_path / "none").exists()
+
+
+def test_the_chain_is_as_documented_and_holds_no_case(bundle):
+    files = files_of(bundle)
+    entries = [*map(json.loads, files["trail.jsonl"].splitlines())]
+    assert entries == list(chained(entries))
+    lock = json.loads(files["records/4.json"])["trail"]
+    assert entries[lock["length"] - 1]["action"] == "study.locked"
+    assert entries[lock["length"] - 1]["digest"] == lock["head"]
+    public = "".join(text for name, text in files.items() if name.startswith(("trail", "records/")))
+    assert not re.search("CANARY|complaint|Reviewer \\d", public)
+    assert not re.search("Reviewer \\d", "".join(files.values()))
+
+
+def test_a_digest_that_was_never_this_study_s_fails_the_command(bundle):
+    errors = StringIO()
+    with pytest.raises(SystemExit):
+        call_command("verify", bundle, "--deposited", "a" * 64, stdout=StringIO(), stderr=errors)
+    assert errors.getvalue().startswith("NOT VERIFIED. No record in the bundle has")
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("systems", [2, 3])
+def test_the_script_in_the_manual_gives_the_headline_alpha(systems, tmp_path, capsys, monkeypatch):
+    study = open_study(answer_file(12 // systems, SYSTEMS[:systems]))
+    finish(study, at_random())
+    close(study)
+    write_download("bundle", study.pk, None, bundle := tmp_path / "evidence.zip")
+    [script] = re.findall("```python\n(.*?)```", (ROOT / "docs/evidence.md").read_text(), re.S)
+    monkeypatch.chdir(tmp_path)
+    exec(script, {})
+    stated = json.loads(files_of(bundle)["report.json"])["questions"][0]["agreement"]["alpha"]
+    assert float(capsys.readouterr().out) == pytest.approx(stated["value"], abs=1e-9)
+
+
+def test_what_is_no_bundle_is_refused_by_name(bundle, tmp_path):
+    (text := tmp_path / "text.zip").write_text("No.")
+    files = files_of(bundle)
+    with editing(files, "datapackage.json") as package:
+        package["format_version"] = 2
+    for path, cause in {
+        text: "not a ZIP",
+        tmp_path / "none.zip": "Cannot read",
+        save(files, tmp_path / "newer.zip"): "newer Annotate",
+        save(files_of(bundle) | {"more.txt": ""}, tmp_path / "more.zip"): "does not list",
+    }.items():
+        with pytest.raises(Refusal, match=cause):
+            list(verify(path, as_page))
+
+
+@pytest.mark.django_db
+def test_what_is_altered_in_the_database_shows_in_the_next_bundle(tmp_path):
+    study, path = open_study(answer_file(2)), tmp_path / "evidence.zip"
+    finish(study, lambda _: {"pair-preference": ["tie"]})
+    with pytest.raises(Refusal, match="must be locked and unblinded"):
+        write_download("bundle", study.pk, None, path)
+    close(study)
+    Rating.objects.filter(pk=Rating.objects.first().pk).update(value="both_bad")
+    write_download("bundle", study.pk, None, path)
+    with pytest.raises(Differs, match="does not have a digest in the trail"):
+        list(verify(path, as_page))
+    Source.objects.update(system=System.objects.first())
+    write_download("bundle", study.pk, None, path)
+    with pytest.raises(Differs, match="The key for answer"):
+        list(verify(path, as_page))
