@@ -42,6 +42,7 @@ def seal_systems(intake: Intake, systems: Mapping[str, SystemFacts]) -> dict[str
             baseline=systems[name].baseline,
             kind=systems[name].kind,
             cutoff=systems[name].cutoff,
+            snapshot=systems[name].snapshot,
         )
         for name, code in zip(new, codes, strict=True)
     )
@@ -78,7 +79,12 @@ def describe_systems(study: Study, systems: Mapping[str, SystemFacts]) -> None:
             baseline=facts.baseline,
             kind=facts.kind,
             cutoff=facts.cutoff,
+            snapshot=facts.snapshot,
         )
+
+
+def seal_snapshot(study: Study, name: str, facts: SystemFacts) -> None:
+    System.objects.filter(study=study, name=name).update(snapshot=facts.snapshot)
 
 
 def _draw_codes(count: int, taken: set[str]) -> list[str]:
@@ -156,6 +162,7 @@ def sealed_systems(study: Study) -> dict[str, SystemFacts]:
             baseline=system.baseline,
             kind=cast(Any, system.kind),
             cutoff=system.cutoff,
+            **system.snapshot,
         )
         for system in System.objects.filter(study=study).order_by("pk")
     }

@@ -1,8 +1,8 @@
 """The protocol document, and the sections of it that this package owns."""
 
+import datetime
 import marshal
 from collections.abc import Mapping
-from datetime import date
 from functools import lru_cache
 from typing import Annotated, Any, Literal, Self, TypeVar, cast
 
@@ -63,14 +63,30 @@ class ExamSection(Section):
 KINDS = {"model": "Model", "clinician": "Clinician", "assisted": "Clinician with a model"}
 
 
-class SystemFacts(Section):
+class SystemSnapshot(Section):
+    """Exactly what was tested. After the launch, one that is stated never changes."""
+
+    version: Annotated[Prose, StringConstraints(max_length=200)] = ""
+    prompt: Prose = ""
+    temperature: Annotated[float, Field(ge=0)] | None = None
+    tools: Annotated[Prose, StringConstraints(max_length=1000)] = ""
+    date: datetime.date | None = None  # of its answers
+
+    @property
+    def snapshot(self) -> dict[str, Any]:
+        """As much as is stated, as JSON."""
+        own = set(SystemSnapshot.model_fields)
+        return self.model_dump(mode="json", include=own, exclude_defaults=True)
+
+
+class SystemFacts(SystemSnapshot):
     """What a protocol file says of one system. It goes into the key, not the stored protocol."""
 
     guess_option: Label | None = None  # by default, its name
     affiliations: tuple[Label, ...] = ()
     baseline: bool = False
     kind: Literal["", "model", "clinician", "assisted"] = ""
-    cutoff: date | None = None  # of its training data
+    cutoff: datetime.date | None = None  # of its training data
 
 
 class CasesProtocol(Section):

@@ -8,6 +8,7 @@ from frontend.pages import blinding, closing, conflicts, evidence, home, overvie
 from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
 from frontend.pages.coordinator import (
     batches,
+    cards,
     erasure,
     imported,
     items,
@@ -73,6 +74,7 @@ study: list[URLPattern | URLResolver] = [
     path("panel/<int:member_id>/erase/", erasure.erase_page, name="erase_member"),
     path("quality/", quality.quality, name="quality"),
     path("planner/", planner.planner, name="planner"),
+    path("cards/", cards.cards, name="cards"),
     path("prices/", prices.prices, name="prices"),
     path("protocol/", protocol.protocol, name="protocol"),
     path("protocol.toml", protocol.download, name="protocol_file"),

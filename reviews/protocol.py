@@ -12,6 +12,7 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 from annotate.errors import Refusal
 from cases.protocol import CasesProtocol, Label, Prose, Section, SystemFacts, validate
 from reviews.analysis import AnalysisSection
+from reviews.cards import CardsSection, RegistrationSection
 from reviews.forms.definition import FormDefinition
 from reviews.forms.exercises import Exercise, Use
 from reviews.forms.wording import N_
@@ -82,6 +83,8 @@ class Protocol(CasesProtocol):
     breaks: BreaksSection = BreaksSection()
     guess: GuessSection = GuessSection()
     analysis: AnalysisSection = AnalysisSection()
+    registration: RegistrationSection = RegistrationSection()
+    cards: CardsSection = CardsSection()
 
     @model_validator(mode="after")
     def _sections_fit_the_form(self) -> Self:

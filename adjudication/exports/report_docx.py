@@ -15,7 +15,7 @@ from docx.table import _Cell
 
 from adjudication.exports import blocks as b
 from adjudication.exports.appendix import with_appendix
-from adjudication.exports.table_layout import fitted
+from adjudication.exports.table_layout import fitted, tall_rows
 from adjudication.exports.typesetting import as_png
 
 _STYLES = {"body": "Normal", "notice": "Notice", "label": "Label", "caption": "Caption"}
@@ -86,11 +86,13 @@ class _Writer:
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Pt(width)
         grid = []  # `table.cell` would walk the whole table for each cell.
+        tall = tall_rows(block)
         for number in range(block.rows):
             row = table.add_row()._tr
-            _append(row.get_or_add_trPr(), "cantSplit")
+            if number not in tall:
+                _append(row.get_or_add_trPr(), "cantSplit")
             if number < block.header_rows:
-                _append(row.trPr, "tblHeader")
+                _append(row.get_or_add_trPr(), "tblHeader")
             grid.append([_Cell(tc, table) for tc in row.tc_lst])
         for cell in block.cells:
             target = grid[cell.row][cell.column]

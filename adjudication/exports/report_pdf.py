@@ -8,12 +8,11 @@ from textwrap import shorten
 from typing import Any
 
 from adjudication.exports.appendix import with_appendix
-from adjudication.exports.blocks import HEAT, Block, Picture, Table, plain, title_of
-from adjudication.exports.table_layout import LONGEST_WORD, fitted
+from adjudication.exports.blocks import HEAT, Block, Picture, Table, title_of
+from adjudication.exports.table_layout import LONGEST_WORD, fitted, tall_rows
 from adjudication.exports.typesetting import typeset_pdf
 
 _LONGEST_IN_PROSE = 40
-_LONG_CELL = 400  # letters; such a cell may not fit on one page
 
 
 def pdf_of(blocks: list[Block], *, simulated: bool) -> bytes:
@@ -31,11 +30,11 @@ def _as_data(block: Block) -> Iterator[dict[str, Any]]:
     kind = type(block).__name__
     if isinstance(block, Table):
         for part, widths in fitted(block):
-            data = asdict(part)
+            data, tall = asdict(part), tall_rows(part)
             _let_break(data["caption"], _LONGEST_IN_PROSE)
             for cell, fields in zip(part.cells, data["cells"], strict=True):
                 _let_break(fields["text"], LONGEST_WORD)
-                fields["long"] = cell.rows > 1 or len(plain(cell.text)) > _LONG_CELL
+                fields["long"] = cell.rows > 1 or cell.row in tall
             yield {"kind": kind, "widths": widths, **data}
     else:
         data = asdict(block)

@@ -12,6 +12,7 @@ PAGE_WIDTH = 482  # points: A4, less margins of 2 cm
 LONGEST_WORD = 16  # letters; a longer one may be broken
 _LETTER = 4.6  # points, in a table
 _PADDING = 11
+_LONG_CELL, _TALL_CELL = 400, 12  # letters and lines
 
 
 class _Widths(NamedTuple):
@@ -34,6 +35,12 @@ def fitted(table: Table) -> Iterator[tuple[Table, list[float]]]:
             caption += (Run(f"{', p' if caption else 'P'}art {number} of {len(parts)}"),)
         widths = _shared([columns[each] for each in part])
         yield Table(caption, tuple(_cells_in(table, part)), table.header_rows), widths
+
+
+def tall_rows(table: Table) -> set[int]:
+    """Those that may not fit on one page. Unless all their cells can break, the end is cut off."""
+    texts = ((cell.row, plain(cell.text)) for cell in table.cells)
+    return {row for row, text in texts if len(text) > _LONG_CELL or text.count("\n") > _TALL_CELL}
 
 
 def _widths(cell: Cell, *, in_head: bool) -> _Widths:

@@ -3,47 +3,75 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-# Each topic names the parts of the methods that speak to it, and what they leave to the authors.
+from adjudication.report.plan.section import Plan
+from adjudication.report.plan.statements import Statement, statements_of
+from adjudication.snapshot.tables import StudyFacts
+
+# Each topic names the parts of the methods and the plan's statements that speak to it, and what
+# they leave to the authors.
 _GUIDELINES: dict[str, list[tuple[str, str, str]]] = {
     "GRRAS": [
         ("The instrument", "instrument", ""),
-        ("The intended population of subjects", "", ""),
+        ("The intended population of subjects", "purpose.patients", ""),
         ("The intended population of raters", "", ""),
-        ("Why this sample size", "", ""),
-        ("How subjects were sampled", "", ""),
+        ("Why this sample size", "plan.size_reason", ""),
+        ("How subjects were sampled", "data.source data.inclusion data.exclusion", ""),
         ("The rating procedure, and its independence", "imported procedure blinding disputes", ""),
         ("Statistical methods", "statistics", ""),
-        ("Planned and actual numbers", "material procedure numbers", ""),
+        ("Planned and actual numbers", "plan.size material procedure numbers", ""),
         ("Characteristics of the raters", "raters imported", ""),
         ("Characteristics of the subjects", "", ""),
         ("Estimates with their uncertainty, and detailed results", "results", ""),
         ("Practical relevance", "", ""),
     ],
     "TRIPOD-LLM": [
+        (
+            "3b. The population and the intended use",
+            "purpose.users purpose.patients purpose.role purpose.oversight purpose.harm",
+            "",
+        ),
+        ("5a. Sources of data", "data.source data.contamination", ""),
+        ("5c. The dates of the data", "data.period", ""),
+        ("5e. Missing data", "data.missingness", ""),
+        ("6a. The models", "systems.version systems.cutoff", ""),
+        ("6c. How text was generated", "systems.prompt systems.temperature systems.tools", ""),
         ("7a. Measures of quality", "instrument statistics", ""),
         ("7b. Their relevance to the intended use", "", ""),
-        ("7c. The outcome and the dates of inference", "instrument", "the dates of inference"),
+        ("7c. The outcome and the dates of inference", "instrument systems.date", ""),
         ("7d. The assessors, and their agreement", "raters imported results", "their demographics"),
-        ("7e. Comparators", "material", "why these were chosen"),
+        ("7e. Comparators", "material plan.comparisons", "why these were chosen"),
         ("8a. Guidelines for labelling", "instructions", ""),
         ("8b. Annotators, and the share labelled more than once", "raters imported procedure", ""),
         ("8c. The annotators’ background", "simulation raters imported", ""),
         ("9. How prompts were developed", "", ""),
+        ("13. Ethical approval", "data.ethics data.authorisation", ""),
     ],
     "CHART": [
-        ("3–4. The models", "material", "versions, access and settings"),
-        ("5. Prompts", "", ""),
-        ("6. How the models were queried", "", ""),
+        ("3–4. The models", "material systems.version systems.temperature", "access"),
+        ("5. Prompts", "systems.prompt", "how they were developed"),
+        (
+            "6. How the models were queried",
+            "task.information task.tools task.stopping_rule systems.date",
+            "",
+        ),
         ("7a. The reference standard", "", ""),
         (
             "7b. The evaluators, and their blinding",
             "pilot raters imported blinding",
             "patient involvement",
         ),
-        ("8. Sample size", "material", "how it was chosen"),
-        ("9. Analysis and reproducibility", "statistics deviations", "repeated runs of the models"),
+        ("8. Sample size", "plan.size plan.size_reason material", ""),
+        (
+            "9. Analysis and reproducibility",
+            "plan.endpoint plan.exclusions plan.stopping statistics deviations",
+            "repeated runs of the models",
+        ),
         ("10. Results", "numbers results", ""),
-        ("12. Conflicts, funding, ethics, protocol and access to data", "", ""),
+        (
+            "12. Conflicts, funding, ethics, protocol and access to data",
+            "data.ethics data.authorisation",
+            "conflicts, funding, where the protocol is deposited, and access to data",
+        ),
     ],
 }
 
@@ -61,17 +89,23 @@ class Checklist:
     entries: tuple[Entry, ...]
 
 
-def checklists_of(methods: Mapping[str, str], instructions: str) -> tuple[Checklist, ...]:
+def checklists_of(
+    methods: Mapping[str, str], study: StudyFacts, plan: Plan | None
+) -> tuple[Checklist, ...]:
+    instructions = study.instructions
     known = {**methods, "instructions": instructions and f"Reviewers were told: “{instructions}”"}
     if "statistics" in methods:
         known["results"] = "See the sections on agreement and on results."
+    statements = {part: Statement(said) for part, said in known.items()}
+    statements |= statements_of(plan, study) if plan else {}
     return tuple(
-        Checklist(
-            guideline,
-            tuple(
-                Entry(topic, " ".join(filter(None, map(known.get, parts.split()))), rest)
-                for topic, parts, rest in topics
-            ),
-        )
+        Checklist(guideline, tuple(_entry(*topic, statements) for topic in topics))
         for guideline, topics in _GUIDELINES.items()
     )
+
+
+def _entry(topic: str, parts: str, rest: str, statements: Mapping[str, Statement]) -> Entry:
+    found = [statements[part] for part in parts.split() if part in statements]
+    said = dict.fromkeys(each.said for each in found)
+    lacking = dict.fromkeys([*(each.lacking for each in found), rest])
+    return Entry(topic, " ".join(filter(None, said)), "; ".join(filter(None, lacking)))

@@ -16,6 +16,7 @@ from adjudication.report.guesses import Guesses, describe_guesses
 from adjudication.report.indicators import IndicatorGroup, indicator_groups
 from adjudication.report.methods import methods_of
 from adjudication.report.panel import Panel, describe_panel
+from adjudication.report.plan.section import Plan, describe_plan
 from adjudication.report.progress import Progress, count_progress
 from adjudication.report.questions import QuestionReport, describe_questions
 from adjudication.report.removals import WordsRemoved, words_removed
@@ -65,6 +66,7 @@ class Report:
     few_cases: bool
     flow: tuple[Stage, ...]
     fatigue: tuple[Stretch, ...]
+    plan: Plan | None
     methods: dict[str, str]  # the sentences of one paragraph, by topic
     checklists: tuple[Checklist, ...]
 
@@ -87,6 +89,7 @@ def compute_report(snapshot: Snapshot) -> Report:
     panel, guesses = describe_panel(snapshot, kept.reviews), describe_guesses(kept, units)
     methods = methods_of(snapshot, progress, panel, questions, guesses)
     evaluations = describe_evaluations(Rated(kept, units))
+    plan = describe_plan(as_taken, kept)
     return Report(
         study=snapshot.study,
         lay=snapshot.analysis.lay,
@@ -121,6 +124,7 @@ def compute_report(snapshot: Snapshot) -> Report:
         few_cases=0 < progress.groups < FEW_CASES,
         flow=flow_of(snapshot, kept),
         fatigue=fatigue_of(kept, units),
+        plan=plan,
         methods=methods,
-        checklists=checklists_of(methods, snapshot.study.instructions),
+        checklists=checklists_of(methods, snapshot.study, plan),
     )

@@ -234,6 +234,8 @@ def _deviations(snapshot: Snapshot) -> Iterable[str]:
         yield f"The study had {_listed(happened)}."
     if snapshot.amendments:
         yield "The design is described as it stood after the last amendment."
+        if any(row.primary for row in snapshot.questions):
+            yield "The primary questions, though, are those of the launch."
     if unlocks := snapshot.history.unlocks:
         late = sum(unlock.after_unblinding for unlock in unlocks)
         yield f"It was unlocked {counted(len(unlocks), 'time')}, {late:,} of them after unblinding."

@@ -45,6 +45,11 @@ class QuestionReport(QuestionRow):
     few_result_cases: bool
 
     @property
+    def came_later(self) -> bool:
+        """An amendment added or changed it, so none of its results was pre-specified."""
+        return self.form_versions[0] > 1
+
+    @property
     def other_coefficients(self) -> tuple[Figure, ...]:
         return other_coefficients(self.agreement, self.among_raters)
 

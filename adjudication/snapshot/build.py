@@ -18,6 +18,7 @@ from adjudication.snapshot.flagged import flagged_texts
 from adjudication.snapshot.history import disclosures_in, history_of
 from adjudication.snapshot.marks import marks_of
 from adjudication.snapshot.numbering import Numbering
+from adjudication.snapshot.protocols import protocols_of
 from adjudication.snapshot.questions import Questions
 from adjudication.snapshot.values import latest_revisions, with_values
 from adjudication.stats.economy import collector_paused
@@ -161,6 +162,7 @@ class _Builder:
             marks=self._marks(self.counted),
             cases=self._cases(),
             analysis=plan_of(self.protocol),
+            protocols=protocols_of(self.study),
         )
         snapshot = _with_unblinded_apart(snapshot)
         if not self.unblinded or self.protocol.form.case_alone:

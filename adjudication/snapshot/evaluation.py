@@ -43,7 +43,12 @@ def with_evaluation_tables(
     measures = disclosure.measures(answers)
     return replace(
         snapshot,
-        systems=tuple(tables.SystemRow(n, f.kind, f.cutoff) for n, f in disclosure.facts().items()),
+        systems=tuple(
+            tables.SystemRow(
+                name, f.kind, f.cutoff, f.version, f.prompt, f.temperature, f.tools, f.date
+            )
+            for name, f in disclosure.facts().items()
+        ),
         other_answers=tuple(others.values()),
         measures=tuple(
             tables.MeasureRow(name, *measure)

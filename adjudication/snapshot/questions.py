@@ -40,7 +40,10 @@ class Questions:
                 stored_name, wording = row.name, _as_seen(row, asked, form)
                 if row.margin_of:
                     row = replace(row, margin_of=self._by_version[version, asked.name].name)
-                if earlier := self._by_wording.get(wording):
+                earlier = self._by_wording.get(wording)
+                if version > 1:  # Only the launch says what is primary: it came before the data.
+                    row = replace(row, primary=earlier is not None and earlier.primary)
+                if earlier:
                     versions = (*earlier.form_versions, version)
                     row = replace(row, name=earlier.name, form_versions=versions)
                 elif stored_name in taken:

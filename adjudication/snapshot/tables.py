@@ -87,7 +87,7 @@ class QuestionRow:
     # Which end is good; for a preference, "high" means that the chosen answer wins.
     favourable: Literal["high", "low"] | None
     key: bool  # a difference opens a dispute
-    primary: bool  # pre-specified, so it may name a winner
+    primary: bool  # at the launch and in this wording, so it may name a winner
     severe_from: int | None  # harm only: the least value that counts as severe
     escalate_from: int | None  # harm only: the least value that always opens a dispute
     # The versions of the form that asked it in just this way. A question that an amendment changed
@@ -333,13 +333,25 @@ class AnalysisPlan:
     case_fields: tuple[str, ...] = ()  # that the form showed
 
 
+_Day = date  # In `SystemRow`, a field has taken the name.
+
+
 @dataclass(frozen=True)
 class SystemRow:
     """This table, and the three after it, have no rows until unblinding."""
 
     name: str
     kind: str  # "model", "clinician", "assisted", or empty
-    cutoff: date | None
+    cutoff: _Day | None
+    version: str = ""
+    prompt: str = ""
+    temperature: float | None = None
+    tools: str = ""
+    date: _Day | None = None  # of its answers
+
+    @property
+    def has_snapshot(self) -> bool:
+        return any((self.version, self.prompt, self.temperature is not None, self.tools, self.date))
 
 
 @dataclass(frozen=True, slots=True)
@@ -403,6 +415,8 @@ class Snapshot:
     judges: tuple[JudgeRow, ...] = ()
     flagged_texts: tuple[TextRow, ...] = ()
     analysis: AnalysisPlan = field(default_factory=AnalysisPlan)
+    # As stored: at the launch, then after each amendment. A part of a snapshot has none.
+    protocols: tuple[dict[str, Any], ...] = ()
     # A pilot's key holder's. They have tables of their own, so that no figure takes them unawares.
     unblinded_reviews: tuple[ReviewRow, ...] = ()
     unblinded_ratings: tuple[RatingRow, ...] = ()

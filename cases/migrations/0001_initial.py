@@ -206,6 +206,7 @@ class Migration(migrations.Migration):
                 ('baseline', models.BooleanField(default=False)),
                 ('kind', models.CharField(blank=True, max_length=10)),
                 ('cutoff', models.DateField(null=True)),
+                ('snapshot', models.JSONField(default=dict)),
                 ('study', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.study')),
                 ('intake', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.intake')),
             ],

@@ -17,6 +17,7 @@ class System(models.Model):
     baseline = models.BooleanField(default=False)
     kind = models.CharField(max_length=10, blank=True)  # as in `cases.protocol.SystemFacts`
     cutoff = models.DateField(null=True)
+    snapshot = models.JSONField(default=dict)  # as in `cases.protocol.SystemSnapshot`
 
     class Meta:
         constraints = [

@@ -45,7 +45,7 @@ PAGES = [
         ~/batches/new/ ~/batches/{number}/ ~/plans/{plan_id}/ ~/quality/ ~/time-sheet.csv
         ~/panel/ ~/panel/invite/ ~/panel/links/ ~/panel/{member_id}/
         ~/panel/{member_id}/link/ ~/panel/{member_id}/erase/ ~/protocol/ ~/protocol.toml
-        ~/prices/ ~/doubted-keys/""",
+        ~/prices/ ~/cards/ ~/doubted-keys/""",
     ),
     (
         KEY_HOLDER,

@@ -20,6 +20,7 @@ from cases.links import issue_link
 from cases.members import Role, add_member
 from cases.models import Answer, Case, Study
 from cases.models.sealed import Source, System
+from cases.protocol import SystemFacts
 from frontend import reports
 from frontend.downloads import DOWNLOADS
 from frontend.pages.reviewer import item
@@ -31,6 +32,7 @@ from reviews.objections.routing import take_up_objection
 from reviews.panel.profiles import Background, set_background
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToGuess
+from reviews.system_snapshots import give_snapshots
 from reviews.uploads import receive_files
 from tests.adjudication.exports.file_text import text_in
 from tests.frontend.api.calls import Program, good_body, operations, undone
@@ -62,10 +64,15 @@ OTHERS_WORDS = "REASON-CANARY|CUE-CANARY"
 CASE_IDS = "CASE-CANARY|SITE-CANARY"
 FILES = "FILE-CANARY|METADATA-CANARY"
 SEED = "SEED-CANARY"
+SNAPSHOT = {"version": "VERSION-CANARY", "prompt": "PROMPT-CANARY", "tools": "TOOLS-CANARY"}
+SNAPSHOT |= {"temperature": 0.7319731973, "date": "1987-06-05"}
+SNAPSHOTS = [*map(str, list(SNAPSHOT.values())[:-1]), "1987-06-05|5 June 1987"]
 BIG_IDS = r"\b777\d\d\d\b"  # Answers and cases are numbered from 777000 here.
 
 NEVER_TO_A_REVIEWER = [NAMES, CODES, ORIGINALS, OTHERS_WORDS, CASE_IDS, FILES, SEED, BIG_IDS]
 NOT_TO_THE_BLIND = [NAMES, ORIGINALS, ANSWER_TEXTS, OTHERS_WORDS, CASE_IDS, FILES, SEED]
+NEVER_TO_A_REVIEWER += SNAPSHOTS
+NOT_TO_THE_BLIND += SNAPSHOTS
 EVERYTHING = [*NEVER_TO_A_REVIEWER, ANSWER_TEXTS]
 FORBIDDEN = {
     "open": {"blind": [*NOT_TO_THE_BLIND, CODES]},
@@ -118,14 +125,17 @@ def study(tmp_path):
     case = earlier.cases.create(pk=777000, label="last", number=2)
     Answer.objects.create(pk=777000, case=case, state="excluded")
     number_on_from_the_last()
+    systems = known_as("A clinician", "An AI", "An AI")
+    systems[SYSTEMS[1]] |= SNAPSHOT
     study = open_study(
         answer_file(8, SYSTEMS, texts, (image,)),
         team=Team(4, blind_coordinator=True),
         seed=SEED,
         planning={"repeat_share": 0.3, "repeat_distance": 1},
         guess={"when": "end", "answers": 1},
-        systems=known_as("A clinician", "An AI", "An AI"),
+        systems=systems,
     )
+    give_snapshots(study, key_holder(study), {SYSTEMS[2]: SystemFacts(**SNAPSHOT)})
     add_member(study, "Observer", Role.OBSERVER)
     add_rule(key_holder(study), "kindly")
     sweep("cases")
@@ -203,7 +213,7 @@ def route_values(study):
 
 def check_canaries(seen, files, state):
     """The walk did reach what matters, and the canaries are there to be found."""
-    for canary in (NAMES, ORIGINALS, CASE_IDS, BIG_IDS):
+    for canary in (NAMES, ORIGINALS, CASE_IDS, BIG_IDS, *SNAPSHOTS):
         assert re.search(canary, seen["key holder"])
     assert ("It makes no sense." in seen["reviewer"]) == (state == "open")
     assert bool(re.search(ANSWER_TEXTS, seen["reviewer"])) == (state == "open")
@@ -211,6 +221,8 @@ def check_canaries(seen, files, state):
     for extension in ("csv", "html", "json", "pdf", "docx", "xlsx"):
         assert bool(re.search(CODES, files(extension))) == (state == "locked"), extension
         assert bool(re.search(NAMES, files(extension))) == (state == "unblinded"), extension
+        for canary in SNAPSHOTS if state == "unblinded" and extension != "csv" else ():
+            assert re.search(canary, files(extension)), extension
 
 
 @pytest.mark.usefixtures("typeset_once")

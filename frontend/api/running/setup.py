@@ -11,6 +11,7 @@ from cases.protocol import KINDS, SystemFacts, validate
 from frontend.api.jobs import planning_job
 from frontend.api.operations import Call, operation, require_scope
 from frontend.api.shapes import Given, Reply, texts, whole_number
+from reviews import system_snapshots
 from reviews.amendments import amend, protocol_text
 from reviews.launch import launch
 from reviews.protocol import Protocol, read_protocol
@@ -69,6 +70,11 @@ class System(Reply):
     baseline = s.BooleanField()
     kind = s.CharField(help_text="model, clinician, assisted, or empty.")
     cutoff = s.DateField(allow_null=True, help_text="Of its training data.")
+    version = s.CharField()
+    prompt = s.CharField()
+    temperature = s.FloatField(allow_null=True)
+    tools = s.CharField()
+    date = s.DateField(allow_null=True, help_text="Of its answers.")
 
 
 class SystemDescription(Given):
@@ -78,6 +84,11 @@ class SystemDescription(Given):
     baseline = s.BooleanField(required=False)
     kind = s.ChoiceField(list(KINDS), required=False)
     cutoff = s.DateField(required=False)
+    version = s.CharField(max_length=200, required=False, allow_blank=True)
+    prompt = s.CharField(max_length=20_000, required=False, allow_blank=True)
+    temperature = s.FloatField(min_value=0, required=False, allow_null=True)
+    tools = s.CharField(max_length=1000, required=False, allow_blank=True)
+    date = s.DateField(required=False, allow_null=True)
 
 
 class Systems(Given):
@@ -149,10 +160,14 @@ def list_systems(call: Call) -> object:
 
 @operation(Scope.KEY, access.holds_key, takes=Systems)
 def describe_systems(call: Call) -> None:
-    """Say, in a draft, what a right guess is, who makes each system, and which is the baseline"""
+    """Describe the systems: a right guess, their makers, the baseline, and their snapshots
+
+    In a draft, this replaces all that was said. In an open study, it can only give a snapshot
+    (version, prompt, temperature, tools and date) to a system that has none.
+    """
     by_name = {each.pop("name"): each for each in call.given["systems"]}
     facts = {name: validate(SystemFacts, each, "A system") for name, each in by_name.items()}
-    drafting.describe_systems(call.study, call.member, facts)
+    system_snapshots.describe(call.study, call.member, facts)
 
 
 @operation(Scope.MANAGE, access.coordinates, takes=Launch, may_wait=True)

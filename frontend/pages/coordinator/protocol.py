@@ -47,7 +47,8 @@ class AmendmentForm(TextForm):
     reason = reason_field(
         "Why does it change?",
         "The report prints this. A changed form is a new version: items that someone has opened "
-        "keep the old one, and the report keeps changed questions apart.",
+        "keep the old one, and the report keeps changed questions apart. A primary question that "
+        "is changed in any way that reviewers see becomes exploratory, and names no winner.",
     )
 
 

@@ -9,6 +9,7 @@ from cases import access
 from cases.models import Member, Study
 from frontend.pages.coordinator.batches import DeadlineForm
 from frontend.pages.coordinator.panel import show_links
+from frontend.pages.setup.frozen import about_to_freeze
 from frontend.pages.study_page import PageForm, show, study_page
 from reviews.launch import launch
 from reviews.protocol import Protocol
@@ -72,6 +73,7 @@ def launch_page(request: HttpRequest, member: Member) -> HttpResponse:
         imports=imports,
         steps=[step for step in checklist_of(study) if step.state != "done"],
         outline=outline_of(study),
+        **about_to_freeze(study),
     )
 
 

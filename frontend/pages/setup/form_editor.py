@@ -50,7 +50,8 @@ class AmendingHeadForm(HeadForm):
     number = forms.IntegerField(widget=forms.HiddenInput)
     reason = reason_field(
         "Why does it change?",
-        "The report prints this, and keeps the ratings of a changed question apart from the old.",
+        "The report prints this, and keeps the ratings of a changed question apart from the old. "
+        "A primary question that you change becomes exploratory, and names no winner.",
     )
 
 

@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from cases import access, key
 from cases.models import Member, Study
 from cases.protocol import KINDS, SystemFacts, validate
+from frontend.pages.setup.snapshots import SnapshotForm, snapshots
 from frontend.pages.study_page import LinesField, PageForm, show, study_page
 from reviews.planning.settings import MAX_REVIEWS
 from reviews.protocol import Protocol
@@ -124,7 +125,7 @@ def plan(request: HttpRequest, member: Member) -> HttpResponse:
     return show(request, member, "setup/plan.html", **context)
 
 
-class SystemForm(PageForm):
+class SystemForm(SnapshotForm):
     guess_option = forms.CharField(label="A right guess is", max_length=200)
     affiliations = forms.CharField(
         label="Makers and owners, with commas (optional)", required=False
@@ -150,7 +151,7 @@ class SystemForm(PageForm):
 def systems(request: HttpRequest, member: Member) -> HttpResponse:
     study, whole = member.study, PageForm.of(request)
     if study.state != Study.State.DRAFT:
-        return redirect("blinding", study.slug)
+        return snapshots(request, member)
     each = {
         name: SystemForm.of(
             request,

@@ -168,3 +168,10 @@ def test_a_long_table_moves_whole_behind_the_last_section(rows):
     moved = ["The table is in the appendix, as A1.", "Safety", "Appendix: long tables"]
     rest = [61, "Safety"] if rows == 60 else [*moved, "A1. Accuracy · Pairs", 62]
     assert outline == ["Accuracy", "Pairs", *rest]
+
+
+def test_a_row_that_is_taller_than_a_page_goes_on_to_the_next():
+    blocks = blocks_of(f"<dl><dt>A</dt><dd>Yes</dd><dt>B</dt><dd>{'word ' * 4000}</dd></dl>")
+    assert len(re.findall(rb"/Type\s*/Page\b", pdf_of(blocks, simulated=False))) > 2
+    [table] = docx.Document(io.BytesIO(docx_of(blocks, simulated=False))).tables
+    assert ["cantSplit" in row._tr.xml for row in table.rows] == [True, False]
