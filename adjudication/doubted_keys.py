@@ -35,7 +35,10 @@ def draft_for_experts(actor: Member) -> Member:
         options = options_of(case.question, case.reference)
         lacking = "\n\n(The exam showed an image here.)" * case.images.exists()
         question, parts = case.question + lacking, stored_parts(case.parts)
-        cases.append(CaseRow(case.label, question, case.group, case.fields, (), parts=parts))
+        fields = case.fields | ({"split": case.split} if case.split else {})
+        cases.append(
+            CaseRow(case.label, question, case.group, fields, (), parts=parts, patient=case.patient)
+        )
         for side, option in zip(
             _SIDES, (sitting.keys[case.label], doubted[case.label]), strict=True
         ):

@@ -60,6 +60,7 @@ class StoredReport(models.Model):
     html = models.TextField()
     json = models.TextField()
     has_marks = models.BooleanField()
+    has_hidden_text = models.BooleanField(default=False)
 
 
 class ReportBuild(models.Model):

@@ -1,7 +1,9 @@
 """Handing a finished reference standard on to later studies."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from cases.importing.splits import HIDDEN
 from adjudication.exports.reference_csv import reference_lines
 from adjudication.report.exclusion import without_excluded
 from adjudication.report.reference_set import reference_set
@@ -19,4 +21,8 @@ def standard_lines(study: Study, actor: Member | None) -> Iterator[str]:
         raise Refusal("The reference standard is final once the study is locked and unblinded.")
     snapshot = without_excluded(take_snapshot(study, actor))
     found = reference_set(snapshot, units_by_question(snapshot))
-    return reference_lines(found, dict(study.cases.values_list("label", "question")))
+    cases = study.cases.all() if snapshot.has_hidden_text else study.cases.exclude(split=HIDDEN)
+    questions = dict(cases.values_list("label", "question"))
+    entries = tuple(entry for entry in found.entries if entry.case in questions)
+    splits = dict(cases.exclude(split="").values_list("label", "split"))
+    return reference_lines(replace(found, entries=entries), questions, splits)

@@ -68,7 +68,7 @@ def may_rule(objection: Objection) -> bool:
 
 def appeal_for(objection: Objection) -> Appeal:
     assignment, correction = objection.assignment, None
-    item = replace(blinded_item(assignment), token=objection.token)
+    item = replace(blinded_item(assignment, objection.adjudicator), token=objection.token)
     if objection.correction:
         submitted = latest_content(assignment).ratings
         versions = {_("Submitted"): submitted, _("Corrected"): _correction(objection)}

@@ -29,6 +29,7 @@ COMMANDS = {
     "unblind": "have a locked study's reports name the systems, for good",
     "export": "write a study's ratings or report to a file",
     "verify": "check an evidence bundle, and work out its figures again",
+    "compare": "see what a system gained or lost between two studies that share cases",
     "copy": "begin a draft with a study's protocol and panel",
     "archive": "put a study away, or bring it back",
     "delete": "delete a draft or an archived study, for good",

@@ -15,6 +15,9 @@ from django.db import connection, transaction
 from django.db.models import Exists, Max, OuterRef, Subquery
 from django.utils import timezone
 
+from cases.lineage.inheritance import pass_splits_down
+from cases.importing.cells import is_placeholder
+from cases.importing.table import tidy_name
 from annotate.errors import Refusal
 from cases import key
 from cases.bulk import insert, lots_to_delete
@@ -29,6 +32,8 @@ from cases.protocol import SystemFacts
 _ROWS_AT_ONCE = 1_000
 _CHARACTERS_AT_ONCE = 2_000_000
 _PATIENCE = timedelta(minutes=15)  # with no write, after which an import counts as dead
+_SOURCE_FIELDS = ("case_source", "source", "fuente", "fonte", "origen", "origem", "dataset")
+_VERSION_FIELDS = ("case_version", "version", "versión", "versão", "versao")
 _Row = TypeVar("_Row")
 
 
@@ -90,6 +95,7 @@ def publish(intake: Intake) -> None:
         case=Subquery(twins.filter(number=Subquery(number)).values("pk"))
     )
     intake.cases.exclude(is_stand_in).update(study=intake.study_id, intake=None)
+    pass_splits_down(intake.study_id)
     key.publish_systems(intake)
     end(intake)
 
@@ -153,7 +159,15 @@ def columns_for(given: Mapping[str, str]) -> dict[str, Any]:
         "language": language_name(language or fields.get("language", "")),
         "language_required": bool(language),
         "institution": fields.get("institution", ""),
+        "split": fields.get("split", ""),
+        "source": _first_of(fields, _SOURCE_FIELDS),
+        "version": _first_of(fields, _VERSION_FIELDS),
     }
+
+
+def _first_of(fields: Mapping[str, str], names: Iterable[str]) -> str:
+    given = (fields[name] for name in names if name in fields)
+    return next((tidy_name(value) for value in given if not is_placeholder(value)), "")
 
 
 def _end_all(study: Study) -> None:
@@ -201,6 +215,7 @@ def _case(intake: Intake, row: CaseRow, number: int) -> Case:
         label=row.label,
         number=number,
         group=row.group,
+        patient=row.patient,
         masking=lineage_of(row.label).masking,
         question=row.question,
         authors=row.authors,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from cases.lineage.inheritance import pass_splits_down
 from annotate.errors import Refusal
 from cases.images import pixels_of
 from cases.importing import CaseRow
@@ -54,6 +55,7 @@ def store_additions(study: Study, rows: Sequence[CaseRow]) -> None:
                 authors=distinct((*case.authors, *row.authors)),
                 **columns_for(row.fields | fields_of(case)),
             )
+    pass_splits_down(study.pk)
 
 
 def _differences(case: Case, row: CaseRow, in_draft: bool) -> Iterator[str]:

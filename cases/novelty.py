@@ -102,6 +102,7 @@ def _like(case: Case, row: CaseRow) -> CaseRow:
     return replace(
         row,
         group=case.group,
+        patient=case.patient,
         fields=row.fields | later_files.fields_of(case),
         authors=distinct((*case.authors, *row.authors)),
         parts=stored_parts(case.parts),

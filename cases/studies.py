@@ -31,7 +31,9 @@ def digest_of(file: AnswerFile, earlier: str = "") -> str:
 def _contents(file: AnswerFile) -> Iterator[tuple[Any, ...]]:
     for case in file.cases:
         images = [hashlib.sha256(path.read_bytes()).hexdigest() for path in case.images]
-        yield case.label, case.group, case.question, intakes.material_of(case), images
+        # With its split, or `annotate start` would resume a study in which the case is not hidden.
+        split = filter(None, [case.fields.get("split")])
+        yield case.label, case.group, case.question, intakes.material_of(case), images, *split
     for answer in file.answers:
         yield answer.case, answer.system, answer.text
 

@@ -1,5 +1,6 @@
 """The files that pages and `annotate export` both hand out."""
 
+from frontend.static_site import write_site
 import json
 import shutil
 from collections.abc import Callable, Iterable
@@ -148,6 +149,7 @@ DOWNLOADS = {
     "marks": Download("marks.csv", "text/csv; charset=utf-8", _marks, False),
     "reference": Download("reference.csv", "text/csv; charset=utf-8", _reference, False),
     "bundle": Download("evidence.zip", "application/zip", _bundle, False),
+    "site": Download("site.zip", "application/zip", write_site, False),
     "xlsx": Download("report.xlsx", f"{_OFFICE}.spreadsheetml.sheet", _xlsx),
     "json": Download("report.json", "application/json", _json),
     "html": Download("report.html", "text/html; charset=utf-8", _html),

@@ -107,6 +107,7 @@ def _build(
         html=_body(report, settings.TIME_ZONE),
         json=json_of(report),
         has_marks=bool(snapshot.marks),
+        has_hidden_text=snapshot.has_hidden_text,
     )
 
 

@@ -4,7 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.urls.resolvers import RoutePattern
 from django.views.i18n import set_language
 
-from frontend.pages import blinding, closing, conflicts, evidence, home, overview, results
+from frontend.pages import blinding, closing, comparing, conflicts, evidence, home, lineage, overview, results
 from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
 from frontend.pages.coordinator import (
     batches,
@@ -84,6 +84,8 @@ study: list[URLPattern | URLResolver] = [
     path("blinding/answers/", blinding.answers, name="answers"),
     path("blinding/answers/<int:answer_id>/", blinding.answer, name="answer"),
     path("blinding/answers/<int:answer_id>/image/<int:number>/", blinding.image, name="case_image"),
+    path("lineage/", lineage.lineage, name="lineage"),
+    path("compare/", comparing.compare, name="compare"),
     path("lock/", closing.lock, name="lock"),
     path("unlock/", closing.unlock, name="unlock"),
     path("evidence/", evidence.evidence, name="evidence"),

@@ -9,10 +9,11 @@ from django.db.models import QuerySet
 from django.utils.html import linebreaks
 from django.utils.translation import gettext
 
+from cases.lineage.showing import note_shown
 from annotate.errors import NotFound
 from annotate.prepared import Prepared
 from cases import key
-from cases.models import BlindedText, Case, CaseImage, Study
+from cases.models import BlindedText, Case, CaseImage, Member, Study
 from cases.normalise import cleaned, render
 from cases.parts import Kind, Part, steps_of
 from reviews.case_needs import named_fields
@@ -93,10 +94,12 @@ class BlindedNotice:
     practice: BlindedItem | None
 
 
-def blinded_item(assignment: Assignment) -> BlindedItem:
+def blinded_item(assignment: Assignment, viewer: Member | None = None) -> BlindedItem:
+    """`viewer` is whoever sees it, if that is not its reviewer."""
     study, form = assignment.reviewer.study, assignment.shown_form
     protocol = Protocol.stored(study.protocol)
     if item := assignment.item:
+        note_shown(viewer or assignment.reviewer, item.case)
         case = blinded_case(item.case, form, item.reference)
     else:
         exercise = assignment.attempt.exercise
@@ -139,6 +142,7 @@ def blinded_notice(notice: Notice) -> BlindedNotice:
 
 def blinded_guess(guess: Guess) -> BlindedGuess:
     study = guess.reviewer.study
+    note_shown(guess.reviewer, guess.answer.case)
     return BlindedGuess(
         guess.token,
         study_card(study),
@@ -149,11 +153,12 @@ def blinded_guess(guess: Guess) -> BlindedGuess:
     )
 
 
-def case_image(work: Assignment | Guess, number: int) -> CaseImage:
+def case_image(work: Assignment | Guess, number: int, viewer: Member | None = None) -> CaseImage:
     holder = work.item if isinstance(work, Assignment) else work.answer
     image = holder.case.images.filter(number=number).first() if holder else None
     if image is None or work.reviewer.study.state != Study.State.OPEN:
         raise NotFound
+    note_shown(viewer or work.reviewer, image.case)
     return image
 
 

@@ -9,6 +9,7 @@ from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.text import Truncator
 
+from cases.lineage.showing import note_shown
 from annotate.prepared import Prepared
 from cases.models import Member
 from reviews.fatigue import Break, break_due, items_before_break
@@ -142,6 +143,8 @@ def _deadlines(reviewer: Member, today: date) -> QuerySet[Assignment, date | Non
 def past_reviews(reviewer: Member) -> list[PastReview]:
     """Newest first, and without their ratings, or a repeat could be looked up."""
     done = _own_work(reviewer).counted().order_by("turn").select_related("item__case", "attempt")
+    done = done.prefetch_related("objections")
+    note_shown(reviewer, *(assignment.item.case for assignment in done if assignment.item))
     return [
         PastReview(
             assignment.token,
@@ -154,6 +157,6 @@ def past_reviews(reviewer: Member) -> list[PastReview]:
             ).chars(120),
             [objection.status for objection in assignment.objections.all()],
         )
-        for number, assignment in enumerate(done.prefetch_related("objections"), 1)
+        for number, assignment in enumerate(done, 1)
         if assignment.submitted_at
     ][::-1]

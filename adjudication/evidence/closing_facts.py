@@ -17,11 +17,13 @@ def closing_facts(study: Study) -> dict[str, Any]:
     excluded = Profile.objects.filter(member__study=study).exclude(excluded_because="")
     guesses = Guess.objects.filter(reviewer__study=study).exclude(made_at=None).order_by("pk")
     left_out = answers.filter(state=Answer.State.EXCLUDED)
+    with_lineage = study.cases.exclude(split="", source="", version="")
     return {
         "assignments_set_aside": sorted(set_aside.values_list("pk", flat=True)),
         "reviewers_excluded": sorted(excluded.values_list("member__pseudonym", flat=True)),
         "answers_left_out": list(left_out.values_list("pk", flat=True)),
         "case_fields": dict(study.cases.exclude(fields={}).values_list("label", "fields")),
+        "lineage": list(with_lineage.values_list("label", "split", "source", "version")),
         "points": {
             label: [1 if each["points"] is None else each["points"] for each in criteria]
             for label, criteria in study.cases.exclude(criteria=[]).values_list("label", "criteria")

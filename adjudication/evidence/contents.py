@@ -90,7 +90,7 @@ class Evidence:
         """For people and their tools. The report is derived too, but is compared less exactly."""
         snapshot, protocol = self.snapshot, self.protocols[-1]
         yield "protocol.toml", as_toml(Protocol(**protocol))
-        yield "cards.json", _legible(protocol.get("cards", {}))
+        yield "cards.json", _legible(protocol["cards"])
         for version, form in enumerate(self.forms, 1):
             yield f"forms/{version}.json", _legible(form.model_dump(mode="json"))
         yield "ratings.csv", "".join(rating_lines([snapshot]))

@@ -9,12 +9,19 @@ FORMAT_VERSION = 1
 _COLUMNS = ("format_version", "case", "question", "reference", "standard_version")
 
 
-def reference_lines(found: ReferenceSet, questions: Mapping[str, str]) -> Iterator[str]:
+def reference_lines(
+    found: ReferenceSet, questions: Mapping[str, str], splits: Mapping[str, str]
+) -> Iterator[str]:
+    """Any splits go with it, so that a hidden case is hidden in the later study too."""
     rows = (
         (FORMAT_VERSION, e.case, questions[e.case], _text(e, found.edition), found.version)
         for e in found.answered
     )
-    return csv_lines(_COLUMNS, (dict(zip(_COLUMNS, row, strict=True)) for row in rows))
+    named = (dict(zip(_COLUMNS, row, strict=True)) for row in rows)
+    if not splits:
+        return csv_lines(_COLUMNS, named)
+    with_splits = (row | {"split": splits.get(str(row["case"]), "")} for row in named)
+    return csv_lines((*_COLUMNS, "split"), with_splits)
 
 
 def _text(entry: Entry, edition: str) -> str:

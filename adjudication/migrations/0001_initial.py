@@ -58,6 +58,7 @@ class Migration(migrations.Migration):
                 ('html', models.TextField()),
                 ('json', models.TextField()),
                 ('has_marks', models.BooleanField()),
+                ('has_hidden_text', models.BooleanField(default=False)),
                 ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='stored_report', to='cases.study')),
             ],
         ),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from adjudication.report.lineage import Lineage, describe_lineage
 from adjudication.report.agreement import FEW_CASES
 from adjudication.report.checklists import Checklist, checklists_of
 from adjudication.report.contested import Contested, describe_contested
@@ -64,6 +65,7 @@ class Report:
     replicates: int
     asks_about_harm: bool  # if not, the absence of harm flags means nothing
     few_cases: bool
+    lineage: Lineage | None
     flow: tuple[Stage, ...]
     fatigue: tuple[Stretch, ...]
     plan: Plan | None
@@ -122,6 +124,7 @@ def compute_report(snapshot: Snapshot) -> Report:
         replicates=REPLICATES,
         asks_about_harm=any(question.type == "harm" for question in questions),
         few_cases=0 < progress.groups < FEW_CASES,
+        lineage=describe_lineage(snapshot),
         flow=flow_of(snapshot, kept),
         fatigue=fatigue_of(kept, units),
         plan=plan,

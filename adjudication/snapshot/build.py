@@ -9,6 +9,8 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Case, Exists, Min, OuterRef, QuerySet, Value, When
 
+from adjudication.snapshot.withholding import without_text_of
+from cases.importing.splits import HIDDEN
 from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
 from adjudication.snapshot import tables
@@ -47,12 +49,13 @@ def take_snapshot(
     a system's code to an answer that someone has read.
     """
     with _reading(study, actor, interim_reason) as builder, collector_paused():
-        return builder.build()
+        return builder.guarded(builder.build())
 
 
 def snapshot_with_links(study: Study, actor: Member | None) -> tuple[tables.Snapshot, tables.Links]:
     with _reading(study, actor, None) as builder, collector_paused():
-        snapshot, names = builder.build(), (builder.answer_names, builder.review_names)
+        snapshot = builder.guarded(builder.build())
+        names = builder.answer_names, builder.review_names
         return snapshot, tables.Links(*({name: pk for pk, name in n.items()} for n in names))
 
 
@@ -133,6 +136,7 @@ class _Builder:
         # These hold only the part that is being read.
         self.case_names: dict[int, str] = {}
         self.groups: dict[int, str] = {}
+        self.hidden: set[str] = set()
         self.review_names: dict[int, str] = {}
         self.item_names: dict[int, str] = {}
         self.answer_names: dict[int, str] = {}
@@ -161,6 +165,7 @@ class _Builder:
             criteria=self._criteria(self.study.cases.all()),
             marks=self._marks(self.counted),
             cases=self._cases(),
+            lineage=self._lineage(),
             analysis=plan_of(self.protocol),
             protocols=protocols_of(self.study),
         )
@@ -196,11 +201,19 @@ class _Builder:
                 amendments=(),
                 marks=self._marks(counted) if with_marks else (),
             )
-            yield _with_unblinded_apart(part)
+            yield self.guarded(_with_unblinded_apart(part))
             self.items_before += len(items)
             self.reviews_before += len(reviews)
             self.item_names.clear()
             self.review_names.clear()
+
+    def guarded(self, snapshot: tables.Snapshot) -> tables.Snapshot:
+        """Until unblinding it has no case's text anyway."""
+        if not (self.unblinded and self.hidden):
+            return snapshot
+        if self.study.exports_hidden:
+            return replace(snapshot, has_hidden_text=True)
+        return without_text_of(snapshot, self.hidden)
 
     def lots(self) -> Iterator[list[int]]:
         plans = Plan.objects.filter(batch__study=self.study, state=Plan.State.RELEASED)
@@ -220,6 +233,15 @@ class _Builder:
         for pk, label, number, group in cases.values_list("pk", "label", "number", "group"):
             self.case_names[pk] = label if self.unblinded else f"case-{number}"
             self.groups[pk] = f"group-{first[group]}"
+        hidden = cases.filter(split=HIDDEN).values_list("pk", flat=True) if self.unblinded else ()
+        self.hidden = {self.case_names[pk] for pk in hidden}
+
+    def _lineage(self) -> tuple[tables.LineageRow, ...]:
+        if not self.unblinded:
+            return ()
+        stated = self.study.cases.exclude(split="", source="", version="").order_by("number")
+        rows = stated.values_list("label", "split", "source", "version")
+        return tuple(tables.LineageRow(*row) for row in rows)
 
     def _marks(self, counted: QuerySet[Assignment]) -> tuple[tables.MarkRow, ...]:
         return marks_of(counted, self.review_names, unblinded=self.unblinded)

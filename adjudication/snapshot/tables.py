@@ -135,6 +135,7 @@ class WorkUpRow:
     kind: Literal["test", "result"]
     names: tuple[str, ...]  # a test's label and its text, by which it may be priced
     simulated: bool
+    price: float | None = None  # only where its names are withheld
 
 
 @dataclass(frozen=True, slots=True)
@@ -305,6 +306,16 @@ class CaseRow:
     fields: dict[str, str]
 
 
+@dataclass(frozen=True, slots=True)
+class LineageRow:
+    """A case with a split, a source or a version. There are no rows until unblinding."""
+
+    case: str
+    split: str
+    source: str
+    version: str
+
+
 @dataclass(frozen=True)
 class TextRow:
     """An answer that someone rated as severely harmful. There are no rows until unblinding."""
@@ -406,6 +417,8 @@ class Snapshot:
     criteria: tuple[CriterionRow, ...]
     marks: tuple[MarkRow, ...]
     cases: tuple[CaseRow, ...] = ()
+    lineage: tuple[LineageRow, ...] = ()
+    has_hidden_text: bool = False  # by the key holder's leave
     measures: tuple[MeasureRow, ...] = ()
     work_ups: tuple[WorkUpRow, ...] = ()
     systems: tuple[SystemRow, ...] = ()

@@ -9,7 +9,7 @@ import numpy as np
 
 from adjudication.stats.bootstrap import MINIMUM_CASES, percentile_estimate
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, undefined
-from adjudication.stats.means import MINIMUM_EVENT_CASES
+from adjudication.stats.means import MINIMUM_EVENT_CASES, is_binary
 
 SIGNIFICANCE = 0.05
 
@@ -61,6 +61,13 @@ def mcnemar(differences: Floats) -> Difference:
         estimate = Estimate(estimate.value, ci_reason="rare_event")
     p = 1.0 if ahead == behind else min(1.0, 2 * bdtr(min(ahead, behind), ahead + behind, 0.5))
     return Difference(estimate, len(differences), "mcnemar", float(p))
+
+
+def paired_change(differences: Floats, *, of_shares: bool) -> Difference:
+    """By whichever test suits the per-case differences."""
+    if not of_shares:
+        return paired_t(differences)
+    return mcnemar(differences) if is_binary(np.abs(differences)) else paired_shares(differences)
 
 
 def bootstrap_t(value: float, replicates: Floats, cases: int, fewest_cases: int) -> Difference:

@@ -9,9 +9,9 @@ from cases.changes import changing, record
 from cases.models import Member, Study
 
 # Any other action counts as a change, so a new kind can only make a report be built too often.
-_LOOKS = ("snapshot.taken", "report.shown", "export.made", "bundle.written")
-_LINKS = ("link.issued", "link.used")
-_CHANGES_NOTHING = Q(action__in=_LOOKS + _LINKS) | (
+_LOOKS = ("snapshot.taken", "report.shown", "export.made", "bundle.written", "case.hidden_shown")
+_ASIDE = ("link.issued", "link.used", "site.splits_permitted")
+_CHANGES_NOTHING = Q(action__in=_LOOKS + _ASIDE) | (
     Q(action__startswith="key.") & ~Q(action__in=["key.emergency", "key.interim_look"])
 )
 
@@ -39,6 +39,8 @@ def keep(report: StoredReport) -> None:
 def look_at_stored(study: Study, actor: Member | None) -> StoredReport | None:
     """Only a report of the study's present state. It shows as much of the key as a new one."""
     report = StoredReport.objects.filter(study=study, state=study.state).first()
+    if report and report.has_hidden_text and not study.exports_hidden:
+        return None  # Not even as out of date: the key holder has withdrawn their leave.
     if report:
         disclosure = key.disclose_for_results(study, actor)
         record(study, actor, "report.shown", systems=disclosure.shown, changes=report.changes)

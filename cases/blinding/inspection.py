@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from cases.lineage.showing import note_shown
 from annotate.errors import NotFound
 from cases import access, key
 from cases.blinding.comparison import Span, mark_changes
 from cases.blinding.runs import newest_run
 from cases.changes import record
-from cases.models import Answer, BlindedText, BlindingRule, BlindingRun, Member
+from cases.models import Answer, BlindedText, BlindingRule, BlindingRun, Case, CaseImage, Member
 from cases.normalise import Rule, check_rule, rule_pattern
 from cases.parts import running_text, stored_parts
 from cases.transcript import write_transcript
@@ -52,13 +53,15 @@ def check_blinding(actor: Member) -> BlindingCheck:
 def preview_rule(actor: Member, phrase: str, replacement: str) -> RulePreview:
     check_rule(Rule(phrase, replacement))
     record(actor.study, actor, "key.rule_previewed")
-    texts = (
-        running_text(stored_parts(parts))
-        for parts in _answers(actor).values_list("latest__parts", flat=True)
-    )
-    hits = [hit for hit in map(rule_pattern(phrase).search, texts) if hit]
+    search = rule_pattern(phrase).search
+    hits = [
+        (case, hit)
+        for case, parts in _answers(actor).values_list("case", "latest__parts")
+        if (hit := search(running_text(stored_parts(parts))))
+    ]
+    note_shown(actor, *Case.objects.filter(pk__in=[case for case, _ in hits[:10]]))
     examples = [
-        (hit.string[: hit.start()][-80:], hit[0], hit.string[hit.end() :][:80]) for hit in hits[:10]
+        (hit.string[: hit.start()][-80:], hit[0], hit.string[hit.end() :][:80]) for _, hit in hits[:10]
     ]
     return RulePreview(len(hits), examples)
 
@@ -79,12 +82,21 @@ def answer_for(actor: Member, answer_id: int) -> Answer:
     raise NotFound
 
 
+def image_for(actor: Member, answer_id: int, number: int) -> CaseImage:
+    case = answer_for(actor, answer_id).case
+    if (image := case.images.filter(number=number).first()) is None:
+        raise NotFound
+    note_shown(actor, case)
+    return image
+
+
 def side_by_side(actor: Member, answer_id: int) -> SideBySide:
     answer = answer_for(actor, answer_id)
     text = BlindedText.objects.get(pk=answer.latest_id or 0)
     is_transcript = key.is_in_parts(answer)
     whole = write_transcript(stored_parts(text.parts)) if is_transcript else _one_text(text)
     original = key.disclose_original(actor, answer)
+    note_shown(actor, answer.case)
     return SideBySide(answer, text, whole, is_transcript, *mark_changes(original, whole))
 
 

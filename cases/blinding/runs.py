@@ -8,6 +8,8 @@ from itertools import islice
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from cases.lineage.checks import check_overlaps
+from cases.importing.splits import HIDDEN
 from annotate.celery import nudge
 from annotate.processes import in_another_process, is_in_the_server
 from cases import key
@@ -43,6 +45,7 @@ def finish_run(run_id: int) -> None:
     if run := unfinished_runs().filter(pk=run_id).first():
         normalise_answers(run)
         if run == newest_run(run.study):
+            check_overlaps(run.study)
             _audit_leaks(run)
 
 
@@ -82,14 +85,16 @@ def _audit_leaks(run: BlindingRun) -> None:
     """Of the texts that reviewers get, with all their turns."""
     released = _included_answers(run.study).exclude(released=None).order_by("case__number", "pk")
     originals = key.originals(released)
+    rows = released.values_list("pk", "case__group", "case__split", "released__parts")
     samples = [
         Sample(
             group,
             originals[pk].code,
             running_text(originals[pk].parts) or originals[pk].text,
             running_text(stored_parts(parts)),
+            quotable=split != HIDDEN,
         )
-        for pk, group, parts in released.values_list("pk", "case__group", "released__parts")
+        for pk, group, split, parts in rows
         if pk in originals  # The key holder may have released another since.
     ]
 

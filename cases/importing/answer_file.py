@@ -48,6 +48,7 @@ class CaseRow:
     criteria: tuple[Criterion, ...] = ()
     variant_of: str = ""  # the label of the case that this repeats for a later run
     group_given: bool = field(default=False, compare=False)  # by the file, and not made up
+    patient: str = ""  # a pseudonymous id
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from unicodedata import normalize
 
 from annotate.errors import Refusal
-from cases.importing import cells, limits, runs, variants
+from cases.importing import cells, limits, runs, splits, variants
 from cases.importing.answer_file import CaseRow, Criterion
 from cases.importing.headers import Role, known_field
 from cases.importing.images import find_images
@@ -41,6 +41,8 @@ class _Case:
     group: str = ""
     images: tuple[Path, ...] = ()
     authors: tuple[str, ...] = ()
+    patient: str = ""
+    split: str = ""
 
 
 def own_group(label: str) -> str:
@@ -74,9 +76,11 @@ class CaseRegister:
         id_columns = [header for role, header in layout.roles.items() if role in _IDS]
         self._whole_numbers = {
             header: cells.whole_numbers(table.column(header))
-            for header in (*id_columns, *layout.fields)
+            for header in (*id_columns, *layout.fields, layout.patient)
         }
-        self._field_names = {header: f"column {quoted(header)}" for header in layout.fields}
+        self._split_columns = [h for h, name in layout.fields.items() if name == "split"]
+        self._fields = {h: name for h, name in layout.fields.items() if name != "split"}
+        self._field_names = {header: f"column {quoted(header)}" for header in self._fields}
         self._latest_facts: dict[_Asked, _Parts] = {}
         self._grouped = self._grouped or "group" in layout.roles
         self._earlier = {}
@@ -100,12 +104,14 @@ class CaseRegister:
         facts = (*(self._read(row, "facts", read_facts) or ()), *shown_facts)
         case = self._case_for(row, question, turns, facts)
         self._used.setdefault(case.label, case)
-        for header, name in self._layout.fields.items():
+        for header, name in self._fields.items():
             value = fields.get(header, "")
             # A row that leaves the question to the one above may leave its fields too.
             if case.fields.setdefault(name, value) != value and (question or value):
                 self.varying_fields.setdefault(name, row.place)
         self._add_group(row, case)
+        self._add_patient(row, case)
+        self._add_split(row, case)
         self._add_images(row, case)
         self._add_material(row, case, facts)
         # Rows add up: an author who was overlooked would be given their own case to review.
@@ -120,27 +126,32 @@ class CaseRegister:
     def cases(self) -> list[CaseRow]:
         roots = {label: variants.lineage_of(label).root for label in self._used}
         groups = {roots[label]: case.group for label, case in self._used.items() if case.group}
+        patients = {roots[label]: c.patient for label, c in self._used.items() if c.patient}
+        in_split = {label: case.split for label, case in self._used.items()}
+        if any(in_split.values()):
+            in_split = splits.inherited(in_split)
         return [
             CaseRow(
                 label=case.label,
                 question=case.question,
                 group=groups.get(root := roots[case.label])
                 or (own_group(root) if self._grouped else root),
-                fields=self._kept_fields(case),
+                fields=self._kept_fields(case, in_split[case.label]),
                 images=case.images,
                 authors=case.authors,
                 parts=(*case.facts, *case.turns),
                 guideline=case.guideline,
                 criteria=case.criteria,
                 group_given=root in groups,
+                patient=patients.get(root, ""),
             )
             for case in self._used.values()
         ]
 
-    def _kept_fields(self, case: _Case) -> dict[str, str]:
+    def _kept_fields(self, case: _Case, split: str) -> dict[str, str]:
         return {
             name: value
-            for name, value in case.fields.items()
+            for name, value in (case.fields | {"split": split}).items()
             if value
             and name not in self.varying_fields
             # No reviewer has the specialty "N/A".
@@ -263,6 +274,29 @@ class CaseRegister:
                 f"but in {quoted(case.group)} above."
             )
         case.group = group
+
+    def _add_patient(self, row: Row, case: _Case) -> None:
+        self.column = header = self._layout.patient
+        if not header or header not in row.cells:
+            return
+        patient = cells.as_name(row.cells[header], "patient id")
+        if patient and not cells.is_placeholder(patient):
+            patient = self._first_spelling(header, patient)
+            if case.patient not in ("", patient):
+                raise Refusal(f"case {quoted(case.label)} has another patient above.")
+            case.patient = patient
+
+    def _add_split(self, row: Row, case: _Case) -> None:
+        """Unlike another field, one that varies is refused: dropping it would unhide the case."""
+        for header in self._split_columns:
+            self.column = header
+            split = splits.read_split(cells.as_name(row.cells.get(header, ""), "split"))
+            if split and case.split not in ("", split):
+                raise Refusal(
+                    f"case {quoted(case.label)} is in two splits, {case.split} and {split}. "
+                    "Make them the same, or give each its own id."
+                )
+            case.split = case.split or split
 
     def _add_images(self, row: Row, case: _Case) -> None:
         cell = self._cell(row, "images")

@@ -25,6 +25,11 @@ Role = Literal[
     "criteria",
 ]
 
+_PATIENT = (
+    "patientid subjectid idpaciente pacienteid patientpseudonym patientpseudoid pseudopatientid"
+    " patientcode patientno patientnumber codigopaciente numeropaciente seudonimopaciente"
+    " pseudonimopaciente iddoente"
+)
 # Each role's headers, best first: "case_id" wins over "id", but two of one rank are ambiguous.
 _RANKS: dict[Role, tuple[str, ...]] = {
     "case": (
@@ -59,7 +64,7 @@ _RANKS: dict[Role, tuple[str, ...]] = {
     "variant": ("casevariant variantcase variantecaso",),
     "masking": ("maskinglevel masklevel masking nivelenmascaramiento nivelmascaramento",),
     "group": (
-        "groupid patientid subjectid idgrupo grupoid idpaciente pacienteid",
+        f"groupid idgrupo grupoid {_PATIENT}",
         "group grupo",
     ),
     "images": ("image images imagefile imagefiles imagepath imagen imagenes imagem imagens",),
@@ -87,6 +92,11 @@ _FIELDS = {
     "required_specialty": "requiredspecialty requiredspeciality specialtyrequired",
     "required_language": "requiredlanguage languagerequired",
     "variant": "geneticvariant",
+    "split": "splits casesplit datasplit datasetsplit splitname partition particion particao",
+    # Not a bare "source" or "version", which may be the answer's and must pass as any other field.
+    "case_source": "casesource questionsource datasource sourcecase sourcedataset fuentecaso"
+    " fontecaso origencaso origemcaso",
+    "case_version": "caseversion questionversion datasetversion versioncase versioncaso versaocaso",
     "language": "languages lang caselanguage questionlanguage idioma lengua lingua",
     "institution": "institutions caseinstitution hospital organisation organization institucion"
     " instituicao",
@@ -177,6 +187,10 @@ def best_for(role: Role, headers: Iterable[str]) -> list[str]:
 
 def names_an_author(header: str) -> bool:
     return role_of(header) in ("case_authors", "author")
+
+
+def names_a_patient(header: str) -> bool:
+    return spelling_key(header) in _PATIENT.split()
 
 
 def may_name_case_authors(header: str) -> bool:

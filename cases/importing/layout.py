@@ -35,6 +35,7 @@ class Layout:
     shown: tuple[str, ...] = ()  # of the fields
     system: str = ""  # of a long table that has no column for it
     measures: dict[str, str] = field(default_factory=dict)  # a long table's, by header
+    patient: str = ""  # the header of the patient's id, which as a rule is the group's too
 
     @property
     def has_answers(self) -> bool:

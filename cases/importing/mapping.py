@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from cases.importing.splits import holds_splits
 from annotate.errors import Refusal
 from cases.importing import cells, headers, limits
 from cases.importing.answer_file import Columns
@@ -58,12 +59,27 @@ def map_columns(table: Table, choices: Columns, company: Company) -> Layout:
         layout = _long_layout(table, roles, set_aside, choices)
     else:
         layout = _layout_by_content(table, roles, set_aside, choices, company)
+    layout = _with_lineage(table, layout, choices)
     used = {*layout.roles.values(), *layout.systems, *layout.fields, *layout.measures}
+    used.add(layout.patient)
     return replace(
         layout,
         ignored=tuple(header for header in table.headers if header not in used),
         shown=tuple(header for header in choices.shown if header in layout.fields),
     )
+
+
+def _with_lineage(table: Table, layout: Layout, choices: Columns) -> Layout:
+    """No guess at the other columns may drop a split, or make a patient's id a subgroup."""
+    others = {header for role, header in layout.roles.items() if role != "group"}
+    others |= {*layout.systems, *choices.ignored}
+    free = [header for header in table.headers if header not in others]
+    patients = list(filter(headers.names_a_patient, free))
+    fields = {header: name for header, name in layout.fields.items() if header not in patients}
+    fields |= {header: "split" for header in free if holds_splits(table, header)}
+    group = layout.roles.get("group", "")
+    patient = group if group in patients else next(iter(patients), "")
+    return replace(layout, fields=fields, patient=patient)
 
 
 def _check_choices(table: Table, choices: Columns, chosen: Sequence[str]) -> None:

@@ -39,7 +39,7 @@ def outline_of(table: Table, layout: Layout | None, choices: Columns, asks: str)
 def _uses(layout: Layout) -> dict[str, str]:
     return {
         **dict.fromkeys(layout.ignored, "ignored"),
-        **dict.fromkeys(layout.fields, "fields"),
+        **dict.fromkeys((*layout.fields, layout.patient), "fields"),
         **dict.fromkeys(layout.shown, "shown"),
         **dict.fromkeys(layout.systems, "systems"),
         **layout.measures,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from cases.importing.splits import describe_splits
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing import limits, runs, variants
@@ -123,6 +124,7 @@ def _assemble(
         *answers.describe(),
         *_describe_runs(cases),
         *_describe_variants(cases),
+        *describe_splits(cases),
         *_describe_missing({system: len(cases) - given[system] for system in systems}),
     ]
     return AnswerFile(cases, rows, systems, tuple(notes), answers.repeats)

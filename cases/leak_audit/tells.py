@@ -68,6 +68,7 @@ def strongest_tells(samples: Sequence[Sample]) -> tuple[Tell, ...]:
     tells = []
     for system, texts in answers.items():
         rest = len(samples) - len(texts)
+        quotable = [each.blinded for each in samples if each.system == system and each.quotable]
         found: list[_Found] = [
             (own / len(texts), (overall[habit] - own) / rest, *_described(habit))
             for habit, own in common[system].items()
@@ -75,7 +76,7 @@ def strongest_tells(samples: Sequence[Sample]) -> tuple[Tell, ...]:
         ]
         for share, share_of_rest, cue, text in _distinct(found):
             rule = Rule(text) if _is_filler(text) else None
-            example = _example(cue, text, texts)
+            example = _example(cue, text, quotable)
             tells.append(
                 Tell(cue, text, system, round(share, 4), round(share_of_rest, 4), example, rule)
             )

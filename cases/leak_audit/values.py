@@ -16,6 +16,7 @@ class Sample:
     system: str
     original: str
     blinded: str
+    quotable: bool = True  # as an example of a tell
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 from cases.models import sealed  # noqa: F401 - registers the tables that only `cases.key` may use
 from cases.models.blinding import BlindingRule, BlindingRun
+from cases.models.lineage import OverlapCheck
 from cases.models.material import Answer, BlindedText, Case, CaseImage
 from cases.models.records import Record
 from cases.models.study import Member, SignInLink, Study
@@ -14,6 +15,7 @@ __all__ = [
     "CaseImage",
     "Intake",
     "Member",
+    "OverlapCheck",
     "Record",
     "SignInLink",
     "Study",

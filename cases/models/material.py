@@ -30,6 +30,11 @@ class Case(models.Model):
     language_required = models.BooleanField(default=False)
     institution = models.TextField(blank=True)
     authors = models.JSONField(default=list)
+    # Where it came from. The patient's id is a pseudonym, and is in no export.
+    patient = models.CharField(max_length=200, blank=True)
+    split = models.CharField(max_length=12, blank=True)  # as in `cases.importing.splits`
+    source = models.TextField(blank=True)
+    version = models.TextField(blank=True)
 
     class Meta:
         indexes = [models.Index(fields=["study", "group"], name="groups")]

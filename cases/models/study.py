@@ -20,6 +20,8 @@ class Study(models.Model):
     source_digest = models.CharField(max_length=64)
     seed = models.CharField(max_length=64)  # secret until unblinding
     bootstrap_seed = models.PositiveIntegerField()  # public
+    exports_hidden = models.BooleanField(default=False)  # the text of hidden cases
+    published_splits = models.JSONField(default=list)  # whose cases the static site shows
     created_at = models.DateTimeField(default=timezone.now)
     launched_at = models.DateTimeField(null=True)
     locked_at = models.DateTimeField(null=True)

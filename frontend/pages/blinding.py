@@ -6,13 +6,14 @@ from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from cases.lineage.showing import note_shown
 from cases import access, key
 from cases.blinding import decisions
 from cases.blinding.inspection import (
-    answer_for,
+    image_for,
     check_blinding,
     list_answers,
     preview_rule,
@@ -73,6 +74,7 @@ def answers(request: HttpRequest, member: Member) -> HttpResponse:
     held_only, search = "held" in request.GET, request.GET.get("search", "").replace("\0", "")
     found = list_answers(member, held_only=held_only, search=search.strip()[:200])
     page = Paginator(found, 50).get_page(request.GET.get("page"))
+    note_shown(member, *(each.case for each in page))
     return show(
         request, member, "blinding/answers.html", page=page, held_only=held_only, search=search
     )
@@ -153,5 +155,5 @@ def _rendered(parts: list[dict[str, str]]) -> list[dict[str, str]]:
 
 @study_page(access.holds_key)
 def image(request: HttpRequest, member: Member, answer_id: int, number: int) -> HttpResponse:
-    found = get_object_or_404(answer_for(member, answer_id).case.images, number=number)
+    found = image_for(member, answer_id, number)
     return HttpResponse(found.content, content_type=found.media_type)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from cases.lineage.checks import lineage_advice
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from annotate.wording import counted
@@ -105,7 +106,7 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
         )
     systems = counted(len(key.names_to_remove(study)), "system")
     says = f"{counted(cases, 'case')}, with {counted(answers, 'answer')} from {systems}."
-    advice = _identifier_advice(study)
+    advice = [*_identifier_advice(study), *lineage_advice(study)]
     if protocol.form.case_alone:
         says = f"{counted(cases, 'case')}, to which reviewers will write the answers."
     elif protocol.exam.question:

@@ -2,6 +2,7 @@
 
 from django.db.models import Count
 
+from cases.lineage.showing import note_shown
 from annotate.errors import NotFound
 from cases import access
 from cases.chance import stream
@@ -33,6 +34,7 @@ def trial_item(actor: Member, turn: int) -> BlindedItem:
         stored = [[{"kind": "final", "label": "", "status": "", "markdown": a}] for a in _ANSWERS]
         form = with_sample_criteria(form)
     else:
+        note_shown(actor, case)
         shown = blinded_case(case, form, case.reference if form.show_reference else "")
         ready = case.answers.filter(state=Answer.State.READY).order_by("pk")
         stored = list(ready.values_list("released__parts", flat=True))
@@ -57,6 +59,7 @@ def trial_image(actor: Member, turn: int, number: int) -> CaseImage:
     case = _case_for(actor, turn)
     if case is None or (image := case.images.filter(number=number).first()) is None:
         raise NotFound
+    note_shown(actor, case)
     return image
 
 

@@ -34,7 +34,7 @@ PAGES = [
     ),
     (MEMBERS, "~/"),
     (REVIEWERS, "~/next/ ~/profile/ ~/reviews/ ~/contribution/"),
-    (READERS, "~/planner/ ~/report/ ~/export.{extension}"),
+    (READERS, "~/planner/ ~/report/ ~/export.{extension} ~/compare/"),
     (READERS, "~/evidence/ ~/records/{number}.json"),
     (COORDINATOR, "~/unlock/"),
     (RUNNERS, "~/try/{turn}/"),
@@ -49,7 +49,7 @@ PAGES = [
     ),
     (
         KEY_HOLDER,
-        """~/judges/
+        """~/judges/ ~/lineage/
         ~/import/ ~/import/clear/ ~/import/{upload_id}/ ~/ratings/import/ ~/systems/ ~/unblind/
         ~/blinding/ ~/blinding/conflicts/ ~/blinding/rules/{rule_id}/remove/ ~/blinding/answers/
         ~/blinding/answers/{answer_id}/ ~/blinding/answers/{answer_id}/image/{number}/

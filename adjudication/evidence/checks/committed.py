@@ -1,5 +1,6 @@
 """The tables behind the report, against what the records and their openings say."""
 
+from dataclasses import astuple
 from typing import Any
 
 from adjudication.evidence.checks.comparing import require_same
@@ -18,6 +19,7 @@ _COMMITTED = "the commitment"
 def check_plan(evidence: Evidence) -> str:
     snapshot, records = evidence.snapshot, evidence.records
     protocol, facts = Protocol(**evidence.protocols[-1]), snapshot.study
+    require_same("The protocol", snapshot.protocols, "the records", evidence.protocols)
     plan = as_json(plan_of(protocol))
     require_same("The plan of analysis", as_json(snapshot.analysis), "the protocol", plan)
     require_same("The form", snapshot.questions, "the protocol", Questions(evidence.forms).rows)
@@ -96,6 +98,7 @@ def check_closing_facts(evidence: Evidence) -> str:
     pairs: dict[str, tuple[Any, Any]] = {
         "excluded reviewers": (excluded, sealed["reviewers_excluded"]),
         "cases' fields": ({c.case: c.fields for c in snapshot.cases}, sealed["case_fields"]),
+        "cases' lineage": (sorted(map(astuple, snapshot.lineage)), sorted(sealed["lineage"])),
         "criteria's points": (points, sealed["points"]),
         "exam's keys": (snapshot.exam.keys if snapshot.exam else {}, sealed["exam_keys"]),
         "options chosen": (snapshot.exam.chosen if snapshot.exam else {}, chosen),
@@ -117,4 +120,4 @@ def check_closing_facts(evidence: Evidence) -> str:
     }
     for what, (stated, true) in pairs.items():
         require_same(f"The table of {what}", stated, "the lock's commitment", true)
-    return "Exclusions, case fields, points, exam keys, guesses and judges are as at the lock."
+    return "Exclusions, fields, splits, points, exam keys, guesses and judges are as at the lock."

@@ -9,7 +9,7 @@ from adjudication.report.evaluations.rated import ByAnswer, Rated
 from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
 from adjudication.report.results import declared_name
 from adjudication.report.scores import number_for
-from adjudication.stats.differences import Difference, mcnemar, paired_shares, paired_t
+from adjudication.stats.differences import Difference, paired_change
 from adjudication.stats.estimate import Floats
 from adjudication.stats.means import is_binary
 from cases.importing.variants import Lineage, lineage_of
@@ -69,17 +69,11 @@ def against_parents(
     }
     for system, column in zip(rated.systems, rated.by_case(changes).T, strict=True):
         if len(found := column[np.isfinite(column)]):
-            yield system, _test(found, is_share)
+            yield system, paired_change(found, of_shares=is_share)
 
 
 def _named(name: str) -> Callable[[Lineage], bool]:
     return lambda lineage: name_of(lineage) == name
-
-
-def _test(changes: Floats, is_share: bool) -> Difference:
-    if not is_share:
-        return paired_t(changes)
-    return mcnemar(changes) if is_binary(np.abs(changes)) else paired_shares(changes)
 
 
 def _outcome(rated: Rated) -> tuple[str, ByAnswer, bool] | None:

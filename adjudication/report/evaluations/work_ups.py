@@ -63,7 +63,9 @@ def _costs(rated: Rated) -> tuple[ByAnswer, Counter[tuple[str, str]]]:
     for row in rated.snapshot.work_ups:
         if row.kind == "test":
             priced = [prices[folded(name)] for name in row.names if folded(name) in prices]
-            if priced:
+            if row.price is not None:
+                costs[row.answer] += row.price
+            elif priced:
                 costs[row.answer] += priced[0]
             else:
                 unpriced[rated.system_of[row.answer], ": ".join(row.names)[:80]] += 1

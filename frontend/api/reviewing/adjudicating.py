@@ -104,4 +104,5 @@ def rule_on_objection(call: Call, token: str) -> None:
 @operation(Scope.REVIEW, files=IMAGE_TYPES)
 def get_appeal_image(call: Call, token: str, number: int) -> object:
     """An image of the case that the objection is about"""
-    return image_reply(case_image(objection_for(call.user, token)[0].assignment, number))
+    objection, adjudicator = objection_for(call.user, token)
+    return image_reply(case_image(objection.assignment, number, adjudicator))

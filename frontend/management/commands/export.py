@@ -25,7 +25,7 @@ class Command(AnnotateCommand):
             choices=DOWNLOADS,
             help="html, pdf, docx, json: the report; csv: the ratings; dictionary: their columns; "
             "xlsx: all three; marks: the marked passages; reference: a reference standard; "
-            "bundle: the evidence, for `annotate verify`",
+            "bundle: the evidence, for `annotate verify`; site: pages to publish",
         )
         parser.add_argument("--out", required=True, metavar="FILE", type=Path)
         add_data_option(parser)

@@ -1,5 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
+from frontend.management.overlaps import overlap_lines
 from cases.models import Study
 from frontend.management.study_command import PlanningCommand
 from reviews.launch import launch
@@ -13,6 +14,8 @@ class Command(PlanningCommand):
         )
 
     def run_on(self, study: Study, options: Namespace) -> None:
+        for line in overlap_lines(study):
+            self.tell(line)
         study = launch(
             study,
             self.progress("Normalising"),

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from frontend.management.overlaps import overlap_lines
 from adjudication.progress import progress_of
 from annotate.data_folder import prepare_data_folder
 from annotate.errors import Refusal
@@ -55,6 +56,8 @@ class Command(ServingCommand):
             else:
                 self._resume(study, options)
         if study.state == Study.State.DRAFT:
+            for line in overlap_lines(study):
+                self.tell(line)
             study = launch(study, self.progress("Normalising"), preview=options.preview)
         self.serve(listener, options.host, study)
 

@@ -82,6 +82,6 @@ def rule_page(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def image(request: HttpRequest, token: str, number: int) -> HttpResponse:
-    objection = objection_for(user_of(request), token)[0]
-    found = case_image(objection.assignment, number)
+    objection, adjudicator = objection_for(user_of(request), token)
+    found = case_image(objection.assignment, number, adjudicator)
     return HttpResponse(found.content, content_type=found.media_type)

@@ -1,0 +1,1 @@
+"""Two studies that share cases: what a new version of a system gained or lost."""

@@ -1,0 +1,1 @@
+"""What an unblinded study may show to the public."""

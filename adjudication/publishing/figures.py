@@ -1,0 +1,84 @@
+"""The report and the ratings, without any case's text or anything that tells who a reviewer is."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+from adjudication.exports.csv_lines import csv_lines
+from adjudication.exports.ratings_csv import COLUMNS, rating_rows
+from adjudication.report import Report, compute_report
+from adjudication.report.evaluations.sections import Section
+from adjudication.snapshot.tables import Snapshot
+from adjudication.snapshot.withholding import WITHHELD, without_text_of
+from cases.importing.splits import HIDDEN
+
+# When someone worked, and in which specialty or language, may tell who they are.
+_TELLING = ("submitted_at", "seconds", "place_in_sitting", "specialty_matched", "language_matched")
+
+
+class PublicFigures:
+    def __init__(self, snapshot: Snapshot, published: Collection[str]) -> None:
+        """Only `published` cases keep their ids, since an id may be a patient's."""
+        rows = (*snapshot.answers, *snapshot.other_answers)
+        labels = {row.case for row in rows} | {row.case for row in snapshot.criteria}
+        labels |= set(snapshot.exam.keys if snapshot.exam else ())
+        self._names = {
+            label: label if label in published else f"unpublished-{number}"
+            for number, label in enumerate(sorted(labels), 1)
+        } | {row.case: HIDDEN for row in snapshot.lineage if row.split == HIDDEN}
+        self._snapshot = replace(
+            without_text_of(snapshot, labels),  # Reviewers' own words go with it.
+            has_hidden_text=False,
+            reviewers=tuple(
+                replace(row, excluded_because=WITHHELD) if row.excluded_because else row
+                for row in snapshot.reviewers
+            ),
+        )
+
+    def report(self) -> Report:
+        report, names = compute_report(self._snapshot), self._names
+        contested, safety = report.contested, report.safety
+        harms = (
+            replace(
+                harm,
+                findings=tuple(
+                    replace(each, case=names[each.case], material=None) for each in harm.findings
+                ),
+            )
+            for harm in safety.questions
+        )
+        return replace(
+            report,
+            evaluations=tuple(_with_questions_named(each, names) for each in report.evaluations),
+            safety=replace(safety, questions=tuple(harms)),
+            contested=replace(
+                contested,
+                cases=tuple(replace(row, case=names[row.case]) for row in contested.cases),
+                criteria=tuple(replace(row, case=names[row.case]) for row in contested.criteria),
+            ),
+        )
+
+    def rating_lines(self) -> Iterator[str]:
+        rows = (
+            row | dict.fromkeys(_TELLING) | {"case": name}
+            for row in rating_rows([self._snapshot])
+            if (name := self._names[str(row["case"])]) != HIDDEN
+        )
+        return csv_lines(COLUMNS, rows)
+
+
+def _with_questions_named(section: Section, names: Mapping[str, str]) -> Section:
+    """An exam's explorer gives each question's key, so a hidden one has no row."""
+    tables = (
+        replace(
+            table,
+            rows=[
+                row | {"question": name}
+                for row in table.rows
+                if (name := names[str(row["question"])]) != HIDDEN
+            ],
+        )
+        if (section.name, table.name) == ("exam", "questions")
+        else table
+        for table in section.tables
+    )
+    return replace(section, tables=tuple(tables))

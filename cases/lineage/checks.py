@@ -1,0 +1,64 @@
+"""Looking for overlaps in the background, and what each member may read of the result."""
+
+from dataclasses import asdict
+from functools import partial
+
+from django.db.models import Count, Max, Q, QuerySet
+
+from cases.importing.splits import HIDDEN
+from annotate.processes import in_another_process, is_in_the_server
+from annotate.wording import counted
+from cases import access
+from cases.changes import changing
+from cases.lineage.entries import entries_of
+from cases.lineage.overlaps import Overlap, find_overlaps, summary
+from cases.models import Member, OverlapCheck, Study
+
+_MANY_CASES = 2_000
+
+
+def check_overlaps(study: Study) -> None:
+    """For a task or a command, never for a page. It does nothing if the cases are as they were."""
+    state = _state_of(study)
+    if OverlapCheck.objects.filter(study=study, cases=state).exists():
+        return
+    entries = list(entries_of(study))
+    apart = is_in_the_server() and len(entries) >= _MANY_CASES
+    found = in_another_process(partial(find_overlaps, entries)) if apart else find_overlaps(entries)
+    result = {"cases": state, "summary": summary(found), "overlaps": [*map(asdict, found)]}
+    with changing(study.pk):
+        if state == _state_of(study):
+            OverlapCheck.objects.update_or_create(study=study, defaults=result)
+
+
+def lineage_advice(study: Study) -> list[str]:
+    """Counts alone, which anyone who sees the checklist may read."""
+    advice: list[str] = _current(study).values_list("summary", flat=True).first() or []
+    if advice:
+        advice.append("The key holder’s Lineage page lists them.")
+    blank = study.cases.filter(split="").count()
+    if blank and study.cases.exclude(split="").exists():
+        advice.append(f"With no split, and so not hidden: {counted(blank, 'case')}.")
+    return advice
+
+
+def list_overlaps(study: Study, actor: Member | None) -> list[Overlap] | None:
+    """None until the present cases have been checked."""
+    access.require(actor, access.holds_key, study)
+    check = _current(study).first()
+    return [Overlap(**overlap) for overlap in check.overlaps] if check else None
+
+
+def _current(study: Study) -> QuerySet[OverlapCheck]:
+    return OverlapCheck.objects.filter(study=study, cases=_state_of(study))
+
+
+def _state_of(study: Study) -> str:
+    """Cases only come, go, or gain a split, and an id is never used twice."""
+    counts = study.cases.aggregate(
+        cases=Count("pk"),
+        last=Max("pk"),
+        blank=Count("pk", filter=Q(split="")),
+        hidden=Count("pk", filter=Q(split=HIDDEN)),
+    )
+    return " ".join(map(str, counts.values()))

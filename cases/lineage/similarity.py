@@ -1,0 +1,74 @@
+"""Finding texts that are nearly the same, without comparing each with every other."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cases.exams.options import unaccented
+
+ALIKE = 0.7  # the share of their pairs of neighbouring words that two texts have in common
+_WORTH_CHECKING = 0.6  # as estimated from the sketches, whose standard error is 0.04
+_BANDS, _ROWS = 32, 4
+_AT_ONCE = 20_000
+# Chinese and Japanese have no spaces, so each character stands for a word.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+
+
+def alike_sets(texts: Sequence[str]) -> list[list[int]]:
+    """The places of texts that a chain of near-duplicates links, in sets of two or more."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    places = defaultdict(list)
+    for place, text in enumerate(texts):
+        plain = text if text.isascii() else unaccented(text)
+        places[" ".join(_WORD.findall(plain.casefold())) or text].append(place)
+    distinct = list(places)
+    linked = DisjointSet(range(len(distinct)))
+    for one, other in _candidates(distinct):
+        if not linked.connected(one, other) and _are_alike(distinct[one], distinct[other]):
+            linked.merge(one, other)
+    sets = (sorted(p for each in found for p in places[distinct[each]]) for found in linked.subsets())
+    return sorted(found for found in sets if len(found) > 1)
+
+
+def _pairs_of(words: str) -> set[str]:
+    return set(map(" ".join, pairwise(words.split()))) or {words}
+
+
+def _are_alike(one: str, other: str) -> bool:
+    first, second = _pairs_of(one), _pairs_of(other)
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared) >= ALIKE
+
+
+def _sketches(texts: Sequence[str]) -> NDArray[np.uint32]:
+    from rensa import RMinHash
+
+    sketches = np.empty((len(texts), _BANDS * _ROWS), dtype=np.uint32)
+    for row, text in enumerate(texts):
+        sketch = RMinHash(_BANDS * _ROWS, 1)
+        sketch.update(list(_pairs_of(text)))
+        sketches[row] = sketch.digest()
+    return sketches
+
+
+def _candidates(texts: Sequence[str]) -> Iterator[list[int]]:
+    """Locality-sensitive hashing, in which a text meets only its neighbours in each bucket.
+
+    The library's index returns whole buckets, which is quadratic for texts from one template.
+    """
+    sketches = _sketches(texts)
+    for start in range(0, _BANDS * _ROWS, _ROWS):
+        # Further rows order a bucket, so that its most alike texts are neighbours.
+        rows = sketches.take(range(start, start + 2 * _ROWS), axis=1, mode="wrap")
+        order = np.lexsort(rows.T[::-1])
+        band = rows[order, :_ROWS]
+        pairs = np.column_stack((order[:-1], order[1:]))[(band[:-1] == band[1:]).all(axis=1)]
+        for at in range(0, len(pairs), _AT_ONCE):
+            some = pairs[at : at + _AT_ONCE]
+            estimates = (sketches[some[:, 0]] == sketches[some[:, 1]]).mean(axis=1)
+            yield from some[estimates >= _WORTH_CHECKING].tolist()

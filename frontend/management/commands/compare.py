@@ -1,0 +1,58 @@
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import cast
+
+from django.template.loader import render_to_string
+
+from adjudication.comparing.changes import Comparison
+from adjudication.comparing.studies import compare_studies
+from adjudication.exports.report_json import as_json
+from adjudication.stats.estimate import Estimate
+from annotate.data_folder import open_data_folder
+from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.files import draft_for
+
+FORMAT_VERSION = 1
+
+
+class Command(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("earlier", metavar="EARLIER", help="a study, such as study-1")
+        parser.add_argument("later", metavar="LATER")
+        parser.add_argument("--before", metavar="SYSTEM", default="", help="of the earlier study")
+        parser.add_argument("--after", metavar="SYSTEM", default="", help="of the later study")
+        parser.add_argument("--json", action="store_true")
+        parser.add_argument("--html", metavar="FILE", type=Path, help="also write it as a page")
+        add_data_option(parser)
+
+    def run(self, options: Namespace) -> None:
+        open_data_folder()
+        found = compare_studies(options.earlier, options.later, None, options.before, options.after)
+        if options.html:
+            body = render_to_string("results/comparison.html", {"comparison": found})
+            context = {"title": f"From {found.before} to {found.after}", "body": body}
+            with draft_for(options.html) as draft:
+                page = render_to_string("results/standalone_report.html", context)
+                draft.write_text(page, "utf-8")
+        if options.json:
+            self.say(json.dumps({"format_version": FORMAT_VERSION, **as_json(found)}, indent=1))
+        else:
+            self._summarise(found)
+
+    def _summarise(self, found: Comparison) -> None:
+        self.say("A simulation: a program made the reviews. " * found.simulated + found.lead)
+        for section in found.sections:
+            table = section.table("change")
+            heading = {column.name: column.heading.lower() for column in table.columns}
+            self.say(f"\n{section.title} {section.lead}".rstrip())
+            for row in table.rows:
+                before, after, change = (
+                    cast(Estimate, row[name]) for name in ("before", "after", "change")
+                )
+                interval = "{:+.3f} to {:+.3f}".format(*change.ci) if change.ci else "no interval"
+                self.say(
+                    f"  {row['system']}: {before.value:.3f} to {after.value:.3f}, "
+                    f"{change.value:+.3f} ({interval}). Cases: {row['cases']}; "
+                    f"{heading['up']}: {row['up']}; {heading['down']}: {row['down']}."
+                )
