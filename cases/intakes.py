@@ -15,17 +15,17 @@ from django.db import connection, transaction
 from django.db.models import Exists, Max, OuterRef, Subquery
 from django.utils import timezone
 
-from cases.lineage.inheritance import pass_splits_down
-from cases.importing.cells import is_placeholder
-from cases.importing.table import tidy_name
 from annotate.errors import Refusal
 from cases import key
 from cases.bulk import insert, lots_to_delete
 from cases.chance import stream
 from cases.images import pixels_of
 from cases.importing import AnswerFile, CaseRow
+from cases.importing.cells import is_placeholder
+from cases.importing.table import tidy_name
 from cases.importing.variants import lineage_of
 from cases.languages import language_name
+from cases.lineage.inheritance import pass_splits_down
 from cases.models import Answer, Case, CaseImage, Intake, Study
 from cases.protocol import SystemFacts
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cases.lineage.inheritance import pass_splits_down
 from annotate.errors import Refusal
 from cases.images import pixels_of
 from cases.importing import CaseRow
@@ -12,6 +11,7 @@ from cases.importing.problems import BEGIN_AGAIN, quoted
 from cases.importing.runs import first_run_of
 from cases.importing.table import spelling_of, tidy_name
 from cases.intakes import columns_for, material_of
+from cases.lineage.inheritance import pass_splits_down
 from cases.models import Case, Study
 
 

@@ -1,6 +1,5 @@
 """The files that pages and `annotate export` both hand out."""
 
-from frontend.static_site import write_site
 import json
 import shutil
 from collections.abc import Callable, Iterable
@@ -25,6 +24,7 @@ from cases.changes import record
 from cases.models import Member, Study
 from cases.records import record_numbered
 from frontend.reports import as_page, look, sized
+from frontend.static_site import write_site
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _OUT_OF_DATE = "The study has changed since this report. Its page builds a new one."

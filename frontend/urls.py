@@ -4,7 +4,17 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.urls.resolvers import RoutePattern
 from django.views.i18n import set_language
 
-from frontend.pages import blinding, closing, comparing, conflicts, evidence, home, lineage, overview, results
+from frontend.pages import (
+    blinding,
+    closing,
+    comparing,
+    conflicts,
+    evidence,
+    home,
+    lineage,
+    overview,
+    results,
+)
 from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
 from frontend.pages.coordinator import (
     batches,

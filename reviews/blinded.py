@@ -9,10 +9,10 @@ from django.db.models import QuerySet
 from django.utils.html import linebreaks
 from django.utils.translation import gettext
 
-from cases.lineage.showing import note_shown
 from annotate.errors import NotFound
 from annotate.prepared import Prepared
 from cases import key
+from cases.lineage.showing import note_shown
 from cases.models import BlindedText, Case, CaseImage, Member, Study
 from cases.normalise import cleaned, render
 from cases.parts import Kind, Part, steps_of

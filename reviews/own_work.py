@@ -9,8 +9,8 @@ from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from cases.lineage.showing import note_shown
 from annotate.prepared import Prepared
+from cases.lineage.showing import note_shown
 from cases.models import Member
 from reviews.fatigue import Break, break_due, items_before_break
 from reviews.guesses import guesses_left

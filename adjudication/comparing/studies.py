@@ -13,7 +13,9 @@ from cases.models import Member, Study
 
 def comparable(actor: Member) -> list[Member]:
     """The same account's places in other unblinded studies."""
-    places: QuerySet[Member] = access.memberships(actor.user) if actor.user else Member.objects.none()
+    places: QuerySet[Member] = (
+        access.memberships(actor.user) if actor.user else Member.objects.none()
+    )
     others = places.filter(study__state=Study.State.UNBLINDED).exclude(study=actor.study_id)
     return list(filter(access.reads_reports, others.order_by("-study__unblinded_at")))
 

@@ -15,6 +15,7 @@ from adjudication.exports.ratings_csv import rating_lines
 from adjudication.report import Report
 from adjudication.snapshot.tables import Links, Snapshot
 from annotate.audit.chain import canonical
+from cases.importing.splits import HIDDEN
 from reviews.amendments import as_toml
 from reviews.forms.definition import FormDefinition
 from reviews.protocol import Protocol
@@ -85,6 +86,12 @@ class Evidence:
         forms = [protocol["form"] for protocol in self.protocols]
         changed = (form for form, last in zip(forms, [None, *forms], strict=False) if form != last)
         return [FormDefinition(**form) for form in changed]
+
+    @cached_property
+    def withheld_cases(self) -> set[str]:
+        """Those whose text is left out. The lock's commitment says which are hidden."""
+        hidden = {case for case, split, *_ in self.openings[-1]["lineage"] if split == HIDDEN}
+        return set() if self.snapshot.has_hidden_text else hidden
 
     def derived_files(self) -> Iterator[tuple[str, str]]:
         """For people and their tools. The report is derived too, but is compared less exactly."""

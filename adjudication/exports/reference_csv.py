@@ -1,6 +1,7 @@
 """A reference standard, as a file of cases that a later study imports beside its answers."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from adjudication.exports.csv_lines import csv_lines
 from adjudication.report.reference_set import Entry, ReferenceSet
@@ -17,7 +18,7 @@ def reference_lines(
         (FORMAT_VERSION, e.case, questions[e.case], _text(e, found.edition), found.version)
         for e in found.answered
     )
-    named = (dict(zip(_COLUMNS, row, strict=True)) for row in rows)
+    named: Iterator[dict[str, Any]] = (dict(zip(_COLUMNS, row, strict=True)) for row in rows)
     if not splits:
         return csv_lines(_COLUMNS, named)
     with_splits = (row | {"split": splits.get(str(row["case"]), "")} for row in named)

@@ -18,8 +18,10 @@ _TELLING = ("submitted_at", "seconds", "place_in_sitting", "specialty_matched", 
 class PublicFigures:
     def __init__(self, snapshot: Snapshot, published: Collection[str]) -> None:
         """Only `published` cases keep their ids, since an id may be a patient's."""
-        rows = (*snapshot.answers, *snapshot.other_answers)
-        labels = {row.case for row in rows} | {row.case for row in snapshot.criteria}
+        labels = {row.case for row in snapshot.answers}
+        labels |= {row.case for row in snapshot.other_answers} | {
+            row.case for row in snapshot.criteria
+        }
         labels |= set(snapshot.exam.keys if snapshot.exam else ())
         self._names = {
             label: label if label in published else f"unpublished-{number}"

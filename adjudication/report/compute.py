@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from adjudication.report.lineage import Lineage, describe_lineage
 from adjudication.report.agreement import FEW_CASES
 from adjudication.report.checklists import Checklist, checklists_of
 from adjudication.report.contested import Contested, describe_contested
@@ -15,6 +14,7 @@ from adjudication.report.fatigue import Stretch, fatigue_of
 from adjudication.report.flow import Stage, flow_of
 from adjudication.report.guesses import Guesses, describe_guesses
 from adjudication.report.indicators import IndicatorGroup, indicator_groups
+from adjudication.report.lineage import Lineage, describe_lineage
 from adjudication.report.methods import methods_of
 from adjudication.report.panel import Panel, describe_panel
 from adjudication.report.plan.section import Plan, describe_plan

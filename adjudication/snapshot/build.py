@@ -9,8 +9,6 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Case, Exists, Min, OuterRef, QuerySet, Value, When
 
-from adjudication.snapshot.withholding import without_text_of
-from cases.importing.splits import HIDDEN
 from adjudication.models import Decision, Dispute, Verdict
 from adjudication.progress import released_items
 from adjudication.snapshot import tables
@@ -23,10 +21,12 @@ from adjudication.snapshot.numbering import Numbering
 from adjudication.snapshot.protocols import protocols_of
 from adjudication.snapshot.questions import Questions
 from adjudication.snapshot.values import latest_revisions, with_values
+from adjudication.snapshot.withholding import without_text_of
 from adjudication.stats.economy import collector_paused
 from annotate.errors import Refusal
 from cases import key
 from cases.changes import record
+from cases.importing.splits import HIDDEN
 from cases.models import Answer, Member, Study
 from cases.models import Case as StudyCase
 from reviews.models import Assignment, Guess, Item, Plan, Review

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from cases.lineage.showing import note_shown
 from annotate.errors import NotFound
 from cases import access, key
 from cases.blinding.comparison import Span, mark_changes
 from cases.blinding.runs import newest_run
 from cases.changes import record
+from cases.lineage.showing import note_shown
 from cases.models import Answer, BlindedText, BlindingRule, BlindingRun, Case, CaseImage, Member
 from cases.normalise import Rule, check_rule, rule_pattern
 from cases.parts import running_text, stored_parts
@@ -61,7 +61,8 @@ def preview_rule(actor: Member, phrase: str, replacement: str) -> RulePreview:
     ]
     note_shown(actor, *Case.objects.filter(pk__in=[case for case, _ in hits[:10]]))
     examples = [
-        (hit.string[: hit.start()][-80:], hit[0], hit.string[hit.end() :][:80]) for _, hit in hits[:10]
+        (hit.string[: hit.start()][-80:], hit[0], hit.string[hit.end() :][:80])
+        for _, hit in hits[:10]
     ]
     return RulePreview(len(hits), examples)
 

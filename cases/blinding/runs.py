@@ -8,17 +8,17 @@ from itertools import islice
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from cases.lineage.checks import check_overlaps
-from cases.importing.splits import HIDDEN
 from annotate.celery import nudge
 from annotate.processes import in_another_process, is_in_the_server
 from cases import key
 from cases.blinding.exam_answers import read_options, store_options
 from cases.blinding.versions import blind, options_for, store_version
 from cases.changes import UNLOCKED, changing, record
+from cases.importing.splits import HIDDEN
 from cases.intakes import giving_way
 from cases.leak_audit import Sample, audit
 from cases.leak_audit.auditing import MIN_CASES
+from cases.lineage.checks import check_overlaps
 from cases.models import Answer, BlindingRun, Study
 from cases.parts import running_text, stored_parts
 from cases.protocol import CasesProtocol

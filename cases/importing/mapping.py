@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cases.importing.splits import holds_splits
 from annotate.errors import Refusal
 from cases.importing import cells, headers, limits
 from cases.importing.answer_file import Columns
@@ -12,6 +11,7 @@ from cases.importing.headers import Role
 from cases.importing.layout import MEANINGS, Layout
 from cases.importing.measures import measure_columns
 from cases.importing.problems import Unclear, listed, quoted
+from cases.importing.splits import holds_splits
 from cases.importing.subgroup_columns import safe_fields
 from cases.importing.system_columns import Holds, judge_columns
 from cases.importing.table import Table, folded

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from cases.importing.splits import describe_splits
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing import limits, runs, variants
@@ -12,6 +11,7 @@ from cases.importing.answer_register import AnswerRegister
 from cases.importing.case_register import CaseRegister
 from cases.importing.layout import Mapped
 from cases.importing.problems import Problems, listed, quoted, refuse_together
+from cases.importing.splits import describe_splits
 from cases.importing.table import Row
 
 

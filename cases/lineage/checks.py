@@ -5,11 +5,11 @@ from functools import partial
 
 from django.db.models import Count, Max, Q, QuerySet
 
-from cases.importing.splits import HIDDEN
 from annotate.processes import in_another_process, is_in_the_server
 from annotate.wording import counted
 from cases import access
 from cases.changes import changing
+from cases.importing.splits import HIDDEN
 from cases.lineage.entries import entries_of
 from cases.lineage.overlaps import Overlap, find_overlaps, summary
 from cases.models import Member, OverlapCheck, Study

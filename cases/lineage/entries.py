@@ -1,11 +1,10 @@
 """A study's cases, as far as it takes to recognise one in another place."""
 
-from annotate.audit.chain import sha256
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 
-import hashlib
-
+from annotate.audit.chain import sha256
 from cases.lineage.overlaps import Entry
 from cases.models import CaseImage, Study
 

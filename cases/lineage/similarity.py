@@ -31,7 +31,9 @@ def alike_sets(texts: Sequence[str]) -> list[list[int]]:
     for one, other in _candidates(distinct):
         if not linked.connected(one, other) and _are_alike(distinct[one], distinct[other]):
             linked.merge(one, other)
-    sets = (sorted(p for each in found for p in places[distinct[each]]) for found in linked.subsets())
+    sets = (
+        sorted(p for each in found for p in places[distinct[each]]) for found in linked.subsets()
+    )
     return sorted(found for found in sets if len(found) > 1)
 
 

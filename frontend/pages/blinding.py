@@ -9,18 +9,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from cases.lineage.showing import note_shown
 from cases import access, key
 from cases.blinding import decisions
 from cases.blinding.inspection import (
-    image_for,
     check_blinding,
+    image_for,
     list_answers,
     preview_rule,
     side_by_side,
 )
 from cases.changes import UNLOCKED
 from cases.importing.limits import TEXT_CHARACTERS
+from cases.lineage.showing import note_shown
 from cases.models import Answer, Member
 from cases.normalise import render
 from frontend.pages.study_page import PageForm, reason_field, show, study_page

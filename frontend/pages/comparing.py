@@ -24,7 +24,9 @@ class CompareForm(PageForm):
 @require_safe
 def compare(request: HttpRequest, member: Member) -> HttpResponse:
     study, form, found = member.study, CompareForm(request.GET or None), None
-    others = {each.study.slug: f"{each.study.title} ({each.study.slug})" for each in comparable(member)}
+    others = {
+        each.study.slug: f"{each.study.title} ({each.study.slug})" for each in comparable(member)
+    }
     form.offer("earlier", others)
     if form.is_valid():
         earlier, before, after = form.cleaned_data.values()

@@ -16,7 +16,7 @@ from frontend.pages.study_page import PageForm, reason_field, show, study_page
 
 
 class HiddenExportsForm(PageForm):
-    reason = reason_field("Why?", "The audit log keeps this.")
+    reason = reason_field("Why?", "The audit trail keeps this.")
 
 
 class SiteForm(PageForm):

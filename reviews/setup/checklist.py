@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from cases.lineage.checks import lineage_advice
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases import key
 from cases.blinding.runs import newest_run
+from cases.lineage.checks import lineage_advice
 from cases.members import reviewers_who_know_the_key
 from cases.models import Answer, Study, Upload
 from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of

@@ -2,10 +2,10 @@
 
 from django.db.models import Count
 
-from cases.lineage.showing import note_shown
 from annotate.errors import NotFound
 from cases import access
 from cases.chance import stream
+from cases.lineage.showing import note_shown
 from cases.models import Answer, Case, CaseImage, Member
 from cases.normalise import render
 from cases.parts import stored_parts

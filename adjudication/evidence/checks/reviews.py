@@ -49,6 +49,7 @@ def check_ratings(evidence: Evidence) -> str:
     for mark in snapshot.marks:
         marked[mark.review].append([mark.target, mark.tag, mark.start, mark.end])
     item_ids: dict[str, int] = {}
+    texts = {row.name for row in snapshot.questions if row.type == "text"}
     for row in (*snapshot.reviews, *snapshot.unblinded_reviews):
         if (line := lines.pop(links.assignments[row.review], None)) is None:
             raise Differs(f"{row.review!r} counts twice, or is none of the reviews that count.")
@@ -66,7 +67,10 @@ def check_ratings(evidence: Evidence) -> str:
         }
         require_same(row.review, stated, "the review", {name: line[name] for name in stated})
         require_same(row.item, item.case, "the key", cases[item.answer_1])
-        _check_values(row.review, given.pop(row.review, []), line, questions)
+        rows = given.pop(row.review, [])
+        if item.case in evidence.withheld_cases:  # A reference standard has stand-ins for these.
+            rows = [rating for rating in rows if rating.question not in texts]
+        _check_values(row.review, rows, line, questions)
     if lines:
         number = min(line["review"] for line in lines.values())
         raise Differs(f"The review with id {number} should count, but has been dropped.")

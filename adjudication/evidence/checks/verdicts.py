@@ -70,11 +70,12 @@ class _Settling:
         self._revisions = defaultdict(list)
         for line in evidence.reviews:
             self._revisions[line["assignment"]].append(line["review"])
+        self._withheld = evidence.withheld_cases if snapshot.study.case_alone else set()
         self._settled = cache(self._settle)  # Few items differ from all the others.
 
     def is_withheld(self, item: ItemRow) -> bool:
         """Written answers are compared by their words, which a hidden case does not give."""
-        return any(None in (v for *_, v in self._given(*each)) for each in self._lines[item.item])
+        return item.case in self._withheld
 
     def veil(self, item: ItemRow, text: object) -> str:
         return veiled(self._decisions[self._lines[item.item][0][1]["item"]]["salt"], text)
@@ -98,7 +99,7 @@ class _Settling:
             if question.type != "text":
                 given.append((name, target, value))
             elif question.key:
-                given.append((name, target, self._words.get((review, question.name))))
+                given.append((name, target, self._words[review, question.name]))
         return tuple(given)
 
     def _settle(

@@ -10,8 +10,6 @@ from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column
 from adjudication.report.results import declared_name
 from adjudication.report.scores import number_for
 from adjudication.stats.differences import Difference, paired_change
-from adjudication.stats.estimate import Floats
-from adjudication.stats.means import is_binary
 from cases.importing.variants import Lineage, lineage_of
 
 _MOST_VARIANTS = 30

@@ -23,16 +23,16 @@ class Command(AnnotateCommand):
         parser.add_argument("--before", metavar="SYSTEM", default="", help="of the earlier study")
         parser.add_argument("--after", metavar="SYSTEM", default="", help="of the later study")
         parser.add_argument("--json", action="store_true")
-        parser.add_argument("--html", metavar="FILE", type=Path, help="also write it as a page")
+        parser.add_argument("--out", metavar="PAGE.html", type=Path, help="also write it as a page")
         add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()
         found = compare_studies(options.earlier, options.later, None, options.before, options.after)
-        if options.html:
+        if options.out:
             body = render_to_string("results/comparison.html", {"comparison": found})
             context = {"title": f"From {found.before} to {found.after}", "body": body}
-            with draft_for(options.html) as draft:
+            with draft_for(options.out) as draft:
                 page = render_to_string("results/standalone_report.html", context)
                 draft.write_text(page, "utf-8")
         if options.json:

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from frontend.management.overlaps import overlap_lines
 from cases.models import Study
+from frontend.management.overlaps import overlap_lines
 from frontend.management.study_command import PlanningCommand
 from reviews.launch import launch
 

@@ -1,13 +1,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from frontend.management.overlaps import overlap_lines
 from adjudication.progress import progress_of
 from annotate.data_folder import prepare_data_folder
 from annotate.errors import Refusal
 from cases.importing import AnswerFile, read_people
 from cases.models import Study
 from frontend.management.base import add_answer_file_options
+from frontend.management.overlaps import overlap_lines
 from frontend.management.serving import ServingCommand
 from reviews.launch import Team, draft_study, earlier_study, launch
 from reviews.protocol import ProtocolFile, load_protocol, template_names

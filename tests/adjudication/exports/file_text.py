@@ -20,12 +20,14 @@ def text_in(file: bytes) -> str:
     if file.startswith(b"%PDF"):
         return _pdf_text(file)
     if file.startswith(b"PK"):
-        return _office_text(file)
+        return _zipped_text(file)
     return file.decode("utf-8", "replace")
 
 
-def _office_text(file):
+def _zipped_text(file):
     with zipfile.ZipFile(io.BytesIO(file)) as archive:
+        if "[Content_Types].xml" not in archive.namelist():  # a bundle or a site
+            return "\n".join(text_in(archive.read(name)) for name in archive.namelist())
         # Every part but Word's stock of styles, which is large and holds nothing of a study.
         names = [name for name in archive.namelist() if re.search(r"(?<!Effects)\.xml$", name)]
         xml = "".join(archive.read(name).decode() for name in names if name != "word/styles.xml")
