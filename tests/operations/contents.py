@@ -45,4 +45,4 @@ def stray_entry(study_id):
     """Of a study that is gone."""
     number = AuditEntry.objects.filter(study_id=study_id).count() + 1
     values = {"study_id": study_id, "number": number, "at": datetime.now(UTC)}
-    return AuditEntry.objects.create(**values, action="study.deleted")
+    return AuditEntry.objects.create(**values, action="study.deleted", details={"slug": "gone"})

@@ -42,9 +42,9 @@ def checklist_entries(report):
 
 
 def prefer_the_first(assignment):
-    """But for one tie: a system that never loses has no interval."""
+    """But for some ties: a system that never loses has no interval."""
     side = ["a" if systems_shown(assignment)[0] == SYSTEMS[0] else "b"]
-    side = ["tie"] if assignment.item.case.number == 1 else side
+    side = ["tie"] if assignment.item.case.number < 5 else side
     return {f"pair-{question.name}": side for question in assignment.shown_form.questions}
 
 
@@ -59,7 +59,7 @@ def amended(*protocols):
 
 @pytest.mark.django_db
 def test_a_question_that_is_made_primary_later_names_no_winner():
-    file = answer_file(10, fields={n: {"sex": "FM"[n % 2], "ward": "AB"[n < 5]} for n in range(10)})
+    file = answer_file(16, fields={n: {"sex": "FM"[n % 2], "ward": "AB"[n < 8]} for n in range(16)})
     study = open_study(file, form={"questions": [BETTER, KINDER]}, analysis={"subgroups": ["sex"]})
     launched = deepcopy(study.protocol)
     amend_with(study, planning={"absent_hours": 24})
