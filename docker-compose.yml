@@ -25,6 +25,10 @@ x-annotate: &annotate
     ANNOTATE_OIDC_URL:
     ANNOTATE_OIDC_CLIENT_ID:
     ANNOTATE_OIDC_SECRET:
+    ANNOTATE_ENDPOINTS:
+    ANNOTATE_ENDPOINT_KEYS:
+    ANNOTATE_CALLS_AT_ONCE:
+    ANNOTATE_CALL_SECONDS:
 
 x-pulse: &pulse
   test: [CMD-SHELL, find pulse -mmin -3 | grep -q .]

@@ -1,5 +1,7 @@
-"""Importing a model judge's verdicts. No reviewer's page can reach them."""
+"""A model judge's verdicts, from a file or from its endpoint. No reviewer's page can reach them."""
 
+import json
+from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +16,11 @@ from cases.changes import UNLOCKED, changing, record
 from cases.importing.judge_verdicts import UNREADABLE, read_judge_verdicts
 from cases.models import Member, Study
 from cases.protocol import Label, Prose, Section
+from reviews.collecting.kinds import Kind
+from reviews.collecting.listing import check_judgeable
+from reviews.collecting.sealing import close, verdicts_in
+from reviews.collecting.settings import JudgeSettings
+from reviews.models.collecting import Collection, Respondent
 from reviews.protocol import Protocol
 
 
@@ -31,14 +38,7 @@ def import_judge(study: Study, actor: Member | None, path: Path, facts: JudgeFac
     """Before the lock, so that no judge is chosen by the results. Returns what was done."""
     access.require(actor, access.holds_key, study)
     protocol, answers = Protocol.stored(study.protocol), key.answer_ids(study)
-    if not any(q.type == "preference" for q in protocol.form.questions) and protocol.pairwise:
-        raise Refusal("A judge of pairs needs a form with a preference question.")
-    if not (protocol.pairwise or protocol.analysis.passes):
-        raise Refusal(
-            "First say in the protocol, with analysis.passes, which answers experts pass."
-        )
-    if facts.own_system and facts.own_system not in {system for _, system in answers}:
-        raise Refusal(f"The study has no system named {facts.own_system}.")
+    check_judgeable(study, protocol, facts.own_system)
     rows = read_judge_verdicts(path, answers, pairwise=protocol.pairwise, pass_from=facts.pass_from)
     with changing(study.pk, *UNLOCKED) as study:
         if study.judges.filter(name=facts.name, version=facts.version).exists():
@@ -46,6 +46,8 @@ def import_judge(study: Study, actor: Member | None, path: Path, facts: JudgeFac
                 f"The verdicts of {facts.name} {facts.version} are frozen. "
                 "Import others as another version."
             )
+        if Respondent.objects.filter(study=study, kind=Kind.JUDGES, name=facts.name).exists():
+            raise Refusal(f"The study asks a judge named {facts.name} itself. Use another name.")
         if not answers.items() <= key.answer_ids(study).items():
             raise Refusal("The study's answers were changed meanwhile. Nothing was imported.")
         judge = study.judges.create(**facts.model_dump())
@@ -54,3 +56,28 @@ def import_judge(study: Study, actor: Member | None, path: Path, facts: JudgeFac
         record(study, actor, "judge.imported", judge=judge.pk, verdicts=len(rows))
     unread = sum(row.value == UNREADABLE for row in rows)
     return f"Imported {counted(len(rows), 'verdict')}, of which {unread:,} cannot be read."
+
+
+def store_collected(collection: Collection) -> None:
+    """A later collection adds to the same judge."""
+    by_judge = defaultdict(list)
+    for call, reply, value, ratings in verdicts_in(collection):
+        shown = (text and text.answer_id for text in (call.text_1, call.text_2))
+        listed = json.dumps([[*place, given] for place, given in ratings.items()])
+        by_judge[call.respondent].append((*shown, value, listed, reply.version))
+    with changing(collection.study_id, *UNLOCKED) as study:
+        collection.refresh_from_db()
+        if collection.state != Collection.State.SEALING:
+            return
+        for asked, rows in by_judge.items():
+            given = JudgeSettings.stored(asked.settings)
+            form = next(f for f in study.forms.all() if f.document == asked.protocol["form"])
+            frozen = given.model_dump(include={"prompt", "temperature", "own_system"})
+            frozen["rubric_version"] = f"The study’s form, version {form.version}"
+            judge, _ = study.judges.get_or_create(
+                name=asked.name, version=given.model, defaults=frozen
+            )
+            names = ("judge", "answer_1", "answer_2", "value", "ratings", "version")
+            insert(JudgeVerdict, names, [(judge.pk, *row) for row in rows])
+            record(study, None, "judge.imported", judge=judge.pk, verdicts=len(rows))
+        close(collection)

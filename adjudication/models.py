@@ -102,3 +102,6 @@ class JudgeVerdict(models.Model):
     answer_1 = models.ForeignKey(Answer, models.CASCADE, related_name="+")
     answer_2 = models.ForeignKey(Answer, models.CASCADE, null=True, related_name="+")
     value = models.CharField(max_length=10, blank=True)  # as in `cases.importing.judge_verdicts`
+    # Where the study asked the judge itself: [[question, target, value], ...], and who replied.
+    ratings = models.JSONField(default=list)
+    version = models.CharField(max_length=200, blank=True)

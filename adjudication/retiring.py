@@ -14,6 +14,7 @@ from cases import access
 from cases.bulk import lots_to_delete
 from cases.changes import changing, record
 from cases.models import Answer, Member, SignInLink, Study
+from reviews.collecting.ties import calls_of
 from reviews.models import Assignment, Guess, Item, Objection, Review
 
 _ROWS_AT_ONCE = 200
@@ -68,6 +69,7 @@ def remove_deleted_studies() -> None:
 def _from_the_leaves(study: Study) -> list[QuerySet[Any]]:
     """The tables that grow with a study, each before those that it refers to."""
     return [
+        calls_of(study),
         Decision.objects.filter(assignment__reviewer__study=study),
         Objection.objects.filter(assignment__reviewer__study=study),
         Guess.objects.filter(reviewer__study=study),

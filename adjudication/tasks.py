@@ -1,3 +1,4 @@
+from adjudication.collecting import collect_what_is_owed
 from adjudication.retiring import remove_deleted_studies
 from annotate.celery import app
 
@@ -5,3 +6,8 @@ from annotate.celery import app
 @app.task
 def sweep() -> None:
     remove_deleted_studies()
+
+
+@app.task
+def collect() -> None:
+    collect_what_is_owed()

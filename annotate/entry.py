@@ -15,6 +15,7 @@ COMMANDS = {
     "create": "begin a draft study, and print its name",
     "protocol": "print a study's protocol, replace a draft's, or amend it",
     "add": "add cases and answers to a draft or an open study",
+    "collect": "ask a study's systems for their answers, or its judges for their verdicts",
     "invite": "add people to a study, and print their sign-in links",
     "links": "print new sign-in links for a study",
     "launch": "open a draft, and plan its first batch",

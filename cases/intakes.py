@@ -19,7 +19,7 @@ from annotate.errors import Refusal
 from cases import key
 from cases.bulk import insert, lots_to_delete
 from cases.chance import stream
-from cases.images import pixels_of
+from cases.images import Pixels, pixels_of
 from cases.importing import AnswerFile, CaseRow
 from cases.importing.cells import is_placeholder
 from cases.importing.table import tidy_name
@@ -47,7 +47,7 @@ def fill(
     intake: Intake,
     new: AnswerFile,
     systems: Mapping[str, SystemFacts],
-    alive: Callable[[], None] = lambda: None,
+    alive: Callable[[], object] = lambda: None,
 ) -> None:
     """Store what the study lacks. `alive` is called in each transaction."""
     study = intake.study
@@ -63,8 +63,14 @@ def fill(
         with _writing(intake, alive):
             Case.objects.bulk_create(some)
     ids = {case.label: case.pk for case in cases}
+    shown = CaseImage.objects.filter(case__study=study).order_by("number")
+    with_images = set(shown.values_list("case__label", flat=True))
     for row in rows:
-        for number, pixels in enumerate(pixels_of(row), 1):
+        images: Iterable[Pixels] = pixels_of(row)
+        if not row.images and row.variant_of in with_images:  # a later run of a stored case
+            stored = shown.filter(case__label=row.variant_of)
+            images = [Pixels(image.media_type, bytes(image.content)) for image in stored]
+        for number, pixels in enumerate(images, 1):
             with _writing(intake, alive):
                 CaseImage.objects.create(case_id=ids[row.label], number=number, **asdict(pixels))
     with _writing(intake, alive):
@@ -183,7 +189,7 @@ def _keep_open(intake: Intake) -> None:
 
 
 @contextmanager
-def _writing(intake: Intake, alive: Callable[[], None]) -> Iterator[None]:
+def _writing(intake: Intake, alive: Callable[[], object]) -> Iterator[None]:
     with giving_way():
         _keep_open(intake)
         alive()

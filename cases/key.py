@@ -55,10 +55,11 @@ def seal_answers(systems: Mapping[str, int], sources: Iterable[tuple[int, Answer
         (
             *(pk, systems[row.system], row.author, row.text, sha256(row.text)),
             *(json.dumps([*map(asdict, row.parts)]), json.dumps(dict(row.measures))),
+            json.dumps(asdict(row.origin) if row.origin else {}),
         )
         for pk, row in sources
     ]
-    names = ("answer", "system", "author", "original", "digest", "parts", "measures")
+    names = ("answer", "system", "author", "original", "digest", "parts", "measures", "origin")
     insert(Source, names, rows)
 
 
@@ -72,14 +73,18 @@ def withdraw_systems(intake: Intake) -> None:
 
 def describe_systems(study: Study, systems: Mapping[str, SystemFacts]) -> None:
     """Replace what is known of systems that are sealed already."""
+    collected = _sources(study).exclude(origin={}).values("system")
+    frozen = dict(System.objects.filter(pk__in=collected).values_list("name", "snapshot"))
     for name, facts in systems.items():
+        if facts.snapshot and facts.snapshot != frozen.get(name, facts.snapshot):
+            raise Refusal(f"The snapshot of {name} says how it was asked, so it cannot change.")
         System.objects.filter(study=study, name=name).update(
             guess_option=facts.guess_option or name,
             affiliations=facts.affiliations,
             baseline=facts.baseline,
             kind=facts.kind,
             cutoff=facts.cutoff,
-            snapshot=facts.snapshot,
+            snapshot=frozen.get(name, facts.snapshot),
         )
 
 
@@ -110,7 +115,7 @@ def commit(study: Study, record_number: int, more: Mapping[str, Any]) -> str:
     groups = dict(study.cases.order_by().values_list("group").annotate(Min("pk")))
     answers = [
         [pk, case, groups[group], *rest]
-        for pk, case, group, *rest in new.values_list(*columns, "digest", "measures")
+        for pk, case, group, *rest in new.values_list(*columns, "digest", "measures", "origin")
     ]
     systems = {name: facts.model_dump(mode="json") for name, facts in sealed_systems(study).items()}
     secret = {"salt": secrets.token_hex(16), "seed": study.seed, "systems": systems}
@@ -240,6 +245,11 @@ def add_affiliation(study: Study, system: int, affiliation: str) -> None:
         found.save(update_fields=["affiliations"])
 
 
+def count_collected(study: Study) -> int:
+    """The answers that came from no file."""
+    return _sources(study).exclude(origin={}).count()
+
+
 def count_guess_options(study: Study) -> int:
     return System.objects.filter(study=study).values("guess_option").distinct().count()
 
@@ -317,6 +327,9 @@ class Disclosure:
 
     def measures(self, answers: QuerySet[Answer]) -> dict[int, dict[str, float]]:
         return self._by_answer(answers, "measures") if self.shown == "names" else {}
+
+    def origins(self, answers: QuerySet[Answer]) -> dict[int, dict[str, Any]]:
+        return self._by_answer(answers, "origin") if self.shown == "names" else {}
 
     def facts(self) -> dict[str, SystemFacts]:
         return sealed_systems(self._study) if self.shown == "names" else {}

@@ -97,11 +97,10 @@ def _grouped(row: CaseRow, groups: dict[str, str], by_root: dict[str, str]) -> C
 
 def _like(case: Case, row: CaseRow) -> CaseRow:
     """A later run is resampled with the first, and shows what that shows."""
-    if not row.images and case.images.exists():
-        raise Refusal(f"Case {case.label} has images. Give them again with its later runs.")
     return replace(
         row,
         group=case.group,
+        variant_of=case.label,
         patient=case.patient,
         fields=row.fields | later_files.fields_of(case),
         authors=distinct((*case.authors, *row.authors)),

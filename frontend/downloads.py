@@ -17,6 +17,7 @@ from adjudication.exports.html_blocks import blocks_of
 from adjudication.exports.marks_csv import mark_lines
 from adjudication.exports.ratings_csv import rating_lines, rating_rows
 from adjudication.exports.report_pdf import pdf_of
+from adjudication.judge_ratings import judge_rating_lines
 from adjudication.reference_standard import standard_lines
 from adjudication.snapshot.build import snapshot_in_parts
 from annotate.errors import Refusal
@@ -108,6 +109,10 @@ def _reference(study: Study, actor: Member | None, path: Path) -> None:
     _write_lines(path, standard_lines(study, actor))
 
 
+def _judges(study: Study, actor: Member | None, path: Path) -> None:
+    _write_lines(path, judge_rating_lines(study, actor))
+
+
 def _bundle(study: Study, actor: Member | None, path: Path) -> None:
     write_bundle(study, actor, path, as_page)
 
@@ -148,6 +153,7 @@ DOWNLOADS = {
     "dictionary": Download("dictionary.csv", "text/csv; charset=utf-8", _dictionary, False),
     "marks": Download("marks.csv", "text/csv; charset=utf-8", _marks, False),
     "reference": Download("reference.csv", "text/csv; charset=utf-8", _reference, False),
+    "judges": Download("judges.csv", "text/csv; charset=utf-8", _judges, False),
     "bundle": Download("evidence.zip", "application/zip", _bundle, False),
     "site": Download("site.zip", "application/zip", write_site, False),
     "xlsx": Download("report.xlsx", f"{_OFFICE}.spreadsheetml.sheet", _xlsx),

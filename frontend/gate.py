@@ -16,6 +16,7 @@ _BEFORE_A_SECOND_FACTOR = {
     *("set_up_second_factor", "set_language", "account_logout"),
     *("use_link", "sign_on", "sign_on_done"),
 }
+_AUTOSAVES = ("draft", "write_draft")
 
 
 class Backend(AuthenticationBackend):  # type: ignore[misc]
@@ -37,7 +38,12 @@ class Gate(LoginRequiredMiddleware):
         else:
             return None
         # A redirect would lose what a reviewer entered. The autosave keeps its own.
-        if detour and request.method == "POST" and "token" in view_kwargs and name != "draft":
+        if (
+            detour
+            and request.method == "POST"
+            and "token" in view_kwargs
+            and name not in _AUTOSAVES
+        ):
             return render(
                 request, "account/interrupted.html", {"entries": entries_of(request)}, status=403
             )

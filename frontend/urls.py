@@ -16,6 +16,7 @@ from frontend.pages import (
     results,
 )
 from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
+from frontend.pages.collecting import steering
 from frontend.pages.coordinator import (
     batches,
     cards,
@@ -41,6 +42,7 @@ from frontend.pages.reviewer import (
     queue,
     record,
     skipping,
+    writing,
 )
 from frontend.pages.setup import checklist, first_account, form_editor, new_study, plan, trial
 
@@ -57,6 +59,10 @@ study: list[URLPattern | URLResolver] = [
     path("import/", include("frontend.pages.importing.urls")),
     path("ratings/import/", imported.import_ratings_page, name="import_ratings"),
     path("judges/", judges.judges, name="judges"),
+    path("collect/", steering.models_page, name="collect"),
+    path("collect/clinicians/", steering.people_page, name="collect_people"),
+    path("collect/judges/", steering.judges_page, name="collect_judges"),
+    path("write/", writing.next_case, name="next_to_write"),
     path("form/", form_editor.form_editor, name="form_editor"),
     path("plan/", plan.plan, name="outline"),
     path("systems/", plan.systems, name="systems"),
@@ -140,6 +146,9 @@ urlpatterns = [
     path("objection/<slug:token>/image/<int:number>/", adjudicating.image, name="rule_image"),
     path("guess/<slug:token>/", guessing.guess_page, name="guess"),
     path("guess/<slug:token>/image/<int:number>/", guessing.image, name="guess_image"),
+    path("write/<slug:token>/", writing.write_page, name="write"),
+    path("write/<slug:token>/draft/", writing.autosave, name="write_draft"),
+    path("write/<slug:token>/image/<int:number>/", writing.image, name="write_image"),
     path("studies/<slug:slug>/", include(study)),
     _OnFirstUse(RoutePattern("api/v1/"), "frontend.api.urls", app_name="api", namespace="api"),
     path("", include("frontend.health")),

@@ -1,6 +1,6 @@
 """Cases and answers joining a draft or an open study, and leaving a draft."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from annotate.celery import nudge
@@ -19,6 +19,7 @@ from cases.studies import digest_of
 from reviews.batches.creation import refuse_while_planning
 from reviews.blanks import file_for, without_blanks
 from reviews.case_needs import check_cases
+from reviews.collecting.ties import bar_writers, forget_collections
 from reviews.models import Guess, Item, Profile
 from reviews.protocol import Protocol
 from reviews.staffing.slots import search_again
@@ -31,12 +32,13 @@ def add_answers(
     *,
     guess_option: str | None = None,
     affiliations: Sequence[str] = (),
-    alive: Callable[[], None] = lambda: None,
+    described: Mapping[str, SystemFacts] | None = None,
+    alive: Callable[[], object] = lambda: None,
 ) -> AnswerFile:
     """Seal what the study lacks of this file, all or nothing, and return that part.
 
     It joins the next batch. The guess option and the affiliations are those of the file's new
-    systems. `alive` is called now and then.
+    systems, unless each is `described`. `alive` is called now and then.
     """
     access.require(actor, access.holds_key, study)
     with changing(study.pk, *UNLOCKED) as study:
@@ -47,7 +49,7 @@ def add_answers(
         new = unknown_part(study, file_for(form, file))
         if not (new.cases or new.answers or new.additions):
             return new
-        systems = facts_of_new_systems(study, new.systems, guess_option, affiliations)
+        systems = facts_of_new_systems(study, new.systems, guess_option, affiliations, described)
         intakes.fill(intake, new, systems, alive)
         # An open study keeps the digest of its launch, by which `annotate start` resumes it.
         digest = digest_of(new, study.source_digest) if study.state == Study.State.DRAFT else ""
@@ -60,10 +62,11 @@ def add_answers(
         with changing(study.pk, *UNLOCKED) as study:
             refuse_while_planning(study)
             # Again: a reviewer may have guessed meanwhile.
-            facts_of_new_systems(study, new.systems, guess_option, affiliations)
+            facts_of_new_systems(study, new.systems, guess_option, affiliations, described)
             intakes.publish(intake)
             store_additions(study, new.additions)
             check_cases(study, Protocol.stored(study.protocol))
+            bar_writers(study)
             if study.state == Study.State.DRAFT:
                 Study.objects.filter(pk=study.pk).update(source_digest=digest)
             request_run(study)
@@ -86,6 +89,7 @@ def clear_draft(study: Study, actor: Member | None) -> None:
             raise Refusal("These answers have ratings, so they cannot be removed.")
         if study.uploads.filter(state=Upload.State.STORING).exists():
             raise Refusal("An import is under way. Try again when it has finished.")
+        forget_collections(study)
         record(study, actor, "answers.removed", cases=study.cases.count())
         intakes.withdraw_all(study)
         Study.objects.filter(pk=study.pk).update(source_digest="")
@@ -94,15 +98,19 @@ def clear_draft(study: Study, actor: Member | None) -> None:
 
 
 def facts_of_new_systems(
-    study: Study, names: Collection[str], guess_option: str | None, affiliations: Sequence[str]
+    study: Study,
+    names: Collection[str],
+    guess_option: str | None,
+    affiliations: Sequence[str],
+    described: Mapping[str, SystemFacts] | None = None,
 ) -> dict[str, SystemFacts]:
     known = key.sealed_systems(study)
     given = {"guess_option": guess_option or None, "affiliations": tuple(affiliations)}
     facts = validate(SystemFacts, given, "The new systems")
-    systems = {name: facts for name in names if name not in known}
+    systems = {name: described[name] if described else facts for name in names if name not in known}
     if len(known) + len(systems) > limits.SYSTEMS:
         raise Refusal(f"The study would be over the limit of {limits.SYSTEMS:,} systems.")
-    wanted = {facts.guess_option or name for name in systems}
+    wanted = {facts.guess_option or name for name, facts in systems.items()}
     options = {str(facts.guess_option) for facts in known.values()}
     listed = ", ".join(sorted(options))
     if wanted - options and Guess.objects.filter(reviewer__study=study).exists():
@@ -110,6 +118,6 @@ def facts_of_new_systems(
             "Reviewers have been asked to guess, so the guess options cannot change. "
             f"Give the new system one of them as its guess option: {listed}."
         )
-    if wanted and not guess_option and options != known.keys():
+    if wanted and not (guess_option or described) and options != known.keys():
         raise Refusal(f"Give the new system a guess option. So far there are: {listed}.")
     return systems

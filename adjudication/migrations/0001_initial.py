@@ -99,6 +99,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('value', models.CharField(blank=True, max_length=10)),
+                ('ratings', models.JSONField(default=list)),
+                ('version', models.CharField(blank=True, max_length=200)),
                 ('answer_1', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.answer')),
                 ('answer_2', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.answer')),
                 ('judge', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='verdicts', to='adjudication.judge')),

@@ -13,6 +13,7 @@ from adjudication.report.exclusion import items_losing, without_excluded
 from adjudication.report.fatigue import Stretch, fatigue_of
 from adjudication.report.flow import Stage, flow_of
 from adjudication.report.guesses import Guesses, describe_guesses
+from adjudication.report.handling import Handling, describe_handling
 from adjudication.report.indicators import IndicatorGroup, indicator_groups
 from adjudication.report.lineage import Lineage, describe_lineage
 from adjudication.report.methods import methods_of
@@ -61,6 +62,7 @@ class Report:
     exclusions: Exclusions | None
     unblinded: Unblinded | None  # a pilot's key holder's reviews, which are in nothing else
     words_removed: tuple[WordsRemoved, ...]
+    handling: Handling
     guesses: Guesses | None
     replicates: int
     asks_about_harm: bool  # if not, the absence of harm flags means nothing
@@ -120,6 +122,7 @@ def compute_report(snapshot: Snapshot) -> Report:
         exclusions=describe_exclusions(snapshot, questions),
         unblinded=describe_unblinded(as_taken, units, questions),
         words_removed=words_removed(snapshot),
+        handling=describe_handling(snapshot),
         guesses=guesses,
         replicates=REPLICATES,
         asks_about_harm=any(question.type == "harm" for question in questions),

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from adjudication.report.guesses import Guesses
+from adjudication.report.handling import describe_handling
 from adjudication.report.panel import Panel, Tally
 from adjudication.report.progress import Progress
 from adjudication.report.questions import QuestionReport
@@ -172,7 +173,12 @@ def _blinding(snapshot: Snapshot, progress: Progress, guesses: Guesses | None) -
             yield f"The study’s own {who} was not told the source of any answer, and {style}"
     if study.answers_edited:
         yield f"The key holder edited {counted(study.answers_edited, 'answer')}."
-    yield f"The coordinator was {'' if study.coordinator_blind else 'not '}blind to the sources."
+    handling = describe_handling(snapshot)
+    if study.answers_collected:
+        yield handling.says
+    if study.coordinator_blind or not handling.untouched:
+        blind = "blind" if study.coordinator_blind else "not blind"
+        yield f"The coordinator was {blind} to the sources."
     if guesses and (index := guesses.bang_mean).value is not None:
         ends = f" (95% CI {index.ci[0]:.2f} to {index.ci[1]:.2f})" if index.ci else ""
         yield (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from django.db.models import Count, QuerySet
 
@@ -10,6 +11,7 @@ from annotate.audit.models import AuditEntry
 from cases import key
 from cases.exams.options import key_of, options_of
 from cases.models import Answer, Study
+from cases.origins import Origin
 from reviews.protocol import Protocol
 
 
@@ -37,7 +39,8 @@ def with_evaluation_tables(
     protocol = Protocol.stored(study.protocol)
     answers = Answer.objects.filter(case__study=study).order_by("pk")
     others: dict[int, tables.OtherAnswerRow] = {}
-    if protocol.exam.question or study.judges.exists():
+    collected = snapshot.study.answers_collected
+    if protocol.exam.question or collected or study.judges.exists():
         others = dict(_others(answers, disclosure, names))
         names.answers.update({pk: row.answer for pk, row in others.items()})
     measures = disclosure.measures(answers)
@@ -55,6 +58,7 @@ def with_evaluation_tables(
             for answer, name in names.answers.items()
             for measure in sorted(measures[answer].items())
         ),
+        origins=tuple(_origins(disclosure.origins(answers), names)) if collected else (),
         work_ups=tuple(_work_ups(answers, names, protocol)),
         exam=_exam(study, answers, names, protocol) if protocol.exam.question else None,
         judges=tuple(_judges(snapshot, study, names)),
@@ -70,6 +74,14 @@ def _others(
     for number, (pk, case, words) in enumerate(rest, len(names.answers) + 1):
         where = names.cases[case], names.groups[case]
         yield pk, tables.OtherAnswerRow(f"answer-{number}", *where, systems[pk], words or 0)
+
+
+def _origins(stored: dict[int, dict[str, Any]], names: Names) -> Iterator[tables.OriginRow]:
+    for answer, name in names.answers.items():
+        if origin := stored[answer]:
+            if origin["resources"] is not None:
+                origin["resources"] = tuple(origin["resources"])
+            yield tables.OriginRow(name, Origin(**origin))
 
 
 def _work_ups(
@@ -118,6 +130,9 @@ def _judges(snapshot: tables.Snapshot, study: Study, names: Names) -> Iterator[t
             ),
             _sample_in_doubt(snapshot, study),
             judge.pass_from,
+            tuple(
+                sorted(set(judge.verdicts.exclude(version="").values_list("version", flat=True)))
+            ),
         )
 
 

@@ -75,6 +75,7 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
         instructions=protocol.study.instructions,
         pilot=protocol.study.pilot,
         case_alone=protocol.form.case_alone,
+        answers_collected=key.count_collected(study),
     )
 
 

@@ -30,13 +30,20 @@ CHANGES = {
     "judge.imported": "Judges imported",
     "systems.described": "Systems described",
 }
-MILESTONES = (*_DISCLOSURES, "study.unlocked", "study.unblinded", "record.made")
+MILESTONES = (
+    *_DISCLOSURES,
+    "study.unlocked",
+    "study.unblinded",
+    "record.made",
+    "key.original_shown",
+)
 
 
 def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
     """It needs the milestones, and the changes since the first unblinding."""
     unlocks, digests, unblinded = [], [], False
     changes: Counter[str] = Counter()
+    opened = set()
     for entry in entries:
         action, details = entry["action"], entry["details"]
         if action == "study.unlocked":
@@ -46,9 +53,11 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
             digests.append(details["digest"])
         elif action == "study.unblinded":
             unblinded = True
+        elif action == "key.original_shown" and not unblinded:
+            opened.add(details["answer"])
         elif unblinded and action in CHANGES:
             changes[CHANGES[action]] += 1
-    return History(tuple(digests), tuple(unlocks), dict(changes))
+    return History(tuple(digests), tuple(unlocks), dict(changes), len(opened))
 
 
 def disclosures_in(

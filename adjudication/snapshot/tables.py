@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Any, Literal
 
 from adjudication.rules import Method
+from cases.origins import Origin
 
 Target = Literal["pair", "answer_1", "answer_2"]
 # Scales and harm are whole numbers, and a number may have a fraction; the rest are strings. A
@@ -58,6 +59,7 @@ class StudyFacts:
     instructions: str = ""  # to reviewers, as they last stood
     pilot: bool = False
     case_alone: bool = False  # Its answers are blanks, and have no system.
+    answers_collected: int = 0  # of those imported: by the study itself, and from no file
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,14 @@ class MeasureRow:
     answer: str
     name: str  # confidence (from 0 to 1), tokens, seconds or cost
     value: float
+
+
+@dataclass(frozen=True, slots=True)
+class OriginRow:
+    """An answer that the study collected itself. There are no rows until unblinding."""
+
+    answer: str
+    origin: Origin
 
 
 @dataclass(frozen=True, slots=True)
@@ -288,6 +298,7 @@ class History:
     records: tuple[str, ...] = ()  # their digests, from the registration's on
     unlocks: tuple[UnlockRow, ...] = ()
     changed_after_unblinding: dict[str, int] = field(default_factory=dict)  # by kind, in words
+    originals_opened: int = 0  # answers, before the first unblinding
 
 
 @dataclass(frozen=True)
@@ -367,7 +378,7 @@ class SystemRow:
 
 @dataclass(frozen=True, slots=True)
 class OtherAnswerRow:
-    """An answer in no item, which an exam's key or a model judge scored."""
+    """An answer in no item, which an exam's key or a model judge scored, or the study collected."""
 
     answer: str
     case: str
@@ -398,6 +409,7 @@ class JudgeRow:
     verdicts: tuple[tuple[str, str | None, str], ...]
     sample_in_doubt: str = ""  # why the experts' cases may not be a random sample
     pass_from: float | None = None
+    versions_returned: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -420,6 +432,7 @@ class Snapshot:
     lineage: tuple[LineageRow, ...] = ()
     has_hidden_text: bool = False  # by the key holder's leave
     measures: tuple[MeasureRow, ...] = ()
+    origins: tuple[OriginRow, ...] = ()
     work_ups: tuple[WorkUpRow, ...] = ()
     systems: tuple[SystemRow, ...] = ()
     other_answers: tuple[OtherAnswerRow, ...] = ()

@@ -8,6 +8,7 @@ SWEEPS = [
     "reviews.tasks.sweep",
     "cases.tasks.sweep",
     "adjudication.tasks.sweep",
+    "adjudication.tasks.collect",
     "frontend.tasks.sweep",
     "frontend.tasks.sweep_reports",
     "frontend.tasks.sweep_accounts",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cases.origins import Origin
 from cases.parts import Part
 
 
@@ -59,6 +60,7 @@ class AnswerRow:
     author: str = ""  # if a person wrote it
     parts: tuple[Part, ...] = ()  # If it has several, `text` is their transcript.
     measures: tuple[tuple[str, float], ...] = ()  # as in `cases.importing.measures`
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)

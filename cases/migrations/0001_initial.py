@@ -268,6 +268,7 @@ class Migration(migrations.Migration):
                 ('digest', models.CharField(max_length=64)),
                 ('parts', models.JSONField(default=list)),
                 ('measures', models.JSONField(default=dict)),
+                ('origin', models.JSONField(default=dict)),
                 ('edit', models.TextField(blank=True)),
                 ('system', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.system')),
             ],

@@ -9,6 +9,7 @@ from cases.members import roles_of
 from cases.models import Member
 from frontend.pages.study_page import user_of
 from reviews.blinded import study_card
+from reviews.collecting.writing import asked_to_write
 from reviews.fatigue import zone_of
 from reviews.own_work import outlook_of, own_progress
 
@@ -33,4 +34,9 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def _as_reviewer(member: Member) -> dict[str, Any]:
     own = own_progress(member)
-    return {"own": own, "outlook": outlook_of(member, own.left), "zone": zone_of(member.profile)}
+    return {
+        "own": own,
+        "writes": bool(asked_to_write(member)),
+        "outlook": outlook_of(member, own.left),
+        "zone": zone_of(member.profile),
+    }

@@ -13,7 +13,17 @@ from django.views import defaults
 
 from frontend.api.errors import error_reply, is_for_api
 
-_WITH_SECRET_ADDRESSES = ("review", "undo", "correct", "object", "skip", "decide", "rule", "guess")
+_WITH_SECRET_ADDRESSES = (
+    "review",
+    "undo",
+    "correct",
+    "object",
+    "skip",
+    "decide",
+    "rule",
+    "guess",
+    "write",
+)
 _CSRF = "csrfmiddlewaretoken"
 _RETRY_SECONDS = 10
 

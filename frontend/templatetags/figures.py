@@ -15,7 +15,7 @@ from adjudication.report import Report
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.snapshot.tables import Option, QuestionRow, StudyFacts
 from adjudication.stats.estimate import Estimate
-from annotate.wording import counted
+from annotate.wording import counted, money
 
 register = template.Library()
 
@@ -32,6 +32,7 @@ def count(number: int) -> str:
 
 
 register.filter(counted)
+register.filter(money)
 
 
 @register.filter

@@ -52,6 +52,14 @@ _DEFAULTS_BY_TYPE: dict[str, dict[str, Any]] = {
 }
 
 
+def is_good(value: Value, favourable: str | None, good_from: float | None) -> bool:
+    """Of a yes or no, or of a score whose worst good point is `good_from`."""
+    high = favourable == "high"
+    if good_from is None or value in ("yes", "no"):
+        return (value == "yes") == high
+    return float(value) >= good_from if high else float(value) <= good_from
+
+
 class Condition(Section):
     question: str
     # As they are stored. For a preference: "tie", "both_bad", or "winner" for either answer.

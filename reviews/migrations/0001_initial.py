@@ -165,7 +165,7 @@ class Migration(migrations.Migration):
             name='Bar',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('why', models.CharField(choices=[('skipped', 'Skipped'), ('saw_reviews', 'Saw Reviews')], max_length=12)),
+                ('why', models.CharField(choices=[('skipped', 'Skipped'), ('answered', 'Answered'), ('saw_reviews', 'Saw Reviews')], max_length=12)),
                 ('answer', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.answer')),
                 ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='bars', to='cases.case')),
                 ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='bars', to='cases.member')),
@@ -296,6 +296,87 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['number'],
                 'constraints': [models.UniqueConstraint(fields=('study', 'number'), name='distinct_amendments')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Hold',
+            fields=[
+                ('name', models.CharField(max_length=60, primary_key=True, serialize=False)),
+                ('holder', models.CharField(blank=True, max_length=32)),
+                ('until', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Respondent',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('models', 'Models'), ('judges', 'Judges'), ('people', 'People')], max_length=6)),
+                ('name', models.CharField(max_length=200)),
+                ('settings', models.JSONField()),
+                ('protocol', models.JSONField(null=True)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.study')),
+            ],
+            options={
+                'ordering': ['pk'],
+                'constraints': [models.UniqueConstraint(fields=('study', 'kind', 'name'), name='distinct_respondents')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Collection',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('models', 'Models'), ('judges', 'Judges'), ('people', 'People')], max_length=6)),
+                ('state', models.CharField(choices=[('running', 'Running'), ('paused', 'Paused'), ('sealing', 'Sealing'), ('finished', 'Finished'), ('discarded', 'Discarded')], default='running', max_length=10)),
+                ('paused_because', models.TextField(blank=True)),
+                ('cap', models.FloatField(null=True)),
+                ('spent', models.FloatField(default=0)),
+                ('with_hidden', models.BooleanField(default=False)),
+                ('writers', models.JSONField(default=list)),
+                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.study')),
+                ('respondent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='reviews.respondent')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(condition=models.Q(('state__in', ['finished', 'discarded']), _negated=True), fields=('study', 'kind'), name='one_collection_at_a_time')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Call',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('run', models.PositiveSmallIntegerField(default=1)),
+                ('outcome', models.CharField(blank=True, choices=[('answered', 'Answered'), ('refused', 'Refused'), ('empty', 'Empty'), ('cut_off', 'Cut Off'), ('failed', 'Failed')], max_length=8)),
+                ('failures', models.PositiveSmallIntegerField(default=0)),
+                ('not_before', models.DateTimeField(null=True)),
+                ('fault', models.CharField(blank=True, max_length=200)),
+                ('reply', models.JSONField(null=True)),
+                ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.case')),
+                ('text_1', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.blindedtext')),
+                ('text_2', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.blindedtext')),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='calls', to='reviews.collection')),
+                ('respondent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='calls', to='reviews.respondent')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['collection', 'outcome', 'id'], name='calls_owed')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Script',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('token', models.CharField(default=reviews.models.assignments.new_token, max_length=32, unique=True)),
+                ('text', models.TextField(blank=True)),
+                ('resources', models.JSONField(default=list)),
+                ('seconds', models.FloatField(default=0)),
+                ('seen_at', models.DateTimeField(null=True)),
+                ('submitted_at', models.DateTimeField(null=True)),
+                ('given_up', models.BooleanField(default=False)),
+                ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.case')),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='scripts', to='reviews.collection')),
+                ('writer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.member')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(condition=models.Q(('given_up', False)), fields=('collection', 'case'), name='one_writer')],
             },
         ),
     ]

@@ -1,3 +1,4 @@
+from reviews.models import collecting  # noqa: F401 - registers tables that are part of the key
 from reviews.models.assignments import THIRD_SLOT, Assignment, Attempt, Vacancy
 from reviews.models.guesses import Guess
 from reviews.models.objections import Objection

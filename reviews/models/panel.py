@@ -73,6 +73,7 @@ class Bar(models.Model):
 
     class Why(models.TextChoices):
         SKIPPED = "skipped"
+        ANSWERED = "answered"  # or were given it to answer
         SAW_REVIEWS = "saw_reviews"  # They can still be its third expert.
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="bars")

@@ -16,6 +16,7 @@ from cases.models import Answer, Study, Upload
 from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
 from reviews.batches.stock import Stock, stock_of
 from reviews.case_needs import check_cases
+from reviews.collecting.ties import is_collecting_answers
 from reviews.planning.items import check_budget
 from reviews.planning.staffing import Panelist
 from reviews.protocol import Protocol
@@ -89,6 +90,8 @@ def _unseen_references(study: Study, protocol: Protocol) -> str:
 def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     if study.uploads.filter(state=Upload.State.STORING).exists():
         return Step("answers", "working", "Files are being imported.")
+    if is_collecting_answers(study):
+        return Step("answers", "working", "Answers are being collected.")
     cases, answers = study.cases.count(), Answer.objects.filter(case__study=study).count()
     if protocol.form.case_alone and not cases:
         return Step("answers", "blocking", "No cases yet.")

@@ -30,10 +30,11 @@ PAGES = [
         /review/{token}/ /review/{token}/draft/ /review/{token}/undo/ /review/{token}/skip/
         /review/{token}/object/ /review/{token}/correct/ /review/{token}/decide/
         /review/{token}/image/{number}/ /objection/{token}/ /objection/{token}/image/{number}/
-        /guess/{token}/ /guess/{token}/image/{number}/""",
+        /guess/{token}/ /guess/{token}/image/{number}/
+        /write/{token}/ /write/{token}/draft/ /write/{token}/image/{number}/""",
     ),
     (MEMBERS, "~/"),
-    (REVIEWERS, "~/next/ ~/profile/ ~/reviews/ ~/contribution/"),
+    (REVIEWERS, "~/next/ ~/profile/ ~/reviews/ ~/contribution/ ~/write/"),
     (READERS, "~/planner/ ~/report/ ~/export.{extension} ~/compare/"),
     (READERS, "~/evidence/ ~/records/{number}.json"),
     (COORDINATOR, "~/unlock/"),
@@ -49,7 +50,7 @@ PAGES = [
     ),
     (
         KEY_HOLDER,
-        """~/judges/ ~/lineage/
+        """~/judges/ ~/lineage/ ~/collect/ ~/collect/clinicians/ ~/collect/judges/
         ~/import/ ~/import/clear/ ~/import/{upload_id}/ ~/ratings/import/ ~/systems/ ~/unblind/
         ~/blinding/ ~/blinding/conflicts/ ~/blinding/rules/{rule_id}/remove/ ~/blinding/answers/
         ~/blinding/answers/{answer_id}/ ~/blinding/answers/{answer_id}/image/{number}/

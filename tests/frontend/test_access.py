@@ -14,6 +14,7 @@ from annotate.accounts.models import Scope, User
 from cases.links import issue_link
 from cases.members import Role, add_member
 from cases.models import Study
+from reviews.models.collecting import Script
 from tests.authenticator import SET_UP, enrol
 from tests.frontend.api.calls import Program, good_body, operations, undone
 from tests.frontend.routes import routes, template_of
@@ -98,6 +99,7 @@ def world(study, settings):  # noqa: F811
         **{"review": in_hand, "decision": in_hand, "objection": ruling, "ruling": ruling},
         "submitted": me.assignments.filter(state="submitted").last().token,
         "guess": me.guesses.first().token,
+        "write": Script.objects.get(writer=me).token,
         "notice": me.notices.get().token,
         "sign-in": issue_link(reviewers(study)[3]),
     }

@@ -27,6 +27,7 @@ from frontend.pages.reviewer import item
 from reviews.guesses import call_for_guesses, submit_guess
 from reviews.launch import Team
 from reviews.models import Assignment, Objection, Plan
+from reviews.models.collecting import Collection
 from reviews.objections.raising import raise_objection
 from reviews.objections.routing import take_up_objection
 from reviews.panel.profiles import Background, set_background
@@ -195,6 +196,10 @@ def route_values(study):
     own = [me.assignments.filter(state=s).first() for s in ("open", "submitted", "waiting")]
     work_in_hand = [*own, me.guesses.first(), other.assignments.first(), other.guesses.first()]
     work_in_hand += [me.rulings.get(), me.notices.get()]
+    written = Collection.objects.create(study=study, kind="people", state="finished")
+    work_in_hand += [
+        written.scripts.create(writer=me, case=own[0].item.case, seen_at=timezone.now())
+    ]
     return {
         "slug": [study.slug],
         "token": [*(work.token for work in work_in_hand), issue_link(reviewers(study)[3])],

@@ -55,19 +55,26 @@ def check_key(evidence: Evidence) -> str:
     measures: dict[str, dict[str, float]] = {row.answer: {} for row in rows}
     for measure in snapshot.measures:
         measures[measure.answer][measure.name] = measure.value
+    origins = {row.answer: as_json(row.origin) for row in snapshot.origins}
+    collected = sum(bool(origin) for *_, origin in key.values())
+    require_same(
+        "The count of collected answers", snapshot.study.answers_collected, _COMMITTED, collected
+    )
+    require_same("The count of answers", snapshot.study.answers_imported, _COMMITTED, len(key))
     for row in rows:
-        case, _, system, _, measured = key[ids[row.answer]]
+        case, _, system, _, measured, origin = key[ids[row.answer]]
         system = None if snapshot.study.case_alone else system
         require_same(f"The key for {row.answer}", row.system, _COMMITTED, system)
         require_same(f"The case of {row.answer}", row.case, _COMMITTED, case)
         require_same(f"A measure of {row.answer}", measures[row.answer], _COMMITTED, measured)
+        require_same(f"The origin of {row.answer}", origins.get(row.answer, {}), _COMMITTED, origin)
     _check_groups(snapshot, {case: group for case, group, *_ in key.values()})
     facts = evidence.openings[-1]["systems"]
     for stated in as_json(snapshot.systems):
         name = stated.pop("name")
         sealed = {field: facts[name][field] for field in stated}
         require_same(f"The system {name!r}", stated, _COMMITTED, sealed)
-    if snapshot.exam or snapshot.judges:  # These score answers that no reviewer saw.
+    if snapshot.exam or snapshot.judges or collected:  # These count answers that no reviewer saw.
         shown = {ids[row.answer] for row in rows} | {*evidence.openings[-1]["answers_left_out"]}
         if missing := key.keys() - shown:
             raise Differs(f"An answer to case {key[min(missing)][0]!r} has been dropped.")

@@ -6,6 +6,7 @@ from adjudication.report.evaluations import (
     exam,
     harm_sources,
     judges,
+    origins,
     passing,
     reasoning,
     reference,
@@ -19,7 +20,7 @@ from adjudication.report.evaluations.sections import Section
 
 _IN_ORDER = (
     *(exam, criteria, passing, harm_sources, reasoning, work_ups),
-    *(variants, runs, confidence, resources, judges, reference),
+    *(variants, runs, confidence, origins, resources, judges, reference),
 )
 
 

@@ -28,11 +28,13 @@ def describe(rated: Rated) -> Section | None:
         return None
     sitting = Sitting(rated)
     rule, keyed = sitting.exam.rule, len(sitting.keyed)
-    annulled, reserves = len(sitting.keys) - keyed, keyed - len(sitting.scored)
+    missing, reserves = len(sitting.missing), keyed - len(sitting.scored)
+    annulled = len(sitting.keys) - keyed - missing
     right, wrong, blank = (f"{rule[k]:g}".replace("-", "−") for k in ("right", "wrong", "blank"))
     lead = (
         f"Of {counted(len(sitting.keys), 'question')}: {len(sitting.scored):,} scored"
         + f", {annulled:,} annulled" * bool(annulled)
+        + f", {missing:,} left out since a system’s answer was not collected" * bool(missing)
         + f", {counted(reserves, 'reserve')} not needed" * bool(reserves)
         + f". A right answer scores {right}, a wrong one {wrong} and a blank {blank}."
     )

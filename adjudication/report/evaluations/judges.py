@@ -57,6 +57,8 @@ def _frozen(judge: JudgeRow) -> _Parts:
         "Verdicts": len(judge.verdicts),
         "Unreadable, and never scored": sum(not value for *_, value in judge.verdicts),
     }
+    if judge.versions_returned:
+        facts["Version that its endpoint returned"] = ", ".join(judge.versions_returned)
     if judge.pass_from is not None:
         facts["Least score that passes"] = f"{judge.pass_from:g}"
     return _listing("frozen", "as frozen", "text", facts, "")

@@ -16,6 +16,7 @@ from adjudication.stats.estimate import Estimate, Floats
 from adjudication.stats.means import Share, means, proportions, shares
 from cases.exams.options import WORDS
 from cases.importing.headers import spelling_key
+from reviews.forms.questions import is_good
 
 ByAnswer = Mapping[str, float]
 
@@ -81,11 +82,8 @@ class Rated:
         return {answer: float(share > 0.5) for answer, share in found.items() if share != 0.5}
 
     def is_good(self, question: QuestionRow, value: Value) -> float:
-        high = question.favourable == "high"
-        if question.type == "yes_no":
-            return float((value == "yes") == high)
-        point = self.plan.good_from[declared_name(question)]
-        return float(float(value) >= point if high else float(value) <= point)
+        point = self.plan.good_from.get(declared_name(question))
+        return float(is_good(value, question.favourable, point))
 
     @cached_property
     def passes(self) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""What each system used for an answer, as its file stated."""
+"""What each system used for an answer."""
 
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sections import SYSTEM, Cell, Column, Section, Table
@@ -20,5 +20,5 @@ def describe(rated: Rated) -> Section | None:
         for row, mean in zip(rows, rated.mean(values).values(), strict=True):
             row |= {name: mean, f"{name}_cases": mean.cases}
     table = Table("means", "Mean for an answer", tuple(columns), rows)
-    lead = "As the imported files stated them, and in their currency. A blank was left out."
+    lead = "As stated in a file or recorded in collecting, in that currency. A blank was left out."
     return Section("resources", "Resources", lead, (table,))

@@ -23,6 +23,11 @@ class Sitting:
         self.keyed = [label for label, key in self.keys.items() if key]
         self.scored = self.keyed[: self.exam.rule["scored_questions"]]
         self.answers = {(case, rated.system_of[a]): a for a, case in rated.case_of.items()}
+        # A failed call is not a wrong answer. Left out for every system, the scores still compare.
+        asked = {rated.system_of[row.answer] for row in rated.snapshot.origins}
+        self.missing = {c for c in self.keyed if any((c, s) not in self.answers for s in asked)}
+        self.keyed = [case for case in self.keyed if case not in self.missing]
+        self.scored = [case for case in self.scored if case not in self.missing]
         self.groups = {case: rated.group_of[a] for a, case in rated.case_of.items()}
 
     def chosen(self, case: str, system: str) -> str:

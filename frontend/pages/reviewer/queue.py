@@ -11,6 +11,7 @@ from cases.models import Member, Study
 from frontend.pages.reviewer.controls import panes_of
 from frontend.pages.study_page import study_page, user_of
 from reviews.blinded import blinded_notice, study_card
+from reviews.collecting.writing import asked_to_write
 from reviews.fatigue import Break, zone_of
 from reviews.notices import mark_read, notice_for
 from reviews.own_work import own_counts
@@ -30,6 +31,8 @@ _ROUTES: dict[type[steps.ToOpen], str] = {
 
 @study_page(access.reviews)
 def next_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
+    if asked_to_write(reviewer):
+        return redirect("next_to_write", reviewer.study.slug)
     step = next_step(reviewer, volunteering=request.method == "POST")
     if page := _page_of(reviewer, step):
         return page

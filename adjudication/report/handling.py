@@ -1,0 +1,33 @@
+"""Whether anyone could have seen who wrote what, before the study was unblinded."""
+
+from dataclasses import dataclass
+
+from adjudication.snapshot.tables import Snapshot
+from annotate.wording import counted
+
+
+@dataclass(frozen=True)
+class Handling:
+    untouched: bool  # Every answer was collected, and nobody opened an original or the key.
+    says: str
+
+
+def describe_handling(snapshot: Snapshot) -> Handling:
+    study, opened = snapshot.study, snapshot.history.originals_opened
+    collected, from_files = (
+        study.answers_collected,
+        study.answers_imported - study.answers_collected,
+    )
+    when = "before unblinding" if study.unblinded_at else "so far"
+    looks = f"A key holder opened {counted(opened, 'original')} {when}."
+    if not opened:
+        looks = f"Nobody opened an original {'in Annotate ' * bool(from_files)}{when}."
+    origin = (
+        f"Annotate itself collected {'all ' * (not from_files)}{counted(collected, 'answer')}. "
+    )
+    files = f" Whoever prepared the files could have seen {counted(from_files, 'answer')}."
+    named = any(row.kind == "emergency" for row in snapshot.disclosures)
+    return Handling(
+        bool(collected) and not (from_files or opened or named),
+        origin * bool(collected) + looks + files * bool(from_files),
+    )

@@ -1,0 +1,70 @@
+"""A clinician writing a comparison answer."""
+
+from dataclasses import replace
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotate.errors import Refusal
+from cases import access
+from cases.models import Member
+from frontend.pages.study_page import study_page, user_of
+from reviews.blinded import study_card
+from reviews.collecting import writing
+
+
+@study_page(access.reviews)
+def next_case(request: HttpRequest, writer: Member) -> HttpResponse:
+    if token := writing.next_script(writer):
+        return redirect("write", token)
+    if writing.asked_to_write(writer) and writing.must_consent(writer):
+        return redirect("profile", writer.study.slug)
+    context = {"card": study_card(writer.study), "done": writing.written_by(writer)}
+    return render(request, "review/written.html", context)
+
+
+def write_page(request: HttpRequest, token: str) -> HttpResponse:
+    script, problem = writing.script_for(user_of(request), token), ""
+    study, text, used = (
+        script.writer.study,
+        request.POST.get("text", ""),
+        request.POST.getlist("used"),
+    )
+    if request.method == "POST":
+        try:
+            if request.POST.get("action") == "skip":
+                writing.give_up(script)
+            else:
+                writing.submit(script, text, used)
+                messages.success(request, _("Answer saved."))
+            return redirect("next_to_write", study.slug)
+        except Refusal as refusal:
+            problem = _(str(refusal))
+    sheet = writing.open_sheet(script)
+    if not (sheet or problem):
+        return redirect("next_to_write", study.slug)
+    context = {"card": study_card(study), "problems": problem, "text": text}
+    if sheet is None:
+        return render(request, "review/written.html", context, status=409)
+    shown = replace(sheet, text=text, used=used) if problem else sheet
+    return render(request, "review/write.html", context | {"sheet": shown})
+
+
+@require_POST
+def autosave(request: HttpRequest, token: str) -> HttpResponse:
+    script, changed = writing.script_for(user_of(request), token), request.POST.getlist("changed")
+    text = request.POST.get("text", "") if "text" in changed else None
+    if writing.keep_draft(
+        script, text, request.POST.getlist("used") if "used" in changed else None
+    ):
+        draft = {"text": [script.text], "used": script.resources}
+        return JsonResponse({"state": "saved", "draft": draft})
+    return JsonResponse({"state": "gone", "draft": {}})
+
+
+def image(request: HttpRequest, token: str, number: int) -> HttpResponse:
+    found = writing.image_of(writing.script_for(user_of(request), token), number)
+    return HttpResponse(found.content, content_type=found.media_type)

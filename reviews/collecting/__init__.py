@@ -1,0 +1,1 @@
+"""Asking models, judges and clinicians directly, so that nobody handles their answers."""

@@ -1,0 +1,80 @@
+"""The books of one call: its cost is set aside before it is made, and put right after."""
+
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from reviews.collecting import holds
+from reviews.collecting.endpoint import Fault, Reply
+from reviews.collecting.kinds import Kind
+from reviews.collecting.requests import settings_of
+from reviews.collecting.steering import pause
+from reviews.models.collecting import Call, Collection
+
+MOST_ATTEMPTS = 4
+FIRST_WAIT = 2.0  # seconds before a second attempt; it doubles each time
+
+
+@dataclass(frozen=True)
+class Attempt:
+    call: Call
+    endpoint: str
+    reserved: float
+
+
+def reserve(collection: Collection, cost: float) -> bool:
+    """False if that could pass the cap, or if the collection has been paused."""
+    within = Q(cap=None) | Q(cap__gte=F("spent") + cost)
+    running = Collection.objects.filter(within, pk=collection.pk, state=Collection.State.RUNNING)
+    return bool(running.update(spent=F("spent") + cost))
+
+
+def cost_of(call: Call, reply: Reply) -> float | None:
+    """None if the endpoint did not count the tokens."""
+    if reply.tokens_in is None or reply.tokens_out is None:
+        return None
+    return settings_of(call.respondent).cost_of(reply.tokens_in, reply.tokens_out)
+
+
+def settle(attempt: Attempt, result: Reply | Fault) -> None:
+    call, stop = attempt.call, False
+    owed = Call.objects.filter(pk=call.pk, outcome="")
+    with transaction.atomic():
+        if isinstance(result, Reply):
+            cost = cost_of(call, result)
+            kept = owed.exclude(collection__state=Collection.State.DISCARDED)
+            kept.update(outcome=result.outcome, reply=asdict(result), fault="")
+        else:
+            cost = None if result.may_be_billed else 0
+            stop = _note_fault(attempt, result)
+        if cost is not None:
+            change = F("spent") + (cost - attempt.reserved)
+            Collection.objects.filter(pk=call.collection_id).update(spent=change)
+    if stop and isinstance(result, Fault):
+        because = f"For {call.respondent.name}, the endpoint {attempt.endpoint} {result.says}."
+        pause(call.collection.study, None, Kind(call.collection.kind), because)
+
+
+def _note_fault(attempt: Attempt, fault: Fault) -> bool:
+    """Whether every other call would meet it too."""
+    call = attempt.call
+    if fault.wait:
+        holds.rest(attempt.endpoint, fault.wait)
+    if fault.remedy in ("wait", "pause"):
+        return fault.remedy == "pause"
+    failures = call.failures + 1
+    is_last = fault.remedy == "give_up" or failures >= MOST_ATTEMPTS
+    backoff = FIRST_WAIT * 2**call.failures
+    if fault.remedy == "unreachable":
+        holds.rest(attempt.endpoint, 0 if is_last else backoff)
+        backoff = 0  # So the same few calls come up again, and not each of a thousand once.
+    Call.objects.filter(pk=call.pk, outcome="").update(
+        outcome=Call.Outcome.FAILED if is_last and fault.remedy != "unreachable" else "",
+        failures=failures,
+        not_before=timezone.now() + timedelta(seconds=backoff),
+        fault=f"The endpoint {fault.says}.",
+    )
+    return is_last and fault.remedy == "unreachable"

@@ -1,0 +1,137 @@
+"""Makes the calls that are owed, a few at a time, and stores each reply as it comes."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotate.errors import Refusal
+from cases.changes import UNLOCKED, changing
+from cases.importing.splits import HIDDEN
+from reviews.collecting import holds
+from reviews.collecting.calls import Attempt, reserve, settle
+from reviews.collecting.endpoint import Endpoint, Fault, Reply, Request, ask
+from reviews.collecting.kinds import Kind
+from reviews.collecting.requests import costs_of, request_for, settings_of
+from reviews.collecting.steering import pause
+from reviews.models.collecting import Call, Collection, Respondent
+
+State = Collection.State
+Seal = Callable[[Collection, Callable[[], object]], None]  # The second is called now and then.
+
+TURN_SECONDS = 120  # after which no call is begun, so that other tasks get the worker
+_IDLE_SECONDS = 3  # with nothing to wait for but time, after which the sweep takes over
+_TICK_SECONDS = 0.2
+
+logger = logging.getLogger(__name__)
+
+
+def active(study_id: int | None = None) -> QuerySet[Collection]:
+    """Those with something for a worker to do."""
+    calling = Q(state=State.RUNNING) & ~Q(kind=Kind.PEOPLE)
+    found = Collection.objects.filter(calling | Q(state=State.SEALING)).select_related("study")
+    return (found.filter(study=study_id) if study_id else found).order_by("pk")
+
+
+class Collector:
+    """Only its own thread uses the database. A process that ends abandons the others."""
+
+    def __init__(self, seal: Seal, study_id: int | None, tick: Callable[[], object]) -> None:
+        self._seal, self._study_id, self._tick = seal, study_id, tick
+        self._lease = holds.Lease()
+        self._flying: dict[int, Attempt] = {}
+        self._results: SimpleQueue[tuple[int, Reply | Fault]] = SimpleQueue()
+
+    def take_a_turn(self) -> bool:
+        """Whether it stopped only because its time was up. Safe to run twice, even at once."""
+        if not self._lease.keep():
+            return False
+        began = busy_at = time.monotonic()
+        try:
+            while True:
+                in_time = time.monotonic() - began < TURN_SECONDS
+                collections = list(active(self._study_id)) if self._lease.keep() and in_time else []
+                for collection in collections:
+                    self._advance(collection)
+                self._tick()
+                if self._flying:
+                    busy_at = time.monotonic()
+                elif not collections or time.monotonic() - busy_at > _IDLE_SECONDS:
+                    return not in_time
+                self._receive()
+        finally:
+            self._lease.release()
+
+    def _advance(self, collection: Collection) -> None:
+        study, kind = collection.study, Kind(collection.kind)
+        try:
+            if study.state not in UNLOCKED or study.archived_at:
+                raise Refusal("The study was locked or archived.")
+            if collection.state == State.RUNNING and collection.calls.filter(outcome="").exists():
+                self._begin_calls(collection)
+            elif not self._waits_for(collection):
+                with changing(study.pk):
+                    still = active().filter(pk=collection.pk).update(state=State.SEALING)
+                if still:
+                    self._seal(collection, self._lease.keep)
+        except Refusal as refusal:
+            pause(study, None, kind, str(refusal))
+
+    def _waits_for(self, collection: Collection) -> bool:
+        return any(each.call.collection_id == collection.pk for each in self._flying.values())
+
+    def _begin_calls(self, collection: Collection) -> None:
+        by_endpoint: dict[str, list[Respondent]] = {}
+        for respondent in Respondent.objects.filter(study=collection.study, kind=collection.kind):
+            by_endpoint.setdefault(settings_of(respondent).endpoint, []).append(respondent)
+        due = collection.calls.filter(outcome="").exclude(not_before__gt=timezone.now())
+        for endpoint in by_endpoint.keys() - holds.resting().keys():
+            taken = sum(each.endpoint == endpoint for each in self._flying.values())
+            own = due.filter(respondent__in=by_endpoint[endpoint]).exclude(pk__in=self._flying)
+            for call in own.order_by("pk")[: max(settings.CALLS_AT_ONCE - taken, 0)]:
+                if not self._begin(collection, call, endpoint):
+                    return
+
+    def _begin(self, collection: Collection, call: Call, name: str) -> bool:
+        if name not in settings.ENDPOINTS:
+            raise Refusal(f"This server no longer lists the endpoint {name}.")
+        if call.case.split == HIDDEN and not collection.with_hidden:  # by a later file
+            call.outcome, call.fault = Call.Outcome.FAILED, "The case was hidden, and not sent."
+            call.save(update_fields=["outcome", "fault"])
+            return True
+        request = request_for(call)
+        _, most = costs_of(request, settings_of(call.respondent))
+        if not reserve(collection, most):
+            # A call under way may yet cost less than was set aside for it.
+            if not self._waits_for(collection) and active().filter(
+                pk=collection.pk, state=State.RUNNING
+            ):
+                raise Refusal("The next call could pass the spending cap.")
+            return False
+        self._flying[call.pk] = Attempt(call, name, most)
+        key = settings.ENDPOINT_KEYS.get(name, "")
+        endpoint = Endpoint(settings.ENDPOINTS[name], key, settings.CALL_SECONDS)
+        Thread(target=self._ask, args=(call.pk, endpoint, request), daemon=True).start()
+        return True
+
+    def _ask(self, call_id: int, endpoint: Endpoint, request: Request) -> None:
+        result: Reply | Fault = Fault("could not be asked", "retry", may_be_billed=True)
+        try:
+            result = ask(endpoint, request)
+        except Exception:  # Or the collector would wait for this call for ever.
+            logger.exception("A call to an endpoint raised an error.")
+        self._results.put((call_id, result))
+
+    def _receive(self) -> None:
+        """All that have come, so that no call begins after its endpoint has asked for a rest."""
+        with suppress(Empty):
+            call_id, result = self._results.get(timeout=_TICK_SECONDS)
+            while True:
+                settle(self._flying.pop(call_id), result)
+                call_id, result = self._results.get_nowait()

@@ -1,0 +1,96 @@
+"""A form as a model judge gets it, and its reply read as a reviewer's would be."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from annotate.errors import Refusal
+from cases.importing.judge_verdicts import UNREADABLE
+from cases.normalise.reasoning import split_reasoning
+from reviews.analysis import AnalysisSection
+from reviews.forms.definition import FormDefinition
+from reviews.forms.fields import Field, fields_of
+from reviews.forms.questions import CANNOT_JUDGE, Ratings, is_good
+from reviews.forms.responses import read_response
+
+
+def closed_fields(form: FormDefinition) -> list[Field]:
+    return [field for field in fields_of(form) if field.question.type != "text"]
+
+
+def schema_of(fields: Sequence[Field]) -> dict[str, Any]:
+    """A strict schema must require every field, so one with a condition is always answered."""
+    properties = {field.name: _shape(field) for field in fields}
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _shape(field: Field) -> dict[str, Any]:
+    if field.question.type == "number":
+        return {"type": "number"}
+    one = {"type": "string", "enum": list(_values(field))}
+    return {"type": "array", "items": one} if field.question.is_checklist else one
+
+
+def _values(field: Field) -> dict[str, str]:
+    """What the judge writes, and what a page would send. A criterion goes by its number."""
+    sent = [str(option.value) for option in field.options]
+    if field.question.is_checklist:
+        return {str(number): value for number, value in enumerate(sent, 1)}
+    return {value: value for value in sent}
+
+
+def in_words(fields: Sequence[Field]) -> str:
+    """Not every server shows the schema to the model."""
+    lines = ["Reply with one JSON object, which has these keys:"]
+    for field in fields:
+        question = field.question
+        lines.append(f"\n{json.dumps(field.name)}: {field.title} {field.help}".rstrip())
+        if question.type == "number":
+            lines.append(f"A number from {question.minimum} to {question.maximum}. {question.unit}")
+            continue
+        lines.append("A list of all that apply:" if question.is_checklist else "One of:")
+        lines += [
+            f"- {json.dumps(value, ensure_ascii=False)}: {option.label}"
+            + f". {option.meaning}" * bool(option.meaning)
+            for value, option in zip(_values(field), field.options, strict=True)
+        ]
+    return "\n".join(lines)
+
+
+def read_ratings(fields: Sequence[Field], reply: str) -> Ratings | None:
+    """None if it is not a whole, valid form. Answer 1 is the one that the judge saw first."""
+    try:
+        given = json.loads(split_reasoning(reply).final)
+        response = {}
+        for field in fields:
+            if field.question.type == "number":
+                response[field.name] = [str(given[field.name])]
+            else:
+                chosen = given[field.name] if field.question.is_checklist else [given[field.name]]
+                response[field.name] = [_values(field)[str(each)] for each in chosen]
+        return read_response(fields, response, swapped=False)
+    except (ValueError, KeyError, TypeError, RecursionError, Refusal):
+        return None
+
+
+def verdict_of(form: FormDefinition, analysis: AnalysisSection, ratings: Ratings | None) -> str:
+    """By the rule that the experts' ratings go through."""
+    if ratings is None:
+        return UNREADABLE
+    if form.kind == "pairwise":
+        asked = (question for question in form.questions if question.type == "preference")
+        vote = ratings.get((max(asked, key=lambda question: question.primary).name, "pair"))
+        return {"both_bad": "tie", CANNOT_JUDGE: UNREADABLE}.get(str(vote), str(vote or UNREADABLE))
+    good = [
+        None
+        if (value := ratings.get((question.name, "answer_1"), CANNOT_JUDGE)) == CANNOT_JUDGE
+        else is_good(value, question.favourable, analysis.good_from.get(question.name))
+        for question in form.questions
+        if question.name in analysis.passes
+    ]
+    return "fail" if False in good else UNREADABLE if None in good else "pass"

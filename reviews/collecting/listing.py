@@ -1,0 +1,121 @@
+"""The key holder's list of the systems and judges that the study asks."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+
+from annotate.errors import NotFound, Refusal
+from cases import access, key
+from cases.changes import UNLOCKED, changing, record
+from cases.importing.table import folded
+from cases.models import Member, Study
+from cases.protocol import Label, Section, SystemFacts, validate
+from reviews.additions import facts_of_new_systems
+from reviews.collecting.kinds import Kind
+from reviews.collecting.settings import CallSettings, JudgeSettings, ModelSettings
+from reviews.collecting.ties import unfinished
+from reviews.models.collecting import Call, Collection, Respondent
+from reviews.protocol import Protocol
+
+
+class _Listed(Section):
+    systems: dict[Label, ModelSettings] = {}
+    judges: dict[Label, JudgeSettings] = {}
+
+
+def require_endpoints() -> None:
+    if not settings.ENDPOINTS:
+        raise Refusal("No model can be asked until ANNOTATE_ENDPOINTS lists where cases may go.")
+
+
+def list_from_toml(study: Study, text: str, source: str) -> None:
+    """For the command line. All of it is listed, or none."""
+    try:
+        list_models(study, None, tomllib.loads(text), source)
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal(f"{source} is not TOML: {error}.") from error
+
+
+def list_models(
+    study: Study, actor: Member | None, document: Mapping[str, Any], source: str
+) -> None:
+    """Its `systems` and `judges`, by name. One that is listed just so already is left as it is."""
+    access.require(actor, access.holds_key, study)
+    listed = validate(_Listed, document, source)
+    with changing(study.pk, *UNLOCKED) as study:
+        for name, system in listed.systems.items():
+            if _is_new(study, Kind.MODELS, name, system):
+                check_new_system(study, name, system.guess_option)
+                _store(study, actor, Kind.MODELS, name, system)
+        for name, judge in listed.judges.items():
+            if _is_new(study, Kind.JUDGES, name, judge):
+                _check_judge(study, name, judge)
+                _store(study, actor, Kind.JUDGES, name, judge)
+
+
+def unlist(actor: Member, respondent_id: int) -> None:
+    """Only one that has given nothing, so that no result can be made to disappear."""
+    access.require(actor, access.holds_key, actor.study)
+    with changing(actor.study_id, *UNLOCKED) as study:
+        listed = Respondent.objects.filter(study=study, pk=respondent_id).exclude(kind=Kind.PEOPLE)
+        if (respondent := listed.first()) is None:
+            raise NotFound
+        if respondent.calls.filter(collection__in=unfinished(study)).exists():
+            raise Refusal(f"{respondent.name} is being asked. Finish or discard that first.")
+        if has_replied(respondent):
+            raise Refusal(f"{respondent.name} has replied, so it stays in the study.")
+        respondent.delete()
+        record(study, actor, "respondent.removed")
+
+
+def has_replied(respondent: Respondent) -> bool:
+    kept = respondent.calls.exclude(collection__state=Collection.State.DISCARDED)
+    return kept.exclude(outcome__in=["", Call.Outcome.FAILED]).exists()
+
+
+def check_new_system(study: Study, name: str, guess_option: str | None) -> None:
+    if Protocol.stored(study.protocol).form.case_alone:
+        raise Refusal("This study shows no answers, so it collects none.")
+    asked = Respondent.objects.filter(study=study).exclude(kind=Kind.JUDGES)
+    if folded(name) in map(folded, (*key.names_to_remove(study), *(r.name for r in asked))):
+        raise Refusal(f"The study has a system named {name}. A new version takes a new name.")
+    described = {name: SystemFacts(guess_option=guess_option or name)}
+    facts_of_new_systems(study, [name], None, (), described)
+
+
+def check_judgeable(study: Study, protocol: Protocol, own_system: str) -> None:
+    if protocol.pairwise and not any(q.type == "preference" for q in protocol.form.questions):
+        raise Refusal("A judge of pairs needs a form with a preference question.")
+    if not (protocol.pairwise or protocol.analysis.passes):
+        raise Refusal(
+            "First say in the protocol, with analysis.passes, which answers experts pass."
+        )
+    if own_system and own_system not in key.names_to_remove(study):
+        raise Refusal(f"The study has no system named {own_system}.")
+
+
+def _check_judge(study: Study, name: str, judge: JudgeSettings) -> None:
+    if study.state != Study.State.OPEN:
+        raise Refusal("A judge answers the form as it is registered, so launch the study first.")
+    check_judgeable(study, Protocol.stored(study.protocol), judge.own_system)
+    if study.judges.filter(name=name).exists():
+        raise Refusal(f"The study has a judge named {name}. Give this one another name.")
+
+
+def _is_new(study: Study, kind: Kind, name: str, given: CallSettings) -> bool:
+    require_endpoints()
+    if given.endpoint not in settings.ENDPOINTS:
+        raise Refusal(f"{name}: the endpoint must be one of {', '.join(settings.ENDPOINTS)}.")
+    known = Respondent.objects.filter(study=study, kind=kind, name=name).first()
+    if known and known.settings != given.model_dump(mode="json"):
+        raise Refusal(f"{name} is listed with other settings, which are frozen. Use a new name.")
+    return known is None
+
+
+def _store(study: Study, actor: Member | None, kind: Kind, name: str, given: Section) -> None:
+    protocol = study.protocol if kind == Kind.JUDGES else None
+    frozen = given.model_dump(mode="json")
+    Respondent.objects.create(study=study, kind=kind, name=name, settings=frozen, protocol=protocol)
+    record(study, actor, "respondent.listed", kind=kind.value)

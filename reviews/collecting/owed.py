@@ -1,0 +1,107 @@
+"""The calls that a new collection would make, and an estimate of their cost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from cases import access, key
+from cases.importing import runs
+from cases.importing.splits import HIDDEN
+from cases.models import Answer, Member, Study
+from reviews.collecting.kinds import Kind
+from reviews.collecting.requests import costs_of, request_for, settings_of
+from reviews.collecting.settings import ModelSettings
+from reviews.collecting.ties import calls_of
+from reviews.models import Item, Plan
+from reviews.models.collecting import Call, Collection, Respondent
+from reviews.protocol import Protocol
+
+_SAMPLED = 50  # calls of each respondent, whose cost stands for the rest
+
+
+class Owed(NamedTuple):
+    respondent_id: int
+    case_id: int
+    run: int = 1
+    text_1_id: int | None = None
+    text_2_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    calls: int
+    hidden_cases: int
+    hidden_calls: int  # of `calls`; they are made only with a consent of their own
+    likely: float
+    most: float
+    hosts: list[str]
+
+
+def estimate(study: Study, actor: Member | None, kind: Kind) -> Estimate:
+    access.require(actor, access.holds_key, study)
+    calls, hidden = calls_owed(study, kind), hidden_cases(study)
+    likely = most = 0.0
+    hosts = set()
+    for respondent in Respondent.objects.filter(study=study, kind=kind):
+        given = settings_of(respondent)
+        if not (own := [call for call in calls if call.respondent_id == respondent.pk]):
+            continue
+        hosts.add(urlsplit(settings.ENDPOINTS.get(given.endpoint, "")).netloc or given.endpoint)
+        sample = own[:: -(-len(own) // _SAMPLED)] if given.cost_of(1, 1) else []
+        for owed in sample:
+            costs = costs_of(request_for(Call(**owed._asdict())), given)
+            likely += costs[0] * len(own) / len(sample)
+            most += costs[1] * len(own) / len(sample)
+    of_hidden = [call.case_id for call in calls if call.case_id in hidden]
+    return Estimate(len(calls), len(set(of_hidden)), len(of_hidden), likely, most, sorted(hosts))
+
+
+def hidden_cases(study: Study) -> set[int]:
+    return set(study.cases.filter(split=HIDDEN).values_list("pk", flat=True))
+
+
+def calls_owed(study: Study, kind: Kind) -> list[Owed]:
+    """Case by case, so that a collection that stops early leaves whole cases."""
+    respondents = list(Respondent.objects.filter(study=study, kind=kind))
+    if not respondents:
+        return []
+    return list((_verdicts if kind == Kind.JUDGES else _answers)(study, respondents))
+
+
+def _answers(study: Study, systems: list[Respondent]) -> Iterator[Owed]:
+    known = key.answer_ids(study)
+    counts = {system: ModelSettings.stored(system.settings).runs for system in systems}
+    for case, label in study.cases.order_by("number").values_list("pk", "label"):
+        for system in () if runs.is_variant(label) else systems:
+            for run in range(1, counts[system] + 1):
+                if (runs.label_for(label, run), system.name) not in known:
+                    yield Owed(system.pk, case, run)
+
+
+def _verdicts(study: Study, judges: list[Respondent]) -> Iterator[Owed]:
+    """Every single answer, or each pair that the experts get, in both orders."""
+    made = calls_of(study).filter(collection__state=Collection.State.FINISHED)
+    made = made.exclude(outcome__in=["", Call.Outcome.FAILED])
+    known = set(made.values_list("respondent", "text_1__answer", "text_2__answer"))
+    ready = Answer.objects.filter(case__study=study, state=Answer.State.READY)
+    texts = dict(ready.values_list("pk", "released"))
+    shown: list[tuple[int, int, int | None]]
+    if Protocol.stored(study.protocol).pairwise:
+        items = Item.objects.filter(plan__batch__study=study, plan__state=Plan.State.RELEASED)
+        pairs = items.filter(voided="").order_by("case__number", "pk")
+        shown = [
+            (case, *order)
+            for case, one, two in pairs.values_list("case", "answer_1", "answer_2")
+            for order in ((one, two), (two, one))
+            if one in texts and two in texts
+        ]
+    else:
+        singles = ready.order_by("case__number", "pk").values_list("case", "pk")
+        shown = [(case, answer, None) for case, answer in singles]
+    for case, one, two in dict.fromkeys(shown):
+        for judge in judges:
+            if (judge.pk, one, two) not in known:
+                yield Owed(judge.pk, case, 1, texts[one], texts[two] if two else None)

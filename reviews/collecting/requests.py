@@ -1,0 +1,88 @@
+"""What each call sends, and what it may cost."""
+
+import json
+
+from cases.images import Pixels
+from cases.models import BlindedText
+from cases.parts import Part, stored_parts, without_reasoning
+from reviews.case_needs import named_fields
+from reviews.collecting.endpoint import Request
+from reviews.collecting.judge_form import closed_fields, in_words, schema_of
+from reviews.collecting.kinds import Kind
+from reviews.collecting.messages import (
+    case_messages,
+    headed,
+    texts_and_images,
+    user_message,
+    with_prompt,
+)
+from reviews.collecting.settings import CallSettings, JudgeSettings, ModelSettings
+from reviews.forms.definition import FormDefinition
+from reviews.forms.steps import step_labels
+from reviews.models.collecting import Call, Respondent
+from reviews.protocol import Protocol
+
+# No tokeniser is at hand. A token has at least one byte, and about four in English.
+_BYTES_A_TOKEN = 4
+_MOST_FOR_A_MESSAGE = 50
+_USUAL_FOR_AN_IMAGE, _MOST_FOR_AN_IMAGE = 1_000, 5_000
+
+
+def settings_of(respondent: Respondent) -> CallSettings:
+    section = JudgeSettings if respondent.kind == Kind.JUDGES else ModelSettings
+    return section.stored(respondent.settings)
+
+
+def request_for(call: Call) -> Request:
+    """A system gets the case alone: no reference, guideline, criteria or fields."""
+    given, case = settings_of(call.respondent), call.case
+    images = [Pixels(i.media_type, bytes(i.content)) for i in case.images.order_by("number")]
+    if call.respondent.kind == Kind.MODELS:
+        messages = case_messages(given.prompt, stored_parts(case.parts), case.question, images)
+        return Request(given.model, messages, given.temperature, given.token_limit)
+    form = judged_form(call)
+    fields = closed_fields(form)
+    text = f"{_material(call, form)}\n\n{in_words(fields)}"
+    messages = with_prompt(given.prompt, [user_message(text, images)])
+    return Request(given.model, messages, given.temperature, given.token_limit, schema_of(fields))
+
+
+def judged_form(call: Call) -> FormDefinition:
+    form = Protocol.stored(call.respondent.protocol).form
+    if form.needs_steps and call.text_1:
+        form = form.with_steps(step_labels(stored_parts(call.text_1.parts)))
+    return form.with_criteria([criterion["text"] for criterion in call.case.criteria])
+
+
+def _material(call: Call, form: FormDefinition) -> str:
+    """What a reviewer would see. As JSON, so that no answer can pose as another part of it."""
+
+    def answer(text: BlindedText | None) -> str:
+        parts = stored_parts(text.parts if text else ())
+        parts = parts if form.show_reasoning else without_reasoning(parts)
+        return parts[0].markdown if len(parts) == 1 else "\n\n".join(map(headed, parts))
+
+    case, protocol = call.case, Protocol.stored(call.respondent.protocol)
+    facts = [
+        Part("fact", v, name) for name, v in named_fields(case.fields, form.case_fields).items()
+    ]
+    shown = {
+        "Instructions to reviewers": protocol.study.instructions,
+        "Case": "\n\n".join((*map(headed, (*facts, *stored_parts(case.parts))), case.question)),
+        "Guideline": case.guideline,
+        "Reference answer": case.reference * form.show_reference,
+        "Answer A" if call.text_2 else "Answer": answer(call.text_1),
+        "Answer B": answer(call.text_2),
+    }
+    return json.dumps(
+        {name: text for name, text in shown.items() if text}, ensure_ascii=False, indent=1
+    )
+
+
+def costs_of(request: Request, given: CallSettings) -> tuple[float, float]:
+    """A likely cost, with a reply of half the limit, and the most that it should cost."""
+    texts, images = texts_and_images(request.messages)
+    size = sum(len(text.encode()) for text in (*texts, json.dumps(request.schema)))
+    usual = size / _BYTES_A_TOKEN + images * _USUAL_FOR_AN_IMAGE
+    most = size + images * _MOST_FOR_AN_IMAGE + len(request.messages) * _MOST_FOR_A_MESSAGE
+    return given.cost_of(usual, given.token_limit / 2), given.cost_of(most, given.token_limit)

@@ -1,0 +1,42 @@
+"""What is frozen about each kind of respondent."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from cases.protocol import Label, Prose, Section
+
+_Price = Annotated[float, Field(ge=0, le=1_000_000)]
+
+
+class CallSettings(Section):
+    endpoint: Label  # a name from the installation's list, and never an address
+    model: Label
+    prompt: Prose = ""
+    temperature: Annotated[float, Field(ge=0, le=2)]
+    token_limit: Annotated[int, Field(ge=1, le=200_000)]
+    price_in: _Price  # for a million tokens
+    price_out: _Price
+
+    def cost_of(self, tokens_in: float, tokens_out: float) -> float:
+        return (tokens_in * self.price_in + tokens_out * self.price_out) / 1_000_000
+
+
+class ModelSettings(CallSettings):
+    runs: Annotated[int, Field(ge=1, le=50)] = 1
+    guess_option: Label | None = None
+    affiliations: tuple[Label, ...] = ()
+
+
+class JudgeSettings(CallSettings):
+    prompt: Annotated[Prose, StringConstraints(min_length=1)]
+    own_system: Annotated[Prose, StringConstraints(max_length=200)] = ""
+
+
+class WritingSettings(Section):
+    instructions: Prose = ""
+    resources: Annotated[
+        tuple[Annotated[Label, Field(max_length=80)], ...], Field(max_length=10)
+    ] = ()
+    assisted: bool = False  # A model is among the resources.
+    guess_option: Label | None = None

@@ -1,0 +1,122 @@
+"""Starting, pausing, resuming and ending a collection."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from annotate.celery import nudge
+from annotate.errors import Refusal
+from cases import access
+from cases.bulk import insert
+from cases.changes import UNLOCKED, changing, record
+from cases.models import Member, Study
+from reviews.collecting.kinds import Kind
+from reviews.collecting.listing import require_endpoints
+from reviews.collecting.owed import calls_owed, hidden_cases
+from reviews.collecting.requests import settings_of
+from reviews.collecting.ties import bar_writers, unfinished
+from reviews.models.collecting import Call, Collection, Respondent
+
+State = Collection.State
+TASK = "adjudication.tasks.collect"
+
+
+def start(
+    study: Study,
+    actor: Member | None,
+    kind: Kind,
+    *,
+    cap: float | None,
+    with_hidden: bool,
+    agreed_to: int,
+) -> Collection:
+    """`agreed_to` is the number of calls in the estimate that they saw."""
+    access.require(actor, access.holds_key, study)
+    require_endpoints()
+    with changing(study.pk, *UNLOCKED) as study:
+        if unfinished(study).filter(kind=kind).exists():
+            raise Refusal("A collection is under way already.")
+        calls, hidden = calls_owed(study, kind), hidden_cases(study)
+        if len(calls) != agreed_to:
+            raise Refusal("The study has changed since that estimate. Please read it again.")
+        if not (calls := [call for call in calls if with_hidden or call.case_id not in hidden]):
+            raise Refusal(
+                "There is nothing to ask" + ", apart from hidden cases" * bool(agreed_to) + "."
+            )
+        asked = Respondent.objects.filter(pk__in={call.respondent_id for call in calls})
+        every = [settings_of(respondent) for respondent in asked]
+        if cap is None and any(given.cost_of(1, 1) for given in every):
+            raise Refusal("These calls have a price, so set a spending cap.")
+        collection = Collection.objects.create(
+            study=study, kind=kind, cap=_checked(cap), with_hidden=with_hidden
+        )
+        names = ("collection", "respondent", "case", "run", "text_1", "text_2")
+        insert(Call, names, [(collection.pk, *call) for call in calls])
+        record(
+            study,
+            actor,
+            "collection.started",
+            kind=kind.value,
+            calls=len(calls),
+            endpoints=sorted({given.endpoint for given in every}),
+            hidden_cases=len(hidden & {call.case_id for call in calls}),
+        )
+        nudge(TASK)
+    return collection
+
+
+def pause(study: Study, actor: Member | None, kind: Kind, because: str = "") -> None:
+    """Calls that are under way still end, and are kept."""
+    access.require(actor, access.holds_key, study)
+    with changing(study.pk):
+        active = unfinished(study).filter(kind=kind).exclude(state=State.PAUSED)
+        if active.update(state=State.PAUSED, paused_because=because):
+            record(study, actor, "collection.paused", kind=kind.value)
+
+
+def resume(study: Study, actor: Member | None, kind: Kind, cap: float | None = None) -> None:
+    with _steering(study, actor, kind, "collection.resumed") as collection:
+        collection.state, collection.paused_because = State.RUNNING, ""
+        collection.cap = collection.cap if cap is None else _checked(cap)
+        collection.calls.filter(outcome="").update(failures=0, not_before=None)
+
+
+def finish(study: Study, actor: Member | None, kind: Kind) -> None:
+    """Ask nothing more, and seal what has come. The rest is missing."""
+    with _steering(study, actor, kind, "collection.stopped") as collection:
+        collection.state, collection.paused_because = State.SEALING, ""
+
+
+def discard(study: Study, actor: Member | None, kind: Kind) -> None:
+    """Nobody has read what it holds, so this cannot be a way to choose among answers."""
+    with _steering(study, actor, kind, "collection.discarded") as collection:
+        if collection.state != State.PAUSED:
+            raise Refusal("Pause it first.")
+        end(collection, State.DISCARDED)
+        Respondent.objects.filter(pk=collection.respondent_id or 0).delete()  # to free its name
+
+
+def end(collection: Collection, state: Collection.State) -> None:
+    """The caller holds the study's lock."""
+    bar_writers(collection.study)
+    collection.calls.update(reply=None)
+    collection.scripts.update(text="")
+    collection.state = state
+    collection.save(update_fields=["state"])
+
+
+@contextmanager
+def _steering(study: Study, actor: Member | None, kind: Kind, action: str) -> Iterator[Collection]:
+    access.require(actor, access.holds_key, study)
+    with changing(study.pk, *UNLOCKED) as study:
+        if (collection := unfinished(study).filter(kind=kind).first()) is None:
+            raise Refusal("No collection is under way.")
+        yield collection
+        collection.save(update_fields=["state", "paused_because", "cap"])
+        record(study, actor, action, kind=kind.value)
+        nudge(TASK)
+
+
+def _checked(cap: float | None) -> float | None:
+    if cap is not None and not 0 <= cap <= 1e9:
+        raise Refusal("The spending cap must be a number from 0 to 1,000,000,000.")
+    return cap

@@ -1,0 +1,49 @@
+"""What the rest of a study's life must know of collecting."""
+
+from django.db.models import QuerySet
+
+from annotate.errors import Refusal
+from cases.models import Study
+from reviews.collecting.kinds import Kind
+from reviews.models import Bar
+from reviews.models.collecting import Call, Collection, Respondent, Script
+
+_ENDED = (Collection.State.FINISHED, Collection.State.DISCARDED)
+
+
+def unfinished(study: Study) -> QuerySet[Collection]:
+    return Collection.objects.filter(study=study).exclude(state__in=_ENDED)
+
+
+def calls_of(study: Study) -> QuerySet[Call]:
+    return Call.objects.filter(collection__study=study)
+
+
+def is_collecting_answers(study: Study) -> bool:
+    return unfinished(study).exclude(kind=Kind.JUDGES).exists()
+
+
+def forget_collections(study: Study) -> None:
+    """Before a draft's cases go. The listed models stay. The caller holds the study's lock."""
+    if unfinished(study).exists():
+        raise Refusal("Answers are being collected. Finish or discard that first.")
+    Collection.objects.filter(study=study).delete()
+    Respondent.objects.filter(study=study, kind=Kind.PEOPLE).delete()
+
+
+def bar_writers(study: Study) -> None:
+    """From every case of a group that they were shown, later runs and variants included."""
+    shown = Script.objects.filter(collection__study=study).exclude(seen_at=None)
+    writers: dict[str, set[int]] = {}
+    for group, writer in shown.values_list("case__group", "writer"):
+        writers.setdefault(group, set()).add(writer)
+    if not writers:
+        return
+    bars = Bar.objects.filter(case__study=study, why=Bar.Why.ANSWERED)
+    known = set(bars.values_list("case", "member"))
+    Bar.objects.bulk_create(
+        Bar(case_id=case, member_id=writer, why=Bar.Why.ANSWERED)
+        for case, group in study.cases.values_list("pk", "group")
+        for writer in writers.get(group, ())
+        if (case, writer) not in known
+    )

@@ -1,0 +1,95 @@
+"""What the key holder sees. Refusals and costs are totals, which tie no answer to a system."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count
+
+from cases import access
+from cases.changes import record
+from cases.models import Member, Study
+from reviews.collecting import holds
+from reviews.collecting.kinds import Kind
+from reviews.collecting.listing import has_replied
+from reviews.collecting.requests import settings_of
+from reviews.collecting.settings import CallSettings
+from reviews.collecting.writers import cases_to_write
+from reviews.models.collecting import Collection, Respondent
+
+_OUTCOMES = {
+    "answered": "answered",
+    "refused": "refused",
+    "empty": "empty",
+    "cut_off": "cut off",
+    "failed": "failed",
+}
+
+
+@dataclass(frozen=True)
+class Listed:
+    pk: int
+    name: str
+    settings: CallSettings
+    may_go: bool
+
+
+@dataclass(frozen=True)
+class Progress:
+    state: str
+    paused_because: str
+    done: int
+    total: int
+    outcomes: str
+    spent: float
+    cap: float | None
+    faults: list[str]
+    resting_until: datetime | None
+    writers: list[tuple[Member, int]]  # each with their number of answers
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.state in ("running", "paused", "sealing")
+
+
+def listed(actor: Member, kind: Kind) -> list[Listed]:
+    access.require(actor, access.holds_key, actor.study)
+    found = Respondent.objects.filter(study=actor.study, kind=kind)
+    if found:
+        record(actor.study, actor, "key.systems_listed")
+    return [Listed(each.pk, each.name, settings_of(each), not has_replied(each)) for each in found]
+
+
+def progress_of(study: Study, actor: Member | None, kind: Kind) -> Progress | None:
+    """Of the latest collection of this kind."""
+    access.require(actor, access.holds_key, study)
+    if (collection := Collection.objects.filter(study=study, kind=kind).last()) is None:
+        return None
+    counts = dict(collection.calls.values_list("outcome").annotate(Count("pk")))
+    total = sum(counts.values())
+    written = Counter(
+        collection.scripts.exclude(submitted_at=None).values_list("writer", flat=True)
+    )
+    troubled = collection.calls.exclude(fault="").order_by("respondent", "outcome", "fault")
+    faults = troubled.values_list("respondent__name", "outcome", "fault").annotate(Count("pk"))
+    asked = Respondent.objects.filter(study=study, kind=kind).exclude(kind=Kind.PEOPLE)
+    endpoints = {settings_of(respondent).endpoint for respondent in asked}
+    return Progress(
+        state=collection.state,
+        paused_because=collection.paused_because,
+        done=written.total() or total - counts.get("", 0),
+        total=total or len(cases_to_write(study)),
+        outcomes=", ".join(f"{counts[o]:,} {word}" for o, word in _OUTCOMES.items() if o in counts),
+        spent=max(collection.spent, 0),
+        cap=collection.cap,
+        faults=[
+            f"{name}, {count:,} {outcome or 'not yet in'}: {fault}"
+            for name, outcome, fault, count in faults
+        ],
+        resting_until=max(
+            (at for name, at in holds.resting().items() if name in endpoints), default=None
+        ),
+        writers=[
+            (each, written[each.pk]) for each in study.members.filter(pk__in=collection.writers)
+        ],
+    )

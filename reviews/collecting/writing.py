@@ -1,0 +1,182 @@
+"""A clinician writing an answer. They see the case as a model gets it, and no other answer."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from django.utils import timezone
+
+from annotate.accounts.models import User
+from annotate.celery import nudge
+from annotate.errors import NotFound, Refusal
+from cases import access
+from cases.changes import UNLOCKED, changing, record
+from cases.lineage.showing import note_shown
+from cases.models import CaseImage, Member, Study
+from cases.normalise import render
+from reviews.blinded import BlindedCase, blinded_case
+from reviews.collecting.kinds import Kind
+from reviews.collecting.settings import WritingSettings
+from reviews.collecting.steering import TASK
+from reviews.collecting.writers import cases_to_write, deal
+from reviews.forms.wording import N_
+from reviews.models.collecting import Collection, Script
+from reviews.panel.profiles import has_consented, profile_of
+from reviews.protocol import Protocol
+
+LONGEST = 20_000
+_AWAY_SECONDS = 30 * 60  # Looking something up is part of the work, and a night is not.
+_CLOSED = N_("This case is no longer yours to answer, so this was not stored.")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    token: str
+    case: BlindedCase
+    instructions_html: str
+    permitted: tuple[str, ...]
+    text: str
+    used: list[str]
+    done: int
+
+
+def asked_to_write(member: Member) -> Collection | None:
+    if member.study.state != Study.State.DRAFT or member.study.archived_at:
+        return None
+    running = Collection.objects.filter(kind=Kind.PEOPLE, state=Collection.State.RUNNING)
+    collection = running.filter(study=member.study_id).first()
+    return collection if collection and member.pk in collection.writers else None
+
+
+def must_consent(writer: Member) -> bool:
+    return not has_consented(profile_of(writer), Protocol.stored(writer.study.protocol))
+
+
+def next_script(writer: Member) -> str | None:
+    """Its token."""
+    access.require(writer, access.reviews, writer.study)
+    with changing(writer.study_id) as writer.study:
+        collection = None if must_consent(writer) else asked_to_write(writer)
+        script = collection and deal(collection, writer)
+    return script.token if script else None
+
+
+def written_by(writer: Member) -> int:
+    return Script.objects.filter(writer=writer).exclude(submitted_at=None).count()
+
+
+def script_for(user: User, token: str) -> Script:
+    own = Script.objects.filter(token=token, writer__in=access.memberships(user))
+    if (script := own.select_related("writer__study", "case").first()) is None:
+        raise NotFound
+    return script
+
+
+def open_sheet(script: Script) -> Sheet | None:
+    """None if it is no longer theirs to write."""
+    with _in_hand(script, is_work=False) as is_open:
+        if not is_open:
+            return None
+        note_shown(script.writer, script.case)
+    asked, form = _asked(script), Protocol.stored(script.writer.study.protocol).form
+    case = blinded_case(script.case, form.model_copy(update={"case_fields": ()}))
+    return Sheet(
+        script.token,
+        replace(case, guideline_html=""),
+        render(asked.instructions),
+        asked.resources,
+        script.text,
+        script.resources,
+        written_by(script.writer),
+    )
+
+
+def image_of(script: Script, number: int) -> CaseImage:
+    image = script.case.images.filter(number=number).first()
+    if not (image and script.seen_at and script.writer.study.state in UNLOCKED):
+        raise NotFound
+    note_shown(script.writer, script.case)
+    return image
+
+
+def keep_draft(script: Script, text: str | None, used: Sequence[str] | None) -> bool:
+    """None leaves that part as it is."""
+    with _in_hand(script) as is_open:
+        if is_open:
+            _enter(script, text, used)
+    return is_open
+
+
+def submit(script: Script, text: str, used: Sequence[str]) -> None:
+    """Sending the same twice stores it once. After that it cannot be changed."""
+    with _in_hand(script) as is_open:
+        if not is_open:
+            if script.submitted_at and script.text in ("", _tidy(text)):  # blank once it is sealed
+                return
+            raise Refusal(_CLOSED)
+        if not _tidy(text):
+            raise Refusal(N_("Write something here."))
+        if len(_tidy(text)) > LONGEST:
+            raise Refusal(N_("Shorten this to 20,000 characters or fewer."))
+        _enter(script, _tidy(text), used)
+        script.submitted_at, study = timezone.now(), script.writer.study
+        record(study, script.writer, "writing.submitted")
+        others = script.collection.scripts.exclude(submitted_at=None).count()
+        if others + 1 >= len(cases_to_write(study)):
+            Collection.objects.filter(pk=script.collection_id).update(
+                state=Collection.State.SEALING
+            )
+            nudge(TASK)
+
+
+def give_up(script: Script) -> None:
+    """With the rest of its group. It goes to another writer."""
+    with _in_hand(script) as is_open:
+        if is_open:
+            own = script.collection.scripts.filter(writer=script.writer, submitted_at=None)
+            own.filter(case__group=script.case.group).update(given_up=True)
+            record(script.writer.study, script.writer, "writing.skipped")
+
+
+@contextmanager
+def _in_hand(script: Script, *, is_work: bool = True) -> Iterator[bool]:
+    """Counts the time since they were last heard from, and saves the script afterwards."""
+    with changing(script.writer.study_id) as script.writer.study:
+        script.refresh_from_db(
+            fields=["text", "resources", "seconds", "seen_at", "submitted_at", "given_up"]
+        )
+        collection = asked_to_write(script.writer)
+        if (
+            script.submitted_at
+            or script.given_up
+            or not collection
+            or collection.pk != script.collection_id
+        ):
+            yield False
+            return
+        now = timezone.now()
+        gap = (now - (script.seen_at or now)).total_seconds()
+        script.seconds += gap if gap <= _AWAY_SECONDS else _AWAY_SECONDS * is_work
+        script.seen_at = now
+        yield True
+        script.save(update_fields=["text", "resources", "seconds", "seen_at", "submitted_at"])
+
+
+def _enter(script: Script, text: str | None, used: Sequence[str] | None) -> None:
+    if text is not None:
+        script.text = _storable(text)[: 10 * LONGEST]  # as typed, or an autosave would eat a space
+    if used is not None:
+        script.resources = [name for name in _asked(script).resources if name in used]
+
+
+def _asked(script: Script) -> WritingSettings:
+    assert script.collection.respondent
+    return WritingSettings.stored(script.collection.respondent.settings)
+
+
+def _storable(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\0", "")
+
+
+def _tidy(text: str) -> str:
+    return _storable(text).strip()

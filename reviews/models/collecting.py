@@ -1,0 +1,110 @@
+"""Answers and verdicts on their way in. Like the key, these tables are closed to other modules."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from cases.models import BlindedText, Case, Member, Study
+from reviews.collecting.kinds import Kind
+from reviews.models.assignments import new_token
+
+
+class Respondent(models.Model):
+    """A system or a judge that the study itself asks. It is never changed."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=6, choices=Kind)
+    name = models.CharField(max_length=200)
+    settings = models.JSONField()  # as in `reviews.collecting.settings`
+    protocol = models.JSONField(null=True)  # a judge's, which an amendment does not change
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "kind", "name"], name="distinct_respondents")
+        ]
+
+
+class Collection(models.Model):
+    class State(models.TextChoices):
+        RUNNING = "running"
+        PAUSED = "paused"
+        SEALING = "sealing"
+        FINISHED = "finished"
+        DISCARDED = "discarded"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=6, choices=Kind)
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    paused_because = models.TextField(blank=True)
+    cap = models.FloatField(null=True)
+    spent = models.FloatField(default=0)  # A call counts at its dearest until its reply says less.
+    with_hidden = models.BooleanField(default=False)
+    # Of people: whose answers these are, and the ids of the members who write them.
+    respondent = models.ForeignKey(Respondent, models.SET_NULL, null=True, related_name="+")
+    writers = models.JSONField(default=list)
+    started_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "kind"],
+                condition=~Q(state__in=["finished", "discarded"]),
+                name="one_collection_at_a_time",
+            )
+        ]
+
+
+class Call(models.Model):
+    class Outcome(models.TextChoices):
+        ANSWERED = "answered"
+        REFUSED = "refused"
+        EMPTY = "empty"
+        CUT_OFF = "cut_off"
+        FAILED = "failed"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="calls")
+    respondent = models.ForeignKey(Respondent, models.CASCADE, related_name="calls")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="+")
+    run = models.PositiveSmallIntegerField(default=1)
+    # What a judge is shown, in this order.
+    text_1 = models.ForeignKey(BlindedText, models.CASCADE, null=True, related_name="+")
+    text_2 = models.ForeignKey(BlindedText, models.CASCADE, null=True, related_name="+")
+    outcome = models.CharField(max_length=8, choices=Outcome, blank=True)  # blank while it is owed
+    failures = models.PositiveSmallIntegerField(default=0)
+    not_before = models.DateTimeField(null=True)
+    fault = models.CharField(max_length=200, blank=True)  # in our words, never the endpoint's
+    reply = models.JSONField(null=True)  # a `Reply`, until it is sealed
+
+    class Meta:
+        indexes = [models.Index(fields=["collection", "outcome", "id"], name="calls_owed")]
+
+
+class Script(models.Model):
+    """A case in a clinician's hands, and what they write."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="scripts")
+    writer = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="+")
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    text = models.TextField(blank=True)  # until it is sealed
+    resources = models.JSONField(default=list)  # that they used
+    seconds = models.FloatField(default=0)
+    seen_at = models.DateTimeField(null=True)
+    submitted_at = models.DateTimeField(null=True)
+    given_up = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["collection", "case"], condition=Q(given_up=False), name="one_writer"
+            )
+        ]
+
+
+class Hold(models.Model):
+    """Until then, the collecting is one worker's, or an endpoint has asked to be left alone."""
+
+    name = models.CharField(max_length=60, primary_key=True)
+    holder = models.CharField(max_length=32, blank=True)
+    until = models.DateTimeField(default=timezone.now)
