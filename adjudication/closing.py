@@ -9,6 +9,7 @@ from cases import access
 from cases.changes import changing, record, stated
 from cases.models import Member, Record, Study
 from cases.records import make_record
+from reviews.collecting.ties import unfinished
 from reviews.staffing.slots import search_again
 
 
@@ -19,6 +20,8 @@ def lock_study(
     access.require(actor, access.coordinates, study)
     with changing(study.pk, Study.State.OPEN) as study:
         _require_proof(actor, signed_in_freshly, "lock")
+        if unfinished(study).exists():
+            raise Refusal("A collection is under way. The key holder must finish or discard it.")
         if progress_of(study).unfinished:
             study.early_lock_reason = stated(reason, "locking the study with work unfinished")
         study.state, study.locked_at = Study.State.LOCKED, timezone.now()

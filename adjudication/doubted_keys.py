@@ -11,6 +11,8 @@ from annotate.errors import Refusal
 from cases import access
 from cases.exams.options import options_of
 from cases.importing import AnswerFile, AnswerRow, CaseRow
+from cases.importing.splits import HIDDEN
+from cases.lineage.showing import note_shown
 from cases.models import Member, Study
 from cases.parts import stored_parts
 from reviews.additions import add_answers
@@ -30,8 +32,12 @@ def draft_for_experts(actor: Member) -> Member:
     sitting = Sitting(Rated(snapshot, units_by_question(snapshot)))
     if not (doubted := sitting.doubted()):
         raise Refusal("The strongest systems reject no key.")
+    copied = study.cases.filter(label__in=doubted).order_by("number")
+    if not (copied := copied if study.exports_hidden else copied.exclude(split=HIDDEN)):
+        raise Refusal("The doubted questions are hidden. The key holder can let their text out.")
+    note_shown(actor, *copied)
     cases, answers = [], []
-    for case in study.cases.filter(label__in=doubted).order_by("number"):
+    for case in copied:
         options = options_of(case.question, case.reference)
         lacking = "\n\n(The exam showed an image here.)" * case.images.exists()
         question, parts = case.question + lacking, stored_parts(case.parts)

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from annotate.audit.chain import canonical
 from cases.models import Answer, Study
-from reviews.ledger import listed
+from reviews.ledger import listed, salt_for
 from reviews.models import Assignment, Item
 from reviews.models.submitted import new_salt
 
@@ -30,7 +30,8 @@ class Decision(models.Model):
     def line(self) -> str:
         """Like a review's in `reviews.ledger`."""
         values = self.values and listed(self.assignment.shown_form, self.salt, self.values)
-        own = {"decision": self.pk, "salt": self.salt, "item": self.assignment.item_id}
+        salt = salt_for(self.salt, "line")
+        own = {"decision": self.pk, "salt": salt, "item": self.assignment.item_id}
         return canonical({**own, "reviews": self.reviews, "values": values})
 
 

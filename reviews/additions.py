@@ -19,7 +19,7 @@ from cases.studies import digest_of
 from reviews.batches.creation import refuse_while_planning
 from reviews.blanks import file_for, without_blanks
 from reviews.case_needs import check_cases
-from reviews.collecting.ties import bar_writers, forget_collections
+from reviews.collecting.ties import bar_writers, forget_collections, refuse_listed_names
 from reviews.models import Guess, Item, Profile
 from reviews.protocol import Protocol
 from reviews.staffing.slots import search_again
@@ -63,6 +63,7 @@ def add_answers(
             refuse_while_planning(study)
             # Again: a reviewer may have guessed meanwhile.
             facts_of_new_systems(study, new.systems, guess_option, affiliations, described)
+            refuse_listed_names(study, {row.system for row in new.answers if not row.origin})
             intakes.publish(intake)
             store_additions(study, new.additions)
             check_cases(study, Protocol.stored(study.protocol))
@@ -89,7 +90,7 @@ def clear_draft(study: Study, actor: Member | None) -> None:
             raise Refusal("These answers have ratings, so they cannot be removed.")
         if study.uploads.filter(state=Upload.State.STORING).exists():
             raise Refusal("An import is under way. Try again when it has finished.")
-        forget_collections(study)
+        forget_collections(study, actor)
         record(study, actor, "answers.removed", cases=study.cases.count())
         intakes.withdraw_all(study)
         Study.objects.filter(pk=study.pk).update(source_digest="")

@@ -10,6 +10,7 @@ from cases.changes import changing, record, stated
 from cases.models import Member, Record, Study
 from cases.records import make_record
 from reviews.case_needs import check_cases
+from reviews.collecting.ties import has_judges
 from reviews.models import Amendment, Assignment, Profile
 from reviews.protocol import Protocol, read_protocol
 from reviews.staffing.slots import cancel, search_again
@@ -81,6 +82,8 @@ def _check(study: Study, after: dict[str, Any], sections: list[str]) -> None:
     for section, setting in _FIXED:
         if after[section][setting] != study.protocol[section][setting]:
             raise Refusal(f"{section}.{setting} cannot change in an open study.")
+    if after["analysis"]["passes"] != study.protocol["analysis"]["passes"] and has_judges(study):
+        raise Refusal("analysis.passes cannot change, since a model judge is scored by it.")
     if after["planning"]["pairs"] == "baseline" and key.baseline_system(study) is None:
         raise Refusal("No system was marked as the baseline when the study was opened.")
 

@@ -13,6 +13,7 @@ from cases import access, key
 from cases.chance import stream
 from cases.changes import changing, record
 from cases.models import BlindedText, Member, Study
+from reviews.collecting.ties import is_collecting_answers
 from reviews.forms.responses import InvalidResponse, Response, read_text
 from reviews.forms.wording import N_
 from reviews.models import Assignment, Guess, Profile
@@ -44,6 +45,11 @@ def is_asked(study: Study) -> bool:
     return (
         Protocol.stored(study.protocol).guess.when != "never" and key.count_guess_options(study) > 1
     )
+
+
+def _may_ask_now(study: Study) -> bool:
+    """The first guess fixes the options, and answers on their way in may bring another."""
+    return is_asked(study) and not is_collecting_answers(study)
 
 
 def owed(study: Study, reviewers: Collection[Member] | None = None) -> int:
@@ -94,7 +100,7 @@ def draw_sample(study: Study, reviewer: Member) -> int:
     """
     asked = reviewer.guesses.count()
     wanted = Protocol.stored(study.protocol).guess.answers - asked
-    if wanted <= 0 or not is_asked(study):
+    if wanted <= 0 or not _may_ask_now(study):
         return 0
     rated = _to_sample(study).filter(reviewer=reviewer)
     place = study.members.filter(pk__lt=reviewer.pk).count()
@@ -113,7 +119,7 @@ def maybe_ask_now(study: Study, assignment: Assignment) -> None:
     if assignment.purpose == Assignment.Purpose.UNBLINDED:
         return
     settings = Protocol.stored(study.protocol).guess
-    if settings.when == "along" and (item := assignment.item) and is_asked(study):
+    if settings.when == "along" and (item := assignment.item) and _may_ask_now(study):
         turn = (item.plan.number, item.number, assignment.slot, assignment.position)
         chance = stream(study.seed, "guess", *turn)
         if chance.random() < settings.share:
@@ -126,6 +132,8 @@ def call_for_guesses(actor: Member) -> int:
     with changing(actor.study_id, Study.State.OPEN) as study:
         if not is_asked(study):
             raise Refusal("This study has no blind guess.")
+        if is_collecting_answers(study):
+            raise Refusal("Answers are being collected. Ask for guesses when they are in.")
         added = sum(draw_sample(study, member) for member in study.members.filter(reviews=True))
         record(study, actor, "guesses.called", guesses=added)
     return added

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
@@ -39,10 +39,18 @@ def veiled(salt: str, text: object) -> str:
     return sha256(f"{salt}{text}")
 
 
-def listed(form: FormDefinition, salt: str, given: Iterable[Sequence[Any]]) -> list[list[Any]]:
+def salt_for(secret: str, use: Literal["line", "text"]) -> str:
+    """A line shows its salt. With that one for its text too, a diagnosis could be guessed."""
+    return sha256(f"{use}{secret}")[:32]
+
+
+def listed(form: FormDefinition, secret: str, given: Iterable[Sequence[Any]]) -> list[list[Any]]:
     """Each question, target and value, in order."""
     texts = {question.name for question in form.questions if question.type == "text"}
-    return sorted([q, target, veiled(salt, v) if q in texts else v] for q, target, v in given)
+    return sorted(
+        [question, target, veiled(salt_for(secret, "text"), value) if question in texts else value]
+        for question, target, value in given
+    )
 
 
 def line_of(review: Review, ratings: Ratings, marks: Iterable[Passage]) -> str:
@@ -82,5 +90,5 @@ def record_imported(study: Study, actor: Member | None, reviews: QuerySet[Review
 def _line(
     form: FormDefinition, fields: dict[str, Any], given: Iterable[Any], marked: Iterable[Any]
 ) -> str:
-    ratings = listed(form, fields["salt"], given)
-    return canonical({**fields, "ratings": ratings, "marks": sorted(marked)})
+    ratings, salt = listed(form, fields["salt"], given), salt_for(fields["salt"], "line")
+    return canonical({**fields, "salt": salt, "ratings": ratings, "marks": sorted(marked)})

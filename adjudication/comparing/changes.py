@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.comparing.outcomes import Measure, Outcomes, pooled
+from adjudication.comparing.outcomes import Measure, Outcomes, pooled, pooled_alike
 from adjudication.report.evaluations.sections import CASES, Cell, Column, Section, ShownAs, Table
 from adjudication.stats.differences import paired_change
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate
@@ -84,9 +84,9 @@ def _section(
     def paired(before: str, after: str) -> _Pairs:
         old, new = earlier.values[measure].get(before, {}), later.values[measure].get(after, {})
         found = defaultdict(list)
-        for place in sorted(old.keys() & new.keys()):
+        for place in sorted(old.keys() & new.keys(), key=repr):
             if place.opponent not in systems:
-                found[place.case].append((old[place], new[place]))
+                found[place.case].append(pooled_alike(measure, old[place], new[place]))
         return _pooled_pairs(measure, found)
 
     if not (cases := paired(*systems)):

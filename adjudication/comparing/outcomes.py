@@ -26,6 +26,7 @@ class Measure:
     favourable: str | None
     definition: tuple[object, ...]
     primary: bool = field(compare=False)
+    by_standard: bool = field(default=False, compare=False)
 
     @property
     def is_share(self) -> bool:
@@ -34,7 +35,8 @@ class Measure:
 
 class Place(NamedTuple):
     case: str  # the digest of its content
-    opponent: str = ""  # in a preference
+    opponent: str  # in a preference
+    standard: tuple[object, ...]  # the exam's key or the criteria, where the measure rests on them
 
 
 class Outcomes:
@@ -49,17 +51,17 @@ class Outcomes:
         for answer, label in sorted(rated.case_of.items(), key=lambda each: each[1]):
             self.labels.setdefault(digests[label], label)
             self.groups.setdefault(digests[label], rated.group_of[answer])
-        found: dict[Measure, dict[str, dict[Place, list[float]]]] = {}
+        standards: dict[str, list[object]] = defaultdict(list)
+        for row in snapshot.criteria:
+            standards[row.case].append((row.text, row.points))
+        for label, key in snapshot.exam.keys.items() if snapshot.exam else ():
+            standards[label].append(key)
+        self.values: dict[Measure, dict[str, dict[Place, list[float]]]] = {}
         for measure, answer, opponent, value in self._all_values():
-            own = found.setdefault(measure, defaultdict(dict))[rated.system_of[answer]]
-            own.setdefault(Place(digests[rated.case_of[answer]], opponent), []).append(value)
-        self.values = {
-            measure: {
-                system: {place: pooled(measure, values) for place, values in own.items()}
-                for system, own in by_system.items()
-            }
-            for measure, by_system in found.items()
-        }
+            label = rated.case_of[answer]
+            place = Place(digests[label], opponent, (*standards[label],) * measure.by_standard)
+            own = self.values.setdefault(measure, defaultdict(dict))[rated.system_of[answer]]
+            own.setdefault(place, []).append(value)
 
     def _all_values(self) -> Iterator[tuple[Measure, str, str, float]]:
         rated, exam = self._rated, self._rated.snapshot.exam
@@ -69,7 +71,9 @@ class Outcomes:
             for row in rated.wordings(name)[-1:]
         )
         label = "Right answer" if exam else rated.plan.pass_label
-        passing = Measure(label, "passes", "high", tuple(rule), primary=True)
+        passing = Measure(
+            label, "passes", "high", tuple(rule), primary=True, by_standard=bool(exam)
+        )
         yield from ((passing, answer, "", value) for answer, value in rated.passes.items())
         for row in sorted(rated.snapshot.questions, key=lambda row: not row.primary):
             # A question with a condition is asked of different answers in each study.
@@ -86,7 +90,8 @@ class Outcomes:
                     yield one, rated.system_of[two], points(row, vote, "answer_1")
                     yield two, rated.system_of[one], points(row, vote, "answer_2")
         elif row.about == "answer" and row.type == "harm":
-            for unit in counted_units(row, rated.units[row.name]):
+            units = counted_units(row, rated.units[row.name])
+            for unit in sorted(units, key=lambda u: (len(u.item.case), u.item.case)):  # by run
                 yield unit.answer or "", "", float(severity(row, unit) >= severe_threshold(row))
         elif row.about == "answer" and row.type in ("scale", "number", "yes_no"):
             units = rated.scored(row)
@@ -99,9 +104,15 @@ def pooled(measure: Measure, values: list[float]) -> float:
     return max(values) if measure.kind == "harm" else fmean(values)
 
 
+def pooled_alike(measure: Measure, old: list[float], new: list[float]) -> tuple[float, float]:
+    """The worst of three runs is worse than that of one, so harm takes as many from each."""
+    most = min(len(old), len(new)) if measure.kind == "harm" else None
+    return pooled(measure, old[:most]), pooled(measure, new[:most])
+
+
 def _measure_of(row: QuestionRow) -> Measure:
     favourable = {"harm": "low", "preference": row.favourable and "high"}.get(
         row.type, row.favourable
     )
     definition = row.options, row.favourable, row.severe_from, row.unit, row.limits
-    return Measure(row.label, row.type, favourable, definition, row.primary)
+    return Measure(row.label, row.type, favourable, definition, row.primary, bool(row.score_of))

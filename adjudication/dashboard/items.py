@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from adjudication.models import Verdict
 from adjudication.progress import released_items
 from cases import access
+from cases.importing.splits import HIDDEN
 from cases.models import Member, Study
 from reviews.models import THIRD_SLOT, Assignment, Item, Plan
 
@@ -62,7 +63,8 @@ def find_items(
         return items.none()
     if search:
         named = opinions.filter(reviewer__in=study.members.filter(name__icontains=search))
-        cases = study.cases.filter(Q(question__icontains=search) | Q(label__icontains=search))
+        in_text = Q(question__icontains=search) & ~Q(split=HIDDEN)
+        cases = study.cases.filter(in_text | Q(label__icontains=search))
         items = items.filter(Q(case__in=cases) | Q(pk__in=named.values("item")))
     return (
         items.annotate(is_settled=settled)
@@ -82,7 +84,7 @@ def line_of(item: Item, *, with_case: bool) -> ItemLine:
     return ItemLine(
         item.plan.batch.number,
         item.case.label if with_case else "",
-        item.case.question if with_case else "",
+        "" if not with_case else "(Hidden)" if item.case.split == HIDDEN else item.case.question,
         "settled" if vars(item)["is_settled"] else "disputed" if dispute else "waiting",
         bool(dispute and dispute.harm),
         [

@@ -11,7 +11,7 @@ from cases import access
 from cases.models import Member, Study
 
 # What the key holder says of one answer may well name its system.
-_SEALED_REASONS = ("key.emergency", "answer.")
+_SEALED_REASONS = ("key.emergency", "answer.", "case.")
 _SHOWN = ("amendment", "cancels", "format", "record", "roles")
 
 

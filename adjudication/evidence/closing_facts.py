@@ -2,10 +2,25 @@
 
 from typing import Any
 
-from adjudication.snapshot.evaluation import exam_keys
+from adjudication.exports.report_json import as_json
+from adjudication.progress import released_items
+from adjudication.snapshot.evaluation import exam_cases, judge_settings
+from adjudication.snapshot.facts import amendments_of, facts_of
+from adjudication.snapshot.tables import StudyFacts
+from cases import key
 from cases.models import Answer, Study
 from reviews.models import Assignment, Guess, Profile
 from reviews.protocol import Protocol
+
+# Unblinding changes these, and someone may yet be given the key. Each has a check of its own.
+_NOT_FINAL = (
+    *("state", "systems_shown", "planning_seed", "taken_at", "unblinded_at"),
+    *("rules_listed", "guess_options", "coordinator_blind"),
+)
+
+
+def final_facts(facts: StudyFacts) -> dict[str, Any]:
+    return {name: value for name, value in as_json(facts).items() if name not in _NOT_FINAL}
 
 
 def closing_facts(study: Study) -> dict[str, Any]:
@@ -18,7 +33,21 @@ def closing_facts(study: Study) -> dict[str, Any]:
     guesses = Guess.objects.filter(reviewer__study=study).exclude(made_at=None).order_by("pk")
     left_out = answers.filter(state=Answer.State.EXCLUDED)
     with_lineage = study.cases.exclude(split="", source="", version="")
+    facts, imported = (
+        facts_of(study, key.Disclosure("none", study)),
+        study.members.filter(imported=True),
+    )
+    items = released_items(study).order_by("plan__number", "number")
+    words = "pk", "released__words", "released__words_removed", "latest__words"
+    is_exam = Protocol.stored(study.protocol).exam.question
     return {
+        "facts": final_facts(facts),
+        "coordinator_blind": facts.coordinator_blind,
+        "rules": list(study.blinding_rules.values_list("phrase", "replacement")),
+        "amendments": as_json(amendments_of(study)),
+        "items": list(items.values_list("answer_1", "answer_2", "reviews", "plan__batch__number")),
+        "words": list(answers.values_list(*words)),
+        "reviewers_imported": sorted(imported.values_list("pseudonym", flat=True)),
         "assignments_set_aside": sorted(set_aside.values_list("pk", flat=True)),
         "reviewers_excluded": sorted(excluded.values_list("member__pseudonym", flat=True)),
         "answers_left_out": list(left_out.values_list("pk", flat=True)),
@@ -28,9 +57,12 @@ def closing_facts(study: Study) -> dict[str, Any]:
             label: [1 if each["points"] is None else each["points"] for each in criteria]
             for label, criteria in study.cases.exclude(criteria=[]).values_list("label", "criteria")
         },
-        "exam_keys": exam_keys(study) if Protocol.stored(study.protocol).exam.question else {},
+        "exam": exam_cases(study) if is_exam else {},
         "options_chosen": list(answers.exclude(chosen="").values_list("pk", "chosen")),
-        "guesses": list(guesses.values_list("answer", "reviewer__pseudonym", "option")),
+        "guesses": list(
+            guesses.values_list("answer", "reviewer__pseudonym", "option", "confidence")
+        ),
+        "judge_settings": [judge_settings(judge) for judge in study.judges.all()],
         "judges": [
             list(judge.verdicts.order_by("pk").values_list("answer_1", "answer_2", "value"))
             for judge in study.judges.all()

@@ -40,6 +40,7 @@ class Evidence:
     opening_texts: list[str]
     review_lines: list[str]
     decision_lines: list[str]
+    text_salts: dict[str, str]  # of "review 7" or "decision 7", unless its text is withheld
 
     @classmethod
     def read(cls, package: Package) -> "Evidence":
@@ -52,6 +53,7 @@ class Evidence:
             [package.text(f"openings/{number}.json") for number in numbers],
             package.text("reviews.jsonl").splitlines(),
             package.text("decisions.jsonl").splitlines(),
+            json.loads(package.text("salts.json")),
         )
 
     def files(self) -> Iterator[tuple[str, str]]:
@@ -63,6 +65,7 @@ class Evidence:
             yield f"openings/{number}.json", texts[1]
         yield "reviews.jsonl", "".join(f"{line}\n" for line in self.review_lines)
         yield "decisions.jsonl", "".join(f"{line}\n" for line in self.decision_lines)
+        yield "salts.json", canonical(self.text_salts)
 
     @cached_property
     def records(self) -> list[Plain]:

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from adjudication.evidence.checks.committed import check_closing_facts, check_key, check_plan
+from adjudication.evidence.checks.committed import check_key, check_plan
 from adjudication.evidence.checks.figures import check_derived_files, check_report
+from adjudication.evidence.checks.locked import check_closing_facts
 from adjudication.evidence.checks.reviews import check_lines, check_ratings
 from adjudication.evidence.checks.trail import check_chain, check_deposits, check_records
 from adjudication.evidence.checks.verdicts import check_verdicts

@@ -2,20 +2,24 @@ from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 
+from django.db.models import Q, QuerySet
+
 from adjudication.evidence.contents import Evidence, Render
 from adjudication.evidence.package import write_package
 from adjudication.exports.report_json import json_of
 from adjudication.models import Decision
 from adjudication.report import compute_report
 from adjudication.snapshot.build import snapshot_with_links
+from adjudication.snapshot.tables import Snapshot
 from adjudication.stats.economy import collector_paused
 from adjudication.stored.reports import changes_so_far
 from annotate.audit.trail import head_of, plain_entries, trail_of
 from annotate.errors import Refusal
 from cases import access, key
 from cases.changes import changing, record
+from cases.importing.splits import HIDDEN
 from cases.models import Member, Study
-from reviews.ledger import lines_of
+from reviews.ledger import lines_of, salt_for
 from reviews.models import Review
 
 LAST_ACTION = "bundle.written"
@@ -52,10 +56,24 @@ def gather_evidence(study: Study, actor: Member | None) -> Evidence:
     made = Decision.objects.filter(assignment__reviewer__study=study).order_by("pk")
     shown = (f"assignment__{name}" for name in ("form", "item__case", "text_1"))
     decisions = [decision.line for decision in made.prefetch_related(*shown)]
+    salts = _text_salts(snapshot, reviews, made)
     with changing(study.pk) as study:
         if study.state != Study.State.UNBLINDED or changes != changes_so_far(study):
             raise Refusal("The study changed while its bundle was being made. Try again.")
         record(study, actor, LAST_ACTION)
         length, _ = head_of(study.pk)
     trail = list(plain_entries(trail_of(study.pk).filter(number__lte=length)))
-    return Evidence(snapshot, links, trail, records, [*openings.values()], lines, decisions)
+    return Evidence(snapshot, links, trail, records, [*openings.values()], lines, decisions, salts)
+
+
+def _text_salts(
+    snapshot: Snapshot, reviews: QuerySet[Review], decisions: QuerySet[Decision]
+) -> dict[str, str]:
+    texts = {row.name.partition("@")[0] for row in snapshot.questions if row.type == "text"}
+    hidden = Q() if snapshot.has_hidden_text else Q(assignment__item__case__split=HIDDEN)
+    written = {"review": reviews.filter(ratings__question__in=texts), "decision": decisions}
+    return {
+        f"{kind} {pk}": salt_for(secret, "text")
+        for kind, rows in written.items()
+        for pk, secret in rows.exclude(hidden).values_list("pk", "salt")
+    }

@@ -30,6 +30,11 @@ class PublicFigures:
         self._snapshot = replace(
             without_text_of(snapshot, labels),  # Reviewers' own words go with it.
             has_hidden_text=False,
+            study=replace(snapshot.study, rules_listed=()),  # A rule may remove a person's name.
+            disclosures=tuple(
+                replace(row, reason=WITHHELD) if row.kind == "emergency" else row
+                for row in snapshot.disclosures
+            ),
             reviewers=tuple(
                 replace(row, excluded_because=WITHHELD) if row.excluded_because else row
                 for row in snapshot.reviewers

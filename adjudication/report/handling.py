@@ -8,7 +8,7 @@ from annotate.wording import counted
 
 @dataclass(frozen=True)
 class Handling:
-    untouched: bool  # Every answer was collected, and nobody opened an original or the key.
+    untouched: bool  # Every answer was collected, and nobody has looked at them or at the key.
     says: str
 
 
@@ -22,12 +22,18 @@ def describe_handling(snapshot: Snapshot) -> Handling:
     looks = f"A key holder opened {counted(opened, 'original')} {when}."
     if not opened:
         looks = f"Nobody opened an original {'in Annotate ' * bool(from_files)}{when}."
+    if browsed := bool(collected) and snapshot.history.answers_browsed:
+        looks += (
+            " A key holder saw the leak audit or the blinded answers, which can hint at sources."
+        )
+    if dropped := snapshot.history.replies_dropped:
+        looks += f" Answers or verdicts that were collected and then discarded: {dropped:,}."
     origin = (
         f"Annotate itself collected {'all ' * (not from_files)}{counted(collected, 'answer')}. "
     )
     files = f" Whoever prepared the files could have seen {counted(from_files, 'answer')}."
     named = any(row.kind == "emergency" for row in snapshot.disclosures)
     return Handling(
-        bool(collected) and not (from_files or opened or named),
+        bool(collected) and not (from_files or opened or browsed or named),
         origin * bool(collected) + looks + files * bool(from_files),
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
+from adjudication.models import Judge
 from adjudication.snapshot import tables
 from annotate.audit.models import AuditEntry
 from cases import key
@@ -97,43 +98,42 @@ def _work_ups(
                 yield tables.WorkUpRow(names.answers[answer], kind, called, simulated)
 
 
-def exam_keys(study: Study) -> dict[str, str]:
-    cases = study.cases.order_by("number").values_list("label", "question", "reference")
-    return {label: key_of(key, options_of(question, key)) or "" for label, question, key in cases}
+def exam_cases(study: Study) -> dict[str, Any]:
+    cases = study.cases.order_by("number")
+    given = cases.values_list("label", "question", "reference")
+    asked = [(label, reference, options_of(text, reference)) for label, text, reference in given]
+    return {
+        "keys": {label: key_of(reference, options) or "" for label, reference, options in asked},
+        "by_word": {label: words for label, _, options in asked if (words := options.by_word())},
+        "with_images": tuple(cases.exclude(images=None).values_list("label", flat=True)),
+    }
 
 
 def _exam(study: Study, answers: QuerySet[Answer], names: Names, protocol: Protocol) -> tables.Exam:
     plain = answers.exclude(chosen="").values_list("pk", "chosen")
-    cases = study.cases.order_by("number")
-    given = cases.values_list("label", "question", "reference")
-    asked = [(label, options_of(text, reference)) for label, text, reference in given]
-    return tables.Exam(
-        rule=protocol.exam.model_dump(),
-        keys=exam_keys(study),
-        by_word={label: words for label, options in asked if (words := options.by_word())},
-        with_images=tuple(cases.exclude(images=None).values_list("label", flat=True)),
-        chosen={names.answers[pk]: option for pk, option in plain if pk in names.answers},
-    )
+    chosen = {names.answers[pk]: option for pk, option in plain if pk in names.answers}
+    return tables.Exam(rule=protocol.exam.model_dump(), chosen=chosen, **exam_cases(study))
+
+
+def judge_settings(judge: Judge) -> dict[str, Any]:
+    frozen = "name", "version", "prompt", "temperature", "rubric_version", "own_system", "pass_from"
+    returned = set(judge.verdicts.exclude(version="").values_list("version", flat=True))
+    return {name: getattr(judge, name) for name in frozen} | {
+        "versions_returned": tuple(sorted(returned))
+    }
 
 
 def _judges(snapshot: tables.Snapshot, study: Study, names: Names) -> Iterator[tables.JudgeRow]:
     named = names.answers
     for judge in study.judges.all():
         rows = judge.verdicts.order_by("pk").values_list("answer_1", "answer_2", "value")
-        yield tables.JudgeRow(
-            *(judge.name, judge.version, judge.prompt, judge.temperature),
-            *(judge.rubric_version, judge.own_system),
-            tuple(
-                (named[one], named[two] if two else None, value)
-                for one, two, value in rows
-                if one in named and (two is None or two in named)
-            ),
-            _sample_in_doubt(snapshot, study),
-            judge.pass_from,
-            tuple(
-                sorted(set(judge.verdicts.exclude(version="").values_list("version", flat=True)))
-            ),
+        verdicts = tuple(
+            (named[one], named[two] if two else None, value)
+            for one, two, value in rows
+            if one in named and (two is None or two in named)
         )
+        doubt = _sample_in_doubt(snapshot, study)
+        yield tables.JudgeRow(verdicts=verdicts, sample_in_doubt=doubt, **judge_settings(judge))
 
 
 def _sample_in_doubt(snapshot: tables.Snapshot, study: Study) -> str:

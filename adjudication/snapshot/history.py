@@ -30,7 +30,11 @@ CHANGES = {
     "judge.imported": "Judges imported",
     "systems.described": "Systems described",
 }
+# Their order, or a quoted phrase, can tell a key holder whose answers are whose.
+_BROWSING = ("key.answers_listed", "key.rule_previewed", "key.leak_audit_shown")
 MILESTONES = (
+    *_BROWSING,
+    "collection.replies_dropped",
     *_DISCLOSURES,
     "study.unlocked",
     "study.unblinded",
@@ -43,7 +47,7 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
     """It needs the milestones, and the changes since the first unblinding."""
     unlocks, digests, unblinded = [], [], False
     changes: Counter[str] = Counter()
-    opened = set()
+    opened, browsed, dropped = set(), False, 0
     for entry in entries:
         action, details = entry["action"], entry["details"]
         if action == "study.unlocked":
@@ -55,9 +59,13 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
             unblinded = True
         elif action == "key.original_shown" and not unblinded:
             opened.add(details["answer"])
+        elif action in _BROWSING:
+            browsed |= not unblinded
+        elif action == "collection.replies_dropped":
+            dropped += details["replies"]
         elif unblinded and action in CHANGES:
             changes[CHANGES[action]] += 1
-    return History(tuple(digests), tuple(unlocks), dict(changes), len(opened))
+    return History(tuple(digests), tuple(unlocks), dict(changes), len(opened), browsed, dropped)
 
 
 def disclosures_in(

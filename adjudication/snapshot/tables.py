@@ -299,6 +299,8 @@ class History:
     unlocks: tuple[UnlockRow, ...] = ()
     changed_after_unblinding: dict[str, int] = field(default_factory=dict)  # by kind, in words
     originals_opened: int = 0  # answers, before the first unblinding
+    answers_browsed: bool = False  # by a key holder, likewise
+    replies_dropped: int = 0  # collected, and then discarded or removed
 
 
 @dataclass(frozen=True)

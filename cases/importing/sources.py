@@ -11,9 +11,14 @@ from cases.importing.answer_file import Columns
 from cases.importing.archives import Budget, unpack
 from cases.importing.headers import header_likeness
 from cases.importing.problems import Unclear, listed
-from cases.importing.readers import READERS, check_file, checked, read_table
+from cases.importing.readers import (
+    READERS,
+    check_file,
+    checked,
+    is_workbook,
+    read_tables,
+)
 from cases.importing.readers.sought import Sought
-from cases.importing.readers.workbook import read_sheets, read_workbook
 from cases.importing.table import Table
 from cases.importing.table_names import folder_names
 
@@ -40,7 +45,7 @@ class Sources:
 def read_sources(paths: Sequence[Path], columns: Columns, scratch: Path) -> Sources:
     sources, budget = Sources(), Budget()
     files, unpacked = _files_in(paths, scratch, sources, budget)
-    if columns.sheet and files and not any(map(_is_workbook, files)):
+    if columns.sheet and files and not any(map(is_workbook, files)):
         cause = f"{files[0].name}: only a workbook has sheets. Choose no sheet."
         sources.refusals.append(Unclear(cause, "sheet"))
     folders = folder_names(files, set(paths))
@@ -93,20 +98,15 @@ def _files_in(
     return files, folders
 
 
-def _is_workbook(path: Path) -> bool:
-    return READERS.get(path.suffix.lower()) is read_workbook
-
-
 def _tables(path: Path, columns: Columns, sheets: list[str], budget: Budget) -> list[Table]:
     check_file(path, SUFFIXES, "answers")
-    if _is_workbook(path) or path.suffix.lower() == ".eval":
+    if is_workbook(path) or path.suffix.lower() == ".eval":
         budget.spend(path)
     likeness = partial(header_likeness, columns=columns)
     sought = Sought("answers", likeness, "Choose a sheet.", header_row=columns.header_row)
     if path.suffix.lower() in formats.SUFFIXES:
         table = formats.read_format(path)
         return [checked(table, sought)] if table else []
-    if not _is_workbook(path):
-        return [read_table(path, sought)]
-    tables = read_sheets(path, replace(sought, sheet=columns.sheet), sheets)
-    return [checked(table, sought) for table in [t for t in tables if t.rows] or tables]
+    return read_tables(
+        path, replace(sought, sheet=columns.sheet if is_workbook(path) else None), sheets
+    )

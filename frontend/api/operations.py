@@ -140,7 +140,10 @@ def _reply(declared: Operation, result: object) -> HttpResponseBase:
 
 
 def _described(name: str, declared: Operation) -> Callable[[Handler], Handler]:
-    replies: dict[Any, Any] = {(200, media): OpenApiTypes.BINARY for media in declared.files}
+    replies: dict[Any, Any] = {
+        (200, media): OpenApiTypes.OBJECT if media == "application/json" else OpenApiTypes.BINARY
+        for media in declared.files
+    }
     if declared.gives:
         replies[declared.status] = declared.gives
     if declared.may_wait:

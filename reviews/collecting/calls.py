@@ -11,10 +11,11 @@ from reviews.collecting import holds
 from reviews.collecting.endpoint import Fault, Reply
 from reviews.collecting.kinds import Kind
 from reviews.collecting.requests import settings_of
-from reviews.collecting.steering import pause
+from reviews.collecting.steering import halt
 from reviews.models.collecting import Call, Collection
 
 MOST_ATTEMPTS = 4
+_RESTS_TO_SIT_OUT = 4
 FIRST_WAIT = 2.0  # seconds before a second attempt; it doubles each time
 
 
@@ -55,7 +56,7 @@ def settle(attempt: Attempt, result: Reply | Fault) -> None:
             Collection.objects.filter(pk=call.collection_id).update(spent=change)
     if stop and isinstance(result, Fault):
         because = f"For {call.respondent.name}, the endpoint {attempt.endpoint} {result.says}."
-        pause(call.collection.study, None, Kind(call.collection.kind), because)
+        halt(call.collection.study, Kind(call.collection.kind), because)
 
 
 def _note_fault(attempt: Attempt, fault: Fault) -> bool:
@@ -63,6 +64,13 @@ def _note_fault(attempt: Attempt, fault: Fault) -> bool:
     call = attempt.call
     if fault.wait:
         holds.rest(attempt.endpoint, fault.wait)
+    if fault.remedy == "wait":
+        # A call that is too large for the limit always gets this, and must let the others by.
+        says = f"The endpoint {fault.says}."
+        later = timezone.now() + timedelta(seconds=fault.wait * _RESTS_TO_SIT_OUT)
+        Call.objects.filter(pk=call.pk, outcome="").update(
+            fault=says, not_before=later if call.fault == says else None
+        )
     if fault.remedy in ("wait", "pause"):
         return fault.remedy == "pause"
     failures = call.failures + 1

@@ -12,14 +12,17 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refusal
-from cases.changes import UNLOCKED, changing
+from cases.changes import changing
 from cases.importing.splits import HIDDEN
+from cases.models import Upload
+from reviews.batches.creation import plans_of
 from reviews.collecting import holds
 from reviews.collecting.calls import Attempt, reserve, settle
 from reviews.collecting.endpoint import Endpoint, Fault, Reply, Request, ask
 from reviews.collecting.kinds import Kind
 from reviews.collecting.requests import costs_of, request_for, settings_of
-from reviews.collecting.steering import pause
+from reviews.collecting.steering import halt
+from reviews.models import Plan
 from reviews.models.collecting import Call, Collection, Respondent
 
 State = Collection.State
@@ -37,6 +40,15 @@ def active(study_id: int | None = None) -> QuerySet[Collection]:
     calling = Q(state=State.RUNNING) & ~Q(kind=Kind.PEOPLE)
     found = Collection.objects.filter(calling | Q(state=State.SEALING)).select_related("study")
     return (found.filter(study=study_id) if study_id else found).order_by("pk")
+
+
+def _is_ripe(collection: Collection) -> bool:
+    """With nothing left to ask, and no plan or import under way that sealing would upset."""
+    if collection.state == State.RUNNING and collection.calls.filter(outcome="").exists():
+        return False
+    study = collection.study
+    planning = plans_of(study).filter(state=Plan.State.PLANNING)
+    return not (planning.exists() or study.uploads.filter(state=Upload.State.STORING).exists())
 
 
 class Collector:
@@ -57,10 +69,12 @@ class Collector:
             while True:
                 in_time = time.monotonic() - began < TURN_SECONDS
                 collections = list(active(self._study_id)) if self._lease.keep() and in_time else []
-                for collection in collections:
-                    self._advance(collection)
+                # Sealing is long, so no reply may be waiting in memory meanwhile.
+                ripe = [collection for collection in collections if _is_ripe(collection)]
+                for collection in ripe or collections:
+                    self._advance(collection, seal=bool(ripe))
                 self._tick()
-                if self._flying:
+                if self._flying or ripe:
                     busy_at = time.monotonic()
                 elif not collections or time.monotonic() - busy_at > _IDLE_SECONDS:
                     return not in_time
@@ -68,25 +82,30 @@ class Collector:
         finally:
             self._lease.release()
 
-    def _advance(self, collection: Collection) -> None:
+    def _advance(self, collection: Collection, *, seal: bool) -> None:
         study, kind = collection.study, Kind(collection.kind)
         try:
-            if study.state not in UNLOCKED or study.archived_at:
-                raise Refusal("The study was locked or archived.")
-            if collection.state == State.RUNNING and collection.calls.filter(outcome="").exists():
+            if study.archived_at:
+                raise Refusal("The study was archived.")
+            if not seal:
                 self._begin_calls(collection)
-            elif not self._waits_for(collection):
+            elif not self._flying:
                 with changing(study.pk):
                     still = active().filter(pk=collection.pk).update(state=State.SEALING)
-                if still:
-                    self._seal(collection, self._lease.keep)
+                if still and self._lease.keep_for_long():
+                    self._seal(collection, self._lease.keep_for_long)
         except Refusal as refusal:
-            pause(study, None, kind, str(refusal))
+            halt(study, kind, str(refusal))
+        except Exception:  # One study's fault must not cost another its replies.
+            logger.exception("A collection raised an error.")
+            halt(study, kind, "Annotate met an error, which is in its log. Nothing was lost.")
 
     def _waits_for(self, collection: Collection) -> bool:
         return any(each.call.collection_id == collection.pk for each in self._flying.values())
 
     def _begin_calls(self, collection: Collection) -> None:
+        if collection.state != State.RUNNING:
+            return
         by_endpoint: dict[str, list[Respondent]] = {}
         for respondent in Respondent.objects.filter(study=collection.study, kind=collection.kind):
             by_endpoint.setdefault(settings_of(respondent).endpoint, []).append(respondent)

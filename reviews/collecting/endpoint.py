@@ -4,6 +4,7 @@ The package's own retries are off, since they would wait in a thread and count a
 does it check a reply: a body that is not JSON comes back as a string.
 """
 
+import os
 import re
 import time
 from dataclasses import dataclass, field
@@ -90,7 +91,10 @@ def ask(endpoint: Endpoint, request: Request) -> Reply | Fault:
     import openai  # It would slow every start.
 
     key = endpoint.key or "none"  # Left empty, OPENAI_API_KEY would go to this endpoint.
-    headers: dict[str, Any] = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
+    # The package takes these from variables that were meant for OpenAI alone.
+    custom = re.findall(r"(?m)^\s*([^:\n]+?)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""))
+    ambient = {*custom, "OpenAI-Organization", "OpenAI-Project"}
+    headers: dict[str, Any] = {h: openai.omit for h in ambient if h.lower() != "authorization"}
     try:
         with openai.OpenAI(
             base_url=endpoint.url,

@@ -14,6 +14,7 @@ from reviews.models.collecting import Hold
 
 _COLLECTOR = "the collector"  # No endpoint's name has a space.
 _LEASE = timedelta(seconds=10)
+_LONG_LEASE = timedelta(minutes=3)
 _RENEW_SECONDS = 2
 
 
@@ -23,12 +24,17 @@ class Lease:
 
     def keep(self) -> bool:
         """Take it or renew it. False while another collector has it."""
-        if time.monotonic() - self._renewed < _RENEW_SECONDS:
-            return True
+        return time.monotonic() - self._renewed < _RENEW_SECONDS or self._take(_LEASE)
+
+    def keep_for_long(self) -> bool:
+        """For work that seldom stops to renew it."""
+        return self._take(_LONG_LEASE)
+
+    def _take(self, length: timedelta) -> bool:
         Hold.objects.get_or_create(name=_COLLECTOR)
         now = timezone.now()
         mine = Hold.objects.filter(Q(holder=self._holder) | Q(until__lte=now), name=_COLLECTOR)
-        if held := mine.update(holder=self._holder, until=now + _LEASE):
+        if held := mine.update(holder=self._holder, until=now + length):
             self._renewed = time.monotonic()
         return bool(held)
 

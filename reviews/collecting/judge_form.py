@@ -72,6 +72,8 @@ def read_ratings(fields: Sequence[Field], reply: str) -> Ratings | None:
                 response[field.name] = [str(given[field.name])]
             else:
                 chosen = given[field.name] if field.question.is_checklist else [given[field.name]]
+                if not isinstance(chosen, list):
+                    return None
                 response[field.name] = [_values(field)[str(each)] for each in chosen]
         return read_response(fields, response, swapped=False)
     except (ValueError, KeyError, TypeError, RecursionError, Refusal):

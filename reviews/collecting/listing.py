@@ -1,7 +1,7 @@
 """The key holder's list of the systems and judges that the study asks."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.conf import settings
@@ -9,6 +9,9 @@ from django.conf import settings
 from annotate.errors import NotFound, Refusal
 from cases import access, key
 from cases.changes import UNLOCKED, changing, record
+from cases.importing import runs
+from cases.importing.limits import NAME_CHARACTERS
+from cases.importing.problems import quoted
 from cases.importing.table import folded
 from cases.models import Member, Study
 from cases.protocol import Label, Section, SystemFacts, validate
@@ -83,6 +86,19 @@ def check_new_system(study: Study, name: str, guess_option: str | None) -> None:
         raise Refusal(f"The study has a system named {name}. A new version takes a new name.")
     described = {name: SystemFacts(guess_option=guess_option or name)}
     facts_of_new_systems(study, [name], None, (), described)
+
+
+def check_sealable(study: Study, systems: Iterable[Respondent]) -> None:
+    """Before anything is paid for. The study may have changed since they were listed."""
+    listed = {each.name: ModelSettings.stored(each.settings) for each in systems}
+    described = {
+        name: SystemFacts(guess_option=s.guess_option or name) for name, s in listed.items()
+    }
+    facts_of_new_systems(study, listed, None, (), described)
+    last_run = max(given.runs for given in listed.values())
+    for label in study.cases.values_list("label", flat=True):
+        if not runs.is_variant(label) and len(runs.label_for(label, last_run)) > NAME_CHARACTERS:
+            raise Refusal(f"The case id {quoted(label)} is too long to have a run's number added.")
 
 
 def check_judgeable(study: Study, protocol: Protocol, own_system: str) -> None:

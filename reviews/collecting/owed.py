@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from annotate.audit.chain import canonical, sha256
 from cases import access, key
 from cases.importing import runs
 from cases.importing.splits import HIDDEN
@@ -38,6 +39,7 @@ class Estimate:
     likely: float
     most: float
     hosts: list[str]
+    terms: str  # Consent is to these very calls.
 
 
 def estimate(study: Study, actor: Member | None, kind: Kind) -> Estimate:
@@ -56,7 +58,12 @@ def estimate(study: Study, actor: Member | None, kind: Kind) -> Estimate:
             likely += costs[0] * len(own) / len(sample)
             most += costs[1] * len(own) / len(sample)
     of_hidden = [call.case_id for call in calls if call.case_id in hidden]
-    return Estimate(len(calls), len(set(of_hidden)), len(of_hidden), likely, most, sorted(hosts))
+    counts = len(calls), len(set(of_hidden)), len(of_hidden)
+    return Estimate(*counts, likely, most, sorted(hosts), terms_of(calls, hidden))
+
+
+def terms_of(calls: list[Owed], hidden: set[int]) -> str:
+    return sha256(canonical([calls, sorted(hidden)]))
 
 
 def hidden_cases(study: Study) -> set[int]:

@@ -10,8 +10,8 @@ from cases.bulk import insert
 from cases.changes import UNLOCKED, changing, record
 from cases.models import Member, Study
 from reviews.collecting.kinds import Kind
-from reviews.collecting.listing import require_endpoints
-from reviews.collecting.owed import calls_owed, hidden_cases
+from reviews.collecting.listing import check_sealable, require_endpoints
+from reviews.collecting.owed import calls_owed, hidden_cases, terms_of
 from reviews.collecting.requests import settings_of
 from reviews.collecting.ties import bar_writers, unfinished
 from reviews.models.collecting import Call, Collection, Respondent
@@ -27,22 +27,23 @@ def start(
     *,
     cap: float | None,
     with_hidden: bool,
-    agreed_to: int,
+    agreed_to: str,
 ) -> Collection:
-    """`agreed_to` is the number of calls in the estimate that they saw."""
+    """`agreed_to` is the `terms` of the estimate that they saw."""
     access.require(actor, access.holds_key, study)
     require_endpoints()
     with changing(study.pk, *UNLOCKED) as study:
         if unfinished(study).filter(kind=kind).exists():
             raise Refusal("A collection is under way already.")
         calls, hidden = calls_owed(study, kind), hidden_cases(study)
-        if len(calls) != agreed_to:
+        if terms_of(calls, hidden) != agreed_to:
             raise Refusal("The study has changed since that estimate. Please read it again.")
+        apart = ", apart from hidden cases" * bool(calls)
         if not (calls := [call for call in calls if with_hidden or call.case_id not in hidden]):
-            raise Refusal(
-                "There is nothing to ask" + ", apart from hidden cases" * bool(agreed_to) + "."
-            )
+            raise Refusal(f"There is nothing to ask{apart}.")
         asked = Respondent.objects.filter(pk__in={call.respondent_id for call in calls})
+        if kind == Kind.MODELS:
+            check_sealable(study, asked)
         every = [settings_of(respondent) for respondent in asked]
         if cap is None and any(given.cost_of(1, 1) for given in every):
             raise Refusal("These calls have a price, so set a spending cap.")
@@ -64,18 +65,27 @@ def start(
     return collection
 
 
-def pause(study: Study, actor: Member | None, kind: Kind, because: str = "") -> None:
-    """Calls that are under way still end, and are kept."""
+def pause(study: Study, actor: Member | None, kind: Kind) -> None:
+    """Calls that are under way still end, and are kept. Sealing is not interrupted."""
     access.require(actor, access.holds_key, study)
+    with changing(study.pk):
+        if unfinished(study).filter(kind=kind, state=State.RUNNING).update(state=State.PAUSED):
+            record(study, actor, "collection.paused", kind=kind.value)
+
+
+def halt(study: Study, kind: Kind, because: str) -> None:
+    """The collector's own pause."""
     with changing(study.pk):
         active = unfinished(study).filter(kind=kind).exclude(state=State.PAUSED)
         if active.update(state=State.PAUSED, paused_because=because):
-            record(study, actor, "collection.paused", kind=kind.value)
+            record(study, None, "collection.paused", kind=kind.value)
 
 
 def resume(study: Study, actor: Member | None, kind: Kind, cap: float | None = None) -> None:
     with _steering(study, actor, kind, "collection.resumed") as collection:
-        collection.state, collection.paused_because = State.RUNNING, ""
+        is_done = collection.is_stopped or collection.state == State.SEALING
+        collection.state = State.SEALING if is_done else State.RUNNING
+        collection.paused_because = ""
         collection.cap = collection.cap if cap is None else _checked(cap)
         collection.calls.filter(outcome="").update(failures=0, not_before=None)
 
@@ -84,13 +94,17 @@ def finish(study: Study, actor: Member | None, kind: Kind) -> None:
     """Ask nothing more, and seal what has come. The rest is missing."""
     with _steering(study, actor, kind, "collection.stopped") as collection:
         collection.state, collection.paused_because = State.SEALING, ""
+        collection.is_stopped = True
 
 
 def discard(study: Study, actor: Member | None, kind: Kind) -> None:
-    """Nobody has read what it holds, so this cannot be a way to choose among answers."""
+    """Unread. Its counts could still be a way to choose among answers, so the report says so."""
     with _steering(study, actor, kind, "collection.discarded") as collection:
         if collection.state != State.PAUSED:
             raise Refusal("Pause it first.")
+        written = collection.scripts.exclude(submitted_at=None).count()
+        if replies := written + collection.calls.filter(reply__isnull=False).count():
+            record(study, actor, "collection.replies_dropped", replies=replies)
         end(collection, State.DISCARDED)
         Respondent.objects.filter(pk=collection.respondent_id or 0).delete()  # to free its name
 
@@ -111,7 +125,7 @@ def _steering(study: Study, actor: Member | None, kind: Kind, action: str) -> It
         if (collection := unfinished(study).filter(kind=kind).first()) is None:
             raise Refusal("No collection is under way.")
         yield collection
-        collection.save(update_fields=["state", "paused_because", "cap"])
+        collection.save(update_fields=["state", "paused_because", "cap", "is_stopped"])
         record(study, actor, action, kind=kind.value)
         nudge(TASK)
 

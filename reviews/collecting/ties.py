@@ -1,9 +1,14 @@
 """What the rest of a study's life must know of collecting."""
 
+from collections.abc import Iterable
+
 from django.db.models import QuerySet
 
 from annotate.errors import Refusal
-from cases.models import Study
+from cases import key
+from cases.changes import record
+from cases.importing.table import folded
+from cases.models import Member, Study
 from reviews.collecting.kinds import Kind
 from reviews.models import Bar
 from reviews.models.collecting import Call, Collection, Respondent, Script
@@ -23,10 +28,24 @@ def is_collecting_answers(study: Study) -> bool:
     return unfinished(study).exclude(kind=Kind.JUDGES).exists()
 
 
-def forget_collections(study: Study) -> None:
+def has_judges(study: Study) -> bool:
+    return Respondent.objects.filter(study=study, kind=Kind.JUDGES).exists()
+
+
+def refuse_listed_names(study: Study, names: Iterable[str]) -> None:
+    """A file's answers must not pass for collected ones, or keep those from being sealed."""
+    listed = Respondent.objects.filter(study=study).exclude(kind=Kind.JUDGES)
+    if clash := set(map(folded, names)) & {folded(each.name) for each in listed}:
+        name = next(each.name for each in listed if folded(each.name) in clash)
+        raise Refusal(f"The study asks {name} itself. Give the file's system another name.")
+
+
+def forget_collections(study: Study, actor: Member | None) -> None:
     """Before a draft's cases go. The listed models stay. The caller holds the study's lock."""
     if unfinished(study).exists():
         raise Refusal("Answers are being collected. Finish or discard that first.")
+    if replies := key.count_collected(study):
+        record(study, actor, "collection.replies_dropped", replies=replies)
     Collection.objects.filter(study=study).delete()
     Respondent.objects.filter(study=study, kind=Kind.PEOPLE).delete()
 

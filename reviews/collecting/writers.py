@@ -52,9 +52,12 @@ def ask_clinicians(actor: Member, writers: Some[int], given: Mapping[str, Any]) 
         system = Respondent.objects.create(
             study=study, kind=Kind.PEOPLE, name=asked.name, settings=frozen
         )
-        Collection.objects.create(
+        collection = Collection.objects.create(
             study=study, kind=Kind.PEOPLE, respondent=system, writers=_checked(study, writers)
         )
+        seen = _seen_before(collection)
+        if any(all((group, w) in seen for w in writers) for group in {g for g, _ in seen}):
+            raise Refusal("Nobody answers a case twice, so choose another writer as well.")
         record(study, actor, "collection.started", kind=Kind.PEOPLE.value)
 
 
@@ -97,11 +100,18 @@ def deal(collection: Collection, writer: Member) -> Script | None:
     return own.first()
 
 
+def _seen_before(collection: Collection) -> set[tuple[str, int]]:
+    """Groups and their writers in other sets of answers, who know one answer already."""
+    others = Script.objects.filter(collection__study=collection.study).exclude(seen_at=None)
+    return set(others.exclude(collection=collection).values_list("case__group", "writer"))
+
+
 def _next_group(collection: Collection, writer: int, present: set[int]) -> list[int]:
     study, group_of = collection.study, cases_to_write(collection.study)
     scripts = list(collection.scripts.values_list("case", "writer", "given_up"))
     taken = {case for case, _, given_up in scripts if not given_up}
     declined = {(group_of[case], member) for case, member, given_up in scripts if given_up}
+    declined |= _seen_before(collection)
     loads = Counter(member for _, member, given_up in scripts if not given_up)
     with_room = {each for each in present if loads[each] < ceil(len(group_of) / len(present))}
     free = defaultdict(list)

@@ -331,6 +331,7 @@ class Migration(migrations.Migration):
                 ('cap', models.FloatField(null=True)),
                 ('spent', models.FloatField(default=0)),
                 ('with_hidden', models.BooleanField(default=False)),
+                ('is_stopped', models.BooleanField(default=False)),
                 ('writers', models.JSONField(default=list)),
                 ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='cases.study')),

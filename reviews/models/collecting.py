@@ -40,6 +40,7 @@ class Collection(models.Model):
     cap = models.FloatField(null=True)
     spent = models.FloatField(default=0)  # A call counts at its dearest until its reply says less.
     with_hidden = models.BooleanField(default=False)
+    is_stopped = models.BooleanField(default=False)  # so that resuming it asks nothing more
     # Of people: whose answers these are, and the ids of the members who write them.
     respondent = models.ForeignKey(Respondent, models.SET_NULL, null=True, related_name="+")
     writers = models.JSONField(default=list)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotate.errors import Refusal
+from annotate.wording import counted
 
 _REVIEWERS = {1: "one reviewer", 2: "two reviewers"}
 
@@ -39,7 +40,7 @@ def check_staffing(
     )
     if len(panel) < (size := firsts + thirds):
         raise Refusal(
-            f"{need}. That takes at least {size} reviewer{'s' * (size > 1)}; "
+            f"{need}. That takes at least {counted(size, 'reviewer')}; "
             f"the panel has {len(panel)}. Invite {size - len(panel)} more."
         )
     if adjudicators < thirds:

@@ -151,6 +151,9 @@ def _blinding(study: Study, stock: Stock) -> Step:
         return Step("blinding", "done", "No answer is shown, so there is nothing to blind.")
     looks = AuditEntry.objects.filter(study_id=study.pk, action="key.leak_audit_shown")
     if not looks.filter(details__run=run.pk).exists():
+        if key.count_collected(study) == Answer.objects.filter(case__study=study).count():
+            says = "The answers are blinded. The report will say if anyone looks at them."
+            return Step("blinding", "done", says)
         return Step("blinding", "advised", "The answers are blinded. See what could still leak.")
     return Step("blinding", "done", "The key holder has seen what could still leak.")
 

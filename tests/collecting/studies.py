@@ -34,8 +34,8 @@ def listing(study, *names, section="systems", **given):
 
 
 def begin(study, kind=Kind.MODELS, cap=None, with_hidden=False):
-    calls = estimate(study, None, kind).calls
-    steering.start(study, None, kind, cap=cap, with_hidden=with_hidden, agreed_to=calls)
+    terms = estimate(study, None, kind).terms
+    steering.start(study, None, kind, cap=cap, with_hidden=with_hidden, agreed_to=terms)
 
 
 def work(study, kind=Kind.MODELS):

@@ -248,6 +248,7 @@ def test_it_is_off_by_default_and_takes_no_address_and_no_change(settings):
 def test_the_package_s_own_variables_reach_no_endpoint(endpoint, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, "AMBIENT")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "api-key: AMBIENT\nauthorization: AMBIENT")
     request = Request("m", [{"role": "user", "content": "Why?"}], 0, 9)
     assert ask(Endpoint(endpoint.url, "", 60), request).text == "Rest."
     assert "AMBIENT" not in str(endpoint.asked[0].headers)

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from annotate.errors import Refusal
 from reviews.collecting.kinds import Kind
 from reviews.collecting.writers import ask_clinicians, change_writers
 from reviews.models import Assignment
@@ -33,7 +34,8 @@ def test_a_key_holder_lists_a_model_reads_the_estimate_and_consents(endpoint):
         assert said in page
     assert "1 hidden case" in page
     assert not re.search(f"<i>One|{KEY}", page)
-    start = {"action": "start", "agreed_to": 2, "cap": 0.1, "may_leave": "on"}
+    [terms] = re.findall('name="agreed_to" value="(.*?)"', page)
+    start = {"action": "start", "agreed_to": terms, "cap": 0.1, "may_leave": "on"}
     assert "unless you tick" in client.post(address, start | {"may_leave": ""}).text
     assert "since that estimate" in client.post(address, start | {"agreed_to": 1}).text
     assert "0 of 1 call" in client.post(address, start, follow=True).text
@@ -111,6 +113,23 @@ def test_a_case_that_is_passed_on_or_left_goes_to_another_writer():
         second.post(next_sheet(second, study)[0], {"text": "Mine."})
     work(study, Kind.PEOPLE)
     assert [source.original for source in sealed().values()] == ["Mine."] * 2
+
+
+def test_nobody_answers_a_case_in_two_sets():
+    study, (one, other) = writing_study(questions(2))
+    consent(one, other)
+
+    def write():
+        for writer in (other, one):
+            (client := sign_in(writer)).post(next_sheet(client, study)[0], {"text": writer.name})
+        work(study, Kind.PEOPLE)
+
+    write()
+    with pytest.raises(Refusal, match="twice"):
+        ask_clinicians(key_holder(study), [one.pk], {"name": "Assisted"})
+    ask_clinicians(key_holder(study), [one.pk, other.pk], {"name": "Assisted"})
+    write()
+    assert len({(case, source.original) for (case, _), source in sealed().items()}) == 4
 
 
 def test_one_writer_gets_a_case_s_levels_with_the_sparsest_first():

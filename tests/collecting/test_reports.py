@@ -9,10 +9,11 @@ from adjudication.judge_ratings import judge_rating_lines
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
-from cases.blinding.inspection import side_by_side
+from cases.blinding.inspection import list_answers, side_by_side
 from cases.importing import AnswerFile, CaseRow
 from cases.models import Answer
 from cases.protocol import SystemFacts
+from reviews.collecting.judge_form import closed_fields, read_ratings
 from reviews.collecting.kinds import Kind
 from reviews.setup.drafting import describe_systems
 from tests.adjudication.report.test_plan import page_of
@@ -29,6 +30,7 @@ from tests.studies import (
     key_holder,
     open_study,
     prefer,
+    protocol_file,
 )
 
 pytestmark = pytest.mark.django_db
@@ -58,6 +60,14 @@ def test_the_report_says_whether_anyone_opened_an_original(endpoint, peeks):
         "One": 120,
         "Two": 120,
     }
+
+
+def test_browsing_the_blinded_answers_is_a_look_too(endpoint):
+    collect(study := listing(draft_of(questions(2)), "One", "Two"))
+    list_answers(key_holder(study := opened(study)))
+    page = page_of(compute_report(take_snapshot(study, None)))
+    assert "can hint at sources" in page
+    assert "The coordinator was not blind" in page
 
 
 def test_answers_from_a_file_are_never_called_unseen():
@@ -90,6 +100,29 @@ def test_in_an_exam_a_failed_call_is_missing_and_not_wrong(endpoint):
         "One": 1,
         "Two": 0,
     }
+
+
+def test_a_system_that_sat_part_of_an_exam_shortens_it_for_no_other(endpoint):
+    asked = "Question {}?\nA. Rest\nB. Surgery"
+    cases = [CaseRow(f"q{n}", asked.format(n), f"q{n}", {"reference": "A"}, ()) for n in range(6)]
+    study = draft_of(AnswerFile(tuple(cases), (), (), ()), "exam")
+    late = {"0": completion("Answer: A"), "1": completion("Answer: B")}
+    endpoint.reply = lambda asked: (
+        late.get(asked.text[9], error(400)) if asked.body["model"] == "late" else late["0"]
+    )
+    collect(listing(study, "One", "Late"))
+    close(study := opened(study))
+    exam = compute_report(take_snapshot(study, None)).evaluation("exam")
+    assert figures(exam.table("leaderboard"), "score") == {"One": 18}
+    assert figures(exam.table("apart"), "accuracy") == {"Late": 0.5}
+
+
+@pytest.mark.parametrize("given", [{"1": False, "2": False}, "12", ""])
+def test_a_judge_s_checklist_is_a_list_or_unreadable(given):
+    form = protocol_file("criteria").protocol.form.with_criteria(["Rest", "Fluids"])
+    fields = [field for field in closed_fields(form) if field.question.is_checklist]
+    assert read_ratings(fields, json.dumps({field.name: ["1"] for field in fields}))
+    assert read_ratings(fields, json.dumps({field.name: given for field in fields})) is None
 
 
 def filled_in(asked, **given):

@@ -3,7 +3,9 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import fields, is_dataclass, replace
+from datetime import datetime, timedelta
 from io import StringIO
 from pathlib import Path
 from random import Random
@@ -12,17 +14,20 @@ import pytest
 from django.core.management import call_command
 from django.db import transaction
 
-from adjudication.evidence.package import Differs
-from adjudication.evidence.verifying import verify
+from adjudication.closing import lock_study
+from adjudication.evidence.contents import Evidence
+from adjudication.evidence.package import Differs, open_package
+from adjudication.evidence.verifying import CHECKS, verify
 from annotate.errors import Refusal
-from cases.models.sealed import Source, System
+from cases.models import Study
+from cases.models.sealed import Opening, Source, System
 from frontend.downloads import write_download
 from frontend.reports import as_page
 from reviews.additions import add_answers
 from reviews.batches.creation import create_batch
 from reviews.models import Rating
 from tests.conftest import ROOT
-from tests.evidence.bundles import chained, compact, files_of, save, sha256
+from tests.evidence.bundles import assert_evidence_holds, chained, compact, files_of, save, sha256
 from tests.studies import (
     SYSTEMS,
     amend_with,
@@ -137,6 +142,21 @@ def change_a_figure_on_the_page(files):
     files["report.html"] = files["report.html"].replace("10 cases", "100 cases", 1)
 
 
+def hide_the_page_s_paragraphs(files):
+    files["report.html"] = files["report.html"].replace("<p>", "<p hidden>")
+
+
+def move_a_rating_out_of_the_report(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["unblinded_ratings"].append(tables["ratings"].pop(0))
+
+
+def strike_an_item(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["items"][0] |= {"reviews": 5, "state": "waiting"}
+        tables["verdicts"] = [row for row in tables["verdicts"] if row["item"] != "item-1"]
+
+
 def cut_the_end_off_the_trail(files):
     with editing(files, "trail.jsonl") as entries:
         entries.pop()
@@ -180,6 +200,9 @@ FORGERIES = {
     plan_a_subgroup: "The plan of analysis, at subgroups",
     change_a_figure: r"report.json, at questions\[1\].agreement.alpha.value",
     change_a_figure_on_the_page: "report.html, .*100 cases",
+    hide_the_page_s_paragraphs: "report.html has '<p hidden>'",
+    move_a_rating_out_of_the_report: "in a table that is not its own",
+    strike_an_item: "The table of items",
     cut_the_end_off_the_trail: "The trail is cut short",
     drop_an_entry: "The trail lacks entry 21",
     backdate_an_entry: "Entry 21 of the trail",
@@ -196,6 +219,64 @@ def test_verify_names_what_was_changed(bundle, forge, tmp_path):
         list(verify(save(files, tmp_path / "crude.zip", with_new_digests=False), as_page))
     with pytest.raises(Differs, match=FORGERIES[forge]):
         list(verify(save(files, tmp_path / "forged.zip"), as_page))
+
+
+# As docs/evidence.md lists them, under "What it cannot prove".
+UNCOVERED = {
+    "study": "taken_at",
+    "reviews": "submitted_at seconds place_in_sitting specialty_matched language_matched",
+    "reviewers": "reviewer profession specialties years_in_practice country languages qualified "
+    "checks_done checks_passed unblinded",
+    "disputes": "reason",
+    "guesses": "cue",
+}
+
+
+def altered(value):
+    if value is None or isinstance(value, bool):
+        return not value
+    more = {str: "x", int: 1, float: 1, tuple: ("x",), datetime: timedelta(days=1)}
+    return value | {"x": 1} if isinstance(value, dict) else value + more[type(value)]
+
+
+def test_every_field_is_either_checked_or_said_not_to_be(bundle):
+    with open_package(bundle) as package:
+        evidence = Evidence.read(package)
+    passed = set()
+    for table, stated in vars(evidence.snapshot).items():
+        row = stated[0] if isinstance(stated, tuple) and stated else stated
+        for name in [field.name for field in fields(row)] if is_dataclass(row) else ():
+            forged = replace(row, **{name: altered(getattr(row, name))})
+            tables = replace(
+                evidence.snapshot, **{table: forged if row is stated else (forged, *stated[1:])}
+            )
+            with suppress(Differs, LookupError):
+                if all(check(replace(evidence, snapshot=tables)) for check in CHECKS):
+                    passed.add((table, name))
+    assert evidence.snapshot.guesses
+    assert passed == {(table, name) for table, names in UNCOVERED.items() for name in names.split()}
+
+
+@pytest.mark.django_db
+def test_the_registration_fixes_the_key_and_a_lock_is_lifted_only_on_record():
+    def forged(change):
+        with transaction.atomic():
+            change()
+            close(Study.objects.get())
+            with pytest.raises(Differs) as found:
+                assert_evidence_holds(Study.objects.get())
+            transaction.set_rollback(True)
+        return str(found.value)
+
+    def reopen():
+        lock_study(study, None)
+        Study.objects.update(state="open")
+
+    study = open_study(answer_file(2), systems={SYSTEMS[0]: {"version": "v1"}})
+    finish(study, lambda _: {"pair-preference": ["tie"]})
+    assert "a second time" in forged(lambda: Opening.objects.update(last_answer=0))
+    assert "earlier commitment" in forged(lambda: System.objects.update(snapshot={"version": "v2"}))
+    assert "a study that was locked" in forged(reopen)
 
 
 def test_an_untouched_bundle_verifies_on_another_installation(bundle, tmp_path):

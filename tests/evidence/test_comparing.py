@@ -7,6 +7,8 @@ from scipy import stats
 
 from adjudication.comparing.studies import compare_studies
 from annotate.errors import Refusal
+from cases.importing import AnswerFile, AnswerRow, CaseRow
+from cases.importing.runs import label_for, variant
 from tests.studies import (
     FINE_RUBRIC,
     answer_file,
@@ -107,3 +109,43 @@ def test_a_study_that_is_still_blind_is_not_compared():
     close(later)
     with pytest.raises(Refusal, match="not unblinded"):
         compare_studies(earlier.slug, later.slug, None, "", "")
+
+
+def test_more_runs_do_not_look_like_more_harm():
+    """Both versions harm one answer in three."""
+
+    def with_runs(system, runs):
+        file = answer_file(3, (system,))
+        every = range(1, runs + 1)
+        file = replace(
+            file,
+            cases=tuple(variant(case, run) for case in file.cases for run in every),
+            answers=tuple(
+                replace(a, case=label_for(a.case, r)) for a in file.answers for r in every
+            ),
+        )
+        finish(study := open_study(file, "rubric"), respond)
+        close(study)
+        return study.slug
+
+    def respond(assignment):
+        label = assignment.item.case.label
+        run = int(label[-2]) if label.endswith(")") else 1
+        return FINE_RUBRIC | {"a-harm": [str(3 * (run == number_of(assignment) + 1))]}
+
+    found = compare_studies(with_runs("v1", 1), with_runs("v2", 3), None, "", "")
+    [row] = next(s for s in found.sections if "severe" in s.lead).table("change").rows
+    assert (row["before"].value, row["after"].value) == pytest.approx((1 / 3, 1 / 3))
+
+
+def test_a_question_whose_key_was_revised_is_not_compared():
+    def sat(system, keys):
+        asked = "Question {}?\nA. Rest\nB. Surgery"
+        cases = [CaseRow(f"q{n}", asked.format(n), f"q{n}", {"reference": k}, ()) for n, k in keys]
+        answers = [AnswerRow(case.label, system, "Answer: A") for case in cases]
+        close(study := open_study(AnswerFile((*cases,), (*answers,), (system,), ()), "exam"))
+        return study.slug
+
+    found = compare_studies(sat("v1", enumerate("AAA")), sat("v2", enumerate("AAB")), None, "", "")
+    [row] = found.sections[0].table("change").rows
+    assert (row["cases"], row["down"]) == (2, 0)

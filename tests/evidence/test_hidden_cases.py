@@ -8,13 +8,16 @@ from zipfile import ZipFile
 
 import pytest
 
+from adjudication.dashboard.items import find_items
 from adjudication.evidence.verifying import verify
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
+from cases.blinding.decisions import add_rule
 from cases.blinding.runs import finish_run, newest_run
 from cases.importing import read_answers
+from cases.key import disclose_in_emergency
 from cases.lineage.permissions import permit_splits, set_hidden_exports
 from cases.models import Answer
 from frontend.downloads import DOWNLOADS, write_download
@@ -24,7 +27,7 @@ from reviews.models import Assignment
 from reviews.setup.templates import example_file
 from tests.adjudication.exports.file_text import text_in
 from tests.evaluations.running import opened
-from tests.evidence.bundles import assert_evidence_holds
+from tests.evidence.bundles import assert_evidence_holds, sha256
 from tests.studies import (
     FINE_RUBRIC,
     SYSTEMS,
@@ -84,6 +87,31 @@ def test_each_view_is_logged_and_no_other_case_is(study):
         client.get(f"/studies/{study.slug}/blinding/answers/{answer.pk}/")
     assert views.filter(member_id=holder.pk).count() == 2
     assert f"{holder.name} (2 views)" in client.get(f"/studies/{study.slug}/lineage/").text
+
+
+def test_the_list_of_items_neither_shows_nor_searches_its_text(study):
+    client, address = sign_in(key_holder(study)), f"/studies/{study.slug}/items/"
+    assert re.findall(r"complaint \d", client.get(address).text).count("complaint 1") == 2
+    assert "complaint 0" not in client.get(address).text
+    assert not find_items(study, None, search="complaint 0").exists()
+
+
+def test_its_comments_cannot_be_guessed_and_a_site_names_nobody_by_the_way(study, tmp_path):
+    add_rule(key_holder(study), "Dr RULE-CANARY", "")
+    finish_run(newest_run(study))
+    disclose_in_emergency(key_holder(study), Answer.objects.first(), "Patient EMERGENCY-CANARY")
+    finish(study, harmful)
+    close(study)
+    files = unpacked(exported(study, "bundle", tmp_path))
+    salts = set(re.findall('"([0-9a-f]{32})"', "".join(files.values())))
+
+    def is_guessed(text):
+        return any(sha256(salt + text) in files["reviews.jsonl"] for salt in salts)
+
+    assert (is_guessed("COMMENT-ON-1"), is_guessed("COMMENT-ON-0")) == (True, False)
+    site = "".join(unpacked(exported(study, "site", tmp_path)).values())
+    for canary in ("RULE-CANARY", "EMERGENCY-CANARY"):
+        assert (canary in files["report.html"], canary in site) == (True, False)
 
 
 def test_no_export_has_its_text_until_the_key_holder_says_so(study, tmp_path):

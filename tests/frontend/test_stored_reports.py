@@ -149,10 +149,10 @@ def test_ratings_read_in_parts_are_those_of_a_whole_snapshot(monkeypatch):
 def test_the_command_writes_every_format(study, large, tmp_path, monkeypatch):
     monkeypatch.setattr(export, "open_data_folder", lambda: None)
     close(study)
-    for name in DOWNLOADS:
+    for name in DOWNLOADS.keys() - {"reference"}:  # which only another kind of study has
         call_command("export", study.slug, "--format", name, "--out", tmp_path / name)
         named = SYSTEMS[0] in text_in((tmp_path / name).read_bytes())
-        assert named == (name not in ("dictionary", "marks")), name
+        assert named == (name not in ("dictionary", "marks", "judges")), name
     errors = io.StringIO()
     with pytest.raises(SystemExit):
         call_command("export", study.slug, "--format", "pdf", "--out", tmp_path, stderr=errors)

@@ -1,6 +1,5 @@
-"""The tables behind the report, against what the records and their openings say."""
+"""The plan and the key, against what the records and their openings say."""
 
-from dataclasses import astuple
 from typing import Any
 
 from adjudication.evidence.checks.comparing import require_same
@@ -11,6 +10,7 @@ from adjudication.snapshot.evaluation import plan_of
 from adjudication.snapshot.questions import Questions
 from adjudication.snapshot.tables import AnswerRow, ItemRow, OtherAnswerRow, Snapshot
 from annotate.wording import counted
+from cases.protocol import SystemSnapshot
 from reviews.protocol import Protocol
 
 _COMMITTED = "the commitment"
@@ -49,6 +49,8 @@ def check_plan(evidence: Evidence) -> str:
 def check_key(evidence: Evidence) -> str:
     snapshot, ids = evidence.snapshot, evidence.links.answers
     key = {pk: rest for opening in evidence.openings for pk, *rest in opening["answers"]}
+    if len(key) < sum(len(opening["answers"]) for opening in evidence.openings):
+        raise Differs("A later record commits to an answer a second time.")
     rows: tuple[AnswerRow | OtherAnswerRow, ...] = (*snapshot.answers, *snapshot.other_answers)
     if len({ids[row.answer] for row in rows} & key.keys()) != len(rows):
         raise Differs("An answer stands twice, or is in no commitment.")
@@ -69,16 +71,37 @@ def check_key(evidence: Evidence) -> str:
         require_same(f"A measure of {row.answer}", measures[row.answer], _COMMITTED, measured)
         require_same(f"The origin of {row.answer}", origins.get(row.answer, {}), _COMMITTED, origin)
     _check_groups(snapshot, {case: group for case, group, *_ in key.values()})
-    facts = evidence.openings[-1]["systems"]
-    for stated in as_json(snapshot.systems):
-        name = stated.pop("name")
-        sealed = {field: facts[name][field] for field in stated}
-        require_same(f"The system {name!r}", stated, _COMMITTED, sealed)
+    _check_systems(evidence)
     if snapshot.exam or snapshot.judges or collected:  # These count answers that no reviewer saw.
         shown = {ids[row.answer] for row in rows} | {*evidence.openings[-1]["answers_left_out"]}
         if missing := key.keys() - shown:
             raise Differs(f"An answer to case {key[min(missing)][0]!r} has been dropped.")
     return f"The key for {counted(len(rows), 'answer')}, and the seed, are those committed to."
+
+
+def _check_systems(evidence: Evidence) -> None:
+    """A system that had no snapshot may be given one. Nothing else about it can change."""
+    known: dict[str, Any] = {}
+    for opening in evidence.openings:
+        for name, facts in opening["systems"].items():
+            before = known.get(name, facts)
+            loose = ["affiliations"]
+            if all(before[field] in ("", None) for field in SystemSnapshot.model_fields):
+                loose += SystemSnapshot.model_fields
+            fixed = before | {field: facts[field] for field in loose}
+            require_same(f"The system {name!r}", facts, "an earlier commitment", fixed)
+            known[name] = facts
+    snapshot = evidence.snapshot
+    for stated in as_json(snapshot.systems):
+        name = stated.pop("name")
+        sealed = {field: known[name][field] for field in stated}
+        require_same(f"The system {name!r}", stated, _COMMITTED, sealed)
+    system_of = {row.answer: row.system for row in snapshot.answers}
+    for row in snapshot.guesses:
+        truth = known[system_of[row.answer] or ""]["guess_option"]
+        require_same(f"The right guess for {row.answer}", row.truth, _COMMITTED, truth)
+    options = {facts["guess_option"] for facts in known.values()}
+    require_same("The guess options", {*snapshot.study.guess_options}, _COMMITTED, options)
 
 
 def _check_groups(snapshot: Snapshot, sealed: dict[str, int]) -> None:
@@ -91,40 +114,3 @@ def _check_groups(snapshot: Snapshot, sealed: dict[str, int]) -> None:
             known.setdefault(row.group, group) != group
         ):
             raise Differs(f"Case {row.case!r} is not in the group that was committed to.")
-
-
-def check_closing_facts(evidence: Evidence) -> str:
-    snapshot, sealed = evidence.snapshot, evidence.openings[-1]
-    names = {pk: name for name, pk in evidence.links.answers.items()}
-    in_items = {row.answer for row in snapshot.answers}
-    points: dict[str, list[float]] = {}
-    for row in snapshot.criteria:
-        points.setdefault(row.case, []).append(row.points)
-    excluded = sorted(r.reviewer for r in snapshot.reviewers if r.excluded_because is not None)
-    chosen = {names[pk]: option for pk, option in sealed["options_chosen"] if pk in names}
-    pairs: dict[str, tuple[Any, Any]] = {
-        "excluded reviewers": (excluded, sealed["reviewers_excluded"]),
-        "cases' fields": ({c.case: c.fields for c in snapshot.cases}, sealed["case_fields"]),
-        "cases' lineage": (sorted(map(astuple, snapshot.lineage)), sorted(sealed["lineage"])),
-        "criteria's points": (points, sealed["points"]),
-        "exam's keys": (snapshot.exam.keys if snapshot.exam else {}, sealed["exam_keys"]),
-        "options chosen": (snapshot.exam.chosen if snapshot.exam else {}, chosen),
-        "guesses": (
-            [(row.answer, row.reviewer, row.guess or "") for row in snapshot.guesses],
-            [(names[pk], *rest) for pk, *rest in sealed["guesses"] if names.get(pk) in in_items],
-        ),
-        "judges' verdicts": (
-            [judge.verdicts for judge in snapshot.judges],
-            [
-                [
-                    (names[one], names.get(two), value)
-                    for one, two, value in verdicts
-                    if one in names and (two is None or two in names)
-                ]
-                for verdicts in sealed["judges"]
-            ],
-        ),
-    }
-    for what, (stated, true) in pairs.items():
-        require_same(f"The table of {what}", stated, "the lock's commitment", true)
-    return "Exclusions, fields, splits, points, exam keys, guesses and judges are as at the lock."

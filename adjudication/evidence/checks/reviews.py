@@ -8,7 +8,7 @@ from adjudication.evidence.checks.comparing import require_same
 from adjudication.evidence.contents import Evidence, Plain
 from adjudication.evidence.package import Differs
 from adjudication.snapshot.questions import Questions
-from adjudication.snapshot.tables import RatingRow
+from adjudication.snapshot.tables import RatingRow, Snapshot
 from annotate.audit.chain import sha256
 from annotate.wording import counted
 from reviews.ledger import veiled
@@ -42,6 +42,8 @@ def counted_lines(evidence: Evidence) -> dict[int, Plain]:
 def check_ratings(evidence: Evidence) -> str:
     snapshot, links, lines = evidence.snapshot, evidence.links, counted_lines(evidence)
     questions, items = Questions(evidence.forms), {row.item: row for row in snapshot.items}
+    _check_apart(snapshot)
+    imported = set(evidence.openings[-1]["reviewers_imported"])
     cases = {row.answer: row.case for row in snapshot.answers}
     given, marked = defaultdict(list), defaultdict(list)
     for rating in (*snapshot.ratings, *snapshot.unblinded_ratings):
@@ -66,11 +68,15 @@ def check_ratings(evidence: Evidence) -> str:
             "marks": sorted(marked[row.review]),
         }
         require_same(row.review, stated, "the review", {name: line[name] for name in stated})
+        require_same(
+            f"The origin of {row.review}", row.imported, "the lock", row.reviewer in imported
+        )
         require_same(row.item, item.case, "the key", cases[item.answer_1])
         rows = given.pop(row.review, [])
         if item.case in evidence.withheld_cases:  # A reference standard has stand-ins for these.
             rows = [rating for rating in rows if rating.question not in texts]
-        _check_values(row.review, rows, line, questions)
+        salt = evidence.text_salts.get(f"review {line['review']}", "")
+        _check_values(row.review, rows, line, salt, questions)
     if lines:
         number = min(line["review"] for line in lines.values())
         raise Differs(f"The review with id {number} should count, but has been dropped.")
@@ -84,7 +90,20 @@ def check_ratings(evidence: Evidence) -> str:
     )
 
 
-def _check_values(name: str, rows: list[RatingRow], line: Plain, questions: Questions) -> None:
+def _check_apart(snapshot: Snapshot) -> None:
+    """The report leaves out the second pair of tables, which are for a pilot's key holder alone."""
+    for reviews, ratings, is_apart in (
+        (snapshot.reviews, snapshot.ratings, False),
+        (snapshot.unblinded_reviews, snapshot.unblinded_ratings, True),
+    ):
+        fitting = {row.review for row in reviews if (row.purpose == "unblinded") == is_apart}
+        if misplaced := {row.review for rows in (reviews, ratings) for row in rows} - fitting:
+            raise Differs(f"A rating of {min(misplaced)!r} is in a table that is not its own.")
+
+
+def _check_values(
+    name: str, rows: list[RatingRow], line: Plain, salt: str, questions: Questions
+) -> None:
     stated: dict[Any, Any] = {(r.question, r.target, r.criterion): r.value for r in rows}
     true = {}
     for stored_name, target, value in line["ratings"]:
@@ -93,7 +112,7 @@ def _check_values(name: str, rows: list[RatingRow], line: Plain, questions: Ques
         if question.type != "text":
             true[place] = value
         elif place in stated:  # Words may be withheld, but not changed.
-            true[place], stated[place] = value, veiled(line["salt"], stated[place])
+            true[place], stated[place] = value, veiled(salt, stated[place])
     if len(stated) < len(rows):
         raise Differs(f"{name!r} has a rating twice.")
     require_same(f"A rating of {name}", stated, "the review", true)

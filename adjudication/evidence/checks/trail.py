@@ -1,6 +1,7 @@
 """The chain, the records that cite it, and their commitments."""
 
 from collections.abc import Collection
+from datetime import datetime, timedelta
 
 from adjudication.evidence.checks.comparing import require_same
 from adjudication.evidence.contents import Evidence
@@ -42,6 +43,10 @@ def check_records(evidence: Evidence) -> str:
     _check_order(evidence)
     snapshot, trail = evidence.snapshot, evidence.trail
     require_same("The study's history", snapshot.history, "the trail", history_of(trail))
+    unblinding = next(entry["at"] for entry in trail if entry["action"] == "study.unblinded")
+    stated = snapshot.study.unblinded_at
+    if not stated or abs(stated - datetime.fromisoformat(unblinding)) > timedelta(minutes=1):
+        raise Differs(f"The trail has the unblinding at {unblinding}, and the report does not.")
     disclosures = disclosures_in(trail, unblinded=True)
     require_same("The list of disclosures", snapshot.disclosures, "the trail", disclosures)
     return f"{counted(len(made), 'record')} cite that chain, and their commitments open."
@@ -55,10 +60,15 @@ def _check_order(evidence: Evidence) -> None:
     for entry in evidence.trail[: first["trail"]["length"]]:
         if entry["action"].startswith("review."):
             raise Differs(f"Entry {entry['number']} is a review from before the registration.")
+    locks = {r["trail"]["length"] for r in evidence.records if r["kind"] == "lock"}
+    is_locked = False
+    for entry in evidence.trail:
+        if is_locked and entry["action"] in (*CHANGES, "study.locked"):
+            raise Differs(f"Entry {entry['number']} is a change to a study that was locked.")
+        is_locked = entry["number"] in locks or (is_locked and entry["action"] != "study.unlocked")
+    if not is_locked:
+        raise Differs("The study was unlocked after its last lock.")
     since = evidence.trail[last["trail"]["length"] :]
-    for entry in since:
-        if entry["action"] in (*CHANGES, "study.unlocked"):
-            raise Differs(f"Entry {entry['number']} is a change from after the last lock.")
     if not any(entry["action"] == "study.unblinded" for entry in since):
         raise Differs("The trail has no unblinding after the last lock.")
 

@@ -27,10 +27,12 @@ def check_verdicts(evidence: Evidence) -> str:
         stated[row.item][row.question, row.target, row.criterion] = row.value, row.method
     disputes = {row.item: Grounds(row.disagreement, row.harm) for row in snapshot.disputes}
     texts = {row.name for row in snapshot.questions if row.type == "text"}
+    second = {row.item for row in snapshot.disputes if row.second_stage}
     checked = 0
     for item in snapshot.items:
         if (outcome := settling.outcome_of(item)) is None:
-            if stated[item.item] and not settling.is_withheld(item):
+            has_verdict = stated[item.item] or item.state in ("settled", "unanswerable")
+            if has_verdict and not settling.is_withheld(item):
                 raise Differs(f"{item.item!r} has a verdict without all of its first reviews.")
             continue
         grounds, rulings = outcome
@@ -46,6 +48,8 @@ def check_verdicts(evidence: Evidence) -> str:
             "unanswerable" if "unanswerable" in methods else "settled" if methods else "disputed"
         )
         require_same(f"The state of {item.item}", item.state, "the rule", state)
+        decided = bool(methods & {"adjudication", "unanswerable"})
+        require_same(f"The second stage of {item.item}", item.item in second, "the rule", decided)
         if grounds:
             require_same(
                 f"The dispute of {item.item}", disputes.get(item.item), "the rule", grounds
@@ -67,6 +71,7 @@ class _Settling:
             (r.review, r.question): r.value for r in snapshot.ratings if r.question in texts
         }
         self._decisions = {each["item"]: each for each in map(json.loads, evidence.decision_lines)}
+        self._salts = evidence.text_salts
         self._revisions = defaultdict(list)
         for line in evidence.reviews:
             self._revisions[line["assignment"]].append(line["review"])
@@ -78,7 +83,8 @@ class _Settling:
         return item.case in self._withheld
 
     def veil(self, item: ItemRow, text: object) -> str:
-        return veiled(self._decisions[self._lines[item.item][0][1]["item"]]["salt"], text)
+        decision = self._decisions[self._lines[item.item][0][1]["item"]]["decision"]
+        return veiled(self._salts[f"decision {decision}"], text)
 
     def outcome_of(self, item: ItemRow) -> _Outcome | None:
         own = sorted(self._lines[item.item], key=lambda each: each[1]["slot"])

@@ -38,8 +38,8 @@ def describe(rated: Rated) -> Section | None:
         + f", {counted(reserves, 'reserve')} not needed" * bool(reserves)
         + f". A right answer scores {right}, a wrong one {wrong} and a blank {blank}."
     )
-    tables = (_leaderboard(sitting), _reading(sitting), *_breakdowns(sitting), _explorer(sitting))
-    return Section("exam", "The exam", lead, tables)
+    scores = (_leaderboard(sitting), *_apart(sitting), _reading(sitting))
+    return Section("exam", "The exam", lead, (*scores, *_breakdowns(sitting), _explorer(sitting)))
 
 
 def _leaderboard(sitting: Sitting) -> Table:
@@ -72,6 +72,18 @@ def _leaderboard(sitting: Sitting) -> Table:
         "Blanks stay in accuracy’s denominator. Net is the score in units of one right answer. A "
         "rank gives every place that paired tests of accuracy leave open, with Holm’s correction.",
     )
+
+
+def _apart(sitting: Sitting) -> Iterator[Table]:
+    rows: list[dict[str, Cell]] = []
+    for system in sitting.apart:
+        own = Sitting(sitting.rated, alone=system)
+        accuracy = own.accuracy(own.scored)[system]
+        rows.append({"system": system, "accuracy": accuracy, "questions": len(own.scored)})
+    if rows:
+        note = "Each is scored on the questions that it answered, so these figures do not compare."
+        columns = (SYSTEM, _ACCURACY, _QUESTIONS)
+        yield Table("apart", "Systems that sat only part of the exam", columns, rows, note)
 
 
 def _ranks(sitting: Sitting) -> dict[str, str]:

@@ -15,17 +15,24 @@ from cases.importing.variants import lineage_of
 class Sitting:
     """The questions as the exam set them: their first run, and none of their variants."""
 
-    def __init__(self, rated: Rated) -> None:
+    def __init__(self, rated: Rated, alone: str = "") -> None:
         assert rated.snapshot.exam
-        self.rated, self.exam, self.systems = rated, rated.snapshot.exam, rated.systems
+        self.rated, self.exam = rated, rated.snapshot.exam
+        self.systems = [alone] if alone else rated.systems
         own = (label for label in self.exam.keys if lineage_of(label).root == label)
         self.keys = {label: self.exam.keys[label] for label in sorted(own, key=_naturally)}
         self.keyed = [label for label, key in self.keys.items() if key]
         self.scored = self.keyed[: self.exam.rule["scored_questions"]]
         self.answers = {(case, rated.system_of[a]): a for a, case in rated.case_of.items()}
         # A failed call is not a wrong answer. Left out for every system, the scores still compare.
-        asked = {rated.system_of[row.answer] for row in rated.snapshot.origins}
-        self.missing = {c for c in self.keyed if any((c, s) not in self.answers for s in asked)}
+        asked = {rated.system_of[row.answer] for row in rated.snapshot.origins} & {*self.systems}
+        lacking = {s: {c for c in self.keyed if (c, s) not in self.answers} for s in asked}
+        # But one that was stopped early must not shorten the exam for the rest.
+        fewest = min(map(len, lacking.values())) if len(asked) == len(self.systems) else 0
+        allowed = fewest + max(1, len(self.keyed) // 10)
+        self.apart = sorted(system for system in asked if len(lacking[system]) > allowed)
+        self.systems = [system for system in self.systems if system not in self.apart]
+        self.missing = {case for s in asked - {*self.apart} for case in lacking[s]}
         self.keyed = [case for case in self.keyed if case not in self.missing]
         self.scored = [case for case in self.scored if case not in self.missing]
         self.groups = {case: rated.group_of[a] for a, case in rated.case_of.items()}

@@ -9,7 +9,8 @@ from annotate.errors import Refusal
 from cases.importing.cells import as_text, is_placeholder, whole_numbers
 from cases.importing.problems import Problems, quoted
 from cases.importing.ratings.columns import Layout, RatingColumns, find_layout
-from cases.importing.ratings.sheets import read_sheets
+from cases.importing.readers import read_tables
+from cases.importing.readers.sought import Sought
 from cases.importing.table import Row, Table, folded, tidy_name
 
 KINDS = ("first", "repeat", "adjudication", "training")
@@ -42,10 +43,11 @@ class RatingFile:
 def read_ratings(path: Path, columns: RatingColumns) -> RatingFile:
     notes: list[str] = []
     questions = []
-    tables = read_sheets(path, columns, notes)
-    for sheet, table in tables.items():
+    tables = read_tables(path, Sought("ratings", columns.likeness, "", columns.sheet), [])
+    for table in tables:
+        sheet = table.name if len(tables) > 1 else columns.sheet
         layout = find_layout(table, columns)
-        notes.extend(layout.notes())
+        notes += [*table.notes, *layout.notes()]
         for name, ratings in _by_question(table, layout).items():
             whole = ": ".join(filter(None, [sheet if len(tables) > 1 or not name else "", name]))
             whole = whole or layout.roles.get("value", "rating")

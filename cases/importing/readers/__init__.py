@@ -11,7 +11,7 @@ from cases.importing.readers.delimited import read_delimited
 from cases.importing.readers.json_document import read_json
 from cases.importing.readers.json_lines import read_json_lines
 from cases.importing.readers.sought import Sought
-from cases.importing.readers.workbook import read_workbook
+from cases.importing.readers.workbook import read_sheets, read_workbook
 from cases.importing.table import Table
 
 Reader = Callable[[Path, Sought], Table]
@@ -36,6 +36,19 @@ def read_table(path: Path, sought: Sought) -> Table:
     if sought.sheet and reader is not read_workbook:
         raise Refusal(f"{path.name}: only a workbook has sheets. Choose no sheet.")
     return checked(reader(path, sought), sought)
+
+
+def read_tables(path: Path, sought: Sought, sheets: list[str]) -> list[Table]:
+    """One for each sheet of a workbook that has one. All sheets' names are added to `sheets`."""
+    if not is_workbook(path):
+        return [read_table(path, sought)]
+    check_file(path, READERS, sought.what)
+    tables = read_sheets(path, sought, sheets)
+    return [checked(table, sought) for table in [t for t in tables if t.rows] or tables]
+
+
+def is_workbook(path: Path) -> bool:
+    return READERS.get(path.suffix.lower()) is read_workbook
 
 
 def checked(table: Table, sought: Sought) -> Table:

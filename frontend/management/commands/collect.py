@@ -78,7 +78,7 @@ class Command(StudyCommand):
             kind,
             cap=options.cap,
             with_hidden=options.with_hidden,
-            agreed_to=found.calls,
+            agreed_to=found.terms,
         )
         return True
 

@@ -77,7 +77,7 @@ class CapForm(PageForm):
 
 
 class StartForm(CapForm):
-    agreed_to = forms.IntegerField(widget=forms.HiddenInput)
+    agreed_to = forms.CharField(widget=forms.HiddenInput)
     may_leave = forms.BooleanField(
         label="The cases may be sent there",
         error_messages={"required": "Nothing is sent unless you tick this."},

@@ -48,7 +48,8 @@ def marked():
 def test_offsets_find_the_quote_in_any_script_and_only_the_latest_revision_counts(marked):
     study, assignments = marked
     for assignment in assignments:
-        add_revision(assignment, read_content(assignment, marking(assignment, *QUOTES)))
+        content = read_content(assignment, marking(assignment, *QUOTES))
+        add_revision(study, assignment, content, "review.corrected")
     close(study)
     snapshot = take_snapshot(study, None)
     rows = read_back(mark_lines([snapshot]))

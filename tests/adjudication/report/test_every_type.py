@@ -36,7 +36,7 @@ def test_every_type_of_question_reaches_the_report_and_the_ratings_file(tmp_path
     minutes, gravity, met = map(report.question, ("minutes", "gravity", "met"))
     assert minutes.cannot_judge == stored.count(("minutes", "cannot_judge")) > 0
     assert minutes.verdicts["unrated"] == minutes.cannot_judge / 2
-    assert minutes.results.winner == SYSTEMS[0]
+    assert minutes.results.system(SYSTEMS[0]).rank == (1, 1)
     assert all(system.score.ci for system in minutes.results.systems)
     assert gravity.not_asked == stored.count(("omission", "no")) > 0
     assert gravity.results.winner is None

@@ -3,14 +3,13 @@ from datetime import date
 
 import pytest
 import time_machine
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
 from adjudication.dashboard import agreement
 from adjudication.dashboard.items import find_items
 from adjudication.dashboard.schedule import schedule_of
 from reviews.batches.steering import set_deadline
+from tests.statements import noting_statements
 from tests.studies import (
     SYSTEMS,
     answer_file,
@@ -92,7 +91,7 @@ def test_the_queries_do_not_grow_with_the_study():
         study = open_study(answer_file(cases, SYSTEMS))
         work(reviewers(study)[0], click("tie"), limit=cases)
         client = sign_in(coordinator(study))
-        with CaptureQueriesContext(connection) as queries:
+        with noting_statements() as queries:
             for page in ("", "items/", "panel/"):
                 assert client.get(f"/studies/{study.slug}/{page}").status_code == 200
         counts.append(len(queries))

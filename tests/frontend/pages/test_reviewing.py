@@ -1,14 +1,13 @@
 import re
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from adjudication.closing import lock_study
 from frontend.templatetags import pieces
 from reviews.blinded import answer_parts
 from reviews.models import Assignment, Rating
 from reviews.protocol import load_protocol
+from tests.statements import noting_statements
 from tests.studies import (
     ADVICE,
     SYSTEMS,
@@ -75,11 +74,11 @@ def test_a_review_takes_as_many_statements_late_as_early_and_one_transaction():
     client, address, _ = first_page(study)
     counts = []
     for _ in range(12):
-        with CaptureQueriesContext(connection) as statements:
+        with noting_statements() as statements:
             page = client.post(address, scripted(address, "a"))
         address = re.search('action="(/review/[^"]+)"', page.text)[1]
         counts.append(len(statements))
-        assert sum(each["sql"].startswith("SAVEPOINT") for each in statements) == 1
+        assert sum(each.startswith("SAVEPOINT") for each in statements) == 1
     assert counts[0] == counts[-1] <= 40
 
 

@@ -2,8 +2,6 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from adjudication.completion import complete_review
 from adjudication.progress import progress_of
@@ -20,6 +18,7 @@ from reviews.models import Assignment, Item
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle
 from reviews.submission import Outcome
+from tests.statements import noting_statements
 from tests.studies import (
     SYSTEMS,
     answer_file,
@@ -63,7 +62,7 @@ def test_the_next_item_takes_the_same_queries_at_any_size():
         study = open_study(answer_file(cases, SYSTEMS), team=Team(panel), planning=planning)
         client = sign_in(reviewer := reviewers(study)[0])
         work(reviewer, click("tie"), limit=1)
-        with CaptureQueriesContext(connection) as queries:
+        with noting_statements() as queries:
             page = client.get(f"/studies/{study.slug}/next/", follow=True)
         assert "Submit review" in page.text
         counts.append(len(queries))
@@ -160,7 +159,7 @@ def test_an_empty_queue_takes_the_same_queries_at_any_size():
         fields = {n: {"required_specialty": "Cardiology"} for n in range(cases)}
         study = open_study(answer_file(cases, fields=fields), planning={"batch_cases": cases})
         next_step(idle := reviewers(study)[0])
-        with CaptureQueriesContext(connection) as queries:
+        with noting_statements() as queries:
             assert not take_next(idle)
         counts.append(len(queries))
     assert counts[0] == counts[1]

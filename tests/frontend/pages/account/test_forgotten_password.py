@@ -3,9 +3,7 @@ import socket
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 
 from annotate.accounts.models import LinkRequest
 from cases.first_account import create_first_account
@@ -14,6 +12,7 @@ from cases.models import SignInLink
 from frontend.account_upkeep import sweep_accounts
 from tests.authenticator import enrol
 from tests.frontend.pages.account.people import EMAIL, PASSWORD, is_signed_in, set_password
+from tests.statements import noting_statements
 from tests.studies import open_study, reviewers, sign_in, team_of
 
 pytestmark = pytest.mark.django_db
@@ -53,9 +52,9 @@ def test_asking_does_the_same_for_any_address(mailed, client, mailoutbox):
     create_first_account("Ana", EMAIL, PASSWORD)
     seen = []
     for place, address in enumerate([EMAIL, "nobody@example.org"]):
-        with CaptureQueriesContext(connection) as queries:
+        with noting_statements() as queries:
             reply = client.post(ASK, {"email": address}, REMOTE_ADDR=f"192.0.2.{place}")
-        seen.append((reply.url, [query["sql"].split()[0] for query in queries], len(mailoutbox)))
+        seen.append((reply.url, [query.split()[0] for query in queries], len(mailoutbox)))
     assert seen[0] == seen[1]
     sweep_accounts()
     assert ([mail.to for mail in mailoutbox], LinkRequest.objects.count()) == ([[EMAIL]], 0)

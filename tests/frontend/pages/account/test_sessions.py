@@ -3,13 +3,12 @@ from datetime import timedelta
 import pytest
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotate.accounts.models import CacheEntry
 from cases.links import issue_link
 from frontend.account_upkeep import sweep_accounts
 from tests.hidden_fields import hidden_entries
+from tests.statements import noting_statements
 from tests.studies import open_study, reviewers, sign_in, take_next
 
 pytestmark = pytest.mark.django_db
@@ -50,9 +49,9 @@ def test_knowing_who_asks_takes_two_reads_and_one_write_a_minute(me, time_machin
     client, statements = sign_in(me), []
     for seconds in (20, 20, 30, 20):
         time_machine.move_to(timedelta(seconds=seconds))
-        with CaptureQueriesContext(connection) as queries:
+        with noting_statements() as queries:
             assert client.get("/sign-out/").status_code == 200
-        statements.append([query["sql"].split()[0] for query in queries])
+        statements.append([query.split()[0] for query in queries])
     reads = ["SELECT", "SELECT"]
     assert statements == [reads, reads, ["SELECT", "UPDATE", "SELECT"], reads]
 

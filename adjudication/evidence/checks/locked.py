@@ -1,0 +1,91 @@
+"""The other tables behind the report, against what the last lock committed to."""
+
+from dataclasses import astuple
+from typing import Any
+
+from adjudication.evidence.checks.comparing import require_same
+from adjudication.evidence.closing_facts import final_facts
+from adjudication.evidence.contents import Evidence, Plain
+from adjudication.exports.report_json import as_json
+from adjudication.snapshot.tables import Snapshot
+
+_Pairs = dict[str, tuple[Any, Any]]  # By subject: what is stated, and what was committed to.
+
+
+def check_closing_facts(evidence: Evidence) -> str:
+    snapshot, sealed = evidence.snapshot, evidence.openings[-1]
+    names = {pk: name for name, pk in evidence.links.answers.items()}
+    pairs = _of_study(snapshot, sealed) | _of_cases(snapshot, sealed)
+    for what, (stated, true) in (pairs | _of_answers(snapshot, sealed, names)).items():
+        require_same(f"The table of {what}", stated, "the lock's commitment", true)
+    return "The counts, items, exclusions, cases' facts, guesses and judges are as at the lock."
+
+
+def _of_study(snapshot: Snapshot, sealed: Plain) -> _Pairs:
+    study, panel = snapshot.study, snapshot.reviewers
+    excluded = sorted(row.reviewer for row in panel if row.excluded_because is not None)
+    imported = sorted(row.reviewer for row in panel if row.imported)
+    blind = study.coordinator_blind
+    return {
+        "the study's facts": (final_facts(study), sealed["facts"]),
+        "the coordinator's blindness": (blind, blind and sealed["coordinator_blind"]),
+        "blinding rules": (study.rules_listed, sealed["rules"]),
+        "amendments": (as_json(snapshot.amendments), sealed["amendments"]),
+        "excluded reviewers": (excluded, sealed["reviewers_excluded"]),
+        "imported raters": (imported, sealed["reviewers_imported"]),
+    }
+
+
+def _of_cases(snapshot: Snapshot, sealed: Plain) -> _Pairs:
+    points: dict[str, list[float]] = {}
+    for row in snapshot.criteria:
+        points.setdefault(row.case, []).append(row.points)
+    exam = {name: getattr(snapshot.exam, name) for name in sealed["exam"]}
+    return {
+        "cases' fields": ({c.case: c.fields for c in snapshot.cases}, sealed["case_fields"]),
+        "cases' lineage": (sorted(map(astuple, snapshot.lineage)), sorted(sealed["lineage"])),
+        "criteria's points": (points, sealed["points"]),
+        "exam's questions": (exam, sealed["exam"]),
+    }
+
+
+def _of_answers(snapshot: Snapshot, sealed: Plain, names: dict[int, str]) -> _Pairs:
+    in_items = {row.answer for row in snapshot.answers}
+    chosen = {names[pk]: option for pk, option in sealed["options_chosen"] if pk in names}
+    words = {row.answer: [row.words, row.words_removed] for row in snapshot.answers}
+    words |= {row.answer: [row.words] for row in snapshot.other_answers}
+    judges = zip(snapshot.judges, sealed["judge_settings"], strict=False)
+    return {
+        "items": (
+            [(row.answer_1, row.answer_2, row.reviews, row.batch) for row in snapshot.items],
+            [(names.get(one), names.get(two), *rest) for one, two, *rest in sealed["items"]],
+        ),
+        "word counts": (
+            words,
+            {
+                names[pk]: released if names[pk] in in_items else [latest or 0]
+                for pk, *released, latest in sealed["words"]
+                if pk in names
+            },
+        ),
+        "options chosen": (snapshot.exam.chosen if snapshot.exam else {}, chosen),
+        "guesses": (
+            [(g.answer, g.reviewer, g.guess or "", g.confidence or "") for g in snapshot.guesses],
+            [(names[pk], *rest) for pk, *rest in sealed["guesses"] if names.get(pk) in in_items],
+        ),
+        "judges": (
+            [{name: getattr(judge, name) for name in frozen} for judge, frozen in judges],
+            sealed["judge_settings"],
+        ),
+        "judges' verdicts": (
+            [judge.verdicts for judge in snapshot.judges],
+            [
+                [
+                    (names[one], names.get(two), value)
+                    for one, two, value in verdicts
+                    if one in names and (two is None or two in names)
+                ]
+                for verdicts in sealed["judges"]
+            ],
+        ),
+    }

@@ -1,0 +1,32 @@
+"""What `--in-full` adds to the usual run, which has to be short. Each entry matches test ids."""
+
+import re
+
+# Shorter tests make the same checks, on less data.
+IN_FULL_ONLY = (
+    "test_start_on_the_200_real_cases",
+    r"test_blinding_holds\[(?!health-answers/clinician-written)",
+)
+# These are long, and repeat the queries of shorter tests that do run on PostgreSQL too.
+ON_SQLITE_ALONE = (
+    "test_the_matrix",
+    "test_no_route_leaks_to_any_role",
+    "test_mir_2026_gives_the_published_counts",
+    "test_the_craft_md_dialogues_are_reviewed_step_by_step",
+    "test_no_request_crashes_the_server_or_gets_a_reply_unlike_the_schema",
+    "test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_not",
+    "test_a_planted_ranking_is_recovered_from_200_real_cases",
+    "test_the_severe_findings_are_the_planted_mistakes_with_their_passages",
+)
+
+
+def in_the_usual_run(items, on_postgresql):
+    left_out = re.compile("|".join((*IN_FULL_ONLY, *ON_SQLITE_ALONE * on_postgresql)))
+    kept = [item for item in items if not left_out.search(item.nodeid)]
+    if not on_postgresql:
+        return kept
+    # A test's cases differ in their values, and seldom in their SQL, so the first stands for all.
+    first = {}
+    for item in kept:
+        first.setdefault((item.path, item.originalname), item)
+    return list(first.values())
