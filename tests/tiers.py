@@ -5,6 +5,8 @@ import re
 # Shorter tests make the same checks, on less data.
 IN_FULL_ONLY = (
     "test_start_on_the_200_real_cases",
+    "test_a_planted_ranking_is_recovered_from_200_real_cases",
+    "test_in_a_browser.py::test_a_rubric_study",
     r"test_blinding_holds\[(?!health-answers/clinician-written)",
 )
 # These are long, and repeat the queries of shorter tests that do run on PostgreSQL too.
@@ -15,7 +17,8 @@ ON_SQLITE_ALONE = (
     "test_the_craft_md_dialogues_are_reviewed_step_by_step",
     "test_no_request_crashes_the_server_or_gets_a_reply_unlike_the_schema",
     "test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_not",
-    "test_a_planted_ranking_is_recovered_from_200_real_cases",
+    "test_no_export_has_its_text_until_the_key_holder_says_so",
+    "test_agreement_is_judged_from_thirty_cases_on",
     "test_the_severe_findings_are_the_planted_mistakes_with_their_passages",
 )
 

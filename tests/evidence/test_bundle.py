@@ -25,7 +25,8 @@ from frontend.downloads import write_download
 from frontend.reports import as_page
 from reviews.additions import add_answers
 from reviews.batches.creation import create_batch
-from reviews.models import Rating
+from reviews.guesses import submit_guess
+from reviews.models import Guess, Rating
 from tests.conftest import ROOT
 from tests.evidence.bundles import assert_evidence_holds, chained, compact, files_of, save, sha256
 from tests.studies import (
@@ -41,8 +42,9 @@ from tests.studies import (
 
 
 def finished_study():
-    """With an amendment, a later import, hidden repeats, comments, disputes and decisions."""
-    study = open_study(answer_file(8), planning={"repeat_share": 0.3, "repeat_distance": 1})
+    """With an amendment, a later import, repeats, comments, disputes, decisions and a guess."""
+    repeats = {"repeat_share": 0.3, "repeat_distance": 1}
+    study = open_study(answer_file(8), planning=repeats, guess={"when": "end", "answers": 1})
     amend_with(study, breaks={"break_minutes": 5})
     add_answers(study, None, answer_file(10))
     sweep("cases")
@@ -51,6 +53,7 @@ def finished_study():
     chance = Random(3)
     options = ("a", "a", "b", "tie", "both_bad")
     finish(study, lambda _: {"pair-preference": [chance.choice(options)], "pair-reason": ["=é"]})
+    submit_guess(Guess.objects.first(), {"option": ["1"], "confidence": ["low"], "cue": ["Tone"]})
     close(study)
     return study
 
@@ -199,7 +202,7 @@ FORGERIES = {
     exclude_a_reviewer: "excluded reviewers",
     plan_a_subgroup: "The plan of analysis, at subgroups",
     change_a_figure: r"report.json, at questions\[1\].agreement.alpha.value",
-    change_a_figure_on_the_page: "report.html, .*100 cases",
+    change_a_figure_on_the_page: "report.html has .*100 cases",
     hide_the_page_s_paragraphs: "report.html has '<p hidden>'",
     move_a_rating_out_of_the_report: "in a table that is not its own",
     strike_an_item: "The table of items",
@@ -227,6 +230,7 @@ UNCOVERED = {
     "reviews": "submitted_at seconds place_in_sitting specialty_matched language_matched",
     "reviewers": "reviewer profession specialties years_in_practice country languages qualified "
     "checks_done checks_passed unblinded",
+    "items": "group",  # its name: who is in it is checked
     "disputes": "reason",
     "guesses": "cue",
 }

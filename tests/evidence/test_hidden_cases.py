@@ -98,7 +98,7 @@ def test_the_list_of_items_neither_shows_nor_searches_its_text(study):
 
 def test_its_comments_cannot_be_guessed_and_a_site_names_nobody_by_the_way(study, tmp_path):
     add_rule(key_holder(study), "Dr RULE-CANARY", "")
-    finish_run(newest_run(study))
+    finish_run(newest_run(study).pk)
     disclose_in_emergency(key_holder(study), Answer.objects.first(), "Patient EMERGENCY-CANARY")
     finish(study, harmful)
     close(study)
