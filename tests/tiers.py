@@ -21,6 +21,8 @@ ON_SQLITE_ALONE = (
     "test_agreement_is_judged_from_thirty_cases_on",
     "test_the_severe_findings_are_the_planted_mistakes_with_their_passages",
 )
+# Their cases do differ in their SQL.
+_ABOUT_THE_DATABASE = re.compile("test_prepared|test_trail|test_backup|test_erasure|test_promises")
 
 
 def in_the_usual_run(items, on_postgresql):
@@ -31,5 +33,6 @@ def in_the_usual_run(items, on_postgresql):
     # A test's cases differ in their values, and seldom in their SQL, so the first stands for all.
     first = {}
     for item in kept:
-        first.setdefault((item.path, item.originalname), item)
+        name = item.name if _ABOUT_THE_DATABASE.search(item.nodeid) else item.originalname
+        first.setdefault((item.path, name), item)
     return list(first.values())
