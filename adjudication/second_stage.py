@@ -38,6 +38,7 @@ class Hearing:
     marks: list[MarkShown]
     to_decide: list[Field]
     revisions: int  # of all the reviews together
+    asks_about_harm: bool
 
 
 def may_decide(assignment: Assignment) -> bool:
@@ -68,12 +69,16 @@ def hearing_for(assignment: Assignment) -> Hearing:
     for number, first in enumerate(opinions.counted):
         if first.reviewer.imported:  # Words that were written elsewhere may name a system.
             said[number] = {key: v for key, v in said[number].items() if key[0] not in texts}
-        elif first.swapped != assignment.swapped:
+        elif first.swapped != assignment.swapped and (
+            any(value for (name, _target), value in said[number].items() if name in texts)
+            or any(mark.comment for mark in latest_content(first).marks)
+        ):
             headings[number] += " " + _("(saw the sides swapped: in their own words, A is your B)")
     reviews = dict(zip(headings, said, strict=True))
     wording = wording_of(opinions.form)
     comparison = side_by_side(opinions.form, wording, reviews, swapped=assignment.swapped)
-    return Hearing(comparison, marks, to_decide, len(opinions.review_ids()))
+    harm = any(question.type == "harm" for question in opinions.form.questions)
+    return Hearing(comparison, marks, to_decide, len(opinions.review_ids()), harm)
 
 
 def decide(

@@ -104,7 +104,11 @@ def _section(
         *(Column("up", up, "count"), Column("down", down, "count"), CASES),
     )
     rows = [{"system": name} | _change(measure, pairs, groups) for name, pairs in compared.items()]
-    tables = (Table("change", "On the shared cases", columns, rows), *_moved(measure, cases, later))
+    note = ""
+    if (apart := len({groups[case] for case in cases})) < len(cases):
+        note = f"Related cases count as one here, which makes {apart:,} of the {len(cases):,}."
+    change_table = Table("change", "On the shared cases", columns, rows, note)
+    tables = (change_table, *_moved(measure, cases, later))
     return Section(f"measure-{number}", measure.label, _SAYS.get(measure.kind, ""), tables)
 
 
@@ -155,14 +159,15 @@ def _moved(measure: Measure, cases: _Pairs, later: Outcomes) -> Iterator[Table]:
     """The cases that moved, by their ids in the later study. Losses come first."""
     if not (measure.primary or measure.kind == "harm"):
         return
+    shown_as: ShownAs = "percent" if measure.is_share else "decimal"
     columns = (
         Column("case", "Case"),
-        Column("before", "Before", "decimal"),
-        Column("after", "After", "decimal"),
+        Column("before", "Before", shown_as),
+        Column("after", "After", shown_as),
     )
     for word, sign in sorted(zip(_words(measure), (1, -1), strict=True), reverse=True):
         moved = sorted(
-            (-sign * (after - before), later.labels[case], before, after)
+            (-sign * (after - before), later.labels[case], float(before), float(after))
             for case, (before, after) in cases.items()
             if sign * (after - before) > NEGLIGIBLE
         )

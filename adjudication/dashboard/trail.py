@@ -12,7 +12,7 @@ from cases.models import Member, Study
 
 # What the key holder says of one answer may well name its system.
 _SEALED_REASONS = ("key.emergency", "answer.", "case.")
-_SHOWN = ("amendment", "cancels", "format", "record", "roles")
+_SHOWN = ("amendment", "cancels", "format", "hidden_cases", "kind", "overlaps", "record", "roles")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,14 @@ class Line:
     action: str
     about: str
     why: str
+
+    @property
+    def what(self) -> str:
+        return in_words(self.action)
+
+
+def in_words(action: str) -> str:
+    return action.replace(".", ": ").replace("_", " ").capitalize()
 
 
 class TrailReader:
@@ -56,7 +64,8 @@ class TrailReader:
         about = [self._subjects[details["member"]]] if "member" in details else []
         for name in filter(details.__contains__, _SHOWN):
             value = details[name]
-            about.append(", ".join(value) if isinstance(value, list) else f"{name}: {value}")
+            named = f"{name.replace('_', ' ')}: {value}"
+            about.append(", ".join(value) if isinstance(value, list) else named)
         why = details.get("reason", "")
         sealed = entry.action.startswith(_SEALED_REASONS) and not self._study.unblinded_at
         return Line(

@@ -59,7 +59,10 @@ class Package:
         if sum(entry.file_size for entry in archive.infolist()) > MOST_MEGABYTES * 2**20:
             raise Refusal(f"Unpacked, it would be over the limit of {MOST_MEGABYTES:,} MB.")
         if DESCRIPTOR not in self.names:
-            raise Refusal(f"It has no {DESCRIPTOR}, so it is no evidence bundle.")
+            raise Refusal(
+                f"It has no {DESCRIPTOR} at its top, so it is no evidence bundle. "
+                "If it was unpacked and zipped again, give the original ZIP."
+            )
         self.about = json.loads(self.text(DESCRIPTOR))
         if (version := self.about["format_version"]) != FORMAT_VERSION:
             raise Refusal(f"Its format is version {version}, which takes a newer Annotate.")

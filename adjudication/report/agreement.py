@@ -80,6 +80,8 @@ class Agreement:
     @property
     def doubt(self) -> str:
         """Empty where both ends of alpha's interval have the same reading."""
+        if self.alpha.ci_reason == "few_cases":
+            return "So few cases cannot support that reading."
         low, high = map(alpha_label, self.alpha.ci or (0, 0))
         return f"Its interval allows anything from {low} to {high}." if low != high else ""
 

@@ -10,7 +10,12 @@ from adjudication.report.harm import severe_threshold
 from adjudication.report.preferences import points
 from adjudication.report.units import CHOICES_OF_ANSWER, Unit, answer_of, by_group
 from adjudication.snapshot.tables import GuessRow, QuestionRow, Snapshot
-from adjudication.stats.blinding import BlindingVerdict, blinding_verdict, measure_blinding
+from adjudication.stats.blinding import (
+    BANG_MARGIN,
+    BlindingVerdict,
+    blinding_verdict,
+    measure_blinding,
+)
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share, means, proportions, shares
 
@@ -63,6 +68,11 @@ class Guesses:
     by_cue: tuple[GuessCount, ...]  # the commonest
     cues_not_shown: int
     ratings: tuple[RatingsByGuess, ...]
+
+    @property
+    def right_but_untested(self) -> bool:
+        """Guesses that are all right leave no interval, which must not read as reassurance."""
+        return self.bang_mean.ci is None and (self.bang_mean.value or 0) > BANG_MARGIN
 
 
 def describe_guesses(snapshot: Snapshot, units: dict[str, list[Unit]]) -> Guesses | None:

@@ -191,11 +191,11 @@ def _disputes(snapshot: Snapshot) -> Iterable[str]:
     if disputes := snapshot.disputes:
         flagged = " or a flag of harm" * any(dispute.harm for dispute in disputes)
         heard = {review.item for review in snapshot.reviews if review.purpose == "adjudication"}
+        read = sum(dispute.second_stage for dispute in disputes)
+        then = f"; for {read:,}, that expert then read the other reviews and gave the final word"
         yield (
             f"Of {counted(len(disputes), 'item')} with a disagreement{flagged}, {len(heard):,} "
-            "got a third expert’s blind review; for "
-            f"{sum(dispute.second_stage for dispute in disputes):,}, that expert then read the "
-            "other reviews and gave the final word."
+            f"got a third expert’s blind review{then * bool(read)}."
         )
 
 
@@ -244,7 +244,8 @@ def _deviations(snapshot: Snapshot) -> Iterable[str]:
             yield "The primary questions, though, are those of the launch."
     if unlocks := snapshot.history.unlocks:
         late = sum(unlock.after_unblinding for unlock in unlocks)
-        yield f"It was unlocked {counted(len(unlocks), 'time')}, {late:,} of them after unblinding."
+        when = f", {late:,} of them after unblinding" if late else ", before unblinding"
+        yield f"It was unlocked {counted(len(unlocks), 'time')}{when}."
     if study.early_lock_reason:
         yield "It was locked with work unfinished."
     if study.state == "open":

@@ -39,7 +39,7 @@ def leaderboard(report: Report) -> Section:
 
 
 def profile(report: Report, system: str) -> Iterator[Section]:
-    """That system's rows of every table."""
+    """That system's results on the questions, and its rows of the evaluations' tables."""
     standings = (*filter(None, map(_standing, report.questions)), *_floors(report))
     rated = Section("ratings", "The experts’ ratings", "", () if report.is_exam else standings)
     for section in (rated, *report.evaluations):

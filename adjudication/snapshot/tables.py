@@ -301,6 +301,9 @@ class History:
     originals_opened: int = 0  # answers, before the first unblinding
     answers_browsed: bool = False  # by a key holder, likewise
     replies_dropped: int = 0  # collected, and then discarded or removed
+    overlaps: tuple[str, ...] = ()  # among the cases, counted in words
+    splits_overlap: bool = False
+    hidden_cases_sent: bool = False  # to a model's endpoint
 
 
 @dataclass(frozen=True)

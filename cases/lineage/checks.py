@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Q, QuerySet
 from annotate.processes import in_another_process, is_in_the_server
 from annotate.wording import counted
 from cases import access
-from cases.changes import changing
+from cases.changes import changing, record
 from cases.importing.splits import HIDDEN
 from cases.lineage.entries import entries_of
 from cases.lineage.overlaps import Overlap, find_overlaps, summary
@@ -25,17 +25,25 @@ def check_overlaps(study: Study) -> None:
     entries = list(entries_of(study))
     apart = is_in_the_server() and len(entries) >= _MANY_CASES
     found = in_another_process(partial(find_overlaps, entries)) if apart else find_overlaps(entries)
-    result = {"cases": state, "summary": summary(found), "overlaps": [*map(asdict, found)]}
+    counts = summary(found)
+    result = {"cases": state, "summary": counts, "overlaps": [*map(asdict, found)]}
     with changing(study.pk):
-        if state == _state_of(study):
-            OverlapCheck.objects.update_or_create(study=study, defaults=result)
+        if state != _state_of(study):
+            return
+        before = OverlapCheck.objects.filter(study=study).values_list("summary", flat=True).first()
+        OverlapCheck.objects.update_or_create(study=study, defaults=result)
+        if counts != (before or []):  # The report takes them from the trail, which can be verified.
+            across = any(overlap.across_splits for overlap in found)
+            record(study, None, "case.overlaps_found", overlaps=counts, across_splits=across)
+
+
+def overlap_counts(study: Study) -> list[str]:
+    return _current(study).values_list("summary", flat=True).first() or []
 
 
 def lineage_advice(study: Study) -> list[str]:
     """Counts alone, which anyone who sees the checklist may read."""
-    advice: list[str] = _current(study).values_list("summary", flat=True).first() or []
-    if advice:
-        advice.append("The key holder’s Lineage page lists them.")
+    advice = overlap_counts(study)
     blank = study.cases.filter(split="").count()
     if blank and study.cases.exclude(split="").exists():
         advice.append(f"With no split, and so not hidden: {counted(blank, 'case')}.")

@@ -5,7 +5,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from adjudication.dashboard.trail import TrailReader
+from adjudication.dashboard.trail import TrailReader, in_words
 from cases import access
 from cases.models import Member
 from frontend.downloads import record_file
@@ -27,7 +27,7 @@ class TrailForm(PageForm):
 def evidence(request: HttpRequest, member: Member) -> HttpResponse:
     study, form = member.study, TrailForm(request.GET)
     reader = TrailReader(study, member)
-    form.offer("action", {"": "Anything"} | {each: each for each in reader.actions()})
+    form.offer("action", {"": "Anything"} | {each: in_words(each) for each in reader.actions()})
     form.offer("who", {"": "Anyone"} | {name: name for name in sorted(reader.names.values())})
     form.is_valid()
     page = Paginator(reader.find(**form.cleaned_data), 50).get_page(request.GET.get("page"))

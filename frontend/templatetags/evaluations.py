@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from adjudication.report.evaluations.sections import Cell, Column, Table
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share
-from frontend.templatetags.figures import Axis, Format, axis_for, count, decimal, estimate
+from frontend.templatetags.figures import Axis, Format, axis_for, count, decimal, estimate, percent
 
 register = template.Library()
 
@@ -33,7 +33,8 @@ def axis_of(table: Table) -> Axis | None:
 def cell(table: Table, row: dict[str, Cell], column: Column) -> str:
     value = row[column.name]
     if isinstance(value, float):
-        return decimal(value).removesuffix(".00")
+        is_share = column.shown_as == "percent"
+        return percent(value) if is_share else decimal(value).removesuffix(".00")
     if not isinstance(value, Estimate):
         return count(value) if isinstance(value, int) else value
     if column.shown_as != "percent" and column.shown_as != "points":

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from annotate.celery import nudge
 from annotate.errors import Refusal
+from annotate.wording import money
 from cases import access
 from cases.bulk import insert
 from cases.changes import UNLOCKED, changing, record
@@ -83,6 +84,8 @@ def halt(study: Study, kind: Kind, because: str) -> None:
 
 def resume(study: Study, actor: Member | None, kind: Kind, cap: float | None = None) -> None:
     with _steering(study, actor, kind, "collection.resumed") as collection:
+        if cap is not None and cap < collection.spent:
+            raise Refusal(f"The cap counts the {money(collection.spent)} that is spent already.")
         is_done = collection.is_stopped or collection.state == State.SEALING
         collection.state = State.SEALING if is_done else State.RUNNING
         collection.paused_because = ""

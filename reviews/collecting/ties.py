@@ -24,8 +24,9 @@ def calls_of(study: Study) -> QuerySet[Call]:
     return Call.objects.filter(collection__study=study)
 
 
-def is_collecting_answers(study: Study) -> bool:
-    return unfinished(study).exclude(kind=Kind.JUDGES).exists()
+def is_collecting_answers(study: Study, *, paused: bool = False) -> bool:
+    found = unfinished(study).exclude(kind=Kind.JUDGES)
+    return (found.filter(state=Collection.State.PAUSED) if paused else found).exists()
 
 
 def has_judges(study: Study) -> bool:

@@ -10,7 +10,7 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases import key
 from cases.blinding.runs import newest_run
-from cases.lineage.checks import lineage_advice
+from cases.lineage.checks import lineage_advice, overlap_counts
 from cases.members import reviewers_who_know_the_key
 from cases.models import Answer, Study, Upload
 from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
@@ -56,13 +56,7 @@ def checklist_of(study: Study) -> list[Step]:
             lambda: _check_panel(study, protocol, panel, items_a_case),
             f"{counted(len(panel), 'reviewer')} invited.",
         ),
-        _checked(
-            "plan",
-            lambda: _check_size(study, protocol, items_a_case),
-            f"{counted(protocol.planning.reviews_per_item, 'review')} of each item."
-            if protocol.planning.first_reviews == "panel"
-            else "First reviews will be imported after the launch.",
-        ),
+        _plan(study, protocol, items_a_case),
     ]
 
 
@@ -79,6 +73,18 @@ def _checked(name: Name, check: Callable[[], None], done: str) -> Step:
     return Step(name, "done", done)
 
 
+def _plan(study: Study, protocol: Protocol, items_a_case: list[int]) -> Step:
+    says = f"{counted(protocol.planning.reviews_per_item, 'review')} of each item."
+    if protocol.planning.first_reviews != "panel":
+        says = "First reviews will be imported after the launch."
+    step = _checked("plan", lambda: _check_size(study, protocol, items_a_case), says)
+    cases, planned = study.cases.count(), protocol.registration.sample_size or 0
+    if step.blocks or not 0 < cases < planned:
+        return step
+    short = f"The planned sample is {planned:,} cases, and the study has {cases:,} so far."
+    return Step("plan", "advised", f"{says} {short}")
+
+
 def _unseen_references(study: Study, protocol: Protocol) -> str:
     form = protocol.form
     if form.show_reference or form.case_alone or protocol.exam.question:
@@ -90,6 +96,8 @@ def _unseen_references(study: Study, protocol: Protocol) -> str:
 def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     if study.uploads.filter(state=Upload.State.STORING).exists():
         return Step("answers", "working", "Files are being imported.")
+    if is_collecting_answers(study, paused=True):
+        return Step("answers", "blocking", "Collecting is paused. Resume, finish or discard it.")
     if is_collecting_answers(study):
         return Step("answers", "working", "Answers are being collected.")
     cases, answers = study.cases.count(), Answer.objects.filter(case__study=study).count()
@@ -110,6 +118,8 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     systems = counted(len(key.names_to_remove(study)), "system")
     says = f"{counted(cases, 'case')}, with {counted(answers, 'answer')} from {systems}."
     advice = [*_identifier_advice(study), *lineage_advice(study)]
+    if overlap_counts(study):
+        advice.append("The key holder’s Lineage page lists the overlaps.")
     if protocol.form.case_alone:
         says = f"{counted(cases, 'case')}, to which reviewers will write the answers."
     elif protocol.exam.question:

@@ -9,7 +9,7 @@ from cases.models import Answer, Study
 from reviews.batches.creation import panel_of
 from reviews.batches.preview import LETTERS_A_WORD, hours_for
 from reviews.batches.stock import stock_of
-from reviews.models import Item
+from reviews.models import Bar, Item
 from reviews.planning.items import items_within
 from reviews.protocol import Protocol
 
@@ -49,10 +49,18 @@ def outline_of(study: Study) -> Outline:
         items,
         firsts,
         repeats,
-        len(panel_of(study)),
+        _reviewers_with_work(study),
         hours_for(reviews, reviews * words, protocol.form),
         min(len(stock.ready), planning.batch_cases),
     )
+
+
+def _reviewers_with_work(study: Study) -> int:
+    """Whoever answered every case has none to review."""
+    answered = Bar.objects.filter(case__study=study, why=Bar.Why.ANSWERED).values("member")
+    out = answered.annotate(cases=Count("case", distinct=True)).filter(cases=study.cases.count())
+    writers = set(out.values_list("member", flat=True))
+    return sum(each.member not in writers for each in panel_of(study))
 
 
 def reviews_a_case(study: Study) -> float:

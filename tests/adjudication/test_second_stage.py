@@ -11,7 +11,7 @@ from adjudication.snapshot.build import take_snapshot
 from cases.blinding.runs import newest_run, normalise_answers
 from reviews.additions import add_answers
 from reviews.batches.creation import create_batch
-from reviews.models import Assignment, Objection
+from reviews.models import Assignment, Objection, Rating
 from reviews.objections.raising import ask_to_correct, may_correct
 from reviews.own_work import own_progress
 from reviews.panel.profiles import Background, set_background
@@ -75,6 +75,13 @@ def test_without_a_majority_the_expert_reads_both_and_decides_with_a_reason():
     assert list(Verdict.objects.values_list("value", "method")) == [("answer_1", "adjudication")]
     assert Decision.objects.get().reason == "Safer."
     assert third.reviews.get().ratings.get().value == "tie"
+
+
+def test_the_expert_is_told_of_swapped_sides_only_where_there_are_words():
+    _, _, client, page = expert_after("tie")
+    assert page.text.count("A is your B") == 1  # The two first reviews have opposite sides.
+    Rating.objects.filter(question="reason").delete()
+    assert "A is your B" not in client.get(page.request["PATH_INFO"]).text
 
 
 def test_an_unanswerable_item_is_finished_and_has_no_value():

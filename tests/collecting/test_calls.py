@@ -196,7 +196,7 @@ def test_the_cap_is_never_passed_and_a_higher_one_goes_on(endpoint):
     progress = collect(study, cap=2.7)
     assert (progress.state, progress.done, progress.spent) == ("paused", 3, pytest.approx(2.4))
     assert "spending cap" in progress.paused_because
-    with pytest.raises(Refusal, match="being collected"):
+    with pytest.raises(Refusal, match="Collecting is paused"):
         launch(study)
     steering.resume(study, None, Kind.MODELS, cap=3.5)
     assert work(study).done == 4

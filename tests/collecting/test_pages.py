@@ -10,10 +10,12 @@ from reviews.collecting.kinds import Kind
 from reviews.collecting.writers import ask_clinicians, change_writers
 from reviews.models import Assignment
 from reviews.models.collecting import Script
+from reviews.setup.checklist import checklist_of
+from reviews.setup.outline import outline_of
 from tests.collecting.endpoint import KEY, completion
 from tests.collecting.studies import FREE, collect, draft_of, listing, questions, sealed, work
 from tests.evaluations.running import figures, opened, report_after
-from tests.studies import at_random, consent, key_holder, reviewers, sign_in
+from tests.studies import answer_file, at_random, consent, key_holder, reviewers, sign_in
 
 pytestmark = pytest.mark.django_db
 
@@ -97,6 +99,20 @@ def test_clinicians_write_blind_and_review_nothing_that_they_answered(endpoint):
     assert not groups & reviewed
     used = figures(report.evaluation("collection").table("resources"), "answers", "resource")
     assert used == {("BNF",): 4}
+
+
+def test_whoever_answered_every_case_has_no_share_of_the_workload():
+    study, [writer] = writing_study(questions(1), writers=1)
+    consent(writer)
+    client = sign_in(writer)
+    client.post(next_sheet(client, study)[0], {"text": "My advice."})
+    work(study, Kind.PEOPLE)
+    assert outline_of(study).reviewers == len(reviewers(study)) - 1
+
+
+def test_a_sample_that_falls_short_of_the_plan_is_pointed_out():
+    study = draft_of(answer_file(3), registration={"sample_size": 40})
+    assert "planned sample is 40 cases, and the study has 3" in checklist_of(study)[-1].says
 
 
 def test_a_case_that_is_passed_on_or_left_goes_to_another_writer():

@@ -31,6 +31,7 @@ from tests.studies import (
     open_study,
     prefer,
     protocol_file,
+    sign_in,
 )
 
 pytestmark = pytest.mark.django_db
@@ -68,6 +69,16 @@ def test_browsing_the_blinded_answers_is_a_look_too(endpoint):
     page = page_of(compute_report(take_snapshot(study, None)))
     assert "can hint at sources" in page
     assert "The coordinator was not blind" in page
+
+
+@pytest.mark.parametrize("sent", [False, True])
+def test_the_report_says_whether_hidden_cases_left_the_server(endpoint, sent):
+    study = draft_of(questions(2, fields={0: {"split": "hidden"}}))
+    collect(listing(study, "One", "Two"), with_hidden=sent)
+    lineage = sign_in(key_holder(study)).get(f"/studies/{study.slug}/lineage/").text
+    assert ("hidden cases were sent to: mock" in lineage) == sent
+    page = page_of(report_after(opened(study), click("tie")))
+    assert ("hidden cases were sent to models" in page) == sent
 
 
 def test_answers_from_a_file_are_never_called_unseen():
@@ -144,6 +155,8 @@ def test_a_judge_sees_each_pair_blinded_in_both_orders(endpoint):
     assert "CANARY" not in str([asked.body for asked in endpoint.asked])
     judges = report_after(study, prefer(SYSTEMS[0])).evaluation("judges")
     assert figures(judges.table("agreement_1"), "same", "who")["Judge and experts",] == 0.5
+    same = figures(judges.table("agreement_1"), "same", "who")
+    assert same["The judge, and itself with the answers swapped",] == 0
     biases = figures(judges.table("bias_1"), "value", "what")
     assert biases["The answer that the judge saw first",] == 0.5
 

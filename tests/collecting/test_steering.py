@@ -15,6 +15,7 @@ from reviews.collecting.owed import estimate
 from reviews.collecting.watching import progress_of
 from reviews.models import Guess
 from reviews.models.collecting import Respondent
+from reviews.setup.checklist import checklist_of
 from tests.collecting.endpoint import completion, error
 from tests.collecting.studies import begin, collect, draft_of, listing, questions, sealed, work
 from tests.evaluations.running import opened
@@ -56,6 +57,16 @@ def test_a_call_that_is_always_told_to_wait_lets_the_others_by(endpoint, setting
     progress = collect(listing(draft_of(), "One"))
     assert progress.outcomes == "2 answered"
     assert progress.faults == ["One, 1 not yet in: The endpoint asked to wait (429)."]
+
+
+def test_a_pause_shows_in_the_checklist_and_a_new_cap_counts_what_is_spent(endpoint, settings):
+    settings.CALLS_AT_ONCE = 1
+    study = listing(draft_of(), "One", price_in=10_000)  # 100 tokens sent cost 1
+    endpoint.in_turn(completion(), error(401))
+    assert collect(study, cap=50).state == "paused"
+    assert checklist_of(study)[0].says.startswith("Collecting is paused.")
+    with pytest.raises(Refusal, match=r"counts the 1\.00 that is spent"):
+        steering.resume(study, None, Kind.MODELS, cap=0.5)
 
 
 def test_consent_is_to_the_very_calls_that_were_shown(endpoint):

@@ -308,6 +308,13 @@ def test_the_chain_is_as_documented_and_holds_no_case(bundle):
     assert not re.search("Reviewer \\d", "".join(files.values()))
 
 
+@pytest.mark.parametrize(("number", "lacking"), [(1, "last lock's"), (4, "registration's")])
+def test_verify_says_which_deposit_it_was_not_given(bundle, number, lacking):
+    digest, said = sha256(files_of(bundle)[f"records/{number}.json"]), StringIO()
+    call_command("verify", bundle, "--deposited", digest, stdout=said)
+    assert re.findall(r"The ([\w ']+) was not given", said.getvalue()) == [lacking]
+
+
 def test_a_digest_that_was_never_this_study_s_fails_the_command(bundle):
     errors = StringIO()
     with pytest.raises(SystemExit):

@@ -72,7 +72,9 @@ def test_a_new_version_s_gains_and_losses_on_the_shared_cases(capsys, settings, 
     settings.DATA_FOLDER, settings.SECRET_KEY_FILE = tmp_path, tmp_path / "secret-key"
     settings.DATABASE_FILE = None
     call_command("compare", earlier.slug, later.slug)
-    assert "v1 to v2: 3.000 to 3.600, +0.600" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "v1 to v2: 3.000 to 3.600, +0.600" in said
+    assert "Lost, case by case: x2\n" in said
     call_command("compare", earlier.slug, later.slug, "--json")
     assert json.loads(capsys.readouterr().out)["shared_cases"] == 5
 

@@ -26,6 +26,7 @@ from reviews.launch import Team, draft_study
 from reviews.models import Assignment
 from reviews.setup.templates import example_file
 from tests.adjudication.exports.file_text import text_in
+from tests.adjudication.report.test_plan import page_of
 from tests.evaluations.running import opened
 from tests.evidence.bundles import assert_evidence_holds, sha256
 from tests.studies import (
@@ -233,3 +234,8 @@ def test_overlaps_are_counted_for_a_blind_coordinator_and_named_for_the_key_hold
         assert "CASE-CANARY" not in text
     listed = sign_in(key_holder(study)).get(f"/studies/{study.slug}/lineage/").text
     assert "The same patient: CASE-CANARY-0 (hidden), CASE-CANARY-1 (validation)" in listed
+    finish(study := opened(study), lambda _: {"pair-preference": ["tie"]})
+    close(study)
+    page = page_of(compute_report(take_snapshot(study, None)))
+    assert re.search("The splits overlap.{,200}In more than one split: 1 patient", page)
+    assert_evidence_holds(study)

@@ -88,4 +88,9 @@ def check_deposits(evidence: Evidence, deposited: Collection[str]) -> str:
             f"{', since cancelled' * cancelled}), which fixes the first "
             f"{record['trail']['length']:,} entries."
         )
+    given = {numbers[digest] for digest in deposited}
+    if len(numbers) not in given:
+        said.append("The last lock's was not given, so what came later could have been rewritten.")
+    if 1 not in given:
+        said.append("The registration's was not given, so nothing here dates the plan.")
     return " ".join(said)

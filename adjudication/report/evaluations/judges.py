@@ -44,7 +44,7 @@ _Parts = tuple[str, str, tuple[Column, ...], list[dict[str, Cell]], str]
 def _listing(
     name: str, caption: str, shown_as: ShownAs, rows: Mapping[str, Cell], note: str
 ) -> _Parts:
-    value = Column("value", "Value", shown_as)
+    value = Column("value", "Percentage points" if shown_as == "points" else "Value", shown_as)
     listed: list[dict[str, Cell]] = [{"what": what, "value": v} for what, v in rows.items()]
     return name, caption, (Column("what", "What"), value), listed, note
 
@@ -84,7 +84,7 @@ def _of_answers(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
     note = f"A positive is an answer that the experts failed. Of {len(cases):,} cases."
     yield _listing("rates", "against the experts", "percent", rates, note)
     labels = [(rated.group_of[a], str(expert[a]), str(said[a])) for a in expert]
-    yield _agreement(rated, labels, _experts_on_answers(rated, expert))
+    yield _agreement(rated, labels, _experts_on_answers(rated, expert), [])
     leniency = {answer: said[answer] - expert[answer] for answer in expert}
     middle = median([rated.words_of[answer] for answer in expert] or [0])
     longer = {answer for answer in expert if rated.words_of[answer] > middle}
@@ -116,10 +116,18 @@ def _experts_on_answers(rated: Rated, answers: Iterable[str]) -> _Labels:
     ]
 
 
-def _agreement(rated: Rated, with_judge: _Labels, among_experts: _Labels) -> _Parts:
-    both_ways = [*among_experts, *((group, b, a) for group, a, b in among_experts)]
+def _both_ways(labels: _Labels) -> _Labels:
+    return [*labels, *((group, b, a) for group, a, b in labels)]
+
+
+def _agreement(
+    rated: Rated, with_judge: _Labels, among_experts: _Labels, in_two_orders: _Labels
+) -> _Parts:
+    between = {"Judge and experts": with_judge, "Two experts": _both_ways(among_experts)}
+    if in_two_orders:
+        between["The judge, and itself with the answers swapped"] = _both_ways(in_two_orders)
     rows: list[dict[str, Cell]] = []
-    for who, labels in {"Judge and experts": with_judge, "Two experts": both_ways}.items():
+    for who, labels in between.items():
         same, kappa = agreement_of(labels, rated.seed)
         rows.append(
             {"who": who, "same": same, "kappa": kappa, "cases": len({g for g, *_ in labels})}
@@ -177,12 +185,13 @@ def _of_pairs(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
     units = rated.scored(max(asked, key=lambda row: row.primary)) if asked else []
     votes = {_pair(unit): [_winner(unit, value) for value in unit.first.values()] for unit in units}
     final = {_pair(unit): word for unit in units if (word := _final_word(unit))}
-    # The answer that the judge saw first, the other, its winner, and the experts'.
-    both = [
-        (one, two, {"answer_1": one, "answer_2": two}.get(value, _TIE), final[pair])
+    # The answer that the judge saw first, the other, and its winner. Then with the experts'.
+    said = [
+        (one, two, {"answer_1": one, "answer_2": two}.get(value, _TIE))
         for one, two, value in judge.verdicts
-        if value and two and (pair := frozenset((one, two))) in final
+        if value and two
     ]
+    both = [(a, b, its, final[pair]) for a, b, its in said if (pair := frozenset((a, b))) in final]
 
     def side(winner: str, first: str) -> str:
         return winner if winner == _TIE else str(winner == first)
@@ -193,7 +202,13 @@ def _of_pairs(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
         for a, b, *_ in both
         for one, other in combinations(votes[frozenset((a, b))], 2)
     ]
-    yield _agreement(rated, labels, among)
+    winners = {(a, b): its for a, b, its in said}
+    swapped = [
+        (rated.group_of[a], side(its, a), side(winners[b, a], a))
+        for (a, b), its in winners.items()
+        if a < b and (b, a) in winners
+    ]
+    yield _agreement(rated, labels, among, swapped)
     words, own = rated.words_of, judge.own_system
     favoured = {
         "The longer answer": [
@@ -208,9 +223,9 @@ def _of_pairs(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
     biases = {what: _lean(rated, pairs) for what, pairs in favoured.items()}
     note = (
         "How much more of the votes the judge gives it than the experts do, in percentage points. "
-        "A tie is half a vote."
+        "A tie is half a vote. No bias gives 0, and always choosing the first gives about 50."
     )
-    yield _listing("bias", "length bias and self-preference", "points", biases, note)
+    yield _listing("bias", "position, length and self-preference", "points", biases, note)
 
 
 def _lean(rated: Rated, pairs: list[tuple[str, ...]]) -> Estimate:

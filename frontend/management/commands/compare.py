@@ -56,3 +56,9 @@ class Command(AnnotateCommand):
                     f"{change.value:+.3f} ({interval}). Cases: {row['cases']}; "
                     f"{heading['up']}: {row['up']}; {heading['down']}: {row['down']}."
                 )
+            if table.note:
+                self.say(f"  {table.note}")
+            for moved in section.tables[1:]:
+                rest = len(moved.rows) - len(moved.shown)
+                cases = ", ".join(str(row["case"]) for row in moved.shown)
+                self.say(f"  {moved.caption}: {cases}{f' and {rest:,} more' * bool(rest)}")

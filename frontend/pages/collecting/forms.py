@@ -70,7 +70,8 @@ class RemovalForm(PageForm):
 class CapForm(PageForm):
     cap = forms.FloatField(
         label="Spending cap",
-        help_text="It pauses before a call that could pass this.",
+        help_text="For the whole collection, with what it has spent already. It pauses before a "
+        "call that could pass this.",
         required=False,
         min_value=0,
     )

@@ -5,12 +5,13 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from cases import access
+from cases import access, key
 from cases.models import Member, Study
 from frontend.pages.coordinator.batches import DeadlineForm
 from frontend.pages.coordinator.panel import show_links
 from frontend.pages.setup.frozen import about_to_freeze
 from frontend.pages.study_page import PageForm, show, study_page
+from reviews.collecting.ties import is_collecting_answers
 from reviews.launch import launch
 from reviews.protocol import Protocol
 from reviews.setup.checklist import checklist_of
@@ -31,6 +32,8 @@ def checklist(request: HttpRequest, member: Member) -> HttpResponse:
         may_try=access.runs(member),
         may_check=member.holds_key and outline.cases and not case_alone,
         case_alone=case_alone,
+        collected=key.count_collected(member.study) and not is_collecting_answers(member.study),
+        all_stated=not about_to_freeze(member.study)["unstated"],
         may_hand_over_key=may_hand_over_key(member),
     )
 

@@ -3,6 +3,7 @@ import pytest
 from adjudication.stats.blinding import blinding_verdict
 from adjudication.stats.estimate import Estimate
 from tests.adjudication.report.studies import ACCURACY, PREFERENCE, Study
+from tests.adjudication.report.test_plan import page_of
 from tests.adjudication.stats.oracles import Oracle, close_to
 
 
@@ -58,6 +59,17 @@ def test_all_dont_know_has_no_interval(shared):
 )
 def test_the_verdict_follows_the_interval(ci, verdict):
     assert blinding_verdict(Estimate(0.0, ci)) == verdict
+
+
+@pytest.mark.parametrize("cases", [4, 40])
+@pytest.mark.parametrize("knows", [True, False])
+def test_guesses_that_are_all_right_are_a_warning_though_they_have_no_interval(cases, knows):
+    study = Study(ACCURACY)
+    for case in range(cases):
+        for truth in "AB":
+            study.guess(study.item(f"c{case}", truth).answer_1, "r", truth if knows else "A", truth)
+    page = page_of(study.report(guess_options=("A", "B")))
+    assert ("Do not assume that blinding held" in page) == knows
 
 
 def test_the_mean_index_needs_guesses_about_every_source():
