@@ -15,6 +15,13 @@ _THREADS = 4  # More only lengthen the queue for SQLite's one writer.
 _CONNECTIONS = 500
 
 
+class _Channel(LimitedChannel):
+    def handle_write(self) -> None:
+        """Wait for a thread that is sending. Waitress would spin, and starve it of the GIL."""
+        with self.outbuf_lock:
+            super().handle_write()
+
+
 def web_server(listener: socket.socket) -> BaseWSGIServer:
     """Ready to `run`. SIGTERM stops it once the requests in hand are answered."""
     server = cast(
@@ -28,7 +35,7 @@ def web_server(listener: socket.socket) -> BaseWSGIServer:
             **proxy_options(),
         ),
     )
-    server.channel_class = LimitedChannel
+    server.channel_class = _Channel
     log_what_python_prints()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     return server
