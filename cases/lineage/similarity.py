@@ -20,20 +20,21 @@ _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9ff
 
 def alike_sets(texts: Sequence[str]) -> list[list[int]]:
     """The places of texts that a chain of near-duplicates links, in sets of two or more."""
-    from scipy.cluster.hierarchy import DisjointSet
-
     places = defaultdict(list)
     for place, text in enumerate(texts):
         plain = text if text.isascii() else unaccented(text)
         places[" ".join(_WORD.findall(plain.casefold())) or text].append(place)
     distinct = list(places)
-    linked = DisjointSet(range(len(distinct)))
+    # Not SciPy's DisjointSet, whose imports would stay in the server's memory: 20 MB.
+    linked = [[each] for each in range(len(distinct))]
     for one, other in _candidates(distinct):
-        if not linked.connected(one, other) and _are_alike(distinct[one], distinct[other]):
-            linked.merge(one, other)
-    sets = (
-        sorted(p for each in found for p in places[distinct[each]]) for found in linked.subsets()
-    )
+        if linked[one] is not linked[other] and _are_alike(distinct[one], distinct[other]):
+            smaller, larger = sorted((linked[one], linked[other]), key=len)
+            larger += smaller
+            for each in smaller:
+                linked[each] = larger
+    once = (found for each, found in enumerate(linked) if found[0] == each)
+    sets = (sorted(p for each in found for p in places[distinct[each]]) for found in once)
     return sorted(found for found in sets if len(found) > 1)
 
 
