@@ -72,7 +72,8 @@ class Guesses:
     @property
     def right_but_untested(self) -> bool:
         """Guesses that are all right leave no interval, which must not read as reassurance."""
-        return self.bang_mean.ci is None and (self.bang_mean.value or 0) > BANG_MARGIN
+        index, mostly_right = self.bang_mean, 2 * self.total.right > self.total.guesses
+        return mostly_right and index.ci is None and (index.value or 0) > BANG_MARGIN
 
 
 def describe_guesses(snapshot: Snapshot, units: dict[str, list[Unit]]) -> Guesses | None:

@@ -11,6 +11,7 @@ from annotate.audit.trail import plain_entries, trail_of
 from cases import key
 from cases.models import Answer, BlindedText, Study
 from cases.normalise import STUDY_RULE
+from reviews.collecting.ties import count_hidden_sent
 from reviews.forms.questions import SEVERE_HARM
 from reviews.models import Assignment, Attempt, Guess, Item, Objection, Profile
 from reviews.models.assignments import AssignmentQuerySet
@@ -76,6 +77,7 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
         pilot=protocol.study.pilot,
         case_alone=protocol.form.case_alone,
         answers_collected=key.count_collected(study),
+        hidden_cases_sent=count_hidden_sent(study),
     )
 
 

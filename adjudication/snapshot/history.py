@@ -35,7 +35,6 @@ _BROWSING = ("key.answers_listed", "key.rule_previewed", "key.leak_audit_shown")
 MILESTONES = (
     *_BROWSING,
     "case.overlaps_found",
-    "collection.started",
     "collection.replies_dropped",
     *_DISCLOSURES,
     "study.unlocked",
@@ -50,7 +49,7 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
     unlocks, digests, unblinded = [], [], False
     changes: Counter[str] = Counter()
     opened, browsed, dropped = set(), False, 0
-    overlaps, splits_overlap, hidden_sent = (), False, False
+    overlaps, splits_overlap = (), False
     for entry in entries:
         action, details = entry["action"], entry["details"]
         if action == "study.unlocked":
@@ -66,8 +65,6 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
             browsed |= not unblinded
         elif action == "collection.replies_dropped":
             dropped += details["replies"]
-        elif action == "collection.started":
-            hidden_sent |= bool(details.get("hidden_cases"))
         elif action == "case.overlaps_found":
             overlaps, splits_overlap = tuple(details["overlaps"]), details["across_splits"]
         elif unblinded and action in CHANGES:
@@ -81,7 +78,6 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
         replies_dropped=dropped,
         overlaps=overlaps,
         splits_overlap=splits_overlap,
-        hidden_cases_sent=hidden_sent,
     )
 
 

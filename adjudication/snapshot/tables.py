@@ -60,6 +60,7 @@ class StudyFacts:
     pilot: bool = False
     case_alone: bool = False  # Its answers are blanks, and have no system.
     answers_collected: int = 0  # of those imported: by the study itself, and from no file
+    hidden_cases_sent: int = 0  # to a model's endpoint
 
 
 @dataclass(frozen=True)
@@ -303,7 +304,6 @@ class History:
     replies_dropped: int = 0  # collected, and then discarded or removed
     overlaps: tuple[str, ...] = ()  # among the cases, counted in words
     splits_overlap: bool = False
-    hidden_cases_sent: bool = False  # to a model's endpoint
 
 
 @dataclass(frozen=True)

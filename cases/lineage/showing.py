@@ -1,4 +1,4 @@
-"""The log of who was shown a hidden case, and where one was sent."""
+"""The log of who was shown a hidden case."""
 
 from django.db.models import Count
 
@@ -25,10 +25,3 @@ def views_by_member(actor: Member) -> list[tuple[str, int]]:
     entries = AuditEntry.objects.filter(study_id=actor.study_id, action=SHOWN).order_by()
     views = dict(entries.values_list("member_id").annotate(Count("pk")))
     return [(each.name, views[each.pk]) for each in actor.study.members.all() if each.pk in views]
-
-
-def endpoints_sent_to(actor: Member) -> list[str]:
-    access.require(actor, access.holds_key, actor.study)
-    starts = AuditEntry.objects.filter(study_id=actor.study_id, action="collection.started")
-    sent = (each for each in starts.values_list("details", flat=True) if each.get("hidden_cases"))
-    return sorted({endpoint for each in sent for endpoint in each["endpoints"]})

@@ -1,4 +1,4 @@
-"""What `start` and `launch` say about patients and texts that a study has twice."""
+"""What `start`, `add` and `launch` say about patients and texts that a study has twice."""
 
 from collections.abc import Iterator
 

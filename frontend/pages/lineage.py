@@ -10,9 +10,10 @@ from cases import access
 from cases.importing.splits import HIDDEN
 from cases.lineage.checks import lineage_advice, list_overlaps
 from cases.lineage.permissions import NO_SPLIT, PUBLISHABLE, permit_splits, set_hidden_exports
-from cases.lineage.showing import endpoints_sent_to, views_by_member
+from cases.lineage.showing import views_by_member
 from cases.models import Member
 from frontend.pages.study_page import PageForm, reason_field, show, study_page
+from reviews.collecting.ties import count_hidden_sent
 
 
 class HiddenExportsForm(PageForm):
@@ -54,7 +55,7 @@ def lineage(request: HttpRequest, member: Member) -> HttpResponse:
         page=Paginator(overlaps or [], 100).get_page(request.GET.get("page")),
         hidden=study.cases.filter(split=HIDDEN).count(),
         views=views_by_member(member),
-        sent_to=endpoints_sent_to(member),
+        sent=count_hidden_sent(study),
         exports=exports,
         site=site,
         form=site if site.is_bound else exports,

@@ -121,7 +121,7 @@ class Collector:
         if name not in settings.ENDPOINTS:
             raise Refusal(f"This server no longer lists the endpoint {name}.")
         if call.case.split == HIDDEN and not collection.with_hidden:  # by a later file
-            call.outcome, call.fault = Call.Outcome.FAILED, "The case was hidden, and not sent."
+            call.outcome, call.fault = Call.Outcome.FAILED, Call.NOT_SENT
             call.save(update_fields=["outcome", "fault"])
             return True
         request = request_for(call)

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from annotate.errors import Refusal
 from cases import key
 from cases.changes import record
+from cases.importing.splits import HIDDEN
 from cases.importing.table import folded
 from cases.models import Member, Study
 from reviews.collecting.kinds import Kind
@@ -22,6 +23,12 @@ def unfinished(study: Study) -> QuerySet[Collection]:
 
 def calls_of(study: Study) -> QuerySet[Call]:
     return Call.objects.filter(collection__study=study)
+
+
+def count_hidden_sent(study: Study) -> int:
+    """Also those that a later file hid. A call that failed may have arrived."""
+    made = calls_of(study).exclude(outcome="", fault="").exclude(fault=Call.NOT_SENT)
+    return made.filter(case__split=HIDDEN).values("case").distinct().count()
 
 
 def is_collecting_answers(study: Study, *, paused: bool = False) -> bool:

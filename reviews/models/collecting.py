@@ -64,6 +64,8 @@ class Call(models.Model):
         CUT_OFF = "cut_off"
         FAILED = "failed"
 
+    NOT_SENT = "The case was hidden, and not sent."
+
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="calls")
     respondent = models.ForeignKey(Respondent, models.CASCADE, related_name="calls")
     case = models.ForeignKey(Case, models.CASCADE, related_name="+")

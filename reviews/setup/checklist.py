@@ -10,6 +10,7 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases import key
 from cases.blinding.runs import newest_run
+from cases.importing.variants import lineage_of
 from cases.lineage.checks import lineage_advice, overlap_counts
 from cases.members import reviewers_who_know_the_key
 from cases.models import Answer, Study, Upload
@@ -78,8 +79,10 @@ def _plan(study: Study, protocol: Protocol, items_a_case: list[int]) -> Step:
     if protocol.planning.first_reviews != "panel":
         says = "First reviews will be imported after the launch."
     step = _checked("plan", lambda: _check_size(study, protocol, items_a_case), says)
-    cases, planned = study.cases.count(), protocol.registration.sample_size or 0
-    if step.blocks or not 0 < cases < planned:
+    if step.blocks or not (planned := protocol.registration.sample_size):
+        return step
+    cases = len({lineage_of(label).root for label in study.cases.values_list("label", flat=True)})
+    if not 0 < cases < planned:
         return step
     short = f"The planned sample is {planned:,} cases, and the study has {cases:,} so far."
     return Step("plan", "advised", f"{says} {short}")

@@ -76,9 +76,15 @@ def test_the_report_says_whether_hidden_cases_left_the_server(endpoint, sent):
     study = draft_of(questions(2, fields={0: {"split": "hidden"}}))
     collect(listing(study, "One", "Two"), with_hidden=sent)
     lineage = sign_in(key_holder(study)).get(f"/studies/{study.slug}/lineage/").text
-    assert ("hidden cases were sent to: mock" in lineage) == sent
+    assert ("asked about 1 hidden case" in lineage) == sent
     page = page_of(report_after(opened(study), click("tie")))
-    assert ("hidden cases were sent to models" in page) == sent
+    assert ("asked about 1 hidden case" in page) == sent
+
+
+def test_a_case_that_is_hidden_after_it_was_sent_counts_as_sent(endpoint):
+    collect(study := listing(draft_of(questions(2)), "One", "Two"))
+    study.cases.update(split="hidden")
+    assert "asked about 2 hidden cases" in page_of(report_after(opened(study), click("tie")))
 
 
 def test_answers_from_a_file_are_never_called_unseen():

@@ -92,5 +92,5 @@ def check_deposits(evidence: Evidence, deposited: Collection[str]) -> str:
     if len(numbers) not in given:
         said.append("The last lock's was not given, so what came later could have been rewritten.")
     if 1 not in given:
-        said.append("The registration's was not given, so nothing here dates the plan.")
+        said.append("The registration's was not given, so the plan could be later than the data.")
     return " ".join(said)

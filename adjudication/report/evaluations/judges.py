@@ -223,7 +223,8 @@ def _of_pairs(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
     biases = {what: _lean(rated, pairs) for what, pairs in favoured.items()}
     note = (
         "How much more of the votes the judge gives it than the experts do, in percentage points. "
-        "A tie is half a vote. No bias gives 0, and always choosing the first gives about 50."
+        "A tie is half a vote. No bias gives 0. A judge that gets both orders, and always chooses "
+        "the first, gives 50."
     )
     yield _listing("bias", "position, length and self-preference", "points", biases, note)
 
