@@ -34,7 +34,7 @@ AWKWARD: dict[str, Callable[[int], str]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Row(Sample):
     question: str
 
@@ -48,7 +48,11 @@ def read(path: Path, group: str) -> list[Row]:
         rows = [json.loads(line) for line in lines if line.strip()]
     return [
         Row(
-            _group_of(str(row["case_id"]), group), row["system"], row["answer"], "", row["question"]
+            _group_of(str(row["case_id"]), group),
+            row["system"],
+            row["answer"],
+            "",
+            question=row["question"],
         )
         for row in rows
     ]

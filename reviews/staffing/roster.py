@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from annotate.prepared import Prepared
 from cases import key
 from cases.members import IMPORTED
-from cases.models import Case, Study
+from cases.models import Case, Member, Study
 from reviews.models import THIRD_SLOT, Assignment, Bar, Item, Objection, Profile
 from reviews.protocol import Protocol
 from reviews.staffing.masking import seen_more
@@ -36,9 +36,11 @@ def _first_loads(study: Study) -> QuerySet[Assignment, Any]:
 
 
 @Prepared
-def _backlogs(study: Study) -> QuerySet[Assignment, Any]:
-    waiting = Assignment.objects.filter(reviewer__study=study, state="waiting")
-    return waiting.values_list("reviewer").annotate(Count("pk"))
+def _backlogs(study: Study) -> QuerySet[Member, Any]:
+    """Member by member, by the index. For one grouped count PostgreSQL reads every assignment."""
+    waiting = Assignment.objects.filter(reviewer=OuterRef("pk"), state="waiting").order_by()
+    count = waiting.values_list(Func(F("reviewer"), function="COUNT", output_field=IntegerField()))
+    return Member.objects.filter(study=study).order_by().values_list("pk", Subquery(count))
 
 
 @Prepared
