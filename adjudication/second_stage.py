@@ -66,12 +66,13 @@ def hearing_for(assignment: Assignment) -> Hearing:
     # A reason may speak of "answer A", so the expert must know whose A is their own B.
     said = [*opinions.firsts, opinions.third or {}]
     texts = {question.name for question in opinions.form.questions if question.type == "text"}
+    commented = {mark.review for mark in marks if mark.comment}
     for number, first in enumerate(opinions.counted):
         if first.reviewer.imported:  # Words that were written elsewhere may name a system.
             said[number] = {key: v for key, v in said[number].items() if key[0] not in texts}
         elif first.swapped != assignment.swapped and (
             any(value for (name, _target), value in said[number].items() if name in texts)
-            or any(mark.comment for mark in latest_content(first).marks)
+            or headings[number] in commented
         ):
             headings[number] += " " + _("(saw the sides swapped: in their own words, A is your B)")
     reviews = dict(zip(headings, said, strict=True))

@@ -94,12 +94,11 @@ def _section(
     groups = _groups_in_both(earlier, later)
     compared = {" to ".join(dict.fromkeys(systems)): cases}
     compared |= {f"{name}, in both": pairs for name in controls if (pairs := paired(name, name))}
-    shown_as: ShownAs = "percent" if measure.is_share else "decimal"
     change = "Change, in percentage points" if measure.is_share else "Change"
     up, down = _words(measure)
     columns = (
-        *(Column("system", "System"), Column("before", "Before", shown_as)),
-        Column("after", "After", shown_as),
+        Column("system", "System"),
+        *_levels(measure),
         Column("change", change, "points" if measure.is_share else "decimal", plotted=True),
         *(Column("up", up, "count"), Column("down", down, "count"), CASES),
     )
@@ -110,6 +109,11 @@ def _section(
     change_table = Table("change", "On the shared cases", columns, rows, note)
     tables = (change_table, *_moved(measure, cases, later))
     return Section(f"measure-{number}", measure.label, _SAYS.get(measure.kind, ""), tables)
+
+
+def _levels(measure: Measure) -> tuple[Column, Column]:
+    shown_as: ShownAs = "percent" if measure.is_share else "decimal"
+    return Column("before", "Before", shown_as), Column("after", "After", shown_as)
 
 
 def _pooled_pairs(measure: Measure, found: dict[str, list[tuple[float, float]]]) -> _Pairs:
@@ -159,12 +163,7 @@ def _moved(measure: Measure, cases: _Pairs, later: Outcomes) -> Iterator[Table]:
     """The cases that moved, by their ids in the later study. Losses come first."""
     if not (measure.primary or measure.kind == "harm"):
         return
-    shown_as: ShownAs = "percent" if measure.is_share else "decimal"
-    columns = (
-        Column("case", "Case"),
-        Column("before", "Before", shown_as),
-        Column("after", "After", shown_as),
-    )
+    columns = (Column("case", "Case"), *_levels(measure))
     for word, sign in sorted(zip(_words(measure), (1, -1), strict=True), reverse=True):
         moved = sorted(
             (-sign * (after - before), later.labels[case], float(before), float(after))

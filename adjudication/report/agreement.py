@@ -79,7 +79,7 @@ class Agreement:
 
     @property
     def doubt(self) -> str:
-        """Empty where both ends of alpha's interval have the same reading."""
+        """Why alpha's reading may not hold: few cases, or an interval that allows another."""
         if self.alpha.ci_reason == "few_cases":
             return "So few cases cannot support that reading."
         low, high = map(alpha_label, self.alpha.ci or (0, 0))

@@ -3,7 +3,7 @@
 For the statements of every page and every review, most of which run under the study's lock.
 """
 
-from annotate.prepared.queries import Prepared
+from annotate.prepared.queries import Prepared, counting
 from annotate.prepared.saving import save_fields, save_new
 
-__all__ = ["Prepared", "save_fields", "save_new"]
+__all__ = ["Prepared", "counting", "save_fields", "save_new"]

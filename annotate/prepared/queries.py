@@ -41,7 +41,7 @@ class Prepared(Generic[P, R]):
         return bool(self._run(_any, args, **kwargs))
 
     def count(self, *args: P.args, **kwargs: P.kwargs) -> int:
-        return int(self._run(_count, args, **kwargs)[0])
+        return int(self._run(counting, args, **kwargs)[0])
 
     def _run(self, shape: Callable[[Rows], Rows], args: Sequence[Any]) -> list[Any]:
         # `__class__` sees through the lazy user of a request, and `type` does not.
@@ -66,9 +66,9 @@ def _any(rows: Rows) -> Rows:
     return rows.order_by().values_list("pk")[:1]
 
 
-def _count(rows: Rows) -> Rows:
+def counting(rows: Rows, field: str = "pk") -> Rows:
     """Not `Count`, which would group by each row."""
-    count = Func("pk", function="COUNT", output_field=IntegerField())
+    count = Func(field, function="COUNT", output_field=IntegerField())
     return rows.order_by().values_list(count, flat=True)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Count, F, Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from annotate.prepared import Prepared
+from annotate.prepared import Prepared, counting
 from cases import key
 from cases.members import IMPORTED
 from cases.models import Case, Member, Study
@@ -38,8 +38,8 @@ def _first_loads(study: Study) -> QuerySet[Assignment, Any]:
 @Prepared
 def _backlogs(study: Study) -> QuerySet[Member, Any]:
     """Member by member, by the index. For one grouped count PostgreSQL reads every assignment."""
-    waiting = Assignment.objects.filter(reviewer=OuterRef("pk"), state="waiting").order_by()
-    count = waiting.values_list(Func(F("reviewer"), function="COUNT", output_field=IntegerField()))
+    waiting = Assignment.objects.filter(reviewer=OuterRef("pk"), state="waiting")
+    count = counting(waiting, "reviewer")
     return Member.objects.filter(study=study).order_by().values_list("pk", Subquery(count))
 
 
