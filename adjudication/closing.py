@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from adjudication.evidence.closing_facts import closing_facts
 from adjudication.progress import progress_of
+from adjudication.report.method_version import METHOD_VERSION
 from annotate.errors import Refusal
 from cases import access
 from cases.changes import changing, record, stated
@@ -31,6 +32,7 @@ def lock_study(
             "signed_by": actor.pseudonym if actor else None,
             "signed_with": "a fresh sign-in" if actor else "the command line",
             "work_unfinished_because": study.early_lock_reason,
+            "method_version": METHOD_VERSION,
         }
         return make_record(study, actor, Record.Kind.LOCK, signed, closing_facts(study))
 

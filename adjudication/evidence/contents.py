@@ -96,6 +96,22 @@ class Evidence:
         hidden = {case for case, split, *_ in self.openings[-1]["lineage"] if split == HIDDEN}
         return set() if self.snapshot.has_hidden_text else hidden
 
+    @property
+    def method_version(self) -> int:
+        """Of the report in the bundle, as the trail's last entry has it."""
+        return int(self.trail[-1]["details"].get("method_version", 1))
+
+    def description(self) -> Plain:
+        facts = self.snapshot.study
+        return {
+            "name": self.records[0]["study"],
+            "title": facts.title,
+            "description": "An evidence bundle. Check it with `annotate verify`.",
+            "created": facts.taken_at.isoformat(timespec="seconds"),
+            "simulated": facts.simulated,
+            "method_version": self.method_version,
+        }
+
     def derived_files(self) -> Iterator[tuple[str, str]]:
         """For people and their tools. The report is derived too, but is compared less exactly."""
         snapshot, protocol = self.snapshot, self.protocols[-1]

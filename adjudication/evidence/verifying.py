@@ -4,7 +4,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from adjudication.evidence.checks.committed import check_key, check_plan
-from adjudication.evidence.checks.figures import check_derived_files, check_report
+from adjudication.evidence.checks.figures import (
+    check_derived_files,
+    check_description,
+    check_report,
+)
 from adjudication.evidence.checks.locked import check_closing_facts
 from adjudication.evidence.checks.reviews import check_lines, check_ratings
 from adjudication.evidence.checks.trail import check_chain, check_deposits, check_records
@@ -31,8 +35,9 @@ def verify(path: Path, render: Render, deposited: Collection[str] = ()) -> Itera
             if evidence.snapshot.study.simulated:
                 yield "The study is a simulation: a program made its reviews."
             yield from (check(evidence) for check in CHECKS)
+            check_description(evidence, package)
             yield check_derived_files(evidence, package)
-            yield check_report(evidence, package, render)
+            yield from check_report(evidence, package, render)
             yield check_deposits(evidence, deposited)
     except _MISSHAPEN as error:
         cause = " ".join(str(error).split())[:200]

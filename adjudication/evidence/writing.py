@@ -9,6 +9,7 @@ from adjudication.evidence.package import write_package
 from adjudication.exports.report_json import json_of
 from adjudication.models import Decision
 from adjudication.report import compute_report
+from adjudication.report.method_version import METHOD_VERSION
 from adjudication.snapshot.build import snapshot_with_links
 from adjudication.snapshot.tables import Snapshot
 from adjudication.stats.economy import collector_paused
@@ -28,15 +29,8 @@ LAST_ACTION = "bundle.written"
 @collector_paused()
 def write_bundle(study: Study, actor: Member | None, path: Path, render: Render) -> None:
     evidence = gather_evidence(study, actor)
-    report, facts = compute_report(evidence.snapshot), evidence.snapshot.study
-    about = {
-        "name": study.slug,
-        "title": facts.title,
-        "description": "An evidence bundle. Check it with `annotate verify`.",
-        "created": facts.taken_at.isoformat(timespec="seconds"),
-        "simulated": facts.simulated,
-        "program": f"annotate-blind {version('annotate-blind')}",
-    }
+    report = compute_report(evidence.snapshot)
+    about = evidence.description() | {"program": f"annotate-blind {version('annotate-blind')}"}
     reports = {"report.json": json_of(report), "report.html": render(report)}
     write_package(path, about, chain(evidence.files(), evidence.derived_files(), reports.items()))
 
@@ -60,7 +54,7 @@ def gather_evidence(study: Study, actor: Member | None) -> Evidence:
     with changing(study.pk) as study:
         if study.state != Study.State.UNBLINDED or changes != changes_so_far(study):
             raise Refusal("The study changed while its bundle was being made. Try again.")
-        record(study, actor, LAST_ACTION)
+        record(study, actor, LAST_ACTION, method_version=METHOD_VERSION)
         length, _ = head_of(study.pk)
     trail = list(plain_entries(trail_of(study.pk).filter(number__lte=length)))
     return Evidence(snapshot, links, trail, records, [*openings.values()], lines, decisions, salts)

@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from adjudication.report import Report
+from adjudication.report.method_version import METHOD_VERSION
 
 FORMAT_VERSION = 1
 
 
 def json_of(report: Report) -> str:
-    document = {"format_version": FORMAT_VERSION, **as_json(report)}
+    versions = {"format_version": FORMAT_VERSION, "method_version": METHOD_VERSION}
+    document = versions | as_json(report)
     return json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
 
 

@@ -2,17 +2,31 @@
 
 import json
 import re
+from collections.abc import Iterator
 from itertools import zip_longest
 
 from adjudication.evidence.checks.comparing import require_same
+from adjudication.evidence.checks.earlier_report import changed_figures, listing, reworded_passages
 from adjudication.evidence.contents import Evidence, Render
-from adjudication.evidence.package import Package
+from adjudication.evidence.package import DESCRIPTOR, Differs, Package
 from adjudication.exports.report_json import json_of
 from adjudication.report import compute_report
+from adjudication.report.method_version import METHOD_VERSION
+from annotate.errors import Refusal
 
 _TAG = re.compile(r"(<[^>]*>)")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 _UNSEEN = 0.11  # of a plot's units
+
+
+def check_description(evidence: Evidence, package: Package) -> None:
+    if (version := evidence.method_version) > METHOD_VERSION:
+        raise Refusal(f"Its method is version {version}, which takes a newer Annotate.")
+    if version < evidence.records[-1].get("method_version", 1):
+        raise Differs("The bundle claims an earlier method than the lock's record does.")
+    stated = {"method_version": 1} | package.about
+    true = evidence.description()
+    require_same(DESCRIPTOR, {name: stated.get(name) for name in true}, "the evidence", true)
 
 
 def check_derived_files(evidence: Evidence, package: Package) -> str:
@@ -24,14 +38,24 @@ def check_derived_files(evidence: Evidence, package: Package) -> str:
     return "The files of ratings, verdicts, key, protocol, cards and forms say the same."
 
 
-def check_report(evidence: Evidence, package: Package, render: Render) -> str:
-    report, source = compute_report(evidence.snapshot), "working it out again"
-    stated = json.loads(package.text("report.json"))
-    require_same("report.json", stated, source, json.loads(json_of(report)))
-    for one, other in zip_longest(_pieces(package.text("report.html")), _pieces(render(report))):
+def check_report(evidence: Evidence, package: Package, render: Render) -> Iterator[str]:
+    snapshot, version = evidence.snapshot, evidence.method_version
+    report, source = compute_report(snapshot), "working it out again"
+    stated, today = json.loads(package.text("report.json")), json.loads(json_of(report))
+    pages = package.text("report.html"), render(report)
+    if version < METHOD_VERSION:
+        require_same("report.json", stated.pop("method_version", 1), "the trail", version)
+        changed = changed_figures(snapshot, version, stated, today)
+        reworded = [*reworded_passages(*pages, [row.name for row in snapshot.systems], changed)]
+        yield f"The report was made by method {version}, and this is method {METHOD_VERSION}."
+        yield from listing(changed, reworded)
+        yield f"Every {'other ' * bool(changed)}figure of the report follows from the evidence."
+        return
+    require_same("report.json", stated, source, today)
+    for one, other in zip_longest(*map(_pieces, pages)):
         if one != other and not _are_drawn_alike(one or "", other or ""):
             require_same("report.html", one, source, other)
-    return "Every figure of the report follows from them."
+    yield "Every figure of the report follows from them."
 
 
 def _pieces(html: str) -> list[str]:

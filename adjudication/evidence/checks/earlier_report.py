@@ -1,0 +1,127 @@
+"""A report that an earlier method made, against today's. No earlier formula is kept.
+
+Every difference is either listed for the reader or fails the bundle.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from html import unescape
+from itertools import zip_longest
+from typing import Any
+
+from adjudication.evidence.checks.comparing import ABSENT, differences, quoted, refuse
+from adjudication.report.method_version import METHOD_CHANGES
+from adjudication.snapshot.tables import Snapshot
+
+_TAG = re.compile(r"<(\w+)([^>]*)>")
+_ATTRIBUTE = re.compile(r'([\w:-]+)(?:="[^"]*")?')
+_BLOCK = re.compile(r"</?(?:p|li|tr|h\d|dt|dd|caption|figcaption|summary|div|text|title)\b[^>]*>")
+_UNREAD = re.compile(r"<[^>]*>")
+_NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
+_ACTIVE = {"hidden", "script", "iframe", "object", "embed", "img", "link", "template", "src"}
+_TODAY = "working it out again"
+
+Changed = dict[str, list[tuple[str, Any, Any]]]  # by cause: the place, then and now
+
+
+def changed_figures(snapshot: Snapshot, version: int, stated: Any, today: Any) -> Changed:
+    """What today's report has besides is new, and no difference."""
+    causes = [
+        (re.compile(place), change.why)
+        for change in METHOD_CHANGES
+        if change.version > version
+        for place in change.places(snapshot)
+    ]
+    changed: Changed = {}
+    for path, then, now in differences(_by_name(stated), _by_name(today)):
+        place = path.lstrip(".").replace(".[", "[")
+        if then is ABSENT and not re.search(r"\[\d+\]$", place):
+            continue
+        why = next((why for pattern, why in causes if pattern.match(place)), None)
+        if why is None:
+            refuse("report.json", place, then, _TODAY, now)
+        changed.setdefault(why, []).append((place, then, now))
+    return changed
+
+
+def _by_name(value: Any) -> Any:
+    """Rows that have names go by them, so that a new one shifts no other."""
+    if isinstance(value, dict):
+        return {name: _by_name(each) for name, each in value.items()}
+    if not isinstance(value, list):
+        return value
+    names = [row.get("name") if isinstance(row, dict) else None for row in value]
+    if value and all(isinstance(name, str) for name in names) and len({*names}) == len(names):
+        return {f"[{name}]": _by_name(row) for name, row in zip(names, value, strict=True)}
+    return [*map(_by_name, value)]
+
+
+def reworded_passages(
+    stated: str, today: str, systems: Sequence[str], changed: Changed
+) -> Iterator[tuple[str, str]]:
+    """Then and now. Where the words are the same, only a changed figure may differ."""
+    if strange := _markup_of(stated) - _markup_of(today):
+        refuse("report.html", "", min(strange), _TODAY, ABSENT)
+    names = sorted(systems, key=len, reverse=True)
+    fact = re.compile("|".join([*(rf"(?<!\w){re.escape(name)}(?!\w)" for name in names), _NUMBER]))
+    moved = [value for rows in changed.values() for _, *both in rows for value in _leaves(both)]
+    excused = {each for value in moved for each in _spellings(value, fact)}
+    pages = _passages(stated), _passages(today)
+    frames = [[re.sub(r"[-+−<]?#", "#", fact.sub("#", text)) for text in page] for page in pages]
+    matcher = SequenceMatcher(None, frames[0], frames[1], autojunk=False)
+    for kind, start, end, since, until in matcher.get_opcodes():
+        for then, now in zip_longest(pages[0][start:end], pages[1][since:until], fillvalue=""):
+            if kind != "equal":
+                yield then, now
+            elif any(
+                one != other and one.replace(",", "") not in excused
+                for one, other in zip(fact.findall(then), fact.findall(now), strict=False)
+            ):
+                refuse("report.html", "", then, _TODAY, now)
+
+
+def _markup_of(html: str) -> set[str]:
+    """Each attribute and each kind of element that could hide or fetch something."""
+    found = set()
+    for element, attributes in _TAG.findall(html):
+        named = (element, *_ATTRIBUTE.findall(attributes))
+        found |= {name.lower() for name in named} & _ACTIVE
+    return found
+
+
+def _passages(html: str) -> list[str]:
+    blocks = _BLOCK.split(re.sub(r"<style.*?</style>", "", html, flags=re.DOTALL))
+    return [text for each in blocks if (text := " ".join(unescape(_UNREAD.sub(" ", each)).split()))]
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(each)
+    else:
+        yield value
+
+
+def _spellings(value: Any, fact: re.Pattern[str]) -> list[str]:
+    if isinstance(value, str):
+        return [each.replace(",", "") for each in fact.findall(value)]
+    if not isinstance(value, int | float):
+        return []
+    return [f"{abs(value) * scale:.{digits}f}" for scale in (1, 100) for digits in range(5)]
+
+
+def listing(changed: Changed, reworded: Sequence[tuple[str, str]]) -> Iterator[str]:
+    for why, rows in changed.items():
+        yield f"{why}:"
+        yield from (
+            f"  {place}: was {quoted(then)}, now {quoted(now)}" for place, then, now in rows
+        )
+    if reworded:
+        yield "Its page is worded differently here, so go by what it says now:"
+        for then, now in reworded:
+            yield (
+                f"  was {then!r}, now {now!r}"
+                if then and now
+                else f"  {'was' if then else 'new'} {then or now!r}"
+            )

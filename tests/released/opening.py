@@ -1,0 +1,45 @@
+"""Finishes a release's open study in the installation that the environment names.
+
+It is a program of its own, since the tests' database is already up to date.
+"""
+
+import sys
+from pathlib import Path
+from random import Random
+
+import django
+from django.core.management import call_command
+
+
+def export(study, kind, path):
+    call_command("export", study, format=kind, out=path)
+
+
+def finish_the_open_study():
+    from adjudication.simulation import noisy_rater, simulate
+    from cases.models import Study
+    from reviews.models import Assignment
+    from tests.released.studies import QUALITY
+    from tests.studies import sweep
+
+    assert Assignment.objects.filter(draft__icontains="Half a thought").exists()
+    study, chance = Study.objects.get(slug="open"), Random(1)
+    sweep()
+    call_command("batch", "open", cases=2)
+    simulate(study, noisy_rater(QUALITY, 0.6, chance), chance)
+    call_command("lock", "open")  # Without a reason, it refuses while any work is left.
+    call_command("unblind", "open")
+
+
+if __name__ == "__main__":
+    django.setup()
+    out, *backup = map(Path, sys.argv[1:])
+    if backup:
+        call_command("restore", *backup)
+    for study in ("finished", "exam", "open"):
+        export(study, "csv", out / f"{study}.csv")
+    finish_the_open_study()
+    export("open", "csv", out / "open-at-the-end.csv")
+    for study in ("finished", "exam", "open"):
+        export(study, "bundle", out / f"{study}.zip")
+        call_command("verify", out / f"{study}.zip")
