@@ -21,11 +21,14 @@ def write_file(path: Path, chunks: Iterable[str]) -> None:
 
 
 @contextmanager
-def draft_for(path: Path, mode: int = 0o666) -> Iterator[Path]:
-    """Where to write, so that `path` gets the whole file or keeps whatever was there."""
+def draft_for(path: Path) -> Iterator[Path]:
+    """Where to write, so that `path` gets the whole file or keeps whatever was there.
+
+    Nearly all of them hold the key, originals or ratings, so only their owner can read them.
+    """
     draft = path.parent / f".{path.name}.{secrets.token_hex(4)}.part"
     try:
-        draft.touch(mode, exist_ok=False)  # A wrong path should not fail only after the long work.
+        draft.touch(0o600, exist_ok=False)  # A wrong path should not fail only after long work.
         yield draft
         draft.replace(path)
     except OSError as error:

@@ -12,7 +12,7 @@ from django.test import Client
 from annotate.audit.models import AuditEntry
 from annotate.entry import COMMANDS
 from cases.models import Study
-from tests.studies import SYSTEMS, answer_file, click, consent, open_study, reviewers, work
+from tests.studies import SYSTEMS, answer_file, click, close, consent, open_study, reviewers, work
 from tests.whole.files import wide_rows, write_csv
 
 pytestmark = pytest.mark.django_db
@@ -99,3 +99,16 @@ def test_the_entry_point_offers_every_command_and_starts_without_the_api():
         command = [sys.executable, "-X", "importtime", "-c", program, *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         assert "rest_framework" not in done.stderr
+
+
+def test_only_its_owner_can_read_what_a_command_writes(tmp_path):
+    close(open_study(answer_file(2)))
+    write_csv(answers := tmp_path / "answers.csv", wide_rows(2, systems=2))
+    (out := tmp_path / "out").mkdir()
+    for _ in ("new", "over one that all could read"):
+        for kind in ("csv", "bundle", "xlsx"):
+            run("export", "study-1", "--format", kind, "--out", out / kind)
+        run("blind", answers, "--out", out / "blinded")
+        assert [path.stat().st_mode & 0o777 for path in out.iterdir()] == [0o600] * 4
+        for path in out.iterdir():
+            path.chmod(0o644)

@@ -22,7 +22,7 @@ class Command(AnnotateCommand):
         path = options.file
         refuse_new_folder()
         reach_database()
-        with draft_for(path, mode=0o600) as draft, draft.open("wb") as file:
+        with draft_for(path) as draft, draft.open("wb") as file:
             if path.exists() and path.stat().st_size and not is_backup(path):
                 raise Refusal(f"{path} exists, and is not an earlier backup. Choose another name.")
             manifest = save_backup(file, self.progress("Saving"))
