@@ -8,9 +8,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotate.accounts import second_factor
+from annotate.accounts.addresses import verified_address
 from annotate.accounts.credentials import forget_credentials
 from annotate.accounts.models import LinkRequest, User
-from annotate.celery import nudge
 from cases import access
 from cases.changes import record
 from cases.links import LINK_DAYS, issue_link_on_request, issue_reset_link, may_issue_link
@@ -27,13 +27,6 @@ class MailedLink:
     token: str
 
 
-@transaction.atomic
-def ask_for_link(address: str, language: str) -> None:
-    """It does the same for every address, so that not even its time tells which are known."""
-    LinkRequest.objects.update_or_create(address=address.lower(), defaults={"language": language})
-    nudge("frontend.tasks.sweep_accounts")
-
-
 def claim_requests() -> Iterator[LinkRequest]:
     """One that is not then deleted comes again, until whoever asked has stopped waiting."""
     now = timezone.now()
@@ -45,10 +38,15 @@ def claim_requests() -> Iterator[LinkRequest]:
             yield request
 
 
+def account_with(address: str) -> User | None:
+    user = User.objects.filter(email=address).first()
+    return user if user and user.has_usable_password() else None
+
+
 def links_for(address: str) -> Iterator[MailedLink]:
-    """For the account whose password goes with it, and for those who have only ever had a link."""
+    """For the account that has verified it, and for those who have only ever had a link."""
     lasts = timedelta(minutes=MAILED_LINK_MINUTES)
-    if (user := User.objects.filter(email=address).first()) and user.has_usable_password():
+    if (user := account_with(address)) and verified_address(user):
         yield MailedLink(user.name, issue_reset_link(user, lasts))
     for member in invited_at(address):
         if member.user is None or member.user.can_sign_in_again:

@@ -3,12 +3,14 @@
 import logging
 
 from django.conf import settings
+from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext
 
+from annotate.accounts.addresses import confirmation_key, verified_address
 from annotate.accounts.models import CacheEntry, LinkRequest
 from annotate.accounts.sessions import SessionStore
-from cases.recovery import MAILED_LINK_MINUTES, claim_requests, links_for
+from cases.recovery import MAILED_LINK_MINUTES, account_with, claim_requests, links_for
 from frontend import mail
 from frontend.addresses import last_site, link_address
 
@@ -29,6 +31,10 @@ def sweep_accounts() -> None:
 
 def _mail_links(request: LinkRequest) -> None:
     with translation.override(request.language):
+        if (user := account_with(request.address)) and not verified_address(user):
+            page = last_site() + reverse("credentials", query={"confirm": confirmation_key(user)})
+            subject = gettext("Confirm your email address")
+            mail.send(request.address, subject, "confirm_address", {"link": page})
         for link in links_for(request.address):
             address = link_address(link.token, last_site())
             context = {"to": link, "link": address, "minutes": MAILED_LINK_MINUTES}

@@ -1,8 +1,8 @@
-from allauth.account.models import EmailAddress
 from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils.translation import gettext_noop
 
+from annotate.accounts.addresses import forget_address, note_address
 from annotate.accounts.models import User
 from annotate.errors import Refusal
 
@@ -22,19 +22,18 @@ def set_credentials(user: User, email: str, password: str) -> None:
         with transaction.atomic():
             user.save(update_fields=["email", "password"])
             end_access(user)
-            EmailAddress.objects.update_or_create(
-                user=user, defaults={"email": user.email, "primary": True}
-            )
+            note_address(user)
     except IntegrityError as error:
         user.refresh_from_db()
         raise Refusal(gettext_noop("Another account already uses this email address.")) from error
 
 
 def forget_credentials(user: User) -> None:
-    """Leave no password or single sign-on that someone else could have set up."""
+    """Leave no password, verified address or single sign-on that someone else could have set up."""
     user.set_unusable_password()
     user.sign_on_id = None
     user.save(update_fields=["password", "sign_on_id"])
+    forget_address(user)
     end_access(user)
 
 

@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from annotate.accounts.addresses import verified_address
 from cases.models import Member, Study
 from reviews.models import Profile
 from reviews.objections.routing import objection_to_rule
@@ -75,7 +76,7 @@ def note_unsent(digest: Digest) -> None:
 
 
 def _address_of(member: Member) -> str:
-    return member.email or (member.user and member.user.email) or ""
+    return member.email or (verified_address(member.user) if member.user else "")
 
 
 def _has_work(profile: Profile) -> bool:

@@ -7,8 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
+from annotate.accounts import addresses, limits
 from annotate.accounts.credentials import set_credentials
+from annotate.accounts.models import User
 from annotate.accounts.sign_in import signed_in_freshly
+from annotate.errors import Refusal
 from cases import access
 from frontend.pages.study_page import PageForm, user_of
 
@@ -35,6 +38,8 @@ def may_change_sign_in(request: HttpRequest) -> bool:
 
 def credentials(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
+    if "confirm" in request.POST or "resend" in request.POST:
+        return _verify_address(request, user)
     # Whoever set a password that has since been cleared chose its address too.
     address = user.email if user.has_usable_password() else ""
     form = CredentialsForm.of(request, initial={"email": address})
@@ -46,4 +51,19 @@ def credentials(request: HttpRequest) -> HttpResponse:
             messages.success(request, _("Saved. You can now sign in from any device."))
             return redirect("home")
     context = {"form": form, "allowed": allowed, "sign_on": bool(settings.OIDC_URL)}
+    context["unverified"] = settings.MAIL_IS_ON and not addresses.verified_address(user) and address
     return render(request, "account/credentials.html", context)
+
+
+def _verify_address(request: HttpRequest, user: User) -> HttpResponse:
+    try:
+        if "confirm" in request.POST:
+            addresses.confirm_address(user, request.POST["confirm"])
+            messages.success(request, _("Your email address is confirmed."))
+        elif user.email:
+            limits.count_attempt(request, "ask_for_link", user.email)
+            addresses.ask_for_link(user.email)
+            messages.success(request, _("A mail is on its way."))
+    except Refusal as refusal:
+        messages.error(request, _(str(refusal)))
+    return redirect("credentials")

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from annotate.accounts import limits
+from annotate.accounts import addresses, limits
 from annotate.accounts.models import User
 from annotate.accounts.sign_in import sign_in_as
 from annotate.errors import NotFound
@@ -78,7 +78,7 @@ def ask_for_link(request: HttpRequest) -> HttpResponse:
         with form.showing_refusals():
             address = form.cleaned_data["email"].lower()
             limits.count_attempt(request, "ask_for_link", address)
-            recovery.ask_for_link(address, request.LANGUAGE_CODE)
+            addresses.ask_for_link(address)
             return redirect(f"{request.path}?sent")
     sent = "sent" in request.GET and not form.is_bound
     context = {"form": form, "sent": sent, "minutes": recovery.MAILED_LINK_MINUTES}
