@@ -16,6 +16,7 @@ from adjudication.publishing.material import permitted_cases, published_cases, r
 from adjudication.report import Report
 from adjudication.report.standings import leaderboard, profile
 from adjudication.snapshot.build import take_snapshot
+from cases.lineage.publication import publication_of
 from cases.models import Member, Study
 from frontend.templatetags.standalone import stylesheets
 
@@ -36,8 +37,9 @@ def write_site(study: Study, actor: Member | None, path: Path) -> None:
 def _files(study: Study, actor: Member | None) -> Iterator[_File]:
     snapshot = take_snapshot(study, actor)
     labels = list(permitted_cases(study).values_list("label", flat=True))
-    figures = PublicFigures(snapshot, set(labels))
-    report, systems = figures.report(), sorted(snapshot.systems, key=lambda row: row.name)
+    chosen = publication_of(study)
+    figures = PublicFigures(snapshot, set(labels), chosen.fields, chosen.texts)
+    report, systems = figures.report(), figures.systems()
     yield "style.css", stylesheets()
     yield "index.html", _page("index", report, section=leaderboard(report), systems=systems)
     for number, system in enumerate(systems, 1):  # Files go by number, since a name is any text.

@@ -13,6 +13,7 @@ from frontend.pages import (
     home,
     lineage,
     overview,
+    publishing,
     results,
 )
 from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
@@ -100,6 +101,7 @@ study: list[URLPattern | URLResolver] = [
     path("blinding/answers/", blinding.answers, name="answers"),
     path("blinding/answers/<int:answer_id>/", blinding.answer, name="answer"),
     path("blinding/answers/<int:answer_id>/image/<int:number>/", blinding.image, name="case_image"),
+    path("publishing/", publishing.publishing, name="publishing"),
     path("lineage/", lineage.lineage, name="lineage"),
     path("compare/", comparing.compare, name="compare"),
     path("lock/", closing.lock, name="lock"),

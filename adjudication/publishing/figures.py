@@ -1,22 +1,32 @@
 """The report and the ratings, without any case's text or anything that tells who a reviewer is."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from adjudication.exports.csv_lines import csv_lines
 from adjudication.exports.ratings_csv import COLUMNS, rating_rows
 from adjudication.report import Report, compute_report
 from adjudication.report.evaluations.sections import Section
-from adjudication.snapshot.tables import Snapshot
+from adjudication.snapshot.tables import CaseRow, LineageRow, Snapshot, SystemRow
 from adjudication.snapshot.withholding import WITHHELD, without_text_of
+from cases.importing.headers import spelling_key
 from cases.importing.splits import HIDDEN
+from cases.importing.table import tidy_name
 
+REASONS, PROMPTS = "reasons", "prompts"
 # When someone worked, and in which specialty or language, may tell who they are.
 _TELLING = ("submitted_at", "seconds", "place_in_sitting", "specialty_matched", "language_matched")
 
 
 class PublicFigures:
-    def __init__(self, snapshot: Snapshot, published: Collection[str]) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        published: Collection[str],
+        columns: Collection[str],
+        texts: Collection[str],
+    ) -> None:
         """Only `published` cases keep their ids, since an id may be a patient's."""
         labels = {row.case for row in snapshot.answers}
         labels |= {row.case for row in snapshot.other_answers} | {
@@ -27,6 +37,7 @@ class PublicFigures:
             label: label if label in published else f"unpublished-{number}"
             for number, label in enumerate(sorted(labels), 1)
         } | {row.case: HIDDEN for row in snapshot.lineage if row.split == HIDDEN}
+        snapshot = _only_what_was_chosen(snapshot, columns, texts)
         self._snapshot = replace(
             without_text_of(snapshot, labels),  # Reviewers' own words go with it.
             has_hidden_text=False,
@@ -35,10 +46,7 @@ class PublicFigures:
                 replace(row, reason=WITHHELD) if row.kind == "emergency" else row
                 for row in snapshot.disclosures
             ),
-            reviewers=tuple(
-                replace(row, excluded_because=WITHHELD) if row.excluded_because else row
-                for row in snapshot.reviewers
-            ),
+            reviewers=_without("excluded_because", snapshot.reviewers),
         )
 
     def report(self) -> Report:
@@ -64,6 +72,9 @@ class PublicFigures:
             ),
         )
 
+    def systems(self) -> list[SystemRow]:
+        return sorted(self._snapshot.systems, key=lambda row: row.name)
+
     def rating_lines(self) -> Iterator[str]:
         rows = (
             row | dict.fromkeys(_TELLING) | {"case": name}
@@ -71,6 +82,47 @@ class PublicFigures:
             if (name := self._names[str(row["case"])]) != HIDDEN
         )
         return csv_lines(COLUMNS, rows)
+
+
+def _only_what_was_chosen(
+    snapshot: Snapshot, columns: Collection[str], texts: Collection[str]
+) -> Snapshot:
+    kept = {*map(spelling_key, columns)}
+    fields = {
+        row.case: {name: value for name, value in row.fields.items() if spelling_key(name) in kept}
+        for row in snapshot.cases
+    }
+    snapshot = replace(
+        snapshot,
+        cases=tuple(CaseRow(case, own) for case, own in fields.items() if own),
+        lineage=tuple(
+            _with_origin_among(fields.get(row.case, {}), row) for row in snapshot.lineage
+        ),
+    )
+    if PROMPTS not in texts:
+        systems, judges = _without("prompt", snapshot.systems), _without("prompt", snapshot.judges)
+        snapshot = replace(snapshot, systems=systems, judges=judges)
+    if REASONS not in texts:
+        history = snapshot.history
+        snapshot = replace(
+            snapshot,
+            study=_without("early_lock_reason", [snapshot.study])[0],
+            amendments=_without("reason", snapshot.amendments),
+            disclosures=_without("reason", snapshot.disclosures),
+            history=replace(history, unlocks=_without("reason", history.unlocks)),
+        )
+    return snapshot
+
+
+def _with_origin_among(fields: Mapping[str, str], row: LineageRow) -> LineageRow:
+    """Its source and version came from columns, like any other field."""
+    chosen = {*map(tidy_name, fields.values())}
+    source, version = (each if each in chosen else "" for each in (row.source, row.version))
+    return replace(row, source=source, version=version)
+
+
+def _without(column: str, rows: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(replace(row, **{column: getattr(row, column) and WITHHELD}) for row in rows)
 
 
 def _with_questions_named(section: Section, names: Mapping[str, str]) -> Section:

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from annotate.errors import Refusal
 from cases import access, key
-from cases.lineage.permissions import NO_SPLIT
+from cases.lineage.publication import NO_SPLIT
 from cases.models import Answer, Case, CaseImage, Member, Study
 from reviews.blinded import BlindedCase, BlindedPart, answer_parts, blinded_case
 from reviews.protocol import Protocol

@@ -22,6 +22,7 @@ class Study(models.Model):
     bootstrap_seed = models.PositiveIntegerField()  # public
     exports_hidden = models.BooleanField(default=False)  # the text of hidden cases
     published_splits = models.JSONField(default=list)  # whose cases the static site shows
+    published_parts = models.JSONField(null=True)  # as in `cases.lineage.publication`
     created_at = models.DateTimeField(default=timezone.now)
     launched_at = models.DateTimeField(null=True)
     locked_at = models.DateTimeField(null=True)

@@ -1,6 +1,5 @@
-"""The key holder's page on overlaps, hidden cases, and what may be published."""
+"""The key holder's page on overlaps and hidden cases."""
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +8,7 @@ from django.shortcuts import redirect
 from cases import access
 from cases.importing.splits import HIDDEN
 from cases.lineage.checks import lineage_advice, list_overlaps
-from cases.lineage.permissions import NO_SPLIT, PUBLISHABLE, permit_splits, set_hidden_exports
+from cases.lineage.permissions import set_hidden_exports
 from cases.lineage.showing import views_by_member
 from cases.models import Member
 from frontend.pages.study_page import PageForm, reason_field, show, study_page
@@ -20,31 +19,17 @@ class HiddenExportsForm(PageForm):
     reason = reason_field("Why?", "The audit trail keeps this.")
 
 
-class SiteForm(PageForm):
-    splits = forms.MultipleChoiceField(
-        label="Publish these cases, with their images and answers",
-        choices=[(s, "Cases with no split" if s == NO_SPLIT else s.title()) for s in PUBLISHABLE],
-        widget=forms.CheckboxSelectMultiple,
-        required=False,
-    )
-
-
 @study_page(access.holds_key)
 def lineage(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     # The button says which way, so that sending the form twice cannot switch it back.
     allowed = request.POST.get("action") == "include"
     exports = HiddenExportsForm.of(request, "include" if allowed else "withhold")
-    site = SiteForm.of(request, "publish", initial={"splits": study.published_splits})
-    for form in (exports, site):
-        if form.is_valid():
-            with form.showing_refusals():
-                if form is exports:
-                    set_hidden_exports(member, allowed, **form.cleaned_data)
-                else:
-                    permit_splits(member, **form.cleaned_data)
-                messages.success(request, "Saved.")
-                return redirect("lineage", study.slug)
+    if exports.is_valid():
+        with exports.showing_refusals():
+            set_hidden_exports(member, allowed, **exports.cleaned_data)
+            messages.success(request, "Saved.")
+            return redirect("lineage", study.slug)
     overlaps = list_overlaps(study, member)
     return show(
         request,
@@ -56,7 +41,5 @@ def lineage(request: HttpRequest, member: Member) -> HttpResponse:
         hidden=study.cases.filter(split=HIDDEN).count(),
         views=views_by_member(member),
         sent=count_hidden_sent(study),
-        exports=exports,
-        site=site,
-        form=site if site.is_bound else exports,
+        form=exports,
     )

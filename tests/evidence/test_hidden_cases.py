@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from adjudication.closing import lock_study, unlock_study
 from adjudication.dashboard.items import find_items
 from adjudication.evidence.verifying import verify
 from adjudication.report import compute_report
@@ -18,7 +19,8 @@ from cases.blinding.decisions import add_rule
 from cases.blinding.runs import finish_run, newest_run
 from cases.importing import read_answers
 from cases.key import disclose_in_emergency
-from cases.lineage.permissions import permit_splits, set_hidden_exports
+from cases.lineage.permissions import set_hidden_exports
+from cases.lineage.publication import choose_publication
 from cases.models import Answer
 from frontend.downloads import DOWNLOADS, write_download
 from frontend.reports import as_page
@@ -32,7 +34,9 @@ from tests.evidence.bundles import assert_evidence_holds, sha256
 from tests.studies import (
     FINE_RUBRIC,
     SYSTEMS,
+    amend_with,
     answer_file,
+    click,
     close,
     coordinator,
     finish,
@@ -182,8 +186,8 @@ def test_the_site_has_the_permitted_cases_alone_and_nothing_of_a_reviewer(study,
     close(study)
     assert "complaint" not in " ".join(unpacked(exported(study, "site", tmp_path)).values())
     with pytest.raises(Refusal, match="Only these splits"):
-        permit_splits(key_holder(study), ["hidden"])
-    permit_splits(key_holder(study), ["validation", "none"])
+        choose_publication(key_holder(study), ["hidden"], [], [])
+    choose_publication(key_holder(study), ["validation", "none"], [], [])
     set_hidden_exports(key_holder(study), True, "It changes nothing here.")
     files = unpacked(exported(study, "site", tmp_path))
 
@@ -206,13 +210,41 @@ def test_the_site_has_the_permitted_cases_alone_and_nothing_of_a_reviewer(study,
             assert not place or place in pages[file or name].ids, (name, place)
 
 
+def test_the_site_prints_only_the_columns_and_words_that_the_key_holder_chose(tmp_path):
+    columns = ("patient", "attending", "case_source", "ward")
+    fields = {n: {name: f"{name}-CANARY-{n % 2}" for name in columns} for n in range(4)}
+    study = open_study(
+        answer_file(4, fields={n: own | {"split": "hidden"} for n, own in fields.items()}),
+        analysis={"subgroups": ["ward"]},
+        systems={SYSTEMS[0]: {"prompt": "prompt-CANARY"}},
+    )
+    amend_with(study, "reason-CANARY", breaks={"break_minutes": 5})
+    finish(study, click("a"))
+    lock_study(study, None)
+    unlock_study(study, None, "unlock-CANARY")
+    close(study)
+
+    def printed():
+        everything = " ".join(unpacked(exported(study, "site", tmp_path)).values())
+        return set(re.findall(r"([a-z_]+)-CANARY", everything))
+
+    assert printed() == {"ward"}
+    client, page = sign_in(key_holder(study)), f"/studies/{study.slug}/publishing/"
+    shown = set(re.findall(r"([a-z_]+)-CANARY", client.get(page).text))
+    assert shown == {*columns, "prompt", "reason", "unlock"}
+    client.post(page, {"fields": ["attending", "case_source"], "texts": ["reasons"]})
+    assert printed() == {"attending", "case_source", "reason", "unlock"}
+    client.post(page, {"texts": ["prompts"]})
+    assert printed() == {"prompt"}
+
+
 def test_an_exam_s_site_gives_away_no_hidden_key(tmp_path):
     file = read_answers(example_file("exam"))
     first, *rest = file.cases
     file = replace(file, cases=(replace(first, fields=first.fields | {"split": "hidden"}), *rest))
     study = opened(draft_study(file, protocol_file("exam"), Team(), seed="test"))
     close(study)
-    permit_splits(key_holder(study), ["none"])
+    choose_publication(key_holder(study), ["none"], [], [])
     files = unpacked(exported(study, "site", tmp_path))
     [exam] = (
         each for each in json.loads(files["report.json"])["evaluations"] if each["name"] == "exam"

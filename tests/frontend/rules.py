@@ -50,7 +50,7 @@ PAGES = [
     ),
     (
         KEY_HOLDER,
-        """~/judges/ ~/lineage/ ~/collect/ ~/collect/clinicians/ ~/collect/judges/
+        """~/judges/ ~/lineage/ ~/publishing/ ~/collect/ ~/collect/clinicians/ ~/collect/judges/
         ~/import/ ~/import/clear/ ~/import/{upload_id}/ ~/ratings/import/ ~/systems/ ~/unblind/
         ~/blinding/ ~/blinding/conflicts/ ~/blinding/rules/{rule_id}/remove/ ~/blinding/answers/
         ~/blinding/answers/{answer_id}/ ~/blinding/answers/{answer_id}/image/{number}/

@@ -14,7 +14,7 @@ from annotate.accounts.credentials import create_account, set_credentials
 from annotate.data_folder import prepare_data_folder
 from cases.blinding.decisions import add_rule
 from cases.importing import AnswerFile, AnswerRow, CaseRow, read_answers
-from cases.lineage.permissions import permit_splits
+from cases.lineage.publication import choose_publication
 from cases.members import Role, add_member
 from cases.protocol import SystemFacts
 from cases.studies import create_study
@@ -87,7 +87,7 @@ def finished(scratch, owner):
     call_for_guesses(studies.coordinator(study))
     simulated(study)
     exclude_reviewer(last, None, "Too quick.")
-    permit_splits(key_holder(study), ["validation"])
+    choose_publication(key_holder(study), ["validation"], [], [])
     return unblinded(study)
 
 
