@@ -6,7 +6,7 @@ from typing import Literal
 from django.db.models import Count, QuerySet
 
 from annotate.wording import counted
-from cases.models import Study
+from cases.models import Answer, Study
 from reviews.batches.creation import pending_plan
 from reviews.batches.preview import gaps_in
 from reviews.batches.stock import Stock
@@ -56,6 +56,13 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
     ]
     if stock.held:
         what = f"{counted(stock.held, 'case')} cannot be released until the answers are blinded."
+        blockers.append(Blocker(what, "The key holder checks the held answers.", "held"))
+    if (
+        recalled := Answer.objects.filter(case__study=study, recalled=True)
+        .exclude(planned=None)
+        .count()
+    ):
+        what = f"Items wait for {counted(recalled, 'answer')} that blinding has held again."
         blockers.append(Blocker(what, "The key holder checks the held answers.", "held"))
     if stock.ready and not plan and not _awaited(study).exists():
         what = f"Reviewers have nothing to do, with {counted(len(stock.ready), 'case')} to go."

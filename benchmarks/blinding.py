@@ -19,7 +19,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from cases.leak_audit import Estimate, Sample, audit
-from cases.normalise import Options, Style, normalise
+from cases.normalise import Options, Own, Style, normalise
 
 STYLES: tuple[Style, ...] = ("uniform", "plain")
 AWKWARD: dict[str, Callable[[int], str]] = {
@@ -68,7 +68,9 @@ def blind(samples: Sequence[Row], style: Style) -> tuple[list[Row], list[tuple[s
     options = Options(style, tuple(sorted({sample.system for sample in samples})))
     released, held = [], []
     for sample in samples:
-        result = normalise(sample.original, options, sample.question)
+        result = normalise(
+            sample.original, replace(options, own=Own((sample.system,))), sample.question
+        )
         if result.holds:
             held.append(result.holds)
         else:

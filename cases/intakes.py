@@ -115,6 +115,7 @@ def withdraw_all(study: Study) -> None:
     intake = begin(study)
     study.cases.update(study=None, intake=intake)
     key.withdraw_systems(intake)
+    study.markers.all().delete()
     end(intake)
 
 

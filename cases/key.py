@@ -17,9 +17,10 @@ from cases import access
 from cases.bulk import insert
 from cases.changes import changing, record, stated
 from cases.importing import AnswerRow
-from cases.models import Answer, Intake, Member, Study
+from cases.models import Answer, Case, Intake, Member, Study
 from cases.models.sealed import Opening, Source, System
-from cases.parts import Part, stored_parts
+from cases.normalise import Own
+from cases.parts import Part, case_text, stored_parts
 from cases.protocol import CasesProtocol, SystemFacts
 
 # A and B name the sides of a review page; I and O look like digits.
@@ -135,15 +136,37 @@ class Original:
     code: str
     question: str
     parts: tuple[Part, ...]  # empty if it is one text
+    own: Own
 
 
 def originals(answers: QuerySet[Answer]) -> dict[int, Original]:
     rows = Source.objects.filter(answer__in=answers)
-    columns = ("answer", "original", "edit", "system__code", "answer__case__question", "parts")
-    return {
-        answer: Original(text, edit, code, question, stored_parts(parts))
-        for answer, text, edit, code, question, parts in rows.values_list(*columns)
+    systems = System.objects.in_bulk(set(rows.values_list("system", flat=True)))
+    cases = {
+        case.pk: (case.question, case_text(case.question, stored_parts(case.parts), case.guideline))
+        for case in Case.objects.filter(pk__in=rows.values("answer__case")).iterator()
     }
+    panels = {pk: _panel(system) for pk, system in systems.items()}
+    columns = ("answer", "original", "edit", "parts", "author", "system", "answer__case")
+    found = {}
+    for answer, text, edit, parts, author, pk, case in rows.values_list(*columns):
+        if pk not in systems or case not in cases:
+            continue  # It has come since, and so has a newer run.
+        system, (question, material) = systems[pk], cases[case]
+        names = tuple(filter(None, (system.name, system.snapshot.get("version"))))
+        people = (author,) if author else panels[pk]
+        own = Own(names, tuple(system.affiliations), people, material)
+        found[answer] = Original(text, edit, system.code, question, stored_parts(parts), own)
+    return found
+
+
+def _panel(system: System) -> tuple[str, ...]:
+    """The key does not say which of the panel wrote a clinicians' answer, so any may have."""
+    if system.kind not in ("clinician", "assisted"):
+        return ()
+    members = Member.objects.filter(study=system.study_id, simulated=False, imported=False)
+    names = members.values_list("name", "user__name")
+    return tuple(dict.fromkeys(name for both in names for name in both if name))
 
 
 def is_in_parts(answer: Answer) -> bool:

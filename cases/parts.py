@@ -37,6 +37,10 @@ def running_text(parts: Iterable[Part]) -> str:
     return "\n\n".join(filter(None, pieces))
 
 
+def case_text(question: str, parts: Iterable[Part], guideline: str) -> str:
+    return "\n\n".join(filter(None, (running_text(parts), question, guideline)))
+
+
 def steps_of(parts: Iterable[Part]) -> list[Part]:
     """The questions and tests of a work-up. Of several turns in a row, the last stands for all."""
     shown = without_reasoning(parts)

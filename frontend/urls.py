@@ -98,6 +98,7 @@ study: list[URLPattern | URLResolver] = [
     path("blinding/", blinding.check, name="blinding"),
     path("blinding/conflicts/", conflicts.conflicts, name="conflicts"),
     path("blinding/rules/<int:rule_id>/remove/", blinding.drop_rule, name="drop_rule"),
+    path("blinding/markers/", blinding.marker, name="marker"),
     path("blinding/answers/", blinding.answers, name="answers"),
     path("blinding/answers/<int:answer_id>/", blinding.answer, name="answer"),
     path("blinding/answers/<int:answer_id>/image/<int:number>/", blinding.image, name="case_image"),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from annotate.errors import Refusal
 from cases import access, key
+from cases.blinding.runs import request_run
 from cases.changes import changing, record
 from cases.models import Member, Study
 from cases.protocol import SystemFacts, SystemSnapshot
@@ -30,6 +31,7 @@ def give_snapshots(study: Study, actor: Member | None, systems: Mapping[str, Sys
             raise Refusal("This gives no system a snapshot that it lacks.")
         for name, given in new.items():
             key.seal_snapshot(study, name, given)
+        request_run(study)  # An answer may name the version.
         record(study, actor, "systems.described")
 
 

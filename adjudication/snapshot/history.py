@@ -23,6 +23,7 @@ CHANGES = {
     "answer.released": "Held answers released",
     "answer.edited": "Answers edited",
     "answer.excluded": "Answers left out",
+    "marker.accepted": "Held answers released",
     "rule.added": "Blinding rules changed",
     "rule.removed": "Blinding rules changed",
     "member.excluded": "Reviewers excluded",

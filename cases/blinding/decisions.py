@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from annotate.errors import Refusal
 from cases import access, key
 from cases.blinding.inspection import answer_for
+from cases.blinding.markers import markers_to_hold, undecided_markers
 from cases.blinding.runs import request_run
 from cases.blinding.versions import blind, options_for, store_version
 from cases.changes import UNLOCKED, changing, record, stated
-from cases.models import Answer, Member
+from cases.leak_audit.markers import holding_back
+from cases.models import Answer, BlindingRule, Member
 from cases.normalise import Rule, check_rule
 
 
@@ -17,13 +19,32 @@ def add_rule(actor: Member, phrase: str, replacement: str = "") -> None:
     access.require(actor, access.holds_key, actor.study)
     check_rule(Rule(phrase, replacement))
     with changing(actor.study_id, *UNLOCKED) as study:
-        if options_for(study).style == "verbatim":
-            raise Refusal("This study shows its answers verbatim, so no rule can apply to them.")
-        if study.blinding_rules.filter(phrase__iexact=phrase).exists():
-            raise Refusal("The study already has a rule for this phrase.")
-        rule = study.blinding_rules.create(phrase=phrase, replacement=replacement)
-        record(study, actor, "rule.added", rule=rule.pk)
-        request_run(study)
+        _add_rule(actor, BlindingRule(study=study, phrase=phrase, replacement=replacement))
+
+
+def _add_rule(actor: Member, rule: BlindingRule) -> None:
+    study = rule.study
+    if options_for(study).style == "verbatim":
+        raise Refusal("This study shows its answers verbatim, so no rule can apply to them.")
+    if study.blinding_rules.filter(phrase__iexact=rule.phrase).exists():
+        raise Refusal("The study already has a rule for this phrase.")
+    rule.save()
+    record(study, actor, "rule.added", rule=rule.pk)
+    request_run(study)
+
+
+def decide_on_marker(actor: Member, marker: str, *, remove: bool) -> None:
+    """Have a rule take it out of every answer, or release the answers with it."""
+    access.require(actor, access.holds_key, actor.study)
+    with changing(actor.study_id, *UNLOCKED) as study:
+        if marker not in dict(undecided_markers(study)):
+            raise Refusal("No answer is held for this marker.")
+        if remove:
+            _add_rule(actor, BlindingRule(study=study, phrase=marker, is_marker=True))
+        else:
+            study.markers.filter(text=marker).update(accepted=True)
+            record(study, actor, "marker.accepted", marker=study.markers.get(text=marker).pk)
+            request_run(study)
 
 
 def remove_rule(actor: Member, rule_id: int) -> None:
@@ -37,7 +58,8 @@ def remove_rule(actor: Member, rule_id: int) -> None:
 def release_answer(actor: Member, answer_id: int, version: int) -> None:
     with _deciding(actor, answer_id, version) as answer:
         answer.state, answer.released = Answer.State.READY, answer.latest
-        answer.save(update_fields=["state", "released"])
+        answer.recalled = False
+        answer.save(update_fields=["state", "released", "recalled"])
         record(actor.study, actor, "answer.released", answer=answer.pk, version=version)
 
 
@@ -50,7 +72,9 @@ def edit_answer(actor: Member, answer_id: int, version: int, text: str, reason: 
         key.store_edit(answer, text)
         originals = key.originals(Answer.objects.filter(pk=answer.pk))
         [blinded] = blind(originals.values(), options_for(actor.study))
-        store_version(answer, blinded, edited=True)
+        case = originals[answer.pk].own.case
+        blinded = holding_back(blinded, case, markers_to_hold(actor.study))
+        store_version(answer, blinded, edited=True, by_hand=True)
         record(
             actor.study,
             actor,

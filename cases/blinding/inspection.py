@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from annotate.errors import NotFound
 from cases import access, key
 from cases.blinding.comparison import Span, mark_changes
+from cases.blinding.markers import undecided_markers
 from cases.blinding.runs import newest_run
 from cases.changes import record
 from cases.lineage.showing import note_shown
@@ -22,6 +23,7 @@ class BlindingCheck:
     run: BlindingRun
     answers: dict[str, int]  # by state
     rules: list[BlindingRule]
+    markers: list[dict[str, str]]  # that hold answers back, each with its finding
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,11 @@ def check_blinding(actor: Member) -> BlindingCheck:
     study = actor.study
     access.require(actor, access.holds_key, study)
     run = newest_run(study)
-    if run.leak_audit:
+    markers = [{"marker": text, "finding": finding} for text, finding in undecided_markers(study)]
+    if run.leak_audit or markers:
         record(study, actor, "key.leak_audit_shown", run=run.pk)
     states = Counter(Answer.objects.filter(case__study=study).values_list("state", flat=True))
-    return BlindingCheck(run, dict(states), list(study.blinding_rules.all()))
+    return BlindingCheck(run, dict(states), list(study.blinding_rules.all()), markers)
 
 
 def preview_rule(actor: Member, phrase: str, replacement: str) -> RulePreview:

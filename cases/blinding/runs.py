@@ -1,9 +1,9 @@
 """Normalising all of a study's answers and auditing what is left, in steps that can be resumed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from django.db.models import Max, QuerySet
 from django.utils import timezone
@@ -12,14 +12,17 @@ from annotate.celery import nudge
 from annotate.processes import in_another_process, is_in_the_server
 from cases import key
 from cases.blinding.exam_answers import read_options, store_options
+from cases.blinding.markers import find_telltales, markers_to_hold, sample_of, store_telltales
 from cases.blinding.versions import blind, options_for, store_version
 from cases.changes import UNLOCKED, changing, record
 from cases.importing.splits import HIDDEN
 from cases.intakes import giving_way
 from cases.leak_audit import Sample, audit
 from cases.leak_audit.auditing import MIN_CASES
+from cases.leak_audit.markers import holding_back
 from cases.lineage.checks import check_overlaps
 from cases.models import Answer, BlindingRun, Study
+from cases.normalise import Blinded
 from cases.parts import running_text, stored_parts
 from cases.protocol import CasesProtocol
 
@@ -56,7 +59,14 @@ def normalise_answers(
     answers = _included_answers(run.study)
     total = answers.count()
     originals = key.originals(answers.exclude(blinded_in=run))
+    new = set(answers.filter(latest=None).values_list("pk", flat=True))
+    sampled = sample_of(originals, new)
+    originals = {answer: originals[answer] for answer in sampled} | originals
+    results: Iterator[tuple[int, Blinded]]
     results = zip(originals, blind(originals.values(), options), strict=True)
+    sample = dict(islice(results, len(sampled)))
+    found = find_telltales(sample, originals, new)
+    results = chain(sample.items(), results)
     done = total - len(originals)
     is_exam = bool(CasesProtocol.stored(run.study.protocol).exam.question)
     while blinded := dict(islice(results, _CHUNK)):
@@ -67,13 +77,17 @@ def normalise_answers(
             # An edit or a rule since we read the originals has started a newer run.
             if study.state not in UNLOCKED or run != newest_run(study):
                 return
+            store_telltales(study, found)
+            found, markers = [], markers_to_hold(study)
             # By id alone: with the study in the query, SQLite would read all of its answers.
             for answer in (
                 Answer.objects.filter(pk__in=blinded)
                 .exclude(state=Answer.State.EXCLUDED)
                 .select_related("latest", "released")
             ):
-                store_version(answer, blinded[answer.pk], edited=bool(originals[answer.pk].edit))
+                original = originals[answer.pk]
+                text = holding_back(blinded[answer.pk], original.own.case, markers)
+                store_version(answer, text, edited=bool(original.edit))
             Answer.objects.filter(pk__in=blinded).update(blinded_in=run)
             store_options(chosen)
             done += len(blinded)

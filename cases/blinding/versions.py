@@ -23,21 +23,24 @@ from cases.transcript import read_transcript
 
 def options_for(study: Study) -> Options:
     blinding = CasesProtocol(**study.protocol).blinding
+    rules = list(study.blinding_rules.all())
     return Options(
         style=blinding.style,
         system_names=key.names_to_remove(study),
         keep_courtesies=blinding.keep_courtesies,
-        rules=tuple(Rule(rule.phrase, rule.replacement) for rule in study.blinding_rules.all()),
+        rules=tuple(Rule(rule.phrase, rule.replacement) for rule in rules if not rule.is_marker),
+        markers=tuple(rule.phrase for rule in rules if rule.is_marker),
     )
 
 
 def blind(originals: Collection[key.Original], options: Options) -> Iterator[Blinded]:
     """Each one's blinded text, or that of the key holder's edit of it."""
-    texts = [(original.parts or original.text, original.question) for original in originals]
+    texts = [(each.parts or each.text, each.question, each.own) for each in originals]
     for original, blinded in zip(originals, normalise_all(texts, options), strict=True):
         if original.edit:
             edit = read_transcript(original.edit) if original.parts else original.edit
-            yield _edited(blinded, normalise_answer(edit, options, original.question))
+            own = replace(options, own=original.own)
+            yield _edited(blinded, normalise_answer(edit, own, original.question))
         else:
             yield blinded
 
@@ -72,9 +75,10 @@ def _changed_turns(before: Blinded, after: Blinded) -> list[str]:
     ]
 
 
-def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:
+def store_version(answer: Answer, blinded: Blinded, *, edited: bool, by_hand: bool = False) -> None:
     """Keep the text if it is new, and release it unless something new holds it.
 
+    A new hold recalls the released text, unless it comes from an edit that is being made `by_hand`.
     The caller holds the study's lock.
     """
     rendered = zip(blinded.parts, blinded.html, strict=True)
@@ -92,10 +96,14 @@ def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:
         edited=edited,
         normaliser_version=VERSION,
     )
+    known = answer.latest.holds if answer.latest else []
     answer.latest = save_new(version)
     already_accepted = answer.released.holds if answer.released else []
     if set(holds) <= set(already_accepted):
         answer.state, answer.released = Answer.State.READY, answer.latest
+        answer.recalled = False
     else:
         answer.state = Answer.State.HELD
-    save_fields(answer, "state", "released", "latest")
+        if answer.released and not by_hand and set(holds) - {*known, *already_accepted}:
+            answer.recalled = True
+    save_fields(answer, "state", "released", "latest", "recalled")

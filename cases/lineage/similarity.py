@@ -22,8 +22,7 @@ def alike_sets(texts: Sequence[str]) -> list[list[int]]:
     """The places of texts that a chain of near-duplicates links, in sets of two or more."""
     places = defaultdict(list)
     for place, text in enumerate(texts):
-        plain = text if text.isascii() else unaccented(text)
-        places[" ".join(_WORD.findall(plain.casefold())) or text].append(place)
+        places[words_of(text)].append(place)
     distinct = list(places)
     # Not SciPy's DisjointSet, whose imports would stay in the server's memory: 20 MB.
     linked = [[each] for each in range(len(distinct))]
@@ -38,6 +37,11 @@ def alike_sets(texts: Sequence[str]) -> list[list[int]]:
     return sorted(found for found in sets if len(found) > 1)
 
 
+def words_of(text: str) -> str:
+    plain = text if text.isascii() else unaccented(text)
+    return " ".join(_WORD.findall(plain.casefold())) or text
+
+
 def _pairs_of(words: str) -> set[str]:
     return set(map(" ".join, pairwise(words.split()))) or {words}
 
@@ -48,7 +52,7 @@ def _are_alike(one: str, other: str) -> bool:
     return shared / (len(first) + len(second) - shared) >= ALIKE
 
 
-def _sketches(texts: Sequence[str]) -> NDArray[np.uint32]:
+def sketches_of(texts: Sequence[str]) -> NDArray[np.uint32]:
     from rensa import RMinHash
 
     sketches = np.empty((len(texts), _BANDS * _ROWS), dtype=np.uint32)
@@ -64,7 +68,7 @@ def _candidates(texts: Sequence[str]) -> Iterator[list[int]]:
 
     The library's index returns whole buckets, which is quadratic for texts from one template.
     """
-    sketches = _sketches(texts)
+    sketches = sketches_of(texts)
     for start in range(0, _BANDS * _ROWS, _ROWS):
         # Further rows order a bucket, so that its most alike texts are neighbours.
         rows = sketches.take(range(start, start + 2 * _ROWS), axis=1, mode="wrap")

@@ -1,5 +1,5 @@
 from cases.models import sealed  # noqa: F401 - registers the tables that only `cases.key` may use
-from cases.models.blinding import BlindingRule, BlindingRun
+from cases.models.blinding import BlindingRule, BlindingRun, Marker
 from cases.models.lineage import OverlapCheck
 from cases.models.material import Answer, BlindedText, Case, CaseImage
 from cases.models.records import Record
@@ -14,6 +14,7 @@ __all__ = [
     "Case",
     "CaseImage",
     "Intake",
+    "Marker",
     "Member",
     "OverlapCheck",
     "Record",

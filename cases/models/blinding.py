@@ -9,10 +9,24 @@ class BlindingRule(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="blinding_rules")
     phrase = models.CharField(max_length=200)
     replacement = models.CharField(max_length=200, blank=True)
+    is_marker = models.BooleanField(default=False)  # The phrase is a `Marker`'s text.
 
     class Meta:
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["study", "phrase"], name="distinct_rules")]
+
+
+class Marker(models.Model):
+    """A telltale that the leak audit found. Answers with it are held, unless it is accepted."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="markers")
+    text = models.CharField(max_length=200)  # as `cases.normalise.markers_in` names it
+    finding = models.TextField()
+    accepted = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["study", "text"], name="distinct_markers")]
 
 
 class BlindingRun(models.Model):

@@ -4,24 +4,27 @@ from cases.parts import Part
 
 from .in_bulk import normalise_all
 from .labels import STUDY_RULE
+from .markers import markers_in
 from .pipeline import VERSION, normalise
 from .protected import protected_sequence
 from .rendering import cleaned, render
 from .study_rules import check_rule, rule_pattern
 from .turns import normalise_answer
-from .values import Blinded, Options, Removal, Rule, Style
+from .values import Blinded, Options, Own, Removal, Rule, Style
 
 __all__ = [
     "STUDY_RULE",
     "VERSION",
     "Blinded",
     "Options",
+    "Own",
     "Part",
     "Removal",
     "Rule",
     "Style",
     "check_rule",
     "cleaned",
+    "markers_in",
     "normalise",
     "normalise_all",
     "normalise_answer",

@@ -35,6 +35,11 @@ _MACHINE = (
     r"|intelig[eê]ncia artificial)){1,2}|(?:asistente|assistente) virtual|IA"
     r"|intelig[eê]ncia artificial)\b"
 )
+_ROLE = (
+    r"(?:your|an?|the) (?:(?:personal|virtual|digital|friendly|AI|health|healthcare|medical) ){0,4}"
+    r"(?:assistant|companion|guide|helper)|(?:tu|su|seu|sua) (?:asistente|assistente)"
+    r"(?: (?:virtual|médic[oa]|de salud|de saúde)){0,2}"
+)
 _PROFESSION = (
     r"(?:(?:an?|your|un|una|um|uma|su|tu|seu|sua) )?"
     r"(?:(?:ER|ED|ICU|A&E|emergency|room|medicine|family|primary|care|internal|registered|licensed"
@@ -96,14 +101,31 @@ _LEFT_OVER = re.compile(
     rf"|^{_VALEDICTION},?\s+{_SIGNED}",
     _FLAGS,
 )
+_IN_OTHER_LANGUAGES = re.compile(
+    r"(?:我只?是|作[为為])[^。！？\n]{0,30}?"
+    r"(?:大模型|[语語]言模型|人工智[能慧]|AI ?(?:助手|助理|模型))"
+    r"|私は[^。\n]{0,30}?(?:言語モデル|人工知能|AI(?:アシスタント|です))|AIとして"
+    r"|저는[^.\n]{0,30}?(?:언어 ?모델|인공지능|AI)"
+    r"|(?:[Ii]ch bin (?:nur )?eine?|[Aa]ls) (?:KI\b|[Kk]ünstliche Intelligenz|Sprachmodell)"
+    r"|(?:[Jj]e suis une? |[Ee]n tant qu(?:e |['’]))"
+    r"(?:IA\b|intelligence artificielle|modèle de lang)"
+    r"|[Ss]ono un(?:['’]intelligenza artificiale| modello linguistico)"
+    r"|(?:[Яя]|[Кк]ак)(?<!\w[Яя]) (?:[-—] )?(?:ИИ\b|искусственный интеллект|языковая модель)"
+    r"|أنا نموذج|بصفتي (?:نموذج|ذكاء)"
+)
 _A_PERSON = re.compile(rf"\b(?:{_SIGNED}|{_PROFESSION})", _FLAGS)
 _LEFT_OVER_HINT = re.compile(r"\b(?:i|ai|my|soy|sou|llamo|nombre|nome|como|mis|meus|dra?|md|rn)\b")
 
 
 def drop_self_identification(
-    blocks: list[Block], system_names: tuple[str, ...], log: list[Removal], *, people: bool
+    blocks: list[Block],
+    system_names: tuple[str, ...],
+    own_names: tuple[str, ...],
+    log: list[Removal],
+    *,
+    people: bool,
 ) -> None:
-    frames, speaker, signatures = _patterns(system_names)
+    frames, speaker, signatures = _patterns(system_names, own_names)
     prose = [block for block in blocks if block.kind in ("paragraph", "heading")]
     for block in prose:
         if _HINT.search(f" {block.text.lower()}"):
@@ -126,6 +148,8 @@ def drop_vendor_links(text: str, log: list[Removal]) -> str:
 
 def self_identification_in(text: str, *, people: bool) -> str | None:
     """The first wording that says who or what the author is."""
+    if found := _IN_OTHER_LANGUAGES.search(text):
+        return found[0]
     if not _LEFT_OVER_HINT.search(text.lower()):
         return None
     wordings = (" ".join(found[0].split()) for found in _LEFT_OVER.finditer(text))
@@ -157,15 +181,15 @@ def _drop_signature(blocks: list[Block], signature: re.Pattern[str], log: list[R
 _Patterns = tuple[list[tuple[str, re.Pattern[str], str]], re.Pattern[str], re.Pattern[str]]
 
 
-@lru_cache(maxsize=16)
-def _patterns(system_names: tuple[str, ...]) -> _Patterns:
-    by_length = sorted(system_names, key=len, reverse=True)
+@lru_cache(maxsize=128)
+def _patterns(system_names: tuple[str, ...], own_names: tuple[str, ...]) -> _Patterns:
+    by_length = sorted([*filter(is_unmistakable, system_names), *own_names], key=len, reverse=True)
     version = (
         r"(?:[ -]?\d[\d.]{0,4}(?<!\.)[a-z]?)?(?:[ -](?:pro|flash|opus|sonnet|haiku|turbo|mini))?"
     )
     certain = "|".join(
         [
-            *map(name_pattern, filter(is_unmistakable, by_length)),
+            *(f"{name_pattern(name)}{version * (name in own_names)}" for name in by_length),
             rf"(?:{PRODUCTS}|gpt(?=-[345])){version}",
         ]
     )
@@ -175,7 +199,8 @@ def _patterns(system_names: tuple[str, ...]) -> _Patterns:
         r"|(?:desarrollad|cread|entrenad|desenvolvid|criad|treinad)[oa] (?:por|pel[ao])) "
         rf"(?:{certain}|(?-i:[A-Z][\w-]{{1,25}}(?: [A-Z][\w-]{{1,25}}){{0,2}}|xAI))"
     )
-    model = rf"(?:{name}(?:, {_MACHINE})?|{_MACHINE}(?: (?:called|named) {name})?)(?:,? {maker})?"
+    role = rf"(?:, (?:{_ROLE}|{_MACHINE}))?"
+    model = rf"(?:{name}{role}|{_MACHINE}(?: (?:called|named) {name})?)(?:,? {maker})?"
     person = rf"(?:{_SIGNED}(?:, {_PROFESSION})?|{_PROFESSION})"
     frames = [
         (rule, re.compile(frame, _FLAGS), put)

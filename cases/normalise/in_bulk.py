@@ -2,24 +2,28 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 from annotate.processes import processes
 from cases.parts import Part
 
 from .turns import normalise_answer
-from .values import Blinded, Options
+from .values import Blinded, Options, Own
 
 _PARALLEL_FROM = 2_000  # answers; below that, starting processes costs more than it saves
 _MAX_PROCESSES = 4
 
 
 def normalise_all(
-    answers: Sequence[tuple[str | Sequence[Part], str]], options: Options
+    answers: Sequence[tuple[str | Sequence[Part], str, Own]], options: Options
 ) -> Iterator[Blinded]:
-    """Blind each (original, question), in order."""
+    """Blind each (original, question, own names), in order."""
     count = min(os.cpu_count() or 1, _MAX_PROCESSES) if len(answers) >= _PARALLEL_FROM else 1
-    jobs: Iterator[Any] = ((_rendered, (text, options, question), {}) for text, question in answers)
+    jobs: Iterator[Any] = (
+        (_rendered, (text, replace(options, own=own), question), {})
+        for text, question, own in answers
+    )
     return cast(Iterator[Blinded], processes(count, return_as="generator")(jobs))
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote
 
+from .families import NATIVE_NAMES
+
 # Products whose names are also people, animals, stars or enzymes (GPT is a transaminase).
 AMBIGUOUS_PRODUCTS = "claude|llama|bard|gemini|gemma|mistral|grok|copilot|gpt|palm|phi|command|kimi"
 PRODUCTS = (
@@ -21,11 +23,13 @@ VENDOR_HOSTS = (
 _VENDOR = re.compile(
     rf"\b(?:{PRODUCTS}|{VENDOR_HOSTS}|gpt-[345]|gpt[345]|claude[ -](?:[234]|opus|sonnet|haiku)"
     r"|gemini[ -](?:pro|flash|ultra|[123]\.\d)|llama-[234]|llama[234])(?:o|\d|\b)"
-    r"|\banthropic\b(?! principle)"
+    rf"|\banthropic\b(?! principle)|{'|'.join(NATIVE_NAMES)}",
+    re.ASCII,  # so that a name has edges in a script without spaces
 )
 _VENDOR_HINTS = (
     *PRODUCTS.replace("med-?", "").split("|"),
     *("gpt", "claude", "gemini", "llama", "anthropic", ".com", ".ai"),
+    *NATIVE_NAMES,
 )
 
 _ORDINARY = re.compile(
@@ -58,7 +62,7 @@ class _Spelling:
     def occurs_in(self, folded: str) -> bool:
         body = r"[\W_]{0,6}+".join(map(re.escape, self.letters))
         # A short name must not be found across or inside other words.
-        whole_word = rf"(?<![^\W\d_]){body}" + (r"(?![^\W\d_])" * self.letters[-1].isalpha())
+        whole_word = rf"(?<![a-zа-я]){body}" + ("(?![a-zа-я])" * self.letters[-1].isalpha())
         if self.letters[-1].isdigit() and len(self.letters) < _LONG_ENOUGH_TO_BE_UNIQUE:
             whole_word += r"(?!\d)"
         return bool(re.search(whole_word, folded))
@@ -69,7 +73,7 @@ def study_names_in(text: str, system_names: tuple[str, ...]) -> list[str]:
     spellings = _spellings(system_names)
     if not spellings:
         return []
-    folded = _fold(f"{text}\n{unquote(html.unescape(text))}" if _is_encoded(text) else text)
+    folded = _fold(with_decoded(text))
     letters = _NOT_ALPHANUMERIC.sub("", folded)
     found = (
         spelling.name
@@ -112,8 +116,13 @@ def _is_unique(letters: str) -> bool:
     return len(letters) >= _LONG_ENOUGH_TO_BE_UNIQUE
 
 
-def _is_encoded(text: str) -> bool:
-    return bool(re.search(r"%[0-9A-Fa-f]{2}|&#?\w+;", text))
+def is_ordinary(word: str) -> bool:
+    return bool(_ORDINARY.fullmatch(word))
+
+
+def with_decoded(text: str) -> str:
+    is_encoded = re.search(r"%[0-9A-Fa-f]{2}|&#?\w+;", text)
+    return f"{text}\n{unquote(html.unescape(text))}" if is_encoded else text
 
 
 @lru_cache(maxsize=16)
@@ -134,6 +143,10 @@ def _spellings(system_names: tuple[str, ...]) -> tuple[_Spelling, ...]:
 
 
 def _fold(text: str) -> str:
+    return unaccented(text).casefold()
+
+
+def unaccented(text: str) -> str:
     if text.isascii():
-        return text.lower()
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
+        return text
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))

@@ -15,7 +15,9 @@ from .emoji import drop_decoration
 from .flatten import flatten
 from .guard import change_of_meaning
 from .identity import drop_self_identification, drop_vendor_links, self_identification_in
+from .markers import without_markers
 from .names import study_names_in, vendor_names_in
+from .own_names import names_to_cut, own_names_in
 from .reasoning import split_reasoning
 from .repair import repair
 from .study_rules import apply_rules
@@ -24,7 +26,8 @@ from .values import Blinded, Options, Removal
 from .writing import write
 
 # Raise it with any change that can alter a blinded text: studies record which one they used.
-VERSION = 1
+# Add a migration that has unlocked studies blinded again, as cases/0003 does.
+VERSION = 2
 
 NOTHING_LEFT = "Nothing is left of it after blinding."
 
@@ -38,10 +41,13 @@ def normalise(original: str, options: Options, question: str = "") -> Blinded:
     With the `question`, a vendor that it mentions may be mentioned back, and "Of course!" is
     kept where it could mean yes.
     """
+    if not options.own.case:
+        options = replace(options, own=replace(options.own, case=question))
     if options.style == "verbatim":
         return _verbatim(original, options, question)
-    split = split_reasoning(original)
     removals: list[Removal] = []
+    split = split_reasoning(original)
+    split = replace(split, final=without_markers(split.final, options.markers, removals))
     holds: list[str] = []
     reasoning = _blind_part(split.reasoning, options, question, removals, holds)
     final = _blind_part(split.final, options, question, removals, holds)
@@ -112,8 +118,9 @@ def _one_pass(source: str, options: Options, question: str, log: list[Removal]) 
         if block.kind != "code":
             block.text = restyle(block.text)
             block.rows = [[restyle(cell).replace("\n", " ") for cell in row] for row in block.rows]
+    own = () if options.keep_people else names_to_cut(source, options.own)
     drop_self_identification(
-        document.blocks, options.system_names, log, people=not options.keep_people
+        document.blocks, options.system_names, own, log, people=not options.keep_people
     )
     if not options.keep_courtesies:
         drop_courtesies(document.blocks, question, log, sign_offs=not options.keep_sign_offs)
@@ -123,12 +130,16 @@ def _one_pass(source: str, options: Options, question: str, log: list[Removal]) 
 
 
 def source_holds(text: str, options: Options, question: str) -> Iterator[str]:
-    for name in study_names_in(text, options.system_names):
-        yield f'It names a system of this study: "{name}".'
-    if vendors := vendor_names_in(text):
-        asked_about = vendor_names_in(question)
-        for name in (name for name in vendors if name not in asked_about):
-            yield f'It names an AI vendor or product: "{name}".'
+    case = f"{question}\n\n{options.own.case}"
+    systems = study_names_in(text, options.system_names)
+    systems = [name for name in systems if not study_names_in(case, (name,))]
+    vendors = [name for name in vendor_names_in(text) if name not in vendor_names_in(case)]
+    yield from (f'It names a system of this study: "{name}".' for name in systems)
+    yield from (f'It names an AI vendor or product: "{name}".' for name in vendors)
+    said = " ".join(systems + vendors).lower()
+    for word in own_names_in(text, options.own, by_the_system=not options.keep_people):
+        if word.lower() not in said:
+            yield f'It may name its source: "{word}".'
     if wording := self_identification_in(text, people=not options.keep_people):
         yield f'It says who or what wrote it, in a way that no rule can remove: "{wording}".'
 

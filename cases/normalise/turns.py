@@ -24,6 +24,8 @@ def normalise_answer(original: str | Sequence[Part], options: Options, question:
     if isinstance(original, str):
         return normalise(original, options, question)
     turns = []
+    # A patient's turn is the system's work too, so it is not what excuses a name.
+    options = replace(options, own=replace(options.own, case=options.own.case or question or " "))
     replies_to = question
     for turn, following in zip(original, [*original[1:], None], strict=True):
         own = _options_for(turn, following, options)

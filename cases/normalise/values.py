@@ -20,11 +20,23 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Own:
+    """What one answer must not name, unless its case does."""
+
+    names: tuple[str, ...] = ()  # of its system, and the model's id
+    makers: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()  # who wrote it, or may have
+    case: str = ""  # all of its text
+
+
+@dataclass(frozen=True)
 class Options:
     style: Style = "uniform"
     system_names: tuple[str, ...] = ()
     keep_courtesies: bool = False
     rules: tuple[Rule, ...] = ()
+    markers: tuple[str, ...] = ()  # that the key holder has had removed
+    own: Own = Own()  # set for each answer
     # These two are set for single turns of a dialogue, not by a study.
     keep_sign_offs: bool = False
     keep_people: bool = False  # what a person says of who they are

@@ -30,6 +30,7 @@ study = [
     route("uploads/<int:upload_id>/commit", post=importing.commit_upload),
     route("ratings", post=importing.import_ratings),
     route("blinding", get=blinding.check_blinding),
+    route("blinding/markers", post=blinding.decide_on_marker),
     route("blinding/rules", post=blinding.add_rule),
     route("blinding/rules/<int:rule_id>", delete=blinding.remove_rule),
     route("answers", get=blinding.list_answers, delete=importing.clear_answers),

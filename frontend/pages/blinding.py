@@ -70,6 +70,15 @@ def drop_rule(request: HttpRequest, member: Member, rule_id: int) -> HttpRespons
 
 
 @study_page(access.holds_key)
+@require_POST
+def marker(request: HttpRequest, member: Member) -> HttpResponse:
+    remove = "keep" not in request.POST
+    decisions.decide_on_marker(member, request.POST.get("marker", ""), remove=remove)
+    messages.success(request, "Saved. The answers are being blinded again.")
+    return redirect("blinding", member.study.slug)
+
+
+@study_page(access.holds_key)
 def answers(request: HttpRequest, member: Member) -> HttpResponse:
     held_only, search = "held" in request.GET, request.GET.get("search", "").replace("\0", "")
     found = list_answers(member, held_only=held_only, search=search.strip()[:200])

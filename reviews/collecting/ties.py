@@ -1,6 +1,7 @@
 """What the rest of a study's life must know of collecting."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 
 from django.db.models import QuerySet
 
@@ -9,10 +10,11 @@ from cases import key
 from cases.changes import record
 from cases.importing.splits import HIDDEN
 from cases.importing.table import folded
-from cases.models import Member, Study
+from cases.lineage.likeness import Likeness, likenesses, same_cases
+from cases.models import Case, Member, Study
 from reviews.collecting.kinds import Kind
 from reviews.models import Bar
-from reviews.models.collecting import Call, Collection, Respondent, Script
+from reviews.models.collecting import Call, Collection, RemovedCase, Respondent, Script
 
 _ENDED = (Collection.State.FINISHED, Collection.State.DISCARDED)
 
@@ -26,9 +28,30 @@ def calls_of(study: Study) -> QuerySet[Call]:
 
 
 def count_hidden_sent(study: Study) -> int:
-    """Also those that a later file hid. A call that failed may have arrived."""
-    made = calls_of(study).exclude(outcome="", fault="").exclude(fault=Call.NOT_SENT)
-    return made.filter(case__split=HIDDEN).values("case").distinct().count()
+    """Also those that a later file hid, and those that were removed from the draft since."""
+    hidden = study.cases.filter(split=HIDDEN)
+    sent = set(_sent(study).filter(case__split=HIDDEN).values_list("case", flat=True))
+    gone = set()
+    for removed, cases in _returned(RemovedCase.objects.filter(study=study, sent=True), hidden):
+        if cases and sent.isdisjoint(cases):
+            sent.add(min(cases))
+        elif removed.hidden and not cases:
+            gone.add((removed.likeness["text"], removed.likeness["images"]))
+    return len(sent) + len(gone)
+
+
+def _sent(study: Study) -> QuerySet[Call]:
+    """A call that failed may have arrived."""
+    return calls_of(study).exclude(outcome="", fault="").exclude(fault=Call.NOT_SENT)
+
+
+def _returned(
+    removed: QuerySet[RemovedCase], cases: QuerySet[Case]
+) -> Iterator[tuple[RemovedCase, list[int]]]:
+    """Each removed case, with those of today that are the same."""
+    if rows := list(removed):
+        earlier = [Likeness(**row.likeness) for row in rows]
+        yield from zip(rows, same_cases(earlier, likenesses(cases)), strict=True)
 
 
 def is_collecting_answers(study: Study, *, paused: bool = False) -> bool:
@@ -54,23 +77,53 @@ def forget_collections(study: Study, actor: Member | None) -> None:
         raise Refusal("Answers are being collected. Finish or discard that first.")
     if replies := key.count_collected(study):
         record(study, actor, "collection.replies_dropped", replies=replies)
+    _remember_cases(study)
     Collection.objects.filter(study=study).delete()
     Respondent.objects.filter(study=study, kind=Kind.PEOPLE).delete()
 
 
-def bar_writers(study: Study) -> None:
-    """From every case of a group that they were shown, later runs and variants included."""
+def _remember_cases(study: Study) -> None:
+    writers, sent = _writers_by_group(study), set(_sent(study).values_list("case", flat=True))
+    if not (writers or sent):
+        return
+    known = likenesses(study.cases.all())
+    RemovedCase.objects.bulk_create(
+        RemovedCase(
+            study=study,
+            likeness=asdict(known[case]),
+            writers=sorted(writers.get(group, ())),
+            sent=case in sent,
+            hidden=split == HIDDEN,
+        )
+        for case, group, split in study.cases.values_list("pk", "group", "split")
+        if group in writers or case in sent
+    )
+
+
+def _writers_by_group(study: Study) -> dict[str, set[int]]:
     shown = Script.objects.filter(collection__study=study).exclude(seen_at=None)
     writers: dict[str, set[int]] = {}
     for group, writer in shown.values_list("case__group", "writer"):
         writers.setdefault(group, set()).add(writer)
-    if not writers:
+    return writers
+
+
+def bar_writers(study: Study) -> None:
+    """From every case of a group that they were shown, also in an upload that was removed."""
+    writers = _writers_by_group(study)
+    removed = RemovedCase.objects.filter(study=study).exclude(writers=[])
+    if not (writers or removed.exists()):
         return
+    groups = dict(study.cases.values_list("pk", "group"))
+    for earlier, cases in _returned(removed, study.cases.all()):
+        for case in cases:
+            writers.setdefault(groups[case], set()).update(earlier.writers)
+    members = set(study.members.values_list("pk", flat=True))
     bars = Bar.objects.filter(case__study=study, why=Bar.Why.ANSWERED)
     known = set(bars.values_list("case", "member"))
     Bar.objects.bulk_create(
         Bar(case_id=case, member_id=writer, why=Bar.Why.ANSWERED)
-        for case, group in study.cases.values_list("pk", "group")
-        for writer in writers.get(group, ())
+        for case, group in groups.items()
+        for writer in writers.get(group, set()) & members
         if (case, writer) not in known
     )

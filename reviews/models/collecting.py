@@ -105,6 +105,16 @@ class Script(models.Model):
         ]
 
 
+class RemovedCase(models.Model):
+    """Who had a case that left a draft, in case it comes back. Its text is not kept."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    likeness = models.JSONField()  # as `cases.lineage.likeness.Likeness`
+    writers = models.JSONField(default=list)  # ids of the members who were shown its group
+    sent = models.BooleanField()  # to an endpoint
+    hidden = models.BooleanField()
+
+
 class Hold(models.Model):
     """Until then, the collecting is one worker's, or an endpoint has asked to be left alone."""
 

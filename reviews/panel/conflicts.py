@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cases import access, key
+from cases.blinding.runs import request_run
 from cases.changes import UNLOCKED, changing, record
 from cases.models import Member
 from reviews.batches.creation import refuse_while_planning
@@ -41,6 +42,7 @@ def tie_to_system(actor: Member, declared: str, system: int) -> None:
     with changing(actor.study_id, *UNLOCKED) as study:
         refuse_while_planning(study)
         key.add_affiliation(study, system, declared)
+        request_run(study)  # An answer may name it.
         for profile in profiles_of(study):
             if any(refer_alike(conflict, declared) for conflict in profile.conflicts):
                 take_back_begun_work(study, profile.member)

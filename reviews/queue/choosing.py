@@ -16,6 +16,8 @@ from reviews.staffing.masking import has_sparser_level, sparser_level_to_come
 from reviews.staffing.slots import cancel
 from reviews.training.checks import checks_of
 
+_RECALLED = Q(item__answer_1__recalled=True) | Q(item__answer_2__recalled=True)
+
 
 def next_waiting(reviewer: Member, protocol: Protocol) -> Assignment | None:
     """A repeat waits for its distance, in items and in hours, while later items go ahead."""
@@ -56,7 +58,11 @@ def drop_what_cannot_come(reviewer: Member, planning: PlanningSection) -> bool:
     """For an idle reviewer: repeats with too few items since their first showing, and checks."""
     if not _extras.exists(reviewer) or next_repeat_at(reviewer, planning):
         return False
-    if reviewer.assignments.unbegun().filter(item__plan__batch__paused=True).exists():
+    if (
+        reviewer.assignments.unbegun()
+        .filter(Q(item__plan__batch__paused=True) | _RECALLED)
+        .exists()
+    ):
         return False
     cancel(_extras(reviewer))
     return True
@@ -82,6 +88,7 @@ def _far_enough(latest_turn: int) -> Q:
 def _ready(reviewer: Member, latest_turn: int, long_enough: datetime) -> QuerySet[Assignment]:
     ripe = _far_enough(latest_turn) & Q(repeat_of__submitted_at__lte=long_enough)
     waiting = _running(reviewer).filter(Q(repeat_of=None) | ripe, state=Assignment.State.WAITING)
+    waiting = waiting.exclude(_RECALLED)
     shown = ("item__answer_1", "item__answer_2", "item__case", "item__form")
     return waiting.select_related(*shown).order_by("position")
 

@@ -100,6 +100,7 @@ def describe_systems(
             raise Refusal("Import the answers first, and then describe their [systems].")
         described = ProtocolFile(Protocol.stored(study.protocol), dict(systems))
         key.describe_systems(study, described.facts_of(names))
+        request_run(study)  # An answer may name the maker or the version.
         record(study, actor, "systems.described")
 
 

@@ -54,7 +54,7 @@ PAGES = [
         ~/import/ ~/import/clear/ ~/import/{upload_id}/ ~/ratings/import/ ~/systems/ ~/unblind/
         ~/blinding/ ~/blinding/conflicts/ ~/blinding/rules/{rule_id}/remove/ ~/blinding/answers/
         ~/blinding/answers/{answer_id}/ ~/blinding/answers/{answer_id}/image/{number}/
-        ~/try/{turn}/image/{number}/""",
+        ~/blinding/markers/ ~/try/{turn}/image/{number}/""",
     ),
 ]
 
@@ -98,7 +98,7 @@ OPERATIONS = [
         get:~/jobs/import/{upload_id} get:~/blinding post:~/blinding/rules
         delete:~/blinding/rules/{rule_id} get,delete:~/answers get:~/answers/{answer_id}
         post:~/answers/{answer_id}/release post:~/answers/{answer_id}/edit
-        post:~/answers/{answer_id}/exclude post:~/unblind""",
+        post:~/blinding/markers post:~/answers/{answer_id}/exclude post:~/unblind""",
     ),
     (REVIEWERS, "review", "post:~/next get,post:~/consent get,patch:~/profile get:~/reviews"),
     (

@@ -20,10 +20,21 @@ class Rule(Reply):
     replacement = s.CharField()
 
 
+class Marker(Reply):
+    marker = s.CharField()
+    finding = s.CharField()
+
+
+class MarkerDecision(Given):
+    marker = s.CharField(max_length=200)
+    remove = s.BooleanField(help_text="If false, the answers are released with it.")
+
+
 class BlindingCheck(Reply):
     job = Job()
     answers = s.DictField(child=s.IntegerField(), help_text="How many are in each state.")
     rules = Rule(many=True)
+    markers = Marker(many=True, help_text="Answers with these are held until you decide.")
     leak_audit = s.DictField(allow_null=True, help_text="Under codes. Null until the job is done.")
 
 
@@ -82,6 +93,13 @@ def add_rule(call: Call) -> object:
 def remove_rule(call: Call, rule_id: int) -> object:
     """Normalise the answers again without this rule"""
     decisions.remove_rule(call.member, rule_id)
+    return blinding_job(call.study)
+
+
+@operation(Scope.KEY, access.holds_key, takes=MarkerDecision, may_wait=True)
+def decide_on_marker(call: Call) -> object:
+    """Remove a telltale marker from every answer, or release the answers with it"""
+    decisions.decide_on_marker(call.member, **call.given)
     return blinding_job(call.study)
 
 

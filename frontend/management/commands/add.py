@@ -7,6 +7,7 @@ from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study
 from cases.novelty import known_cases
 from frontend.management.base import AnnotateCommand, add_answer_file_options, add_data_option
+from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
 from reviews.additions import add_answers
 from reviews.batches.stock import stock_of
@@ -50,7 +51,7 @@ class Command(AnnotateCommand):
         normalise_answers(newest_run(study), self.progress("Normalising"))
         cases, answers = counted(len(new.cases), "case"), counted(len(new.answers), "answer")
         self.say(f"Added to {study.slug}: {cases}{f' and {answers}' * (not case_alone)}.")
-        for line in overlap_lines(study):
+        for line in (*overlap_lines(study), *marker_lines(study)):
             self.say(line)
         if study.state == Study.State.DRAFT:
             return

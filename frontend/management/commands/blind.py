@@ -1,14 +1,15 @@
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.importing import AnswerRow, CaseRow
 from cases.leak_audit import LeakAudit, Sample, audit
-from cases.normalise import VERSION, Blinded, Options, normalise_all
-from cases.parts import has_turns, running_text, without_reasoning
+from cases.leak_audit.markers import holding_back, markers_shown, telltales
+from cases.normalise import VERSION, Blinded, Options, Own, normalise_all
+from cases.parts import case_text, has_turns, running_text, without_reasoning
 from cases.transcript import write_transcript
 from frontend.management.base import AnnotateCommand, add_answer_file_options
 from frontend.management.files import write_file
@@ -25,6 +26,12 @@ class Command(AnnotateCommand):
         parser.add_argument(
             "--keep-courtesies", action="store_true", help="keep openers and sign-offs"
         )
+        parser.add_argument(
+            "--markers",
+            choices=["hold", "remove", "keep"],
+            default="hold",
+            help="what to do about markers that give a system away (default: hold those answers)",
+        )
 
     def run(self, options: Namespace) -> None:
         with self.answer_files(options) as file:
@@ -34,13 +41,18 @@ class Command(AnnotateCommand):
         if options.out.exists() and any(map(options.out.samefile, given)):
             raise Refusal("--out names the file of answers, which would lose the originals.")
         settings = Options(options.style, file.systems, options.keep_courtesies)
-        progress = self.progress("Normalising")
-        results = []
         cases = {case.label: case for case in file.cases}
-        texts = [(a.parts or a.text, cases[a.case].question) for a in file.answers]
-        for answer, blinded in zip(file.answers, normalise_all(texts, settings), strict=True):
-            results.append((answer, blinded))
-            progress(len(results), len(file.answers))
+        results = self._blind(file.answers, cases, settings)
+        found = telltales(
+            (a.system, markers_shown(b, _own(cases[a.case], a).case)) for a, b in results
+        )
+        markers = tuple(each.marker for each in found)
+        if markers and options.markers == "remove":
+            results = self._blind(file.answers, cases, replace(settings, markers=markers))
+        if options.markers != "keep":
+            results = [
+                (a, holding_back(b, _own(cases[a.case], a).case, markers)) for a, b in results
+            ]
         released = [(answer, blinded) for answer, blinded in results if not blinded.holds]
         write_file(options.out, _lines(cases, released))
 
@@ -57,13 +69,36 @@ class Command(AnnotateCommand):
         if options.json:
             run = {"format": 1, "style": options.style, "normaliser_version": VERSION}
             counts = {"written": len(released), "words_removed": _words_removed(released)}
-            self.say(json.dumps(run | counts | {"held": held} | asdict(findings), indent=2))
+            withheld = {"held": held, "markers": [asdict(each) for each in found]}
+            self.say(json.dumps(run | counts | withheld | asdict(findings), indent=2))
             return
         self.say(f"Wrote {len(released):,} answers to {options.out}; {len(held):,} are held.")
         for answer, blinded in results:
             if blinded.holds:
                 self.say(f"  held: {answer.case}, {answer.system}: {' '.join(blinded.holds)}")
+        for each in found:
+            self.say(each.message)
+        if found and options.markers == "hold":
+            self.say("To write those answers, add --markers remove, or --markers keep.")
         self.say("\n".join(_described(findings)))
+
+    def _blind(
+        self, answers: Sequence[AnswerRow], cases: dict[str, CaseRow], settings: Options
+    ) -> Results:
+        progress = self.progress("Normalising")
+        texts = [
+            (a.parts or a.text, cases[a.case].question, _own(cases[a.case], a)) for a in answers
+        ]
+        results = []
+        for answer, blinded in zip(answers, normalise_all(texts, settings), strict=True):
+            results.append((answer, blinded))
+            progress(len(results), len(answers))
+        return results
+
+
+def _own(case: CaseRow, answer: AnswerRow) -> Own:
+    people = (answer.author,) if answer.author else ()
+    return Own((answer.system,), (), people, case_text(case.question, case.parts, case.guideline))
 
 
 def _sample(case: CaseRow, answer: AnswerRow, blinded: Blinded) -> Sample:

@@ -7,6 +7,7 @@ from annotate.errors import Refusal
 from cases.importing import AnswerFile, read_people
 from cases.models import Study
 from frontend.management.base import add_answer_file_options
+from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
 from frontend.management.serving import ServingCommand
 from reviews.launch import Team, draft_study, earlier_study, launch
@@ -59,6 +60,8 @@ class Command(ServingCommand):
             for line in overlap_lines(study):
                 self.tell(line)
             study = launch(study, self.progress("Normalising"), preview=options.preview)
+        for line in marker_lines(study):
+            self.tell(line)
         self.serve(listener, options.host, study)
 
     def _resume(self, study: Study, options: Namespace) -> None:

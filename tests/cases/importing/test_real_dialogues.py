@@ -2,7 +2,7 @@
 
 import json
 
-from cases.normalise import Options, normalise_answer
+from cases.normalise import Options, Own, normalise_answer
 
 
 def test_craft_md_keeps_every_turn_and_none_is_held(shared, folder):
@@ -17,7 +17,9 @@ def test_craft_md_keeps_every_turn_and_none_is_held(shared, folder):
     for answer, (*_, dialogue) in zip(file.answers, rows[1:], strict=True):
         spoken = [turn for turn in dialogue if turn["role"] != "system"]
         assert [p.markdown.split() for p in answer.parts] == [t["content"].split() for t in spoken]
-        blinded = normalise_answer(answer.parts, Options(system_names=file.systems), "")
+        blinded = normalise_answer(
+            answer.parts, Options(system_names=file.systems, own=Own((answer.system,))), ""
+        )
         assert [p.kind == "patient" for p in blinded.parts] == [t["role"] == "user" for t in spoken]
         assert blinded.holds == ()
 

@@ -2,11 +2,13 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
 from cases.leak_audit import Sample, audit
-from cases.normalise import Options, normalise
+from cases.leak_audit.markers import markers_shown, telltales
+from cases.normalise import Options, Own, normalise
 
 FILES = [
     "health-answers/answers.jsonl",
@@ -26,15 +28,17 @@ def test_blinding_holds(shared, name, style):
     rows = [row for row in rows if row["case_id"] in cases]
     options = Options(style, tuple({row["system"] for row in rows}))
 
-    samples, holds = [], []
+    samples, holds, markers = [], [], []
     for row in rows:
-        result = normalise(row["answer"], options)
+        result = normalise(row["answer"], replace(options, own=Own((row["system"],))))
+        markers.append((row["system"], markers_shown(result, row["question"])))
         holds += result.holds
         if not result.holds:
             # Two questions drawn from one Cochrane review are one case.
             case = re.sub(r"^(CD\d+)-.*", r"\1", row["case_id"])
             samples.append(Sample(case, row["system"], row["answer"], result.parts[-1].markdown))
     assert [hold for hold in holds if "meaning" in hold] == []
+    assert telltales(markers) == []
     assert len(samples) > 0.98 * len(rows)
 
     leaks = audit(samples)

@@ -1,7 +1,7 @@
-from cases.normalise import Options, normalise_all
+from cases.normalise import Options, Own, normalise_all
 
 
 def test_answers_shared_among_processes_come_back_in_order():
-    answers = [(f"Certainly! Take **{n} mg**.", "How much?") for n in range(2_000)]
+    answers = [(f"Certainly! Take **{n} mg**.", "How much?", Own()) for n in range(2_000)]
     blinded = [result.parts[-1].markdown for result in normalise_all(answers, Options())]
     assert blinded == [f"Take {n} mg." for n in range(2_000)]

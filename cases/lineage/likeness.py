@@ -1,0 +1,60 @@
+"""Knowing a case again after it has been removed, from digests alone."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import QuerySet
+
+from annotate.audit.chain import sha256
+from cases.lineage.similarity import sketches_of, words_of
+from cases.models import Case, CaseImage
+from cases.parts import case_text, stored_parts
+
+# Shares of the sketch. Different cases from one template are alike too, so the id counts.
+_UNDER_ITS_ID = 0.3
+_UNDER_ANY_ID = 0.7
+
+
+@dataclass(frozen=True)
+class Likeness:
+    label: str
+    text: str
+    images: str  # empty if it has none
+    sketch: list[int]
+
+
+def likenesses(cases: QuerySet[Case]) -> dict[int, Likeness]:
+    pictures: dict[int, str] = defaultdict(str)
+    images = CaseImage.objects.filter(case__in=cases).order_by("number")
+    for case, content in images.values_list("case", "content").iterator(10):
+        pictures[case] = sha256(pictures[case] + hashlib.sha256(content).hexdigest())
+    found = {}
+    for pk, label, question, parts in cases.values_list("pk", "label", "question", "parts"):
+        words = words_of(case_text(question, stored_parts(parts), ""))
+        [sketch] = sketches_of([words]).tolist()
+        found[pk] = Likeness(sha256(label), sha256(words), pictures[pk], sketch)
+    return found
+
+
+def same_cases(earlier: Sequence[Likeness], cases: Mapping[int, Likeness]) -> Iterator[list[int]]:
+    """For each earlier one: the cases with its text, or else the one that is a correction of it."""
+    by_text, by_label = defaultdict(list), {each.label: pk for pk, each in cases.items()}
+    for pk, each in cases.items():
+        by_text[each.text].append(pk)
+    ids, sketches = list(cases), np.array([each.sketch for each in cases.values()])
+    for old in earlier:
+        same = by_text.get(old.text, [])
+        if cases and not same:
+            shares = dict(zip(ids, (sketches == old.sketch).mean(axis=1), strict=True))
+            nearest, namesake = max(ids, key=shares.__getitem__), by_label.get(old.label)
+            if namesake and shares[namesake] >= _UNDER_ITS_ID:
+                same = [namesake]
+            elif shares[nearest] >= _UNDER_ANY_ID:
+                same = [nearest]
+        # One question may be asked of many images. If none is the same, they may be new copies.
+        yield [pk for pk in same if cases[pk].images == old.images] or [
+            pk for pk in same if len(same) == 1 or cases[pk].label == old.label
+        ]

@@ -1,0 +1,119 @@
+"""Whatever the key knows of an answer's source is looked for, whenever it becomes known."""
+
+import json
+from dataclasses import replace
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+from django.core.management import call_command
+
+from adjudication.progress import progress_of
+from cases import key
+from cases.blinding import decisions
+from cases.models import Answer
+from cases.parts import Part
+from cases.protocol import SystemFacts
+from reviews.blinded import blinded_item
+from reviews.launch import Team, draft_study, launch
+from reviews.panel.conflicts import tie_to_system
+from reviews.system_snapshots import describe
+from tests.studies import (
+    SYSTEMS,
+    answer_file,
+    click,
+    key_holder,
+    open_study,
+    protocol_file,
+    reviewers,
+    sweep,
+    take_next,
+    work,
+)
+
+pytestmark = pytest.mark.django_db
+MAKER = "Here at Zyntra Health we advise caution."
+
+
+def holds():
+    return [hold for answer in Answer.objects.filter(state="held") for hold in answer.latest.holds]
+
+
+def test_a_maker_and_an_author_hold_only_their_own_answers():
+    texts = {(0, 0): MAKER, (1, 1): MAKER, (2, 0): "Ask for Dr Ruiz.", (3, 0): "Ask for Dr Ruiz."}
+    file = answer_file(4, texts=texts)
+    answers = list(file.answers)
+    answers[4] = replace(answers[4], author="Ana Ruiz")
+    facts = {SYSTEMS[0]: {"affiliations": ["Zyntra Health"]}}
+    open_study(replace(file, answers=tuple(answers)), systems=facts)
+    held = Answer.objects.filter(state="held").values_list("case__label", flat=True)
+    assert sorted(held) == ["CASE-CANARY-0", "CASE-CANARY-2"]
+
+
+def test_a_fact_of_the_case_excuses_the_word():
+    file = answer_file(1, ("claude-3", "gpt-4"), {(0, 0): "Claude should rest."})
+    case = replace(file.cases[0], parts=(Part("fact", "Claude Roy", "Name", "observed"),))
+    open_study(replace(file, cases=(case,)))
+    assert holds() == []
+
+
+def test_a_maker_that_is_declared_after_the_import_is_looked_for():
+    study = draft_study(answer_file(2, texts={(0, 0): MAKER}), protocol_file(), Team())
+    sweep()
+    assert holds() == []
+    describe(study, None, {SYSTEMS[0]: SystemFacts(affiliations=("Zyntra",))})
+    launch(study)
+    assert holds() == ['It may name its source: "Zyntra".']
+
+
+@pytest.mark.parametrize("how", ["snapshot", "conflict", "upgrade"])
+@pytest.mark.parametrize("template", ["pairwise", "rubric"])
+def test_an_answer_that_is_found_out_in_an_open_study_reaches_nobody_more(how, template):
+    study = open_study(answer_file(1, texts={(0, 0): "Orion suggests rest."}), template)
+    sweep()
+    holder, facts = key_holder(study), SystemFacts(version="orion-7b")
+    if how == "snapshot":
+        describe(study, holder, {SYSTEMS[0]: facts})
+    elif how == "conflict":
+        ids = {name: pk for pk, name in key.disclose_system_names(holder).items()}
+        tie_to_system(holder, "Orion", ids[SYSTEMS[0]])
+    else:
+        key.seal_snapshot(study, SYSTEMS[0], facts)  # It was known, and not looked for.
+        import_module("cases.migrations.0003_blind_again").blind_again(apps, None)
+    sweep()
+    shown = [str(blinded_item(a).answers) for a in map(take_next, reviewers(study)) if a]
+    assert "Orion" not in str(shown)
+    assert bool(shown) == (template == "rubric")  # The other answer goes on alone.
+    assert "held again" in str(progress_of(study).blockers)
+
+    answer = Answer.objects.get(state="held")
+    decisions.edit_answer(holder, answer.pk, answer.latest_id, "I suggest rest.", "Its name.")
+    if template == "pairwise":
+        for reviewer in reviewers(study):
+            work(reviewer, click("tie"))
+        assert study.members.filter(assignments__text_1__isnull=False).count() == 2
+    assert "held again" not in str(progress_of(study).blockers)
+
+
+def test_an_edit_cannot_bring_the_maker_in():
+    study = open_study(answer_file(1, ("gemini-pro", "gpt-4")))
+    answer = Answer.objects.get(pk=key.answer_ids(study)["CASE-CANARY-0", "gemini-pro"])
+    text = "Google says: rest for 0 days."
+    decisions.edit_answer(key_holder(study), answer.pk, answer.latest_id, text, "Tone.")
+    assert holds() == ['It may name its source: "Google".']
+
+
+def test_the_command_holds_what_names_its_system_or_author(tmp_path):
+    rows = [
+        {"system": "Ada Health", "answer": "Thanks for choosing Ada!"},
+        {
+            "system": "physician",
+            "answer": "Ask for Dr Ana Ruiz today.",
+            "answer_author": "Ana Ruiz",
+        },
+        {"system": "gpt-4", "answer": "GPT 45 U/L is normal."},
+    ]
+    lines = (json.dumps({"case_id": 1, "question": "Well?"} | row) for row in rows)
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    call_command("blind", str(tmp_path / "in.jsonl"), "--out", str(tmp_path / "out.jsonl"))
+    assert json.loads((tmp_path / "out.jsonl").read_text())["system"] == "gpt-4"
