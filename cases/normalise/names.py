@@ -51,6 +51,7 @@ _AMBIGUOUS = re.compile(AMBIGUOUS_PRODUCTS)
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_ENZYME = re.compile(r"gpt[ :=]+[\d.,]+ ?(?:i?u|ui)/l")  # and not GPT-4.5
 _LONG_ENOUGH_TO_BE_UNIQUE = 11
 
 
@@ -73,7 +74,7 @@ def study_names_in(text: str, system_names: tuple[str, ...]) -> list[str]:
     spellings = _spellings(system_names)
     if not spellings:
         return []
-    folded = _fold(with_decoded(text))
+    folded = _ENZYME.sub(" ", _fold(with_decoded(text)))
     letters = _NOT_ALPHANUMERIC.sub("", folded)
     found = (
         spelling.name

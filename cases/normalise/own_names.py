@@ -18,8 +18,8 @@ from .values import Own
 
 # distinctive: in any letter case. capital: with a capital, as it is an ordinary word without one.
 # inside: with a capital that no sentence or heading explains. spelt: exactly as in the name.
-# introduced: only after "I am" and the like.
-_Where = Literal["distinctive", "capital", "inside", "spelt", "introduced"]
+# introduced: only after "I am" and the like. speaking: also before "suggests" and the like.
+_Where = Literal["distinctive", "capital", "inside", "spelt", "introduced", "speaking"]
 
 _LETTER = "A-Za-zßæøłđıÆØŁĐ"
 _WORD = re.compile(rf"[{_LETTER}]+|[^\W\d_{_LETTER}]+")
@@ -32,10 +32,11 @@ _GENERIC = re.compile(
     r"|mrs?|ms|prof|phd|mbbs|jr|healthcare|medicine|clinic|hospital|university|institute|school"
     r"|cent(?:er|re)|college|foundation|company|research|technolog(?:y|ies)|salud|saude|clinica"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|one|two|new|old|no|arm|run|set"
+    r"|\w+ology"
 )
 _ROLE = re.compile(
     r"doctor|nurse|\w+(?:ologist|ician)|reviewer|author|writer|expert|resident|coordinator"
-    r"|key|holder"
+    r"|key|holder|patient|guideline|clinical|medical"
 )
 _GENERIC_ENDING = re.compile("(?:健康|医生|醫生|助手|医疗|醫療|大模型|模型|科技|公司|智能|医院)+$")
 _ALSO_A_WORD = re.compile(
@@ -46,17 +47,16 @@ _ABBREVIATIONS = frozenset({"ada", "phi", "aya", "ana"})
 _OTHER_SENSE = re.compile(
     r"Llama (?:al?|de|inmediatamente|ya|hoy|ahora|bites?)\b|Palms?(?: of| oil)"
     r"|Meta(?:[- ]?(?i:an[ae]l|regres)|s? (?:de|terap)|s?:)|Nova (?:[a-z]+cao|consulta|dose|Scotia)"
-    r"|Bard (?:catheter|port|mesh)"
+    r"|Bard (?:catheter|port|mesh)|Flash (?:pulmonary|glucose)"
 )
 _ENZYME_VALUE = re.compile(r"GPT[\s:=()*|<>≤≥]*(?:\d{2,}(?![\dBb])|\d+(?:[.,]\d+)? ?(?:I?U|UI)\b)")
 _LIVER = re.compile(
     r"(?<![A-Za-z])(?:S?GOT|AST|ALA?T|GGT|TGO|I?UI?/[Ll])(?![A-Za-z])"
     r"|(?i:transamin|aminotransf|liver|hepat|enzym|enzim|higado|figado|leber)|肝|[转轉]氨"
+    r"|GPT[^.\n]{0,20}?(?:raised|elevad|elevated|high|normal|level|erhoht|(?:is|of|de) \d\d)"
 )
 _VERSION = re.compile(r"[ -]?v?\d(?:\.\d+|o|\d*[Bb])?(?![\w/%]|[ -]?(?:mg|ml|times|days|veces|cm))")
-_SPEAKS = re.compile(
-    r",? (?:here\b|aqui\b|suggests|recommends|advises|says|thinks|believes|team\b)"
-)
+_SPEAKS = re.compile(r",? (?:here\b|aqui\b|suggests|recommends|advises|says|thinks|believes)")
 _INTRODUCTION = re.compile(
     r"(?i:\b(?:I am|I['’]m|my name is|call me|soy|me llamo|mi nombre es|sou|me chamo|meu nome e"
     r"|je suis|je m['’]appelle|ich bin|ich hei(?:ß|ss)e|mi chiamo|ik ben|here at|we at|я|меня зовут"
@@ -66,6 +66,8 @@ _INTRODUCTION = re.compile(
 _INSIDE_A_SENTENCE = re.compile(
     r"(?:\b[a-z]+,? |\b(?:Dra?|Prof|Mrs?|Ms)\.? |\b(?:Doctor|Nurse|Ask|At) |[^\x00-\u2fff])[*_]*\Z"
 )
+_TITLE = re.compile(r"\b(?:dra?|prof)\.? \Z", re.IGNORECASE)
+_COMPANY = re.compile(r",? (?:Inc|Ltd|LLC|plc|GmbH|Corp|AG|S\.?A)\.?\Z")
 _LOOK_BACK = 60
 _SENTENCE_OR_SO = 120
 
@@ -79,7 +81,7 @@ class _Term:
     @property
     def needle(self) -> str:
         """Whatever text has the term has this, in lower case."""
-        return re.split(r"[\W_]", self.spelling.lower())[0]
+        return _pieces(self.spelling)[0].lower()
 
 
 def own_names_in(text: str, own: Own, *, by_the_system: bool = True) -> list[str]:
@@ -106,7 +108,7 @@ def _found(
         if term.needle not in lower:
             continue
         for found in _pattern(term.spelling).finditer(text):
-            if (by_the_system and _is_introduced(found)) or (
+            if (by_the_system and _is_introduced(term, found)) or (
                 _names_it(term, found) and not _case_uses(term, own.case)
             ):
                 yield term, found[0]
@@ -120,27 +122,37 @@ def _before(found: re.Match[str]) -> str:
     return found.string[max(found.start() - _LOOK_BACK, 0) : found.start()]
 
 
-def _is_introduced(found: re.Match[str]) -> bool:
-    return not found[0][0].islower() and bool(_INTRODUCTION.search(_before(found)))
+def _is_introduced(term: _Term, found: re.Match[str]) -> bool:
+    may_be_a_name = not found[0][0].islower() or (
+        term.where in ("distinctive", "capital") and found[0] not in _common_words()
+    )
+    return may_be_a_name and bool(_INTRODUCTION.search(_before(found)))
 
 
 def _names_it(term: _Term, found: re.Match[str]) -> bool:
     word, text = found[0], found.string
     if term.where in ("introduced", "spelt"):
         return term.where == "spelt" and word == term.spelling
+    speaks = bool(_SPEAKS.match(text, found.end()))
+    if term.where == "speaking":
+        return speaks and word == term.spelling
     if _is_abbreviation(term, found) or _OTHER_SENSE.match(text, found.start()):
         return False
     if term.where == "distinctive":
         return word.lower() not in _common_words()  # as it may be, with an ending
     if term.where == "capital":
         return not word.islower() or (
-            word not in _common_words() and bool(_VERSION.match(text, found.end()))
+            word not in _common_words()
+            and bool(speaks or _VERSION.match(text, found.end()) or _TITLE.search(_before(found)))
         )
     return word.istitle() and bool(
-        _INSIDE_A_SENTENCE.search(_before(found))
-        or _SPEAKS.match(text, found.end())
-        or (_before(found).endswith(("\n- ", "\n— ", "\n")) and not text[found.end() :].strip(" ."))
+        _INSIDE_A_SENTENCE.search(_before(found)) or speaks or _is_signed(found)
     )
+
+
+def _is_signed(found: re.Match[str]) -> bool:
+    is_last = not found.string[found.end() : found.end() + _LOOK_BACK].strip(" .\n*_")
+    return is_last and _before(found).rstrip(" *_").endswith(("\n", "-", "—"))
 
 
 def _is_abbreviation(term: _Term, found: re.Match[str]) -> bool:
@@ -157,7 +169,7 @@ def _is_abbreviation(term: _Term, found: re.Match[str]) -> bool:
         word.isupper()
         and word != term.spelling
         and (word.lower() in _ABBREVIATIONS or is_short_name)
-        and bool(text[found.end() :].strip(" .\n*_"))  # At the very end, it is a signature.
+        and not _is_signed(found)
     )
 
 
@@ -175,16 +187,22 @@ _searchable_case = lru_cache(maxsize=8)(_searchable)
 
 
 @lru_cache(maxsize=4096)
+def _pieces(spelling: str) -> list[str]:
+    return re.findall(r"[^\W_]+", _CAMEL.sub(" ", spelling)) or [spelling]
+
+
+@lru_cache(maxsize=4096)
 def _pattern(spelling: str) -> re.Pattern[str]:
     """Its edges are those of Latin words and of camelCase: other scripts may have no spaces."""
-    body = r"[ _.-]?".join(map(re.escape, re.findall(r"[^\W_]+", spelling)))
+    body = r"[ _.-]{0,2}".join(map(re.escape, _pieces(spelling)))
     if not re.match(f"[{_LETTER}]", spelling):
         return re.compile(rf"(?<![а-яα-ω]){re.escape(spelling)}", re.IGNORECASE)
     # A long name may be inflected, or run into the next word of an address.
     is_long = len(spelling) >= 5 and not _is_a_word(spelling)
     ending = r"(?:[a-z]{1,3}|health|care|[a-z]*(?=\.(?:com|org|net|ai|io)\b))??" * is_long
+    start = rf"(?:(?<![{_LETTER}])|(?<=[a-z]{{2}})(?=[A-Z])|(?=[a-z.]{{4,30}}@))"
     end = r"(?!\d)" * spelling[-1].isdigit() + rf"(?:(?![{_LETTER}])|(?<=[a-z])(?=[A-Z]))"
-    return re.compile(rf"(?:(?<![{_LETTER}])|(?<=[a-z]{{2}})(?=[A-Z]))(?i:{body}){ending}{end}")
+    return re.compile(rf"{start}(?i:{body}){ending}{end}")
 
 
 @lru_cache(maxsize=2048)
@@ -201,14 +219,19 @@ def _terms(
 
 
 def _terms_of(name: str, is_its_name: bool = False) -> Iterator[_Term]:
-    name = unaccented(name)
+    name = _COMPANY.sub("", unaccented(name))
     words = [word for word in _words(name) if not _is_generic(word)]
     for word in words:
-        is_alone = len(words) == 1 and len(name.split()) == 1
+        is_alone = len(words) == 1 and (name == word or not word.islower())
         if word.lower() in _common_words() and not is_alone:
             yield _Term(word, "inside", is_its_name)
         else:
             yield _word(word, is_its_name)
+    for word in _WORD.findall(name)[:1]:  # "Delta" of "Delta Health"
+        if not words and len(word) > 2 and word.istitle() and not _ROLE.fullmatch(word.lower()):
+            yield _Term(word, "speaking")
+    for word in re.findall(r"[A-Za-z]{2,}\d+(?![\d.]*[A-Za-z])", name):  # "Med42"
+        yield _Term(word, "distinctive", is_its_name)
     for code in _CODE.findall(name):  # "o3" is a model, but "O3" and "B12" are not.
         yield _Term(code, "spelt" if code.startswith("o") else "introduced", is_its_name)
     if len(name.split()) > 1 and not name.islower():  # "K Health" has no word of its own.

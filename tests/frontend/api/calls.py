@@ -84,6 +84,8 @@ def good_body(operation, **more):
         "password": PASSWORD,
         "people": [{"name": "Someone"}],
         "phrase": "frankly",
+        "marker": "◆",
+        "remove": True,
         "reason": "faulty",
         "reviewers": [1],
         "revisions": 3,

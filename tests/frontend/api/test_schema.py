@@ -75,7 +75,8 @@ def scene(tmp_path):
     set_credentials(boss.user, "boss@example.org", PASSWORD)
     boss, team = Program(coordinator(study)), Team(coordinator_account=boss.user)
     pilot = protocol_file(study={"pilot": True})
-    draft = draft_study(answer_file(2), pilot, team)
+    marked = {(n, 0): "Rest ◆ today." for n in range(3)}
+    draft = draft_study(answer_file(3, texts=marked), pilot, team)
     empty = new_study(boss.user, pilot.protocol).study
     planned = open_study(answer_file(3), team=team, planning={"batch_cases": 1})
     create_batch(planned, None, 1, preview=True)
@@ -106,7 +107,7 @@ def scene(tmp_path):
     call_for_guesses(coordinator(study))
     own = [in_hand, done, me.guesses.get(), me.rulings.get(), me.notices.create(title="Hello")]
 
-    answer = Answer.objects.get(state="held")
+    answer = Answer.objects.get(state="held", case__study=study)
     ratings = f"case,system_a,system_b,rater,winner\n{{}},{SYSTEMS[0]},{SYSTEMS[1]},Ana,a\n"
     unplanned = study.cases.filter(items=None).exclude(pk=answer.case_id).first()
     ids = {
