@@ -26,7 +26,7 @@ from .values import Blinded, Options, Removal
 from .writing import write
 
 # Raise it with any change that can alter a blinded text: studies record which one they used.
-# Add a migration that has unlocked studies blinded again, as cases/0003 does.
+# Add a migration that has unlocked studies blinded again, as cases/0004 does.
 VERSION = 2
 
 NOTHING_LEFT = "Nothing is left of it after blinding."

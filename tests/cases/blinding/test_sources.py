@@ -79,7 +79,7 @@ def test_an_answer_that_is_found_out_in_an_open_study_reaches_nobody_more(how, t
         tie_to_system(holder, "Orion", ids[SYSTEMS[0]])
     else:
         key.seal_snapshot(study, SYSTEMS[0], facts)  # It was known, and not looked for.
-        import_module("cases.migrations.0003_blind_again").blind_again(apps, None)
+        import_module("cases.migrations.0004_blind_again").blind_again(apps, None)
     sweep()
     shown = [str(blinded_item(a).answers) for a in map(take_next, reviewers(study)) if a]
     assert "Orion" not in str(shown)

@@ -11,6 +11,6 @@ def blind_again(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("cases", "0002_markers_and_recalls")]
+    dependencies = [("cases", "0003_markers_and_recalls")]
 
     operations = [migrations.RunPython(blind_again, migrations.RunPython.noop)]
