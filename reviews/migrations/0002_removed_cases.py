@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('cases', '0002_markers_and_recalls'),
+        ('cases', '0003_markers_and_recalls'),
         ('reviews', '0001_initial'),
     ]
 
