@@ -14,7 +14,7 @@ from annotate.errors import Refusal
 @transaction.atomic
 def ask_for_link(address: str) -> None:
     """It does the same for every address, so that not even its time tells which are known."""
-    language = translation.get_language()
+    language = translation.get_language() or settings.LANGUAGE_CODE
     LinkRequest.objects.update_or_create(address=address.lower(), defaults={"language": language})
     nudge("frontend.tasks.sweep_accounts")
 
