@@ -10,9 +10,10 @@ from .protected import protected_sequence
 from .rendering import cleaned, render
 from .study_rules import check_rule, rule_pattern
 from .turns import normalise_answer
-from .values import Blinded, Options, Own, Removal, Rule, Style
+from .values import DEFAULT_STYLE, Blinded, Options, Own, Removal, Rule, Style
 
 __all__ = [
+    "DEFAULT_STYLE",
     "STUDY_RULE",
     "VERSION",
     "Blinded",

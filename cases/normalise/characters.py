@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from .dialect import storable
+from .direction import MARKS, has_rtl, needed_marks
 
 _INVISIBLE = re.compile(
     "[\x01-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
@@ -17,8 +18,13 @@ _LINE_BREAK = re.compile("_x000[dD]_\n?|_x000[aA]_|[\x0b\x0c\x85\u2028\u2029]")
 _STYLED_LETTER = re.compile("[\ufb00-\ufb06\U0001d400-\U0001d7ff]")
 
 
-def plain_characters(text: str) -> str:
-    text = _LINE_BREAK.sub("\n", _INVISIBLE.sub("", storable(text)))
+def plain_characters(text: str, *, keep_direction: bool = False) -> str:
+    """In Hebrew or Arabic, a direction mark decides whether -20 shows as "20-"."""
+    text = _LINE_BREAK.sub("\n", storable(text))
+    if keep_direction and has_rtl(text):
+        text = needed_marks(_INVISIBLE.sub(lambda found: found[0] * (found[0] in MARKS), text))
+    else:
+        text = _INVISIBLE.sub("", text)
     if text.isascii():
         return text
     text = _STYLED_LETTER.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)

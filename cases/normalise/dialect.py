@@ -13,16 +13,9 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-MAX_DEPTH = 64
+from .line_signs import COMPARED_WITH, with_signs
 
-# What makes ">" at the start of a line a comparator, and "+" or "-" there a sign.
-COMPARED_WITH = (
-    r"[ \t]*+(?!\d{1,2}[.)] )"
-    r"(?:[=\d½¼¾]|[-−–]?\.?\d|(?:[UL]LN|upper|lower|normal|max|half|twice|one|two|three)\b)"
-)
-SIGNED = r"[ \t]++(?:\d[\d.,]*+ ?(?:SDS?|DE|DP)|ve)\b"
-# Neighbouring lines that mix the two, as in "+ fever" above "- rash", are findings, not bullets.
-PLUS_OR_MINUS_LINES = re.compile(r"^([ \t]*+)[-+] .*+(?:\n\1[-+] .*+)++", re.MULTILINE)
+MAX_DEPTH = 64
 
 _STAND_INS = dict(zip("*>#+_|-", "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6", strict=True))
 _STAND_IN = re.compile("[\ufdd0-\ufdd6]")
@@ -40,7 +33,6 @@ _LOOKS_LIKE_SYNTAX = [
         r"\n[ \t>]*+(?:[-+*]|\d{1,9}[.)])[ \t]++(>)",  # a list item such as "- > upper limit"
         r"\n[ \t]*+(?:[-+*] +|\d{1,9}[.)] +)?(#)(?= (?:of|de) )",  # "# of tablets"
         r"\n[ \t]*+(?:[-+*]|\d{1,9}[.)])[ \t]++([-+])(?=[ \t]++[^-+*\s]|[ \t]*$)",  # "- + blood"
-        rf"\n[ \t]*+([-+])(?={SIGNED})",  # "- 2 SD", "+ ve"
         r"\n[ \t]*+([-+])(?=[ \t]*$)",  # a result on a line of its own
     )
 ]
@@ -97,9 +89,7 @@ def storable(text: str) -> str:
 @lru_cache(maxsize=2)  # Blinded text is parsed to see that it is stable, then to render it.
 def parse(markdown: str) -> Sequence[Token]:
     """Read the tokens' text with `text_of`, and do not change them."""
-    source = "\n" + storable(markdown)
-    if "+ " in source:
-        source = PLUS_OR_MINUS_LINES.sub(_hide_mixed_signs, source)
+    source = "\n" + with_signs(storable(markdown), _STAND_INS.__getitem__)
     for pattern in _LOOKS_LIKE_SYNTAX:
         source = pattern.sub(_hide, source)
     if "|" in source:
@@ -115,13 +105,6 @@ def text_of(content: str) -> str:
 
 def _hide(found: re.Match[str]) -> str:
     return found[0][: found.start(1) - found.start()] + "".join(_STAND_INS[c] for c in found[1])
-
-
-def _hide_mixed_signs(run: re.Match[str]) -> str:
-    indent, lines = run[1], [line.lstrip() for line in run[0].split("\n")]
-    if len({line[0] for line in lines}) == 1:
-        return run[0]
-    return "\n".join(indent + _STAND_INS[line[0]] + line[1:] for line in lines)
 
 
 def _keep_surplus_cells(source: str) -> str:

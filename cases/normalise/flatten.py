@@ -1,20 +1,22 @@
 """The plain style: layout becomes punctuation, and paragraph breaks follow length alone."""
 
 import re
-from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
 
-from .blocks import STRIKE, Block
+from .blocks import Block
+from .direction import MARKS, direction, has_rtl, set_among
+from .line_signs import is_unfinished
+from .paragraphs import LINE_BREAK, paragraphs
 
-WORDS_PER_PARAGRAPH = 80
 MAX_REPEATED_HEADER = 300  # Letters and digits: a longer header is not repeated in each row.
 
-_DETOUR_TO_STEP = WORDS_PER_PARAGRAPH // 2
-_STEP = re.compile(r"\(\d+\)")
-_ENDS_IN_PUNCTUATION = re.compile(r"[.!?:;,。！？：][\"')]{0,2}\Z")
-_ENDS_SENTENCE = re.compile(r"[.!?][\"')]{0,2}\Z")
-_ABBREVIATION = re.compile(r"\(?(?:\w\.)+|(?:Dra?|Mrs?|Ms|Prof|St|vs|al|approx|No|Fig|\d+)\.")
+_SHORT_ITEM = 6  # Words. Longer items read better as sentences than between semicolons.
+_ENDS_IN_PUNCTUATION = re.compile(rf"[.!?:;,。！？：][\"')]{{0,2}}[{MARKS}]*\Z")
+_SIGN = re.compile(r"[-+*#<>=≤≥±](?: |\.?\d)|[<>≤≥]")
+_WRAPPED = re.compile(r"[^\W\d_]+")
+
+_Set = Callable[[str], str]
 
 
 def flatten(blocks: list[Block]) -> list[Block]:
@@ -27,24 +29,41 @@ def flatten(blocks: list[Block]) -> list[Block]:
         if is_code:
             flat += [Block("code", b.text, len(b.markers), b.markers) for b in run]
             continue
+        set_in = _setter(run)
         prose = [
-            _prose(block, following, numbers)
+            _prose(block, following, numbers, set_in)
             for block, following in zip(run, [*run[1:], None], strict=True)
         ]
-        flat += [Block("paragraph", text) for text in _even_paragraphs(" ".join(prose).split())]
+        flat += [Block("paragraph", text) for text in paragraphs(" ".join(prose).split())]
     return flat
 
 
-def _prose(block: Block, following: Block | None, numbers: set[int]) -> str:
+def _setter(run: list[Block]) -> _Set:
+    """A cell that read "AB-" on its own would read "-AB" among Hebrew words."""
+    whole = " ".join(block.text + " ".join(map(" ".join, block.rows)) for block in run)
+    if not has_rtl(whole):
+        return str
+    around = direction(whole)
+    return lambda text: set_among(text, around)
+
+
+def _prose(block: Block, following: Block | None, numbers: set[int], set_in: _Set) -> str:
     steps = [_step(marker, numbers) for marker in block.markers if marker != "-"]
     if block.kind == "table":
-        return " ".join([*steps, *_rows(block.rows)])
+        return " ".join([*steps, *_rows(block.rows, set_in)])
     lines = block.text.split("\n")
-    # A line that runs on in lower case was only wrapped.
-    closed = [
-        line if after[:1].islower() else _closed(line, ".") for line, after in pairwise(lines)
-    ]
-    return " ".join([*steps, *closed, _closed(lines[-1], _closing_mark(block, following))])
+    closed = [_line(line, after, set_in) for line, after in pairwise(lines)]
+    return " ".join([*steps, *closed, _closed(set_in(lines[-1]), _closing_mark(block, following))])
+
+
+def _line(line: str, after: str, set_in: _Set) -> str:
+    word = _WRAPPED.match(after)
+    if (word and word[0].islower()) or is_unfinished(line):
+        return set_in(line)
+    if _SIGN.match(after) and not _ENDS_IN_PUNCTUATION.search(line[-6:]):
+        # It may or may not go on from this line, so neither a space nor a full stop is safe.
+        return f"{set_in(line)} {LINE_BREAK}"
+    return _closed(set_in(line), _stop_between(line, after))
 
 
 def _step(marker: str, numbers: set[int]) -> str:
@@ -61,54 +80,31 @@ def _closing_mark(block: Block, following: Block | None) -> str:
         return ""  # A full stop would hide that the answer was cut off.
     if block.kind == "heading" or (following.markers and following.depth > block.depth):
         return ":"
-    return ";" if block.markers and following.markers and following.depth == block.depth else "."
+    if block.markers and following.markers and following.depth == block.depth:
+        is_phrase = block.text.count(" ") < _SHORT_ITEM or not following.text[:1].isupper()
+        if is_phrase and ": " not in block.text and "; " not in block.text:
+            return ";"
+    return _stop_between(block.text, "" if set(following.markers) - {"-"} else following.text)
+
+
+def _stop_between(text: str, after: str) -> str:
+    """ "Day 2. 5 mg" is too like "2.5 mg"."""
+    return ";" if text[-1:].isdigit() and after[:1].isdigit() else "."
 
 
 def _closed(text: str, mark: str) -> str:
-    return text if not text or _ENDS_IN_PUNCTUATION.search(text[-3:]) else text + mark
+    return text if not text or _ENDS_IN_PUNCTUATION.search(text[-6:]) else text + mark
 
 
-def _rows(rows: list[list[str]]) -> Iterator[str]:
+def _rows(rows: list[list[str]], set_in: _Set) -> Iterator[str]:
     header, *body = rows
-    yield _closed("; ".join(filter(None, header)), ".")
     labelled = sum(map(str.isalnum, "".join(header))) <= MAX_REPEATED_HEADER
+    if not labelled or any(name and not any(cells) for name, *cells in zip(*rows, strict=True)):
+        yield _closed("; ".join(map(set_in, filter(None, header))), ".")
     for row in body:
         cells = (
-            f"{label.rstrip(':')}: {cell}" if label and labelled else cell
+            f"{set_in(label.rstrip(':'))}: {set_in(cell)}" if label and labelled else set_in(cell)
             for label, cell in zip(header, row, strict=True)
             if cell
         )
         yield _closed("; ".join(cells), ".")
-
-
-def _even_paragraphs(words: list[str]) -> Iterator[str]:
-    def cost(index: int, target: float) -> float:
-        # A break inside a step would set its last lines beside the next step.
-        return abs(index - target) - _DETOUR_TO_STEP * bool(_STEP.fullmatch(words[index]))
-
-    count = max(round(len(words) / WORDS_PER_PARAGRAPH), 1)
-    breaks = list(_sentence_starts(words))
-    start = at = 0
-    for paragraph in range(1, count):
-        if at == len(breaks):
-            break
-        target = len(words) * paragraph / count
-        end = bisect(breaks, target + _DETOUR_TO_STEP, lo=at) + 1
-        at = min((cost(breaks[i], target), i) for i in range(at, min(end, len(breaks))))[1]
-        yield " ".join(words[start : breaks[at]])
-        start, at = breaks[at], at + 1
-    yield " ".join(words[start:])
-
-
-def _sentence_starts(words: list[str]) -> Iterator[int]:
-    struck = False
-    for index, word in enumerate(words[:-1], start=1):
-        struck ^= word.count(STRIKE) % 2 == 1
-        if (
-            word[-1] in ".!?\"')"
-            and not struck
-            and _ENDS_SENTENCE.search(word[-3:])
-            and not _ABBREVIATION.fullmatch(word)
-            and (words[index][0].isupper() or words[index][0] in "(¿¡")
-        ):
-            yield index

@@ -2,6 +2,9 @@
 
 import re
 
+from .formulas import without_delimiters
+from .protected import UNITS
+
 SYMBOLS = {
     "times": "×",
     "cdot": "·",
@@ -23,6 +26,7 @@ SYMBOLS = {
     "uparrow": "↑",
     "downarrow": "↓",
     "degree": "°",
+    "infty": "∞",
 }
 LETTERS = {
     "alpha": "α",
@@ -36,44 +40,58 @@ LETTERS = {
     "chi": "χ",
 }
 
-_DISPLAY = re.compile(r"\\\[(?:[^\\]|\\[^\[\]]){1,2000}+\\\]|\$\$(?:[^$\n]|\n(?!\n)){1,2000}+\$\$")
 _SYMBOL = re.compile(rf"\\({'|'.join(SYMBOLS)})(?![A-Za-z])")
 _LETTER = re.compile(rf"\\({'|'.join(LETTERS)})(?![A-Za-z])(?: (?=(?:g|L|l|m|mol)\b))?")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\^\\circ\b|\^\{\\circ\}", "°"),
-        (r"\\[,;](?<!\\\\.)", " "),
+        (r"\\(?:[,;]|q?quad\b)(?<!\\\\.)", " "),
+        (r"\\(?:left|right)(?=[()\[\]|])|\\displaystyle\b ?", ""),
+        (r"(?<=\d)\{([,.])\}(?=\d)", r"\1"),
         (r"\\(?:text|mathrm|textbf|mathbf|textit|boxed)\{([^{}\n]*)\}", r"\1"),
-        (r"\\frac\{([\w.]+)\}\{([\w.]+)\}", r"(\1/\2)"),
+        (r"\\sqrt\{([^{}\n]*)\}", r"√(\1)"),
+        (r"\{([^{}\n]+?) ?\\over\b ?([^{}\n]+)\}", r"\\frac{\1}{\2}"),
         (r"([\^_])\{(-?[\w.]+|\d?[+-])\}(?!\w)", r"\1\2"),
     )
 ]
-_SPAN = re.compile(
-    r"\\\(((?:[^\\\n]|\\[^()\n]){1,300}+)\\\)"
-    r"|\\\[(?![\d, -]+\\\])((?:[^\\\n]|\\[^\[\]\n]){1,300}+)\\\]"
-    r"|\$\$([^$\n]{1,300})\$\$"
-    r"|\$(?<![\w\\$]\$)(?=\S)([^$\n]{1,300})(?<=[^\s\\])\$(?![\w$])"
-)
-_STILL_LATEX = re.compile(r"\\[A-Za-z]|[{}]")
-_QUANTITY = re.compile(rf"\d|^\s*\w\s*$|[=<>_^{''.join([*SYMBOLS.values(), *LETTERS.values()])}]")
+_HTML_FRACTION = re.compile(r"<sup>(\d+)</sup>(?:[/⁄]|&frasl;)<sub>(\d+)</sub>")
+_ARGUMENT = r" ?(?:\{((?:(?!frac)[^{}\n]|\{[^{}\n]*+\}){1,300}+)\}|(\d))"
+FRACTION = re.compile(rf"\\(?:[cdst]|nice)?frac{_ARGUMENT}{_ARGUMENT}")
+MAX_NESTED_FRACTIONS = 4
+_WHOLE_NUMBER = re.compile(r"(?<![\w.,^/])\d+ *\Z")
+_ONE_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]|[^\W\d_][a-z]{3,}|\([^()]*\)")
+_BINDS_BEFORE = re.compile(r"(?:[\w)}]|[\d/÷^_√)] *)\Z")
+_BINDS_AFTER = re.compile(r"[\w^!]|[.,]\d| *(?:[\d(/÷√]|\\[a-z]*frac|(?![gLlhmsa]\b)[^\W\d_]\b)")
 
 
 def plain_quantities(text: str) -> str:
+    if "</sub>" in text:
+        text = _HTML_FRACTION.sub(r"\\frac{\1}{\2}", text)
     if "\\" not in text and "$" not in text:
         return text
-    # On a line of its own, "- 5" inside a formula would be read as a bullet.
-    text = _DISPLAY.sub(lambda found: " ".join(found[0].split()), text)
+    # Escaped, a leading sign cannot become a bullet or a quotation mark.
+    text = without_delimiters(text, lambda formula: "\\" * (formula[0] in "-+>") + formula)
     text = _SYMBOL.sub(lambda found: SYMBOLS[found[1]], text)
     text = _LETTER.sub(lambda found: LETTERS[found[1]], text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
-    return _SPAN.sub(_unwrap, text)
+    for _ in range(MAX_NESTED_FRACTIONS):
+        text = FRACTION.sub(_quotient, text)
+    return text
 
 
-def _unwrap(span: re.Match[str]) -> str:
-    content = span[span.lastindex or 0]
-    if _STILL_LATEX.search(content) or not _QUANTITY.search(content):
-        return span[0]
-    # Escaped, a leading sign cannot become a bullet or a quotation mark.
-    return re.sub(r"^(?=[-+>])", r"\\", content.strip())
+def _quotient(fraction: re.Match[str]) -> str:
+    """With brackets wherever the bar did their work."""
+    above, below = (fraction[1] or fraction[2]).strip(), (fraction[3] or fraction[4]).strip()
+    before = fraction.string[max(fraction.start() - 20, 0) : fraction.start()]
+    binds_after = _BINDS_AFTER.match(fraction.string, fraction.end())
+    if above.isdigit() and below.isdigit() and _WHOLE_NUMBER.search(before):
+        gap = " " * bool(binds_after and binds_after[0].isalnum())
+        return f"{' ' * (before[-1] != ' ')}{above}/{below}{gap}"
+    if not (_ONE_TERM.fullmatch(above) or above.isalnum()):
+        above = f"({above})"
+    if not (_ONE_TERM.fullmatch(below) or below.casefold() in UNITS):
+        below = f"({below})"
+    quotient = f"{above}/{below}"
+    return f"({quotient})" if binds_after or _BINDS_BEFORE.search(before) else quotient

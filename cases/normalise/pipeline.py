@@ -23,6 +23,7 @@ from .repair import repair
 from .study_rules import apply_rules
 from .typography import house_typography, tidy_spaces
 from .values import Blinded, Options, Removal
+from .wrappers import unwrapped
 from .writing import write
 
 # Raise it with any change that can alter a blinded text: studies record which one they used.
@@ -46,7 +47,7 @@ def normalise(original: str, options: Options, question: str = "") -> Blinded:
     if options.style == "verbatim":
         return _verbatim(original, options, question)
     removals: list[Removal] = []
-    split = split_reasoning(original)
+    split = split_reasoning(unwrapped(original, removals))
     split = replace(split, final=without_markers(split.final, options.markers, removals))
     holds: list[str] = []
     reasoning = _blind_part(split.reasoning, options, question, removals, holds)

@@ -1,21 +1,19 @@
 """Markdown to HTML that is safe on a page and fetches nothing."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
-from unicodedata import bidirectional
 
 import nh3
 from markdown_it.token import Token
 
 from .dialect import TooDeep, parse, storable, text_of
+from .direction import direction, has_rtl
 
 _HEADINGS = {"h1": "h3", "h2": "h3", "h3": "h3", "h4": "h4", "h5": "h5", "h6": "h6"}
 _INLINE_TAGS = {"em", "strong", "s"}
 _BLOCK_TAGS = {"p", "blockquote", "ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"}
-# A direction override can show "12 mg" as "gm 21".
-_DIRECTION_OVERRIDES = re.compile("[\u202d\u202e]")
+# An override can show "12 mg" as "gm 21". One to the left becomes an embedding, which cannot.
+_LEFT_OVERRIDE, _LEFT_EMBEDDING, _RIGHT_OVERRIDE = "\u202d", "\u202a", "\u202e"
 
 # Every tag is written below and all text is escaped; the cleaner is a second line of defence.
 _cleaner = nh3.Cleaner(
@@ -35,7 +33,7 @@ def render(markdown: str) -> str:
 
 def cleaned(html: str) -> str:
     """What was rendered and stored passes here again, so that it meets today's cleaner."""
-    return _cleaner.clean(_DIRECTION_OVERRIDES.sub("", html))
+    return _cleaner.clean(html.replace(_RIGHT_OVERRIDE, "").replace(_LEFT_OVERRIDE, _LEFT_EMBEDDING))
 
 
 def _html(tokens: Sequence[Token]) -> Iterator[str]:
@@ -68,14 +66,10 @@ def _html(tokens: Sequence[Token]) -> Iterator[str]:
 
 
 def _direction(tokens: Sequence[Token], at: int) -> str:
-    """By most of a block's words. Browsers go by the first, which may be a drug's Latin name."""
+    if not tokens[at].block:
+        return ""
     text = next((token.content for token in tokens[at : at + 5] if token.type == "inline"), "")
-    if not tokens[at].block or text.isascii():
-        return ""
-    starts = Counter(map(bidirectional, (word[0] for word in re.findall(r"[^\W\d_]+", text))))
-    if not (right_to_left := starts["R"] + starts["AL"]):
-        return ""
-    return ' dir="rtl"' if right_to_left >= starts["L"] else ' dir="ltr"'
+    return f' dir="{direction(text)}"' if has_rtl(text) else ""
 
 
 def _escaped(content: str) -> str:

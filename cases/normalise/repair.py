@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from . import labels
 from .characters import plain_characters
+from .citations import drop_vendor_marks
 from .latex import plain_quantities
 from .values import Removal
 
@@ -17,8 +18,8 @@ _WRAPPED = re.compile(r"\s*+```(markdown|md)[ \t]*\n((?:[^`]|`(?!``))*+)```\s*")
 _TEMPLATE_TOKEN = re.compile(
     r"<\|(?:im_start|start)\|>(?:assistant\b)?"
     r"|<\|start_header_id\|>assistant<\|end_header_id\|>|<start_of_turn>(?:model\b)?"
-    r"|<[|｜][A-Za-z][A-Za-z_▁]{1,40}[|｜]>|<(?:end_of_turn|eos|bos|pad|/?answer)>|\[/?INST\]"
-    r"|:contentReference\[oaicite:\d+\]\{index=\d+\}|\ue200cite(?:\ue202turn\w+)+\ue201"
+    r"|<[|｜][A-Za-z][A-Za-z_▁]{1,40}[|｜]>|\[/?INST\]|\[END FINAL RESPONSE\]|<unused\d+>"
+    r"|<(?:end_of_turn|turn\||eos|bos|pad|/?(?:answer|final|final_answer|output|response))>"
 )
 _SEQUENCE_MARK = re.compile(r"\A\s*+<s>|</s>\s*\Z")
 _LITERAL_NEWLINE = re.compile(
@@ -34,12 +35,13 @@ _LINK = re.compile(
 _RULE = re.compile(r"[ \t]*+([-*_=─━—⸻])(?:[ \t]*+\1){2,}+[ \t]*|⸻")
 _BULLET = re.compile(r"([ \t]*+)(?:[•◦▪‣●○■][ \t]*+|[–—·][ \t]++(?=[^\W\d]|[*\"“(]))(?=\S)")
 _NUMBER = re.compile(r"([ \t]*+(?:#{1,6} +)?(?:\*\*)?)\+?(\d{1,2})[.)](?= |\*\*)")
+_SECOND_BULLET = re.compile(r"\A([ \t]*+(?:[-*+]|\d{1,9}[.)]) ++)(?:[*•◦▪‣●○■] ++)++(?=\S)")
 _PROSE_LINE = re.compile(r"(?![-*+] |\d+\. )\S")
 _TABLE_DELIMITER = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 
 
 def repair(source: str, log: list[Removal]) -> str:
-    text = plain_characters(source)
+    text = plain_characters(source, keep_direction=True)
     if wrapped := _WRAPPED.fullmatch(text):
         log.append(Removal(labels.CODE_LABEL, wrapped[1]))
         text = wrapped[2]
@@ -52,6 +54,7 @@ def repair(source: str, log: list[Removal]) -> str:
     if "s>" in text and not re.search("</?s>", _SEQUENCE_MARK.sub("", text)):
         text = _SEQUENCE_MARK.sub(drop_token, text)
     text = _outside_code(text, lambda prose: _TEMPLATE_TOKEN.sub(drop_token, prose))
+    text = _outside_code(text, lambda prose: drop_vendor_marks(prose, log))
     text = _outside_code(text, lambda prose: _repair_inline(prose, log))
     return _repair_lines(text)
 
@@ -113,13 +116,15 @@ def _repair_lines(text: str) -> str:
         elif _TABLE_DELIMITER.fullmatch(line):
             in_table = True
         elif bullet := _BULLET.match(line):
-            line = f"{bullet[1]}- {line[bullet.end() :]}"
+            line = f"{bullet[1]}* {line[bullet.end() :]}"  # A hyphen might be a minus sign.
         elif (item := _NUMBER.match(line)) and (item[2] == "1" or int(item[2]) - 1 in numbers):
             # Only a number that continues a count is a marker: "+2. " alone may be a grade.
             numbers.add(int(item[2]))
             line = f"{item[1]}{item[2]}.{line[item.end() :]}"
             if not in_table and lines and _PROSE_LINE.match(lines[-1]):
                 lines.append("")  # Markdown lets only "1." interrupt a paragraph.
+        if not in_code:
+            line = _SECOND_BULLET.sub(r"\1", line)
         if not in_code and lines and _is_overindented_bullet(line, lines[-1]):
             lines.append("")  # Markdown would take it for more of the line above.
         lines.append(line)

@@ -9,6 +9,7 @@ from cases.parts import Part
 from .rendering import render
 
 Style = Literal["uniform", "plain", "verbatim"]
+DEFAULT_STYLE: Style = "plain"  # The only one that hides layout.
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Own:
 
 @dataclass(frozen=True)
 class Options:
-    style: Style = "uniform"
+    style: Style = DEFAULT_STYLE
     system_names: tuple[str, ...] = ()
     keep_courtesies: bool = False
     rules: tuple[Rule, ...] = ()

@@ -3,6 +3,7 @@
 import re
 
 from .blocks import STRIKE, Block, Document, longest_backtick_run
+from .line_signs import with_signs
 
 _INLINE_SYNTAX = re.compile(
     r"[\\`*_~&](?:(?<=\\)(?![^\W_]| )|(?<=`)|(?<=\*)(?:(?<! \*)|(?! ))"
@@ -18,9 +19,12 @@ def write(document: Document) -> str:
     pieces: list[str] = []
     widths: list[int] = []  # Of the markers of the open list items.
     previous: Block | None = None
+    bullets: list[int] = []  # The lines that open with one.
+    line_number = 0
     for block in document.blocks:
         if not (block.text or block.rows or set(block.markers) - {"-"}):
             continue
+        start = len(pieces)
         outer = block.depth - len(block.markers)
         if previous:
             pieces.append("\n" if _is_tight(previous, block, outer >= len(widths)) else "\n\n")
@@ -30,8 +34,21 @@ def write(document: Document) -> str:
         first, *rest = _body(block, document).split("\n")
         pieces.append((opening + first).rstrip())
         pieces += [f"\n{' ' * sum(widths)}{line}" if line else "\n" for line in rest]
+        line_number += sum(piece.count("\n") for piece in pieces[start:])
+        if block.markers[:1] == ("-",):
+            bullets.append(line_number - len(rest))
         previous = block
-    return "".join(pieces)
+    return _unmistakable("".join(pieces), bullets)
+
+
+def _unmistakable(markdown: str, bullets: list[int]) -> str:
+    """A bullet that would be read as a minus sign is written with a star."""
+    if not bullets:
+        return markdown
+    lines, starred = markdown.split("\n"), with_signs(markdown, lambda _: "*").split("\n")
+    for number in bullets:
+        lines[number] = starred[number]
+    return "\n".join(lines)
 
 
 def _is_tight(previous: Block, block: Block, nested: bool) -> bool:

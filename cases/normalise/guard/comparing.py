@@ -1,22 +1,26 @@
 """Walks the two texts mark by mark. Only a logged, harmless removal may explain a difference."""
 
 import re
+from bisect import bisect, bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from .. import labels
+from ..citations import VENDOR_MARK
 from ..protected import UNITS, is_negation, is_sign, protected_content
 from ..rendering import render
 from ..values import Removal, Style
 from .marks import marks, spelled_out
-from .reading import seen_text, typed_text
+from .quotients import regrouped
+from .reading import START, seen_text, typed_text
 
 _Edit = tuple[tuple[str, ...], tuple[str, ...]]  # The marks taken out, and those put in.
+_Stretch = tuple[int, int, int]  # Where the two texts agree: a place in each, and a length.
 
 _LOOK_AHEAD = 30
 _MACHINERY = re.compile(
-    r"(?:https?://|www\.|mailto:|utm_source=)\S+|<[/|｜]?[A-Za-z][A-Za-z_▁]*[|｜]?>"
-    r"|:contentReference\S+|\ue200\S+\ue201|\.(?:com|ai)/\S*"
+    r"(?:https?://|www\.|mailto:|utm_source=)\S+|<[/|｜]?[A-Za-z][A-Za-z_▁]*[|｜]?>|<unused\d+>"
+    r"|†.*|\.(?:com|ai)/\S*"
 )
 _NAME_WITH_VERSION = re.compile(r"[^\W\d_](?:\+|[ _.:/-]?\d[\d_.:/-]*)")
 
@@ -30,7 +34,27 @@ def change_of_meaning(
             return f'removing "{removal.text[:80]}" would take "{lost}" with it'
     typed = typed_text(original, rows_are_labelled=style == "plain")
     edits = Counter((_uncapitalised(_marks_of(r.text)), _marks_of(r.replacement)) for r in removals)
-    return _first_difference(marks(typed), marks(seen_text(render(blinded))), edits)
+    seen = seen_text(render(blinded), flattened=style == "plain" and START in typed)
+    (typed_marks, starts), (seen_marks, pauses) = _with_starts(typed), _with_starts(seen)
+    stretches: list[_Stretch] = []
+    if difference := _first_difference(typed_marks, seen_marks, edits, stretches):
+        return difference
+    for t, s, length in stretches:
+        for start in starts[bisect(starts, t) : bisect_left(starts, t + length)]:
+            if pauses[bisect_left(pauses, s + start - t)] != s + start - t:
+                opening = " ".join(typed_marks[start : start + 4])[:120]
+                return f'the row or list item "{opening}" would run into the one before it'
+    return regrouped(original, typed, seen) if "frac" in original else None
+
+
+def _with_starts(text: str) -> tuple[list[str], list[int]]:
+    """Its marks, and the places among them where a row or item starts, or the text ends."""
+    found: list[str] = []
+    starts = []
+    for piece in " ".join(marks(text)).split(START):
+        found += piece.split()
+        starts.append(len(found))
+    return found, starts
 
 
 def _marks_of(text: str) -> tuple[str, ...]:
@@ -49,7 +73,7 @@ def _meaning_in(removal: Removal) -> str | None:
     if removal.rule == labels.STUDY_RULE:
         found = protected_content(text)
         return found[0] if found else None
-    text = _MACHINERY.sub(" ", text)
+    text = _MACHINERY.sub(" ", VENDOR_MARK.sub(" ", text))
     words = _marks_of(text)
     for word, following in zip(words, (*words[1:], ""), strict=False):
         if is_negation(word) or (word[-1].isnumeric() and following.casefold() in UNITS):
@@ -59,8 +83,9 @@ def _meaning_in(removal: Removal) -> str | None:
     return next((c for c in text if c.isnumeric() or is_sign(c)), None)
 
 
-def _first_difference(typed: list[str], seen: list[str], edits: Counter[_Edit]) -> str | None:
+def _first_difference(typed: list[str], seen: list[str], edits: Counter[_Edit], stretches: list[_Stretch]) -> str | None:
     if typed == seen:
+        stretches.append((0, 0, len(typed)))
         return None
     sizes: dict[str, set[tuple[int, int]]] = defaultdict(set)  # Of the edits, by first mark.
     for taken, put in edits:
@@ -72,6 +97,7 @@ def _first_difference(typed: list[str], seen: list[str], edits: Counter[_Edit]) 
     edited = False
     while True:
         agreed = _agreement(typed, t, seen, s, len(typed), capital_is_free=edited)
+        stretches.append((t, s, agreed))
         t, s = t + agreed, s + agreed
         if t == len(typed) and s == len(seen):
             return None
@@ -89,6 +115,8 @@ def _first_difference(typed: list[str], seen: list[str], edits: Counter[_Edit]) 
             ends, key=lambda end: end[0] + _agreement(typed, end[0], seen, end[1], _LOOK_AHEAD)
         )
         edits[edit] -= 1
+        begun, s_begun, _ = stretches[-1]
+        stretches[-1] = begun, s_begun, t - len(edit[0]) - begun
         settled, edited = t, True
 
 

@@ -4,7 +4,8 @@ import html
 import re
 import unicodedata
 
-from ..latex import LETTERS, SYMBOLS
+from ..formulas import without_delimiters
+from ..latex import FRACTION, LETTERS, MAX_NESTED_FRACTIONS, SYMBOLS
 
 _ENTITY = re.compile(r"&(?:amp;)*((?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});)")
 _UNUSUAL = re.compile(r"[^\n\t -~]")
@@ -21,19 +22,21 @@ _SPELLINGS = [
     for hint, pattern, replacement in (
         ("_x000", r"_x000[dDaA]_", "\n"),
         ("</", r"<(b|strong|i|em|u)>([^<\n]*)</\1>", r"\2"),
+        ("</sub", r"<sup>(\d+)</sup>[/⁄]<sub>(\d+)</sub>", r"\\frac{\1}{\2}"),
         ("</su", r"<sup>(?=\[)|<sub>|</su[bp]>", " "),
         ("<sup", r"<sup>", "^"),
         ("\\", r"\^\{?\\circ\b", "°"),
-        ("\\", r"\\[,;]", " "),
+        ("\\", r"\\(?:[,;]|q?quad\b|(?:left|right)(?=[()\[\]|])|displaystyle\b)", " "),
+        ("{", r"(?<=\d)\{([,.])\}(?=\d)", r"\1"),
         ("\\", r"\\(?:text(?:bf|it)?|math(?:rm|bf)|boxed)\{([^{}\n]*)\}", r"\1"),
-        ("\\", r"\\frac\{([\w.]+)\}\{([\w.]+)\}", r"(\1/\2)"),
+        ("\\sqrt", r"\\sqrt\{([^{}\n]*)\}", r"√(\1)"),
+        ("\\over", r"\{([^{}\n]+?)\\over\b([^{}\n]+)\}", r"\\frac{\1}{\2}"),
     )
 ]
 _SYNTAX = [
     (hint, re.compile(pattern), replacement)
     for hint, pattern, replacement in (
         ("<br", r"<br ?/?>", " "),
-        ("$", r"\$\$|\$(?<![\w\\]\$)(?=\S)([^$`\n]{1,300})(?<=[^\s\\])\$(?![\w$])", r" \1 "),
         ("\\", r"\\(?=[^\w\s]|_)", ""),
         ("*", r"\*(?<=[^\W_]\*|[)\]%]\*)(?=[^\W_]|[(\[]|\.\d)|\*(?<=\d \*)(?= \d)", "∗"),
         ("*", r"\*\*(?<=\d\*\*)(?=\d)", "∗∗"),
@@ -60,11 +63,14 @@ def spelled_out(text: str) -> str:
         text = _ENTITY.sub(lambda found: html.unescape(f"&{found[1]}"), text)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = unicodedata.normalize("NFC", _UNUSUAL.sub(lambda found: _plain(found[0]), text))
-    if "\\" in text:
+    if "\\" in text or "$" in text:
+        text = without_delimiters(text, lambda formula: "\\" * (formula[0] in "-+>") + formula)
         text = _COMMAND.sub(lambda m: SYMBOLS.get(m[1]) or LETTERS.get(m[1]) or m[0], text)
     for hint, pattern, replacement in _SPELLINGS:
         if hint in text:
             text = pattern.sub(replacement, text)
+    for _ in range(MAX_NESTED_FRACTIONS if "frac" in text else 0):
+        text = FRACTION.sub(lambda m: f"({m[1] or m[2]})/({m[3] or m[4]})", text)
     return text.replace("\\r\\n", "\n").replace("\\n", "\n")
 
 

@@ -3,32 +3,42 @@
 import html
 import re
 
-from ..dialect import COMPARED_WITH, PLUS_OR_MINUS_LINES, SIGNED
 from ..flatten import MAX_REPEATED_HEADER
+from ..line_signs import COMPARED_WITH, with_signs
 from .marks import spelled_out
 
+# Stands where a row or a list item starts. No text that is spelled out holds it.
+START = "\ufdd9"
+
 _FENCE = re.compile(r"[ \t]*+(?:[-*+] +|(\d+[.)]) +)?(`{3,}+(?=[^`]*$)|~{3,}+)(.*)")
-_FORMULA = re.compile(r"\\\[(?:[^\\]|\\[^\[\]]){1,2000}+\\\]|\$\$(?:[^$\n]|\n(?!\n)){1,2000}+\$\$")
 _ONLY_LAYOUT = re.compile(r"[ \t>]*+(?:([-*_=─━—])(?:[ \t]*+\1){2,}+|⸻+|#{1,6})[ \t]*")
 _DELIMITER_ROW = re.compile(r"(?=.*\|)[ \t>|:]*+-[ \t|:-]*+")
 _QUOTE = re.compile(rf"[ \t]*+>(?=[ \t>*_]|$)(?!{COMPARED_WITH})")
 _BULLET = re.compile(
     r"[ \t]*+(?:\*[ \t]|[•◦▪‣●○■]|[-+][ \t]++(?=\S)|[–—·][ \t]++(?=[^\W\d]|[*\"(]))"
 )
-_SIGNED_VALUE = re.compile(rf"[ \t]*+[-+]{SIGNED}")
 _STEP = re.compile(r"([ \t]*+(?:#{1,6} +)?(?:\*\*)?)(\+?)(\d{1,9})[.)](?=[ \t]|\*\*)")
 _HEADING = re.compile(r"[ \t]*+#{1,6}[ \t]++(?!of |de )|[ \t]*+#{2,6}[ \t]++")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
-_NUMBERED_ITEM = re.compile(r'<li value="(\d+)">')
+_NUMBERED_ITEM = re.compile(r'<li value="(\d+)"[^>]*>')
 _TAG = re.compile(r"</?(\w+)[^>]*>")
 _INLINE_TAGS = {"s": "~~", "code": "`", "em": "", "strong": ""}
+_ROW_OR_ITEM = re.compile(r"<(?:tr|li)\b[^>]*>")
+_PAUSE = re.compile(r"[.,;:!?][\"')]{0,2} |[\n。！？：]")
 
 
-def seen_text(rendered: str) -> str:
-    text = _NUMBERED_ITEM.sub(r"\n\1. ", rendered)
-    text = _TAG.sub(lambda tag: _INLINE_TAGS.get(tag[1], "\n"), text)
-    return spelled_out(html.unescape(text))
+def seen_text(rendered: str, *, flattened: bool) -> str:
+    """Once flattened, a row or an item may start after any pause."""
+    if not flattened:
+        rendered = _ROW_OR_ITEM.sub(r"<start>\g<0>", rendered)
+    pieces = []
+    for piece in rendered.split("<start>"):
+        text = _NUMBERED_ITEM.sub(r"\n\1. ", piece)
+        text = _TAG.sub(lambda tag: _INLINE_TAGS.get(tag[1], "\n"), text)
+        pieces.append(spelled_out(html.unescape(text)))
+    text = f"{START} ".join(pieces)
+    return _PAUSE.sub(rf"\g<0>{START} ", text) if flattened else text
 
 
 def typed_text(original: str, *, rows_are_labelled: bool) -> str:
@@ -36,12 +46,11 @@ def typed_text(original: str, *, rows_are_labelled: bool) -> str:
     text = spelled_out(original)
     if text.lstrip().startswith(("```markdown", "```md")) and text.count("```") == 2:
         text = text.replace("```", "") if text.rstrip().endswith("```") else text
-    text = _FORMULA.sub(lambda found: " ".join(found[0].split()), text)
-    if "+ " in text:
-        text = PLUS_OR_MINUS_LINES.sub(_escape_mixed_signs, text)
+    text = with_signs(text, lambda sign: f"\\{sign}")
     lines: list[str] = []
     steps: set[int] = set()
     header: list[str] = []
+    header_at, unlabelled = 0, set[int]()
     fence = ""
     for line in text.split("\n"):
         edge = _FENCE.fullmatch(line)
@@ -53,20 +62,19 @@ def typed_text(original: str, *, rows_are_labelled: bool) -> str:
         elif edge:
             fence, line = edge[2], f"{edge[1] or ''} {edge[3]}"
         elif not header and lines and "|" in lines[-1] and _DELIMITER_ROW.fullmatch(line):
-            header, line = _cells(lines[-1]), ""
+            header, header_at, line = _cells(lines[-1]), len(lines) - 1, ""
+            unlabelled = {column for column, label in enumerate(header) if label.strip()}
         elif header:
             line = line.lstrip(" >") if line.lstrip(" >").startswith("|") else line
-            line = _labelled(header, line) if rows_are_labelled else line
+            if rows_are_labelled and sum(map(str.isalnum, "".join(header))) <= MAX_REPEATED_HEADER:
+                line = _labelled(header, line, unlabelled)
+                if not unlabelled:  # Each name now stands beside a value.
+                    lines[header_at] = ""
+            line = f"{START} {line}"
         else:
             line = "\n".join(_without_layout(piece, steps) for piece in _broken(line))
         lines.append(line)
     return "\n".join(lines)
-
-
-def _escape_mixed_signs(run: re.Match[str]) -> str:
-    lines = [line.lstrip() for line in run[0].split("\n")]
-    mixed = len({line[0] for line in lines}) > 1
-    return "\n".join(f"\\{line}" for line in lines) if mixed else run[0]
 
 
 def _broken(line: str) -> list[str]:
@@ -79,13 +87,14 @@ def _without_layout(line: str, steps: set[int]) -> str:
     position, kept = 0, ""
     while quote := _QUOTE.match(line, position):
         position = quote.end()
-    if not _SIGNED_VALUE.match(line, position):
-        # Only the first: what follows a bullet, as in "- + for blood", may be a sign.
-        position = bullet.end() if (bullet := _BULLET.match(line, position)) else position
+    # Only the first: what follows a bullet, as in "- + for blood", may be a sign.
+    if bullet := _BULLET.match(line, position):
+        position, kept = bullet.end(), f"{START} "
     if step := _STEP.match(line, position):
         counts = step[3] == "1" or int(step[3]) - 1 in steps
         steps.update([int(step[3])] * counts)
-        position, kept = step.end(), f"{'' if counts else step[2]}{step[3]}. "
+        kept = f"{START} " if counts and not step[1].strip() and line[step.end()] != "*" else kept
+        position, kept = step.end(), f"{kept}{'' if counts else step[2]}{step[3]}. "
     if heading := _HEADING.match(line, position):
         position = heading.end()
     if (heading or (step and "#" in step[1])) and line.rstrip().rstrip("#").endswith(" "):
@@ -97,12 +106,11 @@ def _cells(row: str) -> list[str]:
     return _CELL_EDGE.split(row.strip().removeprefix("|").removesuffix("|"))
 
 
-def _labelled(header: list[str], row: str) -> str:
+def _labelled(header: list[str], row: str, unlabelled: set[int]) -> str:
     """The plain style puts its column's name before each cell."""
-    if sum(map(str.isalnum, "".join(header))) > MAX_REPEATED_HEADER:
-        return row
     cells = _cells(row)
     cells[len(header) - 1 :] = [" ".join(cells[len(header) - 1 :])]
+    unlabelled -= {column for column, cell in enumerate(cells) if cell.strip()}
     return " ".join(
         f"{label}: {cell};" for label, cell in zip(header, cells, strict=False) if cell.strip()
     )

@@ -28,6 +28,6 @@ def shown(markdown):
 
 def released(original, question="", **options):
     """The final part of an answer that must not be held."""
-    result = normalise(original, Options(**options), question)
+    result = normalise(original, Options(**{"style": "uniform"} | options), question)
     assert result.holds == ()
     return result.parts[-1].markdown
