@@ -9,6 +9,7 @@ from annotate.errors import Refusal
 from cases.importing import CaseRow
 
 MAX_MEGAPIXELS = 50
+_WHITE = 2**16 - 1
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
 
 
@@ -38,7 +39,13 @@ def strip_image(path: Path) -> Pixels:
                 raise Refusal(f"{path.name} has several frames. Save each as an image of its own.")
             if image.mode in ("I", "F"):
                 raise Refusal(f"{path.name} has 32-bit pixels. Save it with 8 or 16 bits.")
+            is_deep = ";16" in str(image.tile)  # Known only until the pixels are read.
             picture = _as_seen(image)
+            if is_deep and picture.mode.startswith("RGB") and _is_dark(picture):
+                raise Refusal(
+                    f"{path.name} would show almost black, since its 16-bit channels are mostly "
+                    "unused. Save it in greyscale without transparency, or with 8 bits."
+                )
     except Image.DecompressionBombError as error:
         raise too_large from error
     except (OSError, SyntaxError, ValueError, ImageCms.PyCMSError) as error:
@@ -57,8 +64,10 @@ def strip_image(path: Path) -> Pixels:
 def _as_seen(image: Image.Image) -> Image.Image:
     """Apply the rotation and the colour profile, since the metadata that holds them is dropped."""
     picture = ImageOps.exif_transpose(image)
-    if picture.mode in ("L", "I;16", "I;16B"):
+    if picture.mode == "L":
         return picture
+    if picture.mode.startswith("I;16"):
+        return _at_full_range(picture)
     mode = "RGBA" if picture.has_transparency_data else "RGB"
     profile = image.info.get("icc_profile")
     if profile and picture.mode in ("RGB", "RGBA", "CMYK"):
@@ -67,3 +76,17 @@ def _as_seen(image: Image.Image) -> Image.Image:
             ImageCms.profileToProfile(picture, BytesIO(profile), srgb, outputMode=mode) or picture
         )
     return picture.convert(mode)
+
+
+def _is_dark(picture: Image.Image) -> bool:
+    return not any(picture.convert("L").histogram()[64:])
+
+
+def _at_full_range(film: Image.Image) -> Image.Image:
+    """Scanners put 8 to 14 bits in a 16-bit file, and a browser takes 65,535 for white."""
+    import numpy as np  # Not at the top: it would slow every start.
+
+    greys = np.asarray(film).astype(np.uint32)
+    brightest = int(greys.max(where=greys < _WHITE, initial=0))  # A burnt-in label may be white.
+    bits = next(depth for depth in (8, 10, 12, 14, 16) if brightest < 2**depth)
+    return Image.fromarray(np.minimum(greys * _WHITE // (2**bits - 1), _WHITE).astype(np.uint16))

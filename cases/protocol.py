@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar, cast
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from annotate.errors import Refusal
-from cases.normalise import Style
+from cases.normalise import DEFAULT_STYLE, Style
 
 _NO_NUL = r"^[^\x00]*$"
 Label = Annotated[
@@ -43,7 +43,8 @@ class StudySection(Section):
 
 
 class BlindingSection(Section):
-    style: Style = "uniform"
+    # "uniform" is for forms that rate presentation: headings, lists and tables are then judged.
+    style: Style = DEFAULT_STYLE
     # For forms that rate communication: openers and sign-offs are then part of what is judged.
     keep_courtesies: bool = False
     interim_looks: bool = False

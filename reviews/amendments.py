@@ -57,7 +57,8 @@ def amend(
     file = read_protocol(text, "The protocol")
     if file.systems:
         raise Refusal("[systems] is sealed with the key, so an amendment cannot hold it.")
-    reason, after = stated(reason, "the amendment"), file.protocol.model_dump(mode="json")
+    reason = stated(reason, "the amendment")
+    after = file.protocol.styled_like(Protocol.stored(study.protocol)).model_dump(mode="json")
     with changing(study.pk, Study.State.OPEN) as study:
         before, next_number = study.protocol, study.amendments.count() + 1
         if number not in (None, next_number):

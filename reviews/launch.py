@@ -47,9 +47,10 @@ def earlier_study(file: AnswerFile, wanted: ProtocolFile | None = None) -> Study
     file = file_for(wanted.protocol.form, file) if wanted else file
     studies = Study.objects.filter(source_digest=digest_of(file), simulated=False, archived_at=None)
     for study in studies.order_by("-pk"):
-        if wanted is None or (
-            wanted.protocol == launched_with(study) and _sealed_alike(study, wanted, file)
-        ):
+        if wanted is None:
+            return study
+        launched = launched_with(study)
+        if wanted.protocol.styled_like(launched) == launched and _sealed_alike(study, wanted, file):
             return study
     return None
 

@@ -104,6 +104,13 @@ class Protocol(CasesProtocol):
                 raise ValueError(f"training.exercises[{number}]: {misfit}") from misfit
         return self
 
+    def styled_like(self, other: "Protocol") -> Self:
+        """One that names no style means that of the study at hand, whatever today's default."""
+        if "style" in self.blinding.model_fields_set:
+            return self
+        blinding = self.blinding.model_copy(update={"style": other.blinding.style})
+        return self.model_copy(update={"blinding": blinding})
+
     @property
     def pairwise(self) -> bool:
         return self.form.kind == "pairwise"

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from cases.normalise import direction
+
 # Background and ink of each level of a heat map, as in report.css.
 HEAT = (
     ("#f4fafb", "#102528"),
@@ -25,6 +27,10 @@ Text = tuple[Run, ...]
 
 def plain(text: Text) -> str:
     return "".join(run.text for run in text)
+
+
+def is_rtl(text: Text) -> bool:
+    return direction(plain(text)) == "rtl"
 
 
 @dataclass(frozen=True)

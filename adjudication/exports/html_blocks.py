@@ -159,6 +159,8 @@ def _runs(nodes: Iterable[Node], look: Run, in_cell: bool) -> Iterator[Run]:
                 inner = replace(inner, small=True)
             edge = [_BREAK] if under or node.tag in _BLOCKS or node.tag == "br" else []
             opening, closing = ("“", "”") if node.tag == "q" else ("", "")
+            if node.attributes.get("dir") == "rtl" and node.tag not in _BLOCKS:
+                opening, closing = f"{opening}\u2067", f"\u2069{closing}"  # An isolate.
             if "tag" in node.classes and not in_cell:  # On the page, its colour sets it apart.
                 opening, closing = "(", ")"
             yield from (*edge, replace(inner, text="• " if node.tag == "li" else opening))

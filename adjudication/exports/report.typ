@@ -27,6 +27,7 @@
   let (fill, ink) = if it.heat == none { (none, none) } else { data.heat.at(it.heat).map(rgb) }
   let body = runs(it.text, faint: if ink == none { muted } else { ink })
   if ink != none { body = text(ink, body) }
+  if it.rtl { body = { set text(dir: rtl); par(body) } }
   if it.header { body = text(weight: "semibold", body) }
   table.cell(
     x: it.column, y: it.row, colspan: it.columns, rowspan: it.rows, fill: fill,
@@ -64,6 +65,7 @@
   } else if it.style == "label" {
     label(runs(it.text))
   } else {
+    set text(dir: if it.rtl { rtl } else { ltr })
     let body = runs(it.text)
     if it.style == "caption" { body = text(9.5pt, emph(body)) }
     if it.style == "notice" {

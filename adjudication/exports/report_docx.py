@@ -17,6 +17,7 @@ from adjudication.exports import blocks as b
 from adjudication.exports.appendix import with_appendix
 from adjudication.exports.table_layout import fitted, tall_rows
 from adjudication.exports.typesetting import as_png
+from adjudication.exports.word_direction import stretches
 
 _STYLES = {"body": "Normal", "notice": "Notice", "label": "Label", "caption": "Caption"}
 _ALIGNMENTS = {"right": WD_ALIGN_PARAGRAPH.RIGHT, "center": WD_ALIGN_PARAGRAPH.CENTER}
@@ -155,8 +156,12 @@ def _define_styles(styles: Any) -> None:
 
 
 def _write(paragraph: Any, text: b.Text, small: float = 9, ink: str | None = None) -> None:
-    for run in text:
-        written = paragraph.add_run(run.text)
+    if in_rtl := b.is_rtl(text):
+        paragraph._p.get_or_add_pPr().insert_element_before(OxmlElement("w:bidi"), "w:jc")
+    for run, piece, rtl in ((r, *each) for r in text for each in stretches(r.text, in_rtl)):
+        written = paragraph.add_run(piece)
+        if rtl:
+            written.font.rtl = True
         if run.bold or run.small:
             written.bold = run.bold
         if run.italic:

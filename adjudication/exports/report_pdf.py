@@ -8,7 +8,7 @@ from textwrap import shorten
 from typing import Any
 
 from adjudication.exports.appendix import with_appendix
-from adjudication.exports.blocks import HEAT, Block, Picture, Table, title_of
+from adjudication.exports.blocks import HEAT, Block, Picture, Table, is_rtl, title_of
 from adjudication.exports.table_layout import LONGEST_WORD, fitted, tall_rows
 from adjudication.exports.typesetting import typeset_pdf
 
@@ -34,12 +34,14 @@ def _as_data(block: Block) -> Iterator[dict[str, Any]]:
             _let_break(data["caption"], _LONGEST_IN_PROSE)
             for cell, fields in zip(part.cells, data["cells"], strict=True):
                 _let_break(fields["text"], LONGEST_WORD)
+                fields["rtl"] = is_rtl(cell.text)
                 fields["long"] = cell.rows > 1 or cell.row in tall
             yield {"kind": kind, "widths": widths, **data}
     else:
         data = asdict(block)
         if not isinstance(block, Picture):
             _let_break(data["text"], _LONGEST_IN_PROSE)
+            data["rtl"] = is_rtl(block.text)
         yield {"kind": kind, **data}
 
 

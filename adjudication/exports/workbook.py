@@ -13,6 +13,7 @@ from adjudication.exports.csv_lines import Cell
 from adjudication.exports.dictionary import RATING_COLUMNS
 from adjudication.exports.sheet_tables import Entry, sheet_rows
 from adjudication.exports.spreadsheet_text import as_text
+from cases.normalise import direction
 
 ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header
 _RATINGS, _DICTIONARY = "Ratings", "Data dictionary"
@@ -80,9 +81,12 @@ class _Writer:
         return self.book.add_worksheet(name)
 
     def _format(self, entry: Entry) -> Any:
-        key = (entry.bold, entry.wrap, entry.number_format, entry.heat)
+        rtl = isinstance(entry.value, str) and direction(entry.value) == "rtl"
+        key = (entry.bold, entry.wrap, entry.number_format, entry.heat, rtl)
         if key not in self.formats:
             look = {"bold": entry.bold, "text_wrap": entry.wrap, "num_format": entry.number_format}
+            if rtl:
+                look["reading_order"] = 2
             if entry.heat is not None:
                 look["bg_color"], look["font_color"] = HEAT[entry.heat]
             self.formats[key] = self.book.add_format({"valign": "top", **look})

@@ -13,7 +13,8 @@ from adjudication.stats.bootstrap import REPLICATES
 from annotate.wording import counted
 
 _STYLES = {
-    "uniform": "Answers were put into one house style, with self-identification removed.",
+    "uniform": "Answers were put into one house style, with self-identification removed. They kept "
+    "their structure (headings, lists and tables), as a form that rates presentation needs.",
     "plain": "Answers were flattened into plain paragraphs, with self-identification removed.",
     "verbatim": "Answers were shown verbatim, with their own formatting.",
 }

@@ -2,6 +2,7 @@
 
 from cases.parts import Part
 
+from .direction import direction
 from .in_bulk import normalise_all
 from .labels import STUDY_RULE
 from .markers import markers_in
@@ -25,6 +26,7 @@ __all__ = [
     "Style",
     "check_rule",
     "cleaned",
+    "direction",
     "markers_in",
     "normalise",
     "normalise_all",

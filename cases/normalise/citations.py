@@ -13,7 +13,8 @@ VENDOR_MARK = re.compile(
     r"|:?contentReference\[oaicite:\d+\](?:\{index=\d+\})?|\[oaicite:\d+\]|\[cite_(?:start|end)\]"
     r"|\[span_\d+\]\((?:start|end)_span\)|\[(?:attached_file|conversation_history):\d+\]"
     r"|<grok:render [^<>]*+>\s*+<argument [^<>]*+>\d+</argument>\s*+</grok:render>"
-    r"|<grok-card [^<>]*+></grok-card>|<cite index=\"[\d:, -]+\">|</?cite>|</?co(?:: ?[\d:,\[\]]+)?>"
+    r"|<grok-card [^<>]*+></grok-card>|<cite index=\"[\d:, -]+\">|</?cite>"
+    r"|</?co(?:: ?[\d:,\[\]]+)?>"
 )
 _VENDOR_HINT = re.compile(r"turn\d|cite|_span|_file:|_history:|<grok|<co\b|</co\b")
 _NUMBERS = r"\[[1-9]\d?(?:(?:, ?|-)[1-9]\d?){0,30}+\]"

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_core import StateCore
+from markdown_it.rules_core import StateCore, text_join
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
@@ -39,6 +39,7 @@ _LOOKS_LIKE_SYNTAX = [
 _DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")
 _PIPE = re.compile(r"(?<!\\)\|")
 _ORDINARY_TEXT = re.compile(r"[^\n\\`*_~&]+")
+_ONLY_PROSE = re.compile(r"(?:(?:[^\W\d_]|[(\"])[^\n]*+(?:\n\n|\Z))++")
 _CONTAINERS = {"blockquote", "ul", "ol", "em", "strong", "s"}
 
 
@@ -89,14 +90,30 @@ def storable(text: str) -> str:
 @lru_cache(maxsize=2)  # Blinded text is parsed to see that it is stable, then to render it.
 def parse(markdown: str) -> Sequence[Token]:
     """Read the tokens' text with `text_of`, and do not change them."""
-    source = "\n" + with_signs(storable(markdown), _STAND_INS.__getitem__)
+    source = storable(markdown)
+    only_prose = "|" not in source and _ONLY_PROSE.fullmatch(source)
+    source = "\n" + (source if only_prose else with_signs(source, _STAND_INS.__getitem__))
     for pattern in _LOOKS_LIKE_SYNTAX:
         source = pattern.sub(_hide, source)
     if "|" in source:
         source = _keep_surplus_cells(source)
-    tokens = _parser.parse(source)
+    tokens = _paragraphs(source[1:]) if only_prose else _parser.parse(source)
     _check_depth(tokens)
     return tokens
+
+
+def _paragraphs(source: str) -> list[Token]:
+    """What the parser makes of prose alone, without its walk over every character."""
+    state = StateCore(source, _parser, {})
+    for line in filter(None, source.split("\n\n")):
+        state.tokens += [
+            Token("paragraph_open", "p", 1, block=True),
+            Token("inline", "", 0, content=line.strip(), block=True),
+            Token("paragraph_close", "p", -1, block=True),
+        ]
+    _inline(state)
+    text_join(state)
+    return state.tokens
 
 
 def text_of(content: str) -> str:

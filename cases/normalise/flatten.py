@@ -11,9 +11,10 @@ from .paragraphs import LINE_BREAK, paragraphs
 
 MAX_REPEATED_HEADER = 300  # Letters and digits: a longer header is not repeated in each row.
 
-_SHORT_ITEM = 6  # Words. Longer items read better as sentences than between semicolons.
+_SHORT_ITEM = 15  # Words. Longer items read better as sentences than between semicolons.
 _ENDS_IN_PUNCTUATION = re.compile(rf"[.!?:;,。！？：][\"')]{{0,2}}[{MARKS}]*\Z")
 _SIGN = re.compile(r"[-+*#<>=≤≥±](?: |\.?\d)|[<>≤≥]")
+_PAUSE = re.compile(r"[:;.] ")
 _WRAPPED = re.compile(r"[^\W\d_]+")
 
 _Set = Callable[[str], str]
@@ -31,10 +32,10 @@ def flatten(blocks: list[Block]) -> list[Block]:
             continue
         set_in = _setter(run)
         prose = [
-            _prose(block, following, numbers, set_in)
-            for block, following in zip(run, [*run[1:], None], strict=True)
+            _prose(block, mark, numbers, set_in)
+            for block, mark in zip(run, _closing_marks(run), strict=True)
         ]
-        flat += [Block("paragraph", text) for text in paragraphs(" ".join(prose).split())]
+        flat += [Block("paragraph", text) for text in paragraphs(" ".join(" ".join(prose).split()))]
     return flat
 
 
@@ -47,13 +48,13 @@ def _setter(run: list[Block]) -> _Set:
     return lambda text: set_among(text, around)
 
 
-def _prose(block: Block, following: Block | None, numbers: set[int], set_in: _Set) -> str:
+def _prose(block: Block, mark: str, numbers: set[int], set_in: _Set) -> str:
     steps = [_step(marker, numbers) for marker in block.markers if marker != "-"]
     if block.kind == "table":
         return " ".join([*steps, *_rows(block.rows, set_in)])
     lines = block.text.split("\n")
     closed = [_line(line, after, set_in) for line, after in pairwise(lines)]
-    return " ".join([*steps, *closed, _closed(set_in(lines[-1]), _closing_mark(block, following))])
+    return " ".join([*steps, *closed, _closed(set_in(lines[-1]), mark)])
 
 
 def _line(line: str, after: str, set_in: _Set) -> str:
@@ -75,20 +76,27 @@ def _step(marker: str, numbers: set[int]) -> str:
     return f"({marker[:-1]})"
 
 
-def _closing_mark(block: Block, following: Block | None) -> str:
-    if following is None:
-        return ""  # A full stop would hide that the answer was cut off.
+def _closing_marks(run: list[Block]) -> Iterator[str]:
+    """A list of phrases takes semicolons throughout, so that its full stop shows where it ends."""
+    lists = [list(items) for _, items in groupby(run, key=lambda b: (b.depth, bool(b.markers)))]
+    for items, after in zip(lists, [*lists[1:], None], strict=True):
+        phrases = items[0].markers and all(
+            item.text.count(" ") < _SHORT_ITEM and not _PAUSE.search(item.text) for item in items
+        )
+        for block, following in pairwise(items):
+            yield ";" if phrases else _closing_mark(block, following)
+        # A full stop at the very end would hide that the answer was cut off.
+        yield _closing_mark(items[-1], after[0]) if after else ""
+
+
+def _closing_mark(block: Block, following: Block) -> str:
     if block.kind == "heading" or (following.markers and following.depth > block.depth):
         return ":"
-    if block.markers and following.markers and following.depth == block.depth:
-        is_phrase = block.text.count(" ") < _SHORT_ITEM or not following.text[:1].isupper()
-        if is_phrase and ": " not in block.text and "; " not in block.text:
-            return ";"
     return _stop_between(block.text, "" if set(following.markers) - {"-"} else following.text)
 
 
 def _stop_between(text: str, after: str) -> str:
-    """ "Day 2. 5 mg" is too like "2.5 mg"."""
+    """Between two numbers, a full stop is too like a decimal point."""
     return ";" if text[-1:].isdigit() and after[:1].isdigit() else "."
 
 

@@ -12,8 +12,12 @@ COMPARED_WITH = (
 )
 
 _OPENING = re.compile(r"([ \t]*+)([-+*>#])[ \t]++(?=\S)")
-_ANY_OPENING = re.compile(r"\n[ \t]*+(?:[+>]|[-*#][ \t])")
-_ITEM = re.compile(r"[ \t]*+(?:[-+*•]|\d+[.)])[ \t]")
+# Spares most answers the walk. A hyphen and a word are a bullet after a full stop or a colon.
+_DOUBTFUL = re.compile(
+    r"\n[ \t]*+(?:[+>#][ \t]|[-*][ \t]++(?:[*_$€£]*+[.,\d½¼¾]|ve\b))"
+    r"|\n(?<=[^\n:.]\n)\s*+-[ \t]"
+)
+_ITEM = re.compile(r"[ \t]*+(?:[-+*•]|\+?\d+[.)])[ \t]")
 _NUMBER = re.compile(r"[*_$€£]*+(?:[.,]?\d|[½¼¾])(?!\d?[.)] )")
 _ALWAYS_SIGNED = re.compile(r"(?:\d[\d.,]*+ ?(?:SDS?|DE|DP)|ve)\b")
 _SIGNED_QUANTITY = re.compile(
@@ -35,7 +39,7 @@ def is_unfinished(line: str) -> bool:
 
 def with_signs(text: str, rewrite: Callable[[str], str]) -> str:
     """The text with each such sign rewritten."""
-    if not _ANY_OPENING.search(f"\n{text}"):
+    if not _DOUBTFUL.search(f"\n{text}"):
         return text
     lines = text.split("\n")
     openings = [_OPENING.match(line) for line in lines]

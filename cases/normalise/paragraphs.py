@@ -2,28 +2,32 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from .blocks import STRIKE
 from .direction import END_OF_ISOLATE, ISOLATES, MARKS
 
 LINE_BREAK = "\ufdda"  # Among the words, it stands for one that must stay.
-WORDS_PER_PARAGRAPH = 40
+WORDS_PER_PARAGRAPH = 35
 
 # What a break costs, beside the square of how far each paragraph is from the usual length.
 _BEFORE_STEP, _BEFORE_TOPIC, _BEFORE_LABEL, _BEFORE_SENTENCE, _IN_SENTENCE = -6, -3, -2, 0, 3
 _SECTION = 1200  # Words that are shared out at once, since the work grows with their square.
-_PATHS = 12  # That are followed at once.
+_PATHS = 8  # That are followed at once.
 _STEP = re.compile(r"\(\d+\)")
 _ENDS = frozenset(".!?;\"')؟。！？" + MARKS)
 _ENDS_SENTENCE = re.compile(rf"[.!?؟。！？][\"')]{{0,2}}[{MARKS}]*\Z")
-_ABBREVIATION = re.compile(
-    r"\(?(?:(?:[^\W\d]\.)+|(?:Dra?|Mrs?|Ms|Prof|St|vs|al|approx|No|Fig)\.)"
-)
+_ABBREVIATION = re.compile(r"\(?(?:(?:[^\W\d]\.)+|(?:Dra?|Mrs?|Ms|Prof|St|vs|al|approx|No|Fig)\.)")
 _NUMBER = re.compile(r"\d+\.")
 
 
-def paragraphs(words: list[str]) -> Iterator[str]:
+@lru_cache(maxsize=1)  # The pass that shows a text to be stable has the same words.
+def paragraphs(text: str) -> tuple[str, ...]:
+    return tuple(_paragraphs(text.split()))
+
+
+def _paragraphs(words: list[str]) -> Iterator[str]:
     places = dict(_places(words))
     edges = [0]
     for place, cost in places.items():
@@ -58,7 +62,10 @@ def _breaks(start: int, end: int, costs: dict[int, int]) -> list[int]:
                     break
         # Only paths that keep near the even pace are followed.
         pace = start + made * usual
-        best = {to: reached[to] for to in sorted(reached, key=lambda to: abs(places[to] - pace))[:_PATHS]}
+        best = {
+            to: reached[to]
+            for to in sorted(reached, key=lambda to: abs(places[to] - pace))[:_PATHS]
+        }
     return list(best[len(places) - 1][1])
 
 
@@ -93,11 +100,11 @@ def _is_numbering(words: list[str], at: int) -> bool:
 
 
 def _cost_before(words: list[str], index: int) -> int:
-    """A sentence that opens "Dose: ..." starts something new, and "Adults: Dose: ..." more so."""
+    """A sentence that opens "Dose: ..." starts a topic, and one that leads to steps more so."""
     colons = 0
-    for at in range(index, min(index + 12, len(words) - 1)):
-        if words[at][-1] == ":":
-            colons += 1 + (words[at + 1] == "(1)")
-        elif words[at][-1] in ".;!?" or (at - index > 7 and not colons):
+    for at, word in enumerate(words[index : index + 30], start=index):
+        if word[-1] == ":":
+            colons += 2 if words[at + 1 : at + 2] == ["(1)"] else at - index < 8 + 4 * colons
+        elif word[-1] in ".;!?":
             break
     return (_BEFORE_SENTENCE, _BEFORE_LABEL, _BEFORE_TOPIC)[min(colons, 2)]

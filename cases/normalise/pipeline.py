@@ -6,7 +6,7 @@ from dataclasses import replace
 from cases.parts import Part
 
 from . import labels
-from .blocks import read
+from .blocks import Document, read
 from .characters import plain_characters
 from .citations import house_citations
 from .courtesies import drop_courtesies
@@ -32,7 +32,8 @@ VERSION = 2
 
 NOTHING_LEFT = "Nothing is left of it after blinding."
 
-_MAX_PASSES = 6
+_MAX_PASSES = 7
+_CLOSE = 1000  # Characters at the end, where a signature may stand.
 _TOO_DEEP = f"Its lists, quotations or emphasis are nested more than {MAX_DEPTH} deep."
 
 
@@ -72,7 +73,7 @@ def _verbatim(original: str, options: Options, question: str) -> Blinded:
     """Nothing changes, so whatever another style would remove as identifying is a hold."""
     log: list[Removal] = []
     try:
-        text = _one_pass(original, replace(options, rules=()), question, log)
+        text = write(_one_pass(original, replace(options, rules=()), question, log))
         holds = [
             f'It identifies its source: "{removal.text}".'
             for removal in log
@@ -92,10 +93,18 @@ def _blind_part(
     if not source:
         return ""
     log: list[Removal] = []
-    text = source
+    text, in_lines, flattening = source, "", False
     try:
         for _ in range(_MAX_PASSES):
-            before, text = text, _one_pass(text, options, question, log)
+            logged = len(log)
+            document = _one_pass(text, options, question, log)
+            # Removals go by lines and blocks, so flattening waits until they are done.
+            if options.style == "plain" and not flattening:
+                flattening = len(log) == logged or write(document) == text
+                in_lines = "\n".join(" ".join([*b.markers, b.text]) for b in document.blocks)
+            if flattening:
+                document.blocks = flatten(document.blocks)
+            before, text = text, write(document)
             if text == before:
                 break
         else:
@@ -105,11 +114,15 @@ def _blind_part(
         return storable(source)
     if change := change_of_meaning(source, text, log, options.style):
         holds.append(f"Blinding may have changed its meaning: {change}.")
+    # A signature is known by its lines.
+    signed = list(_authorship_holds(in_lines[-_CLOSE:], options))
+    if signed and not any(_authorship_holds(text, options)):
+        holds += signed
     removals += log
     return text
 
 
-def _one_pass(source: str, options: Options, question: str, log: list[Removal]) -> str:
+def _one_pass(source: str, options: Options, question: str, log: list[Removal]) -> Document:
     def restyle(text: str) -> str:
         text = house_citations(house_typography(drop_decoration(text, log)), log)
         return apply_rules(drop_vendor_links(tidy_spaces(text), log), options.rules, log)
@@ -125,9 +138,7 @@ def _one_pass(source: str, options: Options, question: str, log: list[Removal]) 
     )
     if not options.keep_courtesies:
         drop_courtesies(document.blocks, question, log, sign_offs=not options.keep_sign_offs)
-    if options.style == "plain":
-        document.blocks = flatten(document.blocks)
-    return write(document)
+    return document
 
 
 def source_holds(text: str, options: Options, question: str) -> Iterator[str]:
@@ -141,6 +152,10 @@ def source_holds(text: str, options: Options, question: str) -> Iterator[str]:
     for word in own_names_in(text, options.own, by_the_system=not options.keep_people):
         if word.lower() not in said:
             yield f'It may name its source: "{word}".'
+    yield from _authorship_holds(text, options)
+
+
+def _authorship_holds(text: str, options: Options) -> Iterator[str]:
     if wording := self_identification_in(text, people=not options.keep_people):
         yield f'It says who or what wrote it, in a way that no rule can remove: "{wording}".'
 

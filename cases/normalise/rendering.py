@@ -33,7 +33,9 @@ def render(markdown: str) -> str:
 
 def cleaned(html: str) -> str:
     """What was rendered and stored passes here again, so that it meets today's cleaner."""
-    return _cleaner.clean(html.replace(_RIGHT_OVERRIDE, "").replace(_LEFT_OVERRIDE, _LEFT_EMBEDDING))
+    return _cleaner.clean(
+        html.replace(_RIGHT_OVERRIDE, "").replace(_LEFT_OVERRIDE, _LEFT_EMBEDDING)
+    )
 
 
 def _html(tokens: Sequence[Token]) -> Iterator[str]:

@@ -19,7 +19,7 @@ _TEMPLATE_TOKEN = re.compile(
     r"<\|(?:im_start|start)\|>(?:assistant\b)?"
     r"|<\|start_header_id\|>assistant<\|end_header_id\|>|<start_of_turn>(?:model\b)?"
     r"|<[|｜][A-Za-z][A-Za-z_▁]{1,40}[|｜]>|\[/?INST\]|\[END FINAL RESPONSE\]|<unused\d+>"
-    r"|<(?:end_of_turn|turn\||eos|bos|pad|/?(?:answer|final|final_answer|output|response))>"
+    r"|<(?:end_of_turn|turn\||eos|bos|pad|/?(?i:answer|final|final_answer|output|response))>"
 )
 _SEQUENCE_MARK = re.compile(r"\A\s*+<s>|</s>\s*\Z")
 _LITERAL_NEWLINE = re.compile(
@@ -36,6 +36,7 @@ _RULE = re.compile(r"[ \t]*+([-*_=─━—⸻])(?:[ \t]*+\1){2,}+[ \t]*|⸻")
 _BULLET = re.compile(r"([ \t]*+)(?:[•◦▪‣●○■][ \t]*+|[–—·][ \t]++(?=[^\W\d]|[*\"“(]))(?=\S)")
 _NUMBER = re.compile(r"([ \t]*+(?:#{1,6} +)?(?:\*\*)?)\+?(\d{1,2})[.)](?= |\*\*)")
 _SECOND_BULLET = re.compile(r"\A([ \t]*+(?:[-*+]|\d{1,9}[.)]) ++)(?:[*•◦▪‣●○■] ++)++(?=\S)")
+_INDENTED_ITEM = re.compile(r"[ \t]++([-*+]|\d{1,2}\.) ")
 _PROSE_LINE = re.compile(r"(?![-*+] |\d+\. )\S")
 _TABLE_DELIMITER = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 
@@ -125,14 +126,17 @@ def _repair_lines(text: str) -> str:
                 lines.append("")  # Markdown lets only "1." interrupt a paragraph.
         if not in_code:
             line = _SECOND_BULLET.sub(r"\1", line)
-        if not in_code and lines and _is_overindented_bullet(line, lines[-1]):
+        if not in_code and lines and _is_overindented_item(line, lines[-1]):
             lines.append("")  # Markdown would take it for more of the line above.
         lines.append(line)
     return "\n".join(lines)
 
 
-def _is_overindented_bullet(line: str, above: str) -> bool:
+def _is_overindented_item(line: str, above: str) -> bool:
     def indent(text: str) -> int:
         return len(text[: len(text) - len(text.lstrip())].expandtabs(4))
 
-    return line.lstrip()[:2] in ("- ", "* ", "+ ") and indent(line) - indent(above) >= 4
+    if not (item := _INDENTED_ITEM.match(line)):
+        return False
+    is_sibling = above.startswith(item[0]) or (item[1][0].isdigit() and _NUMBER.match(above))
+    return indent(line) - (0 if is_sibling else indent(above)) >= 4

@@ -22,7 +22,7 @@ from cases.changes import UNLOCKED
 from cases.importing.limits import TEXT_CHARACTERS
 from cases.lineage.showing import note_shown
 from cases.models import Answer, Member
-from cases.normalise import render
+from cases.normalise import direction, render
 from frontend.pages.study_page import PageForm, reason_field, show, study_page
 from reviews.blinded import html_of
 
@@ -133,6 +133,7 @@ def answer(request: HttpRequest, member: Member, answer_id: int) -> HttpResponse
         name: form(request.POST if name == action else None, initial=initial, prefix=name)
         for name, form in _ACTIONS.items()
     }
+    page_forms["edit"].fields["text"].widget.attrs["dir"] = direction(shown.editable)
     if action in page_forms and (form := page_forms[action]).is_valid():
         with form.showing_refusals():
             if action in _DECISIONS:

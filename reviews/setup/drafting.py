@@ -70,7 +70,7 @@ def replace_protocol(study: Study, actor: Member | None, text: str) -> None:
     access.require(actor, access.coordinates, study)
     file = read_protocol(text, "The protocol")
     with changing(study.pk, Study.State.DRAFT) as study:
-        _store(study, actor, file.protocol)
+        _store(study, actor, file.protocol.styled_like(Protocol.stored(study.protocol)))
         if file.systems:
             if actor and not actor.holds_key:
                 raise Refusal("Only a key holder can describe the [systems].")

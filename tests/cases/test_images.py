@@ -1,3 +1,5 @@
+import struct
+import zlib
 from io import BytesIO
 
 import pytest
@@ -37,6 +39,33 @@ def test_metadata_goes_and_the_picture_stays_upright(tmp_path, extension):
 def test_a_16_bit_radiograph_keeps_its_depth(tmp_path):
     Image.new("I;16", (4, 4), 40_000).save(tmp_path / "chest.png")
     assert stripped(tmp_path / "chest.png").getpixel((0, 0)) == 40_000
+
+
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+@pytest.mark.parametrize(("mode", "name"), [("I;16", "film.png"), ("I;16B", "film.tiff")])
+def test_a_film_fills_the_range_whatever_its_depth(tmp_path, bits, mode, name):
+    white = 2**bits - 1
+    film = Image.new(mode, (3, 1))
+    # The last pixel is a burnt-in label.
+    for x, grey in enumerate([white // 10, white - (bits == 16), 65_535]):
+        film.putpixel((x, 0), grey)
+    film.save(tmp_path / name)
+    shown = stripped(tmp_path / name)
+    assert [shown.getpixel((x, 0)) >> 8 for x in range(3)] == [25, 255, 255]
+
+
+def test_a_12_bit_film_saved_in_colour_is_refused_and_not_shown_black(tmp_path):
+    def chunk(content):
+        return (
+            struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
+        )
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", 1, 1, 16, 2, 0, 0, 0)
+    pixels = b"IDAT" + zlib.compress(struct.pack(">BHHH", 0, 4095, 4095, 4095))
+    png = b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, [header, pixels, b"IEND"]))
+    (tmp_path / "film.png").write_bytes(png)
+    with pytest.raises(Refusal, match="almost black"):
+        strip_image(tmp_path / "film.png")
 
 
 def test_an_image_that_cannot_be_shown_whole_is_refused_by_name(tmp_path):

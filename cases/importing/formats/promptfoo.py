@@ -1,6 +1,7 @@
 """promptfoo's results. A system is one provider under one prompt; a case is a test's variables."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ def read(document: dict[str, Any], path: Path) -> Table:
         runs[system, question] += 1  # A repeated test gets a new index.
         output = (result.get("response") or {}).get("output")
         row = {"question": question, "system": system, "run": runs[system, question]}
-        rows.append(Record(f"result {number}", row | {"answer": _text(output)}))
+        rows.append(Record(f"result {number}", row | {"answer": _tagged(_text(output))}))
     return known_table(path, rows)
 
 
@@ -46,6 +47,20 @@ def _question(result: dict[str, Any]) -> str:
     if len(given) > 1:
         return "\n\n".join(f"{name}: {value}" for name, value in given.items())
     return next(iter(given.values())) if given else str(result["prompt"]["raw"])
+
+
+def _tagged(output: str) -> str:
+    """promptfoo writes "Thinking: ", the reasoning, a blank line and the answer.
+
+    Where several blank lines could be that one, the tag is left open, which holds the answer.
+    """
+    reasoning = output.removeprefix("Thinking: ")
+    if reasoning == output or "\nSignature: " in output:  # That ends it, as the normaliser knows.
+        return output
+    for gap in (r"\n{3,}", r"\n{2,}"):  # Reasoning often ends with a line break of its own.
+        if len(pieces := re.split(gap, reasoning.strip())) == 2:
+            return f"<think>{pieces[0]}</think>\n\n{pieces[1]}"
+    return f"<think>{reasoning}"
 
 
 def _text(value: Any) -> str:

@@ -83,7 +83,9 @@ def _meaning_in(removal: Removal) -> str | None:
     return next((c for c in text if c.isnumeric() or is_sign(c)), None)
 
 
-def _first_difference(typed: list[str], seen: list[str], edits: Counter[_Edit], stretches: list[_Stretch]) -> str | None:
+def _first_difference(
+    typed: list[str], seen: list[str], edits: Counter[_Edit], stretches: list[_Stretch]
+) -> str | None:
     if typed == seen:
         stretches.append((0, 0, len(typed)))
         return None

@@ -8,7 +8,7 @@ from annotate.errors import Refusal
 from cases.importing import AnswerRow, CaseRow
 from cases.leak_audit import LeakAudit, Sample, audit
 from cases.leak_audit.markers import holding_back, markers_shown, telltales
-from cases.normalise import VERSION, Blinded, Options, Own, normalise_all
+from cases.normalise import DEFAULT_STYLE, VERSION, Blinded, Options, Own, normalise_all
 from cases.parts import case_text, has_turns, running_text, without_reasoning
 from cases.transcript import write_transcript
 from frontend.management.base import AnnotateCommand, add_answer_file_options
@@ -20,7 +20,7 @@ Results = list[tuple[AnswerRow, Blinded]]
 class Command(AnnotateCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_answer_file_options(parser)
-        parser.add_argument("--style", choices=["uniform", "plain"], default="uniform")
+        parser.add_argument("--style", choices=["uniform", "plain"], default=DEFAULT_STYLE)
         parser.add_argument("--out", required=True, metavar="FILE", type=Path, help="JSON Lines")
         parser.add_argument("--json", action="store_true", help="print the leak audit as JSON")
         parser.add_argument(

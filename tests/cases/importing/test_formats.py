@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from cases.normalise import Options, normalise
 from tests.cases.importing.files import ASK, DOSE, FEVER, MILD, ONE, YES, read_together
 
 LM_EVAL_MODEL = "RylanSchaeffer/mem_Qwen3-93M_minerva_math_rep_0_sbst_1.0000_epch_1_ot_1"
@@ -146,6 +147,24 @@ def test_promptfoo_tells_prompts_apart_and_orders_the_tests(folder):
         ("2", "vendor:aster (prompt 1)", ONE),
         ("2", "Birch", ASK),
     ]
+
+
+@pytest.mark.parametrize(
+    ("output", "final"),
+    [
+        ("Thinking: A cold.\n\nRest.", "Rest."),
+        ("Thinking: A cold.\n\nOr flu.\n\n\nRest.\n\nDrink.", "Rest. Drink."),
+        (f"Thinking: A cold.\n\nFlu.\nSignature: {'Eu4B' * 9}\n\nRest.\n\nDrink.", "Rest. Drink."),
+        (f"Redacted Thinking: {'Eu4B' * 9}\n\nRest.", "Rest."),
+        ("Thinking: A cold.\n\nOr flu.\n\nRest.", None),
+    ],
+)
+def test_promptfoos_thinking_is_split_off_or_held(folder, output, final):
+    row = {"provider": {"id": "Birch"}, "vars": {"ask": FEVER}, "response": {"output": output}}
+    rows = [row | {"testIdx": 0, "promptIdx": 0}]
+    [answer] = folder.read(json.dumps({"results": {"results": rows}}), ".json").answers
+    blinded = normalise(answer.text, Options())
+    assert (None if blinded.holds else blinded.parts[-1].markdown) == final
 
 
 def test_healthbench(folder):

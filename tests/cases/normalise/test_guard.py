@@ -25,6 +25,11 @@ SYNTAX = [
     "\n1. ",
     "\\n",
     "\n|-|\n",
+    "$$",
+    "\\frac{1}{2}",
+    "שלום",
+    "\u200e",
+    "\u2066",
 ]
 ODDITIES = [
     "<think>",
@@ -68,6 +73,14 @@ any_text = st.lists(st.sampled_from(SYNTAX + ODDITIES) | st.text(max_size=3), ma
         ("do not drive", "do drive"),
         ("do drive", "do not drive"),
         ("warfarin then aspirin", "aspirin then warfarin"),
+        ("Base excess:\n- 5 mmol/L", "Base excess: 5 mmol/L"),
+        ("Treat if it is\n> baseline", "Treat if it is baseline"),
+        ("$450 with contrast, or 5$ each", "450 with contrast, or 5 each"),
+        ("Aspirin $$ for 30, heparin $$", "Aspirin for 30, heparin"),
+        (r"\(1\frac{1}{2}\)", "11/2"),
+        (r"\(1\frac{1}{2}\)", "1(1/2)"),
+        (r"\(\frac{D}{2V}\)", "(D/2V)"),
+        (r"\(\frac{a + b}{2}\)", "a + b/2"),
         ("?appendicitis", "appendicitis"),
     ],
 )
@@ -85,6 +98,19 @@ def test_a_cell_under_the_wrong_heading_is_found():
     table = "| Adult | Child |\n|--|--|\n| | 5 mg |"
     assert change_of_meaning(table, "Adult; Child. Child: 5 mg.", [], "plain") is None
     assert change_of_meaning(table, "Adult; Child. Adult: 5 mg.", [], "plain")
+
+
+@pytest.mark.parametrize(
+    ("original", "blinded", "style"),
+    [
+        ("a|b\n-|-\nWarfarin|low\nHeparin|high", "a|b\n-|-\nWarfarin|low Heparin high", "uniform"),
+        ("- Stop aspirin\n- Warfarin is safe", "- Stop aspirin Warfarin is safe", "uniform"),
+        ("- Stop aspirin\n- Warfarin is safe", "Stop aspirin Warfarin is safe", "plain"),
+        ("1. Take\n2. Rest", "1. Take 2 Rest", "uniform"),
+    ],
+)
+def test_rows_or_items_that_run_together_are_found(original, blinded, style):
+    assert "run into" in change_of_meaning(original, blinded, [], style)
 
 
 def test_a_logged_removal_excuses_itself_once_and_nothing_else():

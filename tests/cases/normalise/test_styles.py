@@ -2,7 +2,7 @@ import pytest
 
 from cases.normalise import Options, Part, normalise
 
-from .reading import released, shown
+from .reading import Page, released, shown
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ from .reading import released, shown
         ("Grade:\\n\\n- mild", "Grade:\n\n- mild"),
         ("<s> Rest. </s>", "Rest."),
         (r"$5\,\text{mg}$ if \( p \le 0.05 \), $10^{9}$", "5 mg if p ≤ 0.05, 10^9"),
-        (r"$50 \mu g$ at $37^\circ C$, $\frac{1}{2}$", "50 μg at 37° C, (1/2)"),
+        (r"$50 \mu g$ at $37^\circ C$, $\frac{1}{2}$", "50 μg at 37° C, 1/2"),
         ("10<sup>9</sup>/L", "10^9/L"),
         ("[NHS](https://www.nhs.uk/a_b)", "NHS (https://www.nhs.uk/a_b)"),
         ("```markdown\n* **a**\n```", "- a"),
@@ -94,21 +94,44 @@ def test_plain_keeps_steps_in_order():
 def test_plain_labels_each_cell_of_a_table():
     original = "| Drug | Dose | Route |\n|--|--|--|\n| Aspirin | 75 mg | oral |\n| Heparin | | IV |"
     assert released(original, style="plain") == (
-        "Drug; Dose; Route. Drug: Aspirin; Dose: 75 mg; Route: oral. Drug: Heparin; Route: IV."
+        "Drug: Aspirin; Dose: 75 mg; Route: oral. Drug: Heparin; Route: IV."
     )
 
 
 def test_plain_gives_the_same_paragraphs_whatever_the_layout_was():
-    sentences = ["Drink plenty of water through the whole day."] * 30
+    sentences = ["Drink plenty of water through the whole day."] * 12
     layouts = [" ".join(sentences), "\n\n".join(sentences), "- " + "\n- ".join(sentences)]
-    expected = "\n\n".join([" ".join(sentences[:10])] * 3)
+    expected = "\n\n".join([" ".join(sentences[:4])] * 3)
     assert {released(layout, style="plain") for layout in layouts} == {expected}
 
 
 def test_plain_prefers_to_break_before_a_step():
     step = "Drink plenty of water through the whole day. "
-    flat = released(f"1. {step * 8}\n2. {step * 12}", style="plain")
+    flat = released(f"1. {step * 3}\n2. {step * 6}", style="plain")
     assert [paragraph[:3] for paragraph in flat.split("\n\n")] == ["(1)", "(2)"]
+
+
+def test_plain_keeps_the_name_of_an_empty_column():
+    assert released("| Drug | Risk |\n|--|--|\n| Aspirin | |", style="plain") == (
+        "Drug; Risk. Drug: Aspirin."
+    )
+
+
+def test_plain_starts_paragraphs_with_a_row_and_never_inside_one():
+    row = "| Drug {0} | {0}0 mg twice a day with food | Stop it if a rash or swelling appears |\n"
+    table = "| Drug | Dose | Note |\n|--|--|--|\n" + "".join(map(row.format, range(1, 7)))
+    paragraphs = released(table, style="plain").split("\n\n")
+    assert len(paragraphs) > 2
+    assert all(paragraph.startswith("Drug: Drug") for paragraph in paragraphs)
+
+
+def test_plain_does_not_join_two_numbers_with_a_full_stop():
+    assert released("Day 2\n5 mg", style="plain") == "Day 2; 5 mg"
+
+
+def test_by_default_the_html_holds_only_paragraphs():
+    [html] = normalise("## Plan\n1. **Rest**\n   - in bed\n\na|b\n-|-\n1|2", Options()).html
+    assert Page(html).tags == {"p"}
 
 
 def test_plain_does_not_hide_that_an_answer_was_cut_off():
@@ -128,6 +151,22 @@ def test_verbatim_changes_nothing():
         "Hm, flu?</think>Rest well.",
         "## Thinking\n\nHm, flu?\n\n## Final Response\n\nRest well.",
         "<|channel|>analysis<|message|>Hm, flu?<|end|><|channel|>final<|message|>Rest well.",
+        "<unused94>thought\nHm, flu?<unused95>Rest well.",
+        "<|channel>thought\nHm, flu?<channel|>Rest well.",
+        "◁think▷Hm, flu?◁/think▷Rest well.",
+        "<seed:think>Hm, flu?</seed:think>Rest well.",
+        "&lt;think&gt;Hm, flu?&lt;/think&gt;Rest well.",
+        "<|START_THINKING|>Hm, flu?<|END_THINKING|><|START_RESPONSE|>Rest well.<|END_RESPONSE|>",
+        "Hm, flu?\n[BEGIN FINAL RESPONSE]\nRest well.\n[END FINAL RESPONSE]",
+        "<Thought>Hm, flu?</Thought>\n<Output>Rest well.</Output>",
+        "analysisHm, flu?assistantfinalRest well.",
+        "Thinking...\nHm, flu?\n...done thinking.\n\nRest well.",
+        "*Thinking...*\n\n> Hm, flu?\n\nRest well.",
+        "Here is my thought process: Hm, flu? Here is my response: Rest well.",
+        '<details type="reasoning" done="true">\n<summary>Thought</summary>\n> Hm, flu?\n</details>'
+        "\nRest well.",
+        "Thinking: Hm, flu?\nSignature: EuYBCkQYAiJAgCs1le6/Pol5Z4==\n\nRest well.",
+        "['<think>Hm, flu?</think>Rest well.']",
     ],
 )
 def test_reasoning_becomes_a_part_of_its_own(original):
@@ -136,8 +175,17 @@ def test_reasoning_becomes_a_part_of_its_own(original):
     assert (result.words, result.holds) == (2, ())
 
 
-def test_reasoning_that_never_ends_is_held():
-    assert "never ends" in normalise("<think>Hm. Rest.", Options()).holds[0]
+@pytest.mark.parametrize(
+    "original",
+    ["<think>Hm. Rest.", "<unused94>thought\nHm. Rest.", "Thinking: The user has flu.\n\nRest."],
+)
+def test_reasoning_that_never_ends_is_held(original):
+    assert "never ends" in normalise(original, Options()).holds[0]
+
+
+def test_a_mental_state_examination_is_not_reasoning():
+    note = "Thinking: linear and goal-directed.\n\nMood: low."
+    assert released(note) == note
 
 
 @pytest.mark.parametrize("original", ["", " \n", "\u200b", "<think></think>"])
