@@ -55,6 +55,8 @@ def normalise(original: str, options: Options, question: str = "") -> Blinded:
     final = _blind_part(split.final, options, question, removals, holds)
     if split.unclosed:
         holds.append("Its reasoning block never ends, so the final answer cannot be told apart.")
+    elif split_reasoning(final).final != final:
+        holds.append("It still shows a mark of its reasoning.")
     elif not final and plain_characters(split.final).strip():
         holds.append(NOTHING_LEFT)
     holds += source_holds(f"{reasoning}\n\n{final}", options, question)

@@ -19,11 +19,11 @@ def findings():
         "passages": [{"quote": ANSWER, "tag": "Dose"}],
         "material": {"question": "What is the <b>dose</b>?", "text": f"{ANSWER}\nSee a doctor."},
     }
-    study = SimpleNamespace(systems_shown="names", form_versions=1)
+    study = SimpleNamespace(systems_shown="names")
     context = {
         "harm": {"findings": [finding]},
-        "question": SimpleNamespace(name="harm", label="Harm", versions=(1,)),
-        "report": SimpleNamespace(study=study),
+        "question": SimpleNamespace(name="harm", label="Harm"),
+        "report": SimpleNamespace(study=study, form_versions=[1]),
     }
     return render_to_string("report/severe_findings.html", context)
 
@@ -43,6 +43,6 @@ def test_word_is_told_the_direction_of_the_paragraph_and_of_each_stretch():
     assert [run.text for run in paragraph.runs if not run.font.rtl] == ["Metformin", "mg"]
 
 
-def test_in_the_pdf_the_unit_stands_just_left_of_its_number():
+def test_in_the_pdf_the_full_stop_stands_at_the_left_end():
     shown = text_in(pdf_of(blocks_of(f"<p>{ANSWER}</p>"), simulated=False))
-    assert shown.index("mg") < shown.index("500") < shown.index("Metformin")
+    assert "500 mg ." in shown  # The glyphs of each stretch are stored from left to right.
