@@ -13,9 +13,9 @@ _RTL_LETTER = re.compile(f"[{RTL_LETTERS}]")
 _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0591-\u05c7\u064b-\u065f])*")
 _ISOLATED = re.compile(f"[{ISOLATES}][^{ISOLATES}{END_OF_ISOLATE}]*+{END_OF_ISOLATE}")
 _IDLE = re.compile(
-    rf"(?<=[^\W\d_])[\u061c\u200e\u200f]++(?=[^\W\d_])"
+    r"(?<=[^\W\d_])[\u061c\u200e\u200f]++(?=[^\W\d_])"
     # In front of a bullet or a heading, a mark would hide it from the parser.
-    rf"|^(?![\u200e\u202a\u2066][-+] ?\d)[{MARKS}]++(?=[ \t]*+(?:[-*+•>] |#|\||\d+[.)] |$))",
+    r"|^(?!\u200e[-+] ?\d)[\u061c\u200e\u200f\u202b]++(?=[ \t]*+(?:[-*+•>] |#|\||\d+[.)] |$))",
     re.MULTILINE,
 )
 

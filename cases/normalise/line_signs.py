@@ -6,6 +6,8 @@ A doubtful one counts as a sign: a bullet that is kept costs little, and a lost 
 import re
 from collections.abc import Callable
 
+from .direction import MARKS
+
 COMPARED_WITH = (
     r"[ \t]*+(?!\d{1,2}[.)] )"
     r"(?:[=\d½¼¾]|[-−–]?\.?\d|(?:[UL]LN|upper|lower|normal|max|half|twice|one|two|three)\b)"
@@ -66,7 +68,7 @@ def with_signs(text: str, rewrite: Callable[[str], str]) -> str:
                 written.append(opening[1] + rewrite(sign) + line[opening.end(2) :])
         if not is_sign:
             written.append(line)
-        if stripped := line.strip():
+        if stripped := line.strip(f" \t{MARKS}"):
             above, quoting = stripped, stripped[0] == ">" and not is_sign
             lead_in = lead_in if opening and opening[2] in "-+" else stripped
     return "\n".join(written)

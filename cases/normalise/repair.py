@@ -115,6 +115,8 @@ def _repair_lines(text: str) -> str:
         elif _RULE.fullmatch(line):
             line = ""
         elif _TABLE_DELIMITER.fullmatch(line):
+            if not in_table and lines[1:] and lines[-1].startswith("|"):
+                lines.insert(-1, "")  # Under a list item, Markdown would take it for more of that.
             in_table = True
         elif bullet := _BULLET.match(line):
             line = f"{bullet[1]}* {line[bullet.end() :]}"  # A hyphen might be a minus sign.

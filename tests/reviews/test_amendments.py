@@ -75,7 +75,7 @@ def test_a_new_consent_text_must_be_accepted_before_the_next_case():
         (("", ""), "Why not.", 1, "already has"),
         (("= 48", "= 24"), " ", 1, "Give a reason"),
         (("= 48", "= 24"), "Slow.", 2, "has been made since"),
-        (('"uniform"', '"uniform"'), "Leaks.", 1, "blinding.style cannot change"),
+        (('"plain"', '"uniform"'), "Leaks.", 1, "blinding.style cannot change"),
         (("= 48", "= "), "Slow.", 1, "is not TOML"),
     ],
 )

@@ -25,6 +25,7 @@ from .reading import Page, released, shown
         ("a\n\n---\n\nb\n===\n", "a\n\nb"),
         ("> Note this.", "Note this."),
         ("a|b\n:-|--:\n**1**|2", "| a | b |\n| --- | --- |\n| 1 | 2 |"),
+        ("- x\n|a|b|\n|-|-|\n|1|2|", "- x\n\n| a | b |\n| --- | --- |\n| 1 | 2 |"),
         ("It works.[1][2] Really [3,4].", "It works [1, 2]. Really [3, 4]."),
         ("It works[^1] well【2†source】.", "It works [1] well [2]."),
         ("💊 Take it. 😊", "Take it."),
