@@ -19,7 +19,7 @@ VENDOR_MARK = re.compile(
 _VENDOR_HINT = re.compile(r"turn\d|cite|_span|_file:|_history:|<grok|<co\b|</co\b")
 _NUMBERS = r"\[[1-9]\d?(?:(?:, ?|-)[1-9]\d?){0,30}+\]"
 _FOOTNOTE = re.compile(r"\[\^(\d+)\^?\]")
-_NAMED = re.compile(r"\[(cite(?=:)|citation|web(?=:)|doc):? ?(\d[\d, ]*)\]")
+_NAMED = re.compile(r"\[(cite(?=:)|citation|web(?=:)|doc(?=\d)):? ?(\d[\d, ]*)\]")
 _LENTICULAR = re.compile(r"【(\d+(?::\d+)?)(†[^】\n]{0,200})?】")
 # After a number, "[1,5]" may be a decimal or an interval; after a short name, an index.
 _RUN = re.compile(
