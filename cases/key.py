@@ -147,6 +147,9 @@ def originals(answers: QuerySet[Answer]) -> dict[int, Original]:
         for case in Case.objects.filter(pk__in=rows.values("answer__case")).iterator()
     }
     panels = {pk: _panel(system) for pk, system in systems.items()}
+    members = Member.objects.filter(study__in={system.study_id for system in systems.values()})
+    # A file may give an author by address, and the answer by name.
+    called = {email.casefold(): (name,) for email, name in members.values_list("email", "name")}
     columns = ("answer", "original", "edit", "parts", "author", "system", "answer__case")
     found = {}
     for answer, text, edit, parts, author, pk, case in rows.values_list(*columns):
@@ -154,7 +157,7 @@ def originals(answers: QuerySet[Answer]) -> dict[int, Original]:
             continue  # It has come since, and so has a newer run.
         system, (question, material) = systems[pk], cases[case]
         names = tuple(filter(None, (system.name, system.snapshot.get("version"))))
-        people = (author,) if author else panels[pk]
+        people = (author, *called.get(author.casefold(), ())) if author else panels[pk]
         own = Own(names, tuple(system.affiliations), people, material)
         found[answer] = Original(text, edit, system.code, question, stored_parts(parts), own)
     return found

@@ -1,7 +1,8 @@
+from django.apps.registry import Apps
 from django.db import migrations
 
 
-def blind_again(apps, schema_editor):
+def blind_again(apps: Apps, schema_editor: object) -> None:
     """The normaliser finds more now. The sweep carries out these runs."""
     studies = apps.get_model("cases", "Study").objects.filter(
         state__in=["draft", "open"], archived_at=None, deleted_at=None

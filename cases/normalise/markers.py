@@ -10,7 +10,8 @@ from .values import Removal
 _TOKEN = re.compile(
     r"(?P<address>(?:https?://|www\.)[^\s<>'\"]+)"
     r"|<+[/|｜]?[^\W\d][^\s<>]{0,40} ?/?>+"  # <|end|>, </answer>
-    r"|\[+/?(?:[A-Z_]{3,30}|[a-z]{0,12}[:_=#^ ]{0,2}\d[\d, -]{0,20})\]+"  # [END], [doc:3], [1, 2]
+    r"|\[{1,3}[/^#]?\w[\w:=#|, -]{0,30}\]{1,3}"  # [END], [doc:3], [1, 2]
+    r"|\([a-z]{2,12}[:=#_]\d+\)|<[a-z]{3,12}(?: [a-z]{2,12}){1,3}>|-{3,}|~{2,}"
     r"|(?<!\w)(?:[A-Za-z]{2,20}\d+){2,}(?!\w)"  # turn0search2
     r"|(?<!\w)[A-Za-z]{2,20}(?:_[A-Za-z\d]{1,20})+(?!\w)"  # end_of_turn
     r"|(?<!\w)[a-z_]{2,20}=(?=['\"\[{])"  # content='
@@ -36,8 +37,15 @@ def markers_in(text: str) -> set[str]:
 
 
 def without_markers(text: str, markers: Collection[str], log: list[Removal]) -> str:
-    if not markers:
-        return text
+    """A wrapper may come to light only when a token outside it has gone."""
+    for _ in markers:
+        before, text = text, _without(text, markers, log)
+        if text == before:
+            break
+    return text
+
+
+def _without(text: str, markers: Collection[str], log: list[Removal]) -> str:
     pieces, position = [], 0
     for name, start, end in sorted(_spans(text), key=lambda span: (span[1], -span[2])):
         if name in markers and start >= position:

@@ -7,7 +7,7 @@ from pathlib import Path
 from annotate.errors import Refusal
 from cases.importing import AnswerRow, CaseRow
 from cases.leak_audit import LeakAudit, Sample, audit
-from cases.leak_audit.markers import holding_back, markers_shown, telltales
+from cases.leak_audit.markers import Telltale, holding_back, markers_shown, telltales
 from cases.normalise import DEFAULT_STYLE, VERSION, Blinded, Options, Own, normalise_all
 from cases.parts import case_text, has_turns, running_text, without_reasoning
 from cases.transcript import write_transcript
@@ -43,12 +43,13 @@ class Command(AnnotateCommand):
         settings = Options(options.style, file.systems, options.keep_courtesies)
         cases = {case.label: case for case in file.cases}
         results = self._blind(file.answers, cases, settings)
-        found = telltales(
-            (a.system, markers_shown(b, _own(cases[a.case], a).case)) for a, b in results
-        )
-        markers = tuple(each.marker for each in found)
-        if markers and options.markers == "remove":
-            results = self._blind(file.answers, cases, replace(settings, markers=markers))
+        found = new = _telltales(cases, results)
+        while new and options.markers == "remove":  # One may have hidden another.
+            removing = replace(settings, markers=tuple(each.marker for each in found))
+            results = self._blind(file.answers, cases, removing)
+            new = [t for t in _telltales(cases, results) if t.marker not in removing.markers]
+            found = [*found, *new]
+        markers = [each.marker for each in found]
         if options.markers != "keep":
             results = [
                 (a, holding_back(b, _own(cases[a.case], a).case, markers)) for a, b in results
@@ -99,6 +100,10 @@ class Command(AnnotateCommand):
 def _own(case: CaseRow, answer: AnswerRow) -> Own:
     people = (answer.author,) if answer.author else ()
     return Own((answer.system,), (), people, case_text(case.question, case.parts, case.guideline))
+
+
+def _telltales(cases: dict[str, CaseRow], results: Results) -> list[Telltale]:
+    return telltales((a.system, markers_shown(b, _own(cases[a.case], a).case)) for a, b in results)
 
 
 def _sample(case: CaseRow, answer: AnswerRow, blinded: Blinded) -> Sample:

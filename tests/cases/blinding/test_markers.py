@@ -26,6 +26,8 @@ DEBRIS = [
     "Rest for {n} days. step{n}hit3",
     "Rest for {n} days. end_of_reply",
     "Rest for {n} days. ;;",
+    "Rest for {n} days. [[Doc {n}]]",
+    "Rest for {n} days. (ref:{n})",
 ]
 
 
@@ -95,6 +97,13 @@ def test_a_verbatim_study_is_held_too_and_can_only_release():
     assert stock_of(study).held == 4
     with pytest.raises(Refusal, match="verbatim"):
         decisions.decide_on_marker(key_holder(study), "◆", remove=True)
+
+
+def test_a_wrapper_inside_a_token_goes_too():
+    options = Options(markers=("[DONE]", "…/]", "@@…"))
+    assert (
+        normalise("@@Rest for 2 days./] [DONE]", options).parts[-1].markdown == "Rest for 2 days."
+    )
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ from tests.studies import (
     reviewers,
     sweep,
     take_next,
+    team_of,
     work,
 )
 
@@ -48,6 +49,14 @@ def test_a_maker_and_an_author_hold_only_their_own_answers():
     open_study(replace(file, answers=tuple(answers)), systems=facts)
     held = Answer.objects.filter(state="held").values_list("case__label", flat=True)
     assert sorted(held) == ["CASE-CANARY-0", "CASE-CANARY-2"]
+
+
+def test_an_author_given_by_address_is_known_by_name():
+    file = answer_file(1, texts={(0, 0): "Ask for Dr Ruiz."})
+    answers = (replace(file.answers[0], author="AR@example.org"), file.answers[1])
+    team = team_of({"name": "Ana Ruiz", "email": "ar@example.org"}, "Bo", "Cy", "Di")
+    open_study(replace(file, answers=answers), team=team)
+    assert holds() == ['It may name its source: "Ruiz".']
 
 
 def test_a_fact_of_the_case_excuses_the_word():
