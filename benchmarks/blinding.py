@@ -21,7 +21,7 @@ from pathlib import Path
 from cases.leak_audit import Estimate, Sample, audit
 from cases.normalise import Options, Own, Style, normalise
 
-STYLES: tuple[Style, ...] = ("uniform", "plain")
+STYLES: tuple[Style, ...] = ("plain", "uniform")
 AWKWARD: dict[str, Callable[[int], str]] = {
     "one paragraph": lambda size: _fill("Take **5 mg** twice a day — not more [1]. ", size),
     "one list": lambda size: _fill("* **Dose**: 5–10 mg\n", size),
@@ -108,7 +108,7 @@ def measure_cost(samples: Sequence[Row], count: int) -> str:
         for index, sample in enumerate(islice(cycle(samples), count))
     ]
     start, cpu_start = time.perf_counter(), time.process_time()
-    released, _ = blind(chosen, "uniform")
+    released, _ = blind(chosen, DEFAULT_STYLE)
     blinded = time.perf_counter()
     audit(released)
     end, cpu = time.perf_counter(), time.process_time() - cpu_start

@@ -17,7 +17,7 @@ _OPENING = re.compile(r"([ \t]*+)([-+*>#])[ \t]++(?=\S)")
 # Spares most answers the walk. A hyphen and a word are a bullet after a full stop or a colon.
 _DOUBTFUL = re.compile(
     r"\n[ \t]*+(?:[+>#][ \t]|[-*][ \t]++(?:[*_$€£]*+[.,\d½¼¾]|ve\b))"
-    r"|\n(?<=[^\n:.]\n)\s*+-[ \t]"
+    r"|\n(?<=[^\n:.]\n)\s{0,80}+-[ \t]"
 )
 _ITEM = re.compile(r"[ \t]*+(?:[-+*•]|\+?\d+[.)])[ \t]")
 _NUMBER = re.compile(r"[*_$€£]*+(?:[.,]?\d|[½¼¾])(?!\d?[.)] )")

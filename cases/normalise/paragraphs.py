@@ -9,10 +9,10 @@ from .blocks import STRIKE
 from .direction import END_OF_ISOLATE, ISOLATES, MARKS
 
 LINE_BREAK = "\ufdda"  # Among the words, it stands for one that must stay.
-WORDS_PER_PARAGRAPH = 35
+WORDS_PER_PARAGRAPH = 25
 
 # What a break costs, beside the square of how far each paragraph is from the usual length.
-_BEFORE_STEP, _BEFORE_TOPIC, _BEFORE_LABEL, _BEFORE_SENTENCE, _IN_SENTENCE = -6, -3, -2, 0, 3
+_BEFORE_TOPIC, _BEFORE_STEP, _BEFORE_LABEL, _BEFORE_SENTENCE, _IN_SENTENCE = -7, -6, -3, 0, 5
 _SECTION = 1200  # Words that are shared out at once, since the work grows with their square.
 _PATHS = 8  # That are followed at once.
 _STEP = re.compile(r"\(\d+\)")
@@ -58,7 +58,7 @@ def _breaks(start: int, end: int, costs: dict[int, int]) -> list[int]:
                 total = so_far + (size - 1) ** 2 + 0.3 / size + costs.get(place, 0)
                 if to not in reached or total < reached[to][0]:
                     reached[to] = total, (*path, place)
-                if size > 2.5:
+                if size > 3.5:
                     break
         # Only paths that keep near the even pace are followed.
         pace = start + made * usual
@@ -89,7 +89,7 @@ def _places(words: list[str]) -> Iterator[tuple[int, int]]:
         elif not (opening[0].isalpha() or opening[0] in '"(¿¡' + ISOLATES):
             continue
         elif not ends_sentence or opening[0].islower():
-            if not _ABBREVIATION.fullmatch(word):
+            if not ends_sentence or len(word) > 8:  # Not in "1 tab. twice a day".
                 yield index, _IN_SENTENCE
         elif not _ABBREVIATION.fullmatch(word) and not _is_numbering(words, index - 1):
             yield index, _cost_before(words, index)
@@ -100,11 +100,13 @@ def _is_numbering(words: list[str], at: int) -> bool:
 
 
 def _cost_before(words: list[str], index: int) -> int:
-    """A sentence that opens "Dose: ..." starts a topic, and one that leads to steps more so."""
+    """A sentence that opens "Dose: ..." starts a topic, above all if a list or a row follows."""
     colons = 0
     for at, word in enumerate(words[index : index + 30], start=index):
         if word[-1] == ":":
             colons += 2 if words[at + 1 : at + 2] == ["(1)"] else at - index < 8 + 4 * colons
+        elif word[-1] == ";" and colons:
+            return _BEFORE_TOPIC
         elif word[-1] in ".;!?":
             break
     return (_BEFORE_SENTENCE, _BEFORE_LABEL, _BEFORE_TOPIC)[min(colons, 2)]

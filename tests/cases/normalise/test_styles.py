@@ -102,13 +102,13 @@ def test_plain_labels_each_cell_of_a_table():
 def test_plain_gives_the_same_paragraphs_whatever_the_layout_was():
     sentences = ["Drink plenty of water through the whole day."] * 12
     layouts = [" ".join(sentences), "\n\n".join(sentences), "- " + "\n- ".join(sentences)]
-    expected = "\n\n".join([" ".join(sentences[:4])] * 3)
+    expected = "\n\n".join([" ".join(sentences[:3])] * 4)
     assert {released(layout, style="plain") for layout in layouts} == {expected}
 
 
 def test_plain_prefers_to_break_before_a_step():
     step = "Drink plenty of water through the whole day. "
-    flat = released(f"1. {step * 3}\n2. {step * 6}", style="plain")
+    flat = released(f"1. {step * 2}\n2. {step * 4}", style="plain")
     assert [paragraph[:3] for paragraph in flat.split("\n\n")] == ["(1)", "(2)"]
 
 
