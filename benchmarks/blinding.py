@@ -19,7 +19,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from cases.leak_audit import Estimate, Sample, audit
-from cases.normalise import Options, Own, Style, normalise
+from cases.normalise import DEFAULT_STYLE, Options, Own, Style, normalise
 
 STYLES: tuple[Style, ...] = ("plain", "uniform")
 AWKWARD: dict[str, Callable[[int], str]] = {

@@ -143,7 +143,9 @@ def _text(children: Sequence[Token], document: Document) -> str:
     for token in children:
         content = text_of(token.content)
         if token.type == "text":
-            pieces.append(CODE_SPAN.sub(lambda found: document.placeholder(found[0]), content))
+            if not content.isascii():
+                content = CODE_SPAN.sub(lambda found: document.placeholder(found[0]), content)
+            pieces.append(content)
         elif token.type == "code_inline":
             plain = _PLAIN_CODE.fullmatch(content)
             pieces.append(content if plain else document.placeholder(_backticked(content)))

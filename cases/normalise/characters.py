@@ -20,6 +20,9 @@ _STYLED_LETTER = re.compile("[\ufb00-\ufb06\U0001d400-\U0001d7ff]")
 
 def plain_characters(text: str, *, keep_direction: bool = False) -> str:
     """In Hebrew or Arabic, a direction mark decides whether -20 shows as "20-"."""
+    # Most answers need nothing, and these tests are much quicker than a search.
+    if "_x000" not in text and text.isascii() and text.replace("\n", "").isprintable():
+        return text
     text = _LINE_BREAK.sub("\n", storable(text))
     if keep_direction and has_rtl(text):
         text = needed_marks(_INVISIBLE.sub(lambda found: found[0] * (found[0] in MARKS), text))

@@ -5,7 +5,7 @@ Characters that only look like syntax travel through the parser as Unicode nonch
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
@@ -36,9 +36,14 @@ _LOOKS_LIKE_SYNTAX = [
         r"\n[ \t]*+([-+])(?=[ \t]*$)",  # a result on a line of its own
     )
 ]
+_WITHIN_LINES = 3  # Of those patterns. The rest look at how a line starts.
 _DELIMITER_CELL = re.compile(r"\s*:?-+:?\s*")
 _PIPE = re.compile(r"(?<!\\)\|")
-_ORDINARY_TEXT = re.compile(r"[^\n\\`*_~&]+")
+_ORDINARY = r"[^\n\\`*_~&]"
+_ORDINARY_TEXT = re.compile(f"{_ORDINARY}+")
+_SIMPLE_BOLD = re.compile(
+    rf"(?:{_ORDINARY}*+(?<![^ ])\*\*(?=[^\W_]){_ORDINARY}++(?<=\S)\*\*(?![^ :,.]))++{_ORDINARY}*"
+)
 _ONLY_PROSE = re.compile(r"(?:(?:[^\W\d_]|[(\"])[^\n]*+(?:\n\n|\Z))++")
 _CONTAINERS = {"blockquote", "ul", "ol", "em", "strong", "s"}
 
@@ -67,8 +72,18 @@ def _inline(state: StateCore) -> None:
             continue
         if _ORDINARY_TEXT.fullmatch(token.content):
             token.children = [Token("text", "", 0, content=token.content)]
+        elif _SIMPLE_BOLD.fullmatch(token.content):
+            token.children = list(_with_bold(token.content))
         else:
             token.children = state.md.inline.parse(token.content, state.md, state.env, [])
+
+
+def _with_bold(line: str) -> Iterator[Token]:
+    for index, text in enumerate(line.split("**")):
+        if index:
+            kind, nesting = ("strong_open", 1) if index % 2 else ("strong_close", -1)
+            yield Token(kind, "strong", nesting)
+        yield Token("text", "", 0, content=text)
 
 
 # The parser silently drops what lies below maxNesting, and a list takes two levels.
@@ -84,7 +99,9 @@ _parser.inline.ruler.at("text", _ordinary_text)
 
 def storable(text: str) -> str:
     """Replace what no database or encoder accepts, and settle on one line ending."""
-    return _NOT_TEXT.sub("\ufffd", text).replace("\r\n", "\n").replace("\r", "\n")
+    if "\x00" in text or not text.isascii():
+        text = _NOT_TEXT.sub("\ufffd", text)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @lru_cache(maxsize=2)  # Blinded text is parsed to see that it is stable, then to render it.
@@ -93,7 +110,7 @@ def parse(markdown: str) -> Sequence[Token]:
     source = storable(markdown)
     only_prose = "|" not in source and _ONLY_PROSE.fullmatch(source)
     source = "\n" + (source if only_prose else with_signs(source, _STAND_INS.__getitem__))
-    for pattern in _LOOKS_LIKE_SYNTAX:
+    for pattern in _LOOKS_LIKE_SYNTAX[: _WITHIN_LINES if only_prose else None]:
         source = pattern.sub(_hide, source)
     if "|" in source:
         source = _keep_surplus_cells(source)
@@ -117,6 +134,8 @@ def _paragraphs(source: str) -> list[Token]:
 
 
 def text_of(content: str) -> str:
+    if content.isascii():
+        return content
     return _STAND_IN.sub(lambda found: _STANDS_FOR[found[0]], content)
 
 

@@ -14,7 +14,7 @@ WORDS_PER_PARAGRAPH = 25
 # What a break costs, beside the square of how far each paragraph is from the usual length.
 _BEFORE_TOPIC, _BEFORE_STEP, _BEFORE_LABEL, _BEFORE_SENTENCE, _IN_SENTENCE = -7, -6, -3, 0, 5
 _SECTION = 1200  # Words that are shared out at once, since the work grows with their square.
-_PATHS = 8  # That are followed at once.
+_PATHS = 6  # That are followed at once.
 _STEP = re.compile(r"\(\d+\)")
 _ENDS = frozenset(".!?;\"')؟。！？" + MARKS)
 _ENDS_SENTENCE = re.compile(rf"[.!?؟。！？][\"')]{{0,2}}[{MARKS}]*\Z")
@@ -45,6 +45,8 @@ def _breaks(start: int, end: int, costs: dict[int, int]) -> list[int]:
     count = min(round((end - start) / WORDS_PER_PARAGRAPH), len(costs) + 1)
     if count <= 1:
         return [start, end]
+    if count == len(costs) + 1:
+        return [start, *costs, end]
     usual = (end - start) / count
     places = [start, *costs, end]
     best: dict[int, tuple[float, tuple[int, ...]]] = {0: (0, (start,))}  # By index in `places`.

@@ -33,7 +33,7 @@ VERSION = 2
 NOTHING_LEFT = "Nothing is left of it after blinding."
 
 _MAX_PASSES = 7
-_CLOSE = 1000  # Characters at the end, where a signature may stand.
+_CLOSE = 400  # Characters at the end, where a signature may stand.
 _TOO_DEEP = f"Its lists, quotations or emphasis are nested more than {MAX_DEPTH} deep."
 
 

@@ -59,7 +59,7 @@ def split_reasoning(original: str) -> Split:
             reasoning.append(original[start.end() : end.start()])
             original = original[end.end() :]
     position, inside = 0, False
-    for tag in _TAG.finditer(original):
+    for tag in _TAG.finditer(original) if any(c in original for c in "<[◁&") else ():
         # Some chat templates open the block in the prompt, so only its end is in the answer.
         was_reasoning = inside or (not tag[1] and not position)
         (reasoning if was_reasoning else final).append(original[position : tag.start()])

@@ -110,9 +110,10 @@ def _repair_lines(text: str) -> str:
         if in_table and "|" not in line:
             lines.append("")  # Markdown would take this line for one more row.
             in_table = False
-        if in_code:
-            pass
-        elif _RULE.fullmatch(line):
+        if in_code or not line or line[0].isalpha():
+            lines.append(line)  # Nothing below concerns it.
+            continue
+        if _RULE.fullmatch(line):
             line = ""
         elif _TABLE_DELIMITER.fullmatch(line):
             if not in_table and lines[1:] and lines[-1].startswith("|"):
@@ -126,9 +127,8 @@ def _repair_lines(text: str) -> str:
             line = f"{item[1]}{item[2]}.{line[item.end() :]}"
             if not in_table and lines and _PROSE_LINE.match(lines[-1]):
                 lines.append("")  # Markdown lets only "1." interrupt a paragraph.
-        if not in_code:
-            line = _SECOND_BULLET.sub(r"\1", line)
-        if not in_code and lines and _is_overindented_item(line, lines[-1]):
+        line = _SECOND_BULLET.sub(r"\1", line)
+        if lines and _is_overindented_item(line, lines[-1]):
             lines.append("")  # Markdown would take it for more of the line above.
         lines.append(line)
     return "\n".join(lines)

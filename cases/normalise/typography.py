@@ -35,7 +35,8 @@ def house_typography(text: str) -> str:
 
 
 def tidy_spaces(text: str) -> str:
-    text = _SPACES.sub(" ", text.replace("\t", " "))
+    if "  " in text or "\t" in text:
+        text = _SPACES.sub(" ", text.replace("\t", " "))
     return (_LINE_EDGES.sub("\n", text) if "\n" in text else text).strip()
 
 

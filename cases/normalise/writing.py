@@ -24,17 +24,17 @@ def write(document: Document) -> str:
     for block in document.blocks:
         if not (block.text or block.rows or set(block.markers) - {"-"}):
             continue
-        start = len(pieces)
         outer = block.depth - len(block.markers)
         if previous:
             pieces.append("\n" if _is_tight(previous, block, outer >= len(widths)) else "\n\n")
+            line_number += len(pieces[-1])
         del widths[outer:]
         opening = " " * sum(widths) + "".join(f"{marker} " for marker in block.markers)
         widths += [len(marker) + 1 for marker in block.markers]
         first, *rest = _body(block, document).split("\n")
         pieces.append((opening + first).rstrip())
         pieces += [f"\n{' ' * sum(widths)}{line}" if line else "\n" for line in rest]
-        line_number += sum(piece.count("\n") for piece in pieces[start:])
+        line_number += len(rest)
         if block.markers[:1] == ("-",):
             bullets.append(line_number - len(rest))
         previous = block

@@ -62,7 +62,8 @@ def spelled_out(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape(f"&{found[1]}"), text)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = unicodedata.normalize("NFC", _UNUSUAL.sub(lambda found: _plain(found[0]), text))
+    if not (text.isascii() and text.replace("\n", "").isprintable()):
+        text = unicodedata.normalize("NFC", _UNUSUAL.sub(lambda found: _plain(found[0]), text))
     if "\\" in text or "$" in text:
         text = without_delimiters(text, lambda formula: "\\" * (formula[0] in "-+>") + formula)
         text = _COMMAND.sub(lambda m: SYMBOLS.get(m[1]) or LETTERS.get(m[1]) or m[0], text)

@@ -25,7 +25,9 @@ _NUMBERED_ITEM = re.compile(r'<li value="(\d+)"[^>]*>')
 _TAG = re.compile(r"</?(\w+)[^>]*>")
 _INLINE_TAGS = {"s": "~~", "code": "`", "em": "", "strong": ""}
 _ROW_OR_ITEM = re.compile(r"<(?:tr|li)\b[^>]*>")
-_PAUSE = re.compile(r"[.,;:!?][\"')]{0,2} |[\n。！？：]")
+_UP_TO_PAUSE = re.compile(
+    r"(?:[^.,;:!?\n。！？：]++|[.,;:!?](?![\"')]{0,2} ))*+(?:[.,;:!?][\"')]{0,2} |[\n。！？：]|\Z)"
+)
 
 
 def seen_text(rendered: str, *, flattened: bool) -> str:
@@ -38,7 +40,7 @@ def seen_text(rendered: str, *, flattened: bool) -> str:
         text = _TAG.sub(lambda tag: _INLINE_TAGS.get(tag[1], "\n"), text)
         pieces.append(spelled_out(html.unescape(text)))
     text = f"{START} ".join(pieces)
-    return _PAUSE.sub(rf"\g<0>{START} ", text) if flattened else text
+    return f"{START} ".join(_UP_TO_PAUSE.findall(text)) if flattened else text
 
 
 def typed_text(original: str, *, rows_are_labelled: bool) -> str:

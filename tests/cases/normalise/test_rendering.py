@@ -1,8 +1,9 @@
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
-from cases.normalise import render
+from cases.normalise import cleaned, render
 
 from .reading import Page, shown
 
@@ -108,3 +109,11 @@ def test_no_text_brings_its_own_tags_or_attributes(pieces):
 )
 def test_a_block_runs_in_the_direction_of_most_of_its_words(markdown, start):
     assert render(markdown).startswith(start)
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(["**", "**", "a", "b", " ", ":", ".", "(", "\n\n", "&lt;", "\\"])))
+def test_the_quick_readings_agree_with_commonmark(pieces):
+    text = "a " + "".join(pieces)
+    assume("\n\n " not in text)  # Indented code is off.
+    assert render(text).replace("\n", "") == cleaned(MarkdownIt().render(text)).replace("\n", "")
