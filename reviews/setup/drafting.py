@@ -99,9 +99,16 @@ def describe_systems(
         if not (names := key.names_to_remove(study)):
             raise Refusal("Import the answers first, and then describe their [systems].")
         described = ProtocolFile(Protocol.stored(study.protocol), dict(systems))
+        before = _other_names(study)
         key.describe_systems(study, described.facts_of(names))
-        request_run(study)  # An answer may name the maker or the version.
+        if _other_names(study) != before:
+            request_run(study)
         record(study, actor, "systems.described")
+
+
+def _other_names(study: Study) -> list[tuple[str, ...]]:
+    """By which an answer could give its system away."""
+    return [(facts.version, *facts.affiliations) for facts in key.sealed_systems(study).values()]
 
 
 def hand_over_key(actor: Member, name: str) -> tuple[Member, str]:
