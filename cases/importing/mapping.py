@@ -11,6 +11,7 @@ from cases.importing.headers import Role
 from cases.importing.layout import MEANINGS, Layout
 from cases.importing.measures import measure_columns
 from cases.importing.problems import Unclear, listed, quoted
+from cases.importing.remarks import remark_columns
 from cases.importing.splits import holds_splits
 from cases.importing.subgroup_columns import safe_fields
 from cases.importing.system_columns import Holds, judge_columns
@@ -28,6 +29,7 @@ class Company:
     questions_elsewhere: bool = False  # in another table, or in the study
     questions_wanted: bool = False  # by a table that has only ids
     shared_headers: frozenset[str] = frozenset()  # folded; several tables have each
+    systems: tuple[str, ...] = ()  # that the study has
 
 
 def lacks_questions(table: Table, columns: Columns) -> bool:
@@ -209,13 +211,23 @@ def _layout_by_content(
         len(unnamed) == 1 and unnamed[0] not in doubtful
     ):  # If that is the file's one answer, the others are no systems.
         doubtful += [header for header in likely if header not in (*unnamed, *doubtful)]
+    remarks = [] if choices.systems else remark_columns(table, likely, company.systems)
     if doubtful and not choices.systems:
+        doubtful += [header for header in remarks if header not in doubtful]
         raise Unclear(
             f"{table.source}: it is not clear whether answers are in {listed(doubtful)}. Choose "
             "each system's column or, if each row is one answer, the answer column and any "
             f"system column. The columns are {listed(table.headers)}.",
             "systems",
-            likely or doubtful,
+            [header for header in likely if header not in remarks] or doubtful,
+        )
+    if remarks:
+        raise Unclear(
+            f"{table.source}: the text in {listed(remarks)} names other columns or systems, as "
+            "remarks on the answers do. Leave it out or, if it is answers, choose each system's "
+            "column.",
+            "ignored",
+            [*choices.ignored, *remarks],
         )
     if "author" in roles:
         roles["case_authors"] = roles.pop("author")

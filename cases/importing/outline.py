@@ -1,6 +1,7 @@
 """A table's columns, each with its use and a few cells, for the user to confirm."""
 
 import json
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -9,6 +10,7 @@ from cases.importing.answer_file import Columns
 from cases.importing.choices import chosen_roles
 from cases.importing.layout import MEANINGS, Layout
 from cases.importing.preview import shortened
+from cases.importing.remarks import remark_columns
 from cases.importing.system_columns import Holds, judge_columns
 from cases.importing.table import Cell, Table
 
@@ -17,12 +19,14 @@ _SAMPLE_CHARACTERS = 90
 _COLUMNS = 1_200  # room for every system
 
 
-def outline_of(table: Table, layout: Layout | None, choices: Columns, asks: str) -> dict[str, Any]:
+def outline_of(
+    table: Table, layout: Layout | None, choices: Columns, asks: str, systems: Sequence[str]
+) -> dict[str, Any]:
     """A use is a role, "systems", "fields", "shown" or "ignored"; or "", where it is unclear.
 
-    `asks` is the choice that the user is asked for, if any.
+    `asks` is the choice that the user is asked for, if any. `systems` are the study's.
     """
-    uses = _uses(layout) if layout else _likely_uses(table, choices)
+    uses = _uses(layout) if layout else _likely_uses(table, choices, systems)
     columns = [
         {"header": header, "use": uses.get(header, ""), "samples": _samples(table, header)}
         for header in table.headers[:_COLUMNS]
@@ -47,7 +51,7 @@ def _uses(layout: Layout) -> dict[str, str]:
     }
 
 
-def _likely_uses(table: Table, choices: Columns) -> dict[str, str]:
+def _likely_uses(table: Table, choices: Columns, systems: Sequence[str]) -> dict[str, str]:
     uses: dict[str, str] = {header: role for role, header in table.roles.items()}
     for kind in ("systems", "fields", "shown", "ignored"):
         uses |= dict.fromkeys(getattr(choices, kind), kind)
@@ -65,6 +69,9 @@ def _likely_uses(table: Table, choices: Columns) -> dict[str, str]:
             uses[header] = "fields"
         elif holds[header] is Holds.ANSWERS and "question" in uses.values():
             uses[header] = "systems"
+    answers = [header for header, use in uses.items() if use == "systems"]
+    for header in set(remark_columns(table, answers, systems)) - set(choices.systems):
+        del uses[header]
     if "systems" in uses.values() and not choices.answer:
         # Beside systems, an "answer" may be one more, or the reference.
         return {header: use for header, use in uses.items() if use not in ("answer", "system")}

@@ -39,11 +39,14 @@ class Reading:
 
 @contextmanager
 def reading_files(
-    paths: Sequence[Path], columns: Columns = _RECOGNISE_ALL, known: Sequence[CaseRow] = ()
+    paths: Sequence[Path],
+    columns: Columns = _RECOGNISE_ALL,
+    known: Sequence[CaseRow] = (),
+    systems: Sequence[str] = (),
 ) -> Iterator[Reading]:
-    """A ZIP's images last as long as the context. `known` are the cases that the study has."""
+    """A ZIP's images last as long as the context. `known` and `systems` are the study's."""
     with TemporaryDirectory(prefix="annotate-") as scratch:
-        yield _read(paths, columns, known, Path(scratch))
+        yield _read(paths, columns, known, systems, Path(scratch))
 
 
 def read_answers(path: Path, columns: Columns = _RECOGNISE_ALL) -> AnswerFile:
@@ -53,7 +56,11 @@ def read_answers(path: Path, columns: Columns = _RECOGNISE_ALL) -> AnswerFile:
 
 
 def _read(
-    paths: Sequence[Path], columns: Columns, known: Sequence[CaseRow], scratch: Path
+    paths: Sequence[Path],
+    columns: Columns,
+    known: Sequence[CaseRow],
+    systems: Sequence[str],
+    scratch: Path,
 ) -> Reading:
     sources = read_sources(paths, columns, scratch)
     reading = Reading(sheets=list(dict.fromkeys(sources.sheets)), refusals=sources.refusals)
@@ -63,6 +70,7 @@ def _read(
     headers = Counter(folded(header) for table in tables for header in table.headers)
     company = Company(
         shared_headers=frozenset(header for header, count in headers.items() if count > 1),
+        systems=tuple(systems),
         others=len(tables) + len(sources.refusals) > 1,
         questions_elsewhere=bool(known) or any(not lacks_questions(t, columns) for t in tables),
         questions_wanted=any(lacks_questions(table, columns) for table in tables),
@@ -95,7 +103,7 @@ def _map(source: Source, columns: Columns, company: Company, reading: Reading) -
         except Refusal as refusal:
             refusals.append(refusal)
             asks = refusal.choice if isinstance(refusal, Unclear) else ""
-        reading.tables.append(outline_of(table, layout, choices, asks))
+        reading.tables.append(outline_of(table, layout, choices, asks, company.systems))
     if len(source.tables) > 1 and not columns.all_sheets and (refusals or not _one_set(mapped)):
         names = listed([table.name for table in source.tables])
         cause = f"each of the sheets {names} could hold the answers. Choose one sheet, or all."

@@ -73,10 +73,10 @@ class AnnotateCommand(BaseCommand):
 
     @contextmanager
     def answer_files(
-        self, options: Namespace, known: Sequence[CaseRow] = ()
+        self, options: Namespace, known: Sequence[CaseRow] = (), systems: Sequence[str] = ()
     ) -> Iterator[AnswerFile]:
         """Images from a ZIP last as long as the context."""
-        with reading_files(options.answers, columns_from(options), known) as reading:
+        with reading_files(options.answers, columns_from(options), known, systems) as reading:
             try:
                 file = reading.result()
             except Refusal as refusal:
@@ -136,10 +136,13 @@ def hints(refusals: Sequence[Refusal]) -> list[str]:
 
 def _options_for(unclear: Unclear) -> str:
     if unclear.suggested:
-        systems = ",".join(unclear.suggested)
-        if not re.fullmatch(r"[\w.,-]+", systems):
-            systems = '"{}"'.format(re.sub(r'(["$`\\])', r"\\\1", systems))
-        return f"--systems {systems}; --system-column and --answer-column; or --questions-only"
+        # A comma would split a name, which is found without it too.
+        columns = ",".join(name.replace(",", " ") for name in unclear.suggested)
+        if not re.fullmatch(r"[\w.,-]+", columns):
+            columns = '"{}"'.format(re.sub(r'(["$`\\])', r"\\\1", columns))
+        if unclear.choice == "ignored":
+            return f"--ignore {columns}; or --systems"
+        return f"--systems {columns}; --system-column and --answer-column; or --questions-only"
     if unclear.choice in CHOOSABLE:
         return f"--{unclear.choice}-column"
     if unclear.choice in _COLUMN_LISTS:

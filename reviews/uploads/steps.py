@@ -54,14 +54,28 @@ def upload_for(study: Study, actor: Member | None, upload_id: int) -> Upload:
     return upload
 
 
-def choose_columns(upload: Upload, actor: Member | None, columns: Columns) -> Upload:
+def choose_columns(
+    upload: Upload,
+    actor: Member | None,
+    columns: Columns,
+    *,
+    guess_option: str = "",
+    affiliations: Sequence[str] = (),
+) -> Upload:
     """Have the files read again, with these choices in place of the earlier ones."""
     access.require(actor, access.holds_key, upload.study)
     with changing(upload.study_id, *UNLOCKED):
         _reload(upload)
         if upload.state in (_State.STORING, _State.STORED):
             raise Refusal("These files have been imported, so their columns cannot change.")
-        _ask(upload, _State.READING, columns=_stored(columns), preview={})
+        _ask(
+            upload,
+            _State.READING,
+            columns=_stored(columns),
+            preview={},
+            guess_option=guess_option,
+            affiliations=list(affiliations),
+        )
     return upload
 
 

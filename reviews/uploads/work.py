@@ -82,7 +82,9 @@ def _outcome(upload: Upload, alive: Callable[[], None]) -> _Outcome:
     try:
         with (
             on_disk(upload) as paths,
-            reading_files(paths, columns_of(upload), known_cases(upload.study)) as reading,
+            reading_files(
+                paths, columns_of(upload), known_cases(upload.study), names_to_remove(upload.study)
+            ) as reading,
         ):
             if upload.state == _State.READING:
                 return _previewed(upload.study, reading, alive)

@@ -4,6 +4,7 @@ from annotate.data_folder import open_data_folder
 from annotate.wording import counted
 from cases.access import study_named
 from cases.blinding.runs import newest_run, normalise_answers
+from cases.key import names_to_remove
 from cases.models import Study
 from cases.novelty import known_cases
 from frontend.management.base import AnnotateCommand, add_answer_file_options, add_data_option
@@ -34,7 +35,7 @@ class Command(AnnotateCommand):
         study = study_named(options.study)
         case_alone = Protocol.stored(study.protocol).form.case_alone
         options.questions_only |= case_alone
-        with self.answer_files(options, known_cases(study)) as file:
+        with self.answer_files(options, known_cases(study), names_to_remove(study)) as file:
             new = add_answers(
                 study,
                 None,

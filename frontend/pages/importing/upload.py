@@ -29,11 +29,13 @@ def upload_page(request: HttpRequest, member: Member, upload_id: int) -> HttpRes
     form = UploadForm.of(request, upload=upload)
     if form.is_valid():
         with form.showing_refusals():
+            option, makers = form.cleaned_data["guess_option"], form.makers()
             if action == "import" and not form.changes_the_reading:
-                guess_option = form.cleaned_data["guess_option"]
-                commit_upload(upload, member, guess_option=guess_option, affiliations=form.makers())
+                commit_upload(upload, member, guess_option=option, affiliations=makers)
             else:  # Nothing is imported that has not been previewed.
-                choose_columns(upload, member, form.columns())
+                choose_columns(
+                    upload, member, form.columns(), guess_option=option, affiliations=makers
+                )
             return redirect("upload", study.slug, upload.pk)
     return show(
         request,

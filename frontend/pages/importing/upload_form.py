@@ -60,7 +60,7 @@ class UploadForm(PageForm):
     )
     guess_option = forms.CharField(
         label="Right guess for the new systems",
-        help_text="What reviewers choose when they guess the source. By default, its name.",
+        help_text="What reviewers choose when they guess the source. Never a system’s name.",
         required=False,
         max_length=200,
     )
@@ -78,6 +78,8 @@ class UploadForm(PageForm):
             "sheet": _ALL_SHEETS if self._chosen.all_sheets else self._chosen.sheet or "",
             "header_row": self._chosen.header_row,
             "system_name": self._chosen.system_name,
+            "guess_option": upload.guess_option,
+            "affiliations": "; ".join(upload.affiliations),
         }
         super().__init__(*args, **options)
         sheets = {name: name for name in upload.preview.get("sheets", [])}

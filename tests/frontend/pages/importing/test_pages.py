@@ -84,3 +84,31 @@ def test_a_discarded_upload_is_gone():
     page = upload(draft, "a.pdf", b"%PDF")
     assert "not one that Annotate reads" in draft.get(page).text
     assert press(draft, page, "discard").status_code == 404
+
+
+def test_the_right_guess_and_the_makers_outlast_corrections_of_the_columns():
+    draft = Draft()
+    page = upload(draft, "a.csv", as_csv(WIDE).encode())
+    press(draft, page, "import", guess_option="An AI", affiliations="Acme; Zyntra", use_2="shown")
+    assert ">Import</button>" not in press(draft, page, "read", use_1="ignored").text
+    press(draft, page, "read", use_1="question")
+    press(draft, page, "import")
+    sealed = {(s.guess_option, s.affiliations) for s in key.sealed_systems(draft.study).values()}
+    assert sealed == {("An AI", ("Acme", "Zyntra"))}
+
+
+def test_a_column_of_remarks_is_asked_about_and_left_out_unless_chosen():
+    draft = Draft()
+    remarks = [
+        "PI impression",
+        "Aster is a good deal clearer than Birch here",
+        "Birch has the dose wrong, I am afraid",
+    ]
+    rows = [[*row, remark] for row, remark in zip(WIDE, remarks, strict=True)]
+    page = upload(draft, "a.csv", as_csv(rows).encode())
+    asked = draft.get(page).text
+    assert "names other columns or systems" in asked
+    assert ">Import</button>" not in asked
+    press(draft, page, "read")
+    press(draft, page, "import")
+    assert key.names_to_remove(draft.study) == ("Aster", "Birch")

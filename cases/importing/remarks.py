@@ -1,0 +1,115 @@
+"""Finds columns of remarks on the answers: they read like answers, but name the systems."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from cases.importing import headers
+from cases.importing.table import Table
+
+_CELLS = 3_000  # that are read, in all the columns together
+_CHARACTERS = 1_000  # of each
+_SURE_SHARE, _LIKELY_SHARE = 0.05, 0.25  # of a column's cells
+
+_PIECE = re.compile(r"\d+|[^\W\d_]+")
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_COMPARES = re.compile(
+    r"better|best|worse|worst|prefer(?:red|able)?|wins?|won|beats?|superior|inferior|clearer|safer"
+    r"|stronger|weaker|shorter|vs|versus|mejor|peor|prefiero|gana|melhor|pior|prefiro|ganha"
+)
+_JUDGES = re.compile(
+    r"answer(?:s|ed)?|responses?|repl(?:y|ies|ied)|chose|missed|misses|omit(?:s|ted)|forg[eo]ts?"
+    r"|got|gave|wrote|(?:in)?correct(?:ly)?|wrong|right|(?:in)?accurate|(?:in)?complete|vague|terse"
+    r"|verbose|concise|thorough|(?:un)?safe|(?:dis)?agree[sd]?|hallucinat\w+|respuesta|resposta"
+    r"|eligió|omitió|acertó|acierta|olvidó|escolheu|omitiu|acertou|errou|(?:in)?correc?t[oa]"
+)
+# After one of these, "physician" is whoever the patient should see.
+_ANYONE = re.compile(
+    r"an?|your|their|his|her|my|our|any|another|see|ask|consult|call|tell|care|un[oa]?|[st]us?"
+    r"|uma?|seu|sua|teu|consulte|procure"
+)
+# And before one of these, too.
+_FORESEES = re.compile(r"will|may|can|might|should|must|for|if|puede|podrá|pode|poderá|para|si|se")
+
+_Name = tuple[str, ...]
+_ByFirstPiece = dict[str, list[_Name]]
+
+
+def remark_columns(table: Table, columns: Sequence[str], systems: Collection[str]) -> list[str]:
+    """Of `columns`, which seem to hold answers. `systems` are those that the study has."""
+    owners: dict[_Name, set[str]] = {}
+    for owner in (*columns, *systems):
+        for name in _names_for(owner):
+            owners.setdefault(name, set()).add(owner)
+    asked = headers.best_for("question", table.headers)
+    most = max(20, _CELLS // max(1, len(columns)))
+    found = []
+    for column in columns:
+        rows = [row.cells for row in table.rows if isinstance(row.cells.get(column), str)]
+        rows = rows[:: len(rows) // most + 1]
+        others: _ByFirstPiece = {}
+        for name in (name for name, whose in owners.items() if column not in whose):
+            others.setdefault(name[0], []).append(name)
+        signs = [
+            _sign(str(row[column]), str(row.get(asked[0], "")) if asked else "", others)
+            for row in rows
+        ]
+        sure, likely = signs.count("sure"), len(signs) - signs.count("")
+        if likely and (sure >= _SURE_SHARE * len(rows) or likely >= _LIKELY_SHARE * len(rows)):
+            found.append(column)
+    return found
+
+
+def _pieces(text: str) -> _Name:
+    return tuple(_PIECE.findall(text.casefold()))
+
+
+def _names_for(header: str) -> set[_Name]:
+    """Also what people shorten it to: "Claude" for "claude-3-5-sonnet", and "B" for "Model B"."""
+    name = _pieces(headers.system_name(header))
+    short: set[_Name] = {(piece,) for piece in name if headers.names_a_model(piece)}
+    short |= {(piece,) for piece in name if headers.names_a_source(piece) and len(name) > 1}
+    if len(name) > 1 and len(name[0]) > 2 and not headers.describes_the_case(name[0]):
+        short.add(name[:1])
+    if name and len(name[-1]) == 1 and name[-1].isalpha():
+        short.add(name[-1:])
+    return {each for each in (name, *short) if not "".join(each).isdigit()} - {()}
+
+
+def _sign(cell: str, question: str, names: _ByFirstPiece) -> str:
+    """ "sure" if it names a system as only a remark would, "likely" if it may, or else empty."""
+    of_the_case, sign = set(_pieces(question)), ""
+    for sentence in _SENTENCE_END.split(cell[:_CHARACTERS]):
+        written = _PIECE.findall(sentence)
+        pieces = [piece.casefold() for piece in written]
+        letters = set()
+        for start, end in _mentions(pieces, names):
+            name = pieces[start:end]
+            if len(name) == 1 and len(name[0]) == 1:
+                letters |= set(filter(str.isupper, written[start:end]))
+            elif _is_proper(written[start:end]) and not of_the_case.issuperset(name):
+                return "sure"
+            elif not (
+                (start and _ANYONE.fullmatch(pieces[start - 1]))
+                or any(map(_FORESEES.fullmatch, pieces[end : end + 1]))
+            ):
+                near = pieces[max(0, start - 3) : end + 6]
+                if any(_COMPARES.fullmatch(word) or _JUDGES.fullmatch(word) for word in near):
+                    sign = "likely"
+        if letters - {"A"} and any(map(_COMPARES.fullmatch, pieces)) and len(pieces) < 20:
+            sign = "likely"
+    return sign
+
+
+def _mentions(pieces: Sequence[str], names: _ByFirstPiece) -> Iterator[tuple[int, int]]:
+    for start, piece in enumerate(pieces):
+        for name in names.get(piece, ()):
+            if tuple(pieces[start : start + len(name)]) == name:
+                yield start, start + len(name)
+
+
+def _is_proper(written: Sequence[str]) -> bool:
+    """True of "gpt4", "Model A" and "Zyntra", but not of "Physician" or "control"."""
+    if len(written) > 1 and any(piece.isdigit() or piece.isupper() for piece in written):
+        return True
+    is_plain = any(headers.names_a_source(p) or headers.describes_the_case(p) for p in written[:1])
+    return not is_plain and all(piece[0].isupper() for piece in written)

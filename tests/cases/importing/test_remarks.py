@@ -1,0 +1,75 @@
+"""A column of remarks on the answers is asked about, and never taken for a system."""
+
+import shlex
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+
+from cases.importing import read_answers, reading_files
+from cases.importing.problems import Unclear
+from tests.cases.importing.files import ASK, DOSE, FEVER, MILD, ONE, YES, as_csv
+
+
+def written(tmp_path, systems, texts, header="PI impression"):
+    rows = [["id", "question", *systems, header], [1, FEVER, YES, MILD], [2, DOSE, ONE, ASK]]
+    rows[1:] = [[*row[: 2 + len(systems)], text] for row, text in zip(rows[1:], texts, strict=True)]
+    (path := tmp_path / "answers.csv").write_text(as_csv(rows), "utf-8")
+    return path
+
+
+OTHER = "There is little to tell the two apart on this one."
+
+
+@pytest.mark.parametrize(
+    ("systems", "remark"),
+    [
+        (("Physician", "Model A"), "The physician chose paracetamol and is better than Model A"),
+        (("Physician", "AI"), "The physician missed the red flags in this child entirely"),
+        (("claude-3-5-sonnet", "gpt-4o"), "Claude goes on for far too long about the fluids"),
+        (("claude-3-5-sonnet", "gpt-4o"), "gpt4o goes on for far too long about the fluids"),
+        (("Zyntra Health", "Birch answer"), "I would hand Zyntra to a patient, on the whole"),
+        (("Model A", "Model B"), "I think that B is better here, since it gives the dose"),
+        (("Médico", "Modelo 1"), "La respuesta del médico es mejor, porque indica la dosis"),
+        (("Aster", "Birch"), "No geral, Birch explica a dose com muito mais cuidado"),
+    ],
+)
+def test_remarks_are_asked_about(tmp_path, systems, remark):
+    with pytest.raises(Unclear, match='"PI impression" names other columns'):
+        read_answers(written(tmp_path, systems, (remark, OTHER)))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "If it is no better in three days, see a physician about it.",
+        "Your physician is the best person to choose the right dose.",
+        "The physician will work out the correct dose from her weight.",
+        "Physician review is needed if the fever lasts beyond five days.",
+        "A cool room helps, and so does keeping the fever under control.",
+    ],
+)
+@pytest.mark.parametrize("rival", ["Model A", "control"])
+def test_an_answer_that_mentions_a_physician_is_no_remark(tmp_path, answer, rival):
+    path = written(tmp_path, ("Physician", rival), (answer, answer + " Rest."), "Cedar")
+    assert read_answers(path).systems == ("Physician", rival, "Cedar")
+
+
+def test_a_later_file_s_remarks_may_name_the_study_s_systems(tmp_path):
+    path = written(tmp_path, ["Cedar"], ("This is rather more careful than Aster was", OTHER))
+    with reading_files([path], systems=["Aster", "Birch"]) as reading:
+        assert [refusal.suggested for refusal in reading.refusals] == [("PI impression",)]
+        assert reading.tables[0]["columns"][-1]["use"] == ""
+
+
+@pytest.mark.parametrize("header", ["PI impression", 'Dr "K", on the day'])
+def test_the_hint_works_as_printed(tmp_path, header, capsys):
+    remark = "The physician chose paracetamol and is better than Model A"
+    path = written(tmp_path, ("Physician", "Model A"), (remark, OTHER), header)
+    command = ("blind", str(path), "--out", str(out := tmp_path / "blinded.jsonl"))
+    with pytest.raises(SystemExit):
+        call_command(*command)
+    assert not out.exists()
+    hint = capsys.readouterr().err.split("Choose with ")[1].split(";")[0]
+    call_command(*command, *shlex.split(hint), stdout=StringIO(), stderr=StringIO())
+    assert len(out.read_text().splitlines()) == 4
