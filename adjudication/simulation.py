@@ -54,12 +54,13 @@ def _take_turn(reviewer: Member, rater: Rater, systems: Mapping[int, str], chanc
             assignment, shown = _opened(token, systems)
             decide(assignment, rater(assignment.shown_form.flattened(), shown), "Simulated.")
         case ToGuess(token):
-            options = range(1, key.count_guess_options(reviewer.study) + 1)
+            guess = Guess.objects.get(token=token)
+            options = range(1, len(guess.choices) + 1)
             response: Response = {
                 "option": [chance.choice([DONT_KNOW, *map(str, options)])],
                 "confidence": [Guess.Confidence.LOW],
             }
-            submit_guess(Guess.objects.get(token=token), response)
+            submit_guess(guess, response)
         case _:
             return False
     return True

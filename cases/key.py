@@ -276,10 +276,6 @@ def count_collected(study: Study) -> int:
     return _sources(study).exclude(origin={}).count()
 
 
-def count_guess_options(study: Study) -> int:
-    return System.objects.filter(study=study).values("guess_option").distinct().count()
-
-
 def names_for_simulation(study: Study) -> dict[int, str]:
     if not study.simulated:
         raise Refusal("Only a study that is marked as a simulation can have simulated reviews.")
@@ -287,13 +283,6 @@ def names_for_simulation(study: Study) -> dict[int, str]:
 
 
 # Disclosures.
-
-
-def disclose_guess_options(reviewer: Member) -> list[str]:
-    """The same list for every item, in an order that says nothing."""
-    systems = System.objects.filter(study=reviewer.study)
-    record(reviewer.study, reviewer, "key.guess_options_shown")
-    return sorted(set(systems.values_list("guess_option", flat=True)), key=str.casefold)
 
 
 def disclose_system_names(actor: Member) -> dict[int, str]:
@@ -347,9 +336,6 @@ class Disclosure:
         if self.shown == "none":
             return {}
         return self._by_answer(answers, f"system__{'name' if self.shown == 'names' else 'code'}")
-
-    def right_guesses(self, answers: QuerySet[Answer]) -> dict[int, str]:
-        return self._by_answer(answers, "system__guess_option") if self.shown == "names" else {}
 
     def measures(self, answers: QuerySet[Answer]) -> dict[int, dict[str, float]]:
         return self._by_answer(answers, "measures") if self.shown == "names" else {}

@@ -83,7 +83,7 @@ class SystemSnapshot(Section):
 class SystemFacts(SystemSnapshot):
     """What a protocol file says of one system. It goes into the key, not the stored protocol."""
 
-    guess_option: Label | None = None  # by default, its name
+    guess_option: Label | None = None  # The key has its name for none, which is never offered.
     affiliations: tuple[Label, ...] = ()
     baseline: bool = False
     kind: Literal["", "model", "clinician", "assisted"] = ""

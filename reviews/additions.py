@@ -20,7 +20,8 @@ from reviews.batches.creation import refuse_while_planning
 from reviews.blanks import file_for, without_blanks
 from reviews.case_needs import check_cases
 from reviews.collecting.ties import bar_writers, forget_collections, refuse_listed_names
-from reviews.models import Guess, Item, Profile
+from reviews.guess_options import declared_options
+from reviews.models import Item, Profile
 from reviews.protocol import Protocol
 from reviews.staffing.slots import search_again
 
@@ -61,8 +62,6 @@ def add_answers(
             counts["completed_cases"] = len(new.additions)
         with changing(study.pk, *UNLOCKED) as study:
             refuse_while_planning(study)
-            # Again: a reviewer may have guessed meanwhile.
-            facts_of_new_systems(study, new.systems, guess_option, affiliations, described)
             refuse_listed_names(study, {row.system for row in new.answers if not row.origin})
             intakes.publish(intake)
             store_additions(study, new.additions)
@@ -111,14 +110,9 @@ def facts_of_new_systems(
     systems = {name: described[name] if described else facts for name in names if name not in known}
     if len(known) + len(systems) > limits.SYSTEMS:
         raise Refusal(f"The study would be over the limit of {limits.SYSTEMS:,} systems.")
-    wanted = {facts.guess_option or name for name, facts in systems.items()}
-    options = {str(facts.guess_option) for facts in known.values()}
-    listed = ", ".join(sorted(options))
-    if wanted - options and Guess.objects.filter(reviewer__study=study).exists():
+    if systems and not (guess_option or described) and (options := declared_options(known)):
         raise Refusal(
-            "Reviewers have been asked to guess, so the guess options cannot change. "
-            f"Give the new system one of them as its guess option: {listed}."
+            "Give the new system a guess option: a new one, or one of those so far, which are: "
+            f"{', '.join(options)}."
         )
-    if wanted and not (guess_option or described) and options != known.keys():
-        raise Refusal(f"Give the new system a guess option. So far there are: {listed}.")
     return systems

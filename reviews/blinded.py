@@ -11,15 +11,16 @@ from django.utils.translation import gettext
 
 from annotate.errors import NotFound
 from annotate.prepared import Prepared
-from cases import key
+from cases.changes import record
 from cases.lineage.showing import note_shown
-from cases.models import BlindedText, Case, CaseImage, Member, Study
+from cases.models import Answer, BlindedText, Case, CaseImage, Member, Study
 from cases.normalise import cleaned, render
 from cases.parts import Kind, Part, steps_of
 from reviews.case_needs import named_fields
 from reviews.forms.definition import FormDefinition
 from reviews.forms.marks import plain_text
 from reviews.forms.wording import Wording
+from reviews.guess_options import KIND_OPTIONS
 from reviews.language import study_text, wording_of
 from reviews.models import Assignment, Guess, Notice
 from reviews.protocol import Protocol
@@ -82,6 +83,7 @@ class BlindedGuess:
     case: BlindedCase
     answer: list[BlindedPart]
     options: list[str]
+    line_up: list[list[BlindedPart]]  # if the options are answers: each one's text
     left: int
 
 
@@ -142,13 +144,22 @@ def blinded_notice(notice: Notice) -> BlindedNotice:
 
 def blinded_guess(guess: Guess) -> BlindedGuess:
     study = guess.reviewer.study
-    note_shown(guess.reviewer, guess.answer.case)
+    form = Protocol.stored(study.protocol).form
+    others = Answer.objects.select_related("case", "released").in_bulk(guess.line_up)
+    note_shown(guess.reviewer, guess.answer.case, *(other.case for other in others.values()))
+    if guess.by == Guess.By.LINE_UP:
+        options = [gettext("Answer %(number)s") % {"number": place} for place in guess.choices]
+    else:
+        record(study, guess.reviewer, "key.guess_options_shown")
+        by_kind = guess.by == Guess.By.KIND
+        options = [gettext(KIND_OPTIONS[each]) if by_kind else each for each in guess.options]
     return BlindedGuess(
         guess.token,
         study_card(study),
-        blinded_case(guess.answer.case, Protocol.stored(study.protocol).form),
-        answer_parts(guess.text.parts, Protocol.stored(study.protocol).form),
-        key.disclose_guess_options(guess.reviewer),
+        blinded_case(guess.answer.case, form),
+        answer_parts(guess.text.parts, form),
+        options,
+        [answer_parts(text.parts, form) for pk in guess.line_up if (text := others[pk].released)],
         guess.reviewer.guesses.filter(made_at=None).count(),
     )
 

@@ -1,6 +1,7 @@
 """The blind guess: who does the reviewer think wrote an answer that they have already rated?"""
 
 from collections.abc import Collection
+from functools import cached_property
 from random import Random
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -16,10 +17,13 @@ from cases.models import BlindedText, Member, Study
 from reviews.collecting.ties import is_collecting_answers
 from reviews.forms.responses import InvalidResponse, Response, read_text
 from reviews.forms.wording import N_
+from reviews.guess_options import names_a_system, offer_in
+from reviews.line_ups import LineUps
 from reviews.models import Assignment, Guess, Profile
 from reviews.protocol import Protocol
 
 DONT_KNOW = "unknown"
+_COUNTED_EXACTLY = 50  # guesses owed; beyond these, a line-up is assumed to be possible
 
 
 @Prepared
@@ -28,7 +32,10 @@ def guesses_left(reviewer: Member) -> QuerySet[Guess]:
 
 
 def next_guess(reviewer: Member) -> Guess | None:
-    return guesses_left.first(reviewer)
+    """The caller holds the study's lock."""
+    while (guess := guesses_left.first(reviewer)) and not _renew(guess):
+        pass
+    return guess
 
 
 def guess_for(user: User, token: str) -> Guess:
@@ -37,18 +44,39 @@ def guess_for(user: User, token: str) -> Guess:
     raise NotFound
 
 
-def is_wanted(guess: Guess) -> bool:
-    return guess.made_at is None and guess.reviewer.study.state == Study.State.OPEN
+def make_ready(guess: Guess) -> bool:
+    """Call it before showing a guess. False if that is no longer wanted."""
+    with changing(guess.reviewer.study_id) as study:
+        unmade = Guess.objects.filter(pk=guess.pk, made_at=None)
+        if study.state != Study.State.OPEN or not unmade.exists():
+            return False
+        guess.refresh_from_db()
+        return _renew(guess)
+
+
+def _renew(guess: Guess) -> bool:
+    """Replace what it may no longer offer, or else drop it and return False."""
+    study = guess.reviewer.study
+    asking = _Asking(study, guess.reviewer)
+    if guess.by == Guess.By.LINE_UP:
+        stands = asking.line_ups.still_holds(guess.line_up)
+    else:
+        stands = guess.by == Guess.By.KIND or not names_a_system(
+            guess.options, key.sealed_systems(study)
+        )
+    chance = stream(study.seed, "guess again", guess.answer_id, guess.reviewer_id)
+    if stands or asking.ask(guess, chance):
+        return True
+    guess.delete()
+    return False
 
 
 def is_asked(study: Study) -> bool:
-    return (
-        Protocol.stored(study.protocol).guess.when != "never" and key.count_guess_options(study) > 1
-    )
+    return Protocol.stored(study.protocol).guess.when != "never" and offer_in(study).sources > 1
 
 
 def _may_ask_now(study: Study) -> bool:
-    """The first guess fixes the options, and answers on their way in may bring another."""
+    """Answers on their way in bring more to rate, and another source."""
     return is_asked(study) and not is_collecting_answers(study)
 
 
@@ -63,7 +91,16 @@ def owed(study: Study, reviewers: Collection[Member] | None = None) -> int:
         Guess.objects.filter(reviewer__study=study).values_list("reviewer").annotate(Count("pk"))
     )
     cases = rated.values_list("reviewer").annotate(Count("item__case", distinct=True))
-    return sum(max(0, min(n, settings.answers - asked.get(member, 0))) for member, n in cases)
+    most = {member: max(0, min(n, settings.answers - asked.get(member, 0))) for member, n in cases}
+    to_rate = Assignment.objects.filter(reviewer__study=study).firsts().to_do()
+    if offer_in(study).by != Guess.By.LINE_UP or to_rate.exists():
+        return sum(most.values())
+    total = 0
+    for member in study.members.filter(pk__in=[pk for pk, n in most.items() if n]):
+        exactly = total < _COUNTED_EXACTLY
+        possible = len(_Asking(study, member).by_case()) if exactly else most[member.pk]
+        total += min(most[member.pk], possible)
+    return total
 
 
 def _to_sample(study: Study) -> QuerySet[Assignment]:
@@ -102,15 +139,13 @@ def draw_sample(study: Study, reviewer: Member) -> int:
     wanted = Protocol.stored(study.protocol).guess.answers - asked
     if wanted <= 0 or not _may_ask_now(study):
         return 0
-    rated = _to_sample(study).filter(reviewer=reviewer)
     place = study.members.filter(pk__lt=reviewer.pk).count()
     chance = stream(study.seed, "guess sample", place, asked)
-    by_case: dict[int, list[Assignment]] = {}
-    for assignment in rated.select_related("item").order_by("position"):
-        by_case.setdefault(assignment.study_item.case_id, []).append(assignment)
-    sample = chance.sample(list(by_case.values()), min(wanted, len(by_case)))
-    for assignments in sample:
-        _ask(chance.choice(assignments), chance)
+    asking = _Asking(study, reviewer)
+    cases = asking.by_case()
+    sample = chance.sample(cases, min(wanted, len(cases)))
+    for texts in sample:
+        asking.ask_about(chance.choice(texts), chance)
     return len(sample)
 
 
@@ -123,7 +158,8 @@ def maybe_ask_now(study: Study, assignment: Assignment) -> None:
         turn = (item.plan.number, item.number, assignment.slot, assignment.position)
         chance = stream(study.seed, "guess", *turn)
         if chance.random() < settings.share:
-            _ask(assignment, chance)
+            text = chance.choice(_texts_of(assignment))
+            _Asking(study, assignment.reviewer).ask_about(text, chance)
 
 
 def call_for_guesses(actor: Member) -> int:
@@ -140,15 +176,17 @@ def call_for_guesses(actor: Member) -> int:
 
 
 def submit_guess(guess: Guess, response: Response) -> None:
-    """`option` is a place among the guess options, from 1, or `DONT_KNOW`. The first stands."""
+    """`option` is a place among what it offers, from 1, or `DONT_KNOW`. The first stands."""
     with changing(guess.reviewer.study_id, Study.State.OPEN) as study:
-        options = key.disclose_guess_options(guess.reviewer)
-        offered = {str(n): option for n, option in enumerate(options, 1)} | {DONT_KNOW: ""}
+        stored = Guess.objects.filter(pk=guess.pk).first()
+        if stored is None:
+            raise NotFound
+        offered = {str(n): option for n, option in enumerate(stored.choices, 1)} | {DONT_KNOW: ""}
         option = offered.get("".join(response.get("option", ())[:1]))
         confidence = "".join(response.get("confidence", ()))
         problems, cue = {}, ""
         if option is None:
-            problems["option"] = N_("Choose who you think wrote the answer, or “I don’t know”.")
+            problems["option"] = N_("Choose one, or “I don’t know”.")
         elif option and confidence not in Guess.Confidence.values:
             problems["confidence"] = N_("Choose how sure you are.")
         try:
@@ -163,9 +201,39 @@ def submit_guess(guess: Guess, response: Response) -> None:
             record(study, guess.reviewer, "guess.made", guess=guess.pk)
 
 
-def _ask(assignment: Assignment, chance: Random) -> None:
-    shown: list[BlindedText] = [text for text in (assignment.text_1, assignment.text_2) if text]
-    text = chance.choice(shown)
-    Guess.objects.get_or_create(
-        reviewer_id=assignment.reviewer_id, answer_id=text.answer_id, defaults={"text": text}
-    )
+def _texts_of(assignment: Assignment) -> list[BlindedText]:
+    return [text for text in (assignment.text_1, assignment.text_2) if text]
+
+
+class _Asking:
+    """Of one reviewer, as the study now stands."""
+
+    def __init__(self, study: Study, reviewer: Member) -> None:
+        self._study, self._reviewer, self._offer = study, reviewer, offer_in(study)
+
+    @cached_property
+    def line_ups(self) -> LineUps:
+        return LineUps(self._reviewer)
+
+    def by_case(self) -> list[list[BlindedText]]:
+        """The texts that could be asked about, once for each time that they were rated."""
+        rated = _to_sample(self._study).filter(reviewer=self._reviewer)
+        rated = rated.select_related("item", "text_1", "text_2").order_by("position")
+        cases: dict[int, list[BlindedText]] = {}
+        for assignment in rated.defer("text_1__parts", "text_2__parts"):
+            for text in _texts_of(assignment):
+                if self._offer.options or self.line_ups.has_one_for(text.answer_id):
+                    cases.setdefault(assignment.study_item.case_id, []).append(text)
+        return list(cases.values())
+
+    def ask_about(self, text: BlindedText, chance: Random) -> None:
+        if not self._reviewer.guesses.filter(answer=text.answer_id).exists():
+            self.ask(Guess(reviewer=self._reviewer, answer_id=text.answer_id, text=text), chance)
+
+    def ask(self, guess: Guess, chance: Random) -> bool:
+        """Store it with what it offers, unless there is nothing to choose among."""
+        guess.by, guess.options = self._offer.by, self._offer.options
+        guess.line_up = [] if guess.options else self.line_ups.draw(guess.answer_id, chance)
+        if possible := len(guess.choices) > 1:
+            guess.save()
+        return possible

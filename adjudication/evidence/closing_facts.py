@@ -6,10 +6,11 @@ from adjudication.exports.report_json import as_json
 from adjudication.progress import released_items
 from adjudication.snapshot.evaluation import exam_cases, judge_settings
 from adjudication.snapshot.facts import amendments_of, facts_of
+from adjudication.snapshot.guesses import guesses_made, reviews_after_guessing
 from adjudication.snapshot.tables import StudyFacts
 from cases import key
 from cases.models import Answer, Study
-from reviews.models import Assignment, Guess, Profile
+from reviews.models import Assignment, Profile
 from reviews.protocol import Protocol
 
 # Unblinding changes these, and someone may yet be given the key. Each has a check of its own.
@@ -30,7 +31,7 @@ def closing_facts(study: Study) -> dict[str, Any]:
         item__voided=""
     )
     excluded = Profile.objects.filter(member__study=study).exclude(excluded_because="")
-    guesses = Guess.objects.filter(reviewer__study=study).exclude(made_at=None).order_by("pk")
+    guesses = guesses_made(study)
     left_out = answers.filter(state=Answer.State.EXCLUDED)
     with_lineage = study.cases.exclude(split="", source="", version="")
     facts, imported = (
@@ -62,6 +63,8 @@ def closing_facts(study: Study) -> dict[str, Any]:
         "guesses": list(
             guesses.values_list("answer", "reviewer__pseudonym", "option", "confidence")
         ),
+        "guesses_offered": [[guess.by, guess.options or guess.line_up] for guess in guesses],
+        "reviews_after_guessing": reviews_after_guessing(study),
         "judge_settings": [judge_settings(judge) for judge in study.judges.all()],
         "judges": [
             list(judge.verdicts.order_by("pk").values_list("answer_1", "answer_2", "value"))

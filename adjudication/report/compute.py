@@ -12,7 +12,7 @@ from adjudication.report.evaluations.sections import Section
 from adjudication.report.exclusion import items_losing, without_excluded
 from adjudication.report.fatigue import Stretch, fatigue_of
 from adjudication.report.flow import Stage, flow_of
-from adjudication.report.guesses import Guesses, describe_guesses
+from adjudication.report.guesses import Guesses, count_after_guessing, describe_guesses
 from adjudication.report.handling import Handling, describe_handling
 from adjudication.report.indicators import IndicatorGroup, indicator_groups
 from adjudication.report.lineage import Lineage, describe_lineage
@@ -64,6 +64,7 @@ class Report:
     words_removed: tuple[WordsRemoved, ...]
     handling: Handling
     guesses: Guesses | None
+    first_reviews_after_guessing: int | None
     replicates: int
     asks_about_harm: bool  # if not, the absence of harm flags means nothing
     few_cases: bool
@@ -124,6 +125,7 @@ def compute_report(snapshot: Snapshot) -> Report:
         words_removed=words_removed(snapshot),
         handling=describe_handling(snapshot),
         guesses=guesses,
+        first_reviews_after_guessing=count_after_guessing(kept),
         replicates=REPLICATES,
         asks_about_harm=any(question.type == "harm" for question in questions),
         few_cases=0 < progress.groups < FEW_CASES,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from adjudication.report.exclusion import excluded_reviewers
 from adjudication.report.harm import severe_threshold
 from adjudication.report.preferences import points
 from adjudication.report.units import CHOICES_OF_ANSWER, Unit, answer_of, by_group
@@ -13,6 +14,7 @@ from adjudication.snapshot.tables import GuessRow, QuestionRow, Snapshot
 from adjudication.stats.blinding import (
     BANG_MARGIN,
     BlindingVerdict,
+    Offered,
     blinding_verdict,
     measure_blinding,
 )
@@ -68,6 +70,8 @@ class Guesses:
     by_cue: tuple[GuessCount, ...]  # the commonest
     cues_not_shown: int
     ratings: tuple[RatingsByGuess, ...]
+    in_line_ups: int = 0  # The others were among options or kinds.
+    among_some: bool = False  # Not every guess offered every source.
 
     @property
     def right_but_untested(self) -> bool:
@@ -81,17 +85,24 @@ def describe_guesses(snapshot: Snapshot, units: dict[str, list[Unit]]) -> Guesse
     if snapshot.study.state != "unblinded" or not snapshot.guesses:
         return None
     seed = snapshot.study.bootstrap_seed
-    sources = snapshot.study.guess_options
+    every = snapshot.study.guess_options
+    offered = {source for row in snapshot.guesses for source in row.offered or every}
+    sources = sorted(sorted(offered), key=str.casefold) if snapshot.guesses[0].offered else every
     columns = (*sources, None)
     group_of = {a: item.group for item in snapshot.items for a in (item.answer_1, item.answer_2)}
-    guesses = [row for row in snapshot.guesses if row.truth in sources and row.guess in columns]
+    guesses = [
+        row for row in _of_own_source(snapshot) if row.truth in sources and row.guess in columns
+    ]
     rows = {group: row for row, group in enumerate(sorted({group_of[g.answer] for g in guesses}))}
     tables = np.zeros((len(rows), len(sources), len(columns)))
+    offers = []
     for guess in guesses:
-        row = rows[group_of[guess.answer]]
-        tables[row, sources.index(guess.truth), columns.index(guess.guess)] += 1
+        row, truth = rows[group_of[guess.answer]], sources.index(guess.truth)
+        tables[row, truth, columns.index(guess.guess)] += 1
+        named = None if guess.guess is None else sources.index(guess.guess)
+        offers.append(Offered(row, truth, named, [*map(sources.index, guess.offered or every)]))
 
-    indices = measure_blinding(tables, seed)
+    indices = measure_blinding(tables, seed, offers)
     by_column = tables.sum(axis=1)
     confidence = {count.label: count for count in _count_by(guesses, lambda g: g.confidence)}
     cues = sorted(_count_by(guesses, lambda g: g.cue.strip()), key=lambda count: -count.guesses)
@@ -116,7 +127,27 @@ def describe_guesses(snapshot: Snapshot, units: dict[str, list[Unit]]) -> Guesse
             for question in snapshot.questions
             if question.type == "preference" or _scores_an_answer(question)
         ),
+        in_line_ups=sum(guess.by == "line_up" for guess in guesses),
+        among_some=any(len(each.offered) < len(sources) for each in offers),
     )
+
+
+def _of_own_source(snapshot: Snapshot) -> Iterator[GuessRow]:
+    """An earlier version made a late system take a rival's name, under which it must not count."""
+    system_of = {row.answer: row.system for row in snapshot.answers}
+    names = set(system_of.values())
+    for row in snapshot.guesses:
+        is_rival = row.by == "option" and row.truth in names and row.truth != system_of[row.answer]
+        if not (is_rival and row.offered):
+            yield row
+
+
+def count_after_guessing(snapshot: Snapshot) -> int | None:
+    """The first reviews by reviewers who had already guessed, and are not excluded."""
+    if (later := snapshot.reviews_after_guessing) is None:
+        return None
+    excluded = excluded_reviewers(snapshot)
+    return sum(count for reviewer, count in later.items() if reviewer not in excluded)
 
 
 def _scores_an_answer(question: QuestionRow) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from adjudication.report.guesses import Guesses
+from adjudication.report.guesses import Guesses, count_after_guessing
 from adjudication.report.handling import describe_handling
 from adjudication.report.panel import Panel, Tally
 from adjudication.report.progress import Progress
@@ -186,6 +186,8 @@ def _blinding(snapshot: Snapshot, progress: Progress, guesses: Guesses | None) -
             f"In {guesses.total.guesses:,} guesses at the source, the mean of Bang’s indices, "
             f"where 0 is chance, was {index.value:.2f}{ends}."
         )
+    if later := count_after_guessing(snapshot):
+        yield f"Reviewers who had already guessed gave {counted(later, 'first review')}."
 
 
 def _disputes(snapshot: Snapshot) -> Iterable[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -15,6 +15,7 @@ from adjudication.snapshot import tables
 from adjudication.snapshot.evaluation import Names, plan_of, with_evaluation_tables
 from adjudication.snapshot.facts import amendments_of, entries_for_report, facts_of, reviewers_of
 from adjudication.snapshot.flagged import flagged_texts
+from adjudication.snapshot.guesses import guesses_of, reviews_after_guessing
 from adjudication.snapshot.history import disclosures_in, history_of
 from adjudication.snapshot.marks import marks_of
 from adjudication.snapshot.numbering import Numbering
@@ -29,7 +30,7 @@ from cases.changes import record
 from cases.importing.splits import HIDDEN
 from cases.models import Answer, Member, Study
 from cases.models import Case as StudyCase
-from reviews.models import Assignment, Guess, Item, Plan, Review
+from reviews.models import Assignment, Item, Plan, Review
 from reviews.protocol import Protocol
 
 _ITEMS_AT_ONCE = 500
@@ -157,7 +158,8 @@ class _Builder:
             ratings=ratings,
             disputes=self._disputes(),
             verdicts=tuple(self._verdicts(released)),
-            guesses=self._guesses(),
+            guesses=guesses_of(self.study, self.disclosure, self.answer_names),
+            reviews_after_guessing=reviews_after_guessing(self.study),
             disclosures=disclosures_in(entries, unblinded=self.unblinded),
             history=history_of(entries),
             reviewers=reviewers_of(self.study),
@@ -378,21 +380,3 @@ class _Builder:
             name = self.item_names[item]
             if self.unblinded or question.type != "text":
                 yield tables.VerdictRow(name, question.name, target, value, method, criterion)
-
-    def _guesses(self) -> tuple[tables.GuessRow, ...]:
-        if not self.unblinded:
-            return ()
-        made = Guess.objects.filter(reviewer__study=self.study).exclude(made_at=None)
-        truths = self.disclosure.right_guesses(Answer.objects.filter(pk__in=made.values("answer")))
-        return tuple(
-            tables.GuessRow(
-                answer=self.answer_names[guess.answer_id],
-                reviewer=self.pseudonyms[guess.reviewer_id],
-                guess=guess.option or None,
-                truth=truths[guess.answer_id],
-                confidence=cast(Any, guess.confidence or None),
-                cue=guess.cue,
-            )
-            for guess in made.order_by("pk")
-            if guess.answer_id in self.answer_names  # Its items may have been annulled since.
-        )

@@ -275,6 +275,9 @@ class GuessRow:
     truth: str
     confidence: Literal["low", "medium", "high"] | None
     cue: str
+    # Its sources are guess options, kinds, or the systems of the answers in a line-up.
+    by: Literal["option", "kind", "line_up"] = "option"
+    offered: tuple[str, ...] = ()  # in the order shown; if empty, all the study's guess options
 
 
 @dataclass(frozen=True)
@@ -451,6 +454,8 @@ class Snapshot:
     # A pilot's key holder's. They have tables of their own, so that no figure takes them unawares.
     unblinded_reviews: tuple[ReviewRow, ...] = ()
     unblinded_ratings: tuple[RatingRow, ...] = ()
+    # By reviewer: the first reviews that came after their first guess. None if it is not known.
+    reviews_after_guessing: dict[str, int] | None = None
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ A guess table has a row for each true source, a column for each guessed source i
 and a last column for "don't know".
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,21 +19,40 @@ BANG_MARGIN = 0.2
 
 
 @dataclass(frozen=True)
+class Offered:
+    """One guess. The case and the sources are places in the array of tables."""
+
+    case: int
+    truth: int
+    guess: int | None
+    offered: Sequence[int]
+
+
+@dataclass(frozen=True)
 class BlindingIndices:
     bang_mean: Estimate
     james: Estimate
     bang: tuple[Estimate, ...]  # one for each source
 
 
-def measure_blinding(tables_by_case: Floats, seed: int) -> BlindingIndices:
-    """The indices of a cases × sources × (sources + 1) array; every case holds a guess."""
+def measure_blinding(
+    tables_by_case: Floats, seed: int, offers: Sequence[Offered] = ()
+) -> BlindingIndices:
+    """The indices of a cases × sources × (sources + 1) array; every case holds a guess.
+
+    `offers` has each guess again, and is needed if any was among fewer than all the sources.
+    """
     cases, sources, _ = tables_by_case.shape
     if not cases or sources < 2:
         missing = undefined("one_source" if cases else "empty_denominator")
         return BlindingIndices(missing, missing, (missing,) * sources)
 
-    values = _indices(tables_by_case.sum(axis=0, keepdims=True))[0]
-    replicates = resample(tables_by_case, _indices, seed)
+    per_case = tables_by_case
+    indices: Callable[[Floats], Floats] = _indices
+    if any(len(each.offered) < sources for each in offers):
+        per_case, indices = _by_rival(offers, cases, sources)
+    values = indices(per_case.sum(axis=0, keepdims=True))[0]
+    replicates = resample(per_case, indices, seed)
     cases_by_source = np.count_nonzero(tables_by_case.sum(axis=2), axis=0)
 
     def estimate(column: int, reason: Reason, informative_cases: int) -> Estimate:
@@ -72,5 +92,41 @@ def _indices(tables: Floats) -> Floats:
     dont_know = 1 - named_total / tables.sum(axis=(1, 2))
     chance = divide((named.sum(axis=1) * named.sum(axis=2)).sum(axis=1), named_total**2)
     kappa = divide(divide(right.sum(axis=1), named_total) - chance, 1 - chance)
-    james = np.where(named_total == 0, 1.0, (1 + dont_know - (1 - dont_know) * kappa) / 2)
-    return np.column_stack([bang.mean(axis=1), james, bang])
+    return np.column_stack([bang.mean(axis=1), _james(dont_know, kappa), bang])
+
+
+def _by_rival(
+    offers: Sequence[Offered], cases: int, sources: int
+) -> tuple[Floats, Callable[[Floats], Floats]]:
+    """Counts by case, and what makes the indices of their sums.
+
+    Bang's index is the mean, over a source's rivals, of (right − took that rival) / guesses.
+    Counting only the guesses that offered the rival keeps a favourite from raising the mean.
+    """
+    truths = {each.truth for each in offers}
+    met = sorted({(o.truth, r) for o in offers for r in truths.intersection(o.offered) - {o.truth}})
+    column = {pair: place for place, pair in enumerate(met)}
+    leads, meetings = np.zeros((2, cases, len(met)))
+    totals = np.zeros((cases, 4))
+    for each in offers:
+        is_right, is_named = each.guess == each.truth, each.guess is not None
+        totals[each.case] += (1, is_named, is_right, is_named / len(each.offered))
+        for rival in each.offered:
+            if (place := column.get((each.truth, rival))) is not None:
+                leads[each.case, place] += is_right - (each.guess == rival)
+                meetings[each.case, place] += 1
+    of_source = np.eye(sources)[[truth for truth, _ in met]]
+
+    def indices(sums: Floats) -> Floats:
+        lead = divide(*np.split(sums[:, 4:], 2, axis=1))
+        bang = divide(np.nan_to_num(lead) @ of_source, ~np.isnan(lead) @ of_source)
+        mean = divide(np.nansum(bang, axis=1), (~np.isnan(bang)).sum(axis=1))
+        guesses, named, right, by_chance = sums[:, :4].T
+        james = _james(1 - named / guesses, divide(right - by_chance, named - by_chance))
+        return np.column_stack([mean, james, bang])
+
+    return np.hstack([totals, leads, meetings]), indices
+
+
+def _james(dont_know: Floats, kappa: Floats) -> Floats:
+    return np.where(dont_know == 1, 1.0, (1 + dont_know - (1 - dont_know) * kappa) / 2)

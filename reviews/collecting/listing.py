@@ -50,7 +50,7 @@ def list_models(
     with changing(study.pk, *UNLOCKED) as study:
         for name, system in listed.systems.items():
             if _is_new(study, Kind.MODELS, name, system):
-                check_new_system(study, name, system.guess_option)
+                check_new_system(study, name)
                 _store(study, actor, Kind.MODELS, name, system)
         for name, judge in listed.judges.items():
             if _is_new(study, Kind.JUDGES, name, judge):
@@ -78,23 +78,19 @@ def has_replied(respondent: Respondent) -> bool:
     return kept.exclude(outcome__in=["", Call.Outcome.FAILED]).exists()
 
 
-def check_new_system(study: Study, name: str, guess_option: str | None) -> None:
+def check_new_system(study: Study, name: str) -> None:
     if Protocol.stored(study.protocol).form.case_alone:
         raise Refusal("This study shows no answers, so it collects none.")
     asked = Respondent.objects.filter(study=study).exclude(kind=Kind.JUDGES)
     if folded(name) in map(folded, (*key.names_to_remove(study), *(r.name for r in asked))):
         raise Refusal(f"The study has a system named {name}. A new version takes a new name.")
-    described = {name: SystemFacts(guess_option=guess_option or name)}
-    facts_of_new_systems(study, [name], None, (), described)
+    facts_of_new_systems(study, [name], None, (), {name: SystemFacts()})
 
 
 def check_sealable(study: Study, systems: Iterable[Respondent]) -> None:
     """Before anything is paid for. The study may have changed since they were listed."""
     listed = {each.name: ModelSettings.stored(each.settings) for each in systems}
-    described = {
-        name: SystemFacts(guess_option=s.guess_option or name) for name, s in listed.items()
-    }
-    facts_of_new_systems(study, listed, None, (), described)
+    facts_of_new_systems(study, listed, None, (), dict.fromkeys(listed, SystemFacts()))
     last_run = max(given.runs for given in listed.values())
     for label in study.cases.values_list("label", flat=True):
         if not runs.is_variant(label) and len(runs.label_for(label, last_run)) > NAME_CHARACTERS:

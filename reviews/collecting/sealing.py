@@ -96,7 +96,7 @@ def _facts(respondent: Respondent, collection: Collection) -> SystemFacts:
         asked = WritingSettings.stored(respondent.settings)
         return SystemFacts(
             kind="assisted" if asked.assisted else "clinician",
-            guess_option=asked.guess_option or respondent.name,
+            guess_option=asked.guess_option,
             prompt=asked.instructions,
             tools="; ".join(asked.resources) or "None",
             date=date,
@@ -104,7 +104,7 @@ def _facts(respondent: Respondent, collection: Collection) -> SystemFacts:
     given = ModelSettings.stored(respondent.settings)
     return SystemFacts(
         kind="model",
-        guess_option=given.guess_option or respondent.name,
+        guess_option=given.guess_option,
         affiliations=given.affiliations,
         version=given.model,
         prompt=given.prompt,

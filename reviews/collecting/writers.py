@@ -47,7 +47,7 @@ def ask_clinicians(actor: Member, writers: Some[int], given: Mapping[str, Any]) 
             raise Refusal("Clinicians are writing already.")
         if not cases_to_write(study):
             raise Refusal("Upload the cases first.")
-        check_new_system(study, asked.name, asked.guess_option)
+        check_new_system(study, asked.name)
         frozen = asked.model_dump(mode="json", exclude={"name"})
         system = Respondent.objects.create(
             study=study, kind=Kind.PEOPLE, name=asked.name, settings=frozen

@@ -42,7 +42,7 @@ def test_a_disclosure_shows_nothing_of_an_open_study():
     shown, hidden = (key.disclose_for_results(study, None) for study in (closed, still_open))
     everything = Answer.objects.all()
     own = set(everything.filter(case__study=closed).values_list("pk", flat=True))
-    assert set(shown.systems(everything)) == set(shown.right_guesses(everything)) == own
+    assert set(shown.systems(everything)) == own
     assert not hidden.systems(everything)
-    assert not hidden.right_guesses(everything)
+    assert not hidden.measures(everything)
     assert not hidden.guess_options()

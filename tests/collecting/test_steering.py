@@ -6,6 +6,7 @@ from adjudication.closing import lock_study
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
+from cases import key
 from cases.models import Answer
 from reviews.additions import add_answers, clear_draft
 from reviews.collecting import sealing, steering
@@ -83,7 +84,7 @@ def test_a_file_cannot_take_a_listed_model_s_name(endpoint):
         add_answers(listing(draft_of(), "One"), None, answer_file(2, ("one",)))
 
 
-def test_guesses_wait_for_a_late_model_and_one_that_comes_too_late_is_not_asked(endpoint):
+def test_guesses_wait_for_a_late_model_and_one_can_still_join_after_them(endpoint):
     study = listing(open_study(answer_file(2)), "Late")
     begin(study)
     finish(study, click("tie"))
@@ -92,8 +93,9 @@ def test_guesses_wait_for_a_late_model_and_one_that_comes_too_late_is_not_asked(
     listing(study, "Later")
     answer = Answer.objects.exclude(released=None).first()
     Guess.objects.create(reviewer=reviewers(study)[0], answer=answer, text=answer.released)
-    with pytest.raises(Refusal, match="guess options cannot change"):
-        begin(study)
+    begin(study)
+    assert work(study).state == "finished"
+    assert "Later" in {system for _, system in key.answer_ids(study)}
 
 
 def test_a_judge_s_replies_hold_up_the_lock_and_its_rule_is_fixed(endpoint):

@@ -46,7 +46,6 @@ from tests.studies import (
     coordinator,
     finish,
     key_holder,
-    known_as,
     open_study,
     reviewers,
     sign_in,
@@ -126,8 +125,7 @@ def study(tmp_path):
     case = earlier.cases.create(pk=777000, label="last", number=2)
     Answer.objects.create(pk=777000, case=case, state="excluded")
     number_on_from_the_last()
-    systems = known_as("A clinician", "An AI", "An AI")
-    systems[SYSTEMS[1]] |= SNAPSHOT
+    systems = {SYSTEMS[1]: SNAPSHOT}
     study = open_study(
         answer_file(8, SYSTEMS, texts, (image,)),
         team=Team(4, blind_coordinator=True),
@@ -145,7 +143,7 @@ def study(tmp_path):
     me, *others = reviewers(study)
     for other in others:
         work(other, lambda _: {"pair-preference": ["a"], "pair-reason": ["REASON-CANARY"]})
-    work(me, lambda _: {"pair-preference": ["a"]}, limit=3)
+    work(me, lambda _: {"pair-preference": ["a"]}, limit=6)
     take_next(me)
     call_for_guesses(coordinator(study))
     set_background(others[0], others[0], Background(), [f"Shares in {SYSTEMS[2]}"])
@@ -220,6 +218,7 @@ def check_canaries(seen, files, state):
     """The walk did reach what matters, and the canaries are there to be found."""
     for canary in (NAMES, ORIGINALS, CASE_IDS, BIG_IDS, *SNAPSHOTS):
         assert re.search(canary, seen["key holder"])
+    assert ("Answer 2" in seen["reviewer"]) == (state == "open")  # of a line-up
     assert ("It makes no sense." in seen["reviewer"]) == (state == "open")
     assert bool(re.search(ANSWER_TEXTS, seen["reviewer"])) == (state == "open")
     assert ("'Content-Type': 'image/png'" in seen["reviewer"]) == (state == "open")
@@ -332,7 +331,7 @@ def test_a_crash_shows_nothing_and_logs_nothing_of_the_key(study, monkeypatch, c
     assert not re.search(f"{NAMES}|{ANSWER_TEXTS}|{CASE_IDS}", response.text + caplog.text)
 
 
-def test_system_names_reach_a_reviewer_only_as_guess_options_and_always_all_of_them():
+def test_no_system_s_name_reaches_a_reviewer_from_first_item_to_last_guess():
     study = open_study(answer_file(4, SYSTEMS), guess={"when": "end"})
     client = sign_in(me := reviewers(study)[0])
     pages = []
@@ -344,7 +343,8 @@ def test_system_names_reach_a_reviewer_only_as_guess_options_and_always_all_of_t
     assert not re.search(NAMES, without_tokens("".join(pages)))
     while isinstance(step := next_step(me), ToGuess):
         page = client.get(f"/guess/{step.token}/").text
-        assert re.findall(r"\w+-CANARY-\d", page) == sorted(SYSTEMS)
+        assert "Which of these came from the same source?" in page
+        assert not re.search(NAMES, without_tokens(page))
         client.post(f"/guess/{step.token}/", {"option": "unknown"})
     assert me.guesses.exclude(made_at=None).count() == 4
 

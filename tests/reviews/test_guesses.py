@@ -67,7 +67,9 @@ def test_the_coordinator_can_call_for_them_sooner():
 
 
 def test_along_the_way_a_guess_follows_the_stored_rating():
-    reviewer = reviewers(open_study(guess={"when": "along", "share": 1}))[0]
+    reviewer = reviewers(
+        open_study(guess={"when": "along", "share": 1}, systems=known_as("An AI", "A nurse"))
+    )[0]
     assignment = take_next(reviewer)
     assert not Guess.objects.exists()
     complete_review(assignment, {"pair-preference": ["a"]})
@@ -82,7 +84,7 @@ def test_one_possible_source_is_not_worth_a_guess():
 
 
 def test_a_guess_needs_an_option_and_a_confidence_and_the_first_stands():
-    study = open_study(guess=AT_THE_END)
+    study = open_study(guess=AT_THE_END, systems=known_as("A nurse", "An AI"))
     finish(study, click("tie"))
     guess = Guess.objects.first()
     for response, field in [
@@ -96,7 +98,7 @@ def test_a_guess_needs_an_option_and_a_confidence_and_the_first_stands():
     submit_guess(guess, {"option": ["2"], "confidence": ["high"], "cue": ["Brisk."]})
     submit_guess(guess, UNKNOWN)
     guess.refresh_from_db()
-    assert (guess.option, guess.confidence, guess.cue) == ("ZEBRA-CANARY-7", "high", "Brisk.")
+    assert (guess.option, guess.confidence, guess.cue) == ("An AI", "high", "Brisk.")
 
 
 def test_reviewers_who_always_know_the_declared_source_put_the_blinding_in_doubt():

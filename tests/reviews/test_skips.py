@@ -13,6 +13,7 @@ from tests.studies import (
     click,
     finish,
     join,
+    known_as,
     open_study,
     reviewers,
     take_next,
@@ -43,7 +44,12 @@ def test_a_recognised_item_goes_to_someone_else_and_a_late_review_counts_nowhere
 
 
 def test_a_recognised_answer_is_not_shown_to_that_reviewer_again():
-    study = open_study(answer_file(2, SYSTEMS), team=Team(4), guess={"when": "end"})
+    study = open_study(
+        answer_file(2, SYSTEMS),
+        team=Team(4),
+        guess={"when": "end"},
+        systems=known_as("An AI", "An AI", "A nurse"),
+    )
     handed = take_next(reviewer := reviewers(study)[0])
     skip(handed, "recognised")
     finish(study, click("a"))

@@ -60,11 +60,11 @@ class Person:
             fill_in(self)
             self.press("Submit review")
             done += 1
-        assert "CANARY" not in "".join(self.received)
         while "/guess/" in self.page.url:
-            self.choose("Who do you think", SYSTEMS[0])
+            self.page.get_by_role("radio", name="Answer 1").check()
             self.choose("how sure", "Fairly sure")
             self.press("Submit guess")
+        assert "CANARY" not in "".join(self.received)
         self.received.clear()
         expect(self.page.get_by_role("heading", level=1)).to_have_text("You are up to date")
         return done

@@ -96,10 +96,6 @@ def _check_systems(evidence: Evidence) -> None:
         name = stated.pop("name")
         sealed = {field: known[name][field] for field in stated}
         require_same(f"The system {name!r}", stated, _COMMITTED, sealed)
-    system_of = {row.answer: row.system for row in snapshot.answers}
-    for row in snapshot.guesses:
-        truth = known[system_of[row.answer] or ""]["guess_option"]
-        require_same(f"The right guess for {row.answer}", row.truth, _COMMITTED, truth)
     options = {facts["guess_option"] for facts in known.values()}
     require_same("The guess options", {*snapshot.study.guess_options}, _COMMITTED, options)
 

@@ -7,6 +7,7 @@ from adjudication.evidence.checks.comparing import require_same
 from adjudication.evidence.closing_facts import final_facts
 from adjudication.evidence.contents import Evidence, Plain
 from adjudication.exports.report_json import as_json
+from adjudication.snapshot.guesses import right_guess, sources_offered
 from adjudication.snapshot.tables import Snapshot
 
 _Pairs = dict[str, tuple[Any, Any]]  # By subject: what is stated, and what was committed to.
@@ -16,6 +17,7 @@ def check_closing_facts(evidence: Evidence) -> str:
     snapshot, sealed = evidence.snapshot, evidence.openings[-1]
     names = {pk: name for name, pk in evidence.links.answers.items()}
     pairs = _of_study(snapshot, sealed) | _of_cases(snapshot, sealed)
+    pairs |= _of_guesses(evidence, names)
     for what, (stated, true) in (pairs | _of_answers(snapshot, sealed, names)).items():
         require_same(f"The table of {what}", stated, "the lock's commitment", true)
     return "The counts, items, exclusions, cases' facts, guesses and judges are as at the lock."
@@ -49,6 +51,33 @@ def _of_cases(snapshot: Snapshot, sealed: Plain) -> _Pairs:
     }
 
 
+def _of_guesses(evidence: Evidence, names: dict[int, str]) -> _Pairs:
+    snapshot, sealed = evidence.snapshot, evidence.openings[-1]
+    key = (row for opening in evidence.openings for row in opening["answers"])
+    system_of = {pk: system for pk, _, _, system, *_ in key}
+    in_items, every = {row.answer for row in snapshot.answers}, snapshot.study.guess_options
+    # An earlier version's lock lists no offers: each of its guesses was among all the options.
+    offers = sealed.get("guesses_offered", [("option", every)] * len(sealed["guesses"]))
+    true = []
+    for (pk, reviewer, option, sure), (by, shown) in zip(sealed["guesses"], offers, strict=True):
+        if names.get(pk) in in_items:
+            offered = sources_offered(by, shown, system_of)
+            if option and by != "option":
+                option = offered[int(option) - 1 if by == "line_up" else shown.index(option)]
+            truth = right_guess(by, system_of[pk], sealed["systems"])
+            true.append((names[pk], reviewer, option, truth, sure, by, sorted(offered)))
+    stated = [
+        (g.answer, g.reviewer, g.guess or "", g.truth, g.confidence or "", g.by, sorted(among))
+        for g in snapshot.guesses
+        for among in [g.offered or every]
+    ]
+    later = snapshot.reviews_after_guessing
+    return {
+        "guesses": (stated, true),
+        "reviews after a guess": (later, sealed.get("reviews_after_guessing", later)),
+    }
+
+
 def _of_answers(snapshot: Snapshot, sealed: Plain, names: dict[int, str]) -> _Pairs:
     in_items = {row.answer for row in snapshot.answers}
     chosen = {names[pk]: option for pk, option in sealed["options_chosen"] if pk in names}
@@ -69,10 +98,6 @@ def _of_answers(snapshot: Snapshot, sealed: Plain, names: dict[int, str]) -> _Pa
             },
         ),
         "options chosen": (snapshot.exam.chosen if snapshot.exam else {}, chosen),
-        "guesses": (
-            [(g.answer, g.reviewer, g.guess or "", g.confidence or "") for g in snapshot.guesses],
-            [(names[pk], *rest) for pk, *rest in sealed["guesses"] if names.get(pk) in in_items],
-        ),
         "judges": (
             [{name: getattr(judge, name) for name in frozen} for judge, frozen in judges],
             sealed["judge_settings"],

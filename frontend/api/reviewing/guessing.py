@@ -18,6 +18,11 @@ class AnswerToGuess(Reply):
     case = Case()
     answer = Part(many=True)
     options = texts()
+    line_up = s.ListField(
+        child=Part(many=True),
+        help_text="If not empty: for each option, an answer to another case. Choose the one that "
+        "has the same source.",
+    )
     left = s.IntegerField()
 
 
@@ -30,7 +35,7 @@ class BlindGuess(Given):
 @operation(Scope.REVIEW, gives=AnswerToGuess)
 def get_guess(call: Call, token: str) -> object:
     """An answer that you have rated, and who may have written it"""
-    if not guesses.is_wanted(guess := guesses.guess_for(call.user, token)):
+    if not guesses.make_ready(guess := guesses.guess_for(call.user, token)):
         raise Refusal(GONE)
     return blinded_guess(guess)
 

@@ -10,7 +10,7 @@ def _guess_option() -> forms.CharField:
     return forms.CharField(
         label="A right guess is (optional)",
         help_text="Reviewers see it as an option when they guess, such as “An AI system”. "
-        "Left blank, it is the name.",
+        "They never see a system’s name.",
         required=False,
         max_length=200,
         empty_value=None,

@@ -10,7 +10,7 @@ from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
 from reviews.blinded import blinded_guess, case_image
 from reviews.forms.responses import InvalidResponse
-from reviews.guesses import DONT_KNOW, guess_for, is_wanted, submit_guess
+from reviews.guesses import DONT_KNOW, guess_for, make_ready, submit_guess
 from reviews.models import Guess
 
 
@@ -24,14 +24,17 @@ def guess_page(request: HttpRequest, token: str) -> HttpResponse:
             return go_on(guess.reviewer)
         except InvalidResponse as invalid:
             problems = invalid.problems
-    if not is_wanted(guess):
+    if not make_ready(guess):
         return go_on(guess.reviewer)
     blinded = blinded_guess(guess)
-    options = [(str(n), option) for n, option in enumerate(blinded.options, 1)]
+    offered = [(str(n), option) for n, option in enumerate(blinded.options, 1)]
+    options = _radios([*offered, (DONT_KNOW, _("I don’t know"))], request.POST.get("option"))
+    for option, answer in zip(options, blinded.line_up, strict=False):
+        option["answer"] = answer
     context = {
         "guess": blinded,
         **reviewer_context(guess.reviewer),
-        "options": _radios([*options, (DONT_KNOW, _("I don’t know"))], request.POST.get("option")),
+        "options": options,
         "confidences": _radios(Guess.Confidence.choices, request.POST.get("confidence")),
         "cue": request.POST.get("cue", ""),
         "problems": problems_shown(problems),

@@ -126,7 +126,9 @@ def plan(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 class SystemForm(SnapshotForm):
-    guess_option = forms.CharField(label="A right guess is", max_length=200)
+    guess_option = forms.CharField(
+        label="A right guess is (optional)", max_length=200, required=False, empty_value=None
+    )
     affiliations = forms.CharField(
         label="Makers and owners, with commas (optional)", required=False
     )
@@ -156,7 +158,9 @@ def systems(request: HttpRequest, member: Member) -> HttpResponse:
         name: SystemForm.of(
             request,
             prefix=f"s{number}",
-            initial=dict(facts) | {"affiliations": ", ".join(facts.affiliations)},
+            initial=dict(facts)
+            | {"affiliations": ", ".join(facts.affiliations)}
+            | ({"guess_option": None} if facts.guess_option == name else {}),
         )
         for number, (name, facts) in enumerate(key.disclose_system_facts(member).items())
     }

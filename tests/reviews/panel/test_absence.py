@@ -18,6 +18,7 @@ from tests.studies import (
     click,
     consent,
     join,
+    known_as,
     open_study,
     reviewers,
     take_next,
@@ -117,7 +118,7 @@ def test_someone_who_comes_back_keeps_the_item_that_they_open(time_machine):
 
 
 def test_a_guess_owed_by_someone_absent_is_named(time_machine):
-    study = open_study(answer_file(1), guess={"when": "end"})
+    study = open_study(answer_file(1), guess={"when": "end"}, systems=known_as("An AI", "A nurse"))
     work(Assignment.objects.first().reviewer, click("tie"))
     time_machine.shift(timedelta(hours=49))
     work(Assignment.objects.last().reviewer, click("tie"))

@@ -1,0 +1,41 @@
+"""Blinding where a guess offers only some of the sources. The values are worked by hand."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from adjudication.stats.blinding import Offered, measure_blinding
+
+
+def measured(guesses, sources):
+    tables = np.zeros((len(guesses), sources, sources + 1))
+    for case, (truth, guess, _) in enumerate(guesses):
+        tables[case, truth, sources if guess is None else guess] = 1
+    return measure_blinding(tables, 1, [Offered(n, *each) for n, each in enumerate(guesses)])
+
+
+def test_chance_is_one_over_the_line_up_s_size():
+    every = [(t, g, up) for up in combinations(range(5), 3) for t in up for g in up]
+    indices = measured(every, 5)
+    assert [b.value for b in indices.bang] == pytest.approx([0] * 5)
+    assert indices.james.value == pytest.approx(0.5)
+
+
+def test_a_favourite_that_joined_late_does_not_raise_the_mean():
+    early = [(t, g, (0, 1)) for t in (0, 1) for g in (0, 1)] * 20
+    indices = measured(early + [(t, 2, (0, 1, 2)) for t in range(3)] * 3, 3)
+    assert [b.value for b in indices.bang] == pytest.approx([-0.5, -0.5, 1])
+    assert indices.bang_mean.value == pytest.approx(0)
+
+
+def test_six_right_two_wrong_and_two_unknown_of_ten():
+    guesses = [
+        (truth, guess, pair)
+        for pair in combinations(range(3), 2)
+        for truth, rival in (pair, pair[::-1])
+        for guess in [truth] * 6 + [rival] * 2 + [None] * 2
+    ]
+    indices = measured(guesses, 3)
+    assert indices.bang_mean.value == pytest.approx(0.4)
+    assert indices.james.value == pytest.approx((1 + 0.2 - 0.8 * 0.5) / 2)
