@@ -106,7 +106,8 @@ def run_study(browser, server, fill_in):
 
     for name in ("Quality", "Dr Okafor", "Protocol", "Progress"):
         coordinator.press(name)
-    assert "4 made, 0 to come" in coordinator.text
+    # The newcomer may have rated only one case, which leaves none for a line-up.
+    assert re.search("[34] made, 0 to come", coordinator.text)
     return close_study(browser, server, coordinator)
 
 

@@ -97,7 +97,7 @@ def scene(tmp_path):
         (m, step) for m in reviewers(disputed) if isinstance(step := next_step(m), ToDecide)
     ]
     me, other, *_ = reviewers(study)
-    [done] = work(me, click("a"), limit=1)
+    _, done = work(me, click("a"), limit=2)
     in_hand = take_next(me)
     foreign = next(
         a for a in work(other, click("a")) if not me.assignments.filter(item=a.item).exists()
@@ -105,7 +105,7 @@ def scene(tmp_path):
     raise_objection(foreign, "item", "It makes no sense.")
     take_up_objection(study, Objection.objects.get(), me)
     call_for_guesses(coordinator(study))
-    own = [in_hand, done, me.guesses.get(), me.rulings.get(), me.notices.create(title="Hello")]
+    own = [in_hand, done, me.guesses.first(), me.rulings.get(), me.notices.create(title="Hello")]
 
     answer = Answer.objects.get(state="held", case__study=study)
     ratings = f"case,system_a,system_b,rater,winner\n{{}},{SYSTEMS[0]},{SYSTEMS[1]},Ana,a\n"
