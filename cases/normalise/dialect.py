@@ -81,8 +81,8 @@ def _inline(state: StateCore) -> None:
 def _with_bold(line: str) -> Iterator[Token]:
     for index, text in enumerate(line.split("**")):
         if index:
-            kind, nesting = ("strong_open", 1) if index % 2 else ("strong_close", -1)
-            yield Token(kind, "strong", nesting)
+            opens = index % 2
+            yield Token("strong_open" if opens else "strong_close", "strong", 1 if opens else -1)
         yield Token("text", "", 0, content=text)
 
 

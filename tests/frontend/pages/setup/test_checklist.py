@@ -76,7 +76,7 @@ def test_the_outline_is_the_work_that_the_launch_then_plans():
 
 def test_a_new_style_blinds_the_answers_again_before_the_launch():
     draft = Draft().fill(answer_file(1, texts={(0, 0): "Do this:\n\n* Rest\n* Drink"}))
-    draft.resend("plan/", blinding__style="plain")
+    draft.resend("plan/", blinding__style="uniform")
     assert blocking(draft) == ["blinding"]
     sweep("cases")
     assert blocking(draft) == []
