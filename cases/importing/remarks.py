@@ -8,7 +8,7 @@ from cases.importing.table import Table
 
 _CELLS = 3_000  # that are read, in all the columns together
 _CHARACTERS = 1_000  # of each
-_SURE_SHARE, _LIKELY_SHARE = 0.05, 0.25  # of a column's cells
+_SURE_SHARE, _LIKELY_SHARE = 0.05, 0.1  # of a column's cells
 
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
