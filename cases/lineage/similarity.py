@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from hashlib import shake_128
 from itertools import pairwise
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,8 @@ ALIKE = 0.7  # the share of their pairs of neighbouring words that two texts hav
 _WORTH_CHECKING = 0.6  # as estimated from the sketches, whose standard error is 0.04
 _BANDS, _ROWS = 32, 4
 _AT_ONCE = 20_000
+# Multiplying by an odd number shuffles the 32-bit numbers.
+_FACTORS = np.frombuffer(shake_128().digest(4 * _BANDS * _ROWS), "<u4") | np.uint32(1)
 # Chinese and Japanese have no spaces, so each character stands for a word.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 
@@ -53,20 +57,18 @@ def _are_alike(one: str, other: str) -> bool:
 
 
 def sketches_of(texts: Sequence[str]) -> NDArray[np.uint32]:
-    from rensa import RMinHash
-
+    """MinHash. Some sketches are stored, so its hash functions must never change."""
     sketches = np.empty((len(texts), _BANDS * _ROWS), dtype=np.uint32)
     for row, text in enumerate(texts):
-        sketch = RMinHash(_BANDS * _ROWS, 1)
-        sketch.update(list(_pairs_of(text)))
-        sketches[row] = sketch.digest()
+        pairs = np.fromiter(map(crc32, map(str.encode, _pairs_of(text))), np.uint32)
+        sketches[row] = np.multiply.outer(pairs, _FACTORS).min(axis=0)
     return sketches
 
 
 def _candidates(texts: Sequence[str]) -> Iterator[list[int]]:
     """Locality-sensitive hashing, in which a text meets only its neighbours in each bucket.
 
-    The library's index returns whole buckets, which is quadratic for texts from one template.
+    Whole buckets would be quadratic for texts from one template.
     """
     sketches = sketches_of(texts)
     for start in range(0, _BANDS * _ROWS, _ROWS):
