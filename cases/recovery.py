@@ -18,6 +18,7 @@ from cases.members import invited_at
 from cases.models import SignInLink
 
 MAILED_LINK_MINUTES = 60
+_MAILED_LINK_LASTS = timedelta(minutes=MAILED_LINK_MINUTES)
 _RETRY = timedelta(minutes=2)
 
 
@@ -32,7 +33,7 @@ def claim_requests() -> Iterator[LinkRequest]:
     now = timezone.now()
     for request in LinkRequest.objects.filter(next_try_at__lte=now):
         due = LinkRequest.objects.filter(pk=request.pk, next_try_at__lte=now)
-        if now - request.asked_at > timedelta(minutes=MAILED_LINK_MINUTES):
+        if now - request.asked_at > _MAILED_LINK_LASTS:
             due.delete()
         elif due.update(next_try_at=timezone.now() + _RETRY):
             yield request
@@ -43,11 +44,14 @@ def account_with(address: str) -> User | None:
     return user if user and user.has_usable_password() else None
 
 
+def link_to_account(user: User) -> MailedLink:
+    return MailedLink(user.name, issue_reset_link(user, _MAILED_LINK_LASTS))
+
+
 def links_for(address: str) -> Iterator[MailedLink]:
     """For the account that has verified it, and for those who have only ever had a link."""
-    lasts = timedelta(minutes=MAILED_LINK_MINUTES)
     if (user := account_with(address)) and verified_address(user):
-        yield MailedLink(user.name, issue_reset_link(user, lasts))
+        yield link_to_account(user)
     for member in invited_at(address):
         if member.user is None or member.user.can_sign_in_again:
             continue
@@ -55,7 +59,7 @@ def links_for(address: str) -> Iterator[MailedLink]:
         coordinators = member.study.members.filter(coordinates=True, removed_at=None)
         issuer = coordinators.exclude(pk=member.pk).first()
         if issuer and may_issue_link(issuer, member):
-            yield MailedLink(member.name, issue_link_on_request(member, issuer, lasts))
+            yield MailedLink(member.name, issue_link_on_request(member, issuer, _MAILED_LINK_LASTS))
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from annotate.accounts.addresses import confirmation_key, verified_address
 from annotate.accounts.models import CacheEntry, LinkRequest
 from annotate.accounts.sessions import SessionStore
-from cases.recovery import MAILED_LINK_MINUTES, account_with, claim_requests, links_for
+from cases.recovery import MAILED_LINK_MINUTES, MailedLink, account_with, claim_requests, links_for
 from frontend import mail
 from frontend.addresses import last_site, link_address
 
@@ -36,6 +36,10 @@ def _mail_links(request: LinkRequest) -> None:
             subject = gettext("Confirm your email address")
             mail.send(request.address, subject, "confirm_address", {"link": page})
         for link in links_for(request.address):
-            address = link_address(link.token, last_site())
-            context = {"to": link, "link": address, "minutes": MAILED_LINK_MINUTES}
-            mail.send(request.address, gettext("Your link to Annotate"), "sign_in_link", context)
+            mail_link(request.address, link)
+
+
+def mail_link(address: str, link: MailedLink) -> bool:
+    context = {"to": link, "link": link_address(link.token, last_site())}
+    subject = gettext("Your link to Annotate")
+    return mail.send(address, subject, "sign_in_link", context | {"minutes": MAILED_LINK_MINUTES})

@@ -31,7 +31,7 @@ class Provider(ThreadingHTTPServer):
     def reset(self):
         self.person = {"sub": "ana", "email": "Ana@hospital.example", "email_verified": True}
         self.forged, self.signing_key, self.codes = {}, self.key, {}
-        self.checked_ago, self.address_in_token = 0, True
+        self.checked_ago, self.address_in_token, self.tells_when = 0, True, True
 
     @property
     def settings(self):
@@ -59,7 +59,8 @@ class Provider(ThreadingHTTPServer):
             return None
         now = int(time.time())
         claims = {"iss": self.url, "aud": CLIENT_ID, "iat": now, "exp": now + 300}
-        claims |= {"nonce": asked["nonce"], "auth_time": asked["auth_time"]}
+        claims |= {"nonce": asked["nonce"]}
+        claims |= {"auth_time": asked["auth_time"]} if self.tells_when else {}
         claims |= self.person if self.address_in_token else {"sub": self.person["sub"]}
         token = jwt.encode(claims | self.forged, self.signing_key, "RS256", {"kid": "one"})
         return {"access_token": "granted", "token_type": "Bearer", "id_token": token}

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import jwt
 from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.internal import jwtkit, statekit
 from allauth.socialaccount.providers.oauth2.client import OAuth2Client, OAuth2Error
@@ -25,6 +26,7 @@ from annotate.errors import Refusal
 
 logger = logging.getLogger(__name__)
 _NAME = "oidc"
+_LEEWAY_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -65,13 +67,7 @@ def who_came_back(request: HttpRequest, callback: str) -> tuple[Identity, dict[s
         provider = _discover()
         client = _client(request, provider, callback)
         tokens = client.get_access_token(request.GET["code"], kept["verifier"])
-        claims = jwtkit.verify_and_decode(
-            credential=tokens["id_token"],
-            keys_url=provider["jwks_uri"],
-            issuer=provider["issuer"],
-            audience=settings.OIDC_CLIENT_ID,
-            lookup_kid=jwtkit.lookup_kid_jwk,
-        )
+        claims = _claims_in(tokens["id_token"], provider)
         if claims["nonce"] != kept["nonce"] or not claims["sub"]:
             raise _Mismatch("the token is not for this sign-in")
         identity = Identity(
@@ -82,6 +78,15 @@ def who_came_back(request: HttpRequest, callback: str) -> tuple[Identity, dict[s
     return identity, kept["purpose"]
 
 
+def _claims_in(token: str, provider: dict[str, Any]) -> dict[str, Any]:
+    """allauth's own check allows the provider's clock no leeway. The nonce stops a replay."""
+    algorithm, key = jwtkit.fetch_key(token, provider["jwks_uri"], jwtkit.lookup_kid_jwk)
+    audience, issuer = settings.OIDC_CLIENT_ID, provider["issuer"]
+    return jwt.decode(
+        token, key, [algorithm], audience=audience, issuer=issuer, leeway=_LEEWAY_SECONDS
+    )
+
+
 class _Mismatch(Exception):
     """Unlike a library's, its message quotes nothing that the provider sent."""
 
@@ -90,7 +95,15 @@ class _Mismatch(Exception):
 def _refusing_faults() -> Iterator[None]:
     try:
         yield
-    except (_Mismatch, OAuth2Error, OSError, KeyError, TypeError, ValueError) as error:
+    except (
+        _Mismatch,
+        OAuth2Error,
+        jwt.PyJWTError,
+        OSError,
+        KeyError,
+        TypeError,
+        ValueError,
+    ) as error:
         cause = (
             str(error) if isinstance(error, _Mismatch) else type(error.__cause__ or error).__name__
         )
@@ -124,7 +137,8 @@ def _verified_address(provider: dict[str, Any], claims: dict[str, Any], access_t
     about = claims
     if "email" not in claims and "userinfo_endpoint" in provider:
         about = _fetch(provider["userinfo_endpoint"], Authorization=f"Bearer {access_token}")
-    is_verified = about["sub"] == claims["sub"] and about.get("email_verified") in (True, "true")
+    vouched = about.get("email_verified", claims.get("xms_edov"))  # The second is Entra ID's.
+    is_verified = about["sub"] == claims["sub"] and vouched in (True, "true", "1")
     return str(about.get("email", "")) if is_verified else ""
 
 

@@ -40,7 +40,9 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def post_login(self, request: HttpRequest, user: User, **login: Any) -> Any:
         now = request.session[SIGNED_IN_AT] = time.time()
-        request.session[_PROVED_AT] = (login["signal_kwargs"] or {}).get(_PROVED_AT, now)
+        proved_at = (login["signal_kwargs"] or {}).get(_PROVED_AT, now)
+        # Where a provider never says when, the code that was just given is the proof.
+        request.session[_PROVED_AT] = proved_at or now * user.has_second_factor
         return super().post_login(request, user, **login)
 
     def add_message(self, *args: Any, **kwargs: Any) -> None:

@@ -1,5 +1,7 @@
 """Single sign-on. The provider's libraries load at its first use, since they would slow a start."""
 
+from contextlib import suppress
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
@@ -16,6 +18,8 @@ from annotate.accounts.credentials import connect_sign_on, disconnect_sign_on
 from annotate.accounts.sign_in import sign_in_as
 from annotate.errors import NotFound, Refusal
 from cases import sign_on
+from cases.recovery import link_to_account
+from frontend.account_upkeep import mail_link
 from frontend.pages.account.credentials import may_change_sign_in
 from frontend.pages.account.links import browser_of
 from frontend.pages.study_page import user_of
@@ -66,9 +70,24 @@ def finish(request: HttpRequest) -> HttpResponse:
         return _failed(request, _("This invitation no longer works, or not with your account."))
     except Refusal as refusal:
         return _failed(request, _(str(refusal)))
+    if request.user == user and not (token or identity.proved_at or user.has_second_factor):
+        return _ask_for_other_proof(request, identity.verified_address)
     # An invitation is a fresh sign-in to the account that it makes, and to no other.
-    proved_at = None if token and user.last_login is None else identity.proved_at
+    is_fresh = user.last_login is None and (token or not identity.proved_at)
+    proved_at = None if is_fresh else identity.proved_at
     return sign_in_as(request, user, then=purpose["then"], proved_at=proved_at)
+
+
+def _ask_for_other_proof(request: HttpRequest, address: str) -> HttpResponse:
+    """Google neither signs anyone in again on request, nor says when it last did."""
+    mailed = False
+    if address and settings.MAIL_IS_ON:
+        limits.count_attempt(request, "ask_for_link", address.lower())
+        with suppress(OSError):
+            mailed = mail_link(address, link_to_account(user_of(request)))
+    member = user_of(request).memberships.select_related("study").first()
+    context = {"mailed": mailed and address, "member": member}
+    return render(request, "account/other_proof.html", context)
 
 
 def _leave(request: HttpRequest, purpose: dict[str, str], *, ask_again: bool) -> HttpResponse:

@@ -1,6 +1,7 @@
 """Against a real provider on loopback."""
 
 import re
+import time
 from datetime import timedelta
 
 import pytest
@@ -189,3 +190,33 @@ def test_an_invitation_is_no_fresh_sign_in_to_an_account_that_was_there(provider
 def test_an_address_that_only_looks_alike_takes_up_no_invitation(provider, ana, client):
     provider.person["email"] = "ana@hosp\N{LATIN SMALL LETTER DOTLESS I}tal.example"
     assert "No invitation" in sign_on(client, provider).text
+
+
+def test_entra_s_word_for_a_verified_address_counts_and_its_clock_may_be_ahead(provider, ana):
+    provider.person = {"sub": "ana", "email": "ana@hospital.example", "xms_edov": True}
+    provider.forged = dict.fromkeys(("iat", "nbf"), int(time.time()) + 300)
+    assert "could not be trusted" in sign_on(Client(), provider).text
+    provider.forged = dict.fromkeys(("iat", "nbf"), int(time.time()) + 45)
+    assert sign_on(Client(), provider).url == "/"
+
+
+def test_where_the_provider_never_says_when_a_link_or_a_code_is_the_proof(
+    provider, ana, client, settings, mailoutbox
+):
+    def is_fresh():
+        return "Make the token" in client.get("/account/tokens/").text
+
+    provider.tells_when = False
+    sign_on(client, provider)
+    assert is_fresh()  # It took up the invitation.
+    sign_on(client := Client(), provider)
+    assert f"annotate links {ana.study.slug} --member" in sign_on(client, provider).text
+    settings.MAIL_IS_ON = True
+    assert "on its way" in sign_on(client, provider).text
+    assert not is_fresh()
+    client.post(re.search(r"/sign-in/[\w-]+/", mailoutbox[0].body)[0])
+    assert is_fresh()
+    _, codes = enrol(client)
+    sign_on(client := Client(), provider)
+    give_code(client, codes[0])
+    assert is_fresh()
