@@ -29,6 +29,10 @@ x-annotate: &annotate
     ANNOTATE_ENDPOINT_KEYS:
     ANNOTATE_CALLS_AT_ONCE:
     ANNOTATE_CALL_SECONDS:
+    HTTPS_PROXY:
+    NO_PROXY:
+    REQUESTS_CA_BUNDLE: # a path in the container, so mount the file
+    SSL_CERT_FILE:
 
 x-pulse: &pulse
   test: [CMD-SHELL, find pulse -mmin -3 | grep -q .]

@@ -1,13 +1,21 @@
 """What every command that uses the database does first."""
 
-import os
+import sys
+from contextlib import nullcontext
+from pathlib import Path
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 
 from annotate.errors import Refusal, cause_of
 from annotate.operations.checks import refuse_bad_settings
 from annotate.operations.schema import folder_lock, migrate
+from annotate.operations.secret_key import (
+    drop_what_the_key_cannot_read,
+    refuse_another_key,
+    save_secret_key,
+)
+from annotate.operations.unsafe_places import why_unsafe
 
 
 def prepare_data_folder() -> None:
@@ -30,36 +38,47 @@ def refuse_new_folder() -> None:
         raise Refusal(f"There are no studies in {settings.DATA_FOLDER}. Name a folder with --data.")
 
 
-def reach_database() -> None:
+def reach_database(*, with_any_key: bool = False) -> None:
     """With DATABASE_URL and ANNOTATE_SECRET_KEY, no folder is made or needed."""
     refuse_bad_settings(with_database=False)
-    if settings.KEY_IS_IN_FOLDER or settings.DATABASE_FILE:
-        try:
-            with folder_lock(settings.DATA_FOLDER):
-                _fill_folder()
-        except OSError as error:
-            raise Refusal(
-                f"Cannot use {settings.DATA_FOLDER} as the data folder: {error.strerror}."
-            ) from error
-    refuse_bad_settings(with_database=True)
+    if settings.DATABASE_FILE:
+        _check_place(settings.DATABASE_FILE)
+    has_folder = settings.KEY_IS_IN_FOLDER or settings.DATABASE_FILE
+    try:
+        with folder_lock(settings.DATA_FOLDER) if has_folder else nullcontext():
+            _open_database_and_key(with_any_key)
+    except OSError as error:
+        raise Refusal(
+            f"Cannot use {settings.DATA_FOLDER} as the data folder: {error.strerror}."
+        ) from error
+    except DatabaseError as error:
+        raise Refusal(f"Cannot read the database: {cause_of(error)}.") from error
 
 
-def save_secret_key(key: str) -> None:
-    draft = settings.SECRET_KEY_FILE.with_suffix(".new")
-    draft.touch(mode=0o600)
-    with draft.open("w") as file:
-        file.write(key)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(settings.SECRET_KEY_FILE)
+def go_on_without_the_key() -> None:
+    refuse_new_folder()
+    reach_database(with_any_key=True)
+    migrate()
+    drop_what_the_key_cannot_read()
 
 
-def _fill_folder() -> None:
-    if settings.KEY_IS_IN_FOLDER:
-        if not settings.SECRET_KEY_FILE.exists():
-            save_secret_key(settings.SECRET_KEY)
-        # Another process may have saved its own since this one read the settings.
-        settings.SECRET_KEY = settings.SECRET_KEY_FILE.read_text().strip()
+def _check_place(database: Path) -> None:
+    """A database that is there already must still open."""
+    if why := why_unsafe(folder := database.parent):
+        if not database.exists():
+            raise Refusal(f"{folder} is no safe place: {why}. Name a local folder with --data.")
+        print(f"Stop Annotate and move {folder} to a local disk: {why}.", file=sys.stderr)
+
+
+def _open_database_and_key(with_any_key: bool) -> None:
+    """The caller holds the folder's lock, since turning WAL on waits for no other process."""
     if settings.DATABASE_FILE and not settings.DATABASE_FILE.exists():
         settings.DATABASE_FILE.touch(mode=0o600)  # It holds the key.
-        connection.ensure_connection()  # Turning WAL on does not wait for other processes.
+    refuse_bad_settings(with_database=True)
+    is_saved = settings.KEY_IS_IN_FOLDER and settings.SECRET_KEY_FILE.exists()
+    if is_saved:  # Another process may have saved its own since this one read the settings.
+        settings.SECRET_KEY = settings.SECRET_KEY_FILE.read_text().strip()
+    if not with_any_key:
+        refuse_another_key()
+    if settings.KEY_IS_IN_FOLDER and not is_saved:
+        save_secret_key(settings.SECRET_KEY)

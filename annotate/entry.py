@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 COMMANDS = {
     "demo": "serve two example studies: one to review, one finished",
@@ -36,6 +37,7 @@ COMMANDS = {
     "delete": "delete a draft or an archived study, for good",
     "token": "make, list or revoke an account's API tokens",
     "reset-sign-in": "let someone back in who lost their phone and recovery codes",
+    "reset-secret-key": "go on after the secret key was lost or changed",
     "erase": "erase a departing person's name and address; their reviews stay",
     "backup": "write the whole installation to one file, while people work",
     "restore": "bring an installation back from a backup",
@@ -76,6 +78,9 @@ def manage(argv: list[str]) -> None:
             sys.exit("--data names a folder, but DATABASE_URL names a database. Leave one out.")
         os.environ["ANNOTATE_DATA"] = folder
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.settings"
+    for stream in (sys.stdout, sys.stderr):  # Redirected on Windows, they are in a code page.
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     gc.set_threshold(20_000)  # At Python's own 700, collecting takes a seventh of each start.
 
     from django.core.exceptions import ImproperlyConfigured

@@ -16,6 +16,7 @@ _BEFORE_A_SECOND_FACTOR = {
     *("set_up_second_factor", "set_language", "account_logout"),
     *("use_link", "sign_on", "sign_on_done"),
 }
+_HEALTH = ("health", "live", "ready")
 _AUTOSAVES = ("draft", "write_draft")
 
 
@@ -31,6 +32,8 @@ class Gate(LoginRequiredMiddleware):
         self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: dict[str, Any]
     ) -> HttpResponseBase | None:
         name = request.resolver_match.url_name if request.resolver_match else None
+        if name in _HEALTH:  # Finding the account would wait for the database.
+            return None
         if not isinstance(request.user, User):
             detour = super().process_view(request, view_func, view_args, view_kwargs)
         elif access.owes_second_factor(request.user) and name not in _BEFORE_A_SECOND_FACTOR:

@@ -47,6 +47,16 @@ def shared():
     return folder
 
 
+@pytest.fixture
+def data_folder(settings, tmp_path_factory):
+    """For commands that run on the tests' own database."""
+    folder = settings.DATA_FOLDER = tmp_path_factory.mktemp("data")
+    settings.SECRET_KEY_FILE, settings.DATABASE_FILE = folder / "secret-key", None
+    settings.KEY_IS_IN_FOLDER = True
+    settings.SECRET_KEY_FILE.write_text(settings.SECRET_KEY)
+    return folder
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

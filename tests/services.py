@@ -9,6 +9,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -45,6 +46,21 @@ class Service:
         """As abruptly as a crash."""
         self.process.send_signal(self.stop_signal)
         self.process.wait()
+
+    @contextmanager
+    def stopped_in_its_tracks(self):
+        """With its children, each of which leads a process group of its own."""
+        self.process.send_signal(signal.SIGSTOP)
+        own = self.process.pid
+        listed = subprocess.check_output(["pgrep", "--parent", str(own)])
+        children = [*map(int, listed.split())]
+        try:
+            for child in children:
+                os.kill(child, signal.SIGSTOP)
+            yield
+        finally:
+            for each in (*children, own):
+                os.kill(each, signal.SIGCONT)
 
     @contextmanager
     def running(self):
@@ -84,3 +100,26 @@ def redis_server():
     server = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
     is_ready = ["redis-cli", "-p", port, "ping"]
     return Service(f"redis://127.0.0.1:{port}/0", server, is_ready, signal.SIGKILL).running()
+
+
+@contextmanager
+def pgbouncer_before(database):
+    """In transaction mode, with no help for prepared statements."""
+    if not (program := shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")):
+        pytest.skip("needs pgbouncer")
+    port, behind = free_port(), urlsplit(database.url).port
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as settings:
+        settings.write(
+            f"[databases]\npostgres = host=127.0.0.1 port={behind} user=test\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        settings.flush()
+        Path(settings.name).chmod(0o644)
+        url, is_ready = (
+            f"postgres://test@127.0.0.1:{port}/postgres",
+            [*database.is_ready[:-1], port],
+        )
+        service = Service(url, [program, settings.name], is_ready, signal.SIGKILL, database.user)
+        with service.running():
+            yield service

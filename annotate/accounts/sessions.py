@@ -51,3 +51,7 @@ def _end_of(data: dict[str, Any], now: datetime) -> datetime:
         now + timedelta(seconds=settings.SESSION_IDLE_SECONDS),
         began + timedelta(seconds=settings.SESSION_COOKIE_AGE),
     )
+
+
+def is_signed_in_session(key: str) -> bool:
+    return SIGNED_IN_AT in SessionStore(key)

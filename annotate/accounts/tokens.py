@@ -61,6 +61,10 @@ def use_token(secret: str) -> ApiToken | None:
     return token
 
 
+def is_live_token(secret: str) -> bool:
+    return _live.exists(_digest(secret), timezone.now())
+
+
 @Prepared
 def _live(digest: str, now: datetime) -> QuerySet[ApiToken]:
     return ApiToken.objects.filter(digest=digest, expires_at__gt=now)

@@ -1,13 +1,13 @@
 """Bringing the database's tables up to date, when several processes may start at once."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.conf import settings
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from annotate.errors import Refusal
@@ -33,14 +33,13 @@ def unknown_among(migrations: Collection[MigrationName], loader: MigrationLoader
 def changing_tables() -> Iterator[None]:
     """One process at a time. Both locks go with a process that dies."""
     if connection.vendor == "postgresql":
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET LOCAL lock_timeout = 0")  # The other's migration may be long.
-            cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
-        try:
+        # In a transaction of its own: behind a pooler, a session's lock would stay for good.
+        with closing(connection.copy()) as other:
+            other.set_autocommit(False)
+            with other.cursor() as cursor:
+                cursor.execute("SET LOCAL lock_timeout = 0")  # The other's migration may be long.
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_ADVISORY_LOCK])
             yield
-        finally:
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [_ADVISORY_LOCK])
     else:
         with folder_lock(settings.DATA_FOLDER):
             yield

@@ -17,6 +17,9 @@ SWEEP_SECONDS = whole_number("ANNOTATE_SWEEP_SECONDS", 30)
 # From this many reviews, reports and downloads are made outside the serving process.
 LARGE_STUDY_REVIEWS = 2_000
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
+if REDIS_URL.startswith("rediss:") and "ssl_cert_reqs" not in REDIS_URL:
+    # Or kombu would take any certificate.
+    CELERY_BROKER_URL += f"{'&' if '?' in REDIS_URL else '?'}ssl_cert_reqs=required"
 _REDIS_OPTIONS = {
     # A page must not wait long for a Redis that is dead or hangs.
     "socket_connect_timeout": 1,

@@ -1,26 +1,33 @@
-"""Refusing a request that is too large, from its headers.
+"""Refusing a request that is too large, or too large for a stranger, from its headers.
 
 Waitress puts a whole body on disk before the site sees any of it, so the site's limits come late.
 """
 
+from http import HTTPStatus
 from typing import Any
 
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
-from waitress.utilities import RequestEntityTooLarge
+from waitress.utilities import Error
 
 from cases.importing.limits import FILE_MEGABYTES, MEGABYTE
-from frontend.api.errors import error_reply
+from frontend.api.errors import USUAL, error_reply
+from frontend.server.admission import is_signed_in
 
 # Well above the site's own limits for a form and for JSON, whose refusals say more.
 _OTHER_MEGABYTES = 16
+_STRANGERS_MEGABYTES = 3  # just above the site's limit for a form
 _PACKAGING = MEGABYTE  # the form's other fields, and each file's headers
 
 
-class _TooLarge(RequestEntityTooLarge):
-    def __init__(self, message: str, path: str) -> None:
+class _Refused(Error):
+    def __init__(self, status: HTTPStatus, message: str, path: str) -> None:
         super().__init__(message)
-        self._for_api = path.startswith("/api/")
+        self.code, self.reason, self._for_api = (
+            status.value,
+            status.phrase,
+            path.startswith("/api/"),
+        )
 
     def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], Any]:
         kind, body = "text/plain; charset=utf-8", self.body.encode()
@@ -31,20 +38,31 @@ class _TooLarge(RequestEntityTooLarge):
 
 class _LimitedParser(HTTPRequestParser):
     path: str
+    _is_admitted = False
 
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         size = max(self.content_length, self.body_bytes_received)  # A chunked body declares none.
-        if size > _OTHER_MEGABYTES * MEGABYTE and (message := self._over_limit(size)):
-            self.error, self.completed = _TooLarge(message, self.path), True
+        if size > _STRANGERS_MEGABYTES * MEGABYTE and (refusal := self._refusal(size)):
+            self.error, self.completed = _Refused(*refusal, self.path), True
             self.expect_continue = False  # Or waitress would ask for the body after all.
         return consumed
 
-    def _over_limit(self, size: int) -> str | None:
-        if not self.headers.get("CONTENT_TYPE", "").lower().startswith("multipart/form-data"):
-            return f"The request is over the limit of {_OTHER_MEGABYTES} MB. Nothing was stored."
-        if size > FILE_MEGABYTES * MEGABYTE + _PACKAGING:
-            return f"The upload is over the limit of {FILE_MEGABYTES} MB. Nothing was stored."
+    def _refusal(self, size: int) -> tuple[HTTPStatus, str] | None:
+        is_upload = self.headers.get("CONTENT_TYPE", "").lower().startswith("multipart/form-data")
+        what, limit = ("upload", FILE_MEGABYTES) if is_upload else ("request", _OTHER_MEGABYTES)
+        if size > limit * MEGABYTE + _PACKAGING * is_upload:
+            message = f"The {what} is over the limit of {limit} MB. Nothing was stored."
+            return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message
+        if self._is_admitted:
+            return None
+        if (signed_in := is_signed_in(self.headers)) is None:
+            return HTTPStatus.SERVICE_UNAVAILABLE, USUAL[503][1]
+        if not signed_in and self.path.startswith("/api/"):
+            return HTTPStatus.UNAUTHORIZED, USUAL[401][1]
+        if not signed_in:
+            return HTTPStatus.FORBIDDEN, "Sign in, and then send it again. Nothing was stored."
+        self._is_admitted = True
         return None
 
 

@@ -53,7 +53,8 @@ def scoring(scores):
     return respond
 
 
-def test_a_new_version_s_gains_and_losses_on_the_shared_cases(capsys, settings, tmp_path):
+@pytest.mark.usefixtures("data_folder")
+def test_a_new_version_s_gains_and_losses_on_the_shared_cases(capsys, tmp_path):
     earlier = finished("rubric", ("v1", "Doctor"), scoring(OLD))
     later = finished("rubric", ("v2", "Doctor"), scoring(NEW), later=True)
     found = compare_studies(earlier.slug, later.slug, None, "", "")
@@ -69,8 +70,6 @@ def test_a_new_version_s_gains_and_losses_on_the_shared_cases(capsys, settings, 
     assert [table.name for table in harm.tables] == ["change", "lost"]
     assert harm.table("lost").rows == [{"case": "x2", "before": 0, "after": 1}]
 
-    settings.DATA_FOLDER, settings.SECRET_KEY_FILE = tmp_path, tmp_path / "secret-key"
-    settings.DATABASE_FILE = None
     call_command("compare", earlier.slug, later.slug)
     said = capsys.readouterr().out
     assert "v1 to v2: 3.000 to 3.600, +0.600" in said

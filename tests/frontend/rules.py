@@ -19,7 +19,8 @@ EVERYONE = SIGNED_IN | STRANGERS | UNENROLLED
 PAGES = [
     (EVERYONE, "/sign-in/{token}/ /sign-on/ /sign-on/done/ /sign-out/ /language/"),
     (SIGNED_IN | STRANGERS, "/welcome/ /sign-in/ /sign-in/code/ /sign-in/by-mail/"),
-    (SIGNED_IN | STRANGERS, "/api/v1/ /api/v1/schema /health/ /health/live/ /health/ready/"),
+    (SIGNED_IN | STRANGERS, "/api/v1/ /api/v1/schema"),
+    (EVERYONE, "/health/ /health/live/ /health/ready/"),
     (SIGNED_IN | UNENROLLED, "/account/second-factor/set-up/"),
     (SIGNED_IN, "/icd-10/"),
     (SIGNED_IN, "/ /account/ /account/sign-on/ /account/second-factor/ /account/tokens/"),

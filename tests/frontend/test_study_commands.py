@@ -1,10 +1,13 @@
 """A study's life as commands, with no server and no worker."""
 
 import json
+import shutil
 import subprocess
 import sys
 from io import StringIO
 
+import docx
+import pandas
 import pytest
 from django.core.management import call_command, get_commands
 from django.test import Client
@@ -12,16 +15,12 @@ from django.test import Client
 from annotate.audit.models import AuditEntry
 from annotate.entry import COMMANDS
 from cases.models import Study
+from frontend.downloads import DOWNLOADS
+from tests.conftest import ROOT
 from tests.studies import SYSTEMS, answer_file, click, close, consent, open_study, reviewers, work
 from tests.whole.files import wide_rows, write_csv
 
-pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture(autouse=True)
-def data_folder(settings, tmp_path):
-    settings.DATA_FOLDER, settings.SECRET_KEY_FILE = tmp_path, tmp_path / "secret-key"
-    settings.DATABASE_FILE = None
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("data_folder")]
 
 
 def run(*arguments):
@@ -112,3 +111,34 @@ def test_only_its_owner_can_read_what_a_command_writes(tmp_path):
         assert [path.stat().st_mode & 0o777 for path in out.iterdir()] == [0o600] * 4
         for path in out.iterdir():
             path.chmod(0o644)
+
+
+def test_an_output_replaces_one_of_its_own_kind_and_nothing_else(tmp_path, data_folder):
+    close(open_study(answer_file(2)))
+    answers = tmp_path / "answers.jsonl"
+    rows = [{"case_id": "1", "question": "Why?", "system": s, "answer": "Rest."} for s in SYSTEMS]
+    answers.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    kinds = [kind for kind in DOWNLOADS if kind != "reference"]
+    writers = {kind: ("export", "study-1", "--format", kind, "--out") for kind in kinds}
+    writers["blind"] = ("blind", answers, "--out")
+    for kind, writer in writers.items():
+        (tmp_path / kind).touch()
+        run(*writer, tmp_path / kind)
+        run(*writer, tmp_path / kind)
+    run("records", "study-1", "--out", tmp_path)
+    run("records", "study-1", "--out", tmp_path)
+    pandas.DataFrame(rows).to_excel(tmp_path / "answers.xlsx", engine="xlsxwriter")
+    docx.Document().save(str(tmp_path / "paper.docx"))
+    shutil.copy(ROOT / "tests/released/7f1b0d9/backup.zip", tmp_path)
+    (tmp_path / "key").symlink_to(data_folder / "secret-key")
+    (moved := tmp_path / "moved").mkdir()
+    (moved / "annotate.sqlite3").touch()
+    before = {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}
+    for kind in ("csv", "blind", "bundle"):
+        for path in before.keys() - {tmp_path / kind}:
+            assert "Choose another name" in refusal(*writers[kind], path)
+    for kind, name in (("xlsx", "answers.xlsx"), ("docx", "paper.docx")):
+        assert "is no earlier output" in refusal(*writers[kind], tmp_path / name)
+    for path in (data_folder / "secret-key", data_folder / "new.csv", moved / "annotate.sqlite3"):
+        assert "is in a data folder" in refusal(*writers["csv"], path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == before

@@ -8,10 +8,8 @@ from tests.operations.contents import stray_entry
 
 
 @pytest.fixture
-def command(settings, tmp_path):
+def command(data_folder):
     """Runs one on the tests' database. Returns what it printed, or raises with its refusal."""
-    settings.DATA_FOLDER, settings.SECRET_KEY_FILE = tmp_path, tmp_path / "secret-key"
-    settings.DATABASE_FILE, settings.KEY_IS_IN_FOLDER = None, True
 
     def run(*arguments):
         output, errors = StringIO(), StringIO()

@@ -13,6 +13,7 @@ from django.core.management import call_command
 from annotate.accounts.credentials import create_account
 from annotate.accounts.models import CacheEntry, User
 from annotate.audit.models import AuditEntry
+from annotate.operations.backup.saving import save_backup
 from cases.models import Study
 from tests.operations.contents import awkward_study, everything, stray_entry
 from tests.studies import open_study
@@ -149,14 +150,17 @@ def test_second_factors_are_not_restored_under_a_key_that_cannot_read_them(comma
 def test_a_key_that_the_servers_never_had_is_not_trusted(command, file, settings):
     account_with_an_app()
     settings.SECRET_KEY_FILE.write_text(OTHER_KEY)  # as in a shell without ANNOTATE_SECRET_KEY
-    command("backup", file)
+    with pytest.raises(SystemExit, match="is not the secret key"):
+        command("backup", file)
+    with file.open("wb") as out:  # An earlier version did make such a backup.
+        save_backup(out, lambda done, total: None)
     with pytest.raises(SystemExit, match="the one that the servers had"):
         command("restore", file, "--replace")
 
 
 def test_a_backup_replaces_only_an_earlier_backup(command, file, tmp_path):
     file.write_text("case_id,question")
-    with pytest.raises(SystemExit, match="not an earlier backup"):
+    with pytest.raises(SystemExit, match="no earlier output"):
         command("backup", file)
     assert file.read_text() == "case_id,question"
     file.unlink()

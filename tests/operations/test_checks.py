@@ -1,11 +1,18 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from annotate.operations import unsafe_places
 from annotate.settings import variables
+from tests.conftest import ROOT
 from tests.services import free_port
-from tests.whole.processes import annotate
+from tests.whole.processes import annotate, environment
 
 
 @pytest.mark.parametrize(
@@ -70,3 +77,28 @@ def test_a_database_that_a_newer_version_has_migrated_is_left_alone(command):
     MigrationRecorder(connection).record_applied("cases", "9999_later")
     with pytest.raises(SystemExit, match="A newer Annotate"):
         command("status")
+
+
+def test_no_database_is_begun_where_it_would_be_corrupted_but_one_there_opens(tmp_path):
+    synced = tmp_path / "OneDrive - Clinic" / "data"
+    assert "half written" in annotate("create", "--data", synced, cwd=tmp_path).stderr
+    assert not synced.exists()
+    shutil.unpack_archive(ROOT / "tests/released/7f1b0d9/data.zip", synced)
+    done = annotate("protocol", "open", "--data", synced, cwd=tmp_path, PYTHONIOENCODING="cp1252")
+    assert "to a local disk" in done.stderr
+    assert "Valoración" in done.stdout  # in UTF-8, whatever the code page
+
+
+def test_a_network_drive_is_told_by_the_nearest_mount(tmp_path, monkeypatch):
+    mounts = "/dev/sda1 / ext4 rw\nnas:/a /my\\040share nfs4 rw\ntmpfs /my\\040share/own tmpfs rw\n"
+    (tmp_path / "mounts").write_text(mounts)
+    monkeypatch.setattr(unsafe_places, "_MOUNTS", tmp_path / "mounts")
+    folders = ("/srv/data", "/my share/data", "/my share/own/data")
+    assert [bool(unsafe_places.why_unsafe(Path(each))) for each in folders] == [False, True, False]
+
+
+def test_redis_over_tls_checks_the_certificate():
+    script = "from annotate.celery import app; print(app.connection().ssl['ssl_cert_reqs'].name)"
+    given = environment(REDIS_URL="rediss://127.0.0.1:1/0")
+    said = subprocess.check_output([sys.executable, "-c", script], env=given, cwd=ROOT, text=True)
+    assert said == "CERT_REQUIRED\n"

@@ -5,10 +5,9 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from contextlib import nullcontext
+from contextlib import ExitStack
 from io import StringIO
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from django.core.management import call_command
@@ -21,7 +20,7 @@ from reviews.protocol import load_protocol
 from tests.conftest import ROOT
 from tests.evidence.bundles import files_of, save
 from tests.evidence.forgeries import FORGERIES, editing
-from tests.services import postgresql_server
+from tests.services import pgbouncer_before, postgresql_server
 from tests.whole.processes import environment, read_csv
 
 RELEASES = [path.parent for path in Path(__file__).parent.glob("*/data.zip")]
@@ -33,16 +32,23 @@ def ratings(path, like):
     return [{name: row[name] for name in columns} for row in read_csv(path)]
 
 
-@pytest.mark.parametrize("stored_as", ["a data folder", "a backup", "a backup, into PostgreSQL"])
+@pytest.mark.parametrize(
+    "stored_as",
+    ["a data folder", "a backup", "a backup, into PostgreSQL", "a backup, through PgBouncer"],
+)
 def test_its_ratings_come_out_the_same_and_its_open_study_can_be_finished(
     release, stored_as, tmp_path
 ):
     backup = [release / "backup.zip"] * ("backup" in stored_as)
     if not backup:
         shutil.unpack_archive(release / "data.zip", tmp_path / "data")
-    embedded = nullcontext(SimpleNamespace(url=""))
-    with postgresql_server() if "PostgreSQL" in stored_as else embedded as server:
-        settings = {"ANNOTATE_DATA": str(tmp_path / "data"), "DATABASE_URL": server.url}
+    with ExitStack() as stack:
+        settings = {"ANNOTATE_DATA": str(tmp_path / "data")}
+        if "," in stored_as:
+            server = stack.enter_context(postgresql_server())
+            if "PgBouncer" in stored_as:
+                server = stack.enter_context(pgbouncer_before(server))
+            settings["DATABASE_URL"] = server.url
         done = subprocess.run(
             [sys.executable, "-m", "tests.released.opening", tmp_path, *backup],
             cwd=ROOT,

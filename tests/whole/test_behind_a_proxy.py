@@ -48,6 +48,10 @@ def test_one_setting_gives_the_scheme_the_links_and_the_client_s_address(server)
     status, headers, _ = server.send("POST", address, form, Origin=SITE, **sent)
     assert status == 302
     assert all("Secure" in cookie for cookie in headers.get_all("Set-Cookie"))
+    cookies = "; ".join(cookie.partition(";")[0] for cookie in headers.get_all("Set-Cookie"))
+    upload = {"Content_Type": "multipart/form-data; boundary=x", "Cookie": cookies}
+    upload["X_Forwarded_For"] = "192.0.2.7"
+    assert server.send("POST", "/nowhere/", bytes(4 * 2**20), **upload)[0] == 404  # It was let in.
     assert server.send("GET", "/health/ready/", Host="10.0.0.5")[0] == 200
 
     log = server.log.read_text()
@@ -65,3 +69,13 @@ def test_a_body_past_the_limit_is_refused_before_any_of_it_is_sent(server, asks_
         "POST", "/api/v1/studies", Content_Length=17 * 2**20, **asks_first
     )
     assert (status, json.loads(text)["error"]["code"]) == (413, "too_large")
+
+
+@pytest.mark.parametrize(
+    "claim", [{}, {"Cookie": "sessionid=" + "a" * 32}, {"Authorization": "Bearer annotate_a"}]
+)
+def test_a_stranger_s_upload_is_refused_before_any_of_it_is_sent(server, claim):
+    upload = {"Content_Type": "multipart/form-data; boundary=x", "Content_Length": 4 * 2**20}
+    status, _, text = server.send("POST", "/sign-in/", **upload, **claim)
+    assert (status, text) == (403, "Sign in, and then send it again. Nothing was stored.")
+    assert server.send("POST", "/api/v1/studies/study-1/uploads", **upload, **claim)[0] == 401

@@ -119,7 +119,9 @@ def test_blind_needs_no_database_and_lists_what_it_holds(tmp_path):
     readable = annotate("blind", answers, "--out", "out", cwd=tmp_path).stdout
     assert f"held: c0, {SYSTEMS[0]}" in readable
     assert "chance is 0.50" in readable
-    assert "lose the originals" in annotate("blind", answers, "--out", answers, cwd=tmp_path).stderr
+    assert (
+        "is no earlier output" in annotate("blind", answers, "--out", answers, cwd=tmp_path).stderr
+    )
 
 
 def test_manage_py_offers_the_same_commands(tmp_path):

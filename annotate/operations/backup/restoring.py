@@ -1,9 +1,8 @@
 """One transaction: the tables as they were then, their rows, and every migration since."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
@@ -12,11 +11,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from annotate.accounts import second_factor
-from annotate.accounts.encryption import decrypt
-from annotate.accounts.models import User
-from annotate.data_folder import save_secret_key
 from annotate.errors import Refusal, cause_of
+from annotate.operations import secret_key
 from annotate.operations.backup.archive import Reader
 from annotate.operations.backup.saving import Progress, counting
 from annotate.operations.backup.tables import FLEETING, Table, tables_of
@@ -44,33 +40,18 @@ def restore_backup(
                 settings.SECRET_KEY = its_key  # A later migration may need it.
             call_command("migrate", verbosity=0, skip_checks=True)
             if forget_second_factors:
-                _forget_second_factors()
-            elif not _reads_second_factors():
+                secret_key.forget_second_factors()
+            elif not secret_key.reads_second_factors():
                 raise _needs_its_key(backup)
             if its_key:
-                save_secret_key(its_key)
+                secret_key.save_secret_key(its_key)
     except BaseException as error:
         if key_before != settings.SECRET_KEY:
             settings.SECRET_KEY = key_before
-            save_secret_key(key_before)
+            secret_key.save_secret_key(key_before)
         if isinstance(error, DatabaseError | OSError):
             raise Refusal(f"{backup.path.name} could not be stored: {cause_of(error)}.") from error
         raise
-
-
-def _forget_second_factors() -> None:
-    for user in User.objects.filter(has_second_factor=True):
-        second_factor.remove(user)
-
-
-def _reads_second_factors() -> bool:
-    """By trying, since whoever made the backup may have had another key than the servers."""
-    apps = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
-    for app in apps:
-        with suppress(Refusal):
-            decrypt(app.data["secret"])
-            return True
-    return not apps
 
 
 def _needs_its_key(backup: Reader) -> Refusal:

@@ -1,4 +1,3 @@
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -6,8 +5,6 @@ from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 
 from annotate.data_folder import reach_database, refuse_new_folder
-from annotate.errors import Refusal
-from annotate.operations.backup.archive import is_backup
 from annotate.operations.backup.saving import save_backup
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.files import draft_for
@@ -23,11 +20,7 @@ class Command(AnnotateCommand):
         refuse_new_folder()
         reach_database()
         with draft_for(path) as draft, draft.open("wb") as file:
-            if path.exists() and path.stat().st_size and not is_backup(path):
-                raise Refusal(f"{path} exists, and is not an earlier backup. Choose another name.")
             manifest = save_backup(file, self.progress("Saving"))
-            file.flush()
-            os.fsync(file.fileno())
         rows = sum(table.rows for table in manifest.tables.values())
         self.say(
             f"Wrote {path}: {rows:,} rows, {filesizeformat(path.stat().st_size)}. "

@@ -13,6 +13,7 @@ from cases.parts import case_text, has_turns, running_text, without_reasoning
 from cases.transcript import write_transcript
 from frontend.management.base import AnnotateCommand, add_answer_file_options
 from frontend.management.files import write_file
+from frontend.management.outputs import BLINDED_LINE_END
 
 Results = list[tuple[AnswerRow, Blinded]]
 
@@ -37,9 +38,6 @@ class Command(AnnotateCommand):
         with self.answer_files(options) as file:
             if not file.answers:
                 raise Refusal("These are questions without answers, so there is nothing to blind.")
-        given = filter(Path.exists, options.answers)
-        if options.out.exists() and any(map(options.out.samefile, given)):
-            raise Refusal("--out names the file of answers, which would lose the originals.")
         settings = Options(options.style, file.systems, options.keep_courtesies)
         cases = {case.label: case for case in file.cases}
         results = self._blind(file.answers, cases, settings)
@@ -127,7 +125,7 @@ def _lines(cases: dict[str, CaseRow], released: Results) -> Iterator[str]:
             "criteria": case.criteria,
         }
         given = {name: value for name, value in extras.items() if value}
-        yield json.dumps(row | given, ensure_ascii=False, default=asdict) + "\n"
+        yield json.dumps(row | given, ensure_ascii=False, default=asdict) + BLINDED_LINE_END
 
 
 def _words_removed(released: Results) -> dict[str, int]:

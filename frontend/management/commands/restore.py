@@ -24,7 +24,7 @@ class Command(AnnotateCommand):
     def run(self, options: Namespace) -> None:
         try:
             with reading(options.file) as backup:
-                reach_database()
+                reach_database(with_any_key=True)
                 restore_backup(
                     backup,
                     self.progress("Restoring"),

@@ -111,6 +111,17 @@ def postgresql_restarted(site, panel, coordinator):
     coordinator.await_job(coordinator.ask_for_batch())
 
 
+def postgresql_hung(site, panel, coordinator):
+    """Its connections stay open, and say nothing."""
+    panel.get_busy()
+    with site.database.stopped_in_its_tracks():
+        assert coordinator.session.get(f"{coordinator.site}/health/live/").status_code == 200
+        panel.run_into(SEND_AGAIN)
+        assert coordinator.ask("GET", "progress").status_code == 503
+    panel.wait_until(lambda: coordinator.ask("GET", "progress").ok, "it had recovered")
+    coordinator.await_job(coordinator.ask_for_batch())
+
+
 def database_locked(site, panel, coordinator):
     """For longer than the 20 seconds that a writer waits."""
     panel.get_busy()

@@ -35,6 +35,7 @@ FAULTS = {
         faults.redis_flushed,
         faults.worker_killed,
         faults.postgresql_restarted,
+        faults.postgresql_hung,
         faults.redis_hung,
         faults.redis_stopped,
         faults.mail_server_down,
@@ -42,7 +43,7 @@ FAULTS = {
     "postgresql": [faults.web_killed, faults.postgresql_restarted, faults.mail_server_down],
 }
 SLOW_FAULTS = [faults.disk_full, faults.database_locked]
-LATE_CASES, LAST_CASES = 12, 4
+LATE_CASES, LAST_CASES = 13, 4
 
 
 def pytest_generate_tests(metafunc):

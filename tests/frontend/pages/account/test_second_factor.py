@@ -182,9 +182,7 @@ def test_unblinding_by_token_takes_the_code_too(me):
     assert unblinded["state"] == "unblinded"
 
 
-def test_the_operator_lets_in_someone_who_lost_everything(me, client, capsys, settings, tmp_path):
-    settings.DATA_FOLDER, settings.DATABASE_FILE = tmp_path, None
-    settings.SECRET_KEY_FILE = tmp_path / "secret-key"
+def test_the_operator_lets_in_someone_who_lost_everything(me, client, capsys, data_folder):
     set_password(lost_phone := sign_in(me))
     enrol(lost_phone)
     kept_by_coordinator = issue_link(me, coordinator(me.study))

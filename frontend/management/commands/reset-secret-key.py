@@ -1,0 +1,16 @@
+from argparse import ArgumentParser, Namespace
+
+from annotate.data_folder import go_on_without_the_key
+from frontend.management.base import AnnotateCommand, add_data_option
+
+
+class Command(AnnotateCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_data_option(parser)
+
+    def run(self, options: Namespace) -> None:
+        go_on_without_the_key()
+        self.say(
+            "The installation goes on with its present secret key. Passwords and single sign-on "
+            "still work. Anyone else needs a new link: `annotate links STUDY --member NAME`."
+        )
