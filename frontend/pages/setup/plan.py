@@ -60,8 +60,8 @@ class SettingsForm(PageForm):
     blinding__style = forms.ChoiceField(
         label="Style of the answers",
         choices=[
-            ("plain", "Plain paragraphs, which hide each system’s layout"),
-            ("uniform", "Keep headings, lists and tables, because the form rates presentation"),
+            ("plain", "Plain paragraphs, which hide layout"),
+            ("uniform", "Keep lists: the form rates presentation"),
             ("verbatim", "As they were written"),
         ],
     )

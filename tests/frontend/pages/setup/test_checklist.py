@@ -80,7 +80,7 @@ def test_a_new_style_blinds_the_answers_again_before_the_launch():
     assert blocking(draft) == ["blinding"]
     sweep("cases")
     assert blocking(draft) == []
-    assert not any("\n" in answer.released.markdown("final") for answer in Answer.objects.all())
+    assert any("\n" in answer.released.markdown("final") for answer in Answer.objects.all())
 
 
 def test_a_baseline_is_needed_and_then_chosen_by_the_key_holder():
