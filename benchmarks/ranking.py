@@ -1,17 +1,20 @@
 """Whether the ranking's intervals and winners mean what they say, and how long it takes.
 
-python -m benchmarks.ranking coverage [--studies 1000]
+python -m benchmarks.ranking coverage|winners [--studies 1000]
 python -m benchmarks.ranking time [--cases 200] [--systems 4] [--reviewers 8]
 """
 
 import argparse
 import resource
+import sys
 import time
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
+from unittest.mock import patch
 
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from adjudication.report import compute_report
 from adjudication.report.ranking import ranked_votes
@@ -21,55 +24,81 @@ from adjudication.stats.votes import Votes
 from tests.adjudication.report.studies import ACCURACY, HARM, OMISSION, PREFERENCE, Study
 
 CASES = 200
-NAMES = ["A", "B", "C", "D"]
+NAMES = list("ABCDEF")
 CASE_EFFECT = 1.0  # the SD of a system's quality between cases, in log-odds
 TIES = 0.15
+# Qualities, cases, and the share of ties. Near a sweep, an interval may cover more than 97%.
+DESIGNS = {
+    "Four systems": ([0.9, 0.3, -0.3, -0.9], CASES, TIES),
+    "Two systems, near a sweep": ([2.5, -2.5], 60, 0),
+    "Three systems, one near a sweep": ([3.6, -1.6, -2.0], 30, 0),
+}
 
 
-def simulated_votes(quality: Floats, generator: np.random.Generator) -> Votes:
+def simulated_votes(
+    quality: Floats, generator: np.random.Generator, cases: int = CASES, ties: float = TIES
+) -> Votes:
     """Two votes on every pair in every case. All of a case's votes share its qualities."""
     pairs = np.array(list(combinations(range(len(quality)), 2)))
-    a, b = np.tile(np.vstack([pairs, pairs[:, ::-1]]), (CASES, 1)).T
-    case = np.arange(CASES).repeat(2 * len(pairs))
-    within = quality + generator.normal(0, CASE_EFFECT, (CASES, len(quality)))
+    a, b = np.tile(np.vstack([pairs, pairs[:, ::-1]]), (cases, 1)).T
+    case = np.arange(cases).repeat(2 * len(pairs))
+    within = quality + generator.normal(0, CASE_EFFECT, (cases, len(quality)))
     won = generator.random(len(a)) < expit(within[case, a] - within[case, b])
-    points = np.where(generator.random(len(a)) < TIES, 0.5, won)
+    points = np.where(generator.random(len(a)) < ties, 0.5, won)
     return Votes(len(quality), case, np.zeros_like(case), a, b, points, np.ones(len(a), bool))
 
 
-def true_strengths(quality: Floats) -> Floats:
+def true_strengths(quality: Floats, ties: float) -> Floats:
     """What endless cases would give, by quadrature and Zermelo's iteration: no product code."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(60)
     leads = (quality[:, None] - quality)[:, :, None] + nodes * CASE_EFFECT * np.sqrt(2)
-    wins = TIES / 2 + (1 - TIES) * expit(leads) @ (weights / weights.sum())
+    wins = ties / 2 + (1 - ties) * expit(leads) @ (weights / weights.sum())
     worth = np.ones(len(quality))
-    for _ in range(1000):
+    for _ in range(20_000):
         worth = wins.sum(axis=1) / (1 / (worth[:, None] + worth)).sum(axis=1)
     return np.asarray(np.log(worth) - np.log(worth).mean())
 
 
-def coverage(studies: int) -> None:
-    generator = np.random.default_rng(2026)
-    quality = np.array([0.9, 0.3, -0.3, -0.9])
-    truth = dict(zip(NAMES, true_strengths(quality), strict=True))
-    covered = winners = differences = 0
-    for seed in range(studies):
-        for row in ranked_votes(simulated_votes(quality, generator), NAMES, seed).systems:
-            low, high = row.strength.ci or (np.nan, np.nan)
-            covered += int(low <= truth[row.name] <= high)
-        equal = ranked_votes(simulated_votes(0 * quality, generator), NAMES, seed)
-        winners += equal.winner is not None
-        differences += any(pair.significant for pair in equal.comparisons)
-    # With two systems, any difference names a winner: the hardest case for that promise.
-    of_two = sum(
-        ranked_votes(simulated_votes(np.zeros(2), generator), NAMES[:2], seed).winner is not None
-        for seed in range(studies)
-    )
-    print(f"{studies:,} studies of {CASES} cases for each line")
-    print(f"95% intervals that cover the true strength: {covered / studies / len(NAMES):.1%}")
-    print(f"Four equal systems: a winner in {winners / studies:.1%}", end=", ")
-    print(f"any difference in {differences / studies:.1%}")
-    print(f"Two equal systems: a winner in {of_two / studies:.1%}")
+def coverage(studies: int) -> bool:
+    met = True
+    for name, (qualities, cases, ties) in DESIGNS.items():
+        generator, quality = np.random.default_rng(2026), np.array(qualities)
+        names = NAMES[: len(quality)]
+        truth = dict(zip(names, true_strengths(quality, ties), strict=True))
+        covered, sweeps = dict.fromkeys(names, 0), 0
+        for seed in range(studies):
+            results = ranked_votes(simulated_votes(quality, generator, cases, ties), names, seed)
+            sweeps += results.regularised
+            for row in results.systems:
+                low, high = row.strength.ci or (np.nan, np.nan)
+                covered[row.name] += int(low <= truth[row.name] <= high)
+        least, most = min(covered.values()) / studies, max(covered.values()) / studies
+        print(
+            f"{name}, {cases} cases: each strength is covered in {least:.1%} to {most:.1%}", end=""
+        )
+        print(f" of {studies:,} studies, of which {sweeps / studies:.0%} were separated")
+        met &= least >= 0.93 and (most <= 0.97 or "sweep" in name)
+    return met
+
+
+# The tests use no replicate, so a few will do.
+@patch("adjudication.stats.bootstrap.REPLICATES", 100)
+@patch("adjudication.stats.means.REPLICATES", 100)
+def false_winners(studies: int) -> bool:
+    met = True
+    for systems, cases in product((2, 4, 6), (30, CASES)):
+        generator, winners, differences = np.random.default_rng(2026), 0, 0
+        for _ in range(studies):
+            votes = simulated_votes(np.zeros(systems), generator, cases)
+            equal = ranked_votes(votes, NAMES[:systems], 1)
+            winners += equal.winner is not None
+            differences += any(pair.significant for pair in equal.comparisons)
+        print(
+            f"{systems} equal systems, {cases} cases: a winner in {winners / studies:.1%}", end=""
+        )
+        print(f" of {studies:,} studies, and any difference in {differences / studies:.1%}")
+        met &= differences / studies <= 0.055
+    return met
 
 
 def simulated_snapshot(cases: int, systems: int, reviewers: int) -> Snapshot:
@@ -115,11 +144,13 @@ def timing(cases: int, systems: int, reviewers: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["coverage", "time"])
+    parser.add_argument("measure", choices=["coverage", "winners", "time"])
     for name, default in {"studies": 1000, "cases": CASES, "systems": 4, "reviewers": 8}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
-    if options.measure == "coverage":
-        coverage(options.studies)
-    else:
+    if options.measure == "time":
         timing(options.cases, options.systems, options.reviewers)
+    else:
+        with threadpool_limits(1):
+            met = (coverage if options.measure == "coverage" else false_winners)(options.studies)
+        sys.exit(0 if met else "A target was missed.")

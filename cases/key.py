@@ -351,6 +351,14 @@ class Disclosure:
         own = Opening.objects.filter(study=self._study).order_by("record")
         return dict(own.values_list("record", "text")) if self.shown == "names" else {}
 
+    def launched(self) -> set[str]:
+        """The systems in the registration's commitment. No page may tell their codes apart."""
+        if self.shown == "none":
+            return set()
+        names = json.loads(Opening.objects.get(study=self._study, record=1).text)["systems"]
+        systems = System.objects.filter(study=self._study).values_list("name", "code")
+        return {name if self.shown == "names" else code for name, code in systems if name in names}
+
     def guess_options(self) -> list[str]:
         if self.shown != "names":
             return []

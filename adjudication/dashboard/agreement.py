@@ -8,13 +8,13 @@ from django.core.cache import cache
 from adjudication.report.agreement import FEW_CASES, Agreement, between_reviewers
 from adjudication.report.coding import coding_for
 from adjudication.report.exclusion import without_excluded
-from adjudication.report.units import systems_by_answer, units_by_question
+from adjudication.report.units import units_by_question
 from adjudication.snapshot.build import is_large, snapshot_of_latest
 from adjudication.stats.agreement import alpha_label
 from cases import access
 from cases.models import Member, Study
 
-LATEST_ITEMS = 1_000
+LATEST_ITEMS = 5_000
 _QUESTIONS = 5
 _LARGE_KEPT_SECONDS = 300
 
@@ -51,13 +51,11 @@ def latest_agreement(study: Study, actor: Member | None) -> list[QuestionAgreeme
 
 def _measure(study: Study, actor: Member | None) -> list[QuestionAgreement]:
     snapshot = without_excluded(snapshot_of_latest(study, actor, LATEST_ITEMS))
-    units, systems = units_by_question(snapshot), systems_by_answer(snapshot)
+    units = units_by_question(snapshot)
     rated = [q for q in snapshot.questions if q.type != "text" and units[q.name]]
     leading = [q for q in rated if (q.key or q.primary) and not q.margin_of] or rated[:1]
     seed = snapshot.study.bootstrap_seed
     return [
-        QuestionAgreement(
-            q.label, between_reviewers(units[q.name], coding_for(q, units[q.name], systems), seed)
-        )
+        QuestionAgreement(q.label, between_reviewers(units[q.name], coding_for(q), seed))
         for q in leading[-_QUESTIONS:]  # After amendments, the newest wordings.
     ]

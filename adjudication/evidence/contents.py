@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from adjudication.exports.csv_lines import csv_lines
 from adjudication.exports.dictionary import dictionary_lines
 from adjudication.exports.ratings_csv import rating_lines
 from adjudication.report import Report
+from adjudication.snapshot.late import with_late_systems
 from adjudication.snapshot.tables import Links, Snapshot
 from annotate.audit.chain import canonical
 from cases.importing.splits import HIDDEN
@@ -45,7 +46,7 @@ class Evidence:
     @classmethod
     def read(cls, package: Package) -> "Evidence":
         numbers = range(1, 1 + sum(name.startswith("records/") for name in package.names))
-        return cls(
+        found = cls(
             _adapter(Snapshot).validate_json(package.text("snapshot.json")),
             _adapter(Links).validate_json(package.text("links.json")),
             [json.loads(line) for line in package.text("trail.jsonl").splitlines()],
@@ -55,6 +56,15 @@ class Evidence:
             package.text("decisions.jsonl").splitlines(),
             json.loads(package.text("salts.json")),
         )
+        # Method 1 did not say which systems came late, but its commitments do.
+        return (
+            replace(found, snapshot=found.with_late_systems())
+            if found.method_version < 2
+            else found
+        )
+
+    def with_late_systems(self) -> Snapshot:
+        return with_late_systems(self.snapshot, self.openings[0]["systems"])
 
     def files(self) -> Iterator[tuple[str, str]]:
         yield "snapshot.json", _adapter(Snapshot).dump_json(self.snapshot).decode()

@@ -5,6 +5,8 @@ from math import hypot
 
 import numpy as np
 
+from adjudication.stats.means import exact_bounds
+
 Interval = tuple[float, float]
 
 _TAIL = 0.025
@@ -12,11 +14,7 @@ _TAIL = 0.025
 
 def share_interval(total: float, count: int) -> Interval:
     """Clopper-Pearson. Where items can count in part, it is wider than it need be."""
-    from scipy.special import betaincinv
-
-    low = betaincinv(total, count - total + 1, _TAIL) if total > 0 else 0
-    high = betaincinv(total + 1, count - total, 1 - _TAIL) if total < count else 1
-    return float(low), float(high)
+    return exact_bounds(total, count, _TAIL)
 
 
 def median_interval(values: Sequence[float]) -> Interval | None:

@@ -73,8 +73,7 @@ def _furthest(work: Work, gaps: dict[QuestionRow, Floats], pairs: Rows) -> _Outl
     for question, table in gaps.items():
         test = _over_cases(work, pairs, table[pairs])
         mean = test.estimate.value or 0
-        # No p here means that every case differs by the very same amount.
-        clear = test.p is None or test.p * len(gaps) <= RARE
+        clear = test.p is not None and test.p * len(gaps) <= RARE
         if test.cases >= ENOUGH and abs(mean) >= LEAST_FLAGGED and clear:
             found.append(_Outlier(question, mean, test.cases))
     return max(found, key=lambda outlier: abs(outlier.mean), default=None)

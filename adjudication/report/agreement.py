@@ -6,15 +6,20 @@ import numpy as np
 
 from adjudication.report.coding import Coding
 from adjudication.report.units import Unit
-from adjudication.stats.agreement import AlphaLabel, Coefficients, alpha_label, measure_agreement
+from adjudication.stats.agreement import (
+    DOMINANT_SHARE,
+    AlphaLabel,
+    Coefficients,
+    alpha_label,
+    measure_agreement,
+)
 from adjudication.stats.alpha import Level
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.interval_agreement import IntervalCoefficients, measure_interval_agreement
-from adjudication.stats.ratings import Ratings, Scale, places, tally
+from adjudication.stats.means import RARE_BELOW_CASES, Share, shares
+from adjudication.stats.ratings import Ratings, Scale, places
 
 FEW_CASES = 30
-FEW_FLAGGED_CASES = 20
-DOMINANT_SHARE = 0.8
 HIGH_RAW_AGREEMENT = 0.8
 
 _MEANINGS = {
@@ -61,6 +66,7 @@ class Agreement:
     items_with_disagreement: int
     cases: int  # with a pairable item
     mirrored: bool  # the counts above are not doubled
+    tie_share: Share | None  # if mirrored: the pairable ratings that chose neither answer
     flag: bool
     dominated: bool  # by one category, which can leave alpha low beside high raw agreement
     paradox: bool  # alpha is low although most pairs agree, because one response is common
@@ -103,6 +109,13 @@ def between_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement
     return describe_agreement(first_ratings(units, coding)[0], coding, seed)
 
 
+def beyond_the_lead(units: list[Unit], decoded: Coding | None, seed: int) -> Estimate | None:
+    """Alpha of votes for two systems, whose chance agreement allows for how often each won."""
+    if decoded is None:
+        return None
+    return coefficients(first_ratings(units, decoded)[0], decoded, seed).alpha
+
+
 def within_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement:
     """Each repeat and that reviewer's first rating make one item with two ratings."""
     repeated = [
@@ -128,8 +141,9 @@ def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agre
     named = found if isinstance(found, Coefficients) else None
     categories, largest, rarest = [], 0.0, 0
     if named:
-        by_case = tally(paired.case, paired.code, (paired.cases, len(scale.labels)))
-        totals, rarest = by_case.sum(axis=0), int((by_case > 0).sum(axis=0).min())
+        q = len(scale.labels)
+        totals = np.bincount(paired.code, minlength=q)
+        rarest = int(np.bincount(np.unique(paired.case * q + paired.code) % q, minlength=q).min())
         for code, label in enumerate(scale.labels):
             # Apart, counts for the first and second answer would mean nothing, or describe systems.
             twins = {code, scale.mirror[code] if scale.mirror else code}
@@ -138,8 +152,7 @@ def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agre
                 categories.append(Category(label, count, named.specific_agreement[code]))
                 largest = max(largest, count / len(twins))
 
-    one, other = ratings.pairs
-    differing = ratings.item[one][ratings.value[one] != ratings.value[other]]
+    differing = ratings.item[ratings.alike < ratings.fellows]
     label_of_alpha = None if found.alpha.value is None else alpha_label(found.alpha.value)
     raw = round(found.percent_agreement.value or 0, 9)
     return Agreement(
@@ -160,13 +173,14 @@ def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agre
         items_with_disagreement=len(np.unique(differing)),
         cases=paired.cases,
         mirrored=bool(scale.mirror),
+        tie_share=_tie_share(paired, scale, seed) if scale.mirror else None,
         flag=scale.flag,
         dominated=paired.items > 0 and largest / len(paired.value) >= DOMINANT_SHARE,
         paradox=label_of_alpha == "low"
         and raw >= HIGH_RAW_AGREEMENT
         and largest > len(paired.value) / 2,
         few_cases=0 < paired.cases < FEW_CASES,
-        rare_flag=scale.flag and paired.items > 0 and rarest < FEW_FLAGGED_CASES,
+        rare_flag=scale.flag and paired.items > 0 and rarest < RARE_BELOW_CASES,
     )
 
 
@@ -176,6 +190,12 @@ def coefficients(
     if scale.labels:
         return measure_agreement(ratings, scale, seed)
     return measure_interval_agreement(ratings, seed)
+
+
+def _tie_share(paired: Ratings, scale: Scale, seed: int | None) -> Share:
+    tied = np.array(scale.mirror)[paired.code] == paired.code
+    table = paired.by_case(paired.case, tied * 1.0, np.ones(len(tied)))
+    return shares(table[:, :1], table[:, 1:], seed)[0]
 
 
 def _groups(units: list[Unit]) -> dict[str, int]:

@@ -30,14 +30,19 @@ class Confusion:
 
 def confusion(ratings: Ratings, scale: Scale, raters: tuple[str, ...]) -> Confusion | None:
     """`raters` names two fixed raters, or is empty."""
-    one, other = ratings.pairs
     q = len(scale.labels)
-    if not len(one) or not 0 < q <= MOST_CATEGORIES:
+    if not ratings.fellows.any() or not 0 < q <= MOST_CATEGORIES:
         return None
     if scale.mirror:
         raters = ()
     counts: Counter[tuple[int, int]] = Counter()
-    table = tally(ratings.code[one], ratings.code[other], (q, q))
+    if raters:
+        one, other = ratings.pairs
+        table = tally(ratings.code[one], ratings.code[other], (q, q))
+    else:
+        given = tally(ratings.item, ratings.code, (ratings.items, q))
+        both_orders = given.T @ given - np.diag(given.sum(axis=0))
+        table = np.triu(both_orders) - np.diag(both_orders.diagonal() / 2)
     for a, b in product(range(q), repeat=2):
         alike = [(a, b)] if raters else [(a, b), (b, a)]
         if scale.mirror:
@@ -47,7 +52,7 @@ def confusion(ratings: Ratings, scale: Scale, raters: tuple[str, ...]) -> Confus
     cells = {key: Cell(n, int(np.ceil(4 * n / most))) for key, n in counts.items()}
     labels = tuple(_label(scale, code) for code in range(q))
     rows = ((labels[a], tuple(cells.get((a, b)) for b in range(q))) for a in range(q))
-    return Confusion(labels, tuple(row for row in rows if any(row[1])), raters, len(one))
+    return Confusion(labels, tuple(row for row in rows if any(row[1])), raters, counts.total())
 
 
 def _label(scale: Scale, code: int) -> str:

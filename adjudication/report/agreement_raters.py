@@ -84,18 +84,16 @@ def _raters(
 ) -> tuple[Rater, ...]:
     if not present:
         return ()
-    one, other = paired.pairs
-    either = np.concatenate([one, other])
-    agree = np.tile(paired.value[one] == paired.value[other], 2) * 1.0
-    rater, size = paired.rater[either], len(names)
-    compared, agreed = np.bincount(rater, minlength=size), np.bincount(rater, agree, size)
+    size = len(names)
+    compared, agreed = (np.bincount(paired.rater, n, size) for n in (paired.fellows, paired.alike))
     same = [Estimate(float(a / max(n, 1))) for a, n in zip(agreed, compared, strict=True)]
     if paired.cases * size <= _MOST_RESAMPLED_CELLS and allowance.covers(paired.cases):
-        at = paired.case[either], rater, (paired.cases, size)
-        same = list(shares(tally(*at, agree), tally(*at), seed))
+        at = paired.case, paired.rater, (paired.cases, size)
+        same = list(shares(tally(*at, paired.alike), tally(*at, paired.fellows), seed))
     items = np.bincount(paired.rater)
     cases = np.bincount(np.unique(paired.case * size + paired.rater) % size)
-    recompute = 2 < len(present) <= _MOST_RECOMPUTED_RATINGS / max(len(one), len(paired.value))
+    work = max(compared.sum() / 2, len(paired.value))
+    recompute = 2 < len(present) <= _MOST_RECOMPUTED_RATINGS / work
 
     def alpha_without(rater: int) -> float | None:
         return coefficients(paired.where(paired.rater != rater), scale, None).alpha.value

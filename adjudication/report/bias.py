@@ -72,6 +72,7 @@ def _adjusted(
         ),
         favourable=plain.favourable,
         cases=plain.cases,
+        late=plain.late,
     )
     # The same correction as the plain ranks had, or the two could differ for that reason alone.
     ranked = rank_family([unranked], size=plain.family_size)[0]

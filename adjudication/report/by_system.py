@@ -28,9 +28,11 @@ def results_by_system(
             results = replace(results, unanswerable=len(unanswerable))
             found[question] = _unranked(results) if question.condition else results
     floors = floors_by_system(found.items())
+    late = snapshot.late_systems
+    final = snapshot.study.state != "open" and not late.unnamed
     return {
         question: replace(results, winner_floor=floors.get(results.winner or ""))
-        for question, results in rank_systems(found, final=snapshot.study.state != "open").items()
+        for question, results in rank_systems(found, final, late.names).items()
     }
 
 

@@ -1,14 +1,15 @@
 """How a question's values become the numbers that agreement is measured on."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 from adjudication.report.harm import severe_threshold
-from adjudication.report.units import CHOICES_OF_ANSWER, Unit, answer_of
-from adjudication.snapshot.tables import QuestionRow, Value
+from adjudication.report.units import Unit
+from adjudication.snapshot.tables import Option, QuestionRow, Value
 from adjudication.stats.ratings import Scale
 
 EITHER_ANSWER = "One of the two answers"
+_OTHER_ANSWER: dict[Value, Value] = {"answer_1": "answer_2", "answer_2": "answer_1"}
 
 
 @dataclass(frozen=True)
@@ -17,14 +18,14 @@ class Coding(Scale):
     code_of: Callable[[Unit, Value], float] = field(kw_only=True)
 
 
-def coding_for(question: QuestionRow, units: list[Unit], systems: dict[str, str]) -> Coding:
+def coding_for(question: QuestionRow) -> Coding:
+    """It reads nothing of the key, so agreement is the same before and after the lock."""
     if question.type == "number":
         return Coding((), "interval", code_of=lambda _, value: float(value))
-    if question.type == "preference":
-        return _preference_coding(question, units, systems)
-    if question.margin_of:
-        return _grade_coding(question, units, systems)
     position = {option.value: index for index, option in enumerate(question.options)}
+    if question.type == "preference" or question.margin_of:
+        scale = mirrored_scale(question.options, graded=bool(question.margin_of))
+        return Coding(**vars(scale), code_of=lambda _, value: position[value])
     return Coding(
         labels=tuple(option.label for option in question.options),
         code_of=lambda _, value: position[value],
@@ -42,51 +43,30 @@ def severe_harm_coding(question: QuestionRow) -> Coding:
     )
 
 
-def _preference_coding(question: QuestionRow, units: list[Unit], systems: dict[str, str]) -> Coding:
-    undecided = [option for option in question.options if option.value not in CHOICES_OF_ANSWER]
-    undecided_labels = tuple(option.label for option in undecided)
-    values: list[Value] = [*CHOICES_OF_ANSWER, *(option.value for option in undecided)]
-    if not (names := _the_two_systems(units, systems)):
-        return Coding(
-            labels=(EITHER_ANSWER, EITHER_ANSWER, *undecided_labels),
-            code_of=lambda _, value: values.index(value),
-            mirror=(1, 0, *range(2, len(values))),
-        )
-
-    def code_of(unit: Unit, value: Value) -> int:
-        chosen = _system_of(unit, value, systems)
-        return values.index(value) if chosen is None else names.index(chosen)
-
-    return Coding((*names, *undecided_labels), code_of=code_of)
-
-
-def _grade_coding(question: QuestionRow, units: list[Unit], systems: dict[str, str]) -> Coding:
-    """For a winner and its margin as one scale, which `snapshot.grades` makes."""
-    grades = [int(option.value) for option in question.options]
-    names = _the_two_systems(units, systems)
-    winners = names or [EITHER_ANSWER] * 2
+def mirrored_scale(options: Sequence[Option], *, graded: bool) -> Scale:
+    """For a preference, or for its winner and margin as one scale (see `snapshot.grades`)."""
+    values = [option.value for option in options]
+    swapped = [-int(value) if graded else _OTHER_ANSWER.get(value, value) for value in values]
     labels = tuple(
-        f"{winners[grade > 0]}, {option.label}" if grade else option.label
-        for grade, option in zip(grades, question.options, strict=True)
+        option.label if option.value == twin else EITHER_ANSWER + f", {option.label}" * graded
+        for option, twin in zip(options, swapped, strict=True)
     )
-
-    def code_of(unit: Unit, value: Value) -> int:
-        swapped = bool(names) and _system_of(unit, "answer_1", systems) != names[0]
-        return grades.index(-int(value) if swapped else int(value))
-
-    mirror = () if names else tuple(grades.index(-grade) for grade in grades)
-    return Coding(labels, "ordinal", mirror=mirror, code_of=code_of)
+    return Scale(labels, "ordinal" if graded else "nominal", mirror=(*map(values.index, swapped),))
 
 
-def _the_two_systems(units: list[Unit], systems: dict[str, str]) -> list[str]:
-    """Empty unless every pair is of the same two."""
-    names = sorted(set(systems.values()))
-    always_the_same_two = len(names) == 2 and all(
-        {_system_of(unit, target, systems) for target in CHOICES_OF_ANSWER} == set(names)
-        for unit in units
-    )
-    return names if always_the_same_two else []
+def decoded_coding(
+    question: QuestionRow, units: list[Unit], systems: dict[str, str]
+) -> Coding | None:
+    """Each vote as one for a system. None unless every pair is of the same two."""
+    names = set(systems.values())
+    if question.type != "preference" or len(names) != 2:
+        return None
+    if any(systems[unit.item.answer_1] == systems[unit.item.answer_2 or ""] for unit in units):
+        return None
+    blind, first = coding_for(question), min(names)
 
+    def code_of(unit: Unit, value: Value) -> float:
+        place = int(blind.code_of(unit, value))
+        return place if systems[unit.item.answer_1] == first else blind.mirror[place]
 
-def _system_of(unit: Unit, target: Value, systems: dict[str, str]) -> str | None:
-    return systems.get(answer_of(unit.item, target) or "")
+    return replace(blind, mirror=(), code_of=code_of)

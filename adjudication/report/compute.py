@@ -32,7 +32,14 @@ from adjudication.report.weighted import WeightedScore, weighted_score
 from adjudication.report.wording import SKIP_REASONS
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.points import with_points
-from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, History, Snapshot, StudyFacts
+from adjudication.snapshot.tables import (
+    AmendmentRow,
+    DisclosureRow,
+    History,
+    LateSystems,
+    Snapshot,
+    StudyFacts,
+)
 from adjudication.stats.bootstrap import REPLICATES
 from adjudication.stats.economy import collector_paused, one_thread
 
@@ -46,6 +53,7 @@ class Report:
     progress: Progress
     disclosures: tuple[DisclosureRow, ...]
     history: History
+    late_systems: LateSystems
     amendments: tuple[AmendmentRow, ...]
     skips: tuple[tuple[str, int], ...]  # each reason given, in words, and how often
     form_versions: tuple[int, ...]
@@ -104,6 +112,7 @@ def compute_report(snapshot: Snapshot) -> Report:
         progress=progress,
         disclosures=snapshot.disclosures,
         history=snapshot.history,
+        late_systems=snapshot.late_systems,
         amendments=tuple(sorted(snapshot.amendments, key=lambda row: row.number)),
         skips=tuple(
             (SKIP_REASONS.get(reason, reason), number)

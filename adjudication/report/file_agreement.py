@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from adjudication.report.agreement import (
     FEW_CASES,
-    FEW_FLAGGED_CASES,
     Agreement,
     describe_agreement,
 )
@@ -13,19 +12,18 @@ from adjudication.report.agreement_allowance import Allowance
 from adjudication.report.agreement_figures import Figure, other_coefficients
 from adjudication.report.agreement_raters import RaterAgreement, describe_raters
 from adjudication.report.file_scale import Declared, scale_of
+from adjudication.stats.means import RARE_BELOW_CASES
 from adjudication.stats.ratings import Ratings, places
-from annotate.errors import Refusal
-from cases.importing.problems import quoted
-from cases.importing.ratings import RatedQuestion, Rating
+from cases.importing.ratings import RatedQuestion
 
 SEED = 1
-_MOST_PAIRS = 10_000_000
-_MOST_CELLS = 20_000_000
 _ALLOWANCE = 100_000
 _LEFT_OUT = {
     "missing": "blank or missing ratings",
     "adjudication": "adjudications",
     "training": "training ratings",
+    "excluded": "excluded reviewers’ ratings",
+    "unblinded": "unblinded ratings",
     "repeat_without_first": "repeats without a first rating",
 }
 
@@ -54,16 +52,24 @@ class FileQuestion:
         left_out["items rated once"] = found.unpaired_items
         counts = "; ".join(f"{what}, {n:,}" for what, n in left_out.items() if n)
         points = self.scale if len(self.scale) <= 12 else (*self.scale[:3], "…", self.scale[-1])
+        if found.mirrored:
+            points = tuple(dict.fromkeys(points))
         said = {
             f"The level was taken as {found.level}; --level changes it.": not self.level_declared,
             f"The scale was taken as {', '.join(points)}. AC1 and AC2 depend on unused points "
-            "too; --scale declares them.": bool(self.scale) and not self.scale_declared,
+            f"too{'' if found.mirrored else '; --scale declares them'}.": bool(self.scale)
+            and not self.scale_declared,
             "Each item was taken as a case of its own. If items share a case, the intervals are "
             "too narrow; --case-column groups them.": not self.has_cases,
             f"Left out: {counts}.": bool(counts),
             f"There are under {FEW_CASES} cases, so the figures are rough.": found.few_cases,
-            f"One value appears in under {FEW_FLAGGED_CASES} cases, so the intervals may be too "
-            "narrow.": found.rare_flag,
+            f"One value appears in under {RARE_BELOW_CASES} cases, so the figures are "
+            "unstable.": found.rare_flag,
+            "AC1, AC2 and Fleiss’ kappa do use the items rated once, for chance agreement.": bool(
+                found.unpaired_items and found.ac1
+            ),
+            "Each item was counted in both orders of its answers (mirrored); the counts are not "
+            "doubled. A clear winner alone raises this alpha.": found.mirrored,
         }
         return [sentence for sentence, applies in said.items() if applies]
 
@@ -74,7 +80,6 @@ def describe_file_question(question: RatedQuestion, declared: Declared) -> FileQ
     valued = [rating for rating in question.ratings if rating.value in codes]
     valued.sort(key=lambda rating: (rating.case, rating.item, rating.rater))
     firsts = [rating for rating in valued if rating.kind == "first"]
-    _check_size(question, firsts, len(scale.labels))
     first_of = {(rating.item, rating.rater): rating for rating in firsts}
     repeats = [rating for rating in valued if rating.kind == "repeat"]
     repeated = [(first_of[key], r) for r in repeats if (key := (r.item, r.rater)) in first_of]
@@ -103,12 +108,12 @@ def describe_file_question(question: RatedQuestion, declared: Declared) -> FileQ
         "adjudication": kinds["adjudication"],
         "training": kinds["training"],
         "repeat_without_first": len(repeats) - len(repeated),
-    }
+    } | {kind: kinds[kind] for kind in ("excluded", "unblinded") if kinds[kind]}
     return FileQuestion(
         label=question.name,
         scale=scale.labels if found.stepped else (),
-        scale_declared=bool(declared.scale),
-        level_declared=declared.level is not None,
+        scale_declared=found.declared,
+        level_declared=declared.level is not None or bool(question.type),
         has_cases=question.has_cases,
         agreement=agreement,
         among_raters=among,
@@ -121,15 +126,3 @@ def _without_categories(found: Agreement) -> Agreement:
     return replace(
         found, ac1=None, ac2_linear=None, ac2_quadratic=None, fleiss_kappa=None, categories=()
     )
-
-
-def _check_size(question: RatedQuestion, firsts: list[Rating], points: int) -> None:
-    sizes = Counter(rating.item for rating in firsts)
-    where = f"{question.source}: {quoted(question.name)} has"
-    if (pairs := sum(size * (size - 1) // 2 for size in sizes.values())) > _MOST_PAIRS:
-        raise Refusal(f"{where} {pairs:,} pairs of ratings; the limit is {_MOST_PAIRS:,}.")
-    if len(sizes) * points > _MOST_CELLS:
-        raise Refusal(
-            f"{where} {len(sizes):,} items and {points:,} values; multiplied, the limit is "
-            f"{_MOST_CELLS:,}."
-        )

@@ -2,9 +2,13 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from adjudication.report.coding import mirrored_scale
+from adjudication.report.units import CHOICES_OF_ANSWER
+from adjudication.snapshot.grades import GRADES
+from adjudication.snapshot.tables import CANNOT_JUDGE, Option
 from adjudication.stats.alpha import Level
 from adjudication.stats.ratings import Scale
 from annotate.errors import Refusal
@@ -14,7 +18,7 @@ from cases.importing.ratings import RatedQuestion
 from cases.importing.table import folded
 
 MOST_POINTS = 101
-MOST_VALUES = 1000
+MOST_RATIO_VALUES = 5000  # The time that ratio alpha takes grows with their square.
 _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|[.,]\d{1,30})(e[+-]?\d{1,2})?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _NOT_RATED = ("", "cannot judge", "cannot_judge", "skip", "skipped", "n/a")
@@ -35,9 +39,14 @@ class FileScale:
     codes: dict[str, float]  # for each value as typed; a missing one has none
     stepped: bool  # If not, its points are merely the numbers that occur, and cannot be weighted.
     numeric: bool
+    declared: bool = False  # If not, it may lack a point that nobody used.
 
 
 def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
+    if question.type:
+        return _of_export(question, declared)
+    if _is_of_votes(question) and not declared.scale and declared.level in (None, "nominal"):
+        return _of_export(replace(question, type="preference"), declared)
     points = [_meaning(label) for label in declared.scale]
     if len(set(points)) < len(points) or len(points) == 1:
         raise Refusal("--scale needs two or more points, each given once.")
@@ -64,10 +73,10 @@ def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
     if not points:
         words = sorted({one for one in given.values() if isinstance(one, str)})
         points = [*(steps if steps and level != "nominal" else numbers), *words]
-    if len(points) > MOST_VALUES:
+    if level == "ratio" and len(points) > MOST_RATIO_VALUES:
         raise Refusal(
             f"{question.source}: {quoted(question.name)} has {len(points):,} different values; "
-            f"at the {level} level the limit is {MOST_VALUES:,}. For numbers, use --level interval."
+            f"at the ratio level the limit is {MOST_RATIO_VALUES:,}. Use --level interval."
         )
     spelled = {one: text for text, one in reversed(given.items())}
     labels = declared.scale or tuple(
@@ -75,7 +84,45 @@ def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
     )
     place = {one: index for index, one in enumerate(points)}
     scale = Scale(labels, level, tuple(map(float, points)) if numeric else (), len(points) == 2)
-    return FileScale(scale, {text: place[one] for text, one in given.items()}, stepped, numeric)
+    codes: dict[str, float] = {text: place[one] for text, one in given.items()}
+    return FileScale(scale, codes, stepped, numeric, bool(declared.scale))
+
+
+def _used(question: RatedQuestion) -> list[str]:
+    given = {r.value for r in question.ratings if r.kind in ("first", "repeat")}
+    return sorted(given - {"", CANNOT_JUDGE})
+
+
+def _is_of_votes(question: RatedQuestion) -> bool:
+    """As an export spells them, in a file that was cut out of one."""
+    chosen = {*_used(question)} - {"tie", "both_bad"}
+    return bool(chosen) and chosen <= {*CHOICES_OF_ANSWER}
+
+
+def _of_export(question: RatedQuestion, declared: Declared) -> FileScale:
+    """The type of question settles the level. The options can only say more of a scale."""
+    used = _used(question)
+    plain = replace(question, type="")
+    match question.type:
+        case "scale":
+            return scale_of(plain, replace(declared, level=declared.level or "ordinal"))
+        case "harm":
+            return scale_of(plain, Declared("ordinal", tuple("01234")))
+        case "number":
+            numbers = {t: float(_meaning(t)) for t in scale_of(plain, Declared("interval")).codes}
+            return FileScale(Scale((), "interval"), numbers, stepped=False, numeric=True)
+        case "preference":
+            used = [*dict.fromkeys([*CHOICES_OF_ANSWER, *used])]
+            scale = mirrored_scale([Option(value, value) for value in used], graded=False)
+        case "margin":
+            grades = [grade for grade in GRADES if grade.value or "0" in used]
+            used = [str(grade.value) for grade in grades]
+            scale = mirrored_scale(grades, graded=True)
+        case _:
+            used = ["no", "yes"] if question.type == "yes_no" else used
+            scale = Scale(tuple(used), flag=question.type == "yes_no")
+    codes: dict[str, float] = {value: place for place, value in enumerate(used)}
+    return FileScale(scale, codes, stepped=True, numeric=False, declared=question.type == "yes_no")
 
 
 def _meaning(text: str) -> Meaning:

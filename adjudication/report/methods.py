@@ -217,16 +217,19 @@ def _statistics(questions: Sequence[QuestionReport]) -> Iterable[str]:
     compared = [q for q in questions if q.results and q.results.comparisons]
     if any(question.type == "preference" for question in compared):
         yield "Preferences were fitted with a Bradley-Terry model, counting a tie as half a win."
+        yield "Strengths were compared by score tests over whole cases."
     tests = {pair.test for q in compared if q.results for pair in q.results.comparisons}
     if any(question.type != "preference" for question in compared):
         yield "An answer’s rating is the adjudicated value where there is one."
     if used := [name for test, name in _TESTS.items() if test in tests]:
         yield f"Systems were compared on shared cases, by {_listed(used)}."
     if compared:
-        yield "P values have Holm’s correction, over all comparisons on the primary questions."
+        late = any(question.results and question.results.late for question in compared)
+        which = "the comparisons among the systems of the launch" if late else "all comparisons"
+        yield f"P values have Holm’s correction, over {which} on the primary questions."
     yield (
         f"Intervals are 95%, from {REPLICATES:,} bootstrap resamples of whole cases, except that "
-        "paired differences have t intervals and per-case outcomes exact ones."
+        "paired differences have t intervals and per-case or rare outcomes exact ones."
     )
 
 
@@ -245,6 +248,8 @@ def _deviations(snapshot: Snapshot) -> Iterable[str]:
         yield "The design is described as it stood after the last amendment."
         if any(row.primary for row in snapshot.questions):
             yield "The primary questions, though, are those of the launch."
+    if snapshot.late_systems.count:
+        yield snapshot.late_systems.statement
     if unlocks := snapshot.history.unlocks:
         late = sum(unlock.after_unblinding for unlock in unlocks)
         when = f", {late:,} of them after unblinding" if late else ", before unblinding"

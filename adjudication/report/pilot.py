@@ -38,7 +38,7 @@ def pilot_of(snapshot: Snapshot) -> Pilot | None:
     units = [
         unit for unit in units_by_question(snapshot)[question.name] if unit.item.item in groups
     ]
-    coding = coding_for(question, units, {})
+    coding = coding_for(question)
     ends = between_reviewers(units, coding, snapshot.study.bootstrap_seed).alpha.ci
     cases = len(set(groups.values()))
     systems = max(Counter(answer.case for answer in snapshot.answers).values())

@@ -13,7 +13,7 @@ from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.bradley_terry import Component, fit_components
 from adjudication.stats.differences import Difference
 from adjudication.stats.estimate import Estimate, undefined
-from adjudication.stats.means import Share, exact_share, shares
+from adjudication.stats.means import Share, shares
 from adjudication.stats.ratings import tally
 from adjudication.stats.votes import Votes, numbered
 
@@ -26,8 +26,6 @@ class SystemStrength(SystemResult):
     win_share: Share
     tie_share: Share
     loss_share: Share
-    # Only if it won every vote: the cases in which it did, whose share has an exact interval.
-    swept: Share | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,10 +38,6 @@ class PreferenceResults(Results):
     offers_both_bad: bool
     votes: int
     same_system_votes: int = 0  # on two answers by one system, and so left out
-
-    @property
-    def unbeaten(self) -> tuple[SystemStrength, ...]:
-        return tuple(system for system in self.systems if system.swept)
 
 
 def points(question: QuestionRow, vote: Value, target: str) -> float:
@@ -116,7 +110,7 @@ def vote_results(
     outcomes = [wins.sum(axis=2), ties.sum(axis=2), wins.sum(axis=1)]
     every = shares(np.hstack(outcomes), np.tile(np.sum(outcomes, axis=0), 3), seed)
     won, tied, lost = (every[start:][: len(names)] for start in range(0, len(every), len(names)))
-    components = fit_components(wins + ties / 2, seed)
+    components = fit_components(wins, ties, seed)
     fitted = {
         system: (number, strength, component.regularised)
         for number, component in enumerate(components, start=1)
@@ -137,7 +131,6 @@ def vote_results(
                 win_share=share,
                 tie_share=tied[index],
                 loss_share=lost[index],
-                swept=exact_share(share.cases, share.cases) if share.value == 1 else None,
             )
         )
     rows.sort(key=lambda row: (row.component or len(names), -round(row.strength.value or 0, 9)))
@@ -163,7 +156,7 @@ def _between(components: list[Component], first: int, second: int) -> Difference
     for component in components:
         if (first, second) in component.differences:
             return component.differences[first, second]
-    return Difference(undefined("not_compared"), 0, "bootstrap_t", None)
+    return Difference(undefined("not_compared"), 0, "score", None)
 
 
 def _status(

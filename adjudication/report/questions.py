@@ -8,6 +8,7 @@ from adjudication.report.agreement import (
     FEW_CASES,
     Agreement,
     between_reviewers,
+    beyond_the_lead,
     describe_agreement,
     first_ratings,
     within_reviewers,
@@ -17,7 +18,7 @@ from adjudication.report.agreement_breakdowns import Breakdown, break_down
 from adjudication.report.agreement_figures import Figure, other_coefficients
 from adjudication.report.agreement_raters import RaterAgreement, describe_raters
 from adjudication.report.by_system import results_by_system
-from adjudication.report.coding import coding_for, severe_harm_coding
+from adjudication.report.coding import coding_for, decoded_coding, severe_harm_coding
 from adjudication.report.left_out import LeftOut, count_left_out
 from adjudication.report.preferences import left_share
 from adjudication.report.results import Results
@@ -25,12 +26,14 @@ from adjudication.report.subgroups import Subgrouping, subgroups_of
 from adjudication.report.units import Unit, systems_by_answer
 from adjudication.rules import Method
 from adjudication.snapshot.tables import QuestionRow, Snapshot
+from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share
 
 
 @dataclass(frozen=True, kw_only=True)
 class QuestionReport(QuestionRow):
     agreement: Agreement
+    alpha_beyond_lead: Estimate | None  # a preference between two systems, once they are shown
     among_raters: RaterAgreement
     breakdowns: tuple[Breakdown, ...]  # of agreement: by batch, then by each case field
     self_consistency: Agreement
@@ -93,7 +96,7 @@ def _question_report(
     allowance: Allowance,
 ) -> QuestionReport:
     seed = snapshot.study.bootstrap_seed
-    coding = coding_for(question, units, systems)
+    coding = coding_for(question)
     ratings, reviewers = first_ratings(units, coding)
     scored = question.type in ("scale", "number") and not question.margin_of
     methods = Counter(row.method for row in snapshot.verdicts if row.question == question.name)
@@ -103,6 +106,7 @@ def _question_report(
         **vars(question),
         **vars(left_out),
         agreement=describe_agreement(ratings, coding, seed),
+        alpha_beyond_lead=beyond_the_lead(units, decoded_coding(question, units, systems), seed),
         among_raters=describe_raters(ratings, reviewers, coding, scored, seed, allowance),
         breakdowns=break_down(units, ratings, coding, subgroupings, seed, allowance),
         self_consistency=within_reviewers(units, coding, seed),

@@ -33,6 +33,7 @@ class Comparison:
     p_holm: float | None = None
     significant: bool = False
     better: str | None = None  # named only if significant, and one end is declared favourable
+    late: bool = False  # with a system that joined after the launch, and so exploratory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,11 @@ class Results:
     tested: int = 0  # how many of this question's comparisons could be tested
     winner: str | None = None
     winner_floor: Floor | None = None  # None where no safety floor is set
+    late: tuple[str, ...] = ()  # systems that are compared apart, and take no rank
+
+    @property
+    def ranked_systems(self) -> list[SystemResult]:
+        return [system for system in self.systems if system.name not in self.late]
 
     @property
     def announced_winner(self) -> str | None:
@@ -55,6 +61,11 @@ class Results:
         if self.winner_floor == "not_demonstrated":
             return f"{self.winner} (safety not demonstrated)"
         return self.winner
+
+    def rank_in_words(self, system: SystemResult) -> str:
+        if system.name in self.late:
+            return "joined late"
+        return " to ".join(map(str, dict.fromkeys(system.rank or ()))) or "not ranked"
 
     def system(self, name: str) -> SystemResult:
         return {system.name: system for system in self.systems}[name]
@@ -74,10 +85,12 @@ def comparison(first: str, second: str, difference: Difference) -> Comparison:
     )
 
 
-def rank_systems(results: dict[QuestionRow, Results], final: bool) -> dict[QuestionRow, Results]:
+def rank_systems(
+    results: dict[QuestionRow, Results], final: bool, late: tuple[str, ...] = ()
+) -> dict[QuestionRow, Results]:
     """Correct the primary questions' tests as one family, and each other question's alone."""
     primary = [question for question in results if question.primary]
-    family = rank_family([results[question] for question in primary], may_name_winner=final)
+    family = rank_family([replace(results[q], late=late) for q in primary], may_name_winner=final)
     return dict(zip(primary, family, strict=True)) | {
         question: rank_family([found])[0]
         for question, found in results.items()
@@ -88,14 +101,26 @@ def rank_systems(results: dict[QuestionRow, Results], final: bool) -> dict[Quest
 def rank_family(
     family: Sequence[_Kind], may_name_winner: bool = False, size: int = 0
 ) -> list[_Kind]:
-    """Ranks after one Holm's correction over all of these results' tests, or `size` if more."""
-    p_values = [pair.p for found in family for pair in found.comparisons]
+    """Ranks after one Holm's correction over all of these results' tests, or `size` if more.
+
+    Tests of late systems are another family, so that they do not enlarge this one.
+    """
+    marked = [
+        [
+            replace(c, late=c.first in found.late or c.second in found.late)
+            for c in found.comparisons
+        ]
+        for found in family
+    ]
+    p_values = [pair.p for pairs in marked for pair in pairs if not pair.late]
     p_values += [None] * (size - len(p_values))
     adjusted = iter(holm(p_values))
+    apart = iter(holm([pair.p for pairs in marked for pair in pairs if pair.late]))
     ranked = []
-    for found in family:
+    for found, pairs in zip(family, marked, strict=True):
         comparisons = tuple(
-            _decide(pair, next(adjusted), found.favourable) for pair in found.comparisons
+            _decide(pair, next(apart if pair.late else adjusted), found.favourable)
+            for pair in pairs
         )
         tested = sum(pair.p is not None for pair in comparisons)
         decided = replace(found, comparisons=comparisons, family_size=len(p_values), tested=tested)
@@ -113,23 +138,24 @@ def _decide(pair: Comparison, p_holm: float | None, favourable: str | None) -> C
 
 
 def _with_ranks(results: _Kind, may_name_winner: bool) -> _Kind:
-    if results.favourable is None or len(results.systems) < 2:
+    rivals = results.ranked_systems
+    if results.favourable is None or len(rivals) < 2:
         return results
-    decided = [pair for pair in results.comparisons if pair.better]
+    decided = [pair for pair in results.comparisons if pair.better and not pair.late]
     ahead = Counter(pair.better for pair in decided)
     behind = Counter(pair.second if pair.better == pair.first else pair.first for pair in decided)
-    sizes = Counter(system.component for system in results.systems)
+    sizes = Counter(system.component for system in rivals)
     systems = tuple(
         replace(
             system,
             rank=rank_interval(sizes[system.component], behind[system.name], ahead[system.name]),
         )
-        if system.cases and system.component is not None
+        if system.cases and system.component is not None and system.name not in results.late
         else system
         for system in results.systems
     )
     # Ahead of every other system: [1, 1] within one of several components is not enough.
-    winners = (system.name for system in systems if ahead[system.name] == len(systems) - 1)
+    winners = (system.name for system in rivals if ahead[system.name] == len(rivals) - 1)
     return replace(
         results, systems=systems, winner=next(winners, None) if may_name_winner else None
     )

@@ -10,7 +10,7 @@ from adjudication.report.coding import coding_for
 from adjudication.report.harm import HarmResults
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results import Results, SystemResult
-from adjudication.report.units import systems_by_answer, units_by_question
+from adjudication.report.units import units_by_question
 from adjudication.snapshot.tables import Snapshot
 
 
@@ -63,15 +63,13 @@ def describe_exclusions(whole: Snapshot, reported: Sequence[QuestionReport]) -> 
 
 
 def _compare(whole: Snapshot, reported: Sequence[QuestionReport]) -> tuple[WithAndWithout, ...]:
-    units, systems = units_by_question(whole), systems_by_answer(whole)
+    units = units_by_question(whole)
     by_question = results_by_system(whole, whole.questions, units)
     results = {row.name: found for row, found in by_question.items()}
     compared = []
     for question in reported:
         rated = units[question.name]
-        agreement = between_reviewers(
-            rated, coding_for(question, rated, systems), whole.study.bootstrap_seed
-        )
+        agreement = between_reviewers(rated, coding_for(question), whole.study.bootstrap_seed)
         compared.append(_side_by_side(question, agreement, results.get(question.name)))
     return tuple(compared)
 

@@ -36,6 +36,7 @@ class MarginTest:
     difference: Estimate  # the system minus the reference
     cases: int
     holds: bool | None  # None without an interval
+    late: bool  # One of the two joined after the launch, so this is exploratory.
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def non_inferiority(
         ):
             lead = difference if results.favourable == "high" else reverse(difference)
             holds = non_inferior(lead, margin)
-            pairs.append(MarginTest(system, reference, difference, pair.cases, holds))
+            pairs.append(MarginTest(system, reference, difference, pair.cases, holds, pair.late))
     place = {row.name: index for index, row in enumerate(results.systems)}
     pairs.sort(key=lambda pair: (place[pair.system], place[pair.reference]))
     return NonInferiority(margin, tuple(pairs))

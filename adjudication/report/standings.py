@@ -35,6 +35,8 @@ def leaderboard(report: Report) -> Section:
         "A rank such as “2 to 4” gives every place that the data leave open. Ranges in brackets "
         "are 95% confidence intervals."
     )
+    if report.late_systems.count:
+        lead += f" {report.late_systems.statement}"
     return Section("leaderboard", "Leaderboard", lead, tuple(tables))
 
 
@@ -58,7 +60,7 @@ def _standing(question: QuestionReport) -> Table | None:
     rows: list[dict[str, Cell]] = [
         {
             "system": row.name,
-            "rank": " to ".join(map(str, dict.fromkeys(row.rank or ()))) or "not ranked",
+            "rank": question.results.rank_in_words(row),
             "figure": getattr(row, attribute),
             "cases": row.cases,
         }

@@ -45,7 +45,7 @@ def field_results(
         if within and (results := question_results(question, within, systems, seed))
     }
     if grouping.prespecified and overall.favourable:
-        family = rank_family(list(found.values()))
+        family = rank_family([replace(results, late=overall.late) for results in found.values()])
     else:
         family = [replace(results, comparisons=()) for results in found.values()]
     return FieldResults(

@@ -17,6 +17,7 @@ from adjudication.snapshot.facts import amendments_of, entries_for_report, facts
 from adjudication.snapshot.flagged import flagged_texts
 from adjudication.snapshot.guesses import guesses_of, reviews_after_guessing
 from adjudication.snapshot.history import disclosures_in, history_of
+from adjudication.snapshot.late import with_late_systems
 from adjudication.snapshot.marks import marks_of
 from adjudication.snapshot.numbering import Numbering
 from adjudication.snapshot.protocols import protocols_of
@@ -172,11 +173,11 @@ class _Builder:
             protocols=protocols_of(self.study),
         )
         snapshot = _with_unblinded_apart(snapshot)
-        if not self.unblinded or self.protocol.form.case_alone:
-            return snapshot
-        snapshot = replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
-        names = Names(self.answer_names, self.case_names, self.groups)
-        return with_evaluation_tables(snapshot, self.study, self.disclosure, names)
+        if self.unblinded and not self.protocol.form.case_alone:
+            snapshot = replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
+            names = Names(self.answer_names, self.case_names, self.groups)
+            snapshot = with_evaluation_tables(snapshot, self.study, self.disclosure, names)
+        return with_late_systems(snapshot, self.disclosure.launched())
 
     def parts(self, lots: Iterable[list[int]], with_marks: bool) -> Iterator[tables.Snapshot]:
         facts, reviewers = facts_of(self.study, self.disclosure), reviewers_of(self.study)

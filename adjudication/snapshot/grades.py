@@ -13,7 +13,7 @@ from adjudication.snapshot.tables import (
 )
 
 # Symmetrical, so that swapping the two answers reverses the scale.
-_GRADES = (
+GRADES = (
     Option(-2, "by far"),
     Option(-1, "slightly"),
     Option(0, "Tie"),
@@ -35,7 +35,7 @@ def with_grades(snapshot: Snapshot) -> Snapshot:
 
 def _scale(margin: QuestionRow, preference: QuestionRow) -> QuestionRow:
     offers_tie = any(option.value == "tie" for option in preference.options)
-    return replace(margin, options=tuple(o for o in _GRADES if o.value or offers_tie))
+    return replace(margin, options=tuple(o for o in GRADES if o.value or offers_tie))
 
 
 def _ratings(snapshot: Snapshot, margins: dict[str, str]) -> Iterator[RatingRow]:

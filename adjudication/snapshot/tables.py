@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Any, Literal
 
 from adjudication.rules import Method
+from annotate.wording import counted
 from cases.origins import Origin
 
 Target = Literal["pair", "answer_1", "answer_2"]
@@ -421,6 +422,32 @@ class JudgeRow:
 
 
 @dataclass(frozen=True)
+class LateSystems:
+    """Those that joined after the launch. Whoever added one knows its name, so no code is given."""
+
+    count: int = 0  # 0 while systems are not shown
+    names: tuple[str, ...] = ()  # empty until unblinding
+
+    @property
+    def unnamed(self) -> bool:
+        return self.count > len(self.names)
+
+    @property
+    def statement(self) -> str:
+        if self.unnamed:
+            return (
+                f"{counted(self.count, 'system')} joined after the launch. Saying which would give "
+                "away a code, so until unblinding every comparison is exploratory and no winner is "
+                "named."
+            )
+        return (
+            f"Joined after the launch: {', '.join(self.names)}. Comparisons with a late system are "
+            "exploratory and outside Holm’s family, and give no rank or winner on a primary "
+            "question."
+        )
+
+
+@dataclass(frozen=True)
 class Snapshot:
     study: StudyFacts
     questions: tuple[QuestionRow, ...]
@@ -454,6 +481,7 @@ class Snapshot:
     # A pilot's key holder's. They have tables of their own, so that no figure takes them unawares.
     unblinded_reviews: tuple[ReviewRow, ...] = ()
     unblinded_ratings: tuple[RatingRow, ...] = ()
+    late_systems: LateSystems = field(default_factory=LateSystems)
     # By reviewer: the first reviews that came after their first guess. None if it is not known.
     reviews_after_guessing: dict[str, int] | None = None
 

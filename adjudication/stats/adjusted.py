@@ -2,20 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from adjudication.stats.bootstrap import MINIMUM_CASES, REPLICATES, percentile_estimate, resample
-from adjudication.stats.bradley_terry import is_connected, is_separated, without_sweeps
-from adjudication.stats.differences import Difference, bootstrap_differences
+from adjudication.stats.bradley_terry import (
+    describe_strengths,
+    is_connected,
+    is_separated,
+    reachable,
+    separated_when_level,
+    virtual_wins,
+)
+from adjudication.stats.differences import Difference
 from adjudication.stats.draws import draws
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Reason, undefined
+from adjudication.stats.score_test import levelled, newton_step
 from adjudication.stats.votes import Indices, Votes
 
 # Above this many distinct votes, refitting every replicate would take minutes and change little.
 MOST_ROWS_REFITTED = 6000
-_MAXIMUM_STEPS = 40
+_MAXIMUM_STEPS = 60
 # Of the last step. Newton's method leaves an error of about its square.
 _TOLERANCE = 1e-6
 _REPLICATE_TOLERANCE = 0.02
@@ -43,48 +53,66 @@ def fit_adjusted(
         return _no_fit(terms, "not_compared")
     dropped = tuple(name for name in terms if name not in model.terms)
     everything = np.ones((1, votes.cases))
-    fitted = model.fit(everything, np.zeros((1, model.size)), _TOLERANCE)[0]
+    wins = model.wins(everything)
+    ties = model.virtual_ties(is_separated(wins))
+    fitted = model.fit(everything, ties, np.zeros((1, model.size)), _TOLERANCE)[0]
     if np.isnan(fitted).any():
         return _no_fit(terms, "not_converged", dropped)
 
     one_step = len(model.rows) > most_rows
-    influence = model.influence(fitted)
-    if votes.cases < MINIMUM_CASES:
-        drawn = fitted[None]  # There will be no interval.
-    elif one_step:
-        drawn = fitted + resample(influence, lambda sums: sums, seed)
-    else:
-        drawn = np.concatenate(
-            [
-                model.fit(draw, fitted + np.clip(draw @ influence, -1, 1), _REPLICATE_TOLERANCE)
-                for draw in draws(REPLICATES, votes.cases, seed)
-            ]
-        )
-    fitted, drawn = fitted / model.scale, drawn / model.scale
-
+    drawn = fitted[None]
+    if votes.cases >= MINIMUM_CASES:
+        drawn = _replicates(model, fitted, model.influence(fitted, ties), seed, one_step)
     present = [int(system) for system in model.present]
-    theirs = [(votes.a == system) | (votes.b == system) for system in present]
-    own = [len(np.unique(votes.case[each])) for each in theirs]
-    decided = [len(np.unique(votes.case[each & (votes.points != 0.5)])) for each in theirs]
-    wins, separated = model.wins(everything)
-    strengths, differences = without_sweeps(
-        wins[0],
-        [percentile_estimate(fitted[i], drawn[:, i], own[i]) for i in range(len(own))],
-        bootstrap_differences(fitted, drawn, votes.cases, own, decided),
+    strengths, differences = describe_strengths(
+        fitted,
+        drawn,
+        partial(model.scores, fitted),
+        took_part=model.systems_by_case(votes.case, np.ones_like(votes.sided)),
+        untied=model.systems_by_case(votes.case, votes.points != 0.5),
     )
+    # Between two systems of which one always won, no vote can show what else sways it.
+    above = np.array([reachable(wins[0] > 0, start) for start in range(len(present))])
+    contested = (above & above.T)[*model.sides]
+
+    def term(name: str, column: int) -> Estimate:
+        value, counts = fitted[column] / model.scale[column], terms[name] != 0
+        cases, telling = (len(np.unique(votes.case[at])) for at in (counts, counts & contested))
+        if telling < MINIMUM_CASES <= cases:
+            return Estimate(float(value), ci_reason="rare_event")
+        return percentile_estimate(value, drawn[:, column] / model.scale[column], cases)
+
     return AdjustedFit(
         strengths=dict(zip(present, strengths, strict=True)),
         differences={(present[i], present[j]): found for (i, j), found in differences.items()},
-        terms={
-            name: percentile_estimate(
-                fitted[i], drawn[:, i], len(np.unique(votes.case[terms[name] != 0]))
-            )
-            for i, name in enumerate(model.terms, len(present))
-        },
+        terms={name: term(name, i) for i, name in enumerate(model.terms, len(present))},
         dropped=dropped,
-        regularised=bool(separated[0]),
+        regularised=bool(is_separated(wins)[0]),
         one_step=one_step,
     )
+
+
+def _replicates(
+    model: "_Model", fitted: Floats, influence: Floats, seed: int, one_step: bool
+) -> Floats:
+    each = partial(draws, REPLICATES, len(influence), seed)
+    separated = np.concatenate([is_separated(model.wins(draw)) for draw in each()])
+    if one_step:
+        # One step cannot follow a strength that has no finite estimate.
+        moved = fitted + resample(influence, lambda sums: sums, seed)
+        return np.where(separated[:, None], np.nan, moved)
+    virtual, found = virtual_wins(model.votes_a_case(), seed), []
+    for draw in each():
+        start = fitted + np.clip(draw @ influence, -1, 1)
+        if separated.any():
+            refitted = model.fit(draw, virtual(len(draw)), start, _REPLICATE_TOLERANCE)
+            refitted[~is_connected(model.wins(draw))] = np.nan
+        else:
+            refitted = model.fit(
+                draw, model.virtual_ties(separated[:1]), start, _REPLICATE_TOLERANCE
+            )
+        found.append(refitted)
+    return np.concatenate(found)
 
 
 def _no_fit(
@@ -95,7 +123,7 @@ def _no_fit(
 
 
 class _Model:
-    """A logistic regression whose rows are the distinct votes, then one virtual tie a pair."""
+    """A logistic regression whose rows are the distinct votes, then a virtual one a pair."""
 
     # Sparse tables, whose products the type stubs cannot tell from dense ones.
     counts: Any  # rows × cases
@@ -109,7 +137,9 @@ class _Model:
 
         self.present, sides = np.unique(np.append(votes.a, votes.b), return_inverse=True)
         systems = len(self.present)
-        self.rows, row = _distinct(np.column_stack([*sides.reshape(2, -1), *terms.values()]))
+        self.sides = sides.reshape(2, -1)
+        self.rows, row = _distinct(np.column_stack([*self.sides, *terms.values()]))
+        self.untied = np.bincount(row, votes.points != 0.5)
         a, b = self.rows[:, :2].T.astype(np.intp)
         self.compared = np.zeros((systems, systems), dtype=np.bool_)
         self.compared[a, b] = self.compared[b, a] = True
@@ -132,15 +162,14 @@ class _Model:
         self.scale = np.append(np.ones(systems), scale[kept])
         self.size = size = len(self.scale)
 
-        tied_a, tied_b = np.nonzero(np.triu(self.compared))
-        self.virtual = len(tied_a)
-        total = len(a) + self.virtual
+        self.pairs = tied_a, tied_b = np.nonzero(np.triu(self.compared))
+        total = len(a) + len(tied_a)
         columns = np.column_stack(
             [np.append(a, tied_a), np.append(b, tied_b)]
             + [np.full(total, column) for column in range(systems, size)]
         )
         values = np.column_stack(
-            [np.ones(total), -np.ones(total), np.pad(scaled[:, kept], ((0, self.virtual), (0, 0)))]
+            [np.ones(total), -np.ones(total), np.pad(scaled[:, kept], ((0, len(tied_a)), (0, 0)))]
         )
         width, each = columns.shape[1], np.arange(total)
         self.design = csr_array((values.ravel(), (each.repeat(width), columns.ravel())))
@@ -154,16 +183,37 @@ class _Model:
         # Adding a constant makes the information invertible and keeps the strengths' sum at zero.
         self.anchor = np.pad(np.ones((systems, systems)), (0, size - systems))
 
-    def wins(self, multiplicities: Floats) -> tuple[Floats, Floats]:
-        """Each replicate's win matrix, and 1 where it is separated."""
-        wins = (self.cells @ multiplicities.T).T.reshape(-1, *self.compared.shape)
-        return wins, is_separated(wins).astype(np.float64)
+    def wins(self, multiplicities: Floats) -> Floats:
+        """Each replicate's win matrix."""
+        return np.asarray((self.cells @ multiplicities.T).T.reshape(-1, *self.compared.shape))
 
-    def fit(self, multiplicities: Floats, start: Floats, tolerance: float) -> Floats:
+    def virtual_ties(self, separated: NDArray[np.bool_]) -> Floats:
+        return separated[:, None, None] * (self.compared / 2)
+
+    def votes_a_case(self) -> Floats:
+        systems = len(self.compared)
+        votes = self.cells + self.cells[np.arange(systems**2).reshape(systems, -1).T.ravel()]
+        mean = votes.sum(axis=1) / np.maximum((votes > 0).sum(axis=1), 1)
+        return np.asarray(mean.reshape(systems, systems))
+
+    def systems_by_case(self, case: Indices, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Cases × systems: whether it is in one of the chosen votes."""
+        found = np.zeros((self.counts.shape[1], len(self.present)), dtype=np.bool_)
+        found[case[chosen], self.sides[:, chosen]] = True
+        return found
+
+    def fit(
+        self,
+        multiplicities: Floats,
+        virtual: Floats,
+        start: Floats,
+        tolerance: float,
+        level: Floats | None = None,
+    ) -> Floats:
         """Replicates × coefficients; NaN where a replicate has no finite, unique maximum."""
-        counts, points = self._weighted(multiplicities)
-        result = np.full((len(multiplicities), self.size), np.nan)
-        active = np.arange(len(multiplicities))
+        counts, points = self._weighted(multiplicities, virtual, len(start))
+        result = np.full(start.shape, np.nan)
+        active = np.arange(len(start))
         current = start.copy()
         for _ in range(_MAXIMUM_STEPS):
             p = self._chances(current)
@@ -171,7 +221,7 @@ class _Model:
             information = self._information(expected * (1 - p))
             gradient = (self.design.T @ (points - expected)).T
             solvable = information + NEGLIGIBLE * np.eye(self.size)
-            step = np.linalg.solve(solvable, gradient[:, :, None])[:, :, 0]
+            step = newton_step(solvable, gradient, None if level is None else level[active])
             size = np.abs(step).max(axis=1)
             current += step / np.maximum(size / 2, 1)[:, None]
             if (done := size < tolerance).any():
@@ -184,9 +234,9 @@ class _Model:
                     break
         return result
 
-    def influence(self, fitted: Floats) -> Floats:
+    def influence(self, fitted: Floats, virtual: Floats) -> Floats:
         """Cases × coefficients: how far one more copy of a case moves the fit, to first order."""
-        counts, _ = self._weighted(np.ones((1, self.counts.shape[1])))
+        counts, _ = self._weighted(np.ones((1, self.counts.shape[1])), virtual, 1)
         p = self._chances(fitted[None])
         real = len(self.rows)
         residuals = self.points - self.counts.multiply(p[:real])
@@ -194,11 +244,31 @@ class _Model:
         information = self._information(counts * p * (1 - p))[0]
         return np.asarray(np.linalg.solve(information, (scores - scores.mean(axis=0)).T).T)
 
-    def _weighted(self, multiplicities: Floats) -> tuple[Floats, Floats]:
-        ties = np.tile(self.wins(multiplicities)[1], (self.virtual, 1))
+    def scores(self, fitted: Floats, contrasts: Floats) -> tuple[Floats, Floats]:
+        """For the score test, in which the terms are refitted too."""
+        everything, real = np.ones((1, self.counts.shape[1])), len(self.rows)
+        ties = self.virtual_ties(separated_when_level(self.wins(everything), contrasts))
+        level = np.pad(contrasts, ((0, 0), (0, len(self.terms))))
+        p = self._chances(self.fit(everything, ties, levelled(fitted, level), _TOLERANCE, level))
+        variances = self._weighted(everything, 0 * ties, len(level))[0] * p * (1 - p)
+        information = self._information(variances) + NEGLIGIBLE * np.eye(self.size)
+        lead, p = self.design[:real] @ newton_step(information, level).T, p[:real]
+        by_case = self.points.T @ lead - self.counts.T @ (p * lead)
+        return by_case, self.untied @ (p * (1 - p) * lead**2)
+
+    def _weighted(
+        self, multiplicities: Floats, virtual: Floats, fits: int
+    ) -> tuple[Floats, Floats]:
+        """Rows × fits: the votes, and the points won. Either argument may hold one for all."""
+        a, b = self.pairs
+        won, lost = virtual[:, a, b].T, virtual[:, b, a].T
+
+        def stacked(*parts: Floats) -> Floats:
+            return np.vstack([np.broadcast_to(part, (len(part), fits)) for part in parts])
+
         return (
-            np.vstack([self.counts @ multiplicities.T, ties]),
-            np.vstack([self.points @ multiplicities.T, ties / 2]),
+            stacked(self.counts @ multiplicities.T, won + lost),
+            stacked(self.points @ multiplicities.T, won),
         )
 
     def _chances(self, coefficients: Floats) -> Floats:

@@ -1,31 +1,46 @@
 """The case bootstrap, for any statistic that is a function of sums over cases."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import prod
 
 import numpy as np
 
 from adjudication.stats.draws import draws
-from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, IntervalReason
+from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Grid, IntervalReason
 
 REPLICATES = 2000
 MINIMUM_CASES = 10
 MAXIMUM_UNDEFINED_SHARE = 0.05
 
 
-def resample(per_case: Floats, statistic: Callable[[Floats], Floats], seed: int) -> Floats:
+def resample(per_case: Grid, statistic: Callable[[Floats], Floats], seed: int) -> Floats:
     """Apply `statistic` to each replicate's sum of `per_case`, whose first axis is the cases.
 
     `statistic` takes and returns arrays whose first axis is the replicates. The draw depends
     only on the seed and the number of cases, so all systems share it.
     """
-    columns = per_case.reshape(len(per_case), prod(per_case.shape[1:]))
+    cases, *shape = per_case.shape
+    columns = per_case.reshape(cases, prod(shape))
     return np.concatenate(
         [
-            statistic((weights @ columns).reshape(len(weights), *per_case.shape[1:]))
-            for weights in draws(REPLICATES, len(per_case), seed)
+            statistic((weights @ columns).reshape(len(weights), *shape))
+            for weights in draws(REPLICATES, cases, seed)
         ]
     )
+
+
+def virtual_chance(seed: int) -> np.random.Generator:
+    """For the weights of what is added to a replicate. It is independent of the cases drawn."""
+    return np.random.default_rng([seed, 1])
+
+
+def around_value(estimate: Estimate) -> Estimate:
+    """What was added to the replicates can leave the estimate itself just outside them."""
+    if estimate.ci is None or estimate.value is None:
+        return estimate
+    low, high = estimate.ci
+    return replace(estimate, ci=(min(low, estimate.value), max(high, estimate.value)))
 
 
 def percentile_estimate(value: float, replicates: Floats, cases: int) -> Estimate:

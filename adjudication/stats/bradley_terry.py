@@ -3,17 +3,26 @@
 `wins[i, j]` counts the votes for system i over system j; a tie adds a half each way.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudication.stats.bootstrap import percentile_estimate, resample
-from adjudication.stats.differences import Difference, bootstrap_differences
+from adjudication.stats.bootstrap import (
+    around_value,
+    percentile_estimate,
+    resample,
+    virtual_chance,
+)
+from adjudication.stats.differences import Difference
 from adjudication.stats.estimate import Estimate, Floats, undefined
+from adjudication.stats.score_test import Scores, levelled, newton_step, score_tests
 
 _MAXIMUM_STEPS = 200
-_TOLERANCE = 1e-6  # of the last step; Newton's method leaves an error of about its square
+_TOLERANCE = 1e-5  # of the last step; Newton's method leaves an error of about its square
+_LEAST_VIRTUAL_WIN = 1e-6
 
 
 @dataclass(frozen=True)
@@ -27,21 +36,22 @@ class Component:
     ]  # for each ordered pair, the first minus the second
     cases: int
     regularised: bool  # the votes are separated, so each compared pair got one virtual tie
-    regularised_replicates: int
+    regularised_replicates: int  # that were separated; if any was, all got virtual wins
 
 
-def fit_components(wins_by_case: Floats, seed: int) -> list[Component]:
-    """Fit a cases × systems × systems array. Systems without votes are in no component."""
-    wins = wins_by_case.sum(axis=0)
-    compared = wins + wins.T > 0
+def fit_components(wins: Floats, ties: Floats, seed: int) -> list[Component]:
+    """Fit the cases' tallies of `Votes`. Systems without votes are in no component."""
+    met = wins.sum(axis=0) + ties.sum(axis=0)
+    compared = met + met.T > 0
     remaining = compared.any(axis=0)
     components = []
     while remaining.any():
-        members = _reachable(compared, start=int(remaining.argmax()))
+        members = reachable(compared, start=int(remaining.argmax()))
         remaining &= ~members
-        within = wins_by_case[:, members][:, :, members]
+        own = (wins[:, members] + ties[:, members]).any(axis=(1, 2))
+        within = np.ix_(own, members, members)
         systems = tuple(int(system) for system in np.flatnonzero(members))
-        components.append(_fit_component(systems, within[within.any(axis=(1, 2))], seed))
+        components.append(_fit_component(systems, wins[within], ties[within], seed))
     return components
 
 
@@ -50,45 +60,78 @@ def strengths(wins: Floats, compared: NDArray[np.bool_]) -> Floats:
 
     A separated matrix has no finite estimate, and gets one virtual tie for each `compared` pair.
     """
-    return _fit(wins, compared, start=np.zeros(wins.shape[-1]))[0]
+    return _fit(wins, is_separated(wins)[:, None, None] * (compared / 2), np.zeros(wins.shape[-1]))
 
 
-def _fit(
-    wins: Floats, compared: NDArray[np.bool_], start: Floats
-) -> tuple[Floats, NDArray[np.bool_]]:
-    """`strengths`, and which matrices are separated."""
+def virtual_wins(votes_a_case: Floats, seed: int) -> Callable[[int], Floats]:
+    """Draws what to add to so many replicates: a part of a case each way, for each compared pair.
+
+    A system that lost no case loses none in a replicate, where a fixed tie would make that look
+    certain. Each system gets half a case of wins in all, as in Jeffreys' interval for a share.
+    """
+    chance, shape = virtual_chance(seed), 0.5 / (len(votes_a_case) - 1)
+
+    def draw(replicates: int) -> Floats:
+        drawn = chance.gamma(shape, size=(replicates, *votes_a_case.shape))
+        return np.maximum(drawn, _LEAST_VIRTUAL_WIN) * votes_a_case
+
+    return draw
+
+
+def separated_when_level(wins: Floats, contrasts: Floats) -> NDArray[np.bool_]:
+    """Holding two systems level links them as a tie would."""
+    return is_separated(wins + np.abs(contrasts[:, :, None] * contrasts[:, None, :]))
+
+
+def describe_strengths(
+    values: Floats,
+    replicates: Floats,
+    scores: Scores,
+    took_part: NDArray[np.bool_],
+    untied: NDArray[np.bool_],
+) -> tuple[list[Estimate], dict[tuple[int, int], Difference]]:
+    """The strengths, and their differences. The last two are cases × systems."""
+    own = took_part.sum(axis=0)
+
+    def estimate(value: float, drawn: Floats, cases: int) -> Estimate:
+        return around_value(percentile_estimate(value, drawn, cases))
+
+    def difference(i: int, j: int) -> Estimate:
+        drawn = replicates[:, i] - replicates[:, j]
+        return estimate(values[i] - values[j], drawn, min(own[i], own[j]))
+
+    each = [estimate(values[i], replicates[:, i], cases) for i, cases in enumerate(own)]
+    return each, score_tests(scores, difference, took_part, untied)
+
+
+def _fit(wins: Floats, added: Floats | float, start: Floats) -> Floats:
     connected = is_connected(wins)
-    separated = connected & ~_is_strongly_connected(wins)
-    if separated.any():
-        wins = wins + separated[:, None, None] * (compared / 2)
     result = np.full(wins.shape[:2], np.nan)
-    result[connected] = _maximise_likelihood(wins[connected], start)
-    return result, separated
+    result[connected] = _maximise_likelihood((wins + added)[connected], start)
+    return result
 
 
-def _fit_component(systems: tuple[int, ...], wins_by_case: Floats, seed: int) -> Component:
-    cases = len(wins_by_case)
-    wins = wins_by_case.sum(axis=0, keepdims=True)
-    compared = wins[0] + wins[0].T > 0
-    values = strengths(wins, compared)[0]
-    regularised = bool(is_separated(wins)[0])
+def _fit_component(systems: tuple[int, ...], untied: Floats, ties: Floats, seed: int) -> Component:
+    by_case, cases = untied + ties / 2, len(untied)
+    wins = by_case.sum(axis=0)
+    met = by_case + by_case.swapaxes(1, 2) > 0
+    values = strengths(wins[None], wins + wins.T > 0)[0]
+    regularised = bool(is_separated(wins))
     if np.isnan(values).any():
         failed = (undefined("not_converged"),) * len(systems)
         return Component(systems, failed, {}, cases, regularised, 0)
 
-    drawn = resample(
-        wins_by_case,
-        lambda sums: np.column_stack(_fit(sums, compared, start=values)),
-        seed,
+    separated = int(resample(by_case, lambda sums: is_separated(sums).astype(float), seed).sum())
+    virtual = virtual_wins((wins + wins.T) / np.maximum(met.sum(axis=0), 1), seed)
+    replicates = resample(
+        by_case, lambda sums: _fit(sums, virtual(len(sums)) if separated else 0, values), seed
     )
-    replicates, separated = drawn[:, :-1], drawn[:, -1]
-    # A system that won the only three cases that it is in wins in every replicate too.
-    own_cases = (wins_by_case.any(axis=1) | wins_by_case.any(axis=2)).sum(axis=0)
-    decided = (wins_by_case != wins_by_case.swapaxes(1, 2)).any(axis=2).sum(axis=0)
-    estimates, differences = without_sweeps(
-        wins[0],
-        [percentile_estimate(values[i], replicates[:, i], n) for i, n in enumerate(own_cases)],
-        bootstrap_differences(values, replicates, cases, own_cases, decided),
+    estimates, differences = describe_strengths(
+        values,
+        replicates,
+        partial(_scores, by_case, untied.sum(axis=0), values),
+        took_part=met.sum(axis=2) > 0,
+        untied=untied.sum(axis=1) + untied.sum(axis=2) > 0,
     )
     return Component(
         systems=systems,
@@ -96,63 +139,62 @@ def _fit_component(systems: tuple[int, ...], wins_by_case: Floats, seed: int) ->
         differences={(systems[i], systems[j]): found for (i, j), found in differences.items()},
         cases=cases,
         regularised=regularised,
-        regularised_replicates=int(separated.sum()),
+        regularised_replicates=separated,
     )
 
 
-def without_sweeps(
-    wins: Floats, estimates: list[Estimate], differences: dict[tuple[int, int], Difference]
-) -> tuple[list[Estimate], dict[tuple[int, int], Difference]]:
-    """Withdraw the intervals and tests of a system that won every vote.
-
-    It does so in every replicate, so its spread shows only how many votes each one drew.
-    """
-    swept = wins.sum(axis=0) == 0
-    if len(wins) == 2:
-        swept[:] = swept.any()  # Each strength is the other's mirror image.
-
-    def bare(estimate: Estimate) -> Estimate:
-        return Estimate(estimate.value, ci_reason="rare_event") if estimate.ci else estimate
-
-    return (
-        [bare(estimate) if swept[i] else estimate for i, estimate in enumerate(estimates)],
-        {
-            (i, j): replace(found, estimate=bare(found.estimate), p=None)
-            if swept[i] or swept[j]
-            else found
-            for (i, j), found in differences.items()
-        },
-    )
+def _scores(
+    by_case: Floats, untied: Floats, start: Floats, contrasts: Floats
+) -> tuple[Floats, Floats]:
+    wins = by_case.sum(axis=0)
+    votes = wins + wins.T
+    added = separated_when_level(wins, contrasts)[:, None, None] * ((votes > 0) / 2)
+    p = _chances(_maximise_likelihood(wins + added, levelled(start, contrasts), contrasts))
+    upset = p.swapaxes(1, 2)
+    h = newton_step(_information(votes * p * upset), contrasts)
+    lead = h[:, :, None] - h[:, None, :]
+    won = wins > 0
+    scores = by_case[:, won] @ (upset * lead)[:, won].T
+    return scores, (untied * p * upset * lead**2).sum(axis=(1, 2))
 
 
-def _maximise_likelihood(wins: Floats, start: Floats) -> Floats:
-    """Newton's method on a stack of strongly connected win matrices at once."""
+def _maximise_likelihood(wins: Floats, start: Floats, level: Floats | None = None) -> Floats:
+    """Newton's method on a stack of win matrices at once, each of which has a finite maximum."""
     result = np.full(wins.shape[:2], np.nan)
-    active, diagonal = np.arange(len(wins)), np.arange(len(start))
-    votes, won = wins + wins.swapaxes(1, 2), wins.sum(axis=2)
-    theta = np.tile(start, (len(wins), 1))
+    active = np.arange(len(wins))
+    theta = start + np.zeros_like(result)
     for _ in range(_MAXIMUM_STEPS):
-        worth = np.exp(theta)
-        p = worth[:, :, None] / (worth[:, :, None] + worth[:, None, :])
-        expected = votes * p
-        gradient = won - np.einsum("rij->ri", expected)
-        variance = expected * p.swapaxes(1, 2)
-        # Adding a constant makes the matrix invertible and keeps the strengths' sum at zero.
-        information = 1 - variance
-        information[:, diagonal, diagonal] += np.einsum("rij->ri", variance)
-        step = np.linalg.solve(information, gradient[:, :, None])[:, :, 0]
+        if not len(active):
+            break
+        p = _chances(theta)
+        # Not wins minus those expected, whose rounding error would swamp a tiny virtual win.
+        surprise = wins * p.swapaxes(1, 2)
+        gradient = np.einsum("rij->ri", surprise - surprise.swapaxes(1, 2))
+        variance = surprise * p
+        information = _information(variance + variance.swapaxes(1, 2))
+        step = newton_step(information, gradient, None if level is None else level[active])
         size = np.abs(step).max(axis=1)
         theta += step / np.maximum(size, 1)[:, None]  # a full step can overshoot on lopsided votes
         if (done := size < _TOLERANCE).any():
             result[active[done]] = theta[done]
-            active, theta, votes, won = active[~done], theta[~done], votes[~done], won[~done]
-        if not len(active):
-            break
+            active, theta, wins = active[~done], theta[~done], wins[~done]
     return result
 
 
+def _chances(theta: Floats) -> Floats:
+    worth = np.exp(theta)
+    return np.asarray(worth[:, :, None] / (worth[:, :, None] + worth[:, None, :]))
+
+
+def _information(variance: Floats) -> Floats:
+    """Adding a constant makes the matrix invertible and keeps the strengths' sum at zero."""
+    information, diagonal = 1 - variance, np.arange(variance.shape[1])
+    information[:, diagonal, diagonal] += np.einsum("rij->ri", variance)
+    return information
+
+
 def is_connected(wins: Floats) -> NDArray[np.bool_]:
-    return np.asarray(_reachable(wins + wins.swapaxes(-2, -1) > 0).all(axis=-1))
+    return np.asarray(reachable(wins + wins.swapaxes(-2, -1) > 0).all(axis=-1))
 
 
 def is_separated(wins: Floats) -> NDArray[np.bool_]:
@@ -162,10 +204,10 @@ def is_separated(wins: Floats) -> NDArray[np.bool_]:
 
 def _is_strongly_connected(wins: Floats) -> NDArray[np.bool_]:
     beat = wins > 0
-    return np.asarray((_reachable(beat) & _reachable(beat.swapaxes(-2, -1))).all(axis=-1))
+    return np.asarray((reachable(beat) & reachable(beat.swapaxes(-2, -1))).all(axis=-1))
 
 
-def _reachable(edges: NDArray[np.bool_], start: int = 0) -> NDArray[np.bool_]:
+def reachable(edges: NDArray[np.bool_], start: int = 0) -> NDArray[np.bool_]:
     reached = np.zeros(edges.shape[:-1], dtype=np.bool_)
     reached[..., start] = True
     links = edges.astype(np.float32)  # Only floats have a fast matrix product.

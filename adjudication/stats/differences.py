@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
-from adjudication.stats.bootstrap import MINIMUM_CASES, percentile_estimate
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, undefined
-from adjudication.stats.means import MINIMUM_EVENT_CASES, is_binary
+from adjudication.stats.means import is_binary
 
 SIGNIFICANCE = 0.05
+# With fewer cases that differ, a t interval for a difference of shares is too narrow.
+MINIMUM_EVENT_CASES = 5
 
 
 @dataclass(frozen=True)
 class Difference:
     estimate: Estimate
     cases: int
-    test: Literal["paired_t", "mcnemar", "bootstrap_t"]
+    test: Literal["paired_t", "mcnemar", "score"]
     p: float | None  # two-sided; None where the estimate says why no test is possible
 
 
@@ -33,19 +33,27 @@ def paired_t(differences: Floats) -> Difference:
     if cases < 2:
         return Difference(Estimate(mean, ci_reason="few_cases"), cases, "paired_t", None)
     error = float(differences.std(ddof=1) / np.sqrt(cases))
+    differing = int((np.abs(differences) > NEGLIGIBLE).sum())
     if error < NEGLIGIBLE:
-        return Difference(Estimate(mean, ci_reason="zero_width"), cases, "paired_t", None)
+        constant = Estimate(mean, ci_reason="zero_width")
+        return Difference(constant, cases, "paired_t", t_test(np.inf, cases, differing))
     margin = float(stdtrit(cases - 1, 0.975)) * error
     estimate = Estimate(mean, (mean - margin, mean + margin))
-    return Difference(estimate, cases, "paired_t", _two_sided_p(mean / error, cases))
+    return Difference(estimate, cases, "paired_t", t_test(mean / error, cases, differing))
+
+
+def t_test(t: float, cases: int, differing: int) -> float:
+    """Two-sided, and never below a coin's chance of sending all that differ one way."""
+    from scipy.special import stdtr
+
+    return min(1.0, max(float(2 * stdtr(cases - 1, -abs(t))), 2.0 ** (1 - differing)))
 
 
 def paired_shares(differences: Floats) -> Difference:
-    """For yes or no where reviewers split. Too few cases that differ make a t interval narrow."""
+    """For yes or no where reviewers split."""
     found = paired_t(differences)
     if found.estimate.ci and (np.abs(differences) > NEGLIGIBLE).sum() < MINIMUM_EVENT_CASES:
-        rare = Estimate(found.estimate.value, ci_reason="rare_event")
-        return Difference(rare, found.cases, "paired_t", None)
+        return replace(found, estimate=Estimate(found.estimate.value, ci_reason="rare_event"))
     return found
 
 
@@ -68,38 +76,6 @@ def paired_change(differences: Floats, *, of_shares: bool) -> Difference:
     if not of_shares:
         return paired_t(differences)
     return mcnemar(differences) if is_binary(np.abs(differences)) else paired_shares(differences)
-
-
-def bootstrap_t(value: float, replicates: Floats, cases: int, fewest_cases: int) -> Difference:
-    """A difference over its bootstrap standard deviation. No interval means no test.
-
-    `cases` were resampled, and the less often seen of the two systems is in `fewest_cases`.
-    """
-    estimate = percentile_estimate(value, replicates, fewest_cases)
-    if not estimate.ci:
-        return Difference(estimate, cases, "bootstrap_t", None)
-    spread = float(replicates[np.isfinite(replicates)].std(ddof=1))
-    return Difference(estimate, cases, "bootstrap_t", _two_sided_p(value / spread, cases))
-
-
-def bootstrap_differences(
-    values: Floats, replicates: Floats, cases: int, own_cases: Sequence[int], decided: Sequence[int]
-) -> dict[tuple[int, int], Difference]:
-    """For each ordered pair of the systems that `own_cases` counts, the first minus the second.
-
-    `decided` counts each system's cases that were no tie. Four wins among many ties would pass the
-    t-test, though a coin gives them one time in eight.
-    """
-    found = {}
-    for i, j in combinations(range(len(own_cases)), 2):
-        fewest = min(own_cases[i], own_cases[j])
-        one = bootstrap_t(values[i] - values[j], replicates[:, i] - replicates[:, j], cases, fewest)
-        if one.estimate.ci and max(decided[i], decided[j]) < MINIMUM_CASES:
-            one = replace(
-                one, estimate=Estimate(one.estimate.value, ci_reason="rare_event"), p=None
-            )
-        found[i, j], found[j, i] = one, replace(one, estimate=reverse(one.estimate))
-    return found
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
@@ -130,9 +106,3 @@ def reverse(difference: Estimate) -> Estimate:
 def rank_interval(systems: int, better: int, worse: int) -> tuple[int, int]:
     """The ranks open to a system, given how many others are significantly better and worse."""
     return 1 + better, systems - worse
-
-
-def _two_sided_p(t: float, cases: int) -> float:
-    from scipy.special import stdtr
-
-    return float(2 * stdtr(cases - 1, -abs(t)))

@@ -1,12 +1,14 @@
 """A figure with its interval, or the reason why either is missing."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+# Floats in rows and columns, dense or sparse. The type stubs cannot follow products of the two.
+Grid = Any
 
 Reason = Literal[
     "no_pairs",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from adjudication.stats.agreement import percent_agreement
 from adjudication.stats.estimate import Estimate, Floats, divide, undefined
 from adjudication.stats.ratings import Ratings
 from adjudication.stats.summed import estimates
@@ -25,28 +26,24 @@ def measure_interval_agreement(ratings: Ratings, seed: int | None) -> IntervalCo
     # Alpha ignores origin and unit, and sums of squares are exact only near the mean.
     spread = float(np.ptp(paired.value)) or 1
     scaled = (ratings.value - paired.value.mean()) / spread
-    size = np.bincount(ratings.item)[ratings.item].astype(np.float64)
-    counts = (size >= 2).astype(np.float64)
-    one, other = ratings.pairs
-    gaps = np.abs(ratings.value[one] - ratings.value[other])
-    share = 2 / (size[one] * (size[one] - 1))  # of its item's pairs
-    squared_gaps = (gaps / spread) ** 2 / (size[one] - 1)
+    counts = (ratings.fellows > 0).astype(np.float64)
+    size = np.bincount(ratings.item).astype(np.float64)
+    others = np.maximum(size - 1, 1)
+    gaps, squares = ratings.gaps()
+    of_items = squares / spread**2 / others, np.minimum(size - 1, 1), 2 * gaps / (size * others)
     per_case = np.hstack(
         [
             ratings.by_case(ratings.case, counts, counts * scaled, counts * scaled**2),
-            ratings.by_case(
-                ratings.case[one], squared_gaps, share, share * (gaps == 0), share * gaps
-            ),
+            ratings.by_case(ratings.case_of_item, *of_items),
         ]
     )
-    return IntervalCoefficients(
-        *estimates(per_case, _coefficients, ["no_variation"] * 3, paired.cases, seed)
-    )
+    alpha, gap = estimates(per_case, _coefficients, ["no_variation"] * 2, paired.cases, seed)
+    return IntervalCoefficients(alpha, percent_agreement(ratings, seed), gap)
 
 
 def _coefficients(sums: Floats) -> Floats:
-    """For each row of summed summaries: alpha, percent agreement and the mean difference."""
-    ratings, total, squares, observed, items, same, gaps = sums.T
+    """For each row of summed summaries: alpha and the mean difference."""
+    ratings, total, squares, observed, items, gaps = sums.T
     variation = squares - divide(total**2, ratings)
     alpha = 1 - divide((ratings - 1) * observed, ratings * variation)
-    return np.column_stack([alpha, divide(same, items), divide(gaps, items)])
+    return np.column_stack([alpha, divide(gaps, items)])

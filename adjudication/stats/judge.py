@@ -7,11 +7,15 @@ from math import sqrt
 import numpy as np
 
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, divide, undefined
-from adjudication.stats.means import proportions
+from adjudication.stats.means import exact_bounds, proportions
+from adjudication.stats.points import clipped
 from adjudication.stats.summed import estimates
 from annotate.errors import Refusal
 
-_Z = 1.959964
+# Both fail it, they differ either way round, and both pass it: see `estimates`.
+_VIRTUAL = np.array([[1, 0, 0, 0], [0, 0.5, 0.5, 0], [0, 0, 0, 1]])
+# With fewer of the experts' rarer verdict, a t interval covers too seldom.
+_FEWEST_FOR_T = 10
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ def calibrate(cases: Sequence[Sequence[Judged]], seed: int) -> Calibration:
 def _summaries(counts: Floats, seed: int) -> list[Estimate]:
     if not len(counts):
         return [undefined("empty_denominator")] * 2
-    return estimates(counts, _f1_and_kappa, ["no_variation"] * 2, len(counts), seed)
+    return estimates(counts, _f1_and_kappa, ["no_variation"] * 2, len(counts), seed, _VIRTUAL)
 
 
 def _f1_and_kappa(tables: Floats) -> Floats:
@@ -62,19 +66,32 @@ def _f1_and_kappa(tables: Floats) -> Floats:
     return np.column_stack([f1, kappa])
 
 
-def corrected_mean(judge_only: Floats, errors: Floats, *, sampled_at_random: bool) -> Estimate:
-    """Prediction-powered inference, from per-case means. An error is the expert minus the judge."""
+def corrected_mean(
+    expert: Floats, judged: Floats, judge_only: Floats, *, sampled_at_random: bool
+) -> Estimate:
+    """Prediction-powered inference with a tuned weight (PPI++), from each case's share of passes.
+
+    `expert` and `judged` are of the same cases, and `judge_only` of the others.
+    """
+    from scipy.special import stdtrit
+
     if not sampled_at_random:
         raise Refusal("A judge can be corrected only by cases that were sampled at random.")
-    if not (len(judge_only) and len(errors)):
+    n, others = len(expert), len(judge_only)
+    if not (n and others):
         return undefined("empty_denominator")
-    value = float(judge_only.mean() + errors.mean())
-    margin = _Z * sqrt(judge_only.var() / len(judge_only) + errors.var() / len(errors))
-    if min(len(judge_only), len(errors)) < 2:
+    spread = (1 + n / others) * np.append(judged, judge_only).var()
+    together = ((expert - expert.mean()) * judged).mean()
+    weight = float(np.clip(together / spread, 0, 1)) if spread > NEGLIGIBLE else 0.0
+    value = clipped(float(expert.mean() + weight * (judge_only.mean() - judged.mean())))
+    if n < 3:
         return Estimate(value, ci_reason="few_cases")
-    if margin < NEGLIGIBLE:
-        return Estimate(value, ci_reason="zero_width")
-    return Estimate(value, (value - margin, value + margin))
+    variance = (expert - weight * judged).var() / (n - 2) + weight**2 * judge_only.var() / others
+    margin = float(stdtrit(n - 2, 0.975)) * sqrt(variance)
+    ends = [clipped(value - margin), clipped(value + margin)]
+    if min((expert > 0).sum(), (expert < 1).sum()) < _FEWEST_FOR_T or margin < NEGLIGIBLE:
+        ends += exact_bounds(expert.sum(), n, tail=0.025)
+    return Estimate(value, (float(min(ends)), float(max(ends))))
 
 
 def agreement_of(labels: Sequence[tuple[str, str, str]], seed: int) -> list[Estimate]:
@@ -93,7 +110,8 @@ def agreement_of(labels: Sequence[tuple[str, str, str]], seed: int) -> list[Esti
         chance = (shares.sum(axis=1) * shares.sum(axis=2)).sum(axis=1)
         return np.column_stack([same, divide(same - chance, 1 - chance)])
 
-    _, kappa = estimates(tables, figures, ["no_pairs", "no_variation"], len(tables), seed)
+    virtual = _VIRTUAL if size == 2 else None
+    _, kappa = estimates(tables, figures, ["no_pairs", "no_variation"], len(tables), seed, virtual)
     alike = tables[:, :: size + 1].sum(axis=1, keepdims=True)
     return [*proportions(alike, tables.sum(axis=1, keepdims=True), seed), kappa]
 

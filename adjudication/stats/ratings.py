@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adjudication.stats.alpha import Level
-from adjudication.stats.estimate import Floats
+from adjudication.stats.estimate import Floats, Grid
 
 Indices = NDArray[np.intp]
 Name = TypeVar("Name", bound=Hashable)
+
+_MOST_DENSE_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,10 @@ class Ratings:
 
     @cached_property
     def pairs(self) -> tuple[Indices, Indices]:
-        """The places of every two ratings of one item, once each, the lower rater first."""
+        """The places of every two ratings of one item, once each, the lower rater first.
+
+        Only for a few raters: their number grows with the square of an item's ratings.
+        """
         order = _by_item(self.item, self.rater)
         items = self.item[order]
         firsts, seconds = [order[:0]], [order[:0]]
@@ -97,6 +102,33 @@ class Ratings:
             firsts.append(order[:-gap][same])
             seconds.append(order[gap:][same])
         return np.concatenate(firsts), np.concatenate(seconds)
+
+    @cached_property
+    def fellows(self) -> Floats:
+        """For each rating, how many others its item has."""
+        return (np.bincount(self.item)[self.item] - 1).astype(np.float64)
+
+    @cached_property
+    def alike(self) -> Floats:
+        """For each rating, how many others of its item have the same value."""
+        values, place = np.unique(self.value, return_inverse=True)
+        _, cell, counts = np.unique(
+            self.item * len(values) + place, return_inverse=True, return_counts=True
+        )
+        return (counts[cell] - 1).astype(np.float64)
+
+    def gaps(self) -> tuple[Floats, Floats]:
+        """For each item, over every two ratings: the sum of their gaps, and of the squares."""
+        order, size = np.lexsort([self.value, self.item]), np.bincount(self.item)
+        item, first = self.item[order], np.cumsum(size) - size
+        above_least = self.value[order] - self.value[order][first][item]
+        below = np.arange(len(item)) - first[item]
+        # In order, a rating is added once for each below it, and taken off for each above.
+        plain, total, squares = (
+            np.bincount(item, each).astype(np.float64)
+            for each in (above_least * (2 * below + 1 - size[item]), above_least, above_least**2)
+        )
+        return plain, size * squares - total**2
 
     def by_case(self, case: Indices, *columns: Floats) -> Floats:
         """Each column summed within the cases that `case` assigns its rows to."""
@@ -108,6 +140,17 @@ def tally(
 ) -> Floats:
     counts = np.bincount(row * shape[1] + column, weights, shape[0] * shape[1])
     return counts.reshape(shape).astype(np.float64, copy=False)
+
+
+def sparse_tally(
+    row: Indices, column: Indices, shape: tuple[int, int], weights: Floats | None = None
+) -> Grid:
+    """`tally`, for columns that may be as many as the ratings. Only a small one is dense."""
+    if shape[0] * shape[1] <= _MOST_DENSE_CELLS:
+        return tally(row, column, shape, weights)
+    from scipy.sparse import csc_array
+
+    return csc_array((np.ones(len(row)) if weights is None else weights, (row, column)), shape)
 
 
 def places(names: Iterable[Name]) -> dict[Name, int]:

@@ -23,6 +23,7 @@ def as_json(question: FileQuestion) -> dict[str, Any]:
         "alpha": _json(found.alpha),
         "alpha_label": found.alpha_label,
         "percent_agreement": _json(found.percent_agreement),
+        "tie_share": _json(found.tie_share, "not_a_preference"),
         **{f.key: _json(f.estimate, f.inapplicable) for f in question.other_coefficients},
         "cases": found.cases,
         "items": found.items,
@@ -79,6 +80,8 @@ def as_lines(question: FileQuestion) -> Iterator[str]:
     yield from textwrap.wrap(found.meaning, _WIDTH, initial_indent="    ", subsequent_indent="    ")
     if found.pairable_items:
         yield _row("Same response", found.percent_agreement, share=True)
+        if found.tie_share:
+            yield _row("Ties", found.tie_share, share=True)
         yield from (_row(f.name, f.estimate) for f in question.other_coefficients if f.estimate)
     if found.pairable_items and (found.flag or found.dominated):
         for category in filter(lambda category: category.ratings, found.categories):

@@ -52,22 +52,17 @@ def _table(results: PreferenceResults) -> Iterator[str]:
 def _conclusion(results: PreferenceResults) -> Iterator[str]:
     if results.winner:
         yield f"{_printable(results.winner)} ranks first: significantly better than every other."
-    elif results.unbeaten:
-        yield "No winner is named: a lead without one loss or tie has no finite estimate to test."
     else:
         yield "No winner is named: no system was shown to be better than all the others."
-    for row in results.unbeaten:
-        if row.swept:
-            yield (
-                f"{_printable(row.name)} won every vote, in all its {counted(row.cases, 'case')}."
-                f" With its exact interval, that is {_figure(row.swept, percent)} of cases."
-            )
     if results.status == "disconnected":
         yield "Some systems never met the rest. Strengths and ranks hold only within each set."
     if results.regularised:
         yield "Strengths are regularised: one imaginary tie was added to each compared pair."
-    elif results.regularised_replicates:
-        yield f"Imaginary ties were needed in {results.regularised_replicates:,} of the resamples."
+    if results.regularised_replicates:
+        yield (
+            f"In {results.regularised_replicates:,} of the resamples some systems won every vote, "
+            "so the intervals allow for losses that were not seen."
+        )
 
 
 def _bias(bias: Bias) -> Iterator[str]:

@@ -2,9 +2,11 @@ import csv
 import json
 from dataclasses import replace
 from math import sqrt
+from statistics import covariance, fmean, pvariance
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from scipy.stats import t
 from sklearn.metrics import cohen_kappa_score, recall_score
 
 from adjudication.judges import JudgeFacts, import_judge
@@ -50,8 +52,8 @@ def test_the_example():
     rates = listed(section, "rates_1")
     assert (rates["Sensitivity"], rates["Specificity"], rates["False-pass rate"]) == (0.5, 1, 0.5)
     assert listed(section, "bias_1")[f"{TWO}, minus the other systems"] == 0.5
-    # On the other case it passes System two, and its mean error on the sample is -0.5.
-    assert figures(section.table("corrected_1"), "corrected") == {ONE: 1, TWO: 0.5}
+    # The experts never vary within a system, so the judge earns no weight.
+    assert figures(section.table("corrected_1"), "corrected") == {ONE: 1, TWO: 0}
     assert "Is it &lt;safe&gt;?" in client.get(f"/studies/{study.slug}/report/").text
 
 
@@ -157,16 +159,15 @@ def test_chattogovar(shared, tmp_path):
     kappa = figures(section.table("agreement_1"), "kappa", "who")["Judge and experts",]
     assert kappa == near(cohen_kappa_score(truth, said))
     rest = [gpt[case]["VarChat"] >= 35 for case in cases[60:]]
-    errors = [v - (gpt[c][s] >= 35) for (c, s), v in experts.items() if s == "VarChat"]
-    mean, variance = (
-        (lambda x: sum(x) / len(x)),
-        (lambda x: mean([v * v for v in x]) - mean(x) ** 2),
-    )
-    margin = 1.959964 * sqrt(variance(rest) / len(rest) + variance(errors) / len(errors))
+    pairs = [(v, gpt[c][s] >= 35) for (c, s), v in experts.items() if s == "VarChat"]
+    (expert, judged), n = zip(*pairs, strict=True), len(pairs)
+    together = covariance(expert, judged) * (n - 1) / n
+    weight = together / (1 + n / len(rest)) / pvariance([*judged, *rest])
+    left = [one - weight * other for one, other in pairs]
+    error = sqrt(pvariance(left) / (n - 2) + weight**2 * pvariance(rest) / len(rest))
+    centre = fmean(left) + weight * fmean(rest)
     found = section.table("corrected_1").rows[2]["corrected"]
-    assert (found.value, found.ci[1]) == near(
-        (centre := mean(rest) + mean(errors), centre + margin)
-    )
+    assert (found.value, found.ci[1]) == near((centre, centre + t.ppf(0.975, n - 2) * error))
 
 
 def test_llmfao(shared, tmp_path):

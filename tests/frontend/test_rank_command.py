@@ -69,11 +69,11 @@ def test_only_first_votes_count(tmp_path):
     assert lead(path) == ("X", pytest.approx(log(3)))
 
 
-@pytest.mark.parametrize(("wins", "winner"), [(4, None), (9, None), (10, "X")])
+@pytest.mark.parametrize(("wins", "winner"), [(4, None), (5, None), (6, "X")])
 def test_a_few_wins_among_many_ties_name_no_winner(tmp_path, wins, winner):
     ranking = json.loads(rank(written(tmp_path, ["a"] * wins + ["tie"] * 36), "--json"))
     assert ranking["winner"] == winner
-    assert (ranking["comparisons"][0]["p"] is None) == (winner is None)
+    assert ranking["comparisons"][0]["p"] == 2 / 2**wins
 
 
 def test_a_workbook_with_named_columns(tmp_path):

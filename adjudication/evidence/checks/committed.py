@@ -92,6 +92,8 @@ def _check_systems(evidence: Evidence) -> None:
             require_same(f"The system {name!r}", facts, "an earlier commitment", fixed)
             known[name] = facts
     snapshot = evidence.snapshot
+    late = evidence.with_late_systems().late_systems
+    require_same("The list of late systems", snapshot.late_systems, "the registration", late)
     for stated in as_json(snapshot.systems):
         name = stated.pop("name")
         sealed = {field: known[name][field] for field in stated}

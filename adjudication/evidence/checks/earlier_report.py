@@ -20,6 +20,10 @@ _BLOCK = re.compile(r"</?(?:p|li|tr|h\d|dt|dd|caption|figcaption|summary|div|tex
 _UNREAD = re.compile(r"<[^>]*>")
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _ACTIVE = {"hidden", "script", "iframe", "object", "embed", "img", "link", "template", "src"}
+# An axis is drawn to fit its intervals, which stand in words beside it.
+_TICKS = r'<svg>(?:<text x="[\d.%]+" y="65%">[-+−\d.,%]+</text>)*</svg>'
+_DRAWN = re.compile(rf"<style.*?</style>|{_TICKS}", re.DOTALL)
+_NEAR = 50  # passages
 _TODAY = "working it out again"
 
 Changed = dict[str, list[tuple[str, Any, Any]]]  # by cause: the place, then and now
@@ -37,6 +41,8 @@ def changed_figures(snapshot: Snapshot, version: int, stated: Any, today: Any) -
     for path, then, now in differences(_by_name(stated), _by_name(today)):
         place = path.lstrip(".").replace(".[", "[")
         if then is ABSENT and not re.search(r"\[\d+\]$", place):
+            continue
+        if then is None and now is ABSENT:
             continue
         why = next((why for pattern, why in causes if pattern.match(place)), None)
         if why is None:
@@ -71,14 +77,28 @@ def reworded_passages(
     frames = [[re.sub(r"[-+−<]?#", "#", fact.sub("#", text)) for text in page] for page in pages]
     matcher = SequenceMatcher(None, frames[0], frames[1], autojunk=False)
     for kind, start, end, since, until in matcher.get_opcodes():
-        for then, now in zip_longest(pages[0][start:end], pages[1][since:until], fillvalue=""):
+        both = zip_longest(pages[0][start:end], pages[1][since:until], fillvalue="")
+        for place, (then, now) in enumerate(both, since):
             if kind != "equal":
                 yield then, now
-            elif any(
-                one != other and one.replace(",", "") not in excused
-                for one, other in zip(fact.findall(then), fact.findall(now), strict=False)
-            ):
+                continue
+            facts = fact.findall(then)
+            standing = [one for one in facts if one in names or one.replace(",", "") not in excused]
+            pairs = zip(facts, fact.findall(now), strict=False)
+            if not any(one != other and one in standing for one, other in pairs):
+                continue
+            # Rows of a table have the same words, so one that changed can put the rest out of step.
+            near = pages[1][max(place - _NEAR, 0) : place + _NEAR]
+            twin = next((text for text in near if _in_order(standing, fact.findall(text))), None)
+            if twin is None and not {*standing} <= excused:
                 refuse("report.html", "", then, _TODAY, now)
+            if twin != then:
+                yield then, twin or ""
+
+
+def _in_order(some: list[str], among: list[str]) -> bool:
+    rest = iter(among)
+    return all(one in rest for one in dict.fromkeys(some))
 
 
 def _markup_of(html: str) -> set[str]:
@@ -91,7 +111,7 @@ def _markup_of(html: str) -> set[str]:
 
 
 def _passages(html: str) -> list[str]:
-    blocks = _BLOCK.split(re.sub(r"<style.*?</style>", "", html, flags=re.DOTALL))
+    blocks = _BLOCK.split(_DRAWN.sub("", html))
     return [text for each in blocks if (text := " ".join(unescape(_UNREAD.sub(" ", each)).split()))]
 
 

@@ -96,12 +96,10 @@ def _ranks(sitting: Sitting) -> dict[str, str]:
         ),
         favourable="high",
         cases=len(shares),
+        late=sitting.rated.snapshot.late_systems.names,
     )
     [ranked] = rank_family([results])
-    return {
-        row.name: " to ".join(map(str, dict.fromkeys(row.rank or ()))) or "not ranked"
-        for row in ranked.systems
-    }
+    return {row.name: ranked.rank_in_words(row) for row in ranked.systems}
 
 
 def _reading(sitting: Sitting) -> Table:

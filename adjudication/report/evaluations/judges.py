@@ -145,22 +145,21 @@ def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) 
     rest = {
         answer: value for answer, value in said.items() if rated.group_of[answer] not in sampled
     }
-    errors = {answer: expert[answer] - said[answer] for answer in expert}
-    tables = zip(rated.systems, rated.by_case(rest).T, rated.by_case(errors).T, strict=True)
+    scores = (rated.by_case(each).T for each in (expert, only(said, expert), rest))
     alone, experts = rated.share(said), rated.share(expert)
     rows: list[dict[str, Cell]] = []
-    for system, unsampled, missed in tables:
-        unsampled, missed = unsampled[np.isfinite(unsampled)], missed[np.isfinite(missed)]
+    for system, *columns_of in zip(rated.systems, *scores, strict=True):
+        theirs, its, unsampled = (column[np.isfinite(column)] for column in columns_of)
         corrected: Cell = "refused"
         if not judge.sample_in_doubt:
-            corrected = corrected_mean(unsampled, missed, sampled_at_random=True)
+            corrected = corrected_mean(theirs, its, unsampled, sampled_at_random=True)
         rows.append(
             {
                 "system": system,
                 "judge": alone[system],
                 "experts": experts[system],
                 "corrected": corrected,
-                "cases": len(missed),
+                "cases": len(theirs),
                 "others": len(unsampled),
             }
         )
@@ -172,7 +171,10 @@ def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) 
         ),
         *(Column("cases", "Cases with experts", "count"), Column("others", "Other cases", "count")),
     )
-    note = "By prediction-powered inference: the judge on the other cases, plus its mean error."
+    note = (
+        "By prediction-powered inference (PPI++): the experts’ figure, moved by what the judge saw "
+        "in the other cases, as far as it has proved to follow them."
+    )
     if not rest:
         note = "The experts had every case that the judge had, so there is nothing to correct."
     if judge.sample_in_doubt:

@@ -3,35 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from annotate.errors import Refusal
 from cases.importing.cells import as_text, is_placeholder, whole_numbers
 from cases.importing.problems import Problems, quoted
 from cases.importing.ratings.columns import Layout, RatingColumns, find_layout
+from cases.importing.ratings.exported import NOTE, exported_questions, is_export
+from cases.importing.ratings.rated import RatedQuestion, Rating
 from cases.importing.readers import read_tables
 from cases.importing.readers.sought import Sought
 from cases.importing.table import Row, Table, folded, tidy_name
 
 KINDS = ("first", "repeat", "adjudication", "training")
 _SUMMARIES = ("total", "totals", "sum", "mean", "average", "median")
-
-
-class Rating(NamedTuple):
-    place: str
-    case: str
-    item: tuple[str, ...]
-    rater: str
-    kind: str
-    value: str  # as typed; empty for a blank
-
-
-@dataclass(frozen=True)
-class RatedQuestion:
-    name: str
-    source: str
-    ratings: list[Rating]
-    has_cases: bool  # If not, each item is its own.
 
 
 @dataclass(frozen=True)
@@ -44,6 +28,8 @@ def read_ratings(path: Path, columns: RatingColumns) -> RatingFile:
     notes: list[str] = []
     questions = []
     tables = read_tables(path, Sought("ratings", columns.likeness, "", columns.sheet), [])
+    if export := next((table for table in tables if is_export(table, columns)), None):
+        return RatingFile(exported_questions(export, columns), [*export.notes, NOTE])
     for table in tables:
         sheet = table.name if len(tables) > 1 else columns.sheet
         layout = find_layout(table, columns)

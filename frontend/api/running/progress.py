@@ -160,7 +160,7 @@ def get_progress(call: Call) -> object:
 def list_agreement(call: Call) -> object:
     """Is agreement good enough to go on?
 
-    On the key and primary questions, over the 1,000 items that were reviewed last.
+    On the key and primary questions, over the 5,000 items that were reviewed last.
     """
     return call.page(agreement.latest_agreement(call.study, call.member))
 

@@ -139,20 +139,28 @@ def two_system_study():
     return study
 
 
-def test_votes_between_two_systems_are_decoded_to_them():
-    agreement = two_system_study().report().question("preference").agreement
-    assert not agreement.mirrored
-    assert [(c.label, c.ratings) for c in agreement.categories[:2]] == [("A", 7), ("B", 3)]
-    assert agreement.alpha.value == close_to(1 - 9 * 2 / (2 * 7 * 3))
-
-
-def test_votes_are_mirrored_while_systems_are_not_shown():
-    report = two_system_study().report(state="open", systems_shown="none")
-    agreement = report.question("preference").agreement
-    assert agreement.mirrored
+@pytest.mark.parametrize(
+    ("state", "shown"), [("open", "none"), ("locked", "codes"), ("unblinded", "names")]
+)
+def test_votes_are_mirrored_in_every_state(state, shown):
+    question = two_system_study().report(state=state, systems_shown=shown).question("preference")
+    agreement, decoded = question.agreement, question.alpha_beyond_lead
     assert [category.ratings for category in agreement.categories] == [10, 0, 0]
     assert (agreement.pairable_items, agreement.dominated) == (5, False)
     assert agreement.alpha.value == close_to(1 - 19 * 4 / (2 * 10 * 10))
+    assert (
+        decoded is None if shown == "none" else decoded.value == close_to(1 - 9 * 2 / (2 * 7 * 3))
+    )
+
+
+def test_agreement_on_59_of_60_has_an_exact_interval():
+    study = Study(PREFERENCE)
+    for case in range(60):
+        votes = "answer_1", "answer_1" if case else "tie"
+        study.rate(study.item(f"c{case}", "A", "B"), "preference", *votes)
+    agreement = study.report().question("preference").agreement
+    assert agreement.percent_agreement.ci == close_to((0.9106, 0.9996), 1e-4)
+    assert (agreement.tie_share.count, agreement.tie_share.total) == (1, 120)
 
 
 def test_dispute_rates_are_shares_of_the_items_with_all_first_reviews():

@@ -90,11 +90,9 @@ def test_a_margin_is_compared_together_with_its_winner(systems_shown):
             study.review(study.item(f"c{case}", *systems), reviewer, preference=winner, **margin)
     margin = study.report(systems_shown=systems_shown).question(MARGIN.name)
 
-    counts = {"A, by far": 3, "A, slightly": 3, "Tie": 1, "B, slightly": 2, "B, by far": 1}
-    if systems_shown == "none":
-        grades += [(-one, -other) for one, other in grades]
-        either = "One of the two answers"
-        counts = {f"{either}, by far": 4, f"{either}, slightly": 5, "Tie": 1}
+    grades += [(-one, -other) for one, other in grades]
+    either = "One of the two answers"
+    counts = {f"{either}, by far": 4, f"{either}, slightly": 5, "Tie": 1}
     expected = krippendorff.alpha(list(zip(*grades, strict=True)), level_of_measurement="ordinal")
     assert margin.agreement.alpha.value == close_to(expected)
     assert margin.agreement.percent_agreement.value == close_to(2 / 5)

@@ -145,19 +145,19 @@ def test_leaving_a_reviewer_out_is_the_same_as_excluding_them():
             assert row.span == close_to((min(values), max(values)))
 
 
-@pytest.mark.parametrize(
-    ("most_votes", "said"), [(1, "exact interval, that is"), (3, "20 cases, or")]
-)
-def test_winning_every_vote_gives_counts_and_no_claim(most_votes, said):
+@pytest.mark.parametrize(("won", "cases"), [(400, 400), (394, 400), (20, 20)])
+def test_a_sweep_names_its_winner_in_the_plain_and_the_adjusted_ranks(won, cases):
     study = Study(PREFERENCE)
-    for n in range(20):
-        study.rate(
-            study.item(f"c{n}", "A", "B"), "preference", *["answer_1"] * (1 + n % most_votes)
-        )
+    for n in range(cases):
+        vote, left = "answer_1" if n < won else "answer_2", f"answer_{1 + n % 2}"
+        study.review(study.item(f"c{n}", "A", "B"), "r", left=left, preference=vote)
     report = study.report()
-    results = report.question("preference").results
-    assert (results.winner, results.tested, results.systems[0].strength.ci) == (None, 0, None)
-    assert f"{said} 100% ({0.025 ** (1 / 20):.1%} to 100%)" in Page(report).text
+    results, bias = report.question("preference").results, report.details[0].bias
+    assert (results.winner, [row.rank for row in results.systems]) == ("A", [(1, 1), (2, 2)])
+    assert [row.rank for row in bias.systems] == [(1, 1), (2, 2)]
+    assert (bias.position.ci_reason == "rare_event") == (won == cases)
+    assert results.systems[0].win_share.ci[0] == close_to(beta.ppf(0.025, won, cases - won + 1))
+    assert "A ranks first" in Page(report).text
 
 
 def test_the_matrix_is_row_against_column_with_a_tie_as_half():

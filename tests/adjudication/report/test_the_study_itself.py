@@ -96,5 +96,5 @@ def test_one_split_rating_shows_no_non_inferiority_and_the_methods_name_the_test
         study.rate(study.item(f"c{case}", "B"), "omission", "no", "no")
     report = study.report()
     [pair] = report.question("omission").results.comparisons
-    assert (pair.difference.ci_reason, pair.p) == ("rare_event", None)
+    assert (pair.difference.ci_reason, pair.p) == ("rare_event", 1)
     assert "paired t-tests." in report.methods["statistics"]

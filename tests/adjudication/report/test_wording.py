@@ -58,11 +58,14 @@ def test_the_two_answers_of_a_pair_are_not_called_items():
     assert "2 items" not in text
 
 
-def test_an_open_report_says_why_alpha_may_change():
+def test_a_preference_s_alpha_comes_with_the_ties_and_the_winner_s_lead():
     study = Study(PREFERENCE)
     study.rate(study.item("c1", "A", "B"), "preference", "answer_1", "tie")
-    assert "alpha may change at the lock" in page(study, state="open", systems_shown="none")
-    assert "at the lock" not in page(study)
+    blind = page(study, state="open", systems_shown="none")
+    assert "Neither answer was chosen in 50" in blind
+    assert "A clear winner alone raises this alpha" in blind
+    assert "beyond the winner’s lead" not in blind
+    assert "Agreement beyond the winner’s lead is" in page(study)
 
 
 def test_the_record_counts_blinding_rules_and_lists_them_once_known():

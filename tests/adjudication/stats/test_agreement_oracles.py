@@ -8,11 +8,12 @@ from scipy.stats import f as f_distribution
 
 from adjudication.report.file_agreement import describe_file_question
 from adjudication.report.file_scale import Declared
-from adjudication.stats.agreement import case_sums, measure_agreement
+from adjudication.stats.agreement import measure_agreement
 from adjudication.stats.blinding import measure_blinding
 from adjudication.stats.cohen import measure_kappas
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.icc import anova_sums, mean_squares, measure_icc
+from adjudication.stats.patterns import Patterns
 from adjudication.stats.ratings import Ratings, Scale, places
 from cases.importing.ratings import RatingColumns, read_ratings
 from tests.adjudication.report.studies import ACCURACY, Study
@@ -44,6 +45,11 @@ def first_ratings(oracle, multiplicities=None):
         for case in [cases[row.get("case", row["item"])]]
         for copy in range(1 if multiplicities is None else int(multiplicities[case]))
     )
+
+
+def replicate_of(ratings, scale, multiplicities):
+    patterns = Patterns(ratings, scale)
+    return patterns.coefficients(multiplicities[None] @ patterns.by_case)[0]
 
 
 def other_iccs(ratings, scale):
@@ -92,9 +98,8 @@ def agreement_figures(shared, oracle):
     if "icc_1_1" in oracle.expected:
         figures |= other_iccs(ratings, scale)
     if "replicate_alpha_ordinal" in oracle.expected:
-        per_case, statistic = case_sums(ratings, scale)
-        replicate = statistic(fixed_multiplicities(ratings.cases)[None] @ per_case)
-        figures["replicate_alpha_ordinal"] = replicate[0, 0]
+        replicate = replicate_of(ratings, scale, fixed_multiplicities(ratings.cases))
+        figures["replicate_alpha_ordinal"] = replicate[0]
     return figures | {
         "specific_agreement": {c.label: c.specific_agreement.value for c in found.categories},
         "intra_pairs": again.pairable_items,
@@ -152,10 +157,10 @@ def test_a_replicate_equals_the_cases_copied_out(shared, level):
     oracle = Oracle(shared, "workflow_sparse")
     ratings, scale = first_ratings(oracle), Scale(FIVE.labels, level, (0, 1, 2, 5, 9))
     times = fixed_multiplicities(ratings.cases)
-    per_case, statistic = case_sums(ratings, scale)
-    *copied, specific = vars(measure_agreement(first_ratings(oracle, times), scale, None)).values()
-    expected = [estimate.value for estimate in (*copied, *specific)]
-    assert list(statistic(times[None] @ per_case)[0]) == close_to(expected)
+    copied = measure_agreement(first_ratings(oracle, times), scale, None)
+    names = "alpha", "ac1", "ac2_linear", "ac2_quadratic", "fleiss_kappa"
+    expected = [getattr(copied, name).value for name in names]
+    assert list(replicate_of(ratings, scale, times)) == close_to(expected)
 
 
 def test_kappas_interval_is_close_to_the_large_sample_one(shared):

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from adjudication.stats import sample_size
 from adjudication.stats.judge import Judged, calibrate, corrected_mean
@@ -76,19 +77,37 @@ def test_a_judge_against_the_experts(shared):
     cases = [[Judged(bool(item["expert"]), bool(item["judge"]))] for item in both]
     found = calibrate([*cases, [Judged(False, None)]], 1)
     judge_only = np.array([item["judge"] for item in items.values() if "expert" not in item])
-    errors = np.array([item["expert"] - item["judge"] for item in both])
-    corrected = corrected_mean(judge_only, errors, sampled_at_random=True)
+    expert, judged = (np.array([item[who] for item in both]) for who in ("expert", "judge"))
+    # The oracle's weight is 1, which checks the parts. Ours is tuned.
+    untuned = judge_only.mean() + (expert - judged).mean()
+    margin = 1.959964 * np.hypot(stats.sem(judge_only, ddof=0), stats.sem(expert - judged, ddof=0))
+    n, others = len(expert), len(judge_only)
+    weight = (
+        np.cov(expert, judged, ddof=0)[0, 1] / (1 + n / others) / np.var([*judged, *judge_only])
+    )
+    value = np.mean(expert - weight * judged) + weight * judge_only.mean()
+    error = np.hypot(
+        np.std(expert - weight * judged) / (n - 2) ** 0.5, weight * stats.sem(judge_only, ddof=0)
+    )
+    corrected = corrected_mean(expert, judged, judge_only, sampled_at_random=True)
+    assert corrected.ci == close_to(stats.t.interval(0.95, n - 2, value, error))
     figures = ("sensitivity", "specificity", "macro_f1", "cohen_kappa", "false_pass_rate")
     assert {key: close_to(oracle[key]) for key in oracle.expected} == {
         **{name: getattr(found, name).value for name in figures},
         "confusion": found.table,
         "false_pass_rate_ci95": list(found.false_pass_rate.ci),
-        "ppi_pass_rate": corrected.value,
-        "ppi_pass_rate_ci95": list(corrected.ci),
+        "ppi_pass_rate": untuned,
+        "ppi_pass_rate_ci95": [untuned - margin, untuned + margin],
     }
     assert found.unreadable == 1
     with pytest.raises(Refusal, match="at random"):
-        corrected_mean(judge_only, errors, sampled_at_random=False)
+        corrected_mean(expert, judged, judge_only, sampled_at_random=False)
+
+
+def test_a_judge_that_passes_everything_leaves_the_experts_exact_interval():
+    expert = np.array([0.0] + [1] * 59)
+    found = corrected_mean(expert, np.ones(60), np.ones(300), sampled_at_random=True)
+    assert (found.value, found.ci[0]) == (close_to(59 / 60), close_to(0.9106, 1e-4))
 
 
 def test_without_an_expert_failure_a_judge_has_no_sensitivity():

@@ -1,7 +1,6 @@
 import numpy as np
-from scipy import stats
 
-from adjudication.stats.differences import bootstrap_t, holm, mcnemar, paired_t
+from adjudication.stats.differences import holm, mcnemar, paired_t
 from tests.adjudication.stats.oracles import close_to, expectations
 
 
@@ -29,15 +28,14 @@ def test_a_few_discordant_cases_get_no_approximate_interval():
     assert (difference.p, difference.estimate.ci_reason) == (close_to(2 / 16), "rare_event")
 
 
-def test_a_paired_test_needs_shared_cases_that_vary():
+def test_a_paired_test_needs_two_shared_cases():
     none, one, constant = (paired_t(np.full(cases, 0.1)) for cases in (0, 1, 40))
-    assert [none.p, one.p, constant.p] == [None] * 3
+    assert [none.p, one.p, constant.p] == [None, None, 2 / 2**40]
     assert none.estimate.reason == "no_shared_cases"
     assert (one.estimate.ci_reason, constant.estimate.ci_reason) == ("few_cases", "zero_width")
 
 
-def test_a_bootstrapped_difference_is_referred_to_t():
-    replicates = np.random.default_rng(2).normal(0.5, 0.2, 2000)
-    expected = 2 * stats.t.sf(0.5 / replicates.std(ddof=1), df=11)
-    assert bootstrap_t(0.5, replicates, cases=12, fewest_cases=10).p == close_to(expected)
-    assert bootstrap_t(0.5, replicates, cases=12, fewest_cases=9).p is None
+def test_no_p_is_below_a_coin_s_chance_of_the_same_signs():
+    assert paired_t(np.array([1, 1, 1.1])).p == 2 / 2**3
+    assert paired_t(np.array([1.0] * 5 + [0] * 95)).p == 2 / 2**5
+    assert paired_t(np.zeros(30)).p == 1

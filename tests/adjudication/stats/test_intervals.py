@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import beta
 
 from adjudication.stats.bootstrap import percentile_estimate, resample
 from adjudication.stats.means import exact_bounds, means, proportions
@@ -66,4 +67,15 @@ def test_exact_bounds_match_r(shared):
 
 def test_a_rare_event_among_clustered_ratings_is_not_bootstrapped():
     [share] = proportions(column([1] * 3 + [0] * 97), column([4] * 100), seed=1)
-    assert (share.value, share.ci, share.ci_reason) == (3 / 400, None, "rare_event")
+    assert share.ci == close_to((beta.ppf(0.025, 0.75, 100.25), beta.ppf(0.975, 1.75, 99.25)))
+
+
+def test_cases_of_unequal_size_count_for_fewer_in_an_exact_interval():
+    totals = column([1] * 30 + [3] * 10)
+    [share] = proportions(totals, totals, seed=1)
+    assert share.ci == close_to((0.025 ** (120 / 60**2), 1))
+
+
+def test_a_share_that_never_varies_has_an_exact_interval():
+    [share] = proportions(column([1] * 40), column([2] * 40), seed=1)
+    assert share.ci == close_to((beta.ppf(0.025, 20, 21), beta.ppf(0.975, 21, 20)))

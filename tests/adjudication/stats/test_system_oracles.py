@@ -13,7 +13,7 @@ from adjudication.report.preferences import left_share
 from adjudication.report.ranking import compute_ranking
 from adjudication.report.units import systems_by_answer, units_by_question
 from adjudication.stats.adjusted import fit_adjusted
-from adjudication.stats.bradley_terry import strengths
+from adjudication.stats.bradley_terry import fit_components, strengths
 from adjudication.stats.differences import holm, mcnemar, reverse
 from adjudication.stats.means import exact_share
 from adjudication.stats.safety import floor, one_sided_bounds
@@ -88,9 +88,7 @@ class Pairwise:
         return self.bias.length.value
 
     def preference_alpha_nominal(self):
-        return between_reviewers(
-            self._units[0], coding_for(PREFERENCE, *self._units), 1
-        ).alpha.value
+        return between_reviewers(self._units[0], coding_for(PREFERENCE), 1).alpha.value
 
 
 class Scores:
@@ -151,6 +149,16 @@ def test_every_expected_value(shared, kind, product):
         for key in wrong & oracle.expected.keys():
             for value in flat(oracle[key]).values():
                 assert close_to(value) not in list(given.values()), (name, key)
+
+
+def test_the_undefeated_system_is_the_winner(shared):
+    assert Pairwise(shared, Oracle(shared, "bt_edge_undefeated")).results.winner == "A"
+
+
+def test_without_terms_the_regression_has_the_plain_score_test(votes):
+    [plain] = fit_components(*votes.tally(votes.case), 1)
+    expected = {pair: close_to(found.p, 1e-8) for pair, found in plain.differences.items()}
+    assert {pair: one.p for pair, one in fit_adjusted(votes, {}, 1).differences.items()} == expected
 
 
 def _bounds(row):
