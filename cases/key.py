@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, cast
 
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Count, F, Max, Min, Q, QuerySet
+from django.db.models.functions import Length
+from django.db.models.lookups import GreaterThan
 
 from annotate.audit.chain import canonical, sha256
 from annotate.audit.models import AuditEntry
@@ -23,6 +25,7 @@ from cases.normalise import Own
 from cases.parts import Part, case_text, stored_parts
 from cases.protocol import CasesProtocol, SystemFacts
 
+_SHORT = 80  # characters; any system may give a bare diagnosis just as the reference does
 # A and B name the sides of a review page; I and O look like digits.
 _CODE_LETTERS = "CDEFGHJKLMNPQRSTUVWXYZ"
 
@@ -274,6 +277,15 @@ def add_affiliation(study: Study, system: int, affiliation: str) -> None:
 def count_collected(study: Study) -> int:
     """The answers that came from no file."""
     return _sources(study).exclude(origin={}).count()
+
+
+def has_references_as_answers(study: Study) -> bool:
+    """Whether most of some system's answers are, word for word, a long reference."""
+    copied = Q(GreaterThan(Length("original"), _SHORT), original=F("answer__case__reference"))
+    counts = (
+        _sources(study).values("system").annotate(n=Count("pk"), same=Count("pk", filter=copied))
+    )
+    return counts.filter(same__gt=F("n") / 2).exists()
 
 
 def names_for_simulation(study: Study) -> dict[int, str]:

@@ -20,6 +20,7 @@ from reviews.batches.creation import refuse_while_planning
 from reviews.blanks import file_for, without_blanks
 from reviews.case_needs import check_cases
 from reviews.collecting.ties import bar_writers, forget_collections, refuse_listed_names
+from reviews.giveaways import refuse_giveaways
 from reviews.guess_options import declared_options
 from reviews.models import Item, Profile
 from reviews.protocol import Protocol
@@ -66,6 +67,8 @@ def add_answers(
             intakes.publish(intake)
             store_additions(study, new.additions)
             check_cases(study, Protocol.stored(study.protocol))
+            if study.state == Study.State.OPEN and systems:  # A draft has its checklist.
+                refuse_giveaways(study, Protocol.stored(study.protocol))
             bar_writers(study)
             if study.state == Study.State.DRAFT:
                 Study.objects.filter(pk=study.pk).update(source_digest=digest)

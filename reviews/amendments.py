@@ -11,6 +11,7 @@ from cases.models import Member, Record, Study
 from cases.records import make_record
 from reviews.case_needs import check_cases
 from reviews.collecting.ties import has_judges
+from reviews.giveaways import refuse_giveaways
 from reviews.models import Amendment, Assignment, Profile
 from reviews.protocol import Protocol, read_protocol
 from reviews.staffing.slots import cancel, search_again
@@ -66,6 +67,7 @@ def amend(
         sections = [name for name in after if after[name] != before[name]]
         _check(study, after, sections)
         check_cases(study, file.protocol)
+        refuse_giveaways(study, file.protocol)
         amendment = study.amendments.create(
             number=next_number, reason=reason, sections=sections, before=before
         )
@@ -83,10 +85,29 @@ def _check(study: Study, after: dict[str, Any], sections: list[str]) -> None:
     for section, setting in _FIXED:
         if after[section][setting] != study.protocol[section][setting]:
             raise Refusal(f"{section}.{setting} cannot change in an open study.")
+    _check_scales(study.protocol, after)
     if after["analysis"]["passes"] != study.protocol["analysis"]["passes"] and has_judges(study):
         raise Refusal("analysis.passes cannot change, since a model judge is scored by it.")
     if after["planning"]["pairs"] == "baseline" and key.baseline_system(study) is None:
         raise Refusal("No system was marked as the baseline when the study was opened.")
+
+
+def _check_scales(before: dict[str, Any], after: dict[str, Any]) -> None:
+    """A pass mark or a margin is a number, and would mean something else on another scale."""
+    planned = {*before["analysis"]["good_from"], *before["analysis"]["margins"]}
+    old, new = ({q["name"]: q for q in each["form"]["questions"]} for each in (before, after))
+    for name in sorted(planned & new.keys()):
+        was, now = old[name], new[name]
+        moved = any(
+            a != b and a in now["options"]
+            for a, b in zip(was["options"], now["options"], strict=False)
+        )
+        ends = (was[setting] != now[setting] for setting in ("favourable", "minimum", "maximum"))
+        if moved or any(ends) or len(was["options"]) != len(now["options"]):
+            raise Refusal(
+                f"The plan has a pass mark or a margin for {name}, so its scale cannot change in "
+                "an open study. Reword its options where they stand, or add another question."
+            )
 
 
 def _apply(study: Study, sections: list[str]) -> None:

@@ -91,6 +91,12 @@ def own_names_in(text: str, own: Own, *, by_the_system: bool = True) -> list[str
     return list(found.values())
 
 
+def uncommon_names_in(text: str, own: Own) -> list[str]:
+    """For a study's own wording, in which a system called Concise is only a word."""
+    found = own_names_in(text, own, by_the_system=False)
+    return [name for name in found if name.lower() not in _common_words()]
+
+
 def names_to_cut(text: str, own: Own) -> tuple[str, ...]:
     """The system's names, for the frames to try, if the text has any of them."""
     terms = [term for term in _terms(own.names, own.makers, own.people) if term.is_its_name]

@@ -18,6 +18,7 @@ from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
 from reviews.batches.stock import Stock, stock_of
 from reviews.case_needs import check_cases
 from reviews.collecting.ties import is_collecting_answers
+from reviews.giveaways import refuse_giveaways
 from reviews.planning.items import check_budget
 from reviews.planning.staffing import Panelist
 from reviews.protocol import Protocol
@@ -48,7 +49,7 @@ def checklist_of(study: Study) -> list[Step]:
         _blinding(study, stock),
         _checked(
             "form",
-            lambda: check_cases(study, protocol),
+            lambda: _check_form(study, protocol),
             f"{counted(len(protocol.form.questions), 'question')}, about {shown} at a time."
             + _unseen_references(study, protocol),
         ),
@@ -169,6 +170,11 @@ def _blinding(study: Study, stock: Stock) -> Step:
             return Step("blinding", "done", says)
         return Step("blinding", "advised", "The answers are blinded. See what could still leak.")
     return Step("blinding", "done", "The key holder has seen what could still leak.")
+
+
+def _check_form(study: Study, protocol: Protocol) -> None:
+    check_cases(study, protocol)
+    refuse_giveaways(study, protocol)
 
 
 def _check_panel(

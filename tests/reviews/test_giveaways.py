@@ -1,0 +1,56 @@
+import pytest
+
+from annotate.errors import Refusal
+from cases import key
+from reviews.additions import add_answers
+from reviews.giveaways import refuse_giveaways
+from reviews.protocol import load_protocol, template_names
+from tests.studies import amend_with, answer_file, open_study
+
+pytestmark = pytest.mark.django_db
+SYSTEMS = ("acme-med-70b-unreleased", "gpt-4o", "physician")
+
+
+@pytest.mark.parametrize(
+    ("sections", "where"),
+    [
+        ({"study": {"title": "GPT-4o against physicians"}}, "title"),
+        ({"study": {"instructions": "One of them is by Acme."}}, "instructions"),
+        ({"panel": {"consent": "I rate acme-med-70b-unreleased."}}, "consent text"),
+        ({"training": {"instructions": "Do not favour ChatGPT."}}, "training"),
+    ],
+)
+def test_what_reviewers_read_names_no_system(sections, where):
+    with pytest.raises(Refusal, match=f"name in the study’s {where}") as refusal:
+        open_study(answer_file(1, SYSTEMS), **sections)
+    assert "acme" not in str(refusal.value).lower()
+    with pytest.raises(Refusal, match=where):
+        amend_with(open_study(answer_file(1, SYSTEMS)), **sections)
+
+
+def test_nor_can_a_system_join_that_the_title_names():
+    study = open_study(answer_file(1, SYSTEMS[1:]), study={"title": "Physicians and Acme"})
+    with pytest.raises(Refusal, match="title"):
+        add_answers(study, None, answer_file(1, (*SYSTEMS[1:], SYSTEMS[0])))
+    assert key.names_to_remove(study) == SYSTEMS[1:]
+
+
+def test_ordinary_words_as_names_block_no_template():
+    for names in (
+        ("Concise", "Detailed", "Reasoning", "Clinicians"),
+        ("A", "Model 1", "Expert", "AI"),
+    ):
+        study = open_study(answer_file(1, names))
+        for template in template_names():
+            refuse_giveaways(study, load_protocol(template).protocol)
+
+
+def test_a_reference_that_is_a_system_s_answer_is_not_shown():
+    def file_with(reference):
+        return answer_file(1, texts={(0, 0): reference}, fields={0: {"reference": reference}})
+
+    long = "Rest the ankle, keep it raised, and see a doctor today if you cannot take four steps."
+    with pytest.raises(Refusal, match="would give it away"):
+        open_study(file_with(long), form={"show_reference": True})
+    assert open_study(file_with(long)).launched_at
+    assert open_study(file_with("A sprain"), form={"show_reference": True}).launched_at
