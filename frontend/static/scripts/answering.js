@@ -38,6 +38,27 @@ function nextStop() {
   return later.find((q) => isOwed(q) || isChecklist(q)) ?? questions.find(isOwed);
 }
 
+// It may be below the fold, scrolled out of its pane, or under the pinned case.
+function isInView(question) {
+  const { left, width, top, bottom } = question.getBoundingClientRect();
+  const heights = [top + 4, (top + bottom) / 2, bottom - 4];
+  return heights.some((y) => question.contains(document.elementFromPoint(left + width / 2, y)));
+}
+
+// With no question in view, someone who is reading the answers can still give the next one.
+function turnToWhatIsInView() {
+  if (current && isInView(current)) return;
+  const inView = asked().filter((question) => isInView(question) && !typedIn(question));
+  setCurrent(inView.find(isOwed) ?? inView[0] ?? current);
+}
+
+// A checklist has been passed if anything after it is answered.
+function firstStop() {
+  const questions = asked();
+  const isAhead = (place) => !questions.slice(place).some(isAnswered);
+  return questions.find((q, place) => isOwed(q) || (isChecklist(q) && isAhead(place))) ?? questions[0];
+}
+
 function choose(number) {
   const option = current?.querySelectorAll("[type=radio], [type=checkbox]")[number - 1];
   if (!option) return;
@@ -78,6 +99,7 @@ function onKey(event) {
     const named = [...document.querySelectorAll("[data-key]")].find(
       (element) => element.dataset.key === key.toLowerCase() && !element.closest("[hidden]"),
     );
+    if (!named && /^[0-9]$/.test(key)) turnToWhatIsInView();
     if (named) action = () => (named.matches("textarea, .reading") ? named.focus() : named.click());
     else if (/^[0-9]$/.test(key) && current && typedIn(current)) typedIn(current).focus(); // and is typed
     else if (/^[1-9]$/.test(key)) action = () => choose(Number(key));
@@ -106,7 +128,8 @@ if (form) {
   rememberKeys();
   toggle.addEventListener("change", rememberKeys);
   applyConditions();
-  setCurrent(asked().find((q) => isOwed(q) || isChecklist(q)) ?? asked()[0]);
+  setCurrent(firstStop());
+  turnToWhatIsInView();
   form.addEventListener("input", applyConditions);
   form.addEventListener("restored", applyConditions);
   form.addEventListener("focusin", ({ target }) => setCurrent(target.closest(".question") ?? current));

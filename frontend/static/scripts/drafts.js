@@ -191,10 +191,14 @@ function keepDraft(form) {
 }
 
 // A decision, an undo or a correction has no draft on the server. It outlives a reload, and Back.
+// One that can be cancelled begins afresh in every other case, or an abandoned change would be saved.
 function keepInThisTab(form) {
   const key = PREFIX + location.pathname;
   const names = () => [...form.querySelectorAll(".question [name]")].map((input) => input.name);
   try {
+    const cancel = form.querySelector("[data-cancel]");
+    cancel?.addEventListener("click", () => sessionStorage.removeItem(key));
+    if (cancel && performance.getEntriesByType("navigation")[0]?.type === "navigate") sessionStorage.removeItem(key);
     const kept = JSON.parse(sessionStorage.getItem(key));
     if (kept) fillIn(form, kept, [...names(), ...MARKS]);
     form.addEventListener("input", () => {

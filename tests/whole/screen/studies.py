@@ -75,7 +75,7 @@ def main(folder):
     verbatim = {"style": "verbatim"}
     studies = {
         "pairwise": open_study(answer_file(30, texts=texts), team=Team(PANEL), blinding=verbatim),
-        "rubric": open_study(answer_file(10), "rubric", Team(10)),
+        "rubric": open_study(answer_file(12), "rubric", Team(12)),
         "transcript": open_study(
             read_answers(folder / "work-ups.jsonl"), team=Team(10), form={"questions": EVERY_TYPE}
         ),

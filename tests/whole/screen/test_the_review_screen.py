@@ -112,6 +112,40 @@ def test_on_each_device(visit, site, form, device):
     assert ratings(site, address) == STORED[form]
 
 
+def test_a_cancelled_undo_leaves_nothing_and_digits_answer_what_is_in_view(visit, site):
+    page = visit("rubric", viewport={"width": 1280, "height": 600})
+    address = page.url
+    for key in KEYS["rubric"]:
+        page.keyboard.press(key)
+    page.wait_for_url(lambda now: now != address)
+    for leave in (page.get_by_role("link", name="Cancel").click, lambda: page.goto(site.address)):
+        page.goto(f"{address}undo/")
+        page.keyboard.press("1")
+        expect(page.locator("#a-accuracy :checked")).to_have_value("1")
+        page.reload()
+        expect(page.locator("#a-accuracy :checked")).to_have_value("1")
+        leave()
+    page.goto(f"{address}undo/")
+    page.locator("#a-comment textarea").fill("A comment.")
+    page.get_by_role("button", name="Save the change").click()
+    page.wait_for_url(lambda now: "undo" not in now)
+    assert ratings(site, address) == [*STORED["rubric"], ("comment", "A comment.")]
+
+
+def test_after_a_reload_a_digit_ticks_no_box_that_is_out_of_sight(visit):
+    page = visit("rubric", viewport={"width": 1280, "height": 600})
+    for key in "4512":
+        page.keyboard.press(key)
+    with page.expect_response("**/draft/"):
+        page.keyboard.press("k")
+    page.reload()
+    page.locator("#a-accuracy").scroll_into_view_if_needed()
+    expect(page.locator("#a-faults")).not_to_be_in_viewport()
+    page.keyboard.press("2")
+    expect(page.locator("#a-accuracy :checked")).to_have_value("2")
+    assert not page.locator("#a-faults :checked").count()
+
+
 def test_keys_never_fire_while_typing_and_can_be_turned_off(visit):
     page = visit("pairwise")
     address = page.url
