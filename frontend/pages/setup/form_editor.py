@@ -20,6 +20,7 @@ from frontend.pages.setup.question_form import (
     new_question,
     posted_questions,
 )
+from frontend.pages.setup.scale_points import conditions_follow, in_numbers, in_words
 from frontend.pages.study_page import LinesField, PageForm, reason_field, show, study_page
 from reviews.amendments import amend, as_toml
 from reviews.forms.definition import FormDefinition
@@ -65,20 +66,21 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
     head = (HeadForm if study.state == Study.State.DRAFT else AmendingHeadForm).of(
         request, initial=initial | {"number": study.amendments.count() + 1}
     )
-    written, opened = [question.as_written() for question in protocol.form.questions], None
+    marks, opened = protocol.analysis.good_from, None
+    written = [in_words(q.as_written(), marks.get(q.name)) for q in protocol.form.questions]
     posted = posted_questions(request.POST)
     if request.method == "POST":
         written = [form.as_entered() for form in posted]
     if action == "save":
-        questions = _questions(written, posted)
+        questions, marks = _questions(written, posted)
         if head.is_valid() and not any(form.errors for form in posted):
             with head.showing_refusals():
-                messages.success(request, _save(member, head.cleaned_data, questions))
+                messages.success(request, _save(member, head.cleaned_data, questions, marks))
                 return redirect("overview", study.slug)
     else:
         opened = _rearrange(written, action, request.POST.get("type", ""))
         posted = [QuestionForm(number, question) for number, question in enumerate(written)]
-    preview = _preview(str(head["kind"].value()), _questions(written), protocol.form.case_alone)
+    preview = _preview(str(head["kind"].value()), _questions(written)[0], protocol.form.case_alone)
     if action == "live":
         return render(request, "setup/form_preview.html", preview)
     context = {"form": head, "questions": posted, "types": TYPES, "opened": opened}
@@ -102,25 +104,40 @@ def _rearrange(written: list[Written], action: str, new_type: str) -> int | None
     return place
 
 
-def _questions(written: list[Written], posted: list[QuestionForm] | None = None) -> list[Question]:
-    """Those that are complete. What is wrong with the others goes onto their forms."""
+def _questions(
+    written: list[Written], posted: list[QuestionForm] | None = None
+) -> tuple[list[Question], dict[str, int]]:
+    """Those that are complete, and the pass marks. What is wrong goes onto the others' forms."""
     taken, questions = {str(question.get("name")) for question in written}, []
-    for number, question in enumerate(written):
+    marks: dict[str, int] = {}
+    for number, entered in enumerate(written):
+        question, mark, unclear = in_numbers(entered)
         name = question.get("name") or free_name(str(question.get("label", "")), taken)
         taken.add(name)
+        marks |= {name: mark} if mark else {}
+        form = posted[number] if posted else None
+        given = {setting: value for setting, value in question.items() if value != ""}
         try:
-            questions.append(validate(Question, question | {"name": name}, "Not yet right"))
+            questions.append(validate(Question, given | {"name": name}, "Not yet right"))
         except Refusal as refusal:
-            if posted and not posted[number].errors:
-                posted[number].add_error(None, str(refusal))
-    return questions
+            if form and not form.errors:
+                form.add_error(None, str(refusal))
+        for setting in unclear:
+            if form and setting not in form.errors:
+                form.add_error(setting, form.fields[setting].error_messages["required"])
+    return questions, marks
 
 
-def _save(member: Member, head: dict[str, Any], questions: list[Question]) -> str:
+def _save(
+    member: Member, head: dict[str, Any], questions: list[Question], marks: dict[str, int]
+) -> str:
     form = {name: head[name] for name in ("kind", "show_reference", "show_reasoning", "marks")}
-    sections = {
+    stored = [question.model_dump() for question in questions]
+    conditions_follow(stored, member.study.protocol["form"]["questions"])
+    sections: dict[str, dict[str, Any]] = {
         "study": {name: head[name] for name in ("title", "instructions")},
-        "form": form | {"questions": [question.model_dump() for question in questions]},
+        "form": form | {"questions": stored},
+        "analysis": {"good_from": marks},
     }
     if "reason" not in head:
         change_settings(member.study, member, sections)

@@ -10,6 +10,7 @@ from django.core.exceptions import BadRequest
 from django.http import QueryDict
 from django.utils.text import slugify
 
+from frontend.pages.setup.scale_points import NEITHER, POINTS, offered
 from frontend.pages.study_page import PageForm
 
 TYPES = {
@@ -24,7 +25,11 @@ TYPES = {
     "text": "Comment",
 }
 _BEGINNINGS: dict[str, dict[str, Any]] = {
-    "scale": {"options": ["Very poor", "Poor", "Acceptable", "Good", "Very good"]},
+    "scale": {
+        "options": ["Very poor", "Poor", "Acceptable", "Good", "Very good"],
+        "favourable": "Very good",
+    },
+    "yes_no": {"favourable": ""},  # It could as well ask about a fault.
     "harm": {"label": "What harm could come of following it?"},
     "number": {"minimum": 0, "maximum": 100},
 }
@@ -32,7 +37,7 @@ _RATED = ("key", "primary", "cannot_judge", "settle")
 # The settings that each type has, beside its wording and name.
 _SETTINGS = {
     "preference": ("forced", "graded", "favourable", *_RATED),
-    "scale": ("options", "about", "favourable", "gap", *_RATED),
+    "scale": ("options", "about", "favourable", "good_from", "gap", *_RATED),
     "yes_no": ("about", "favourable", *_RATED),
     "harm": ("gap", *_RATED),
     "choice": ("options", "about", "key", "cannot_judge"),
@@ -41,7 +46,16 @@ _SETTINGS = {
     "criteria": ("key",),
     "text": ("about", "required"),
 }
-_USUAL = ("label", "options", "minimum", "maximum", "unit", "forced", "key", "primary")
+_USUAL = ("label", "options", "minimum", "maximum", "unit", *POINTS, "forced", "key", "primary")
+_GOOD_ENDS = {
+    "preference": {
+        "high": "The chosen answer is the better",
+        "low": "The chosen answer is the worse",
+    },
+    "yes_no": {"high": "Yes", "low": "No", "neither": "Neither"},
+    "number": {"neither": "Neither", "high": "A high number", "low": "A low number"},
+}
+_UNCHOSEN = "Choose…"
 
 
 def new_question(kind: str) -> dict[str, Any]:
@@ -68,20 +82,14 @@ class QuestionForm(PageForm):
     minimum = forms.FloatField(label="Least")
     maximum = forms.FloatField(label="Greatest")
     unit = forms.CharField(label="Unit (optional)", required=False, max_length=40)
+    favourable = forms.CharField(label="Which end is good?")
+    good_from = forms.CharField(label="Pass mark: the worst option that still counts as good")
+    cutoff = forms.CharField(label="Reviewers disagree if only one chooses this or a later option")
     forced = _tick("Reviewers must choose one, with no tie")
     key = _tick("Key question: a disagreement goes to a third expert")
     primary = _tick("Primary question: it can name a winner")
     help = forms.CharField(label="Hint (optional)", required=False)
     about = _choice("Asked about", {"answer": "Each answer", "pair": "The pair"})
-    favourable = _choice(
-        "Which end is good?",
-        {
-            "": "As usual for this type",
-            "high": "The last option, yes, a high number or the chosen answer",
-            "low": "The other end",
-            "neither": "Neither",
-        },
-    )
     graded = _tick("Also ask whether slightly or by far")
     cannot_judge = _tick("Offer “Cannot judge”")
     required = _tick("It must be filled in")
@@ -113,8 +121,27 @@ class QuestionForm(PageForm):
         }
         super().__init__(source if posted else None, prefix=prefix, initial=initial)
         self.kind = TYPES[self.written_as["type"]]
-        kept = ("written", "label", "help", "name", *_SETTINGS[self.written_as["type"]])
+        kind = self.written_as["type"]
+        kept = ["written", "label", "help", "name", *_SETTINGS[kind]]
+        kept += ["cutoff"] * (kind == "scale" and "cutoff" in self.written_as)
         self.fields = {name: field for name, field in self.fields.items() if name in kept}
+        for name in self.fields.keys() & POINTS:
+            self._offer_points(name, kind)
+
+    def _offer_points(self, name: str, kind: str) -> None:
+        field = self.fields[name]
+        field.error_messages["required"] = f"Choose one for “{field.label}”"
+        if kind == "scale":
+            points = offered(name, _lines(self["options"].value() or ""))
+            choices = {point: "None" if point == NEITHER else point for point in points}
+            self.initial.setdefault(name, "" if name == "favourable" else NEITHER)
+        else:
+            choices = _GOOD_ENDS[kind]
+            self.initial.setdefault(name, next(iter(choices)))
+        marks = (
+            {"data-points": "ends" if name == "favourable" else "all"} if kind == "scale" else {}
+        )
+        field.widget = forms.Select(marks, [("", _UNCHOSEN), *choices.items()])
 
     def usual_fields(self) -> list[forms.BoundField]:
         return [field for field in self.visible_fields() if field.name in _USUAL]
@@ -128,12 +155,16 @@ class QuestionForm(PageForm):
         question = {k: v for k, v in self.written_as.items() if k not in self.fields}
         for name, value in self.cleaned_data.items():
             if name == "options":
-                value = [line.strip() for line in value.splitlines() if line.strip()]
+                value = _lines(value)
             if isinstance(value, float) and value.is_integer():
                 value = int(value)
             if name != "written" and value not in ("", None):
                 question[name] = value
-        return question
+        return question | dict.fromkeys(self.errors.keys() & POINTS, "")  # still to be chosen
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 def posted_questions(data: QueryDict) -> list[QuestionForm]:

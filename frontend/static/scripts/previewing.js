@@ -19,8 +19,23 @@ async function refresh() {
   }
 }
 
+// A choice stays only while its words are still on offer. The first and last entries are fixed.
+function offerPoints(textarea) {
+  const options = textarea.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  for (const select of textarea.closest("details").querySelectorAll("[data-points]")) {
+    const isOffered = (_, place) => select.dataset.points === "all" || [0, options.length - 1].includes(place);
+    const chosen = (select.dataset.chosen ??= select.value);
+    const points = options.filter(isOffered).map((text) => new Option(text, text));
+    select.replaceChildren(select.firstElementChild, ...points, select.lastElementChild);
+    select.value = chosen;
+    select.selectedIndex = Math.max(select.selectedIndex, 0);
+  }
+}
+
 document.documentElement.classList.add("scripted");
-form.addEventListener("input", () => {
+form.addEventListener("input", ({ target }) => {
+  if (target.name.endsWith("-options")) offerPoints(target);
+  else delete target.dataset.chosen;
   clearTimeout(timer);
   timer = setTimeout(refresh, PAUSE_MS);
 });

@@ -1,6 +1,7 @@
 import pytest
 
 from reviews.protocol import template_names
+from reviews.setup.drafting import change_settings
 from tests.frontend.pages.setup.drafts import Draft
 
 pytestmark = pytest.mark.django_db
@@ -23,6 +24,7 @@ def test_questions_are_added_moved_and_removed_and_stored_only_on_saving():
     draft = Draft()
     page = draft.resend("form/", action="add", type="scale", title="Round two")
     typed = {"q2-label": "How kind is <it>?", "q2-options": "Cold\r\n\r\n Warm ", "q2-key": "on"}
+    typed["q2-favourable"] = "Warm"
     page = draft.resend("form/", page, action="up-2", **typed)
     page = draft.resend("form/", page, action="remove-2")
     assert "How kind is &lt;it&gt;?" in page.text.partition('id="preview"')[2]
@@ -70,3 +72,66 @@ def test_after_the_launch_saving_is_an_amendment_of_just_what_changed(template):
     old, new = (form.document["questions"] for form in draft.study.forms.order_by("version"))
     assert new == [old[0] | {"label": "Is it right?"}, *old[1:]]
     assert draft.study.amendments.get().sections == ["form"]
+
+
+def test_a_scale_that_is_typed_best_first_is_asked_for_its_good_end():
+    draft = Draft()
+    typed = {
+        "q2-label": "How kind?",
+        "q2-name": "kind",
+        "q2-options": "Excellent\nGood\nFair\nPoor",
+    }
+    page = draft.resend(
+        "form/", draft.resend("form/", action="add", type="scale"), action="save", **typed
+    )
+    assert "Choose one for “Which end is good?”" in page.text
+    assert "kind" not in questions(draft)
+    page = draft.resend("form/", page, action="up-2")  # Moving it settles nothing.
+    assert "Which end is good?”" in draft.resend("form/", page, action="save").text
+    draft.resend(
+        "form/", page, action="save", **{"q1-favourable": "Excellent", "q1-good_from": "Good"}
+    )
+    assert questions(draft)["kind"]["favourable"] == "low"
+    assert draft.study.protocol["analysis"]["good_from"] == {"kind": 2}
+
+
+def test_a_new_yes_or_no_is_asked_which_is_good():
+    draft = Draft()
+    page = draft.resend("form/", action="add", type="yes_no")
+    page = draft.resend("form/", page, action="save", **{"q2-label": "Any error?"})
+    assert "Choose one for “Which end is good?”" in page.text
+    draft.resend("form/", page, action="save", **{"q2-favourable": "low"})
+    assert questions(draft)["any_error"]["favourable"] == "low"
+
+
+def test_a_pass_mark_a_cutoff_and_a_condition_stay_with_their_words():
+    draft = Draft()
+    scale = {"name": "s", "label": "S", "type": "scale", "options": [*"VWXYZ"], "cutoff": 3}
+    why = {"name": "why", "label": "Why?", "type": "text", "when": {"question": "s", "values": [2]}}
+    change_settings(
+        draft.study,
+        None,
+        {"form": {"questions": [scale, why]}, "analysis": {"good_from": {"s": 4}}},
+    )
+
+    def save(options, **more):
+        return draft.resend(
+            "form/", action="save", **{"q0-options": "\n".join(options)}, **more
+        ).text
+
+    assert "Choose one for “Pass mark" in save("VWX1234Z")
+    assert "is asked after “W”" in save("VXYZ")
+    save("V1W2XYZ")
+    assert draft.study.protocol["analysis"]["good_from"] == {"s": 6}
+    assert (questions(draft)["s"]["cutoff"], questions(draft)["why"]["when"]["values"]) == (5, [3])
+    save("ZYX2W1V")
+    assert questions(draft)["s"]["favourable"] == "low"
+
+
+def test_after_the_launch_a_scale_with_a_pass_mark_keeps_its_points():
+    draft = Draft("rubric")
+    change_settings(draft.study, None, {"analysis": {"good_from": {"accuracy": 4}}})
+    draft.fill().post("launch/")
+    *points, mark, best = questions(draft)["accuracy"]["options"]
+    longer = {"q0-options": "\n".join([*points, mark, "Nearly right", best]), "reason": "Finer."}
+    assert "its scale cannot change" in draft.resend("form/", action="save", **longer).text

@@ -1,0 +1,72 @@
+"""Settings that name a point of a scale. The editor holds each by the point's words.
+
+A bare number would come to mean another point as soon as the options were changed.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annotate.errors import Refusal
+
+NEITHER = "\N{EM DASH}"  # An empty choice means that none has been made yet.
+POINTS = ("favourable", "good_from", "cutoff")
+
+
+def in_words(question: dict[str, Any], good_from: int | None) -> dict[str, Any]:
+    """A stored question, as the editor holds it."""
+    if question["type"] != "scale":
+        return question
+    options, end = question["options"], question.get("favourable", "high")
+    words = {"favourable": {"high": options[-1], "low": options[0]}.get(end, NEITHER)}
+    words["good_from"] = options[good_from - 1] if good_from else NEITHER
+    if cutoff := question.get("cutoff"):
+        words["cutoff"] = options[int(cutoff) - 1]
+    return question | words
+
+
+def offered(setting: str, options: Sequence[str]) -> list[str]:
+    points = [*options[:1], *options[1:][-1:]] if setting == "favourable" else options
+    return [*points, NEITHER]
+
+
+def in_numbers(question: dict[str, Any]) -> tuple[dict[str, Any], int | None, list[str]]:
+    """The question as it is stored, its pass mark, and the settings that name no point."""
+    if question["type"] != "scale":
+        return question, None, []
+    options = [*question.get("options", ())]
+    words = {
+        setting: question.get(setting, "" if setting == "favourable" else NEITHER)
+        for setting in POINTS
+    }
+    unclear = [setting for setting in POINTS if words[setting] not in offered(setting, options)]
+    end, good_from, cutoff = (
+        options.index(word) + 1 if word in options else None for word in words.values()
+    )
+    stored = {name: value for name, value in question.items() if name not in POINTS}
+    stored["favourable"] = "neither" if end is None else "low" if end == 1 else "high"
+    return stored | ({"cutoff": cutoff} if cutoff else {}), good_from, unclear
+
+
+def conditions_follow(questions: list[dict[str, Any]], stored: Sequence[dict[str, Any]]) -> None:
+    """A question that is asked after some points of a scale stays with those points' words."""
+    before = {each["name"]: each["options"] for each in stored if each["type"] == "scale"}
+    now = {each["name"]: [*each["options"]] for each in questions}
+    for question in questions:
+        if (when := question["when"]) and (old := before.get(name := when["question"])):
+            new = now.get(name, old)
+            when["values"] = [
+                _moved(value, old, new, question["label"]) for value in when["values"]
+            ]
+
+
+def _moved(value: int | str, old: list[str], new: list[str], label: str) -> int | str:
+    if isinstance(value, str):
+        return value
+    if (words := old[value - 1]) in new:
+        return new.index(words) + 1
+    if len(new) == len(old) and new[value - 1] not in old and {*new} & {*old}:
+        return value  # It was reworded where it stood.
+    raise Refusal(
+        f"“{label}” is asked after “{words}”, which is no longer an option. Keep that option, or "
+        "make this change in the protocol’s text."
+    )
