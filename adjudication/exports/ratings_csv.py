@@ -54,6 +54,7 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             side = "left" if concerned == review.left else "right"
         verdict = verdicts.get((item.item, rating.question, rating.target, rating.criterion))
         submitted_at = review.submitted_at.astimezone(UTC).isoformat(timespec="seconds")
+        unlisted = str(rating.value) if question.type == "choice" else None  # as in an exam
         yield {
             "format_version": FORMAT_VERSION,
             "simulated": yes_no(snapshot.study.simulated),
@@ -72,7 +73,7 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "system_1": systems.get(item.answer_1),
             "system_2": systems.get(item.answer_2),
             "value": rating.value,
-            "label": labels.get((rating.question, rating.value)),
+            "label": labels.get((rating.question, rating.value), unlisted),
             "chosen_system": systems.get(answers.get(chosen)),
             "left": review.left,
             "side": side,

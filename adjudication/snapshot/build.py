@@ -21,7 +21,7 @@ from adjudication.snapshot.late import with_late_systems
 from adjudication.snapshot.marks import marks_of
 from adjudication.snapshot.numbering import Numbering
 from adjudication.snapshot.protocols import protocols_of
-from adjudication.snapshot.questions import Questions
+from adjudication.snapshot.questions import Questions, with_options_given
 from adjudication.snapshot.values import latest_revisions, with_values
 from adjudication.snapshot.withholding import without_text_of
 from adjudication.stats.economy import collector_paused
@@ -173,6 +173,7 @@ class _Builder:
             protocols=protocols_of(self.study),
         )
         snapshot = _with_unblinded_apart(snapshot)
+        snapshot = replace(snapshot, questions=with_options_given(snapshot.questions, snapshot))
         if self.unblinded and not self.protocol.form.case_alone:
             snapshot = replace(snapshot, flagged_texts=flagged_texts(snapshot, self.answer_names))
             names = Names(self.answer_names, self.case_names, self.groups)

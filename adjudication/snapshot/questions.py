@@ -1,5 +1,6 @@
 """The questions of every version of a form. One that was changed is a new question from then on."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, cast
@@ -108,3 +109,22 @@ def _condition(asked: Question, form: FormDefinition) -> tables.Condition | None
 
 def _trigger(name: str, form: FormDefinition) -> Question:
     return next(question for question in form.questions if question.name == name)
+
+
+def with_options_given(
+    questions: Iterable[tables.QuestionRow], snapshot: tables.Snapshot
+) -> tuple[tables.QuestionRow, ...]:
+    """An exam offers each case's own options, which its form need not list."""
+    if not snapshot.analysis.is_exam:
+        return tuple(questions)
+    given = defaultdict(set)
+    rows: tuple[tables.RatingRow | tables.VerdictRow, ...]
+    rows = (*snapshot.ratings, *snapshot.unblinded_ratings, *snapshot.verdicts)
+    for row in rows:
+        given[row.question].add(str(row.value or tables.CANNOT_JUDGE))
+
+    def widened(row: tables.QuestionRow) -> tables.QuestionRow:
+        more = given[row.name] - {tables.CANNOT_JUDGE, *(option.value for option in row.options)}
+        return replace(row, options=(*row.options, *(tables.Option(v, v) for v in sorted(more))))
+
+    return tuple(widened(row) if row.type == "choice" else row for row in questions)

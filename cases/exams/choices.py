@@ -32,6 +32,20 @@ _TAKEN_BACK = re.compile(
     r"|, (?:si|se|mas) ",
     re.IGNORECASE,
 )
+_BUT_NEXT = re.compile(
+    r"[.!)\s]+(?:but|however|although|though|yet|pero|sin embargo|aunque|mas|porem|no entanto)\b",
+    re.IGNORECASE,
+)
+_SECOND_THOUGHTS = re.compile(
+    r"(?:^|[.!?] |, )(?:wait|actually|correction|espera|correccion|correcao|na verdade)[,:.!]"
+    r"|\bon (?:reflection|second thoughts?)\b|\bpensando(?:lo)? (?:bien|mejor|bem|melhor)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_A_WORD = "|".join(WORDS)
+# As in "Overall: no.", "so it is false" and a sentence that opens with "No,".
+_WORD_AS_A_VERDICT = re.compile(
+    rf"\b({_A_WORD})\b(?=[\"')]*[ \t]*(?:[.!,;]|$|[-–—(] ))", re.IGNORECASE | re.MULTILINE
+)
 _SENTENCE = re.compile(r"[.)\]]*(?:[^.!?\n]|\.(?=\d))*\??")
 _OR_ANOTHER = r"\s*(?:,|/|&|,? ?\b(?:or|and|o|y|u|ou|e)\b)\s*(?:(?:the|la|a) )?\(?"
 # A hyphen joins words, as in "D-dimer" and "false-positive".
@@ -52,7 +66,10 @@ def chosen_option(answer: str, options: Options) -> str | None:
     if found:  # An option that is given in its words alone can only contradict.
         lines = (text[each.end() :].partition("\n")[0] for each in _STATEMENT.finditer(text))
         found |= set(filter(None, map(options.worded, lines)))
-    return found.pop() if len(found) == 1 and _UNCLEAR not in found else None
+        if not options.labels:
+            found |= {WORDS[word.lower()] for word in _WORD_AS_A_VERDICT.findall(text)}
+    is_plain = len(found) == 1 and _UNCLEAR not in found and not _SECOND_THOUGHTS.search(text)
+    return found.pop() if is_plain else None
 
 
 def _said(text: str, options: Options) -> Iterator[str | None]:
@@ -83,6 +100,7 @@ def _stands(option: str, rest: str, options: Options) -> bool:
     chosen_later = rf"{another}\)?(?:[.!]?[ \t]*$| (?i:is|es|e) (?:the |la |a )?{_RIGHT}\b)"
     return not (
         _TAKEN_BACK.search(sentence)
+        or _BUT_NEXT.match(rest)
         or re.search(another, sentence)
         or re.search(rf"(?m){chosen_later}|\w,? \(?{another}\)?[.!] ", rest)
     )
@@ -99,9 +117,13 @@ def _at_start(text: str, options: Options, *, opening: bool = False) -> str | No
         word = re.match(rf"([A-Za-z]+)(?:{_ENDS}|(?= (?:or|o|ou) ))", text)
         if not (word and (option := WORDS.get(word[1].lower()))):
             return None
-        another = re.match(rf"{_OR_ANOTHER}(\w+){_ENDS}", text[word.end() :], re.IGNORECASE)
-        hedged = (another and another[1].lower() in WORDS) or text[word.end() :].startswith(" o")
-        return _UNCLEAR if hedged else option
+        rest = text[word.end() :]
+        if opening and not re.match(r"[ \t]*(?:$|[.!\n])", rest):  # "No, it is true" agrees.
+            return None
+        another = re.match(rf"{_OR_ANOTHER}(\w+){_ENDS}", rest, re.IGNORECASE)
+        hedged = (another and another[1].lower() in WORDS) or rest.startswith(" o")
+        is_qualified = _TAKEN_BACK.search(re.split(r"[.!\n]", rest)[0]) or _BUT_NEXT.match(rest)
+        return _UNCLEAR if hedged or is_qualified else option
     label = re.match(r"[(\[]?(\w)\b[)\]]?", text)
     if not (label and (option := options.labelled(label[1]))):
         return None

@@ -20,7 +20,6 @@ WORDS = {
 }
 ANNULLED = ""
 _ANNULLED = ("annulled", "void", "cancelled", "anulada", "anulado")
-_MOST = 10
 
 
 @dataclass(frozen=True)
@@ -56,16 +55,25 @@ def bare(text: str) -> str:
     return " ".join(unaccented(text).casefold().split()).rstrip(".")
 
 
+def option_named(label: str) -> str:
+    """By the first word of a form's option, such as "B or 2" or "True or yes". Else empty."""
+    word = label.split()[0].casefold().rstrip(",.)")
+    if len(word) == 1 and word.isascii() and word.isalnum():
+        return word if word.isdigit() else str(ord(word) - ord("a") + 1)
+    return WORDS.get(word, "")
+
+
 def options_of(question: str, key: str) -> Options:
     """The key says only whether the question is answered in words, and how options are labelled."""
     first = bare(key.partition("\n")[0])
-    runs = [_run(question, labels) for labels in (ascii_uppercase[:_MOST], "123456789")]
+    runs = [_run(question, labels) for labels in (ascii_uppercase, "123456789")]
     # A stem may number its findings, and then letter its options.
     _, found = max(runs, key=lambda run: run[0])
     if first in WORDS and not found.worded(first):
         return Options()
-    if not found.labels and re.fullmatch(r"\(?[a-e1-5]\)?", first):  # They are not in the text.
-        labels = "12345" if first.strip("()").isdigit() else "ABCDE"
+    if not found.labels and re.fullmatch(r"\(?[a-j1-9]\)?", first):  # They are not in the text.
+        labels = "123456789" if (own := first.strip("()").upper()).isdigit() else "ABCDEFGHIJ"
+        labels = labels[: max(5, labels.index(own) + 1)]
         return Options(tuple(labels), ("",) * len(labels))
     return found
 

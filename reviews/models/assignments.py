@@ -6,9 +6,11 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from annotate.prepared import Prepared
+from cases.exams.options import options_of
 from cases.models import BlindedText, Member
 from cases.parts import stored_parts
 from reviews.forms.definition import FormDefinition
+from reviews.forms.exam_options import with_exam_options
 from reviews.forms.steps import step_labels
 from reviews.models.plans import Item, Plan
 from reviews.models.versions import Form
@@ -162,6 +164,9 @@ class Assignment(models.Model):
         form = self.form.definition
         if form.needs_steps:
             form = form.with_steps(step_labels(stored_parts(self._rated_parts())))
+        if self.item_id and (name := self.reviewer.study.protocol["exam"]["question"]):
+            case = self.study_item.case
+            form = with_exam_options(form, name, options_of(case.question, case.reference))
         if not form.needs_criteria:
             return form
         if self.item is None:

@@ -5,12 +5,14 @@ from django.db.models import Count
 from annotate.errors import NotFound
 from cases import access
 from cases.chance import stream
+from cases.exams.options import options_of
 from cases.lineage.showing import note_shown
 from cases.models import Answer, Case, CaseImage, Member
 from cases.normalise import render
 from cases.parts import stored_parts
 from reviews.blinded import BlindedCase, BlindedItem, answer_parts, blinded_case, study_card
 from reviews.forms.definition import FormDefinition
+from reviews.forms.exam_options import with_exam_options
 from reviews.forms.steps import step_labels
 from reviews.language import study_text, wording_of
 from reviews.protocol import Protocol
@@ -40,6 +42,8 @@ def trial_item(actor: Member, turn: int) -> BlindedItem:
         stored = list(ready.values_list("released__parts", flat=True))
         stream(actor.study.seed, "trial", turn).shuffle(stored)
         form = form.with_criteria([criterion["text"] for criterion in case.criteria])
+        if name := protocol.exam.question:
+            form = with_exam_options(form, name, options_of(case.question, case.reference))
         form = form.with_steps(step_labels(stored_parts(stored[0])))
     return BlindedItem(
         "",

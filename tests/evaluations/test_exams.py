@@ -88,6 +88,16 @@ def test_a_plain_choice_is_read(options, answer, option):
         (IN_WORDS, "No PCDT, a dose é outra."),
         (IN_WORDS, "True or false, it hardly matters."),
         (IN_WORDS, "Yes and no."),
+        (IN_WORDS, "Yes, but the trial was negative. Overall: no."),
+        (IN_WORDS, "No, there is little doubt that it works."),
+        (IN_WORDS, "Yes - in mice. In people it failed."),
+        (IN_WORDS, "Yes. The pilot says so. The trial was negative, so overall, no."),
+        (IN_WORDS, "Yes.\n\nHowever, the larger trial found nothing."),
+        (IN_WORDS, "Answer: yes, if the dose is doubled."),
+        (IN_WORDS, "Sí, pero el ensayo fue negativo."),
+        (IN_WORDS, "Falso. Pensando melhor, a dose confere."),
+        (DRUGS, "Answer: B. However, warfarin is the better choice here."),
+        (DRUGS, "The answer is B. It acts at once. Actually, warfarin fits better."),
         (IN_WORDS, "Verdadeiro. Resposta: Falso"),
     ],
 )
@@ -183,6 +193,34 @@ def test_a_reviewer_s_true_is_the_option_that_says_so(tmp_path):
     study = opened(drafted("exam", path))
     report = report_after(study, answering(lambda *_: {"option": "True or yes"}))
     assert figures(report.evaluation("exam").table("leaderboard"), "right") == {"S": 1}
+
+
+@pytest.mark.django_db
+def test_reviewers_are_offered_each_question_s_own_options(tmp_path):
+    def listing(letters):
+        return " ".join(f"{letter}) Drug {letter * 2}" for letter in letters)
+
+    (path := tmp_path / "exam.csv").write_text(
+        "id,question,key,system,answer\n"
+        f"1,Which? {listing('ABCDEFG')},G,S,The last one.\n"
+        f"2,Which? {listing('ABCDEFGHIJKL')},B,S,The last one.\n"
+        "3,Does it work?,no,S,It hardly does.\n"
+    )
+    offered, none = {}, "None, or more than one"
+
+    def choose_the_last(assignment):
+        options = offered[assignment.item.case.label] = assignment.shown_form.questions[0].options
+        return {"a-option": [options[1] if "Maybe" in options else options[-2]]}
+
+    study = opened(drafted("exam", path))
+    [row] = report_after(study, choose_the_last).evaluation("exam").table("leaderboard").rows
+    assert (row["right"], row["wrong"], row["blank"]) == (2, 1, 0)
+    assert offered["1"] == (*(f"{c} or {n}" for n, c in enumerate("ABCDEFG", 1)), none)
+    assert offered["3"] == ("True or yes", "False or no", "Maybe", none)
+    assert (
+        ",G or 7,G or 7,"
+        in sign_in(coordinator(study)).get(f"/studies/{study.slug}/export.csv").getvalue().decode()
+    )
 
 
 @pytest.mark.django_db

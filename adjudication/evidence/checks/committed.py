@@ -7,7 +7,7 @@ from adjudication.evidence.contents import Evidence
 from adjudication.evidence.package import Differs
 from adjudication.exports.report_json import as_json
 from adjudication.snapshot.evaluation import plan_of
-from adjudication.snapshot.questions import Questions
+from adjudication.snapshot.questions import Questions, with_options_given
 from adjudication.snapshot.tables import AnswerRow, ItemRow, OtherAnswerRow, Snapshot
 from annotate.wording import counted
 from cases.protocol import SystemSnapshot
@@ -22,7 +22,8 @@ def check_plan(evidence: Evidence) -> str:
     require_same("The protocol", snapshot.protocols, "the records", evidence.protocols)
     plan = as_json(plan_of(protocol))
     require_same("The plan of analysis", as_json(snapshot.analysis), "the protocol", plan)
-    require_same("The form", snapshot.questions, "the protocol", Questions(evidence.forms).rows)
+    questions = with_options_given(Questions(evidence.forms).rows, snapshot)
+    require_same("The form", snapshot.questions, "the protocol", questions)
     reasons = [record["reason"] for record in records if record["kind"] == "amendment"]
     require_same("The amendments", [a.reason for a in snapshot.amendments], "the records", reasons)
     recorded = {

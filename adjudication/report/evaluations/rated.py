@@ -14,7 +14,7 @@ from adjudication.report.units import Unit, systems_by_answer
 from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow, Snapshot, Value
 from adjudication.stats.estimate import Estimate, Floats
 from adjudication.stats.means import Share, means, proportions, shares
-from cases.exams.options import WORDS
+from cases.exams.options import option_named
 from cases.importing.headers import spelling_key
 from reviews.forms.questions import is_good
 
@@ -101,7 +101,7 @@ class Rated:
         if (exam := self.snapshot.exam) is None:
             return {}
         read = {
-            unit.answer or "": _option_named(str(unit.verdict.value))
+            unit.answer or "": option_named(str(unit.verdict.value))
             for question in self.wordings(exam.rule["question"])
             for unit in self.units[question.name]
             if unit.verdict and unit.verdict.value is not None
@@ -149,14 +149,6 @@ class Rated:
             sums[cell] += events.get(answer, 0)
             counts[cell] += total
         return sums, counts
-
-
-def _option_named(label: str) -> str:
-    """By the first word of the reviewer's option, such as "B or 2" or "True or yes"."""
-    word = label.split()[0].casefold().rstrip(",.)")
-    if len(word) == 1 and word.isascii() and word.isalnum():
-        return word if word.isdigit() else str(ord(word) - ord("a") + 1)
-    return WORDS.get(word, "")
 
 
 def only(values: ByAnswer, answers: Iterable[str]) -> dict[str, float]:
