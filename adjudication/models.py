@@ -86,7 +86,7 @@ class Judge(models.Model):
     name = models.CharField(max_length=200)
     version = models.CharField(max_length=200)
     prompt = models.TextField()
-    temperature = models.FloatField()
+    temperature = models.FloatField(null=True)
     rubric_version = models.CharField(max_length=200)
     own_system = models.CharField(max_length=200, blank=True)  # shown only once unblinded
     pass_from = models.FloatField(null=True)  # where its verdicts were scores

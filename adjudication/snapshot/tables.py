@@ -411,7 +411,7 @@ class JudgeRow:
     name: str
     version: str
     prompt: str
-    temperature: float
+    temperature: float | None
     rubric_version: str
     own_system: str
     # The answer, the other of a pair, and a value as in `cases.importing.judge_verdicts`.

@@ -8,13 +8,14 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from reviews.collecting import holds
-from reviews.collecting.endpoint import Fault, Reply
 from reviews.collecting.kinds import Kind
+from reviews.collecting.replies import Fault, Reply
 from reviews.collecting.requests import settings_of
 from reviews.collecting.steering import halt
 from reviews.models.collecting import Call, Collection
 
 MOST_ATTEMPTS = 4
+MOST_RESTS = 8  # with no reply between them; at the usual 10 seconds, over a minute
 _RESTS_TO_SIT_OUT = 4
 FIRST_WAIT = 2.0  # seconds before a second attempt; it doubles each time
 
@@ -40,7 +41,8 @@ def cost_of(call: Call, reply: Reply) -> float | None:
     return settings_of(call.respondent).cost_of(reply.tokens_in, reply.tokens_out)
 
 
-def settle(attempt: Attempt, result: Reply | Fault) -> None:
+def settle(attempt: Attempt, result: Reply | Fault) -> float:
+    """Returns what it counts against the cap."""
     call, stop = attempt.call, False
     owed = Call.objects.filter(pk=call.pk, outcome="")
     with transaction.atomic():
@@ -48,6 +50,7 @@ def settle(attempt: Attempt, result: Reply | Fault) -> None:
             cost = cost_of(call, result)
             kept = owed.exclude(collection__state=Collection.State.DISCARDED)
             kept.update(outcome=result.outcome, reply=asdict(result), fault="")
+            Collection.objects.filter(pk=call.collection_id).update(rests=0)
         else:
             cost = None if result.may_be_billed else 0
             stop = _note_fault(attempt, result)
@@ -55,13 +58,17 @@ def settle(attempt: Attempt, result: Reply | Fault) -> None:
             change = F("spent") + (cost - attempt.reserved)
             Collection.objects.filter(pk=call.collection_id).update(spent=change)
     if stop and isinstance(result, Fault):
-        because = f"For {call.respondent.name}, the endpoint {attempt.endpoint} {result.says}."
+        often = f", {MOST_RESTS} times in a row. Check its limits" * (result.remedy == "wait")
+        because = (
+            f"For {call.respondent.name}, the endpoint {attempt.endpoint} {result.says}{often}."
+        )
         halt(call.collection.study, Kind(call.collection.kind), because)
+    return attempt.reserved if cost is None else cost
 
 
 def _note_fault(attempt: Attempt, fault: Fault) -> bool:
     """Whether every other call would meet it too."""
-    call = attempt.call
+    call, was_resting = attempt.call, attempt.endpoint in holds.resting()
     if fault.wait:
         holds.rest(attempt.endpoint, fault.wait)
     if fault.remedy == "wait":
@@ -71,8 +78,11 @@ def _note_fault(attempt: Attempt, fault: Fault) -> bool:
         Call.objects.filter(pk=call.pk, outcome="").update(
             fault=says, not_before=later if call.fault == says else None
         )
-    if fault.remedy in ("wait", "pause"):
-        return fault.remedy == "pause"
+        collection = Collection.objects.filter(pk=call.collection_id)
+        collection.update(rests=F("rests") + int(not was_resting))  # Calls at once share one.
+        return collection.filter(rests__gte=MOST_RESTS).exists()
+    if fault.remedy == "pause":
+        return True
     failures = call.failures + 1
     is_last = fault.remedy == "give_up" or failures >= MOST_ATTEMPTS
     backoff = FIRST_WAIT * 2**call.failures

@@ -18,8 +18,9 @@ from cases.models import Upload
 from reviews.batches.creation import plans_of
 from reviews.collecting import holds
 from reviews.collecting.calls import Attempt, reserve, settle
-from reviews.collecting.endpoint import Endpoint, Fault, Reply, Request, ask
+from reviews.collecting.endpoint import Endpoint, Request, ask
 from reviews.collecting.kinds import Kind
+from reviews.collecting.replies import Fault, Reply
 from reviews.collecting.requests import costs_of, request_for, settings_of
 from reviews.collecting.steering import halt
 from reviews.models import Plan
@@ -58,6 +59,8 @@ class Collector:
         self._seal, self._study_id, self._tick = seal, study_id, tick
         self._lease = holds.Lease()
         self._flying: dict[int, Attempt] = {}
+        # By respondent: some services think, and bill it, beyond the limit on tokens.
+        self._dearest: dict[int, float] = {}
         self._results: SimpleQueue[tuple[int, Reply | Fault]] = SimpleQueue()
 
     def take_a_turn(self) -> bool:
@@ -126,6 +129,7 @@ class Collector:
             return True
         request = request_for(call)
         _, most = costs_of(request, settings_of(call.respondent))
+        most = max(most, self._dearest.get(call.respondent_id, 0))
         if not reserve(collection, most):
             # A call under way may yet cost less than was set aside for it.
             if not self._waits_for(collection) and active().filter(
@@ -152,5 +156,7 @@ class Collector:
         with suppress(Empty):
             call_id, result = self._results.get(timeout=_TICK_SECONDS)
             while True:
-                settle(self._flying.pop(call_id), result)
+                attempt = self._flying.pop(call_id)
+                if (cost := settle(attempt, result)) > attempt.reserved:
+                    self._dearest[attempt.call.respondent_id] = cost
                 call_id, result = self._results.get_nowait()

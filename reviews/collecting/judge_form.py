@@ -1,6 +1,7 @@
 """A form as a model judge gets it, and its reply read as a reviewer's would be."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,9 @@ from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import Field, fields_of
 from reviews.forms.questions import CANNOT_JUDGE, Ratings, is_good
 from reviews.forms.responses import read_response
+
+# Some servers ignore the schema, and their models then reply with a block of code.
+_FENCE = re.compile(r"\A[^`{]*```(?:json)?([^`]*)```[^`{]*\Z", re.IGNORECASE)
 
 
 def closed_fields(form: FormDefinition) -> list[Field]:
@@ -65,7 +69,7 @@ def in_words(fields: Sequence[Field]) -> str:
 def read_ratings(fields: Sequence[Field], reply: str) -> Ratings | None:
     """None if it is not a whole, valid form. Answer 1 is the one that the judge saw first."""
     try:
-        given = json.loads(split_reasoning(reply).final)
+        given = json.loads(_FENCE.sub(r"\1", split_reasoning(reply).final.strip()))
         response = {}
         for field in fields:
             if field.question.type == "number":

@@ -22,6 +22,9 @@ from reviews.collecting.ties import unfinished
 from reviews.models.collecting import Call, Collection, Respondent
 from reviews.protocol import Protocol
 
+# The consent and the cap were given for the rest.
+_MENDABLE = {"model", "temperature", "token_limit", "limit_name"}
+
 
 class _Listed(Section):
     systems: dict[Label, ModelSettings] = {}
@@ -44,16 +47,16 @@ def list_from_toml(study: Study, text: str, source: str) -> None:
 def list_models(
     study: Study, actor: Member | None, document: Mapping[str, Any], source: str
 ) -> None:
-    """Its `systems` and `judges`, by name. One that is listed just so already is left as it is."""
+    """Its `systems` and `judges`, by name. A listed one may be mended until it replies."""
     access.require(actor, access.holds_key, study)
     listed = validate(_Listed, document, source)
     with changing(study.pk, *UNLOCKED) as study:
         for name, system in listed.systems.items():
-            if _is_new(study, Kind.MODELS, name, system):
+            if not _mend_if_listed(study, actor, Kind.MODELS, name, system):
                 check_new_system(study, name)
                 _store(study, actor, Kind.MODELS, name, system)
         for name, judge in listed.judges.items():
-            if _is_new(study, Kind.JUDGES, name, judge):
+            if not _mend_if_listed(study, actor, Kind.JUDGES, name, judge):
                 _check_judge(study, name, judge)
                 _store(study, actor, Kind.JUDGES, name, judge)
 
@@ -116,14 +119,29 @@ def _check_judge(study: Study, name: str, judge: JudgeSettings) -> None:
         raise Refusal(f"The study has a judge named {name}. Give this one another name.")
 
 
-def _is_new(study: Study, kind: Kind, name: str, given: CallSettings) -> bool:
+def _mend_if_listed(
+    study: Study, actor: Member | None, kind: Kind, name: str, given: CallSettings
+) -> bool:
     require_endpoints()
     if given.endpoint not in settings.ENDPOINTS:
         raise Refusal(f"{name}: the endpoint must be one of {', '.join(settings.ENDPOINTS)}.")
     known = Respondent.objects.filter(study=study, kind=kind, name=name).first()
-    if known and known.settings != given.model_dump(mode="json"):
-        raise Refusal(f"{name} is listed with other settings, which are frozen. Use a new name.")
-    return known is None
+    if known is None or (before := type(given).stored(known.settings)) == given:
+        return known is not None
+    if has_replied(known):
+        raise Refusal(f"{name} has replied, so its settings are frozen. Use a new name.")
+    if asking := unfinished(study).filter(kind=kind).first():
+        if asking.state != Collection.State.PAUSED:
+            raise Refusal(f"{name} is being asked. Pause that first.")
+        if given.model_dump(exclude=_MENDABLE) != before.model_dump(exclude=_MENDABLE):
+            raise Refusal(
+                "While a collection is under way, only the model, the temperature and the limit "
+                "can change. Finish or discard it first."
+            )
+    known.settings = given.model_dump(mode="json")
+    known.save(update_fields=["settings"])
+    record(study, actor, "respondent.mended", kind=kind.value)
+    return True
 
 
 def _store(study: Study, actor: Member | None, kind: Kind, name: str, given: Section) -> None:

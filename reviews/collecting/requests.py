@@ -39,12 +39,14 @@ def request_for(call: Call) -> Request:
     images = [Pixels(i.media_type, bytes(i.content)) for i in case.images.order_by("number")]
     if call.respondent.kind == Kind.MODELS:
         messages = case_messages(given.prompt, stored_parts(case.parts), case.question, images)
-        return Request(given.model, messages, given.temperature, given.token_limit)
-    form = judged_form(call)
-    fields = closed_fields(form)
-    text = f"{_material(call, form)}\n\n{in_words(fields)}"
-    messages = with_prompt(given.prompt, [user_message(text, images)])
-    return Request(given.model, messages, given.temperature, given.token_limit, schema_of(fields))
+        schema = None
+    else:
+        fields = closed_fields(form := judged_form(call))
+        text, schema = f"{_material(call, form)}\n\n{in_words(fields)}", schema_of(fields)
+        messages = with_prompt(given.prompt, [user_message(text, images)])
+    return Request(
+        given.model, messages, given.temperature, given.token_limit, schema, given.limit_name
+    )
 
 
 def judged_form(call: Call) -> FormDefinition:

@@ -12,9 +12,9 @@ from cases.protocol import SystemFacts
 from cases.transcript import write_transcript
 from reviews.additions import add_answers
 from reviews.collecting.calls import cost_of
-from reviews.collecting.endpoint import Reply
 from reviews.collecting.judge_form import closed_fields, read_ratings, verdict_of
 from reviews.collecting.kinds import Kind
+from reviews.collecting.replies import Reply
 from reviews.collecting.requests import judged_form
 from reviews.collecting.settings import ModelSettings, WritingSettings
 from reviews.collecting.steering import end

@@ -1,11 +1,12 @@
 """What is frozen about each kind of respondent."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
 from cases.protocol import Label, Prose, Section
 
+LimitName = Literal["max_tokens", "max_completion_tokens"]
 _Price = Annotated[float, Field(ge=0, le=1_000_000)]
 
 
@@ -13,8 +14,9 @@ class CallSettings(Section):
     endpoint: Label  # a name from the installation's list, and never an address
     model: Label
     prompt: Prose = ""
-    temperature: Annotated[float, Field(ge=0, le=2)]
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None  # Reasoning models take none.
     token_limit: Annotated[int, Field(ge=1, le=200_000)]
+    limit_name: LimitName | None = None  # else by the host
     price_in: _Price  # for a million tokens
     price_out: _Price
 

@@ -88,7 +88,7 @@ def resume(study: Study, actor: Member | None, kind: Kind, cap: float | None = N
             raise Refusal(f"The cap counts the {money(collection.spent)} that is spent already.")
         is_done = collection.is_stopped or collection.state == State.SEALING
         collection.state = State.SEALING if is_done else State.RUNNING
-        collection.paused_because = ""
+        collection.paused_because, collection.rests = "", 0
         collection.cap = collection.cap if cap is None else _checked(cap)
         collection.calls.filter(outcome="").update(failures=0, not_before=None)
 
@@ -128,7 +128,7 @@ def _steering(study: Study, actor: Member | None, kind: Kind, action: str) -> It
         if (collection := unfinished(study).filter(kind=kind).first()) is None:
             raise Refusal("No collection is under way.")
         yield collection
-        collection.save(update_fields=["state", "paused_because", "cap", "is_stopped"])
+        collection.save(update_fields=["state", "paused_because", "cap", "is_stopped", "rests"])
         record(study, actor, action, kind=kind.value)
         nudge(TASK)
 

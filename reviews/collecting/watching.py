@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Count
 
@@ -41,6 +42,7 @@ class Progress:
     done: int
     total: int
     outcomes: str
+    unreadable: int
     spent: float
     cap: float | None
     faults: list[str]
@@ -58,6 +60,14 @@ def listed(actor: Member, kind: Kind) -> list[Listed]:
     if found:
         record(actor.study, actor, "key.systems_listed")
     return [Listed(each.pk, each.name, settings_of(each), not has_replied(each)) for each in found]
+
+
+def to_mend(actor: Member, kind: Kind, respondent_id: str) -> dict[str, Any]:
+    """Its name and settings."""
+    for each in listed(actor, kind) if respondent_id else ():
+        if str(each.pk) == respondent_id:
+            return {"name": each.name, **dict(each.settings)}
+    return {}
 
 
 def progress_of(study: Study, actor: Member | None, kind: Kind) -> Progress | None:
@@ -80,6 +90,7 @@ def progress_of(study: Study, actor: Member | None, kind: Kind) -> Progress | No
         done=written.total() or total - counts.get("", 0),
         total=total or len(cases_to_write(study)),
         outcomes=", ".join(f"{counts[o]:,} {word}" for o, word in _OUTCOMES.items() if o in counts),
+        unreadable=collection.unreadable,
         spent=max(collection.spent, 0),
         cap=collection.cap,
         faults=[

@@ -10,7 +10,7 @@ from reviews.models.assignments import new_token
 
 
 class Respondent(models.Model):
-    """A system or a judge that the study itself asks. It is never changed."""
+    """A system or a judge that the study itself asks. Once it has replied, it never changes."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=6, choices=Kind)
@@ -39,6 +39,8 @@ class Collection(models.Model):
     paused_because = models.TextField(blank=True)
     cap = models.FloatField(null=True)
     spent = models.FloatField(default=0)  # A call counts at its dearest until its reply says less.
+    rests = models.PositiveSmallIntegerField(default=0)  # asked for since the last reply
+    unreadable = models.PositiveIntegerField(default=0)  # of a judge's replies, once they are in
     with_hidden = models.BooleanField(default=False)
     is_stopped = models.BooleanField(default=False)  # so that resuming it asks nothing more
     # Of people: whose answers these are, and the ids of the members who write them.

@@ -1,6 +1,7 @@
 """Against a mock endpoint on loopback, through the real `openai` package."""
 
 import base64
+import re
 import time
 from dataclasses import replace
 from email.utils import formatdate
@@ -23,6 +24,7 @@ from tests.collecting.endpoint import KEY, completion, error
 from tests.collecting.studies import begin, collect, draft_of, listing, questions, sealed, work
 from tests.operations.contents import everything
 from tests.services import free_port
+from tests.studies import key_holder, sign_in
 
 pytestmark = pytest.mark.django_db
 
@@ -79,6 +81,17 @@ def test_every_case_goes_to_every_system_and_is_sealed_with_its_facts(endpoint, 
         (completion(None, refusal="I cannot help."), "refused", "I cannot help."),
         (completion(None, "content_filter"), "refused", "(No answer was given.)"),
         (error(400, code="content_filter"), "refused", "(No answer was given.)"),
+        *(
+            (blocked, "refused", "(No answer was given.)")
+            for blocked in (
+                error(403, code=403, metadata={"reasons": ["self-harm"]}),
+                (200, {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}, {}),
+                error(400, code="invalid_prompt"),
+                error(400, code="bio_policy"),
+                error(400, code="content_policy_violation"),
+            )
+        ),
+        (completion("Take 5", "model_length"), "cut_off", "Take 5"),
         (completion(" \n"), "empty", "(No answer was given.)"),
         (completion("Take 5", "length"), "cut_off", "Take 5"),
         (completion(f"A\0 {KEY}", usage=None), "answered", "A [key]"),
@@ -101,6 +114,8 @@ def test_a_refusal_an_empty_and_a_cut_off_answer_are_recorded_as_that(
         (200, {"choices": []}, {}),
         (200, {"choices": [{"message": {"content": ["Rest."]}}]}, {}),
         (200, {"error": {"message": KEY}}, {}),
+        completion("Take half a", "error"),
+        (200, {"choices": [{"message": {"content": "Take"}, "error": {"code": 502}}]}, {}),
         error(500),
         None,
         lambda: time.sleep(0.6),
@@ -165,6 +180,7 @@ def test_calls_keep_to_the_limit_and_only_one_collector_makes_them(endpoint, set
     [
         (error(401), "refused the API key (401)"),
         (error(429, code="insufficient_quota"), "has no credit"),
+        (error(429, type="insufficient_quota", code="credit_balance_exhausted"), "has no credit"),
         (error(307, {"Location": "/elsewhere"}), "not at that address (307)"),
     ],
 )
@@ -231,7 +247,7 @@ def test_hidden_cases_take_a_consent_of_their_own(endpoint):
     assert len(sealed()) == 2
 
 
-def test_it_is_off_by_default_and_takes_no_address_and_no_change(settings):
+def test_it_is_off_by_default_and_takes_no_address(settings):
     study = draft_of()
     with pytest.raises(Refusal, match="ANNOTATE_ENDPOINTS"):
         listing(study, "One")
@@ -239,8 +255,6 @@ def test_it_is_off_by_default_and_takes_no_address_and_no_change(settings):
     with pytest.raises(Refusal, match="must be one of mock"):
         listing(study, "One", endpoint="http://127.0.0.1:1/v1")
     listing(listing(study, "One"), "One")
-    with pytest.raises(Refusal, match="frozen"):
-        listing(study, "One", prompt="Try harder.")
     with pytest.raises(Refusal, match="has a system named one"):
         listing(study, "one")
 
@@ -254,3 +268,62 @@ def test_the_package_s_own_variables_reach_no_endpoint(endpoint, monkeypatch):
     assert "AMBIENT" not in str(endpoint.asked[0].headers)
     hosted = _arguments(Endpoint("https://api.openai.com/v1", "", 1), request)
     assert (hosted["max_completion_tokens"], "max_tokens" in hosted) == (9, False)
+
+
+def test_thinking_is_read_and_is_billed_against_the_cap(endpoint, settings):
+    """Each call should cost at most 1, and does cost 5."""
+    settings.CALLS_AT_ONCE = 1
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Hmm."}]}
+    _, body, _ = completion([thinking, {"type": "text", "text": "Rest."}], usage=(5, 20))
+    body["usage"]["total_tokens"] = 505
+    endpoint.reply = lambda _: (200, body, {})
+    progress = collect(study := listing(draft_of(), "One", price_out=10_000), cap=12)
+    assert (progress.state, progress.done, progress.spent) == ("paused", 2, pytest.approx(10))
+    steering.finish(study, None, Kind.MODELS)
+    work(study)
+    [one, _] = sealed().values()
+    assert [part["markdown"] for part in one.parts] == ["Hmm.", "Rest."]
+    assert one.origin["tokens_out"] == 500
+
+
+def test_a_call_that_is_always_told_to_wait_pauses_it_when_the_rest_are_in(endpoint, monkeypatch):
+    monkeypatch.setattr("reviews.collecting.replies._USUAL_WAIT", 0.02)
+    endpoint.reply = lambda asked: error(429) if asked.text.endswith("0?") else completion()
+    progress = collect(study := listing(draft_of(), "One"))
+    assert (progress.state, progress.done) == ("paused", 2)
+    assert "asked to wait (429), 8 times in a row" in progress.paused_because
+    endpoint.in_turn(error(429))
+    steering.resume(study, None, Kind.MODELS)
+    assert work(study).outcomes == "3 answered"
+
+
+def test_a_setting_that_a_model_refuses_is_mended_until_it_has_replied(endpoint, settings):
+    def reply(asked):
+        for name in asked.body.keys() & {"temperature", "max_tokens"}:
+            return error(400, code="unsupported_parameter", param=name)
+        return completion()
+
+    settings.CALLS_AT_ONCE, endpoint.reply = 1, reply
+    progress = collect(study := listing(draft_of(), "One", limit_name="max_completion_tokens"))
+    assert (progress.state, len(endpoint.asked)) == ("paused", 1)
+    assert "does not take temperature" in progress.paused_because
+    with pytest.raises(Refusal, match="only the model, the temperature and the limit"):
+        listing(study, "One", price_out=1)
+    client, page = sign_in(key_holder(study)), f"/studies/{study.slug}/collect/"
+    change = page + re.search(r"\?change=\d+", client.get(page).text)[0]
+    filled_in = client.get(change).context["listing"]
+    values = {field.name: field.value() for field in filled_in if field.value() is not None}
+    assert client.post(change, values | {"temperature": "", "action": "list"}).status_code == 302
+    steering.resume(study, None, Kind.MODELS)
+    assert work(study).outcomes == "3 answered"
+    assert "temperature" not in sealed()["0", "One"].system.snapshot
+    with pytest.raises(Refusal, match="frozen"):
+        listing(study, "One", prompt="Try harder.")
+
+
+@pytest.mark.parametrize(("counted", "outcomes"), [(2048, "1 failed"), (6000, "1 answered")])
+def test_a_reply_to_a_case_that_was_cut_in_silence_is_no_answer(endpoint, counted, outcomes):
+    file = questions(1)
+    long = replace(file.cases[0], question="The patient has had a cough. " * 1000)
+    endpoint.reply = lambda _: completion(usage=(counted, 20))
+    assert collect(listing(draft_of(replace(file, cases=(long,))), "One")).outcomes == outcomes

@@ -142,6 +142,14 @@ def test_a_judge_s_checklist_is_a_list_or_unreadable(given):
     assert read_ratings(fields, json.dumps({field.name: given for field in fields})) is None
 
 
+def test_a_judge_s_reply_may_come_in_a_fence_and_unreadable_ones_are_counted(endpoint):
+    study = listing(open_study(answer_file(1)), "J", section="judges", prompt="J", temperature=None)
+    endpoint.in_turn(completion('```json\n{"pair-preference": "a"}\n```'), completion("The first."))
+    assert collect(study, Kind.JUDGES).unreadable == 1
+    close(study)
+    assert "Not set" in str(compute_report(take_snapshot(study, None)).evaluations)
+
+
 def filled_in(asked, **given):
     """The first of each field's options, apart from those given."""
     shapes = asked.body["response_format"]["json_schema"]["schema"]["properties"]

@@ -51,7 +51,7 @@ def _listing(
 
 def _frozen(judge: JudgeRow) -> _Parts:
     facts: dict[str, Cell] = {
-        "Temperature": f"{judge.temperature:g}",
+        "Temperature": "Not set" if judge.temperature is None else f"{judge.temperature:g}",
         "Rubric": judge.rubric_version,
         "Prompt": judge.prompt,
         "Verdicts": len(judge.verdicts),

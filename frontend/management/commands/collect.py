@@ -104,6 +104,8 @@ class Command(StudyCommand):
         )
         for fault in progress.faults:
             self.tell(fault)
+        if progress.unreadable:
+            self.say(f"{counted(progress.unreadable, 'verdict')} could not be read.")
         if progress.state != "finished":
             raise Refusal(
                 f"It is {progress.state}. {progress.paused_because} Run the command again to go "

@@ -1,8 +1,9 @@
-from typing import Any
+from typing import Any, get_args
 
 from django import forms
 
 from frontend.pages.study_page import LinesField, PageForm
+from reviews.collecting.settings import LimitName
 from reviews.staffing.matching import lines
 
 
@@ -22,13 +23,26 @@ class _CallForm(PageForm):
     endpoint = forms.ChoiceField(label="Endpoint")
     model = forms.CharField(label="Model", help_text="As the endpoint names it.", max_length=200)
     prompt = LinesField(label="System prompt (optional)", required=False, max_length=20_000)
-    temperature = forms.FloatField(label="Temperature", initial=0, min_value=0, max_value=2)
+    temperature = forms.FloatField(
+        label="Temperature (optional)",
+        help_text="Leave it blank for a reasoning model that takes none.",
+        required=False,
+        initial=0,
+        min_value=0,
+        max_value=2,
+    )
     token_limit = forms.IntegerField(
         label="Most tokens in a reply",
         help_text="Reasoning counts too. A reply that reaches it is recorded as cut off.",
         initial=2000,
         min_value=1,
         max_value=200_000,
+    )
+    limit_name = forms.TypedChoiceField(
+        label="That limit is sent as",
+        choices=[("", "Whichever suits the host"), *((name, name) for name in get_args(LimitName))],
+        required=False,
+        empty_value=None,
     )
     price_in = forms.FloatField(
         label="Price of a million tokens sent",
@@ -38,7 +52,7 @@ class _CallForm(PageForm):
     price_out = forms.FloatField(label="Price of a million tokens received", min_value=0)
 
     def by_name(self) -> dict[str, Any]:
-        given = dict(self.cleaned_data)
+        given = {**self.initial, **self.cleaned_data}  # A file can set more than this form has.
         return {given.pop("name"): given}
 
 

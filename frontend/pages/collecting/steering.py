@@ -31,7 +31,10 @@ def judges_page(request: HttpRequest, member: Member) -> HttpResponse:
 
 def _calls_page(request: HttpRequest, member: Member, kind: Kind) -> HttpResponse:
     study, of_judges = member.study, kind == Kind.JUDGES
-    listing = (forms.JudgeForm if of_judges else forms.ModelForm).of(request, "list")
+    mending = watching.to_mend(member, kind, request.GET.get("change", ""))
+    listing = (forms.JudgeForm if of_judges else forms.ModelForm).of(
+        request, "list", initial=mending
+    )
     listing.offer("endpoint", {name: name for name in settings.ENDPOINTS})
     start, removal = forms.StartForm.of(request, "start"), forms.RemovalForm.of(request, "remove")
     section = "judges" if of_judges else "systems"
@@ -48,9 +51,10 @@ def _calls_page(request: HttpRequest, member: Member, kind: Kind) -> HttpRespons
     context, done = _steered(request, member, kind, deeds)
     if done:
         return redirect(request.path)
-    listed = []
-    if not (context["progress"] and context["progress"].is_under_way):
-        listed, context["estimate"] = watching.listed(member, kind), estimate(study, member, kind)
+    progress = context["progress"]
+    is_idle = not (progress and progress.is_under_way)
+    listed = watching.listed(member, kind) if is_idle or progress.state == "paused" else []
+    context |= {"estimate": is_idle and estimate(study, member, kind), "mending": mending}
     context |= {"listing": listing, "start": start, "listed": listed}
     return show(request, member, "collecting/calls.html", is_on=bool(settings.ENDPOINTS), **context)
 
