@@ -43,7 +43,9 @@ def in_numbers(question: dict[str, Any]) -> tuple[dict[str, Any], int | None, li
         options.index(word) + 1 if word in options else None for word in words.values()
     )
     stored = {name: value for name, value in question.items() if name not in POINTS}
-    stored["favourable"] = "neither" if end is None else "low" if end == 1 else "high"
+    stored["favourable"] = (
+        "neither" if words["favourable"] == NEITHER else "low" if end == 1 else "high"
+    )
     return stored | ({"cutoff": cutoff} if cutoff else {}), good_from, unclear
 
 
