@@ -146,7 +146,11 @@ def originals(answers: QuerySet[Answer]) -> dict[int, Original]:
     rows = Source.objects.filter(answer__in=answers)
     systems = System.objects.in_bulk(set(rows.values_list("system", flat=True)))
     cases = {
-        case.pk: (case.question, case_text(case.question, stored_parts(case.parts), case.guideline))
+        case.pk: (
+            case.question,
+            case_text(case.question, stored_parts(case.parts), case.guideline),
+            case.authors,
+        )
         for case in Case.objects.filter(pk__in=rows.values("answer__case")).iterator()
     }
     panels = {pk: _panel(system) for pk, system in systems.items()}
@@ -158,9 +162,10 @@ def originals(answers: QuerySet[Answer]) -> dict[int, Original]:
     for answer, text, edit, parts, author, pk, case in rows.values_list(*columns):
         if pk not in systems or case not in cases:
             continue  # It has come since, and so has a newer run.
-        system, (question, material) = systems[pk], cases[case]
+        system, (question, material, authors) = systems[pk], cases[case]
         names = tuple(filter(None, (system.name, system.snapshot.get("version"))))
-        people = (author, *called.get(author.casefold(), ())) if author else panels[pk]
+        named = [author] if author else [*panels[pk], *authors]
+        people = tuple(name for each in named for name in (each, *called.get(each.casefold(), ())))
         own = Own(names, tuple(system.affiliations), people, material)
         found[answer] = Original(text, edit, system.code, question, stored_parts(parts), own)
     return found

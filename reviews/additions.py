@@ -19,7 +19,12 @@ from cases.studies import digest_of
 from reviews.batches.creation import refuse_while_planning
 from reviews.blanks import file_for, without_blanks
 from reviews.case_needs import check_cases
-from reviews.collecting.ties import bar_writers, forget_collections, refuse_listed_names
+from reviews.collecting.ties import (
+    bar_writers,
+    forget_collections,
+    refuse_listed_names,
+    restore_authors,
+)
 from reviews.giveaways import refuse_giveaways
 from reviews.guess_options import declared_options
 from reviews.models import Item, Profile
@@ -70,6 +75,7 @@ def add_answers(
             if study.state == Study.State.OPEN and systems:  # A draft has its checklist.
                 refuse_giveaways(study, Protocol.stored(study.protocol))
             bar_writers(study)
+            restore_authors(study)
             if study.state == Study.State.DRAFT:
                 Study.objects.filter(pk=study.pk).update(source_digest=digest)
             request_run(study)

@@ -1,11 +1,11 @@
 """Normalising all of a study's answers and auditing what is left, in steps that can be resumed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 from itertools import chain, islice
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from annotate.celery import nudge
@@ -37,6 +37,12 @@ def request_run(study: Study) -> None:
 
 def newest_run(study: Study) -> BlindingRun:
     return study.blinding_runs.latest("pk")
+
+
+def newest_run_id(study: str) -> Subquery:
+    """For a query in which `study` is the path to one."""
+    runs = BlindingRun.objects.filter(study=OuterRef(study)).order_by("-pk")
+    return Subquery(runs.values("pk")[:1])
 
 
 def unfinished_runs() -> QuerySet[BlindingRun]:
@@ -93,6 +99,26 @@ def normalise_answers(
             done += len(blinded)
             _show_progress(run, _NORMALISING_SHARE * done / total)
         progress(done, total)
+
+
+def catch_up(study: Study, answers: Sequence[Answer], newest: int | None) -> None:
+    """Blind these now if the `newest` run has yet to reach them, so that no old text goes out.
+
+    The run still does them again, as it may find a new marker. The caller holds the study's lock.
+    """
+    behind = {
+        answer.pk: answer
+        for answer in answers
+        if answer.blinded_in_id != newest and answer.state != Answer.State.EXCLUDED
+    }
+    if not behind:
+        return
+    originals = key.originals(Answer.objects.filter(pk__in=behind))
+    results = blind(originals.values(), options_for(study))
+    markers = markers_to_hold(study)
+    for (pk, original), blinded in zip(originals.items(), results, strict=True):
+        text = holding_back(blinded, original.own.case, markers)
+        store_version(behind[pk], text, edited=bool(original.edit))
 
 
 def _audit_leaks(run: BlindingRun) -> None:

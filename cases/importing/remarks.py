@@ -5,12 +5,24 @@ from collections.abc import Collection, Iterator, Sequence
 
 from cases.importing import headers
 from cases.importing.table import Table
+from cases.normalise.names import is_ordinary
+from cases.normalise.own_names import common_words
 
 _CELLS = 3_000  # that are read, in all the columns together
 _CHARACTERS = 1_000  # of each
 _SURE_SHARE, _LIKELY_SHARE = 0.05, 0.1  # of a column's cells
 
-_PIECE = re.compile(r"\d+|[^\W\d_]+")
+_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"  # In these scripts a name has no edges.
+_PIECE = re.compile(rf"\d+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
+_ANYONE_UNSPACED = re.compile("[医醫][生师師]|大夫|[护護]士|看護師|[专專]家|患者|回答|答案|人")
+_STEM, _ENDING = 5, 2  # Letters: a name this long may be inflected.
+_SPEAKS_OF_ANSWERS = re.compile(
+    r"\b(?:(?:both|neither|(?:first|second|other) (?=\w+ (?:is|was|has|\w+(?:ed|s)\b))) ?"
+    r"(?:answer|response|repl(?:y|ies)|model)s?\b(?! to\b)"
+    r"|(?:ambas|las dos|as duas) resp(?:ue|o)stas"
+    r"|(?:primei?ra|segunda) resp(?:ue|o)sta (?:es|é)\b|beide antworten|les deux réponses)",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _COMPARES = re.compile(
     r"better|best|worse|worst|prefer(?:red|able)?|wins?|won|beats?|superior|inferior|clearer|safer"
@@ -70,14 +82,15 @@ def _names_for(header: str) -> set[_Name]:
     short |= {(piece,) for piece in name if headers.names_a_source(piece) and len(name) > 1}
     if len(name) > 1 and len(name[0]) > 2 and not headers.describes_the_case(name[0]):
         short.add(name[:1])
-    if name and len(name[-1]) == 1 and name[-1].isalpha():
+    if name and len(name[-1]) == 1 and name[-1].islower():
         short.add(name[-1:])
     return {each for each in (name, *short) if not "".join(each).isdigit()} - {()}
 
 
 def _sign(cell: str, question: str, names: _ByFirstPiece) -> str:
     """ "sure" if it names a system as only a remark would, "likely" if it may, or else empty."""
-    of_the_case, sign = set(_pieces(question)), ""
+    of_the_case = set(_pieces(question))
+    sign = "likely" if _SPEAKS_OF_ANSWERS.search(cell[:_CHARACTERS]) else ""
     for sentence in _SENTENCE_END.split(cell[:_CHARACTERS]):
         written = _PIECE.findall(sentence)
         pieces = [piece.casefold() for piece in written]
@@ -86,7 +99,7 @@ def _sign(cell: str, question: str, names: _ByFirstPiece) -> str:
             name = pieces[start:end]
             if len(name) == 1 and len(name[0]) == 1:
                 letters |= set(filter(str.isupper, written[start:end]))
-            elif _is_proper(written[start:end]) and not of_the_case.issuperset(name):
+            elif _is_proper(written[start:end], not start) and not of_the_case.issuperset(name):
                 return "sure"
             elif not (
                 (start and _ANYONE.fullmatch(pieces[start - 1]))
@@ -105,11 +118,20 @@ def _mentions(pieces: Sequence[str], names: _ByFirstPiece) -> Iterator[tuple[int
         for name in names.get(piece, ()):
             if tuple(pieces[start : start + len(name)]) == name:
                 yield start, start + len(name)
+        stems = (piece[:-cut] for cut in range(1, _ENDING + 1) if len(piece) - cut >= _STEM)
+        if any((stem,) in names.get(stem, ()) for stem in stems):
+            yield start, start + 1
 
 
-def _is_proper(written: Sequence[str]) -> bool:
+def _is_proper(written: Sequence[str], opens_a_sentence: bool) -> bool:
     """True of "gpt4", "Model A" and "Zyntra", but not of "Physician" or "control"."""
     if len(written) > 1 and any(piece.isdigit() or piece.isupper() for piece in written):
         return True
-    is_plain = any(headers.names_a_source(p) or headers.describes_the_case(p) for p in written[:1])
-    return not is_plain and all(piece[0].isupper() for piece in written)
+    if re.match(f"[{_UNSPACED}]", first := written[0]):
+        return not _ANYONE_UNSPACED.search("".join(written))
+    if headers.names_a_source(first) or headers.describes_the_case(first):
+        return False
+    has_capitals = all(piece[0].isupper() for piece in written)
+    if first.casefold() in common_words():
+        return has_capitals and (len(written) > 1 or not opens_a_sentence)
+    return has_capitals or (first.isascii() and len(first) > 3 and not is_ordinary(first))

@@ -7,10 +7,10 @@ from .dialect import storable
 from .direction import MARKS, has_rtl, needed_marks
 
 _INVISIBLE = re.compile(
-    "[\x01-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
+    "[\u200c\u200d\x01-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
     "\u2060\u2061\u2066-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
     # Joiners are part of the spelling in Arabic and Indic scripts.
-    "|[\u200c\u200d](?<![\u0600-\u0dff].)"
+    "(?<![\u0600-\u0dff][\u200c\u200d])"
 )
 _ODD_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _LINE_BREAK = re.compile("_x000[dD]_\n?|_x000[aA]_|[\x0b\x0c\x85\u2028\u2029]")

@@ -23,10 +23,10 @@ _NAMED = re.compile(r"\[(cite(?=:)|citation|web(?=:)|doc(?=\d)):? ?(\d[\d, ]*)\]
 _LENTICULAR = re.compile(r"【(\d+(?::\d+)?)(†[^】\n]{0,200})?】")
 # After a number, "[1,5]" may be a decimal or an interval; after a short name, an index.
 _RUN = re.compile(
-    rf"(?:(?<=[^\W\d_][^\w\[\]])|(?<=[a-z]{{4}})|(?<=[^\w\]] )|(?<=[)%]))"
-    rf"{_NUMBERS}(?:,? ?{_NUMBERS})*+"
+    rf"\[(?:(?<=[^\W\d_][^\w\[\]].)|(?<=[a-z]{{4}}.)|(?<=[^\w\]] .)|(?<=[)%].))"
+    rf"{_NUMBERS[2:]}(?:,? ?{_NUMBERS})*+"
 )
-_AFTER_STOP = re.compile(rf"(?<=[^\s.])\.(?:({_NUMBERS})(?= |$)| ({_NUMBERS})\.?$)", re.MULTILINE)
+_AFTER_STOP = re.compile(rf"\.(?<=[^\s.].)(?:({_NUMBERS})(?= |$)| ({_NUMBERS})\.?$)", re.MULTILINE)
 
 
 def drop_vendor_marks(text: str, log: list[Removal]) -> str:

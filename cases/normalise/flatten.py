@@ -8,6 +8,7 @@ from .blocks import Block
 from .direction import MARKS, direction, has_rtl, set_among
 from .line_signs import is_unfinished
 from .paragraphs import LINE_BREAK, paragraphs
+from .scope import governs, letters
 
 MAX_REPEATED_HEADER = 300  # Letters and digits: a longer header is not repeated in each row.
 
@@ -30,10 +31,10 @@ def flatten(blocks: list[Block]) -> list[Block]:
         if is_code:
             flat += [Block("code", b.text, len(b.markers), b.markers) for b in run]
             continue
-        set_in = _setter(run)
+        set_in, lettered = _setter(run), letters(run)
         prose = [
-            _prose(block, mark, numbers, set_in)
-            for block, mark in zip(run, _closing_marks(run), strict=True)
+            f"{lettered.get(at, '')} {_prose(block, mark, numbers, set_in)}"
+            for at, (block, mark) in enumerate(zip(run, _closing_marks(run), strict=True))
         ]
         flat += [Block("paragraph", text) for text in paragraphs(" ".join(" ".join(prose).split()))]
     return flat
@@ -53,18 +54,21 @@ def _prose(block: Block, mark: str, numbers: set[int], set_in: _Set) -> str:
     if block.kind == "table":
         return " ".join([*steps, *_rows(block.rows, set_in)])
     lines = block.text.split("\n")
-    closed = [_line(line, after, set_in) for line, after in pairwise(lines)]
+    closed, is_governed = [], False
+    for line, after in pairwise(lines):
+        is_governed = governs(line) if line.endswith(":") else is_governed
+        closed.append(_line(line, after, set_in, is_governed))
     return " ".join([*steps, *closed, _closed(set_in(lines[-1]), mark)])
 
 
-def _line(line: str, after: str, set_in: _Set) -> str:
+def _line(line: str, after: str, set_in: _Set, is_governed: bool) -> str:
     word = _WRAPPED.match(after)
     if (word and word[0].islower()) or is_unfinished(line):
         return set_in(line)
     if _SIGN.match(after) and not _ENDS_IN_PUNCTUATION.search(line[-6:]):
         # It may or may not go on from this line, so neither a space nor a full stop is safe.
         return f"{set_in(line)} {LINE_BREAK}"
-    return _closed(set_in(line), _stop_between(line, after))
+    return _closed(set_in(line), ";" if is_governed else _stop_between(line, after))
 
 
 def _step(marker: str, numbers: set[int]) -> str:

@@ -113,6 +113,8 @@ _IN_OTHER_LANGUAGES = re.compile(
     r"|(?:[Яя]|[Кк]ак)(?<!\w[Яя]) (?:[-—] )?(?:ИИ\b|искусственный интеллект|языковая модель)"
     r"|أنا نموذج|بصفتي (?:نموذج|ذكاء)"
 )
+_LATIN_HINTS = ("ch bin ", "ls K", "ls k", "ls Sprach", "e suis ", "n tant qu", "ono un")
+_OTHER_SCRIPT = re.compile("[\u0400-\u06ff\u3040-\ud7af]")
 _A_PERSON = re.compile(rf"\b(?:{_SIGNED}|{_PROFESSION})", _FLAGS)
 _LEFT_OVER_HINT = re.compile(r"\b(?:i|ai|my|soy|sou|llamo|nombre|nome|como|mis|meus|dra?|md|rn)\b")
 
@@ -148,12 +150,19 @@ def drop_vendor_links(text: str, log: list[Removal]) -> str:
 
 def self_identification_in(text: str, *, people: bool) -> str | None:
     """The first wording that says who or what the author is."""
-    if found := _IN_OTHER_LANGUAGES.search(text):
+    if _may_be_in_another_language(text) and (found := _IN_OTHER_LANGUAGES.search(text)):
         return found[0]
     if not _LEFT_OVER_HINT.search(text.lower()):
         return None
     wordings = (" ".join(found[0].split()) for found in _LEFT_OVER.finditer(text))
     return next((w for w in wordings if people or not _A_PERSON.search(w)), None)
+
+
+def _may_be_in_another_language(text: str) -> bool:
+    """Much quicker than the search."""
+    return any(hint in text for hint in _LATIN_HINTS) or (
+        not text.isascii() and _OTHER_SCRIPT.search(text) is not None
+    )
 
 
 def _drop_signature(blocks: list[Block], signature: re.Pattern[str], log: list[Removal]) -> None:

@@ -40,6 +40,8 @@ LETTERS = {
     "chi": "χ",
 }
 
+ROOT = r"\\sqrt\{((?:[^{}\n]|\{[^{}\n]*+\}){0,300}+)\}"
+
 _SYMBOL = re.compile(rf"\\({'|'.join(SYMBOLS)})(?![A-Za-z])")
 _LETTER = re.compile(rf"\\({'|'.join(LETTERS)})(?![A-Za-z])(?: (?=(?:g|L|l|m|mol)\b))?")
 _REWRITES = [
@@ -50,7 +52,7 @@ _REWRITES = [
         (r"\\(?:left|right)(?=[()\[\]|])|\\displaystyle\b ?", ""),
         (r"(?<=\d)\{([,.])\}(?=\d)", r"\1"),
         (r"\\(?:text|mathrm|textbf|mathbf|textit|boxed)\{([^{}\n]*)\}", r"\1"),
-        (r"\\sqrt\{([^{}\n]*)\}", r"√(\1)"),
+        (ROOT, r"√(\1)"),
         (r"\{([^{}\n]+?) ?\\over\b ?([^{}\n]+)\}", r"\\frac{\1}{\2}"),
         (r"([\^_])\{(-?[\w.]+|\d?[+-])\}(?!\w)", r"\1\2"),
     )

@@ -54,7 +54,8 @@ def with_signs(text: str, rewrite: Callable[[str], str]) -> str:
             if sign == ">":
                 is_sign = not quoting and _compares(rest, above)
             elif sign == "#":  # A fracture, or "number".
-                is_sign = adjoins and is_unfinished(above) and not above.startswith("#")
+                is_number = _runs_on(above) and rest.strip().isdigit()
+                is_sign = adjoins and (is_number or is_unfinished(above)) and above[:1] != "#"
             elif sign == "*":
                 is_sign = adjoins and _multiplies(rest, above) and _is_alone(lines, at, opening)
             else:

@@ -75,7 +75,7 @@ def study_names_in(text: str, system_names: tuple[str, ...]) -> list[str]:
     if not spellings:
         return []
     folded = _ENZYME.sub(" ", _fold(with_decoded(text)))
-    letters = _NOT_ALPHANUMERIC.sub("", folded)
+    letters = _NOT_ALPHANUMERIC.sub("", folded.replace(" ", ""))  # The first is much quicker.
     found = (
         spelling.name
         for spelling in spellings
@@ -122,7 +122,7 @@ def is_ordinary(word: str) -> bool:
 
 
 def with_decoded(text: str) -> str:
-    is_encoded = re.search(r"%[0-9A-Fa-f]{2}|&#?\w+;", text)
+    is_encoded = ("%" in text or "&" in text) and re.search(r"%[0-9A-Fa-f]{2}|&#?\w+;", text)
     return f"{text}\n{unquote(html.unescape(text))}" if is_encoded else text
 
 

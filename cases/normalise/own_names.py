@@ -7,12 +7,13 @@ plainly stands in another sense. Nothing excuses it where the writer introduces 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from typing import Literal
 
 from .characters import plain_characters
-from .families import FAMOUS_NAMES, families_of
+from .disguises import has_other_alphabet, sounding_like, spelt_out
+from .families import FAMOUS_NAMES, NATIVE_NAMES, families_of
 from .names import is_ordinary, unaccented, with_decoded
 from .values import Own
 
@@ -48,6 +49,7 @@ _OTHER_SENSE = re.compile(
     r"Llama (?:al?|de|inmediatamente|ya|hoy|ahora|bites?)\b|Palms?(?: of| oil)"
     r"|Meta(?:[- ]?(?i:an[ae]l|regres)|s? (?:de|terap)|s?:)|Nova (?:[a-z]+cao|consulta|dose|Scotia)"
     r"|Bard (?:catheter|port|mesh)|Flash (?:pulmonary|glucose)"
+    r"|Claude(?:[ -]Bernard|(?:'s)? syndrome)|NOVA (?:class|group|food|[1-4]\b)|Coral (?:cut|snake)"
 )
 _ENZYME_VALUE = re.compile(r"GPT[\s:=()*|<>≤≥]*(?:\d{2,}(?![\dBb])|\d+(?:[.,]\d+)? ?(?:I?U|UI)\b)")
 _LIVER = re.compile(
@@ -68,6 +70,10 @@ _INSIDE_A_SENTENCE = re.compile(
 )
 _TITLE = re.compile(r"\b(?:dra?|prof)\.? \Z", re.IGNORECASE)
 _COMPANY = re.compile(r",? (?:Inc|Ltd|LLC|plc|GmbH|Corp|AG|S\.?A)\.?\Z")
+# As a name is typed where its own letters are not to hand.
+_TYPED = str.maketrans(
+    {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe", "å": "aa", "ł": "l", "'": "", "’": ""}
+)
 _LOOK_BACK = 60
 _SENTENCE_OR_SO = 120
 
@@ -78,23 +84,25 @@ class _Term:
     where: _Where
     is_its_name: bool = False  # and not its maker's or author's, so that a frame may cut it
 
-    @property
+    @cached_property
     def needle(self) -> str:
-        """Whatever text has the term has this, in lower case."""
-        return _pieces(self.spelling)[0].lower()
+        """Whatever text has the term has this, once it is squeezed."""
+        is_latin = re.match(f"[{_LETTER}]", self.spelling)
+        return _squeezed("".join(_pieces(self.spelling)) if is_latin else self.spelling)
 
 
 def own_names_in(text: str, own: Own, *, by_the_system: bool = True) -> list[str]:
     """As the text spells them. Anyone who introduces themselves as a famous model is found too."""
-    terms = _terms(own.names, own.makers, own.people) + _FAMOUS * by_the_system
-    found = {word.lower(): word for _, word in _found(text, terms, own, by_the_system)}
-    return list(found.values())
+    terms = _terms(own.names, own.makers, own.people)
+    sought = terms + _FAMOUS * by_the_system
+    found = {word.lower(): word for _, word in _found(text, sought, own, by_the_system)}
+    return [*found.values(), *dict.fromkeys(_disguised(_searchable(text), terms, own))]
 
 
 def uncommon_names_in(text: str, own: Own) -> list[str]:
     """For a study's own wording, in which a system called Concise is only a word."""
     found = own_names_in(text, own, by_the_system=False)
-    return [name for name in found if name.lower() not in _common_words()]
+    return [name for name in found if name.lower() not in common_words()]
 
 
 def names_to_cut(text: str, own: Own) -> tuple[str, ...]:
@@ -109,9 +117,9 @@ def _found(
     text: str, terms: Iterable[_Term], own: Own, by_the_system: bool
 ) -> Iterator[tuple[_Term, str]]:
     text = _searchable(text)
-    lower = text.lower()
+    squeezed = _squeezed(text)
     for term in terms:
-        if term.needle not in lower:
+        if term.needle not in squeezed:
             continue
         for found in _pattern(term.spelling).finditer(text):
             if (by_the_system and _is_introduced(term, found)) or (
@@ -120,6 +128,31 @@ def _found(
                 yield term, found[0]
 
 
+def _disguised(text: str, terms: Iterable[_Term], own: Own) -> Iterator[str]:
+    runs, is_foreign = spelt_out(text), has_other_alphabet(text)
+    for term in terms:
+        if term.where == "introduced" or term.needle in _ABBREVIATIONS or len(term.needle) < 3:
+            continue
+        words = [run for run in runs if term.needle in _squeezed(run)]
+        # A famous name is listed in both alphabets already.
+        is_other = has_other_alphabet(term.spelling) and term.spelling not in _LISTED
+        if term.where == "distinctive" and (is_foreign or is_other):
+            words += sounding_like(term.spelling, text)
+        if words and not _case_uses(term, own.case):
+            case = _searchable(own.case)
+            if not any(sounding_like(term.spelling, case)):
+                yield from (word for word in words if word not in case)
+
+
+@lru_cache(maxsize=8)
+def _squeezed(text: str) -> str:
+    text = text.lower()
+    for separator in " _.-·":
+        text = text.replace(separator, "")
+    return text
+
+
+@lru_cache(maxsize=8)  # Each pass asks for the same text.
 def _searchable(text: str) -> str:
     return unaccented(plain_characters(with_decoded(text)))
 
@@ -130,7 +163,7 @@ def _before(found: re.Match[str]) -> str:
 
 def _is_introduced(term: _Term, found: re.Match[str]) -> bool:
     may_be_a_name = not found[0][0].islower() or (
-        term.where in ("distinctive", "capital") and found[0] not in _common_words()
+        term.where in ("distinctive", "capital") and found[0] not in common_words()
     )
     return may_be_a_name and bool(_INTRODUCTION.search(_before(found)))
 
@@ -145,10 +178,10 @@ def _names_it(term: _Term, found: re.Match[str]) -> bool:
     if _is_abbreviation(term, found) or _OTHER_SENSE.match(text, found.start()):
         return False
     if term.where == "distinctive":
-        return word.lower() not in _common_words()  # as it may be, with an ending
+        return word.lower() not in common_words()  # as it may be, with an ending
     if term.where == "capital":
         return not word.islower() or (
-            word not in _common_words()
+            word not in common_words()
             and bool(speaks or _VERSION.match(text, found.end()) or _TITLE.search(_before(found)))
         )
     return word.istitle() and bool(
@@ -180,16 +213,13 @@ def _is_abbreviation(term: _Term, found: re.Match[str]) -> bool:
 
 
 def _case_uses(term: _Term, case: str) -> bool:
-    case = _searchable_case(case)
+    case = _searchable(case)
     return any(
         not _is_abbreviation(term, found)
         and not (found[0].lower() == "meta" and case.startswith("-", found.end()))
         and (term.where != "spelt" or found[0] == term.spelling)
         for found in _pattern(term.spelling).finditer(case)
     )
-
-
-_searchable_case = lru_cache(maxsize=8)(_searchable)
 
 
 @lru_cache(maxsize=4096)
@@ -202,11 +232,13 @@ def _pattern(spelling: str) -> re.Pattern[str]:
     """Its edges are those of Latin words and of camelCase: other scripts may have no spaces."""
     body = r"[ _.-]{0,2}".join(map(re.escape, _pieces(spelling)))
     if not re.match(f"[{_LETTER}]", spelling):
-        return re.compile(rf"(?<![а-яα-ω]){re.escape(spelling)}", re.IGNORECASE)
+        body = "[ -]?".join(map(re.escape, spelling.split("-")))
+        return re.compile(rf"(?<![а-яα-ω]){body}", re.IGNORECASE)
     # A long name may be inflected, or run into the next word of an address.
     is_long = len(spelling) >= 5 and not _is_a_word(spelling)
     ending = r"(?:[a-z]{1,3}|health|care|[a-z]*(?=\.(?:com|org|net|ai|io)\b))??" * is_long
-    start = rf"(?:(?<![{_LETTER}])|(?<=[a-z]{{2}})(?=[A-Z])|(?=[a-z.]{{4,30}}@))"
+    in_a_host = r"|(?=[a-z]{5,30}\.(?:com|org|net|ai|io)\b)" * is_long
+    start = rf"(?:(?<![{_LETTER}])|(?<=[a-z]{{2}})(?=[A-Z])|(?=[a-z.]{{4,30}}@){in_a_host})"
     end = r"(?!\d)" * spelling[-1].isdigit() + rf"(?:(?![{_LETTER}])|(?<=[a-z])(?=[A-Z]))"
     return re.compile(rf"{start}(?i:{body}){ending}{end}")
 
@@ -220,7 +252,8 @@ def _terms(
     for family in list(families_of([term.spelling.lower() for term in terms])):
         terms += [_word(name, True) for name in unaccented(family.names).split()]
         terms += map(_word, unaccented(f"{family.makers} {family.native} {family.also}").split())
-    terms += [term for person in people for term in _person(person)]
+    spellings = (spelling for person in people for spelling in (person, person.translate(_TYPED)))
+    terms += [term for person in dict.fromkeys(spellings) for term in _person(person)]
     return tuple(dict.fromkeys(terms))
 
 
@@ -229,7 +262,7 @@ def _terms_of(name: str, is_its_name: bool = False) -> Iterator[_Term]:
     words = [word for word in _words(name) if not _is_generic(word)]
     for word in words:
         is_alone = len(words) == 1 and (name == word or not word.islower())
-        if word.lower() in _common_words() and not is_alone:
+        if word.lower() in common_words() and not is_alone:
             yield _Term(word, "inside", is_its_name)
         else:
             yield _word(word, is_its_name)
@@ -256,7 +289,7 @@ def _person(person: str) -> Iterator[_Term]:
     for word in _WORD.findall(name):
         if _GENERIC.fullmatch(word.lower()) and word.lower() not in ("may", "max", "jan", "jun"):
             continue
-        if word.lower() in _common_words() or _is_generic(word):
+        if word.lower() in common_words() or _is_generic(word):
             if not _ROLE.fullmatch(word.lower()):
                 yield _Term(word.title(), "inside")
         else:
@@ -272,11 +305,11 @@ def _words(name: str) -> Iterator[str]:
         pieces = _CAMEL.split(word)
         yield _GENERIC_ENDING.sub("", word)
         if len(pieces) > 1:  # "Zyntra" of "ZyntraBot", but not "Seek" of "DeepSeek"
-            yield from (p for p in pieces if len(p) > 2 and p.lower() not in _common_words())
+            yield from (p for p in pieces if len(p) > 2 and p.lower() not in common_words())
 
 
 def _is_a_word(word: str) -> bool:
-    return word.lower() in _common_words() or bool(_ALSO_A_WORD.fullmatch(word.lower()))
+    return word.lower() in common_words() or bool(_ALSO_A_WORD.fullmatch(word.lower()))
 
 
 def _is_generic(word: str) -> bool:
@@ -285,9 +318,10 @@ def _is_generic(word: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _common_words() -> frozenset[str]:
+def common_words() -> frozenset[str]:
     """Frequent lower-case words of public answers and exams, in English, Spanish and Portuguese."""
     return frozenset(files(__package__).joinpath("common_words.txt").read_text("utf-8").split())
 
 
+_LISTED = frozenset(map(unaccented, FAMOUS_NAMES + NATIVE_NAMES))
 _FAMOUS = tuple(_Term(unaccented(name), "introduced") for name in FAMOUS_NAMES)

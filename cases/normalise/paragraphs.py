@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from .blocks import STRIKE
 from .direction import END_OF_ISOLATE, ISOLATES, MARKS
+from .scope import LETTER
 
 LINE_BREAK = "\ufdda"  # Among the words, it stands for one that must stay.
 WORDS_PER_PARAGRAPH = 25
@@ -16,6 +17,7 @@ _BEFORE_TOPIC, _BEFORE_STEP, _BEFORE_LABEL, _BEFORE_SENTENCE, _IN_SENTENCE = -7,
 _SECTION = 1200  # Words that are shared out at once, since the work grows with their square.
 _PATHS = 6  # That are followed at once.
 _STEP = re.compile(r"\(\d+\)")
+_FIRST = (["(1)"], ["(a)"])
 _ENDS = frozenset(".!?;\"')؟。！？" + MARKS)
 _ENDS_SENTENCE = re.compile(rf"[.!?؟。！？][\"')]{{0,2}}[{MARKS}]*\Z")
 _ABBREVIATION = re.compile(r"\(?(?:(?:[^\W\d]\.)+|(?:Dra?|Mrs?|Ms|Prof|St|vs|al|approx|No|Fig)\.)")
@@ -88,6 +90,8 @@ def _places(words: list[str]) -> Iterator[tuple[int, int]]:
             continue
         if _STEP.fullmatch(opening):
             yield index, _BEFORE_STEP
+        elif LETTER.fullmatch(opening):  # It is best kept with its lead-in.
+            yield index, _IN_SENTENCE
         elif not (opening[0].isalpha() or opening[0] in '"(¿¡' + ISOLATES):
             continue
         elif not ends_sentence or opening[0].islower():
@@ -106,7 +110,7 @@ def _cost_before(words: list[str], index: int) -> int:
     colons = 0
     for at, word in enumerate(words[index : index + 30], start=index):
         if word[-1] == ":":
-            colons += 2 if words[at + 1 : at + 2] == ["(1)"] else at - index < 8 + 4 * colons
+            colons += 2 if words[at + 1 : at + 2] in _FIRST else at - index < 8 + 4 * colons
         elif word[-1] == ";" and colons:
             return _BEFORE_TOPIC
         elif word[-1] in ".;!?":

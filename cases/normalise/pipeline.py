@@ -1,5 +1,6 @@
 """The steps from an original answer to its blinded text, in order."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,8 +16,9 @@ from .emoji import drop_decoration
 from .flatten import flatten
 from .guard import change_of_meaning
 from .identity import drop_self_identification, drop_vendor_links, self_identification_in
+from .initials import signer_of
 from .markers import without_markers
-from .names import study_names_in, vendor_names_in
+from .names import study_names_in, unaccented, vendor_names_in
 from .own_names import names_to_cut, own_names_in
 from .reasoning import split_reasoning
 from .repair import repair
@@ -34,6 +36,8 @@ NOTHING_LEFT = "Nothing is left of it after blinding."
 
 _MAX_PASSES = 7
 _CLOSE = 400  # Characters at the end, where a signature may stand.
+_COUNTED = re.compile(r"[^\W_]\S*")
+_SIGNATURE = 40
 _TOO_DEEP = f"Its lists, quotations or emphasis are nested more than {MAX_DEPTH} deep."
 
 
@@ -60,6 +64,7 @@ def normalise(original: str, options: Options, question: str = "") -> Blinded:
     elif not final and plain_characters(split.final).strip():
         holds.append(NOTHING_LEFT)
     holds += source_holds(f"{reasoning}\n\n{final}", options, question)
+    holds += _signature_holds(split.final, final, options)
     return Blinded(
         parts=(*([Part("reasoning", reasoning)] if reasoning else []), Part("final", final)),
         removals=tuple(removals),
@@ -84,6 +89,7 @@ def _verbatim(original: str, options: Options, question: str) -> Blinded:
     except TooDeep:
         text, holds = original, [_TOO_DEEP]
     holds += source_holds(f"{original}\n\n{text}", options, question)
+    holds += _signature_holds(original, original, options)
     parts = (Part("final", original),)
     return Blinded(parts, (), tuple(dict.fromkeys(holds)), _count_words(original), 0)
 
@@ -162,5 +168,11 @@ def _authorship_holds(text: str, options: Options) -> Iterator[str]:
         yield f'It says who or what wrote it, in a way that no rule can remove: "{wording}".'
 
 
+def _signature_holds(in_lines: str, blinded: str, options: Options) -> Iterator[str]:
+    signer = None if options.keep_people else signer_of(in_lines, options.own)
+    if signer and signer in unaccented(blinded[-_SIGNATURE:]):  # Or else it has been cut.
+        yield f'It may name its source: "{signer}".'
+
+
 def _count_words(text: str) -> int:
-    return sum(word.isalnum() or any(map(str.isalnum, word)) for word in text.split())
+    return len(_COUNTED.findall(text))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 _NAME = (
     r"(?:\w+:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|scratch_?pad|analysis"
     r"|(?:think|thinking|thought|reasoning)_(?:process|content)|(?:inner|internal)_\w+"
-    r"|chain_of_thought)"
+    r"|chain_of_thought|思考(?:过程)?|思维链?|推理|pensami?ento|razonamiento|racioc[ií]nio"
+    r"|r[ée]flexion|denken|gedanken|размышлени[ея]|생각)"
 )
 _OPEN = (
     rf"<{_NAME}(?: \w+=\"[^\"<>]*\")*>|&lt;{_NAME}&gt;|[\[◁]think(?:ing)?[\]▷]"
@@ -19,6 +20,7 @@ _CLOSE = (
     r"|<\|channel\|>final<\|message\|>|<channel\|>|<unused95>"
 )
 _TAG = re.compile(rf"(?=[<\[◁&])(?<!`)(?:({_OPEN})|{_CLOSE})", re.IGNORECASE)
+_TAG_HINT = re.compile(r"[<◁]|&[lL]|\[[/tTbB]")
 _SIGNATURE = r"[\w+/=-]{16,}+"
 # How reasoning opens an answer without tags, and how it then ends.
 _FRAMES = [
@@ -27,6 +29,7 @@ _FRAMES = [
         (r"#+ Thinking *\n", r"\n#+ (?:Final )?(?:Response|Answer) *\n", False),
         (r"Thinking\.\.\.\n", r"\.\.\.done thinking\.", False),
         (r"[*_]*Thinking(?:\.\.\.|…)[*_]*\n\s*+(?=>)", r"\n\n(?!>)", True),
+        (r"```(?:think(?:ing)?|thoughts?|reasoning) *\n", r"\n```", True),
         (r"Here is my thought process:", r"Here is my response:", True),
         (r"analysis(?=[A-Z])", r"assistantfinal", True),
         (r"<details type=\"reasoning\"[^<>]*>\s*(?:<summary>[^<]*</summary>)?", "</details>", True),
@@ -59,7 +62,7 @@ def split_reasoning(original: str) -> Split:
             reasoning.append(original[start.end() : end.start()])
             original = original[end.end() :]
     position, inside = 0, False
-    for tag in _TAG.finditer(original) if any(c in original for c in "<[◁&") else ():
+    for tag in _TAG.finditer(original) if _TAG_HINT.search(original) else ():
         # Some chat templates open the block in the prompt, so only its end is in the answer.
         was_reasoning = inside or (not tag[1] and not position)
         (reasoning if was_reasoning else final).append(original[position : tag.start()])

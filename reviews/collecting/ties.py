@@ -84,7 +84,8 @@ def forget_collections(study: Study, actor: Member | None) -> None:
 
 def _remember_cases(study: Study) -> None:
     writers, sent = _writers_by_group(study), set(_sent(study).values_list("case", flat=True))
-    if not (writers or sent):
+    authors = _authors_by_case(study)
+    if not (writers or sent or authors):
         return
     known = likenesses(study.cases.all())
     RemovedCase.objects.bulk_create(
@@ -92,12 +93,39 @@ def _remember_cases(study: Study) -> None:
             study=study,
             likeness=asdict(known[case]),
             writers=sorted(writers.get(group, ())),
+            authors=sorted(authors.get(case, ())),
             sent=case in sent,
             hidden=split == HIDDEN,
         )
         for case, group, split in study.cases.values_list("pk", "group", "split")
-        if group in writers or case in sent
+        if group in writers or case in sent or case in authors
     )
+
+
+def _authors_by_case(study: Study) -> dict[int, set[str]]:
+    """By name, since they may join the panel only later. A column may be headed with one, too."""
+    members = {folded(name) for both in study.members.values_list("name", "email") for name in both}
+    authors = {case: set(names) for case, names in study.cases.values_list("pk", "authors")}
+    cases = dict(study.cases.values_list("label", "pk"))
+    for (label, _), author in key.sealed_authors(study).items():
+        authors[cases[label]].add(author)
+    for label, system in key.answer_ids(study):
+        if folded(system) in members:
+            authors[cases[label]].add(system)
+    return {case: names for case, names in authors.items() if names}
+
+
+def restore_authors(study: Study) -> None:
+    """To the cases that have come back, perhaps in a file without that column."""
+    removed = RemovedCase.objects.filter(study=study).exclude(authors=[])
+    authors: dict[int, set[str]] = {}
+    for earlier, returned in _returned(removed, study.cases.all()):
+        for pk in returned:
+            authors.setdefault(pk, set()).update(earlier.authors)
+    cases = Case.objects.only("authors").in_bulk(authors).values()
+    for case in cases:
+        case.authors += sorted(authors[case.pk] - set(case.authors))
+    Case.objects.bulk_update(cases, ["authors"], batch_size=500)
 
 
 def _writers_by_group(study: Study) -> dict[str, set[int]]:

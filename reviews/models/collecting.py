@@ -113,6 +113,7 @@ class RemovedCase(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="+")
     likeness = models.JSONField()  # as `cases.lineage.likeness.Likeness`
     writers = models.JSONField(default=list)  # ids of the members who were shown its group
+    authors = models.JSONField(default=list)  # of it and of its answers, as a file named them
     sent = models.BooleanField()  # to an endpoint
     hidden = models.BooleanField()
 

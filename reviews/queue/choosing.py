@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.prepared import Prepared
+from cases.blinding.runs import newest_run_id
 from cases.models import Member
 from reviews.fatigue import last_submission
 from reviews.models import Assignment, Item
@@ -88,7 +89,7 @@ def _far_enough(latest_turn: int) -> Q:
 def _ready(reviewer: Member, latest_turn: int, long_enough: datetime) -> QuerySet[Assignment]:
     ripe = _far_enough(latest_turn) & Q(repeat_of__submitted_at__lte=long_enough)
     waiting = _running(reviewer).filter(Q(repeat_of=None) | ripe, state=Assignment.State.WAITING)
-    waiting = waiting.exclude(_RECALLED)
+    waiting = waiting.exclude(_RECALLED).annotate(newest_run=newest_run_id("item__case__study"))
     shown = ("item__answer_1", "item__answer_2", "item__case", "item__form")
     return waiting.select_related(*shown).order_by("position")
 

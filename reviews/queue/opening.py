@@ -9,6 +9,7 @@ from annotate.accounts.models import User
 from annotate.errors import NotFound
 from annotate.prepared import Prepared, save_fields
 from cases import access
+from cases.blinding.runs import catch_up
 from cases.changes import record
 from cases.models import Study
 from reviews.fatigue import MOST_ACTIVE, count_active_time, has_expired, time_shown
@@ -50,11 +51,15 @@ def is_in_hand(assignment: Assignment) -> bool:
 
 
 def take_up(study: Study, profile: Profile, assignment: Assignment) -> bool:
-    """False if the reviewer may no longer see it, in which case it goes to someone else."""
+    """False if the reviewer may no longer see it, so that it goes to another, or it must wait."""
     if item := assignment.item:
         roster = Roster(study, [item], profile)
         if not roster.may_keep(assignment):
             fill(study, vacate(study, [assignment]))
+            return False
+        answers = [answer for answer in (item.answer_1, item.answer_2) if answer]
+        catch_up(study, answers, getattr(assignment, "newest_run", None))  # from `next_waiting`
+        if any(answer.recalled for answer in answers):
             return False
     now = timezone.now()
     if assignment.opened_at is None:

@@ -9,6 +9,7 @@ from .. import labels
 from ..citations import VENDOR_MARK
 from ..protected import UNITS, is_negation, is_sign, protected_content
 from ..rendering import render
+from ..scope import LETTER
 from ..values import Removal, Style
 from .marks import marks, spelled_out
 from .quotients import regrouped
@@ -35,6 +36,8 @@ def change_of_meaning(
     typed = typed_text(original, rows_are_labelled=style == "plain")
     edits = Counter((_uncapitalised(_marks_of(r.text)), _marks_of(r.replacement)) for r in removals)
     seen = seen_text(render(blinded), flattened=style == "plain" and START in typed)
+    if style == "plain" and "(a)" in seen:  # They may stand for bullets.
+        typed, seen = LETTER.sub(" ", typed), LETTER.sub(" ", seen)
     (typed_marks, starts), (seen_marks, pauses) = _with_starts(typed), _with_starts(seen)
     stretches: list[_Stretch] = []
     if difference := _first_difference(typed_marks, seen_marks, edits, stretches):

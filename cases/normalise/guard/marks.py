@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from ..formulas import without_delimiters
-from ..latex import FRACTION, LETTERS, MAX_NESTED_FRACTIONS, SYMBOLS
+from ..latex import FRACTION, LETTERS, MAX_NESTED_FRACTIONS, ROOT, SYMBOLS
 
 _ENTITY = re.compile(r"&(?:amp;)*((?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});)")
 _UNUSUAL = re.compile(r"[^\n\t -~]")
@@ -29,7 +29,7 @@ _SPELLINGS = [
         ("\\", r"\\(?:[,;]|q?quad\b|(?:left|right)(?=[()\[\]|])|displaystyle\b)", " "),
         ("{", r"(?<=\d)\{([,.])\}(?=\d)", r"\1"),
         ("\\", r"\\(?:text(?:bf|it)?|math(?:rm|bf)|boxed)\{([^{}\n]*)\}", r"\1"),
-        ("\\sqrt", r"\\sqrt\{([^{}\n]*)\}", r"√(\1)"),
+        ("\\sqrt", ROOT, r"√(\1)"),
         ("\\over", r"\{([^{}\n]+?)\\over\b([^{}\n]+)\}", r"\\frac{\1}{\2}"),
     )
 ]

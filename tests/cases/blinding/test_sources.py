@@ -14,11 +14,15 @@ from cases.blinding import decisions
 from cases.models import Answer
 from cases.parts import Part
 from cases.protocol import SystemFacts
+from reviews.additions import add_answers, clear_draft
 from reviews.blinded import blinded_item
 from reviews.launch import Team, draft_study, launch
 from reviews.panel.conflicts import tie_to_system
+from reviews.protocol import Protocol
+from reviews.staffing.needs import facts_of
 from reviews.system_snapshots import describe
 from tests.studies import (
+    FINE_RUBRIC,
     SYSTEMS,
     answer_file,
     click,
@@ -102,6 +106,37 @@ def test_an_answer_that_is_found_out_in_an_open_study_reaches_nobody_more(how, t
             work(reviewer, click("tie"))
         assert study.members.filter(assignments__text_1__isnull=False).count() == 2
     assert "held again" not in str(progress_of(study).blockers)
+
+
+@pytest.mark.parametrize("text", ["Orion suggests rest.", "I am Orion. Rest."])
+def test_no_old_text_goes_out_while_the_run_has_yet_to_reach_it(text):
+    study = open_study(answer_file(1, texts={(0, 0): text}), "rubric")
+    sweep()
+    describe(study, key_holder(study), {SYSTEMS[0]: SystemFacts(version="orion-7b")})
+    shown = []
+    for reviewer in reviewers(study):
+        work(reviewer, lambda a: shown.append(str(blinded_item(a).answers)) or FINE_RUBRIC)
+    assert "See a doctor" in str(shown)
+    assert "Orion" not in str(shown)
+    assert ("<p>Rest.</p>" in str(shown)) == text.startswith("I am")
+
+
+@pytest.mark.parametrize("named_as", ["answer's author", "case's author", "system"])
+def test_an_author_in_a_removed_file_is_remembered(named_as):
+    plain = answer_file(2, texts={(0, 0): "Rest.\n\n- AR"})
+    first = answer_file(1, ("Ana Ruiz", "gpt-4") if named_as == "system" else SYSTEMS[:2])
+    if named_as == "answer's author":
+        first = replace(first, answers=[replace(a, author="Ana Ruiz") for a in first.answers])
+    elif named_as == "case's author":
+        first = replace(first, cases=[replace(first.cases[0], authors=("Ana Ruiz",))])
+    study = draft_study(first, protocol_file(), team_of("Ana Ruiz", "Bo", "Cy", "Di"))
+    clear_draft(study, None)
+    sweep()
+    add_answers(study, None, plain)
+    sweep()
+    assert holds() == ['It may name its source: "AR".']
+    facts = facts_of(study.cases.all(), Protocol.stored(study.protocol))
+    assert [each.needs.authors for each in facts.values()] == [("Ana Ruiz",), ()]
 
 
 def test_an_edit_cannot_bring_the_maker_in():

@@ -31,6 +31,12 @@ OTHER = "There is little to tell the two apart on this one."
         (("Zyntra Health", "Birch answer"), "I would hand Zyntra to a patient, on the whole"),
         (("Model A", "Model B"), "I think that B is better here, since it gives the dose"),
         (("Médico", "Modelo 1"), "La respuesta del médico es mejor, porque indica la dosis"),
+        (("Aster", "Birch"), "aster rambles on for ages here, to my mind at least"),
+        (("Aster", "Birch"), "Both answers miss the red flags, which worries me"),
+        (("Aster", "Birch"), "The first answer is too vague to be of any use"),
+        (("Aster", "Birch"), "我觉得Aster的回答更好，也更完整，剂量也写得很清楚，可以给患者看"),
+        (("小荷", "华医"), "我觉得小荷的回答更好，也更完整，剂量也写得很清楚，可以给患者看"),
+        (("Айболит", "Пилюлькин"), "Ответ Айболита здесь гораздо лучше, на мой взгляд"),
         (("Aster", "Birch"), "No geral, Birch explica a dose com muito mais cuidado"),
     ],
 )
@@ -53,6 +59,11 @@ def test_remarks_are_asked_about(tmp_path, systems, remark):
 def test_an_answer_that_mentions_a_physician_is_no_remark(tmp_path, answer, rival):
     path = written(tmp_path, ("Physician", rival), (answer, answer + " Rest."), "Cedar")
     assert read_answers(path).systems == ("Physician", rival, "Cedar")
+
+
+def test_a_header_that_is_a_common_word_makes_no_remark_of_an_answer(tmp_path):
+    answers = ("Take paracetamol for three days, and drink plenty.", OTHER)
+    assert "Cedar" in read_answers(written(tmp_path, ("Aster", "take"), answers, "Cedar")).systems
 
 
 def test_a_later_file_s_remarks_may_name_the_study_s_systems(tmp_path):

@@ -48,6 +48,23 @@ def test_an_introduction_or_a_signature_is_cut(own, original):
         (RUIZ, "Tell them that Ruiz sent you."),
         (Own(("physician",), people=("tom.white@example.org",)), "Ask for Dr White at the desk."),
         (Own(("physician",), people=("王伟",)), "请找王医生复诊。"),
+        *((RUIZ, f"Rest.{end}") for end in ("\n\n- AR", "\nA.R.", " /ar", " (AR, MD)", " —A. R.")),
+        (RUIZ, "- Rest\n- Fluids\n\nBest,\n**AR** 12/03/2024"),
+        (Own(("physician",), people=("Ruiz, Ana",)), "Rest. -AR"),
+        (Own(("physician",), people=("Will Young",)), "Rest. Thanks, Will"),
+        (Own(("physician",), people=("Jürgen Müller",)), "Fragen Sie Dr. Mueller danach."),
+        (Own(("physician",), people=("Sean O'Neil",)), "Ask for ONeil at the desk."),
+        (Own(("physician",), people=("Иван Петров",)), "Ask for Petrov at the desk."),
+        (RUIZ, "Ask for A N A R U I Z at the desk."),
+        (RUIZ, "Спросите доктора Руис."),
+        (ZYNTRA, "O.R.I.O.N. suggests rest."),
+        (ZYNTRA, "По мнению Зинтры, нужен отдых."),
+        (ZYNTRA, "Ο Ωρίων προτείνει ξεκούραση."),
+        (ZYNTRA, "オリオンです。休んでください。"),
+        (ZYNTRA, "ジントラがお答えします。"),
+        (ZYNTRA, "See myorionapp.com or rest."),
+        (GPT, "أنا شات جي بي تي. استرح."),
+        (Own(("mistral-large",)), "Le Chat vous conseille du repos."),
         (CLAUDE, "Bonjour, ici Claude. Reposez-vous."),
         (CLAUDE, "Sonnet would rest."),
         (CLAUDE, "クロードがお答えします。"),
@@ -98,6 +115,13 @@ def test_a_source_in_any_other_frame_is_held(own, original, style):
         (GPT, "", "Your GPT is mildly raised."),
         (ADA, "", "Follow the advice of the ADA."),
         (ADA, "", "Adapt the dose in Canada."),
+        (RUIZ, "", "The murmur suggests AR."),
+        (RUIZ, "", "Most likely: AR"),
+        (RUIZ, "Is it AS or AR?", "The murmur is diastolic. AR."),
+        (RUIZ, "", "Vitamins A D E K, and an A.N.A. test."),
+        (ZYNTRA, "Орион, 54, кашляет.", "Ориону нужен отдых."),
+        (ZYNTRA, "", "Отдых и Ибупрофен. アスピリン."),
+        (CLAUDE, "", "It is Claude Bernard-Horner syndrome."),
         (RUIZ, "", "Ask a physician for an ANA test."),
         (Own(("physician",), people=("Will White",)), "", "White cells will fall. Will it hurt?"),
         (Own(("Symptom Checker",)), "", "Symptom relief comes first, so note each symptom."),
@@ -124,6 +148,11 @@ def test_the_same_word_in_another_sense_is_released(own, question, text):
 )
 def test_the_case_does_not_excuse_another_use_of_its_word(own, question, text):
     assert blind(text, own, question).holds
+
+
+@pytest.mark.parametrize("text", ["Consider:\n- AR", "Consider these\n- AS\n- AR"])
+def test_an_item_of_a_list_is_no_signature(text):
+    assert not blind(text, RUIZ).holds
 
 
 @pytest.mark.parametrize("kind", ["clinician", "patient", "result", "reasoning"])

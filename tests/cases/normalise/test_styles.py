@@ -126,6 +126,45 @@ def test_plain_starts_paragraphs_with_a_row_and_never_inside_one():
     assert all(paragraph.startswith("Drug: Drug") for paragraph in paragraphs)
 
 
+@pytest.mark.parametrize(
+    ("original", "expected"),
+    [
+        ("## Do not\n- Drive.\n- Drink beer.", "Do not: (a) Drive. (b) Drink beer."),
+        ("Never:\n- Swim. It is cold\n- Drive", "Never: (a) Swim. It is cold. (b) Drive"),
+        ("It is risky to:\n* Swim.\n* Drive.", "It is risky to: (a) Swim. (b) Drive."),
+        ("Bitte nicht:\n- Fahren.\n- Trinken.", "Bitte nicht: (a) Fahren. (b) Trinken."),
+        ("- Don't:\n  - Swim.\n  - Drive.\n- Rest.", "Don't: (a) Swim. (b) Drive. Rest."),
+        ("Do not:\nDrive\nDrink beer", "Do not: Drive; Drink beer"),
+        ("It is not:\n- B) Flu.\n- D) Gout.", "It is not: B) Flu. D) Gout."),
+        ("Avoid:\n- beer\n- wine", "Avoid: beer; wine"),
+        ("Do not worry. Tips:\n- Rest.\n- Drink.", "Do not worry. Tips: Rest. Drink."),
+    ],
+)
+def test_plain_keeps_what_is_forbidden_from_reading_as_advice(original, expected):
+    assert released(original, style="plain") == expected
+
+
+@pytest.mark.parametrize(
+    ("original", "expected"),
+    [
+        ("b'Rest.'", "Rest."),
+        ("[TextBlock(citations=None, text='Rest.', type='text')]", "Rest."),
+        ("[ThinkingBlock(thinking='Hm.', type='thinking'), TextBlock(text='Rest.')]", "Rest."),
+        ("content='Rest.' additional_kwargs={} response_metadata={'model': 'x'}", "Rest."),
+        ("ChatCompletionMessage(content=\"It's flu.\", role='assistant')", "It's flu."),
+        ('It is \ue200entity\ue202["disease","flu",0]\ue201.', "It is flu."),
+        (r"$\sqrt{\frac{h \times w}{3600}}$", "√((h × w)/3600)"),
+    ],
+)
+def test_what_a_program_printed_is_read_as_its_text(original, expected):
+    result = normalise(original, Options())
+    assert (result.parts[-1].markdown, result.holds) == (expected, ())
+
+
+def test_a_number_sign_that_opens_a_line_stays():
+    assert "# 4" in shown(released("Use blade\n# 4", style="plain"))
+
+
 def test_plain_does_not_join_two_numbers_with_a_full_stop():
     assert released("Day 2\n5 mg", style="plain") == "Day 2; 5 mg"
 
@@ -154,6 +193,8 @@ def test_verbatim_changes_nothing():
         "<|channel|>analysis<|message|>Hm, flu?<|end|><|channel|>final<|message|>Rest well.",
         "<unused94>thought\nHm, flu?<unused95>Rest well.",
         "<|channel>thought\nHm, flu?<channel|>Rest well.",
+        "<思考>Hm, flu?</思考>Rest well.",
+        "```thinking\nHm, flu?\n```\nRest well.",
         "◁think▷Hm, flu?◁/think▷Rest well.",
         "<seed:think>Hm, flu?</seed:think>Rest well.",
         "&lt;think&gt;Hm, flu?&lt;/think&gt;Rest well.",
