@@ -136,7 +136,8 @@ def test_an_author_in_a_removed_file_is_remembered(named_as):
     sweep()
     assert holds() == ['It may name its source: "AR".']
     facts = facts_of(study.cases.all(), Protocol.stored(study.protocol))
-    assert [each.needs.authors for each in facts.values()] == [("Ana Ruiz",), ()]
+    authors = [facts[case.pk].needs.authors for case in study.cases.order_by("label")]
+    assert authors == [("Ana Ruiz",), ()]
 
 
 def test_an_edit_cannot_bring_the_maker_in():
