@@ -59,6 +59,13 @@ def test_it_says_what_it_left_out_and_that_a_winner_raises_alpha(tmp_path):
     assert "Neither answer was chosen" in (tmp_path / "page.html").read_text("utf-8")
 
 
+def test_retyped_headers_change_nothing(tmp_path):
+    path = export(of_the_other_types().snapshot(), tmp_path)
+    expected, (header, rest) = measured(path), path.read_text("utf-8").split("\n", 1)
+    path.write_text(f"{header.replace('_', ' ').title()}\n{rest}", encoding="utf-8")
+    assert measured(path) == expected
+
+
 def test_two_exports_in_one_file_are_refused(tmp_path, capsys):
     snapshot = of_the_other_types().snapshot()
     with pytest.raises(SystemExit):

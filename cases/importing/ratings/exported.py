@@ -26,7 +26,7 @@ def is_export(table: Table, columns: RatingColumns) -> bool:
     """Not if the options ask for something else to be measured."""
     named = {role: folded(name) for role, name in columns.named.items() if role != "case"}
     return (
-        {*_FILLED, *_OTHERS} <= {*table.headers}
+        {*_FILLED, *_OTHERS} <= {*map(_as_exported, table.headers)}
         and not columns.raters
         and named.items() <= _ROLES.items()
         and {*map(folded, columns.item)} <= {*_ITEM, "answer"}
@@ -34,11 +34,14 @@ def is_export(table: Table, columns: RatingColumns) -> bool:
 
 
 def exported_questions(table: Table, columns: RatingColumns) -> list[RatedQuestion]:
-    case = header_named(table, columns.named.get("case", "group"), "--case-column")
+    name_of = {header: _as_exported(header) for header in table.headers}
+    chosen = columns.named.get("case")
+    case = name_of[header_named(table, chosen, "--case-column")] if chosen else "group"
     problems = Problems(table.source)
     questions: dict[str, RatedQuestion] = {}
     seen: dict[tuple[object, ...], str] = {}
-    for row in table.rows:
+    for place, cells in table.rows:
+        row = Row(place, {name_of[header]: cell for header, cell in cells.items()})
         if empty := [header for header in (*_FILLED, case) if header not in row.cells]:
             problems.add(row.place, f"the cell under {quoted(empty[0])} is empty. Export it again.")
             continue
@@ -69,6 +72,10 @@ def exported_questions(table: Table, columns: RatingColumns) -> list[RatedQuesti
         if question.type == "margin":
             question.ratings[:] = _grades(question, [*questions.values()])
     return [*questions.values()]
+
+
+def _as_exported(header: str) -> str:
+    return folded(header).replace(" ", "_")
 
 
 def _cell(row: Row, header: str) -> str:
