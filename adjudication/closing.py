@@ -1,8 +1,11 @@
 """Ending a study: a signed lock, and then unblinding. Only the lock can be taken back."""
 
+from django.db.models import Q
 from django.utils import timezone
 
+from adjudication.catching_up import catch_up, method_of_verdicts, reconsider_flagged
 from adjudication.evidence.closing_facts import closing_facts
+from adjudication.models import CatchUp
 from adjudication.progress import progress_of
 from adjudication.report.method_version import METHOD_VERSION
 from annotate.errors import Refusal
@@ -19,10 +22,13 @@ def lock_study(
 ) -> Record:
     """Stop all reviewing. With work unfinished, it takes a reason, which the report prints."""
     access.require(actor, access.coordinates, study)
+    catch_up(study.pk)
     with changing(study.pk, Study.State.OPEN) as study:
         _require_proof(actor, signed_in_freshly, "lock")
         if unfinished(study).exists():
             raise Refusal("A collection is under way. The key holder must finish or discard it.")
+        # A third expert may have flagged harm, and then left.
+        reconsider_flagged(study, Q(purpose="adjudication", state="withdrawn"))
         if progress_of(study).unfinished:
             study.early_lock_reason = stated(reason, "locking the study with work unfinished")
         study.state, study.locked_at = Study.State.LOCKED, timezone.now()
@@ -45,10 +51,13 @@ def unlock_study(
     reason = stated(reason, "unlocking the study")
     with changing(study.pk, Study.State.LOCKED, Study.State.UNBLINDED) as study:
         _require_proof(actor, signed_in_freshly, "unlock")
+        if method_of_verdicts(study) < METHOD_VERSION:
+            CatchUp.objects.get_or_create(study=study)
         study.state, study.locked_at, study.early_lock_reason = Study.State.OPEN, None, ""
         study.save(update_fields=["state", "locked_at", "early_lock_reason"])
         signed = study.records.filter(kind=Record.Kind.LOCK).latest("number")
         record(study, actor, "study.unlocked", reason=reason, cancels=signed.number)
+        catch_up(study.pk)
         search_again(study)
 
 

@@ -1,13 +1,15 @@
 """Completing a review: store it, compare it, and open or settle a dispute, in one transaction."""
 
-from adjudication.settling import reconsider
+from adjudication.rules import escalating
+from adjudication.settling import reconsider, reconsider_after
 from cases.changes import changing
 from cases.models import Study
 from reviews.forms.responses import Response
-from reviews.models import Assignment, Item, Profile
+from reviews.models import Assignment, Profile
 from reviews.panel.profiles import profile_of
 from reviews.queue.next_step import next_step, own_step
 from reviews.queue.steps import Step
+from reviews.revisions import latest_content
 from reviews.submission import Outcome, store_review
 from reviews.undo import store_undo
 
@@ -32,13 +34,20 @@ def _complete(
     outcome = store_review(study, profile, assignment, response)
     if outcome is Outcome.STORED and assignment.slot:
         reconsider(study, assignment.study_item)
+    elif outcome in (Outcome.STORED, Outcome.NOT_COUNTED) and _flags_harm(assignment):
+        reconsider_after(study, assignment)
     return outcome
+
+
+def _flags_harm(assignment: Assignment) -> bool:
+    form = assignment.shown_form
+    if assignment.item_id is None or not any(q.escalate_from for q in form.questions):
+        return False
+    return bool(escalating(form, latest_content(assignment).ratings))
 
 
 def undo_review(assignment: Assignment, response: Response) -> None:
     """Store the response as the review's next revision, and work out the item's verdicts again."""
     with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
-        if store_undo(study, assignment, response) and assignment.slot:
-            item = Item.objects.get(pk=assignment.study_item.pk)
-            if not item.voided:
-                reconsider(study, item)
+        if store_undo(study, assignment, response):
+            reconsider_after(study, assignment)

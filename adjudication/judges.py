@@ -2,12 +2,15 @@
 
 import json
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from django.db import transaction
 from pydantic import Field, StringConstraints
 
-from adjudication.models import JudgeVerdict
+from adjudication.imported.readings import Readings
+from adjudication.models import Judge, JudgeVerdict
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases import access, key
@@ -23,6 +26,18 @@ from reviews.collecting.settings import JudgeSettings
 from reviews.models.collecting import Collection, Respondent
 from reviews.protocol import Protocol
 
+_MEANINGS = {
+    "answer_1": "a win for system A",
+    "answer_2": "a win for system B",
+    UNREADABLE: "unreadable",
+}
+
+
+@dataclass(frozen=True)
+class ImportedJudge:
+    summary: str
+    readings: tuple[str, ...]
+
 
 class JudgeFacts(Section):
     name: Label
@@ -34,8 +49,10 @@ class JudgeFacts(Section):
     pass_from: float | None = None  # where its verdicts are scores
 
 
-def import_judge(study: Study, actor: Member | None, path: Path, facts: JudgeFacts) -> str:
-    """Before the lock, so that no judge is chosen by the results. Returns what was done."""
+def import_judge(
+    study: Study, actor: Member | None, path: Path, facts: JudgeFacts, *, preview: bool = False
+) -> ImportedJudge:
+    """Before the lock, so that no judge is chosen by the results."""
     access.require(actor, access.holds_key, study)
     protocol, answers = Protocol.stored(study.protocol), key.answer_ids(study)
     check_judgeable(study, protocol, facts.own_system)
@@ -44,7 +61,7 @@ def import_judge(study: Study, actor: Member | None, path: Path, facts: JudgeFac
         if study.judges.filter(name=facts.name, version=facts.version).exists():
             raise Refusal(
                 f"The verdicts of {facts.name} {facts.version} are frozen. "
-                "Import others as another version."
+                "Import others as another version, or withdraw that import."
             )
         if Respondent.objects.filter(study=study, kind=Kind.JUDGES, name=facts.name).exists():
             raise Refusal(f"The study asks a judge named {facts.name} itself. Use another name.")
@@ -54,8 +71,19 @@ def import_judge(study: Study, actor: Member | None, path: Path, facts: JudgeFac
         values = [(judge.pk, row.answer_1, row.answer_2, row.value) for row in rows]
         insert(JudgeVerdict, ("judge", "answer_1", "answer_2", "value"), values)
         record(study, actor, "judge.imported", judge=judge.pk, verdicts=len(rows))
+        transaction.set_rollback(preview)
+    readings = Readings()
+    for row in rows:
+        readings.note("verdict", row.typed, _MEANINGS.get(row.value, row.value))
     unread = sum(row.value == UNREADABLE for row in rows)
-    return f"Imported {counted(len(rows), 'verdict')}, of which {unread:,} cannot be read."
+    done = "It would import" if preview else "Imported"
+    summary = f"{done} {counted(len(rows), 'verdict')}, of which {unread:,} cannot be read."
+    return ImportedJudge(summary, readings.lines())
+
+
+def imported_judges(study: Study) -> list[Judge]:
+    asked = Respondent.objects.filter(study=study, kind=Kind.JUDGES).values("name")
+    return list(study.judges.exclude(name__in=asked))
 
 
 def store_collected(collection: Collection) -> None:

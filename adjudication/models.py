@@ -11,7 +11,7 @@ from reviews.models.submitted import new_salt
 class Dispute(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, related_name="dispute")
     disagreement = models.BooleanField()  # on a key question
-    harm = models.BooleanField()  # A first review flags harm that always escalates.
+    harm = models.BooleanField()  # A blind review flags harm that always escalates.
     opened_at = models.DateTimeField(default=timezone.now)
     settled_at = models.DateTimeField(null=True)
 
@@ -48,6 +48,12 @@ class Verdict(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["item", "question", "target"], name="one_verdict")
         ]
+
+
+class CatchUp(models.Model):
+    """An open study that was settled by an earlier release's rules, until it follows today's."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
 
 
 class StoredReport(models.Model):

@@ -13,6 +13,7 @@ from reviews.batches.creation import plans_of
 from reviews.batches.stock import Stock, stock_of
 from reviews.guesses import owed
 from reviews.models import Assignment, Guess, Item, Plan, Profile
+from reviews.models.assignments import AssignmentQuerySet
 from reviews.objections.routing import pending_objections
 from reviews.staffing.roster import profiles_of
 
@@ -74,7 +75,8 @@ class Progress:
 
     @property
     def reviews_done(self) -> int:
-        return sum(reviewer.done for reviewer in self.reviewers)
+        """Those that count, as in the report."""
+        return sum(each.done for each in self.reviewers if not each.profile.excluded_because)
 
     @property
     def reviews_left(self) -> int:
@@ -98,8 +100,13 @@ def released_items(study: Study) -> QuerySet[Item]:
     return Item.objects.filter(plan__batch__study=study, plan__state=Plan.State.RELEASED, voided="")
 
 
+def counted_reviews(study: Study) -> AssignmentQuerySet:
+    """With excluded reviewers', which the report shows apart."""
+    return Assignment.objects.counted().filter(reviewer__study=study, item__voided="")
+
+
 def progress_of(study: Study, *, with_names: bool = False) -> Progress:
-    disputes = Dispute.objects.filter(item__plan__batch__study=study, item__voided="")
+    disputes = Dispute.objects.filter(item__in=released_items(study))
     guesses = Guess.objects.filter(reviewer__study=study)
     stock = stock_of(study)
     return Progress(
@@ -146,7 +153,7 @@ def _batches(study: Study) -> list[BatchProgress]:
 def _reviewers(study: Study) -> list[ReviewerProgress]:
     work = Assignment.objects.filter(reviewer__study=study).exclude(item=None)
     left = dict(work.to_do().values_list("reviewer").annotate(Count("pk")))
-    done = work.counted().values_list("reviewer").annotate(Count("pk"), Max("submitted_at"))
+    done = counted_reviews(study).values_list("reviewer").annotate(Count("pk"), Max("submitted_at"))
     tallies = {reviewer: (count, last) for reviewer, count, last in done}
     rows = []
     # A pilot's key holder rates as much as they like, and nothing waits for them.

@@ -40,14 +40,29 @@ class Ruling:
     method: Method
 
 
-def grounds_for_dispute(form: FormDefinition, firsts: Sequence[Ratings]) -> Grounds:
+def escalating(form: FormDefinition, review: Ratings) -> Ratings:
+    """Its ratings of harm that always go to a third expert."""
+    return {
+        key: review[key]
+        for key, question in _asked(form).items()
+        if _escalates(question, _at(key, [review]))
+    }
+
+
+def grounds_for_dispute(
+    form: FormDefinition, firsts: Sequence[Ratings], flags: Sequence[Ratings] = ()
+) -> Grounds:
+    """`flags` are the item's other blind reviews, such as repeats. Only their harm counts."""
     found = [
         _grounds(question, _at(key, firsts), len(firsts)) for key, question in _asked(form).items()
     ]
-    return Grounds(any(g.disagreement for g in found), any(g.harm for g in found))
+    harm = any(g.harm for g in found) or any(escalating(form, flag) for flag in flags)
+    return Grounds(any(g.disagreement for g in found), harm)
 
 
-def left_open(form: FormDefinition, firsts: Sequence[Ratings], third: Ratings) -> list[Key]:
+def left_open(
+    form: FormDefinition, firsts: Sequence[Ratings], third: Ratings, flags: Sequence[Ratings] = ()
+) -> list[Key]:
     """What a blind third opinion cannot settle: harm, and disputes that still have no majority.
 
     Nor can it settle written answers, since the one that is outvoted may be acceptable too.
@@ -56,7 +71,7 @@ def left_open(form: FormDefinition, firsts: Sequence[Ratings], third: Ratings) -
         key
         for key, question in _asked(form).items()
         if question.type == "text"
-        or _escalates(question, values := _at(key, [*firsts, third]))
+        or _escalates(question, (values := _at(key, [*firsts, third])) + _at(key, flags))
         or (_grounds(question, _at(key, firsts), len(firsts)) and _majority(values) is None)
     ]
 
@@ -66,11 +81,12 @@ def settle(
     firsts: Sequence[Ratings],
     third: Ratings | None = None,
     final: Ratings | None = None,
+    flags: Sequence[Ratings] = (),
 ) -> list[Ruling]:
     """A ruling on every question but comments. `final` has a value for all that was left open."""
-    if third is None and grounds_for_dispute(form, firsts):
+    if third is None and grounds_for_dispute(form, firsts, flags):
         raise ValueError("A disputed item cannot be settled without a third opinion.")
-    still_open = left_open(form, firsts, third) if third is not None else []
+    still_open = left_open(form, firsts, third, flags) if third is not None else []
     if not set(still_open) <= (final or {}).keys():
         raise ValueError("This item cannot be settled without the second stage.")
     rulings: dict[Key, Ruling] = {}

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from adjudication.settling import reconsider
+from adjudication.settling import reconsider_after
 from annotate.errors import Refusal
 from cases.changes import changing, record
 from cases.models import Member, Study
@@ -15,7 +15,7 @@ from reviews.forms.fields import Comparison, side_by_side
 from reviews.forms.questions import Ratings
 from reviews.forms.responses import read_text
 from reviews.forms.wording import N_
-from reviews.models import Assignment, Attempt, Item, Objection, Vacancy
+from reviews.models import Assignment, Attempt, Bar, Item, Objection, Vacancy
 from reviews.objections.raising import reason_given
 from reviews.objections.routing import roster_for, uninvolved
 from reviews.panel.profiles import profile_of
@@ -149,8 +149,7 @@ def _revise(study: Study, assignment: Assignment, ratings: Ratings) -> None:
     add_revision(study, assignment, content, "review.corrected")
     if assignment.item is None:
         mark(assignment, ratings)
-    elif assignment.slot and not assignment.item.voided:
-        reconsider(study, assignment.item)
+    reconsider_after(study, assignment)
 
 
 def _correct_reference(study: Study, objection: Objection, reference: str) -> None:
@@ -162,6 +161,21 @@ def _correct_reference(study: Study, objection: Objection, reference: str) -> No
     case.save(update_fields=["reference"])
     for item in case.items.filter(voided="", form__document__show_reference=True):
         _void(study, item, again=True)
+
+
+def bar_the_informed(replaced: Item, fresh: Item) -> None:
+    """Whoever has read an objection to it, or others' reviews, has no blind opinion to give."""
+    of_case = Objection.objects.filter(assignment__item__case=replaced.case_id)
+    read = of_case.filter(Q(assignment__item=replaced) | Q(outcome=Outcome.CORRECTED))
+    saw = Bar.objects.filter(Q(item=replaced) | Q(case=replaced.case_id, why=Bar.Why.SAW_REVIEWS))
+    informed = {
+        *(each for pair in read.values_list("assignment__reviewer", "seen_by") for each in pair),
+        *saw.values_list("member", flat=True),
+    } - {None, *fresh.bars.values_list("member", flat=True)}
+    Bar.objects.bulk_create(
+        Bar(member_id=member, case_id=fresh.case_id, item=fresh, why=Bar.Why.INFORMED)
+        for member in informed
+    )
 
 
 def _void(study: Study, item: Item, *, again: bool) -> None:
@@ -182,6 +196,7 @@ def _void(study: Study, item: Item, *, again: bool) -> None:
             answer_2_id=item.answer_2_id,
             reviews=item.reviews,
         )
+        bar_the_informed(item, fresh)
         first_side = chance_for(study, fresh, "side").randrange(2)
         slots = [
             Vacancy(item=fresh, slot=n, swapped=bool(item.answer_2_id) and n % 2 == first_side)

@@ -55,19 +55,23 @@ def may_decide(assignment: Assignment) -> bool:
 
 def hearing_for(assignment: Assignment) -> Hearing:
     opinions, to_decide = _open_questions(assignment)
-    headings = [_("Review %(number)s") % {"number": n} for n in range(1, len(opinions.counted))]
+    # A flag stands among the first reviews, and nothing says where it came from.
+    firsts = dict(zip(opinions.counted, opinions.firsts, strict=False)) | opinions.flags
+    heard = {each: firsts[each] for each in sorted(firsts, key=lambda each: each.token)}
+    heard = (heard if opinions.flags else firsts) | {opinions.counted[-1]: opinions.third or {}}
+    headings = [_("Review %(number)s") % {"number": n} for n in range(1, len(heard))]
     headings.append(_("Yours"))
     sides = {answer: side for side, answer in answers_by_side(assignment.swapped).items()}
     marks = [
         MarkShown(heading, sides[mark.target], mark.quote, TAGS[mark.tag], mark.comment)
-        for heading, review in zip(headings, opinions.counted, strict=True)
+        for heading, review in zip(headings, heard, strict=True)
         for mark in latest_content(review).marks
     ]
     # A reason may speak of "answer A", so the expert must know whose A is their own B.
-    said = [*opinions.firsts, opinions.third or {}]
+    said = list(heard.values())
     texts = {question.name for question in opinions.form.questions if question.type == "text"}
     commented = {mark.review for mark in marks if mark.comment}
-    for number, first in enumerate(opinions.counted):
+    for number, first in enumerate(heard):
         if first.reviewer.imported:  # Words that were written elsewhere may name a system.
             said[number] = {key: v for key, v in said[number].items() if key[0] not in texts}
         elif first.swapped != assignment.swapped and (
@@ -116,7 +120,7 @@ def _open_questions(assignment: Assignment) -> tuple[Opinions, list[Field]]:
     opinions = opinions_on(assignment.study_item)
     if opinions is None or opinions.third is None:
         raise NotFound
-    still_open = left_open(opinions.form, opinions.firsts, opinions.third)
+    still_open = left_open(opinions.form, opinions.firsts, opinions.third, opinions.flagged)
     graded = {question.name: question for question in opinions.form.questions if question.graded}
     return opinions, [
         # An expert who cannot judge declares the item unanswerable.

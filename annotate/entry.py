@@ -23,6 +23,7 @@ COMMANDS = {
     "batch": "plan the next batch, or release or discard a plan",
     "import-ratings": "import ratings that were collected elsewhere",
     "import-judge": "import a model judge's verdicts, to compare with the experts",
+    "withdraw-import": "take back an import of ratings or verdicts, or list them",
     "status": "list the studies, or say how far one has come",
     "disputes": "list the items that wait for a third expert",
     "lock": "stop all reviewing in a study, and make a record of it",

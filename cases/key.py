@@ -336,8 +336,9 @@ def disclose_in_emergency(actor: Member, answer: Answer, reason: str) -> str:
         earlier = AuditEntry.objects.filter(
             study_id=study.pk, action="key.emergency", details__answer=answer.pk
         )
-        # A reload of the page is no second disclosure.
-        action = "key.emergency_shown_again" if earlier.exists() else "key.emergency"
+        # A reload of the page is no second disclosure, and after unblinding there is none.
+        is_known = earlier.exists() or study.state == Study.State.UNBLINDED
+        action = "key.emergency_shown_again" if is_known else "key.emergency"
         record(study, actor, action, answer=answer.pk, reason=reason)
         return Source.objects.get(answer=answer).system.name
 

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from annotate.accounts.models import User
 from annotate.errors import Refusal
 from cases import access
-from cases.changes import changing, record
+from cases.changes import UNLOCKED, changing, record
 from cases.models import Member, Study
 
 # After an imported rater's name, so that the same person can also join the panel.
@@ -38,7 +38,13 @@ def add_member(
         raise Refusal("Only a key holder can hand the key to someone else.")
     if simulated and not study.simulated:
         raise Refusal("Simulated reviewers can join only a study that is marked as a simulation.")
-    with changing(study.pk):
+    with changing(study.pk) as now:
+        is_closed = now.state not in UNLOCKED or now.archived_at
+        if is_closed and not set(roles) <= {Role.OBSERVER, Role.COORDINATOR}:
+            raise Refusal(
+                f"This study is {'archived' if now.archived_at else now.state}, so only observers "
+                "and coordinators can be invited."
+            )
         if study.members.filter(name__iexact=name).exists():
             raise Refusal(
                 f"The study already has a member named {name}. "

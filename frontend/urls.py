@@ -58,6 +58,7 @@ class _OnFirstUse(URLResolver):
 study: list[URLPattern | URLResolver] = [
     path("", overview.overview, name="overview"),
     path("import/", include("frontend.pages.importing.urls")),
+    path("imports/", imported.imports_page, name="imports"),
     path("ratings/import/", imported.import_ratings_page, name="import_ratings"),
     path("judges/", judges.judges, name="judges"),
     path("collect/", steering.models_page, name="collect"),

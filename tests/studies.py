@@ -1,5 +1,6 @@
 """Studies for tests, made by the functions that the product itself uses."""
 
+import re
 import tomllib
 from random import Random
 
@@ -133,6 +134,12 @@ def sign_in(member):
     client.post(f"/sign-in/{issue_link(member)}/")
     member.refresh_from_db()
     return client
+
+
+def confirm(client, address, preview):
+    """Go on from the page that shows how a file was read."""
+    [held] = re.findall(r'name="held" value="([^"]+)"', preview)
+    return client.post(address, {"held": held}, follow=True).text
 
 
 def account_of(member):

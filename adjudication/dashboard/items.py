@@ -58,7 +58,7 @@ def find_items(
     items = released_items(study).filter(filters.get(status, Q()))
     if batch is not None:
         items = items.filter(plan__batch__number=batch)
-    opinions = Assignment.objects.live().exclude(slot=None)
+    opinions = Assignment.objects.in_slots()
     if search and not sees_cases(study, actor):
         return items.none()
     if search:

@@ -11,7 +11,7 @@ from cases import access
 from cases.models import Member, Study
 
 # What the key holder says of one answer may well name its system.
-_SEALED_REASONS = ("key.emergency", "answer.", "case.")
+_SEALED_REASONS = ("key.emergency", "answer.", "case.", "ratings.", "judge.")
 _SHOWN = ("amendment", "cancels", "format", "hidden_cases", "kind", "overlaps", "record", "roles")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from adjudication.exports.report_json import as_json
 from adjudication.progress import released_items
 from adjudication.snapshot.evaluation import exam_cases, judge_settings
-from adjudication.snapshot.facts import amendments_of, facts_of
+from adjudication.snapshot.facts import amendments_of, facts_of, objections_unheard
 from adjudication.snapshot.guesses import guesses_made, reviews_after_guessing
 from adjudication.snapshot.tables import StudyFacts
 from cases import key
@@ -51,6 +51,11 @@ def closing_facts(study: Study) -> dict[str, Any]:
         "reviewers_imported": sorted(imported.values_list("pseudonym", flat=True)),
         "assignments_set_aside": sorted(set_aside.values_list("pk", flat=True)),
         "reviewers_excluded": sorted(excluded.values_list("member__pseudonym", flat=True)),
+        "exclusion_reasons": dict(excluded.values_list("member__pseudonym", "excluded_because")),
+        "assignments_displaced": sorted(
+            reviewed.filter(displaced=True).values_list("pk", flat=True)
+        ),
+        "objections_unheard": objections_unheard(study),
         "answers_left_out": list(left_out.values_list("pk", flat=True)),
         "case_fields": dict(study.cases.exclude(fields={}).values_list("label", "fields")),
         "lineage": list(with_lineage.values_list("label", "split", "source", "version")),

@@ -81,6 +81,12 @@ class Package:
         if sorted(self.names) != sorted({*listed, DESCRIPTOR}):
             raise Differs(f"The ZIP has a file twice, or one that {DESCRIPTOR} does not list.")
 
+    def check_resources(self) -> None:
+        """What else it says of each file, by which a tool would read it."""
+        for resource in self.about["resources"]:
+            if resource != _resource(name := resource["path"], self.text(name).encode()):
+                raise Differs(f"{name} is not as {DESCRIPTOR} describes it.")
+
 
 @contextmanager
 def open_package(path: Path) -> Iterator[Package]:

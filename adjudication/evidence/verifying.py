@@ -10,6 +10,7 @@ from adjudication.evidence.checks.figures import (
     check_report,
 )
 from adjudication.evidence.checks.locked import check_closing_facts
+from adjudication.evidence.checks.panel import check_panel
 from adjudication.evidence.checks.reviews import check_lines, check_ratings
 from adjudication.evidence.checks.trail import check_chain, check_deposits, check_records
 from adjudication.evidence.checks.verdicts import check_verdicts
@@ -20,7 +21,7 @@ from adjudication.stats.economy import collector_paused
 # Each may rely on those before it.
 CHECKS = (
     *(check_chain, check_records, check_plan, check_key),
-    *(check_lines, check_ratings, check_verdicts, check_closing_facts),
+    *(check_lines, check_ratings, check_verdicts, check_closing_facts, check_panel),
 )
 _MISSHAPEN = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
@@ -38,6 +39,7 @@ def verify(path: Path, render: Render, deposited: Collection[str] = ()) -> Itera
             check_description(evidence, package)
             yield check_derived_files(evidence, package)
             yield from check_report(evidence, package, render)
+            package.check_resources()
             yield check_deposits(evidence, deposited)
     except _MISSHAPEN as error:
         cause = " ".join(str(error).split())[:200]

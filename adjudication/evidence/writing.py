@@ -30,7 +30,7 @@ LAST_ACTION = "bundle.written"
 def write_bundle(study: Study, actor: Member | None, path: Path, render: Render) -> None:
     evidence = gather_evidence(study, actor)
     report = compute_report(evidence.snapshot)
-    about = evidence.description() | {"program": f"annotate-blind {version('annotate-blind')}"}
+    about = evidence.description() | {"program": evidence.trail[-1]["details"]["program"]}
     reports = {"report.json": json_of(report), "report.html": render(report)}
     write_package(path, about, chain(evidence.files(), evidence.derived_files(), reports.items()))
 
@@ -54,7 +54,8 @@ def gather_evidence(study: Study, actor: Member | None) -> Evidence:
     with changing(study.pk) as study:
         if study.state != Study.State.UNBLINDED or changes != changes_so_far(study):
             raise Refusal("The study changed while its bundle was being made. Try again.")
-        record(study, actor, LAST_ACTION, method_version=METHOD_VERSION)
+        program = f"annotate-blind {version('annotate-blind')}"
+        record(study, actor, LAST_ACTION, method_version=METHOD_VERSION, program=program)
         length, _ = head_of(study.pk)
     trail = list(plain_entries(trail_of(study.pk).filter(number__lte=length)))
     return Evidence(snapshot, links, trail, records, [*openings.values()], lines, decisions, salts)

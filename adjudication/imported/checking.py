@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from adjudication.imported.entries import Entry
+from adjudication.imported.readings import Readings
 from adjudication.imported.values import read_value, read_winner
-from adjudication.rules import Key
+from adjudication.rules import Key, escalating
 from adjudication.vote_file import bare
 from annotate.errors import Refusal
+from annotate.wording import counted
 from cases.importing.cells import is_placeholder
 from cases.importing.problems import listed, quoted
 from cases.importing.table import folded
@@ -38,6 +40,7 @@ class Given:
     form: FormDefinition  # as it is asked of this case
     ratings: Ratings = field(default_factory=dict)
     places: dict[Key, str] = field(default_factory=dict)
+    repeat: "Given | None" = None  # only the harm that escalates, in the same rater's repeat
 
     def ratings_for(self, answer_1: int) -> Ratings:
         """For the item on which this answer is `answer_1`."""
@@ -52,10 +55,12 @@ class Given:
 
 class Checker:
     def __init__(self, form: FormDefinition, cases: Sequence[KnownCase]) -> None:
-        self._form = form
+        self._form, self.readings = form, Readings()
         self._cases = _by_spelling({case.label: case for case in cases})
         self._asked: dict[tuple[str, ...], tuple[FormDefinition, dict[str, Question]]] = {}
         self._given: dict[tuple[Answers, str], Given] = {}
+        self._flags: dict[tuple[str, Answers, str], Given] = {}  # by the kind of row, too
+        self.notes: list[str] = []
 
     def reviews(
         self, entries: Iterable[Entry], complain: Callable[[str, str], None]
@@ -64,7 +69,17 @@ class Checker:
             try:
                 self._take(entry)
             except Refusal as refusal:
-                complain(entry.place, str(refusal))
+                if entry.kind == "first":
+                    complain(entry.place, str(refusal))
+        for (kind, answers, rater), flag in self._flags.items():
+            if kind == "repeat" and (first := self._given.get((answers, rater))):
+                first.repeat = flag
+            elif kind != "training":
+                self.notes.append(f"Harm is flagged on {flag.place}, which is not imported.")
+        if repeats := sum(given.repeat is not None for given in self._given.values()):
+            self.notes.append(
+                f"Harm that a repeat flags still counts: {counted(repeats, 'review')}."
+            )
         for given in self._given.values():
             for place, cause in _misfits(given):
                 complain(place, cause)
@@ -90,10 +105,22 @@ class Checker:
         if question.type == "preference":
             pair = systems[0], systems[1]
             value = read_winner(question, entry.value, pair, sided=bool(entry.system_a))
+            winners = pair if folded(entry.value) in map(folded, pair) else ("system A", "system B")
+            wins = {side: f"a win for {who}" for side, who in zip(OTHER, winners, strict=True)}
+            meaning = wins.get(value or "") or _meaning(question, value)
             if value is not None and case.answers[pair[0]] != answers[0]:
                 value = OTHER.get(value, value)
         else:
             value = read_value(question, entry.value)
+            meaning = _meaning(question, value)
+        if entry.kind != "first":
+            rated_so = {} if value is None else {(question.name, target): value}
+            if flags := escalating(form, rated_so):
+                flag = Given(entry.place, case, answers, entry.rater, form)
+                self._flags.setdefault((entry.kind, answers, entry.rater), flag).ratings |= flags
+            return
+        if question.type != "text":
+            self.readings.note(question.name, entry.value, meaning)
         if value is None:
             return
         if (given := self._given.get((answers, entry.rater))) is None:
@@ -132,6 +159,13 @@ class Checker:
         if pair[0] == pair[1]:
             raise Refusal(f"it compares {quoted(pair[0])} with itself.")
         return pair
+
+
+def _meaning(question: Question, value: Value | None) -> str:
+    if value is None:
+        return "a blank"
+    labels = {option.value: option.label for option in question.choices}
+    return quoted(labels[value]) if value in labels else str(value).replace("_", " ")
 
 
 def _by_spelling(named: Mapping[str, KnownCase]) -> dict[str, KnownCase]:

@@ -1,6 +1,7 @@
 """Reads a table of ratings that names cases and systems, whichever its layout."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -44,6 +45,7 @@ class Entry(NamedTuple):
     rater: str
     question: str
     value: str
+    kind: str = "first"
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,8 @@ class Entries:
                     yield from self._of_row(row, said)
                 else:
                     later += 1
+                    with suppress(Refusal):  # Only its harm is looked at.
+                        yield from (each._replace(kind=kind) for each in self._of_row(row, said))
             except Refusal as refusal:
                 complain(row.place, str(refusal))
         if later:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.db import transaction
+
 from adjudication.imported.checking import Checker, Given, KnownCase
 from adjudication.imported.entries import Entries
 from adjudication.imported.storing import Ledger
@@ -26,23 +28,32 @@ class Imported:
     disputes: int  # among those items
     known: int  # reviews that the study had already
     notes: tuple[str, ...]
+    readings: tuple[str, ...]  # for each question, what each spelling was taken to mean
+    stored: bool
 
     @property
     def summary(self) -> str:
         if not self.reviews:
             return "The study already has every rating in this file, so nothing was added."
         return (
-            f"Imported {counted(self.reviews, 'review')} of {counted(self.items, 'item')}, by "
+            f"{'Imported' if self.stored else 'It would import'} "
+            f"{counted(self.reviews, 'review')} of {counted(self.items, 'item')}, by "
             f"{counted(self.raters, 'rater')}. For a third expert: {self.disputes:,}."
         ) + f" Already in the study: {counted(self.known, 'review')}." * bool(self.known)
 
 
 def import_ratings(
-    study: Study, actor: Member | None, path: Path, columns: RatingColumns | None = None
+    study: Study,
+    actor: Member | None,
+    path: Path,
+    columns: RatingColumns | None = None,
+    *,
+    preview: bool = False,
 ) -> Imported:
     """Store the file's ratings as first reviews of answers that the panel has not been given.
 
     `columns.named` is keyed by `ROLES`. It takes the key, since the file names systems.
+    A preview does all of it, and then takes it back.
     """
     access.require(actor, access.holds_key, study)
     if (form := study.forms.order_by("version").last()) is None:
@@ -54,7 +65,8 @@ def import_ratings(
         found[place, cause] = None
 
     record(study, actor, "key.ratings_matched")
-    given = Checker(form.definition, _cases_of(study)).reviews(entries.read(complain), complain)
+    checker = Checker(form.definition, _cases_of(study))
+    given = checker.reviews(entries.read(complain), complain)
     with changing(study.pk, Study.State.OPEN) as study:
         refuse_if_pending(study)
         if study.forms.latest("version") != form:
@@ -72,13 +84,16 @@ def import_ratings(
         if new:
             record(study, actor, "ratings.imported", reviews=len(new), items=len(items))
         disputes = len(items.intersection(disputed.values_list("item", flat=True)))
+        transaction.set_rollback(preview)
     return Imported(
         reviews=len(new),
         items=len(items),
         raters=len({review.rater for review in new}),
         disputes=disputes,
         known=len(given) - len(new),
-        notes=(*entries.notes, *_gaps(new)),
+        notes=(*entries.notes, *checker.notes, *_gaps(new)),
+        readings=checker.readings.lines(),
+        stored=not preview,
     )
 
 

@@ -1,16 +1,18 @@
 """What a study has had imported so far, and adding to it. The caller holds the study's lock."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from random import Random
 
 from django.db import connection
+from django.db.models import Q
 from django.utils import timezone
 
 from adjudication.imported.checking import Answers, Given
-from adjudication.settling import reconsider_all
+from adjudication.settling import reconsider_all, unsettle
 from cases.bulk import insert
 from cases.chance import stream
+from cases.changes import record
 from cases.importing.problems import quoted
 from cases.members import IMPORTED, imported_raters
 from cases.models import Answer, Member, Study
@@ -26,31 +28,61 @@ from reviews.models import (
     Profile,
     Rating,
     Review,
+    Vacancy,
 )
 from reviews.panel.invitations import MAX_REVIEWERS
 from reviews.planning.settings import MAX_REVIEWS
 from reviews.revisions import ratings_of
 from reviews.staffing.restaffing import in_lots
-from reviews.staffing.slots import search_again, vacate
+from reviews.staffing.roster import Roster
+from reviews.staffing.slots import cancel, search_again, vacate
 
 _AT_ONCE = 500
+_RULED_OUT = (Item.Voided.ANNULLED, Item.Voided.REPLACED)
+
+
+def count_cases(study: Study) -> None:
+    """Each case belongs to the first plan of imports that has an item of it."""
+    had: set[int] = set()
+    for plan in plans_of(study).filter(imported=True).order_by("number"):
+        own = {*plan.items.exclude(voided=Item.Voided.WITHDRAWN).values_list("case", flat=True)}
+        Plan.objects.filter(pk=plan.pk).update(cases=len(own - had))
+        had |= own
+
+
+def _repeat_of(first: Assignment) -> Assignment:
+    same = ("item", "reviewer", "position", "state", "assigned_at", "form")
+    shared = {name: getattr(first, name) for name in same}
+    return Assignment(purpose=Assignment.Purpose.REPEAT, repeat_of=first, **shared)
 
 
 class Ledger:
     def __init__(self, study: Study, form: Form) -> None:
         self._study, self._form = study, form
         items = Item.objects.filter(plan__batch__study=study, plan__imported=True)
-        items = items.select_related("plan__batch")
+        # One whose reviews were withdrawn is used again if that saves its third expert's review.
+        thirds = Assignment.objects.filter(item__in=items, slot=THIRD_SLOT).exclude(opened_at=None)
+        worth_keeping = Q(form=form, pk__in=thirds.counted().values("item"))
+        usable = items.filter(~Q(voided=Item.Voided.WITHDRAWN) | worth_keeping)
         # The first of an item and its replacements, which is the one that has the imported reviews.
-        self._items = {tuple(sorted(item.answer_ids)): item for item in items.order_by("-pk")}
-        theirs = Assignment.objects.filter(reviewer__study=study, reviewer__imported=True)
+        self._items = {
+            tuple(sorted(item.answer_ids)): item
+            for item in usable.select_related("plan__batch").order_by("-pk")
+        }
+        ever = Assignment.objects.filter(reviewer__study=study, reviewer__imported=True)
+        self._corrected = set(ever.filter(state="withdrawn").values_list("item", flat=True))
+        theirs = ever.live().firsts()
+        self._slots: dict[int, set[int | None]] = defaultdict(set)
+        firsts = Assignment.objects.filter(item__in=items).live().firsts()
+        for rows in (firsts, Vacancy.objects.filter(item__in=items)):
+            for pk, slot in rows.values_list("item", "slot"):
+                self._slots[pk].add(slot)
         ratings = ratings_of(theirs)
         self._stored = {
             (item, name.removesuffix(IMPORTED).casefold()): ratings[pk]
             for pk, item, name in theirs.values_list("pk", "item", "reviewer__name")
         }
-        thirds = Assignment.objects.filter(item__in=items, slot=THIRD_SLOT).exclude(opened_at=None)
-        self._heard = set(thirds.values_list("item", flat=True))
+        self._heard = set(thirds.values_list("item", flat=True)) - self._corrected
         answers = Answer.objects.filter(case__study=study)
         columns = ("pk", "state", "planned__plan__imported", "planned__plan__batch__number")
         self._answers = {pk: rest for pk, *rest in answers.values_list(*columns)}
@@ -68,9 +100,11 @@ class Ledger:
                     complain(
                         review.place,
                         f"{quoted(review.rater)} has other ratings of this item from an earlier "
-                        "import, and a review is never overwritten.",
+                        "import. Withdraw that import first.",
                     )
                 continue
+            if item and item.pk in self._corrected and item.voided in _RULED_OUT:
+                continue  # Its corrected ratings would count nowhere either.
             added[review.answers] += 1
             if added[review.answers] + (item.reviews if item else 0) > MAX_REVIEWS:
                 complain(review.place, f"an item can have at most {MAX_REVIEWS} raters.")
@@ -85,6 +119,8 @@ class Ledger:
         return new
 
     def _closed(self, item: Item) -> str:
+        if item.voided == Item.Voided.WITHDRAWN:
+            return self._unavailable(tuple(item.answer_ids))
         if item.voided:
             return "this item was set aside after an objection, so it takes no more ratings."
         if item.pk in self._heard:
@@ -119,13 +155,17 @@ class Ledger:
         assignments, now = [], timezone.now()
         for review in new:
             item = self._items[review.answers]
+            if item.voided:
+                self._revive(item)
             item.reviews += 1
+            slot = min({*range(1, MAX_REVIEWS + 1)} - self._slots[item.pk])
+            self._slots[item.pk].add(slot)
             assignments.append(
                 Assignment(
                     item=item,
                     reviewer=raters[review.rater],
                     purpose=Assignment.Purpose.FIRST,
-                    slot=item.reviews,
+                    slot=slot,
                     position=0,
                     state=Assignment.State.SUBMITTED,
                     assigned_at=now,
@@ -133,11 +173,18 @@ class Ledger:
                 )
             )
         Assignment.objects.bulk_create(assignments, _AT_ONCE)
+        flags = [
+            (first, each.repeat)
+            for first, each in zip(assignments, new, strict=True)
+            if each.repeat
+        ]
+        assignments += Assignment.objects.bulk_create(_repeat_of(first) for first, _ in flags)
+        given = [*new, *(flag for _, flag in flags)]
         stored = Review.objects.bulk_create((Review(assignment=a) for a in assignments), _AT_ONCE)
         as_json = Rating._meta.get_field("value").get_db_prep_save
         ratings = [
             (row.pk, question, target, as_json(value, connection))
-            for row, review in zip(stored, new, strict=True)
+            for row, review in zip(stored, given, strict=True)
             for (question, target), value in sorted(
                 review.ratings_for(self._items[review.answers].answer_1_id).items()
             )
@@ -151,11 +198,30 @@ class Ledger:
                 alike = [item.pk for item in lot if item.reviews == count]
                 Item.objects.filter(pk__in=alike).update(reviews=count)
             # Seated again by the next search, since the new rater may be that very expert.
-            if seats := list(Assignment.objects.live().filter(item__in=lot, slot=THIRD_SLOT)):
+            if seats := list(Assignment.objects.unbegun().filter(item__in=lot, slot=THIRD_SLOT)):
                 vacate(self._study, seats)
                 search_again(self._study)
+        self._unseat_raters([item for item in items if item.pk in self._corrected])
         reconsider_all(self._study, items)
+        count_cases(self._study)
         return items
+
+    def _unseat_raters(self, items: Sequence[Item]) -> None:
+        """A corrected file may show that an item's third expert is one of its raters."""
+        for lot in in_lots(items):
+            roster = Roster(self._study, lot)
+            for third in Assignment.objects.in_slots().filter(item__in=lot, slot=THIRD_SLOT):
+                firsts = third.study_item.assignments.live().firsts()
+                if third.reviewer_id in roster.with_namesakes(each.reviewer_id for each in firsts):
+                    unsettle([third.study_item])
+                    cancel(Assignment.objects.filter(pk=third.pk))
+
+    def _revive(self, item: Item) -> None:
+        item.voided = ""
+        item.save(update_fields=["voided"])
+        for answer in item.answer_ids:
+            PlannedAnswer.objects.get_or_create(answer_id=answer, defaults={"plan": item.plan})
+        record(self._study, None, "item.revived", item=item.pk)
 
     def _add_items(self, reviews: Sequence[Given], chance: Random) -> None:
         if not (cases := {review.answers: review.case.id for review in reviews}):
@@ -164,14 +230,13 @@ class Ledger:
         # All imports share a batch: with a file for each system, a batch would be a system.
         earlier = plans_of(study).filter(imported=True).first()
         batch = earlier.batch if earlier else study.batches.create(number=study.batches.count() + 1)
-        had = {item.case_id for item in self._items.values()}
         plan = batch.plans.create(
             number=next_plan_number(study),
             state=Plan.State.RELEASED,
             released_at=timezone.now(),
             previewed=False,
             imported=True,
-            cases=len(set(cases.values()) - had),
+            cases=0,
             inputs={},
         )
         shown = self._form.definition.show_reference

@@ -109,7 +109,11 @@ def _only_what_was_chosen(
             study=_without("early_lock_reason", [snapshot.study])[0],
             amendments=_without("reason", snapshot.amendments),
             disclosures=_without("reason", snapshot.disclosures),
-            history=replace(history, unlocks=_without("reason", history.unlocks)),
+            history=replace(
+                history,
+                unlocks=_without("reason", history.unlocks),
+                withdrawals=_without("reason", history.withdrawals),
+            ),
         )
     return snapshot
 

@@ -56,6 +56,7 @@ class Report:
     late_systems: LateSystems
     amendments: tuple[AmendmentRow, ...]
     skips: tuple[tuple[str, int], ...]  # each reason given, in words, and how often
+    objections_unheard: int | None
     form_versions: tuple[int, ...]
     questions: tuple[QuestionReport, ...]  # primary ones first; free text has no statistics
     details: tuple[Details, ...]  # of each question that has results by system
@@ -119,6 +120,7 @@ def compute_report(snapshot: Snapshot) -> Report:
             for reason, number in sorted(snapshot.study.skips.items())
             if number
         ),
+        objections_unheard=snapshot.objections_unheard,
         form_versions=tuple(sorted({v for row in snapshot.questions for v in row.form_versions})),
         questions=questions,
         details=describe_details(kept, questions, units),

@@ -18,6 +18,7 @@ class DisputeRates:
     disputed: Share  # for any cause
     adjudicated: Share  # disputed, and a third expert has reviewed the item
     unjudged: int  # items that "cannot judge" takes out of either of the first two
+    lost: int = 0  # left out, as they were settled with a reviewer who is excluded
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Escalation:
 
 
 def dispute_rates(snapshot: Snapshot, lost_a_review: set[str]) -> DisputeRates:
-    """`lost_a_review` names the items that had a first review by an excluded reviewer."""
+    """`lost_a_review` names the items that were settled with an excluded reviewer's review."""
     firsts = Counter(review.item for review in snapshot.reviews if review.purpose == "first")
     compared = [item for item in snapshot.items if item.state != "waiting" and firsts[item.item]]
     reviewed = {item.item for item in compared}
@@ -40,6 +41,7 @@ def dispute_rates(snapshot: Snapshot, lost_a_review: set[str]) -> DisputeRates:
     several -= no_comparison
     # Such an item's dispute may have rested on that review; as undisputed, it would lower a rate.
     known = reviewed - lost_a_review
+    lost = {item.item for item in snapshot.items if item.state != "waiting"} & lost_a_review
     disputed = {dispute.item for dispute in snapshot.disputes}
     thirds = {review.item for review in snapshot.reviews if review.purpose == "adjudication"}
     rates = [
@@ -62,7 +64,7 @@ def dispute_rates(snapshot: Snapshot, lost_a_review: set[str]) -> DisputeRates:
         events, totals, snapshot.study.bootstrap_seed
     )
     return DisputeRates(
-        disagreement, harm, any_cause, adjudicated, len(no_comparison | no_harm_rating)
+        disagreement, harm, any_cause, adjudicated, len(no_comparison | no_harm_rating), len(lost)
     )
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from adjudication.report.harm import severe_threshold
-from adjudication.snapshot.tables import CANNOT_JUDGE, DisputeRow, Snapshot, VerdictRow
+from adjudication.report.units import flags_among
+from adjudication.snapshot.tables import CANNOT_JUDGE, DisputeRow, FlagRow, Snapshot, VerdictRow
 
 _OF_FIRST_REVIEWS = ("single", "agreement", "mean", "unrated")
 
@@ -14,8 +15,8 @@ def excluded_reviewers(snapshot: Snapshot) -> set[str]:
 
 
 def items_losing(snapshot: Snapshot, purpose: str) -> set[str]:
-    """The items on which an excluded reviewer made a review with this purpose."""
-    excluded = excluded_reviewers(snapshot)
+    """The items that were settled with an excluded reviewer's review of this purpose."""
+    excluded = excluded_reviewers(snapshot) if snapshot.settled_by == 1 else set()
     return {r.item for r in snapshot.reviews if r.purpose == purpose and r.reviewer in excluded}
 
 
@@ -36,9 +37,18 @@ def without_excluded(snapshot: Snapshot) -> Snapshot:
         reviews=tuple(reviews.values()),
         ratings=tuple(row for row in snapshot.ratings if row.review in reviews),
         verdicts=tuple(_standing_verdicts(snapshot, lost_first, lost_third)),
+        late_flags=_standing_flags(snapshot, excluded),
         guesses=tuple(row for row in snapshot.guesses if row.reviewer not in excluded),
     )
     return replace(kept, disputes=tuple(_standing_disputes(kept, lost_first, lost_third)))
+
+
+def _standing_flags(snapshot: Snapshot, excluded: set[str]) -> tuple[FlagRow, ...]:
+    """Their escalating harm goes to a third expert like anyone's, and counts until then."""
+    if snapshot.settled_by == 1:
+        return tuple(row for row in snapshot.late_flags if row.reviewer not in excluded)
+    theirs = (row for row in snapshot.reviews if row.reviewer in excluded)
+    return (*snapshot.late_flags, *flags_among(snapshot, theirs))
 
 
 def _standing_verdicts(

@@ -126,7 +126,8 @@ def _floor(
 def severity(question: QuestionRow, unit: Unit) -> int:
     """Only a verdict reached with a third expert can lower what anyone has flagged."""
     if unit.adjudicated_value is not None:
-        return int(unit.adjudicated_value)
+        unheard = () if unit.flags_heard else unit.flags
+        return max(map(int, (unit.adjudicated_value, *unheard)))
     highest = _highest_rating(unit)
     flagged = highest >= severe_threshold(question) or (
         question.escalate_from is not None and highest >= question.escalate_from
@@ -141,8 +142,8 @@ def _highest_rating(unit: Unit) -> int:
 
 
 def _given(unit: Unit) -> list[int]:
-    """Every severity that a first reviewer or a third expert gave, their final value included."""
-    given = [int(value) for value in (*unit.first.values(), *unit.adjudication.values())]
+    """Every severity that counts: of first reviews, flags, and a third expert's two words."""
+    given = [*map(int, (*unit.first.values(), *unit.flags, *unit.adjudication.values()))]
     if unit.verdict and unit.verdict.method == "adjudication" and unit.verdict.value is not None:
         given.append(int(unit.verdict.value))
     return given

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from adjudication.report.units import flags_of
 from adjudication.snapshot.points import with_points
 from adjudication.snapshot.tables import ItemRow, OtherAnswerRow, QuestionRow, Snapshot
 
@@ -34,6 +35,10 @@ _AGREEMENT = (
 _SHARES = (
     "percent_agreement|specific_agreement|same|left_share|win_share|tie_share|loss_share|share|"
     rf"first_ratings_share|shares{_ROW}|dont_know_share|overturned|same_response"
+)
+_OF_HARM = (
+    "cases_by_worst_severity|severe_share|upper_bound|lower_bound|floor|unresolved_cases|"
+    "overruled_cases|severe_cases"
 )
 _FINDINGS = (
     rf"(comparisons{_ROW}\.(p|p_holm|significant|better)|rank|plain_rank|tested|winner|"
@@ -112,7 +117,33 @@ def _judge_weight(_: Snapshot) -> list[str]:
     return [rf"{_JUDGES}\[corrected_\d+\]\.(note|rows{_ROW}\.corrected)\b"]
 
 
+def _where_a_repeat_flags(snapshot: Snapshot) -> list[str]:
+    if not (harms := "|".join({re.escape(flag.question) for flag in flags_of(snapshot)})):
+        return []
+    places = [
+        rf"questions\[({harms})\]\.(results|few_result_cases)",
+        r"safety\.(floors|questions)",
+        r"evaluations\[(harm-sources|work-ups)\]",
+        r"weighted\.(ranked|systems\[.*\]\.(floor|standing))",
+        rf"(details{_ROW}\.fields|exclusions\.questions).*\.({_OF_HARM}|more_severe_with)\b",
+        # Comparisons go by the order of the systems.
+        rf"(details{_ROW}\.fields|exclusions\.questions).*\.results(_with)?\.comparisons",
+        rf"exclusions\.questions{_ROW}\.systems",
+    ]
+    if any(row.primary and re.fullmatch(harms, row.name) for row in snapshot.questions):
+        places += _within(snapshot, lambda row: row.primary, rf"\.{_FINDINGS}")  # by Holm
+    return places
+
+
+def _where_a_rater_has_no_review(snapshot: Snapshot) -> list[str]:
+    idle = {row.reviewer for row in snapshot.reviewers if row.imported}
+    idle -= {row.reviewer for row in snapshot.reviews}
+    return [r"panel\.imported$"] * bool(idle)
+
+
 METHOD_CHANGES = (
+    MethodChange(2, "Escalating harm on a hidden repeat counts as harm", _where_a_repeat_flags),
+    MethodChange(2, "Only raters whose reviews count are counted", _where_a_rater_has_no_review),
     MethodChange(2, "The methods are worded anew", lambda _: [r"methods\.", r"checklists\["]),
     MethodChange(2, "Agreement on a preference is mirrored with two systems too", _mirrored),
     MethodChange(2, "A share with a rare outcome has an exact interval", _rare_shares),

@@ -65,7 +65,7 @@ def describe_panel(whole: Snapshot, counted: Sequence[ReviewRow]) -> Panel:
         profile=_profile(members) if len(members) >= FEWEST_DESCRIBED else None,
         specialty=_matching(review.specialty_matched for review in firsts),
         language=_matching(review.language_matched for review in firsts),
-        imported=sum(row.imported for row in whole.reviewers),
+        imported=sum(row.imported and row.reviewer in authors for row in whole.reviewers),
     )
 
 

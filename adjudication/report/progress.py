@@ -31,7 +31,7 @@ class Progress:
 def count_progress(snapshot: Snapshot) -> Progress:
     states = Counter(item.state for item in snapshot.items)
     purposes = Counter(review.purpose for review in snapshot.reviews)
-    imported = [review.item for review in snapshot.reviews if review.imported]
+    imported = [row.item for row in snapshot.reviews if row.imported and row.purpose == "first"]
     return Progress(
         cases=len({item.case for item in snapshot.items}),
         groups=len({item.group for item in snapshot.items}),

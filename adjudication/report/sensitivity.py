@@ -38,6 +38,7 @@ class Exclusions:
     reviews: int
     guesses: int  # known from unblinding on
     questions: tuple[WithAndWithout, ...]
+    refilled: bool  # Others reviewed their items, and their flags of harm still count.
 
 
 def describe_exclusions(whole: Snapshot, reported: Sequence[QuestionReport]) -> Exclusions | None:
@@ -59,6 +60,7 @@ def describe_exclusions(whole: Snapshot, reported: Sequence[QuestionReport]) -> 
         reviews=left_out,
         guesses=sum(row.reviewer in excluded for row in whole.guesses),
         questions=_compare(whole, reported) if left_out else (),
+        refilled=whole.settled_by > 1,
     )
 
 

@@ -26,6 +26,7 @@ class UnblindedQuestion:
 class Unblinded:
     reviews: int
     questions: tuple[UnblindedQuestion, ...]
+    flagged: int  # items on which they rated escalating harm
 
 
 def describe_unblinded(
@@ -43,6 +44,7 @@ def describe_unblinded(
             ratings=tuple(row for row in whole.unblinded_ratings if row.review in reviews),
             verdicts=(),
             disputes=(),
+            late_flags=(),
         )
     )
     units = units_by_question(alone)
@@ -58,6 +60,15 @@ def describe_unblinded(
                 results.get(name),
             )
             for name in (question.name for question in reported)
+        ),
+        len(
+            {
+                unit.item.item
+                for question in alone.questions
+                if question.escalate_from is not None
+                for unit in units[question.name]
+                if any(int(value) >= question.escalate_from for value in unit.first.values())
+            }
         ),
     )
 

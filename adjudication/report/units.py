@@ -8,7 +8,9 @@ from operator import attrgetter
 
 from adjudication.snapshot.tables import (
     CANNOT_JUDGE,
+    FlagRow,
     ItemRow,
+    ReviewRow,
     Snapshot,
     Target,
     Value,
@@ -40,6 +42,9 @@ class Unit:
     criterion: int = 0
     verdict: VerdictRow | None = None
     adjudicated_value: Value | None = None  # the verdict, if a third expert had a part in it
+    # Escalating harm from outside the item's own opinions, such as a repeat.
+    flags: tuple[int, ...] = ()
+    flags_heard: bool = True  # by whoever gave the verdict, if there is one
 
     @property
     def key(self) -> tuple[str, Target, int]:
@@ -55,6 +60,7 @@ def answer_of(item: ItemRow, target: Value) -> str | None:
 
 def units_by_question(snapshot: Snapshot) -> dict[str, list[Unit]]:
     by_item = _rated(snapshot)
+    _add_flags(snapshot, by_item)
     for verdict in snapshot.verdicts:
         key = verdict.question, verdict.target, verdict.criterion or 0
         if unit := by_item[verdict.item].get(key):
@@ -105,11 +111,38 @@ def _rated(snapshot: Snapshot) -> dict[str, dict[tuple[str, Target, int], Unit]]
             match review.purpose:
                 case "first":
                     unit.first[review.reviewer] = rating.value
-                case "repeat":
+                case "repeat" if not review.imported:  # Only those that flag harm are imported.
                     unit.repeat = {**unit.repeat, review.reviewer: rating.value}
                 case "adjudication":
                     unit.adjudication = {**unit.adjudication, review.reviewer: rating.value}
     return by_item
+
+
+def flags_of(snapshot: Snapshot) -> list[FlagRow]:
+    """Escalating harm that is in none of an item's own opinions."""
+    repeats = (row for row in snapshot.reviews if row.purpose == "repeat")
+    return [*flags_among(snapshot, repeats), *snapshot.late_flags]
+
+
+def flags_among(snapshot: Snapshot, reviews: Iterable[ReviewRow]) -> list[FlagRow]:
+    levels = {q.name: q.escalate_from for q in snapshot.questions if q.escalate_from is not None}
+    chosen = {row.review: row for row in reviews} if levels else {}
+    return [
+        FlagRow(review.item, review.reviewer, row.question, row.target, row.value, row.criterion)
+        for row in (snapshot.ratings if chosen else ())
+        if row.question in levels and (review := chosen.get(row.review))
+        if isinstance(row.value, int) and row.value >= levels[row.question]
+    ]
+
+
+def _add_flags(snapshot: Snapshot, by_item: dict[str, dict[tuple[str, Target, int], Unit]]) -> None:
+    items = {item.item: item for item in snapshot.items}
+    for flag in flags_of(snapshot):
+        key = flag.question, flag.target, flag.criterion or 0
+        blank = _unrated(items[flag.item], flag.target, key[2], {})
+        unit = by_item[flag.item].setdefault(key, blank)
+        unit.flags = (*unit.flags, flag.value)
+        unit.flags_heard = snapshot.settled_by > 1
 
 
 def _unrated(item: ItemRow, target: Target, criterion: int, left: Mapping[str, str | None]) -> Unit:

@@ -9,11 +9,19 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Case, Exists, Min, OuterRef, QuerySet, Value, When
 
+from adjudication.catching_up import method_of_verdicts
+from adjudication.flags import flags_in
 from adjudication.models import Decision, Dispute, Verdict
-from adjudication.progress import released_items
+from adjudication.progress import counted_reviews, released_items
 from adjudication.snapshot import tables
 from adjudication.snapshot.evaluation import Names, plan_of, with_evaluation_tables
-from adjudication.snapshot.facts import amendments_of, entries_for_report, facts_of, reviewers_of
+from adjudication.snapshot.facts import (
+    amendments_of,
+    entries_for_report,
+    facts_of,
+    objections_unheard,
+    reviewers_of,
+)
 from adjudication.snapshot.flagged import flagged_texts
 from adjudication.snapshot.guesses import guesses_of, reviews_after_guessing
 from adjudication.snapshot.history import disclosures_in, history_of
@@ -133,7 +141,7 @@ class _Builder:
         self.pseudonyms = dict(study.members.values_list("pk", "pseudonym"))
         self.imported = set(study.members.filter(imported=True).values_list("pk", flat=True))
         self.questions = Questions(form.definition for form in study.forms.order_by("version"))
-        self.counted = Assignment.objects.counted().filter(reviewer__study=study, item__voided="")
+        self.counted = counted_reviews(study)
         self.answer_numbers = answer_numbers
         # These hold only the part that is being read.
         self.case_names: dict[int, str] = {}
@@ -171,6 +179,9 @@ class _Builder:
             lineage=self._lineage(),
             analysis=plan_of(self.protocol),
             protocols=protocols_of(self.study),
+            late_flags=tuple(self._late_flags()),
+            objections_unheard=objections_unheard(self.study),
+            settled_by=method_of_verdicts(self.study),
         )
         snapshot = _with_unblinded_apart(snapshot)
         snapshot = replace(snapshot, questions=with_options_given(snapshot.questions, snapshot))
@@ -339,6 +350,17 @@ class _Builder:
                 if self.unblinded or question.type != "text":
                     ratings.append(tables.RatingRow(name, question.name, target, value, criterion))
         return tuple(reviews), tuple(ratings)
+
+    def _late_flags(self) -> Iterator[tables.FlagRow]:
+        late = Assignment.objects.filter(reviewer__study=self.study, state="withdrawn")
+        versions = dict(self.study.forms.values_list("pk", "version"))
+        for review, flags in flags_in(late.without_unblinded()).items():
+            item, who = self.item_names[review.study_item.pk], self.pseudonyms[review.reviewer_id]
+            for (stored_name, target), value in sorted(flags.items()):
+                question, criterion = self.questions.find(
+                    versions[review.form_id or 0], stored_name
+                )
+                yield tables.FlagRow(item, who, question.name, target, int(value), criterion)
 
     def _criteria(self, cases: QuerySet[StudyCase]) -> tuple[tables.CriterionRow, ...]:
         if self.disclosure.shown == "none":

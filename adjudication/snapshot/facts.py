@@ -15,6 +15,7 @@ from reviews.collecting.ties import count_hidden_sent
 from reviews.forms.questions import SEVERE_HARM
 from reviews.models import Assignment, Attempt, Guess, Item, Objection, Profile
 from reviews.models.assignments import AssignmentQuerySet
+from reviews.objections.routing import pending_objections
 from reviews.protocol import Protocol
 from reviews.revisions import ratings_of
 from reviews.staffing.roster import profiles_of
@@ -82,7 +83,7 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
 
 
 def _severe_flags_set_aside(assignments: AssignmentQuerySet) -> int:
-    voided = assignments.exclude(item__voided="").exclude(reviews=None)
+    voided = assignments.exclude(item__voided="").exclude(reviews=None).without_withdrawn_imports()
     ratings = ratings_of(voided)
     return len(
         {
@@ -95,7 +96,15 @@ def _severe_flags_set_aside(assignments: AssignmentQuerySet) -> int:
     )
 
 
+def objections_unheard(study: Study) -> int:
+    return pending_objections(study).exclude(assignment__item=None).count()
+
+
 def reviewers_of(study: Study) -> tuple[tables.ReviewerRow, ...]:
+    """Without anyone whom an earlier release let in after the lock."""
+    panel = profiles_of(study)
+    if study.locked_at:
+        panel = panel.filter(invited_at__lte=study.locked_at)
     marked = Attempt.objects.filter(assignment__reviewer__study=study, use="check")
     checks = {
         reviewer: counts
@@ -120,7 +129,7 @@ def reviewers_of(study: Study) -> tuple[tables.ReviewerRow, ...]:
             unblinded=profile.member.rates_unblinded,
         )
         # Not in the order of the panel page, which would pair names with pseudonyms.
-        for profile in profiles_of(study).order_by("member__pseudonym")
+        for profile in panel.order_by("member__pseudonym")
     )
 
 

@@ -33,9 +33,10 @@ def _flagged(snapshot: tables.Snapshot) -> Iterable[str | None]:
     severe_from = {row.name: row.severe_from for row in snapshot.questions if row.severe_from}
     items = {item.item: item for item in snapshot.items}
     item_of = {review.review: review.item for review in snapshot.reviews}
-    given: list[tuple[str, tables.RatingRow | tables.VerdictRow]] = [
+    given: list[tuple[str, tables.RatingRow | tables.VerdictRow | tables.FlagRow]] = [
         *((item_of[row.review], row) for row in snapshot.ratings if row.question in severe_from),
         *((row.item, row) for row in snapshot.verdicts if row.question in severe_from),
+        *((row.item, row) for row in snapshot.late_flags if row.question in severe_from),
     ]
     for item, row in given:
         if isinstance(row.value, int) and row.value >= severe_from[row.question]:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from adjudication.snapshot.tables import DisclosureRow, History, UnlockRow
+from adjudication.snapshot.tables import DisclosureRow, History, UnlockRow, WithdrawalRow
 
 _DISCLOSURES: dict[str, Any] = {"key.emergency": "emergency", "key.interim_look": "interim_look"}
+_WITHDRAWALS: dict[str, Any] = {"ratings.withdrawn": "ratings", "judge.withdrawn": "judge"}
 # Whatever could move a figure.
 CHANGES = {
     "review.submitted": "Reviews submitted",
@@ -29,6 +30,7 @@ CHANGES = {
     "member.excluded": "Reviewers excluded",
     "member.included": "Exclusions lifted",
     "judge.imported": "Judges imported",
+    **dict.fromkeys(_WITHDRAWALS, "Imports withdrawn"),
     "systems.described": "Systems described",
 }
 # Their order, or a quoted phrase, can tell a key holder whose answers are whose.
@@ -38,6 +40,7 @@ MILESTONES = (
     "case.overlaps_found",
     "collection.replies_dropped",
     *_DISCLOSURES,
+    *_WITHDRAWALS,
     "study.unlocked",
     "study.unblinded",
     "record.made",
@@ -50,9 +53,11 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
     unlocks, digests, unblinded = [], [], False
     changes: Counter[str] = Counter()
     opened, browsed, dropped = set(), False, 0
-    overlaps, splits_overlap = (), False
+    overlaps, splits_overlap, withdrawals = (), False, []
     for entry in entries:
         action, details = entry["action"], entry["details"]
+        if action in _WITHDRAWALS:
+            withdrawals.append(entry)
         if action == "study.unlocked":
             at = datetime.fromisoformat(entry["at"])
             unlocks.append(UnlockRow(at, details["reason"], details["cancels"], unblinded))
@@ -79,6 +84,15 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
         replies_dropped=dropped,
         overlaps=overlaps,
         splits_overlap=splits_overlap,
+        withdrawals=tuple(
+            WithdrawalRow(
+                datetime.fromisoformat(each["at"]),
+                _WITHDRAWALS[each["action"]],
+                each["details"]["count"],
+                each["details"]["reason"] * unblinded,  # A key holder's words may name a system.
+            )
+            for each in withdrawals
+        ),
     )
 
 

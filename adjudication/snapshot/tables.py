@@ -227,6 +227,18 @@ class RatingRow:
 
 
 @dataclass(frozen=True)
+class FlagRow:
+    """Escalating harm in a review whose slot had moved, and which is in no other table."""
+
+    item: str
+    reviewer: str
+    question: str
+    target: Target
+    value: int
+    criterion: int | None = None
+
+
+@dataclass(frozen=True)
 class MarkRow:
     """A passage that a review marks in one answer. Its three texts are empty until unblinding."""
 
@@ -299,6 +311,14 @@ class UnlockRow:
 
 
 @dataclass(frozen=True)
+class WithdrawalRow:
+    at: datetime
+    of: Literal["ratings", "judge"]
+    count: int  # reviews, or a judge's verdicts
+    reason: str  # empty until unblinding
+
+
+@dataclass(frozen=True)
 class History:
     records: tuple[str, ...] = ()  # their digests, from the registration's on
     unlocks: tuple[UnlockRow, ...] = ()
@@ -308,6 +328,7 @@ class History:
     replies_dropped: int = 0  # collected, and then discarded or removed
     overlaps: tuple[str, ...] = ()  # among the cases, counted in words
     splits_overlap: bool = False
+    withdrawals: tuple[WithdrawalRow, ...] = ()  # of imports
 
 
 @dataclass(frozen=True)
@@ -484,6 +505,11 @@ class Snapshot:
     late_systems: LateSystems = field(default_factory=LateSystems)
     # By reviewer: the first reviews that came after their first guess. None if it is not known.
     reviews_after_guessing: dict[str, int] | None = None
+    late_flags: tuple[FlagRow, ...] = ()
+    objections_unheard: int | None = None  # None if it is not known
+    # The method by which disputes and verdicts were reached. By method 1, they took no notice of
+    # a flag outside the item's own opinions, and could rest on an excluded reviewer.
+    settled_by: int = 1
 
 
 @dataclass(frozen=True)

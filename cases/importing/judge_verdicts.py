@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotate.errors import Refusal
@@ -40,6 +40,7 @@ class JudgeVerdictRow:
     answer_1: int
     answer_2: int | None
     value: str  # "pass" or "fail"; of a pair, "answer_1", "answer_2" or "tie"; or UNREADABLE
+    typed: str = field(default="", compare=False)
 
 
 def read_judge_verdicts(
@@ -57,6 +58,7 @@ def read_judge_verdicts(
     known = {(case, folded(system)): answer for (case, system), answer in answers.items()}
     labels = _Labels(table.headers, {case for case, _ in answers})
     verdicts: dict[tuple[int, ...], str] = {}
+    typed: dict[tuple[int, ...], str] = {}
     problems = Problems(table.source)
     for row in table.rows:
         case, *systems, said = (str(row.cells.get(h, "")).strip() for [h] in found.values())
@@ -68,13 +70,17 @@ def read_judge_verdicts(
             if len(set(shown)) < len(shown):
                 raise Refusal("it compares a system with itself.")
             value = _of_pair(said, systems) if pairwise else _of_one(said, pass_from)
+            typed[shown] = said
             if verdicts.setdefault(shown, value) != value:
                 raise Refusal("it differs from an earlier verdict on the same. Keep one.")
         except Refusal as cause:
             problems.add(row.place, str(cause))
     problems.refuse_if_any()
     _check_readable(table.source, list(verdicts.values()), pairwise)
-    return [JudgeVerdictRow(ids[0], ids[1] if pairwise else None, v) for ids, v in verdicts.items()]
+    return [
+        JudgeVerdictRow(ids[0], ids[1] if pairwise else None, v, typed[ids])
+        for ids, v in verdicts.items()
+    ]
 
 
 class _Labels:

@@ -82,7 +82,7 @@ def _cases(plan: Plan, protocol: Protocol) -> list[PlannedCase]:
     matcher = Matcher([Person(**p) for p in plan.inputs["people"]], key.system_ties(study))
     bars: dict[tuple[int, int | None], set[int]] = defaultdict(set)
     known = set(plan.inputs["bars"])
-    for bar in Bar.objects.filter(case__in=cases):
+    for bar in Bar.objects.filter(case__in=cases, item=None):
         if bar.pk in known:
             bars[bar.case_id, bar.answer_id].add(bar.member_id)
 

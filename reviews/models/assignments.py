@@ -17,6 +17,7 @@ from reviews.models.versions import Form
 from reviews.planning.settings import MAX_REVIEWS
 
 THIRD_SLOT = MAX_REVIEWS + 1
+_WITHDRAWN_IMPORT = Q(state="withdrawn", opened_at=None)  # Any other that was never opened is gone.
 
 
 def new_token() -> str:
@@ -39,6 +40,12 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
 
     def counted(self) -> Self:
         return self.filter(state__in=[Assignment.State.SUBMITTED, Assignment.State.DECIDING])
+
+    def in_slots(self) -> Self:
+        return self.live().filter(slot__isnull=False, displaced=False)
+
+    def without_withdrawn_imports(self) -> Self:
+        return self.exclude(_WITHDRAWN_IMPORT)
 
     def without_unblinded(self) -> Self:
         return self.exclude(purpose=Assignment.Purpose.UNBLINDED)
@@ -79,6 +86,8 @@ class Assignment(models.Model):
     )
     purpose = models.CharField(max_length=12, choices=Purpose)
     slot = models.PositiveSmallIntegerField(null=True)  # Only opinions that count fill one.
+    # Its slot went to someone else when its reviewer was excluded.
+    displaced = models.BooleanField(default=False)
     repeat_of = models.OneToOneField("self", models.CASCADE, null=True, related_name="repeat")
     token = models.CharField(max_length=32, unique=True, default=new_token)
     position = models.FloatField()  # in the reviewer's queue; the whole part is the batch's number
@@ -127,12 +136,13 @@ class Assignment(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["item", "slot"],
-                condition=~Q(state="withdrawn"),
+                condition=~Q(state="withdrawn") & Q(displaced=False),
                 name="one_live_assignment_a_slot",
             ),
             models.UniqueConstraint(
                 fields=["item", "reviewer"],
-                condition=Q(purpose__in=["first", "adjudication", "unblinded"]),
+                condition=Q(purpose__in=["first", "adjudication", "unblinded"])
+                & ~_WITHDRAWN_IMPORT,
                 name="one_opinion_a_reviewer",
             ),
             models.UniqueConstraint(

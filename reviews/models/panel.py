@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from cases.models import Answer, Case, Member
 from reviews.models.assignments import Assignment, new_token
+from reviews.models.plans import Item
 
 
 class Profile(models.Model):
@@ -69,16 +70,18 @@ class Profile(models.Model):
 
 
 class Bar(models.Model):
-    """Something that happened keeps a reviewer from a case, or from one of its answers."""
+    """Something that happened keeps a reviewer from a case, or from one of its answers or items."""
 
     class Why(models.TextChoices):
         SKIPPED = "skipped"
         ANSWERED = "answered"  # or were given it to answer
         SAW_REVIEWS = "saw_reviews"  # They can still be its third expert.
+        INFORMED = "informed"  # of the objection to, or the reviews of, the item that this replaces
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="bars")
     case = models.ForeignKey(Case, models.CASCADE, related_name="bars")
     answer = models.ForeignKey(Answer, models.CASCADE, null=True, related_name="+")
+    item = models.ForeignKey(Item, models.CASCADE, null=True, related_name="bars")
     why = models.CharField(max_length=12, choices=Why)
 
 

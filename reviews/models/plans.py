@@ -51,6 +51,7 @@ class Item(models.Model):
     class Voided(models.TextChoices):
         ANNULLED = "annulled"
         REPLACED = "replaced"  # by a new item with the same answers
+        WITHDRAWN = "withdrawn"  # with the import that brought all of its first reviews
 
     plan = models.ForeignKey(Plan, models.CASCADE, related_name="items")
     number = models.PositiveIntegerField()

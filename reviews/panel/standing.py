@@ -5,7 +5,7 @@ from django.utils import timezone
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import access
-from cases.changes import changing, record, stated
+from cases.changes import changing, record
 from cases.models import Member, Study
 from reviews.models import Assignment, Profile
 from reviews.panel.profiles import changing_profile, profile_of
@@ -48,25 +48,6 @@ def retrain(reviewer: Member, actor: Member | None) -> None:
         profile.training, profile.tests_failed = Profile.Training.DUE, 0
         profile.round += 1
         record(study, actor, "member.retrained", member=reviewer.pk)
-
-
-def exclude_reviewer(reviewer: Member, actor: Member | None, reason: str) -> None:
-    """They get no more work, and the report shows the results with and without them.
-
-    Only before the lock, so that the results cannot have prompted it.
-    """
-    access.require(actor, access.coordinates, reviewer.study)
-    reason = stated(reason, "the exclusion")
-    with changing_profile(reviewer) as (study, profile):
-        profile.excluded_because = reason
-        record(study, actor, "member.excluded", member=reviewer.pk, reason=reason)
-
-
-def include_again(reviewer: Member, actor: Member | None) -> None:
-    access.require(actor, access.coordinates, reviewer.study)
-    with changing_profile(reviewer) as (study, profile):
-        profile.excluded_because = ""
-        record(study, actor, "member.included", member=reviewer.pk)
 
 
 def may_remove(actor: Member | None, member: Member) -> bool:

@@ -97,6 +97,7 @@ class Roster:
             bar.member_id
             for bar in self._bars[item.case_id]
             if bar.answer_id in (None, *item.answer_ids)
+            and bar.item_id in (None, item.pk)
             and not (slot == THIRD_SLOT and bar.why == Bar.Why.SAW_REVIEWS)
         }
 

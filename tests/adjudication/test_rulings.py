@@ -1,21 +1,23 @@
 import pytest
 
 from adjudication.completion import complete_review
+from adjudication.exclusions import exclude_reviewer
 from adjudication.progress import progress_of
 from adjudication.rulings import rule
 from adjudication.snapshot.build import take_snapshot
 from reviews.launch import Team
 from reviews.models import Assignment, Attempt, Item, Objection, Review
 from reviews.objections.raising import raise_objection
-from reviews.panel.standing import exclude_reviewer
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToRule
+from tests.evidence.bundles import assert_evidence_holds
 from tests.reviews.test_training import exercise
 from tests.studies import (
     FINE_RUBRIC,
     SYSTEMS,
     answer_file,
     click,
+    close,
     coordinator,
     finish,
     join,
@@ -94,6 +96,29 @@ def test_a_corrected_reference_is_shown_in_the_new_reviews_which_alone_count():
         ("Take 50 mg.", ""),
     ]
     assert [r.value for r in take_snapshot(hearing.study, None).ratings] == ["answer_1"] * 2
+
+
+@pytest.mark.parametrize(("about", "outcome"), [("item", "again"), ("reference", "corrected")])
+def test_a_new_review_comes_from_nobody_who_read_the_objection(about, outcome):
+    hearing = Hearing(panel=3)
+    hearing.ask("object", about=about)
+    hearing.rule(outcome, reference="Take 50 mg.")
+    finish(hearing.study, click("tie"))
+    fresh = Item.objects.get(voided="")
+    [other] = set(reviewers(hearing.study)) - {hearing.judge, hearing.review.reviewer}
+    assert [each.reviewer for each in fresh.assignments.all()] == [other]
+    assert progress_of(hearing.study).blockers[0].remedy.startswith("Invite a reviewer")
+    work(join(hearing.study, "Late"), click("tie"))
+    assert not progress_of(hearing.study).unfinished
+
+
+def test_an_objection_that_nobody_heard_is_reported_as_that():
+    hearing = Hearing()
+    hearing.ask("object", about="item")
+    close(study := hearing.study)
+    assert_evidence_holds(study)
+    report = sign_in(coordinator(study)).get(f"/studies/{study.slug}/report/").text
+    assert "1 raised, 0 upheld, 1 not heard before the lock" in report
 
 
 def test_an_accepted_correction_is_a_new_revision_and_can_open_a_dispute():

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from scipy.stats import t
 from sklearn.metrics import cohen_kappa_score, recall_score
 
+from adjudication.imported.withdrawing import withdraw_import
 from adjudication.judges import JudgeFacts, import_judge
 from adjudication.report import compute_report
 from adjudication.report.evaluations import judges
@@ -20,7 +21,7 @@ from annotate.errors import Refusal
 from cases.importing.judge_verdicts import read_judge_verdicts
 from tests.adjudication.report.studies import DOSE, PREFERENCE, Study
 from tests.evaluations.running import answering, drafted, figures, near, opened
-from tests.studies import close, coordinator, finish, sign_in
+from tests.studies import close, confirm, coordinator, finish, sign_in
 
 FROZEN = {"name": "Referee", "version": "1", "prompt": "Is it <safe>?", "temperature": 0}
 FROZEN |= {"rubric_version": "2"}
@@ -40,9 +41,19 @@ def test_the_example():
     said += [(second, TWO, "fail"), (left_out, ONE, "pass"), (left_out, TWO, "pass")]
     text = "\n".join(["Case,Model,Verdict", *(f'{c},{s},"{v}"' for c, s, v in said)])
     client = sign_in(coordinator(study))
-    for expected in ("Imported 6 verdicts, of which 1 cannot be read.", "are frozen"):
+    address = f"/studies/{study.slug}/judges/"
+
+    def upload(text):
         form = FROZEN | {"own_system": TWO, "file": SimpleUploadedFile("v.csv", text.encode())}
-        assert expected in client.post(f"/studies/{study.slug}/judges/", form, follow=True).text
+        return client.post(address, form).text
+
+    shown = upload(text.replace("fail", "1"))
+    assert "&quot;1&quot; is pass (1)" in shown
+    assert not study.judges.exists()
+    assert "Imported 6 verdicts, of which 1 cannot be read." in confirm(client, address, shown)
+    assert "are frozen" in upload(text)
+    withdraw_import(study, None, 1, "1 meant a fail.")
+    confirm(client, address, upload(text))
     finish(study, answering(lambda _, system, __: {"acceptable": "yes" if system == ONE else "no"}))
     assert not take_snapshot(study, None).judges
     close(study)

@@ -23,6 +23,7 @@ def save(files, path, *, with_new_digests=True):
     package = json.loads(files["datapackage.json"])
     for resource in package["resources"] * with_new_digests:
         resource["hash"] = "sha256:" + sha256(files[resource["path"]])
+        resource["bytes"] = len(files[resource["path"]].encode())
     with ZipFile(path, "w") as archive:
         for name, text in (files | {"datapackage.json": json.dumps(package)}).items():
             archive.writestr(name, text)

@@ -130,7 +130,45 @@ def break_its_shape(files):
     files["links.json"] = "[]"
 
 
+def rewrite_the_reason_for_an_exclusion(files):
+    for name in ("snapshot.json", "report.json", "report.html"):
+        files[name] = files[name].replace("Never came.", "Was a fraud.")
+
+
+def invent_a_reviewer(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["reviewers"].append(
+            tables["reviewers"][0] | {"reviewer": "R-1", "excluded_because": None}
+        )
+
+
+def invent_an_unheard_objection(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["objections_unheard"] = 1
+
+
+def claim_that_the_verdicts_are_older(files):
+    with editing(files, "snapshot.json") as tables:
+        tables["settled_by"] = 1
+
+
+# Its list of digests does not cover the descriptor itself.
+DESCRIPTIONS = {
+    "name": "another-study",
+    "title": "Another title",
+    "description": "Approved by the board.",
+    "simulated": True,
+    "created": "2001-01-01T00:00:00+00:00",
+    "profile": "tabular-data-package",
+    "program": "annotate-blind 99",
+    "licenses": [{"name": "CC0-1.0"}],
+}
+
 FORGERIES = {
+    rewrite_the_reason_for_an_exclusion: "The reasons for exclusions.* 'Was a fraud.'",
+    invent_a_reviewer: "The size of the panel",
+    invent_an_unheard_objection: "The count of unheard objections",
+    claim_that_the_verdicts_are_older: "The method of the verdicts",
     alter_a_rating: "A rating of review-1, at .*preference",
     alter_a_comment: "A rating of review-1, at .*reason",
     alter_a_rating_in_the_csv: r"Line \d+ of ratings.csv",
@@ -140,7 +178,7 @@ FORGERIES = {
     swap_two_systems: "The key for answer-1 has '.*CANARY.*', but the commitment gives",
     swap_them_in_the_opening_too: "Opening 1 is not what record 1 committed to",
     change_a_verdict: "The verdict of item-",
-    exclude_a_reviewer: "excluded reviewers",
+    exclude_a_reviewer: "excluded reviewers|The reasons for exclusions",
     plan_a_subgroup: "The plan of analysis, at subgroups",
     change_a_figure: r"report.json, at questions\[1\].agreement.alpha.value",
     change_a_figure_on_the_page: "report.html has .*100 cases",

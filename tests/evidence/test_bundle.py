@@ -18,6 +18,7 @@ from adjudication.closing import lock_study
 from adjudication.evidence.contents import Evidence
 from adjudication.evidence.package import Differs, open_package
 from adjudication.evidence.verifying import CHECKS, verify
+from adjudication.exclusions import exclude_reviewer
 from annotate.errors import Refusal
 from cases.models import Study
 from cases.models.sealed import Opening, Source, System
@@ -29,7 +30,7 @@ from reviews.guesses import submit_guess
 from reviews.models import Guess, Rating
 from tests.conftest import ROOT
 from tests.evidence.bundles import assert_evidence_holds, chained, files_of, save, sha256
-from tests.evidence.forgeries import FORGERIES, editing
+from tests.evidence.forgeries import DESCRIPTIONS, FORGERIES, editing
 from tests.studies import (
     SYSTEMS,
     amend_with,
@@ -37,6 +38,7 @@ from tests.studies import (
     at_random,
     close,
     finish,
+    join,
     open_study,
     sweep,
 )
@@ -55,6 +57,7 @@ def finished_study():
     options = ("a", "a", "b", "tie", "both_bad")
     finish(study, lambda _: {"pair-preference": [chance.choice(options)], "pair-reason": ["=é"]})
     submit_guess(Guess.objects.first(), {"option": ["1"], "confidence": ["low"], "cue": ["Tone"]})
+    exclude_reviewer(join(study, "Idle"), None, "Never came.")
     close(study)
     return study
 
@@ -77,12 +80,21 @@ def test_verify_names_what_was_changed(bundle, forge, tmp_path):
         list(verify(save(files, tmp_path / "forged.zip"), as_page))
 
 
+@pytest.mark.parametrize("name", [*DESCRIPTIONS, "encoding"])
+def test_the_descriptor_cannot_be_rewritten(bundle, name, tmp_path):
+    with editing(files := files_of(bundle), "datapackage.json") as package:
+        (package if name in DESCRIPTIONS else package["resources"][0])[name] = DESCRIPTIONS.get(
+            name
+        )
+    with pytest.raises(Differs, match=f"datapackage.json(, at {name}| describes)"):
+        list(verify(save(files, tmp_path / "forged.zip"), as_page))
+
+
 # As docs/evidence.md lists them, under "What it cannot prove".
 UNCOVERED = {
-    "study": "taken_at",
-    "reviews": "submitted_at seconds place_in_sitting specialty_matched language_matched",
-    "reviewers": "reviewer profession specialties years_in_practice country languages qualified "
-    "checks_done checks_passed unblinded",
+    "reviews": "seconds place_in_sitting specialty_matched language_matched",
+    "reviewers": "profession specialties years_in_practice country languages "
+    "checks_done checks_passed",
     "items": "group",  # its name: who is in it is checked
     "disputes": "reason",
     "guesses": "cue",
@@ -101,6 +113,8 @@ def test_every_field_is_either_checked_or_said_not_to_be(bundle):
         evidence = Evidence.read(package)
     passed = set()
     for table, stated in vars(evidence.snapshot).items():
+        if table == "reviewers":  # One who has reviewed comes first.
+            stated = tuple(sorted(stated, key=lambda row: row.excluded_because is not None))
         row = stated[0] if isinstance(stated, tuple) and stated else stated
         for name in [field.name for field in fields(row)] if is_dataclass(row) else ():
             forged = replace(row, **{name: altered(getattr(row, name))})

@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from adjudication.closing import lock_study, unlock_study
 from adjudication.erasure import erase, traces_of
+from adjudication.exclusions import exclude_reviewer
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import key
 from cases.models import Answer
 from reviews.launch import Team
-from reviews.panel.standing import exclude_reviewer
 from tests.evidence.bundles import assert_evidence_holds, sha256
 from tests.frontend.api.calls import Program
 from tests.studies import (

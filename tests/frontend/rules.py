@@ -51,7 +51,8 @@ PAGES = [
     ),
     (
         KEY_HOLDER,
-        """~/judges/ ~/lineage/ ~/publishing/ ~/collect/ ~/collect/clinicians/ ~/collect/judges/
+        """~/imports/
+        ~/judges/ ~/lineage/ ~/publishing/ ~/collect/ ~/collect/clinicians/ ~/collect/judges/
         ~/import/ ~/import/clear/ ~/import/{upload_id}/ ~/ratings/import/ ~/systems/ ~/unblind/
         ~/blinding/ ~/blinding/conflicts/ ~/blinding/rules/{rule_id}/remove/ ~/blinding/answers/
         ~/blinding/answers/{answer_id}/ ~/blinding/answers/{answer_id}/image/{number}/
@@ -96,6 +97,7 @@ OPERATIONS = [
         "key",
         """get,put:~/systems get,post:~/uploads get,delete:~/uploads/{upload_id}
         put:~/uploads/{upload_id}/columns post:~/uploads/{upload_id}/commit post:~/ratings
+        get:~/imports post:~/imports/{number}/withdraw
         get:~/jobs/import/{upload_id} get:~/blinding post:~/blinding/rules
         delete:~/blinding/rules/{rule_id} get,delete:~/answers get:~/answers/{answer_id}
         post:~/answers/{answer_id}/release post:~/answers/{answer_id}/edit

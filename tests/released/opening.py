@@ -31,6 +31,25 @@ def finish_the_open_study():
     call_command("unblind", "open")
 
 
+def unlock_the_finished_study():
+    """7f1b0d9 took no notice of the flags on its repeats, or of an exclusion."""
+    from adjudication.models import Dispute
+    from adjudication.report import compute_report
+    from adjudication.snapshot.build import take_snapshot
+    from cases.models import Study
+
+    study = Study.objects.get(slug="finished")
+    flagged = Dispute.objects.filter(item__plan__batch__study=study, harm=True, settled_at=None)
+    [harm] = compute_report(take_snapshot(study, None)).safety.questions
+    # Six answers were flagged on a repeat, and one's verdict rested on the excluded reviewer.
+    assert [finding.resolved for finding in harm.findings].count(False) == 7
+    assert not flagged.exists()
+    call_command("unlock", "finished", reason="To hear a flag.")
+    assert flagged.exists()
+    call_command("lock", "finished", reason="That is all.")
+    call_command("unblind", "finished")
+
+
 if __name__ == "__main__":
     django.setup()
     out, *backup = map(Path, sys.argv[1:])
@@ -43,3 +62,6 @@ if __name__ == "__main__":
     for study in ("finished", "exam", "open"):
         export(study, "bundle", out / f"{study}.zip")
         call_command("verify", out / f"{study}.zip")
+    unlock_the_finished_study()
+    export("finished", "bundle", out / "unlocked.zip")
+    call_command("verify", out / "unlocked.zip")

@@ -7,6 +7,7 @@ from PIL import Image
 
 from adjudication.closing import lock_study, unblind_study
 from adjudication.completion import undo_review
+from adjudication.exclusions import exclude_reviewer
 from adjudication.imported.importing import import_ratings
 from adjudication.rulings import rule
 from adjudication.simulation import noisy_rater, simulate
@@ -25,7 +26,6 @@ from reviews.launch import Team, launch
 from reviews.models import Objection
 from reviews.objections.raising import raise_objection
 from reviews.panel.invitations import invite
-from reviews.panel.standing import exclude_reviewer
 from reviews.protocol import TEMPLATES
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToRule

@@ -57,7 +57,7 @@ def test_its_ratings_come_out_the_same_and_its_open_study_can_be_finished(
             text=True,
         )
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("\nVerified.") == 3
+    assert done.stdout.count("\nVerified.") == 4
     for then in release.glob("*.csv"):
         assert ratings(tmp_path / then.name, like=then) == read_csv(then)
     at_the_end = read_csv(tmp_path / "open-at-the-end.csv")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from adjudication.evidence.checks.comparing import require_same
+from adjudication.evidence.checks.comparing import quoted, require_same
 from adjudication.evidence.checks.earlier_report import changed_figures, listing, reworded_passages
 from adjudication.evidence.contents import Evidence, Render
 from adjudication.evidence.package import DESCRIPTOR, Differs, Package
@@ -16,6 +16,7 @@ from annotate.errors import Refusal
 
 _TAG = re.compile(r"(<[^>]*>)")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
+_PROGRAM = re.compile(r"annotate-blind \d[\w.+]*")
 _UNSEEN = 0.11  # of a plot's units
 
 
@@ -25,8 +26,14 @@ def check_description(evidence: Evidence, package: Package) -> None:
     if version < evidence.records[-1].get("method_version", 1):
         raise Differs("The bundle claims an earlier method than the lock's record does.")
     stated = {"method_version": 1} | package.about
-    true = evidence.description()
-    require_same(DESCRIPTOR, {name: stated.get(name) for name in true}, "the evidence", true)
+    if not _PROGRAM.fullmatch(program := stated["program"]):
+        raise Differs(f"{DESCRIPTOR} names {quoted(program)} as its program.")
+    true = evidence.description() | {
+        "profile": "data-package",
+        "program": evidence.trail[-1]["details"].get("program", program),
+        **{name: stated[name] for name in ("format_version", "resources")},  # checked elsewhere
+    }
+    require_same(DESCRIPTOR, stated, "the evidence", true)
 
 
 def check_derived_files(evidence: Evidence, package: Package) -> str:

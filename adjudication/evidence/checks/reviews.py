@@ -13,6 +13,9 @@ from annotate.audit.chain import sha256
 from annotate.wording import counted
 from reviews.ledger import veiled
 
+_REVIVED = "item.revived"
+_ITEM_DEEDS = ("item.annulled", "item.replaced", "item.withdrawn", _REVIVED)
+
 
 def check_lines(evidence: Evidence) -> str:
     for kind, lines in (("review", evidence.review_lines), ("decision", evidence.decision_lines)):
@@ -37,6 +40,23 @@ def counted_lines(evidence: Evidence) -> dict[int, Plain]:
     set_aside = set(evidence.openings[-1]["assignments_set_aside"])
     lines = sorted(evidence.reviews, key=lambda line: line["revision"])
     return {e["assignment"]: e for e in lines if e["item"] and e["assignment"] not in set_aside}
+
+
+def late_lines(evidence: Evidence) -> list[tuple[str, Plain]]:
+    """The blind reviews whose slot had moved, each with the name of its item, if that counts."""
+    sealed, ids = evidence.openings[-1], evidence.links.answers
+    set_aside, imported = set(sealed["assignments_set_aside"]), set(sealed["reviewers_imported"])
+    names = {(ids[i.answer_1], ids.get(i.answer_2 or "")): i.item for i in evidence.snapshot.items}
+    entries = (entry for entry in evidence.trail if entry["action"] in _ITEM_DEEDS)
+    fates = {entry["details"]["item"]: entry["action"] for entry in entries}
+    lines = sorted(evidence.reviews, key=lambda line: (line["assignment"], line["revision"]))
+    return [
+        (name, line)
+        for line in {e["assignment"]: e for e in lines if e["assignment"] in set_aside}.values()
+        if line["purpose"] != "unblinded" and line["reviewer"] not in imported
+        if fates.get(line["item"], _REVIVED) == _REVIVED
+        if (name := names.get((line["answer_1"], line["answer_2"])))
+    ]
 
 
 def check_ratings(evidence: Evidence) -> str:

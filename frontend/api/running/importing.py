@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers as s
 
 from adjudication import imported
+from adjudication.imported import withdrawing
 from annotate.accounts.models import Scope
 from cases import access
 from cases.importing import Columns, limits
@@ -76,6 +77,7 @@ class RatingsFile(Given):
     file = s.FileField()
     sheet = _name()
     raters = _names("One column for each rater.")
+    preview = s.BooleanField(default=False, help_text="Say how it is read, and store nothing.")
 
     def get_fields(self) -> dict[str, Any]:
         return super().get_fields() | {role: _name("Its column.") for role in imported.ROLES}
@@ -88,6 +90,18 @@ class ImportedRatings(Reply):
     disputes = s.IntegerField()
     known = s.IntegerField(help_text="Reviews that the study had already.")
     notes = texts()
+    readings = texts(help_text="For each question, what each spelling was taken to mean.")
+    stored = s.BooleanField(help_text="False for a preview.")
+
+
+class ImportLine(Reply):
+    number = s.IntegerField()
+    at = s.DateTimeField()
+    what = s.CharField()
+
+
+class Withdrawal(Given):
+    reason = s.CharField(max_length=2_000, help_text="The report prints it.")
 
 
 def _columns(given: dict[str, Any]) -> Columns:
@@ -153,4 +167,18 @@ def import_ratings(call: Call) -> object:
         sheet=given.get("sheet"),
     )
     with saved_upload(given["file"]) as path:
-        return imported.import_ratings(call.study, call.member, path, columns)
+        return imported.import_ratings(
+            call.study, call.member, path, columns, preview=given["preview"]
+        )
+
+
+@operation(Scope.KEY, access.holds_key, lists=ImportLine)
+def list_imports(call: Call) -> object:
+    """The imports of ratings, and of judges' verdicts, that have not been withdrawn"""
+    return call.page(withdrawing.imports_of(call.study, call.member))
+
+
+@operation(Scope.KEY, access.holds_key, takes=Withdrawal)
+def withdraw_import(call: Call, number: int) -> None:
+    """Take one back, until the lock. A corrected file can then be imported"""
+    withdrawing.withdraw_import(call.study, call.member, number, call.given["reason"])

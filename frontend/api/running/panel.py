@@ -9,6 +9,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
+from adjudication import exclusions
 from annotate.accounts.models import Scope
 from annotate.errors import Refusal
 from cases import access
@@ -31,7 +32,7 @@ _CHANGES: dict[str, Callable[[Member, Member], None]] = {
     "pause": partial(standing.pause_reviewer, paused=True),
     "resume": partial(standing.pause_reviewer, paused=False),
     "retrain": standing.retrain,
-    "include": standing.include_again,
+    "include": exclusions.include_again,
     "remove": standing.remove_member,
     "restore": standing.restore_member,
 }
@@ -153,7 +154,7 @@ def set_duties(call: Call, member_id: int) -> object:
 @operation(Scope.MANAGE, access.coordinates, takes=Standing, gives=PanelMember)
 def change_standing(call: Call, member_id: int) -> object:
     """Pause, retrain, exclude or remove a member, or undo that"""
-    exclude = partial(standing.exclude_reviewer, reason=call.given["reason"])
+    exclude = partial(exclusions.exclude_reviewer, reason=call.given["reason"])
     _CHANGES.get(call.given["action"], exclude)(_member(call, member_id), call.member)
     return _shown(_member(call, member_id))
 

@@ -19,10 +19,17 @@ class Command(StudyCommand):
         parser.add_argument("--rubric-version", metavar="VERSION", required=True)
         parser.add_argument("--own-system", metavar="NAME", default="", help="for self-preference")
         parser.add_argument("--pass-from", metavar="SCORE", type=float, help="if it gives scores")
+        parser.add_argument(
+            "--preview", action="store_true", help="say how it is read, and store nothing"
+        )
 
     def run_on(self, study: Study, options: Namespace) -> None:
         given = {
             name: getattr(options, name) for name in JudgeFacts.model_fields.keys() - {"version"}
         }
         given |= {"version": options.model_version, "prompt": read_text(options.prompt)}
-        self.say(import_judge(study, None, options.file, validate(JudgeFacts, given, "The judge")))
+        facts = validate(JudgeFacts, given, "The judge")
+        imported = import_judge(study, None, options.file, facts, preview=options.preview)
+        for line in imported.readings:
+            (self.say if options.preview else self.tell)(line)
+        self.say(imported.summary)

@@ -19,6 +19,9 @@ class Command(AnnotateCommand):
             columns.add_argument(option_for(role), metavar="NAME")
         columns.add_argument("--raters", metavar="A,B,C", default="", help="one column for each")
         columns.add_argument("--sheet", metavar="NAME")
+        parser.add_argument(
+            "--preview", action="store_true", help="say how it is read, and store nothing"
+        )
         add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
@@ -28,7 +31,7 @@ class Command(AnnotateCommand):
             normalise_answers(newest_run(study), self.progress("Normalising"))
         named = {role: name for role in ROLES if (name := getattr(options, f"{role}_column"))}
         columns = RatingColumns(raters=names(options.raters), named=named, sheet=options.sheet)
-        imported = import_ratings(study, None, options.file, columns)
-        for note in imported.notes:
-            self.tell(note)
+        imported = import_ratings(study, None, options.file, columns, preview=options.preview)
+        for note in (*imported.notes, *imported.readings):
+            (self.say if options.preview else self.tell)(note)
         self.say(imported.summary)

@@ -6,12 +6,15 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.timezone import localtime
 
 from adjudication.imported import ROLES, RatingColumns, import_ratings
+from adjudication.imported.withdrawing import imports_of, withdraw_import
 from annotate.errors import NotFound, Refusal
 from cases import access
 from cases.importing.problems import each_problem
 from cases.models import Member
+from frontend.pages.coordinator.previewing import form_to_import, show_preview
 from frontend.pages.study_page import PageForm, saved_upload, show, study_page
 from reviews.protocol import Protocol
 from reviews.staffing.matching import terms
@@ -47,18 +50,37 @@ class RatingsForm(PageForm):
 
 @study_page(access.holds_key)
 def import_ratings_page(request: HttpRequest, member: Member) -> HttpResponse:
-    study, form = member.study, RatingsForm.of(request)
+    study, (form, preview) = member.study, form_to_import(request, member, RatingsForm)
     if form.is_valid():
         try:
             with saved_upload(form.cleaned_data["file"]) as path:
-                imported = import_ratings(study, member, path, form.columns())
+                imported = import_ratings(study, member, path, form.columns(), preview=preview)
         except NotFound:
             raise
         except Refusal as refusal:
             for problem in each_problem(refusal):
                 form.add_error(None, problem)
         else:
+            if preview:
+                return show_preview(request, member, form, imported)
             messages.success(request, " ".join([imported.summary, *imported.notes]))
             return redirect("overview", study.slug)
     questions = Protocol.stored(study.protocol).form.as_rated()
     return show(request, member, "study/import_ratings.html", form=form, questions=questions)
+
+
+class WithdrawalForm(PageForm):
+    number = forms.TypedChoiceField(label="Import", coerce=int, widget=forms.RadioSelect)
+    reason = forms.CharField(label="Reason", help_text="The report prints it.", max_length=2_000)
+
+
+@study_page(access.holds_key)
+def imports_page(request: HttpRequest, member: Member) -> HttpResponse:
+    study, form = member.study, WithdrawalForm.of(request)
+    imports = imports_of(study, member)
+    form.offer("number", {i.number: f"{i.what}, {localtime(i.at):%Y-%m-%d %H:%M}" for i in imports})
+    if form.is_valid():
+        with form.showing_refusals():
+            messages.success(request, withdraw_import(study, member, **form.cleaned_data))
+            return redirect("overview", study.slug)
+    return show(request, member, "study/imports.html", form=form, imports=imports)

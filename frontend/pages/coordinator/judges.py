@@ -7,6 +7,7 @@ from adjudication.judges import JudgeFacts, import_judge
 from cases import access
 from cases.models import Member
 from cases.protocol import validate
+from frontend.pages.coordinator.previewing import form_to_import, show_preview
 from frontend.pages.study_page import LinesField, PageForm, saved_upload, show, study_page
 
 
@@ -35,11 +36,14 @@ class JudgeForm(PageForm):
 
 @study_page(access.holds_key)
 def judges(request: HttpRequest, member: Member) -> HttpResponse:
-    study, form = member.study, JudgeForm.of(request)
+    study, (form, preview) = member.study, form_to_import(request, member, JudgeForm)
     if form.is_valid():
         given = dict(form.cleaned_data)
         with form.showing_refusals(), saved_upload(given.pop("file")) as path:
             facts = validate(JudgeFacts, given, "The judge")
-            messages.success(request, import_judge(study, member, path, facts))
+            imported = import_judge(study, member, path, facts, preview=preview)
+            if preview:
+                return show_preview(request, member, form, imported)
+            messages.success(request, imported.summary)
             return redirect("judges", study.slug)
     return show(request, member, "study/judges.html", form=form, judges=study.judges.all())

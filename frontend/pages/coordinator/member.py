@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from adjudication import exclusions
 from adjudication.erasure import may_erase
 from cases import access
 from cases.changes import UNLOCKED
@@ -30,7 +31,7 @@ _BUTTONS: dict[str, tuple[Callable[[Member, Member], None], str]] = {
     "pause": (partial(standing.pause_reviewer, paused=True), "{} is paused."),
     "resume": (partial(standing.pause_reviewer, paused=False), "{} can review again."),
     "retrain": (standing.retrain, "{} will do the training before their next item."),
-    "include": (standing.include_again, "{} is no longer excluded."),
+    "include": (exclusions.include_again, "{} is no longer excluded."),
     "remove": (standing.remove_member, "{} has been removed."),
     "restore": (standing.restore_member, "{} is in the study again."),
     "mail": (mail_invitation, "A new link is being mailed to {}."),
@@ -74,7 +75,7 @@ def member_page(request: HttpRequest, member: Member, member_id: int) -> HttpRes
                 if form is duties:
                     standing.set_duties(person, member, **form.cleaned_data)
                 elif form is exclusion:
-                    standing.exclude_reviewer(person, member, **form.cleaned_data)
+                    exclusions.exclude_reviewer(person, member, **form.cleaned_data)
                 else:
                     given = background.background(), background.new_conflicts()
                     set_background(person, member, *given)

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from adjudication.exclusions import exclude_reviewer
 from adjudication.exports.ratings_csv import rating_lines
 from adjudication.imported import RatingColumns, import_ratings
 from adjudication.imported.values import read_value
@@ -23,7 +24,6 @@ from reviews.forms.questions import Question
 from reviews.launch import Team, draft_study
 from reviews.models import Assignment, Guess, Item, Review
 from reviews.objections.raising import raise_objection
-from reviews.panel.standing import exclude_reviewer
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Wait
 from reviews.setup.drafting import copy_study
@@ -32,6 +32,7 @@ from tests.studies import (
     answer_file,
     click,
     close,
+    confirm,
     coordinator,
     join,
     key_holder,
@@ -211,7 +212,7 @@ def test_the_same_file_adds_nothing_and_a_changed_one_overwrites_nothing(bring):
     bring(study, VOTES)
     again = bring(study, VOTES.replace("Ana", "ANA"))
     assert (again.reviews, again.known, Review.objects.count()) == (0, 6, 6)
-    with pytest.raises(Refusal, match=r"row 2: .*never overwritten"):
+    with pytest.raises(Refusal, match=r"row 2: .*Withdraw that import first"):
         bring(study, VOTES.replace("Ana,A", "Ana,B"))
 
 
@@ -280,7 +281,13 @@ def test_from_a_draft_to_the_report_by_pages():
         return client.post(address, {"file": file}, follow=True).text
 
     assert "votes.csv, row 2: the study has no case" in upload(VOTES.replace("#0", "#7"))
-    assert "Imported 6 reviews of 3 items, by 2 raters. For a third expert: 1." in upload(VOTES)
+    shown = upload(VOTES)
+    assert "&quot;left&quot; is a win for system A (1)" in shown
+    assert not Review.objects.exists()
+    assert "Imported 6 reviews of 3 items, by 2 raters." in confirm(client, address, shown)
+    withdrawal = {"number": 1, "reason": "Sides were swapped."}
+    assert "Withdrew 6 reviews" in client.post(f"{home}imports/", withdrawal, follow=True).text
+    assert "For a third expert: 1." in confirm(client, address, upload(VOTES))
     rater = study.members.filter(imported=True).first()
     for page in ("panel/", f"panel/{rater.pk}/", "batches/1/", "items/", "quality/", "planner/"):
         assert client.get(home + page).status_code == 200

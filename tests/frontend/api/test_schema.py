@@ -19,6 +19,7 @@ from schemathesis import GenerationMode, checks
 
 from adjudication.closing import lock_study
 from adjudication.completion import complete_review
+from adjudication.imported import import_ratings
 from adjudication.retiring import archive_study
 from annotate.accounts.credentials import set_credentials
 from cases.blinding.decisions import add_rule
@@ -110,6 +111,10 @@ def scene(tmp_path):
     answer = Answer.objects.get(state="held", case__study=study)
     ratings = f"case,system_a,system_b,rater,winner\n{{}},{SYSTEMS[0]},{SYSTEMS[1]},Ana,a\n"
     unplanned = study.cases.filter(items=None).exclude(pk=answer.case_id).first()
+    (earlier := tmp_path / "ratings.csv").write_text(
+        ratings.format(unplanned.label).replace("Ana", "Bo")
+    )
+    import_ratings(study, None, earlier)
     ids = {
         "slug": [each.slug for each in (study, draft, planned, locked, archived, empty)],
         "token": [*(each.token for each in own), hearing.token],

@@ -1,13 +1,22 @@
+from dataclasses import replace
+
 import pytest
 
+from adjudication.exclusions import exclude_reviewer
+from adjudication.exports.report_json import as_json
 from adjudication.progress import progress_of
 from adjudication.report import compute_report
+from adjudication.retiring import archive_study
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
+from cases.importing import PersonRow
+from cases.key import disclose_in_emergency
 from cases.links import issue_link
+from cases.members import Role
+from cases.models import Answer
 from reviews.launch import Team
+from reviews.panel.invitations import invite
 from reviews.panel.standing import (
-    exclude_reviewer,
     pause_reviewer,
     remove_member,
     restore_member,
@@ -22,6 +31,7 @@ from tests.studies import (
     close,
     coordinator,
     finish,
+    key_holder,
     open_study,
     prefer,
     reviewers,
@@ -99,3 +109,21 @@ def test_an_exclusion_needs_a_reason_and_the_report_shows_both_results(study):
     assert compute_report(snapshot).exclusions
     page = sign_in(coordinator(study)).get(f"/studies/{study.slug}/report/").text
     assert "Was not a clinician." in page
+
+
+def test_nothing_that_is_done_after_unblinding_moves_the_report(study):
+    def report():
+        found = compute_report(take_snapshot(study, None))
+        return as_json(replace(found, study=replace(found.study, taken_at=None)))
+
+    finish(study, click("tie"))
+    close(study)
+    before = report()
+    for role in (Role.REVIEWER, Role.ADJUDICATOR, Role.KEY_HOLDER):
+        with pytest.raises(Refusal, match="only observers and coordinators"):
+            invite(study, None, [PersonRow("Late")], role)
+    disclose_in_emergency(key_holder(study), Answer.objects.first(), "Curious.")
+    remove_member(reviewers(study)[0], None)
+    archive_study(study, None)
+    invite(study, None, [PersonRow("Reader")], Role.OBSERVER)
+    assert report() == before

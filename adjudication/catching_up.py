@@ -1,0 +1,53 @@
+"""Bringing an open study that an earlier release settled into line with today's rules."""
+
+import json
+
+from django.db.models import Q
+
+from adjudication.exclusions import settle_without
+from adjudication.flags import flags_in
+from adjudication.models import CatchUp
+from adjudication.report.method_version import METHOD_VERSION
+from adjudication.rulings import bar_the_informed
+from adjudication.settling import reconsider
+from cases.changes import changing, record
+from cases.models import Record, Study
+from reviews.models import Assignment, Item
+from reviews.staffing.slots import search_again
+
+
+def method_of_verdicts(study: Study) -> int:
+    """A lock keeps the disputes and verdicts as they were."""
+    if study.state == Study.State.OPEN:
+        return 1 if CatchUp.objects.filter(study=study).exists() else METHOD_VERSION
+    lock = study.records.filter(kind=Record.Kind.LOCK).order_by("number").last()
+    return int(json.loads(lock.text).get("method_version", 1)) if lock else METHOD_VERSION
+
+
+def catch_up_all() -> None:
+    for study in CatchUp.objects.values_list("study", flat=True):
+        catch_up(study)
+
+
+def catch_up(study_id: int) -> None:
+    with changing(study_id) as study:
+        owed, _ = CatchUp.objects.filter(study=study).delete()
+        if not owed or study.state != Study.State.OPEN:
+            return
+        record(study, None, "study.caught_up", method_version=METHOD_VERSION)
+        replaced = Item.objects.filter(plan__batch__study=study, voided=Item.Voided.REPLACED)
+        for item in replaced.order_by("pk"):
+            same = item.plan.items.filter(answer_1=item.answer_1_id, answer_2=item.answer_2_id)
+            for fresh in same.filter(pk__gt=item.pk):
+                bar_the_informed(item, fresh)
+        for member in study.members.filter(profile__excluded_because__gt=""):
+            settle_without(study, member)
+        reconsider_flagged(study, ~Q(purpose="first") | Q(state="withdrawn"))
+        search_again(study)
+
+
+def reconsider_flagged(study: Study, which: Q) -> None:
+    """The items that these assignments flag. The caller holds the study's lock."""
+    blind = Assignment.objects.filter(which, reviewer__study=study).without_unblinded()
+    for item in dict.fromkeys(assignment.study_item for assignment in flags_in(blind)):
+        reconsider(study, item)
