@@ -155,5 +155,7 @@ def test_the_command_writes_every_format(study, large, tmp_path, monkeypatch):
         assert named == (name not in ("dictionary", "marks", "judges")), name
     errors = io.StringIO()
     with pytest.raises(SystemExit):
-        call_command("export", study.slug, "--format", "pdf", "--out", tmp_path, stderr=errors)
+        call_command(
+            "export", study.slug, "--format", "pdf", "--out", tmp_path / "no/file", stderr=errors
+        )
     assert "Cannot write" in errors.getvalue()

@@ -79,6 +79,19 @@ def test_its_bundle_verifies(release, study):
     assert said.getvalue().endswith("\nVerified.\n")
 
 
+def test_the_figures_whose_method_changed_are_listed_with_both_values(release, tmp_path):
+    said, out = StringIO(), tmp_path / "report.html"
+    call_command("verify", release / "finished.zip", "--out", out, stdout=said)
+    stated = json.loads(files_of(release / "finished.zip")["report.json"])
+    then = stated["questions"][0]["agreement"]["alpha"]["value"]
+    # Of 10 items, doubled by the mirror, 8 agree: 1 - (39 / 40) * 0.2 / 0.5.
+    assert (
+        f"questions[preference].agreement.alpha.value: was {then:.4g}, now 0.61\n"
+        in said.getvalue()
+    )
+    assert "0.61" in out.read_text("utf-8")
+
+
 def change_a_count(files):
     with editing(files, "report.json") as report:
         report["progress"]["items"] += 1
@@ -96,6 +109,16 @@ def change_a_count_on_the_page(files):
 def swap_the_names_on_the_page(files):
     page = files["report.html"].replace("Aster-7B", "\0").replace("Cedar-Med", "Aster-7B")
     files["report.html"] = page.replace("\0", "Cedar-Med")
+
+
+def name_the_loser_as_the_winner(files):
+    with editing(files, "report.json") as report:
+        report["questions"][0]["results"]["winner"] = "Cedar-Med"
+
+
+def add_a_figure_to_the_page(files):
+    claim = "<p>It was right in 99.123% of cases.</p>"
+    files["report.html"] = files["report.html"].replace("</h1>", f"</h1>{claim}", 1)
 
 
 def claim_a_later_method(files):
@@ -117,6 +140,8 @@ CAUGHT = {forge: "" for forge in FORGERIES if forge.__name__ in OF_ANY_BUNDLE} |
     change_a_figure_whose_method_stands: r"report.json, at questions\[quality\].agreement.alpha",
     change_a_count_on_the_page: "report.html has .*160 cases",
     swap_the_names_on_the_page: "report.html has .*(Aster|Cedar)",
+    name_the_loser_as_the_winner: "results.winner",
+    add_a_figure_to_the_page: "99.123",
     claim_a_later_method: "method_version",
 }
 

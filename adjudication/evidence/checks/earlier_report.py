@@ -12,6 +12,7 @@ from typing import Any
 
 from adjudication.evidence.checks.comparing import ABSENT, differences, quoted, refuse
 from adjudication.report.method_version import METHOD_CHANGES
+from adjudication.report.units import flags_of
 from adjudication.snapshot.tables import Snapshot
 
 _TAG = re.compile(r"<(\w+)([^>]*)>")
@@ -23,6 +24,7 @@ _ACTIVE = {"hidden", "script", "iframe", "object", "embed", "img", "link", "temp
 # An axis is drawn to fit its intervals, which stand in words beside it.
 _TICKS = r'<svg>(?:<text x="[\d.%]+" y="65%">[-+−\d.,%]+</text>)*</svg>'
 _DRAWN = re.compile(rf"<style.*?</style>|{_TICKS}", re.DOTALL)
+_WHO_WON = re.compile(r"^questions\[[^]]+\]\.results\.(winner|comparisons\[\d+\]\.better)$")
 _NEAR = 50  # passages
 _TODAY = "working it out again"
 
@@ -37,6 +39,8 @@ def changed_figures(snapshot: Snapshot, version: int, stated: Any, today: Any) -
         if change.version > version
         for place in change.places(snapshot)
     ]
+    systems = {row.name for row in snapshot.systems}
+    flagged = {f"questions[{flag.question}]" for flag in flags_of(snapshot)}
     changed: Changed = {}
     for path, then, now in differences(_by_name(stated), _by_name(today)):
         place = path.lstrip(".").replace(".[", "[")
@@ -45,7 +49,10 @@ def changed_figures(snapshot: Snapshot, version: int, stated: Any, today: Any) -
         if then is None and now is ABSENT:
             continue
         why = next((why for pattern, why in causes if pattern.match(place)), None)
-        if why is None:
+        # A test can add or withdraw a finding, but only other data could turn it round.
+        is_reversed = _WHO_WON.search(place) and {then, now} <= systems
+        has_other_data = snapshot.late_systems.count or place.partition(".")[0] in flagged
+        if why is None or (is_reversed and not has_other_data):
             refuse("report.json", place, then, _TODAY, now)
         changed.setdefault(why, []).append((place, then, now))
     return changed
@@ -65,8 +72,8 @@ def _by_name(value: Any) -> Any:
 
 def reworded_passages(
     stated: str, today: str, systems: Sequence[str], changed: Changed
-) -> Iterator[tuple[str, str]]:
-    """Then and now. Where the words are the same, only a changed figure may differ."""
+) -> Iterator[str]:
+    """As the bundle has them. Where the words are the same, only a changed figure may differ."""
     if strange := _markup_of(stated) - _markup_of(today):
         refuse("report.html", "", min(strange), _TODAY, ABSENT)
     names = sorted(systems, key=len, reverse=True)
@@ -74,13 +81,17 @@ def reworded_passages(
     moved = [value for rows in changed.values() for _, *both in rows for value in _leaves(both)]
     excused = {each for value in moved for each in _spellings(value, fact)}
     pages = _passages(stated), _passages(today)
+    shown_today = {each.replace(",", "") for text in pages[1] for each in fact.findall(text)}
     frames = [[re.sub(r"[-+−<]?#", "#", fact.sub("#", text)) for text in page] for page in pages]
     matcher = SequenceMatcher(None, frames[0], frames[1], autojunk=False)
     for kind, start, end, since, until in matcher.get_opcodes():
         both = zip_longest(pages[0][start:end], pages[1][since:until], fillvalue="")
         for place, (then, now) in enumerate(both, since):
             if kind != "equal":
-                yield then, now
+                numbers = {each.replace(",", "") for each in fact.findall(then)}
+                if numbers - excused - shown_today:
+                    refuse("report.html", "", then, _TODAY, ABSENT)
+                yield from filter(None, [then])
                 continue
             facts = fact.findall(then)
             standing = [one for one in facts if one in names or one.replace(",", "") not in excused]
@@ -93,7 +104,7 @@ def reworded_passages(
             if twin is None and not {*standing} <= excused:
                 refuse("report.html", "", then, _TODAY, now)
             if twin != then:
-                yield then, twin or ""
+                yield then
 
 
 def _in_order(some: list[str], among: list[str]) -> bool:
@@ -131,17 +142,16 @@ def _spellings(value: Any, fact: re.Pattern[str]) -> list[str]:
     return [f"{abs(value) * scale:.{digits}f}" for scale in (1, 100) for digits in range(5)]
 
 
-def listing(changed: Changed, reworded: Sequence[tuple[str, str]]) -> Iterator[str]:
+def listing(changed: Changed, reworded: Sequence[str]) -> Iterator[str]:
     for why, rows in changed.items():
         yield f"{why}:"
         yield from (
-            f"  {place}: was {quoted(then)}, now {quoted(now)}" for place, then, now in rows
+            f"  {place}: was {_brief(then)}, now {_brief(now)}" for place, then, now in rows
         )
     if reworded:
-        yield "Its page is worded differently here, so go by what it says now:"
-        for then, now in reworded:
-            yield (
-                f"  was {then!r}, now {now!r}"
-                if then and now
-                else f"  {'was' if then else 'new'} {then or now!r}"
-            )
+        yield "Today's report words these passages of its page otherwise, so they are unchecked:"
+        yield from (f"  {passage!r}" for passage in dict.fromkeys(reworded))
+
+
+def _brief(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else quoted(value)

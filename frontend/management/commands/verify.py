@@ -5,8 +5,10 @@ from pathlib import Path
 
 from adjudication.evidence.package import Differs
 from adjudication.evidence.verifying import verify
+from adjudication.report import Report
 from annotate.errors import Refusal
 from frontend.management.base import AnnotateCommand
+from frontend.management.files import write_file
 from frontend.reports import as_page
 
 
@@ -20,13 +22,24 @@ class Command(AnnotateCommand):
             default=[],
             help="a record that was deposited elsewhere, or its SHA-256 (repeatable)",
         )
+        parser.add_argument(
+            "--out", metavar="REPORT.html", type=Path, help="write its report by today's method"
+        )
 
     def run(self, options: Namespace) -> None:
+        pages: list[str] = []
+
+        def render(report: Report) -> str:
+            pages.append(as_page(report))
+            return pages[-1]
+
         try:
-            for finding in verify(options.bundle, as_page, [*map(_digest, options.deposited)]):
+            for finding in verify(options.bundle, render, [*map(_digest, options.deposited)]):
                 self.say(finding)
         except Differs as difference:
             raise Refusal(f"NOT VERIFIED. {difference}") from difference
+        if options.out:
+            write_file(options.out, pages)
         self.say("Verified.")
 
 
