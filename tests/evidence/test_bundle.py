@@ -15,6 +15,8 @@ from django.core.management import call_command
 from django.db import transaction
 
 from adjudication.closing import lock_study
+from adjudication.evidence.checks.earlier_report import reworded_passages
+from adjudication.evidence.checks.figures import with_bounds_as_printed
 from adjudication.evidence.contents import Evidence
 from adjudication.evidence.package import Differs, open_package
 from adjudication.evidence.verifying import CHECKS, verify
@@ -88,6 +90,13 @@ def test_the_descriptor_cannot_be_rewritten(bundle, name, tmp_path):
         )
     with pytest.raises(Differs, match=f"datapackage.json(, at {name}| describes)"):
         list(verify(save(files, tmp_path / "forged.zip"), as_page))
+
+
+def test_an_earlier_page_may_have_a_changed_bound_rounded_up_and_nothing_else():
+    changed = with_bounds_as_printed({"Flags": [("harm.upper_bound", 0.5273, 0.6848)]})
+    assert not [*reworded_passages("<p>At most 52.8%</p>", "<p>At most 68.5%</p>", [], changed)]
+    with pytest.raises(Differs):
+        [*reworded_passages("<p>At most 52.9%</p>", "<p>At most 68.5%</p>", [], changed)]
 
 
 # As docs/evidence.md lists them, under "What it cannot prove".

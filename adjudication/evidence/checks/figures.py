@@ -1,12 +1,18 @@
 """The files that follow from the evidence, made again and compared."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
 from adjudication.evidence.checks.comparing import quoted, require_same
-from adjudication.evidence.checks.earlier_report import changed_figures, listing, reworded_passages
+from adjudication.evidence.checks.earlier_report import (
+    Changed,
+    changed_figures,
+    listing,
+    reworded_passages,
+)
 from adjudication.evidence.contents import Evidence, Render
 from adjudication.evidence.package import DESCRIPTOR, Differs, Package
 from adjudication.exports.report_json import json_of
@@ -53,7 +59,8 @@ def check_report(evidence: Evidence, package: Package, render: Render) -> Iterat
     if version < METHOD_VERSION:
         require_same("report.json", stated.pop("method_version", 1), "the trail", version)
         changed = changed_figures(snapshot, version, stated, today)
-        reworded = [*reworded_passages(*pages, [row.name for row in snapshot.systems], changed)]
+        names = [row.name for row in snapshot.systems]
+        reworded = [*reworded_passages(*pages, names, with_bounds_as_printed(changed))]
         yield f"The report was made by method {version}, and this is method {METHOD_VERSION}."
         yield from listing(changed, reworded)
         yield f"Every {'other ' * bool(changed)}figure of the report follows from the evidence."
@@ -63,6 +70,16 @@ def check_report(evidence: Evidence, package: Package, render: Render) -> Iterat
         if one != other and not _are_drawn_alike(one or "", other or ""):
             require_same("report.html", one, source, other)
     yield "Every figure of the report follows from them."
+
+
+def with_bounds_as_printed(changed: Changed) -> Changed:
+    """The page rounds a bound on harm up, and every other figure to the nearest."""
+
+    def up(share: float | None) -> float:
+        return math.ceil(round(1000 * (share or 0), 9)) / 1000
+
+    bounds = [row for rows in changed.values() for row in rows if row[0].endswith(".upper_bound")]
+    return changed | {"": [(place, up(then), up(now)) for place, then, now in bounds]}
 
 
 def _pieces(html: str) -> list[str]:
