@@ -49,7 +49,7 @@ def measure_blinding(
 
     per_case = tables_by_case
     indices: Callable[[Floats], Floats] = _indices
-    if any(len(each.offered) < sources for each in offers):
+    if among_some := any(len(each.offered) < sources for each in offers):
         per_case, indices = _by_rival(offers, cases, sources)
     values = indices(per_case.sum(axis=0, keepdims=True))[0]
     replicates = resample(per_case, indices, seed)
@@ -58,7 +58,11 @@ def measure_blinding(
     def estimate(column: int, reason: Reason, informative_cases: int) -> Estimate:
         if np.isnan(values[column]):
             return undefined(reason)
-        return percentile_estimate(values[column], replicates[:, column], informative_cases)
+        value, drawn = values[column], replicates[:, column]
+        if among_some:
+            widening = _widening(informative_cases, means=1 if column else sources)
+            drawn = np.clip(value + (drawn - value) * widening, 0 if column == 1 else -1, 1)
+        return percentile_estimate(value, drawn, informative_cases)
 
     return BlindingIndices(
         # A favourite guess cancels out only in the mean over every source on offer.
@@ -126,6 +130,14 @@ def _by_rival(
         return np.column_stack([mean, james, bang])
 
     return np.hstack([totals, leads, meetings]), indices
+
+
+def _widening(cases: int, means: int) -> float:
+    """Replicates vary too little where each of several means rests on a few guesses."""
+    from scipy.special import ndtri, stdtrit
+
+    free = max(cases - means, cases / 2)
+    return float(np.sqrt(cases / free) * stdtrit(max(cases - 1, 1), 0.975) / ndtri(0.975))
 
 
 def _james(dont_know: Floats, kappa: Floats) -> Floats:

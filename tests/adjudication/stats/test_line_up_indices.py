@@ -39,3 +39,12 @@ def test_six_right_two_wrong_and_two_unknown_of_ten():
     indices = measured(guesses, 3)
     assert indices.bang_mean.value == pytest.approx(0.4)
     assert indices.james.value == pytest.approx((1 + 0.2 - 0.8 * 0.5) / 2)
+
+
+def test_the_mean_s_interval_is_as_wide_as_student_s_for_three_means():
+    """Each source is right in 3 of 6 guesses and unknown in 3, so the residuals are ±0.5."""
+    pairs = [(truth, rival) for truth in range(3) for rival in range(3) if truth != rival]
+    guesses = [(t, t if (n + (t < r)) % 2 else None, (t, r)) for t, r in pairs for n in range(3)]
+    low, high = measured(guesses, 3).bang_mean.ci
+    t_of_15, error = 2.131, (18 * 0.25 / 15 / 18) ** 0.5
+    assert (high - low) / 2 >= t_of_15 * error
