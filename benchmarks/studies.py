@@ -87,6 +87,7 @@ def insert_reviews(study: Any, assignments: Any, settled: Any) -> None:
     Through the product's own functions, 100,000 reviews would take far too long.
     """
     from django.db import transaction
+    from django.db.models import OuterRef, Subquery
     from django.utils import timezone
 
     from adjudication.models import Verdict
@@ -120,7 +121,9 @@ def insert_reviews(study: Any, assignments: Any, settled: Any) -> None:
         return [(name, target, json.dumps(value)) for name, target, value in given]
 
     with transaction.atomic():
-        assignments.update(state="submitted", form=form, submitted_at=now, seconds=60)
+        item = Item.objects.filter(pk=OuterRef("item"))
+        texts = {f"text_{n}": Subquery(item.values(f"answer_{n}__released")) for n in (1, 2)}
+        assignments.update(state="submitted", form=form, submitted_at=now, seconds=60, **texts)
         Item.objects.filter(pk__in=assignments.values("item")).update(form=form)
         insert(Review, ["assignment"], list(assignments.values_list("pk")))
         reviews = Review.objects.filter(assignment__in=assignments).values_list(

@@ -23,7 +23,7 @@ from reviews.models import Assignment, Guess, Profile
 from reviews.protocol import Protocol
 
 DONT_KNOW = "unknown"
-_COUNTED_EXACTLY = 50  # guesses owed; beyond these, a line-up is assumed to be possible
+_READ_EXACTLY = 500  # rated cases; beyond these, if any guess is owed, a line-up is assumed
 
 
 @Prepared
@@ -90,15 +90,16 @@ def owed(study: Study, reviewers: Collection[Member] | None = None) -> int:
     asked = dict(
         Guess.objects.filter(reviewer__study=study).values_list("reviewer").annotate(Count("pk"))
     )
-    cases = rated.values_list("reviewer").annotate(Count("item__case", distinct=True))
-    most = {member: max(0, min(n, settings.answers - asked.get(member, 0))) for member, n in cases}
+    cases = dict(rated.values_list("reviewer").annotate(Count("item__case", distinct=True)))
+    most = {pk: max(0, min(n, settings.answers - asked.get(pk, 0))) for pk, n in cases.items()}
     to_rate = Assignment.objects.filter(reviewer__study=study).firsts().to_do()
     if offer_in(study).by != Guess.By.LINE_UP or to_rate.exists():
         return sum(most.values())
-    total = 0
+    total = read = 0
     for member in study.members.filter(pk__in=[pk for pk, n in most.items() if n]):
-        exactly = total < _COUNTED_EXACTLY
-        possible = len(_Asking(study, member).by_case()) if exactly else most[member.pk]
+        read += cases[member.pk]
+        assumed = total and read > _READ_EXACTLY
+        possible = most[member.pk] if assumed else len(_Asking(study, member).by_case())
         total += min(most[member.pk], possible)
     return total
 
@@ -154,10 +155,10 @@ def maybe_ask_now(study: Study, assignment: Assignment) -> None:
     if assignment.purpose == Assignment.Purpose.UNBLINDED:
         return
     settings = Protocol.stored(study.protocol).guess
-    if settings.when == "along" and (item := assignment.item) and _may_ask_now(study):
+    if settings.when == "along" and (item := assignment.item):
         turn = (item.plan.number, item.number, assignment.slot, assignment.position)
         chance = stream(study.seed, "guess", *turn)
-        if chance.random() < settings.share:
+        if chance.random() < settings.share and _may_ask_now(study):
             text = chance.choice(_texts_of(assignment))
             _Asking(study, assignment.reviewer).ask_about(text, chance)
 

@@ -41,6 +41,10 @@ class LineUps:
             for answer in usable.intersection(item.answer_ids):
                 self._cases[item.case.group, item.case_id][self._system[answer]] = answer
         self._usable = usable & self._group.keys()
+        self._groups_with: dict[int, set[str]] = defaultdict(set)  # by system
+        for (group, _), case in self._cases.items():
+            for system in case:
+                self._groups_with[system].add(group)
         earlier = reviewer.guesses.values_list("line_up", flat=True)
         self._shown = {answer for line_up in earlier for answer in line_up}
 
@@ -48,7 +52,9 @@ class LineUps:
         return self._usable.issuperset(line_up)
 
     def has_one_for(self, answer: int) -> bool:
-        systems = {system for case in self._other_cases(answer) for system in case}
+        if (own := self._group.get(answer)) is None:
+            return False
+        systems = [system for system, groups in self._groups_with.items() if groups != {own}]
         return len(systems) > 1 and self._system[answer] in systems
 
     def draw(self, answer: int, chance: Random) -> list[int]:
@@ -70,6 +76,4 @@ class LineUps:
 
     def _other_cases(self, answer: int) -> list[_BySystem]:
         """Within its own group, an answer's subject would point to its match."""
-        if (own := self._group.get(answer)) is None:
-            return []
-        return [case for (group, _), case in self._cases.items() if group != own]
+        return [case for (group, _), case in self._cases.items() if group != self._group[answer]]

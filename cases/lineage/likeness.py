@@ -41,19 +41,22 @@ def likenesses(cases: QuerySet[Case]) -> dict[int, Likeness]:
 
 def same_cases(earlier: Sequence[Likeness], cases: Mapping[int, Likeness]) -> Iterator[list[int]]:
     """For each earlier one: the cases with its text, or else the one that is a correction of it."""
-    by_text, by_label = defaultdict(list), {each.label: pk for pk, each in cases.items()}
+    by_text = defaultdict(list)
+    row_of = {each.label: row for row, each in enumerate(cases.values())}
     for pk, each in cases.items():
         by_text[each.text].append(pk)
-    ids, sketches = list(cases), np.array([each.sketch for each in cases.values()])
+    ids, sketches = list(cases), np.array([each.sketch for each in cases.values()], np.uint32)
+    by_hash = np.ascontiguousarray(sketches.T)  # Summing whole rows is several times as fast.
     for old in earlier:
         same = by_text.get(old.text, [])
         if cases and not same:
-            shares = dict(zip(ids, (sketches == old.sketch).mean(axis=1), strict=True))
-            nearest, namesake = max(ids, key=shares.__getitem__), by_label.get(old.label)
-            if namesake and shares[namesake] >= _UNDER_ITS_ID:
-                same = [namesake]
-            elif shares[nearest] >= _UNDER_ANY_ID:
-                same = [nearest]
+            sketch, namesake = np.array(old.sketch, np.uint32), row_of.get(old.label)
+            if namesake is not None and (sketches[namesake] == sketch).mean() >= _UNDER_ITS_ID:
+                same = [ids[namesake]]
+            else:
+                shared = (by_hash == sketch[:, None]).sum(axis=0, dtype=np.uint16)
+                if shared.max() >= _UNDER_ANY_ID * len(sketch):
+                    same = [ids[shared.argmax()]]
         # One question may be asked of many images. If none is the same, they may be new copies.
         yield [pk for pk in same if cases[pk].images == old.images] or [
             pk for pk in same if len(same) == 1 or cases[pk].label == old.label
