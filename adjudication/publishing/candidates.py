@@ -8,7 +8,14 @@ from annotate.audit.trail import trail_of
 from cases import access, key
 from cases.models import Member
 
-_WITH_A_REASON = ("protocol.amended", "key.interim_look", "study.locked", "study.unlocked")
+_WITH_A_REASON = (
+    "protocol.amended",
+    "key.interim_look",
+    "study.locked",
+    "study.unlocked",
+    "ratings.withdrawn",
+    "judge.withdrawn",
+)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from adjudication.imported import import_ratings
 from adjudication.imported.withdrawing import imports_of, withdraw_import
 from adjudication.models import Verdict
 from adjudication.progress import progress_of
+from adjudication.publishing.candidates import candidates_for
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
@@ -20,6 +21,7 @@ from tests.studies import (
     close,
     coordinator,
     join,
+    key_holder,
     open_study,
     prefer,
     reviewers,
@@ -178,3 +180,10 @@ def test_harm_on_a_repeat_in_the_file_counts_until_the_file_is_withdrawn(file):
     report = results(study)
     assert report.question("harm").results.system(ZEBRA).unresolved_cases == 1
     assert (report.progress.imported, report.question("harm").self_consistency.cases) == (2, 0)
+
+
+def test_the_key_holder_reads_its_reason_before_choosing_to_publish_reasons(file):
+    study = waiting_study()
+    import_ratings(study, None, file(SWAPPED))
+    withdraw_import(study, None, 1, "Dr Ruiz mixed up the sides.")
+    assert candidates_for(key_holder(study)).texts["reasons"] == ["Dr Ruiz mixed up the sides."]
