@@ -74,7 +74,7 @@ def edit_answer(actor: Member, answer_id: int, version: int, text: str, reason: 
         [blinded] = blind(originals.values(), options_for(actor.study))
         case = originals[answer.pk].own.case
         blinded = holding_back(blinded, case, markers_to_hold(actor.study))
-        store_version(answer, blinded, edited=True, by_hand=True)
+        store_version(answer, blinded, edited=True)
         record(
             actor.study,
             actor,

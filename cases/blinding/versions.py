@@ -75,16 +75,19 @@ def _changed_turns(before: Blinded, after: Blinded) -> list[str]:
     ]
 
 
-def store_version(answer: Answer, blinded: Blinded, *, edited: bool, by_hand: bool = False) -> None:
+def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:
     """Keep the text if it is new, and release it unless something new holds it.
 
-    A new hold recalls the released text, unless it comes from an edit that is being made `by_hand`.
+    A hold recalls the released text, since no later rule or name would be applied to that.
     The caller holds the study's lock.
     """
     rendered = zip(blinded.parts, blinded.html, strict=True)
     parts = [vars(part) | {"html": html} for part, html in rendered]
     holds = list(blinded.holds)
     if answer.latest and (answer.latest.parts, answer.latest.holds) == (parts, holds):
+        if answer.state == Answer.State.HELD and answer.released and not answer.recalled:
+            answer.recalled = True  # An earlier version of Annotate held it.
+            save_fields(answer, "recalled")
         return
     version = BlindedText(
         answer=answer,
@@ -96,7 +99,6 @@ def store_version(answer: Answer, blinded: Blinded, *, edited: bool, by_hand: bo
         edited=edited,
         normaliser_version=VERSION,
     )
-    known = answer.latest.holds if answer.latest else []
     answer.latest = save_new(version)
     already_accepted = answer.released.holds if answer.released else []
     if set(holds) <= set(already_accepted):
@@ -104,6 +106,5 @@ def store_version(answer: Answer, blinded: Blinded, *, edited: bool, by_hand: bo
         answer.recalled = False
     else:
         answer.state = Answer.State.HELD
-        if answer.released and not by_hand and set(holds) - {*known, *already_accepted}:
-            answer.recalled = True
+        answer.recalled = answer.released is not None
     save_fields(answer, "state", "released", "latest", "recalled")

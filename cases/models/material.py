@@ -69,7 +69,7 @@ class Answer(models.Model):
     chosen = models.CharField(max_length=5, blank=True)
     # What reviewers get. It differs from `latest` while a newer version is held.
     released = models.ForeignKey("BlindedText", models.RESTRICT, null=True, related_name="+")
-    # Blinding it again found a fault in `released` too. No item opens with it meanwhile.
+    # It was held after its release. No item opens with it meanwhile.
     recalled = models.BooleanField(default=False)
     latest = models.ForeignKey("BlindedText", models.RESTRICT, null=True, related_name="+")
     blinded_in = models.ForeignKey(BlindingRun, models.SET_NULL, null=True, related_name="+")

@@ -162,3 +162,23 @@ def test_the_command_holds_what_names_its_system_or_author(tmp_path):
     (tmp_path / "in.jsonl").write_text("\n".join(lines))
     call_command("blind", str(tmp_path / "in.jsonl"), "--out", str(tmp_path / "out.jsonl"))
     assert json.loads((tmp_path / "out.jsonl").read_text())["system"] == "gpt-4"
+
+
+@pytest.mark.parametrize("edit", ["Rest 12 days, as the Wombat plan says.", "Rest for 12 days."])
+@pytest.mark.parametrize("before_upgrade", [False, True])
+def test_the_text_behind_a_held_edit_escapes_no_rule(edit, before_upgrade):
+    study = open_study(answer_file(1, texts={(0, 0): "Rest, as the Wombat plan says."}), "rubric")
+    sweep()
+    holder = key_holder(study)
+    answer = Answer.objects.get(pk=key.answer_ids(study)["CASE-CANARY-0", SYSTEMS[0]])
+    decisions.edit_answer(holder, answer.pk, answer.latest_id, edit, "Clearer.")
+    assert holds()
+    if before_upgrade:
+        Answer.objects.update(recalled=False)
+    decisions.add_rule(holder, "Wombat", "care")
+    sweep()
+    shown = []
+    for reviewer in reviewers(study):
+        work(reviewer, lambda a: shown.append(str(blinded_item(a).answers)) or FINE_RUBRIC)
+    assert "See a doctor" in str(shown)
+    assert "Wombat" not in str(shown)
