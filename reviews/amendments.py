@@ -6,6 +6,7 @@ import tomli_w
 
 from annotate.errors import Refusal
 from cases import access, key
+from cases.blinding.runs import bears_on_blinding, request_run
 from cases.changes import changing, record, stated
 from cases.models import Member, Record, Study
 from cases.records import make_record
@@ -74,6 +75,8 @@ def amend(
         study.protocol = after
         study.save(update_fields=["protocol"])
         _apply(study, sections)
+        if bears_on_blinding(before, after):
+            request_run(study)
         record(study, actor, "protocol.amended", amendment=amendment.number, reason=reason)
         make_record(study, actor, Record.Kind.AMENDMENT, {"reason": reason, "protocol": after})
     return amendment

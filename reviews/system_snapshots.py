@@ -8,6 +8,8 @@ from cases.blinding.runs import request_run
 from cases.changes import changing, record
 from cases.models import Member, Study
 from cases.protocol import SystemFacts, SystemSnapshot
+from reviews.giveaways import refuse_giveaways
+from reviews.protocol import Protocol
 from reviews.setup.drafting import describe_systems
 
 
@@ -31,6 +33,7 @@ def give_snapshots(study: Study, actor: Member | None, systems: Mapping[str, Sys
             raise Refusal("This gives no system a snapshot that it lacks.")
         for name, given in new.items():
             key.seal_snapshot(study, name, given)
+        refuse_giveaways(study, Protocol.stored(study.protocol))
         request_run(study)  # An answer may name the version.
         record(study, actor, "systems.described")
 

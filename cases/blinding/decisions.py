@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from annotate.errors import Refusal
 from cases import access, key
 from cases.blinding.inspection import answer_for
-from cases.blinding.markers import markers_to_hold, undecided_markers
+from cases.blinding.markers import marker_holds, undecided_markers
 from cases.blinding.runs import request_run
 from cases.blinding.versions import blind, options_for, store_version
 from cases.changes import UNLOCKED, changing, record, stated
-from cases.leak_audit.markers import holding_back
 from cases.models import Answer, BlindingRule, Member
 from cases.normalise import Rule, check_rule
 
@@ -73,7 +72,7 @@ def edit_answer(actor: Member, answer_id: int, version: int, text: str, reason: 
         originals = key.originals(Answer.objects.filter(pk=answer.pk))
         [blinded] = blind(originals.values(), options_for(actor.study))
         case = originals[answer.pk].own.case
-        blinded = holding_back(blinded, case, markers_to_hold(actor.study))
+        blinded = marker_holds(actor.study)(blinded, case)
         store_version(answer, blinded, edited=True)
         record(
             actor.study,

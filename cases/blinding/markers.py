@@ -1,10 +1,11 @@
 """Looking for telltale markers before a run stores any text, and keeping those found."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 
 from cases import key
-from cases.leak_audit.markers import Telltale, markers_shown, telltales
+from cases.leak_audit.markers import Telltale, holding_back, markers_shown, telltales
 from cases.models import Study
 from cases.normalise import Blinded
 
@@ -25,11 +26,15 @@ def sample_of(originals: Mapping[int, key.Original], new: Collection[int]) -> li
 
 
 def find_telltales(
-    sample: Mapping[int, Blinded], originals: Mapping[int, key.Original], new: Collection[int]
+    study: Study,
+    sample: Mapping[int, Blinded],
+    originals: Mapping[int, key.Original],
+    new: Collection[int],
 ) -> list[Telltale]:
     """Also among the new answers alone: a later file may bring debris that the first had not."""
+    shown = partial(markers_shown, reasoning=_shows_reasoning(study))
     rows = {
-        answer: (originals[answer].code, markers_shown(blinded, originals[answer].own.case))
+        answer: (originals[answer].code, shown(blinded, originals[answer].own.case))
         for answer, blinded in sample.items()
     }
     adding = {originals[answer].code for answer in new if answer in originals}
@@ -43,8 +48,14 @@ def store_telltales(study: Study, found: list[Telltale]) -> None:
         study.markers.get_or_create(text=each.marker, defaults={"finding": each.message})
 
 
-def markers_to_hold(study: Study) -> set[str]:
-    return set(study.markers.filter(accepted=False).values_list("text", flat=True))
+def marker_holds(study: Study) -> Callable[[Blinded, str], Blinded]:
+    """What adds the holds for the study's markers to a blinded answer, given its case's text."""
+    markers = set(study.markers.filter(accepted=False).values_list("text", flat=True))
+    return partial(holding_back, markers=markers, reasoning=_shows_reasoning(study))
+
+
+def _shows_reasoning(study: Study) -> bool:
+    return bool(study.protocol.get("form", {}).get("show_reasoning"))
 
 
 def undecided_markers(study: Study) -> list[tuple[str, str]]:

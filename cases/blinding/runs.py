@@ -1,9 +1,10 @@
 """Normalising all of a study's answers and auditing what is left, in steps that can be resumed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from itertools import chain, islice
+from typing import Any
 
 from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
@@ -12,14 +13,13 @@ from annotate.celery import nudge
 from annotate.processes import in_another_process, is_in_the_server
 from cases import key
 from cases.blinding.exam_answers import read_options, store_options
-from cases.blinding.markers import find_telltales, markers_to_hold, sample_of, store_telltales
+from cases.blinding.markers import find_telltales, marker_holds, sample_of, store_telltales
 from cases.blinding.versions import blind, options_for, store_version
 from cases.changes import UNLOCKED, changing, record
 from cases.importing.splits import HIDDEN
 from cases.intakes import giving_way
 from cases.leak_audit import Sample, audit
 from cases.leak_audit.auditing import MIN_CASES
-from cases.leak_audit.markers import holding_back
 from cases.lineage.checks import check_overlaps
 from cases.models import Answer, BlindingRun, Study
 from cases.normalise import Blinded
@@ -33,6 +33,13 @@ _NORMALISING_SHARE = 60  # of the progress bar; the leak audit has the rest
 def request_run(study: Study) -> None:
     """The caller holds the study's lock."""
     nudge("cases.tasks.run_blinding", BlindingRun.objects.create(study=study).pk)
+
+
+def bears_on_blinding(before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:
+    """Whether this change of a stored protocol calls for a run."""
+    if before["form"]["show_reasoning"] != after["form"]["show_reasoning"]:
+        return True
+    return any(before[section] != after[section] for section in ("blinding", "exam"))
 
 
 def newest_run(study: Study) -> BlindingRun:
@@ -71,7 +78,7 @@ def normalise_answers(
     results: Iterator[tuple[int, Blinded]]
     results = zip(originals, blind(originals.values(), options), strict=True)
     sample = dict(islice(results, len(sampled)))
-    found = find_telltales(sample, originals, new)
+    found = find_telltales(run.study, sample, originals, new)
     results = chain(sample.items(), results)
     done = total - len(originals)
     is_exam = bool(CasesProtocol.stored(run.study.protocol).exam.question)
@@ -84,7 +91,7 @@ def normalise_answers(
             if study.state not in UNLOCKED or run != newest_run(study):
                 return
             store_telltales(study, found)
-            found, markers = [], markers_to_hold(study)
+            found, with_holds = [], marker_holds(study)
             # By id alone: with the study in the query, SQLite would read all of its answers.
             for answer in (
                 Answer.objects.filter(pk__in=blinded)
@@ -92,7 +99,7 @@ def normalise_answers(
                 .select_related("latest", "released")
             ):
                 original = originals[answer.pk]
-                text = holding_back(blinded[answer.pk], original.own.case, markers)
+                text = with_holds(blinded[answer.pk], original.own.case)
                 store_version(answer, text, edited=bool(original.edit))
             Answer.objects.filter(pk__in=blinded).update(blinded_in=run)
             store_options(chosen)
@@ -115,9 +122,9 @@ def catch_up(study: Study, answers: Sequence[Answer], newest: int | None) -> Non
         return
     originals = key.originals(Answer.objects.filter(pk__in=behind))
     results = blind(originals.values(), options_for(study))
-    markers = markers_to_hold(study)
+    with_holds = marker_holds(study)
     for (pk, original), blinded in zip(originals.items(), results, strict=True):
-        text = holding_back(blinded, original.own.case, markers)
+        text = with_holds(blinded, original.own.case)
         store_version(behind[pk], text, edited=bool(original.edit))
 
 

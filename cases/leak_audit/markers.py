@@ -31,11 +31,11 @@ class Telltale:
         )
 
 
-def markers_shown(blinded: Blinded, case: str) -> set[str]:
+def markers_shown(blinded: Blinded, case: str, *, reasoning: bool = False) -> set[str]:
     """In what reviewers see, so Markdown is none. Nor is what the case itself has."""
     found: set[str] = set()
     for part, page in zip(blinded.parts, blinded.html, strict=True):
-        if part.kind != "reasoning":
+        if reasoning or part.kind != "reasoning":
             found |= markers_in(html.unescape(_TAG.sub("", page)))
     own = markers_in(case) if found else set()
     return {marker for marker in found if marker.strip("…") not in own}
@@ -73,9 +73,12 @@ def _is_no_chance(found: Telltale) -> bool:
     return ways / comb(found.own_answers + found.rest_answers, marked) <= _BY_CHANCE
 
 
-def holding_back(blinded: Blinded, case: str, markers: Collection[str]) -> Blinded:
+def holding_back(
+    blinded: Blinded, case: str, markers: Collection[str], *, reasoning: bool = False
+) -> Blinded:
     """Whichever system wrote it, so that the hold names none."""
-    if not (markers and (found := markers_shown(blinded, case).intersection(markers))):
+    shown = markers_shown(blinded, case, reasoning=reasoning) if markers else set()
+    if not (found := shown.intersection(markers)):
         return blinded
     holds = (
         f"It has the marker “{marker}”, which tells systems apart." for marker in sorted(found)

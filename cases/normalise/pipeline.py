@@ -54,8 +54,9 @@ def normalise(original: str, options: Options, question: str = "") -> Blinded:
     removals: list[Removal] = []
     split = split_reasoning(unwrapped(original, removals))
     split = replace(split, final=without_markers(split.final, options.markers, removals))
+    thoughts = without_markers(split.reasoning, options.markers, removals)
     holds: list[str] = []
-    reasoning = _blind_part(split.reasoning, options, question, removals, holds)
+    reasoning = _blind_part(thoughts, options, question, removals, holds)
     final = _blind_part(split.final, options, question, removals, holds)
     if split.unclosed:
         holds.append("Its reasoning block never ends, so the final answer cannot be told apart.")

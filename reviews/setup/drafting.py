@@ -9,7 +9,7 @@ from annotate.accounts.models import User
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
 from cases import access, key
-from cases.blinding.runs import request_run
+from cases.blinding.runs import bears_on_blinding, request_run
 from cases.changes import changing, record
 from cases.importing import AnswerFile, PersonRow
 from cases.links import issue_link
@@ -140,6 +140,6 @@ def _store(study: Study, actor: Member | None, protocol: Protocol) -> None:
         raise Refusal("form.case_alone decides how files are read, so remove the cases first.")
     before, study.protocol = study.protocol, protocol.model_dump(mode="json")
     study.save(update_fields=["protocol"])
-    if any(before[section] != study.protocol[section] for section in ("blinding", "exam")):
+    if bears_on_blinding(before, study.protocol):
         request_run(study)
     record(study, actor, "protocol.drafted")

@@ -2,9 +2,11 @@ import pytest
 
 from annotate.errors import Refusal
 from cases import key
+from cases.protocol import SystemFacts
 from reviews.additions import add_answers
 from reviews.giveaways import refuse_giveaways
 from reviews.protocol import load_protocol, template_names
+from reviews.system_snapshots import describe
 from tests.studies import amend_with, answer_file, open_study
 
 pytestmark = pytest.mark.django_db
@@ -54,3 +56,10 @@ def test_a_reference_that_is_a_system_s_answer_is_not_shown():
         open_study(file_with(long), form={"show_reference": True})
     assert open_study(file_with(long)).launched_at
     assert open_study(file_with("A sprain"), form={"show_reference": True}).launched_at
+
+
+def test_a_version_that_is_declared_after_the_launch_may_not_stand_in_the_title():
+    study = open_study(answer_file(1, SYSTEMS), study={"title": "The Zyntra-7B trial"})
+    with pytest.raises(Refusal, match="study’s title"):
+        describe(study, None, {SYSTEMS[0]: SystemFacts(version="zyntra-7b")})
+    assert not key.sealed_systems(study)[SYSTEMS[0]].version

@@ -13,7 +13,7 @@ from cases.normalise import Options, normalise
 from reviews.additions import add_answers
 from reviews.batches.stock import stock_of
 from reviews.models import Item
-from tests.studies import answer_file, key_holder, open_study, sign_in, sweep
+from tests.studies import amend_with, answer_file, key_holder, open_study, sign_in, sweep
 
 pytestmark = pytest.mark.django_db
 DEBRIS = [
@@ -121,3 +121,23 @@ def test_the_command_names_the_marker(tmp_path, capsys, choice, written, with_it
     )
     assert "“◆” stands in 4 of 4" in capsys.readouterr().out
     assert (out.read_text().count("\n"), out.read_text().count("◆")) == (written, with_it)
+
+
+@pytest.mark.parametrize("is_shown", [False, True])
+def test_a_marker_in_reasoning_counts_where_reviewers_read_that(is_shown):
+    file = marked("<think>It ◆ is mild.</think>Rest for {n} days.")
+    study = open_study(file, form={"show_reasoning": is_shown})
+    assert stock_of(study).held == 4 * is_shown
+    if is_shown:
+        decisions.decide_on_marker(key_holder(study), "◆", remove=True)
+        sweep()
+        assert len(stock_of(study).ready) == 4
+        assert "◆" not in str([answer.released.parts for answer in Answer.objects.all()])
+
+
+def test_an_amendment_that_shows_reasoning_has_its_markers_looked_for():
+    study = open_study(marked("<think>It ◆ is mild.</think>Rest for {n} days."))
+    sweep()
+    amend_with(study, "To judge it.", form={"show_reasoning": True})
+    sweep()
+    assert Answer.objects.filter(recalled=True).count() == 4
