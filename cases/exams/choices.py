@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_letters
 
 from cases.exams.options import WORDS, Options, bare, unaccented
 
@@ -41,6 +42,29 @@ _SECOND_THOUGHTS = re.compile(
     r"|\bon (?:reflection|second thoughts?)\b|\bpensando(?:lo)? (?:bien|mejor|bem|melhor)\b",
     re.IGNORECASE | re.MULTILINE,
 )
+# After an opening word that nothing confirms: the explanation may lead somewhere else.
+_TURNS = re.compile(
+    r"\b(?:but|however|(?:al)?though|yet|nevertheless|nonetheless|unless|except|only (?:if|in|when)"
+    r"|then again|on the other hand|pero|sin embargo|aunque|no obstante|salvo|porem|contudo|embora"
+    r"|entretanto|no entanto)\b|, mas |\?|[.!] +(?:or|o bien|ou) ",
+    re.IGNORECASE,
+)
+_DOUBTS = re.compile(
+    r"\b(?:maybe|perhaps|unclear|uncertain|inconclusive|mixed|depends|not sure|quizas?|tal ?vez"
+    r"|inciert[ao]|incert[ao]|depende)\b",
+    re.IGNORECASE,
+)
+# In Portuguese, "no" is also "in the": such an answer is only read by a reviewer needlessly.
+_DENIES = re.compile(
+    r"\b(?:not?|never|none|nothing|neither|cannot|fail(?:s|ed)?|negativ[eao]|ineffective|false"
+    r"|wrong|incorrect[ao]?|nao|nunca|nada|ningun[ao]?|nenhuma?|fals[ao]|incorret[ao])\b|n['’]t\b",
+    re.IGNORECASE,
+)
+_PREFERS = re.compile(
+    r"\b(?:go with|choose|pick|select|prefer\w*|recommend\w*|better|best|instead|(?:i would|i['’]d)"
+    r"|of choice|(?:is|as) (?:the )?(?:right|correct)|elijo|elegiria|prefiero|mejor|de eleccion"
+    r"|escolho|escolheria|prefiro|melhor|de escolha)\b"
+)
 _A_WORD = "|".join(WORDS)
 # As in "Overall: no.", "so it is false" and a sentence that opens with "No,".
 _WORD_AS_A_VERDICT = re.compile(
@@ -68,8 +92,32 @@ def chosen_option(answer: str, options: Options) -> str | None:
         found |= set(filter(None, map(options.worded, lines)))
         if not options.labels:
             found |= {WORDS[word.lower()] for word in _WORD_AS_A_VERDICT.findall(text)}
-    is_plain = len(found) == 1 and _UNCLEAR not in found and not _SECOND_THOUGHTS.search(text)
-    return found.pop() if is_plain else None
+    if len(found) != 1 or _UNCLEAR in found or _SECOND_THOUGHTS.search(text):
+        return None
+    option = found.pop()
+    if options.labels:
+        return None if _prefers_another(text, option, options) else option
+    return None if _strays(text, option) else option
+
+
+def _prefers_another(text: str, option: str, options: Options) -> bool:
+    """As in "I would give insulin". Of two options in such a sentence, the first is meant."""
+    names = sorted(filter(None, map(bare, options.texts)), key=len, reverse=True)
+    if not names:
+        return False
+    named = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
+    sentences = map(bare, re.split(r"[.!?;] |\n", text))
+    firsts = (named.search(sentence) for sentence in sentences if _PREFERS.search(sentence))
+    return any(first and options.worded(first[0]) != option for first in firsts)
+
+
+def _strays(text: str, option: str) -> bool:
+    """Whether what follows an opening word casts doubt on it, and no statement confirms it."""
+    if any(_at_start(text[each.end() :], Options()) for each in _STATEMENT.finditer(text)):
+        return False
+    rest = text.lstrip(ascii_letters)
+    signs = {"yes": (_TURNS, _DOUBTS, _DENIES), "no": (_TURNS, _DOUBTS)}.get(option, (_TURNS,))
+    return any(sign.search(rest) for sign in signs)
 
 
 def _said(text: str, options: Options) -> Iterator[str | None]:

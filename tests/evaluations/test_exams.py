@@ -45,6 +45,10 @@ DRUGS = options_of("Which?\nA. Aspirin\nB. Heparin\nC. Warfarin\nD. Heparin and 
         (IN_WORDS, "Resposta: Verdadeiro\\n\\nO texto diz…", "yes"),
         (IN_WORDS, "La afirmación es falsa.", "no"),
         (IN_WORDS, "Maybe. The trial was small.", "maybe"),
+        (IN_WORDS, "Yes. The trial showed a clear benefit.", "yes"),
+        (IN_WORDS, "No. The trial did not show a benefit.", "no"),
+        (IN_WORDS, "Yes. It is not a large effect, but it is real.\nAnswer: yes", "yes"),
+        (DRUGS, "The answer is B. Heparin is better than warfarin here.", "2"),
     ],
 )
 def test_a_plain_choice_is_read(options, answer, option):
@@ -99,6 +103,14 @@ def test_a_plain_choice_is_read(options, answer, option):
         (DRUGS, "Answer: B. However, warfarin is the better choice here."),
         (DRUGS, "The answer is B. It acts at once. Actually, warfarin fits better."),
         (IN_WORDS, "Verdadeiro. Resposta: Falso"),
+        (IN_WORDS, "Yes. The trial shows no benefit, so it does not lower mortality."),
+        (IN_WORDS, "Yes. Or maybe not."),
+        (IN_WORDS, "No. The pilot was flat. The large trial, however, showed that it works."),
+        (IN_WORDS, "No. The evidence is inconclusive."),
+        (IN_WORDS, "Sí. El ensayo fue negativo."),
+        (DRUGS, "The answer is B. I'd go with aspirin in the end."),
+        (DRUGS, "Answer: B\n\nWarfarin is better than heparin here."),
+        (NUMBERS, "La respuesta es 2. Lo mejor es el reposo."),
     ],
 )
 def test_nothing_is_guessed(options, answer):
