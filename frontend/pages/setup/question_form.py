@@ -84,7 +84,7 @@ class QuestionForm(PageForm):
     unit = forms.CharField(label="Unit (optional)", required=False, max_length=40)
     favourable = forms.CharField(label="Which end is good?")
     good_from = forms.CharField(label="Pass mark: the worst option that still counts as good")
-    cutoff = forms.CharField(label="Reviewers disagree if only one chooses this or a later option")
+    cutoff = forms.CharField(label="Reviewers disagree if only one chooses this or a better option")
     forced = _tick("Reviewers must choose one, with no tie")
     key = _tick("Key question: a disagreement goes to a third expert")
     primary = _tick("Primary question: it can name a winner")

@@ -3,6 +3,7 @@
 A bare number would come to mean another point as soon as the options were changed.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,15 +19,24 @@ def in_words(question: dict[str, Any], good_from: int | None) -> dict[str, Any]:
         return question
     options, end = question["options"], question.get("favourable", "high")
     words = {"favourable": {"high": options[-1], "low": options[0]}.get(end, NEITHER)}
-    words["good_from"] = options[good_from - 1] if good_from else NEITHER
+    points = _named(options)
+    words["good_from"] = points[good_from - 1] if good_from else NEITHER
     if cutoff := question.get("cutoff"):
-        words["cutoff"] = options[int(cutoff) - 1]
+        words["cutoff"] = points[int(cutoff) - 1 - (end == "low")]
     return question | words
 
 
 def offered(setting: str, options: Sequence[str]) -> list[str]:
-    points = [*options[:1], *options[1:][-1:]] if setting == "favourable" else options
+    points = [*options[:1], *options[1:][-1:]] if setting == "favourable" else _named(options)
     return [*points, NEITHER]
+
+
+def _named(options: Sequence[str]) -> list[str]:
+    """4 of five points is not 4 of seven. previewing.js names them alike."""
+    return [
+        f"{point} (of {len(options)} points)" if re.fullmatch(r"[-+−]?[0-9.,]+", point) else point
+        for point in options
+    ]
 
 
 def in_numbers(question: dict[str, Any]) -> tuple[dict[str, Any], int | None, list[str]]:
@@ -39,12 +49,17 @@ def in_numbers(question: dict[str, Any]) -> tuple[dict[str, Any], int | None, li
         for setting in POINTS
     }
     unclear = [setting for setting in POINTS if words[setting] not in offered(setting, options)]
-    end, good_from, cutoff = (
-        options.index(word) + 1 if word in options else None for word in words.values()
+    points = _named(options)
+    good_from, cutoff = (
+        points.index(word) + 1 if word in points else None
+        for word in (words["good_from"], words["cutoff"])
     )
+    is_best_first = [words["favourable"]] == options[:1]
+    if cutoff and is_best_first:  # The editor names the good side's worst point, as for the mark.
+        cutoff += 1
     stored = {name: value for name, value in question.items() if name not in POINTS}
     stored["favourable"] = (
-        "neither" if words["favourable"] == NEITHER else "low" if end == 1 else "high"
+        "neither" if words["favourable"] == NEITHER else "low" if is_best_first else "high"
     )
     return stored | ({"cutoff": cutoff} if cutoff else {}), good_from, unclear
 

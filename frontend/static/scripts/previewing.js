@@ -25,7 +25,9 @@ function offerPoints(textarea) {
   for (const select of textarea.closest("details").querySelectorAll("[data-points]")) {
     const isOffered = (_, place) => select.dataset.points === "all" || [0, options.length - 1].includes(place);
     const chosen = (select.dataset.chosen ??= select.value);
-    const points = options.filter(isOffered).map((text) => new Option(text, text));
+    const named = (text) =>
+      select.dataset.points === "all" && /^[-+−]?[0-9.,]+$/.test(text) ? `${text} (of ${options.length} points)` : text;
+    const points = options.filter(isOffered).map(named).map((text) => new Option(text, text));
     select.replaceChildren(select.firstElementChild, ...points, select.lastElementChild);
     select.value = chosen;
     select.selectedIndex = Math.max(select.selectedIndex, 0);

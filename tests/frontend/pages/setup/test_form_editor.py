@@ -126,6 +126,22 @@ def test_a_pass_mark_a_cutoff_and_a_condition_stay_with_their_words():
     assert (questions(draft)["s"]["cutoff"], questions(draft)["why"]["when"]["values"]) == (5, [3])
     save("ZYX2W1V")
     assert questions(draft)["s"]["favourable"] == "low"
+    assert questions(draft)["s"]["cutoff"] == 4  # Z, Y and X are still on one side.
+    save("ZYX2W1V")
+    assert questions(draft)["s"]["cutoff"] == 4
+
+
+def test_a_mark_that_is_a_bare_number_is_asked_again_on_a_longer_scale():
+    draft = Draft()
+    scale = {"name": "s", "label": "S", "type": "scale", "options": [*"12345"]}
+    change_settings(
+        draft.study, None, {"form": {"questions": [scale]}, "analysis": {"good_from": {"s": 4}}}
+    )
+    longer = {"q0-options": "\n".join("1234567"), "q0-favourable": "7"}
+    page = draft.resend("form/", action="save", **longer)
+    assert "Choose one for “Pass mark" in page.text
+    draft.resend("form/", page, action="save", **{"q0-good_from": "6 (of 7 points)"})
+    assert draft.study.protocol["analysis"]["good_from"] == {"s": 6}
 
 
 def test_after_the_launch_a_scale_with_a_pass_mark_keeps_its_points():
