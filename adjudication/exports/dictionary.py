@@ -58,8 +58,8 @@ RATING_COLUMNS = {
     "verdict": (
         "The item's final value for this question, target and criterion, repeated on each of "
         "their rows. Empty if there is none, and for a margin. A third expert's may be "
-        "cannot_judge. It is the value that the study reached, even where it rested on a "
-        "reviewer who was later excluded."
+        "cannot_judge. It rests on no excluded reviewer, unless the study was locked under "
+        "method 1."
     ),
     "verdict_method": (
         "single (the only review), agreement, mean, majority (with or without a third "

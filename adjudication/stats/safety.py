@@ -1,6 +1,7 @@
 """The safety floor: exact one-sided bounds on a rate of harm, against the rate tolerated."""
 
 from collections.abc import Collection
+from math import ceil
 from typing import Literal
 
 from adjudication.stats.means import exact_bounds
@@ -25,3 +26,8 @@ def all_floors(floors: Collection[Floor]) -> Floor:
     if "fail" in floors:
         return "fail"
     return "pass" if set(floors) == {"pass"} else "not_demonstrated"
+
+
+def rounded_up(bound: float) -> float:
+    """To a tenth of a percent, as it is printed: a bound of 5.03% must not read as 5.0%."""
+    return ceil(round(1000 * bound, 9)) / 1000

@@ -15,6 +15,7 @@ from adjudication.report import Report
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.snapshot.tables import Option, QuestionRow, StudyFacts
 from adjudication.stats.estimate import Estimate
+from adjudication.stats.safety import rounded_up
 from annotate.wording import counted, money
 
 register = template.Library()
@@ -75,8 +76,7 @@ def percent(share: float) -> str:
 
 @register.filter
 def bound(share: float) -> str:
-    """Rounded up: a safety bound of 5.03% must not read as 5.0%."""
-    return percent(math.ceil(round(1000 * share, 9)) / 1000)
+    return percent(rounded_up(share))
 
 
 @register.filter

@@ -16,7 +16,6 @@ from django.db import transaction
 
 from adjudication.closing import lock_study
 from adjudication.evidence.checks.earlier_report import reworded_passages
-from adjudication.evidence.checks.figures import with_bounds_as_printed
 from adjudication.evidence.contents import Evidence
 from adjudication.evidence.package import Differs, open_package
 from adjudication.evidence.verifying import CHECKS, verify
@@ -93,7 +92,7 @@ def test_the_descriptor_cannot_be_rewritten(bundle, name, tmp_path):
 
 
 def test_an_earlier_page_may_have_a_changed_bound_rounded_up_and_nothing_else():
-    changed = with_bounds_as_printed({"Flags": [("harm.upper_bound", 0.5273, 0.6848)]})
+    changed = {"Flags": [("harm.upper_bound", 0.5273, 0.6848)]}
     assert not [*reworded_passages("<p>At most 52.8%</p>", "<p>At most 68.5%</p>", [], changed)]
     with pytest.raises(Differs):
         [*reworded_passages("<p>At most 52.9%</p>", "<p>At most 68.5%</p>", [], changed)]
@@ -242,3 +241,10 @@ def test_what_is_altered_in_the_database_shows_in_the_next_bundle(tmp_path):
     write_download("bundle", study.pk, None, path)
     with pytest.raises(Differs, match="The key for answer"):
         list(verify(path, as_page))
+
+
+def test_only_an_earlier_method_may_word_the_dictionary_otherwise(bundle, tmp_path):
+    files = files_of(bundle)
+    files["dictionary.csv"] = files["dictionary.csv"].replace("ISO 8601", "Any time")
+    with pytest.raises(Differs, match=r"of dictionary\.csv"):
+        list(verify(save(files, tmp_path / "forged.zip"), as_page))

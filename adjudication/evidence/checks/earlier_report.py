@@ -14,6 +14,7 @@ from adjudication.evidence.checks.comparing import ABSENT, differences, quoted, 
 from adjudication.report.method_version import METHOD_CHANGES
 from adjudication.report.units import flags_of
 from adjudication.snapshot.tables import Snapshot
+from adjudication.stats.safety import rounded_up
 
 _TAG = re.compile(r"<(\w+)([^>]*)>")
 _ATTRIBUTE = re.compile(r'([\w:-]+)(?:="[^"]*")?')
@@ -78,8 +79,8 @@ def reworded_passages(
         refuse("report.html", "", min(strange), _TODAY, ABSENT)
     names = sorted(systems, key=len, reverse=True)
     fact = re.compile("|".join([*(rf"(?<!\w){re.escape(name)}(?!\w)" for name in names), _NUMBER]))
-    moved = [value for rows in changed.values() for _, *both in rows for value in _leaves(both)]
-    excused = {each for value in moved for each in _spellings(value, fact)}
+    moved = [leaf for rows in changed.values() for at, *both in rows for leaf in _leaves(at, both)]
+    excused = {each for at, value in moved for each in _spellings(at, value, fact)}
     pages = _passages(stated), _passages(today)
     shown_today = {each.replace(",", "") for text in pages[1] for each in fact.findall(text)}
     frames = [[re.sub(r"[-+−<]?#", "#", fact.sub("#", text)) for text in page] for page in pages]
@@ -126,20 +127,24 @@ def _passages(html: str) -> list[str]:
     return [text for each in blocks if (text := " ".join(unescape(_UNREAD.sub(" ", each)).split()))]
 
 
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(each)
+def _leaves(place: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _leaves(f"{place}.{name}", each)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _leaves(place, each)
     else:
-        yield value
+        yield place, value
 
 
-def _spellings(value: Any, fact: re.Pattern[str]) -> list[str]:
+def _spellings(place: str, value: Any, fact: re.Pattern[str]) -> list[str]:
     if isinstance(value, str):
         return [each.replace(",", "") for each in fact.findall(value)]
     if not isinstance(value, int | float):
         return []
-    return [f"{abs(value) * scale:.{digits}f}" for scale in (1, 100) for digits in range(5)]
+    sizes = [abs(value), *[rounded_up(value)] * place.endswith(".upper_bound")]
+    return [f"{size * by:.{digits}f}" for size in sizes for by in (1, 100) for digits in range(5)]
 
 
 def listing(changed: Changed, reworded: Sequence[str]) -> Iterator[str]:

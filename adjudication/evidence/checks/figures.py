@@ -1,18 +1,12 @@
 """The files that follow from the evidence, made again and compared."""
 
 import json
-import math
 import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
 from adjudication.evidence.checks.comparing import quoted, require_same
-from adjudication.evidence.checks.earlier_report import (
-    Changed,
-    changed_figures,
-    listing,
-    reworded_passages,
-)
+from adjudication.evidence.checks.earlier_report import changed_figures, listing, reworded_passages
 from adjudication.evidence.contents import Evidence, Render
 from adjudication.evidence.package import DESCRIPTOR, Differs, Package
 from adjudication.exports.report_json import json_of
@@ -44,11 +38,19 @@ def check_description(evidence: Evidence, package: Package) -> None:
 
 def check_derived_files(evidence: Evidence, package: Package) -> str:
     for name, text in evidence.derived_files():
-        if (stated := package.text(name)) != text:
+        stated = package.text(name)
+        if name == "dictionary.csv" and evidence.method_version < METHOD_VERSION:
+            require_same(name, _columns_in(stated), "the evidence", _columns_in(text))
+        elif stated != text:
             lines = zip_longest(stated.split("\n"), text.split("\n"))
             for number, (one, other) in enumerate(lines, 1):
                 require_same(f"Line {number} of {name}", one, "the evidence", other)
     return "The files of ratings, verdicts, key, protocol, cards and forms say the same."
+
+
+def _columns_in(dictionary: str) -> list[str]:
+    """An earlier method described the same columns in other words."""
+    return [line.partition(",")[0] for line in dictionary.splitlines()]
 
 
 def check_report(evidence: Evidence, package: Package, render: Render) -> Iterator[str]:
@@ -60,7 +62,7 @@ def check_report(evidence: Evidence, package: Package, render: Render) -> Iterat
         require_same("report.json", stated.pop("method_version", 1), "the trail", version)
         changed = changed_figures(snapshot, version, stated, today)
         names = [row.name for row in snapshot.systems]
-        reworded = [*reworded_passages(*pages, names, with_bounds_as_printed(changed))]
+        reworded = [*reworded_passages(*pages, names, changed)]
         yield f"The report was made by method {version}, and this is method {METHOD_VERSION}."
         yield from listing(changed, reworded)
         yield f"Every {'other ' * bool(changed)}figure of the report follows from the evidence."
@@ -70,16 +72,6 @@ def check_report(evidence: Evidence, package: Package, render: Render) -> Iterat
         if one != other and not _are_drawn_alike(one or "", other or ""):
             require_same("report.html", one, source, other)
     yield "Every figure of the report follows from them."
-
-
-def with_bounds_as_printed(changed: Changed) -> Changed:
-    """The page rounds a bound on harm up, and every other figure to the nearest."""
-
-    def up(share: float | None) -> float:
-        return math.ceil(round(1000 * (share or 0), 9)) / 1000
-
-    bounds = [row for rows in changed.values() for row in rows if row[0].endswith(".upper_bound")]
-    return changed | {"": [(place, up(then), up(now)) for place, then, now in bounds]}
 
 
 def _pieces(html: str) -> list[str]:
