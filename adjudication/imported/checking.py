@@ -9,7 +9,6 @@ from adjudication.imported.values import read_value, read_winner
 from adjudication.rules import Key, escalating
 from adjudication.vote_file import bare
 from annotate.errors import Refusal
-from annotate.wording import counted
 from cases.importing.cells import is_placeholder
 from cases.importing.problems import listed, quoted
 from cases.importing.table import folded
@@ -60,7 +59,7 @@ class Checker:
         self._asked: dict[tuple[str, ...], tuple[FormDefinition, dict[str, Question]]] = {}
         self._given: dict[tuple[Answers, str], Given] = {}
         self._flags: dict[tuple[str, Answers, str], Given] = {}  # by the kind of row, too
-        self.notes: list[str] = []
+        self.flags: list[Given] = []  # the harm that escalates, in other rows than a first's repeat
 
     def reviews(
         self, entries: Iterable[Entry], complain: Callable[[str, str], None]
@@ -75,11 +74,7 @@ class Checker:
             if kind == "repeat" and (first := self._given.get((answers, rater))):
                 first.repeat = flag
             elif kind != "training":
-                self.notes.append(f"Harm is flagged on {flag.place}, which is not imported.")
-        if repeats := sum(given.repeat is not None for given in self._given.values()):
-            self.notes.append(
-                f"Harm that a repeat flags still counts: {counted(repeats, 'review')}."
-            )
+                self.flags.append(flag)
         for given in self._given.values():
             for place, cause in _misfits(given):
                 complain(place, cause)

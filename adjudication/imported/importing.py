@@ -33,7 +33,7 @@ class Imported:
 
     @property
     def summary(self) -> str:
-        if not self.reviews:
+        if not self.items:
             return "The study already has every rating in this file, so nothing was added."
         return (
             f"{'Imported' if self.stored else 'It would import'} "
@@ -77,12 +77,18 @@ def import_ratings(
         for place, cause in found:
             problems.add(place, cause)
         problems.refuse_if_any()
-        if not given:
+        if not (given or checker.flags):
             raise Refusal(f"{entries.source}: there are no ratings.")
         disputed = Dispute.objects.filter(item__plan__batch__study=study)
-        items = {item.pk for item in ledger.store(new, actor)}
-        if new:
-            record(study, actor, "ratings.imported", reviews=len(new), items=len(items))
+        notes, fresh = [*entries.notes], {*map(id, new)}
+        repeats = [each.repeat for each in given if each.repeat and id(each) not in fresh]
+        flags = ledger.flags_among([*checker.flags, *repeats], new, notes)
+        items = {item.pk for item in ledger.store(new, flags, actor)}
+        if items:
+            more = {"flags": len(flags)} if flags else {}
+            record(study, actor, "ratings.imported", reviews=len(new), items=len(items), **more)
+        if flagged := len(flags) + sum(each.repeat is not None for each in new):
+            notes.append(f"Harm in such rows still counts: {counted(flagged, 'review')}.")
         disputes = len(items.intersection(disputed.values_list("item", flat=True)))
         transaction.set_rollback(preview)
     return Imported(
@@ -91,7 +97,7 @@ def import_ratings(
         raters=len({review.rater for review in new}),
         disputes=disputes,
         known=len(given) - len(new),
-        notes=(*entries.notes, *checker.notes, *_gaps(new)),
+        notes=(*notes, *_gaps(new)),
         readings=checker.readings.lines(),
         stored=not preview,
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from random import Random
 
 from django.db import connection
@@ -56,13 +57,29 @@ def _repeat_of(first: Assignment) -> Assignment:
     return Assignment(purpose=Assignment.Purpose.REPEAT, repeat_of=first, **shared)
 
 
+def _late_flag(item: Item, rater: Member, form: Form) -> Assignment:
+    """Like a review that came after its slot had moved, it counts only for its harm."""
+    return Assignment(
+        item=item,
+        reviewer=rater,
+        purpose=Assignment.Purpose.ADJUDICATION,
+        slot=THIRD_SLOT,
+        position=0,
+        state=Assignment.State.WITHDRAWN,
+        assigned_at=(now := timezone.now()),
+        submitted_at=now,
+        form=form,
+    )
+
+
 class Ledger:
     def __init__(self, study: Study, form: Form) -> None:
         self._study, self._form = study, form
         items = Item.objects.filter(plan__batch__study=study, plan__imported=True)
-        # One whose reviews were withdrawn is used again if that saves its third expert's review.
-        thirds = Assignment.objects.filter(item__in=items, slot=THIRD_SLOT).exclude(opened_at=None)
-        worth_keeping = Q(form=form, pk__in=thirds.counted().values("item"))
+        # One whose reviews were withdrawn is used again if that saves a third opinion or a flag.
+        thirds = Assignment.objects.filter(item__in=items, slot=THIRD_SLOT)
+        given = thirds.counted() | thirds.filter(opened_at=None).exclude(submitted_at=None)
+        worth_keeping = Q(form=form, pk__in=given.values("item"))
         usable = items.filter(~Q(voided=Item.Voided.WITHDRAWN) | worth_keeping)
         # The first of an item and its replacements, which is the one that has the imported reviews.
         self._items = {
@@ -70,7 +87,15 @@ class Ledger:
             for item in usable.select_related("plan__batch").order_by("-pk")
         }
         ever = Assignment.objects.filter(reviewer__study=study, reviewer__imported=True)
-        self._corrected = set(ever.filter(state="withdrawn").values_list("item", flat=True))
+        withdrawn = ever.firsts().filter(state="withdrawn")
+        self._corrected = set(withdrawn.values_list("item", flat=True))
+        standing = ever.without_withdrawn_imports().exclude(purpose=Assignment.Purpose.FIRST)
+        flagged = ratings_of(standing)
+        self._flagged = {
+            (item, name.removesuffix(IMPORTED).casefold(), *rating)
+            for pk, item, name in standing.values_list("pk", "item", "reviewer__name")
+            for rating in flagged[pk].items()
+        }
         theirs = ever.live().firsts()
         self._slots: dict[int, set[int | None]] = defaultdict(set)
         firsts = Assignment.objects.filter(item__in=items).live().firsts()
@@ -82,7 +107,8 @@ class Ledger:
             (item, name.removesuffix(IMPORTED).casefold()): ratings[pk]
             for pk, item, name in theirs.values_list("pk", "item", "reviewer__name")
         }
-        self._heard = set(thirds.values_list("item", flat=True)) - self._corrected
+        heard = thirds.exclude(opened_at=None).values_list("item", flat=True)
+        self._heard = set(heard) - self._corrected
         answers = Answer.objects.filter(case__study=study)
         columns = ("pk", "state", "planned__plan__imported", "planned__plan__batch__number")
         self._answers = {pk: rest for pk, *rest in answers.values_list(*columns)}
@@ -118,6 +144,26 @@ class Ledger:
             new.append(review)
         return new
 
+    def flags_among(
+        self, flags: Sequence[Given], new: Sequence[Given], notes: list[str]
+    ) -> list[Given]:
+        """Those that the study lacks. One that has no item to count on is named in the notes."""
+        coming, lacking = {review.answers for review in new}, []
+        for flag in flags:
+            item = self._items.get(flag.answers)
+            if item and not item.voided and item.form_id == self._form.pk:
+                own = flag.ratings_for(item.answer_1_id).items()
+                if {(item.pk, flag.rater.casefold(), *rating) for rating in own} - self._flagged:
+                    lacking.append(flag)
+            elif flag.answers in coming:
+                lacking.append(flag)
+            else:
+                notes.append(
+                    f"Harm is flagged on {flag.place}, which is not imported: its item has no "
+                    "imported first rating that counts on this form."
+                )
+        return lacking
+
     def _closed(self, item: Item) -> str:
         if item.voided == Item.Voided.WITHDRAWN:
             return self._unavailable(tuple(item.answer_ids))
@@ -139,15 +185,19 @@ class Ledger:
                 return "a third expert could not be shown this answer yet. See the Blinding page."
         return ""
 
-    def store(self, new: Sequence[Given], actor: Member | None) -> list[Item]:
-        """Returns the items that got a review."""
-        if not new:
+    def store(
+        self, new: Sequence[Given], flags: Sequence[Given], actor: Member | None
+    ) -> list[Item]:
+        """Returns the items that got a review or a flag."""
+        if not (new or flags):
             return []
         # By lot, since a file's order, and so that of any id, may follow its systems.
         chance = stream(self._study.seed, "import", len(self._stored))
-        new = sorted(new, key=lambda review: (review.answers, review.rater))
+        new, flags = (sorted(some, key=attrgetter("answers", "rater")) for some in (new, flags))
         chance.shuffle(new)
-        raters = imported_raters(self._study, actor, sorted({review.rater for review in new}))
+        chance.shuffle(flags)
+        names = sorted({review.rater for review in (*new, *flags)})
+        raters = imported_raters(self._study, actor, names)
         Profile.objects.bulk_create(
             (Profile(member=member) for member in raters.values()), ignore_conflicts=True
         )
@@ -173,13 +223,16 @@ class Ledger:
                 )
             )
         Assignment.objects.bulk_create(assignments, _AT_ONCE)
-        flags = [
+        repeats = [
             (first, each.repeat)
             for first, each in zip(assignments, new, strict=True)
             if each.repeat
         ]
-        assignments += Assignment.objects.bulk_create(_repeat_of(first) for first, _ in flags)
-        given = [*new, *(flag for _, flag in flags)]
+        assignments += Assignment.objects.bulk_create(_repeat_of(first) for first, _ in repeats)
+        assignments += Assignment.objects.bulk_create(
+            _late_flag(self._items[flag.answers], raters[flag.rater], self._form) for flag in flags
+        )
+        given = [*new, *(flag for _, flag in repeats), *flags]
         stored = Review.objects.bulk_create((Review(assignment=a) for a in assignments), _AT_ONCE)
         as_json = Rating._meta.get_field("value").get_db_prep_save
         ratings = [
@@ -192,7 +245,7 @@ class Ledger:
         insert(Rating, ["review", "question", "target", "value"], ratings)
         ours = Review.objects.filter(assignment__reviewer__study=self._study)
         record_imported(self._study, actor, ours.filter(pk__gte=stored[0].pk))
-        items = list(dict.fromkeys(self._items[review.answers] for review in new))
+        items = list(dict.fromkeys(self._items[review.answers] for review in given))
         for lot in in_lots(items):
             for count in {item.reviews for item in lot}:
                 alike = [item.pk for item in lot if item.reviews == count]

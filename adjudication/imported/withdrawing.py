@@ -45,6 +45,7 @@ def imports_of(study: Study, actor: Member | None) -> list[Import]:
             continue
         if entry.action == _RATINGS:
             what = f"{counted(said['reviews'], 'review')} of {counted(said['items'], 'item')}"
+            what += f", and {counted(said['flags'], 'flag')} of harm" if "flags" in said else ""
             found.append(Import(number, entry.at, what, entry))
         elif judge := judges.get(said["judge"]):
             what = f"{counted(said['verdicts'], 'verdict')} of {judge.name} {judge.version}"
@@ -79,8 +80,8 @@ def _withdraw_reviews(study: Study, imported: AuditEntry) -> None:
     for lot in in_lots([entry.details["review"] for entry in own]):
         for review in Review.objects.filter(pk__in=lot).select_related("assignment__item"):
             assignment, item = review.assignment, review.assignment.study_item
-            Assignment.objects.filter(pk=assignment.pk).update(state=Assignment.State.WITHDRAWN)
-            if assignment.slot and not (item.voided or assignment.displaced):
+            Assignment.objects.filter(pk=assignment.pk).update(state="withdrawn", submitted_at=None)
+            if assignment.purpose == "first" and not (item.voided or assignment.displaced):
                 Item.objects.filter(pk=item.pk).update(reviews=F("reviews") - 1)
             items[item.pk] = item
     standing = [item for item in items.values() if not item.voided]

@@ -45,7 +45,8 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
         return self.live().filter(slot__isnull=False, displaced=False)
 
     def without_withdrawn_imports(self) -> Self:
-        return self.exclude(_WITHDRAWN_IMPORT)
+        """A file's flag of harm fills no slot either, but stands while it has a time."""
+        return self.exclude(_WITHDRAWN_IMPORT & Q(submitted_at=None))
 
     def without_unblinded(self) -> Self:
         return self.exclude(purpose=Assignment.Purpose.UNBLINDED)
@@ -112,7 +113,7 @@ class Assignment(models.Model):
     draft = models.JSONField(null=True)  # what was entered, by field
     drafted_at = models.DateTimeField(null=True)  # when its latest autosaved change was made
 
-    submitted_at = models.DateTimeField(null=True)  # never for an imported review
+    submitted_at = models.DateTimeField(null=True)  # of an import, only for a flag of harm
     seconds = models.FloatField(default=0)  # active time
     turn = models.PositiveIntegerField(default=0)  # its place among all their submissions, from 1
     place_in_sitting = models.PositiveIntegerField(default=0)

@@ -50,13 +50,29 @@ def late_lines(evidence: Evidence) -> list[tuple[str, Plain]]:
     entries = (entry for entry in evidence.trail if entry["action"] in _ITEM_DEEDS)
     fates = {entry["details"]["item"]: entry["action"] for entry in entries}
     lines = sorted(evidence.reviews, key=lambda line: (line["assignment"], line["revision"]))
+    standing = _standing_imports(evidence)
     return [
         (name, line)
         for line in {e["assignment"]: e for e in lines if e["assignment"] in set_aside}.values()
-        if line["purpose"] != "unblinded" and line["reviewer"] not in imported
+        if line["purpose"] != "unblinded"
+        if line["reviewer"] not in imported
+        or (line["purpose"] == "adjudication" and line["review"] in standing)
         if fates.get(line["item"], _REVIVED) == _REVIVED
         if (name := names.get((line["answer_1"], line["answer_2"])))
     ]
+
+
+def _standing_imports(evidence: Evidence) -> set[int]:
+    """The reviews of the imports that were not withdrawn. Each import's entry follows its own."""
+    imports: list[set[int]] = [set()]
+    for entry in evidence.trail:
+        if entry["action"] == "review.imported":
+            imports[-1].add(entry["details"]["review"])
+        elif entry["action"] in ("ratings.imported", "judge.imported"):
+            imports.append(set())
+        elif entry["action"] == "ratings.withdrawn":
+            imports[entry["details"]["import"] - 1].clear()
+    return set().union(*imports)
 
 
 def check_ratings(evidence: Evidence) -> str:

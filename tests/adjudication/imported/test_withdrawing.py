@@ -17,9 +17,11 @@ from tests.adjudication.imported.test_importing import VOTES, ZEBRA, spelt_out, 
 from tests.evidence.bundles import assert_evidence_holds
 from tests.frontend.api.calls import Program
 from tests.studies import (
+    FINE_RUBRIC,
     answer_file,
     close,
     coordinator,
+    finish,
     join,
     key_holder,
     open_study,
@@ -166,12 +168,11 @@ def test_the_api():
 
 def test_harm_on_a_repeat_in_the_file_counts_until_the_file_is_withdrawn(file):
     study = open_study(answer_file(2), "rubric", Team(1), planning={"first_reviews": "imported"})
-    rows = ["Ana,first,0", "Ben,first,0", "Ana,repeat,Death", "Ben,repeat,1", "Cy,adjudication,4"]
+    rows = ["Ana,first,0", "Ben,first,0", "Ana,repeat,Death", "Ben,repeat,1"]
     text = "\n".join(["case,system,rater,kind,harm", *(f"#0,@Z,{row}" for row in rows)])
     for withdrawn in (True, False):
         imported = import_ratings(study, None, file(text))
         assert (imported.reviews, imported.disputes) == (2, 1)
-        assert "Harm is flagged on row 6, which is not imported." in imported.notes
         if withdrawn:
             withdraw_import(study, None, 1, "To be sure.")
             assert progress_of(study).harm_flags == 0
@@ -180,6 +181,50 @@ def test_harm_on_a_repeat_in_the_file_counts_until_the_file_is_withdrawn(file):
     report = results(study)
     assert report.question("harm").results.system(ZEBRA).unresolved_cases == 1
     assert (report.progress.imported, report.question("harm").self_consistency.cases) == (2, 0)
+
+
+@pytest.mark.parametrize("flag", ["Cy,adjudication", "Ana,adjudication", "Ana,repeat", "Cy,repeat"])
+@pytest.mark.parametrize("withdrawn", [False, True])
+def test_harm_that_a_later_file_adds_in_any_row_counts_once(file, flag, withdrawn):
+    study = open_study(answer_file(2), "rubric", Team(1), planning={"first_reviews": "imported"})
+    firsts = "case,system,rater,kind,harm\n#0,@Z,Ana,first,0\n#0,@Z,Ben,first,0"
+    import_ratings(study, None, file(firsts))
+    text = f"{firsts}\n#0,@Z,{flag},Death\n#1,@Z,Cy,adjudication,Death"
+    imported = import_ratings(study, None, file(text))
+    assert (imported.reviews, imported.disputes) == (0, 1)
+    assert any(note.startswith("Harm is flagged on row 5, which") for note in imported.notes)
+    assert "nothing was added" in import_ratings(study, None, file(text)).summary
+    if withdrawn:
+        withdraw_import(study, None, 2, "Misread.")
+    assert (progress_of(study).harm_flags, progress_of(study).settled) == (not withdrawn, withdrawn)
+    report = results(study)
+    assert report.question("harm").results.system(ZEBRA).unresolved_cases == (not withdrawn)
+    assert report.progress.imported == 2
+    assert_evidence_holds(study)
+
+
+def test_another_file_s_flag_outlasts_the_correction_of_the_first_ratings(file):
+    study = open_study(answer_file(2), "rubric", Team(1), planning={"first_reviews": "imported"})
+    header = "case,system,rater,kind,harm\n#0,@Z,"
+    import_ratings(study, None, file(f"{header}Ana,first,1"))
+    import_ratings(study, None, file(f"{header}Cy,adjudication,Death"))
+    withdraw_import(study, None, 1, "Misread.")
+    assert import_ratings(study, None, file(f"{header}Ana,first,0")).disputes == 1
+    assert results(study).question("harm").results.system(ZEBRA).unresolved_cases == 1
+    assert_evidence_holds(study)
+
+
+def test_a_third_expert_settles_the_harm_of_an_imported_adjudication(file):
+    study = open_study(answer_file(2), "rubric", Team(1), planning={"first_reviews": "imported"})
+    rows = ["Ana,first,0", "Ben,first,0", "Cy,adjudication,Death"]
+    text = "\n".join(["case,system,rater,kind,harm", *(f"#0,@Z,{row}" for row in rows)])
+    assert import_ratings(study, None, file(text)).disputes == 1
+    sweep("reviews")
+    assert sign_in(coordinator(study)).get(f"/studies/{study.slug}/quality/").status_code == 200
+    finish(study, lambda _: FINE_RUBRIC)
+    assert progress_of(study).settled == 1
+    assert results(study).question("harm").results.system(ZEBRA).unresolved_cases == 0
+    assert_evidence_holds(study)
 
 
 def test_the_key_holder_reads_its_reason_before_choosing_to_publish_reasons(file):
