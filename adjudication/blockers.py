@@ -18,6 +18,7 @@ from reviews.objections.routing import (
     uninvolved,
     upheld_against_form,
 )
+from reviews.protocol import Protocol
 from reviews.staffing.restaffing import open_vacancies
 from reviews.staffing.roster import Roster
 from reviews.staffing.takeover import stalled_work
@@ -65,9 +66,17 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
         what = f"Items wait for {counted(recalled, 'answer')} that blinding has held again."
         blockers.append(Blocker(what, "The key holder checks the held answers.", "held"))
     if stock.ready and not plan and not _awaited(study).exists():
-        what = f"Reviewers have nothing to do, with {counted(len(stock.ready), 'case')} to go."
-        blockers.append(Blocker(what, "Make a new batch.", "new_batch"))
+        blockers.append(_idle(study, counted(len(stock.ready), "case")))
     return blockers
+
+
+def _idle(study: Study, cases: str) -> Blocker:
+    if Protocol.stored(study.protocol).planning.first_reviews == "imported":
+        # Answers that are in a batch take no imported ratings.
+        what = f"No ratings have been imported for {cases}. The key holder can import them."
+        return Blocker(what, "Or make a batch, for the panel to rate them instead.", "new_batch")
+    what = f"Reviewers have nothing to do, with {cases} to go."
+    return Blocker(what, "Make a new batch.", "new_batch")
 
 
 def _awaited(study: Study) -> QuerySet[Assignment]:

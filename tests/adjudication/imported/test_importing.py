@@ -338,3 +338,8 @@ def test_a_rater_does_not_rule_on_an_objection_to_their_item(bring):
     sweep("reviews")
     raise_objection(take_next(study.members.get(name="Cy")), "item", "It is cut off.")
     assert isinstance(next_step(study.members.get(name="Ana")), Wait)
+
+
+def test_a_study_that_waits_for_its_ratings_says_so_before_it_offers_a_batch():
+    [blocker] = progress_of(waiting_study()).blockers
+    assert blocker.what.startswith("No ratings have been imported for 4 cases.")
