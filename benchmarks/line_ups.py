@@ -18,6 +18,8 @@ from benchmarks.shares import covers
 SIZE, DONT_KNOW = 3, 0.2
 # Systems, cases, guesses and the true mean.
 STUDIES = (
+    (3, 200, 30, 0.0),
+    (3, 15, 60, 0.3),
     (4, 200, 60, 0.0),
     (4, 200, 60, 0.3),
     (4, 200, 300, 0.3),

@@ -49,7 +49,7 @@ def measure_blinding(
 
     per_case = tables_by_case
     indices: Callable[[Floats], Floats] = _indices
-    if among_some := any(len(each.offered) < sources for each in offers):
+    if any(len(each.offered) < sources for each in offers):
         per_case, indices = _by_rival(offers, cases, sources)
     values = indices(per_case.sum(axis=0, keepdims=True))[0]
     replicates = resample(per_case, indices, seed)
@@ -59,9 +59,8 @@ def measure_blinding(
         if np.isnan(values[column]):
             return undefined(reason)
         value, drawn = values[column], replicates[:, column]
-        if among_some:
-            widening = _widening(informative_cases, means=1 if column else sources)
-            drawn = np.clip(value + (drawn - value) * widening, 0 if column == 1 else -1, 1)
+        widening = _widening(informative_cases, means=1 if column else sources)
+        drawn = np.clip(value + (drawn - value) * widening, 0 if column == 1 else -1, 1)
         return percentile_estimate(value, drawn, informative_cases)
 
     return BlindingIndices(
