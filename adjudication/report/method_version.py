@@ -113,6 +113,10 @@ def _late(snapshot: Snapshot) -> list[str]:
     return found if snapshot.late_systems.count else []
 
 
+def _blinding_indices(_: Snapshot) -> list[str]:
+    return [r"guesses\.((bang_mean|james|sources\[.*\]\.bang)\.ci|verdict)\b"]
+
+
 def _judge_weight(_: Snapshot) -> list[str]:
     return [rf"{_JUDGES}\[corrected_\d+\]\.(note|rows{_ROW}\.corrected)\b"]
 
@@ -152,4 +156,7 @@ METHOD_CHANGES = (
     MethodChange(2, "Strengths have a score test, and wider intervals near a sweep", _strengths),
     MethodChange(2, "No p is smaller than the cases that differ allow", _least_p),
     MethodChange(2, "A judge's weight in a corrected estimate is tuned", _judge_weight),
+    MethodChange(
+        2, "The intervals of the blinding indices allow for few guesses", _blinding_indices
+    ),
 )
