@@ -5,6 +5,7 @@ A stopped server keeps its connections open and says nothing, so no time-out of 
 
 import time
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any, TypeVar
 
 import psycopg
@@ -47,20 +48,37 @@ class WatchedConnection(psycopg.Connection[Any]):
     def _hangs(self, silent_seconds: float) -> bool:
         """It takes no new connection, or has not even begun this one's statement."""
         try:
-            with unless_it_hangs(lambda: psycopg.connect(**self.settings)) as other:
+            with closing(unless_it_hangs(lambda: _Probe.connect(**self.settings))) as other:
                 state = "SELECT state FROM pg_stat_activity WHERE pid = %s AND state LIKE 'idle%%'"
                 is_idle = other.execute(state, [self.info.backend_pid], prepare=False).rowcount
+        except _Unanswered:  # A pooler takes connections for a server that hangs, or is only busy.
+            if hangs := silent_seconds > _UNHEARD_SECONDS:
+                _rest()
+            return hangs
         except psycopg.OperationalError as error:  # A full server is a live one.
             return isinstance(error, ConnectionTimeout)
         return bool(is_idle) and silent_seconds > _UNHEARD_SECONDS
 
 
-def unless_it_hangs(connect: Callable[[], T]) -> T:
+class _Unanswered(Exception):
+    pass
+
+
+class _Probe(WatchedConnection):
+    def _hangs(self, silent_seconds: float) -> bool:
+        raise _Unanswered
+
+
+def _rest() -> None:
     global _resting_until
+    _resting_until = time.monotonic() + _REST_SECONDS
+
+
+def unless_it_hangs(connect: Callable[[], T]) -> T:
     if time.monotonic() < _resting_until:
         raise ConnectionTimeout("connection timeout expired")
     try:
         return connect()
     except ConnectionTimeout:
-        _resting_until = time.monotonic() + _REST_SECONDS
+        _rest()
         raise
