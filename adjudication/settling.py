@@ -166,7 +166,8 @@ def _compare_new(study: Study, items: Mapping[int, Item]) -> None:
     assignments = Assignment.objects.counted().firsts().filter(item__in=items)
     ratings = ratings_of(assignments)
     by_item: dict[int, list[Assignment]] = defaultdict(list)
-    for each in assignments.prefetch_related("form", "item__case").order_by("item", "slot"):
+    rows = assignments.prefetch_related("form", "item__case", "reviewer__study")
+    for each in rows.order_by("item", "slot"):
         by_item[each.study_item.pk].append(each)
     verdicts = []
     for pk, counted in by_item.items():

@@ -9,10 +9,11 @@ from adjudication.models import Verdict
 from adjudication.progress import progress_of
 from adjudication.publishing.candidates import candidates_for
 from adjudication.report import compute_report
+from adjudication.settling import opinions_on
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from reviews.launch import Team
-from reviews.models import Assignment, Review
+from reviews.models import Assignment, Item, Review
 from tests.adjudication.imported.test_importing import VOTES, ZEBRA, spelt_out, waiting_study
 from tests.evidence.bundles import assert_evidence_holds
 from tests.frontend.api.calls import Program
@@ -225,6 +226,13 @@ def test_a_third_expert_settles_the_harm_of_an_imported_adjudication(file):
     assert progress_of(study).settled == 1
     assert results(study).question("harm").results.system(ZEBRA).unresolved_cases == 0
     assert_evidence_holds(study)
+
+
+def test_comparing_an_item_reads_only_its_assignments_and_ratings(file, django_assert_num_queries):
+    import_ratings(waiting_study(), None, file(VOTES))
+    item = Item.objects.first()
+    with django_assert_num_queries(2):
+        assert len(opinions_on(item).firsts) == 2
 
 
 def test_the_key_holder_reads_its_reason_before_choosing_to_publish_reasons(file):
