@@ -121,6 +121,10 @@ def add_a_figure_to_the_page(files):
     files["report.html"] = files["report.html"].replace("</h1>", f"</h1>{claim}", 1)
 
 
+def rename_a_column_in_the_dictionary(files):
+    files["dictionary.csv"] = files["dictionary.csv"].replace("\nverdict,", "\ntruth,")
+
+
 def claim_a_later_method(files):
     with editing(files, "datapackage.json") as package:
         package["method_version"] = 2
@@ -142,6 +146,7 @@ CAUGHT = {forge: "" for forge in FORGERIES if forge.__name__ in OF_ANY_BUNDLE} |
     swap_the_names_on_the_page: "report.html has .*(Aster|Cedar)",
     name_the_loser_as_the_winner: "results.winner",
     add_a_figure_to_the_page: "99.123",
+    rename_a_column_in_the_dictionary: "dictionary.csv",
     claim_a_later_method: "method_version",
 }
 
