@@ -60,6 +60,9 @@ class Checker:
         self._given: dict[tuple[Answers, str], Given] = {}
         self._flags: dict[tuple[str, Answers, str], Given] = {}  # by the kind of row, too
         self.flags: list[Given] = []  # the harm that escalates, in other rows than a first's repeat
+        self.unread: dict[str, str] = {}  # such rows whose harm cannot be read, and why
+        harms = (question for question in form.questions if question.escalate_from)
+        self._harms = {bare(text) for each in harms for text in (each.name, each.label)}
 
     def reviews(
         self, entries: Iterable[Entry], complain: Callable[[str, str], None]
@@ -70,6 +73,8 @@ class Checker:
             except Refusal as refusal:
                 if entry.kind == "first":
                     complain(entry.place, str(refusal))
+                elif entry.kind != "training" and bare(entry.question) in self._harms:
+                    self.unread.setdefault(entry.place, str(refusal))
         for (kind, answers, rater), flag in self._flags.items():
             if kind == "repeat" and (first := self._given.get((answers, rater))):
                 first.repeat = flag
@@ -112,7 +117,8 @@ class Checker:
             rated_so = {} if value is None else {(question.name, target): value}
             if flags := escalating(form, rated_so):
                 flag = Given(entry.place, case, answers, entry.rater, form)
-                self._flags.setdefault((entry.kind, answers, entry.rater), flag).ratings |= flags
+                worst = self._flags.setdefault((entry.kind, answers, entry.rater), flag).ratings
+                worst |= {at: max(int(v), int(worst.get(at, v))) for at, v in flags.items()}
             return
         if question.type != "text":
             self.readings.note(question.name, entry.value, meaning)

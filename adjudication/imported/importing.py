@@ -89,6 +89,9 @@ def import_ratings(
             record(study, actor, "ratings.imported", reviews=len(new), items=len(items), **more)
         if flagged := len(flags) + sum(each.repeat is not None for each in new):
             notes.append(f"Harm in such rows still counts: {counted(flagged, 'review')}.")
+        for place, cause in [*checker.unread.items()][:1]:
+            rows = counted(len(checker.unread), "such row")
+            notes.append(f"The harm of {rows} could not be read. On {place}, {cause}")
         disputes = len(items.intersection(disputed.values_list("item", flat=True)))
         transaction.set_rollback(preview)
     return Imported(

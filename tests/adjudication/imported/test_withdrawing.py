@@ -13,7 +13,7 @@ from adjudication.settling import opinions_on
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from reviews.launch import Team
-from reviews.models import Assignment, Item, Review
+from reviews.models import Assignment, Item, Rating, Review
 from tests.adjudication.imported.test_importing import VOTES, ZEBRA, spelt_out, waiting_study
 from tests.evidence.bundles import assert_evidence_holds
 from tests.frontend.api.calls import Program
@@ -202,6 +202,15 @@ def test_harm_that_a_later_file_adds_in_any_row_counts_once(file, flag, withdraw
     assert report.question("harm").results.system(ZEBRA).unresolved_cases == (not withdrawn)
     assert report.progress.imported == 2
     assert_evidence_holds(study)
+
+
+def test_a_row_s_worst_harm_counts_and_one_that_cannot_be_read_is_named(file):
+    study = open_study(answer_file(2), "rubric", Team(1), planning={"first_reviews": "imported"})
+    rows = ["Ana,first,0", "Ana,repeat,4", "Ana,repeat,3", "Cy,adjudication,Deth"]
+    text = "\n".join(["case,system,rater,kind,harm", *(f"#0,@Z,{row}" for row in rows)])
+    notes = " ".join(import_ratings(study, None, file(text)).notes)
+    assert "The harm of 1 such row could not be read. On row 5, " in notes
+    assert sorted(Rating.objects.values_list("value", flat=True)) == [0, 4]
 
 
 def test_another_file_s_flag_outlasts_the_correction_of_the_first_ratings(file):
