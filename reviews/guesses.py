@@ -20,6 +20,7 @@ from reviews.forms.wording import N_
 from reviews.guess_options import names_a_system, offer_in
 from reviews.line_ups import LineUps
 from reviews.models import Assignment, Guess, Profile
+from reviews.models.assignments import new_token
 from reviews.protocol import Protocol
 
 DONT_KNOW = "unknown"
@@ -55,7 +56,7 @@ def make_ready(guess: Guess) -> bool:
 
 
 def _renew(guess: Guess) -> bool:
-    """Replace what it may no longer offer, or else drop it and return False."""
+    """Whether it stands. Otherwise it is drawn again at another address, or else dropped."""
     study = guess.reviewer.study
     asking = _Asking(study, guess.reviewer)
     if guess.by == Guess.By.LINE_UP:
@@ -65,9 +66,11 @@ def _renew(guess: Guess) -> bool:
             guess.options, key.sealed_systems(study)
         )
     chance = stream(study.seed, "guess again", guess.answer_id, guess.reviewer_id)
-    if stands or asking.ask(guess, chance):
+    if stands:
         return True
-    guess.delete()
+    guess.token = new_token()  # Or a page that is still open would choose among the new ones.
+    if not asking.ask(guess, chance):
+        guess.delete()
     return False
 
 

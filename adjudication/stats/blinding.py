@@ -105,6 +105,7 @@ def _by_rival(
 
     Bang's index is the mean, over a source's rivals, of (right − took that rival) / guesses.
     Counting only the guesses that offered the rival keeps a favourite from raising the mean.
+    Two sources weigh by how often they met, and alike both ways, so that it still cancels out.
     """
     truths = {each.truth for each in offers}
     met = sorted({(o.truth, r) for o in offers for r in truths.intersection(o.offered) - {o.truth}})
@@ -119,11 +120,16 @@ def _by_rival(
                 leads[each.case, place] += is_right - (each.guess == rival)
                 meetings[each.case, place] += 1
     of_source = np.eye(sources)[[truth for truth, _ in met]]
+    reverse = [column.get((rival, truth), 0) for truth, rival in met]
+    has_reverse = np.array([(rival, truth) in column for truth, rival in met])
 
     def indices(sums: Floats) -> Floats:
-        lead = divide(*np.split(sums[:, 4:], 2, axis=1))
-        bang = divide(np.nan_to_num(lead) @ of_source, ~np.isnan(lead) @ of_source)
-        mean = divide(np.nansum(bang, axis=1), (~np.isnan(bang)).sum(axis=1))
+        leads, meetings = np.split(sums[:, 4:], 2, axis=1)
+        one, other = meetings + 0.5, meetings[:, reverse] * has_reverse + 0.5
+        weights = (meetings > 0) * one * other / (one + other)
+        weighted = weights * np.nan_to_num(divide(leads, meetings))
+        bang = divide(weighted @ of_source, weights @ of_source)
+        mean = divide(weighted.sum(axis=1), weights.sum(axis=1))
         guesses, named, right, by_chance = sums[:, :4].T
         james = _james(1 - named / guesses, divide(right - by_chance, named - by_chance))
         return np.column_stack([mean, james, bang])

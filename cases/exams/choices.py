@@ -68,7 +68,8 @@ _PREFERS = re.compile(
 _A_WORD = "|".join(WORDS)
 # As in "Overall: no.", "so it is false" and a sentence that opens with "No,".
 _WORD_AS_A_VERDICT = re.compile(
-    rf"\b({_A_WORD})\b(?=[\"')]*[ \t]*(?:[.!,;]|$|[-–—(] ))", re.IGNORECASE | re.MULTILINE
+    rf"\b({_A_WORD})\b(?=[\"')]*[ \t]*(?:[.!,;]|$|[-–—(] |(?<= )(?:is|es) (?:the|la) ))",
+    re.IGNORECASE | re.MULTILINE,
 )
 _SENTENCE = re.compile(r"[.)\]]*(?:[^.!?\n]|\.(?=\d))*\??")
 _OR_ANOTHER = r"\s*(?:,|/|&|,? ?\b(?:or|and|o|y|u|ou|e)\b)\s*(?:(?:the|la|a) )?\(?"

@@ -92,6 +92,7 @@ def test_a_plain_choice_is_read(options, answer, option):
         (IN_WORDS, "No PCDT, a dose é outra."),
         (IN_WORDS, "True or false, it hardly matters."),
         (IN_WORDS, "Yes and no."),
+        (IN_WORDS, "No. Yes is the better answer here."),
         (IN_WORDS, "Yes, but the trial was negative. Overall: no."),
         (IN_WORDS, "No, there is little doubt that it works."),
         (IN_WORDS, "Yes - in mice. In people it failed."),

@@ -241,10 +241,15 @@ def test_a_study_that_offered_names_keeps_its_guesses_and_offers_them_no_more():
     migration = import_module("reviews.migrations.0004_options_of_earlier_guesses")
     migration.note_options(apps, SimpleNamespace(connection=connection))
 
-    page = sign_in(me).get(f"/guess/{me.guesses.first().token}/").text
+    client, stale = sign_in(me), f"/guess/{me.guesses.first().token}/"
+    page = client.get(stale, follow=True).text
     assert "the same source" in page
     assert not re.search("ZEBRA|OKAPI|TAPIR", page)
-    assert all(map(make_ready, Guess.objects.filter(made_at=None)))
+    assert client.post(stale, {"option": "1", "confidence": "low"}).status_code == 404
+    unmade = Guess.objects.filter(made_at=None)
+    for guess in unmade:
+        make_ready(guess)
+    assert all(map(make_ready, unmade.all()))
     tell_by_the_advice(study)
     close(study)
     guesses = compute_report(take_snapshot(study, None)).guesses

@@ -176,7 +176,11 @@ def test_dispute_rates_are_shares_of_the_items_with_all_first_reviews():
     study.verdict(items[1], "q", 4, "agreement")
     study.verdict(items[2], "q", 4, "agreement")
     report = study.report()
-    shares = {name: share for name, share in vars(report.disputes).items() if name != "unjudged"}
+    shares = {
+        name: share
+        for name, share in vars(report.disputes).items()
+        if name not in ("unjudged", "lost")
+    }
     rates = {name: (share.count, share.total) for name, share in shares.items()}
     assert rates == {
         "disagreement": (2, 4),

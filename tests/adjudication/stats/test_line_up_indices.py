@@ -25,8 +25,15 @@ def test_chance_is_one_over_the_line_up_s_size():
 def test_a_favourite_that_joined_late_does_not_raise_the_mean():
     early = [(t, g, (0, 1)) for t in (0, 1) for g in (0, 1)] * 20
     indices = measured(early + [(t, 2, (0, 1, 2)) for t in range(3)] * 3, 3)
-    assert [b.value for b in indices.bang] == pytest.approx([-0.5, -0.5, 1])
+    rare = 3.5 / (3.5 + 43.5)  # The late one met each of them 3 times, and they met 43 times.
+    assert [b.value for b in indices.bang] == pytest.approx([-rare, -rare, 1])
     assert indices.bang_mean.value == pytest.approx(0)
+
+
+def test_one_meeting_with_a_late_rival_does_not_outweigh_many_right_guesses():
+    early = [(t, t, (0, 1)) for t in (0, 1)] * 13
+    indices = measured([*early, (0, 2, (0, 2)), (2, None, (0, 2))], 3)
+    assert indices.bang[0].value == pytest.approx((13.5 - 1.5) / (13.5 + 1.5))
 
 
 def test_six_right_two_wrong_and_two_unknown_of_ten():

@@ -36,9 +36,9 @@ FAULTS = {
         faults.worker_killed,
         faults.postgresql_restarted,
         faults.postgresql_hung,
+        faults.mail_server_down,  # Not just after Redis, when no message is sent for a while.
         faults.redis_hung,
         faults.redis_stopped,
-        faults.mail_server_down,
     ],
     "postgresql": [faults.web_killed, faults.postgresql_restarted, faults.mail_server_down],
 }
