@@ -20,7 +20,7 @@ test-sqlite: $(INSTALLED)
 
 # The tests that use the database, once more.
 test-postgresql: $(INSTALLED)
-	$(TESTING) $(BIN)/python -m tests.on_postgresql $(SHARED_OUT) $(ARGS)
+	$(TESTING) $(BIN)/python -m tests.support.on_postgresql $(SHARED_OUT) $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

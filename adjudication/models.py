@@ -3,9 +3,9 @@ from django.utils import timezone
 
 from annotate.audit.chain import canonical
 from cases.models import Answer, Study
-from reviews.ledger import listed, salt_for
 from reviews.models import Assignment, Item
 from reviews.models.submitted import new_salt
+from reviews.recording.ledger import listed, salt_for
 
 
 class Dispute(models.Model):
@@ -28,7 +28,7 @@ class Decision(models.Model):
 
     @property
     def line(self) -> str:
-        """Like a review's in `reviews.ledger`."""
+        """Like a review's in `reviews.recording.ledger`."""
         values = self.values and listed(self.assignment.shown_form, self.salt, self.values)
         salt = salt_for(self.salt, "line")
         own = {"decision": self.pk, "salt": salt, "item": self.assignment.item_id}

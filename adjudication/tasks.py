@@ -1,6 +1,6 @@
-from adjudication.catching_up import catch_up_all
-from adjudication.collecting import collect_what_is_owed
-from adjudication.retiring import remove_deleted_studies
+from adjudication.external.collecting import collect_what_is_owed
+from adjudication.lifecycle.catching_up import catch_up_all
+from adjudication.lifecycle.retiring import remove_deleted_studies
 from annotate.celery import app
 
 

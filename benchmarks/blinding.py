@@ -18,7 +18,7 @@ from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
 
-from cases.leak_audit import Estimate, Sample, audit
+from cases.leak_audit import Accuracy, Sample, audit
 from cases.normalise import DEFAULT_STYLE, Options, Own, Style, normalise
 
 STYLES: tuple[Style, ...] = ("plain", "uniform")
@@ -96,7 +96,7 @@ def print_leaks(path: Path, samples: Sequence[Row]) -> None:
         print(f"    layout adds {result.layout_beyond_length:+.3f} to length", flush=True)
 
 
-def _shown(estimate: Estimate) -> str:
+def _shown(estimate: Accuracy) -> str:
     assert estimate.ci
     return f"{estimate.value:.3f} [{estimate.ci[0]:.3f}, {estimate.ci[1]:.3f}]"
 

@@ -37,10 +37,10 @@ def main() -> None:
     options = parser.parse_args()
     with throwaway_installation():
         from annotate.celery import nudge
-        from annotate.embedded_worker import start_embedded_worker
+        from annotate.jobs.embedded_worker import start_embedded_worker
         from cases.blinding.runs import newest_run
-        from reviews.launch import Team, draft_study
-        from reviews.protocol import load_protocol
+        from reviews.protocol.document import load_protocol
+        from reviews.setup.launch import Team, draft_study
 
         file = repeated(read_answers(options.file), options.answers)
         study = draft_study(file, load_protocol("rubric"), Team())

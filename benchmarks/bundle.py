@@ -15,11 +15,11 @@ from benchmarks.studies import insert_reviews, planned_study
 
 
 def prepare(cases: int) -> None:
-    from adjudication.closing import lock_study, unblind_by_command
-    from adjudication.settling import reconsider_all
-    from cases.changes import changing
-    from reviews.ledger import record_imported
+    from adjudication.disputes.settling import reconsider_all
+    from adjudication.lifecycle.closing import lock_study, unblind_by_command
+    from cases.studies.changes import changing
     from reviews.models import Assignment, Item, Review
+    from reviews.recording.ledger import record_imported
 
     study = planned_study(cases, "pairwise", min(200, max(12, cases // 40)), {})
     insert_reviews(study, Assignment.objects.all(), Item.objects.none())

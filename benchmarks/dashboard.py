@@ -26,7 +26,7 @@ _PAGES = (
 def measure(cases: int) -> None:
     from django.test import Client
 
-    from cases.links import issue_link
+    from cases.membership.links import issue_link
     from cases.models import Study
 
     Study.objects.update(state=Study.State.OPEN)

@@ -97,8 +97,8 @@ def main() -> None:
 
         from cases.importing import read_answers
         from cases.models import Answer
-        from reviews.additions import add_answers
-        from reviews.protocol import load_protocol
+        from reviews.protocol.document import load_protocol
+        from reviews.setup.additions import add_answers
         from reviews.setup.drafting import new_study
         from reviews.uploads import commit_upload, receive_files
         from reviews.uploads.work import work_on

@@ -12,7 +12,7 @@ def throwaway_installation() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(ANNOTATE_DATA=folder, DJANGO_SETTINGS_MODULE="annotate.settings")
         django.setup()
-        from annotate.data_folder import prepare_data_folder
+        from annotate.operations.data_folder import prepare_data_folder
 
         prepare_data_folder()
         yield

@@ -41,9 +41,9 @@ def answer_file(cases: int) -> AnswerFile:
 
 def prepare(cases: int, reviewers: int) -> None:
     """Two open studies. The large one's plan is ordered, and not yet made."""
-    from reviews.batches.planning import make_and_store
-    from reviews.launch import Team, draft_study, launch
-    from reviews.protocol import Protocol, ProtocolFile, load_protocol
+    from reviews.batches.storing_plans import make_and_store
+    from reviews.protocol.document import Protocol, ProtocolFile, load_protocol
+    from reviews.setup.launch import Team, draft_study, launch
 
     people = [
         PersonRow(f"Reviewer {n}", specialties=(_SPECIALTIES[n % 4],), conflicts=_SYSTEMS[n:][:1])
@@ -64,10 +64,10 @@ def timed_reviews(slug: str, more: Callable[[int], bool]) -> list[float]:
     """The seconds from submitting each review to having the next page."""
     from django.test import Client
 
-    from cases.links import issue_link
+    from cases.membership.links import issue_link
     from cases.models import Member
     from reviews.panel.profiles import consent_digest, give_consent
-    from reviews.protocol import Protocol
+    from reviews.protocol.document import Protocol
 
     reviewer = Member.objects.filter(study__slug=slug, reviews=True).last()
     give_consent(reviewer, consent_digest(Protocol(**reviewer.study.protocol)))
@@ -84,8 +84,8 @@ def timed_reviews(slug: str, more: Callable[[int], bool]) -> list[float]:
 
 def measure() -> None:
     from annotate.celery import nudge
-    from annotate.embedded_worker import start_embedded_worker
-    from reviews.batches.planning import plans_to_make
+    from annotate.jobs.embedded_worker import start_embedded_worker
+    from reviews.batches.storing_plans import plans_to_make
     from reviews.models import Assignment
 
     plan, began = plans_to_make().get(), 0.0

@@ -48,8 +48,8 @@ def measure(cases: int, what: str) -> None:
     from django.conf import settings
 
     from cases.models import Study
-    from frontend.downloads import DOWNLOADS
-    from frontend.reports import build_and_keep
+    from frontend.reporting.downloads import DOWNLOADS
+    from frontend.reporting.reports import build_and_keep
 
     study, start, before = Study.objects.get(slug=f"s{cases}"), time.process_time(), _peak()
     if what == "report":
@@ -66,7 +66,7 @@ def trace(cases: int, what: str) -> None:
 
     import adjudication.exports.workbook  # noqa: F401  Its code is no part of the measure.
     from cases.models import Study
-    from frontend.downloads import DOWNLOADS
+    from frontend.reporting.downloads import DOWNLOADS
 
     study = Study.objects.get(slug=f"s{cases}")
     tracemalloc.start()

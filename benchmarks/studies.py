@@ -10,8 +10,8 @@ from random import Random
 from typing import Any
 
 from cases.importing import AnswerFile, AnswerRow, CaseRow
+from cases.material.parts import Part
 from cases.normalise import render
-from cases.parts import Part
 
 SYSTEMS = ("Aster", "Birch", "Cedar", "Dahlia")
 PAIRS_A_CASE = 6
@@ -28,9 +28,9 @@ def planned_study(
     """Open, with all of its cases in one batch. `text` gives each answer's blinded Markdown."""
     from joblib.externals.loky import get_reusable_executor
 
-    from reviews.batches.planning import make_and_store
-    from reviews.launch import Team, draft_study, launch
-    from reviews.protocol import Protocol, ProtocolFile, load_protocol
+    from reviews.batches.storing_plans import make_and_store
+    from reviews.protocol.document import Protocol, ProtocolFile, load_protocol
+    from reviews.setup.launch import Team, draft_study, launch
 
     file = AnswerFile(
         tuple(CaseRow(f"c{n}", f"What helps {n}?", f"c{n}", fields(n), ()) for n in range(cases)),
@@ -57,8 +57,8 @@ def _blind(study: Any, text: Callable[[int], str]) -> None:
     from django.db import transaction
     from django.db.models import OuterRef, Subquery
 
+    from annotate.db.bulk import insert
     from cases.blinding.runs import newest_run
-    from cases.bulk import insert
     from cases.models import Answer, BlindedText
 
     answers, chance = Answer.objects.filter(case__study=study), Random(1)
@@ -91,8 +91,8 @@ def insert_reviews(study: Any, assignments: Any, settled: Any) -> None:
     from django.utils import timezone
 
     from adjudication.models import Verdict
+    from annotate.db.bulk import insert
     from cases import key
-    from cases.bulk import insert
     from reviews.models import Item, Rating, Review
 
     chance, form, now = Random(1), study.forms.get(), timezone.now()

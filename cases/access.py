@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotate.accounts.models import User
+from annotate.db.prepared import Prepared
 from annotate.errors import NotFound
-from annotate.prepared import Prepared
 from cases.models import Member, Study
 
 Right = Callable[[Member], bool]

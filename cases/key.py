@@ -13,17 +13,17 @@ from django.db.models.lookups import GreaterThan
 
 from annotate.audit.chain import canonical, sha256
 from annotate.audit.models import AuditEntry
+from annotate.db.bulk import insert
+from annotate.db.prepared import Prepared
 from annotate.errors import NotFound, Refusal
-from annotate.prepared import Prepared
 from cases import access
-from cases.bulk import insert
-from cases.changes import changing, record, stated
 from cases.importing import AnswerRow
+from cases.material.parts import Part, case_text, stored_parts
 from cases.models import Answer, Case, Intake, Member, Study
 from cases.models.sealed import Opening, Source, System
 from cases.normalise import Own
-from cases.parts import Part, case_text, stored_parts
 from cases.protocol import CasesProtocol, SystemFacts
+from cases.studies.changes import changing, record, stated
 
 _SHORT = 80  # characters; any system may give a bare diagnosis just as the reference does
 # A and B name the sides of a review page; I and O look like digits.

@@ -10,8 +10,8 @@ from annotate.audit.chain import sha256
 from annotate.audit.trail import head_of
 from annotate.errors import NotFound
 from cases import access, key
-from cases.changes import record
 from cases.models import Member, Record, Study
+from cases.studies.changes import record
 
 FORMAT_VERSION = 1
 

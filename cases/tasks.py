@@ -1,6 +1,6 @@
 from annotate.celery import app
 from cases.blinding.runs import finish_run, unfinished_runs
-from cases.intakes import remove_leftovers
+from cases.storing.intakes import remove_leftovers
 
 
 @app.task

@@ -1,19 +1,19 @@
 from django.conf import settings
 
-from adjudication.stored.builds import builds_owed
+from adjudication.kept_reports.builds import builds_owed
 from annotate.celery import app
-from frontend import account_upkeep, mail
+from frontend.mail import account_upkeep, sending
 
 
 @app.task
 def send_invitations() -> None:
     if settings.MAIL_IS_ON:
-        mail.send_invitations()
+        sending.send_invitations()
 
 
 @app.task
 def build_report(study_id: int) -> None:
-    from frontend.reports import finish_build  # The statistics would slow every start.
+    from frontend.reporting.reports import finish_build  # The statistics would slow every start.
 
     finish_build(study_id)
 
@@ -27,8 +27,8 @@ def sweep_reports() -> None:
 @app.task
 def sweep() -> None:
     if settings.MAIL_IS_ON:
-        mail.send_invitations()
-        mail.send_reminders()
+        sending.send_invitations()
+        sending.send_reminders()
 
 
 @app.task

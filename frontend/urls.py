@@ -4,35 +4,25 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.urls.resolvers import RoutePattern
 from django.views.i18n import set_language
 
-from frontend.pages import (
-    blinding,
-    closing,
-    comparing,
-    conflicts,
-    evidence,
-    home,
-    lineage,
-    overview,
-    publishing,
-    results,
-)
+from frontend.pages import home
 from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
-from frontend.pages.collecting import steering
 from frontend.pages.coordinator import (
     batches,
     cards,
+    closing,
     erasure,
-    imported,
     items,
-    judges,
     member,
+    overview,
     panel,
-    planner,
     prices,
     protocol,
     quality,
     retiring,
 )
+from frontend.pages.key_holder import blinding, conflicts, imported, judges, lineage, publishing
+from frontend.pages.key_holder.collecting import steering
+from frontend.pages.results import comparing, evidence, report, study_size
 from frontend.pages.reviewer import (
     adjudicating,
     guessing,
@@ -57,7 +47,7 @@ class _OnFirstUse(URLResolver):
 
 study: list[URLPattern | URLResolver] = [
     path("", overview.overview, name="overview"),
-    path("import/", include("frontend.pages.importing.urls")),
+    path("import/", include("frontend.pages.key_holder.importing.urls")),
     path("imports/", imported.imports_page, name="imports"),
     path("ratings/import/", imported.import_ratings_page, name="import_ratings"),
     path("judges/", judges.judges, name="judges"),
@@ -91,7 +81,7 @@ study: list[URLPattern | URLResolver] = [
     path("panel/<int:member_id>/link/", member.new_link, name="new_link"),
     path("panel/<int:member_id>/erase/", erasure.erase_page, name="erase_member"),
     path("quality/", quality.quality, name="quality"),
-    path("planner/", planner.planner, name="planner"),
+    path("planner/", study_size.planner, name="planner"),
     path("cards/", cards.cards, name="cards"),
     path("prices/", prices.prices, name="prices"),
     path("protocol/", protocol.protocol, name="protocol"),
@@ -111,10 +101,10 @@ study: list[URLPattern | URLResolver] = [
     path("evidence/", evidence.evidence, name="evidence"),
     path("records/<int:number>.json", evidence.download_record, name="record"),
     path("unblind/", closing.unblind, name="unblind"),
-    path("report/", results.report, name="report"),
-    path("doubted-keys/", results.send_doubted_keys, name="doubted_keys"),
-    path("export.<slug:extension>", results.download, name="download"),
-    path("time-sheet.csv", results.time_sheet, name="time_sheet"),
+    path("report/", report.report, name="report"),
+    path("doubted-keys/", report.send_doubted_keys, name="doubted_keys"),
+    path("export.<slug:extension>", report.download, name="download"),
+    path("time-sheet.csv", report.time_sheet, name="time_sheet"),
 ]
 
 urlpatterns = [
@@ -155,7 +145,7 @@ urlpatterns = [
     path("write/<slug:token>/image/<int:number>/", writing.image, name="write_image"),
     path("studies/<slug:slug>/", include(study)),
     _OnFirstUse(RoutePattern("api/v1/"), "frontend.api.urls", app_name="api", namespace="api"),
-    path("", include("frontend.health")),
+    path("", include("frontend.server.health")),
 ]
 
 handler400 = "frontend.pages.stale.bad_request"

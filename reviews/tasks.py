@@ -1,9 +1,9 @@
-from annotate.apart import run_apart
 from annotate.celery import app, nudge
-from annotate.processes import is_in_the_server
+from annotate.jobs.subprocesses import is_in_the_server
+from annotate.jobs.with_django import run_apart
 from cases.models import Study
-from reviews.batches.planning import make_and_store, plans_to_make
 from reviews.batches.release import delete_discarded, discarded_plans
+from reviews.batches.storing_plans import make_and_store, plans_to_make
 from reviews.staffing import restaffing
 from reviews.uploads.files import is_large, remove_spent_files
 from reviews.uploads.work import uploads_owed, work_on

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from adjudication.disputes.counted import released_items
 from adjudication.exports.report_json import as_json
-from adjudication.progress import released_items
 from adjudication.snapshot.evaluation import exam_cases, judge_settings
 from adjudication.snapshot.facts import amendments_of, facts_of, objections_unheard
 from adjudication.snapshot.guesses import guesses_made, reviews_after_guessing
@@ -11,7 +11,7 @@ from adjudication.snapshot.tables import StudyFacts
 from cases import key
 from cases.models import Answer, Study
 from reviews.models import Assignment, Profile
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 
 # Unblinding changes these, and someone may yet be given the key. Each has a check of its own.
 _NOT_FINAL = (

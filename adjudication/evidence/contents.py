@@ -17,9 +17,9 @@ from adjudication.snapshot.late import with_late_systems
 from adjudication.snapshot.tables import Links, Snapshot
 from annotate.audit.chain import canonical
 from cases.importing.splits import HIDDEN
-from reviews.amendments import as_toml
 from reviews.forms.definition import FormDefinition
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.setup.amendments import as_toml
 
 Render = Callable[[Report], str]  # as a page of HTML
 Plain = dict[str, Any]

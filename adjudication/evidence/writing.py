@@ -7,21 +7,21 @@ from django.db.models import Q, QuerySet
 from adjudication.evidence.contents import Evidence, Render
 from adjudication.evidence.package import write_package
 from adjudication.exports.report_json import json_of
+from adjudication.kept_reports.reports import changes_so_far
+from adjudication.method import METHOD_VERSION
 from adjudication.models import Decision
 from adjudication.report import compute_report
-from adjudication.report.method_version import METHOD_VERSION
 from adjudication.snapshot.build import snapshot_with_links
 from adjudication.snapshot.tables import Snapshot
 from adjudication.stats.economy import collector_paused
-from adjudication.stored.reports import changes_so_far
 from annotate.audit.trail import head_of, plain_entries, trail_of
 from annotate.errors import Refusal
 from cases import access, key
-from cases.changes import changing, record
 from cases.importing.splits import HIDDEN
 from cases.models import Member, Study
-from reviews.ledger import lines_of, salt_for
+from cases.studies.changes import changing, record
 from reviews.models import Review
+from reviews.recording.ledger import lines_of, salt_for
 
 LAST_ACTION = "bundle.written"
 

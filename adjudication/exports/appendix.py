@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from adjudication.exports.blocks import Block, Heading, Paragraph, Run, Table, plain
+from adjudication.exports.blocks import Block, Heading, Paragraph, Run, TableBlock, plain
 
 LONGEST_IN_PLACE = 60  # rows
 
@@ -16,7 +16,7 @@ def with_appendix(blocks: list[Block]) -> list[Block]:
             heading, label = plain(block.text), ""
         elif isinstance(block, Paragraph) and block.style == "label":
             label = plain(block.text)
-        if isinstance(block, Table) and block.rows - block.header_rows > LONGEST_IN_PLACE:
+        if isinstance(block, TableBlock) and block.rows - block.header_rows > LONGEST_IN_PLACE:
             name = f"A{len(appendix) // 2 + 1}"
             title = " · ".join(filter(None, [heading, plain(block.caption) or label]))
             appendix += [Heading(3, (Run(f"{name}. {title}"),)), replace(block, caption=())]

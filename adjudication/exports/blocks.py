@@ -69,7 +69,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     """Its cells cover the grid exactly, and are in reading order."""
 
     caption: Text
@@ -85,7 +85,7 @@ class Table:
         return max(cell.column + cell.columns for cell in self.cells)
 
 
-Block = Heading | Paragraph | Table | Picture
+Block = Heading | Paragraph | TableBlock | Picture
 
 
 def title_of(blocks: list[Block]) -> str:

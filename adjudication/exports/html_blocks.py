@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, product
 
-from adjudication.exports.blocks import Block, Cell, Heading, Paragraph, Run, Table, Text
+from adjudication.exports.blocks import Block, Cell, Heading, Paragraph, Run, TableBlock, Text
 from adjudication.exports.html_tree import Element, parse_html
 from adjudication.exports.pictures import figure, plot_strip
 
@@ -62,7 +62,7 @@ def _block(element: Element, like: Paragraph, look: Run) -> Iterator[Block]:
         yield from _flow(element.children, replace(like, style=style), _look(element, look))
 
 
-def _definitions(element: Element) -> Iterator[Table]:
+def _definitions(element: Element) -> Iterator[TableBlock]:
     cells: list[Cell] = []
     row = -1
     for entry in element.find("dt", "dd"):
@@ -70,7 +70,7 @@ def _definitions(element: Element) -> Iterator[Table]:
         row += term or not cells or cells[-1].column == 1
         cells.append(Cell(row, int(not term), _text(entry.children, in_cell=True), header=term))
     if cells:
-        yield Table((), _filled(cells), 0)
+        yield TableBlock((), _filled(cells), 0)
 
 
 def _table(element: Element) -> Iterator[Block]:
@@ -87,7 +87,7 @@ def _table(element: Element) -> Iterator[Block]:
             taken.update(_places(cell))
     if cells:
         header_rows = sum(len(head.find("tr")) for head in element.find("thead"))
-        yield Table(caption, _filled(cells), header_rows)
+        yield TableBlock(caption, _filled(cells), header_rows)
     elif caption:
         yield Paragraph(caption, "label")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from adjudication.exports.csv_lines import csv_lines
-from adjudication.report.reference_set import Entry, ReferenceSet
+from adjudication.report.reference_set import ReferenceCase, ReferenceSet
 
 FORMAT_VERSION = 1
 _COLUMNS = ("format_version", "case", "question", "reference", "standard_version")
@@ -25,7 +25,7 @@ def reference_lines(
     return csv_lines((*_COLUMNS, "split"), with_splits)
 
 
-def _text(entry: Entry, edition: str) -> str:
+def _text(entry: ReferenceCase, edition: str) -> str:
     """In Markdown, as the later study's reviewers will read it."""
     lists = {"Also acceptable": entry.alternatives, edition: entry.codes}
     return entry.answer + "".join(

@@ -46,7 +46,7 @@
     if it.level == 1 { title(runs(it.text)) } else { heading(level: it.level - 1, runs(it.text)) }
   } else if it.kind == "Picture" {
     block(sticky: true, picture(it))
-  } else if it.kind == "Table" {
+  } else if it.kind == "TableBlock" {
     if it.caption.len() > 0 { label(text(9.5pt, runs(it.caption))) }
     set text(9pt)
     set par(leading: 0.45em)

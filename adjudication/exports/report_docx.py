@@ -59,7 +59,7 @@ class _Writer:
                 paragraph = self.document.add_paragraph()
                 paragraph.paragraph_format.keep_with_next = True
                 self._draw(paragraph, block)
-            case b.Table():
+            case b.TableBlock():
                 for part, widths in fitted(block):
                     self._table(part, widths)
 
@@ -72,7 +72,7 @@ class _Writer:
                 text = (b.Run(f"{block.marker} "), *text)
         _write(self.document.add_paragraph(style=style), text)
 
-    def _table(self, block: b.Table, widths: list[float]) -> None:
+    def _table(self, block: b.TableBlock, widths: list[float]) -> None:
         if block.caption:
             caption = self.document.add_paragraph(style="Caption")
             caption.paragraph_format.keep_with_next = True
@@ -135,7 +135,7 @@ def _pictures(blocks: list[b.Block]) -> Iterator[b.Picture]:
     for block in blocks:
         if isinstance(block, b.Picture):
             yield block
-        elif isinstance(block, b.Table):
+        elif isinstance(block, b.TableBlock):
             yield from (cell.plot for cell in block.cells if cell.plot)
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from adjudication.method import METHOD_VERSION
 from adjudication.report import Report
-from adjudication.report.method_version import METHOD_VERSION
 
 FORMAT_VERSION = 1
 

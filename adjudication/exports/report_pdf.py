@@ -8,7 +8,7 @@ from textwrap import shorten
 from typing import Any
 
 from adjudication.exports.appendix import with_appendix
-from adjudication.exports.blocks import HEAT, Block, Picture, Table, is_rtl, title_of
+from adjudication.exports.blocks import HEAT, Block, Picture, TableBlock, is_rtl, title_of
 from adjudication.exports.table_layout import LONGEST_WORD, fitted, tall_rows
 from adjudication.exports.typesetting import typeset_pdf
 
@@ -28,7 +28,7 @@ def pdf_of(blocks: list[Block], *, simulated: bool) -> bytes:
 
 def _as_data(block: Block) -> Iterator[dict[str, Any]]:
     kind = type(block).__name__
-    if isinstance(block, Table):
+    if isinstance(block, TableBlock):
         for part, widths in fitted(block):
             data, tall = asdict(part), tall_rows(part)
             _let_break(data["caption"], _LONGEST_IN_PROSE)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from adjudication.exports.blocks import Cell, Table, plain
+from adjudication.exports.blocks import Cell, TableBlock, plain
 
 _NUMBER = r"[−+-]?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,4}|[1-9]\d{0,14})(?:\.\d+)?%?"
 _INTERVAL = re.compile(rf"\(?(?:95% CI:? )?({_NUMBER})\sto\s({_NUMBER})\)?")
@@ -11,7 +11,7 @@ _PARTS = ("", "95% CI from", "95% CI to", "note")
 
 
 @dataclass(frozen=True)
-class Entry:
+class SheetCell:
     value: str | float | None = None
     bold: bool = False
     wrap: bool = False
@@ -19,7 +19,7 @@ class Entry:
     heat: int | None = None
 
 
-def sheet_rows(table: Table) -> list[list[Entry]]:
+def sheet_rows(table: TableBlock) -> list[list[SheetCell]]:
     split = {
         (cell.row, cell.column): _split(cell)
         for cell in table.cells
@@ -33,7 +33,7 @@ def sheet_rows(table: Table) -> list[list[Entry]]:
     }
     # A plot's column has no text, and so is left out.
     used |= {(cell.column, 0) for cell in table.cells if cell.text}
-    rows = [dict.fromkeys(sorted(used), Entry()) for _ in range(table.rows)]
+    rows = [dict.fromkeys(sorted(used), SheetCell()) for _ in range(table.rows)]
     for cell in table.cells:
         for row in rows[cell.row : cell.row + cell.rows]:
             for column, part in row:
@@ -42,26 +42,33 @@ def sheet_rows(table: Table) -> list[list[Entry]]:
                         row[column, part] = split[cell.row, column][part]
                 elif 0 <= column - cell.column < cell.columns:
                     words = (plain(cell.text).replace("\n", " "), _PARTS[part])
-                    row[column, part] = Entry(": ".join(filter(None, words)), bold=True, wrap=True)
+                    row[column, part] = SheetCell(
+                        ": ".join(filter(None, words)), bold=True, wrap=True
+                    )
     return [list(row.values()) for row in rows]
 
 
-def _split(cell: Cell) -> list[Entry]:
+def _split(cell: Cell) -> list[SheetCell]:
     first, *rest = plain(cell.text).split("\n")
     if cell.header or (cell.align == "left" and cell.heat is None):  # Names such as 4.10 are text.
-        return [Entry(first, wrap=True), Entry(), Entry(), Entry("; ".join(rest), wrap=True)]
-    ends = [Entry(), Entry()]
+        return [
+            SheetCell(first, wrap=True),
+            SheetCell(),
+            SheetCell(),
+            SheetCell("; ".join(rest), wrap=True),
+        ]
+    ends = [SheetCell(), SheetCell()]
     if rest and (interval := _INTERVAL.fullmatch(rest[0])):
         ends, rest = [_entry(end) for end in interval.groups()], rest[1:]
-    return [replace(_entry(first), heat=cell.heat), *ends, Entry("; ".join(rest), wrap=True)]
+    return [replace(_entry(first), heat=cell.heat), *ends, SheetCell("; ".join(rest), wrap=True)]
 
 
-def _entry(text: str) -> Entry:
+def _entry(text: str) -> SheetCell:
     if not re.fullmatch(_NUMBER, text):
-        return Entry(text, wrap=len(text) < 200)
+        return SheetCell(text, wrap=len(text) < 200)
     digits = text.replace("−", "-").replace(",", "").removesuffix("%")
     places = len(digits.partition(".")[2])
     pattern = "#,##0" + "." * bool(places) + "0" * places
     if text.endswith("%"):
-        return Entry(float(f"{digits}e-2"), number_format=f"{pattern}%")
-    return Entry(float(digits), number_format=pattern)
+        return SheetCell(float(f"{digits}e-2"), number_format=f"{pattern}%")
+    return SheetCell(float(digits), number_format=pattern)

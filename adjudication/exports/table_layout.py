@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from adjudication.exports.blocks import Cell, Run, Table, plain
+from adjudication.exports.blocks import Cell, Run, TableBlock, plain
 
 PAGE_WIDTH = 482  # points: A4, less margins of 2 cm
 LONGEST_WORD = 16  # letters; a longer one may be broken
@@ -21,7 +21,7 @@ class _Widths(NamedTuple):
     full: float  # Nor is a line.
 
 
-def fitted(table: Table) -> Iterator[tuple[Table, list[float]]]:
+def fitted(table: TableBlock) -> Iterator[tuple[TableBlock, list[float]]]:
     """The table with its columns' widths; in parts if need be, each with the first column."""
     columns = [_Widths(*[_PADDING + _LETTER] * 3)] * table.columns
     for cell in table.cells:
@@ -34,10 +34,10 @@ def fitted(table: Table) -> Iterator[tuple[Table, list[float]]]:
         if len(parts) > 1:
             caption += (Run(f"{', p' if caption else 'P'}art {number} of {len(parts)}"),)
         widths = _shared([columns[each] for each in part])
-        yield Table(caption, tuple(_cells_in(table, part)), table.header_rows), widths
+        yield TableBlock(caption, tuple(_cells_in(table, part)), table.header_rows), widths
 
 
-def tall_rows(table: Table) -> set[int]:
+def tall_rows(table: TableBlock) -> set[int]:
     """Those that may not fit on one page. Unless all their cells can break, the end is cut off."""
     texts = ((cell.row, plain(cell.text)) for cell in table.cells)
     return {row for row, text in texts if len(text) > _LONG_CELL or text.count("\n") > _TALL_CELL}
@@ -88,7 +88,7 @@ def _shared(columns: list[_Widths]) -> list[float]:
     return [column.full * PAGE_WIDTH / total for column in columns]
 
 
-def _cells_in(table: Table, part: list[int]) -> Iterator[Cell]:
+def _cells_in(table: TableBlock, part: list[int]) -> Iterator[Cell]:
     for cell in table.cells:
         covered = [at for at, each in enumerate(part) if 0 <= each - cell.column < cell.columns]
         if covered:

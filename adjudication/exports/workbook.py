@@ -8,10 +8,10 @@ from typing import Any
 
 import xlsxwriter
 
-from adjudication.exports.blocks import HEAT, Block, Heading, Paragraph, Table, plain
+from adjudication.exports.blocks import HEAT, Block, Heading, Paragraph, TableBlock, plain
 from adjudication.exports.csv_lines import Cell
 from adjudication.exports.dictionary import RATING_COLUMNS
-from adjudication.exports.sheet_tables import Entry, sheet_rows
+from adjudication.exports.sheet_tables import SheetCell, sheet_rows
 from adjudication.exports.spreadsheet_text import as_text
 from cases.normalise import direction
 
@@ -58,7 +58,7 @@ class _Writer:
             sheet.freeze_panes(1, 0)
             for column, title in enumerate(header):
                 sheet.set_column(column, column, widths[column])
-                sheet.write_string(0, column, title, self._format(Entry(title, bold=True)))
+                sheet.write_string(0, column, title, self._format(SheetCell(title, bold=True)))
             for row, values in enumerate(islice(rows, ROWS_A_SHEET), 1):
                 for column, value in enumerate(values):
                     if value is not None:
@@ -80,7 +80,7 @@ class _Writer:
             name = f"{stem} {(number := number + 1)}"
         return self.book.add_worksheet(name)
 
-    def _format(self, entry: Entry) -> Any:
+    def _format(self, entry: SheetCell) -> Any:
         rtl = isinstance(entry.value, str) and direction(entry.value) == "rtl"
         key = (entry.bold, entry.wrap, entry.number_format, entry.heat, rtl)
         if key not in self.formats:
@@ -106,14 +106,14 @@ class _Writer:
             sheet.write_string(row, column, value, look)
 
 
-def _rows(block: Block) -> Iterator[list[Entry]]:
+def _rows(block: Block) -> Iterator[list[SheetCell]]:
     match block:
         case Heading(level, text):
             yield from [[]] * (level > 2)
-            yield [Entry(plain(text), bold=True)]
+            yield [SheetCell(plain(text), bold=True)]
         case Paragraph(text, style, _, marker):
-            yield [Entry(f"{marker} {plain(text)}".strip(), bold=style == "label")]
-        case Table(caption):
-            yield [Entry(plain(caption), bold=True)]
+            yield [SheetCell(f"{marker} {plain(text)}".strip(), bold=style == "label")]
+        case TableBlock(caption):
+            yield [SheetCell(plain(caption), bold=True)]
             yield from sheet_rows(block)
             yield []

@@ -10,9 +10,9 @@ from adjudication.report import Report, compute_report
 from adjudication.report.evaluations.sections import Section
 from adjudication.snapshot.tables import CaseRow, LineageRow, Snapshot, SystemRow
 from adjudication.snapshot.withholding import WITHHELD, without_text_of
-from cases.importing.headers import spelling_key
 from cases.importing.splits import HIDDEN
-from cases.importing.table import tidy_name
+from cases.tables.headers import spelling_key
+from cases.tables.table import tidy_name
 
 REASONS, PROMPTS = "reasons", "prompts"
 # When someone worked, and in which specialty or language, may tell who they are.

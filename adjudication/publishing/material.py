@@ -9,8 +9,8 @@ from annotate.errors import Refusal
 from cases import access, key
 from cases.lineage.publication import NO_SPLIT
 from cases.models import Answer, Case, CaseImage, Member, Study
-from reviews.blinded import BlindedCase, BlindedPart, answer_parts, blinded_case
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.showing.blinded import BlindedCase, BlindedPart, answer_parts, blinded_case
 
 
 @dataclass(frozen=True)

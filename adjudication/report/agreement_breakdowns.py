@@ -15,7 +15,7 @@ MOST_BATCH_ROWS = 12
 
 
 @dataclass(frozen=True)
-class Part:
+class BreakdownRow:
     label: str
     alpha: Estimate
     percent_agreement: Estimate
@@ -28,7 +28,7 @@ class Part:
 class Breakdown:
     field: str | None  # None for batches
     exploratory: bool
-    parts: tuple[Part, ...]
+    parts: tuple[BreakdownRow, ...]
     has_intervals: bool
     values_left_out: int = 0
     cases_left_out: int = 0
@@ -48,7 +48,9 @@ def break_down(
         return ()
     items = [unit.item for unit in units if unit.first]
 
-    def measure(labels: list[str], part_of_item: list[int]) -> tuple[tuple[Part, ...], bool]:
+    def measure(
+        labels: list[str], part_of_item: list[int]
+    ) -> tuple[tuple[BreakdownRow, ...], bool]:
         part = np.array(part_of_item)[ratings.item]
         subsets = [ratings.where(part == place) for place in range(len(labels))]
         affordable = allowance.covers(sum(subset.cases for subset in subsets), len(subsets))
@@ -77,7 +79,9 @@ def _runs(batches: list[int]) -> list[list[int]]:
     return [batches[start : start + length] for start in range(0, len(batches), length)]
 
 
-def _part(label: str, ratings: Ratings, scale: Scale, seed: int | None) -> Part:
+def _part(label: str, ratings: Ratings, scale: Scale, seed: int | None) -> BreakdownRow:
     found, paired = coefficients(ratings, scale, seed), ratings.pairable
     small = paired.cases < FEW_CASES
-    return Part(label, found.alpha, found.percent_agreement, paired.items, paired.cases, small)
+    return BreakdownRow(
+        label, found.alpha, found.percent_agreement, paired.items, paired.cases, small
+    )

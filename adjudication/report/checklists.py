@@ -77,7 +77,7 @@ _GUIDELINES: dict[str, list[tuple[str, str, str]]] = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class ChecklistEntry:
     topic: str
     recorded: str  # empty: not stated
     not_stated: str  # the part of a topic that the record lacks
@@ -86,7 +86,7 @@ class Entry:
 @dataclass(frozen=True)
 class Checklist:
     guideline: str
-    entries: tuple[Entry, ...]
+    entries: tuple[ChecklistEntry, ...]
 
 
 def checklists_of(
@@ -104,8 +104,10 @@ def checklists_of(
     )
 
 
-def _entry(topic: str, parts: str, rest: str, statements: Mapping[str, Statement]) -> Entry:
+def _entry(
+    topic: str, parts: str, rest: str, statements: Mapping[str, Statement]
+) -> ChecklistEntry:
     found = [statements[part] for part in parts.split() if part in statements]
     said = dict.fromkeys(each.said for each in found)
     lacking = dict.fromkeys([*(each.lacking for each in found), rest])
-    return Entry(topic, " ".join(filter(None, said)), "; ".join(filter(None, lacking)))
+    return ChecklistEntry(topic, " ".join(filter(None, said)), "; ".join(filter(None, lacking)))

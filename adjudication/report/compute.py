@@ -19,7 +19,7 @@ from adjudication.report.lineage import Lineage, describe_lineage
 from adjudication.report.methods import methods_of
 from adjudication.report.panel import Panel, describe_panel
 from adjudication.report.plan.section import Plan, describe_plan
-from adjudication.report.progress import Progress, count_progress
+from adjudication.report.progress import ReportedProgress, count_progress
 from adjudication.report.questions import QuestionReport, describe_questions
 from adjudication.report.removals import WordsRemoved, words_removed
 from adjudication.report.safety import Safety, describe_safety
@@ -50,7 +50,7 @@ class Report:
     lay: bool  # The panel are patients or members of the public.
     is_exam: bool
     indicators: tuple[IndicatorGroup, ...]
-    progress: Progress
+    progress: ReportedProgress
     disclosures: tuple[DisclosureRow, ...]
     history: History
     late_systems: LateSystems

@@ -12,10 +12,10 @@ from adjudication.snapshot.tables import CANNOT_JUDGE, Option
 from adjudication.stats.alpha import Level
 from adjudication.stats.ratings import Scale
 from annotate.errors import Refusal
-from cases.importing.cells import is_placeholder
-from cases.importing.problems import Problems, quoted
 from cases.importing.ratings import RatedQuestion
-from cases.importing.table import folded
+from cases.tables.cells import is_placeholder
+from cases.tables.problems import Problems, quoted
+from cases.tables.table import folded
 
 MOST_POINTS = 101
 MOST_RATIO_VALUES = 5000  # The time that ratio alpha takes grows with their square.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from adjudication.report.guesses import Guesses, count_after_guessing
 from adjudication.report.handling import describe_handling
 from adjudication.report.panel import Panel, Tally
-from adjudication.report.progress import Progress
+from adjudication.report.progress import ReportedProgress
 from adjudication.report.questions import QuestionReport
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.bootstrap import REPLICATES
@@ -28,7 +28,7 @@ _PAIRS = {
 
 def methods_of(
     snapshot: Snapshot,
-    progress: Progress,
+    progress: ReportedProgress,
     panel: Panel,
     questions: Sequence[QuestionReport],
     guesses: Guesses | None,
@@ -67,7 +67,7 @@ def _pilot(snapshot: Snapshot) -> Iterable[str]:
         )
 
 
-def _imported(progress: Progress, panel: Panel) -> Iterable[str]:
+def _imported(progress: ReportedProgress, panel: Panel) -> Iterable[str]:
     if progress.imported:
         yield (
             f"Of {counted(progress.first_reviews, 'first review')}, {progress.imported:,} "
@@ -78,7 +78,7 @@ def _imported(progress: Progress, panel: Panel) -> Iterable[str]:
         )
 
 
-def _material(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
+def _material(snapshot: Snapshot, progress: ReportedProgress) -> Iterable[str]:
     systems = {answer.system for answer in snapshot.answers if answer.system}
     whose = f" by {counted(len(systems), 'system')}" if systems else ""
     if whose and snapshot.study.systems_shown == "names":
@@ -140,7 +140,7 @@ def _named(question: QuestionRow, amended: bool) -> str:
     return f"“{question.label}{versions}”"
 
 
-def _procedure(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
+def _procedure(snapshot: Snapshot, progress: ReportedProgress) -> Iterable[str]:
     imported = {review.item for review in snapshot.reviews if review.imported}
     own = Counter(item.reviews for item in snapshot.items if item.item not in imported)
     if planned := sorted(own.items()):
@@ -159,7 +159,9 @@ def _procedure(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
         )
 
 
-def _blinding(snapshot: Snapshot, progress: Progress, guesses: Guesses | None) -> Iterable[str]:
+def _blinding(
+    snapshot: Snapshot, progress: ReportedProgress, guesses: Guesses | None
+) -> Iterable[str]:
     study = snapshot.study
     if study.case_alone:
         return
@@ -202,7 +204,7 @@ def _disputes(snapshot: Snapshot) -> Iterable[str]:
         )
 
 
-def _numbers(snapshot: Snapshot, progress: Progress) -> Iterable[str]:
+def _numbers(snapshot: Snapshot, progress: ReportedProgress) -> Iterable[str]:
     yield (
         f"The analysis has {counted(progress.first_reviews, 'first review')}, "
         f"{counted(progress.repeats, 'hidden repeat')} and "

@@ -7,7 +7,7 @@ from adjudication.snapshot.tables import Snapshot
 
 
 @dataclass(frozen=True)
-class Progress:
+class ReportedProgress:
     cases: int
     groups: int  # what the statistics count as cases
     answers: int
@@ -28,11 +28,11 @@ class Progress:
     marks: int  # in the marks file, which holds excluded reviewers' too
 
 
-def count_progress(snapshot: Snapshot) -> Progress:
+def count_progress(snapshot: Snapshot) -> ReportedProgress:
     states = Counter(item.state for item in snapshot.items)
     purposes = Counter(review.purpose for review in snapshot.reviews)
     imported = [row.item for row in snapshot.reviews if row.imported and row.purpose == "first"]
-    return Progress(
+    return ReportedProgress(
         cases=len({item.case for item in snapshot.items}),
         groups=len({item.group for item in snapshot.items}),
         answers=len(snapshot.answers),

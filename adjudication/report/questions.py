@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import get_args
 
+from adjudication.disputes.rules import Method
 from adjudication.report.agreement import (
     FEW_CASES,
     Agreement,
@@ -24,7 +25,6 @@ from adjudication.report.preferences import left_share
 from adjudication.report.results import Results
 from adjudication.report.subgroups import Subgrouping, subgroups_of
 from adjudication.report.units import Unit, systems_by_answer
-from adjudication.rules import Method
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from adjudication.disputes.rules import wording_key
 from adjudication.report.results import declared_name
 from adjudication.report.units import Unit
-from adjudication.rules import wording_key
 from adjudication.snapshot.tables import Snapshot
 from reviews.forms.icd10 import EDITIONS
 
@@ -24,7 +24,7 @@ class Opinion:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReferenceCase:
     case: str
     group: str
     settled_by: str  # "agreement", "adjudication" or "single"; else why there is no answer
@@ -38,10 +38,10 @@ class Entry:
 class ReferenceSet:
     version: str  # A digest, so the same answers have the same version and no others have.
     edition: str  # of the codes
-    entries: tuple[Entry, ...]
+    entries: tuple[ReferenceCase, ...]
 
     @property
-    def answered(self) -> list[Entry]:
+    def answered(self) -> list[ReferenceCase]:
         return [entry for entry in self.entries if entry.answer]
 
 
@@ -63,17 +63,21 @@ def reference_set(snapshot: Snapshot, units: dict[str, list[Unit]]) -> Reference
     return ReferenceSet(version, next((EDITIONS[q.codes] for q in texts if q.codes), ""), entries)
 
 
-def _entry(case: str, group: str, units: dict[str, list[Unit]]) -> Entry:
+def _entry(case: str, group: str, units: dict[str, list[Unit]]) -> ReferenceCase:
     opinions = tuple(_opinions(units))
     verdict = next((unit.verdict for unit in units["answer"]), None)
     if verdict is None or not verdict.value:
-        return Entry(case, group, verdict.method if verdict else "unsettled", "", (), (), opinions)
+        return ReferenceCase(
+            case, group, verdict.method if verdict else "unsettled", "", (), (), opinions
+        )
     answer = str(verdict.value)
     others = _lines(u.verdict.value for u in units["alternatives"] if u.verdict)
     accepted = {wording_key(text): text for text in reversed((answer, *others))}
     codes = {o.code for o in opinions if o.code and wording_key(o.answer) in accepted}
     others = tuple(dict.fromkeys(accepted[wording_key(text)] for text in (answer, *others)))[1:]
-    return Entry(case, group, verdict.method, answer, others, tuple(sorted(codes)), opinions)
+    return ReferenceCase(
+        case, group, verdict.method, answer, others, tuple(sorted(codes)), opinions
+    )
 
 
 def _opinions(units: dict[str, list[Unit]]) -> Iterable[Opinion]:

@@ -18,7 +18,7 @@ from adjudication.stats.safety import Floor
 
 
 @dataclass(frozen=True)
-class Part:
+class WeightedPart:
     label: str
     weight: float  # They sum to 1.
     score: Estimate  # from 0, the worst end of the scale, to 1, the best
@@ -29,7 +29,7 @@ class SystemWeighted:
     name: str
     cases: int  # of its least rated part
     score: Estimate
-    parts: tuple[Part, ...]
+    parts: tuple[WeightedPart, ...]
     floor: Floor | None
     standing: Standing | None  # among those that pass
 
@@ -75,7 +75,7 @@ def weighted_score(
             cases=min(int(np.isfinite(table[:, i]).sum()) for table in tables),
             score=scores[i],
             parts=tuple(
-                Part(question.label, float(weight), part[i])
+                WeightedPart(question.label, float(weight), part[i])
                 for question, weight, part in zip(rated, weights, parts, strict=True)
             ),
             floor=floors.get(name),

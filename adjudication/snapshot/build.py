@@ -9,10 +9,9 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Case, Exists, Min, OuterRef, QuerySet, Value, When
 
-from adjudication.catching_up import method_of_verdicts
-from adjudication.flags import flags_in
+from adjudication.disputes.counted import counted_reviews, released_items
+from adjudication.disputes.flags import flags_in
 from adjudication.models import Decision, Dispute, Verdict
-from adjudication.progress import counted_reviews, released_items
 from adjudication.snapshot import tables
 from adjudication.snapshot.evaluation import Names, plan_of, with_evaluation_tables
 from adjudication.snapshot.facts import (
@@ -27,6 +26,7 @@ from adjudication.snapshot.guesses import guesses_of, reviews_after_guessing
 from adjudication.snapshot.history import disclosures_in, history_of
 from adjudication.snapshot.late import with_late_systems
 from adjudication.snapshot.marks import marks_of
+from adjudication.snapshot.method import method_of_verdicts
 from adjudication.snapshot.numbering import Numbering
 from adjudication.snapshot.protocols import protocols_of
 from adjudication.snapshot.questions import Questions, with_options_given
@@ -35,12 +35,12 @@ from adjudication.snapshot.withholding import without_text_of
 from adjudication.stats.economy import collector_paused
 from annotate.errors import Refusal
 from cases import key
-from cases.changes import record
 from cases.importing.splits import HIDDEN
 from cases.models import Answer, Member, Study
 from cases.models import Case as StudyCase
+from cases.studies.changes import record
 from reviews.models import Assignment, Item, Plan, Review
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 
 _ITEMS_AT_ONCE = 500
 

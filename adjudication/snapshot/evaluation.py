@@ -10,10 +10,10 @@ from adjudication.models import Judge
 from adjudication.snapshot import tables
 from annotate.audit.models import AuditEntry
 from cases import key
-from cases.exams.options import key_of, options_of
+from cases.material.exams.options import key_of, options_of
+from cases.material.origins import Origin
 from cases.models import Answer, Study
-from cases.origins import Origin
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from annotate.audit.trail import plain_entries, trail_of
 from cases import key
 from cases.models import Answer, BlindedText, Study
 from cases.normalise import STUDY_RULE
-from reviews.collecting.ties import count_hidden_sent
 from reviews.forms.questions import SEVERE_HARM
 from reviews.models import Assignment, Attempt, Guess, Item, Objection, Profile
 from reviews.models.assignments import AssignmentQuerySet
 from reviews.objections.routing import pending_objections
-from reviews.protocol import Protocol
-from reviews.revisions import ratings_of
+from reviews.protocol.document import Protocol
+from reviews.recording.revisions import ratings_of
+from reviews.staffing.collections import count_hidden_sent
 from reviews.staffing.roster import profiles_of
 
 

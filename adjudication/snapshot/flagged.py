@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from adjudication.snapshot import tables
+from cases.material.parts import running_text, stored_parts
 from cases.models import Answer
 from cases.normalise import render
-from cases.parts import running_text, stored_parts
 from reviews.forms.marks import plain_text
 from reviews.staffing.restaffing import in_lots
 

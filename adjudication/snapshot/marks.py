@@ -6,9 +6,9 @@ from typing import cast
 from django.db.models import Exists, OuterRef, QuerySet
 
 from adjudication.snapshot import tables
-from reviews.blinded import plain_answers
 from reviews.forms.fields import answers_by_side
 from reviews.models import Assignment, Mark, Review
+from reviews.showing.blinded import plain_answers
 
 
 def marks_of(

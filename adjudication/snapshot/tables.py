@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal
 
-from adjudication.rules import Method
+from adjudication.disputes.rules import Method
 from annotate.wording import counted
-from cases.origins import Origin
+from cases.material.origins import Origin
 
 Target = Literal["pair", "answer_1", "answer_2"]
 # Scales and harm are whole numbers, and a number may have a fraction; the rest are strings. A
@@ -204,7 +204,7 @@ class ReviewRow:
     left: Literal["answer_1", "answer_2"] | None  # None where one answer is shown, or if imported
     form_version: int
     submitted_at: datetime
-    seconds: float  # active time: as `reviews.fatigue` counts it
+    seconds: float  # active time: as `reviews.staffing.fatigue` counts it
     revision: int  # above 1 after a correction, which is made without seeing others' reviews
     place_in_sitting: int  # from 1
     # Whether the reviewer has the case's specialty or language. None where the case names none.
@@ -420,7 +420,9 @@ class OtherAnswerRow:
 @dataclass(frozen=True)
 class Exam:
     rule: dict[str, Any]  # the protocol's [exam]
-    keys: dict[str, str]  # by case, as in `cases.exams.options`; empty where it is annulled
+    keys: dict[
+        str, str
+    ]  # by case, as in `cases.material.exams.options`; empty where it is annulled
     with_images: tuple[str, ...]
     chosen: dict[str, str]  # by answer, where it was plain
     # By case, where a lettered option is a bare word: {"yes": "1"} for "A. True".

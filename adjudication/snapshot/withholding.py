@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from adjudication.rules import wording_key
+from adjudication.disputes.rules import wording_key
 from adjudication.snapshot.tables import RatingRow, Snapshot, VerdictRow, WorkUpRow
-from cases.importing.table import folded
+from cases.tables.table import folded
 
 WITHHELD = "[withheld]"
 _Row = TypeVar("_Row", RatingRow, VerdictRow)

@@ -11,7 +11,7 @@ from django.db import OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotate.prepared import Prepared
+from annotate.db.prepared import Prepared
 
 SIGNED_IN_AT = "signed_in_at"
 _NOTE_USE_AFTER = timedelta(minutes=1)  # Otherwise every page would queue for SQLite's writer.

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import ApiToken, Scope, User
+from annotate.db.prepared import Prepared
 from annotate.errors import NotFound, Refusal
-from annotate.prepared import Prepared
 
 USUAL_DAYS = 30
 MOST_DAYS = 365

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotate.audit.chain import BEFORE_THE_FIRST, digest_after, entry_of
 from annotate.audit.models import AuditEntry
-from annotate.prepared import Prepared
+from annotate.db.prepared import Prepared
 
 
 def trail_of(study_id: int) -> QuerySet[AuditEntry]:

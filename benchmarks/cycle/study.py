@@ -31,9 +31,9 @@ def prepare(reviewers: int, open_items: int, settled_items: int) -> None:
     from django.db.models import Q
     from django.utils import timezone
 
-    from annotate.data_folder import prepare_data_folder
+    from annotate.operations.data_folder import prepare_data_folder
     from reviews.models import Assignment, Item, Profile
-    from reviews.protocol import DEFAULT_CONSENT
+    from reviews.protocol.document import DEFAULT_CONSENT
 
     prepare_data_folder()
     cases = ceil((open_items + settled_items) / PAIRS_A_CASE)

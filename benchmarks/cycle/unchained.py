@@ -12,8 +12,8 @@ if __name__ == "__main__":
 
     from annotate.audit.models import AuditEntry
     from annotate.entry import manage
-    from cases import changes
-    from reviews import revisions
+    from cases.studies import changes
+    from reviews.recording import revisions
 
     def plain(study: int, member: int, who: str, action: str, each: Any) -> list[AuditEntry]:
         return [AuditEntry(None, 0, time.time_ns(), member, who, action, *each, timezone.now())]

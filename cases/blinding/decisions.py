@@ -9,9 +9,9 @@ from cases.blinding.inspection import answer_for
 from cases.blinding.markers import marker_holds, undecided_markers
 from cases.blinding.runs import request_run
 from cases.blinding.versions import blind, options_for, store_version
-from cases.changes import UNLOCKED, changing, record, stated
 from cases.models import Answer, BlindingRule, Member
 from cases.normalise import Rule, check_rule
+from cases.studies.changes import UNLOCKED, changing, record, stated
 
 
 def add_rule(actor: Member, phrase: str, replacement: str = "") -> None:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from cases import key
-from cases.exams.choices import chosen_option
-from cases.exams.options import ANNULLED, key_of, options_of
+from cases.material.exams.choices import chosen_option
+from cases.material.exams.options import ANNULLED, key_of, options_of
 from cases.models import Answer
 from cases.normalise.reasoning import split_reasoning
 

@@ -10,12 +10,12 @@ from cases import access, key
 from cases.blinding.comparison import Span, mark_changes
 from cases.blinding.markers import undecided_markers
 from cases.blinding.runs import newest_run
-from cases.changes import record
 from cases.lineage.showing import note_shown
+from cases.material.parts import running_text, stored_parts
+from cases.material.transcript import write_transcript
 from cases.models import Answer, BlindedText, BlindingRule, BlindingRun, Case, CaseImage, Member
 from cases.normalise import Rule, check_rule, rule_pattern
-from cases.parts import running_text, stored_parts
-from cases.transcript import write_transcript
+from cases.studies.changes import record
 
 
 @dataclass(frozen=True)

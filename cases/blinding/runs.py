@@ -10,21 +10,21 @@ from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from annotate.celery import nudge
-from annotate.processes import in_another_process, is_in_the_server
+from annotate.jobs.subprocesses import in_another_process, is_in_the_server
 from cases import key
 from cases.blinding.exam_answers import read_options, store_options
 from cases.blinding.markers import find_telltales, marker_holds, sample_of, store_telltales
 from cases.blinding.versions import blind, options_for, store_version
-from cases.changes import UNLOCKED, changing, record
 from cases.importing.splits import HIDDEN
-from cases.intakes import giving_way
 from cases.leak_audit import Sample, audit
 from cases.leak_audit.auditing import MIN_CASES
 from cases.lineage.checks import check_overlaps
+from cases.material.parts import running_text, stored_parts
 from cases.models import Answer, BlindingRun, Study
 from cases.normalise import Blinded
-from cases.parts import running_text, stored_parts
 from cases.protocol import CasesProtocol
+from cases.storing.intakes import giving_way
+from cases.studies.changes import UNLOCKED, changing, record
 
 _CHUNK = 50  # Small enough that reviewers never wait long for the study's lock.
 _NORMALISING_SHARE = 60  # of the progress bar; the leak audit has the rest

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from annotate.prepared import save_fields, save_new
+from annotate.db.prepared import save_fields, save_new
 from cases import key
+from cases.material.parts import running_text, without_reasoning
+from cases.material.transcript import read_transcript
 from cases.models import Answer, BlindedText, Study
 from cases.normalise import (
     VERSION,
@@ -16,9 +18,7 @@ from cases.normalise import (
     normalise_answer,
     protected_sequence,
 )
-from cases.parts import running_text, without_reasoning
 from cases.protocol import CasesProtocol
-from cases.transcript import read_transcript
 
 
 def options_for(study: Study) -> Options:

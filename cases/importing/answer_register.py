@@ -4,14 +4,14 @@ from collections import Counter
 
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.importing import cells
 from cases.importing.layout import Mapped
 from cases.importing.measures import Measures, number_in, scale_of
-from cases.importing.problems import listed, quoted
 from cases.importing.runs import Key
 from cases.importing.structured.dialogues import read_answer
-from cases.importing.table import Cell, Row
-from cases.parts import Part, has_turns
+from cases.material.parts import Part, has_turns
+from cases.tables import cells
+from cases.tables.problems import listed, quoted
+from cases.tables.table import Cell, Row
 
 _FULL_EXCEL_CELL = 32_767  # characters
 

@@ -9,17 +9,18 @@ from typing import TypeVar
 from unicodedata import normalize
 
 from annotate.errors import Refusal
-from cases.importing import cells, limits, runs, splits, variants
-from cases.importing.answer_file import CaseRow, Criterion
-from cases.importing.headers import Role, known_field
+from cases.importing import runs, splits, variants
 from cases.importing.images import find_images
 from cases.importing.layout import Mapped
-from cases.importing.problems import BEGIN_AGAIN, listed, quoted
 from cases.importing.structured.criteria import read_criteria
 from cases.importing.structured.dialogues import read_question
 from cases.importing.structured.facts import read_facts
-from cases.importing.table import Cell, Row, spelling_of, tidy_name
-from cases.parts import Part
+from cases.material.answer_file import CaseRow, Criterion
+from cases.material.parts import Part
+from cases.tables import cells, limits
+from cases.tables.headers import Role, known_field
+from cases.tables.problems import BEGIN_AGAIN, listed, quoted
+from cases.tables.table import Cell, Row, spelling_of, tidy_name
 
 _IDS = ("case", "group", "run", "variant", "masking")
 _Value = TypeVar("_Value")

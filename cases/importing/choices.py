@@ -5,17 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing import headers
-from cases.importing.answer_file import Columns
-from cases.importing.headers import Role
-from cases.importing.problems import Unclear, listed, quoted
-from cases.importing.table import Table, folded
+from cases.material.answer_file import Columns
+from cases.tables import headers
+from cases.tables.headers import Role
+from cases.tables.problems import Unclear, listed, quoted
+from cases.tables.table import FileTable, folded
 
 CHOOSABLE: tuple[Role, ...] = ("case", "question", "system", "answer", "run", "author", "group")
 LISTS = ("systems", "fields", "shown", "ignored")
 
 
-def choices_for(table: Table, columns: Columns) -> Columns:
+def choices_for(table: FileTable, columns: Columns) -> Columns:
     """Those that concern this table, in its own spelling."""
     found: dict[str, Any] = {role: _find(table, getattr(columns, role)) for role in CHOOSABLE}
     for kind in LISTS:
@@ -27,7 +27,7 @@ def chosen_roles(columns: Columns) -> dict[Role, str]:
     return {role: name for role in CHOOSABLE if (name := getattr(columns, role))}
 
 
-def check_choices(tables: Sequence[Table], columns: Columns) -> list[Refusal]:
+def check_choices(tables: Sequence[FileTable], columns: Columns) -> list[Refusal]:
     named: list[tuple[str, str]] = list(chosen_roles(columns).items())
     named += [(kind, name) for kind in LISTS for name in getattr(columns, kind)]
     source = tables[0].source + " and the other tables" * (len(tables) > 1)
@@ -43,7 +43,7 @@ def check_choices(tables: Sequence[Table], columns: Columns) -> list[Refusal]:
     ]
 
 
-def _find(table: Table, name: str | None) -> str | None:
+def _find(table: FileTable, name: str | None) -> str | None:
     if not name or name in table.headers:
         return name or None
     for spelling in (folded, headers.spelling_key, lambda h: folded(headers.system_name(h))):

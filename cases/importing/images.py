@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing import limits
-from cases.importing.problems import quoted
-from cases.importing.table import Cell
+from cases.tables import limits
+from cases.tables.problems import quoted
+from cases.tables.table import Cell
 
 
 def find_images(cell: Cell, folders: Sequence[Path]) -> tuple[Path, ...]:

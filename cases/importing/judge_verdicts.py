@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.exams.options import WORDS, bare
 from cases.importing import runs, variants
-from cases.importing.cells import is_placeholder
-from cases.importing.headers import role_of, spelling_key
-from cases.importing.problems import Problems, listed, quoted
-from cases.importing.readers import read_table
-from cases.importing.readers.sought import Sought
-from cases.importing.table import Row, folded
+from cases.material.exams.options import WORDS, bare
+from cases.tables.cells import is_placeholder
+from cases.tables.headers import role_of, spelling_key
+from cases.tables.problems import Problems, listed, quoted
+from cases.tables.readers import read_table
+from cases.tables.readers.sought import Sought
+from cases.tables.table import Row, folded
 
 UNREADABLE = ""
 _HEADERS = {

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cases.importing import limits
-from cases.importing.headers import Role
-from cases.importing.problems import listed, quoted
-from cases.importing.table import Table
+from cases.tables import limits
+from cases.tables.headers import Role
+from cases.tables.problems import listed, quoted
+from cases.tables.table import FileTable
 
 MEANINGS: dict[Role, str] = {
     "case": "case id",
@@ -64,6 +64,6 @@ class Layout:
 
 @dataclass(frozen=True)
 class Mapped:
-    table: Table
+    table: FileTable
     layout: Layout
     image_folders: tuple[Path, ...]

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from annotate.errors import Refusal
-from cases.importing import cells, headers, limits
-from cases.importing.answer_file import Columns
 from cases.importing.choices import CHOOSABLE, choices_for, chosen_roles
-from cases.importing.headers import Role
 from cases.importing.layout import MEANINGS, Layout
 from cases.importing.measures import measure_columns
-from cases.importing.problems import Unclear, listed, quoted
 from cases.importing.remarks import remark_columns
 from cases.importing.splits import holds_splits
 from cases.importing.subgroup_columns import safe_fields
 from cases.importing.system_columns import Holds, judge_columns
-from cases.importing.table import Table, folded
+from cases.material.answer_file import Columns
+from cases.tables import cells, headers, limits
+from cases.tables.headers import Role
+from cases.tables.problems import Unclear, listed, quoted
+from cases.tables.table import FileTable, folded
 
 _LIKELY = (Holds.ANSWERS, Holds.PROBABLY_ANSWERS)
 _IN_ANY_LAYOUT = [role for role in MEANINGS if role not in ("system", "answer", "author")]
@@ -32,13 +32,13 @@ class Company:
     systems: tuple[str, ...] = ()  # that the study has
 
 
-def lacks_questions(table: Table, columns: Columns) -> bool:
+def lacks_questions(table: FileTable, columns: Columns) -> bool:
     choices = choices_for(table, columns)
     free = (header for header in table.headers if header not in choices.ignored)
     return not (choices.question or "question" in table.roles or headers.best_for("question", free))
 
 
-def map_columns(table: Table, choices: Columns, company: Company) -> Layout:
+def map_columns(table: FileTable, choices: Columns, company: Company) -> Layout:
     """`choices` are as `choices_for` gives them."""
     if company.others and headers.names_questions(table.name) and not choices.system:
         choices = replace(choices, answer=None)  # That choice was for the systems' files.
@@ -71,7 +71,7 @@ def map_columns(table: Table, choices: Columns, company: Company) -> Layout:
     )
 
 
-def _with_lineage(table: Table, layout: Layout, choices: Columns) -> Layout:
+def _with_lineage(table: FileTable, layout: Layout, choices: Columns) -> Layout:
     """No guess at the other columns may drop a split, or make a patient's id a subgroup."""
     others = {header for role, header in layout.roles.items() if role != "group"}
     others |= {*layout.systems, *choices.ignored}
@@ -84,7 +84,7 @@ def _with_lineage(table: Table, layout: Layout, choices: Columns) -> Layout:
     return replace(layout, fields=fields, patient=patient)
 
 
-def _check_choices(table: Table, choices: Columns, chosen: Sequence[str]) -> None:
+def _check_choices(table: FileTable, choices: Columns, chosen: Sequence[str]) -> None:
     if choices.systems and (choices.system or choices.answer):
         raise Refusal(
             f"{table.source}: a table has either a column for each system, or a row for each "
@@ -95,12 +95,14 @@ def _check_choices(table: Table, choices: Columns, chosen: Sequence[str]) -> Non
             raise Refusal(f"{table.source}: the choices name the column {quoted(header)} twice.")
 
 
-def _unused(table: Table, roles: dict[Role, str], set_aside: Sequence[str]) -> list[str]:
+def _unused(table: FileTable, roles: dict[Role, str], set_aside: Sequence[str]) -> list[str]:
     used = {*roles.values(), *set_aside}
     return [header for header in table.headers if header not in used]
 
 
-def _recognise(table: Table, role: Role, roles: dict[Role, str], set_aside: Sequence[str]) -> None:
+def _recognise(
+    table: FileTable, role: Role, roles: dict[Role, str], set_aside: Sequence[str]
+) -> None:
     matches = [] if role in roles else headers.best_for(role, _unused(table, roles, set_aside))
     if len(matches) > 1:
         cause = f"each of the columns {listed(matches)} could hold the {MEANINGS[role]}"
@@ -111,7 +113,7 @@ def _recognise(table: Table, role: Role, roles: dict[Role, str], set_aside: Sequ
         roles[role] = matches[0]
 
 
-def _no_column(table: Table, role: Role) -> Refusal:
+def _no_column(table: FileTable, role: Role) -> Refusal:
     other = " add the file that has the questions," if role == "question" else ""
     return Unclear(
         f"{table.source}: no column is recognised as the {role}. Choose one,{other} "
@@ -126,7 +128,7 @@ def _is_long(roles: dict[Role, str], free: Sequence[str]) -> bool:
 
 
 def _long_layout(
-    table: Table, roles: dict[Role, str], set_aside: Sequence[str], choices: Columns
+    table: FileTable, roles: dict[Role, str], set_aside: Sequence[str], choices: Columns
 ) -> Layout:
     for role in ("system", "answer", "author"):
         _recognise(table, role, roles, set_aside)
@@ -149,7 +151,7 @@ def _long_layout(
     return Layout(roles, {}, headers.field_names(fields), (), system=system, measures=measures)
 
 
-def _name_of_only_system(table: Table, choices: Columns) -> str:
+def _name_of_only_system(table: FileTable, choices: Columns) -> str:
     try:
         name = cells.as_name(choices.system_name or headers.system_name(table.name), "system name")
     except Refusal as cause:
@@ -164,7 +166,7 @@ def _with_chosen(recognised: Sequence[str], choices: Columns) -> list[str]:
 
 
 def _take_bare_author_for_the_case(
-    table: Table, roles: dict[Role, str], set_aside: Sequence[str]
+    table: FileTable, roles: dict[Role, str], set_aside: Sequence[str]
 ) -> None:
     """An "author" that cannot be the answer's, since the file is wide or has another for that."""
     bare = filter(headers.may_name_case_authors, _unused(table, roles, set_aside))
@@ -173,7 +175,7 @@ def _take_bare_author_for_the_case(
 
 
 def _layout_by_content(
-    table: Table,
+    table: FileTable,
     roles: dict[Role, str],
     set_aside: Sequence[str],
     choices: Columns,
@@ -256,7 +258,7 @@ def _describing(holds: dict[str, Holds]) -> list[str]:
 
 
 def _without_answers(
-    table: Table, roles: dict[Role, str], free: Sequence[str], choices: Columns
+    table: FileTable, roles: dict[Role, str], free: Sequence[str], choices: Columns
 ) -> Layout:
     if "question" not in roles:
         raise Unclear(
@@ -272,7 +274,7 @@ def _without_answers(
     return Layout(roles, {}, headers.field_names(fields), ())
 
 
-def _id_numbers_the_rows(table: Table, roles: dict[Role, str]) -> bool:
+def _id_numbers_the_rows(table: FileTable, roles: dict[Role, str]) -> bool:
     """Whether a plain "id" is the answer's: taken for the case's, it leaves nothing to compare."""
     if not roles.keys() >= {"case", "question"} or not headers.may_number_rows(roles["case"]):
         return False
@@ -282,7 +284,7 @@ def _id_numbers_the_rows(table: Table, roles: dict[Role, str]) -> bool:
     return len(ids) == len(table.rows) and len(questions) < len(pairs)
 
 
-def _check_system_count(table: Table, systems: Sequence[str]) -> None:
+def _check_system_count(table: FileTable, systems: Sequence[str]) -> None:
     if len(systems) > limits.SYSTEMS:
         raise Refusal(
             f"{table.source}: {len(systems):,} columns would be systems; "
@@ -290,7 +292,7 @@ def _check_system_count(table: Table, systems: Sequence[str]) -> None:
         )
 
 
-def _system_names(table: Table, columns: Sequence[str]) -> dict[str, str]:
+def _system_names(table: FileTable, columns: Sequence[str]) -> dict[str, str]:
     first_with_name: dict[str, str] = {}
     for header in columns:
         name = headers.system_name(header)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from cases.importing.headers import spelling_key
-from cases.importing.table import Cell, Table
+from cases.tables.headers import spelling_key
+from cases.tables.table import Cell, FileTable
 
 Measures = tuple[tuple[str, float], ...]  # by name
 
@@ -21,7 +21,7 @@ _EITHER_COMMA = re.compile(r"\D*[1-9]\d{0,2},\d{3}\s*")  # of decimals, or of th
 _NOTHING = ("", "-", "n/a", "na", "null", "none")
 
 
-def measure_columns(table: Table, headers: Iterable[str]) -> dict[str, str]:
+def measure_columns(table: FileTable, headers: Iterable[str]) -> dict[str, str]:
     """Each measure's name, by header. A column with anything else in it is no measure."""
     found: dict[str, str] = {}
     for header in headers:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from cases.importing import headers
-from cases.importing.answer_file import Columns
 from cases.importing.choices import chosen_roles
 from cases.importing.layout import MEANINGS, Layout
 from cases.importing.preview import shortened
 from cases.importing.remarks import remark_columns
 from cases.importing.system_columns import Holds, judge_columns
-from cases.importing.table import Cell, Table
+from cases.material.answer_file import Columns
+from cases.tables import headers
+from cases.tables.table import Cell, FileTable
 
 _SAMPLES = 2
 _SAMPLE_CHARACTERS = 90
@@ -20,7 +20,7 @@ _COLUMNS = 1_200  # room for every system
 
 
 def outline_of(
-    table: Table, layout: Layout | None, choices: Columns, asks: str, systems: Sequence[str]
+    table: FileTable, layout: Layout | None, choices: Columns, asks: str, systems: Sequence[str]
 ) -> dict[str, Any]:
     """A use is a role, "systems", "fields", "shown" or "ignored"; or "", where it is unclear.
 
@@ -51,7 +51,7 @@ def _uses(layout: Layout) -> dict[str, str]:
     }
 
 
-def _likely_uses(table: Table, choices: Columns, systems: Sequence[str]) -> dict[str, str]:
+def _likely_uses(table: FileTable, choices: Columns, systems: Sequence[str]) -> dict[str, str]:
     uses: dict[str, str] = {header: role for role, header in table.roles.items()}
     for kind in ("systems", "fields", "shown", "ignored"):
         uses |= dict.fromkeys(getattr(choices, kind), kind)
@@ -78,7 +78,7 @@ def _likely_uses(table: Table, choices: Columns, systems: Sequence[str]) -> dict
     return uses
 
 
-def _samples(table: Table, header: str) -> list[str]:
+def _samples(table: FileTable, header: str) -> list[str]:
     cells = (row.cells[header] for row in table.rows if header in row.cells)
     return list(dict.fromkeys(_start_of(cell) for cell in islice(cells, 10)))[:_SAMPLES]
 

@@ -9,15 +9,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing.answer_file import AnswerFile, CaseRow, Columns
 from cases.importing.choices import check_choices, choices_for
 from cases.importing.layout import Layout, Mapped
 from cases.importing.mapping import Company, lacks_questions, map_columns
 from cases.importing.outline import outline_of
-from cases.importing.problems import Unclear, listed, refuse_together
 from cases.importing.sources import Source, read_sources
-from cases.importing.table import Table, folded
 from cases.importing.validation import validate
+from cases.material.answer_file import AnswerFile, CaseRow, Columns
+from cases.tables.problems import Unclear, listed, refuse_together
+from cases.tables.table import FileTable, folded
 
 _RECOGNISE_ALL = Columns()
 
@@ -120,11 +120,11 @@ def _one_set(sheets: Sequence[Mapped]) -> bool:
     return len(systems) == len(set(systems)) and all(first & other for other in others)
 
 
-def _systems(table: Table, layout: Layout) -> set[str]:
+def _systems(table: FileTable, layout: Layout) -> set[str]:
     named = table.column(layout.roles.get("system", ""))
     return {folded(str(name)) for name in (*named, *layout.systems.values(), layout.system) if name}
 
 
-def _cases(table: Table, layout: Layout) -> set[str]:
+def _cases(table: FileTable, layout: Layout) -> set[str]:
     headers = (layout.roles.get("case", ""), layout.roles.get("question", ""))
     return {folded(str(cell)) for header in headers for cell in table.column(header)}

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any
 
 from annotate.wording import counted
-from cases.importing.answer_file import AnswerFile
 from cases.importing.identifiers import likely_identifiers
-from cases.importing.problems import quoted
+from cases.material.answer_file import AnswerFile
+from cases.tables.problems import quoted
 
 _SAMPLE_CASES = 3
 _SAMPLE_SYSTEMS = 6

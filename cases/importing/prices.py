@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing.cells import as_name
-from cases.importing.headers import words
-from cases.importing.problems import Problems, listed, quoted
-from cases.importing.readers import read_table
-from cases.importing.readers.sought import Sought
-from cases.importing.table import folded
+from cases.tables.cells import as_name
+from cases.tables.headers import words
+from cases.tables.problems import Problems, listed, quoted
+from cases.tables.readers import read_table
+from cases.tables.readers.sought import Sought
+from cases.tables.table import folded
 
 _WORDS = {
     "price": {"price", "cost", "fee", "precio", "coste", "costo", "preco", "custo"},

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from cases.importing import headers
-from cases.importing.table import Table
 from cases.normalise.names import is_ordinary
 from cases.normalise.own_names import common_words
+from cases.tables import headers
+from cases.tables.table import FileTable
 
 _CELLS = 3_000  # that are read, in all the columns together
 _CHARACTERS = 1_000  # of each
@@ -46,7 +46,7 @@ _Name = tuple[str, ...]
 _ByFirstPiece = dict[str, list[_Name]]
 
 
-def remark_columns(table: Table, columns: Sequence[str], systems: Collection[str]) -> list[str]:
+def remark_columns(table: FileTable, columns: Sequence[str], systems: Collection[str]) -> list[str]:
     """Of `columns`, which seem to hold answers. `systems` are those that the study has."""
     owners: dict[_Name, set[str]] = {}
     for owner in (*columns, *systems):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from cases.importing.answer_file import CaseRow
+from cases.material.answer_file import CaseRow
 
 Key = tuple[str, str, str]  # case, system, and the run as the file has it
 _COUNTED = re.compile(r"[1-9]\d?")

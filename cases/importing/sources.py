@@ -6,21 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing import formats, limits
-from cases.importing.answer_file import Columns
-from cases.importing.archives import Budget, unpack
-from cases.importing.headers import header_likeness
-from cases.importing.problems import Unclear, listed
-from cases.importing.readers import (
-    READERS,
-    check_file,
-    checked,
-    is_workbook,
-    read_tables,
-)
-from cases.importing.readers.sought import Sought
-from cases.importing.table import Table
+from cases.importing import formats
 from cases.importing.table_names import folder_names
+from cases.material.answer_file import Columns
+from cases.tables import limits
+from cases.tables.archives import Budget, unpack
+from cases.tables.headers import header_likeness
+from cases.tables.problems import Unclear, listed
+from cases.tables.readers import READERS, check_file, checked, is_workbook, read_tables
+from cases.tables.readers.sought import Sought
+from cases.tables.table import FileTable
 
 SUFFIXES = (*READERS, ".eval", ".zip")
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff")
@@ -30,7 +25,7 @@ _TABLES_IN_A_ZIP = set(SUFFIXES) - {".zip", ".txt"}  # A text file there is a re
 @dataclass(frozen=True)
 class Source:
     path: Path
-    tables: list[Table]  # Several are the sheets of a workbook.
+    tables: list[FileTable]  # Several are the sheets of a workbook.
     image_folders: tuple[Path, ...]
 
 
@@ -98,7 +93,7 @@ def _files_in(
     return files, folders
 
 
-def _tables(path: Path, columns: Columns, sheets: list[str], budget: Budget) -> list[Table]:
+def _tables(path: Path, columns: Columns, sheets: list[str], budget: Budget) -> list[FileTable]:
     check_file(path, SUFFIXES, "answers")
     if is_workbook(path) or path.suffix.lower() == ".eval":
         budget.spend(path)

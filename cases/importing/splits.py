@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.importing import headers
-from cases.importing.answer_file import CaseRow
-from cases.importing.cells import is_placeholder
-from cases.importing.problems import quoted
-from cases.importing.table import Table
 from cases.importing.variants import lineage_of
+from cases.material.answer_file import CaseRow
+from cases.tables import headers
+from cases.tables.cells import is_placeholder
+from cases.tables.problems import quoted
+from cases.tables.table import FileTable
 
 HIDDEN = "hidden"
 _SPELLINGS = {
@@ -47,7 +47,7 @@ def read_split(text: str) -> str:
     )
 
 
-def holds_splits(table: Table, header: str) -> bool:
+def holds_splits(table: FileTable, header: str) -> bool:
     """A "set" or a "division" may be anything, so there the values decide."""
     if headers.spelling_key(header) in _MAYBE_HEADERS:
         return any(map(_named, {cell for cell in table.column(header) if isinstance(cell, str)}))

@@ -5,15 +5,19 @@ Fields are not sealed, so none may hold a system's answers or tell its name.
 
 from collections.abc import Collection, Sequence
 
-from cases.importing import headers
-from cases.importing.table import Table
+from cases.tables import headers
+from cases.tables.table import FileTable
 
 _LABEL = 80  # characters
 _LOOKED_AT = 200  # distinct values
 
 
 def safe_fields(
-    table: Table, candidates: Sequence[str], systems: Collection[str], *, one_system: bool = False
+    table: FileTable,
+    candidates: Sequence[str],
+    systems: Collection[str],
+    *,
+    one_system: bool = False,
 ) -> list[str]:
     names = {_spaced(name) for name in systems}
     return [
@@ -30,7 +34,7 @@ def safe_fields(
     ]
 
 
-def _holds_names(table: Table, header: str, names: set[str], one_system: bool) -> bool:
+def _holds_names(table: FileTable, header: str, names: set[str], one_system: bool) -> bool:
     values = list(dict.fromkeys(c for c in table.column(header) if isinstance(c, str)))
     # Such as its provider or its temperature.
     if one_system and len(values) == 1 and len(table.rows) > 1:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from statistics import median
 
-from cases.importing import headers
 from cases.importing.structured.messages import holds_messages
-from cases.importing.table import Cell, Table
+from cases.tables import headers
+from cases.tables.table import Cell, FileTable
 
 _NUMBER_DATE_OR_FLAG = re.compile(r"[-+\d\s.,:/%TZ]*\d[%Z]?|true|false", re.IGNORECASE)
 _SENTENCE = 40  # characters
@@ -33,7 +33,7 @@ class _Content:
     is_repetitive: bool
 
 
-def judge_columns(table: Table, candidates: Sequence[str]) -> dict[str, Holds]:
+def judge_columns(table: FileTable, candidates: Sequence[str]) -> dict[str, Holds]:
     """What each candidate holds. Empty columns get no entry."""
     contents = {h: _content(cells) for h in candidates if (cells := table.column(h))}
     rivals = [content for h, content in contents.items() if not headers.describes_the_case(h)]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from cases.importing.headers import names_questions
+from cases.tables.headers import names_questions
 
 
 def folder_names(files: Sequence[Path], given: Collection[Path]) -> dict[Path, str]:

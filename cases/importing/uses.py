@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing.answer_file import Columns
 from cases.importing.choices import CHOOSABLE, LISTS, chosen_roles
-from cases.importing.headers import role_of
 from cases.importing.layout import MEANINGS
-from cases.importing.problems import listed
+from cases.material.answer_file import Columns
+from cases.tables.headers import role_of
+from cases.tables.problems import listed
 
 Outlines = Sequence[Mapping[str, Any]]  # as `outline_of` gives them
 

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.importing import limits, runs, variants
-from cases.importing.answer_file import AnswerFile, AnswerRow, CaseRow
+from cases.importing import runs, variants
 from cases.importing.answer_register import AnswerRegister
 from cases.importing.case_register import CaseRegister
 from cases.importing.layout import Mapped
-from cases.importing.problems import Problems, listed, quoted, refuse_together
 from cases.importing.splits import describe_splits
-from cases.importing.table import Row
+from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
+from cases.tables import limits
+from cases.tables.problems import Problems, listed, quoted, refuse_together
+from cases.tables.table import Row
 
 
 def validate(tables: Sequence[Mapped], known: Sequence[CaseRow] = ()) -> AnswerFile:

@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass
 
 from annotate.errors import Refusal
-from cases.importing.problems import quoted
 from cases.importing.runs import first_run_of
+from cases.tables.problems import quoted
 
 MOST_MASKED = 9
 _THE_PARENT = ("", "original", "parent", "base", "none")

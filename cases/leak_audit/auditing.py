@@ -10,7 +10,7 @@ from .classifier import Classifier, shuffled
 from .faults import collection_faults
 from .features import LAYOUT, MARKUP, length_features, pattern_features
 from .tells import strongest_tells
-from .values import AuditWarning, Cue, CueName, Estimate, LeakAudit, Sample
+from .values import Accuracy, AuditWarning, Cue, CueName, LeakAudit, Sample
 
 MIN_CASES = 20
 MAX_ANSWERS = 20_000  # Bounds memory; the intervals are within a point by then.
@@ -32,7 +32,7 @@ def audit(samples: Sequence[Sample], progress: Callable[[float], None] | None = 
             if len(cases_of) > 1
             else "The audit needs answers from at least two systems."
         )
-        missing = Estimate(reason=reason)
+        missing = Accuracy(reason=reason)
         report(1.0)
         return LeakAudit(
             answers=len(samples),
@@ -48,7 +48,7 @@ def audit(samples: Sequence[Sample], progress: Callable[[float], None] | None = 
 
     used = _at_most([s for s in samples if len(cases_of[s.system]) >= MIN_CASES], MAX_ANSWERS)
     classifier = Classifier([s.case for s in used], [s.system for s in used])
-    scores: dict[tuple[str, str], Estimate] = {}
+    scores: dict[tuple[str, str], Accuracy] = {}
     for stage in ("original", "blinded"):
         for cue, estimate in _scores(classifier, [getattr(sample, stage) for sample in used]):
             scores[stage, cue] = estimate
@@ -80,7 +80,7 @@ def _at_most(samples: list[Sample], limit: int) -> list[Sample]:
     return [sample for own in by_system.values() for sample in own[: limit // len(by_system)]]
 
 
-def _scores(classifier: Classifier, texts: Sequence[str]) -> Iterator[tuple[str, Estimate]]:
+def _scores(classifier: Classifier, texts: Sequence[str]) -> Iterator[tuple[str, Accuracy]]:
     markup = np.array([pattern_features(text, MARKUP) for text in texts])
     yield "markup", classifier.score_features(markup)
     layout = np.array([pattern_features(text, LAYOUT) for text in texts])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .features import terms
-from .values import Estimate
+from .values import Accuracy
 
 FOLDS = 5
 _RESAMPLES = 500
@@ -38,7 +38,7 @@ class Classifier:
         folds[np.argsort(rarest, kind="stable")] = np.arange(case_count) % FOLDS
         return folds
 
-    def score_features(self, features: NDArray[np.float64]) -> Estimate:
+    def score_features(self, features: NDArray[np.float64]) -> Accuracy:
         from sklearn.linear_model import LogisticRegression
         from sklearn.preprocessing import StandardScaler
 
@@ -46,7 +46,7 @@ class Classifier:
         model = LogisticRegression(class_weight="balanced", tol=1e-3)
         return self._score(varying, StandardScaler(), model)
 
-    def score_words(self, texts: Sequence[str]) -> Estimate:
+    def score_words(self, texts: Sequence[str]) -> Accuracy:
         from sklearn.feature_extraction.text import TfidfTransformer
         from sklearn.svm import LinearSVC
 
@@ -54,7 +54,7 @@ class Classifier:
         model = LinearSVC(class_weight="balanced", dual=True, tol=0.1, max_iter=10, random_state=0)
         return self._score(_term_counts(texts), TfidfTransformer(sublinear_tf=True), model)
 
-    def _score(self, features: Any, scaler: Any, model: Any) -> Estimate:
+    def _score(self, features: Any, scaler: Any, model: Any) -> Accuracy:
         from sklearn.exceptions import ConvergenceWarning
         from threadpoolctl import threadpool_limits
 
@@ -70,7 +70,7 @@ class Classifier:
                 guesses[test] = model.predict(scaler.transform(features[test]))
         return self._balanced_accuracy(guesses == self.labels)
 
-    def _balanced_accuracy(self, right: NDArray[np.bool_]) -> Estimate:
+    def _balanced_accuracy(self, right: NDArray[np.bool_]) -> Accuracy:
         """The interval resamples cases, holding the out-of-fold guesses fixed."""
 
         def accuracy(weights: NDArray[Any]) -> float:
@@ -86,7 +86,7 @@ class Classifier:
             for _ in range(_RESAMPLES)
         ]
         low, high = (round(float(end), 4) for end in np.quantile(resampled, [0.025, 0.975]))
-        return Estimate(round(accuracy(np.ones(len(right))), 4), (low, high))
+        return Accuracy(round(accuracy(np.ones(len(right))), 4), (low, high))
 
 
 def _term_counts(texts: Sequence[str]) -> Any:

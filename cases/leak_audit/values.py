@@ -20,7 +20,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Accuracy:
     """Balanced accuracy with its 95% interval, or the reason why there is none."""
 
     value: float | None = None
@@ -31,8 +31,8 @@ class Estimate:
 @dataclass(frozen=True)
 class Cue:
     name: CueName
-    before: Estimate
-    after: Estimate
+    before: Accuracy
+    after: Accuracy
 
 
 @dataclass(frozen=True)

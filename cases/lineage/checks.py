@@ -5,14 +5,14 @@ from functools import partial
 
 from django.db.models import Count, Max, Q, QuerySet
 
-from annotate.processes import in_another_process, is_in_the_server
+from annotate.jobs.subprocesses import in_another_process, is_in_the_server
 from annotate.wording import counted
 from cases import access
-from cases.changes import changing, record
 from cases.importing.splits import HIDDEN
 from cases.lineage.entries import entries_of
 from cases.lineage.overlaps import Overlap, find_overlaps, summary
 from cases.models import Member, OverlapCheck, Study
+from cases.studies.changes import changing, record
 
 _MANY_CASES = 2_000
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from annotate.audit.chain import sha256
-from cases.lineage.overlaps import Entry
+from cases.lineage.overlaps import CaseToCheck
 from cases.models import CaseImage, Study
 
 
-def entries_of(study: Study) -> Iterator[Entry]:
+def entries_of(study: Study) -> Iterator[CaseToCheck]:
     """The text is all that the case says: "What is the diagnosis?" follows many different facts."""
     # Every image is encoded again on import, so the same pixels give the same bytes.
     pictures: dict[int, str] = defaultdict(str)
@@ -20,7 +20,7 @@ def entries_of(study: Study) -> Iterator[Entry]:
     rows = study.cases.order_by("label").values_list(*columns)
     for pk, label, patient, split, parts, question in rows.iterator():
         said = [text for part in parts for text in (part["label"], part["markdown"]) if text]
-        yield Entry(label, patient, split, "\n".join((*said, question)), pictures.get(pk, ""))
+        yield CaseToCheck(label, patient, split, "\n".join((*said, question)), pictures.get(pk, ""))
 
 
 def content_digests(study: Study) -> dict[str, str]:

@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 
 from annotate.audit.chain import sha256
 from cases.lineage.similarity import sketches_of, words_of
+from cases.material.parts import case_text, stored_parts
 from cases.models import Case, CaseImage
-from cases.parts import case_text, stored_parts
 
 # Shares of the sketch. Different cases from one template are alike too, so the id counts.
 _UNDER_ITS_ID = 0.3

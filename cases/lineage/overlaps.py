@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 
 from annotate.wording import counted
 from cases.importing.runs import first_run_of
-from cases.importing.table import spelling_of
 from cases.importing.variants import lineage_of
 from cases.lineage.similarity import alike_sets
+from cases.tables.table import spelling_of
 
 Kind = Literal["patient", "text"]
 _MOST_NAMED = 20
 
 
-class Entry(NamedTuple):
+class CaseToCheck(NamedTuple):
     label: str
     patient: str
     split: str
@@ -38,7 +38,7 @@ class Overlap:
         return f"{what}: {named}{f' and {rest:,} more' * bool(rest)}"
 
 
-def find_overlaps(entries: Sequence[Entry]) -> list[Overlap]:
+def find_overlaps(entries: Sequence[CaseToCheck]) -> list[Overlap]:
     """Those across splits first. A case's own runs, variants and masking levels make none."""
     once = {first_run_of(entry.label): entry for entry in reversed(entries)}
     # Masked, the records of two different patients may well read the same.
@@ -67,7 +67,7 @@ def summary(overlaps: Iterable[Overlap]) -> list[str]:
     ]
 
 
-def _alike(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
+def _alike(entries: Sequence[CaseToCheck]) -> Iterator[list[CaseToCheck]]:
     """One question about two different images makes two cases."""
     for places in alike_sets([entry.text for entry in entries]):
         by_images = defaultdict(list)
@@ -76,7 +76,7 @@ def _alike(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
         yield from by_images.values()
 
 
-def _overlaps(kind: Kind, sets: Iterable[list[Entry]]) -> Iterator[Overlap]:
+def _overlaps(kind: Kind, sets: Iterable[list[CaseToCheck]]) -> Iterator[Overlap]:
     for entries in sets:
         if len(entries) > 1 and len({lineage_of(entry.label).root for entry in entries}) > 1:
             # One of each split leads, so that a list that is cut short still shows them all.

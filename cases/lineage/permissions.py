@@ -1,8 +1,8 @@
 """The key holder's word on whether hidden cases' text may leave the study."""
 
 from cases import access
-from cases.changes import changing, record, stated
 from cases.models import Member
+from cases.studies.changes import changing, record, stated
 
 
 def set_hidden_exports(actor: Member, allowed: bool, reason: str) -> None:

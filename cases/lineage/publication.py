@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from annotate.errors import Refusal
 from cases import access
-from cases.changes import changing, record
 from cases.importing.splits import HIDDEN, SPLITS
 from cases.models import Member, Study
+from cases.studies.changes import changing, record
 
 NO_SPLIT = "none"
 PUBLISHABLE = (*(split for split in SPLITS if split != HIDDEN), NO_SPLIT)

@@ -4,9 +4,9 @@ from django.db.models import Count
 
 from annotate.audit.models import AuditEntry
 from cases import access
-from cases.changes import changing, record
 from cases.importing.splits import HIDDEN
 from cases.models import Case, Member
+from cases.studies.changes import changing, record
 
 SHOWN = "case.hidden_shown"
 

@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from cases.exams.options import unaccented
+from cases.material.exams.options import unaccented
 
 ALIKE = 0.7  # the share of their pairs of neighbouring words that two texts have in common
 _WORTH_CHECKING = 0.6  # as estimated from the sketches, whose standard error is 0.04

@@ -17,7 +17,7 @@ class Case(models.Model):
     number = models.PositiveIntegerField()
     group = models.CharField(max_length=200)
     masking = models.PositiveSmallIntegerField(default=0)  # Its level; 0 is the full record.
-    parts = models.JSONField(default=list)  # facts and earlier turns, as in `cases.parts`
+    parts = models.JSONField(default=list)  # facts and earlier turns, as in `cases.material.parts`
     question = models.TextField()
     guideline = models.TextField(blank=True)
     criteria = models.JSONField(default=list)  # as `cases.importing.Criterion`
@@ -79,7 +79,7 @@ class BlindedText(models.Model):
     """One version of an answer for reviewers. It is never changed."""
 
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="versions")
-    # As in `cases.parts`, each with its "html": pages are spared the rendering, and marks'
+    # As in `cases.material.parts`, each with its "html": pages are spared the rendering, and marks'
     # offsets keep their meaning through an upgrade. The last, and no other, is "final".
     parts = models.JSONField()
     words = models.PositiveIntegerField()

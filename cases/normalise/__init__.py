@@ -1,6 +1,6 @@
 """Turns an answer into the blinded text that reviewers see, without changing its meaning."""
 
-from cases.parts import Part
+from cases.material.parts import Part
 
 from .direction import direction
 from .in_bulk import normalise_all

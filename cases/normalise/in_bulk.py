@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from annotate.processes import processes
-from cases.parts import Part
+from annotate.jobs.subprocesses import processes
+from cases.material.parts import Part
 
 from .turns import normalise_answer
 from .values import Blinded, Options, Own

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cases.parts import Part
+from cases.material.parts import Part
 
 from . import labels
 from .blocks import Document, read

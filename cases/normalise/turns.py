@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cases.parts import Part
+from cases.material.parts import Part
 
 from .characters import plain_characters
 from .pipeline import NOTHING_LEFT, normalise, source_holds

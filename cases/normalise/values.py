@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from cases.parts import Part
+from cases.material.parts import Part
 
 from .rendering import render
 

@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 from rest_framework import serializers as s
 
+from adjudication.kept_reports import builds
 from adjudication.models import ReportBuild
-from adjudication.stored import builds
 from cases.blinding.runs import newest_run
 from cases.models import Study, Upload
 from frontend.api.shapes import Reply, texts

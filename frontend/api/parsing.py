@@ -13,7 +13,7 @@ from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from cases.importing.limits import MEGABYTE, NESTING
+from cases.tables.limits import MEGABYTE, NESTING
 
 _MOST_BYTES = 2 * MEGABYTE
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from adjudication.simulation import Rater, Shown
+from adjudication.lifecycle.simulation import Rater, Shown
 from reviews.forms.definition import FormDefinition
 from reviews.forms.marks import COLUMNS
 from reviews.forms.responses import Response

@@ -4,15 +4,15 @@ from random import Random
 
 from django.db import transaction
 
-from adjudication.closing import lock_study, unblind_study
-from adjudication.simulation import noisy_rater, simulate
+from adjudication.lifecycle.closing import lock_study, unblind_study
+from adjudication.lifecycle.simulation import noisy_rater, simulate
 from annotate.accounts.credentials import create_account
 from cases.importing import AnswerFile, read_answers
 from cases.models import Study
 from frontend.demo.mistakes import finding_the_danger
-from reviews.batches.planning import make_and_store
-from reviews.launch import Team, draft_study, launch
-from reviews.protocol import Protocol, ProtocolFile, load_protocol
+from reviews.batches.storing_plans import make_and_store
+from reviews.protocol.document import Protocol, ProtocolFile, load_protocol
+from reviews.setup.launch import Team, draft_study, launch
 
 _ANSWERS = Path(__file__).parent / "answers.jsonl"
 _NOTICE = (

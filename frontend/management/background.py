@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import connection
 
 from annotate.celery import app
-from annotate.data_folder import prepare_data_folder
 from annotate.errors import Refusal
+from annotate.operations.data_folder import prepare_data_folder
 from annotate.operations.json_logs import log_what_python_prints
 from frontend.management.base import AnnotateCommand
 

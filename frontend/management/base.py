@@ -15,7 +15,7 @@ from annotate.errors import Refusal
 from cases.importing import AnswerFile, CaseRow, Columns, reading_files
 from cases.importing.choices import CHOOSABLE
 from cases.importing.preview import identifiers_in
-from cases.importing.problems import Unclear
+from cases.tables.problems import Unclear
 
 _COLUMN_LISTS = {
     "systems": ("--systems", "one column for each"),

@@ -9,17 +9,17 @@ from django.conf import settings
 from django.urls import reverse
 
 from annotate.celery import nudge
-from annotate.embedded_worker import start_embedded_worker
 from annotate.errors import Refusal
-from cases.first_account import claim_code, is_unclaimed
-from cases.links import issue_link
-from cases.members import roles_of
+from annotate.jobs.embedded_worker import start_embedded_worker
+from cases.membership.first_account import claim_code, is_unclaimed
+from cases.membership.links import issue_link
+from cases.membership.members import roles_of
 from cases.models import Member, Study
-from frontend.addresses import link_address, remember_site, site_address
+from frontend.mail.addresses import link_address, remember_site, site_address
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.server.processes import more_servers
 from frontend.server.web import web_server
-from reviews.batches.planning import plans_to_make
+from reviews.batches.storing_plans import plans_to_make
 from reviews.staffing.restaffing import studies_to_restaff
 
 _PLANNING_SECONDS = 30

@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from datetime import date
 
-from adjudication.progress import progress_of
-from annotate.data_folder import open_data_folder
+from adjudication.monitoring.progress import progress_of
+from annotate.operations.data_folder import open_data_folder
 from annotate.wording import counted
 from cases.access import study_named
 from cases.models import Study
 from frontend.management.base import AnnotateCommand, add_data_option
 from reviews.batches.creation import pending_plan
-from reviews.batches.planning import make_and_store
 from reviews.batches.preview import plan_workload
+from reviews.batches.storing_plans import make_and_store
 
 
 class StudyCommand(AnnotateCommand):

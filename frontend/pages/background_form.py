@@ -7,7 +7,7 @@ from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from cases.importing import limits
+from cases.tables import limits
 from frontend.pages.study_page import PageForm, StrOrPromise
 from reviews.models import Profile
 from reviews.panel.profiles import Background, asked_for

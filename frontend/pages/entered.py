@@ -5,11 +5,11 @@ from django.utils.translation import gettext
 
 from annotate.errors import Refusal
 from frontend.pages.study_page import user_of
-from reviews.blinded import blinded_item
+from reviews.assigning.opening import assignment_for
 from reviews.forms.fields import fields_of
 from reviews.forms.marks import TAGS, entered_marks
 from reviews.forms.responses import is_asked
-from reviews.queue.opening import assignment_for
+from reviews.showing.blinded import blinded_item
 
 _WITH_THE_FORM = ("review", "undo", "correct", "decide")
 

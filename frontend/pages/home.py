@@ -5,13 +5,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from cases import access
-from cases.members import roles_of
+from cases.membership.members import roles_of
 from cases.models import Member
 from frontend.pages.study_page import user_of
-from reviews.blinded import study_card
 from reviews.collecting.writing import asked_to_write
-from reviews.fatigue import zone_of
-from reviews.own_work import outlook_of, own_progress
+from reviews.queue.own_work import outlook_of, own_progress
+from reviews.showing.blinded import study_card
+from reviews.staffing.fatigue import zone_of
 
 
 @require_safe

@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self, cast
 
 from django import forms
 from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
@@ -70,17 +67,6 @@ class PageForm(forms.Form):
             raise
         except Refusal as refusal:
             self.add_error(None, translation.gettext(str(refusal)))
-
-
-@contextmanager
-def saved_upload(upload: "UploadedFile[bytes]") -> Iterator[Path]:
-    """Under its own name, which tells its format and appears in errors."""
-    with TemporaryDirectory() as folder:
-        name = Path(str(upload.name))
-        path = Path(folder, name.stem[:50] + name.suffix[:10])
-        with path.open("wb") as file:
-            file.writelines(upload.chunks())
-        yield path
 
 
 class LinesField(forms.CharField):

@@ -10,7 +10,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error
 
-from cases.importing.limits import FILE_MEGABYTES, MEGABYTE
+from cases.tables.limits import FILE_MEGABYTES, MEGABYTE
 from frontend.api.errors import USUAL, error_reply
 from frontend.server.admission import is_signed_in
 

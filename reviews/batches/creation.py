@@ -8,16 +8,16 @@ from django.db.models import Max, QuerySet, Sum
 from django.utils import timezone
 
 from annotate.celery import nudge
+from annotate.db.prepared import Prepared
 from annotate.errors import Refusal
-from annotate.prepared import Prepared
 from cases import access
-from cases.changes import changing, record
 from cases.models import Answer, Member, Study
+from cases.studies.changes import changing, record
 from reviews.batches.stock import Stock, stock_of
 from reviews.models import Batch, Item, Plan, PlannedAnswer
 from reviews.planning.items import items_within
 from reviews.planning.staffing import Panelist, check_staffing
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.staffing.needs import person_of
 from reviews.staffing.roster import first_loads, profiles_of
 

@@ -9,7 +9,7 @@ from cases.models import Member, Study
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
 from reviews.models import Assignment, Batch, Item, Plan, Vacancy
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 
 WORDS_A_MINUTE = 200
 SECONDS_A_QUESTION = 10

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from annotate.errors import Refusal
 from cases import access
-from cases.changes import changing, record
 from cases.models import Member, Study
+from cases.studies.changes import changing, record
 from reviews.models import Batch, Item, Plan
 from reviews.staffing.needs import person_of
 from reviews.staffing.roster import profiles_of

@@ -8,11 +8,11 @@ from math import ceil
 from django.utils import timezone
 
 from cases import access
-from cases.changes import changing, record
 from cases.models import Member, Study
+from cases.studies.changes import changing, record
 from reviews.batches.creation import all_but, check_deadline, check_panel, panel_of
 from reviews.models import Assignment, Batch, Profile
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.staffing.restaffing import in_lots
 from reviews.staffing.slots import search_again, vacate
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from annotate.prepared import Prepared
+from annotate.db.prepared import Prepared
 from cases import key
 from cases.models import Answer, Study
 from reviews.planning.items import count_items
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 
 
 @dataclass(frozen=True)

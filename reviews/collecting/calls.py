@@ -7,12 +7,12 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from reviews.collecting import holds
-from reviews.collecting.kinds import Kind
+from reviews.collecting import pauses
 from reviews.collecting.replies import Fault, Reply
 from reviews.collecting.requests import settings_of
 from reviews.collecting.steering import halt
 from reviews.models.collecting import Call, Collection
+from reviews.models.respondent_kinds import Kind
 
 MOST_ATTEMPTS = 4
 MOST_RESTS = 8  # with no reply between them; at the usual 10 seconds, over a minute
@@ -68,9 +68,9 @@ def settle(attempt: Attempt, result: Reply | Fault) -> float:
 
 def _note_fault(attempt: Attempt, fault: Fault) -> bool:
     """Whether every other call would meet it too."""
-    call, was_resting = attempt.call, attempt.endpoint in holds.resting()
+    call, was_resting = attempt.call, attempt.endpoint in pauses.resting()
     if fault.wait:
-        holds.rest(attempt.endpoint, fault.wait)
+        pauses.rest(attempt.endpoint, fault.wait)
     if fault.remedy == "wait":
         # A call that is too large for the limit always gets this, and must let the others by.
         says = f"The endpoint {fault.says}."
@@ -87,7 +87,7 @@ def _note_fault(attempt: Attempt, fault: Fault) -> bool:
     is_last = fault.remedy == "give_up" or failures >= MOST_ATTEMPTS
     backoff = FIRST_WAIT * 2**call.failures
     if fault.remedy == "unreachable":
-        holds.rest(attempt.endpoint, 0 if is_last else backoff)
+        pauses.rest(attempt.endpoint, 0 if is_last else backoff)
         backoff = 0  # So the same few calls come up again, and not each of a thousand once.
     Call.objects.filter(pk=call.pk, outcome="").update(
         outcome=Call.Outcome.FAILED if is_last and fault.remedy != "unreachable" else "",

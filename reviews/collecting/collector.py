@@ -12,19 +12,19 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refusal
-from cases.changes import changing
 from cases.importing.splits import HIDDEN
 from cases.models import Upload
+from cases.studies.changes import changing
 from reviews.batches.creation import plans_of
-from reviews.collecting import holds
+from reviews.collecting import pauses
 from reviews.collecting.calls import Attempt, reserve, settle
 from reviews.collecting.endpoint import Endpoint, Request, ask
-from reviews.collecting.kinds import Kind
 from reviews.collecting.replies import Fault, Reply
 from reviews.collecting.requests import costs_of, request_for, settings_of
 from reviews.collecting.steering import halt
 from reviews.models import Plan
 from reviews.models.collecting import Call, Collection, Respondent
+from reviews.models.respondent_kinds import Kind
 
 State = Collection.State
 Seal = Callable[[Collection, Callable[[], object]], None]  # The second is called now and then.
@@ -57,7 +57,7 @@ class Collector:
 
     def __init__(self, seal: Seal, study_id: int | None, tick: Callable[[], object]) -> None:
         self._seal, self._study_id, self._tick = seal, study_id, tick
-        self._lease = holds.Lease()
+        self._lease = pauses.Lease()
         self._flying: dict[int, Attempt] = {}
         # By respondent: some services think, and bill it, beyond the limit on tokens.
         self._dearest: dict[int, float] = {}
@@ -113,7 +113,7 @@ class Collector:
         for respondent in Respondent.objects.filter(study=collection.study, kind=collection.kind):
             by_endpoint.setdefault(settings_of(respondent).endpoint, []).append(respondent)
         due = collection.calls.filter(outcome="").exclude(not_before__gt=timezone.now())
-        for endpoint in by_endpoint.keys() - holds.resting().keys():
+        for endpoint in by_endpoint.keys() - pauses.resting().keys():
             taken = sum(each.endpoint == endpoint for each in self._flying.values())
             own = due.filter(respondent__in=by_endpoint[endpoint]).exclude(pk__in=self._flying)
             for call in own.order_by("pk")[: max(settings.CALLS_AT_ONCE - taken, 0)]:

@@ -8,11 +8,11 @@ from typing import Any
 from annotate.errors import Refusal
 from cases.importing.judge_verdicts import UNREADABLE
 from cases.normalise.reasoning import split_reasoning
-from reviews.analysis import AnalysisSection
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import Field, fields_of
 from reviews.forms.questions import CANNOT_JUDGE, Ratings, is_good
 from reviews.forms.responses import read_response
+from reviews.protocol.analysis import AnalysisSection
 
 # Some servers ignore the schema, and their models then reply with a block of code.
 _FENCE = re.compile(r"\A[^`{]*```(?:json)?([^`]*)```[^`{]*\Z", re.IGNORECASE)

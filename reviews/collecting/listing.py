@@ -8,19 +8,19 @@ from django.conf import settings
 
 from annotate.errors import NotFound, Refusal
 from cases import access, key
-from cases.changes import UNLOCKED, changing, record
 from cases.importing import runs
-from cases.importing.limits import NAME_CHARACTERS
-from cases.importing.problems import quoted
-from cases.importing.table import folded
 from cases.models import Member, Study
 from cases.protocol import Label, Section, SystemFacts, validate
-from reviews.additions import facts_of_new_systems
-from reviews.collecting.kinds import Kind
+from cases.studies.changes import UNLOCKED, changing, record
+from cases.tables.limits import NAME_CHARACTERS
+from cases.tables.problems import quoted
+from cases.tables.table import folded
 from reviews.collecting.settings import CallSettings, JudgeSettings, ModelSettings
-from reviews.collecting.ties import unfinished
 from reviews.models.collecting import Call, Collection, Respondent
-from reviews.protocol import Protocol
+from reviews.models.respondent_kinds import Kind
+from reviews.protocol.document import Protocol
+from reviews.setup.additions import facts_of_new_systems
+from reviews.staffing.collections import unfinished
 
 # The consent and the cap were given for the rest.
 _MENDABLE = {"model", "temperature", "token_limit", "limit_name"}

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
-from cases.images import Pixels
-from cases.parts import Part
+from cases.material.parts import Part
+from cases.storing.images import Pixels
 
 Message = dict[str, Any]
 

@@ -12,13 +12,13 @@ from cases import access, key
 from cases.importing import runs
 from cases.importing.splits import HIDDEN
 from cases.models import Answer, Member, Study
-from reviews.collecting.kinds import Kind
 from reviews.collecting.requests import costs_of, request_for, settings_of
 from reviews.collecting.settings import ModelSettings
-from reviews.collecting.ties import calls_of
 from reviews.models import Item, Plan
 from reviews.models.collecting import Call, Collection, Respondent
-from reviews.protocol import Protocol
+from reviews.models.respondent_kinds import Kind
+from reviews.protocol.document import Protocol
+from reviews.staffing.collections import calls_of
 
 _SAMPLED = 50  # calls of each respondent, whose cost stands for the rest
 
@@ -32,7 +32,7 @@ class Owed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CostEstimate:
     calls: int
     hidden_cases: int
     hidden_calls: int  # of `calls`; they are made only with a consent of their own
@@ -42,7 +42,7 @@ class Estimate:
     terms: str  # Consent is to these very calls.
 
 
-def estimate(study: Study, actor: Member | None, kind: Kind) -> Estimate:
+def estimate(study: Study, actor: Member | None, kind: Kind) -> CostEstimate:
     access.require(actor, access.holds_key, study)
     calls, hidden = calls_owed(study, kind), hidden_cases(study)
     likely = most = 0.0
@@ -59,7 +59,7 @@ def estimate(study: Study, actor: Member | None, kind: Kind) -> Estimate:
             most += costs[1] * len(own) / len(sample)
     of_hidden = [call.case_id for call in calls if call.case_id in hidden]
     counts = len(calls), len(set(of_hidden)), len(of_hidden)
-    return Estimate(*counts, likely, most, sorted(hosts), terms_of(calls, hidden))
+    return CostEstimate(*counts, likely, most, sorted(hosts), terms_of(calls, hidden))
 
 
 def terms_of(calls: list[Owed], hidden: set[int]) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from cases.importing import limits
+from cases.tables import limits
 
 _LONGEST_WAIT = 7 * 24 * 3600
 _USUAL_WAIT = 10

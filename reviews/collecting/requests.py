@@ -2,13 +2,11 @@
 
 import json
 
-from cases.images import Pixels
+from cases.material.parts import Part, stored_parts, without_reasoning
 from cases.models import BlindedText
-from cases.parts import Part, stored_parts, without_reasoning
-from reviews.case_needs import named_fields
+from cases.storing.images import Pixels
 from reviews.collecting.endpoint import Request
 from reviews.collecting.judge_form import closed_fields, in_words, schema_of
-from reviews.collecting.kinds import Kind
 from reviews.collecting.messages import (
     case_messages,
     headed,
@@ -20,7 +18,9 @@ from reviews.collecting.settings import CallSettings, JudgeSettings, ModelSettin
 from reviews.forms.definition import FormDefinition
 from reviews.forms.steps import step_labels
 from reviews.models.collecting import Call, Respondent
-from reviews.protocol import Protocol
+from reviews.models.respondent_kinds import Kind
+from reviews.protocol.case_needs import named_fields
+from reviews.protocol.document import Protocol
 
 # No tokeniser is at hand. A token has at least one byte, and about four in English.
 _BYTES_A_TOKEN = 4

@@ -3,24 +3,24 @@
 from collections.abc import Callable, Iterator
 
 from cases import key
-from cases.changes import changing, record
 from cases.importing import AnswerFile, AnswerRow, runs
-from cases.novelty import known_cases
-from cases.origins import Origin
-from cases.parts import Part
+from cases.material.origins import Origin
+from cases.material.parts import Part
+from cases.material.transcript import write_transcript
 from cases.protocol import SystemFacts
-from cases.transcript import write_transcript
-from reviews.additions import add_answers
+from cases.storing.novelty import known_cases
+from cases.studies.changes import changing, record
 from reviews.collecting.calls import cost_of
 from reviews.collecting.judge_form import closed_fields, read_ratings, verdict_of
-from reviews.collecting.kinds import Kind
 from reviews.collecting.replies import Reply
 from reviews.collecting.requests import judged_form
 from reviews.collecting.settings import ModelSettings, WritingSettings
 from reviews.collecting.steering import end
 from reviews.forms.questions import Ratings
 from reviews.models.collecting import Call, Collection, Respondent
-from reviews.protocol import Protocol
+from reviews.models.respondent_kinds import Kind
+from reviews.protocol.document import Protocol
+from reviews.setup.additions import add_answers
 
 NO_ANSWER = "(No answer was given.)"
 

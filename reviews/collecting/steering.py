@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from annotate.celery import nudge
+from annotate.db.bulk import insert
 from annotate.errors import Refusal
 from annotate.wording import money
 from cases import access
-from cases.bulk import insert
-from cases.changes import UNLOCKED, changing, record
 from cases.models import Member, Study
-from reviews.collecting.kinds import Kind
+from cases.studies.changes import UNLOCKED, changing, record
 from reviews.collecting.listing import check_sealable, require_endpoints
 from reviews.collecting.owed import calls_owed, hidden_cases, terms_of
 from reviews.collecting.requests import settings_of
-from reviews.collecting.ties import bar_writers, unfinished
 from reviews.models.collecting import Call, Collection, Respondent
+from reviews.models.respondent_kinds import Kind
+from reviews.staffing.collections import bar_writers, unfinished
 
 State = Collection.State
 TASK = "adjudication.tasks.collect"

@@ -8,15 +8,15 @@ from typing import Any
 from django.db.models import Count
 
 from cases import access
-from cases.changes import record
 from cases.models import Member, Study
-from reviews.collecting import holds
-from reviews.collecting.kinds import Kind
+from cases.studies.changes import record
+from reviews.collecting import pauses
 from reviews.collecting.listing import has_replied
 from reviews.collecting.requests import settings_of
 from reviews.collecting.settings import CallSettings
 from reviews.collecting.writers import cases_to_write
 from reviews.models.collecting import Collection, Respondent
+from reviews.models.respondent_kinds import Kind
 
 _OUTCOMES = {
     "answered": "answered",
@@ -36,7 +36,7 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class Progress:
+class CollectionProgress:
     state: str
     paused_because: str
     done: int
@@ -70,7 +70,7 @@ def to_mend(actor: Member, kind: Kind, respondent_id: str) -> dict[str, Any]:
     return {}
 
 
-def progress_of(study: Study, actor: Member | None, kind: Kind) -> Progress | None:
+def progress_of(study: Study, actor: Member | None, kind: Kind) -> CollectionProgress | None:
     """Of the latest collection of this kind."""
     access.require(actor, access.holds_key, study)
     if (collection := Collection.objects.filter(study=study, kind=kind).last()) is None:
@@ -84,7 +84,7 @@ def progress_of(study: Study, actor: Member | None, kind: Kind) -> Progress | No
     faults = troubled.values_list("respondent__name", "outcome", "fault").annotate(Count("pk"))
     asked = Respondent.objects.filter(study=study, kind=kind).exclude(kind=Kind.PEOPLE)
     endpoints = {settings_of(respondent).endpoint for respondent in asked}
-    return Progress(
+    return CollectionProgress(
         state=collection.state,
         paused_because=collection.paused_because,
         done=written.total() or total - counts.get("", 0),
@@ -98,7 +98,7 @@ def progress_of(study: Study, actor: Member | None, kind: Kind) -> Progress | No
             for name, outcome, fault, count in faults
         ],
         resting_until=max(
-            (at for name, at in holds.resting().items() if name in endpoints), default=None
+            (at for name, at in pauses.resting().items() if name in endpoints), default=None
         ),
         writers=[
             (each, written[each.pk]) for each in study.members.filter(pk__in=collection.writers)

@@ -10,16 +10,16 @@ from django.db.models import QuerySet
 
 from annotate.errors import Refusal
 from cases import access, key
-from cases.changes import changing, record
 from cases.importing import runs
 from cases.models import Case, Member, Study
 from cases.protocol import Label, validate
-from reviews.collecting.kinds import Kind
+from cases.studies.changes import changing, record
 from reviews.collecting.listing import check_new_system
 from reviews.collecting.settings import WritingSettings
-from reviews.collecting.ties import unfinished
 from reviews.models.collecting import Collection, Respondent, Script
-from reviews.protocol import Protocol
+from reviews.models.respondent_kinds import Kind
+from reviews.protocol.document import Protocol
+from reviews.staffing.collections import unfinished
 from reviews.staffing.matching import Matcher
 from reviews.staffing.needs import facts_of, person_of
 from reviews.staffing.roster import profiles_of

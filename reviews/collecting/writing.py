@@ -10,19 +10,19 @@ from annotate.accounts.models import User
 from annotate.celery import nudge
 from annotate.errors import NotFound, Refusal
 from cases import access
-from cases.changes import UNLOCKED, changing, record
 from cases.lineage.showing import note_shown
 from cases.models import CaseImage, Member, Study
 from cases.normalise import render
-from reviews.blinded import BlindedCase, blinded_case
-from reviews.collecting.kinds import Kind
+from cases.studies.changes import UNLOCKED, changing, record
 from reviews.collecting.settings import WritingSettings
 from reviews.collecting.steering import TASK
 from reviews.collecting.writers import cases_to_write, deal
 from reviews.forms.wording import N_
 from reviews.models.collecting import Collection, Script
+from reviews.models.respondent_kinds import Kind
 from reviews.panel.profiles import has_consented, profile_of
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.showing.blinded import BlindedCase, blinded_case
 
 LONGEST = 20_000
 _AWAY_SECONDS = 30 * 60  # Looking something up is part of the work, and a night is not.

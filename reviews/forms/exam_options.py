@@ -2,7 +2,7 @@
 
 from string import ascii_uppercase
 
-from cases.exams.options import Options, option_named
+from cases.material.exams.options import Options, option_named
 from reviews.forms.definition import FormDefinition
 from reviews.forms.wording import Translation
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from cases.parts import Part
+from cases.material.parts import Part
+from cases.material.transcript import read_transcript
 from cases.protocol import Prose, Section
-from cases.transcript import read_transcript
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import Ratings, Target, Value
 from reviews.forms.steps import step_labels

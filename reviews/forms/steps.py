@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from textwrap import shorten
 
-from cases.parts import Part, steps_of
+from cases.material.parts import Part, steps_of
 
 _QUOTED = 140  # characters
 

@@ -5,16 +5,16 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
-from annotate.prepared import Prepared
-from cases.exams.options import options_of
+from annotate.db.prepared import Prepared
+from cases.material.exams.options import options_of
+from cases.material.parts import stored_parts
 from cases.models import BlindedText, Member
-from cases.parts import stored_parts
 from reviews.forms.definition import FormDefinition
 from reviews.forms.exam_options import with_exam_options
 from reviews.forms.steps import step_labels
 from reviews.models.plans import Item, Plan
 from reviews.models.versions import Form
-from reviews.planning.settings import MAX_REVIEWS
+from reviews.protocol.planning import MAX_REVIEWS
 
 THIRD_SLOT = MAX_REVIEWS + 1
 _WITHDRAWN_IMPORT = Q(state="withdrawn", opened_at=None)  # Any other that was never opened is gone.

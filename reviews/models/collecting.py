@@ -5,8 +5,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from cases.models import BlindedText, Case, Member, Study
-from reviews.collecting.kinds import Kind
 from reviews.models.assignments import new_token
+from reviews.models.respondent_kinds import Kind
 
 
 class Respondent(models.Model):

@@ -2,17 +2,17 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
+from annotate.db.prepared import Prepared
 from annotate.errors import Refusal
-from annotate.prepared import Prepared
-from cases.changes import changing, record, stated
 from cases.models import Study
+from cases.studies.changes import changing, record, stated
 from reviews.forms.fields import Field, fields_of
 from reviews.forms.questions import Ratings
 from reviews.forms.responses import InvalidResponse, Response, read_response, read_text
 from reviews.forms.wording import N_
 from reviews.models import Assignment, Bar, Objection
 from reviews.panel.profiles import profile_of
-from reviews.revisions import latest_content
+from reviews.recording.revisions import latest_content
 from reviews.staffing.masking import seen_more
 
 About = Objection.About

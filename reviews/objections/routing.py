@@ -6,15 +6,15 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import User
+from annotate.db.prepared import Prepared
 from annotate.errors import NotFound
-from annotate.prepared import Prepared
 from cases import access
-from cases.changes import record
 from cases.models import Member, Study
+from cases.studies.changes import record
+from reviews.assigning.choosing import blind_work
 from reviews.models import THIRD_SLOT, Assignment, Bar, Item, Objection, Profile
 from reviews.models.assignments import new_token
-from reviews.protocol import Protocol
-from reviews.queue.choosing import blind_work
+from reviews.protocol.document import Protocol
 from reviews.staffing.roster import Roster
 from reviews.staffing.slots import cancel
 from reviews.training.checks import copies_of

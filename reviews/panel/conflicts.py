@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from cases import access, key
 from cases.blinding.runs import request_run
-from cases.changes import UNLOCKED, changing, record
 from cases.models import Member
+from cases.studies.changes import UNLOCKED, changing, record
 from reviews.batches.creation import refuse_while_planning
 from reviews.panel.profiles import take_back_begun_work
 from reviews.staffing.matching import refer_alike

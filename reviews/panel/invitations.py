@@ -7,12 +7,12 @@ from django.utils import timezone
 from annotate.celery import nudge
 from annotate.errors import Refusal
 from cases import access
-from cases.changes import changing, record
 from cases.importing import PersonRow
-from cases.languages import language_name
-from cases.links import issue_link, may_issue_link
-from cases.members import Role, add_member
+from cases.material.languages import language_name
+from cases.membership.links import issue_link, may_issue_link
+from cases.membership.members import Role, add_member
 from cases.models import Member, Study
+from cases.studies.changes import changing, record
 from reviews.models import Profile
 from reviews.staffing.slots import search_again
 

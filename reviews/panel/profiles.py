@@ -9,16 +9,16 @@ from zoneinfo import available_timezones
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotate.db.prepared import Prepared
 from annotate.errors import NotFound, Refusal
-from annotate.prepared import Prepared
 from cases import access
-from cases.changes import UNLOCKED, changing, record
-from cases.languages import language_name
+from cases.material.languages import language_name
 from cases.models import Member, Study
-from reviews.fatigue import break_due
+from cases.studies.changes import UNLOCKED, changing, record
 from reviews.forms.wording import N_
 from reviews.models import Bar, Profile
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.staffing.fatigue import break_due
 from reviews.staffing.matching import Matcher, terms
 from reviews.staffing.needs import person_of
 from reviews.staffing.restaffing import ask_recheck

@@ -5,11 +5,11 @@ from django.utils import timezone
 from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import access
-from cases.changes import changing, record
 from cases.models import Member, Study
+from cases.studies.changes import changing, record
 from reviews.models import Assignment, Profile
 from reviews.panel.profiles import changing_profile, profile_of
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.staffing.restaffing import ask_recheck
 from reviews.staffing.slots import cancel, search_again
 

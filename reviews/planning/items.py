@@ -9,7 +9,7 @@ from random import Random
 from typing import Literal
 
 from annotate.errors import Refusal
-from reviews.planning.settings import PlanningSection
+from reviews.protocol.planning import PlanningSection
 
 
 @dataclass(frozen=True, slots=True)

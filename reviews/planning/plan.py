@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cases.chance import stream
+from cases.studies.chance import stream
 from reviews.planning.allocation import choose_reviewers
 from reviews.planning.exchanges import honour_preferences, link_reviewers
 from reviews.planning.handovers import fill_vacancies, level_loads
@@ -16,9 +16,9 @@ from reviews.planning.items import (
 from reviews.planning.ordering import order_queue
 from reviews.planning.sampling import sample_pairs
 from reviews.planning.seating import Seating
-from reviews.planning.settings import PlanningSection
 from reviews.planning.sides import Seat, choose_sides
 from reviews.planning.staffing import Panelist
+from reviews.protocol.planning import PlanningSection
 
 __all__ = ["Design", "Plan", "Seat", "make_plan"]
 

@@ -1,19 +1,17 @@
 from django.db.models import QuerySet
 
-from annotate.prepared import Prepared
+from annotate.db.prepared import Prepared
 from cases import access
-from cases.changes import changing
 from cases.models import Member, Study
-from reviews import guesses
-from reviews.fatigue import break_due
+from cases.studies.changes import changing
+from reviews.assigning.choosing import drop_what_cannot_come, next_to_decide, next_waiting
+from reviews.assigning.opening import resume, take_up
+from reviews.guessing import guesses
 from reviews.models import Assignment, Bar, Notice, Profile
-from reviews.notices import next_notice
 from reviews.objections.routing import objection_to_rule, take_up_objection
-from reviews.panel.pilot import top_up_unblinded
 from reviews.panel.profiles import has_consented, profile_of
-from reviews.protocol import Protocol
-from reviews.queue.choosing import drop_what_cannot_come, next_to_decide, next_waiting
-from reviews.queue.opening import resume, take_up
+from reviews.panel.unblinded_reviewer import top_up_unblinded
+from reviews.protocol.document import Protocol
 from reviews.queue.steps import (
     Idle,
     Step,
@@ -26,6 +24,8 @@ from reviews.queue.steps import (
     Wait,
 )
 from reviews.queue.waiting import why_idle, why_stopped
+from reviews.showing.notices import next_notice
+from reviews.staffing.fatigue import break_due
 from reviews.staffing.restaffing import recheck
 from reviews.staffing.takeover import take_over
 from reviews.training.checks import top_up_checks

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from reviews.fatigue import Break
 from reviews.models import Assignment
+from reviews.staffing.fatigue import Break
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from typing import Any
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from annotate.prepared import Prepared
+from annotate.db.prepared import Prepared
 from cases.models import Member, Study
+from reviews.assigning.choosing import next_repeat_at, waits_for_sparser_levels
 from reviews.batches.creation import pending_plan
 from reviews.batches.stock import stock_of
 from reviews.models import Assignment, Plan, Profile
-from reviews.protocol import Protocol
-from reviews.queue.choosing import next_repeat_at, waits_for_sparser_levels
+from reviews.protocol.document import Protocol
 from reviews.queue.steps import Idle, Wait
 from reviews.staffing.takeover import has_spare_work
 

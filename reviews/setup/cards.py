@@ -5,7 +5,7 @@ from typing import Any
 
 from cases import access
 from cases.models import Member, Study
-from reviews.amendments import amend, as_toml
+from reviews.setup.amendments import amend, as_toml
 from reviews.setup.drafting import change_settings, with_settings
 
 

@@ -12,16 +12,16 @@ from cases import key
 from cases.blinding.runs import newest_run
 from cases.importing.variants import lineage_of
 from cases.lineage.checks import lineage_advice, overlap_counts
-from cases.members import reviewers_who_know_the_key
+from cases.membership.members import reviewers_who_know_the_key
 from cases.models import Answer, Study, Upload
 from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
 from reviews.batches.stock import Stock, stock_of
-from reviews.case_needs import check_cases
-from reviews.collecting.ties import is_collecting_answers
-from reviews.giveaways import refuse_giveaways
 from reviews.planning.items import check_budget
 from reviews.planning.staffing import Panelist
-from reviews.protocol import Protocol
+from reviews.protocol.case_needs import check_cases
+from reviews.protocol.document import Protocol
+from reviews.setup.giveaways import refuse_giveaways
+from reviews.staffing.collections import is_collecting_answers
 
 Name = Literal["answers", "blinding", "form", "panel", "plan"]
 State = Literal["done", "advised", "working", "blocking"]

@@ -10,15 +10,15 @@ from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
 from cases import access, key
 from cases.blinding.runs import bears_on_blinding, request_run
-from cases.changes import changing, record
 from cases.importing import AnswerFile, PersonRow
-from cases.links import issue_link
-from cases.members import Role, add_member
+from cases.membership.links import issue_link
+from cases.membership.members import Role, add_member
 from cases.models import Member, Study
 from cases.protocol import SystemFacts, validate
-from cases.studies import create_study
+from cases.storing.new_study import create_study
+from cases.studies.changes import changing, record
 from reviews.panel.invitations import invite
-from reviews.protocol import Protocol, ProtocolFile, read_protocol
+from reviews.protocol.document import Protocol, ProtocolFile, read_protocol
 from reviews.staffing.roster import profiles_of
 
 _NOTHING = AnswerFile((), (), (), ())

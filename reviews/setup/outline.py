@@ -11,7 +11,7 @@ from reviews.batches.preview import LETTERS_A_WORD, hours_for
 from reviews.batches.stock import stock_of
 from reviews.models import Bar, Item
 from reviews.planning.items import items_within
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 
 
 @dataclass(frozen=True)

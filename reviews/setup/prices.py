@@ -4,7 +4,7 @@ from pathlib import Path
 from cases import access
 from cases.importing.prices import read_prices
 from cases.models import Member, Study
-from reviews.amendments import amend, as_toml
+from reviews.setup.amendments import amend, as_toml
 from reviews.setup.drafting import change_settings, with_settings
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotate.errors import NotFound
-from reviews.protocol import TEMPLATES, template_names
+from reviews.protocol.document import TEMPLATES, template_names
 
 
 @dataclass(frozen=True, order=True)

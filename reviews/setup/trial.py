@@ -4,18 +4,18 @@ from django.db.models import Count
 
 from annotate.errors import NotFound
 from cases import access
-from cases.chance import stream
-from cases.exams.options import options_of
 from cases.lineage.showing import note_shown
+from cases.material.exams.options import options_of
+from cases.material.parts import stored_parts
 from cases.models import Answer, Case, CaseImage, Member
 from cases.normalise import render
-from cases.parts import stored_parts
-from reviews.blinded import BlindedCase, BlindedItem, answer_parts, blinded_case, study_card
+from cases.studies.chance import stream
 from reviews.forms.definition import FormDefinition
 from reviews.forms.exam_options import with_exam_options
 from reviews.forms.steps import step_labels
-from reviews.language import study_text, wording_of
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.protocol.language import study_text, wording_of
+from reviews.showing.blinded import BlindedCase, BlindedItem, answer_parts, blinded_case, study_card
 
 _QUESTION = "This is a made-up case. I twisted my ankle yesterday and it is swollen. What now?"
 _ANSWERS = (

@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotate.prepared import Prepared
+from annotate.db.prepared import Prepared
 from cases.models import Case, Member
 from reviews.models import Assignment, Objection
 

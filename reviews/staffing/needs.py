@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from cases import key
 from cases.models import Case
 from reviews.models import Profile
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.staffing.matching import Needs, Person
 
 

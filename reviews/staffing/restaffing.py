@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from django.db.models import Q, QuerySet
 
-from annotate.prepared import Prepared
-from cases.changes import changing
+from annotate.db.prepared import Prepared
 from cases.models import Study
+from cases.studies.changes import changing
 from reviews.models import Assignment, Plan, Profile, Vacancy
 from reviews.staffing.roster import Roster, profiles_of
 from reviews.staffing.slots import fill, search_again, vacate

@@ -8,12 +8,12 @@ from typing import Any
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from annotate.prepared import Prepared, counting
+from annotate.db.prepared import Prepared, counting
 from cases import key
-from cases.members import IMPORTED
+from cases.membership.members import IMPORTED
 from cases.models import Case, Member, Study
 from reviews.models import THIRD_SLOT, Assignment, Bar, Item, Objection, Profile
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.staffing.masking import seen_more
 from reviews.staffing.matching import Matcher, Needs
 from reviews.staffing.needs import facts_of, facts_of_case, person_of

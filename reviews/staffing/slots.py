@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.celery import nudge
-from annotate.prepared import Prepared, save_new
-from cases.chance import stream
-from cases.changes import record
+from annotate.db.prepared import Prepared, save_new
 from cases.models import Study
+from cases.studies.chance import stream
+from cases.studies.changes import record
 from reviews.models import THIRD_SLOT, Assignment, Item, Vacancy
 from reviews.planning.ordering import place_apart
 from reviews.staffing.roster import Roster

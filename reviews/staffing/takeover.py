@@ -12,11 +12,11 @@ from itertools import islice
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotate.prepared import Prepared
-from cases.changes import changing
+from annotate.db.prepared import Prepared
 from cases.models import Member, Study
+from cases.studies.changes import changing
 from reviews.models import THIRD_SLOT, Assignment, Batch, Item, Profile, Vacancy
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.staffing.restaffing import in_lots, open_vacancies
 from reviews.staffing.roster import Roster, first_loads, profiles_of
 from reviews.staffing.slots import seat, vacate

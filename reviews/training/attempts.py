@@ -9,9 +9,9 @@ from reviews.forms.exercises import Exercise
 from reviews.forms.fields import fields_of
 from reviews.forms.questions import Ratings
 from reviews.forms.wording import N_
-from reviews.language import wording_of
 from reviews.models import Assignment, Attempt
-from reviews.notices import Line
+from reviews.protocol.language import wording_of
+from reviews.showing.notices import Line
 
 _AS_EXPECTED = N_("%(question)s You chose “%(chosen)s”, as expected.")
 _OTHERWISE = N_("%(question)s You chose “%(chosen)s”, and we expected “%(expected)s”.")

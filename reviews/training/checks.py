@@ -5,12 +5,12 @@ from typing import Any
 
 from django.db.models import Max, Min, Q, QuerySet
 
-from annotate.prepared import Prepared
-from cases.chance import stream
+from annotate.db.prepared import Prepared
 from cases.models import Member, Study
+from cases.studies.chance import stream
 from reviews.models import Assignment, Objection
 from reviews.models.assignments import AssignmentQuerySet
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.training.attempts import assign_exercise
 
 _RETIRING = (Objection.Outcome.ANNULLED, Objection.Outcome.AGAIN, Objection.Outcome.CORRECTED)

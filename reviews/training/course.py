@@ -2,13 +2,13 @@
 
 from django.db.models import QuerySet
 
-from cases.chance import stream
-from cases.changes import record
 from cases.models import Study
+from cases.studies.chance import stream
+from cases.studies.changes import record
 from reviews.forms.wording import N_
 from reviews.models import Assignment, Attempt, Notice, Profile
-from reviews.notices import Line
-from reviews.protocol import Protocol, TrainingSection
+from reviews.protocol.document import Protocol, TrainingSection
+from reviews.showing.notices import Line
 from reviews.staffing.restaffing import ask_recheck
 from reviews.training.attempts import assign_exercise
 

@@ -11,10 +11,10 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from annotate.errors import Refusal
-from cases.importing import limits
-from cases.importing.file_names import safe_name
-from cases.intakes import giving_way
 from cases.models import Upload, UploadPiece
+from cases.storing.intakes import giving_way
+from cases.tables import limits
+from cases.tables.file_names import safe_name
 
 _LARGE_BYTES = 500_000  # A workbook this size holds a few thousand answers.
 _PIECE = 2 * limits.MEGABYTE

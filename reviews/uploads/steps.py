@@ -10,11 +10,11 @@ from django.utils import timezone
 from annotate.celery import nudge
 from annotate.errors import NotFound, Refusal
 from cases import access
-from cases.changes import UNLOCKED, changing, record
 from cases.importing import Columns
-from cases.importing.cells import unstorable
 from cases.models import Member, Study, Upload
-from reviews.additions import facts_of_new_systems
+from cases.studies.changes import UNLOCKED, changing, record
+from cases.tables.cells import unstorable
+from reviews.setup.additions import facts_of_new_systems
 from reviews.uploads.files import keep_files
 
 _RECOGNISE_ALL = Columns()

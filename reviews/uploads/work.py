@@ -11,20 +11,21 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refusal
-from cases.changes import UNLOCKED
-from cases.images import pixels_of
-from cases.importing import AnswerFile, Columns, Reading, limits, reading_files
+from cases.importing import AnswerFile, Columns, Reading, reading_files
 from cases.importing.preview import preview_of
-from cases.importing.problems import each_problem, refuse_together
 from cases.key import names_to_remove
 from cases.models import Study, Upload
-from cases.novelty import known_cases, unknown_part
-from cases.studies import digest_of
-from reviews.additions import add_answers
+from cases.storing.images import pixels_of
+from cases.storing.new_study import digest_of
+from cases.storing.novelty import known_cases, unknown_part
+from cases.studies.changes import UNLOCKED
+from cases.tables import limits
+from cases.tables.problems import each_problem, refuse_together
 from reviews.batches.creation import refuse_while_planning
-from reviews.blanks import columns_for
-from reviews.case_needs import check_needs
-from reviews.protocol import Protocol
+from reviews.protocol.case_needs import check_needs
+from reviews.protocol.document import Protocol
+from reviews.setup.additions import add_answers
+from reviews.setup.case_alone import columns_for
 from reviews.uploads.files import on_disk
 
 _LEASE = timedelta(minutes=2)  # after which a silent worker counts as dead

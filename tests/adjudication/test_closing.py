@@ -3,16 +3,16 @@ from dataclasses import asdict
 
 import pytest
 
-from adjudication.closing import lock_study, unblind_study
-from adjudication.completion import complete_review
+from adjudication.disputes.completion import complete_review
+from adjudication.lifecycle.closing import lock_study, unblind_study
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
-from reviews.launch import Team
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle, Wait
-from tests.studies import (
+from reviews.setup.launch import Team
+from tests.support.studies import (
     ADVICE,
     FINE_RUBRIC,
     SYSTEMS,

@@ -1,14 +1,14 @@
 import pytest
 
-from adjudication import settling
-from adjudication.completion import complete_review
+from adjudication.disputes import settling
+from adjudication.disputes.completion import complete_review
 from adjudication.models import Dispute, Verdict
 from annotate.audit.models import AuditEntry
 from cases.models import Member
-from reviews.launch import Team
 from reviews.models import Assignment, Item, Rating, Review
-from reviews.submission import Outcome
-from tests.studies import (
+from reviews.reviewing.submission import Outcome
+from reviews.setup.launch import Team
+from tests.support.studies import (
     FINE_RUBRIC,
     SYSTEMS,
     answer_file,

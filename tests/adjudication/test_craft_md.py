@@ -2,7 +2,7 @@
 
 from python_calamine import CalamineWorkbook
 
-from adjudication.rules import grounds_for_dispute
+from adjudication.disputes.rules import grounds_for_dispute
 from reviews.forms.definition import FormDefinition
 
 QUESTIONS = ("q1", "q2", "q3")

@@ -2,15 +2,15 @@ from random import Random
 
 import pytest
 
-from adjudication.exclusions import exclude_reviewer, include_again
+from adjudication.disputes.exclusions import exclude_reviewer, include_again
 from adjudication.models import Verdict
-from adjudication.progress import progress_of
+from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
-from reviews.launch import Team
 from reviews.models import Assignment
-from tests.evidence.bundles import assert_evidence_holds
-from tests.studies import (
+from reviews.setup.launch import Team
+from tests.adjudication.evidence.bundles import assert_evidence_holds
+from tests.support.studies import (
     FINE_RUBRIC,
     SYSTEMS,
     answer_file,

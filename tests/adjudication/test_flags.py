@@ -2,19 +2,19 @@
 
 import pytest
 
-from adjudication.completion import complete_review, undo_review
-from adjudication.exclusions import exclude_reviewer
+from adjudication.disputes.completion import complete_review, undo_review
+from adjudication.disputes.exclusions import exclude_reviewer
+from adjudication.disputes.second_stage import hearing_for
 from adjudication.models import Dispute
-from adjudication.progress import progress_of
+from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
-from adjudication.second_stage import hearing_for
 from adjudication.snapshot.build import take_snapshot
-from reviews.launch import Team
 from reviews.models import Assignment, Item
 from reviews.queue.next_step import next_step
-from reviews.skips import skip
-from tests.evidence.bundles import assert_evidence_holds
-from tests.studies import (
+from reviews.reviewing.skips import skip
+from reviews.setup.launch import Team
+from tests.adjudication.evidence.bundles import assert_evidence_holds
+from tests.support.studies import (
     FINE_RUBRIC,
     SYSTEMS,
     answer_file,

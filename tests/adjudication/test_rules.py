@@ -1,6 +1,6 @@
 import pytest
 
-from adjudication.rules import Grounds, grounds_for_dispute, left_open, settle
+from adjudication.disputes.rules import Grounds, grounds_for_dispute, left_open, settle
 from reviews.forms.definition import FormDefinition
 
 SCALE = {"type": "scale", "options": ["1", "2", "3", "4", "5"]}

@@ -1,18 +1,18 @@
 import pytest
 
-from adjudication.completion import complete_review
-from adjudication.exclusions import exclude_reviewer
-from adjudication.progress import progress_of
-from adjudication.rulings import rule
+from adjudication.disputes.completion import complete_review
+from adjudication.disputes.exclusions import exclude_reviewer
+from adjudication.disputes.rulings import rule
+from adjudication.monitoring.progress import progress_of
 from adjudication.snapshot.build import take_snapshot
-from reviews.launch import Team
 from reviews.models import Assignment, Attempt, Item, Objection, Review
 from reviews.objections.raising import raise_objection
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToRule
-from tests.evidence.bundles import assert_evidence_holds
+from reviews.setup.launch import Team
+from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.reviews.test_training import exercise
-from tests.studies import (
+from tests.support.studies import (
     FINE_RUBRIC,
     SYSTEMS,
     answer_file,

@@ -2,23 +2,23 @@ import re
 
 import pytest
 
-from adjudication.completion import complete_review
+from adjudication.disputes.completion import complete_review
+from adjudication.disputes.rulings import rule
+from adjudication.disputes.second_stage import decide
 from adjudication.models import Decision, Verdict
-from adjudication.progress import progress_of
-from adjudication.rulings import rule
-from adjudication.second_stage import decide
+from adjudication.monitoring.progress import progress_of
 from adjudication.snapshot.build import take_snapshot
 from cases.blinding.runs import newest_run, normalise_answers
-from reviews.additions import add_answers
 from reviews.batches.creation import create_batch
 from reviews.models import Assignment, Objection, Rating
 from reviews.objections.raising import ask_to_correct, may_correct
-from reviews.own_work import own_progress
 from reviews.panel.profiles import Background, set_background
 from reviews.panel.standing import remove_member
 from reviews.queue.next_step import next_step
+from reviews.queue.own_work import own_progress
 from reviews.queue.steps import ToDecide, ToReview
-from tests.studies import (
+from reviews.setup.additions import add_answers
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     join,

@@ -4,18 +4,18 @@ from random import Random
 
 import pytest
 
+from adjudication.lifecycle.simulation import noisy_rater, simulate
 from adjudication.report import compute_report
-from adjudication.simulation import noisy_rater, simulate
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases.blinding.decisions import release_answer
 from cases.importing import read_answers
-from cases.members import Role, add_member
+from cases.membership.members import Role, add_member
 from cases.models import Answer
 from reviews.batches.creation import create_batch
 from reviews.batches.stock import stock_of
-from reviews.launch import Team
-from tests.studies import SYSTEMS, answer_file, close, key_holder, open_study, sweep
+from reviews.setup.launch import Team
+from tests.support.studies import SYSTEMS, answer_file, close, key_holder, open_study, sweep
 
 pytestmark = pytest.mark.django_db
 

@@ -7,7 +7,7 @@ from adjudication.snapshot.numbering import Numbering
 from annotate.audit.models import AuditEntry
 from cases import key
 from cases.models import Answer
-from tests.studies import SYSTEMS, answer_file, close, open_study
+from tests.support.studies import SYSTEMS, answer_file, close, open_study
 
 pytestmark = pytest.mark.django_db
 

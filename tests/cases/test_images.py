@@ -6,9 +6,9 @@ import pytest
 from PIL import ExifTags, Image, ImageCms
 
 from annotate.errors import Refusal
-from cases.images import strip_image
 from cases.models import Study
-from tests.studies import answer_file, open_study
+from cases.storing.images import strip_image
+from tests.support.studies import answer_file, open_study
 
 
 def stripped(path):

@@ -1,8 +1,8 @@
 import pytest
 
 from annotate.errors import Refusal
-from cases.parts import Part
-from cases.transcript import read_transcript, write_transcript
+from cases.material.parts import Part
+from cases.material.transcript import read_transcript, write_transcript
 
 
 def test_a_transcript_reads_back_even_if_a_turn_looks_like_a_heading():

@@ -11,11 +11,10 @@ from django.test import Client
 from django.utils import timezone
 
 from annotate.accounts.models import Scope, User
-from cases.links import issue_link
-from cases.members import Role, add_member
+from cases.membership.links import issue_link
+from cases.membership.members import Role, add_member
 from cases.models import Study
 from reviews.models.collecting import Script
-from tests.authenticator import SET_UP, enrol
 from tests.frontend.api.calls import Program, good_body, operations, undone
 from tests.frontend.routes import routes, template_of
 from tests.frontend.rules import (
@@ -28,8 +27,9 @@ from tests.frontend.rules import (
     page_rules,
 )
 from tests.frontend.test_leaks import route_values, study  # noqa: F401
-from tests.provider import running_provider
-from tests.studies import (
+from tests.support.authenticator import SET_UP, enrol
+from tests.support.provider import running_provider
+from tests.support.studies import (
     amend_with,
     answer_file,
     coordinator,

@@ -2,7 +2,7 @@ import pytest
 from django.core.management import call_command
 
 from cases import key
-from reviews.protocol import load_protocol
+from reviews.protocol.document import load_protocol
 from reviews.setup.drafting import new_study
 from tests.cases.importing.files import WIDE, as_csv, with_column
 from tests.cases.importing.test_several_tables import ASTER, BIRCH, QUESTIONS

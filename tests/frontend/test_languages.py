@@ -9,8 +9,8 @@ from django.utils import translation
 from annotate.accounts.credentials import create_account
 from frontend.locale import update
 from reviews.models import Profile, Rating
-from reviews.protocol import DEFAULT_CONSENT, TEMPLATES, load_protocol
-from tests.studies import FINE_RUBRIC, coordinator, open_study, reviewers, sign_in
+from reviews.protocol.document import DEFAULT_CONSENT, TEMPLATES, load_protocol
+from tests.support.studies import FINE_RUBRIC, coordinator, open_study, reviewers, sign_in
 
 LANGUAGES = ("es", "pt")
 WORDS = {

@@ -11,21 +11,20 @@ from django.test import Client
 from django.utils import timezone
 from PIL import Image, PngImagePlugin
 
-from adjudication.closing import lock_study, unblind_study
-from adjudication.completion import complete_review
+from adjudication.disputes.completion import complete_review
 from adjudication.exports import report_docx, report_pdf
+from adjudication.lifecycle.closing import lock_study, unblind_study
 from cases import key
 from cases.blinding.decisions import add_rule
-from cases.links import issue_link
-from cases.members import Role, add_member
+from cases.membership.links import issue_link
+from cases.membership.members import Role, add_member
 from cases.models import Answer, Case, Study
 from cases.models.sealed import Source, System
 from cases.protocol import SystemFacts
-from frontend import reports
-from frontend.downloads import DOWNLOADS
 from frontend.pages.reviewer import item
-from reviews.guesses import call_for_guesses, submit_guess
-from reviews.launch import Team
+from frontend.reporting import reports
+from frontend.reporting.downloads import DOWNLOADS
+from reviews.guessing.guesses import call_for_guesses, submit_guess
 from reviews.models import Assignment, Objection, Plan
 from reviews.models.collecting import Collection
 from reviews.objections.raising import raise_objection
@@ -33,12 +32,13 @@ from reviews.objections.routing import take_up_objection
 from reviews.panel.profiles import Background, set_background
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToGuess
-from reviews.system_snapshots import give_snapshots
+from reviews.setup.launch import Team
+from reviews.setup.system_facts import give_snapshots
 from reviews.uploads import receive_files
 from tests.adjudication.exports.file_text import text_in
 from tests.frontend.api.calls import Program, good_body, operations, undone
 from tests.frontend.routes import addresses, routes
-from tests.studies import (
+from tests.support.studies import (
     ADVICE,
     SYSTEMS,
     answer_file,

@@ -8,11 +8,11 @@ import pytest
 from aiosmtpd.controller import Controller
 from django.test import Client
 
-from cases.links import issue_link, use_link
+from cases.membership.links import issue_link, use_link
 from reviews.panel.standing import pause_reviewer
-from tests.inbox import Inbox
-from tests.services import free_port
-from tests.studies import (
+from tests.support.inbox import Inbox
+from tests.support.services import free_port
+from tests.support.studies import (
     account_of,
     answer_file,
     click,

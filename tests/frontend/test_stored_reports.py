@@ -6,18 +6,18 @@ import time_machine
 from django.core.management import call_command
 from django.utils import timezone
 
-from adjudication.closing import lock_study, unblind_study
 from adjudication.exports.ratings_csv import rating_lines
+from adjudication.kept_reports.builds import builds_owed
+from adjudication.lifecycle.closing import lock_study, unblind_study
 from adjudication.models import ReportBuild, StoredReport
 from adjudication.snapshot import build
-from adjudication.stored.builds import builds_owed
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound
-from frontend import reports
-from frontend.downloads import DOWNLOADS
 from frontend.management.commands import export
+from frontend.reporting import reports
+from frontend.reporting.downloads import DOWNLOADS
 from tests.adjudication.exports.file_text import text_in
-from tests.studies import (
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     at_random,

@@ -15,9 +15,18 @@ from django.test import Client
 from annotate.audit.models import AuditEntry
 from annotate.entry import COMMANDS
 from cases.models import Study
-from frontend.downloads import DOWNLOADS
+from frontend.reporting.downloads import DOWNLOADS
 from tests.conftest import ROOT
-from tests.studies import SYSTEMS, answer_file, click, close, consent, open_study, reviewers, work
+from tests.support.studies import (
+    SYSTEMS,
+    answer_file,
+    click,
+    close,
+    consent,
+    open_study,
+    reviewers,
+    work,
+)
 from tests.whole.files import wide_rows, write_csv
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("data_folder")]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import django
 
-from tests.collecting.endpoint import completion, mock_endpoint
+from tests.reviews.collecting.endpoint import completion, mock_endpoint
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name, mock_endpoint() as endpoint:

@@ -16,11 +16,11 @@ def export(study, kind, path):
 
 
 def finish_the_open_study():
-    from adjudication.simulation import noisy_rater, simulate
+    from adjudication.lifecycle.simulation import noisy_rater, simulate
     from cases.models import Study
     from reviews.models import Assignment
     from tests.released.studies import QUALITY
-    from tests.studies import sweep
+    from tests.support.studies import sweep
 
     assert Assignment.objects.filter(draft__icontains="Half a thought").exists()
     study, chance = Study.objects.get(slug="open"), Random(1)

@@ -5,33 +5,33 @@ from random import Random
 from django.core.management import call_command
 from PIL import Image
 
-from adjudication.closing import lock_study, unblind_study
-from adjudication.completion import undo_review
-from adjudication.exclusions import exclude_reviewer
-from adjudication.imported.importing import import_ratings
-from adjudication.rulings import rule
-from adjudication.simulation import noisy_rater, simulate
+from adjudication.disputes.completion import undo_review
+from adjudication.disputes.exclusions import exclude_reviewer
+from adjudication.disputes.rulings import rule
+from adjudication.external.imported.importing import import_ratings
+from adjudication.lifecycle.closing import lock_study, unblind_study
+from adjudication.lifecycle.simulation import noisy_rater, simulate
 from annotate.accounts.credentials import create_account, set_credentials
-from annotate.data_folder import prepare_data_folder
+from annotate.operations.data_folder import prepare_data_folder
 from cases.blinding.decisions import add_rule
 from cases.importing import AnswerFile, AnswerRow, CaseRow, read_answers
 from cases.lineage.publication import choose_publication
-from cases.members import Role, add_member
+from cases.membership.members import Role, add_member
 from cases.protocol import SystemFacts
-from cases.studies import create_study
+from cases.storing.new_study import create_study
 from reviews.batches.creation import create_batch
-from reviews.drafts import save_draft
-from reviews.guesses import call_for_guesses
-from reviews.launch import Team, launch
+from reviews.guessing.guesses import call_for_guesses
 from reviews.models import Objection
 from reviews.objections.raising import raise_objection
 from reviews.panel.invitations import invite
-from reviews.protocol import TEMPLATES
+from reviews.protocol.document import TEMPLATES
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToRule
-from tests import studies
-from tests.collecting.studies import collect, listing
-from tests.studies import FINE_RUBRIC, amend_with, key_holder, reviewers, sweep, work
+from reviews.reviewing.drafts import save_draft
+from reviews.setup.launch import Team, launch
+from tests.reviews.collecting.studies import collect, listing
+from tests.support import studies
+from tests.support.studies import FINE_RUBRIC, amend_with, key_holder, reviewers, sweep, work
 
 QUALITY = {"Aster-7B": 1.5, "Birch-2": 0.0, "Cedar-Med": -0.5}
 ADVICE = ("**Rest** and drink water", "do this:\n\n- See a doctor\n- Keep warm")

@@ -14,13 +14,13 @@ from django.core.management import call_command
 
 from adjudication.evidence.package import Differs
 from adjudication.evidence.verifying import verify
-from frontend.reports import as_page
-from reviews.amendments import as_toml
-from reviews.protocol import load_protocol
+from frontend.reporting.reports import as_page
+from reviews.protocol.document import load_protocol
+from reviews.setup.amendments import as_toml
+from tests.adjudication.evidence.bundles import files_of, save
+from tests.adjudication.evidence.forgeries import FORGERIES, editing
 from tests.conftest import ROOT
-from tests.evidence.bundles import files_of, save
-from tests.evidence.forgeries import FORGERIES, editing
-from tests.services import pgbouncer_before, postgresql_server
+from tests.support.services import pgbouncer_before, postgresql_server
 from tests.whole.processes import environment, read_csv
 
 RELEASES = [path.parent for path in Path(__file__).parent.glob("*/data.zip")]

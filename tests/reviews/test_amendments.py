@@ -1,20 +1,20 @@
 import pytest
 
-from adjudication.completion import complete_review
+from adjudication.disputes.completion import complete_review
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases.importing import read_answers
-from reviews.amendments import amend, protocol_text
-from reviews.drafts import save_draft
-from reviews.launch import earlier_study
 from reviews.models import Item
 from reviews.panel.profiles import consent_digest, give_consent
-from reviews.protocol import Protocol, read_protocol, template_names
+from reviews.protocol.document import Protocol, read_protocol, template_names
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToConsent
+from reviews.reviewing.drafts import save_draft
+from reviews.setup.amendments import amend, protocol_text
+from reviews.setup.launch import earlier_study
 from reviews.setup.templates import example_file
-from tests.studies import (
+from tests.support.studies import (
     amend_with,
     answer_file,
     click,

@@ -2,14 +2,22 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from adjudication.completion import complete_review
+from adjudication.disputes.completion import complete_review
 from annotate.errors import Refusal
-from reviews.fatigue import Break
 from reviews.models import Review
 from reviews.panel.profiles import Background, set_background
 from reviews.queue.next_step import next_step
-from reviews.submission import Outcome
-from tests.studies import answer_file, click, open_study, reviewers, sign_in, take_next, work
+from reviews.reviewing.submission import Outcome
+from reviews.staffing.fatigue import Break
+from tests.support.studies import (
+    answer_file,
+    click,
+    open_study,
+    reviewers,
+    sign_in,
+    take_next,
+    work,
+)
 
 pytestmark = pytest.mark.django_db
 NOON = datetime(2030, 3, 4, 12, tzinfo=UTC)

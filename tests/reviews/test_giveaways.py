@@ -3,11 +3,11 @@ import pytest
 from annotate.errors import Refusal
 from cases import key
 from cases.protocol import SystemFacts
-from reviews.additions import add_answers
-from reviews.giveaways import refuse_giveaways
-from reviews.protocol import load_protocol, template_names
-from reviews.system_snapshots import describe
-from tests.studies import amend_with, answer_file, open_study
+from reviews.protocol.document import load_protocol, template_names
+from reviews.setup.additions import add_answers
+from reviews.setup.giveaways import refuse_giveaways
+from reviews.setup.system_facts import describe
+from tests.support.studies import amend_with, answer_file, open_study
 
 pytestmark = pytest.mark.django_db
 SYSTEMS = ("acme-med-70b-unreleased", "gpt-4o", "physician")

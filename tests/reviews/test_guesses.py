@@ -1,18 +1,18 @@
 import pytest
 
-from adjudication.completion import complete_review
-from adjudication.progress import progress_of
+from adjudication.disputes.completion import complete_review
+from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from cases.models.sealed import Source
 from reviews.batches.creation import create_batch
-from reviews.blinded import blinded_guess
 from reviews.forms.responses import InvalidResponse
-from reviews.guesses import call_for_guesses, submit_guess
+from reviews.guessing.guesses import call_for_guesses, submit_guess
 from reviews.models import Guess
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle, ToGuess
-from tests.studies import (
+from reviews.showing.blinded import blinded_guess
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,

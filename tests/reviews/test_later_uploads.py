@@ -5,19 +5,19 @@ import io
 import pytest
 from PIL import Image
 
-from adjudication.closing import lock_study
+from adjudication.lifecycle.closing import lock_study
 from annotate.errors import Refusal
 from cases.importing import PersonRow
 from cases.models import Study, Upload
-from reviews.additions import clear_draft
-from reviews.launch import launch
 from reviews.panel.invitations import invite
+from reviews.setup.additions import clear_draft
 from reviews.setup.checklist import checklist_of
+from reviews.setup.launch import launch
 from reviews.uploads import choose_columns, commit_upload
 from reviews.uploads.work import columns_of
 from tests.cases.importing.files import ASK, FEVER, MILD, WIDE, YES, with_column
 from tests.reviews.test_uploads import done, imported, previewed, sealed, study
-from tests.studies import coordinator, sweep
+from tests.support.studies import coordinator, sweep
 
 __all__ = ["study"]
 pytestmark = pytest.mark.django_db

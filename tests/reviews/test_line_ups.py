@@ -12,27 +12,27 @@ from django.apps import apps
 from django.db import connection
 from django.utils import timezone, translation
 
-from adjudication.progress import progress_of
+from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.audit.models import AuditEntry
 from cases.models import Answer
 from cases.models.sealed import Source, System
-from frontend.reports import as_page
-from reviews.additions import add_answers
+from frontend.reporting.reports import as_page
 from reviews.batches.creation import create_batch
-from reviews.blinded import blinded_guess
-from reviews.guess_options import offer_in
-from reviews.guesses import call_for_guesses, make_ready, submit_guess
-from reviews.launch import Team
-from reviews.line_ups import LineUps
+from reviews.guessing.guess_options import offer_in
+from reviews.guessing.guesses import call_for_guesses, make_ready, submit_guess
+from reviews.guessing.line_ups import LineUps
 from reviews.models import Assignment, Guess
 from reviews.panel.profiles import Background, set_background
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle, ToGuess
-from tests.evidence.bundles import assert_evidence_holds
+from reviews.setup.additions import add_answers
+from reviews.setup.launch import Team
+from reviews.showing.blinded import blinded_guess
+from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.frontend.api.calls import Program
-from tests.studies import (
+from tests.support.studies import (
     ADVICE,
     FINE_RUBRIC,
     SYSTEMS,

@@ -21,36 +21,36 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from adjudication.completion import complete_review, undo_review
+from adjudication.disputes.completion import complete_review, undo_review
+from adjudication.disputes.rulings import appeal_for
+from adjudication.disputes.rulings import rule as give_ruling
+from adjudication.disputes.second_stage import decide
 from adjudication.models import Verdict
-from adjudication.progress import progress_of
+from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
-from adjudication.rulings import appeal_for
-from adjudication.rulings import rule as give_ruling
-from adjudication.second_stage import decide
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import NotFound, Refusal
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.importing import PersonRow
-from cases.members import Role
-from reviews.additions import add_answers
+from cases.membership.members import Role
 from reviews.batches.creation import add_to_batch, create_batch
 from reviews.batches.steering import pause_batch, reassign_batch
 from reviews.batches.stock import stock_of
-from reviews.drafts import put_off
-from reviews.guesses import submit_guess
+from reviews.guessing.guesses import submit_guess
 from reviews.models import Assignment, Guess, Item, Notice, Objection, Rating, Review
-from reviews.notices import mark_read
 from reviews.objections.raising import ask_to_correct, raise_objection
 from reviews.panel.invitations import invite
 from reviews.panel.standing import pause_reviewer, remove_member, set_duties
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToConsent, ToDecide, ToGuess, ToRead, ToReview, ToRule, Wait
-from reviews.skips import skip
-from reviews.submission import Outcome
-from tests.evidence.bundles import assert_evidence_holds
+from reviews.reviewing.drafts import put_off
+from reviews.reviewing.skips import skip
+from reviews.reviewing.submission import Outcome
+from reviews.setup.additions import add_answers
+from reviews.showing.notices import mark_read
+from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.reviews.test_training import exercise
-from tests.studies import (
+from tests.support.studies import (
     SYSTEMS,
     amend_with,
     answer_file,

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from annotate.errors import Refusal
-from reviews.protocol import Protocol, load_protocol, template_names
+from reviews.protocol.document import Protocol, load_protocol, template_names
 from tests.conftest import ROOT
 
 SMALLEST = """

@@ -1,13 +1,13 @@
 import pytest
 
-from adjudication.completion import complete_review
-from adjudication.progress import progress_of
+from adjudication.disputes.completion import complete_review
+from adjudication.monitoring.progress import progress_of
 from adjudication.snapshot.build import take_snapshot
-from reviews.launch import Team
 from reviews.models import Assignment, Review
-from reviews.skips import skip
-from reviews.submission import Outcome
-from tests.studies import (
+from reviews.reviewing.skips import skip
+from reviews.reviewing.submission import Outcome
+from reviews.setup.launch import Team
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,

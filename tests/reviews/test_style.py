@@ -2,11 +2,11 @@
 
 import pytest
 
-from reviews.amendments import amend, protocol_text
-from reviews.launch import earlier_study
-from reviews.protocol import load_protocol, read_protocol, template_names
+from reviews.protocol.document import load_protocol, read_protocol, template_names
+from reviews.setup.amendments import amend, protocol_text
 from reviews.setup.drafting import copy_study, replace_protocol
-from tests.studies import answer_file, open_study
+from reviews.setup.launch import earlier_study
+from tests.support.studies import answer_file, open_study
 
 
 def test_only_templates_that_rate_presentation_keep_the_structure():

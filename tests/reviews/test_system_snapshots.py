@@ -3,16 +3,16 @@ from datetime import date
 
 import pytest
 
-from adjudication.closing import lock_study
+from adjudication.lifecycle.closing import lock_study
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
 from cases import key
 from cases.protocol import SystemFacts
-from reviews.additions import add_answers
-from reviews.launch import Team
-from reviews.system_snapshots import give_snapshots
+from reviews.setup.additions import add_answers
+from reviews.setup.launch import Team
+from reviews.setup.system_facts import give_snapshots
 from tests.frontend.api.calls import Program
-from tests.studies import SYSTEMS, answer_file, coordinator, key_holder, open_study, sign_in
+from tests.support.studies import SYSTEMS, answer_file, coordinator, key_holder, open_study, sign_in
 
 pytestmark = pytest.mark.django_db
 ZEBRA, OKAPI, TAPIR = SYSTEMS

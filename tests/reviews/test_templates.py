@@ -6,16 +6,16 @@ from math import log
 import pytest
 
 from adjudication.models import Dispute
-from adjudication.progress import progress_of
+from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from cases.importing import Columns, read_answers
-from reviews.guesses import DONT_KNOW, next_guess, submit_guess
-from reviews.launch import Team, draft_study, launch
-from reviews.panel.pilot import join_pilot
-from reviews.protocol import load_protocol
+from reviews.guessing.guesses import DONT_KNOW, next_guess, submit_guess
+from reviews.panel.unblinded_reviewer import join_pilot
+from reviews.protocol.document import load_protocol
+from reviews.setup.launch import Team, draft_study, launch
 from reviews.setup.templates import template_cards
-from tests.studies import (
+from tests.support.studies import (
     close,
     consent,
     coordinator,

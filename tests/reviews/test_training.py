@@ -1,15 +1,15 @@
 import pytest
 
-from adjudication.completion import complete_review
-from adjudication.progress import progress_of
+from adjudication.disputes.completion import complete_review
+from adjudication.monitoring.progress import progress_of
 from adjudication.snapshot.build import take_snapshot
-from reviews.blinded import blinded_item
-from reviews.drafts import put_off
-from reviews.launch import Team
 from reviews.panel.standing import retrain
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle
-from tests.studies import (
+from reviews.reviewing.drafts import put_off
+from reviews.setup.launch import Team
+from reviews.showing.blinded import blinded_item
+from tests.support.studies import (
     answer_file,
     finish,
     open_study,

@@ -7,20 +7,22 @@ import pytest
 from django.utils import timezone
 from PIL import Image
 
-from adjudication.retiring import delete_study
+from adjudication.lifecycle.retiring import delete_study
 from annotate.errors import NotFound, Refusal
-from cases import intakes, key
-from cases.importing import Columns, limits
-from cases.members import Role, add_member
+from cases import key
+from cases.importing import Columns
+from cases.membership.members import Role, add_member
 from cases.models import Answer, Case, Intake, Upload, UploadPiece
-from cases.studies import digest_of
-from reviews.additions import add_answers, clear_draft
-from reviews.protocol import load_protocol
+from cases.storing import intakes
+from cases.storing.new_study import digest_of
+from cases.tables import limits
+from reviews.protocol.document import load_protocol
+from reviews.setup.additions import add_answers, clear_draft
 from reviews.setup.drafting import new_study
 from reviews.uploads import choose_columns, commit_upload, discard_upload, receive_files, upload_for
 from tests.cases.importing.files import FEVER, MILD, WIDE, YES, Folder, as_csv, with_column
 from tests.cases.importing.test_several_tables import ASTER, BIRCH, QUESTIONS, RUNS, zipped
-from tests.studies import SYSTEMS, answer_file, open_study, sweep
+from tests.support.studies import SYSTEMS, answer_file, open_study, sweep
 
 pytestmark = pytest.mark.django_db
 

@@ -12,10 +12,10 @@ def main(source, target):
     from django.core.management import call_command
     from django.db import connection
 
-    from annotate.data_folder import prepare_data_folder
     from annotate.operations.backup.saving import save_backup
+    from annotate.operations.data_folder import prepare_data_folder
     from reviews.models import Rating
-    from tests.operations.contents import awkward_study, everything, stray_entry
+    from tests.annotate.operations.contents import awkward_study, everything, stray_entry
 
     if source == "new":
         prepare_data_folder()

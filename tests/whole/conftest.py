@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.services import postgresql_server, redis_server
+from tests.support.services import postgresql_server, redis_server
 
 
 @pytest.fixture(scope="module")

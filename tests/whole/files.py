@@ -1,7 +1,7 @@
 import csv
 
-from reviews.protocol import TEMPLATES
-from tests.studies import ADVICE, SYSTEMS
+from reviews.protocol.document import TEMPLATES
+from tests.support.studies import ADVICE, SYSTEMS
 
 
 def wide_rows(cases, systems=3):

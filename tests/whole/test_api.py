@@ -8,7 +8,7 @@ import time
 import requests
 
 from tests.conftest import ROOT
-from tests.studies import ADVICE, SYSTEMS
+from tests.support.studies import ADVICE, SYSTEMS
 from tests.whole.accessibility import assert_accessible
 from tests.whole.files import wide_rows, write_csv
 from tests.whole.processes import annotate, environment, serving

@@ -7,7 +7,7 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from tests.services import free_port
+from tests.support.services import free_port
 from tests.whole.processes import serving
 
 SITE = "https://review.example.org"

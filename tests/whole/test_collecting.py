@@ -6,8 +6,8 @@ import threading
 from collections import Counter
 from contextlib import closing
 
-from tests.collecting.endpoint import KEY, completion, mock_endpoint
-from tests.services import wait_until
+from tests.reviews.collecting.endpoint import KEY, completion, mock_endpoint
+from tests.support.services import wait_until
 from tests.whole.processes import BIN, annotate, environment, serving
 
 LISTED = """

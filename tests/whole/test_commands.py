@@ -8,7 +8,7 @@ import pytest
 
 from annotate.entry import COMMANDS
 from tests.conftest import ROOT
-from tests.studies import SYSTEMS
+from tests.support.studies import SYSTEMS
 from tests.whole.files import wide_rows, write_csv
 from tests.whole.processes import annotate, environment, exported_ratings, serving
 from tests.whole.visitor import Visitor

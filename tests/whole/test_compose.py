@@ -16,7 +16,7 @@ import pytest
 import yaml
 
 from tests.conftest import ROOT
-from tests.services import Service, free_port, wait_until
+from tests.support.services import Service, free_port, wait_until
 from tests.whole.processes import BIN, annotate, environment
 from tests.whole.visitor import Visitor
 

@@ -6,7 +6,7 @@ from collections import Counter
 import xlsxwriter
 from playwright.sync_api import expect
 
-from tests.studies import ADVICE, SYSTEMS
+from tests.support.studies import ADVICE, SYSTEMS
 from tests.whole.accessibility import assert_accessible
 from tests.whole.files import wide_rows, write_csv, write_protocol
 from tests.whole.processes import read_csv, serving

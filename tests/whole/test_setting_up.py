@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.cases.importing.files import as_workbook
-from tests.studies import ADVICE
+from tests.support.studies import ADVICE
 from tests.whole.accessibility import assert_accessible
 from tests.whole.processes import serving
 

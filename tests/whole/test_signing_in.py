@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.authenticator import Phone
-from tests.provider import CLIENT_ID, SECRET, running_provider
+from tests.support.authenticator import Phone
+from tests.support.provider import CLIENT_ID, SECRET, running_provider
 from tests.whole.accessibility import assert_accessible
 from tests.whole.processes import serving
 

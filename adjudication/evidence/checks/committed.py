@@ -11,7 +11,7 @@ from adjudication.snapshot.questions import Questions, with_options_given
 from adjudication.snapshot.tables import AnswerRow, ItemRow, OtherAnswerRow, Snapshot
 from annotate.wording import counted
 from cases.protocol import SystemSnapshot
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 
 _COMMITTED = "the commitment"
 

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from typing import Any
 
 from adjudication.evidence.checks.comparing import ABSENT, differences, quoted, refuse
-from adjudication.report.method_version import METHOD_CHANGES
+from adjudication.evidence.method_changes import METHOD_CHANGES
 from adjudication.report.units import flags_of
 from adjudication.snapshot.tables import Snapshot
 from adjudication.stats.safety import rounded_up

@@ -10,8 +10,8 @@ from adjudication.evidence.checks.earlier_report import changed_figures, listing
 from adjudication.evidence.contents import Evidence, Render
 from adjudication.evidence.package import DESCRIPTOR, Differs, Package
 from adjudication.exports.report_json import json_of
+from adjudication.method import METHOD_VERSION
 from adjudication.report import compute_report
-from adjudication.report.method_version import METHOD_VERSION
 from annotate.errors import Refusal
 
 _TAG = re.compile(r"(<[^>]*>)")

@@ -11,7 +11,7 @@ from adjudication.snapshot.questions import Questions
 from adjudication.snapshot.tables import RatingRow, Snapshot
 from annotate.audit.chain import sha256
 from annotate.wording import counted
-from reviews.ledger import veiled
+from reviews.recording.ledger import veiled
 
 _REVIVED = "item.revived"
 _ITEM_DEEDS = ("item.annulled", "item.replaced", "item.withdrawn", _REVIVED)

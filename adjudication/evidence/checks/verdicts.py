@@ -5,11 +5,7 @@ from collections import defaultdict
 from functools import cache
 from typing import Any
 
-from adjudication.evidence.checks.comparing import require_same
-from adjudication.evidence.checks.reviews import counted_lines, late_lines
-from adjudication.evidence.contents import Evidence, Plain
-from adjudication.evidence.package import Differs
-from adjudication.rules import (
+from adjudication.disputes.rules import (
     Grounds,
     escalating,
     grounds_for_dispute,
@@ -17,11 +13,15 @@ from adjudication.rules import (
     settle,
     unanswerable,
 )
+from adjudication.evidence.checks.comparing import require_same
+from adjudication.evidence.checks.reviews import counted_lines, late_lines
+from adjudication.evidence.contents import Evidence, Plain
+from adjudication.evidence.package import Differs
 from adjudication.snapshot.questions import Questions
 from adjudication.snapshot.tables import FlagRow, ItemRow
 from annotate.wording import counted
 from reviews.forms.definition import FormDefinition
-from reviews.ledger import veiled
+from reviews.recording.ledger import veiled
 
 _Given = tuple[tuple[str, Any, Any], ...]  # questions, targets and values
 _Outcome = tuple[Grounds, dict[Any, Any]]

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sections import SYSTEM, Cell, Column, Section, Table
 from cases.importing.runs import is_variant
-from cases.origins import Origin
+from cases.material.origins import Origin
 
 _OUTCOMES = {"answered": "Answered", "refused": "Refused", "empty": "Empty", "cut_off": "Cut off"}
 

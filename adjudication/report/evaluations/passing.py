@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
 from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
 from annotate.wording import counted
-from cases.importing.headers import spelling_key
 from cases.protocol import KINDS
+from cases.tables.headers import spelling_key
 
 _MOST_VALUES = 30
 _OF_ONE_GUIDELINE = ("guidelineversion", "guidelinedate")  # Two guidelines' second versions differ.

@@ -14,8 +14,8 @@ from adjudication.report.units import Unit, systems_by_answer
 from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow, Snapshot, Value
 from adjudication.stats.estimate import Estimate, Floats
 from adjudication.stats.means import Share, means, proportions, shares
-from cases.exams.options import option_named
-from cases.importing.headers import spelling_key
+from cases.material.exams.options import option_named
+from cases.tables.headers import spelling_key
 from reviews.forms.questions import is_good
 
 ByAnswer = Mapping[str, float]

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from adjudication.disputes.rules import wording_key
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sections import CASES, Cell, Column, Section, Table
-from adjudication.report.reference_set import Entry, Opinion, ReferenceSet, reference_set
-from adjudication.rules import wording_key
+from adjudication.report.reference_set import Opinion, ReferenceCase, ReferenceSet, reference_set
 from adjudication.stats.means import shares
 from annotate.wording import counted
-from cases.importing.headers import spelling_key
+from cases.tables.headers import spelling_key
 
 _MOST_SHOWN = 200
 _SETTLED_BY = {
@@ -56,7 +56,9 @@ def _agreement(found: ReferenceSet, seed: int) -> Table:
     return Table("agreement", "Agreement on the answer", columns, rows, note)
 
 
-def _alike(entry: Entry, firsts: list[Opinion]) -> tuple[tuple[bool, bool], tuple[bool, bool]]:
+def _alike(
+    entry: ReferenceCase, firsts: list[Opinion]
+) -> tuple[tuple[bool, bool], tuple[bool, bool]]:
     """Whether each measure holds of this case, and whether the case counts for it."""
     given = {wording_key(opinion.answer) for opinion in firsts}
     accepted = {wording_key(text) for text in (entry.answer, *entry.alternatives)}

@@ -12,7 +12,7 @@ from adjudication.report.scores import unit_scores
 from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.frontier import unbeaten
 from adjudication.stats.means import Share, exact_share
-from cases.importing.table import folded
+from cases.tables.table import folded
 
 _MOST_UNPRICED = 30
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from adjudication.report.plan.changes import Amendment, Document
-from reviews.cards import CARDS, CardsSection
+from reviews.protocol.cards import CARDS, CardsSection
 
 
 @dataclass(frozen=True)

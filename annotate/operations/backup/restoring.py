@@ -15,7 +15,7 @@ from annotate.errors import Refusal, cause_of
 from annotate.operations import secret_key
 from annotate.operations.backup.archive import Reader
 from annotate.operations.backup.saving import Progress, counting
-from annotate.operations.backup.tables import FLEETING, Table, tables_of
+from annotate.operations.backup.tables import FLEETING, DatabaseTable, tables_of
 from annotate.operations.schema import changing_tables, unknown_among
 
 # A server fills these by itself, before anyone has put anything into it.
@@ -118,7 +118,7 @@ def _load(backup: Reader, progress: Progress) -> None:
         _execute("ANALYZE " + ", ".join(connection.ops.quote_name(t.name) for t in tables))
 
 
-def _make_tables(backup: Reader) -> list[Table]:
+def _make_tables(backup: Reader) -> list[DatabaseTable]:
     executor, wanted = MigrationExecutor(connection), set(backup.manifest.migrations)
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [step for step in everything if (step[0].app_label, step[0].name) in wanted]

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotate.errors import Refusal, cause_of
 from annotate.operations.backup.archive import Manifest, TableEntry, writing
-from annotate.operations.backup.tables import Lot, Table, tables_of
+from annotate.operations.backup.tables import DatabaseTable, Lot, tables_of
 from annotate.operations.schema import applied_migrations
 
 Progress = Callable[[int, int], None]
@@ -36,7 +36,7 @@ def _save(file: IO[bytes], progress: Progress) -> Manifest:
     if not (migrations := sorted(applied_migrations(loader))):
         raise Refusal("This database holds no installation, so there is nothing to back up.")
     tables = tables_of(loader.project_state(migrations))
-    total, done, entries = sum(map(Table.count, tables)), 0, {}
+    total, done, entries = sum(map(DatabaseTable.count, tables)), 0, {}
     with writing(file) as archive:
         for table in tables:
             rows = archive.write_table(table.name, counting(table.read(), done, total, progress))

@@ -18,7 +18,7 @@ _LOT_CHARACTERS = 2**20
 _PLAIN = (models.IntegerField, models.CharField, models.TextField, models.BooleanField)
 
 
-class Table:
+class DatabaseTable:
     def __init__(self, model: type[models.Model]) -> None:
         self.name = model._meta.db_table
         self._model, self._fields = model, model._meta.local_concrete_fields
@@ -105,9 +105,11 @@ class Table:
                 cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [self.name, last])
 
 
-def tables_of(state: ProjectState) -> list[Table]:
+def tables_of(state: ProjectState) -> list[DatabaseTable]:
     found = state.apps.get_models(include_auto_created=True)
-    stored = [Table(model) for model in found if model._meta.managed and not model._meta.proxy]
+    stored = [
+        DatabaseTable(model) for model in found if model._meta.managed and not model._meta.proxy
+    ]
     return sorted(stored, key=lambda table: table.name)
 
 

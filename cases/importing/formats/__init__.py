@@ -19,17 +19,17 @@ from cases.importing.formats import (
     promptfoo,
     pubmedqa,
 )
-from cases.importing.readers.json_document import json_document, records_in
-from cases.importing.readers.json_lines import json_lines
-from cases.importing.readers.records import table_of
-from cases.importing.table import Table
+from cases.tables.readers.json_document import json_document, records_in
+from cases.tables.readers.json_lines import json_lines
+from cases.tables.readers.records import table_of
+from cases.tables.table import FileTable
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval")
 _WHOLE_DOCUMENTS = (inspect_log, promptfoo)
 _RECORDS = (openai_batch, lm_eval, healthbench, medqa, pubmedqa, label_studio, chat)
 
 
-def read_format(path: Path) -> Table | None:
+def read_format(path: Path) -> FileTable | None:
     """JSON in no known format is a plain table. None is a file that only describes another."""
     if path.suffix.lower() == ".eval":
         with _as_written_by(inspect_log.NAME, path):
@@ -41,7 +41,7 @@ def read_format(path: Path) -> Table | None:
         for tool in _WHOLE_DOCUMENTS:
             if isinstance(document, dict) and tool.fits(document):
                 with _as_written_by(tool.NAME, path):
-                    table: Table = tool.read(document, path)
+                    table: FileTable = tool.read(document, path)
                 return table.noting(tool.NAME, notes)
         records = records_in(document, path.name)
     else:
@@ -49,7 +49,7 @@ def read_format(path: Path) -> Table | None:
     for tool in _RECORDS:
         if records and tool.fits(records[0].values):
             with _as_written_by(tool.NAME, path):
-                known: Table = tool.read(records, path)
+                known: FileTable = tool.read(records, path)
             return known.noting(tool.NAME, notes)
     return table_of(path.name, records, notes)
 

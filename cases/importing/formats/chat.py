@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cases.importing.headers import best_for
-from cases.importing.readers.records import Record, table_of
-from cases.importing.table import Table
+from cases.tables.headers import best_for
+from cases.tables.readers.records import Record, table_of
+from cases.tables.table import FileTable
 
 NAME = "chat messages"
 _ASSISTANT = ("assistant", "doctor", "clinician", "model")
@@ -16,7 +16,7 @@ def fits(first: dict[str, Any]) -> bool:
     return isinstance(first.get("messages"), list) and not best_for("question", first)
 
 
-def read(records: list[Record], path: Path) -> Table:
+def read(records: list[Record], path: Path) -> FileTable:
     answered_apart = any(best_for("answer", r.values.keys() - {"messages"}) for r in records)
     replies = any(_is_reply(m) for r in records for m in r.values["messages"][-1:])
     if answered_apart or not replies:

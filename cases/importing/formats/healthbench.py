@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from cases.importing.formats.rows import known_table, subgroups
-from cases.importing.readers.records import Record
-from cases.importing.table import Table
+from cases.tables.readers.records import Record
+from cases.tables.table import FileTable
 
 NAME = "HealthBench"
 _MODEL_COLUMN = "model completion "
@@ -21,7 +21,7 @@ def fits(first: dict[str, Any]) -> bool:
     )
 
 
-def read(records: list[Record], path: Path) -> Table:
+def read(records: list[Record], path: Path) -> FileTable:
     if "binary_labels" in records[0].values:
         return known_table(path, _graded_answers(records))
     table = known_table(path, map(_conversation, records), only_questions=True)

@@ -6,11 +6,11 @@ from typing import Any
 
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.importing.archives import content_of, opened
 from cases.importing.formats.rows import known_table, subgroups, with_options
-from cases.importing.readers.records import Record
-from cases.importing.strict_json import parse_json
-from cases.importing.table import Table
+from cases.tables.archives import content_of, opened
+from cases.tables.readers.records import Record
+from cases.tables.strict_json import parse_json
+from cases.tables.table import FileTable
 
 NAME = "an Inspect log"
 
@@ -36,7 +36,7 @@ def unpacked(path: Path) -> dict[str, Any]:
     return log
 
 
-def read(log: dict[str, Any], path: Path) -> Table:
+def read(log: dict[str, Any], path: Path) -> FileTable:
     samples = log.get("samples") or []
     failed = sum(bool(sample.get("error")) for sample in samples)
     notes = [f"{counted(failed, 'sample')} failed, and gave no answer."] if failed else []

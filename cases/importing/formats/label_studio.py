@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from cases.importing.readers.records import Record, table_of
-from cases.importing.table import Table
+from cases.tables.readers.records import Record, table_of
+from cases.tables.table import FileTable
 
 NAME = "Label Studio tasks"
 _BESIDE_DATA = {"annotations", "completions", "predictions"}
@@ -15,7 +15,7 @@ def fits(first: dict[str, Any]) -> bool:
     return is_task and isinstance(first.get("data"), dict)
 
 
-def read(records: list[Record], path: Path) -> Table:
+def read(records: list[Record], path: Path) -> FileTable:
     # A task's own id is no case id: one question is usually in several tasks.
     rows = (Record(record.place, record.values["data"]) for record in records)
     return table_of(path.name, rows, ["Its annotations are not imported with the answers."])

@@ -7,10 +7,10 @@ from typing import Any
 
 from annotate.errors import Refusal
 from cases.importing.formats.rows import known_table, with_options
-from cases.importing.headers import best_for
-from cases.importing.readers.json_document import json_document
-from cases.importing.readers.records import Record
-from cases.importing.table import Table
+from cases.tables.headers import best_for
+from cases.tables.readers.json_document import json_document
+from cases.tables.readers.records import Record
+from cases.tables.table import FileTable
 
 NAME = "lm-evaluation-harness samples"
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)")
@@ -25,7 +25,7 @@ def is_summary(document: Any) -> bool:
     return isinstance(document, dict) and {"results", "configs", "n-shot"} <= document.keys()
 
 
-def read(records: list[Record], path: Path) -> Table:
+def read(records: list[Record], path: Path) -> FileTable:
     named = _FILE_NAME.fullmatch(path.stem)
     task, began = (f"{named[1]}-", named[2]) if named else ("", path.stem)
     summary = path.with_name(f"results_{began}.json")

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from cases.importing.formats.rows import known_table, with_options
-from cases.importing.readers.records import Record
-from cases.importing.table import Table
+from cases.tables.readers.records import Record
+from cases.tables.table import FileTable
 
 NAME = "MedQA"
 _OWN = ("question", "options", "answer", "answer_idx", "metamap_phrases")
@@ -16,7 +16,7 @@ def fits(first: dict[str, Any]) -> bool:
     return own <= first.keys() and isinstance(first.get("options"), dict)
 
 
-def read(records: list[Record], path: Path) -> Table:
+def read(records: list[Record], path: Path) -> FileTable:
     return known_table(path, map(_row, records))
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.formats.rows import known_table
-from cases.importing.readers.records import Record
 from cases.importing.structured.json_cells import first_of
-from cases.importing.table import Table
+from cases.tables.readers.records import Record
+from cases.tables.table import FileTable
 
 NAME = "an OpenAI batch"
 
@@ -20,7 +20,7 @@ def fits(first: dict[str, Any]) -> bool:
     return "custom_id" in first and (isinstance(first.get("body"), dict) or is_output)
 
 
-def read(records: list[Record], path: Path) -> Table:
+def read(records: list[Record], path: Path) -> FileTable:
     if "body" in records[0].values:
         return known_table(path, map(_request, records), only_questions=True)
     done = [r for r in records if (r.values["response"] or {}).get("status_code") == 200]

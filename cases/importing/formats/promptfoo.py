@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from cases.importing.formats.rows import known_table
-from cases.importing.readers.records import Record
-from cases.importing.table import Table
+from cases.tables.readers.records import Record
+from cases.tables.table import FileTable
 
 NAME = "promptfoo results"
 
@@ -18,7 +18,7 @@ def fits(document: dict[str, Any]) -> bool:
     return isinstance(results, dict) and isinstance(results.get("results"), list)
 
 
-def read(document: dict[str, Any], path: Path) -> Table:
+def read(document: dict[str, Any], path: Path) -> FileTable:
     numbered = list(enumerate(document["results"]["results"], 1))
     numbered.sort(key=lambda entry: (entry[1]["testIdx"], entry[1]["promptIdx"]))
     columns: dict[str, set[int]] = {}

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from cases.importing.formats.rows import known_table
-from cases.importing.readers.records import Record
-from cases.importing.table import Table
+from cases.tables.readers.records import Record
+from cases.tables.table import FileTable
 
 NAME = "PubMedQA"
 
@@ -14,7 +14,7 @@ def fits(first: dict[str, Any]) -> bool:
     return {"QUESTION", "CONTEXTS", "LABELS"} <= first.keys()
 
 
-def read(records: list[Record], path: Path) -> Table:
+def read(records: list[Record], path: Path) -> FileTable:
     return known_table(path, map(_row, records), only_questions=True)
 
 

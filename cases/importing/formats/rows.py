@@ -6,9 +6,9 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from cases.importing.headers import Role, role_of
-from cases.importing.readers.records import Record, table_of
-from cases.importing.table import Table
+from cases.tables.headers import Role, role_of
+from cases.tables.readers.records import Record, table_of
+from cases.tables.table import FileTable
 
 _ROLES: dict[Role, str] = {
     "case": "case_id",
@@ -25,7 +25,7 @@ def known_table(
     *,
     only_questions: bool = False,
     notes: Sequence[str] = (),
-) -> Table:
+) -> FileTable:
     table = table_of(path.name, records, notes)
     roles = {role: header for role, header in _ROLES.items() if header in table.headers}
     return replace(table, roles=roles, only_questions=only_questions)

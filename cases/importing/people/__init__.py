@@ -6,8 +6,8 @@ from pathlib import Path
 from cases.importing.people.columns import PEOPLE, find_columns
 from cases.importing.people.pasted import read_pasted
 from cases.importing.people.rows import PersonRow, people_in
-from cases.importing.problems import listed
-from cases.importing.readers import read_table
+from cases.tables.problems import listed
+from cases.tables.readers import read_table
 
 __all__ = ["PersonRow", "read_people"]
 

@@ -4,7 +4,7 @@ import re
 from email.utils import parseaddr, unquote
 
 from annotate.errors import Refusal
-from cases.importing.problems import quoted
+from cases.tables.problems import quoted
 
 _LONGEST = 254
 # parseaddr accepts much that no mail server would, such as a domain without a dot.

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from annotate.errors import Refusal
-from cases.importing.headers import spelling_key, words
-from cases.importing.problems import listed
-from cases.importing.readers.sought import Sought
-from cases.importing.table import Table
+from cases.tables.headers import spelling_key, words
+from cases.tables.problems import listed
+from cases.tables.readers.sought import Sought
+from cases.tables.table import FileTable
 
 # Each detail's headers, best first, as in headers.py.
 _RANKS = {
@@ -54,7 +54,7 @@ _DETAILS = {
 _IDENTIFYING = {"name", "last name", "email"}
 
 
-def find_columns(table: Table) -> dict[str, str]:
+def find_columns(table: FileTable) -> dict[str, str]:
     """The header of each detail that the table has."""
     known = {header: found for header in table.headers if (found := _detail(header))}
     columns = {}

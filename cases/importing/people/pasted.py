@@ -3,18 +3,18 @@
 import csv
 
 from annotate.errors import Refusal
-from cases.importing import limits
 from cases.importing.people.addresses import as_address, people_on
 from cases.importing.people.columns import PEOPLE
-from cases.importing.problems import Problems
-from cases.importing.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
-from cases.importing.readers.text import lines
-from cases.importing.table import Row, Table, tidy_name
+from cases.tables import limits
+from cases.tables.problems import Problems
+from cases.tables.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
+from cases.tables.readers.text import lines
+from cases.tables.table import FileTable, Row, tidy_name
 
 _SOURCE = "The list"
 
 
-def read_pasted(text: str) -> Table:
+def read_pasted(text: str) -> FileTable:
     if len(text) > limits.PASTED_CHARACTERS:
         raise Refusal(
             f"{_SOURCE} has {len(text):,} characters; the limit is {limits.PASTED_CHARACTERS:,}."
@@ -25,7 +25,7 @@ def read_pasted(text: str) -> Table:
     return table
 
 
-def _with_header(text: str) -> Table | None:
+def _with_header(text: str) -> FileTable | None:
     for separator in "\t" if "\t" in text else ",;":
         rows = _grid(text, separator)
         for row in rows[:HEADER_WITHIN]:
@@ -48,7 +48,7 @@ def _grid(text: str, separator: str) -> list[GridRow]:
     return filled_rows(rows)
 
 
-def _without_header(text: str) -> Table:
+def _without_header(text: str) -> FileTable:
     problems = Problems(_SOURCE)
     rows: list[Row] = []
     for number, line in enumerate(lines(text), 1):
@@ -62,7 +62,7 @@ def _without_header(text: str) -> Table:
             continue
         rows += [Row(f"line {number}", {"name": name, "email": email}) for name, email in people]
     problems.refuse_if_any()
-    return Table(_SOURCE, ("name", "email"), rows)
+    return FileTable(_SOURCE, ("name", "email"), rows)
 
 
 def _people_in_cells(cells: list[str]) -> list[tuple[str, str]]:

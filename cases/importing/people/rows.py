@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 from annotate.errors import Refusal
-from cases.importing import cells, limits
-from cases.importing.headers import spelling_key
 from cases.importing.people.addresses import as_address, people_on
 from cases.importing.people.columns import find_columns, is_full_name
-from cases.importing.problems import Problems, quoted
-from cases.importing.table import Cell, Table
+from cases.tables import cells, limits
+from cases.tables.headers import spelling_key
+from cases.tables.problems import Problems, quoted
+from cases.tables.table import Cell, FileTable
 
 _YES = {"yes", "y", "true", "1", "x", "✓", "✔", "si", "sim", "verdadero", "verdadeiro"}
 _NO = {"no", "n", "false", "0", "nao", "falso"}
@@ -34,7 +34,7 @@ class PersonRow:
     adjudicates: bool | None = None
 
 
-def people_in(table: Table) -> list[PersonRow]:
+def people_in(table: FileTable) -> list[PersonRow]:
     columns = find_columns(table)
     if len(table.rows) > limits.PEOPLE:
         raise Refusal(

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from annotate.errors import Refusal
-from cases.importing.headers import is_unnamed
-from cases.importing.problems import listed, quoted
-from cases.importing.table import Table, folded
+from cases.tables.headers import is_unnamed
+from cases.tables.problems import listed, quoted
+from cases.tables.table import FileTable, folded
 
 _WHO = "rater|reviewer|annotator|judge|expert|coder|observer|worker|grader|reader"
 _NAMES = {
@@ -59,7 +59,7 @@ class Layout:
             )
 
 
-def find_layout(table: Table, columns: RatingColumns) -> Layout:
+def find_layout(table: FileTable, columns: RatingColumns) -> Layout:
     item = tuple(header_named(table, name, "--item-column") for name in columns.item)
     raters = tuple(dict.fromkeys(header_named(table, name, "--raters") for name in columns.raters))
     roles = {
@@ -97,7 +97,7 @@ def find_layout(table: Table, columns: RatingColumns) -> Layout:
     return Layout(own_item if by_row else item, raters, roles, unread)
 
 
-def header_named(table: Table, name: str, option: str) -> str:
+def header_named(table: FileTable, name: str, option: str) -> str:
     for header in table.headers:
         if folded(header) == folded(name):
             return header
@@ -107,7 +107,7 @@ def header_named(table: Table, name: str, option: str) -> str:
     )
 
 
-def _recognised(table: Table, role: str, taken: set[str]) -> str | None:
+def _recognised(table: FileTable, role: str, taken: set[str]) -> str | None:
     found = [h for h in table.headers if h not in taken and re.fullmatch(_NAMES[role], _bare(h))]
     found = [header for header in found if _bare(header) in (role, f"{role}id")] or found
     if len(found) > 1:
@@ -124,7 +124,7 @@ def numbered_raters(headers: Sequence[str]) -> list[str]:
     return found if len(found) >= 2 else []
 
 
-def _rater_columns(table: Table, taken: set[str], has_item: bool) -> tuple[str, ...]:
+def _rater_columns(table: FileTable, taken: set[str], has_item: bool) -> tuple[str, ...]:
     rest = [header for header in table.headers if header not in taken and not is_unnamed(header)]
     if numbered := numbered_raters(rest):
         return tuple(numbered)
@@ -135,7 +135,7 @@ def _rater_columns(table: Table, taken: set[str], has_item: bool) -> tuple[str, 
     return tuple(rest) if all(values & used[0] for values in used) else ()
 
 
-def _varies_within(table: Table, header: str, item: tuple[str, ...]) -> bool:
+def _varies_within(table: FileTable, header: str, item: tuple[str, ...]) -> bool:
     rows = {tuple(str(row.cells.get(h)) for h in (header, *item)) for row in table.rows}
     return bool(item) and len({row[1:] for row in rows}) < len(rows)
 

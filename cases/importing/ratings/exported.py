@@ -3,10 +3,10 @@
 import re
 
 from annotate.errors import Refusal
-from cases.importing.problems import Problems, quoted
 from cases.importing.ratings.columns import RatingColumns, header_named
 from cases.importing.ratings.rated import RatedQuestion, Rating
-from cases.importing.table import Row, Table, folded
+from cases.tables.problems import Problems, quoted
+from cases.tables.table import FileTable, Row, folded
 
 NOTE = (
     "Read as a study’s export: whole groups of cases are resampled, and only the first reviews of "
@@ -22,7 +22,7 @@ _MARGIN = re.compile(r".+\.margin(@\d+)?")
 _SIGNS = {"answer_1": -1, "answer_2": 1}
 
 
-def is_export(table: Table, columns: RatingColumns) -> bool:
+def is_export(table: FileTable, columns: RatingColumns) -> bool:
     """Not if the options ask for something else to be measured."""
     named = {role: folded(name) for role, name in columns.named.items() if role != "case"}
     return (
@@ -33,7 +33,7 @@ def is_export(table: Table, columns: RatingColumns) -> bool:
     )
 
 
-def exported_questions(table: Table, columns: RatingColumns) -> list[RatedQuestion]:
+def exported_questions(table: FileTable, columns: RatingColumns) -> list[RatedQuestion]:
     name_of = {header: _as_exported(header) for header in table.headers}
     chosen = columns.named.get("case")
     case = name_of[header_named(table, chosen, "--case-column")] if chosen else "group"

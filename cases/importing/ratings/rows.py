@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing.cells import as_text, is_placeholder, whole_numbers
-from cases.importing.problems import Problems, quoted
 from cases.importing.ratings.columns import Layout, RatingColumns, find_layout
 from cases.importing.ratings.exported import NOTE, exported_questions, is_export
 from cases.importing.ratings.rated import RatedQuestion, Rating
-from cases.importing.readers import read_tables
-from cases.importing.readers.sought import Sought
-from cases.importing.table import Row, Table, folded, tidy_name
+from cases.tables.cells import as_text, is_placeholder, whole_numbers
+from cases.tables.problems import Problems, quoted
+from cases.tables.readers import read_tables
+from cases.tables.readers.sought import Sought
+from cases.tables.table import FileTable, Row, folded, tidy_name
 
 KINDS = ("first", "repeat", "adjudication", "training")
 _SUMMARIES = ("total", "totals", "sum", "mean", "average", "median")
@@ -44,7 +44,7 @@ def read_ratings(path: Path, columns: RatingColumns) -> RatingFile:
 class Names:
     """One spelling for names that differ only as typing and spreadsheets make them differ."""
 
-    def __init__(self, table: Table, header: str, any_case: bool) -> None:
+    def __init__(self, table: FileTable, header: str, any_case: bool) -> None:
         self._header, self._any_case = header, any_case
         self._whole = whole_numbers(table.column(header))
         self._first: dict[str, str] = {}
@@ -57,7 +57,7 @@ class Names:
         return self._first.setdefault(text.casefold(), text) if self._any_case else text
 
 
-def _by_question(table: Table, layout: Layout) -> dict[str, list[Rating]]:
+def _by_question(table: FileTable, layout: Layout) -> dict[str, list[Rating]]:
     problems = Problems(table.source)
     _check_for_summaries(table, layout, problems)
     questions: dict[str, list[Rating]] = {}
@@ -87,7 +87,7 @@ def _by_question(table: Table, layout: Layout) -> dict[str, list[Rating]]:
     return questions
 
 
-def _check_for_summaries(table: Table, layout: Layout, problems: Problems) -> None:
+def _check_for_summaries(table: FileTable, layout: Layout, problems: Problems) -> None:
     """A row of totals under the raters' columns would pass for one more item."""
     for row in table.rows[-len(_SUMMARIES) :] if layout.raters else ():
         for header, cell in row.cells.items():
@@ -98,7 +98,7 @@ def _check_for_summaries(table: Table, layout: Layout, problems: Problems) -> No
                 )
 
 
-def _ratings(table: Table, layout: Layout, problems: Problems) -> Iterator[tuple[str, Rating]]:
+def _ratings(table: FileTable, layout: Layout, problems: Problems) -> Iterator[tuple[str, Rating]]:
     items = [Names(table, header, any_case=False) for header in layout.item]
     roles = {
         role: Names(table, header, any_case=role != "case")

@@ -4,13 +4,13 @@ import re
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing import limits
-from cases.importing.answer_file import Criterion
-from cases.importing.cells import as_name, as_text
-from cases.importing.problems import quoted
 from cases.importing.structured.house_form import is_empty
 from cases.importing.structured.json_cells import decoded, first_of, within
-from cases.importing.table import Cell, tidy_text
+from cases.material.answer_file import Criterion
+from cases.tables import limits
+from cases.tables.cells import as_name, as_text
+from cases.tables.problems import quoted
+from cases.tables.table import Cell, tidy_text
 
 # Not every opening bracket: a line may begin "[Safety] Asks about allergies".
 _JSON = re.compile(r"""\{|\[\s*(?:[{"'“]|\]\Z)""")

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from annotate.errors import Refusal
-from cases.importing.cells import as_text
 from cases.importing.structured.json_cells import within
 from cases.importing.structured.messages import holds_messages, read_messages
-from cases.importing.table import Cell, tidy_name
-from cases.parts import Part, without_reasoning
-from cases.transcript import write_transcript
+from cases.material.parts import Part, without_reasoning
+from cases.material.transcript import write_transcript
+from cases.tables.cells import as_text
+from cases.tables.table import Cell, tidy_name
 
 
 def read_question(cell: Cell) -> tuple[str, tuple[Part, ...]]:

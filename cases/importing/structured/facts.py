@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing import limits
-from cases.importing.cells import as_text
-from cases.importing.problems import quoted
 from cases.importing.structured.findings import finding, finding_with_status, known_status
 from cases.importing.structured.house_form import readable_name
 from cases.importing.structured.json_cells import decoded, within
-from cases.importing.table import Cell
-from cases.parts import Part, running_text
+from cases.material.parts import Part, running_text
+from cases.tables import limits
+from cases.tables.cells import as_text
+from cases.tables.problems import quoted
+from cases.tables.table import Cell
 
 _SHAPES = 'give JSON such as {"Troponin": "3 ng/L"} or [{"name": "Troponin", "value": "3 ng/L"}].'
 

@@ -4,10 +4,10 @@ import re
 from typing import Any, Literal, get_args
 
 from annotate.errors import Refusal
-from cases.importing.cells import is_placeholder
-from cases.importing.problems import quoted
 from cases.importing.structured.house_form import is_empty, readable
-from cases.parts import Part, Status
+from cases.material.parts import Part, Status
+from cases.tables.cells import is_placeholder
+from cases.tables.problems import quoted
 
 _STATUSES: dict[str, Status] = {status: status for status in get_args(Status) if status}
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cases.importing.cells import as_text
-from cases.importing.table import tidy_name, tidy_text
+from cases.tables.cells import as_text
+from cases.tables.table import tidy_name, tidy_text
 
 
 def is_empty(value: Any) -> bool:

@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing.strict_json import parse_json
-from cases.importing.table import Cell
+from cases.tables.strict_json import parse_json
+from cases.tables.table import Cell
 
 
 @contextmanager

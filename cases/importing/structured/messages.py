@@ -6,15 +6,15 @@ from itertools import groupby
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing.cells import as_text
-from cases.importing.problems import quoted
 from cases.importing.structured.findings import read_status
 from cases.importing.structured.house_form import readable
 from cases.importing.structured.json_cells import decoded, first_of, within
 from cases.importing.structured.tools import Tools
-from cases.importing.table import Cell, folded
-from cases.parts import Kind, Part, Status
-from cases.transcript import write_transcript
+from cases.material.parts import Kind, Part, Status
+from cases.material.transcript import write_transcript
+from cases.tables.cells import as_text
+from cases.tables.problems import quoted
+from cases.tables.table import Cell, folded
 
 _HIDDEN_ROLES = ("system", "developer")
 _ROLES: dict[str, Kind] = {

@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing.cells import as_name
 from cases.importing.structured.findings import finding, finding_with_status, known_status
 from cases.importing.structured.house_form import in_house_order, readable
 from cases.importing.structured.json_cells import decoded_if_json, first_of
-from cases.parts import Part, Status
+from cases.material.parts import Part, Status
+from cases.tables.cells import as_name
 
 _NAMESPACE = re.compile(r"\A(?:(?:functions|default_api)[.:]|mcp__.+?__)")
 _CALL_IDS = ("tool_call_id", "tool_use_id", "call_id", "id")

@@ -2,20 +2,20 @@
 
 from rest_framework import serializers as s
 
-from adjudication import rulings, second_stage
+from adjudication.disputes import rulings, second_stage
 from annotate.accounts.models import Scope
 from annotate.errors import Refusal
 from frontend.api.operations import Call, operation
-from frontend.api.reviewing.entries import Entry, response_from
+from frontend.api.reviewing.entries import EnteredValue, response_from
 from frontend.api.reviewing.items import GONE, IMAGE_TYPES, image_reply
 from frontend.api.reviewing.shown import Comparison, Item, Question
 from frontend.api.shapes import Given, Reply, optional_text, whole_number
-from reviews.blinded import blinded_item, case_image
+from reviews.assigning.opening import assignment_for
 from reviews.forms.fields import fields_of
 from reviews.forms.responses import MAX_TEXT
 from reviews.models import Objection
 from reviews.objections.routing import objection_for
-from reviews.queue.opening import assignment_for
+from reviews.showing.blinded import blinded_item, case_image
 
 
 class MarkShown(Reply):
@@ -36,7 +36,7 @@ class Hearing(Reply):
 
 class Decision(Given):
     values = s.DictField(
-        child=Entry(), allow_null=True, help_text="Null declares the item unanswerable."
+        child=EnteredValue(), allow_null=True, help_text="Null declares the item unanswerable."
     )
     reason = s.CharField(max_length=MAX_TEXT)
     revisions = whole_number(help_text="As in the hearing that you read.")

@@ -15,7 +15,7 @@ _ONE = [{"type": "string"}, {"type": "number"}]
 
 
 @extend_schema_field({"anyOf": [*_ONE, {"type": "array", "items": {"anyOf": _ONE}}]})
-class Entry(s.Field[list[str], Any, Any, Any]):
+class EnteredValue(s.Field[list[str], Any, Any, Any]):
     def to_internal_value(self, data: Any) -> list[str]:
         entered = data if isinstance(data, list) else [data]
         if any(type(one) not in (str, int, float) for one in entered):
@@ -38,7 +38,7 @@ class Mark(Given):
 
 
 class Values(Given):
-    values = s.DictField(child=Entry(), help_text="By the questions' names.")
+    values = s.DictField(child=EnteredValue(), help_text="By the questions' names.")
 
 
 class Entries(Values):

@@ -6,10 +6,10 @@ from frontend.api.operations import Call, operation
 from frontend.api.reviewing.items import GONE, IMAGE_TYPES, image_reply
 from frontend.api.reviewing.shown import Case, Part, StudyCard
 from frontend.api.shapes import Given, Reply, optional_text, texts, whole_number
-from reviews import guesses
-from reviews.blinded import blinded_guess, case_image
 from reviews.forms.responses import MAX_TEXT
+from reviews.guessing import guesses
 from reviews.models import Guess
+from reviews.showing.blinded import blinded_guess, case_image
 
 
 class AnswerToGuess(Reply):

@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 from rest_framework import serializers as s
 
-from adjudication import completion
+from adjudication.disputes import completion
 from annotate.accounts.models import Scope
 from annotate.errors import NotFound, Refusal
 from cases.models import CaseImage
@@ -12,14 +12,14 @@ from frontend.api.operations import Call, operation
 from frontend.api.reviewing.entries import Draft, Entries, Values, response_from
 from frontend.api.reviewing.shown import Item
 from frontend.api.shapes import Given, Reply, optional_text
-from reviews import drafts, skips
-from reviews.blinded import blinded_item, case_image
+from reviews.assigning.opening import assignment_for, is_in_hand
 from reviews.forms.fields import fields_of
 from reviews.forms.responses import InvalidResponse, Response
 from reviews.models import Assignment
 from reviews.objections import raising
-from reviews.queue.opening import assignment_for, is_in_hand
-from reviews.submission import Outcome
+from reviews.reviewing import drafts, skips
+from reviews.reviewing.submission import Outcome
+from reviews.showing.blinded import blinded_item, case_image
 
 IMAGE_TYPES = ("image/png", "image/jpeg")
 GONE = "This is not in your hands now. Ask for the next step."

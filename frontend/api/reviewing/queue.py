@@ -7,21 +7,21 @@ from rest_framework import serializers as s
 
 from annotate.accounts.models import Scope
 from cases import access, normalise
-from cases.importing import limits
 from cases.models import Member
+from cases.tables import limits
 from frontend.api.jobs import ROOT
 from frontend.api.operations import Call, operation
 from frontend.api.reviewing.shown import Item, StudyCard
 from frontend.api.shapes import Given, Reply, texts, whole_number
-from reviews.blinded import blinded_notice
-from reviews.fatigue import Break
-from reviews.language import study_text
-from reviews.notices import mark_read, notice_for
-from reviews.own_work import own_progress, past_reviews
 from reviews.panel import profiles
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.protocol.language import study_text
 from reviews.queue import steps
 from reviews.queue.next_step import next_step
+from reviews.queue.own_work import own_progress, past_reviews
+from reviews.showing.blinded import blinded_notice
+from reviews.showing.notices import mark_read, notice_for
+from reviews.staffing.fatigue import Break
 
 _STEPS: dict[type[steps.ToOpen], tuple[str, str]] = {
     steps.ToRead: ("notice", "notices"),

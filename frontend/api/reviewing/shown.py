@@ -1,12 +1,12 @@
-"""The objects of `reviews.blinded`, as JSON."""
+"""The objects of `reviews.showing.blinded`, as JSON."""
 
 from typing import Any
 
 from rest_framework import serializers as s
 
 from frontend.api.shapes import Reply, texts
-from reviews.blinded import BlindedItem
 from reviews.forms.fields import fields_of
+from reviews.showing.blinded import BlindedItem
 
 
 class StudyCard(Reply):

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
-from adjudication.progress import progress_of
+from adjudication.monitoring.progress import progress_of
 from annotate.accounts.models import Scope
 from annotate.errors import Refusal
 from cases import access

@@ -7,8 +7,8 @@ from rest_framework import serializers as s
 from annotate.accounts.models import Scope
 from cases import access
 from cases.blinding import decisions, inspection
-from cases.importing.limits import TEXT_CHARACTERS
 from cases.models import Answer
+from cases.tables.limits import TEXT_CHARACTERS
 from frontend.api.jobs import Job, blinding_job
 from frontend.api.operations import Call, operation
 from frontend.api.shapes import Given, Paging, Reply, optional_text, texts, whole_number

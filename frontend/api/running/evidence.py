@@ -2,12 +2,12 @@
 
 from rest_framework import serializers as s
 
-from adjudication.dashboard.trail import TrailReader
+from adjudication.monitoring.dashboard.trail import TrailReader
 from annotate.accounts.models import Scope
 from cases import access
 from frontend.api.operations import Call, operation
 from frontend.api.shapes import Paging, Reply, optional_text
-from frontend.downloads import record_file
+from frontend.reporting.downloads import record_file
 
 
 class RecordLine(Reply):

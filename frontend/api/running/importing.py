@@ -4,18 +4,19 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from adjudication import imported
-from adjudication.imported import withdrawing
+from adjudication.external import imported
+from adjudication.external.imported import withdrawing
 from annotate.accounts.models import Scope
 from cases import access
-from cases.importing import Columns, limits
+from cases.importing import Columns
 from cases.models import Upload
+from cases.tables import limits
 from frontend.api.jobs import import_job
 from frontend.api.operations import Call, operation
 from frontend.api.shapes import Given, Reply, texts, whole_number
-from frontend.pages.study_page import saved_upload
+from frontend.uploaded_files import saved_upload
 from reviews import uploads
-from reviews.additions import clear_draft
+from reviews.setup.additions import clear_draft
 
 
 def _name(help_text: str | None = None) -> s.CharField:

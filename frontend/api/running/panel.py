@@ -9,21 +9,22 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
-from adjudication import exclusions
+from adjudication.disputes import exclusions
 from annotate.accounts.models import Scope
 from annotate.errors import Refusal
 from cases import access
-from cases.importing import PersonRow, limits
+from cases.importing import PersonRow
 from cases.importing.people.rows import people_in
-from cases.importing.table import Cell, Row, Table
-from cases.links import issue_link
-from cases.members import Role, roles_of
+from cases.membership.links import issue_link
+from cases.membership.members import Role, roles_of
 from cases.models import Member
-from frontend.addresses import link_address
+from cases.tables import limits
+from cases.tables.table import Cell, FileTable, Row
 from frontend.api.operations import Call, operation
 from frontend.api.running.studies import OwnStudy, own_study
 from frontend.api.shapes import Given, Reply, optional_text, texts, whole_number
-from reviews.panel import pilot, standing
+from frontend.mail.addresses import link_address
+from reviews.panel import standing, unblinded_reviewer
 from reviews.panel.invitations import invite
 from reviews.setup import drafting
 
@@ -112,7 +113,7 @@ def _people(given: list[dict[str, Any]]) -> list[PersonRow]:
         Row(f"person {number}", {name: _cell(v) for name, v in person.items() if v not in ("", [])})
         for number, person in enumerate(given, 1)
     ]
-    return people_in(Table("people", tuple(Person().fields), rows))
+    return people_in(FileTable("people", tuple(Person().fields), rows))
 
 
 def _cell(value: Any) -> Cell:
@@ -168,5 +169,5 @@ def hand_over_key(call: Call) -> object:
 @operation(Scope.MANAGE, access.coordinates, gives=OwnStudy)
 def join_pilot(call: Call) -> object:
     """Rate too, in a declared pilot. Your reviews are marked as unblinded"""
-    pilot.join_pilot(call.member)
+    unblinded_reviewer.join_pilot(call.member)
     return own_study(call.member)

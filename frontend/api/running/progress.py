@@ -4,9 +4,9 @@ from typing import Any, get_args
 
 from rest_framework import serializers as s
 
-from adjudication.dashboard import agreement, items
-from adjudication.dashboard.schedule import schedule_of, stuck_in
-from adjudication.progress import progress_of
+from adjudication.monitoring.dashboard import agreement, items
+from adjudication.monitoring.dashboard.schedule import schedule_of, stuck_in
+from adjudication.monitoring.progress import progress_of
 from annotate.accounts.models import Scope
 from cases import access
 from cases.models import Member, Study

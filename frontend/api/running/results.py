@@ -5,18 +5,18 @@ import json
 from django.http import JsonResponse
 from rest_framework import serializers as s
 
-from adjudication import closing
+from adjudication.lifecycle import closing
 from annotate.accounts.models import Scope
 from annotate.accounts.sign_in import confirm_identity
 from annotate.errors import NotFound
 from cases import access
-from frontend import reports
 from frontend.api.jobs import report_job
 from frontend.api.operations import Call, operation
 from frontend.api.running.studies import OwnStudy, as_changed
 from frontend.api.shapes import Given, Reply, optional_text
-from frontend.downloads import DOWNLOADS, NotBuilt, attachment
-from reviews.guesses import call_for_guesses
+from frontend.reporting import reports
+from frontend.reporting.downloads import DOWNLOADS, NotBuilt, attachment
+from reviews.guessing.guesses import call_for_guesses
 
 _MEDIA_TYPES = tuple({file.media_type.partition(";")[0]: None for file in DOWNLOADS.values()})
 

@@ -6,16 +6,15 @@ from rest_framework import serializers as s
 
 from annotate.accounts.models import Scope
 from cases import access, key
-from cases.importing.limits import SYSTEMS
 from cases.protocol import KINDS, SystemFacts, validate
+from cases.tables.limits import SYSTEMS
 from frontend.api.jobs import planning_job
 from frontend.api.operations import Call, operation, require_scope
 from frontend.api.shapes import Given, Reply, texts, whole_number
-from reviews import system_snapshots
-from reviews.amendments import amend, protocol_text
-from reviews.launch import launch
-from reviews.protocol import Protocol, read_protocol
-from reviews.setup import checklist, drafting
+from reviews.protocol.document import Protocol, read_protocol
+from reviews.setup import checklist, drafting, system_facts
+from reviews.setup.amendments import amend, protocol_text
+from reviews.setup.launch import launch
 from reviews.setup.outline import outline_of
 
 
@@ -167,7 +166,7 @@ def describe_systems(call: Call) -> None:
     """
     by_name = {each.pop("name"): each for each in call.given["systems"]}
     facts = {name: validate(SystemFacts, each, "A system") for name, each in by_name.items()}
-    system_snapshots.describe(call.study, call.member, facts)
+    system_facts.describe(call.study, call.member, facts)
 
 
 @operation(Scope.MANAGE, access.coordinates, takes=Launch, may_wait=True)

@@ -4,17 +4,17 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from adjudication import retiring
+from adjudication.lifecycle import retiring
 from annotate.accounts.models import Scope
 from cases import access
-from cases.members import Role, roles_of
+from cases.membership.members import Role, roles_of
 from cases.models import Member, Study
 from frontend.api.operations import Call, operation
 from frontend.api.shapes import Given, Paging, Reply, optional_text
-from reviews.blinded import study_card
-from reviews.protocol import load_protocol, template_names
+from reviews.protocol.document import load_protocol, template_names
 from reviews.setup import drafting
 from reviews.setup.templates import template_cards
+from reviews.showing.blinded import study_card
 
 
 class Template(Reply):

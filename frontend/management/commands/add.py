@@ -1,18 +1,18 @@
 from argparse import ArgumentParser, Namespace
 
-from annotate.data_folder import open_data_folder
+from annotate.operations.data_folder import open_data_folder
 from annotate.wording import counted
 from cases.access import study_named
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.key import names_to_remove
 from cases.models import Study
-from cases.novelty import known_cases
+from cases.storing.novelty import known_cases
 from frontend.management.base import AnnotateCommand, add_answer_file_options, add_data_option
 from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
-from reviews.additions import add_answers
 from reviews.batches.stock import stock_of
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.setup.additions import add_answers
 
 
 class Command(AnnotateCommand):

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from adjudication.retiring import archive_study
+from adjudication.lifecycle.retiring import archive_study
 from cases.models import Study
 from frontend.management.study_command import StudyCommand
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 
-from annotate.data_folder import reach_database, refuse_new_folder
 from annotate.operations.backup.saving import save_backup
+from annotate.operations.data_folder import reach_database, refuse_new_folder
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.files import draft_for
 

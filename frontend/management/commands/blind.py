@@ -8,9 +8,9 @@ from annotate.errors import Refusal
 from cases.importing import AnswerRow, CaseRow
 from cases.leak_audit import LeakAudit, Sample, audit
 from cases.leak_audit.markers import Telltale, holding_back, markers_shown, telltales
+from cases.material.parts import case_text, has_turns, running_text, without_reasoning
+from cases.material.transcript import write_transcript
 from cases.normalise import DEFAULT_STYLE, VERSION, Blinded, Options, Own, normalise_all
-from cases.parts import case_text, has_turns, running_text, without_reasoning
-from cases.transcript import write_transcript
 from frontend.management.base import AnnotateCommand, add_answer_file_options
 from frontend.management.files import write_file
 from frontend.management.outputs import BLINDED_LINE_END

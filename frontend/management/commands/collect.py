@@ -3,7 +3,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from adjudication.collecting import take_a_turn
+from adjudication.external.collecting import take_a_turn
 from annotate.errors import Refusal
 from annotate.wording import counted, money
 from cases.blinding.runs import newest_run, normalise_answers
@@ -11,10 +11,10 @@ from cases.models import Study
 from frontend.management.files import read_text
 from frontend.management.study_command import StudyCommand
 from reviews.collecting import steering
-from reviews.collecting.kinds import Kind
 from reviews.collecting.listing import list_from_toml, require_endpoints
 from reviews.collecting.owed import estimate
-from reviews.collecting.watching import Progress, progress_of
+from reviews.collecting.watching import CollectionProgress, progress_of
+from reviews.models.respondent_kinds import Kind
 
 
 class Command(StudyCommand):
@@ -82,11 +82,11 @@ class Command(StudyCommand):
         )
         return True
 
-    def _follow(self, study: Study, kind: Kind) -> Progress:
+    def _follow(self, study: Study, kind: Kind) -> CollectionProgress:
         """It does the work itself, unless a server or a worker has taken it."""
         show = self.progress("Collecting")
 
-        def look() -> Progress:
+        def look() -> CollectionProgress:
             progress = progress_of(study, None, kind)
             assert progress
             show(progress.done, progress.total)
@@ -97,7 +97,7 @@ class Command(StudyCommand):
                 time.sleep(0.5)
         return progress
 
-    def _sum_up(self, study: Study, progress: Progress) -> None:
+    def _sum_up(self, study: Study, progress: CollectionProgress) -> None:
         self.say(
             f"{progress.done:,} of {counted(progress.total, 'call')}: "
             f"{progress.outcomes or 'none'}. Spent: {money(progress.spent)}."

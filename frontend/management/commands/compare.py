@@ -5,11 +5,11 @@ from typing import cast
 
 from django.template.loader import render_to_string
 
-from adjudication.comparing.changes import Comparison
-from adjudication.comparing.studies import compare_studies
 from adjudication.exports.report_json import as_json
+from adjudication.publishing.comparing.changes import Comparison
+from adjudication.publishing.comparing.studies import compare_studies
 from adjudication.stats.estimate import Estimate
-from annotate.data_folder import open_data_folder
+from annotate.operations.data_folder import open_data_folder
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.files import draft_for
 

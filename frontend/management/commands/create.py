@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
-from annotate.data_folder import prepare_data_folder
+from annotate.operations.data_folder import prepare_data_folder
 from frontend.management.base import AnnotateCommand, add_data_option
-from reviews.protocol import load_protocol, template_names
+from reviews.protocol.document import load_protocol, template_names
 from reviews.setup.drafting import new_study
 
 

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from adjudication.retiring import delete_study, remove_deleted_studies
+from adjudication.lifecycle.retiring import delete_study, remove_deleted_studies
 from cases.models import Study
 from frontend.management.study_command import StudyCommand
 

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from annotate.data_folder import prepare_data_folder
+from annotate.operations.data_folder import prepare_data_folder
 from frontend.demo.studies import finished_demo, open_demo
 from frontend.management.serving import ServingCommand
 

@@ -1,7 +1,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from adjudication.dashboard.items import ItemLine, find_items, line_of
+from adjudication.monitoring.dashboard.items import ItemLine, find_items, line_of
 from cases.models import Study
 from frontend.api.running import progress
 from frontend.management.study_command import StudyCommand

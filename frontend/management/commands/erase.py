@@ -1,10 +1,10 @@
 from argparse import ArgumentParser, Namespace
 
-from adjudication.erasure import Traces, erase, traces_at, traces_of
-from annotate.data_folder import open_data_folder
+from adjudication.lifecycle.erasure import Traces, erase, traces_at, traces_of
 from annotate.errors import Refusal
+from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
-from cases.members import roles_of
+from cases.membership.members import roles_of
 from frontend.management.base import AnnotateCommand, add_data_option
 
 

@@ -2,12 +2,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from adjudication.snapshot.build import is_large
-from annotate.data_folder import open_data_folder
+from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
-from frontend.downloads import DOWNLOADS, write_download
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.files import draft_for
-from frontend.reports import build_and_keep
+from frontend.reporting.downloads import DOWNLOADS, write_download
+from frontend.reporting.reports import build_and_keep
 
 _SYSTEMS = {
     "open": "The study is still open, so it says nothing of the systems.",

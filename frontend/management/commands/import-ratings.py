@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from adjudication.imported import ROLES, RatingColumns, import_ratings
-from adjudication.vote_file import option_for
-from annotate.data_folder import open_data_folder
+from adjudication.external.imported import ROLES, RatingColumns, import_ratings
+from adjudication.external.vote_file import option_for
+from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study

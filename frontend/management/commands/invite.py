@@ -3,9 +3,9 @@ from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.importing import read_people
-from cases.members import Role
+from cases.membership.members import Role
 from cases.models import Study
-from frontend.addresses import last_site
+from frontend.mail.addresses import last_site
 from frontend.management.serving import link_lines
 from frontend.management.study_command import StudyCommand
 from reviews.panel.invitations import invite

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from cases.models import Study
 from frontend.management.overlaps import overlap_lines
 from frontend.management.study_command import PlanningCommand
-from reviews.launch import launch
+from reviews.setup.launch import launch
 
 
 class Command(PlanningCommand):

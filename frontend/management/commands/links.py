@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
-from annotate.data_folder import open_data_folder
+from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
-from frontend.addresses import last_site
+from frontend.mail.addresses import last_site
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.serving import link_lines
 

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from adjudication.closing import lock_study
+from adjudication.lifecycle.closing import lock_study
 from cases.models import Study
 from frontend.management.study_command import StudyCommand
 

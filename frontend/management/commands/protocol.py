@@ -4,7 +4,7 @@ from pathlib import Path
 from cases.models import Study
 from frontend.management.files import read_text
 from frontend.management.study_command import StudyCommand
-from reviews.amendments import amend, protocol_text
+from reviews.setup.amendments import amend, protocol_text
 from reviews.setup.drafting import replace_protocol
 
 

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from annotate.data_folder import go_on_without_the_key
+from annotate.operations.data_folder import go_on_without_the_key
 from frontend.management.base import AnnotateCommand, add_data_option
 
 

@@ -1,11 +1,11 @@
 from argparse import ArgumentParser, Namespace
 
 from annotate.accounts.models import User
-from annotate.data_folder import open_data_folder
 from annotate.errors import Refusal
+from annotate.operations.data_folder import open_data_folder
 from cases.access import account_at, member_named, study_named
-from cases.recovery import reset_sign_in
-from frontend.addresses import last_site, link_address
+from cases.membership.recovery import reset_sign_in
+from frontend.mail.addresses import last_site, link_address
 from frontend.management.base import AnnotateCommand, add_data_option
 
 

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from annotate.data_folder import reach_database
 from annotate.errors import Refusal
 from annotate.operations.backup.archive import reading
 from annotate.operations.backup.restoring import restore_backup
+from annotate.operations.data_folder import reach_database
 from frontend.management.base import AnnotateCommand, add_data_option
 
 

@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 
 from django.conf import settings
 
-from annotate.data_folder import prepare_data_folder
 from annotate.errors import Refusal
+from annotate.operations.data_folder import prepare_data_folder
 from frontend.management.serving import ServingCommand
 
 _MOST_PROCESSES = 64

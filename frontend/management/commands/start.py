@@ -1,17 +1,17 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from adjudication.progress import progress_of
-from annotate.data_folder import prepare_data_folder
+from adjudication.monitoring.progress import progress_of
 from annotate.errors import Refusal
+from annotate.operations.data_folder import prepare_data_folder
 from cases.importing import AnswerFile, read_people
 from cases.models import Study
 from frontend.management.base import add_answer_file_options
 from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
 from frontend.management.serving import ServingCommand
-from reviews.launch import Team, draft_study, earlier_study, launch
-from reviews.protocol import ProtocolFile, load_protocol, template_names
+from reviews.protocol.document import ProtocolFile, load_protocol, template_names
+from reviews.setup.launch import Team, draft_study, earlier_study, launch
 
 
 class Command(ServingCommand):

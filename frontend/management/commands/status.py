@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from annotate.data_folder import open_data_folder
+from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
 from cases.models import Study
 from frontend.api.running.progress import Progress, progress_for

@@ -5,10 +5,10 @@ from django.db import transaction
 
 from annotate.accounts import tokens
 from annotate.accounts.models import Scope, User
-from annotate.data_folder import open_data_folder
 from annotate.errors import Refusal
+from annotate.operations.data_folder import open_data_folder
 from cases.access import account_at, member_named, study_named
-from cases.links import issue_link, use_link
+from cases.membership.links import issue_link, use_link
 from frontend.management.base import AnnotateCommand, add_data_option, names
 
 

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from adjudication.closing import unblind_by_command
+from adjudication.lifecycle.closing import unblind_by_command
 from cases.models import Study
 from frontend.management.study_command import StudyCommand
 

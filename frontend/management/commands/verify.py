@@ -9,7 +9,7 @@ from adjudication.report import Report
 from annotate.errors import Refusal
 from frontend.management.base import AnnotateCommand
 from frontend.management.files import write_file
-from frontend.reports import as_page
+from frontend.reporting.reports import as_page
 
 
 class Command(AnnotateCommand):

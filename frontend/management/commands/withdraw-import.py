@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from django.utils import timezone
 
-from adjudication.imported.withdrawing import imports_of, withdraw_import
+from adjudication.external.imported.withdrawing import imports_of, withdraw_import
 from annotate.errors import Refusal
 from cases.models import Study
 from frontend.management.study_command import StudyCommand

@@ -11,10 +11,10 @@ from annotate.accounts import addresses, limits
 from annotate.accounts.models import User
 from annotate.accounts.sign_in import sign_in_as
 from annotate.errors import NotFound
-from cases import links, recovery
+from cases.membership import links, recovery
 from cases.models import SignInLink
 from frontend.pages.study_page import PageForm, user_of
-from reviews.blinded import study_card
+from reviews.showing.blinded import study_card
 
 
 def browser_of(request: HttpRequest) -> str:

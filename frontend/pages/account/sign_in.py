@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotate.accounts.second_factor import check_code
 from annotate.accounts.sign_in import CodeStage
-from cases.first_account import is_unclaimed
+from cases.membership.first_account import is_unclaimed
 from frontend.pages.study_page import PageForm
 
 

@@ -17,9 +17,9 @@ from annotate.accounts import limits
 from annotate.accounts.credentials import connect_sign_on, disconnect_sign_on
 from annotate.accounts.sign_in import sign_in_as
 from annotate.errors import NotFound, Refusal
-from cases import sign_on
-from cases.recovery import link_to_account
-from frontend.account_upkeep import mail_link
+from cases.membership import sign_on
+from cases.membership.recovery import link_to_account
+from frontend.mail.account_upkeep import mail_link
 from frontend.pages.account.credentials import may_change_sign_in
 from frontend.pages.account.links import browser_of
 from frontend.pages.study_page import user_of

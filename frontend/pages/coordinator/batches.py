@@ -21,7 +21,7 @@ from reviews.batches.release import discard_plan, release_plan
 from reviews.batches.stock import stock_of
 from reviews.models import Plan
 from reviews.panel.profiles import unmet_wishes
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.staffing.roster import profiles_of
 
 

@@ -11,7 +11,7 @@ from cases import access
 from cases.models import Member, Study
 from cases.protocol import Section
 from frontend.pages.study_page import LinesField, PageForm, reason_field, show, study_page
-from reviews.cards import CARDS, LONGEST_ENTRY, RegistrationSection
+from reviews.protocol.cards import CARDS, LONGEST_ENTRY, RegistrationSection
 from reviews.setup.cards import fill_in_cards
 
 _PARTS: dict[str, type[Section]] = {"registration": RegistrationSection, **CARDS}

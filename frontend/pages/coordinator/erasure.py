@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from adjudication.erasure import erase, traces_of
+from adjudication.lifecycle.erasure import erase, traces_of
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import PageForm, show, study_page

@@ -2,7 +2,7 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
-from adjudication.dashboard.items import find_items, line_of, sees_cases
+from adjudication.monitoring.dashboard.items import find_items, line_of, sees_cases
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import PageForm, show, study_page

@@ -10,21 +10,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from adjudication import exclusions
-from adjudication.erasure import may_erase
+from adjudication.disputes import exclusions
+from adjudication.lifecycle.erasure import may_erase
 from cases import access
-from cases.changes import UNLOCKED
-from cases.importing import limits
-from cases.links import may_issue_link
-from cases.members import roles_of
+from cases.membership.links import may_issue_link
+from cases.membership.members import roles_of
 from cases.models import Member
+from cases.studies.changes import UNLOCKED
+from cases.tables import limits
 from frontend.pages.background_form import BackgroundForm
 from frontend.pages.coordinator.panel import issue_links
 from frontend.pages.study_page import PageForm, reason_field, show, study_page
 from reviews.panel import standing
 from reviews.panel.invitations import mail_invitation
 from reviews.panel.profiles import set_background
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.staffing.roster import profiles_of
 
 _BUTTONS: dict[str, tuple[Callable[[Member, Member], None], str]] = {

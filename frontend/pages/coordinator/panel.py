@@ -12,16 +12,18 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from cases import access
-from cases.importing import limits, read_people
-from cases.links import LINK_DAYS, issue_link
-from cases.members import Role, roles_of
+from cases.importing import read_people
+from cases.membership.links import LINK_DAYS, issue_link
+from cases.membership.members import Role, roles_of
 from cases.models import Member
-from frontend.addresses import link_address
-from frontend.pages.study_page import PageForm, saved_upload, show, study_page
+from cases.tables import limits
+from frontend.mail.addresses import link_address
+from frontend.pages.study_page import PageForm, show, study_page
+from frontend.uploaded_files import saved_upload
 from reviews.models import Profile
 from reviews.panel.invitations import invite, mail_invitation, without_a_link
-from reviews.panel.pilot import join_pilot, may_join_pilot
 from reviews.panel.profiles import unmet_wishes
+from reviews.panel.unblinded_reviewer import join_pilot, may_join_pilot
 from reviews.staffing.roster import profiles_of
 
 

@@ -6,8 +6,9 @@ from django.shortcuts import redirect
 from annotate.wording import counted
 from cases import access
 from cases.models import Member, Study
-from frontend.pages.study_page import PageForm, reason_field, saved_upload, show, study_page
-from reviews.protocol import Protocol
+from frontend.pages.study_page import PageForm, reason_field, show, study_page
+from frontend.uploaded_files import saved_upload
+from reviews.protocol.document import Protocol
 from reviews.setup.prices import set_prices
 
 

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_safe
 from cases import access
 from cases.models import Member, Study
 from frontend.pages.study_page import PageForm, reason_field, show, study_page
-from reviews.amendments import amend, protocol_text
 from reviews.objections.routing import upheld_against_form
+from reviews.setup.amendments import amend, protocol_text
 from reviews.setup.drafting import replace_protocol
 
 _MEGABYTES = 2

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from adjudication.quality import assess_reviewers
+from adjudication.monitoring.quality import assess_reviewers
 from adjudication.snapshot.build import take_snapshot
 from cases import access
 from cases.models import Member

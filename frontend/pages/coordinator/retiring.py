@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from adjudication.retiring import archive_study, delete_study, may_delete
+from adjudication.lifecycle.retiring import archive_study, delete_study, may_delete
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import PageForm, show, study_page

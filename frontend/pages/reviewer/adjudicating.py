@@ -6,16 +6,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
-from adjudication.rulings import appeal_for, may_rule, rule
-from adjudication.second_stage import decide, hearing_for, may_decide
+from adjudication.disputes.rulings import appeal_for, may_rule, rule
+from adjudication.disputes.second_stage import decide, hearing_for, may_decide
 from frontend.pages.reviewer.controls import form_of, panes_of
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import PageForm, reason_field, user_of
-from reviews.blinded import blinded_item, case_image
+from reviews.assigning.opening import assignment_for
 from reviews.forms.fields import fields_of
 from reviews.forms.responses import InvalidResponse
 from reviews.objections.routing import objection_for
-from reviews.queue.opening import assignment_for
+from reviews.showing.blinded import blinded_item, case_image
 
 _MOVED_ON = _("That was already settled, or had gone to someone else.")
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.utils.translation import gettext
 
-from reviews.blinded import BlindedItem
 from reviews.forms.fields import Field, fields_of
 from reviews.forms.marks import TAGS, entered_marks
 from reviews.forms.questions import CANNOT_JUDGE
 from reviews.forms.responses import Response
+from reviews.showing.blinded import BlindedItem
 
 
 @dataclass(frozen=True)

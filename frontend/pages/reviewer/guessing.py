@@ -8,10 +8,10 @@ from django.utils.translation import gettext_lazy as _
 from frontend.pages.reviewer.controls import problems_shown
 from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
-from reviews.blinded import blinded_guess, case_image
 from reviews.forms.responses import InvalidResponse
-from reviews.guesses import DONT_KNOW, guess_for, make_ready, submit_guess
+from reviews.guessing.guesses import DONT_KNOW, guess_for, make_ready, submit_guess
 from reviews.models import Guess
+from reviews.showing.blinded import blinded_guess, case_image
 
 
 def guess_page(request: HttpRequest, token: str) -> HttpResponse:

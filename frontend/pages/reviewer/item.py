@@ -9,21 +9,21 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from adjudication.completion import complete_and_go_on, undo_review
+from adjudication.disputes.completion import complete_and_go_on, undo_review
 from annotate.errors import NotFound, Refusal
 from frontend.pages.reviewer.controls import form_of
 from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
-from reviews.blinded import blinded_item, case_image
-from reviews.drafts import has_entries, put_off, save_draft
+from reviews.assigning.opening import assignment_for, is_in_hand, is_unfinished
 from reviews.forms.marks import entered_marks
 from reviews.forms.responses import InvalidResponse, Response
 from reviews.models import Assignment
 from reviews.objections.raising import may_correct
-from reviews.queue.opening import assignment_for, is_in_hand, is_unfinished
 from reviews.queue.steps import ToReview
-from reviews.submission import Outcome
-from reviews.undo import TOO_LATE, may_undo
+from reviews.reviewing.drafts import has_entries, put_off, save_draft
+from reviews.reviewing.submission import Outcome
+from reviews.reviewing.undo import TOO_LATE, may_undo
+from reviews.showing.blinded import blinded_item, case_image
 
 _SAID = {
     Outcome.STORED: (messages.SUCCESS, _("Review saved.")),

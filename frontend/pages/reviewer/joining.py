@@ -11,8 +11,6 @@ from cases.models import Member
 from frontend.pages.background_form import BackgroundForm
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import study_page
-from reviews.blinded import study_card
-from reviews.language import study_text
 from reviews.panel.profiles import (
     consent_digest,
     give_consent,
@@ -20,7 +18,9 @@ from reviews.panel.profiles import (
     profile_of,
     set_background,
 )
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.protocol.language import study_text
+from reviews.showing.blinded import study_card
 
 
 class JoiningForm(BackgroundForm):

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from annotate.errors import NotFound, Refusal
 from frontend.pages.reviewer.controls import form_of, panes_of
 from frontend.pages.study_page import PageForm, reason_field, user_of
-from reviews.blinded import blinded_item, study_card
+from reviews.assigning.opening import assignment_for, is_in_hand
 from reviews.forms.responses import InvalidResponse
 from reviews.objections.raising import (
     ask_to_correct,
@@ -18,7 +18,7 @@ from reviews.objections.raising import (
     may_object,
     raise_objection,
 )
-from reviews.queue.opening import assignment_for, is_in_hand
+from reviews.showing.blinded import blinded_item, study_card
 
 _SENT = _("Sent to an adjudicator. You will be told the outcome.")
 

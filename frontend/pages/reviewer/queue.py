@@ -10,15 +10,15 @@ from cases import access
 from cases.models import Member, Study
 from frontend.pages.reviewer.controls import panes_of
 from frontend.pages.study_page import study_page, user_of
-from reviews.blinded import blinded_notice, study_card
 from reviews.collecting.writing import asked_to_write
-from reviews.fatigue import Break, zone_of
-from reviews.notices import mark_read, notice_for
-from reviews.own_work import own_counts
 from reviews.panel.profiles import profile_of
 from reviews.queue import steps
 from reviews.queue.next_step import next_step
-from reviews.undo import on_offer
+from reviews.queue.own_work import own_counts
+from reviews.reviewing.undo import on_offer
+from reviews.showing.blinded import blinded_notice, study_card
+from reviews.showing.notices import mark_read, notice_for
+from reviews.staffing.fatigue import Break, zone_of
 
 _ROUTES: dict[type[steps.ToOpen], str] = {
     steps.ToRead: "notice",

@@ -9,10 +9,10 @@ from django.utils.http import content_disposition_header
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import study_page
-from reviews.blinded import study_card
-from reviews.fatigue import zone_of
-from reviews.own_work import contribution_of, past_reviews
 from reviews.panel.profiles import profile_of
+from reviews.queue.own_work import contribution_of, past_reviews
+from reviews.showing.blinded import study_card
+from reviews.staffing.fatigue import zone_of
 
 
 @study_page(access.reviews)

@@ -6,11 +6,11 @@ from django.utils.translation import gettext_lazy as _
 
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import PageForm, reason_field, user_of
-from reviews.blinded import study_card
+from reviews.assigning.opening import assignment_for, is_in_hand
 from reviews.models import Assignment
-from reviews.protocol import Protocol
-from reviews.queue.opening import assignment_for, is_in_hand
-from reviews.skips import skip
+from reviews.protocol.document import Protocol
+from reviews.reviewing.skips import skip
+from reviews.showing.blinded import study_card
 
 
 class SkipForm(PageForm):

@@ -12,8 +12,8 @@ from annotate.errors import Refusal
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import study_page, user_of
-from reviews.blinded import study_card
 from reviews.collecting import writing
+from reviews.showing.blinded import study_card
 
 
 @study_page(access.reviews)

@@ -11,12 +11,12 @@ from frontend.pages.coordinator.batches import DeadlineForm
 from frontend.pages.coordinator.panel import show_links
 from frontend.pages.setup.frozen import about_to_freeze
 from frontend.pages.study_page import PageForm, show, study_page
-from reviews.collecting.ties import is_collecting_answers
-from reviews.launch import launch
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import hand_over_key, may_hand_over_key
+from reviews.setup.launch import launch
 from reviews.setup.outline import outline_of
+from reviews.staffing.collections import is_collecting_answers
 
 
 def checklist(request: HttpRequest, member: Member) -> HttpResponse:

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from cases.first_account import create_first_account, is_unclaimed, may_claim
+from cases.membership.first_account import create_first_account, is_unclaimed, may_claim
 from frontend.pages.account.credentials import CredentialsForm
 from frontend.server.proxy import is_from_this_computer
 

@@ -9,9 +9,9 @@ from django.shortcuts import redirect, render
 
 from annotate.errors import Refusal
 from cases import access
-from cases.changes import UNLOCKED
 from cases.models import Member, Study
 from cases.protocol import validate
+from cases.studies.changes import UNLOCKED
 from frontend.pages.reviewer.controls import Control
 from frontend.pages.setup.question_form import (
     TYPES,
@@ -22,11 +22,11 @@ from frontend.pages.setup.question_form import (
 )
 from frontend.pages.setup.scale_points import conditions_follow, in_numbers, in_words
 from frontend.pages.study_page import LinesField, PageForm, reason_field, show, study_page
-from reviews.amendments import amend, as_toml
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
 from reviews.forms.questions import Question
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.setup.amendments import amend, as_toml
 from reviews.setup.drafting import change_settings, with_settings
 from reviews.setup.trial import with_sample_criteria
 

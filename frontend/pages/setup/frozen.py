@@ -6,7 +6,7 @@ from adjudication.report.plan.cards import cards_in
 from adjudication.report.plan.topics import planned_in
 from annotate.wording import counted
 from cases.models import Study
-from reviews.system_snapshots import count_without_snapshot
+from reviews.setup.system_facts import count_without_snapshot
 
 
 def about_to_freeze(study: Study) -> dict[str, Any]:

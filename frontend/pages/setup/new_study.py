@@ -13,7 +13,7 @@ from annotate.errors import NotFound
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import PageForm, show, study_page, user_of
-from reviews.protocol import load_protocol
+from reviews.protocol.document import load_protocol
 from reviews.setup.drafting import copy_study, new_study
 from reviews.setup.templates import example_file, template_cards
 

@@ -11,10 +11,10 @@ from django.shortcuts import redirect
 from cases import access, key
 from cases.models import Member, Study
 from cases.protocol import KINDS, SystemFacts, validate
-from frontend.pages.setup.snapshots import SnapshotForm, snapshots
+from frontend.pages.key_holder.system_facts import SnapshotForm, snapshots
 from frontend.pages.study_page import LinesField, PageForm, show, study_page
-from reviews.planning.settings import MAX_REVIEWS
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.protocol.planning import MAX_REVIEWS
 from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import change_settings, describe_systems
 from reviews.setup.outline import outline_of

@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook
 
 from adjudication.exports import workbook
 from adjudication.exports.appendix import with_appendix
-from adjudication.exports.blocks import HEAT, Heading, Paragraph, Picture, Table, plain
+from adjudication.exports.blocks import HEAT, Heading, Paragraph, Picture, TableBlock, plain
 from adjudication.exports.dictionary import RATING_COLUMNS
 from adjudication.exports.html_blocks import blocks_of
 from adjudication.exports.report_docx import docx_of
@@ -84,7 +84,9 @@ def test_every_format_holds_the_words_and_figures_of_the_page(report, tmp_path):
     blocks = blocks_of(render_to_string("report/body.html", {"report": report}))
     pdf, word = (text_in(make(blocks, simulated=True)) for make in (pdf_of, docx_of))
     texts = [block.text for block in blocks if isinstance(block, Heading | Paragraph)]
-    texts += [cell.text for block in blocks if isinstance(block, Table) for cell in block.cells]
+    texts += [
+        cell.text for block in blocks if isinstance(block, TableBlock) for cell in block.cells
+    ]
     words = set(re.findall(r"\d+\.\d+|[A-Za-z]+", " ".join(map(plain, texts))))
     for document in (pdf, word):
         assert "Simulation" in document
@@ -164,7 +166,9 @@ def test_a_long_table_moves_whole_behind_the_last_section(rows):
     table = "<table><thead><tr><th>Pair</th></tr></thead>" + "<tr><td>x</td></tr>" * rows
     html = f"<h3>Accuracy</h3><details><summary>Pairs</summary>{table}</table></details><h2>Safety"
     blocks = with_appendix(blocks_of(html))
-    outline = [block.rows if isinstance(block, Table) else plain(block.text) for block in blocks]
+    outline = [
+        block.rows if isinstance(block, TableBlock) else plain(block.text) for block in blocks
+    ]
     moved = ["The table is in the appendix, as A1.", "Safety", "Appendix: long tables"]
     rest = [61, "Safety"] if rows == 60 else [*moved, "A1. Accuracy · Pairs", 62]
     assert outline == ["Accuracy", "Pairs", *rest]

@@ -1,11 +1,11 @@
 import pytest
 
-from adjudication.completion import complete_review
+from adjudication.disputes.completion import complete_review
 from adjudication.exports.marks_csv import mark_lines
 from adjudication.snapshot.build import take_snapshot
-from reviews.revisions import add_revision, read_content
+from reviews.recording.revisions import add_revision, read_content
 from tests.adjudication.exports.reading import read_back
-from tests.studies import (
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     close,

@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 import pytest
 from django.utils import timezone
 
-from cases.members import Role, add_member
+from cases.membership.members import Role, add_member
 from reviews.models import Profile
 from tests.adjudication.exports.reading import read_back
-from tests.studies import click, coordinator, open_study, reviewers, sign_in, team_of, work
+from tests.support.studies import click, coordinator, open_study, reviewers, sign_in, team_of, work
 
 pytestmark = pytest.mark.django_db
 

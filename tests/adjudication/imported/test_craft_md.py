@@ -4,13 +4,13 @@ import csv
 
 import pytest
 
-from adjudication.imported import import_ratings
+from adjudication.external.imported import import_ratings
 from adjudication.models import Dispute
 from cases.importing import AnswerFile, AnswerRow, CaseRow
 from cases.models.sealed import Source
-from reviews.launch import Team
+from reviews.setup.launch import Team
 from tests.adjudication.test_craft_md import QUESTIONS, reviews
-from tests.studies import open_study, sweep
+from tests.support.studies import open_study, sweep
 
 pytestmark = pytest.mark.django_db
 

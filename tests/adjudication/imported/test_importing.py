@@ -5,29 +5,29 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from adjudication.exclusions import exclude_reviewer
+from adjudication.disputes.exclusions import exclude_reviewer
 from adjudication.exports.ratings_csv import rating_lines
-from adjudication.imported import RatingColumns, import_ratings
-from adjudication.imported.values import read_value
+from adjudication.external.imported import RatingColumns, import_ratings
+from adjudication.external.imported.values import read_value
 from adjudication.models import Dispute
-from adjudication.progress import progress_of
-from adjudication.quality.assess import assess_reviewers
+from adjudication.monitoring.progress import progress_of
+from adjudication.monitoring.quality.assess import assess_reviewers
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import NotFound, Refusal
 from cases.blinding.runs import newest_run, normalise_answers
-from cases.importing.problems import each_problem
-from cases.links import issue_link
+from cases.membership.links import issue_link
+from cases.tables.problems import each_problem
 from frontend.management.serving import link_lines
 from reviews.batches.creation import create_batch
 from reviews.forms.questions import Question
-from reviews.launch import Team, draft_study
 from reviews.models import Assignment, Guess, Item, Review
 from reviews.objections.raising import raise_objection
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Wait
 from reviews.setup.drafting import copy_study
-from tests.studies import (
+from reviews.setup.launch import Team, draft_study
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,
@@ -295,7 +295,7 @@ def test_from_a_draft_to_the_report_by_pages():
 
 
 def test_the_command(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("annotate.data_folder.open_data_folder", lambda: None)
+    monkeypatch.setattr("annotate.operations.data_folder.open_data_folder", lambda: None)
     study = waiting_study()
     (path := tmp_path / "votes.csv").write_text(spelt_out(VOTES.replace("winner", "best")))
     call_command("import-ratings", study.slug, str(path), "--value-column", "best")

@@ -2,22 +2,22 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from adjudication.exclusions import exclude_reviewer, include_again
-from adjudication.imported import import_ratings
-from adjudication.imported.withdrawing import imports_of, withdraw_import
+from adjudication.disputes.exclusions import exclude_reviewer, include_again
+from adjudication.disputes.settling import opinions_on
+from adjudication.external.imported import import_ratings
+from adjudication.external.imported.withdrawing import imports_of, withdraw_import
 from adjudication.models import Verdict
-from adjudication.progress import progress_of
+from adjudication.monitoring.progress import progress_of
 from adjudication.publishing.candidates import candidates_for
 from adjudication.report import compute_report
-from adjudication.settling import opinions_on
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
-from reviews.launch import Team
 from reviews.models import Assignment, Item, Rating, Review
+from reviews.setup.launch import Team
+from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.adjudication.imported.test_importing import VOTES, ZEBRA, spelt_out, waiting_study
-from tests.evidence.bundles import assert_evidence_holds
 from tests.frontend.api.calls import Program
-from tests.studies import (
+from tests.support.studies import (
     FINE_RUBRIC,
     answer_file,
     close,
@@ -135,7 +135,7 @@ def test_an_excluded_rater_s_items_go_to_the_panel_only_where_no_review_is_left(
 
 
 def test_the_commands(file, capsys, monkeypatch):
-    monkeypatch.setattr("annotate.data_folder.open_data_folder", lambda: None)
+    monkeypatch.setattr("annotate.operations.data_folder.open_data_folder", lambda: None)
     study = waiting_study()
     call_command("import-ratings", study.slug, file(VOTES), "--preview")
     said = capsys.readouterr().out

@@ -2,9 +2,9 @@
 
 from random import Random
 
-from adjudication.simulation import noisy_rater, simulate
-from reviews.launch import Team
-from tests.studies import SYSTEMS, amend_with, answer_file, open_study
+from adjudication.lifecycle.simulation import noisy_rater, simulate
+from reviews.setup.launch import Team
+from tests.support.studies import SYSTEMS, amend_with, answer_file, open_study
 
 QUESTIONS = [
     {"name": "preference", "label": "Which answer is better?", "type": "preference"}

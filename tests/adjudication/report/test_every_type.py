@@ -3,14 +3,14 @@
 import pytest
 from django.utils.html import strip_tags
 
-from adjudication.quality import assess_reviewers
+from adjudication.monitoring.quality import assess_reviewers
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from adjudication.snapshot.questions import Questions
-from frontend.downloads import DOWNLOADS
+from frontend.reporting.downloads import DOWNLOADS
 from reviews.models import Rating
 from tests.adjudication.exports.reading import read_back
-from tests.studies import SYSTEMS, amend_with, close
+from tests.support.studies import SYSTEMS, amend_with, close
 
 from .every_type import CRITERIA, QUESTIONS, open_with_every_type, review_all
 

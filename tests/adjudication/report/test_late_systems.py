@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import pytest
 
-from adjudication.closing import lock_study, unblind_study
 from adjudication.evidence.checks.committed import check_key
 from adjudication.evidence.package import Differs
 from adjudication.evidence.writing import gather_evidence
 from adjudication.exports.report_json import json_of
+from adjudication.lifecycle.closing import lock_study, unblind_study
 from adjudication.report import compute_report
 from adjudication.report.standings import leaderboard
 from adjudication.snapshot.build import take_snapshot
 from adjudication.snapshot.tables import LateSystems
 from cases.models import Study
-from frontend.reports import as_page
-from reviews.additions import add_answers
+from frontend.reporting.reports import as_page
 from reviews.batches.creation import create_batch
+from reviews.setup.additions import add_answers
 from tests.adjudication.report.studies import ACCURACY, PREFERENCE, simulate
-from tests.studies import (
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     at_random,

@@ -13,11 +13,11 @@ from adjudication.report.plan.section import describe_plan
 from adjudication.report.plan.topics import planned_in
 from adjudication.snapshot.build import snapshot_in_parts, take_snapshot
 from adjudication.snapshot.tables import AmendmentRow
-from reviews.protocol import load_protocol, template_names
+from reviews.protocol.document import load_protocol, template_names
+from tests.adjudication.evaluations.running import drafted, opened
 from tests.adjudication.exports.file_text import text_in
 from tests.adjudication.report.studies import ACCURACY, NOON, Study
-from tests.evaluations.running import drafted, opened
-from tests.studies import (
+from tests.support.studies import (
     SYSTEMS,
     amend_with,
     answer_file,

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pytest
 
+from adjudication.external.vote_file import Layout, read_votes
 from adjudication.report.agreement import between_reviewers
 from adjudication.report.by_system import results_by_system
 from adjudication.report.coding import coding_for
@@ -18,7 +19,6 @@ from adjudication.stats.differences import holm, mcnemar, reverse
 from adjudication.stats.means import exact_share
 from adjudication.stats.safety import floor, one_sided_bounds
 from adjudication.stats.votes import relative_difference
-from adjudication.vote_file import Layout, read_votes
 from tests.adjudication.report.studies import ACCURACY, PREFERENCE, Study
 from tests.adjudication.report.test_preferences import study_of
 from tests.adjudication.stats.oracles import Oracle, close_to, expectations, fixed_multiplicities

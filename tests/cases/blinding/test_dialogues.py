@@ -9,10 +9,10 @@ from annotate.errors import Refusal
 from cases.blinding import decisions, runs
 from cases.blinding.inspection import preview_rule, side_by_side
 from cases.models import Answer
-from cases.novelty import unknown_part
-from cases.studies import digest_of
+from cases.storing.new_study import digest_of
+from cases.storing.novelty import unknown_part
 from tests.cases.importing.files import Folder
-from tests.studies import key_holder, open_study, sign_in, sweep
+from tests.support.studies import key_holder, open_study, sign_in, sweep
 
 pytestmark = pytest.mark.django_db
 MATERIAL = {

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from adjudication.closing import lock_study
+from adjudication.lifecycle.closing import lock_study
 from adjudication.snapshot.build import take_snapshot
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
@@ -13,10 +13,10 @@ from cases.blinding.inspection import check_blinding, side_by_side
 from cases.models import Answer, BlindedText
 from reviews.batches.creation import create_batch
 from reviews.batches.stock import stock_of
-from reviews.blinded import blinded_item
-from reviews.launch import Team
 from reviews.models import Item
-from tests.studies import (
+from reviews.setup.launch import Team
+from reviews.showing.blinded import blinded_item
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,

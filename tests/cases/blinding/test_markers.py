@@ -10,10 +10,10 @@ from cases.blinding.inspection import check_blinding
 from cases.leak_audit.markers import markers_shown, telltales
 from cases.models import Answer
 from cases.normalise import Options, normalise
-from reviews.additions import add_answers
 from reviews.batches.stock import stock_of
 from reviews.models import Item
-from tests.studies import amend_with, answer_file, key_holder, open_study, sign_in, sweep
+from reviews.setup.additions import add_answers
+from tests.support.studies import amend_with, answer_file, key_holder, open_study, sign_in, sweep
 
 pytestmark = pytest.mark.django_db
 DEBRIS = [

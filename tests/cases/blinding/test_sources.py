@@ -8,20 +8,20 @@ import pytest
 from django.apps import apps
 from django.core.management import call_command
 
-from adjudication.progress import progress_of
+from adjudication.monitoring.progress import progress_of
 from cases import key
 from cases.blinding import decisions
+from cases.material.parts import Part
 from cases.models import Answer
-from cases.parts import Part
 from cases.protocol import SystemFacts
-from reviews.additions import add_answers, clear_draft
-from reviews.blinded import blinded_item
-from reviews.launch import Team, draft_study, launch
 from reviews.panel.conflicts import tie_to_system
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
+from reviews.setup.additions import add_answers, clear_draft
+from reviews.setup.launch import Team, draft_study, launch
+from reviews.setup.system_facts import describe
+from reviews.showing.blinded import blinded_item
 from reviews.staffing.needs import facts_of
-from reviews.system_snapshots import describe
-from tests.studies import (
+from tests.support.studies import (
     FINE_RUBRIC,
     SYSTEMS,
     answer_file,

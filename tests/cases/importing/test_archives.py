@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from annotate.errors import Refusal
-from cases.importing import limits
+from cases.tables import limits
 from tests.cases.importing.files import LONG, WIDE, as_csv, as_json_lines, as_workbook
 from tests.cases.importing.test_several_tables import zipped
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cases.importing import Criterion
-from cases.parts import Part
+from cases.material.parts import Part
 from tests.cases.importing.files import LONG, WIDE, with_column
 
 

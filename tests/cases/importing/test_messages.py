@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cases.parts import Part
+from cases.material.parts import Part
 
 QUESTION = "I have chest pain."
 WORK_UP = (

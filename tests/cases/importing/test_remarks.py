@@ -7,7 +7,7 @@ import pytest
 from django.core.management import call_command
 
 from cases.importing import read_answers, reading_files
-from cases.importing.problems import Unclear
+from cases.tables.problems import Unclear
 from tests.cases.importing.files import ASK, DOSE, FEVER, MILD, ONE, YES, as_csv
 
 

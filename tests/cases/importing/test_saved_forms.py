@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cases.importing import AnswerRow, CaseRow
-from cases.importing.readers.text import read_lines
+from cases.tables.readers.text import read_lines
 from tests.cases.importing.files import (
     ASK,
     DOSE,

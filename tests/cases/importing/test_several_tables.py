@@ -10,7 +10,7 @@ import pytest
 from annotate.errors import Refusal
 from cases.importing import CaseRow
 from cases.importing.identifiers import likely_identifiers
-from cases.importing.problems import each_problem
+from cases.tables.problems import each_problem
 from tests.cases.importing.files import (
     ASK,
     DOSE,
@@ -120,7 +120,7 @@ def test_the_problems_of_all_files_and_sheets_come_together(folder):
 
 def test_a_file_longer_than_the_part_that_tells_its_encoding(folder, monkeypatch):
     for judged in range(60, 76, 4):
-        monkeypatch.setattr("cases.importing.readers.text._JUDGED_BYTES", judged)
+        monkeypatch.setattr("cases.tables.readers.text._JUDGED_BYTES", judged)
         for encoding in ("utf-8", "utf-16"):
             assert answers(folder.read(as_csv(WIDE).encode(encoding))) == ANSWERS
     late = as_csv([WIDE[0], [1, "Why?" * 20, "", YES, MILD]]).encode("cp1252")

@@ -7,7 +7,7 @@ import pytest
 
 from annotate.errors import Refusal
 from cases.importing import read_answers
-from cases.lineage.overlaps import Entry, find_overlaps
+from cases.lineage.overlaps import CaseToCheck, find_overlaps
 from cases.lineage.similarity import alike_sets
 
 STORY = (
@@ -18,7 +18,7 @@ OTHER = "A girl of six has a barking cough at night, and a hoarse voice. What is
 
 
 def found(*entries):
-    overlaps = find_overlaps([Entry(*entry) for entry in entries])
+    overlaps = find_overlaps([CaseToCheck(*entry) for entry in entries])
     return [(o.kind, o.across_splits, sorted(label for label, _ in o.cases)) for o in overlaps]
 
 

@@ -10,8 +10,8 @@ from django.test import Client
 from annotate.accounts.credentials import set_credentials
 from annotate.accounts.models import Scope
 from annotate.accounts.tokens import create_token
-from reviews.protocol import TEMPLATES
-from tests.studies import account_of
+from reviews.protocol.document import TEMPLATES
+from tests.support.studies import account_of
 
 PASSWORD = "three unrelated words"
 ANSWERS = b"case,question,system,answer\nlate,Why?,One,Rest.\nlate,Why?,Two,Walk.\n"

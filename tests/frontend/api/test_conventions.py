@@ -4,7 +4,16 @@ import pytest
 
 from frontend.api.running import progress
 from tests.frontend.api.calls import Program
-from tests.studies import click, coordinator, finish, open_study, reviewers, sweep, take_next, work
+from tests.support.studies import (
+    click,
+    coordinator,
+    finish,
+    open_study,
+    reviewers,
+    sweep,
+    take_next,
+    work,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -78,7 +87,9 @@ def test_a_list_is_paged_and_filtered(study, boss):
 
 def test_a_large_report_is_a_job_and_an_old_one_says_so(study, boss, settings, monkeypatch):
     settings.LARGE_STUDY_REVIEWS = 1
-    monkeypatch.setattr("frontend.reports.run_apart", lambda function, *given: function(*given))
+    monkeypatch.setattr(
+        "frontend.reporting.reports.run_apart", lambda function, *given: function(*given)
+    )
     work(reviewers(study)[0], click("tie"))
     reply = boss.send("get", f"studies/{study.slug}/exports/html")
     job = reply.json()

@@ -4,7 +4,7 @@ from adjudication.models import Verdict
 from cases.models.sealed import Source
 from reviews.models import Assignment, Mark, Rating, Review
 from tests.frontend.api.calls import Program
-from tests.studies import ADVICE, SYSTEMS, answer_file, click, open_study, reviewers, work
+from tests.support.studies import ADVICE, SYSTEMS, answer_file, click, open_study, reviewers, work
 
 pytestmark = pytest.mark.django_db
 TIE = {"values": {"pair-preference": "tie"}}

@@ -2,9 +2,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from cases.models import Member
-from tests.evidence.bundles import sha256
+from tests.adjudication.evidence.bundles import sha256
 from tests.frontend.api.calls import PASSWORD, Program
-from tests.studies import answer_file, coordinator, open_study, sweep
+from tests.support.studies import answer_file, coordinator, open_study, sweep
 
 pytestmark = pytest.mark.django_db
 

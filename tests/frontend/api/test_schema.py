@@ -17,29 +17,29 @@ from hypothesis import HealthCheck, Phase, given, settings
 from PIL import Image
 from schemathesis import GenerationMode, checks
 
-from adjudication.closing import lock_study
-from adjudication.completion import complete_review
-from adjudication.imported import import_ratings
-from adjudication.retiring import archive_study
+from adjudication.disputes.completion import complete_review
+from adjudication.external.imported import import_ratings
+from adjudication.lifecycle.closing import lock_study
+from adjudication.lifecycle.retiring import archive_study
 from annotate.accounts.credentials import set_credentials
 from cases.blinding.decisions import add_rule
 from cases.models import Answer
 from frontend.api.schema import openapi_document
 from reviews.batches.creation import create_batch
-from reviews.guesses import call_for_guesses
-from reviews.launch import Team, draft_study
+from reviews.guessing.guesses import call_for_guesses
 from reviews.models import Objection
 from reviews.objections.raising import raise_objection
 from reviews.objections.routing import take_up_objection
 from reviews.panel.profiles import consent_digest
-from reviews.protocol import Protocol
+from reviews.protocol.document import Protocol
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToDecide
 from reviews.setup.drafting import new_study
+from reviews.setup.launch import Team, draft_study
 from reviews.uploads import receive_files
 from tests.frontend.api.calls import ANSWERS, PASSWORD, Program, good_body, operations, undone
 from tests.frontend.routes import choices_for, routes, template_of
-from tests.studies import (
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,

@@ -8,12 +8,12 @@ from django.core.cache import cache
 from django.test import Client
 from django.utils import timezone
 
-from adjudication.closing import lock_study
+from adjudication.lifecycle.closing import lock_study
 from annotate.accounts.credentials import set_credentials
 from annotate.accounts.models import ApiToken
-from reviews.launch import Team, draft_study
+from reviews.setup.launch import Team, draft_study
 from tests.frontend.api.calls import PASSWORD, Program
-from tests.studies import (
+from tests.support.studies import (
     account_of,
     answer_file,
     coordinator,

@@ -5,12 +5,12 @@ import pytest
 import time_machine
 from django.utils.html import strip_tags
 
-from adjudication.dashboard import agreement
-from adjudication.dashboard.items import find_items
-from adjudication.dashboard.schedule import schedule_of
+from adjudication.monitoring.dashboard import agreement
+from adjudication.monitoring.dashboard.items import find_items
+from adjudication.monitoring.dashboard.schedule import schedule_of
 from reviews.batches.steering import set_deadline
-from tests.statements import noting_statements
-from tests.studies import (
+from tests.support.statements import noting_statements
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,

@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.test import Client
 
-from adjudication.completion import complete_review
+from adjudication.disputes.completion import complete_review
 from adjudication.models import Dispute
-from cases.links import issue_link
+from cases.membership.links import issue_link
 from reviews.models import Assignment, Mark, Objection, Rating
-from tests.studies import (
+from tests.support.studies import (
     answer_file,
     click,
     open_study,

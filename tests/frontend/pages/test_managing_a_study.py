@@ -5,13 +5,13 @@ import pytest
 from django.apps import apps
 from django.test import Client
 
-from adjudication import retiring
+from adjudication.lifecycle import retiring
 from annotate.audit.models import AuditEntry
 from cases.models import Study
-from reviews.guesses import call_for_guesses
+from reviews.guessing.guesses import call_for_guesses
 from reviews.objections.raising import raise_objection
 from tests.frontend.pages.setup.drafts import Draft
-from tests.studies import (
+from tests.support.studies import (
     answer_file,
     click,
     close,

@@ -9,10 +9,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection, transaction
 from django.test import Client
 
-from adjudication.closing import lock_study
+from adjudication.lifecycle.closing import lock_study
 from reviews.models import Review
-from tests.hidden_fields import hidden_entries
-from tests.studies import coordinator, open_study, reviewers, sign_in, take_next
+from tests.support.hidden_fields import hidden_entries
+from tests.support.studies import coordinator, open_study, reviewers, sign_in, take_next
 
 pytestmark = pytest.mark.django_db
 

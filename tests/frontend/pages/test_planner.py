@@ -3,8 +3,16 @@ import re
 import pytest
 from scipy.stats import beta
 
-from adjudication.planner import Assumptions, needs_of
-from tests.studies import SYSTEMS, answer_file, coordinator, finish, open_study, sign_in, vote
+from adjudication.stats.study_size import Assumptions, needs_of
+from tests.support.studies import (
+    SYSTEMS,
+    answer_file,
+    coordinator,
+    finish,
+    open_study,
+    sign_in,
+    vote,
+)
 
 pytestmark = pytest.mark.django_db
 

@@ -2,13 +2,13 @@ import re
 
 import pytest
 
-from adjudication.closing import lock_study
+from adjudication.lifecycle.closing import lock_study
 from frontend.templatetags import pieces
-from reviews.blinded import answer_parts
 from reviews.models import Assignment, Rating
-from reviews.protocol import load_protocol
-from tests.statements import noting_statements
-from tests.studies import (
+from reviews.protocol.document import load_protocol
+from reviews.showing.blinded import answer_parts
+from tests.support.statements import noting_statements
+from tests.support.studies import (
     ADVICE,
     SYSTEMS,
     amend_with,

@@ -3,10 +3,10 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from reviews.amendments import protocol_text
-from reviews.launch import Team
 from reviews.models import Objection, Profile
-from tests.studies import (
+from reviews.setup.amendments import protocol_text
+from reviews.setup.launch import Team
+from tests.support.studies import (
     answer_file,
     click,
     coordinator,

@@ -6,14 +6,14 @@ from django.db import IntegrityError, transaction
 
 from annotate.errors import NotFound, Refusal
 from cases.models import Study
-from reviews.batches import planning
+from reviews.batches import storing_plans
 from reviews.batches.creation import create_batch
 from reviews.batches.stock import stock_of
-from reviews.launch import Team, draft_study, earlier_study, launch
 from reviews.models import Assignment, Item, Plan
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle, Wait
-from tests.studies import (
+from reviews.setup.launch import Team, draft_study, earlier_study, launch
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     consent,
@@ -101,7 +101,7 @@ def test_a_plan_cut_short_is_hidden_and_the_sweep_completes_it(monkeypatch):
     file, repeats = answer_file(8, SYSTEMS), {"repeat_share": 0.2}
     expected = whole_plan(open_study(file, planning=repeats))
     study = launch(draft_study(file, protocol_file(planning=repeats), Team(), seed="test"))
-    insert = planning._insert
+    insert = storing_plans._insert
 
     def die_among_the_assignments(plan, model, names, rows):
         insert(plan, model, names, rows if model is Item else islice(rows, 20))
@@ -109,7 +109,7 @@ def test_a_plan_cut_short_is_hidden_and_the_sweep_completes_it(monkeypatch):
             raise SystemExit
 
     with monkeypatch.context() as patch:
-        patch.setattr(planning, "_insert", die_among_the_assignments)
+        patch.setattr(storing_plans, "_insert", die_among_the_assignments)
         with pytest.raises(SystemExit):
             sweep("reviews")
     assert len(whole_plan(study)) == 20

@@ -3,23 +3,23 @@ from itertools import combinations
 
 import pytest
 
-from adjudication.completion import complete_review
-from adjudication.progress import progress_of
+from adjudication.disputes.completion import complete_review
+from adjudication.monitoring.progress import progress_of
 from annotate.errors import Refusal
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.models.sealed import Source
-from reviews.additions import add_answers
 from reviews.batches.creation import add_to_batch, create_batch, pending_plan
 from reviews.batches.preview import plan_workload
 from reviews.batches.release import discard_plan, release_plan
 from reviews.batches.steering import pause_batch, reassign_batch
-from reviews.launch import Team
 from reviews.models import Assignment, Item
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle
-from reviews.submission import Outcome
-from tests.statements import noting_statements
-from tests.studies import (
+from reviews.reviewing.submission import Outcome
+from reviews.setup.additions import add_answers
+from reviews.setup.launch import Team
+from tests.support.statements import noting_statements
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from adjudication.rules import grounds_for_dispute, settle
+from adjudication.disputes.rules import grounds_for_dispute, settle
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of, side_by_side
 from reviews.forms.responses import InvalidResponse, read_response

@@ -2,8 +2,8 @@ import pytest
 
 from reviews.forms.fields import fields_of
 from reviews.forms.responses import InvalidResponse, read_response
-from reviews.protocol import load_protocol
-from tests.studies import FINE_RUBRIC
+from reviews.protocol.document import load_protocol
+from tests.support.studies import FINE_RUBRIC
 
 PAIRWISE, RUBRIC, COMBINED = (
     fields_of(load_protocol(name).protocol.form) for name in ("pairwise", "rubric", "combined")

@@ -3,15 +3,15 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from adjudication.completion import complete_review
-from adjudication.progress import progress_of
+from adjudication.disputes.completion import complete_review
+from adjudication.monitoring.progress import progress_of
 from reviews.batches.steering import set_deadline
-from reviews.launch import Team
 from reviews.models import Assignment, Item, Review
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle, ToConsent, ToReview, Wait
-from reviews.submission import Outcome
-from tests.studies import (
+from reviews.reviewing.submission import Outcome
+from reviews.setup.launch import Team
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     at_random,

@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from adjudication.progress import progress_of
+from adjudication.monitoring.progress import progress_of
 from adjudication.snapshot.build import take_snapshot
 from cases import key
 from reviews.models import Assignment, Item
 from reviews.panel.conflicts import declared_conflicts, tie_to_system
 from reviews.panel.profiles import Background, set_background
 from reviews.staffing.matching import refer_alike
-from tests.studies import (
+from tests.support.studies import (
     FINE_RUBRIC,
     SYSTEMS,
     answer_file,

@@ -1,19 +1,19 @@
 import pytest
 
-from adjudication.closing import lock_study
 from adjudication.exports.ratings_csv import rating_rows
+from adjudication.lifecycle.closing import lock_study
 from adjudication.models import Verdict
 from adjudication.report import compute_report
 from adjudication.snapshot.build import snapshot_in_parts, take_snapshot
 from annotate.errors import NotFound, Refusal
-from cases.links import find_link, issue_link, may_join_with
-from reviews.amendments import amend, protocol_text
-from reviews.guesses import call_for_guesses
-from reviews.launch import Team, draft_study, launch
-from reviews.panel.pilot import join_pilot
+from cases.membership.links import find_link, issue_link, may_join_with
+from reviews.guessing.guesses import call_for_guesses
 from reviews.panel.standing import set_duties
+from reviews.panel.unblinded_reviewer import join_pilot
+from reviews.setup.amendments import amend, protocol_text
 from reviews.setup.drafting import change_settings
-from tests.studies import (
+from reviews.setup.launch import Team, draft_study, launch
+from tests.support.studies import (
     SYSTEMS,
     account_of,
     answer_file,

@@ -2,19 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from adjudication.exclusions import exclude_reviewer
+from adjudication.disputes.exclusions import exclude_reviewer
 from adjudication.exports.report_json import as_json
-from adjudication.progress import progress_of
+from adjudication.lifecycle.retiring import archive_study
+from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
-from adjudication.retiring import archive_study
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases.importing import PersonRow
 from cases.key import disclose_in_emergency
-from cases.links import issue_link
-from cases.members import Role
+from cases.membership.links import issue_link
+from cases.membership.members import Role
 from cases.models import Answer
-from reviews.launch import Team
 from reviews.panel.invitations import invite
 from reviews.panel.standing import (
     pause_reviewer,
@@ -24,7 +23,8 @@ from reviews.panel.standing import (
 )
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle
-from tests.studies import (
+from reviews.setup.launch import Team
+from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 from reviews.planning.items import PlannedAnswer, PlannedCase
 from reviews.planning.plan import Design, make_plan
-from reviews.planning.settings import PlanningSection
 from reviews.planning.staffing import Panelist
+from reviews.protocol.planning import PlanningSection
 
 
 def case_of(number, systems, **details):

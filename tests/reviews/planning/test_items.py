@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from annotate.errors import Refusal
 from reviews.planning.items import PlannedAnswer, PlannedCase, check_budget, count_items
-from reviews.planning.settings import PlanningSection
+from reviews.protocol.planning import PlanningSection
 from tests.reviews.planning.plans import cases_of, linked, plan_for, spread, systems_of
 
 

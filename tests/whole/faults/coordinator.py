@@ -2,7 +2,7 @@
 
 import requests
 
-from tests.services import wait_until
+from tests.support.services import wait_until
 from tests.whole.visitor import Visitor
 
 

@@ -12,8 +12,8 @@ from uuid import uuid4
 import redis
 from aiosmtpd.controller import Controller
 
-from tests.inbox import Inbox
-from tests.services import free_port
+from tests.support.inbox import Inbox
+from tests.support.services import free_port
 from tests.whole.processes import BIN, annotate, environment, errors_in, serving
 
 # What a database raises when it is away. Any other error in a page or a task fails the test.

@@ -11,9 +11,9 @@ from urllib.parse import urljoin
 
 import requests
 
-from tests.hidden_fields import hidden_entries
-from tests.services import wait_until
-from tests.studies import ADVICE, SYSTEMS
+from tests.support.hidden_fields import hidden_entries
+from tests.support.services import wait_until
+from tests.support.studies import ADVICE, SYSTEMS
 from tests.whole.visitor import Visitor, address_of
 
 NO_REPLY = (requests.ConnectionError, requests.exceptions.ChunkedEncodingError)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from annotate.celery import app
-from tests.services import postgresql_server, redis_server
+from tests.support.services import postgresql_server, redis_server
 from tests.whole.faults.coordinator import Coordinator
 from tests.whole.faults.installation import Installation
 from tests.whole.faults.panel import Panel, Sent

@@ -57,14 +57,14 @@ def work_up(case, system):
 
 
 def main(folder):
-    from adjudication.completion import complete_review
-    from annotate.data_folder import prepare_data_folder
+    from adjudication.disputes.completion import complete_review
+    from annotate.operations.data_folder import prepare_data_folder
     from cases.importing import read_answers
-    from cases.links import issue_link
-    from reviews.launch import Team
+    from cases.membership.links import issue_link
     from reviews.objections.raising import raise_objection
+    from reviews.setup.launch import Team
     from tests.reviews.test_training import COURSE
-    from tests.studies import answer_file, open_study, reviewers, take_next, vote
+    from tests.support.studies import answer_file, open_study, reviewers, take_next, vote
 
     prepare_data_folder()
     Image.new("RGB", (900, 600), "teal").save(folder / "scan.png")

@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.services import free_port
+from tests.support.services import free_port
 from tests.whole.accessibility import assert_accessible
 from tests.whole.processes import serving
 from tests.whole.screen.studies import UNICODE

@@ -8,14 +8,14 @@ from django.test import Client
 
 from annotate.accounts.addresses import confirm_address, confirmation_key
 from annotate.accounts.models import LinkRequest
-from cases.first_account import create_first_account
-from cases.members import Role, add_member
+from cases.membership.first_account import create_first_account
+from cases.membership.members import Role, add_member
 from cases.models import SignInLink
-from frontend.account_upkeep import sweep_accounts
-from tests.authenticator import enrol
+from frontend.mail.account_upkeep import sweep_accounts
 from tests.frontend.pages.account.people import EMAIL, PASSWORD, is_signed_in, set_password
-from tests.statements import noting_statements
-from tests.studies import key_holder, open_study, reviewers, sign_in, team_of
+from tests.support.authenticator import enrol
+from tests.support.statements import noting_statements
+from tests.support.studies import key_holder, open_study, reviewers, sign_in, team_of
 
 pytestmark = pytest.mark.django_db
 ASK = "/sign-in/by-mail/"

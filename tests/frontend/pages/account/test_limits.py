@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 import pytest
 from django.test import Client
 
-from cases.first_account import create_first_account
-from cases.links import issue_link
+from cases.membership.first_account import create_first_account
+from cases.membership.links import issue_link
 from tests.frontend.pages.account.people import EMAIL, PASSWORD, give_password, is_signed_in
-from tests.studies import open_study, reviewers
+from tests.support.studies import open_study, reviewers
 
 pytestmark = pytest.mark.django_db
 

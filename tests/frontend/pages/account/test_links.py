@@ -7,15 +7,15 @@ from django.test import Client
 
 from annotate.accounts.models import User
 from annotate.errors import Refusal
-from cases.links import issue_link
-from cases.members import Role, add_member
+from cases.membership.links import issue_link
+from cases.membership.members import Role, add_member
 from cases.models import SignInLink
-from reviews.launch import Team
-from reviews.protocol import load_protocol
+from reviews.protocol.document import load_protocol
 from reviews.setup.drafting import hand_over_key, new_study
+from reviews.setup.launch import Team
 from tests.frontend.api.calls import Program
 from tests.frontend.pages.account.people import give_password, is_signed_in, set_password
-from tests.studies import coordinator, key_holder, open_study, reviewers, sign_in
+from tests.support.studies import coordinator, key_holder, open_study, reviewers, sign_in
 
 pytestmark = pytest.mark.django_db
 CREDENTIALS = {"email": "Ana@Example.org", "password": "otter lantern plum"}

@@ -7,10 +7,9 @@ from allauth.mfa.models import Authenticator
 from django.core.management import call_command
 from django.test import Client
 
-from adjudication.closing import lock_study
+from adjudication.lifecycle.closing import lock_study
 from annotate.audit.models import AuditEntry
-from cases.links import issue_link
-from tests.authenticator import SET_UP, Phone, code_at, enrol
+from cases.membership.links import issue_link
 from tests.frontend.api.calls import Program
 from tests.frontend.pages.account.people import (
     PASSWORD,
@@ -19,7 +18,8 @@ from tests.frontend.pages.account.people import (
     is_signed_in,
     set_password,
 )
-from tests.studies import (
+from tests.support.authenticator import SET_UP, Phone, code_at, enrol
+from tests.support.studies import (
     amend_with,
     coordinator,
     key_holder,

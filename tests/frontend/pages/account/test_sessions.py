@@ -5,11 +5,11 @@ from django.contrib.sessions.models import Session
 from django.core.cache import cache
 
 from annotate.accounts.models import CacheEntry
-from cases.links import issue_link
-from frontend.account_upkeep import sweep_accounts
-from tests.hidden_fields import hidden_entries
-from tests.statements import noting_statements
-from tests.studies import open_study, reviewers, sign_in, take_next
+from cases.membership.links import issue_link
+from frontend.mail.account_upkeep import sweep_accounts
+from tests.support.hidden_fields import hidden_entries
+from tests.support.statements import noting_statements
+from tests.support.studies import open_study, reviewers, sign_in, take_next
 
 pytestmark = pytest.mark.django_db
 

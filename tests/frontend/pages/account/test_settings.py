@@ -4,9 +4,9 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from annotate.settings import installation
-from cases.links import issue_link
+from cases.membership.links import issue_link
 from tests.frontend.pages.account.people import EMAIL, PASSWORD
-from tests.studies import open_study, reviewers
+from tests.support.studies import open_study, reviewers
 
 CLIENT = {"OIDC_CLIENT_ID": "annotate", "OIDC_SECRET": "a secret"}
 

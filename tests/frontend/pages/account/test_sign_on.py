@@ -11,12 +11,12 @@ from django.test import Client
 from annotate.accounts.models import User
 from annotate.accounts.sessions import SessionStore
 from annotate.errors import Refusal
-from cases.links import issue_link
-from cases.members import Role, add_member
-from tests.authenticator import SET_UP, enrol
+from cases.membership.links import issue_link
+from cases.membership.members import Role, add_member
 from tests.frontend.pages.account.people import give_code, is_signed_in, set_password
-from tests.provider import new_key, running_provider
-from tests.studies import coordinator, key_holder, open_study, reviewers, sign_in
+from tests.support.authenticator import SET_UP, enrol
+from tests.support.provider import new_key, running_provider
+from tests.support.studies import coordinator, key_holder, open_study, reviewers, sign_in
 
 pytestmark = pytest.mark.django_db
 CONNECTION = "/account/sign-on/"

@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from cases import key
 from tests.cases.importing.files import LONG, WIDE, as_csv, as_workbook, with_column
 from tests.frontend.pages.setup.drafts import Draft
-from tests.studies import sweep
+from tests.support.studies import sweep
 
 pytestmark = pytest.mark.django_db
 

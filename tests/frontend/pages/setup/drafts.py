@@ -4,11 +4,11 @@ from html.parser import HTMLParser
 
 from annotate.accounts.models import User
 from cases.importing import PersonRow
-from reviews.additions import add_answers
 from reviews.panel.invitations import invite
-from reviews.protocol import load_protocol
+from reviews.protocol.document import load_protocol
+from reviews.setup.additions import add_answers
 from reviews.setup.drafting import new_study
-from tests.studies import answer_file, sign_in, sweep
+from tests.support.studies import answer_file, sign_in, sweep
 
 
 class Draft:

@@ -1,8 +1,8 @@
 import pytest
 
-from reviews.launch import launch
+from reviews.setup.launch import launch
 from tests.frontend.pages.setup.drafts import Draft, fields_in
-from tests.studies import amend_with, close, sweep
+from tests.support.studies import amend_with, close, sweep
 
 pytestmark = pytest.mark.django_db
 

@@ -8,17 +8,17 @@ from PIL import Image
 
 from annotate.errors import Refusal
 from cases.importing import PersonRow
-from cases.links import issue_link, use_link
+from cases.membership.links import issue_link, use_link
 from cases.models import Answer
-from reviews.additions import add_answers, clear_draft
 from reviews.models import Assignment
 from reviews.objections.raising import raise_objection
 from reviews.panel.invitations import invite
-from reviews.panel.pilot import join_pilot
+from reviews.panel.unblinded_reviewer import join_pilot
+from reviews.setup.additions import add_answers, clear_draft
 from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import copy_study
 from tests.frontend.pages.setup.drafts import Draft
-from tests.studies import (
+from tests.support.studies import (
     ADVICE,
     SYSTEMS,
     answer_file,

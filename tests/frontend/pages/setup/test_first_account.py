@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 
 from annotate.accounts.models import User
-from cases.first_account import claim_code
-from tests.studies import coordinator, open_study, reviewers, sign_in
+from cases.membership.first_account import claim_code
+from tests.support.studies import coordinator, open_study, reviewers, sign_in
 
 pytestmark = pytest.mark.django_db
 

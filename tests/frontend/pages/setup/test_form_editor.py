@@ -1,6 +1,6 @@
 import pytest
 
-from reviews.protocol import template_names
+from reviews.protocol.document import template_names
 from reviews.setup.drafting import change_settings
 from tests.frontend.pages.setup.drafts import Draft
 

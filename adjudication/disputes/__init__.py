@@ -1,0 +1,1 @@
+"""From reviews to verdicts, by way of a third expert."""

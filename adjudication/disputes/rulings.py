@@ -1,0 +1,205 @@
+"""An adjudicator's ruling on an objection, and what follows from it."""
+
+from dataclasses import dataclass, replace
+
+from django.db.models import Max, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from adjudication.disputes.settling import reconsider_after
+from annotate.errors import Refusal
+from cases.models import Member, Study
+from cases.studies.changes import changing, record
+from reviews.assigning.choosing import blind_work
+from reviews.forms.fields import Comparison, side_by_side
+from reviews.forms.questions import Ratings
+from reviews.forms.responses import read_text
+from reviews.forms.wording import N_
+from reviews.models import Assignment, Attempt, Bar, Item, Objection, Vacancy
+from reviews.objections.raising import reason_given
+from reviews.objections.routing import roster_for, uninvolved
+from reviews.panel.profiles import profile_of
+from reviews.recording.revisions import Content, add_revision, latest_content
+from reviews.showing.blinded import BlindedItem, blinded_item
+from reviews.staffing.slots import cancel, chance_for, fill
+from reviews.training.attempts import mark
+from reviews.training.checks import copies_of
+
+About, Outcome = Objection.About, Objection.Outcome
+
+_REMEDIES: dict[str, list[Objection.Outcome]] = {
+    About.ITEM: [Outcome.ANNULLED, Outcome.AGAIN],
+    About.REFERENCE: [Outcome.CORRECTED, Outcome.ANNULLED],
+    About.FORM: [Outcome.PASSED_ON],
+    About.CORRECTION: [Outcome.ACCEPTED],
+}
+_TOLD: dict[str, str] = {
+    Outcome.ACCEPTED: N_("Your corrected review now counts in place of the earlier one."),
+    Outcome.PASSED_ON: N_("The coordinator has been asked to amend the protocol."),
+    Outcome.CORRECTED: N_("The reference has been corrected, and the case will be reviewed again."),
+    Outcome.AGAIN: N_("The item will be reviewed again."),
+    Outcome.ANNULLED: N_("The item has been annulled, and counts nowhere."),
+    Outcome.REJECTED: N_("Nothing has been changed."),
+}
+
+
+@dataclass(frozen=True)
+class Appeal:
+    """What the adjudicator is shown. It does not say who objects."""
+
+    item: BlindedItem
+    about: str
+    reason: str
+    correction: Comparison | None
+    outcomes: list[Objection.Outcome]
+    reference: str | None  # where it is what the objection is about
+
+
+def may_rule(objection: Objection) -> bool:
+    adjudicator, item = objection.adjudicator, objection.assignment.item
+    if objection.outcome or adjudicator is None or adjudicator.study.state != Study.State.OPEN:
+        return False
+    if adjudicator.pk not in uninvolved(roster_for(adjudicator.study, [objection]), objection):
+        return False
+    if item is None or objection.about != About.CORRECTION:
+        return True
+    return not blind_work(adjudicator).filter(item__case=item.case_id).exists()
+
+
+def appeal_for(objection: Objection) -> Appeal:
+    assignment, correction = objection.assignment, None
+    item = replace(blinded_item(assignment, objection.adjudicator), token=objection.token)
+    if objection.correction:
+        submitted = latest_content(assignment).ratings
+        versions = {_("Submitted"): submitted, _("Corrected"): _correction(objection)}
+        correction = side_by_side(item.form, item.wording, versions, swapped=assignment.swapped)
+    reference = (
+        assignment.item.reference if assignment.item else assignment.attempt.exercise["reference"]
+    )
+    return Appeal(
+        item,
+        objection.get_about_display(),
+        objection.reason,
+        correction,
+        [*_REMEDIES[objection.about], Outcome.REJECTED],
+        reference if objection.about == About.REFERENCE else None,
+    )
+
+
+def rule(
+    objection: Objection, adjudicator: Member, outcome: str, reason: str, reference: str = ""
+) -> bool:
+    """False if the objection is no longer theirs to rule on."""
+    if outcome not in (*_REMEDIES[objection.about], Outcome.REJECTED):
+        raise Refusal(N_("Choose one."))
+    reason = reason_given(reason)
+    with changing(adjudicator.study_id, Study.State.OPEN) as study:
+        profile = profile_of(adjudicator)
+        objection = Objection.objects.get(pk=objection.pk)
+        if objection.adjudicator != adjudicator or not may_rule(objection):
+            return False
+        _close(objection, outcome, reason)
+        record(study, adjudicator, "objection.ruled", objection=objection.pk, outcome=outcome)
+        _carry_out(study, objection, reference)
+        profile.last_active_at = timezone.now()
+        profile.save(update_fields=["last_active_at"])
+    return True
+
+
+def _close(objection: Objection, outcome: str, reason: str) -> None:
+    objection.outcome, objection.ruling, objection.ruled_at = outcome, reason, timezone.now()
+    objection.save(update_fields=["outcome", "ruling", "ruled_at"])
+    upheld = outcome != Outcome.REJECTED
+    objection.assignment.reviewer.notices.create(
+        title=N_("The adjudicator agrees with you")
+        if upheld
+        else N_("The adjudicator does not agree"),
+        lines=[
+            (N_("You wrote: %(text)s"), {"text": objection.reason}),
+            (N_("The adjudicator: %(text)s"), {"text": reason}),
+            (_TOLD[outcome], {}),
+        ],
+    )
+
+
+def _carry_out(study: Study, objection: Objection, reference: str) -> None:
+    assignment, outcome = objection.assignment, objection.outcome
+    if outcome == Outcome.ACCEPTED:
+        _revise(study, assignment, _correction(objection))
+    elif outcome in (Outcome.REJECTED, Outcome.PASSED_ON):
+        return
+    elif assignment.item is None:  # A faulty check item is held against nobody who had it.
+        cancel(copies_of(assignment).to_do())
+        Attempt.objects.filter(assignment__in=copies_of(assignment)).update(passed=None)
+    elif outcome == Outcome.CORRECTED:
+        _correct_reference(study, objection, read_text([reference]))
+    else:
+        # Another ruling may have put a new item in its place.
+        same = {"answer_1": assignment.item.answer_1_id, "answer_2": assignment.item.answer_2_id}
+        for item in assignment.item.case.items.filter(voided="", **same):
+            _void(study, item, again=outcome == Outcome.AGAIN)
+
+
+def _correction(objection: Objection) -> Ratings:
+    return {(question, target): value for question, target, value in objection.correction or ()}
+
+
+def _revise(study: Study, assignment: Assignment, ratings: Ratings) -> None:
+    content = Content(ratings, latest_content(assignment).marks)
+    add_revision(study, assignment, content, "review.corrected")
+    if assignment.item is None:
+        mark(assignment, ratings)
+    reconsider_after(study, assignment)
+
+
+def _correct_reference(study: Study, objection: Objection, reference: str) -> None:
+    """Each item that showed the old one keeps it, and is replaced."""
+    case = objection.assignment.study_item.case
+    if reference in ("", read_text([case.reference])):
+        raise Refusal(_("Write the corrected reference answer."))
+    case.reference = reference
+    case.save(update_fields=["reference"])
+    for item in case.items.filter(voided="", form__document__show_reference=True):
+        _void(study, item, again=True)
+
+
+def bar_the_informed(replaced: Item, fresh: Item) -> None:
+    """Whoever has read an objection to it, or others' reviews, has no blind opinion to give."""
+    of_case = Objection.objects.filter(assignment__item__case=replaced.case_id)
+    read = of_case.filter(Q(assignment__item=replaced) | Q(outcome=Outcome.CORRECTED))
+    saw = Bar.objects.filter(Q(item=replaced) | Q(case=replaced.case_id, why=Bar.Why.SAW_REVIEWS))
+    informed = {
+        *(each for pair in read.values_list("assignment__reviewer", "seen_by") for each in pair),
+        *saw.values_list("member", flat=True),
+    } - {None, *fresh.bars.values_list("member", flat=True)}
+    Bar.objects.bulk_create(
+        Bar(member_id=member, case_id=fresh.case_id, item=fresh, why=Bar.Why.INFORMED)
+        for member in informed
+    )
+
+
+def _void(study: Study, item: Item, *, again: bool) -> None:
+    """Its reviews are kept, and count nowhere."""
+    item.voided = Item.Voided.REPLACED if again else Item.Voided.ANNULLED
+    item.save(update_fields=["voided"])
+    record(study, None, f"item.{item.voided}", item=item.pk)
+    cancel(item.assignments.to_do())
+    item.vacancies.all().delete()
+    moot = Objection.objects.filter(assignment__item=item, outcome="")
+    for other in moot.filter(about__in=[About.ITEM, About.CORRECTION]):
+        _close(other, Outcome.AGAIN if again else Outcome.ANNULLED, "Settled by another objection.")
+    if again:
+        fresh = item.plan.items.create(
+            number=item.plan.items.aggregate(last=Max("number"))["last"] + 1,
+            case_id=item.case_id,
+            answer_1_id=item.answer_1_id,
+            answer_2_id=item.answer_2_id,
+            reviews=item.reviews,
+        )
+        bar_the_informed(item, fresh)
+        first_side = chance_for(study, fresh, "side").randrange(2)
+        slots = [
+            Vacancy(item=fresh, slot=n, swapped=bool(item.answer_2_id) and n % 2 == first_side)
+            for n in range(1, item.reviews + 1)
+        ]
+        fill(study, Vacancy.objects.bulk_create(slots))

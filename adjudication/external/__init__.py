@@ -1,0 +1,1 @@
+"""Ratings that are not the panel's: imported ones, and model judges'."""

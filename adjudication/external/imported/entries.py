@@ -1,0 +1,190 @@
+"""Reads a table of ratings that names cases and systems, whichever its layout."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from adjudication.external.vote_file import HEADERS, bare, option_for, recognised
+from annotate.errors import Refusal
+from annotate.wording import counted
+from cases.importing.ratings import RatingColumns
+from cases.importing.ratings.columns import header_named, numbered_raters
+from cases.importing.ratings.rows import KINDS, Names
+from cases.tables.cells import as_text
+from cases.tables.problems import listed, quoted
+from cases.tables.readers import read_table
+from cases.tables.readers.sought import Sought
+from cases.tables.table import FileTable, Row, folded
+from reviews.forms.definition import FormDefinition
+
+# For each role, the headers that it is known by. The first is preferred to the others.
+_HEADERS = {
+    "case": ("case", "caseid", "questionid", "promptid", "id"),
+    "system": ("system", "model", "source"),
+    "system_a": HEADERS["system_a"],
+    "system_b": HEADERS["system_b"],
+    "rater": (*HEADERS["rater"], "reviewerid", "ratername", "expert", "grader"),
+    "question": ("question", "criterion", "dimension"),
+    "value": ("value", "rating", "score", "label", "grade", *HEADERS["winner"]),
+    "kind": HEADERS["kind"],
+}
+ROLES = tuple(_HEADERS)
+_SIDES = {"a": "system_a", "b": "system_b"}
+
+
+class RatingEntry(NamedTuple):
+    """One cell with a rating, and what its row says of it. What the file lacks is empty."""
+
+    place: str
+    case: str
+    system: str
+    system_a: str
+    system_b: str
+    rater: str
+    question: str
+    value: str
+    kind: str = "first"
+
+
+@dataclass(frozen=True)
+class _Rated:
+    """A column that holds ratings, and what its header says of them."""
+
+    header: str
+    rater: str = ""
+    question: str = ""
+    system_from: str = "system"
+
+
+class Entries:
+    def __init__(self, path: Path, columns: RatingColumns, form: FormDefinition) -> None:
+        if unknown := columns.named.keys() - set(ROLES):
+            raise Refusal(f"No column can be the {min(unknown)}. The roles: {', '.join(ROLES)}.")
+        questions = {bare(text) for q in form.as_rated() for text in (q.name, q.label)}
+        known = {name for names in _HEADERS.values() for name in names} | questions
+        known |= set(map(bare, (*columns.named.values(), *columns.raters)))
+
+        def likeness(cells: Sequence[str]) -> int:
+            return len(set(map(bare, cells)) & known)
+
+        sought = Sought("ratings", likeness, "Name one with --sheet.", columns.sheet)
+        self._table = table = read_table(path, sought)
+        self._roles, self._rated = _layout(table, columns, form)
+        self.source = table.source
+        read = {*self._roles.values(), *(column.header for column in self._rated)}
+        self.notes = [*table.notes, f"Read ratings from {listed([c.header for c in self._rated])}."]
+        if unread := [header for header in table.headers if header not in read]:
+            self.notes.append(f"Columns not read: {listed(unread)}.")
+
+    def read(self, complain: Callable[[str, str], None]) -> Iterator[RatingEntry]:
+        names = {
+            role: Names(self._table, header, any_case=role == "rater")
+            for role, header in self._roles.items()
+        }
+        later = 0
+        for row in self._table.rows:
+            if not any(column.header in row.cells for column in self._rated):
+                continue
+            try:
+                said = {r: names[r].of(row) for r, h in self._roles.items() if h in row.cells}
+                if (kind := folded(said.get("kind", "first"))) not in KINDS:
+                    raise Refusal(f"the kind {quoted(kind)} is not one of {', '.join(KINDS)}.")
+                if kind == "first":
+                    yield from self._of_row(row, said)
+                else:
+                    later += 1
+                    with suppress(Refusal):  # Only its harm is looked at.
+                        yield from (each._replace(kind=kind) for each in self._of_row(row, said))
+            except Refusal as refusal:
+                complain(row.place, str(refusal))
+        if later:
+            self.notes.append(
+                f"Left out: {counted(later, 'row')} of a repeat, adjudication or training."
+            )
+
+    def _of_row(self, row: Row, said: dict[str, str]) -> Iterator[RatingEntry]:
+        for role in ("case", "rater", "question"):
+            if role in self._roles and role not in said:
+                raise Refusal(f"the cell under {quoted(self._roles[role])} is empty. Fill it in.")
+        for column in self._rated:
+            if column.header in row.cells:
+                yield RatingEntry(
+                    row.place,
+                    said["case"],
+                    said.get(column.system_from, ""),
+                    said.get("system_a", ""),
+                    said.get("system_b", ""),
+                    column.rater or said["rater"],
+                    column.question or said["question"],
+                    as_text(row.cells[column.header], "rating"),
+                )
+
+
+def _layout(
+    table: FileTable, columns: RatingColumns, form: FormDefinition
+) -> tuple[dict[str, str], list[_Rated]]:
+    roles = {r: header_named(table, name, option_for(r)) for r, name in columns.named.items()}
+    raters = list(dict.fromkeys(header_named(table, name, "--raters") for name in columns.raters))
+    if raters and roles.keys() & {"rater", "value"}:
+        raise Refusal("Give either --raters, or --rater-column and --value-column.")
+    if len({*roles.values(), *raters}) < len(roles) + len(raters):
+        raise Refusal(f"{table.source}: the options give one column two meanings.")
+    free = [header for header in table.headers if header not in (*roles.values(), *raters)]
+    by_question = [] if raters else list(_question_columns(free, form))
+    for role in ROLES:
+        if role not in roles and not (raters and role in ("rater", "value")):
+            taken = {*roles.values(), *(column.header for column in by_question)}
+            roles |= recognised(
+                table, role, _HEADERS[role], [header for header in free if header not in taken]
+            )
+    if not raters and not roles.keys() & {"rater", "value"}:
+        raters = numbered_raters([header for header in free if header not in roles.values()])
+        by_question = []
+    value = roles.pop("value", None)
+    missing = ["case"] * ("case" not in roles)
+    if not raters:
+        missing += ["rater"] * ("rater" not in roles) + ["value"] * (not (value or by_question))
+    if missing:
+        raise Refusal(
+            f"{table.source}: no column was recognised as the {', '.join(missing)}. Name it with "
+            f"{', '.join(map(option_for, missing))}, or give a column for each rater with "
+            f"--raters A,B,C. The columns are {listed(table.headers)}."
+        )
+    if not (raters or value):
+        roles.pop("question", None)  # It is what the patient asked.
+        return roles, by_question
+    question = "" if "question" in roles else _only_question(table, form, value, roles)
+    if value:
+        return roles, [_Rated(value, question=question), *by_question]
+    return roles, [_Rated(header, rater=header, question=question) for header in raters]
+
+
+def _question_columns(headers: Sequence[str], form: FormDefinition) -> Iterator[_Rated]:
+    """Headed with a question's name or label; in a pair, perhaps with A or B after it."""
+    for header in headers:
+        for question in form.as_rated() + [q for q in form.questions if q.type == "criteria"]:
+            known, given = (bare(question.name), bare(question.label)), bare(header)
+            criterion = question.type == "criteria" and given.rpartition(".")[0] == known[0]
+            if criterion or given in known:
+                yield _Rated(header, question=header)
+                break
+            if question.about == "answer" and given[:-1] in known and given[-1:] in _SIDES:
+                yield _Rated(header, question=question.name, system_from=_SIDES[given[-1]])
+                break
+
+
+def _only_question(
+    table: FileTable, form: FormDefinition, value: str | None, roles: dict[str, str]
+) -> str:
+    """What a file without a column for the question can only be about."""
+    possible = [question for question in form.questions if question.type != "text"]
+    if bare(value or "") in HEADERS["winner"] or ("system_a" in roles and "system" not in roles):
+        possible = [question for question in possible if question.type == "preference"] or possible
+    if len(possible) > 1:
+        raise Refusal(
+            f"{table.source}: it does not say which question is rated. Add a column named "
+            f"question, or head the ratings with one of {listed([q.name for q in possible])}."
+        )
+    return possible[0].name

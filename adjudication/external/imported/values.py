@@ -1,0 +1,89 @@
+"""A rating as someone typed it, read as one of a question's values."""
+
+import re
+
+from adjudication.external.vote_file import POINTS, bare
+from annotate.errors import Refusal
+from cases.tables.cells import is_placeholder
+from cases.tables.problems import listed, quoted
+from cases.tables.table import folded
+from reviews.forms.questions import CANNOT_JUDGE, Question, Value
+from reviews.forms.responses import read_number, read_text
+
+_YES_NO = {"y": "yes", "true": "yes", "1": "yes", "n": "no", "false": "no", "0": "no"}
+_YES_NO |= {"sí": "yes", "si": "yes", "sim": "yes", "não": "no"}
+_WHOLE = re.compile(r"(?<=\d)[.,](0{1,2}|0{4,})$")  # 1.000 may be a thousand.
+# With `whole` only for an option's own number, and not for a range such as "1-2 errors".
+_LEADING = re.compile(
+    r"\+?(?P<whole>-?\d+)(?=$|[.:)]?\s+[-–=:]?\s*[^\W\d]|[-:=][^\W\d])(?! to )|[-+]?\d"
+)
+
+
+def read_value(question: Question, text: str) -> Value | None:
+    """None for a blank. Not for a preference, which needs its pair."""
+    typed = _WHOLE.sub("", folded(text))
+    by_label = {folded(option.label): option.value for option in question.choices}
+    if typed in by_label:
+        return by_label[typed]
+    if is_placeholder(text):
+        return None
+    if question.cannot_judge and bare(text) == bare(CANNOT_JUDGE):
+        return CANNOT_JUDGE
+    try:
+        if question.type == "text":
+            return read_text([text])
+        if question.type == "number":
+            return read_number(question, text)
+    except Refusal as refusal:
+        limits = (
+            f" It runs from {question.minimum:g} to {question.maximum:g}."
+            if (question.type == "number")
+            else ""
+        )
+        raise Refusal(f"{quoted(text)} does not fit {question.name}. {refusal}{limits}") from None
+    if question.type == "yes_no" and typed in _YES_NO:
+        return _YES_NO[typed]
+    points = _by_number(question)
+    if (number := typed.replace("−", "-").lstrip("+")) in points:
+        return points[number]
+    span = f", or a number: {', '.join(points)}" if points else ""
+    labels = listed([option.label for option in question.choices])
+    raise Refusal(f"{quoted(text)} is not a value of {question.name}. Use {labels}{span}.")
+
+
+def _by_number(question: Question) -> dict[str, Value]:
+    """Where any option begins with a number, as "0 - None" does, a number is never a place."""
+    leads = [_LEADING.match(option.label.replace("−", "-")) for option in question.choices]
+    if not any(leads):
+        return {str(o.value): o.value for o in question.choices if isinstance(o.value, int)}
+    own = {
+        lead["whole"]: option.value
+        for lead, option in zip(leads, question.choices, strict=True)
+        if lead and lead["whole"]
+    }
+    return own if len(own) == len(leads) else {}
+
+
+def read_winner(
+    question: Question, text: str, pair: tuple[str, str], *, sided: bool
+) -> Value | None:
+    """With `answer_1` for the first of the pair. `sided`: the row says which system is A."""
+    by_name = dict(zip(map(folded, pair), ("answer_1", "answer_2"), strict=True)).get(folded(text))
+    points = POINTS.get(bare(text))
+    by_side = (
+        {1.0: "answer_1", 0.0: "answer_2"}.get(points) if sided and points is not None else None
+    )
+    if by_name and by_side and by_name != by_side:
+        raise Refusal(
+            f"the winner {quoted(text)} could be a side or a system's name. Write left or right."
+        )
+    if winner := by_name or by_side:
+        return winner
+    if is_placeholder(text):
+        return None
+    if question.cannot_judge and bare(text) == bare(CANNOT_JUDGE):
+        return CANNOT_JUDGE
+    if points == 0.5 and not question.forced:
+        return "both_bad" if "bothbad" in bare(text) else "tie"
+    offered = [*pair, *["A", "B"] * sided, *["tie", "both bad"] * (not question.forced)]
+    raise Refusal(f"{quoted(text)} is not a winner of {question.name}. Use {listed(offered)}.")

@@ -1,0 +1,284 @@
+"""Reads pairwise votes that were collected elsewhere."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from adjudication.stats.votes import Votes, numbered
+from annotate.errors import Refusal
+from annotate.wording import counted
+from cases.importing.ratings.columns import header_named, numbered_raters
+from cases.importing.ratings.rows import KINDS
+from cases.tables.problems import Problems, listed, quoted
+from cases.tables.readers import read_table
+from cases.tables.readers.sought import Sought
+from cases.tables.table import FileTable, Row, folded, tidy_name
+
+# For each role, the headers that it is known by. The first is preferred to the others.
+HEADERS = {
+    "case": ("case", "caseid", "questionid", "promptid", "question", "prompt"),
+    "system_a": ("systema", "modela", "left", "system1", "model1"),
+    "system_b": ("systemb", "modelb", "right", "system2", "model2"),
+    "winner": ("winner", "preference", "preferred", "vote", "choice"),
+    "rater": ("rater", "raterid", "reviewer", "annotator", "worker", "judge"),
+    "kind": ("kind", "purpose"),
+    "length_a": ("lengtha", "wordsa"),
+    "length_b": ("lengthb", "wordsb"),
+}
+# Numbers are never guessed: 1 means the first answer in one file and the second in the next.
+_OUTCOMES = {
+    1.0: ("a", "left", "first", "systema", "modela", "answera"),
+    0.0: ("b", "right", "second", "systemb", "modelb", "answerb"),
+    0.5: ("tie", "draw", "equal", "same", "bothbad", "bothgood", "tiebothbad"),
+}
+POINTS = {word: points for points, words in _OUTCOMES.items() for word in words}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")  # It would make one name two, unseen.
+MOST_SYSTEMS = 100
+MOST_CELLS = 20_000_000  # cases × systems², which the bootstrap holds in memory
+
+Record = tuple[str, dict[str, str]]  # a row's place, and its cells by role
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user said about the file."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role
+    outcomes: Mapping[str, float] = field(default_factory=dict)  # a's points, by winner value
+    winner_is_name: bool = False
+    no_cases: bool = False
+    sheet: str | None = None
+    raters: tuple[str, ...] = ()  # one column of winners for each
+
+
+@dataclass(frozen=True)
+class VoteFile:
+    votes: Votes
+    names: list[str]
+    columns: dict[str, str]
+    blank: int  # rows without a winner
+    same_system: int
+    notes: tuple[str, ...]
+
+
+def read_votes(path: Path, layout: Layout) -> VoteFile:
+    known = {name for names in HEADERS.values() for name in names}
+    known |= {bare(name) for name in (*layout.columns.values(), *layout.raters)}
+
+    def likeness(cells: Sequence[str]) -> int:
+        return len({bare(cell) for cell in cells} & known)
+
+    table = read_table(path, Sought("votes", likeness, "Name one with --sheet.", layout.sheet))
+    table = _a_row_for_each_vote(table, layout)
+    columns = _columns(table, layout)
+    rows = [
+        (place, {role: tidy_name(str(cells.get(name, ""))) for role, name in columns.items()})
+        for place, cells in table.rows
+    ]
+    voted = [(place, cells) for place, cells in rows if cells["winner"]]
+    problems = Problems(table.source)
+    for place, cells in voted:
+        if empty := [columns[role] for role, cell in cells.items() if not cell and role != "kind"]:
+            problems.add(place, f"{listed(empty)} is empty. Fill it in, or remove the row.")
+        for cell in filter(_CONTROL.search, cells.values()):
+            problems.add(place, f"{quoted(cell)} contains a control character. Remove it.")
+    problems.refuse_if_any()
+    firsts = [row for row in voted if folded(row[1].get("kind", "")) not in KINDS[1:]]
+    kept = [row for row in firsts if folded(row[1]["system_a"]) != folded(row[1]["system_b"])]
+    if not kept:
+        raise Refusal(f"{table.source}: no row has a vote between two different systems.")
+    points = _points(kept, layout, table.source)
+    lengths = [_lengths(row, problems) for row in kept] if "length_a" in columns else None
+    problems.refuse_if_any()
+
+    def column(role: str) -> list[str]:
+        return [folded(cells.get(role, "")) for _, cells in kept]
+
+    spellings = Counter(cells[role] for _, cells in kept for role in ("system_a", "system_b"))
+    spelt = {folded(name): name for name in sorted(spellings, key=lambda n: (spellings[n], n))}
+    names = sorted(spelt.values())
+    number = {folded(name): index for index, name in enumerate(names)}
+    a, b = (np.array([number[name] for name in column(role)]) for role in ("system_a", "system_b"))
+    votes = Votes(
+        systems=len(names),
+        case=numbered(column("case")) if "case" in columns else np.arange(len(kept)),
+        rater=numbered(column("rater")),
+        a=a,
+        b=b,
+        points=np.array(points),
+        sided=np.ones(len(kept), dtype=np.bool_),
+        lengths=np.array(lengths) if lengths else None,
+    )
+    _check_size(votes, table.source)
+    notes = [*table.notes, *_notes(votes, columns, sorted(spellings.keys() - names))]
+    notes += _lookalikes(names)
+    if later := len(voted) - len(firsts):
+        notes.append(f"Left out: {counted(later, 'vote')} of a repeat, adjudication or training.")
+    blank, same_system = len(rows) - len(voted), len(firsts) - len(kept)
+    return VoteFile(votes, names, columns, blank, same_system, tuple(notes))
+
+
+def option_for(role: str) -> str:
+    return f"--{role.replace('_', '-')}-column"
+
+
+def bare(text: str) -> str:
+    return re.sub(r"[\s_()-]", "", folded(text))
+
+
+def _a_row_for_each_vote(table: FileTable, layout: Layout) -> FileTable:
+    """Where each rater has a column of winners."""
+    raters = [header_named(table, name, "--raters") for name in layout.raters]
+    if raters and layout.columns.keys() & {"rater", "winner"}:
+        raise Refusal("Give either --raters, or --rater-column and --winner-column.")
+    others = [h for h in table.headers if bare(h) not in HEADERS["winner"] + HEADERS["rater"]]
+    if not raters and len(others) == len(table.headers) and "winner" not in layout.columns:
+        raters = numbered_raters([h for h in table.headers if h not in layout.columns.values()])
+    if not raters:
+        return table
+    if layout.no_cases:
+        raise Refusal("The votes on one row share a case, so name it with --case-column.")
+    kept = [header for header in others if header not in raters]
+    rows = [
+        Row(f"{place}, {rater}", {**cells, "rater": rater, "winner": cells.get(rater, "")})
+        for place, cells in table.rows
+        for rater in dict.fromkeys(raters)
+    ]
+    note = f"Read a vote from each of the columns {listed(raters)}."
+    return replace(table, headers=(*kept, "rater", "winner"), rows=rows, notes=(*table.notes, note))
+
+
+def recognised(
+    table: FileTable, role: str, names: Sequence[str], headers: Sequence[str]
+) -> dict[str, str]:
+    """The role with the one of these headers that fits its names, or nothing."""
+    fitting = [header for header in headers if bare(header) in names]
+    fitting = [header for header in fitting if bare(header) in names[:1]] or fitting
+    if len(fitting) > 1:
+        raise Refusal(
+            f"{table.source}: {listed(fitting)} could each be the {role}. "
+            f"Name one with {option_for(role)}."
+        )
+    return {role: fitting[0]} if fitting else {}
+
+
+def _columns(table: FileTable, layout: Layout) -> dict[str, str]:
+    there = f"The columns are {listed(table.headers)}."
+    found: dict[str, str] = {}
+    for role, name in layout.columns.items():
+        if not (named := [header for header in table.headers if folded(header) == folded(name)]):
+            raise Refusal(f"{table.source}: there is no column {quoted(name)}. {there}")
+        if named[0] in found.values():
+            raise Refusal(f"{table.source}: two options name the column {quoted(name)}.")
+        found[role] = named[0]
+    for role, names in HEADERS.items():
+        if role in found or (role == "case" and layout.no_cases):
+            continue
+        free = [header for header in table.headers if header not in found.values()]
+        found |= recognised(table, role, names, free)
+    needed = ["system_a", "system_b", "winner", *([] if layout.no_cases else ["case"])]
+    needed += ["length_a", "length_b"] if found.keys() & {"length_a", "length_b"} else []
+    if missing := [role for role in needed if role not in found]:
+        remedy = " If every vote is on a different case, use --no-cases." * ("case" in missing)
+        remedy += " With a column for each rater, use --raters A,B,C." * ("winner" in missing)
+        raise Refusal(
+            f"{table.source}: no column was recognised as {', '.join(missing)}. "
+            f"Use {', '.join(map(option_for, missing))}. {there}{remedy}"
+        )
+    return found
+
+
+def _points(rows: list[Record], layout: Layout, source: str) -> list[float]:
+    """The whole file names winners in one way: by side, or by system."""
+    given = {folded(value): points for value, points in layout.outcomes.items()}
+    by_side = [given.get(folded(c["winner"]), POINTS.get(bare(c["winner"]))) for _, c in rows]
+    by_name = [_by_name(cells, side) for (_, cells), side in zip(rows, by_side, strict=True)]
+    readings = [by_side, by_name]
+    if layout.winner_is_name or set(given.values()) - {0.5}:
+        readings = [by_name if layout.winner_is_name else by_side]
+    best = min(readings, key=lambda reading: reading.count(None))
+    problems = Problems(source)
+    for (place, cells), points in zip(rows, best, strict=True):
+        if points is None:
+            problems.add(
+                place,
+                f"the winner {quoted(cells['winner'])} is not understood. "
+                "Say what the values mean with --a-wins, --b-wins and --tie.",
+            )
+    problems.refuse_if_any()
+    if len(readings) == 2 and None not in by_name and by_name != best:
+        # Systems A and B with winners a and b are the usual layout. With A and B it is unclear.
+        decided = (cells for (_, cells), p in zip(rows, best, strict=True) if p != 0.5)
+        if any(c["winner"] in (c["system_a"], c["system_b"]) for c in decided):
+            raise Refusal(
+                f"{source}: the winners could be sides or systems' names, with different results. "
+                "Use --winner-is-name, or name the sides with --a-wins and --b-wins."
+            )
+    return [points for points in best if points is not None]
+
+
+def _by_name(cells: dict[str, str], by_side: float | None) -> float | None:
+    named = {folded(cells["system_a"]): 1.0, folded(cells["system_b"]): 0.0}
+    return named.get(folded(cells["winner"]), 0.5 if by_side == 0.5 else None)
+
+
+def _lengths(row: Record, problems: Problems) -> list[float]:
+    place, cells = row
+    lengths = []
+    for text in (cells["length_a"], cells["length_b"]):
+        # 1.200 may be a thousand and two hundred, so three decimals are refused.
+        if re.fullmatch(r"[0-9]{1,12}([.,](0{1,2}|0{4,}))?", text):
+            lengths.append(float(text.replace(",", ".")))
+        else:
+            problems.add(
+                place, f"the length {quoted(text)} is not a plain whole number, like 1200."
+            )
+    return lengths
+
+
+def _check_size(votes: Votes, source: str) -> None:
+    if votes.systems > MOST_SYSTEMS:
+        raise Refusal(
+            f"{source}: there are {votes.systems:,} systems; the limit is {MOST_SYSTEMS}. "
+            "Check that the columns hold systems, and not answers."
+        )
+    most = MOST_CELLS // votes.systems**2
+    if max(votes.cases, votes.rater.max() + 1) > most:
+        raise Refusal(
+            f"{source}: with {votes.systems} systems, the limit is {most:,} cases or raters."
+        )
+
+
+def _notes(votes: Votes, columns: dict[str, str], respelt: list[str]) -> list[str]:
+    notes = []
+    if respelt:
+        notes.append(f"Merged with a name that differs only in letter case: {listed(respelt)}.")
+    if "case" not in columns:
+        notes.append(
+            "Each vote is taken as its own case. If any share one, intervals are too narrow."
+        )
+    elif "rater" in columns:
+        pairs = np.sort([votes.a, votes.b], axis=0)
+        distinct = len(np.unique(np.column_stack([votes.case, votes.rater, *pairs]), axis=0))
+        if again := len(votes.case) - distinct:
+            notes.append(
+                f"Counted although the rater had already voted on that case and pair: "
+                f"{counted(again, 'vote')}."
+            )
+    return notes
+
+
+def _lookalikes(names: list[str]) -> list[str]:
+    """Never merged: "gpt-4.1" and "gpt-41" may well be two systems."""
+    alike = defaultdict(list)
+    for name in names:
+        alike[re.sub(r"[\s_.-]", "", folded(name))].append(name)
+    return [
+        f"Ranked apart, though spelt nearly alike: {listed(group)}. If they are one, correct it."
+        for group in alike.values()
+        if len(group) > 1
+    ]

@@ -1,0 +1,83 @@
+"""Putting a study away, and deleting it."""
+
+import time
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from adjudication.models import Decision, ReportBuild
+from annotate.audit.models import AuditEntry
+from annotate.celery import nudge
+from annotate.db.bulk import lots_to_delete
+from annotate.errors import Refusal
+from cases import access
+from cases.models import Answer, Member, SignInLink, Study
+from cases.studies.changes import changing, record
+from reviews.models import Assignment, Guess, Item, Objection, Review
+from reviews.staffing.collections import calls_of
+
+_ROWS_AT_ONCE = 200
+
+
+def archive_study(study: Study, actor: Member | None, *, archived: bool = True) -> None:
+    """An archived study can be read, but not changed, and it leaves everyone's list."""
+    access.require(actor, access.coordinates, study)
+    with changing(study.pk) as study:
+        if study.state == Study.State.OPEN:
+            raise Refusal("Reviewers are still at work in this study. Lock it first.")
+        if archived != bool(study.archived_at):
+            study.archived_at = timezone.now() if archived else None
+            study.save(update_fields=["archived_at"])
+            record(study, actor, "study.archived" if archived else "study.restored")
+
+
+def delete_study(study: Study, actor: Member | None, confirmation: str) -> None:
+    """`confirmation` is its slug, typed out. It is out of reach at once; a task removes it."""
+    access.require(actor, access.coordinates, study)
+    with changing(study.pk) as study:
+        if not may_delete(study):
+            raise Refusal("A study that was launched must be archived before it can be deleted.")
+        if confirmation.strip() != study.slug:
+            raise Refusal(f"To confirm, type {study.slug}.")
+        study.archived_at = study.deleted_at = timezone.now()
+        study.save(update_fields=["archived_at", "deleted_at"])
+        study.members.update(removed_at=study.deleted_at, invitation_mail="")
+        SignInLink.objects.filter(member__study=study).delete()
+        study.blinding_runs.update(finished_at=study.deleted_at)
+        ReportBuild.objects.filter(study=study).delete()
+        account = actor.user_id if actor else None
+        record(study, actor, "study.deleted", slug=study.slug, account=account)
+        nudge("adjudication.tasks.sweep")
+
+
+def may_delete(study: Study) -> bool:
+    return study.state == Study.State.DRAFT or bool(study.archived_at)
+
+
+def remove_deleted_studies() -> None:
+    """Only the deletion's entry stays: it lets the others go. Safe to stop, and to run twice."""
+    for study in Study.objects.exclude(deleted_at=None):
+        for rows in _from_the_leaves(study):
+            for lot in lots_to_delete(rows, _ROWS_AT_ONCE):
+                began = time.monotonic()
+                lot.delete()
+                # SQLite's waiting writers poll for its lock, so it must be free some of the time.
+                time.sleep((time.monotonic() - began) / 2)
+
+
+def _from_the_leaves(study: Study) -> list[QuerySet[Any]]:
+    """The tables that grow with a study, each before those that it refers to."""
+    return [
+        calls_of(study),
+        Decision.objects.filter(assignment__reviewer__study=study),
+        Objection.objects.filter(assignment__reviewer__study=study),
+        Guess.objects.filter(reviewer__study=study),
+        Review.objects.filter(assignment__reviewer__study=study),
+        Assignment.objects.filter(reviewer__study=study),
+        Item.objects.filter(plan__batch__study=study),
+        Answer.objects.filter(case__study=study),
+        study.cases.all(),
+        AuditEntry.objects.filter(study_id=study.pk).exclude(action="study.deleted"),
+        Study.objects.filter(pk=study.pk),
+    ]

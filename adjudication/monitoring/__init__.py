@@ -1,0 +1,1 @@
+"""How an open study is going."""

@@ -1,6 +1,0 @@
-"""How each reviewer is doing. Nothing here reads which system wrote an answer."""
-
-from adjudication.quality.assess import ReviewerQuality, assess_reviewers
-from adjudication.quality.measure import Flag, Measure
-
-__all__ = ["Flag", "Measure", "ReviewerQuality", "assess_reviewers"]

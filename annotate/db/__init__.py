@@ -1,0 +1,1 @@
+"""The two databases, prepared queries and bulk writes."""

@@ -1,9 +1,0 @@
-"""SQL that is made once. Django takes ten times as long to make it as SQLite takes to run it.
-
-For the statements of every page and every review, most of which run under the study's lock.
-"""
-
-from annotate.prepared.queries import Prepared, counting
-from annotate.prepared.saving import save_fields, save_new
-
-__all__ = ["Prepared", "counting", "save_fields", "save_new"]

@@ -1,0 +1,1 @@
+"""What cases and answers are made of. Plain values."""

@@ -1,0 +1,1 @@
+"""Who belongs to a study, and how they get in."""

@@ -1,0 +1,1 @@
+"""Putting cases and answers that have been read into a study."""

@@ -1,0 +1,231 @@
+"""Storing cases and answers out of sight, in short transactions, and publishing them at once.
+
+SQLite has one writer, and reviewers must not wait for an import.
+"""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+from django.db.models import Exists, Max, OuterRef, Subquery
+from django.utils import timezone
+
+from annotate.db.bulk import insert, lots_to_delete
+from annotate.errors import Refusal
+from cases import key
+from cases.importing import AnswerFile, CaseRow
+from cases.importing.variants import lineage_of
+from cases.lineage.inheritance import pass_splits_down
+from cases.material.languages import language_name
+from cases.models import Answer, Case, CaseImage, Intake, Study
+from cases.protocol import SystemFacts
+from cases.storing.images import Pixels, pixels_of
+from cases.studies.chance import stream
+from cases.tables.cells import is_placeholder
+from cases.tables.table import tidy_name
+
+_ROWS_AT_ONCE = 1_000
+_CHARACTERS_AT_ONCE = 2_000_000
+_PATIENCE = timedelta(minutes=15)  # with no write, after which an import counts as dead
+_SOURCE_FIELDS = ("case_source", "source", "fuente", "fonte", "origen", "origem", "dataset")
+_VERSION_FIELDS = ("case_version", "version", "versión", "versão", "versao")
+_Row = TypeVar("_Row")
+
+
+def begin(study: Study) -> Intake:
+    """The caller holds the study's lock. Only a study's newest intake can be published."""
+    _end_all(study)
+    return study.intakes.create(open_until=timezone.now() + _PATIENCE)
+
+
+def fill(
+    intake: Intake,
+    new: AnswerFile,
+    systems: Mapping[str, SystemFacts],
+    alive: Callable[[], object] = lambda: None,
+) -> None:
+    """Store what the study lacks. `alive` is called in each transaction."""
+    study = intake.study
+    numbers = dict(study.cases.values_list("label", "number"))
+    rows = sorted(new.cases, key=lambda row: row.label)
+    stream(study.seed, "case order", len(numbers)).shuffle(rows)
+    rows.sort(key=lambda row: -lineage_of(row.label).masking)  # Batches take the sparsest first.
+    cases = [_case(intake, row, number) for number, row in enumerate(rows, len(numbers) + 1)]
+    # An answer to a case that the study has would be seen at once, so it waits on a stand-in.
+    known = sorted({answer.case for answer in new.answers} & numbers.keys())
+    cases += [Case(intake=intake, label=label, number=numbers[label]) for label in known]
+    for some in _lots(cases, _case_size):
+        with _writing(intake, alive):
+            Case.objects.bulk_create(some)
+    ids = {case.label: case.pk for case in cases}
+    shown = CaseImage.objects.filter(case__study=study).order_by("number")
+    with_images = set(shown.values_list("case__label", flat=True))
+    for row in rows:
+        images: Iterable[Pixels] = pixels_of(row)
+        if not row.images and row.variant_of in with_images:  # a later run of a stored case
+            stored = shown.filter(case__label=row.variant_of)
+            images = [Pixels(image.media_type, bytes(image.content)) for image in stored]
+        for number, pixels in enumerate(images, 1):
+            with _writing(intake, alive):
+                CaseImage.objects.create(case_id=ids[row.label], number=number, **asdict(pixels))
+    with _writing(intake, alive):
+        sealed = key.seal_systems(intake, systems)
+    # Shuffled, so that not even a database id follows the file's order of systems.
+    shuffled = secrets.SystemRandom().sample(new.answers, len(new.answers))
+    for lot in _lots(shuffled, lambda answer: len(answer.text)):
+        with _writing(intake, alive):
+            answers = _new_answers([ids[answer.case] for answer in lot])
+            key.seal_answers(sealed, zip(answers, lot, strict=True))
+
+
+def _new_answers(cases: list[int]) -> list[int]:
+    """Their ids, in this order: ids only grow, and nobody else can reach these cases."""
+    last = Answer.objects.aggregate(last=Max("pk"))["last"] or 0
+    insert(Answer, ("case", "state"), [(case, Answer.State.SEALED.value) for case in cases])
+    ours, since = set(cases), Answer.objects.filter(pk__gt=last).order_by("pk")
+    return [answer for answer, case in since.values_list("pk", "case") if case in ours]
+
+
+def publish(intake: Intake) -> None:
+    """The caller holds the study's lock."""
+    _keep_open(intake)
+    twins = Case.objects.filter(study=intake.study_id)
+    is_stand_in = Exists(twins.filter(number=OuterRef("number")))
+    number = Case.objects.filter(pk=OuterRef(OuterRef("case"))).values("number")
+    Answer.objects.filter(case__in=intake.cases.filter(is_stand_in)).update(
+        case=Subquery(twins.filter(number=Subquery(number)).values("pk"))
+    )
+    intake.cases.exclude(is_stand_in).update(study=intake.study_id, intake=None)
+    pass_splits_down(intake.study_id)
+    key.publish_systems(intake)
+    end(intake)
+
+
+def end(intake: Intake) -> None:
+    Intake.objects.filter(pk=intake.pk).update(open_until=timezone.now() - _PATIENCE)
+
+
+def withdraw_all(study: Study) -> None:
+    """Take every case, answer and system out of a draft. The caller holds its lock."""
+    intake = begin(study)
+    study.cases.update(study=None, intake=intake)
+    key.withdraw_systems(intake)
+    study.markers.all().delete()
+    end(intake)
+
+
+def remove_leftovers() -> None:
+    """Whatever was withdrawn, or never published. Safe to stop, and to run twice."""
+    for intake in Intake.objects.filter(open_until__lt=timezone.now()):
+        end(intake)  # An import that wakes up now must not publish what is half removed.
+        for rows, at_once in (
+            (Answer.objects.filter(case__intake=intake), 200),
+            (CaseImage.objects.filter(case__intake=intake), 1),
+            (intake.cases.all(), 200),
+        ):
+            for lot in lots_to_delete(rows, at_once):
+                with giving_way():
+                    lot.delete()
+        intake.delete()
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """One of many transactions in a row. SQLite has no queue: writers poll, and need a gap."""
+    began = time.monotonic()
+    with transaction.atomic():
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min(0.025, (time.monotonic() - began) / 2))
+
+
+def material_of(row: CaseRow) -> dict[str, Any]:
+    """What a case shows beside its question, as it is stored."""
+    return {
+        "parts": [asdict(part) for part in row.parts],
+        "guideline": row.guideline,
+        "criteria": [asdict(criterion) for criterion in row.criteria],
+    }
+
+
+def columns_for(given: Mapping[str, str]) -> dict[str, Any]:
+    """A case's fields, as they are stored."""
+    fields = dict(given)
+    reference = fields.pop("reference", "")
+    specialty, language = fields.get("required_specialty"), fields.get("required_language")
+    return {
+        "fields": fields,
+        "reference": reference,
+        "specialty": specialty or fields.get("specialty", ""),
+        "specialty_required": bool(specialty),
+        "language": language_name(language or fields.get("language", "")),
+        "language_required": bool(language),
+        "institution": fields.get("institution", ""),
+        "split": fields.get("split", ""),
+        "source": _first_of(fields, _SOURCE_FIELDS),
+        "version": _first_of(fields, _VERSION_FIELDS),
+    }
+
+
+def _first_of(fields: Mapping[str, str], names: Iterable[str]) -> str:
+    given = (fields[name] for name in names if name in fields)
+    return next((tidy_name(value) for value in given if not is_placeholder(value)), "")
+
+
+def _end_all(study: Study) -> None:
+    study.intakes.update(open_until=timezone.now() - _PATIENCE)
+
+
+def _keep_open(intake: Intake) -> None:
+    now = timezone.now()
+    if not Intake.objects.filter(pk=intake.pk, open_until__gt=now).update(
+        open_until=now + _PATIENCE
+    ):
+        raise Refusal("The study's cases were changed during this import. Nothing was added.")
+
+
+@contextmanager
+def _writing(intake: Intake, alive: Callable[[], object]) -> Iterator[None]:
+    with giving_way():
+        _keep_open(intake)
+        alive()
+        yield
+
+
+def _case_size(case: Case) -> int:
+    """Its many columns cost as much as a long text."""
+    texts = (case.question, case.guideline, *(part["markdown"] for part in case.parts))
+    return 5_000 + sum(map(len, texts))
+
+
+def _lots(rows: Iterable[_Row], size: Callable[[_Row], int]) -> Iterator[list[_Row]]:
+    lot: list[_Row] = []
+    characters = 0
+    for row in rows:
+        lot.append(row)
+        characters += size(row)
+        if len(lot) == _ROWS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
+            yield lot
+            lot, characters = [], 0
+    if lot:
+        yield lot
+
+
+def _case(intake: Intake, row: CaseRow, number: int) -> Case:
+    return Case(
+        intake=intake,
+        label=row.label,
+        number=number,
+        group=row.group,
+        patient=row.patient,
+        masking=lineage_of(row.label).masking,
+        question=row.question,
+        authors=row.authors,
+        **columns_for(row.fields),
+        **material_of(row),
+    )

@@ -1,0 +1,1 @@
+"""What every change to a study shares: its transaction, and its source of chance."""

@@ -1,0 +1,75 @@
+"""Checks single cells. A Refusal from here holds only the cause; the caller adds the place."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from annotate.errors import Refusal
+from cases.tables import limits
+from cases.tables.table import Cell, tidy_name
+
+# What R, pandas, databases and people put for "nothing". Case matters: "Na" is sodium.
+_PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N", "-", "–", "—"}
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
+_FRACTION = re.compile(r"\d+[.,]\d*[1-9]\d*")
+
+
+def unstorable(text: str) -> str | None:
+    """The kind of character in the text that the database cannot hold, if there is one."""
+    if "\0" in text:
+        return "a NUL character"
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return "half of a Unicode character (a lone surrogate)"
+    return None
+
+
+def as_text(cell: Cell, what: str, limit: int = limits.TEXT_CHARACTERS) -> str:
+    if not isinstance(cell, str):
+        kind = "a list" if isinstance(cell, list) else "an object"
+        raise Refusal(f"the {what} is {kind}, not text.")
+    if len(cell) > limit:
+        raise Refusal(f"the {what} has {len(cell):,} characters; the limit is {limit:,}.")
+    if character := unstorable(cell):
+        raise Refusal(f"the {what} contains {character}, which cannot be stored. Remove it.")
+    return cell
+
+
+def as_name(cell: Cell, what: str) -> str:
+    return as_text(tidy_name(cell) if isinstance(cell, str) else cell, what, limits.NAME_CHARACTERS)
+
+
+def as_field(cell: Cell, what: str) -> str:
+    return as_text(cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False), what)
+
+
+def as_names(cell: Cell, what: str) -> tuple[str, ...]:
+    """Several names, given as a JSON list or split by semicolons or line breaks."""
+    parts = cell if isinstance(cell, list) else re.split(r"[;\n]", as_text(cell, what))
+    names = (
+        as_name(part if isinstance(part, str | list | dict) else str(part), what)
+        for part in parts
+        if part
+    )
+    return distinct(name for name in names if name and not is_placeholder(name))
+
+
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Each name once, whatever its letter case, as first spelled."""
+    first: dict[str, str] = {}
+    for name in names:
+        first.setdefault(name.casefold(), name)
+    return tuple(first.values())
+
+
+def is_placeholder(text: str) -> bool:
+    return text in _PLACEHOLDERS
+
+
+def whole_numbers(column: list[Cell]) -> dict[str, str]:
+    """Maps "12.0" back to "12", unless the column really counts 1.0, 1.1, 1.2."""
+    ids = {cell for cell in column if isinstance(cell, str) and len(cell) <= limits.NAME_CHARACTERS}
+    if any(map(_FRACTION.fullmatch, ids)):
+        return {}
+    return {match[0]: match[1] for match in map(_WHOLE_NUMBER.fullmatch, ids) if match}

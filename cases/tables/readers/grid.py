@@ -1,0 +1,98 @@
+"""Finds the table in a grid of cells, for CSV files and worksheets alike."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from annotate.errors import Refusal
+from annotate.wording import counted
+from cases.tables.headers import unnamed
+from cases.tables.problems import Problems, Unclear, quoted
+from cases.tables.readers.sought import Sought
+from cases.tables.table import Cell, FileTable, Row, folded, tidy_name, tidy_text
+
+HEADER_WITHIN = 50  # rows that are not empty
+
+
+class GridRow(NamedTuple):
+    place: str
+    cells: list[str]
+
+
+def header_fit(cells: Sequence[str], sought: Sought) -> tuple[int, int]:
+    """Greatest for the header: the row with most known names, or failing that the fullest."""
+    return sought.likeness(cells), sum(bool(cell.strip()) for cell in cells)
+
+
+def filled_rows(rows: Iterable[GridRow]) -> list[GridRow]:
+    tidied = (GridRow(place, [tidy_text(cell) for cell in cells]) for place, cells in rows)
+    return [row for row in tidied if any(row.cells)]
+
+
+def find_table(
+    source: str, rows: list[GridRow], sought: Sought, problems: Problems, notes: tuple[str, ...]
+) -> FileTable:
+    """Refuses with the reader's problems so far, together with those found here."""
+    if not rows:
+        problems.refuse_if_any()
+        raise Refusal(f"{source}: there are no rows of {sought.what}.")
+    start = _header_among(rows, sought, source)
+    header = rows[start]
+    names = [tidy_name(cell) for cell in header.cells]
+    body = [row for row in rows[start + 1 :] if not _repeats(names, row.cells)]
+    _check_distinct(header.place, names, problems)
+    _check_widths(names, body, problems)
+    problems.refuse_if_any()
+
+    headers = [name or unnamed(_column_letters(index)) for index, name in enumerate(names)]
+    table_rows = [Row(row.place, _by_header(headers, row.cells)) for row in body]
+    used = {*names, *(header for row in table_rows for header in row.cells)}
+    return FileTable(source, tuple(h for h in headers if h in used), table_rows, notes)
+
+
+def _header_among(rows: list[GridRow], sought: Sought, source: str) -> int:
+    if sought.header_row is None:
+        fits = [header_fit(row.cells, sought) for row in rows[:HEADER_WITHIN]]
+        return fits.index(max(fits))
+    for at, row in enumerate(rows):
+        if row.place.split()[1] == str(sought.header_row):
+            return at
+    cause = f"row {sought.header_row} was chosen as the header, but it is empty."
+    raise Unclear(f"{source}: {cause}", "header_row")
+
+
+def _repeats(names: list[str], cells: list[str]) -> bool:
+    """Files that were joined end to end repeat their header."""
+    pairs = zip(names, cells, strict=True)
+    return len(names) == len(cells) and all(name == tidy_name(cell) for name, cell in pairs)
+
+
+def _by_header(headers: list[str], cells: list[str]) -> dict[str, Cell]:
+    return {header: cell for header, cell in zip(headers, cells, strict=False) if cell}
+
+
+def _check_distinct(place: str, names: list[str], problems: Problems) -> None:
+    first: dict[str, int] = {}
+    for index, name in enumerate(names):
+        if name and (earlier := first.setdefault(folded(name), index)) != index:
+            both = f"{_column_letters(earlier)} and {_column_letters(index)}"
+            problems.add(place, f"columns {both} are both called {quoted(name)}. Rename one.")
+
+
+def _check_widths(names: list[str], body: list[GridRow], problems: Problems) -> None:
+    named = max((index + 1 for index, name in enumerate(names) if name), default=0)
+    # Empty cells at the end are padding if every row has them. On one row alone they may have
+    # been pushed there by a separator inside an answer.
+    evenly_padded = len({len(row.cells) for row in body}) == 1
+    for place, cells in body:
+        counts = f"it has {counted(len(cells), 'cell')}, but the header has {len(names)}"
+        if len(cells) < named:
+            problems.add(
+                place, f"{counts}. Add the missing cells, or put text with line breaks in quotes."
+            )
+        elif len(cells) > len(names) and (any(cells[len(names) :]) or not evenly_padded):
+            problems.add(place, f"{counts}. Put text that contains the separator in double quotes.")
+
+
+def _column_letters(index: int) -> str:
+    before, last = divmod(index, 26)
+    return (_column_letters(before - 1) if before else "") + chr(ord("A") + last)

@@ -1,0 +1,70 @@
+"""The one shape that every reader yields."""
+
+import re
+import textwrap
+import unicodedata
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from cases.tables.headers import Role
+
+# Numbers and dates are text by now; only JSON's lists and objects are not.
+Cell = str | list[Any] | dict[str, Any]
+
+_LINE_BREAK = re.compile(r"\r\r\n|\r\n?")
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_UNINDENTED_LINE = re.compile(r"^\S", re.MULTILINE)
+
+
+class Row(NamedTuple):
+    place: str  # As the user's editor numbers it: "row 7", "line 12".
+    cells: dict[str, Cell]  # By header. Empty cells are left out.
+
+
+@dataclass(frozen=True)
+class FileTable:
+    source: str  # The file and sheet, for messages.
+    headers: tuple[str, ...]
+    rows: list[Row]
+    notes: tuple[str, ...] = ()
+    name: str = ""  # of its sheet or file, which may be a system's
+    # What the reader of a tool's format knows. The user's choices still come first.
+    roles: "dict[Role, str]" = field(default_factory=dict)
+    only_questions: bool = False
+    spare: tuple[str, ...] = ()  # answers that are ignored unless chosen
+
+    def noting(self, format_name: str, notes: tuple[str, ...] = ()) -> "FileTable":
+        return replace(self, notes=(f"Read as {format_name}.", *notes, *self.notes))
+
+    def column(self, header: str) -> list[Cell]:
+        """The column's cells that are not empty."""
+        return [row.cells[header] for row in self.rows if header in row.cells]
+
+
+def tidy_text(text: str) -> str:
+    """Undo what saving did to a cell: other line breaks, Excel's escape for them, padding."""
+    if "_x000" in text:
+        text = text.replace("_x000D_", "\r").replace("_x000d_", "\r")
+    if "\r" in text:
+        text = _LINE_BREAK.sub("\n", text)
+    if text[:1].isspace() and not _UNINDENTED_LINE.search(text):
+        # Stripping only the first line of an indented list would nest the rest under it.
+        text = textwrap.dedent(text)
+    return text.strip()
+
+
+def tidy_name(name: str) -> str:
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", _INVISIBLE.sub("", name))
+    return " ".join(name.split())
+
+
+def folded(name: str) -> str:
+    """Equal for names that differ only by letter case or stray spaces."""
+    return tidy_name(name).casefold()
+
+
+def spelling_of(value: str) -> str:
+    """Equal for values of a field that also differ by character width or a closing full stop."""
+    return folded(unicodedata.normalize("NFKC", value)).removesuffix(".")

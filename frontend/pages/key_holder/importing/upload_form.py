@@ -1,0 +1,126 @@
+"""The choices on an upload's page."""
+
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.forms import BoundField
+
+from cases.importing import Columns
+from cases.importing.uses import asks_about_every_column, columns_in, with_uses
+from cases.models import Upload
+from cases.tables.headers import role_of
+from frontend.pages.study_page import PageForm
+from reviews.protocol.document import Protocol
+from reviews.uploads.work import columns_of
+
+_USES = {
+    "case": "Case id",
+    "question": "Question",
+    "systems": "One system’s answers",
+    "answer": "Answer (one a row)",
+    "system": "System’s name",
+    "fields": "Subgroup, hidden from reviewers",
+    "shown": "Subgroup, shown to reviewers",
+    "group": "Group, such as a patient",
+    "run": "Run",
+    "author": "Answer’s author",
+    "ignored": "Leave out",
+}
+_ONLY_BY_HEADER = {
+    "images": "Images",
+    "facts": "Facts",
+    "guideline": "Guideline",
+    "criteria": "Criteria",
+    "case_authors": "Case’s authors",
+    "variant": "Variant of the case",
+    "masking": "Masking level",
+    "confidence": "Stated confidence",
+    "tokens": "Tokens used",
+    "seconds": "Seconds taken",
+    "cost": "Cost of the answer",
+}
+_OF_ANSWERS = ("systems", "answer", "system", "run", "author")
+_ALL_SHEETS = "*"  # No sheet's name may hold it.
+
+
+class UploadForm(PageForm):
+    sheet = forms.ChoiceField(label="Sheet", required=False)
+    header_row = forms.IntegerField(
+        label="Header row",
+        help_text="Leave it empty to have it found.",
+        required=False,
+        min_value=1,
+    )
+    system_name = forms.CharField(
+        label="System’s name",
+        help_text="For answers that have no system column. By default, the file’s or sheet’s name.",
+        required=False,
+        max_length=200,
+    )
+    guess_option = forms.CharField(
+        label="Right guess for the new systems",
+        help_text="What reviewers choose when they guess the source. Never a system’s name.",
+        required=False,
+        max_length=200,
+    )
+    affiliations = forms.CharField(
+        label="Makers of the new systems",
+        help_text="Split by semicolons. Nobody reviews a system whose maker is their conflict.",
+        required=False,
+        max_length=1000,
+    )
+
+    def __init__(self, *args: Any, upload: Upload, **options: Any) -> None:
+        self._chosen, self._tables = columns_of(upload), upload.preview.get("tables", [])
+        self._columns = columns_in(self._tables)
+        options["initial"] = {
+            "sheet": _ALL_SHEETS if self._chosen.all_sheets else self._chosen.sheet or "",
+            "header_row": self._chosen.header_row,
+            "system_name": self._chosen.system_name,
+            "guess_option": upload.guess_option,
+            "affiliations": "; ".join(upload.affiliations),
+        }
+        super().__init__(*args, **options)
+        sheets = {name: name for name in upload.preview.get("sheets", [])}
+        self.has_sheets = len(sheets) > 1 or bool(self._chosen.sheet)
+        self.offer("sheet", {"": "Recognise", **sheets, _ALL_SHEETS: "All sheets with a table"})
+        case_alone = Protocol.stored(upload.study.protocol).form.case_alone
+        uses = {u: label for u, label in _USES.items() if not (case_alone and u in _OF_ANSWERS)}
+        for number, column in enumerate(self._columns):
+            use, header = column["use"], column["header"]
+            own = {u: label for u, label in _ONLY_BY_HEADER.items() if u in (use, role_of(header))}
+            choices = ({} if use else {"": "Choose…"}) | uses | own
+            self.fields[f"use_{number}"] = forms.ChoiceField(
+                label=header, choices=list(choices.items()), initial=use, required=False
+            )
+
+    def rows(self) -> list[tuple[BoundField, dict[str, Any]]]:
+        return [(self[f"use_{number}"], column) for number, column in enumerate(self._columns)]
+
+    @property
+    def leaves_out_the_rest(self) -> bool:
+        return any(map(asks_about_every_column, self._tables))
+
+    @property
+    def changes_the_reading(self) -> bool:
+        return bool(set(self.changed_data) - {"guess_option", "affiliations"})
+
+    def columns(self) -> Columns:
+        given = self.cleaned_data
+        tables = Columns(
+            sheet=given["sheet"] if given["sheet"] not in ("", _ALL_SHEETS) else None,
+            all_sheets=given["sheet"] == _ALL_SHEETS,
+            header_row=given["header_row"],
+            system_name=given["system_name"] or None,
+        )
+        # Another sheet or header row has other columns.
+        if {"sheet", "header_row"} & set(self.changed_data) or not self._columns:
+            return tables
+        uses = {column["header"]: given[field.name] for field, column in self.rows()}
+        return replace(with_uses(self._chosen, self._tables, uses), system_name=tables.system_name)
+
+    def makers(self) -> list[str]:
+        return [
+            name for text in self.cleaned_data["affiliations"].split(";") if (name := text.strip())
+        ]

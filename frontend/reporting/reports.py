@@ -1,0 +1,134 @@
+"""Building the report from its templates: in the request for a small study, else by a task."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing import current_process
+from pathlib import Path
+from typing import TypeVar
+
+from django.conf import settings
+from django.template.loader import render_to_string
+from django.utils import timezone, translation
+
+import adjudication
+from adjudication.exports.report_json import json_of
+from adjudication.kept_reports import builds
+from adjudication.kept_reports.reports import changes_so_far, is_current, keep, look_at_stored
+from adjudication.models import ReportBuild, StoredReport
+from adjudication.report import Report, compute_report
+from adjudication.snapshot.build import is_large, take_snapshot
+from adjudication.stats.economy import collector_paused
+from annotate.jobs.with_django import run_apart
+from cases import access
+from cases.models import Member, Study
+
+T = TypeVar("T")
+Stage = ReportBuild.Stage
+
+
+@dataclass(frozen=True)
+class Look:
+    report: StoredReport | None  # None until one has been built in the study's present state
+    out_of_date: bool = False
+    build: ReportBuild | None = None  # under way
+    failed: bool = False
+
+
+def look(study: Study, actor: Member | None, *, ask: bool = True) -> Look:
+    """The stored report. If the data have changed, and `ask` is set, a new one is asked for."""
+    access.require(actor, access.reads_reports, study)
+    study.refresh_from_db()
+    current = is_current(study, _edition())
+    if not current and not is_large(study):
+        build_and_keep(study)
+        study.refresh_from_db()
+        current = True
+    elif not current and ask:
+        builds.ask_for_build(study, "frontend.tasks.build_report")
+    build = None if current else builds.build_of(study)
+    failed = build is not None and builds.has_failed(build)
+    return Look(look_at_stored(study, actor), not current, None if failed else build, failed)
+
+
+def interim_look(study: Study, actor: Member, reason: str) -> Look:
+    """Shown once, and not kept."""
+    return Look(sized(study, _build_interim, actor.pk, reason))
+
+
+def sized(study: Study, function: Callable[..., T], *arguments: object) -> T:
+    """Call it here for a small study, and in another process for a large one."""
+    return run_apart(function, *arguments) if is_large(study) else function(*arguments)
+
+
+def finish_build(study_id: int) -> None:
+    """Safe to run twice, even at once."""
+    with builds.taking_build(study_id) as mine:
+        if mine and current_process().daemon:
+            # A worker's own process is apart already, and may not start another.
+            _build_owed(study_id)
+        elif mine:
+            run_apart(_build_owed, study_id)
+
+
+def build_and_keep(study: Study, reach: Callable[[Stage], None] = lambda _: None) -> None:
+    if not is_current(study, _edition()):
+        keep(_build(study, None, None, reach))
+
+
+def _build_owed(study_id: int) -> None:
+    study = Study.objects.get(pk=study_id)
+    build_and_keep(study, lambda stage: builds.reach_stage(study_id, stage))
+
+
+def _build_interim(member_id: int, reason: str) -> StoredReport:
+    member = Member.objects.get(pk=member_id)
+    return _build(member.study, member, reason, lambda _: None)
+
+
+@collector_paused()
+def _build(
+    study: Study, actor: Member | None, interim_reason: str | None, reach: Callable[[Stage], None]
+) -> StoredReport:
+    reach(Stage.READING)
+    # Counted first: a change in between then makes the report look older than it is, not newer.
+    changes = changes_so_far(study)
+    snapshot = take_snapshot(study, actor, interim_reason)
+    reach(Stage.COMPUTING)
+    report = compute_report(snapshot)
+    reach(Stage.WRITING)
+    return StoredReport(
+        study_id=study.pk,
+        state=snapshot.study.state,
+        changes=changes,
+        edition=_edition(),
+        taken_at=snapshot.study.taken_at,
+        html=_body(report, settings.TIME_ZONE),
+        json=json_of(report),
+        has_marks=bool(snapshot.marks),
+        has_hidden_text=snapshot.has_hidden_text,
+    )
+
+
+def as_page(report: Report) -> str:
+    """In UTC, so that it reads the same wherever it is made again."""
+    context = {"title": report.study.title, "body": _body(report, "UTC")}
+    return render_to_string("results/standalone_report.html", context)
+
+
+def _body(report: Report, zone: str) -> str:
+    with translation.override(settings.LANGUAGE_CODE), timezone.override(zone):
+        return render_to_string("report/body.html", {"report": report})
+
+
+@cache
+def _edition() -> str:
+    """An upgrade that could change a figure or a sentence makes every stored report out of date."""
+    here = Path(__file__).parents[1]
+    sources = [
+        *Path(adjudication.__file__).parent.rglob("*.py"),
+        *here.glob("templates/report/**/*.html"),
+        *here.glob("templatetags/*.py"),
+    ]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()

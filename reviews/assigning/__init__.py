@@ -1,0 +1,1 @@
+"""Choosing a reviewer's next assignment, and opening it."""

@@ -1,0 +1,1 @@
+"""The protocol: its sections, its templates, and what it asks of the cases."""

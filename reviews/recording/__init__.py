@@ -1,0 +1,1 @@
+"""A review's revisions, and their digests in the trail."""

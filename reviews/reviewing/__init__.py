@@ -1,0 +1,1 @@
+"""What a reviewer does with an item: draft, submit, undo or skip."""

@@ -1,0 +1,85 @@
+"""What a reviewer has entered and not yet submitted."""
+
+import re
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.utils import timezone
+
+from annotate.db.prepared import save_fields
+from cases.models import Study
+from cases.studies.changes import changing
+from reviews.assigning.opening import put_back
+from reviews.forms.definition import FormDefinition
+from reviews.forms.fields import fields_of
+from reviews.forms.marks import COLUMNS
+from reviews.forms.responses import Response
+from reviews.models import Assignment
+from reviews.protocol.document import Protocol
+from reviews.staffing.fatigue import count_active_time
+
+_IN_TRANSIT = timedelta(seconds=10)  # Changes this close together may arrive in either order.
+
+
+def save_draft(
+    assignment: Assignment, response: Response, changed: Collection[str] | None = None
+) -> None:
+    """With `changed`, only those fields are replaced, so two tabs never undo each other's work."""
+    with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
+        _save(study, assignment, response, changed)
+
+
+def put_off(assignment: Assignment, response: Response) -> None:
+    with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
+        _save(study, assignment, response, None)
+        if assignment.state == Assignment.State.OPEN and assignment.is_ordinary:
+            put_back(study, assignment, Protocol.stored(study.protocol).breaks, "put_off")
+
+
+def _save(
+    study: Study, assignment: Assignment, response: Response, changed: Collection[str] | None
+) -> None:
+    assignment.read_progress()
+    if assignment.state == Assignment.State.OPEN and "active" in response:
+        count_active_time(assignment, Protocol.stored(study.protocol).breaks, response)
+        save_fields(assignment, "seconds", "counted_to")
+    keep_draft(assignment, response if changed is None else _merged(assignment, response, changed))
+
+
+def _merged(assignment: Assignment, response: Response, changed: Collection[str]) -> Response:
+    """Changes that waited on a device never replace newer ones. Of two texts, both are kept."""
+    draft, changes = dict(assignment.draft or {}), {n: response.get(n, []) for n in changed}
+    if not changes:
+        return draft
+    age = "".join(response.get("age", ()))
+    made_at = timezone.now() - timedelta(seconds=int(age) if re.fullmatch("[0-9]{1,7}", age) else 0)
+    if not assignment.drafted_at or made_at > assignment.drafted_at - _IN_TRANSIT:
+        assignment.drafted_at = made_at
+        save_fields(assignment, "drafted_at")
+        return draft | changes
+    texts = {f.name for f in fields_of(assignment.shown_form) if f.question.type == "text"}
+    for name in texts & changes.keys() & draft.keys():
+        newer, older = "".join(draft[name]), "".join(changes[name]).replace("\r\n", "\n")
+        draft[name] = [newer if older in newer else f"{newer}\n\n{older}".strip()]
+    return changes | draft
+
+
+def keep_draft(assignment: Assignment, response: Response) -> None:
+    """A late one changes nothing that was submitted. The caller holds the study's lock."""
+    draft = as_draft(assignment.shown_form, response)
+    if Assignment.objects.filter(pk=assignment.pk, submitted_at=None).update(draft=draft):
+        assignment.draft = draft
+
+
+def as_draft(form: FormDefinition, response: Response) -> Response:
+    """What was entered in the form's own fields, unchecked."""
+    names = [*(field.name for field in fields_of(form)), *(f"mark-{name}" for name in COLUMNS)]
+    return {
+        name: [entered.replace("\0", "").replace("\r\n", "\n") for entered in response[name]]
+        for name in names
+        if response.get(name)
+    }
+
+
+def has_entries(draft: Response) -> bool:
+    return any(any(entered) for name, entered in draft.items() if name != "mark-side")

@@ -1,0 +1,1 @@
+"""All that a reviewer is shown."""

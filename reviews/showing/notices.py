@@ -1,0 +1,34 @@
+from collections.abc import Mapping
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotate.accounts.models import User
+from annotate.db.prepared import Prepared
+from annotate.errors import NotFound
+from cases import access
+from cases.models import Member
+from cases.studies.changes import changing
+from reviews.models import Notice
+
+Line = tuple[str, Mapping[str, object]]
+
+
+def next_notice(reviewer: Member) -> Notice | None:
+    return _unread.first(reviewer)
+
+
+@Prepared
+def _unread(reviewer: Member) -> QuerySet[Notice]:
+    return reviewer.notices.filter(read_at=None).order_by("pk")
+
+
+def notice_for(user: User, token: str) -> Notice:
+    if notice := Notice.objects.filter(member__in=access.memberships(user), token=token).first():
+        return notice
+    raise NotFound
+
+
+def mark_read(notice: Notice) -> None:
+    with changing(notice.member.study_id):
+        Notice.objects.filter(pk=notice.pk, read_at=None).update(read_at=timezone.now())

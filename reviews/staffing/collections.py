@@ -1,0 +1,157 @@
+"""What the rest of a study's life must know of collecting."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+
+from django.db.models import QuerySet
+
+from annotate.errors import Refusal
+from cases import key
+from cases.importing.splits import HIDDEN
+from cases.lineage.likeness import Likeness, likenesses, same_cases
+from cases.models import Case, Member, Study
+from cases.studies.changes import record
+from cases.tables.table import folded
+from reviews.models import Bar
+from reviews.models.collecting import Call, Collection, RemovedCase, Respondent, Script
+from reviews.models.respondent_kinds import Kind
+
+_ENDED = (Collection.State.FINISHED, Collection.State.DISCARDED)
+
+
+def unfinished(study: Study) -> QuerySet[Collection]:
+    return Collection.objects.filter(study=study).exclude(state__in=_ENDED)
+
+
+def calls_of(study: Study) -> QuerySet[Call]:
+    return Call.objects.filter(collection__study=study)
+
+
+def count_hidden_sent(study: Study) -> int:
+    """Also those that a later file hid, and those that were removed from the draft since."""
+    hidden = study.cases.filter(split=HIDDEN)
+    sent = set(_sent(study).filter(case__split=HIDDEN).values_list("case", flat=True))
+    gone = set()
+    for removed, cases in _returned(RemovedCase.objects.filter(study=study, sent=True), hidden):
+        if cases and sent.isdisjoint(cases):
+            sent.add(min(cases))
+        elif removed.hidden and not cases:
+            gone.add((removed.likeness["text"], removed.likeness["images"]))
+    return len(sent) + len(gone)
+
+
+def _sent(study: Study) -> QuerySet[Call]:
+    """A call that failed may have arrived."""
+    return calls_of(study).exclude(outcome="", fault="").exclude(fault=Call.NOT_SENT)
+
+
+def _returned(
+    removed: QuerySet[RemovedCase], cases: QuerySet[Case]
+) -> Iterator[tuple[RemovedCase, list[int]]]:
+    """Each removed case, with those of today that are the same."""
+    if rows := list(removed):
+        earlier = [Likeness(**row.likeness) for row in rows]
+        yield from zip(rows, same_cases(earlier, likenesses(cases)), strict=True)
+
+
+def is_collecting_answers(study: Study, *, paused: bool = False) -> bool:
+    found = unfinished(study).exclude(kind=Kind.JUDGES)
+    return (found.filter(state=Collection.State.PAUSED) if paused else found).exists()
+
+
+def has_judges(study: Study) -> bool:
+    return Respondent.objects.filter(study=study, kind=Kind.JUDGES).exists()
+
+
+def refuse_listed_names(study: Study, names: Iterable[str]) -> None:
+    """A file's answers must not pass for collected ones, or keep those from being sealed."""
+    listed = Respondent.objects.filter(study=study).exclude(kind=Kind.JUDGES)
+    if clash := set(map(folded, names)) & {folded(each.name) for each in listed}:
+        name = next(each.name for each in listed if folded(each.name) in clash)
+        raise Refusal(f"The study asks {name} itself. Give the file's system another name.")
+
+
+def forget_collections(study: Study, actor: Member | None) -> None:
+    """Before a draft's cases go. The listed models stay. The caller holds the study's lock."""
+    if unfinished(study).exists():
+        raise Refusal("Answers are being collected. Finish or discard that first.")
+    if replies := key.count_collected(study):
+        record(study, actor, "collection.replies_dropped", replies=replies)
+    _remember_cases(study)
+    Collection.objects.filter(study=study).delete()
+    Respondent.objects.filter(study=study, kind=Kind.PEOPLE).delete()
+
+
+def _remember_cases(study: Study) -> None:
+    writers, sent = _writers_by_group(study), set(_sent(study).values_list("case", flat=True))
+    authors = _authors_by_case(study)
+    if not (writers or sent or authors):
+        return
+    known = likenesses(study.cases.all())
+    RemovedCase.objects.bulk_create(
+        RemovedCase(
+            study=study,
+            likeness=asdict(known[case]),
+            writers=sorted(writers.get(group, ())),
+            authors=sorted(authors.get(case, ())),
+            sent=case in sent,
+            hidden=split == HIDDEN,
+        )
+        for case, group, split in study.cases.values_list("pk", "group", "split")
+        if group in writers or case in sent or case in authors
+    )
+
+
+def _authors_by_case(study: Study) -> dict[int, set[str]]:
+    """By name, since they may join the panel only later. A column may be headed with one, too."""
+    members = {folded(name) for both in study.members.values_list("name", "email") for name in both}
+    authors = {case: set(names) for case, names in study.cases.values_list("pk", "authors")}
+    cases = dict(study.cases.values_list("label", "pk"))
+    for (label, _), author in key.sealed_authors(study).items():
+        authors[cases[label]].add(author)
+    for label, system in key.answer_ids(study):
+        if folded(system) in members:
+            authors[cases[label]].add(system)
+    return {case: names for case, names in authors.items() if names}
+
+
+def restore_authors(study: Study) -> None:
+    """To the cases that have come back, perhaps in a file without that column."""
+    removed = RemovedCase.objects.filter(study=study).exclude(authors=[])
+    authors: dict[int, set[str]] = {}
+    for earlier, returned in _returned(removed, study.cases.all()):
+        for pk in returned:
+            authors.setdefault(pk, set()).update(earlier.authors)
+    cases = Case.objects.only("authors").in_bulk(authors).values()
+    for case in cases:
+        case.authors += sorted(authors[case.pk] - set(case.authors))
+    Case.objects.bulk_update(cases, ["authors"], batch_size=500)
+
+
+def _writers_by_group(study: Study) -> dict[str, set[int]]:
+    shown = Script.objects.filter(collection__study=study).exclude(seen_at=None)
+    writers: dict[str, set[int]] = {}
+    for group, writer in shown.values_list("case__group", "writer"):
+        writers.setdefault(group, set()).add(writer)
+    return writers
+
+
+def bar_writers(study: Study) -> None:
+    """From every case of a group that they were shown, also in an upload that was removed."""
+    writers = _writers_by_group(study)
+    removed = RemovedCase.objects.filter(study=study).exclude(writers=[])
+    if not (writers or removed.exists()):
+        return
+    groups = dict(study.cases.values_list("pk", "group"))
+    for earlier, cases in _returned(removed, study.cases.all()):
+        for case in cases:
+            writers.setdefault(groups[case], set()).update(earlier.writers)
+    members = set(study.members.values_list("pk", flat=True))
+    bars = Bar.objects.filter(case__study=study, why=Bar.Why.ANSWERED)
+    known = set(bars.values_list("case", "member"))
+    Bar.objects.bulk_create(
+        Bar(case_id=case, member_id=writer, why=Bar.Why.ANSWERED)
+        for case, group in groups.items()
+        for writer in writers.get(group, set()) & members
+        if (case, writer) not in known
+    )
