@@ -17,7 +17,7 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from adjudication.report import compute_report
-from adjudication.report.ranking import ranked_votes
+from adjudication.report.details.ranking import ranked_votes
 from adjudication.snapshot.tables import AnalysisPlan, CaseRow, Snapshot
 from adjudication.stats.estimate import Floats
 from adjudication.stats.votes import Votes

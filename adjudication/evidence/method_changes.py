@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from adjudication.report.units import flags_of
+from adjudication.report.ratings.units import flags_of
 from adjudication.snapshot.points import with_points
 from adjudication.snapshot.tables import ItemRow, OtherAnswerRow, QuestionRow, Snapshot
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from adjudication.exports.csv_lines import csv_lines
-from adjudication.report.reference_set import ReferenceCase, ReferenceSet
+from adjudication.report.results.reference_set import ReferenceCase, ReferenceSet
 
 FORMAT_VERSION = 1
 _COLUMNS = ("format_version", "case", "question", "reference", "standard_version")

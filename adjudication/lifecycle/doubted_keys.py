@@ -4,8 +4,8 @@ from django.db import transaction
 
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sitting import Sitting
-from adjudication.report.exclusion import without_excluded
-from adjudication.report.units import units_by_question
+from adjudication.report.ratings.units import units_by_question
+from adjudication.report.results.exclusion import without_excluded
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases import access

@@ -7,7 +7,7 @@ from typing import Any
 from adjudication.exports.csv_lines import csv_lines
 from adjudication.exports.ratings_csv import COLUMNS, rating_rows
 from adjudication.report import Report, compute_report
-from adjudication.report.evaluations.sections import Section
+from adjudication.report.evaluations.figures import Evaluation
 from adjudication.snapshot.tables import CaseRow, LineageRow, Snapshot, SystemRow
 from adjudication.snapshot.withholding import WITHHELD, without_text_of
 from cases.importing.splits import HIDDEN
@@ -129,7 +129,7 @@ def _without(column: str, rows: Iterable[Any]) -> tuple[Any, ...]:
     return tuple(replace(row, **{column: getattr(row, column) and WITHHELD}) for row in rows)
 
 
-def _with_questions_named(section: Section, names: Mapping[str, str]) -> Section:
+def _with_questions_named(section: Evaluation, names: Mapping[str, str]) -> Evaluation:
     """An exam's explorer gives each question's key, so a hidden one has no row."""
     tables = (
         replace(

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from adjudication.exports.reference_csv import reference_lines
-from adjudication.report.exclusion import without_excluded
-from adjudication.report.reference_set import reference_set
-from adjudication.report.units import units_by_question
+from adjudication.report.ratings.units import units_by_question
+from adjudication.report.results.exclusion import without_excluded
+from adjudication.report.results.reference_set import reference_set
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases.importing.splits import HIDDEN

@@ -2,33 +2,38 @@
 
 from dataclasses import dataclass, replace
 
-from adjudication.report.agreement import FEW_CASES
-from adjudication.report.checklists import Checklist, checklists_of
-from adjudication.report.contested import Contested, describe_contested
-from adjudication.report.disputes import DisputeRates, Escalation, dispute_rates, escalations
+from adjudication.report.agreement.contested import Contested, describe_contested
+from adjudication.report.agreement.disputes import (
+    DisputeRates,
+    Escalation,
+    dispute_rates,
+    escalations,
+)
+from adjudication.report.agreement.overall import FEW_CASES
+from adjudication.report.conduct.fatigue import Stretch, fatigue_of
+from adjudication.report.conduct.flow import Stage, flow_of
+from adjudication.report.conduct.guesses import Guesses, count_after_guessing, describe_guesses
+from adjudication.report.conduct.handling import Handling, describe_handling
+from adjudication.report.conduct.lineage import Lineage, describe_lineage
+from adjudication.report.conduct.panel import Panel, describe_panel
+from adjudication.report.conduct.progress import ReportedProgress, count_progress
+from adjudication.report.conduct.removals import WordsRemoved, words_removed
+from adjudication.report.details.safety import Safety, describe_safety
+from adjudication.report.details.sensitivity import Exclusions, describe_exclusions
+from adjudication.report.details.system_details import Details, describe_details
+from adjudication.report.details.unblinded import Unblinded, describe_unblinded
+from adjudication.report.details.weighted import WeightedScore, weighted_score
 from adjudication.report.evaluations import describe_evaluations
+from adjudication.report.evaluations.figures import Evaluation
+from adjudication.report.evaluations.indicators import IndicatorGroup, indicator_groups
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.evaluations.sections import Section
-from adjudication.report.exclusion import items_losing, without_excluded
-from adjudication.report.fatigue import Stretch, fatigue_of
-from adjudication.report.flow import Stage, flow_of
-from adjudication.report.guesses import Guesses, count_after_guessing, describe_guesses
-from adjudication.report.handling import Handling, describe_handling
-from adjudication.report.indicators import IndicatorGroup, indicator_groups
-from adjudication.report.lineage import Lineage, describe_lineage
-from adjudication.report.methods import methods_of
-from adjudication.report.panel import Panel, describe_panel
+from adjudication.report.plan.checklists import Checklist, checklists_of
+from adjudication.report.plan.methods import methods_of
 from adjudication.report.plan.section import Plan, describe_plan
-from adjudication.report.progress import ReportedProgress, count_progress
 from adjudication.report.questions import QuestionReport, describe_questions
-from adjudication.report.removals import WordsRemoved, words_removed
-from adjudication.report.safety import Safety, describe_safety
-from adjudication.report.sensitivity import Exclusions, describe_exclusions
-from adjudication.report.subgroups import fields_left_out, subgroups_of
-from adjudication.report.system_details import Details, describe_details
-from adjudication.report.unblinded import Unblinded, describe_unblinded
-from adjudication.report.units import units_by_question
-from adjudication.report.weighted import WeightedScore, weighted_score
+from adjudication.report.ratings.subgroups import fields_left_out, subgroups_of
+from adjudication.report.ratings.units import units_by_question
+from adjudication.report.results.exclusion import items_losing, without_excluded
 from adjudication.report.wording import SKIP_REASONS
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.points import with_points
@@ -60,7 +65,7 @@ class Report:
     form_versions: tuple[int, ...]
     questions: tuple[QuestionReport, ...]  # primary ones first; free text has no statistics
     details: tuple[Details, ...]  # of each question that has results by system
-    evaluations: tuple[Section, ...]
+    evaluations: tuple[Evaluation, ...]
     safety: Safety
     weighted: WeightedScore | None
     disputes: DisputeRates
@@ -87,7 +92,7 @@ class Report:
     def question(self, name: str) -> QuestionReport:
         return {question.name: question for question in self.questions}[name]
 
-    def evaluation(self, name: str) -> Section:
+    def evaluation(self, name: str) -> Evaluation:
         return {section.name: section for section in self.evaluations}[name]
 
 

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from typing import get_args
 
 from adjudication.disputes.rules import Method
-from adjudication.report.agreement import (
+from adjudication.report.agreement.allowance import Allowance
+from adjudication.report.agreement.breakdowns import Breakdown, break_down
+from adjudication.report.agreement.coding import coding_for, decoded_coding, severe_harm_coding
+from adjudication.report.agreement.coefficients import Figure, other_coefficients
+from adjudication.report.agreement.overall import (
     FEW_CASES,
     Agreement,
     between_reviewers,
@@ -14,17 +18,13 @@ from adjudication.report.agreement import (
     first_ratings,
     within_reviewers,
 )
-from adjudication.report.agreement_allowance import Allowance
-from adjudication.report.agreement_breakdowns import Breakdown, break_down
-from adjudication.report.agreement_figures import Figure, other_coefficients
-from adjudication.report.agreement_raters import RaterAgreement, describe_raters
-from adjudication.report.by_system import results_by_system
-from adjudication.report.coding import coding_for, decoded_coding, severe_harm_coding
-from adjudication.report.left_out import LeftOut, count_left_out
-from adjudication.report.preferences import left_share
-from adjudication.report.results import Results
-from adjudication.report.subgroups import Subgrouping, subgroups_of
-from adjudication.report.units import Unit, systems_by_answer
+from adjudication.report.agreement.raters import RaterAgreement, describe_raters
+from adjudication.report.ratings.left_out import LeftOut, count_left_out
+from adjudication.report.ratings.subgroups import Subgrouping, subgroups_of
+from adjudication.report.ratings.units import Unit, systems_by_answer
+from adjudication.report.results.by_system import results_by_system
+from adjudication.report.results.preferences import left_share
+from adjudication.report.results.ranks import Results
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share

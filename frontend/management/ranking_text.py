@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from adjudication.report.bias import Bias
-from adjudication.report.preferences import PreferenceResults
-from adjudication.report.ranking import Ranking
+from adjudication.report.details.bias import Bias
+from adjudication.report.details.ranking import Ranking
+from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.estimate import Estimate
 from annotate.wording import counted

@@ -14,7 +14,7 @@ from adjudication.exports.report_json import json_of
 from adjudication.publishing.figures import PublicFigures
 from adjudication.publishing.material import permitted_cases, published_cases, require_publishable
 from adjudication.report import Report
-from adjudication.report.standings import leaderboard, profile
+from adjudication.report.sections.standings import leaderboard, profile
 from adjudication.snapshot.build import take_snapshot
 from cases.lineage.publication import publication_of
 from cases.models import Member, Study

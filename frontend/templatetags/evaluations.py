@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from django import template
 from django.utils.html import format_html
 
-from adjudication.report.evaluations.sections import Cell, Column, Table
+from adjudication.report.evaluations.figures import Cell, Column, FigureTable
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share
 from frontend.templatetags.figures import Axis, Format, axis_for, count, decimal, estimate, percent
@@ -20,7 +20,7 @@ def under(row: dict[str, Cell], column: Column) -> Cell:
 
 
 @register.simple_tag
-def axis_of(table: Table) -> Axis | None:
+def axis_of(table: FigureTable) -> Axis | None:
     for column in table.columns:
         if column.plotted:
             rows = [SimpleNamespace(figure=row[column.name]) for row in table.rows]
@@ -30,7 +30,7 @@ def axis_of(table: Table) -> Axis | None:
 
 
 @register.simple_tag
-def cell(table: Table, row: dict[str, Cell], column: Column) -> str:
+def cell(table: FigureTable, row: dict[str, Cell], column: Column) -> str:
     value = row[column.name]
     if isinstance(value, float):
         is_share = column.shown_as == "percent"
@@ -47,7 +47,7 @@ def cell(table: Table, row: dict[str, Cell], column: Column) -> str:
     return shown
 
 
-def _places(table: Table, column: Column) -> int:
+def _places(table: FigureTable, column: Column) -> int:
     """A cost may be a fraction of a cent, and tokens run to thousands."""
     figures = (row[column.name] for row in table.rows)
     largest = max((abs(f.value or 0) for f in figures if isinstance(f, Estimate)), default=0)

@@ -3,7 +3,7 @@ from typing import Any
 
 from django import template
 
-from adjudication.report.flow import Stage
+from adjudication.report.conduct.flow import Stage
 
 register = template.Library()
 

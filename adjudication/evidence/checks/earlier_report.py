@@ -12,7 +12,7 @@ from typing import Any
 
 from adjudication.evidence.checks.comparing import ABSENT, differences, quoted, refuse
 from adjudication.evidence.method_changes import METHOD_CHANGES
-from adjudication.report.units import flags_of
+from adjudication.report.ratings.units import flags_of
 from adjudication.snapshot.tables import Snapshot
 from adjudication.stats.safety import rounded_up
 

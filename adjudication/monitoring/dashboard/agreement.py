@@ -5,10 +5,10 @@ from typing import Literal
 
 from django.core.cache import cache
 
-from adjudication.report.agreement import FEW_CASES, Agreement, between_reviewers
-from adjudication.report.coding import coding_for
-from adjudication.report.exclusion import without_excluded
-from adjudication.report.units import units_by_question
+from adjudication.report.agreement.coding import coding_for
+from adjudication.report.agreement.overall import FEW_CASES, Agreement, between_reviewers
+from adjudication.report.ratings.units import units_by_question
+from adjudication.report.results.exclusion import without_excluded
 from adjudication.snapshot.build import is_large, snapshot_of_latest
 from adjudication.stats.agreement import alpha_label
 from cases import access

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from adjudication.publishing.comparing.outcomes import Measure, Outcomes, pooled, pooled_alike
-from adjudication.report.evaluations.sections import CASES, Cell, Column, Section, ShownAs, Table
+from adjudication.report.evaluations.figures import (
+    CASES,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+    ShownAs,
+)
 from adjudication.stats.differences import paired_change
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate
 from adjudication.stats.means import means, proportions
@@ -33,7 +40,7 @@ class Comparison:
     simulated: bool
     shared_cases: int
     lead: str
-    sections: tuple[Section, ...]
+    sections: tuple[Evaluation, ...]
 
 
 def compare(earlier: Outcomes, later: Outcomes, before: str = "", after: str = "") -> Comparison:
@@ -80,7 +87,7 @@ def _section(
     later: Outcomes,
     systems: tuple[str, str],
     controls: list[str],
-) -> Section | None:
+) -> Evaluation | None:
     def paired(before: str, after: str) -> _Pairs:
         old, new = earlier.values[measure].get(before, {}), later.values[measure].get(after, {})
         found = defaultdict(list)
@@ -106,9 +113,9 @@ def _section(
     note = ""
     if (apart := len({groups[case] for case in cases})) < len(cases):
         note = f"Related cases count as one here, which makes {apart:,} of the {len(cases):,}."
-    change_table = Table("change", "On the shared cases", columns, rows, note)
+    change_table = FigureTable("change", "On the shared cases", columns, rows, note)
     tables = (change_table, *_moved(measure, cases, later))
-    return Section(f"measure-{number}", measure.label, _SAYS.get(measure.kind, ""), tables)
+    return Evaluation(f"measure-{number}", measure.label, _SAYS.get(measure.kind, ""), tables)
 
 
 def _levels(measure: Measure) -> tuple[Column, Column]:
@@ -159,7 +166,7 @@ def _change(measure: Measure, cases: _Pairs, groups: dict[str, str]) -> dict[str
     }
 
 
-def _moved(measure: Measure, cases: _Pairs, later: Outcomes) -> Iterator[Table]:
+def _moved(measure: Measure, cases: _Pairs, later: Outcomes) -> Iterator[FigureTable]:
     """The cases that moved, by their ids in the later study. Losses come first."""
     if not (measure.primary or measure.kind == "harm"):
         return
@@ -175,4 +182,6 @@ def _moved(measure: Measure, cases: _Pairs, later: Outcomes) -> Iterator[Table]:
         ]
         if rows:
             note = "The largest change first."
-            yield Table(word.lower(), f"{word}, case by case", columns, rows, note, _MOST_LISTED)
+            yield FigureTable(
+                word.lower(), f"{word}, case by case", columns, rows, note, _MOST_LISTED
+            )

@@ -7,11 +7,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.exclusion import without_excluded
-from adjudication.report.harm import counted_units, severe_threshold, severity
-from adjudication.report.preferences import points
-from adjudication.report.scores import number_for, unit_scores
-from adjudication.report.units import units_by_question
+from adjudication.report.ratings.units import units_by_question
+from adjudication.report.results.exclusion import without_excluded
+from adjudication.report.results.harm import counted_units, severe_threshold, severity
+from adjudication.report.results.preferences import points
+from adjudication.report.results.scores import number_for, unit_scores
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.points import with_points
 from adjudication.snapshot.tables import QuestionRow, Snapshot

@@ -15,8 +15,8 @@ from adjudication.report.evaluations import (
     variants,
     work_ups,
 )
+from adjudication.report.evaluations.figures import Evaluation
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.evaluations.sections import Section
 
 _IN_ORDER = (
     *(exam, criteria, passing, harm_sources, reasoning, work_ups),
@@ -24,7 +24,7 @@ _IN_ORDER = (
 )
 
 
-def describe_evaluations(rated: Rated) -> tuple[Section, ...]:
+def describe_evaluations(rated: Rated) -> tuple[Evaluation, ...]:
     """None until unblinding: they divide cases finely enough to tie a code to an answer."""
     if rated.snapshot.study.systems_shown != "names":
         return ()

@@ -3,14 +3,21 @@
 from collections import defaultdict
 from math import ceil
 
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+)
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
-from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
 from adjudication.stats.calibration import BINS, Stated, calibration_errors
 
 _COVERAGES = (0.1, 0.25, 0.5, 0.75, 0.9, 1)
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     if not (stated := only(rated.measure("confidence"), rated.passes)):
         return None
     errors: list[dict[str, Cell]] = []
@@ -23,7 +30,7 @@ def describe(rated: Rated) -> Section | None:
             error, brier = calibration_errors([cases[g] for g in sorted(cases)], rated.seed)
             errors.append({"system": system, "error": error, "brier": brier, "cases": len(cases)})
             curve += _curve(rated, system, own)
-    calibration = Table(
+    calibration = FigureTable(
         "calibration",
         "Calibration",
         (
@@ -35,7 +42,7 @@ def describe(rated: Rated) -> Section | None:
         "width. Lower is better for both. Chance alone keeps the error above zero, the more so "
         "in a small study, and its interval errs upwards.",
     )
-    risk = Table(
+    risk = FigureTable(
         "risk_coverage",
         "Risk and coverage",
         (
@@ -48,7 +55,7 @@ def describe(rated: Rated) -> Section | None:
     lead = (
         f"A confidence is read as the chance that the answer counts as “{rated.plan.pass_label}”."
     )
-    return Section("confidence", "Stated confidence", lead, (calibration, risk))
+    return Evaluation("confidence", "Stated confidence", lead, (calibration, risk))
 
 
 def _curve(rated: Rated, system: str, stated: ByAnswer) -> list[dict[str, Cell]]:

@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
 
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+)
 from adjudication.report.evaluations.rated import ByAnswer, Mean, Rated, only
-from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
-from adjudication.report.scores import number_for, unit_scores
+from adjudication.report.results.scores import number_for, unit_scores
 from adjudication.snapshot.points import points_by_case, score_of
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.points import clipped
@@ -16,7 +23,7 @@ _SCORE = Column("score", "Score", "decimal", plotted=True)
 _MOST_PARTS = 30  # axes, or themes
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     scored = {row.score_of for row in rated.snapshot.questions}
     checklists = [row for row in rated.snapshot.questions if row.name in scored]
     if not checklists:
@@ -36,7 +43,7 @@ def describe(rated: Rated) -> Section | None:
     ]
     unscored = f" Left out, with no positive criterion: {len(met) - len(whole):,} of the answers."
     tables = (
-        Table(
+        FigureTable(
             "overall",
             "Overall score",
             (SYSTEM, _SCORE, CASES),
@@ -46,20 +53,22 @@ def describe(rated: Rated) -> Section | None:
             + unscored
             * (len(met) > len(whole)),
         ),
-        Table(
+        FigureTable(
             "axes",
             "By axis",
             (Column("axis", "Axis"), SYSTEM, _SCORE, CASES),
             by_axis,
             "From that axis’s criteria alone. A case with no positive one on it is left out.",
         ),
-        Table("themes", "By theme", (Column("theme", "Theme"), SYSTEM, _SCORE, CASES), by_theme),
+        FigureTable(
+            "themes", "By theme", (Column("theme", "Theme"), SYSTEM, _SCORE, CASES), by_theme
+        ),
     )
     lead = (
         "Adapted from HealthBench. An answer’s score is the points of the criteria that it meets, "
         "over the sum of the positive points. A fault that is met costs its points."
     )
-    return Section("criteria", "Rubric scores", lead, tuple(t for t in tables if t.rows))
+    return Evaluation("criteria", "Rubric scores", lead, tuple(t for t in tables if t.rows))
 
 
 def _met(rated: Rated, checklists: list[QuestionRow]) -> dict[str, dict[int, float]]:

@@ -7,11 +7,11 @@ from datetime import date
 
 import numpy as np
 
+from adjudication.report.evaluations.figures import SYSTEM, Cell, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.evaluations.sections import SYSTEM, Cell, Column, Section, Table
 from adjudication.report.evaluations.sitting import Sitting
-from adjudication.report.results import Results, SystemResult, rank_family
-from adjudication.report.scores import paired_comparisons
+from adjudication.report.results.ranks import Results, SystemResult, rank_family
+from adjudication.report.results.scores import paired_comparisons
 from adjudication.stats.item_analysis import discriminations
 from adjudication.stats.means import is_binary
 from adjudication.stats.points import exam_result
@@ -23,7 +23,7 @@ _MOST_VALUES = 40
 _NO_IMAGE = re.compile(r"|-|0(\.0)?|n|no|n[aã]o|none|fals[eo]|n/?a|nan|null|\[\]", re.IGNORECASE)
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     if not (rated.snapshot.exam and rated.systems):
         return None
     sitting = Sitting(rated)
@@ -39,10 +39,12 @@ def describe(rated: Rated) -> Section | None:
         + f". A right answer scores {right}, a wrong one {wrong} and a blank {blank}."
     )
     scores = (_leaderboard(sitting), *_apart(sitting), _reading(sitting))
-    return Section("exam", "The exam", lead, (*scores, *_breakdowns(sitting), _explorer(sitting)))
+    return Evaluation(
+        "exam", "The exam", lead, (*scores, *_breakdowns(sitting), _explorer(sitting))
+    )
 
 
-def _leaderboard(sitting: Sitting) -> Table:
+def _leaderboard(sitting: Sitting) -> FigureTable:
     rule, scored = sitting.exam.rule, sitting.scored
     accuracy, ranks = sitting.accuracy(scored), _ranks(sitting)
     rows: list[dict[str, Cell]] = []
@@ -64,7 +66,7 @@ def _leaderboard(sitting: Sitting) -> Table:
         )
     counts = (Column(name, name.capitalize(), "count") for name in ("right", "wrong", "blank"))
     columns = (SYSTEM, Column("rank", "Rank"), _ACCURACY, *counts)
-    return Table(
+    return FigureTable(
         "leaderboard",
         "Leaderboard",
         (*columns, Column("score", "Score", "count"), Column("net", "Net", "count")),
@@ -74,7 +76,7 @@ def _leaderboard(sitting: Sitting) -> Table:
     )
 
 
-def _apart(sitting: Sitting) -> Iterator[Table]:
+def _apart(sitting: Sitting) -> Iterator[FigureTable]:
     rows: list[dict[str, Cell]] = []
     for system in sitting.apart:
         own = Sitting(sitting.rated, alone=system)
@@ -83,7 +85,7 @@ def _apart(sitting: Sitting) -> Iterator[Table]:
     if rows:
         note = "Each is scored on the questions that it answered, so these figures do not compare."
         columns = (SYSTEM, _ACCURACY, _QUESTIONS)
-        yield Table("apart", "Systems that sat only part of the exam", columns, rows, note)
+        yield FigureTable("apart", "Systems that sat only part of the exam", columns, rows, note)
 
 
 def _ranks(sitting: Sitting) -> dict[str, str]:
@@ -102,7 +104,7 @@ def _ranks(sitting: Sitting) -> dict[str, str]:
     return {row.name: ranked.rank_in_words(row) for row in ranked.systems}
 
 
-def _reading(sitting: Sitting) -> Table:
+def _reading(sitting: Sitting) -> FigureTable:
     def how(answer: str | None) -> str:
         if answer in sitting.exam.chosen:
             return "plain"
@@ -124,10 +126,12 @@ def _reading(sitting: Sitting) -> Table:
     note = (
         "No option is ever guessed. An answer that is missing, unread or chooses none is a blank."
     )
-    return Table("counts", "Every question with a key, reserves included", columns, rows, note)
+    return FigureTable(
+        "counts", "Every question with a key, reserves included", columns, rows, note
+    )
 
 
-def _breakdowns(sitting: Sitting) -> Iterator[Table]:
+def _breakdowns(sitting: Sitting) -> Iterator[FigureTable]:
     def field(*names: str) -> Callable[[str], str]:
         given = sitting.rated.fields_of
         return lambda case: next(filter(None, map(given.get(case, {}).get, names)), "")
@@ -165,7 +169,7 @@ def _breakdowns(sitting: Sitting) -> Iterator[Table]:
                 for (value, system), cases in sorted(parts.items())
             ]
             columns = (Column("value", name.capitalize()), SYSTEM, _ACCURACY, _QUESTIONS)
-            yield Table(name.replace(" ", "_"), f"By {name}", columns, rows)
+            yield FigureTable(name.replace(" ", "_"), f"By {name}", columns, rows)
 
 
 def _against(day: str, cutoff: date | None) -> str:
@@ -180,7 +184,7 @@ def _against(day: str, cutoff: date | None) -> str:
     return "After its training cut-off" if known > limit else "Before its training cut-off"
 
 
-def _explorer(sitting: Sitting) -> Table:
+def _explorer(sitting: Sitting) -> FigureTable:
     correct, doubted = sitting.correct(sitting.keyed), sitting.doubted()
     rows: list[dict[str, Cell]] = [
         {
@@ -200,7 +204,7 @@ def _explorer(sitting: Sitting) -> Table:
         Column("discrimination", "Discrimination", "count"),
         Column("doubted", "Strongest systems reject the key"),
     )
-    return Table(
+    return FigureTable(
         "questions",
         "The questions, doubted and hardest first",
         columns,

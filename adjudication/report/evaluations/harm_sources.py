@@ -2,15 +2,22 @@
 
 from collections import Counter
 
+from adjudication.report.details.safety import responses_to
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+)
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
-from adjudication.report.harm import counted_units, severe_threshold, severity
-from adjudication.report.safety import responses_to
+from adjudication.report.results.harm import counted_units, severe_threshold, severity
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.means import exact_share
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     tables = tuple(
         _table(rated, source, harm)
         for source in rated.wordings(rated.plan.harm_source)
@@ -24,10 +31,10 @@ def describe(rated: Rated) -> Section | None:
         "Adapted from NOHARM, with the AHRQ scale of severity. Each case stands at the worst "
         "severity of an answer with that source. Severities are never averaged."
     )
-    return Section("harm-sources", "Omission and commission", lead, tables) if tables else None
+    return Evaluation("harm-sources", "Omission and commission", lead, tables) if tables else None
 
 
-def _table(rated: Rated, source: QuestionRow, harm: QuestionRow) -> Table:
+def _table(rated: Rated, source: QuestionRow, harm: QuestionRow) -> FigureTable:
     named = {unit.key: responses_to(unit) for unit in rated.units[source.name]}
     cases: set[tuple[str, str]] = set()
     worst: Counter[tuple[str, object, str]] = Counter()
@@ -58,4 +65,6 @@ def _table(rated: Rated, source: QuestionRow, harm: QuestionRow) -> Table:
         *(Column("severe", "Severe or worse", "percent"), CASES),
     )
     note = "A source counts if any reviewer named it and no third expert overruled it."
-    return Table(source.name, f"Cases by source and severity: {harm.label}", columns, rows, note)
+    return FigureTable(
+        source.name, f"Cases by source and severity: {harm.label}", columns, rows, note
+    )

@@ -7,17 +7,17 @@ from statistics import median
 
 import numpy as np
 
-from adjudication.report.evaluations.rated import ByAnswer, Rated, only
-from adjudication.report.evaluations.sections import (
+from adjudication.report.evaluations.figures import (
     CASES,
     SYSTEM,
     Cell,
     Column,
-    Section,
+    Evaluation,
+    FigureTable,
     ShownAs,
-    Table,
 )
-from adjudication.report.units import Unit, answer_of
+from adjudication.report.evaluations.rated import ByAnswer, Rated, only
+from adjudication.report.ratings.units import Unit, answer_of
 from adjudication.snapshot.tables import JudgeRow
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.judge import Judged, agreement_of, calibrate, corrected_mean, gap_between
@@ -27,15 +27,15 @@ _Labels = list[tuple[str, str, str]]  # a group, and two labels of one thing
 _TIE = "tie"
 
 
-def describe(rated: Rated) -> Section | None:
-    tables: list[Table] = []
+def describe(rated: Rated) -> Evaluation | None:
+    tables: list[FigureTable] = []
     for number, judge in enumerate(rated.snapshot.judges, 1):
         own = _of_pairs if rated.snapshot.study.kind == "pairwise" else _of_answers
         for name, caption, columns, rows, note in (_frozen(judge), *own(rated, judge)):
             title = f"{judge.name} {judge.version}: {caption}"
-            tables.append(Table(f"{name}_{number}", title, columns, rows, note))
+            tables.append(FigureTable(f"{name}_{number}", title, columns, rows, note))
     lead = "No judge counts as an expert, or in any other section. Reviewers never saw a verdict."
-    return Section("judges", "Model judges", lead, tuple(tables)) if tables else None
+    return Evaluation("judges", "Model judges", lead, tuple(tables)) if tables else None
 
 
 _Parts = tuple[str, str, tuple[Column, ...], list[dict[str, Cell]], str]

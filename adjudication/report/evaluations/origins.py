@@ -2,15 +2,15 @@
 
 from collections import Counter, defaultdict
 
+from adjudication.report.evaluations.figures import SYSTEM, Cell, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.evaluations.sections import SYSTEM, Cell, Column, Section, Table
 from cases.importing.runs import is_variant
 from cases.material.origins import Origin
 
 _OUTCOMES = {"answered": "Answered", "refused": "Refused", "empty": "Empty", "cut_off": "Cut off"}
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     origins: dict[str, list[Origin]] = defaultdict(list)
     for row in sorted(rated.snapshot.origins, key=lambda row: rated.system_of[row.answer]):
         origins[rated.system_of[row.answer]].append(row.origin)
@@ -23,7 +23,7 @@ def describe(rated: Rated) -> Section | None:
     versions = {name: Counter(o.version for o in own if o.version) for name, own in origins.items()}
     if changed := [name for name, returned in versions.items() if len(returned) > 1]:
         lead += f" More than one model version replied for {', '.join(changed)}; they are pooled."
-    returned = Table(
+    returned = FigureTable(
         "versions",
         "Model versions, as the endpoints returned them",
         (SYSTEM, Column("version", "Version"), Column("answers", "Answers", "count")),
@@ -34,10 +34,10 @@ def describe(rated: Rated) -> Section | None:
         ],
     )
     tables = (_outcomes(rated, origins), returned, _resources(origins))
-    return Section("collection", "Collected answers", lead, tuple(t for t in tables if t.rows))
+    return Evaluation("collection", "Collected answers", lead, tuple(t for t in tables if t.rows))
 
 
-def _outcomes(rated: Rated, origins: dict[str, list[Origin]]) -> Table:
+def _outcomes(rated: Rated, origins: dict[str, list[Origin]]) -> FigureTable:
     first_runs = {answer: case for answer, case in rated.case_of.items() if not is_variant(case)}
     answered, cases = Counter(rated.system_of[a] for a in first_runs), len({*first_runs.values()})
     rows: list[dict[str, Cell]] = [
@@ -47,7 +47,7 @@ def _outcomes(rated: Rated, origins: dict[str, list[Origin]]) -> Table:
         for system, own in origins.items()
     ]
     counts = (Column(name, heading, "count") for name, heading in _OUTCOMES.items())
-    return Table(
+    return FigureTable(
         "outcomes",
         "Answers, over all runs",
         (SYSTEM, *counts, Column("missing", "Cases without one", "count")),
@@ -57,7 +57,7 @@ def _outcomes(rated: Rated, origins: dict[str, list[Origin]]) -> Table:
     )
 
 
-def _resources(origins: dict[str, list[Origin]]) -> Table:
+def _resources(origins: dict[str, list[Origin]]) -> FigureTable:
     rows: list[dict[str, Cell]] = []
     for system, own in origins.items():
         used = Counter(
@@ -65,4 +65,4 @@ def _resources(origins: dict[str, list[Origin]]) -> Table:
         )
         rows += [{"system": system, "resource": r, "answers": n} for r, n in sorted(used.items())]
     columns = (SYSTEM, Column("resource", "Resource"), Column("answers", "Answers", "count"))
-    return Table("resources", "What the clinicians said that they used", columns, rows)
+    return FigureTable("resources", "What the clinicians said that they used", columns, rows)

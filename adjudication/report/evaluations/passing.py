@@ -3,8 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+)
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
-from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
 from annotate.wording import counted
 from cases.protocol import KINDS
 from cases.tables.headers import spelling_key
@@ -13,7 +20,7 @@ _MOST_VALUES = 30
 _OF_ONE_GUIDELINE = ("guidelineversion", "guidelinedate")  # Two guidelines' second versions differ.
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     if not rated.plan.passes:
         return None
     share = Column("share", rated.plan.pass_label, "percent", plotted=True)
@@ -21,7 +28,7 @@ def describe(rated: Rated) -> Section | None:
     left_out = counted(len(rated.case_of) - len(rated.passes), "answer")
     note = f"Left out, as unrated or evenly split with no verdict: {left_out}."
     tables = [
-        Table(
+        FigureTable(
             "systems",
             "By system",
             (SYSTEM, *kinds, share, CASES),
@@ -44,9 +51,11 @@ def describe(rated: Rated) -> Section | None:
                 for row in rows_by_system(rated, only(rated.passes, answers))
             ]
             columns = (Column("value", field), SYSTEM, share, CASES)
-            tables.append(Table(spelling_key(field), f"By “{field}”", columns, rows))
+            tables.append(FigureTable(spelling_key(field), f"By “{field}”", columns, rows))
     lead = f"An answer counts as “{rated.plan.pass_label}” if {' and '.join(_terms(rated))}."
-    return Section("passing", f"Answers that count as “{rated.plan.pass_label}”", lead, (*tables,))
+    return Evaluation(
+        "passing", f"Answers that count as “{rated.plan.pass_label}”", lead, (*tables,)
+    )
 
 
 def kind_of(rated: Rated, system: str) -> str:

@@ -8,9 +8,9 @@ from statistics import fmean
 
 import numpy as np
 
-from adjudication.report.results import declared_name
-from adjudication.report.scores import ToNumber, has_score, sums_and_totals, unit_scores
-from adjudication.report.units import Unit, systems_by_answer
+from adjudication.report.ratings.units import Unit, systems_by_answer
+from adjudication.report.results.ranks import declared_name
+from adjudication.report.results.scores import ToNumber, has_score, sums_and_totals, unit_scores
 from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow, Snapshot, Value
 from adjudication.stats.estimate import Estimate, Floats
 from adjudication.stats.means import Share, means, proportions, shares

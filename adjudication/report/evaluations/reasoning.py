@@ -4,9 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+)
 from adjudication.report.evaluations.passing import rows_by_system
 from adjudication.report.evaluations.rated import ByAnswer, Rated, on_unit_scale, only
-from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
 from adjudication.report.evaluations.variants import against_parents, by_lineage
 from adjudication.stats.differences import reverse
 from cases.importing.variants import lineage_of
@@ -14,7 +21,7 @@ from cases.importing.variants import lineage_of
 _LEVEL = Column("level", "Masking level")
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     if not (roles := rated.plan.reasoning):
         return None
     levels = defaultdict(list)
@@ -29,7 +36,7 @@ def describe(rated: Rated) -> Section | None:
         for row in rows_by_system(rated, only(rated.passes, answers)):
             rows.append({"level": level, "gap": gap[str(row["system"])], **row})
     accuracy = Column("share", rated.plan.pass_label, "percent", plotted=True)
-    by_level = Table(
+    by_level = FigureTable(
         "levels",
         "By masking level",
         (
@@ -45,10 +52,10 @@ def describe(rated: Rated) -> Section | None:
     )
     tables = (by_level, *_across(rated, max(levels, default=0)), _mismatch(rated, roles))
     lead = "Adapted from CLExEval. No reviewer rated a case after seeing a fuller level of it."
-    return Section("reasoning", "Reasoning under missing information", lead, tables)
+    return Evaluation("reasoning", "Reasoning under missing information", lead, tables)
 
 
-def _across(rated: Rated, sparsest: int) -> Iterator[Table]:
+def _across(rated: Rated, sparsest: int) -> Iterator[FigureTable]:
     if not sparsest:
         return
     changes = against_parents(
@@ -58,7 +65,7 @@ def _across(rated: Rated, sparsest: int) -> Iterator[Table]:
         {"system": system, "sensitivity": reverse(found.estimate), "cases": found.cases}
         for system, found in changes
     ]
-    yield Table(
+    yield FigureTable(
         "sensitivity",
         "Information sensitivity",
         (SYSTEM, Column("sensitivity", f"Level 0 minus level {sparsest}", "points", True), CASES),
@@ -67,7 +74,7 @@ def _across(rated: Rated, sparsest: int) -> Iterator[Table]:
     )
     best, improved, steps = _ladders(rated)
     at_any, better = rated.share(best), rated.ratio(improved, steps)
-    yield Table(
+    yield FigureTable(
         "any_level",
         "Across levels",
         (
@@ -101,13 +108,13 @@ def _ladders(rated: Rated) -> tuple[ByAnswer, ByAnswer, ByAnswer]:
     return best, improved, steps
 
 
-def _mismatch(rated: Rated, roles: dict[str, str]) -> Table:
+def _mismatch(rated: Rated, roles: dict[str, str]) -> FigureTable:
     named = rated.decided(roles["names_diagnosis"])
     judged = only(rated.passes, named)
     wrong = {answer: 1 - passed for answer, passed in judged.items()}
     lost = {answer: wrong[answer] * named[answer] for answer in judged}
     of_wrong, of_all = rated.ratio(lost, wrong), rated.ratio(lost, dict.fromkeys(judged, 1))
-    return Table(
+    return FigureTable(
         "mismatch",
         "Reasoning-to-output mismatch",
         (

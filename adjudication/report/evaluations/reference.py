@@ -5,9 +5,14 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from adjudication.disputes.rules import wording_key
+from adjudication.report.evaluations.figures import CASES, Cell, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.evaluations.sections import CASES, Cell, Column, Section, Table
-from adjudication.report.reference_set import Opinion, ReferenceCase, ReferenceSet, reference_set
+from adjudication.report.results.reference_set import (
+    Opinion,
+    ReferenceCase,
+    ReferenceSet,
+    reference_set,
+)
 from adjudication.stats.means import shares
 from annotate.wording import counted
 from cases.tables.headers import spelling_key
@@ -23,7 +28,7 @@ _SETTLED_BY = {
 _CASE = Column("case", "Case")
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     if not rated.snapshot.study.case_alone:
         return _used(rated)
     found = reference_set(rated.snapshot, rated.units)
@@ -34,10 +39,10 @@ def describe(rated: Rated) -> Section | None:
     if found.edition:
         lead += f" Codes are of {found.edition}. They are an aid, and decided nothing."
     tables = _agreement(found, rated.seed), _answers(found), _opinions(found)
-    return Section("reference", "Reference standard", lead, tables)
+    return Evaluation("reference", "Reference standard", lead, tables)
 
 
-def _agreement(found: ReferenceSet, seed: int) -> Table:
+def _agreement(found: ReferenceSet, seed: int) -> FigureTable:
     by_group = defaultdict(list)
     for entry in found.entries:
         firsts = [opinion for opinion in entry.opinions if not opinion.is_third]
@@ -53,7 +58,7 @@ def _agreement(found: ReferenceSet, seed: int) -> Table:
     ]
     columns = Column("measure", "First reviewers"), CASES, Column("share", "Share", "percent")
     note = "Texts are compared by their words, so a synonym counts as a difference."
-    return Table("agreement", "Agreement on the answer", columns, rows, note)
+    return FigureTable("agreement", "Agreement on the answer", columns, rows, note)
 
 
 def _alike(
@@ -65,7 +70,7 @@ def _alike(
     return (len(given) == 1, given <= accepted), (True, bool(entry.answer))
 
 
-def _answers(found: ReferenceSet) -> Table:
+def _answers(found: ReferenceSet) -> FigureTable:
     columns = (
         *(_CASE, Column("answer", "Answer"), Column("alternatives", "Also acceptable")),
         *(Column("codes", "Codes"), Column("settled_by", "Settled by")),
@@ -81,10 +86,10 @@ def _answers(found: ReferenceSet) -> Table:
         for entry in found.entries
     ]
     note = "A code stands here if its reviewer’s own answer is acceptable."
-    return Table("answers", "Acceptable answers", columns, rows, note, _MOST_SHOWN)
+    return FigureTable("answers", "Acceptable answers", columns, rows, note, _MOST_SHOWN)
 
 
-def _opinions(found: ReferenceSet) -> Table:
+def _opinions(found: ReferenceSet) -> FigureTable:
     columns = (
         *(_CASE, Column("reviewer", "Reviewer"), Column("answer", "Answer")),
         *(Column("alternatives", "Also acceptable"), Column("notes", "Evidence")),
@@ -102,10 +107,12 @@ def _opinions(found: ReferenceSet) -> Table:
         for opinion in entry.opinions
     ]
     note = "Each was written before its reviewer saw another. The ratings file has every review."
-    return Table("differences", "Where the reviews differed", columns, rows, note, _MOST_SHOWN)
+    return FigureTable(
+        "differences", "Where the reviews differed", columns, rows, note, _MOST_SHOWN
+    )
 
 
-def _used(rated: Rated) -> Section | None:
+def _used(rated: Rated) -> Evaluation | None:
     field = spelling_key("standard_version")
     cases = set(rated.case_of.values())
     versions = Counter(rated.fields_of.get(case, {}).get(field, "") for case in cases)
@@ -115,6 +122,6 @@ def _used(rated: Rated) -> Section | None:
         {"version": version or "Not stated", "cases": count}
         for version, count in sorted(versions.items())
     ]
-    table = Table("versions", "Versions", (Column("version", "Version"), CASES), rows)
+    table = FigureTable("versions", "Versions", (Column("version", "Version"), CASES), rows)
     lead = "The cases’ file names these as the source of their reference answers."
-    return Section("reference", "Reference standard", lead, (table,))
+    return Evaluation("reference", "Reference standard", lead, (table,))

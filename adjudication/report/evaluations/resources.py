@@ -1,12 +1,12 @@
 """What each system used for an answer."""
 
+from adjudication.report.evaluations.figures import SYSTEM, Cell, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.evaluations.sections import SYSTEM, Cell, Column, Section, Table
 
 _HEADINGS = {"tokens": "Tokens", "seconds": "Seconds", "cost": "Cost"}
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     given = {name: values for name in _HEADINGS if (values := rated.measure(name))}
     if not given:
         return None
@@ -19,6 +19,6 @@ def describe(rated: Rated) -> Section | None:
         ]
         for row, mean in zip(rows, rated.mean(values).values(), strict=True):
             row |= {name: mean, f"{name}_cases": mean.cases}
-    table = Table("means", "Mean for an answer", tuple(columns), rows)
+    table = FigureTable("means", "Mean for an answer", tuple(columns), rows)
     lead = "As stated in a file or recorded in collecting, in that currency. A blank was left out."
-    return Section("resources", "Resources", lead, (table,))
+    return Evaluation("resources", "Resources", lead, (table,))

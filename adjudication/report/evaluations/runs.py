@@ -2,15 +2,22 @@
 
 from collections import defaultdict
 
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+)
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
 from adjudication.report.evaluations.variants import by_lineage
 from adjudication.stats.runs import pass_rates
 
 _SHOWN_KS = (1, 2, 3, 4, 5, 8, 10, 16, 20, 32, 50)
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     tallies, groups = defaultdict(list), defaultdict(list)
     for (system, _), answers in sorted(by_lineage(rated, rated.passes).items(), key=lambda x: x[1]):
         tallies[system].append((int(sum(rated.passes[a] for a in answers)), len(answers)))
@@ -29,6 +36,6 @@ def describe(rated: Rated) -> Section | None:
         Column("every_one", "Every one (pass^k)", "percent"),
         *(CASES, Column("too_few_runs", "Left out, with fewer runs", "count")),
     )
-    table = Table("pass_at_k", f"“{rated.plan.pass_label}” in k runs", columns, rows)
+    table = FigureTable("pass_at_k", f"“{rated.plan.pass_label}” in k runs", columns, rows)
     lead = "A patient gets one answer, so the figure that matters is pass@1, at k = 1."
-    return Section("runs", "Repeated runs", lead, (table,))
+    return Evaluation("runs", "Repeated runs", lead, (table,))

@@ -5,17 +5,24 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+)
 from adjudication.report.evaluations.rated import ByAnswer, Rated
-from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
-from adjudication.report.results import declared_name
-from adjudication.report.scores import number_for
+from adjudication.report.results.ranks import declared_name
+from adjudication.report.results.scores import number_for
 from adjudication.stats.differences import Difference, paired_change
 from cases.importing.variants import Lineage, lineage_of
 
 _MOST_VARIANTS = 30
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     lineages = set(map(lineage_of, set(rated.case_of.values())))
     names = sorted({name_of(each) for each in lineages if each.parent})[:_MOST_VARIANTS]
     if not names or (outcome := _outcome(rated)) is None:
@@ -27,7 +34,7 @@ def describe(rated: Rated) -> Section | None:
         for system, found in against_parents(rated, values, _named(name), is_share=is_share)
     ]
     change = Column("change", "Variant minus parent", "points" if is_share else "decimal", True)
-    table = Table(
+    table = FigureTable(
         "changes",
         f"Change in “{label}”" + ", in percentage points" * is_share,
         (Column("variant", "Variant"), SYSTEM, change, CASES),
@@ -36,7 +43,7 @@ def describe(rated: Rated) -> Section | None:
         "their intervals are not corrected for their number.",
     )
     lead = "Elsewhere in this report, a case’s variants are averaged with it."
-    return Section("variants", "Variants beside their parents", lead, (table,))
+    return Evaluation("variants", "Variants beside their parents", lead, (table,))
 
 
 def name_of(lineage: Lineage) -> str:

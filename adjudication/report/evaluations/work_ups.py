@@ -4,11 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+)
 from adjudication.report.evaluations.passing import kind_of
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
-from adjudication.report.evaluations.sections import CASES, SYSTEM, Cell, Column, Section, Table
-from adjudication.report.harm import counted_units, severe_threshold, severity
-from adjudication.report.scores import unit_scores
+from adjudication.report.results.harm import counted_units, severe_threshold, severity
+from adjudication.report.results.scores import unit_scores
 from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.frontier import unbeaten
 from adjudication.stats.means import Share, exact_share
@@ -17,7 +24,7 @@ from cases.tables.table import folded
 _MOST_UNPRICED = 30
 
 
-def describe(rated: Rated) -> Section | None:
+def describe(rated: Rated) -> Evaluation | None:
     of_steps = [row for row in rated.snapshot.questions if row.per_step]
     if not (of_steps or rated.plan.prices):
         return None
@@ -25,10 +32,10 @@ def describe(rated: Rated) -> Section | None:
     lead = "Adapted from SDBench and AgentClinic."
     if not rated.plan.prices:
         lead += " The study has no price list, so costs are not measured."
-    return Section("work-ups", "The work-ups", lead, tables)
+    return Evaluation("work-ups", "The work-ups", lead, tables)
 
 
-def _steps(rated: Rated, question: QuestionRow) -> Table:
+def _steps(rated: Rated, question: QuestionRow) -> FigureTable:
     units = rated.scored(question)
     rows: list[dict[str, Cell]] = []
     steps = Counter(unit.answer or "" for unit in units)
@@ -48,7 +55,7 @@ def _steps(rated: Rated, question: QuestionRow) -> Table:
         "The share of a work-up’s steps, averaged over cases. A work-up with no step is left out."
     )
     ordered = sorted(rows, key=lambda row: str(row["system"]))
-    return Table(question.name, f"Step by step: {question.label}", columns, ordered, note)
+    return FigureTable(question.name, f"Step by step: {question.label}", columns, ordered, note)
 
 
 def _is(wanted: Value, value: Value) -> float:
@@ -83,7 +90,7 @@ def _severe(rated: Rated) -> dict[str, Share]:
     return {system: exact_share(events[system], cases[system]) for system in rated.systems}
 
 
-def _frontier(rated: Rated) -> Iterator[Table]:
+def _frontier(rated: Rated) -> Iterator[FigureTable]:
     if not (prices := rated.plan.prices):
         return
     costs, unpriced = _costs(rated)
@@ -110,7 +117,7 @@ def _frontier(rated: Rated) -> Iterator[Table]:
         }
         for system in sorted(rated.systems, key=lambda system: cost[system].value or 0)
     ]
-    yield Table(
+    yield FigureTable(
         "frontier",
         "Accuracy, cost and harm",
         (
@@ -127,7 +134,7 @@ def _frontier(rated: Rated) -> Iterator[Table]:
         "is one with no test on record, which may have asked for its tests in words.",
     )
     if unpriced:
-        yield Table(
+        yield FigureTable(
             "unpriced",
             "Tests with no price"
             + f": the first {_MOST_UNPRICED} of {len(unpriced):,}"
@@ -140,7 +147,7 @@ def _frontier(rated: Rated) -> Iterator[Table]:
         )
 
 
-def _simulated(rated: Rated) -> Iterator[Table]:
+def _simulated(rated: Rated) -> Iterator[FigureTable]:
     if not (results := [row for row in rated.snapshot.work_ups if row.kind == "result"]):
         return
     made_up = Counter(row.answer for row in results if row.simulated)
@@ -149,7 +156,7 @@ def _simulated(rated: Rated) -> Iterator[Table]:
     clean = [answer for answer, case in rated.case_of.items() if case not in touched]
     whole, without = rated.share(rated.passes), rated.share(only(rated.passes, clean))
     label = rated.plan.pass_label
-    yield Table(
+    yield FigureTable(
         "simulated",
         "Simulated results",
         (

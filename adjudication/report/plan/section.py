@@ -7,7 +7,7 @@ from itertools import pairwise
 from adjudication.report.plan import outcomes, topics
 from adjudication.report.plan.cards import Card, cards_in
 from adjudication.report.plan.changes import Amendment, amendments_in
-from adjudication.report.subgroups import subgroups_of
+from adjudication.report.ratings.subgroups import subgroups_of
 from adjudication.snapshot.tables import QuestionRow, Snapshot, SystemRow
 
 

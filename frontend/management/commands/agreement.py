@@ -5,8 +5,8 @@ from typing import get_args
 
 from django.template.loader import render_to_string
 
-from adjudication.report.file_agreement import SEED, describe_file_question
-from adjudication.report.file_scale import Declared
+from adjudication.report.agreement.file_agreement import SEED, describe_file_question
+from adjudication.report.agreement.file_scale import Declared
 from adjudication.stats.alpha import Level
 from adjudication.stats.bootstrap import REPLICATES
 from annotate.errors import Refusal

@@ -7,7 +7,7 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from adjudication.external.vote_file import HEADERS, Layout, VoteFile, option_for, read_votes
-from adjudication.report.ranking import QUESTION, Ranking, compute_ranking
+from adjudication.report.details.ranking import QUESTION, Ranking, compute_ranking
 from adjudication.stats.bootstrap import REPLICATES
 from annotate.errors import Refusal
 from annotate.wording import counted

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
-from adjudication.report.pilot import Pilot, pilot_of
+from adjudication.report.agreement.pilot import Pilot, pilot_of
 from adjudication.snapshot.build import take_snapshot
 from adjudication.stats.study_size import Assumptions, needs_of
 from cases import access

@@ -9,7 +9,7 @@ import pytest
 from adjudication.lifecycle.closing import lock_study
 from adjudication.report import compute_report
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.units import units_by_question
+from adjudication.report.ratings.units import units_by_question
 from adjudication.snapshot.build import take_snapshot
 from adjudication.snapshot.tables import AnalysisPlan
 from adjudication.stats.frontier import unbeaten

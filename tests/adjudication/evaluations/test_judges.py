@@ -14,7 +14,7 @@ from adjudication.external.judges import JudgeFacts, import_judge
 from adjudication.report import compute_report
 from adjudication.report.evaluations import judges
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.units import units_by_question
+from adjudication.report.ratings.units import units_by_question
 from adjudication.snapshot import tables
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from adjudication.report import compute_report
-from adjudication.report.agreement_allowance import Allowance
-from adjudication.report.subgroups import fields_left_out, subgroups_of
+from adjudication.report.agreement.allowance import Allowance
+from adjudication.report.ratings.subgroups import fields_left_out, subgroups_of
 from adjudication.snapshot.tables import AnalysisPlan, CaseRow, CriterionRow
 from tests.adjudication.report.studies import ACCURACY, CRITERIA, OMISSION, PREFERENCE, Study
 from tests.adjudication.report.test_whole_report import Page, check_sound

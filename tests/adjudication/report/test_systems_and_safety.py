@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import beta
 
 from adjudication.report import compute_report
-from adjudication.report.by_system import results_by_system
-from adjudication.report.exclusion import without_excluded
-from adjudication.report.units import units_by_question
+from adjudication.report.ratings.units import units_by_question
+from adjudication.report.results.by_system import results_by_system
+from adjudication.report.results.exclusion import without_excluded
 from adjudication.snapshot.tables import AnalysisPlan, CaseRow, Condition, MarkRow
 from adjudication.stats.composite import standings
 from tests.adjudication.report.studies import (

@@ -3,7 +3,7 @@ from math import sqrt
 import pytest
 
 from adjudication.report import compute_report
-from adjudication.report.pilot import pilot_of
+from adjudication.report.agreement.pilot import pilot_of
 from tests.adjudication.report.studies import ACCURACY, OMISSION, PREFERENCE, Study
 
 

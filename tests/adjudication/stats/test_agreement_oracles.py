@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.stats import f as f_distribution
 
-from adjudication.report.file_agreement import describe_file_question
-from adjudication.report.file_scale import Declared
+from adjudication.report.agreement.file_agreement import describe_file_question
+from adjudication.report.agreement.file_scale import Declared
 from adjudication.stats.agreement import measure_agreement
 from adjudication.stats.blinding import measure_blinding
 from adjudication.stats.cohen import measure_kappas

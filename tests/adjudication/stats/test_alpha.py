@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from adjudication.report.agreement import describe_agreement
-from adjudication.report.agreement_allowance import Allowance
-from adjudication.report.agreement_raters import describe_raters
+from adjudication.report.agreement.allowance import Allowance
+from adjudication.report.agreement.overall import describe_agreement
+from adjudication.report.agreement.raters import describe_raters
 from adjudication.stats import ratings as ratings_module
 from adjudication.stats.agreement import alpha_label, measure_agreement
 from adjudication.stats.alpha import alpha

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from adjudication.external.vote_file import Layout, read_votes
-from adjudication.report.agreement import between_reviewers
-from adjudication.report.by_system import results_by_system
-from adjudication.report.coding import coding_for
-from adjudication.report.preferences import left_share
-from adjudication.report.ranking import compute_ranking
-from adjudication.report.units import systems_by_answer, units_by_question
+from adjudication.report.agreement.coding import coding_for
+from adjudication.report.agreement.overall import between_reviewers
+from adjudication.report.details.ranking import compute_ranking
+from adjudication.report.ratings.units import systems_by_answer, units_by_question
+from adjudication.report.results.by_system import results_by_system
+from adjudication.report.results.preferences import left_share
 from adjudication.stats.adjusted import fit_adjusted
 from adjudication.stats.bradley_terry import fit_components, strengths
 from adjudication.stats.differences import holm, mcnemar, reverse

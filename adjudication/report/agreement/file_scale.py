@@ -1,0 +1,201 @@
+"""Works out the scale of ratings from a file, and each value's place on it."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from adjudication.report.agreement.coding import mirrored_scale
+from adjudication.report.ratings.units import CHOICES_OF_ANSWER
+from adjudication.snapshot.grades import GRADES
+from adjudication.snapshot.tables import CANNOT_JUDGE, Option
+from adjudication.stats.alpha import Level
+from adjudication.stats.ratings import Scale
+from annotate.errors import Refusal
+from cases.importing.ratings import RatedQuestion
+from cases.tables.cells import is_placeholder
+from cases.tables.problems import Problems, quoted
+from cases.tables.table import folded
+
+MOST_POINTS = 101
+MOST_RATIO_VALUES = 5000  # The time that ratio alpha takes grows with their square.
+_NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|[.,]\d{1,30})(e[+-]?\d{1,2})?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_NOT_RATED = ("", "cannot judge", "cannot_judge", "skip", "skipped", "n/a")
+
+Meaning = Fraction | str
+
+
+@dataclass(frozen=True)
+class Declared:
+    level: Level | None = None
+    scale: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FileScale:
+    scale: Scale
+    codes: dict[str, float]  # for each value as typed; a missing one has none
+    stepped: bool  # If not, its points are merely the numbers that occur, and cannot be weighted.
+    numeric: bool
+    declared: bool = False  # If not, it may lack a point that nobody used.
+
+
+def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
+    if question.type:
+        return _of_export(question, declared)
+    if _is_of_votes(question) and not declared.scale and declared.level in (None, "nominal"):
+        return _of_export(replace(question, type="preference"), declared)
+    points = [_meaning(label) for label in declared.scale]
+    if len(set(points)) < len(points) or len(points) == 1:
+        raise Refusal("--scale needs two or more points, each given once.")
+    given = _given(question, declared, points)
+    numeric = all(isinstance(one, Fraction) for one in points or given.values())
+    if not numeric and declared.level in ("interval", "ratio") and points:
+        raise Refusal(f"At the {declared.level} level, --scale must list numbers.")
+    _check_values(question, declared, given, points)
+
+    numbers = sorted({one for one in points or given.values() if isinstance(one, Fraction)})
+    steps = _steps(numbers) if numeric else None
+    if steps and not points and declared.level in (None, "ordinal"):
+        _check_for_a_slip(question, given, numbers)
+    level = declared.level or _usual_level(numeric, bool(points) or steps is not None, numbers)
+    if level == "ratio" and numbers and numbers[0] < 0:
+        raise Refusal(f"{question.source}: a ratio scale has no negative numbers.")
+    if numeric and points and level != "nominal" and points not in (numbers, numbers[::-1]):
+        raise Refusal("--scale must list its numbers in order.")
+    stepped = bool(points) or level == "nominal" or steps is not None
+    if not stepped and level == "interval":
+        free = {text: float(number) for text, number in given.items()}
+        return FileScale(Scale((), level), free, stepped, numeric)
+
+    if not points:
+        words = sorted({one for one in given.values() if isinstance(one, str)})
+        points = [*(steps if steps and level != "nominal" else numbers), *words]
+    if level == "ratio" and len(points) > MOST_RATIO_VALUES:
+        raise Refusal(
+            f"{question.source}: {quoted(question.name)} has {len(points):,} different values; "
+            f"at the ratio level the limit is {MOST_RATIO_VALUES:,}. Use --level interval."
+        )
+    spelled = {one: text for text, one in reversed(given.items())}
+    labels = declared.scale or tuple(
+        spelled[one] if isinstance(one, str) else f"{float(one):.15g}" for one in points
+    )
+    place = {one: index for index, one in enumerate(points)}
+    scale = Scale(labels, level, tuple(map(float, points)) if numeric else (), len(points) == 2)
+    codes: dict[str, float] = {text: place[one] for text, one in given.items()}
+    return FileScale(scale, codes, stepped, numeric, bool(declared.scale))
+
+
+def _used(question: RatedQuestion) -> list[str]:
+    given = {r.value for r in question.ratings if r.kind in ("first", "repeat")}
+    return sorted(given - {"", CANNOT_JUDGE})
+
+
+def _is_of_votes(question: RatedQuestion) -> bool:
+    """As an export spells them, in a file that was cut out of one."""
+    chosen = {*_used(question)} - {"tie", "both_bad"}
+    return bool(chosen) and chosen <= {*CHOICES_OF_ANSWER}
+
+
+def _of_export(question: RatedQuestion, declared: Declared) -> FileScale:
+    """The type of question settles the level. The options can only say more of a scale."""
+    used = _used(question)
+    plain = replace(question, type="")
+    match question.type:
+        case "scale":
+            return scale_of(plain, replace(declared, level=declared.level or "ordinal"))
+        case "harm":
+            return scale_of(plain, Declared("ordinal", tuple("01234")))
+        case "number":
+            numbers = {t: float(_meaning(t)) for t in scale_of(plain, Declared("interval")).codes}
+            return FileScale(Scale((), "interval"), numbers, stepped=False, numeric=True)
+        case "preference":
+            used = [*dict.fromkeys([*CHOICES_OF_ANSWER, *used])]
+            scale = mirrored_scale([Option(value, value) for value in used], graded=False)
+        case "margin":
+            grades = [grade for grade in GRADES if grade.value or "0" in used]
+            used = [str(grade.value) for grade in grades]
+            scale = mirrored_scale(grades, graded=True)
+        case _:
+            used = ["no", "yes"] if question.type == "yes_no" else used
+            scale = Scale(tuple(used), flag=question.type == "yes_no")
+    codes: dict[str, float] = {value: place for place, value in enumerate(used)}
+    return FileScale(scale, codes, stepped=True, numeric=False, declared=question.type == "yes_no")
+
+
+def _meaning(text: str) -> Meaning:
+    plain = folded(text).replace("−", "-")
+    return Fraction(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else plain
+
+
+def _given(
+    question: RatedQuestion, declared: Declared, points: list[Meaning]
+) -> dict[str, Meaning]:
+    """What each value that counts means."""
+    counted = (r.value for r in question.ratings if r.kind in ("first", "repeat"))
+    meanings = {text: _meaning(text) for text in dict.fromkeys(counted)}
+    missing = {*_NOT_RATED, *map(_meaning, declared.missing)}
+    kept = {*points, *("-" if "+" in meanings else "")}  # Beside a plus, a dash is a finding.
+    return {
+        text: one
+        for text, one in meanings.items()
+        if one in kept or not (one in missing or is_placeholder(text))
+    }
+
+
+def _check_values(
+    question: RatedQuestion, declared: Declared, given: dict[str, Meaning], points: list[Meaning]
+) -> None:
+    # A stray word must not quietly turn a scale of numbers into unordered categories.
+    needs_numbers = declared.level != "nominal" and (
+        declared.level is not None or any(isinstance(one, Fraction) for one in given.values())
+    )
+    remedy = "declare the scale with --scale, or name it with --missing"
+    causes = {}
+    for text, one in given.items():
+        if points and one not in points:
+            causes[text] = "is not on --scale. Correct it, add it, or name it with --missing."
+        elif not points and needs_numbers and isinstance(one, str):
+            causes[text] = f"is not a number. Correct it, {remedy}."
+        elif _THOUSANDS_OR_DECIMALS.fullmatch(text):
+            causes[text] = "could have decimals or thousands. Write it without a comma."
+    problems = Problems(question.source)
+    for rating in question.ratings:
+        if cause := causes.pop(rating.value, None):
+            problems.add(rating.place, f"the rating {quoted(rating.value)} {cause}")
+    problems.refuse_if_any()
+
+
+def _check_for_a_slip(
+    question: RatedQuestion, given: dict[str, Meaning], numbers: list[Fraction]
+) -> None:
+    """One 44 among ratings from 1 to 5 would stretch the scale, and change most coefficients."""
+    if len(numbers) > 3 and numbers[-1] - numbers[-2] > max(
+        2 * (numbers[-2] - numbers[0]), Fraction(5)
+    ):
+        stray = [rating for rating in question.ratings if given.get(rating.value) == numbers[-1]]
+        if len(stray) == 1:
+            raise Refusal(
+                f"{question.source}, {stray[0].place}: the rating {quoted(stray[0].value)} is far "
+                "above all the others. Correct it, or give --scale or --level interval."
+            )
+
+
+def _steps(numbers: list[Fraction]) -> list[Fraction] | None:
+    """Even steps from the least to the greatest, so that a point nobody used still counts."""
+    if len(numbers) < 2:
+        return numbers
+    unit = math.lcm(*(number.denominator for number in numbers))
+    step = Fraction(math.gcd(*(int((n - numbers[0]) * unit) for n in numbers)), unit)
+    if unit == 1 and numbers[-1] - numbers[0] <= 10:
+        step = Fraction(1)  # 1, 3 and 5 are from a scale of five.
+    count = int((numbers[-1] - numbers[0]) / step) + 1
+    return [numbers[0] + step * index for index in range(count)] if count <= MOST_POINTS else None
+
+
+def _usual_level(numeric: bool, stepped: bool, numbers: list[Fraction]) -> Level:
+    if not numeric or not numbers or numbers == [0, 1]:
+        return "nominal"
+    return "ordinal" if stepped else "interval"

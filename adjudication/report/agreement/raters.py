@@ -1,0 +1,137 @@
+"""The figures of agreement that depend on who gave each rating."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from adjudication.report.agreement.allowance import Allowance
+from adjudication.report.agreement.confusion import Confusion, confusion
+from adjudication.report.agreement.overall import FEW_CASES, coefficients
+from adjudication.stats.cohen import Kappas, measure_kappas
+from adjudication.stats.estimate import Estimate
+from adjudication.stats.icc import is_complete, measure_icc
+from adjudication.stats.means import shares
+from adjudication.stats.ratings import Ratings, Scale, tally
+
+MOST_PAIRED_RATERS = 6
+_MOST_RECOMPUTED_RATINGS = 1_000_000
+_MOST_RESAMPLED_CELLS = 200_000
+
+
+@dataclass(frozen=True)
+class Rater:
+    name: str
+    items: int  # shared with another rater
+    cases: int
+    pairs: int  # of their rating and another's
+    same: Estimate  # the share of those pairs that agree
+    alpha_without: float | None  # None where it is undefined, or was not computed
+    small: bool
+
+
+@dataclass(frozen=True)
+class RaterPair:
+    raters: tuple[str, str]
+    items: int
+    cases: int
+    kappas: Kappas
+    small: bool
+
+
+@dataclass(frozen=True)
+class RaterAgreement:
+    raters: tuple[Rater, ...]  # who share an item with someone
+    pairs: tuple[RaterPair, ...]  # that share an item; none for numbers, or for too many raters
+    too_many_for_pairs: bool
+    cohen: Kappas | None  # where the same two rated every shared item
+    icc: Estimate | None  # where everyone scored every item
+    confusion: Confusion | None
+    alpha_range: tuple[float, float] | None  # with each rater left out in turn
+
+
+def describe_raters(
+    ratings: Ratings, names: list[str], scale: Scale, scored: bool, seed: int, allowance: Allowance
+) -> RaterAgreement:
+    """`scored` says that the values are amounts, so that an ICC means something."""
+    paired = ratings.pairable
+    present = [int(rater) for rater in np.unique(paired.rater)]
+    two = tuple(names[rater] for rater in present) if len(present) == 2 else ()
+    too_many = len(present) > MOST_PAIRED_RATERS
+    pairs: tuple[RaterPair, ...] = ()
+    if scale.labels and not too_many:
+        pairs = _pairs(paired, names, scale, seed, None if two else allowance)
+    raters = _raters(paired, names, present, scale, seed, allowance)
+    without = [rater.alpha_without for rater in raters]
+    defined = [value for value in without if value is not None]
+    return RaterAgreement(
+        raters=raters,
+        pairs=pairs,
+        too_many_for_pairs=too_many and bool(scale.labels),
+        cohen=pairs[0].kappas if two and pairs else None,
+        icc=measure_icc(ratings, scale, seed) if scored and is_complete(ratings) else None,
+        confusion=confusion(paired, scale, two),
+        alpha_range=(min(defined), max(defined)) if defined and defined == without else None,
+    )
+
+
+def _raters(
+    paired: Ratings,
+    names: list[str],
+    present: list[int],
+    scale: Scale,
+    seed: int,
+    allowance: Allowance,
+) -> tuple[Rater, ...]:
+    if not present:
+        return ()
+    size = len(names)
+    compared, agreed = (np.bincount(paired.rater, n, size) for n in (paired.fellows, paired.alike))
+    same = [Estimate(float(a / max(n, 1))) for a, n in zip(agreed, compared, strict=True)]
+    if paired.cases * size <= _MOST_RESAMPLED_CELLS and allowance.covers(paired.cases):
+        at = paired.case, paired.rater, (paired.cases, size)
+        same = list(shares(tally(*at, paired.alike), tally(*at, paired.fellows), seed))
+    items = np.bincount(paired.rater)
+    cases = np.bincount(np.unique(paired.case * size + paired.rater) % size)
+    work = max(compared.sum() / 2, len(paired.value))
+    recompute = 2 < len(present) <= _MOST_RECOMPUTED_RATINGS / work
+
+    def alpha_without(rater: int) -> float | None:
+        return coefficients(paired.where(paired.rater != rater), scale, None).alpha.value
+
+    return tuple(
+        Rater(
+            name=names[rater],
+            items=int(items[rater]),
+            cases=int(cases[rater]),
+            pairs=int(compared[rater]),
+            same=same[rater],
+            alpha_without=alpha_without(rater) if recompute else None,
+            small=bool(cases[rater] < FEW_CASES),
+        )
+        for rater in present
+    )
+
+
+def _pairs(
+    paired: Ratings, names: list[str], scale: Scale, seed: int, allowance: Allowance | None
+) -> tuple[RaterPair, ...]:
+    one, other = paired.pairs
+    key = paired.rater[one] * len(names) + paired.rater[other]
+    shared = {
+        divmod(int(pair), len(names)): paired.where(
+            np.concatenate([one[key == pair], other[key == pair]])
+        )
+        for pair in np.unique(key)
+    }
+    cases = sum(ratings.cases for ratings in shared.values())
+    affordable = allowance is None or allowance.covers(cases, len(shared))
+    return tuple(
+        RaterPair(
+            raters=(names[a], names[b]),
+            items=ratings.items,
+            cases=ratings.cases,
+            kappas=measure_kappas(ratings, scale, seed if affordable else None),
+            small=ratings.cases < FEW_CASES,
+        )
+        for (a, b), ratings in shared.items()
+    )

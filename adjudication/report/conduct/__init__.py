@@ -1,0 +1,1 @@
+"""How the study went: its flow, its panel and its blinding."""

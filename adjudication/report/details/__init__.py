@@ -1,0 +1,1 @@
+"""What goes beyond the main results: safety, standards, and how far the results hold."""

@@ -1,0 +1,46 @@
+"""An evaluation's tables of figures, as the JSON holds them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from adjudication.stats.estimate import Estimate
+
+Cell = Estimate | str | int | float
+ShownAs = Literal["text", "count", "percent", "points", "decimal"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str  # its key in each row
+    heading: str
+    shown_as: ShownAs = "text"
+    plotted: bool = False
+
+
+SYSTEM = Column("system", "System")
+CASES = Column("cases", "Cases", "count")
+
+
+@dataclass(frozen=True)
+class FigureTable:
+    name: str
+    caption: str
+    columns: tuple[Column, ...]
+    rows: list[dict[str, Cell]]
+    note: str = ""
+    most_shown: int | None = None  # The JSON has the rest.
+
+    @property
+    def shown(self) -> list[dict[str, Cell]]:
+        return self.rows[: self.most_shown]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    name: str
+    title: str
+    lead: str
+    tables: tuple[FigureTable, ...]
+
+    def table(self, name: str) -> FigureTable:
+        return {table.name: table for table in self.tables}[name]

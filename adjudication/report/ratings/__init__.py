@@ -1,0 +1,1 @@
+"""The ratings of a snapshot, sorted by what they judge."""

@@ -1,0 +1,1 @@
+"""Each type of question's results by system."""

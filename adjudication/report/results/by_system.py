@@ -1,0 +1,64 @@
+"""Gives each question the kind of results by system that its type calls for."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from adjudication.report.ratings.units import Unit, systems_by_answer
+from adjudication.report.results.harm import floors_by_system, harm_results
+from adjudication.report.results.preferences import preference_results
+from adjudication.report.results.ranks import Results, rank_systems
+from adjudication.report.results.scores import choice_results, score_results
+from adjudication.snapshot.tables import QuestionRow, Snapshot
+
+
+def results_by_system(
+    snapshot: Snapshot, questions: Iterable[QuestionRow], units: dict[str, list[Unit]]
+) -> dict[QuestionRow, Results]:
+    """Empty while systems are not shown. `questions` must hold every primary and harm one."""
+    systems = systems_by_answer(snapshot)
+    if not systems:
+        return {}
+    found, seed = {}, snapshot.study.bootstrap_seed
+    for question in questions:
+        rated = units[question.name]
+        if results := question_results(
+            question, rated, systems, seed, snapshot.analysis.harm_tolerance
+        ):
+            unanswerable = {unit.item.item for unit in rated if unit.unanswerable}
+            results = replace(results, unanswerable=len(unanswerable))
+            found[question] = _unranked(results) if question.condition else results
+    floors = floors_by_system(found.items())
+    late = snapshot.late_systems
+    final = snapshot.study.state != "open" and not late.unnamed
+    return {
+        question: replace(results, winner_floor=floors.get(results.winner or ""))
+        for question, results in rank_systems(found, final, late.names).items()
+    }
+
+
+def _unranked(results: Results) -> Results:
+    """Each system meets a condition on different answers, so none can be called the better."""
+    by_name = sorted(results.systems, key=lambda system: system.name)
+    return replace(results, systems=tuple(by_name), favourable=None)
+
+
+def question_results(
+    question: QuestionRow,
+    units: list[Unit],
+    systems: dict[str, str],
+    seed: int,
+    tolerance: float | None = None,
+) -> Results | None:
+    if question.per_criterion:
+        return None  # A yes is good on one criterion and bad on another, and they differ in weight.
+    answerable = [unit for unit in units if not unit.unanswerable]
+    match question.type, question.about:
+        case "preference", _:
+            return preference_results(question, answerable, systems, seed)
+        case "scale" | "number" | "yes_no", "answer":
+            return score_results(question, answerable, systems, seed)
+        case "choice", "answer":
+            return choice_results(question, answerable, systems, seed)
+        case "harm", "answer":
+            return harm_results(question, units, systems, tolerance)
+    return None

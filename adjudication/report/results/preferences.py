@@ -1,0 +1,169 @@
+"""Results of a preference question, from first votes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit
+from adjudication.report.results.ranks import Results, SystemResult, comparison
+from adjudication.snapshot.tables import QuestionRow, Value
+from adjudication.stats.bradley_terry import Component, fit_components
+from adjudication.stats.differences import Difference
+from adjudication.stats.estimate import Estimate, undefined
+from adjudication.stats.means import Share, shares
+from adjudication.stats.ratings import tally
+from adjudication.stats.votes import Votes, numbered
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemStrength(SystemResult):
+    strength: Estimate  # higher is better, whichever way the question is put
+    regularised: bool
+    # Of all the votes on this system's answers; "both bad" is a tie.
+    win_share: Share
+    tie_share: Share
+    loss_share: Share
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreferenceResults(Results):
+    systems: tuple[SystemStrength, ...]
+    status: Literal["ok", "separated", "disconnected", "no_votes"]
+    regularised: bool
+    regularised_replicates: int
+    offers_tie: bool
+    offers_both_bad: bool
+    votes: int
+    same_system_votes: int = 0  # on two answers by one system, and so left out
+
+
+def points(question: QuestionRow, vote: Value, target: str) -> float:
+    """What a vote gives one of the two answers: 1 for a win, a half for a tie, 0 for a loss."""
+    if vote not in CHOICES_OF_ANSWER:
+        return 0.5
+    return float((vote == target) != (question.favourable == "low"))
+
+
+def left_share(units: list[Unit], seed: int) -> Share:
+    """Of the first votes that chose an answer, those that chose the one on the left."""
+    case = numbered([unit.group for unit in units])
+    decisive = [
+        (index, vote == unit.first_left[reviewer])
+        for index, unit in enumerate(units)
+        for reviewer, vote in unit.first.items()
+        if vote in CHOICES_OF_ANSWER and unit.first_left[reviewer]
+    ]
+    of_unit, left = np.array(decisive, dtype=np.intp).reshape(-1, 2).T
+    at = case[of_unit], np.zeros_like(left), (int(case.max(initial=-1)) + 1, 1)
+    return shares(tally(*at, left.astype(np.float64)), tally(*at), seed)[0]
+
+
+def votes_of(
+    question: QuestionRow,
+    units: list[Unit],
+    systems: dict[str, str],
+    words: Mapping[str, int] | None = None,
+) -> Votes:
+    """First votes between different systems, which are numbered in order of name."""
+    number = {name: index for index, name in enumerate(sorted(set(systems.values())))}
+    groups, raters, rows = [], [], []
+    for unit in units:
+        one, two = unit.item.answer_1, unit.item.answer_2
+        if not two or systems[one] == systems[two]:
+            continue
+        for reviewer, vote in sorted(unit.first.items()):
+            left = unit.first_left[reviewer]
+            a, b = (two, one) if left == "answer_2" else (one, two)
+            won = points(question, vote, left or "answer_1")
+            lengths = (words[a], words[b]) if words else (0, 0)
+            groups.append(unit.group)
+            raters.append(reviewer)
+            rows.append((number[systems[a]], number[systems[b]], won, bool(left), *lengths))
+    table = np.array(rows, dtype=np.float64).reshape(-1, 6)
+    return Votes(
+        systems=len(number),
+        case=numbered(groups),
+        rater=numbered(raters),
+        a=table[:, 0].astype(np.intp),
+        b=table[:, 1].astype(np.intp),
+        points=table[:, 2],
+        sided=table[:, 3] > 0,
+        lengths=table[:, 4:] if words else None,
+    )
+
+
+def preference_results(
+    question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
+) -> PreferenceResults:
+    names = sorted(set(systems.values()))
+    results = vote_results(question, votes_of(question, units, systems), names, seed)
+    return replace(results, same_system_votes=sum(len(u.first) for u in units) - results.votes)
+
+
+def vote_results(
+    question: QuestionRow, votes: Votes, names: Sequence[str], seed: int
+) -> PreferenceResults:
+    wins, ties = votes.tally(votes.case)
+    outcomes = [wins.sum(axis=2), ties.sum(axis=2), wins.sum(axis=1)]
+    every = shares(np.hstack(outcomes), np.tile(np.sum(outcomes, axis=0), 3), seed)
+    won, tied, lost = (every[start:][: len(names)] for start in range(0, len(every), len(names)))
+    components = fit_components(wins, ties, seed)
+    fitted = {
+        system: (number, strength, component.regularised)
+        for number, component in enumerate(components, start=1)
+        for system, strength in zip(component.systems, component.strengths, strict=True)
+    }
+
+    rows = []
+    for index, name in enumerate(names):
+        number, strength, regularised = fitted.get(index, (None, undefined("not_compared"), False))
+        share = won[index]
+        rows.append(
+            SystemStrength(
+                name=name,
+                cases=share.cases,
+                component=number,
+                strength=strength,
+                regularised=regularised,
+                win_share=share,
+                tie_share=tied[index],
+                loss_share=lost[index],
+            )
+        )
+    rows.sort(key=lambda row: (row.component or len(names), -round(row.strength.value or 0, 9)))
+
+    return PreferenceResults(
+        systems=tuple(rows),
+        comparisons=tuple(
+            comparison(a.name, b.name, _between(components, *map(names.index, (a.name, b.name))))
+            for a, b in combinations(rows, 2)
+        ),
+        favourable="high" if question.favourable else None,
+        cases=len(wins),
+        status=_status(components, len(names)),
+        regularised=any(component.regularised for component in components),
+        regularised_replicates=sum(component.regularised_replicates for component in components),
+        offers_tie=any(option.value == "tie" for option in question.options),
+        offers_both_bad=any(option.value == "both_bad" for option in question.options),
+        votes=len(votes.points),
+    )
+
+
+def _between(components: list[Component], first: int, second: int) -> Difference:
+    for component in components:
+        if (first, second) in component.differences:
+            return component.differences[first, second]
+    return Difference(undefined("not_compared"), 0, "score", None)
+
+
+def _status(
+    components: list[Component], systems: int
+) -> Literal["ok", "separated", "disconnected", "no_votes"]:
+    if not components:
+        return "no_votes"
+    if len(components[0].systems) < systems:
+        return "disconnected"
+    return "separated" if components[0].regularised else "ok"

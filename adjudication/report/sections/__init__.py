@@ -1,0 +1,1 @@
+"""The report in words, tables and plots: one module for each subject."""
