@@ -1,4 +1,4 @@
-# Web processes, a worker, one beat, PostgreSQL and Redis. See docs/operating.md.
+# Web processes, a worker, one beat, PostgreSQL and Redis. See docs/operating/installation.md.
 x-annotate: &annotate
   build: .
   restart: unless-stopped

@@ -1,4 +1,4 @@
-"""Every marked passage as one row of a CSV file. docs/exports.md describes the columns."""
+"""Every marked passage as one row of a CSV file. The manual describes the columns."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Settings, by subject. Nothing has to be set; docs/operating.md lists what can be."""
+"""Settings, by subject. Nothing has to be set; docs/operating/installation.md lists what can be."""
 
 from annotate.settings.accounts import *  # noqa: F403
 from annotate.settings.api import *  # noqa: F403

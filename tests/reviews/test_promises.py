@@ -1,4 +1,4 @@
-"""A panel that does anything, in any order, against the promises of docs/architecture.md.
+"""A panel that does anything, in any order, against the promises on the architecture page.
 
 The expectations come from what the test itself did, and from the rows, never from the product's
 own rules of staffing.

@@ -35,7 +35,9 @@ def test_a_stored_protocol_reads_back_the_same(name):
 
 
 def test_the_documented_example_is_valid(tmp_path):
-    example = re.search(r"```toml\n(.*?)```", (ROOT / "docs/protocol.md").read_text("utf-8"), re.S)
+    example = re.search(
+        r"```toml\n(.*?)```", (ROOT / "docs/reference/protocol.md").read_text("utf-8"), re.S
+    )
     assert load(tmp_path, example[1]).protocol.form.kind == "pairwise"
 
 

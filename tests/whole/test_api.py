@@ -49,7 +49,11 @@ def review(session, site):
 
 
 def test_the_example_in_the_manual_runs_a_study_from_file_to_report(tmp_path):
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.S)
+    [example] = re.findall(
+        r"```python\n(.*?)```",
+        (ROOT / "docs/reference/commands-and-api.md").read_text("utf-8"),
+        re.S,
+    )
     write_csv(tmp_path / "answers.csv", wide_rows(3, systems=2))
     with serving("serve", cwd=tmp_path) as server:
         site, owner = server.site, local_session()

@@ -58,7 +58,9 @@ def test_no_secret_has_a_default(secret):
 
 
 def test_every_setting_in_the_docs_reaches_the_containers():
-    table = re.findall(r"^\| (`[A-Z].*?) \|", (ROOT / "docs/operating.md").read_text(), re.M)
+    table = re.findall(
+        r"^\| (`[A-Z].*?) \|", (ROOT / "docs/operating/installation.md").read_text(), re.M
+    )
     documented = set(re.findall(r"\w+", " ".join(table))) - {"ANNOTATE_DATA"}
     assert set(services(SECRETS)["web"]["environment"]) == documented
 

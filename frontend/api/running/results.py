@@ -49,7 +49,7 @@ class ReportFilters(Given):
 
 
 class Report(Reply):
-    """The figures, as in the JSON export. Its other fields are described in docs/exports.md."""
+    """The figures, as in the JSON export. docs/reference/results.md describes its other fields."""
 
     format_version = s.IntegerField()
     out_of_date = s.BooleanField()

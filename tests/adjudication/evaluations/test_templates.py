@@ -239,7 +239,7 @@ def test_an_example_file_is_offered_as_excel_opens_it():
 
 def test_the_documented_form_is_one_file_that_runs(tmp_path):
     [text] = re.findall(
-        r"```toml\n(.*?)```", (ROOT / "docs/evaluations.md").read_text("utf-8"), re.S
+        r"```toml\n(.*?)```", (ROOT / "docs/reference/evaluations.md").read_text("utf-8"), re.S
     )
     (path := tmp_path / "triage.toml").write_text(text)
     study = opened(drafted(str(path), example_file("harm")))

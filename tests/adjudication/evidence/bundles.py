@@ -39,7 +39,7 @@ def compact(value):
 
 
 def chained(entries):
-    """As docs/evidence.md describes it, and with none of the product's code."""
+    """As docs/reference/results.md describes it, and with none of the product's code."""
     digest = "0" * 64
     for entry in entries:
         content = {name: entry[name] for name in ("number", "at", "who", "action", "details")}

@@ -104,7 +104,7 @@ def test_an_earlier_page_may_have_a_changed_bound_rounded_up_and_nothing_else():
         [*reworded_passages("<p>At most 52.9%</p>", "<p>At most 68.5%</p>", [], changed)]
 
 
-# As docs/evidence.md lists them, under "What it cannot prove".
+# As docs/reference/results.md lists them, under "What it cannot prove".
 UNCOVERED = {
     "reviews": "seconds place_in_sitting specialty_matched language_matched",
     "reviewers": "profession specialties years_in_practice country languages "
@@ -210,7 +210,9 @@ def test_the_script_in_the_manual_gives_the_headline_alpha(systems, tmp_path, ca
     finish(study, at_random())
     close(study)
     write_download("bundle", study.pk, None, bundle := tmp_path / "evidence.zip")
-    [script] = re.findall("```python\n(.*?)```", (ROOT / "docs/evidence.md").read_text(), re.S)
+    [script] = re.findall(
+        "```python\n(import zipfile.*?)```", (ROOT / "docs/reference/results.md").read_text(), re.S
+    )
     monkeypatch.chdir(tmp_path)
     exec(script, {})
     stated = json.loads(files_of(bundle)["report.json"])["questions"][0]["agreement"]["alpha"]

@@ -17,7 +17,7 @@ from tests.conftest import ROOT
     ],
 )
 def test_the_data_dictionary_lists_every_column_in_order(heading, file):
-    sections = (ROOT / "docs" / "exports.md").read_text(encoding="utf-8").split("\n## ")
+    sections = (ROOT / "docs/reference/results.md").read_text(encoding="utf-8").split("\n## ")
     [section] = [section for section in sections if section.startswith(heading)]
     assert tuple(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)) == file.COLUMNS
 
@@ -30,7 +30,7 @@ def test_the_ratings_dictionary_describes_just_what_a_row_holds():
 
 
 def test_the_docs_say_what_the_ratings_dictionary_says():
-    docs = (ROOT / "docs" / "exports.md").read_text(encoding="utf-8")
+    docs = (ROOT / "docs/reference/results.md").read_text(encoding="utf-8")
     unmarked = re.sub(r"\[(.*?)\]\(.*?\)", r"\1", docs).replace("`", "")
     for column, holds in RATING_COLUMNS.items():
         assert f"| {column} | {holds} |" in unmarked

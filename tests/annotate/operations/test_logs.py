@@ -63,7 +63,7 @@ def test_a_failing_page_is_logged_without_the_exception_s_words(log, monkeypatch
     Client(raise_request_exception=False).get("/health/live/")
     failure, request = log()
     assert failure["error"]["type"] == "builtins.ValueError"
-    assert any(frame.startswith("frontend.health:") for frame in failure["error"]["at"])
+    assert any(frame.startswith("frontend.server.health:") for frame in failure["error"]["at"])
     assert (request["level"], request["status"]) == ("ERROR", 500)
 
 
