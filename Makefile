@@ -8,7 +8,9 @@ INSTALLED := .venv/installed
 run: $(INSTALLED)
 	$(BIN)/annotate $(if $(FILE),start "$$FILE",demo) $(ARGS)
 
-test: test-sqlite test-postgresql
+# Side by side, so that one has the cores while the other waits for a server or a browser.
+test: $(INSTALLED)
+	$(MAKE) --jobs --keep-going --output-sync test-sqlite test-postgresql
 
 # Many tests start the program, which is slow without cached bytecode. They fill every core,
 # so NumPy's own threads would only spin.

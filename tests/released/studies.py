@@ -93,7 +93,7 @@ def finished(scratch, owner):
 
 def exam(owner):
     study = launched(drafted("exam", owner, read_answers(TEMPLATES / "exam.csv"), "exam"))
-    studies.finish(study, lambda _: {"a-option": ["B or 2"]})
+    studies.finish(study, lambda shown: {"a-option": [shown.shown_form.questions[0].options[1]]})
     return unblinded(study)
 
 

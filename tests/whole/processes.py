@@ -8,7 +8,9 @@ import sys
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 BIN = Path(sys.executable).parent
 OWN_SETTINGS = ("DJANGO_", "ANNOTATE_", "DATABASE_URL", "REDIS_URL")
@@ -48,6 +50,22 @@ def errors_in(log, logger=""):
     return {*kinds, *re.findall("Traceback", text)}
 
 
+@cache
+def _migrated_database():
+    with TemporaryDirectory() as folder:
+        given = environment(DJANGO_SETTINGS_MODULE="annotate.settings", ANNOTATE_DATA=folder)
+        command = [sys.executable, "-m", "django", "migrate", "--skip-checks", "--verbosity=0"]
+        subprocess.run(command, env=given, check=True)
+        return Path(folder, "annotate.sqlite3").read_bytes()
+
+
+def skip_migrating(folder):
+    """Making the tables takes longer than most tests do."""
+    if not folder.exists():
+        folder.mkdir(mode=0o700)
+        (folder / "annotate.sqlite3").write_bytes(_migrated_database())
+
+
 @dataclass
 class Server:
     process: subprocess.Popen
@@ -65,6 +83,8 @@ class Server:
 def serving(*arguments, cwd, program=BIN / "annotate", port=0, expected=(), **settings):
     """Start a serving command. It must stop cleanly, and log no error but the expected kinds."""
     log = cwd / "server.log"
+    if program == BIN / "annotate" and "--data" not in arguments and "DATABASE_URL" not in settings:
+        skip_migrating(Path(settings.get("ANNOTATE_DATA", cwd / "annotate-data")))
     with (
         log.open("w") as errors,
         subprocess.Popen(

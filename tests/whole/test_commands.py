@@ -16,6 +16,7 @@ from tests.whole.visitor import Visitor
 
 def test_start_resumes_its_study_after_a_crash_with_sessions_intact(tmp_path):
     answers = write_csv(tmp_path / f"{SYSTEMS[0]}.csv", wide_rows(4))
+    (tmp_path / "annotate-data").mkdir(mode=0o700)  # so that the program makes its own files
     with serving("start", answers, "--form", "combined", cwd=tmp_path) as first:
         assert (len(first.links("coordinator")), len(first.links("reviewer"))) == (1, 3)
         visitor = Visitor(first.links("reviewer")[0])

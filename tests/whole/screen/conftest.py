@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.conftest import ROOT
-from tests.whole.processes import environment, serving
+from tests.whole.processes import environment, serving, skip_migrating
 
 expect.set_options(timeout=30_000)
 
@@ -36,6 +36,7 @@ class Site:
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     settings = {"ANNOTATE_DATA": str(folder / "annotate-data")}
+    skip_migrating(folder / "annotate-data")
     made = subprocess.run(
         [sys.executable, "-m", "tests.whole.screen.studies", folder],
         cwd=ROOT,
