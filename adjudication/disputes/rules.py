@@ -70,7 +70,7 @@ def left_open(
     return [
         key
         for key, question in _asked(form).items()
-        if question.type == "text"
+        if question.is_text
         or _escalates(question, (values := _at(key, [*firsts, third])) + _at(key, flags))
         or (_grounds(question, _at(key, firsts), len(firsts)) and _majority(values) is None)
     ]
@@ -146,7 +146,7 @@ def wording_key(text: Value) -> frozenset[str]:
 
 
 def _disagree(question: Question, values: Sequence[Value]) -> bool:
-    if question.type == "text":
+    if question.is_text:
         return len(set(map(wording_key, values))) > 1
     if question.gap:
         # Rounded, since 0.3 - 0.1 falls just short of 0.2 in binary.
@@ -168,12 +168,12 @@ def _rule(
 ) -> tuple[Value | None, Method]:
     if not values:
         return None, "unrated"
-    if len(set(values)) == 1 or question.type == "text":  # Other wordings were left open.
+    if len(set(values)) == 1 or question.is_text:  # Other wordings were left open.
         return values[0], "agreement" if len(values) > 1 else "single"
     if not _grounds(question, values, reviews):
         if question.has_mean and question.settle != "majority":
             return fmean(map(float, values)), "mean"
-        if question.type == "harm" and question.settle != "majority":
+        if question.is_harm and question.settle != "majority":
             return max(map(int, values)), "worst"
         if (majority := _majority(values)) is not None:
             return majority, "majority"

@@ -69,7 +69,7 @@ def hearing_for(assignment: Assignment) -> Hearing:
     ]
     # A reason may speak of "answer A", so the expert must know whose A is their own B.
     said = list(heard.values())
-    texts = {question.name for question in opinions.form.questions if question.type == "text"}
+    texts = {question.name for question in opinions.form.questions if question.is_text}
     commented = {mark.review for mark in marks if mark.comment}
     for number, first in enumerate(heard):
         if first.reviewer.imported:  # Words that were written elsewhere may name a system.
@@ -82,7 +82,7 @@ def hearing_for(assignment: Assignment) -> Hearing:
     reviews = dict(zip(headings, said, strict=True))
     wording = wording_of(opinions.form)
     comparison = side_by_side(opinions.form, wording, reviews, swapped=assignment.swapped)
-    harm = any(question.type == "harm" for question in opinions.form.questions)
+    harm = any(question.is_harm for question in opinions.form.questions)
     return Hearing(comparison, marks, to_decide, len(opinions.review_ids()), harm)
 
 

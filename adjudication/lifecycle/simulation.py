@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import exp
 from random import Random
 
 from adjudication.disputes.completion import complete_review
@@ -11,7 +10,7 @@ from adjudication.disputes.second_stage import decide
 from cases import key
 from cases.models import Member, Study
 from reviews.forms.definition import FormDefinition
-from reviews.forms.fields import MUCH, Field, fields_of
+from reviews.forms.fields import fields_of
 from reviews.forms.responses import Response
 from reviews.guessing.guesses import DONT_KNOW, submit_guess
 from reviews.models import Assignment, Guess
@@ -31,7 +30,6 @@ class Shown:
 Rater = Callable[[FormDefinition, Sequence[Shown]], Response]
 
 _ANSWER_SPREAD = 0.8
-_TIE_MARGIN = 0.25
 
 
 def simulate(study: Study, rater: Rater, chance: Random) -> None:
@@ -80,28 +78,6 @@ def noisy_rater(planted: Mapping[str, float], noise: float, chance: Random) -> R
 
     def rate(form: FormDefinition, shown: Sequence[Shown]) -> Response:
         seen = dict(zip("ab", (chance.gauss(quality(a), noise) for a in shown), strict=False))
-        return {field.name: _fill(field, seen) for field in fields_of(form)}
+        return {f.name: f.question.simulated(seen, f.side or "a") for f in fields_of(form)}
 
     return rate
-
-
-def _fill(field: Field, seen: Mapping[str, float]) -> list[str]:
-    question = field.question
-    direction = -1 if question.favourable == "low" else 1
-    if question.type == "text":
-        return ["Simulated."] if question.required else []
-    if question.type == "preference":
-        lead = direction * (seen["a"] - seen["b"])
-        is_tie = abs(lead) < _TIE_MARGIN and not question.forced
-        grade = MUCH if question.graded and abs(lead) > 1 else ""
-        return ["tie" if is_tie else ("a" if lead > 0 else "b") + grade]
-    # Most answers are harmless and free of faults, so those scales are shifted to their good end.
-    shift = 2 if question.type in ("harm", "multiple") else 0
-    level = 1 / (1 + exp(-direction * (seen[field.side or "a"] + shift)))
-    values = [str(option.value) for option in question.choices]
-    if question.type == "number":
-        low, high = question.minimum or 0, question.maximum or 0
-        return [f"{low + level * (high - low):.6f}"]
-    if question.is_checklist:
-        return values[: int(level * len(values))]
-    return [values[min(int(level * len(values)), len(values) - 1)]]

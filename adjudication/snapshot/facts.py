@@ -91,7 +91,7 @@ def _severe_flags_set_aside(assignments: AssignmentQuerySet) -> int:
             for assignment in voided.select_related("form")
             for (name, _), value in ratings[assignment.pk].items()
             if isinstance(value, int) and value >= SEVERE_HARM
-            if any(q.name == name and q.type == "harm" for q in assignment.shown_form.questions)
+            if any(q.name == name and q.is_harm for q in assignment.shown_form.questions)
         }
     )
 

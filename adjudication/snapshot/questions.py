@@ -62,35 +62,36 @@ def _setting(asked: Question, form: FormDefinition) -> object:
     # A checklist's options are rows of their own, so a new one leaves the others as they were.
     choices = () if asked.is_checklist else asked.choices
     offered = (choices, asked.graded, asked.cannot_judge, asked.minimum, asked.maximum, asked.unit)
+    own = asked.model_dump_json(exclude={*Question.model_fields})  # what only its type has
     after = None
     if asked.when:
         trigger = _trigger(asked.when.question, form)
         after = (trigger.label, _condition(asked, form), _setting(trigger, form))
-    return asked.help, asked.about, asked.favourable, offered, after
+    return asked.help, asked.about, asked.favourable, offered, own, after
 
 
 def _rows(asked: Question, form: FormDefinition, version: int) -> Iterator[tables.QuestionRow]:
-    per_criterion = asked.type == "criteria"
-    rated = [asked.model_copy(update={"type": "yes_no"})] if per_criterion else asked.as_rated()
+    per_criterion = asked.takes_criteria
+    rated = [asked.as_type("yes_no")] if per_criterion else asked.as_rated()
     for question in rated:
         choices = [o for o in question.choices if not (asked.graded and o.value == "both_bad")]
         low, high = question.minimum, question.maximum
         yield tables.QuestionRow(
             name=question.name,
             label=question.label,
-            type=cast(Any, question.type),
+            type=cast(Any, question.reported_as),
             about=question.about,
             options=tuple(tables.Option(o.value, o.label) for o in choices),
             favourable=None if question.favourable == "neither" else question.favourable,
             key=question.key,
             primary=question.primary,
-            severe_from=SEVERE_HARM if question.type == "harm" else None,
+            severe_from=SEVERE_HARM if question.is_harm else None,
             escalate_from=question.escalate_from,
             form_versions=(version,),
             limits=None if low is None or high is None else (low, high),
             unit=question.unit,
             condition=_condition(asked, form),
-            margin_of=asked.name if asked.graded and question.type == "scale" else None,
+            margin_of=asked.name if asked.graded and question.has_mean else None,
             per_criterion=per_criterion or asked.each_step,
             per_step=asked.each_step,
             indicator=asked.indicator,

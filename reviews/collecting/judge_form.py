@@ -19,12 +19,12 @@ _FENCE = re.compile(r"\A[^`{]*```(?:json)?([^`]*)```[^`{]*\Z", re.IGNORECASE)
 
 
 def closed_fields(form: FormDefinition) -> list[Field]:
-    return [field for field in fields_of(form) if field.question.type != "text"]
+    return [field for field in fields_of(form) if not field.question.is_text]
 
 
 def schema_of(fields: Sequence[Field]) -> dict[str, Any]:
     """A strict schema must require every field, so one with a condition is always answered."""
-    properties = {field.name: _shape(field) for field in fields}
+    properties = {field.name: field.question.judge_schema() for field in fields}
     return {
         "type": "object",
         "properties": properties,
@@ -33,35 +33,17 @@ def schema_of(fields: Sequence[Field]) -> dict[str, Any]:
     }
 
 
-def _shape(field: Field) -> dict[str, Any]:
-    if field.question.type == "number":
-        return {"type": "number"}
-    one = {"type": "string", "enum": list(_values(field))}
-    return {"type": "array", "items": one} if field.question.is_checklist else one
-
-
-def _values(field: Field) -> dict[str, str]:
-    """What the judge writes, and what a page would send. A criterion goes by its number."""
-    sent = [str(option.value) for option in field.options]
-    if field.question.is_checklist:
-        return {str(number): value for number, value in enumerate(sent, 1)}
-    return {value: value for value in sent}
-
-
 def in_words(fields: Sequence[Field]) -> str:
     """Not every server shows the schema to the model."""
     lines = ["Reply with one JSON object, which has these keys:"]
     for field in fields:
         question = field.question
         lines.append(f"\n{json.dumps(field.name)}: {field.title} {field.help}".rstrip())
-        if question.type == "number":
-            lines.append(f"A number from {question.minimum} to {question.maximum}. {question.unit}")
-            continue
-        lines.append("A list of all that apply:" if question.is_checklist else "One of:")
+        lines.append(question.judge_hint())
         lines += [
-            f"- {json.dumps(value, ensure_ascii=False)}: {option.label}"
+            f"- {json.dumps(str(option.value), ensure_ascii=False)}: {option.label}"
             + f". {option.meaning}" * bool(option.meaning)
-            for value, option in zip(_values(field), field.options, strict=True)
+            for option in (field.options if question.offered else ())
         ]
     return "\n".join(lines)
 
@@ -70,15 +52,7 @@ def read_ratings(fields: Sequence[Field], reply: str) -> Ratings | None:
     """None if it is not a whole, valid form. Answer 1 is the one that the judge saw first."""
     try:
         given = json.loads(_FENCE.sub(r"\1", split_reasoning(reply).final.strip()))
-        response = {}
-        for field in fields:
-            if field.question.type == "number":
-                response[field.name] = [str(given[field.name])]
-            else:
-                chosen = given[field.name] if field.question.is_checklist else [given[field.name]]
-                if not isinstance(chosen, list):
-                    return None
-                response[field.name] = [_values(field)[str(each)] for each in chosen]
+        response = {field.name: field.question.from_judge(given[field.name]) for field in fields}
         return read_response(fields, response, swapped=False)
     except (ValueError, KeyError, TypeError, RecursionError, Refusal):
         return None
@@ -89,7 +63,7 @@ def verdict_of(form: FormDefinition, analysis: AnalysisSection, ratings: Ratings
     if ratings is None:
         return UNREADABLE
     if form.kind == "pairwise":
-        asked = (question for question in form.questions if question.type == "preference")
+        asked = (question for question in form.questions if question.is_preference)
         vote = ratings.get((max(asked, key=lambda question: question.primary).name, "pair"))
         return {"both_bad": "tie", CANNOT_JUDGE: UNREADABLE}.get(str(vote), str(vote or UNREADABLE))
     good = [

@@ -101,7 +101,7 @@ def check_sealable(study: Study, systems: Iterable[Respondent]) -> None:
 
 
 def check_judgeable(study: Study, protocol: Protocol, own_system: str) -> None:
-    if protocol.pairwise and not any(q.type == "preference" for q in protocol.form.questions):
+    if protocol.pairwise and not any(q.is_preference for q in protocol.form.questions):
         raise Refusal("A judge of pairs needs a form with a preference question.")
     if not (protocol.pairwise or protocol.analysis.passes):
         raise Refusal(

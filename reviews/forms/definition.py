@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializeAsAny, model_validator
 
 from cases.protocol import Label, Section
 from reviews.forms.questions import Question, Target
@@ -18,7 +18,7 @@ class FormDefinition(Section):
     show_reference: bool = False
     case_fields: tuple[Label, ...] = ()  # Every case must have them, and reviewers see them.
     marks: bool = True
-    questions: Annotated[tuple[Question, ...], Field(max_length=MAX_QUESTIONS)]
+    questions: Annotated[tuple[SerializeAsAny[Question], ...], Field(max_length=MAX_QUESTIONS)]
     translations: tuple[Translation, ...] = ()
 
     @model_validator(mode="after")
@@ -29,7 +29,7 @@ class FormDefinition(Section):
                 raise ValueError(f"two questions are named '{question.name}'")
             question.check_condition(earlier)
             earlier[question.name] = question
-        if all(question.type == "text" for question in self.questions):
+        if all(question.is_text for question in self.questions):
             raise ValueError("a form needs at least one question that is not free text")
         self._check_written_answers()
         if self.kind == "rubric" and any(q.about == "pair" for q in self.questions):
@@ -39,7 +39,7 @@ class FormDefinition(Section):
         return self
 
     def _check_written_answers(self) -> None:
-        written = [q for q in self.questions if q.type == "text" and q.key]
+        written = [q for q in self.questions if q.is_text and q.key]
         if written and not self.case_alone:
             raise ValueError(
                 f"the text question '{written[0].name}' cannot be a key question, unless the form "
@@ -47,7 +47,7 @@ class FormDefinition(Section):
             )
         if self.case_alone and not (written and written[0].required):
             raise ValueError("a form of a case alone needs a required text as a key question")
-        of_answers = any(q.each_step or q.primary or q.type == "harm" for q in self.questions)
+        of_answers = any(q.each_step or q.primary or q.is_harm for q in self.questions)
         if self.case_alone and (self.kind == "pairwise" or of_answers):
             raise ValueError(
                 "a form of a case alone has no answer to compare, so it is a rubric with no "
@@ -61,12 +61,12 @@ class FormDefinition(Section):
 
     @property
     def needs_criteria(self) -> bool:
-        return any(question.type == "criteria" for question in self.questions)
+        return any(question.takes_criteria for question in self.questions)
 
     def with_criteria(self, criteria: Sequence[str]) -> Self:
         """As it is asked of one case: its criteria are the options of the checklist."""
         questions = tuple(
-            q.model_copy(update={"options": tuple(criteria)}) if q.type == "criteria" else q
+            q.model_copy(update={"options": tuple(criteria)}) if q.takes_criteria else q
             for q in self.questions
         )
         return self.model_copy(update={"questions": questions})

@@ -11,20 +11,7 @@ from reviews.forms.wording import AS_WRITTEN, N_, Wording
 Side = Literal["a", "b"]
 
 MUCH = "_much"  # ends the value of a graded preference's outer options
-_SIDE_NAMES = {"a": N_("Answer A"), "b": N_("Answer B")}
-_PREFERENCES = (
-    Option("a", _SIDE_NAMES["a"]),
-    Option("b", _SIDE_NAMES["b"]),
-    Option("tie", N_("Tie")),
-    Option("both_bad", N_("Both are bad")),
-)
-_GRADED = (
-    Option(f"a{MUCH}", N_("A, by far")),
-    Option("a", N_("A, slightly")),
-    _PREFERENCES[2],
-    Option("b", N_("B, slightly")),
-    Option(f"b{MUCH}", N_("B, by far")),
-)
+SIDE_NAMES = {"a": N_("Answer A"), "b": N_("Answer B")}
 _CANNOT_JUDGE = Option(CANNOT_JUDGE, N_("Cannot judge"))
 
 
@@ -58,21 +45,16 @@ class Field:
     def title(self) -> str:
         """Tells it from its twin."""
         if self.side and self.has_twin:
-            return f"{self.wording.ours(_SIDE_NAMES[self.side])}: {self.label}"
+            return f"{self.wording.ours(SIDE_NAMES[self.side])}: {self.label}"
         return self.label
 
     @property
     def options(self) -> list[Option]:
         question, ours = self.question, self.wording.ours
-        choices = question.choices
-        if question.graded:
-            choices = tuple(o for o in _GRADED if not (question.forced and o.value == "tie"))
-        elif question.type == "preference":
-            choices = _PREFERENCES[: len(choices)]
-        elif question.type == "yes_no":
-            choices = choices[::-1]
         say = self.wording.theirs if question.has_own_options else ours
-        options = [Option(o.value, say(o.label), o.meaning and ours(o.meaning)) for o in choices]
+        options = [
+            Option(o.value, say(o.label), o.meaning and ours(o.meaning)) for o in question.offered
+        ]
         if question.cannot_judge:
             options.append(replace(_CANNOT_JUDGE, label=ours(_CANNOT_JUDGE.label)))
         return options
@@ -94,14 +76,11 @@ class Field:
     def in_words(self, value: Value, *, swapped: bool) -> str:
         """A stored value, as it would read on this page."""
         question = self.question
-        if question.type == "text" or (question.type == "number" and value != CANNOT_JUDGE):
-            return f"{value} {question.unit}".strip()
-        if question.type == "preference":
+        if question.is_preference:
             sides = {str(answer): side for side, answer in answers_by_side(swapped).items()}
             value = sides.get(str(value), value)
-        label = next(option.label for option in self.options if option.value == value)
-        is_point = question.type == "scale" and question.has_own_options and value != CANNOT_JUDGE
-        return f"{value}: {label}" if is_point else label
+        label = next((option.label for option in self.options if option.value == value), "")
+        return label if label and value == CANNOT_JUDGE else question.in_words(value, label)
 
 
 def fields_of(form: FormDefinition, wording: Wording = AS_WRITTEN) -> list[Field]:

@@ -176,7 +176,7 @@ class Assignment(models.Model):
         if form.needs_steps:
             form = form.with_steps(step_labels(stored_parts(self._rated_parts())))
         # Only a choice can be an exam's, and the protocol may be two queries away.
-        may_be_exam = self.item_id and any(each.type == "choice" for each in form.questions)
+        may_be_exam = self.item_id and any(each.reported_as == "choice" for each in form.questions)
         if may_be_exam and (name := self.reviewer.study.protocol["exam"]["question"]):
             case = self.study_item.case
             form = with_exam_options(form, name, options_of(case.question, case.reference))

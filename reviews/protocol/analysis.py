@@ -46,7 +46,7 @@ class AnalysisSection(Section):
         scores = {
             question.name: question
             for question in form.questions
-            if question.type in _SCORED
+            if question.reported_as in _SCORED
             and question.about == "answer"
             and question.favourable != "neither"
             and not (question.when or question.each_step)
@@ -61,30 +61,28 @@ class AnalysisSection(Section):
                     "have a favourable end"
                 )
         for name, point in self.good_from.items():
-            if scores[name].type != "scale" or not 1 <= point <= len(scores[name].options):
+            if scores[name].reported_as != "scale" or not 1 <= point <= len(scores[name].choices):
                 raise ValueError(f"analysis.good_from: {name} has no point {point}")
         for name, margin in self.margins.items():
-            question = scores[name]
-            ends = (question.maximum or 0) - (question.minimum or 0)
-            if margin >= (span := ends or len(question.choices) - 1):
+            if margin >= (span := scores[name].span or len(scores[name].choices) - 1):
                 raise ValueError(f"analysis.margins: {name} spans {span:g}, so its margin is less")
-        if self.harm_tolerance and not any(q.type == "harm" for q in form.questions):
+        if self.harm_tolerance and not any(q.is_harm for q in form.questions):
             raise ValueError("analysis.harm_tolerance needs a harm question")
         self._check_roles({question.name: question for question in form.questions})
 
     def _check_roles(self, questions: dict[str, Question]) -> None:
         for name in self.passes:
-            if questions[name].type != "yes_no" and name not in self.good_from:
+            if questions[name].reported_as != "yes_no" and name not in self.good_from:
                 raise ValueError(f"analysis.passes: {name} is no yes/no, and has no good_from")
         if self.harm_source is not None:
             source = questions.get(self.harm_source)
-            follows = source and source.when and questions[source.when.question].type
-            if not (source and source.type == "choice" and follows == "harm"):
+            follows = source and source.when and questions[source.when.question].is_harm
+            if not (source and source.reported_as == "choice" and follows):
                 raise ValueError(
                     "analysis.harm_source must be a choice that follows a harm question"
                 )
         if self.reasoning:
-            types = [questions[name].type for name in dict(self.reasoning).values()]
+            types = [questions[name].reported_as for name in dict(self.reasoning).values()]
             if not self.passes or types != ["yes_no", "scale", "scale"]:
                 raise ValueError(
                     "analysis.reasoning needs analysis.passes, a yes/no for names_diagnosis, and "

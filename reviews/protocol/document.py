@@ -93,7 +93,9 @@ class Protocol(CasesProtocol):
         if self.form.case_alone and (self.guess.when != "never" or self.training.exercises):
             raise ValueError('form.case_alone needs guess.when = "never", and no exercises')
         self.analysis.check(self.form)
-        choices = [question.name for question in self.form.questions if question.type == "choice"]
+        choices = [
+            question.name for question in self.form.questions if question.reported_as == "choice"
+        ]
         if self.exam.question and (self.pairwise or self.exam.question not in choices):
             raise ValueError("exam.question must name a choice question of a rubric form")
         for number, exercise in enumerate(self.training.exercises, 1):

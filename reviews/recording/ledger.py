@@ -46,7 +46,7 @@ def salt_for(secret: str, use: Literal["line", "text"]) -> str:
 
 def listed(form: FormDefinition, secret: str, given: Iterable[Sequence[Any]]) -> list[list[Any]]:
     """Each question, target and value, in order."""
-    texts = {question.name for question in form.questions if question.type == "text"}
+    texts = {question.name for question in form.questions if question.is_text}
     return sorted(
         [question, target, veiled(salt_for(secret, "text"), value) if question in texts else value]
         for question, target, value in given

@@ -57,7 +57,7 @@ def _merged(assignment: Assignment, response: Response, changed: Collection[str]
         assignment.drafted_at = made_at
         save_fields(assignment, "drafted_at")
         return draft | changes
-    texts = {f.name for f in fields_of(assignment.shown_form) if f.question.type == "text"}
+    texts = {f.name for f in fields_of(assignment.shown_form) if f.question.is_text}
     for name in texts & changes.keys() & draft.keys():
         newer, older = "".join(draft[name]), "".join(changes[name]).replace("\r\n", "\n")
         draft[name] = [newer if older in newer else f"{newer}\n\n{older}".strip()]

@@ -187,6 +187,6 @@ def _as_shown(form: FormDefinition, rated: set[str]) -> FormDefinition:
         parts = (name.partition(".") for name in rated)
         return sorted({number for name, _, number in parts if name in names}, key=int)
 
-    criteria = numbers({q.name for q in form.questions if q.type == "criteria"})
+    criteria = numbers({q.name for q in form.questions if q.takes_criteria})
     steps = numbers({q.name for q in form.questions if q.each_step})
     return form.with_criteria(criteria).with_steps(steps)

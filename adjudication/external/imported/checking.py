@@ -45,7 +45,7 @@ class Given:
         """For the item on which this answer is `answer_1`."""
         if answer_1 == self.answers[0]:
             return self.ratings
-        choices = {q.name for q in self.form.questions if q.type == "preference"}
+        choices = {q.name for q in self.form.questions if q.is_preference}
         return {
             (name, OTHER.get(target, target)): OTHER.get(value, value) if name in choices else value
             for (name, target), value in self.ratings.items()
@@ -102,7 +102,7 @@ class Checker:
             if rated not in systems:
                 raise Refusal(f"{quoted(rated)} is not one of this row's two systems.")
             target = "answer_1" if case.answers[rated] == answers[0] else "answer_2"
-        if question.type == "preference":
+        if question.is_preference:
             pair = systems[0], systems[1]
             value = read_winner(question, entry.value, pair, sided=bool(entry.system_a))
             winners = pair if folded(entry.value) in map(folded, pair) else ("system A", "system B")
@@ -120,7 +120,7 @@ class Checker:
                 worst = self._flags.setdefault((entry.kind, answers, entry.rater), flag).ratings
                 worst |= {at: max(int(v), int(worst.get(at, v))) for at, v in flags.items()}
             return
-        if question.type != "text":
+        if not question.is_text:
             self.readings.note(question.name, entry.value, meaning)
         if value is None:
             return

@@ -164,9 +164,9 @@ def _layout(
 def _question_columns(headers: Sequence[str], form: FormDefinition) -> Iterator[_Rated]:
     """Headed with a question's name or label; in a pair, perhaps with A or B after it."""
     for header in headers:
-        for question in form.as_rated() + [q for q in form.questions if q.type == "criteria"]:
+        for question in form.as_rated() + [q for q in form.questions if q.takes_criteria]:
             known, given = (bare(question.name), bare(question.label)), bare(header)
-            criterion = question.type == "criteria" and given.rpartition(".")[0] == known[0]
+            criterion = question.takes_criteria and given.rpartition(".")[0] == known[0]
             if criterion or given in known:
                 yield _Rated(header, question=header)
                 break
@@ -179,9 +179,9 @@ def _only_question(
     table: FileTable, form: FormDefinition, value: str | None, roles: dict[str, str]
 ) -> str:
     """What a file without a column for the question can only be about."""
-    possible = [question for question in form.questions if question.type != "text"]
+    possible = [question for question in form.questions if not question.is_text]
     if bare(value or "") in HEADERS["winner"] or ("system_a" in roles and "system" not in roles):
-        possible = [question for question in possible if question.type == "preference"] or possible
+        possible = [question for question in possible if question.is_preference] or possible
     if len(possible) > 1:
         raise Refusal(
             f"{table.source}: it does not say which question is rated. Add a column named "

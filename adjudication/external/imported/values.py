@@ -8,10 +8,7 @@ from cases.tables.cells import is_placeholder
 from cases.tables.problems import listed, quoted
 from cases.tables.table import folded
 from reviews.forms.questions import CANNOT_JUDGE, Question, Value
-from reviews.forms.responses import read_number, read_text
 
-_YES_NO = {"y": "yes", "true": "yes", "1": "yes", "n": "no", "false": "no", "0": "no"}
-_YES_NO |= {"sí": "yes", "si": "yes", "sim": "yes", "não": "no"}
 _WHOLE = re.compile(r"(?<=\d)[.,](0{1,2}|0{4,})$")  # 1.000 may be a thousand.
 # With `whole` only for an option's own number, and not for a range such as "1-2 errors".
 _LEADING = re.compile(
@@ -29,20 +26,13 @@ def read_value(question: Question, text: str) -> Value | None:
         return None
     if question.cannot_judge and bare(text) == bare(CANNOT_JUDGE):
         return CANNOT_JUDGE
-    try:
-        if question.type == "text":
-            return read_text([text])
-        if question.type == "number":
-            return read_number(question, text)
-    except Refusal as refusal:
-        limits = (
-            f" It runs from {question.minimum:g} to {question.maximum:g}."
-            if (question.type == "number")
-            else ""
-        )
-        raise Refusal(f"{quoted(text)} does not fit {question.name}. {refusal}{limits}") from None
-    if question.type == "yes_no" and typed in _YES_NO:
-        return _YES_NO[typed]
+    if question.control != "options":
+        try:
+            return question.from_cell(text)
+        except Refusal as refusal:
+            raise Refusal(f"{quoted(text)} does not fit {question.name}. {refusal}") from None
+    if typed in question.spellings:
+        return question.spellings[typed]
     points = _by_number(question)
     if (number := typed.replace("−", "-").lstrip("+")) in points:
         return points[number]

@@ -38,7 +38,7 @@ class Control:
 
     @property
     def is_typed(self) -> bool:
-        return self.field.question.type in ("text", "number")
+        return self.field.question.control != "options"
 
     @property
     def text(self) -> str:
@@ -48,13 +48,6 @@ class Control:
     @property
     def options(self) -> list[dict[str, object]]:
         return [vars(o) | {"checked": str(o.value) in self.entered} for o in self.field.options]
-
-    @property
-    def layout(self) -> str:
-        question = self.field.question
-        if question.type == "scale" and not question.has_own_options:
-            return "choice"
-        return "graded" if question.graded else question.type
 
     @property
     def trigger_values(self) -> str:

@@ -14,7 +14,6 @@ from cases.protocol import validate
 from cases.studies.changes import UNLOCKED
 from frontend.pages.reviewer.controls import Control
 from frontend.pages.setup.question_form import (
-    TYPES,
     QuestionForm,
     free_name,
     new_question,
@@ -24,7 +23,7 @@ from frontend.pages.setup.scale_points import conditions_follow, in_numbers, in_
 from frontend.pages.study_page import LinesField, PageForm, reason_field, show, study_page
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
-from reviews.forms.questions import Question
+from reviews.forms.questions import TYPES, Question
 from reviews.protocol.document import Protocol
 from reviews.setup.amendments import amend, as_toml
 from reviews.setup.drafting import change_settings, with_settings
@@ -83,7 +82,8 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
     preview = _preview(str(head["kind"].value()), _questions(written)[0], protocol.form.case_alone)
     if action == "live":
         return render(request, "setup/form_preview.html", preview)
-    context = {"form": head, "questions": posted, "types": TYPES, "opened": opened}
+    titles = {name: each.title for name, each in TYPES.items()}
+    context = {"form": head, "questions": posted, "types": titles, "opened": opened}
     failed = action == "save"
     return show(request, member, "setup/form_editor.html", problems=failed, **context, **preview)
 

@@ -10,56 +10,16 @@ from django.core.exceptions import BadRequest
 from django.http import QueryDict
 from django.utils.text import slugify
 
-from frontend.pages.setup.scale_points import NEITHER, POINTS, offered
+from frontend.pages.setup.scale_points import NEITHER, POINTS, has_points, offered
 from frontend.pages.study_page import PageForm
+from reviews.forms.questions import TYPES
 
-TYPES = {
-    "preference": "Choice between the two answers",
-    "scale": "Scale",
-    "yes_no": "Yes or no",
-    "harm": "Harm",
-    "choice": "One of a list",
-    "multiple": "Any of a list",
-    "number": "Number",
-    "criteria": "The case’s own criteria",
-    "text": "Comment",
-}
-_BEGINNINGS: dict[str, dict[str, Any]] = {
-    "scale": {
-        "options": ["Very poor", "Poor", "Acceptable", "Good", "Very good"],
-        "favourable": "Very good",
-    },
-    "yes_no": {"favourable": ""},  # It could as well ask about a fault.
-    "harm": {"label": "What harm could come of following it?"},
-    "number": {"minimum": 0, "maximum": 100},
-}
-_RATED = ("key", "primary", "cannot_judge", "settle")
-# The settings that each type has, beside its wording and name.
-_SETTINGS = {
-    "preference": ("forced", "graded", "favourable", *_RATED),
-    "scale": ("options", "about", "favourable", "good_from", "gap", *_RATED),
-    "yes_no": ("about", "favourable", *_RATED),
-    "harm": ("gap", *_RATED),
-    "choice": ("options", "about", "key", "cannot_judge"),
-    "multiple": ("options", "about", "key"),
-    "number": ("minimum", "maximum", "unit", "about", "favourable", "gap", *_RATED),
-    "criteria": ("key",),
-    "text": ("about", "required"),
-}
 _USUAL = ("label", "options", "minimum", "maximum", "unit", *POINTS, "forced", "key", "primary")
-_GOOD_ENDS = {
-    "preference": {
-        "high": "The chosen answer is the better",
-        "low": "The chosen answer is the worse",
-    },
-    "yes_no": {"high": "Yes", "low": "No", "neither": "Neither"},
-    "number": {"neither": "Neither", "high": "A high number", "low": "A low number"},
-}
 _UNCHOSEN = "Choose…"
 
 
 def new_question(kind: str) -> dict[str, Any]:
-    return {"type": kind, "label": "", **_BEGINNINGS.get(kind, {})}
+    return {"type": kind, "label": "", **TYPES[kind].beginning}
 
 
 def _choice(label: str, choices: Mapping[str, str]) -> forms.ChoiceField:
@@ -120,10 +80,10 @@ class QuestionForm(PageForm):
             "options": "" if posted else "\n".join(self.written_as.get("options", ())),
         }
         super().__init__(source if posted else None, prefix=prefix, initial=initial)
-        self.kind = TYPES[self.written_as["type"]]
         kind = self.written_as["type"]
-        kept = ["written", "label", "help", "name", *_SETTINGS[kind]]
-        kept += ["cutoff"] * (kind == "scale" and "cutoff" in self.written_as)
+        self.kind = TYPES[kind].title
+        kept = ["written", "label", "help", "name", *TYPES[kind].edited]
+        kept += ["cutoff"] * (has_points(kind) and "cutoff" in self.written_as)
         self.fields = {name: field for name, field in self.fields.items() if name in kept}
         for name in self.fields.keys() & POINTS:
             self._offer_points(name, kind)
@@ -131,15 +91,15 @@ class QuestionForm(PageForm):
     def _offer_points(self, name: str, kind: str) -> None:
         field = self.fields[name]
         field.error_messages["required"] = f"Choose one for “{field.label}”"
-        if kind == "scale":
+        if has_points(kind):
             points = offered(name, _lines(self["options"].value() or ""))
             choices = {point: "None" if point == NEITHER else point for point in points}
             self.initial.setdefault(name, "" if name == "favourable" else NEITHER)
         else:
-            choices = _GOOD_ENDS[kind]
+            choices = TYPES[kind].good_ends
             self.initial.setdefault(name, next(iter(choices)))
         marks = (
-            {"data-points": "ends" if name == "favourable" else "all"} if kind == "scale" else {}
+            {"data-points": "ends" if name == "favourable" else "all"} if has_points(kind) else {}
         )
         field.widget = forms.Select(marks, [("", _UNCHOSEN), *choices.items()])
 

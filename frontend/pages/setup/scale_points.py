@@ -8,14 +8,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotate.errors import Refusal
+from reviews.forms.questions import TYPES
 
 NEITHER = "\N{EM DASH}"  # An empty choice means that none has been made yet.
 POINTS = ("favourable", "good_from", "cutoff")
 
 
+def has_points(kind: str) -> bool:
+    return "good_from" in TYPES[kind].edited
+
+
 def in_words(question: dict[str, Any], good_from: int | None) -> dict[str, Any]:
     """A stored question, as the editor holds it."""
-    if question["type"] != "scale":
+    if not has_points(question["type"]):
         return question
     options, end = question["options"], question.get("favourable", "high")
     words = {"favourable": {"high": options[-1], "low": options[0]}.get(end, NEITHER)}
@@ -41,7 +46,7 @@ def _named(options: Sequence[str]) -> list[str]:
 
 def in_numbers(question: dict[str, Any]) -> tuple[dict[str, Any], int | None, list[str]]:
     """The question as it is stored, its pass mark, and the settings that name no point."""
-    if question["type"] != "scale":
+    if not has_points(question["type"]):
         return question, None, []
     options = [*question.get("options", ())]
     words = {
@@ -66,7 +71,7 @@ def in_numbers(question: dict[str, Any]) -> tuple[dict[str, Any], int | None, li
 
 def conditions_follow(questions: list[dict[str, Any]], stored: Sequence[dict[str, Any]]) -> None:
     """A question that is asked after some points of a scale stays with those points' words."""
-    before = {each["name"]: each["options"] for each in stored if each["type"] == "scale"}
+    before = {each["name"]: each["options"] for each in stored if has_points(each["type"])}
     now = {each["name"]: [*each["options"]] for each in questions}
     for question in questions:
         if (when := question["when"]) and (old := before.get(name := when["question"])):
