@@ -1,13 +1,12 @@
-"""One call to an OpenAI-compatible endpoint. Plain values in and out.
+"""One call to an OpenAI-compatible endpoint. Plain values in and out."""
 
-The package's own retries are off, since they would wait in a thread and count against no cap. Nor
-does it check a reply: a body that is not JSON comes back as a string.
-"""
-
+import json
 import os
-import re
+import ssl
 import time
+from contextlib import closing
 from dataclasses import dataclass, field
+from io import BytesIO
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -37,33 +36,59 @@ class Request:
 
 
 def ask(endpoint: Endpoint, request: Request) -> Reply | Fault:
-    import openai  # It would slow every start.
+    from urllib3.exceptions import ReadTimeoutError
 
-    key = endpoint.key or "none"  # Left empty, OPENAI_API_KEY would go to this endpoint.
-    # The package takes these from variables that were meant for OpenAI alone.
-    custom = re.findall(r"(?m)^\s*([^:\n]+?)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""))
-    ambient = {*custom, "OpenAI-Organization", "OpenAI-Project"}
-    headers: dict[str, Any] = {h: openai.omit for h in ambient if h.lower() != "authorization"}
+    body, began = BytesIO(json.dumps(_arguments(endpoint, request)).encode()), time.monotonic()
     try:
-        with openai.OpenAI(
-            base_url=endpoint.url,
-            api_key=key,
-            timeout=openai.Timeout(endpoint.seconds, connect=10),
-            max_retries=0,
-            default_headers=headers | {"Authorization": f"Bearer {key}"},
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
-        ) as client:
-            create, began = client.chat.completions.with_raw_response.create, time.monotonic()
-            body = create(**_arguments(endpoint, request)).content
-            result = read_completion(body, endpoint.key, time.monotonic() - began)
-            return _unless_cut_short(result, request)
-    except openai.APIStatusError as error:
-        return read_error(error.status_code, error.body, error.response.headers, endpoint.key)
-    except openai.APIConnectionError as error:
-        if type(error.__cause__).__name__.startswith(("Connect", "Proxy")):
+        status, headers, content = _post(endpoint, body)
+    except OSError as error:
+        if not body.tell():  # Nothing was sent.
             return Fault("could not be reached", "unreachable")
-        late = isinstance(error, openai.APITimeoutError)
+        late = any(isinstance(cause, ReadTimeoutError) for cause in error.args)
         return Fault("timed out" if late else "broke off", "retry", may_be_billed=True)
+    if not 200 <= status < 300:
+        return read_error(status, _error_in(content), headers, endpoint.key)
+    result = read_completion(content, endpoint.key, time.monotonic() - began)
+    return _unless_cut_short(result, request)
+
+
+def _post(endpoint: Endpoint, body: BytesIO) -> tuple[int, Any, bytes]:
+    """With no session, which would follow redirects and send what .netrc holds."""
+    import requests  # It would slow every start.
+
+    url = f"{endpoint.url.rstrip('/')}/chat/completions"
+    headers = {
+        "Accept": "application/json",
+        "Authorization": f"Bearer {endpoint.key or 'none'}",
+        "Content-Type": "application/json",
+        "User-Agent": "Annotate",
+    }
+    prepared = requests.Request("POST", url, headers, data=body).prepare()
+
+    class Adapter(requests.adapters.HTTPAdapter):
+        def build_connection_pool_key_attributes(self, *given: Any, **named: Any) -> Any:
+            """The system's authorities, or SSL_CERT_FILE's, are trusted as well as the bundle's."""
+            host, pool = super().build_connection_pool_key_attributes(*given, **named)
+            if host["scheme"] == "https":
+                pool["ssl_context"] = ssl.create_default_context()
+            return host, pool
+
+    with closing(Adapter()) as adapter:
+        reply = adapter.send(
+            prepared,
+            timeout=(10, endpoint.seconds),
+            verify=os.environ.get("REQUESTS_CA_BUNDLE") or True,
+            proxies=requests.utils.get_environ_proxies(url),
+        )
+        return reply.status_code, reply.headers, reply.content
+
+
+def _error_in(content: bytes) -> Any:
+    try:
+        given = json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+    return given.get("error", given) if isinstance(given, dict) else given
 
 
 def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:

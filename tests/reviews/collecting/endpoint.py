@@ -54,7 +54,7 @@ class Mock:
 
 
 @contextmanager
-def mock_endpoint():
+def mock_endpoint(tls=None):
     mock = Mock()
 
     class Handler(BaseHTTPRequestHandler):
@@ -83,7 +83,9 @@ def mock_endpoint():
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        mock.url = f"http://127.0.0.1:{server.server_port}/v1"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        mock.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield mock
         server.shutdown()

@@ -1,4 +1,4 @@
-"""Against a mock endpoint on loopback, through the real `openai` package."""
+"""Against a mock endpoint on loopback."""
 
 import base64
 import re
@@ -267,13 +267,16 @@ def test_it_is_off_by_default_and_takes_no_address(settings):
         listing(study, "one")
 
 
-def test_the_package_s_own_variables_reach_no_endpoint(endpoint, monkeypatch):
+def test_no_ambient_credential_reaches_an_endpoint(endpoint, monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("machine 127.0.0.1 login AMBIENT password AMBIENT")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, "AMBIENT")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "api-key: AMBIENT\nauthorization: AMBIENT")
     request = Request("m", [{"role": "user", "content": "Why?"}], 0, 9)
     assert ask(Endpoint(endpoint.url, "", 60), request).text == "Rest."
     assert "AMBIENT" not in str(endpoint.asked[0].headers)
+    assert endpoint.asked[0].headers["Authorization"] == "Bearer none"
     hosted = _arguments(Endpoint("https://api.openai.com/v1", "", 1), request)
     assert (hosted["max_completion_tokens"], "max_tokens" in hosted) == (9, False)
 
