@@ -1,10 +1,10 @@
 """How often something may be tried. The rates are in the settings, and allauth counts."""
 
-from allauth.core.internal import ratelimit  # Its public face never counts a GET.
 from django.core.cache import cache
 from django.http import HttpRequest
 from django.utils.translation import gettext_noop
 
+from annotate.accounts.allauth_internals import ratelimit
 from annotate.errors import Refusal
 
 _APP = "allauth.account"

@@ -14,13 +14,13 @@ from typing import Any
 
 import jwt
 from allauth.socialaccount.adapter import get_adapter
-from allauth.socialaccount.internal import jwtkit, statekit
 from allauth.socialaccount.providers.oauth2.client import OAuth2Client, OAuth2Error
 from allauth.socialaccount.providers.oauth2.utils import generate_code_challenge
 from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import gettext_noop
 
+from annotate.accounts.allauth_internals import jwtkit, statekit
 from annotate.accounts.encryption import decrypt, encrypt
 from annotate.errors import Refusal
 

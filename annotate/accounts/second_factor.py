@@ -8,13 +8,12 @@ from typing import Any
 
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
-from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
-from allauth.mfa.totp.internal.auth import TOTP, validate_totp_code
 from django.db import transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext_noop
 
 from annotate.accounts import encryption, limits
+from annotate.accounts.allauth_internals import TOTP, RecoveryCodes, validate_totp_code
 from annotate.accounts.credentials import end_access
 from annotate.accounts.models import User
 from annotate.errors import Refusal

@@ -1,6 +1,5 @@
 import time
 
-from allauth.mfa.totp.internal.auth import generate_totp_secret
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from annotate.accounts import second_factor
+from annotate.accounts.allauth_internals import generate_totp_secret
 from annotate.accounts.encryption import decrypt, encrypt
 from annotate.accounts.sign_in import is_fresh, signed_in_freshly
 from cases import access
