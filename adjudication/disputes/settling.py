@@ -23,7 +23,7 @@ from cases.studies.changes import record
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import Ratings
 from reviews.models import THIRD_SLOT, Assignment, Item, Review, Vacancy
-from reviews.recording.revisions import ratings_of, ratings_on
+from reviews.recording.revisions import ratings_of
 from reviews.staffing.restaffing import ask_recheck, in_lots
 from reviews.staffing.slots import cancel, chance_for, fill, search_again
 
@@ -76,7 +76,7 @@ def opinions_on(item: Item) -> Opinions | None:
     counted = [each for each in given if not vars(each)["excluded"]]
     if not counted or counted[0].slot == THIRD_SLOT:
         return None
-    form, ratings = counted[0].shown_form, ratings_on(item)
+    form, ratings = counted[0].shown_form, ratings_of(item)
     firsts = [ratings[each.pk] for each in counted if each.slot != THIRD_SLOT]
     third = ratings[counted[-1].pk] if counted[-1].slot == THIRD_SLOT else None
     others = (each for each in every if each.pk in ratings and each not in counted)

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,24 +12,25 @@ import numpy as np
 from adjudication.stats.votes import Votes, numbered
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.importing.ratings.columns import header_named, numbered_raters
+from cases.importing.ratings.columns import numbered_raters
 from cases.importing.ratings.rows import KINDS
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
 from cases.tables.readers.sought import Sought
 from cases.tables.table import FileTable, Row, folded, tidy_name
+from cases.tables.vocabulary import Vocabulary, header_named, option_for
 
-# For each role, the headers that it is known by. The first is preferred to the others.
 HEADERS = {
-    "case": ("case", "caseid", "questionid", "promptid", "question", "prompt"),
-    "system_a": ("systema", "modela", "left", "system1", "model1"),
-    "system_b": ("systemb", "modelb", "right", "system2", "model2"),
-    "winner": ("winner", "preference", "preferred", "vote", "choice"),
-    "rater": ("rater", "raterid", "reviewer", "annotator", "worker", "judge"),
+    "case": ("case", "caseid questionid promptid question prompt"),
+    "system_a": ("systema", "modela left system1 model1"),
+    "system_b": ("systemb", "modelb right system2 model2"),
+    "winner": ("winner", "preference preferred vote choice"),
+    "rater": ("rater", "raterid reviewer annotator worker judge"),
     "kind": ("kind", "purpose"),
     "length_a": ("lengtha", "wordsa"),
     "length_b": ("lengthb", "wordsb"),
 }
+VOTES = Vocabulary(HEADERS)
 # Numbers are never guessed: 1 means the first answer in one file and the second in the next.
 _OUTCOMES = {
     1.0: ("a", "left", "first", "systema", "modela", "answera"),
@@ -66,12 +68,7 @@ class VoteFile:
 
 
 def read_votes(path: Path, layout: Layout) -> VoteFile:
-    known = {name for names in HEADERS.values() for name in names}
-    known |= {bare(name) for name in (*layout.columns.values(), *layout.raters)}
-
-    def likeness(cells: Sequence[str]) -> int:
-        return len({bare(cell) for cell in cells} & known)
-
+    likeness = partial(VOTES.likeness, named=(*layout.columns.values(), *layout.raters))
     table = read_table(path, Sought("votes", likeness, "Name one with --sheet.", layout.sheet))
     table = _a_row_for_each_vote(table, layout)
     columns = _columns(table, layout)
@@ -122,10 +119,6 @@ def read_votes(path: Path, layout: Layout) -> VoteFile:
     return VoteFile(votes, names, columns, blank, same_system, tuple(notes))
 
 
-def option_for(role: str) -> str:
-    return f"--{role.replace('_', '-')}-column"
-
-
 def bare(text: str) -> str:
     return re.sub(r"[\s_()-]", "", folded(text))
 
@@ -135,7 +128,7 @@ def _a_row_for_each_vote(table: FileTable, layout: Layout) -> FileTable:
     raters = [header_named(table, name, "--raters") for name in layout.raters]
     if raters and layout.columns.keys() & {"rater", "winner"}:
         raise Refusal("Give either --raters, or --rater-column and --winner-column.")
-    others = [h for h in table.headers if bare(h) not in HEADERS["winner"] + HEADERS["rater"]]
+    others = [h for h in table.headers if VOTES.role_of(h) not in ("winner", "rater")]
     if not raters and len(others) == len(table.headers) and "winner" not in layout.columns:
         raters = numbered_raters([h for h in table.headers if h not in layout.columns.values()])
     if not raters:
@@ -152,34 +145,17 @@ def _a_row_for_each_vote(table: FileTable, layout: Layout) -> FileTable:
     return replace(table, headers=(*kept, "rater", "winner"), rows=rows, notes=(*table.notes, note))
 
 
-def recognised(
-    table: FileTable, role: str, names: Sequence[str], headers: Sequence[str]
-) -> dict[str, str]:
-    """The role with the one of these headers that fits its names, or nothing."""
-    fitting = [header for header in headers if bare(header) in names]
-    fitting = [header for header in fitting if bare(header) in names[:1]] or fitting
-    if len(fitting) > 1:
-        raise Refusal(
-            f"{table.source}: {listed(fitting)} could each be the {role}. "
-            f"Name one with {option_for(role)}."
-        )
-    return {role: fitting[0]} if fitting else {}
-
-
 def _columns(table: FileTable, layout: Layout) -> dict[str, str]:
     there = f"The columns are {listed(table.headers)}."
     found: dict[str, str] = {}
     for role, name in layout.columns.items():
-        if not (named := [header for header in table.headers if folded(header) == folded(name)]):
-            raise Refusal(f"{table.source}: there is no column {quoted(name)}. {there}")
-        if named[0] in found.values():
+        if (header := header_named(table, name, option_for(role))) in found.values():
             raise Refusal(f"{table.source}: two options name the column {quoted(name)}.")
-        found[role] = named[0]
-    for role, names in HEADERS.items():
-        if role in found or (role == "case" and layout.no_cases):
-            continue
-        free = [header for header in table.headers if header not in found.values()]
-        found |= recognised(table, role, names, free)
+        found[role] = header
+    for role in VOTES.roles:
+        is_sought = role not in found and not (role == "case" and layout.no_cases)
+        if is_sought and (fitting := VOTES.column_for(role, table, found.values())):
+            found[role] = fitting
     needed = ["system_a", "system_b", "winner", *([] if layout.no_cases else ["case"])]
     needed += ["length_a", "length_b"] if found.keys() & {"length_a", "length_b"} else []
     if missing := [role for role in needed if role not in found]:

@@ -11,8 +11,8 @@ from adjudication.report.evaluations.figures import Evaluation
 from adjudication.snapshot.tables import CaseRow, LineageRow, Snapshot, SystemRow
 from adjudication.snapshot.withholding import WITHHELD, without_text_of
 from cases.importing.splits import HIDDEN
-from cases.tables.headers import spelling_key
 from cases.tables.table import tidy_name
+from cases.tables.vocabulary import spelling_key
 
 REASONS, PROMPTS = "reasons", "prompts"
 # When someone worked, and in which specialty or language, may tell who they are.

@@ -30,7 +30,7 @@ from adjudication.snapshot.method import method_of_verdicts
 from adjudication.snapshot.numbering import Numbering
 from adjudication.snapshot.protocols import protocols_of
 from adjudication.snapshot.questions import Questions, with_options_given
-from adjudication.snapshot.values import latest_revisions, with_values
+from adjudication.snapshot.values import with_values
 from adjudication.snapshot.withholding import without_text_of
 from adjudication.stats.economy import collector_paused
 from annotate.errors import Refusal
@@ -41,6 +41,7 @@ from cases.models import Case as StudyCase
 from cases.studies.changes import record
 from reviews.models import Assignment, Item, Plan, Review
 from reviews.protocol.document import Protocol
+from reviews.recording.revisions import current_reviews
 
 _ITEMS_AT_ONCE = 500
 
@@ -316,7 +317,7 @@ class _Builder:
     def _reviews(
         self, counted: QuerySet[Assignment]
     ) -> tuple[tuple[tables.ReviewRow, ...], tuple[tables.RatingRow, ...]]:
-        latest = latest_revisions(counted)
+        latest = current_reviews(counted)
         reviews: list[tables.ReviewRow] = []
         ratings: list[tables.RatingRow] = []
         as_stored = (
@@ -345,7 +346,7 @@ class _Builder:
                     **{column: row[column] for column in as_stored},
                 )
             )
-            for stored_name, target, value in given:
+            for (stored_name, target), value in given.items():
                 question, criterion = self.questions.find(version, stored_name)
                 if self.unblinded or question.type != "text":
                     ratings.append(tables.RatingRow(name, question.name, target, value, criterion))

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotate.errors import Refusal
 from cases.material.answer_file import Columns
-from cases.tables import headers
+from cases.tables import headers, vocabulary
 from cases.tables.headers import Role
 from cases.tables.problems import Unclear, listed, quoted
 from cases.tables.table import FileTable, folded
@@ -46,7 +46,7 @@ def check_choices(tables: Sequence[FileTable], columns: Columns) -> list[Refusal
 def _find(table: FileTable, name: str | None) -> str | None:
     if not name or name in table.headers:
         return name or None
-    for spelling in (folded, headers.spelling_key, lambda h: folded(headers.system_name(h))):
+    for spelling in (folded, vocabulary.spelling_key, lambda h: folded(headers.system_name(h))):
         matches = [header for header in table.headers if spelling(header) == spelling(name)]
         if len(matches) == 1:
             return matches[0]

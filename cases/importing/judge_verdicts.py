@@ -9,11 +9,12 @@ from annotate.errors import Refusal
 from cases.importing import runs, variants
 from cases.material.exams.options import WORDS, bare
 from cases.tables.cells import is_placeholder
-from cases.tables.headers import role_of, spelling_key
+from cases.tables.headers import role_of
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
 from cases.tables.readers.sought import Sought
 from cases.tables.table import Row, folded
+from cases.tables.vocabulary import Vocabulary
 
 UNREADABLE = ""
 _HEADERS = {
@@ -21,7 +22,7 @@ _HEADERS = {
     "system_a": "systema modela system1 model1 left",
     "system_b": "systemb modelb system2 model2 right",
 }
-_COLUMNS = {key: column for column, keys in _HEADERS.items() for key in keys.split()}
+_COLUMNS = Vocabulary(_HEADERS)
 _OF_ONE = {
     **dict.fromkeys(("pass", "passed", "1", "correct"), "pass"),
     **dict.fromkeys(("fail", "failed", "0", "incorrect"), "fail"),
@@ -148,7 +149,7 @@ def _among(said: str, spellings: Mapping[str, str], wanted: str) -> str:
 
 
 def _column(header: str) -> str | None:
-    return _COLUMNS.get(spelling_key(header)) or role_of(header)
+    return _COLUMNS.role_of(header) or role_of(header)
 
 
 def _likeness(cells: Sequence[str]) -> int:

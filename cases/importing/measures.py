@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from cases.tables.headers import spelling_key
 from cases.tables.table import Cell, FileTable
+from cases.tables.vocabulary import Vocabulary
 
 Measures = tuple[tuple[str, float], ...]  # by name
 
@@ -14,7 +14,7 @@ _HEADERS = {
     "seconds": "seconds latency latencys latencyseconds durationseconds timeseconds segundos",
     "cost": "cost costusd costeur answercost coste costo custo",
 }
-_NAMES = {key: name for name, keys in _HEADERS.items() for key in keys.split()}
+_NAMES = Vocabulary(_HEADERS)
 _NUMBER = re.compile(r"[$€£]? ?(\d{1,12}(?:[.,]\d{1,20})?(?:e-\d{1,2})?) ?(%?)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"\d{1,3}(?:[., ]\d{3})+")
 _EITHER_COMMA = re.compile(r"\D*[1-9]\d{0,2},\d{3}\s*")  # of decimals, or of thousands
@@ -25,7 +25,7 @@ def measure_columns(table: FileTable, headers: Iterable[str]) -> dict[str, str]:
     """Each measure's name, by header. A column with anything else in it is no measure."""
     found: dict[str, str] = {}
     for header in headers:
-        name = _NAMES.get(spelling_key(header))
+        name = _NAMES.role_of(header)
         if name and name not in found.values() and scale_of(name, table.column(header)):
             found[header] = name
     return found

@@ -6,16 +6,18 @@ from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.tables.cells import as_name
-from cases.tables.headers import words
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
 from cases.tables.readers.sought import Sought
 from cases.tables.table import folded
+from cases.tables.vocabulary import Vocabulary, words
 
-_WORDS = {
-    "price": {"price", "cost", "fee", "precio", "coste", "costo", "preco", "custo"},
-    "test": {"test", "name", "investigation", "prueba", "nombre", "exame", "nome"},
-}
+_WORDS = Vocabulary(
+    {
+        "price": "price cost fee precio coste costo preco custo",
+        "test": "test name investigation prueba nombre exame nome",
+    }
+)
 _CURRENCY = re.compile(r"R?\$|[€£]")
 _PRICE = re.compile(
     rf"(?:{_CURRENCY.pattern})?\s*(\d{{1,3}}([.,\s])\d{{3}}(?:\2\d{{3}})*|\d{{1,9}})"
@@ -25,7 +27,7 @@ _PRICE = re.compile(
 
 def read_prices(path: Path) -> dict[str, float]:
     table = read_table(path, Sought("prices", _likeness, "Delete or hide the others."))
-    columns = {role: [h for h in table.headers if _role(h) == role] for role in _WORDS}
+    columns = {role: [h for h in table.headers if _role(h) == role] for role in _WORDS.roles}
     if any(len(headers) != 1 for headers in columns.values()):
         raise Refusal(
             f'{table.source}: it needs one column named "test" and one named "price". '
@@ -64,8 +66,8 @@ def _amount(text: str) -> float:
 
 
 def _role(header: str) -> str | None:
-    return next((role for role, known in _WORDS.items() if known & set(words(header))), None)
+    return next((role for role in _WORDS.roles if _WORDS.best_for(role, words(header))), None)
 
 
 def _likeness(cells: Sequence[str]) -> int:
-    return int({_role(cell) for cell in cells} >= _WORDS.keys())
+    return int({_role(cell) for cell in cells} >= set(_WORDS.roles))

@@ -7,7 +7,7 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.variants import lineage_of
 from cases.material.answer_file import CaseRow
-from cases.tables import headers
+from cases.tables import headers, vocabulary
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import quoted
 from cases.tables.table import FileTable
@@ -30,7 +30,7 @@ _MAYBE_HEADERS = {"set", "subset", "dataset", "conjunto", "subconjunto", "divisi
 
 
 def _named(text: str) -> str | None:
-    words = [word for word in headers.words(text) if word not in _FILLERS]
+    words = [word for word in vocabulary.words(text) if word not in _FILLERS]
     if words == ["hidden", "test"] or words == ["private", "test"]:
         return HIDDEN
     return _NAMED.get("".join(words))
@@ -49,7 +49,7 @@ def read_split(text: str) -> str:
 
 def holds_splits(table: FileTable, header: str) -> bool:
     """A "set" or a "division" may be anything, so there the values decide."""
-    if headers.spelling_key(header) in _MAYBE_HEADERS:
+    if vocabulary.spelling_key(header) in _MAYBE_HEADERS:
         return any(map(_named, {cell for cell in table.column(header) if isinstance(cell, str)}))
     return headers.known_field(header) == "split"
 

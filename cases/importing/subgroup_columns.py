@@ -5,7 +5,7 @@ Fields are not sealed, so none may hold a system's answers or tell its name.
 
 from collections.abc import Collection, Sequence
 
-from cases.tables import headers
+from cases.tables import headers, vocabulary
 from cases.tables.table import FileTable
 
 _LABEL = 80  # characters
@@ -51,4 +51,4 @@ def _names_a_system(text: str, names: set[str]) -> bool:
 
 
 def _spaced(text: str) -> str:
-    return f" {' '.join(headers.words(text))} "
+    return f" {' '.join(vocabulary.words(text))} "

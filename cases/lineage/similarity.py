@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from cases.material.exams.options import unaccented
+from cases.material.accents import unaccented
 
 ALIKE = 0.7  # the share of their pairs of neighbouring words that two texts have in common
 _WORTH_CHECKING = 0.6  # as estimated from the sketches, whose standard error is 0.04
@@ -42,7 +42,7 @@ def alike_sets(texts: Sequence[str]) -> list[list[int]]:
 
 
 def words_of(text: str) -> str:
-    plain = text if text.isascii() else unaccented(text)
+    plain = unaccented(text)
     return " ".join(_WORD.findall(plain.casefold())) or text
 
 

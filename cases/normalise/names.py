@@ -2,10 +2,11 @@
 
 import html
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote
+
+from cases.material import accents
 
 from .families import NATIVE_NAMES
 
@@ -50,7 +51,6 @@ _ORDINARY = re.compile(
 _AMBIGUOUS = re.compile(AMBIGUOUS_PRODUCTS)
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _ENZYME = re.compile(r"gpt[ :=]+[\d.,]+ ?(?:i?u|ui)/l")  # and not GPT-4.5
 _LONG_ENOUGH_TO_BE_UNIQUE = 11
 
@@ -148,6 +148,4 @@ def _fold(text: str) -> str:
 
 
 def unaccented(text: str) -> str:
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return accents.unaccented(text, whole_letters=True)

@@ -1,12 +1,12 @@
 """What a column's header says about it, in English, Spanish and Portuguese."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from cases.material.answer_file import Columns
 from cases.tables.limits import NAME_CHARACTERS
+from cases.tables.vocabulary import LINKING_WORDS, Vocabulary, spelling_key, words
 
 Role = Literal[
     "case",
@@ -107,14 +107,9 @@ _FIELDS = {
     " respuestacorrecta respostacorreta respuestaesperada respostaesperada gabarito"
     " key answerkey correctoption solution solucion solucao esperado",
 }
-_FIELD_NAMES = {key: name for name, keys in _FIELDS.items() for key in (name, *keys.split())}
-_ROLES = {
-    key: (role, rank)
-    for role, ranks in _RANKS.items()
-    for rank, keys in enumerate(ranks)
-    for key in keys.split()
-}
-_LINKING_WORDS = {"of", "the", "de", "del", "do", "da", "la"}
+_ROLES = Vocabulary(_RANKS)
+role_of, best_for = _ROLES.role_of, _ROLES.best_for
+known_field = Vocabulary({name: f"{name} {keys}" for name, keys in _FIELDS.items()}).role_of
 
 _ABOUT_THE_CASE = re.compile(
     r"""(?:
@@ -163,26 +158,10 @@ _GRADE = re.compile(
 _UNNAMED = re.compile(r"unnamed: ?\w+", re.IGNORECASE)
 
 
-def words(header: str) -> list[str]:
-    """Lower-case words without accents: "referenceAnswer" and "Reference answer" are alike."""
-    letters = unicodedata.normalize("NFKD", header[: 2 * NAME_CHARACTERS])
-    plain = "".join(c for c in letters if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+|^#$", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
-
-
-def spelling_key(header: str) -> str:
-    return "".join(word for word in words(header) if word not in _LINKING_WORDS)
-
-
-def role_of(header: str) -> Role | None:
-    known = _ROLES.get(spelling_key(header))
-    return known[0] if known else None
-
-
-def best_for(role: Role, headers: Iterable[str]) -> list[str]:
-    """The headers that fit the role best; more than one means that the file is ambiguous."""
-    ranks = {h: _ROLES[spelling_key(h)][1] for h in headers if role_of(h) == role}
-    return [header for header, rank in ranks.items() if rank == min(ranks.values())]
+def _rank(header: str, role: Role) -> int:
+    """Below zero for a header of another role, or of none."""
+    found = _ROLES.match(header)
+    return found[1] if found and found[0] == role else -1
 
 
 def names_an_author(header: str) -> bool:
@@ -195,11 +174,7 @@ def names_a_patient(header: str) -> bool:
 
 def may_name_case_authors(header: str) -> bool:
     """True of a bare "author", which does not say what was written."""
-    return role_of(header) == "author" and _ROLES[spelling_key(header)][1] >= 2
-
-
-def known_field(header: str) -> str | None:
-    return _FIELD_NAMES.get(spelling_key(header))
+    return _rank(header, "author") >= 2
 
 
 def field_names(headers: Sequence[str]) -> dict[str, str]:
@@ -224,21 +199,20 @@ def grades(header: str) -> bool:
 
 def may_number_rows(header: str) -> bool:
     """True of a bare "id" or "no.", which does not say what it counts."""
-    key = spelling_key(header)
-    return role_of(header) == "case" and _ROLES[key][1] >= 2 and key not in ("case", "caso")
+    return _rank(header, "case") >= 2 and spelling_key(header) not in ("case", "caso")
 
 
 def header_likeness(cells: Sequence[str], columns: Columns) -> int:
     """How many known or chosen names a row holds. Zero without the question's or an id's."""
     names = [cell for cell in cells if cell.strip() and len(cell) <= NAME_CHARACTERS]
     keys = {spelling_key(name) for name in names}
-    roles = {_ROLES[key][0] for key in keys if key in _ROLES}
+    roles = set(filter(None, map(role_of, names)))
     choices = (columns.case, columns.question, columns.system, columns.answer, *columns.systems)
     chosen = keys & {spelling_key(choice) for choice in choices if choice}
     has_question = "question" in roles or spelling_key(columns.question or "") in chosen
     # A bare "no" is as likely to be an answer.
     has_id = spelling_key(columns.case or "") in chosen or any(
-        _ROLES[key][0] == "case" and _ROLES[key][1] < 3 for key in keys if key in _ROLES
+        0 <= _rank(name, "case") < 3 for name in names
     )
     if len(names) < 2 or not (has_question or has_id):
         return 0
@@ -262,7 +236,7 @@ def only_describes_the_case(header: str) -> bool:
     """False where some other word, as in "Symptom Checker", could make it a product's name."""
     if known_field(header):
         return True
-    telling = (word for word in words(header) if word not in _LINKING_WORDS)
+    telling = (word for word in words(header) if word not in LINKING_WORDS)
     return all(_ABOUT_THE_CASE.fullmatch(word) or _NEUTRAL.fullmatch(word) for word in telling)
 
 

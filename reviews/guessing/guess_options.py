@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from cases import key
 from cases.models import Study
 from cases.protocol import SystemFacts
-from cases.tables.headers import names_a_source, words
+from cases.tables.headers import names_a_source
+from cases.tables.vocabulary import words
 from reviews.forms.wording import N_
 from reviews.models import Guess
 

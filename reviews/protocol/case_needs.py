@@ -8,7 +8,7 @@ from annotate.wording import counted
 from cases.importing.variants import lineage_of
 from cases.material.exams.options import key_of, options_of
 from cases.models import Study
-from cases.tables.headers import spelling_key
+from cases.tables.vocabulary import spelling_key
 from reviews.forms.definition import FormDefinition
 from reviews.protocol.document import Protocol
 

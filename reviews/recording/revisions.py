@@ -1,10 +1,12 @@
 """A review's revisions: reading one from a response, storing it, and finding the latest."""
 
-from collections.abc import Iterable
+import json
 from dataclasses import asdict, dataclass
-from typing import Any, cast
+from functools import cache
+from typing import Any, NamedTuple, cast
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from annotate.audit.chain import sha256
 from annotate.db.prepared import Prepared, save_new
@@ -44,6 +46,11 @@ def read_content(assignment: Assignment, response: Response) -> Content:
     return Content(ratings, marks)
 
 
+class Current(NamedTuple):
+    revision: int
+    ratings: Ratings
+
+
 @Prepared
 def _revisions(assignment: Assignment) -> QuerySet[Review]:
     return assignment.reviews.all()
@@ -67,31 +74,33 @@ def latest_content(assignment: Assignment) -> Content:
     )
 
 
-def ratings_of(assignments: QuerySet[Assignment]) -> dict[int, Ratings]:
-    """The ratings in the latest revision, for each of these assignments that has a review."""
-    return _latest(_ratings(assignments))
+def current_reviews(of: QuerySet[Assignment] | Item) -> dict[int, Current]:
+    """The latest revision for each of these assignments, or of an item's, that has a review."""
+    rows = _rows_on.all(of) if isinstance(of, Item) else _rows(of).iterator(10_000)
+
+    @cache  # Few are distinct, and decoding each row's JSON would take longer than the query.
+    def rating(question: str, target: Target, text: str) -> Ratings:
+        return {(question, target): json.loads(text)}
+
+    found: dict[int, Current] = {}
+    for assignment, revision, question, target, text in rows:
+        if (current := found.get(assignment)) is None or current.revision != revision:
+            current = found[assignment] = Current(revision, {})
+        if question:
+            current.ratings.update(rating(question, target, text))
+    return found
 
 
-def ratings_on(item: Item) -> dict[int, Ratings]:
-    """The same for one item's assignments, which most reviews need, and so sooner."""
-    return _latest(_ratings_on.all(item))
+def ratings_of(of: QuerySet[Assignment] | Item) -> dict[int, Ratings]:
+    return {assignment: current.ratings for assignment, current in current_reviews(of).items()}
 
 
-def _ratings(assignments: QuerySet[Assignment]) -> QuerySet[Rating, Any]:
-    rows = Rating.objects.filter(review__assignment__in=assignments).order_by("pk")
-    return rows.values_list("review__assignment", "review", "question", "target", "value")
+def _rows(assignments: QuerySet[Assignment]) -> QuerySet[Review, Any]:
+    reviews = Review.objects.filter(assignment__in=assignments).order_by("revision", "ratings__pk")
+    rating = "ratings__question", "ratings__target", Cast("ratings__value", TextField())
+    return reviews.values_list("assignment", "revision", *rating)
 
 
 @Prepared
-def _ratings_on(item: Item) -> QuerySet[Rating, Any]:
-    return _ratings(Assignment.objects.filter(item=item))
-
-
-def _latest(rows: Iterable[Any]) -> dict[int, Ratings]:
-    found: dict[int, Ratings] = {}
-    latest: dict[int, int] = {}
-    for assignment, review, question, target, value in rows:
-        if latest.get(assignment) != review:
-            latest[assignment], found[assignment] = review, {}
-        found[assignment][question, cast(Target, target)] = value
-    return found
+def _rows_on(item: Item) -> QuerySet[Review, Any]:
+    return _rows(Assignment.objects.filter(item=item))

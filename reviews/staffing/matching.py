@@ -5,10 +5,11 @@ keep one reviewer too many from a case costs little.
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+
+from cases.material.accents import unaccented
 
 Members = frozenset[int]
 _FILLER = frozenset(
@@ -51,9 +52,7 @@ def lines(text: str) -> list[str]:
 
 @cache
 def _words(text: str) -> frozenset[str]:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    bare = bare.replace("ae", "e")  # Paediatrics is pediatrics.
+    bare = unaccented(text.casefold()).replace("ae", "e")  # Paediatrics is pediatrics.
     return frozenset(re.findall(r"[^\W\d_]+|\d+", bare)) - _FILLER
 
 

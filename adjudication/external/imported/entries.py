@@ -3,34 +3,37 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from adjudication.external.vote_file import HEADERS, bare, option_for, recognised
+from adjudication.external.vote_file import HEADERS, VOTES, bare
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.ratings import RatingColumns
-from cases.importing.ratings.columns import header_named, numbered_raters
+from cases.importing.ratings.columns import numbered_raters
 from cases.importing.ratings.rows import KINDS, Names
 from cases.tables.cells import as_text
 from cases.tables.problems import listed, quoted
 from cases.tables.readers import read_table
 from cases.tables.readers.sought import Sought
 from cases.tables.table import FileTable, Row, folded
+from cases.tables.vocabulary import Vocabulary, header_named, option_for
 from reviews.forms.definition import FormDefinition
 
-# For each role, the headers that it is known by. The first is preferred to the others.
-_HEADERS = {
-    "case": ("case", "caseid", "questionid", "promptid", "id"),
-    "system": ("system", "model", "source"),
-    "system_a": HEADERS["system_a"],
-    "system_b": HEADERS["system_b"],
-    "rater": (*HEADERS["rater"], "reviewerid", "ratername", "expert", "grader"),
-    "question": ("question", "criterion", "dimension"),
-    "value": ("value", "rating", "score", "label", "grade", *HEADERS["winner"]),
-    "kind": HEADERS["kind"],
-}
-ROLES = tuple(_HEADERS)
+_HEADERS = Vocabulary(
+    {
+        "case": ("case", "caseid questionid promptid id"),
+        "system": ("system", "model source"),
+        "system_a": HEADERS["system_a"],
+        "system_b": HEADERS["system_b"],
+        "rater": ("rater", f"{HEADERS['rater'][1]} reviewerid ratername expert grader"),
+        "question": ("question", "criterion dimension"),
+        "value": ("value", " ".join(("rating score label grade", *HEADERS["winner"]))),
+        "kind": HEADERS["kind"],
+    }
+)
+ROLES = _HEADERS.roles
 _SIDES = {"a": "system_a", "b": "system_b"}
 
 
@@ -62,13 +65,9 @@ class Entries:
     def __init__(self, path: Path, columns: RatingColumns, form: FormDefinition) -> None:
         if unknown := columns.named.keys() - set(ROLES):
             raise Refusal(f"No column can be the {min(unknown)}. The roles: {', '.join(ROLES)}.")
-        questions = {bare(text) for q in form.as_rated() for text in (q.name, q.label)}
-        known = {name for names in _HEADERS.values() for name in names} | questions
-        known |= set(map(bare, (*columns.named.values(), *columns.raters)))
-
-        def likeness(cells: Sequence[str]) -> int:
-            return len(set(map(bare, cells)) & known)
-
+        questions = [text for q in form.as_rated() for text in (q.name, q.label)]
+        named = (*questions, *columns.named.values(), *columns.raters)
+        likeness = partial(_HEADERS.likeness, named=named)
         sought = Sought("ratings", likeness, "Name one with --sheet.", columns.sheet)
         self._table = table = read_table(path, sought)
         self._roles, self._rated = _layout(table, columns, form)
@@ -135,10 +134,9 @@ def _layout(
     by_question = [] if raters else list(_question_columns(free, form))
     for role in ROLES:
         if role not in roles and not (raters and role in ("rater", "value")):
-            taken = {*roles.values(), *(column.header for column in by_question)}
-            roles |= recognised(
-                table, role, _HEADERS[role], [header for header in free if header not in taken]
-            )
+            taken = {*roles.values(), *raters, *(column.header for column in by_question)}
+            if header := _HEADERS.column_for(role, table, taken):
+                roles[role] = header
     if not raters and not roles.keys() & {"rater", "value"}:
         raters = numbered_raters([header for header in free if header not in roles.values()])
         by_question = []
@@ -180,7 +178,7 @@ def _only_question(
 ) -> str:
     """What a file without a column for the question can only be about."""
     possible = [question for question in form.questions if not question.is_text]
-    if bare(value or "") in HEADERS["winner"] or ("system_a" in roles and "system" not in roles):
+    if VOTES.role_of(value or "") == "winner" or ("system_a" in roles and "system" not in roles):
         possible = [question for question in possible if question.is_preference] or possible
     if len(possible) > 1:
         raise Refusal(

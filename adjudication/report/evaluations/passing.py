@@ -14,7 +14,7 @@ from adjudication.report.evaluations.figures import (
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
 from annotate.wording import counted
 from cases.protocol import KINDS
-from cases.tables.headers import spelling_key
+from cases.tables.vocabulary import spelling_key
 
 _MOST_VALUES = 30
 _OF_ONE_GUIDELINE = ("guidelineversion", "guidelinedate")  # Two guidelines' second versions differ.

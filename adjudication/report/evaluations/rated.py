@@ -15,7 +15,7 @@ from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow,
 from adjudication.stats.estimate import Estimate, Floats
 from adjudication.stats.means import Share, means, proportions, shares
 from cases.material.exams.options import option_named
-from cases.tables.headers import spelling_key
+from cases.tables.vocabulary import spelling_key
 from reviews.forms.questions import is_good
 
 ByAnswer = Mapping[str, float]

@@ -15,7 +15,7 @@ from adjudication.report.results.reference_set import (
 )
 from adjudication.stats.means import shares
 from annotate.wording import counted
-from cases.tables.headers import spelling_key
+from cases.tables.vocabulary import spelling_key
 
 _MOST_SHOWN = 200
 _SETTLED_BY = {

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from annotate.errors import Refusal
-from cases.tables.headers import spelling_key, words
 from cases.tables.problems import listed
 from cases.tables.readers.sought import Sought
 from cases.tables.table import FileTable
+from cases.tables.vocabulary import Vocabulary, words
 
-# Each detail's headers, best first, as in headers.py.
 _RANKS = {
     "name": (
         "fullname reviewername displayname nombrecompleto nomecompleto",
@@ -45,12 +44,7 @@ _RANKS = {
         "adjudicates adjudicator adjudicate canadjudicate mayadjudicate thirdexpert adjudicador",
     ),
 }
-_DETAILS = {
-    key: (detail, rank)
-    for detail, ranks in _RANKS.items()
-    for rank, keys in enumerate(ranks)
-    for key in keys.split()
-}
+_DETAILS = Vocabulary(_RANKS)
 _IDENTIFYING = {"name", "last name", "email"}
 
 
@@ -83,7 +77,7 @@ def _detail(header: str) -> tuple[str, int] | None:
     if "@" in header:
         return None
     # "Language(s)" and "Capacity (items)" are known by what precedes the bracket.
-    found = _DETAILS.get(spelling_key(header)) or _DETAILS.get(spelling_key(header.split("(")[0]))
+    found = _DETAILS.match(header) or _DETAILS.match(header.split("(")[0])
     if not found and {"conflict", "conflicts"} & set(words(header)):
         return "conflicts", 1  # An overlooked conflict would let someone rate their own product.
     return found

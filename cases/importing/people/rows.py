@@ -7,9 +7,9 @@ from annotate.errors import Refusal
 from cases.importing.people.addresses import as_address, people_on
 from cases.importing.people.columns import find_columns, is_full_name
 from cases.tables import cells, limits
-from cases.tables.headers import spelling_key
 from cases.tables.problems import Problems, quoted
 from cases.tables.table import Cell, FileTable
+from cases.tables.vocabulary import spelling_key
 
 _YES = {"yes", "y", "true", "1", "x", "✓", "✔", "si", "sim", "verdadero", "verdadeiro"}
 _NO = {"no", "n", "false", "0", "nao", "falso"}

@@ -8,16 +8,22 @@ from annotate.errors import Refusal
 from cases.tables.headers import is_unnamed
 from cases.tables.problems import listed, quoted
 from cases.tables.table import FileTable, folded
+from cases.tables.vocabulary import Vocabulary, header_named, option_for, spelling_key
 
 _WHO = "rater|reviewer|annotator|judge|expert|coder|observer|worker|grader|reader"
-_NAMES = {
-    "item": "item|unit|subject|(item|unit|subject|answer|task)?id",
-    "rater": f"({_WHO})(id|name)?",
-    "value": "value|rating|score|label|grade",
-    "case": "case(id)?",
-    "kind": "kind|purpose",
-    "question": "question|criterion|dimension",
-}
+_NAMES = Vocabulary(
+    {
+        "item": ("item itemid", "unit subject id unitid subjectid answerid taskid"),
+        "rater": (
+            "rater raterid",
+            "ratername " + " ".join(f"{who} {who}id {who}name" for who in _WHO.split("|")[1:]),
+        ),
+        "value": ("value", "rating score label grade"),
+        "case": "case caseid",
+        "kind": ("kind", "purpose"),
+        "question": ("question", "criterion dimension"),
+    }
+)
 _ONE_RATER = re.compile(f"({_WHO})([0-9]+|[a-z])|(r|label|rating|score)[0-9]+")
 # These agree with the raters by construction.
 _DERIVED = re.compile("final|consensus|majority|mean|average|median|total|gold|truth|adjud|tiebr")
@@ -34,10 +40,8 @@ class RatingColumns:
 
     def likeness(self, cells: Sequence[str]) -> int:
         """How much a row looks like the header."""
-        given = {folded(name) for name in (*self.item, *self.raters, *self.named.values())}
-        known = re.compile("|".join([*_NAMES.values(), _ONE_RATER.pattern]))
-        names = {folded(cell) for cell in cells if len(cell) < 200}
-        return sum(name in given or bool(known.fullmatch(_bare(name))) for name in names)
+        numbered = (cell for cell in cells if _ONE_RATER.fullmatch(spelling_key(cell)))
+        return _NAMES.likeness(cells, (*self.item, *self.raters, *self.named.values(), *numbered))
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def find_layout(table: FileTable, columns: RatingColumns) -> Layout:
     item = tuple(header_named(table, name, "--item-column") for name in columns.item)
     raters = tuple(dict.fromkeys(header_named(table, name, "--raters") for name in columns.raters))
     roles = {
-        role: header_named(table, name, f"--{role}-column") for role, name in columns.named.items()
+        role: header_named(table, name, option_for(role)) for role, name in columns.named.items()
     }
     if raters and roles.keys() & {"rater", "value"}:
         raise Refusal("Give either --raters, or --rater-column and --value-column.")
@@ -72,12 +76,12 @@ def find_layout(table: FileTable, columns: RatingColumns) -> Layout:
     if twice := [header for header in rated if [*rated, *others].count(header) > 1]:
         raise Refusal(f"{table.source}: the options give {quoted(twice[0])} two meanings.")
 
-    for role in _NAMES:
+    for role in _NAMES.roles:
         if role in roles or (role == "item" and item) or (raters and role in ("rater", "value")):
             continue
         # The case may well be one of the columns that identify an item.
         taken = {*raters, *roles.values(), *(() if role == "case" else item)}
-        if header := _recognised(table, role, taken):
+        if header := _NAMES.column_for(role, table, taken):
             roles[role] = header
     own_item = item or tuple(filter(None, [roles.pop("item", None)]))
     item = own_item or tuple(filter(None, [roles.get("case")]))
@@ -97,30 +101,9 @@ def find_layout(table: FileTable, columns: RatingColumns) -> Layout:
     return Layout(own_item if by_row else item, raters, roles, unread)
 
 
-def header_named(table: FileTable, name: str, option: str) -> str:
-    for header in table.headers:
-        if folded(header) == folded(name):
-            return header
-    raise Refusal(
-        f"{table.source}: {option} names {quoted(name)}, but there is no such column. "
-        f"The columns are {listed(table.headers)}."
-    )
-
-
-def _recognised(table: FileTable, role: str, taken: set[str]) -> str | None:
-    found = [h for h in table.headers if h not in taken and re.fullmatch(_NAMES[role], _bare(h))]
-    found = [header for header in found if _bare(header) in (role, f"{role}id")] or found
-    if len(found) > 1:
-        raise Refusal(
-            f"{table.source}: each of {listed(found)} could hold the {role}. "
-            f"Choose with --{role}-column."
-        )
-    return found[0] if found else None
-
-
 def numbered_raters(headers: Sequence[str]) -> list[str]:
     """Two or more headers such as "Rater 1" or "reviewer_b"."""
-    found = [header for header in headers if _ONE_RATER.fullmatch(_bare(header))]
+    found = [header for header in headers if _ONE_RATER.fullmatch(spelling_key(header))]
     return found if len(found) >= 2 else []
 
 
@@ -128,7 +111,11 @@ def _rater_columns(table: FileTable, taken: set[str], has_item: bool) -> tuple[s
     rest = [header for header in table.headers if header not in taken and not is_unnamed(header)]
     if numbered := numbered_raters(rest):
         return tuple(numbered)
-    if not has_item or len(rest) < 2 or any(_DERIVED.search(_bare(header)) for header in rest):
+    if (
+        not has_item
+        or len(rest) < 2
+        or any(_DERIVED.search(spelling_key(header)) for header in rest)
+    ):
         return ()
     # People's names say nothing, but raters use the same values as one another.
     used = [{folded(str(cell)) for cell in table.column(header)} for header in rest]
@@ -138,7 +125,3 @@ def _rater_columns(table: FileTable, taken: set[str], has_item: bool) -> tuple[s
 def _varies_within(table: FileTable, header: str, item: tuple[str, ...]) -> bool:
     rows = {tuple(str(row.cells.get(h)) for h in (header, *item)) for row in table.rows}
     return bool(item) and len({row[1:] for row in rows}) < len(rows)
-
-
-def _bare(header: str) -> str:
-    return re.sub(r"[\W_]", "", folded(header))

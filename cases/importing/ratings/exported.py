@@ -3,10 +3,11 @@
 import re
 
 from annotate.errors import Refusal
-from cases.importing.ratings.columns import RatingColumns, header_named
+from cases.importing.ratings.columns import RatingColumns
 from cases.importing.ratings.rated import RatedQuestion, Rating
 from cases.tables.problems import Problems, quoted
 from cases.tables.table import FileTable, Row, folded
+from cases.tables.vocabulary import header_named
 
 NOTE = (
     "Read as a study’s export: whole groups of cases are resampled, and only the first reviews of "

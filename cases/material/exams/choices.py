@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from string import ascii_letters
 
-from cases.material.exams.options import WORDS, Options, bare, unaccented
+from cases.material.accents import unaccented
+from cases.material.exams.options import WORDS, Options, bare
 
 _OPTION = r"(?:option|choice|letter|opcion|opcao|alternativa|letra|numero|afirmacion|afirmacao)"
 _ANSWER = r"(?:answer|respuesta|resposta)"

@@ -5,9 +5,10 @@ false are "yes" and "no".
 """
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from string import ascii_uppercase
+
+from cases.material.accents import unaccented
 
 WORDS = {
     word: option
@@ -44,10 +45,6 @@ class Options:
         if not (option.isdigit() and int(option) <= len(self.labels)):
             return option
         return f"({self.labels[int(option) - 1]}) {self.texts[int(option) - 1]}".strip()
-
-
-def unaccented(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 def bare(text: str) -> str:

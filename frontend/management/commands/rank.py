@@ -6,13 +6,14 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from adjudication.external.vote_file import HEADERS, Layout, VoteFile, option_for, read_votes
+from adjudication.external.vote_file import HEADERS, Layout, VoteFile, read_votes
 from adjudication.report.details.ranking import QUESTION, Ranking, compute_ranking
 from adjudication.stats.bootstrap import REPLICATES
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.tables.problems import quoted
 from cases.tables.table import folded
+from cases.tables.vocabulary import option_for
 from frontend.management.base import AnnotateCommand, names
 from frontend.management.files import write_file
 from frontend.management.ranking_text import ranking_lines
