@@ -70,21 +70,6 @@ class StoredReport(models.Model):
     has_hidden_text = models.BooleanField(default=False)
 
 
-class ReportBuild(models.Model):
-    """A report that is owed. The row goes when the report is stored."""
-
-    class Stage(models.IntegerChoices):
-        WAITING = 0, "Waiting for its turn"
-        READING = 1, "Reading the reviews"
-        COMPUTING = 2, "Computing the figures"
-        WRITING = 3, "Writing the report"
-
-    study = models.OneToOneField(Study, models.CASCADE, related_name="report_build")
-    stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.WAITING)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    held_until = models.DateTimeField(default=timezone.now)  # by the worker that is building it
-
-
 class Judge(models.Model):
     """A model that rated the answers. It is no member, so it can count in no expert's figure."""
 

@@ -38,7 +38,7 @@ def main() -> None:
     with throwaway_installation():
         from annotate.celery import nudge
         from annotate.jobs.embedded_worker import start_embedded_worker
-        from cases.blinding.runs import newest_run
+        from cases.blinding.runs import newest_run, percent_done
         from reviews.protocol.document import load_protocol
         from reviews.setup.launch import Team, draft_study
 
@@ -48,7 +48,7 @@ def main() -> None:
         began, steps = time.perf_counter(), set()
         nudge("cases.tasks.run_blinding", newest_run(study).pk)
         while not (run := newest_run(study)).finished_at:
-            steps.add(run.percent_done)
+            steps.add(percent_done(run))
             time.sleep(0.25)
         seconds = time.perf_counter() - began
     get_reusable_executor(reuse=True).shutdown()  # A process's peak is known once it has ended.

@@ -78,7 +78,7 @@ def _blind(study: Any, text: Callable[[int], str]) -> None:
         answers.update(
             state="ready", latest=version, released=version, blinded_in=newest_run(study)
         )
-        study.blinding_runs.update(percent_done=100, finished_at=study.created_at)
+        study.blinding_runs.update(finished_at=study.created_at)
 
 
 def insert_reviews(study: Any, assignments: Any, settled: Any) -> None:

@@ -20,8 +20,8 @@ def build_report(study_id: int) -> None:
 
 @app.task
 def sweep_reports() -> None:
-    for build in builds_owed():
-        build_report(build.study_id)
+    for study_id in builds_owed():
+        build_report(study_id)
 
 
 @app.task

@@ -1,11 +1,9 @@
-from annotate.celery import app, nudge
-from annotate.jobs.subprocesses import is_in_the_server
-from annotate.jobs.with_django import run_apart
+from annotate.celery import app
 from cases.models import Study
 from reviews.batches.release import delete_discarded, discarded_plans
 from reviews.batches.storing_plans import make_and_store, plans_to_make
 from reviews.staffing import restaffing
-from reviews.uploads.files import is_large, remove_spent_files
+from reviews.uploads.files import remove_spent_files
 from reviews.uploads.work import uploads_owed, work_on
 
 
@@ -21,7 +19,7 @@ def restaff(study_id: int) -> None:
 
 @app.task
 def process_upload(upload_id: int) -> None:
-    _work_on(upload_id)
+    work_on(upload_id)
     remove_spent_files()
 
 
@@ -34,14 +32,5 @@ def sweep() -> None:
     for study in restaffing.studies_to_restaff():
         restaffing.restaff(study)
     for upload_id in list(uploads_owed().values_list("pk", flat=True)):
-        _work_on(upload_id)
-    remove_spent_files()
-
-
-def _work_on(upload_id: int) -> None:
-    """Reading a large file in a thread of the server would slow every page."""
-    if is_in_the_server() and is_large(upload_id):
-        run_apart(work_on, upload_id)
-        nudge("cases.tasks.sweep")  # No message from that process reaches the embedded worker.
-    else:
         work_on(upload_id)
+    remove_spent_files()

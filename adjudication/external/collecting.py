@@ -36,8 +36,8 @@ def _take_turns() -> None:
         connection.close()
 
 
-def _seal(collection: Collection, alive: Callable[[], object]) -> None:
+def _seal(collection: Collection) -> None:
     if collection.kind == Kind.JUDGES:
         store_collected(collection)
     else:
-        seal_answers(collection, alive)
+        seal_answers(collection)

@@ -1,16 +1,18 @@
 """Putting a study away, and deleting it."""
 
-import time
 from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from adjudication.models import Decision, ReportBuild
+from adjudication.kept_reports.builds import REPORT
+from adjudication.models import Decision
 from annotate.audit.models import AuditEntry
 from annotate.celery import nudge
 from annotate.db.bulk import lots_to_delete
 from annotate.errors import Refusal
+from annotate.jobs.job import Job
+from annotate.jobs.leases import giving_way
 from cases import access
 from cases.models import Answer, Member, SignInLink, Study
 from cases.studies.changes import changing, record
@@ -18,6 +20,7 @@ from reviews.models import Assignment, Guess, Item, Objection, Review
 from reviews.staffing.collections import calls_of
 
 _ROWS_AT_ONCE = 200
+_DELETION = Job("deletion")
 
 
 def archive_study(study: Study, actor: Member | None, *, archived: bool = True) -> None:
@@ -45,7 +48,7 @@ def delete_study(study: Study, actor: Member | None, confirmation: str) -> None:
         study.members.update(removed_at=study.deleted_at, invitation_mail="")
         SignInLink.objects.filter(member__study=study).delete()
         study.blinding_runs.update(finished_at=study.deleted_at)
-        ReportBuild.objects.filter(study=study).delete()
+        REPORT.revoke(study.pk)
         account = actor.user_id if actor else None
         record(study, actor, "study.deleted", slug=study.slug, account=account)
         nudge("adjudication.tasks.sweep")
@@ -56,14 +59,17 @@ def may_delete(study: Study) -> bool:
 
 
 def remove_deleted_studies() -> None:
-    """Only the deletion's entry stays: it lets the others go. Safe to stop, and to run twice."""
-    for study in Study.objects.exclude(deleted_at=None):
+    for study_id in list(Study.objects.exclude(deleted_at=None).values_list("pk", flat=True)):
+        _DELETION.run(study_id, _remove)
+
+
+def _remove(study_id: int) -> None:
+    """Only the deletion's entry stays: it lets the others go."""
+    for study in Study.objects.filter(pk=study_id):
         for rows in _from_the_leaves(study):
             for lot in lots_to_delete(rows, _ROWS_AT_ONCE):
-                began = time.monotonic()
-                lot.delete()
-                # SQLite's waiting writers poll for its lock, so it must be free some of the time.
-                time.sleep((time.monotonic() - began) / 2)
+                with giving_way():
+                    lot.delete()
 
 
 def _from_the_leaves(study: Study) -> list[QuerySet[Any]]:

@@ -62,7 +62,6 @@ class LinkRequest(models.Model):
     address = models.EmailField(unique=True)
     language = models.CharField(max_length=10)
     asked_at = models.DateTimeField(default=timezone.now)
-    next_try_at = models.DateTimeField(default=timezone.now)
 
 
 class CacheEntry(models.Model):

@@ -28,6 +28,10 @@ def in_another_process(job: Callable[[], T]) -> T:
     return cast(T, result)
 
 
+def computed(job: Callable[[], T], *, is_long: bool) -> T:
+    return in_another_process(job) if is_long and is_in_the_server() else job()
+
+
 def is_in_the_server() -> bool:
     """Commands and separate workers do their work in the main thread."""
     return current_thread() is not main_thread()

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from annotate.celery import app
+from annotate.jobs.job import forget_old_leases
 from annotate.operations.json_logs import log_what_python_prints
 from annotate.operations.models import Heartbeat
 
@@ -16,6 +17,7 @@ logger = logging.getLogger(__name__)
 @app.task
 def sweep() -> None:
     Heartbeat.objects.update_or_create(pk=1, defaults={"swept_at": timezone.now()})
+    forget_old_leases()
 
 
 @signals.setup_logging.connect

@@ -15,6 +15,7 @@ INSTALLED_APPS = [
     "cases",
     "annotate.accounts",
     "annotate.audit",
+    "annotate.jobs",
     "annotate.operations",
     "allauth",
     "allauth.account",

@@ -9,7 +9,7 @@ from annotate.errors import NotFound
 from cases import access, key
 from cases.blinding.comparison import Span, mark_changes
 from cases.blinding.markers import undecided_markers
-from cases.blinding.runs import newest_run
+from cases.blinding.runs import newest_run, percent_done
 from cases.lineage.showing import note_shown
 from cases.material.parts import running_text, stored_parts
 from cases.material.transcript import write_transcript
@@ -21,6 +21,7 @@ from cases.studies.changes import record
 @dataclass(frozen=True)
 class BlindingCheck:
     run: BlindingRun
+    percent: int
     answers: dict[str, int]  # by state
     rules: list[BlindingRule]
     markers: list[dict[str, str]]  # that hold answers back, each with its finding
@@ -50,7 +51,9 @@ def check_blinding(actor: Member) -> BlindingCheck:
     if run.leak_audit or markers:
         record(study, actor, "key.leak_audit_shown", run=run.pk)
     states = Counter(Answer.objects.filter(case__study=study).values_list("state", flat=True))
-    return BlindingCheck(run, dict(states), list(study.blinding_rules.all()), markers)
+    return BlindingCheck(
+        run, percent_done(run), dict(states), list(study.blinding_rules.all()), markers
+    )
 
 
 def preview_rule(actor: Member, phrase: str, replacement: str) -> RulePreview:

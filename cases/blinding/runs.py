@@ -10,7 +10,9 @@ from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from annotate.celery import nudge
-from annotate.jobs.subprocesses import in_another_process, is_in_the_server
+from annotate.jobs.job import Job
+from annotate.jobs.leases import giving_way, show_progress
+from annotate.jobs.subprocesses import computed, is_in_the_server
 from cases import key
 from cases.blinding.exam_answers import read_options, store_options
 from cases.blinding.markers import find_telltales, marker_holds, sample_of, store_telltales
@@ -23,9 +25,9 @@ from cases.material.parts import running_text, stored_parts
 from cases.models import Answer, BlindingRun, Study
 from cases.normalise import Blinded
 from cases.protocol import CasesProtocol
-from cases.storing.intakes import giving_way
 from cases.studies.changes import UNLOCKED, changing, record
 
+_BLINDING = Job("blinding")
 _CHUNK = 50  # Small enough that reviewers never wait long for the study's lock.
 _NORMALISING_SHARE = 60  # of the progress bar; the leak audit has the rest
 
@@ -57,9 +59,22 @@ def unfinished_runs() -> QuerySet[BlindingRun]:
     return BlindingRun.objects.filter(pk__in=newest, finished_at=None)
 
 
+def percent_done(run: BlindingRun) -> int:
+    if run.finished_at:
+        return 100
+    answers = _included_answers(run.study)
+    share = answers.filter(blinded_in=run).count() / max(answers.count(), 1)
+    return _BLINDING.percent(run.pk) or int(_NORMALISING_SHARE * share)
+
+
 def finish_run(run_id: int) -> None:
+    if unfinished_runs().filter(pk=run_id).exists():
+        _BLINDING.run(run_id, _finish)
+
+
+def _finish(run_id: int) -> None:
     if run := unfinished_runs().filter(pk=run_id).first():
-        normalise_answers(run)
+        _normalise(run, lambda done, total: None)
         if run == newest_run(run.study):
             check_overlaps(run.study)
             _audit_leaks(run)
@@ -68,6 +83,13 @@ def finish_run(run_id: int) -> None:
 def normalise_answers(
     run: BlindingRun, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> None:
+    """For a command, which cannot count on a worker. The leak audit is left to one."""
+    if _included_answers(run.study).exclude(blinded_in=run).exists():
+        _BLINDING.run(run.pk, lambda _: _normalise(run, progress), now=True)
+        nudge("cases.tasks.run_blinding", run.pk)
+
+
+def _normalise(run: BlindingRun, progress: Callable[[int, int], None]) -> None:
     options = options_for(run.study)
     answers = _included_answers(run.study)
     total = answers.count()
@@ -104,7 +126,6 @@ def normalise_answers(
             Answer.objects.filter(pk__in=blinded).update(blinded_in=run)
             store_options(chosen)
             done += len(blinded)
-            _show_progress(run, _NORMALISING_SHARE * done / total)
         progress(done, total)
 
 
@@ -146,23 +167,17 @@ def _audit_leaks(run: BlindingRun) -> None:
     ]
 
     def progress(share: float) -> None:
-        _show_progress(run, _NORMALISING_SHARE + (99 - _NORMALISING_SHARE) * share)
+        show_progress(_NORMALISING_SHARE + (99 - _NORMALISING_SHARE) * share)
 
     # The classifier's libraries would add 65 MB to the server, for good.
-    apart = is_in_the_server() and len({sample.case for sample in samples}) >= MIN_CASES
-    findings = in_another_process(partial(audit, samples)) if apart else audit(samples, progress)
+    job = partial(audit, samples) if is_in_the_server() else partial(audit, samples, progress)
+    findings = computed(job, is_long=len({sample.case for sample in samples}) >= MIN_CASES)
     with changing(run.study_id) as study:
         if BlindingRun.objects.filter(pk=run.pk, finished_at=None).update(
-            leak_audit=asdict(findings), percent_done=100, finished_at=timezone.now()
+            leak_audit=asdict(findings), finished_at=timezone.now()
         ):
             record(study, None, "blinding.finished", run=run.pk)
 
 
 def _included_answers(study: Study) -> QuerySet[Answer]:
     return Answer.objects.filter(case__study=study).exclude(state=Answer.State.EXCLUDED)
-
-
-def _show_progress(run: BlindingRun, percent: float) -> None:
-    BlindingRun.objects.filter(pk=run.pk, percent_done__lt=int(percent)).update(
-        percent_done=int(percent)
-    )

@@ -5,7 +5,7 @@ from functools import partial
 
 from django.db.models import Count, Max, Q, QuerySet
 
-from annotate.jobs.subprocesses import in_another_process, is_in_the_server
+from annotate.jobs.subprocesses import computed
 from annotate.wording import counted
 from cases import access
 from cases.importing.splits import HIDDEN
@@ -23,8 +23,7 @@ def check_overlaps(study: Study) -> None:
     if OverlapCheck.objects.filter(study=study, cases=state).exists():
         return
     entries = list(entries_of(study))
-    apart = is_in_the_server() and len(entries) >= _MANY_CASES
-    found = in_another_process(partial(find_overlaps, entries)) if apart else find_overlaps(entries)
+    found = computed(partial(find_overlaps, entries), is_long=len(entries) >= _MANY_CASES)
     counts = summary(found)
     result = {"cases": state, "summary": counts, "overlaps": [*map(asdict, found)]}
     with changing(study.pk):

@@ -1,6 +1,6 @@
 """Getting back in: by mail for a forgotten password, and by command for a lost second factor."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -11,6 +11,8 @@ from annotate.accounts import second_factor
 from annotate.accounts.addresses import verified_address
 from annotate.accounts.credentials import forget_credentials
 from annotate.accounts.models import LinkRequest, User
+from annotate.jobs.job import Job
+from annotate.jobs.leases import as_holder
 from cases import access
 from cases.membership.links import (
     LINK_DAYS,
@@ -24,7 +26,7 @@ from cases.studies.changes import record
 
 MAILED_LINK_MINUTES = 60
 _MAILED_LINK_LASTS = timedelta(minutes=MAILED_LINK_MINUTES)
-_RETRY = timedelta(minutes=2)
+_LINKS = Job("sign-in links", lasts=timedelta(minutes=2), pause=timedelta(minutes=2))
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,18 @@ class MailedLink:
     token: str
 
 
-def claim_requests() -> Iterator[LinkRequest]:
-    """One that is not then deleted comes again, until whoever asked has stopped waiting."""
-    now = timezone.now()
-    for request in LinkRequest.objects.filter(next_try_at__lte=now):
-        due = LinkRequest.objects.filter(pk=request.pk, next_try_at__lte=now)
-        if now - request.asked_at > _MAILED_LINK_LASTS:
-            due.delete()
-        elif due.update(next_try_at=timezone.now() + _RETRY):
-            yield request
+def answer_requests(send: Callable[[LinkRequest], None]) -> None:
+    """One that cannot be sent comes again, until whoever asked has stopped waiting."""
+
+    def answer(request_id: int) -> None:
+        for request in LinkRequest.objects.filter(pk=request_id):
+            if timezone.now() - request.asked_at <= _MAILED_LINK_LASTS:
+                send(request)
+            with as_holder():
+                request.delete()
+
+    for request_id in list(LinkRequest.objects.values_list("pk", flat=True)):
+        _LINKS.run(request_id, answer)
 
 
 def account_with(address: str) -> User | None:

@@ -33,6 +33,5 @@ class BlindingRun(models.Model):
     """One pass of normalising and auditing. Only a study's newest run is ever carried on."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="blinding_runs")
-    percent_done = models.PositiveSmallIntegerField(default=0)
     leak_audit = models.JSONField(null=True)
     finished_at = models.DateTimeField(null=True)

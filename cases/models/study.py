@@ -50,7 +50,6 @@ class Member(models.Model):
     name = models.CharField(max_length=200)
     email = models.EmailField(blank=True)  # where the invitation and reminders go
     invitation_mail = models.CharField(max_length=10, choices=Mail, blank=True)
-    mail_retry_at = models.DateTimeField(null=True)  # set while a worker is sending it
     pseudonym = models.CharField(max_length=12)
     holds_key = models.BooleanField(default=False)
     coordinates = models.BooleanField(default=False)

@@ -27,10 +27,6 @@ class Upload(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     # Out of reach: its files are still arriving, or it was discarded.
     hidden = models.BooleanField(default=True)
-    # Each new request and each claim by a worker takes a turn. Only the latest may report.
-    turn = models.PositiveIntegerField(default=0)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    busy_until = models.DateTimeField(default=timezone.now)
 
 
 class UploadPiece(models.Model):
@@ -42,8 +38,7 @@ class UploadPiece(models.Model):
 
 
 class Intake(models.Model):
-    """Owns cases and systems that are in no study: not yet, or no longer."""
+    """Owns cases and systems that are in no study: not yet, or no longer. Unless an import holds
+    its lease, the sweep removes them."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="intakes")
-    # Until when it may be published. Afterwards, the sweep removes whatever it still owns.
-    open_until = models.DateTimeField()

@@ -4,19 +4,18 @@ SQLite has one writer, and reviewers must not wait for an import.
 """
 
 import secrets
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from django.db import connection, transaction
 from django.db.models import Exists, Max, OuterRef, Subquery
-from django.utils import timezone
 
 from annotate.db.bulk import insert, lots_to_delete
 from annotate.errors import Refusal
+from annotate.jobs.job import Job
+from annotate.jobs.leases import Lost, giving_way
 from cases import key
 from cases.importing import AnswerFile, CaseRow
 from cases.importing.variants import lineage_of
@@ -26,30 +25,43 @@ from cases.models import Answer, Case, CaseImage, Intake, Study
 from cases.protocol import SystemFacts
 from cases.storing.images import Pixels, pixels_of
 from cases.studies.chance import stream
+from cases.studies.changes import changing
 from cases.tables.cells import is_placeholder
 from cases.tables.table import tidy_name
 
 _ROWS_AT_ONCE = 1_000
 _CHARACTERS_AT_ONCE = 2_000_000
-_PATIENCE = timedelta(minutes=15)  # with no write, after which an import counts as dead
+_INTAKE = Job("intake", lasts=timedelta(minutes=2))
 _SOURCE_FIELDS = ("case_source", "source", "fuente", "fonte", "origen", "origem", "dataset")
 _VERSION_FIELDS = ("case_version", "version", "versión", "versão", "versao")
 _Row = TypeVar("_Row")
 
 
-def begin(study: Study) -> Intake:
-    """The caller holds the study's lock. Only a study's newest intake can be published."""
-    _end_all(study)
-    return study.intakes.create(open_until=timezone.now() + _PATIENCE)
+@contextmanager
+def taking_in(study: Study) -> Iterator[Intake]:
+    """Only a study's newest intake can be filled and published."""
+    with changing(study.pk):
+        intake = _begin(study)
+        holder = _INTAKE.take(intake.pk)
+    assert holder
+    try:
+        with _INTAKE.doing(holder):
+            yield intake
+    except Lost as lost:
+        if lost.args != (holder,):
+            raise
+        raise Refusal(
+            "The study's cases were changed during this import. Nothing was added."
+        ) from None
 
 
-def fill(
-    intake: Intake,
-    new: AnswerFile,
-    systems: Mapping[str, SystemFacts],
-    alive: Callable[[], object] = lambda: None,
-) -> None:
-    """Store what the study lacks. `alive` is called in each transaction."""
+def _begin(study: Study) -> Intake:
+    _INTAKE.revoke(*study.intakes.values_list("pk", flat=True))
+    return study.intakes.create()
+
+
+def fill(intake: Intake, new: AnswerFile, systems: Mapping[str, SystemFacts]) -> None:
+    """Store what the study lacks."""
     study = intake.study
     numbers = dict(study.cases.values_list("label", "number"))
     rows = sorted(new.cases, key=lambda row: row.label)
@@ -60,7 +72,7 @@ def fill(
     known = sorted({answer.case for answer in new.answers} & numbers.keys())
     cases += [Case(intake=intake, label=label, number=numbers[label]) for label in known]
     for some in _lots(cases, _case_size):
-        with _writing(intake, alive):
+        with giving_way():
             Case.objects.bulk_create(some)
     ids = {case.label: case.pk for case in cases}
     shown = CaseImage.objects.filter(case__study=study).order_by("number")
@@ -71,14 +83,14 @@ def fill(
             stored = shown.filter(case__label=row.variant_of)
             images = [Pixels(image.media_type, bytes(image.content)) for image in stored]
         for number, pixels in enumerate(images, 1):
-            with _writing(intake, alive):
+            with giving_way():
                 CaseImage.objects.create(case_id=ids[row.label], number=number, **asdict(pixels))
-    with _writing(intake, alive):
+    with giving_way():
         sealed = key.seal_systems(intake, systems)
     # Shuffled, so that not even a database id follows the file's order of systems.
     shuffled = secrets.SystemRandom().sample(new.answers, len(new.answers))
     for lot in _lots(shuffled, lambda answer: len(answer.text)):
-        with _writing(intake, alive):
+        with giving_way():
             answers = _new_answers([ids[answer.case] for answer in lot])
             key.seal_answers(sealed, zip(answers, lot, strict=True))
 
@@ -93,7 +105,6 @@ def _new_answers(cases: list[int]) -> list[int]:
 
 def publish(intake: Intake) -> None:
     """The caller holds the study's lock."""
-    _keep_open(intake)
     twins = Case.objects.filter(study=intake.study_id)
     is_stand_in = Exists(twins.filter(number=OuterRef("number")))
     number = Case.objects.filter(pk=OuterRef(OuterRef("case"))).values("number")
@@ -103,45 +114,32 @@ def publish(intake: Intake) -> None:
     intake.cases.exclude(is_stand_in).update(study=intake.study_id, intake=None)
     pass_splits_down(intake.study_id)
     key.publish_systems(intake)
-    end(intake)
-
-
-def end(intake: Intake) -> None:
-    Intake.objects.filter(pk=intake.pk).update(open_until=timezone.now() - _PATIENCE)
 
 
 def withdraw_all(study: Study) -> None:
     """Take every case, answer and system out of a draft. The caller holds its lock."""
-    intake = begin(study)
+    intake = _begin(study)
     study.cases.update(study=None, intake=intake)
     key.withdraw_systems(intake)
     study.markers.all().delete()
-    end(intake)
 
 
 def remove_leftovers() -> None:
-    """Whatever was withdrawn, or never published. Safe to stop, and to run twice."""
-    for intake in Intake.objects.filter(open_until__lt=timezone.now()):
-        end(intake)  # An import that wakes up now must not publish what is half removed.
-        for rows, at_once in (
-            (Answer.objects.filter(case__intake=intake), 200),
-            (CaseImage.objects.filter(case__intake=intake), 1),
-            (intake.cases.all(), 200),
-        ):
-            for lot in lots_to_delete(rows, at_once):
-                with giving_way():
-                    lot.delete()
-        intake.delete()
+    """Whatever was withdrawn, or never published."""
+    for intake in list(Intake.objects.values_list("pk", flat=True)):
+        _INTAKE.run(intake, _remove)
 
 
-@contextmanager
-def giving_way() -> Iterator[None]:
-    """One of many transactions in a row. SQLite has no queue: writers poll, and need a gap."""
-    began = time.monotonic()
-    with transaction.atomic():
-        yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(min(0.025, (time.monotonic() - began) / 2))
+def _remove(intake: int) -> None:
+    for rows, at_once in (
+        (Answer.objects.filter(case__intake=intake), 200),
+        (CaseImage.objects.filter(case__intake=intake), 1),
+        (Case.objects.filter(intake=intake), 200),
+        (Intake.objects.filter(pk=intake), 1),
+    ):
+        for lot in lots_to_delete(rows, at_once):
+            with giving_way():
+                lot.delete()
 
 
 def material_of(row: CaseRow) -> dict[str, Any]:
@@ -175,26 +173,6 @@ def columns_for(given: Mapping[str, str]) -> dict[str, Any]:
 def _first_of(fields: Mapping[str, str], names: Iterable[str]) -> str:
     given = (fields[name] for name in names if name in fields)
     return next((tidy_name(value) for value in given if not is_placeholder(value)), "")
-
-
-def _end_all(study: Study) -> None:
-    study.intakes.update(open_until=timezone.now() - _PATIENCE)
-
-
-def _keep_open(intake: Intake) -> None:
-    now = timezone.now()
-    if not Intake.objects.filter(pk=intake.pk, open_until__gt=now).update(
-        open_until=now + _PATIENCE
-    ):
-        raise Refusal("The study's cases were changed during this import. Nothing was added.")
-
-
-@contextmanager
-def _writing(intake: Intake, alive: Callable[[], object]) -> Iterator[None]:
-    with giving_way():
-        _keep_open(intake)
-        alive()
-        yield
 
 
 def _case_size(case: Case) -> int:

@@ -61,7 +61,7 @@ def create_study(
         bootstrap_seed=secrets.randbelow(2**31),
     )
     if file.cases:
-        intake = intakes.begin(study)
+        intake = study.intakes.create()  # It needs no lease: this transaction hides it.
         intakes.fill(intake, file, systems)
         intakes.publish(intake)
     BlindingRun.objects.create(study=study)

@@ -13,6 +13,7 @@ from annotate.audit.models import AuditEntry
 from annotate.audit.trail import next_entries
 from annotate.db.prepared import Prepared, save_new
 from annotate.errors import Refusal
+from annotate.jobs.leases import confirm_leases
 from cases.models import Member, Study
 
 UNLOCKED = (Study.State.DRAFT, Study.State.OPEN)
@@ -32,11 +33,13 @@ def changing(study_id: int, *states: Study.State) -> Iterator[Study]:
     """A transaction in which nobody else changes the study, which must be in one of these states.
 
     One lock a study cannot deadlock, and it settles every race, such as two reviews of one item or
-    a review against the lock. On SQLite the transaction itself is that lock.
+    a review against the lock. On SQLite the transaction itself is that lock. A job that has lost
+    its lease does not get it.
     """
     with transaction.atomic():
         if (study := _locked.first(study_id)) is None:
             raise Study.DoesNotExist
+        confirm_leases()
         if states and study.state not in states:
             raise Refusal(_WHY_NOT[study.state])
         if states and study.archived_at:

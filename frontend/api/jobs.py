@@ -1,4 +1,4 @@
-"""Long work, in one shape. Nothing is stored for a job: it is read off the rows of the work."""
+"""Long work, in one shape. It is read off the rows of the work, and its lease."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -6,8 +6,7 @@ from typing import Literal, get_args
 from rest_framework import serializers as s
 
 from adjudication.kept_reports import builds
-from adjudication.models import ReportBuild
-from cases.blinding.runs import newest_run
+from cases.blinding.runs import newest_run, percent_done
 from cases.models import Study, Upload
 from frontend.api.shapes import Reply, texts
 from reviews.batches.creation import plans_of
@@ -55,7 +54,7 @@ def blinding_job(study: Study) -> JobState:
     run, base = newest_run(study), _base(study)
     state: State = "done" if run.finished_at else "running"
     return JobState(
-        "blinding", state, f"{base}/jobs/blinding", f"{base}/blinding", run.percent_done
+        "blinding", state, f"{base}/jobs/blinding", f"{base}/blinding", percent_done(run)
     )
 
 
@@ -72,15 +71,15 @@ def planning_job(study: Study) -> JobState:
 
 
 def report_job(study: Study) -> JobState:
-    build, base = builds.build_of(study), _base(study)
+    stage, base = builds.stage_of(study), _base(study)
     # Not a newer one: while reviews come in, each report is out of date as soon as it is built.
     url, result = f"{base}/jobs/report", f"{base}/report?stored=true"
-    if build is None:
-        return JobState("report", "done", url, result)
-    if builds.has_failed(build):
+    if builds.REPORT.has_failed(study.pk):
         problem = "The report could not be built. The server’s log says why."
         return JobState("report", "failed", url, result, problems=(problem,))
-    return JobState("report", "running", url, result, 100 * build.stage // len(ReportBuild.Stage))
+    if stage is None:
+        return JobState("report", "done", url, result)
+    return JobState("report", "running", url, result, stage.value)
 
 
 def _base(study: Study) -> str:

@@ -10,11 +10,12 @@ from django.utils.translation import gettext
 from annotate.accounts.addresses import confirmation_key, verified_address
 from annotate.accounts.models import CacheEntry, LinkRequest
 from annotate.accounts.sessions import SessionStore
+from annotate.jobs.leases import as_holder
 from cases.membership.recovery import (
     MAILED_LINK_MINUTES,
     MailedLink,
     account_with,
-    claim_requests,
+    answer_requests,
     links_for,
 )
 from frontend.mail import sending
@@ -28,9 +29,7 @@ def sweep_accounts() -> None:
     CacheEntry.objects.filter(expires__lt=timezone.now()).delete()
     if settings.MAIL_IS_ON:
         try:
-            for request in claim_requests():
-                _mail_links(request)
-                request.delete()
+            answer_requests(_mail_links)
         except OSError as error:
             logger.warning("Sign-in links wait: the mail server failed (%s).", type(error).__name__)
 
@@ -41,7 +40,9 @@ def _mail_links(request: LinkRequest) -> None:
             page = last_site() + reverse("credentials", query={"confirm": confirmation_key(user)})
             subject = gettext("Confirm your email address")
             sending.send(request.address, subject, "confirm_address", {"link": page})
-        for link in links_for(request.address):
+        with as_holder():
+            links = list(links_for(request.address))
+        for link in links:
             mail_link(request.address, link)
 
 

@@ -1,6 +1,7 @@
 """Invitations and reminders. No mail holds a case, an answer or anything of the key."""
 
 import logging
+from functools import partial
 from smtplib import SMTPRecipientsRefused
 from typing import Any
 
@@ -8,9 +9,10 @@ from django.core.mail import get_connection, send_mail
 from django.template.loader import render_to_string
 
 from cases.membership.links import LINK_DAYS
+from cases.models import Member
 from frontend.mail.addresses import last_site, link_address
-from reviews.panel.invitations import claim_invitations, invitations_due, note_mailed
-from reviews.queue.reminders import claim_digests, note_sent, note_unsent
+from reviews.panel.invitations import invitations_due, mail_invitations
+from reviews.queue.reminders import Digest, mail_digests
 
 logger = logging.getLogger(__name__)
 
@@ -21,28 +23,26 @@ def send_invitations() -> None:
     try:
         # Reached first: each attempt makes a link, which cancels one that was handed out meanwhile.
         with get_connection() as server:
-            for member, token in claim_invitations():
-                link, subject = (
-                    link_address(token, last_site()),
-                    f"Invitation: {member.study.title}",
-                )
-                context = {"member": member, "link": link, "days": LINK_DAYS}
-                accepted = send(member.email, subject, "invitation", context, server)
-                note_mailed(member, accepted=accepted)
+            mail_invitations(partial(_send_invitation, server))
     except OSError as error:
         logger.warning("Invitations wait: the mail server failed (%s).", type(error).__name__)
 
 
+def _send_invitation(server: Any, member: Member, token: str) -> bool:
+    context = {"member": member, "link": link_address(token, last_site()), "days": LINK_DAYS}
+    return send(member.email, f"Invitation: {member.study.title}", "invitation", context, server)
+
+
 def send_reminders() -> None:
-    for digest in claim_digests():
-        context = {"digest": digest, "site": last_site()}
-        try:
-            send(digest.address, "Reviews are waiting for you", "reminder", context)
-        except OSError as error:
-            logger.warning("Reminders wait: the mail server failed (%s).", type(error).__name__)
-            note_unsent(digest)
-            return
-        note_sent(digest)
+    try:
+        mail_digests(_send_digest)
+    except OSError as error:
+        logger.warning("Reminders wait: the mail server failed (%s).", type(error).__name__)
+
+
+def _send_digest(digest: Digest) -> None:
+    context = {"digest": digest, "site": last_site()}
+    send(digest.address, "Reviews are waiting for you", "reminder", context)
 
 
 def send(

@@ -39,7 +39,7 @@ class PlanningCommand(StudyCommand):
         """A command cannot count on a worker."""
         if (ordered := pending_plan(study)) is None:
             return
-        make_and_store(ordered.pk)
+        make_and_store(ordered.pk, now=True)
         if (plan := pending_plan(study)) is None:
             self.say_released(study, ordered.batch.number)
             return

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from multiprocessing import current_process
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,24 +14,25 @@ from django.utils import timezone, translation
 import adjudication
 from adjudication.exports.report_json import json_of
 from adjudication.kept_reports import builds
+from adjudication.kept_reports.builds import REPORT, Stage
 from adjudication.kept_reports.reports import changes_so_far, is_current, keep, look_at_stored
-from adjudication.models import ReportBuild, StoredReport
+from adjudication.models import StoredReport
 from adjudication.report import Report, compute_report
 from adjudication.snapshot.build import is_large, take_snapshot
 from adjudication.stats.economy import collector_paused
+from annotate.jobs.leases import show_progress
 from annotate.jobs.with_django import run_apart
 from cases import access
 from cases.models import Member, Study
 
 T = TypeVar("T")
-Stage = ReportBuild.Stage
 
 
 @dataclass(frozen=True)
 class Look:
     report: StoredReport | None  # None until one has been built in the study's present state
     out_of_date: bool = False
-    build: ReportBuild | None = None  # under way
+    stage: Stage | None = None  # of the build that is under way
     failed: bool = False
 
 
@@ -47,9 +47,9 @@ def look(study: Study, actor: Member | None, *, ask: bool = True) -> Look:
         current = True
     elif not current and ask:
         builds.ask_for_build(study, "frontend.tasks.build_report")
-    build = None if current else builds.build_of(study)
-    failed = build is not None and builds.has_failed(build)
-    return Look(look_at_stored(study, actor), not current, None if failed else build, failed)
+    stage = None if current else builds.stage_of(study)
+    failed = not current and REPORT.has_failed(study.pk)
+    return Look(look_at_stored(study, actor), not current, stage, failed)
 
 
 def interim_look(study: Study, actor: Member, reason: str) -> Look:
@@ -63,28 +63,22 @@ def sized(study: Study, function: Callable[..., T], *arguments: object) -> T:
 
 
 def finish_build(study_id: int) -> None:
-    """Safe to run twice, even at once."""
-    with builds.taking_build(study_id) as mine:
-        if mine and current_process().daemon:
-            # A worker's own process is apart already, and may not start another.
-            _build_owed(study_id)
-        elif mine:
-            run_apart(_build_owed, study_id)
+    if study_id in builds.builds_owed():
+        REPORT.run(study_id, _build_owed, apart=True)
 
 
-def build_and_keep(study: Study, reach: Callable[[Stage], None] = lambda _: None) -> None:
+def build_and_keep(study: Study, reach: Callable[[Stage], None] = show_progress) -> None:
     if not is_current(study, _edition()):
         keep(_build(study, None, None, reach))
 
 
 def _build_owed(study_id: int) -> None:
-    study = Study.objects.get(pk=study_id)
-    build_and_keep(study, lambda stage: builds.reach_stage(study_id, stage))
+    build_and_keep(Study.objects.get(pk=study_id))
 
 
 def _build_interim(member_id: int, reason: str) -> StoredReport:
     member = Member.objects.get(pk=member_id)
-    return _build(member.study, member, reason, lambda _: None)
+    return _build(member.study, member, reason, show_progress)
 
 
 @collector_paused()

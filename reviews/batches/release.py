@@ -5,7 +5,9 @@ from dataclasses import asdict
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotate.db.bulk import lots_to_delete
 from annotate.errors import Refusal
+from annotate.jobs.leases import giving_way
 from cases import access
 from cases.models import Member, Study
 from cases.studies.changes import changing, record
@@ -62,9 +64,9 @@ def discarded_plans() -> QuerySet[Plan]:
 
 def delete_discarded(plan: Plan) -> None:
     study_id, items = plan.batch.study_id, Item.objects.filter(plan=plan.pk)
-    while lot := list(items.values_list("pk", flat=True)[:_DELETED_AT_ONCE]):
-        with changing(study_id):
-            items.filter(pk__in=lot).delete()
+    for lot in lots_to_delete(items, _DELETED_AT_ONCE):
+        with giving_way(), changing(study_id):
+            lot.delete()
     with changing(study_id):
         Plan.objects.filter(pk=plan.pk).delete()
         Batch.objects.filter(pk=plan.batch_id, plans=None).delete()

@@ -1,6 +1,5 @@
 """Making a plan and storing it as hidden rows."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -9,7 +8,9 @@ from itertools import islice, starmap
 from django.db.models import Model, QuerySet
 
 from annotate.db.bulk import Row, insert
-from annotate.jobs.subprocesses import in_another_process
+from annotate.jobs.job import Job
+from annotate.jobs.leases import giving_way
+from annotate.jobs.subprocesses import computed
 from cases import key
 from cases.models import Answer, Case, Study
 from cases.studies.changes import changing
@@ -26,20 +27,24 @@ from reviews.staffing.slots import search_again
 
 _APART_FROM = 2_000  # answers
 _ROWS_AT_ONCE = 4_000
-# SQLite has one writer and no queue: those who wait try again every 0.1 s, and must find it free.
-_PAUSE_SECONDS = 0.12
+_PLANNING = Job("planning")
 
 
 class _Overtaken(Exception):
-    """Another worker has finished the plan, or it has been discarded."""
+    """The plan has been discarded, or its study locked."""
 
 
 def plans_to_make() -> QuerySet[Plan]:
     return Plan.objects.filter(state=Plan.State.PLANNING, batch__study__state=Study.State.OPEN)
 
 
-def make_and_store(plan_id: int) -> None:
-    """Safe to run twice, even at once: the plan is the same, and constraints drop the copies."""
+def make_and_store(plan_id: int, *, now: bool = False) -> None:
+    if plans_to_make().filter(pk=plan_id).exists():
+        _PLANNING.run(plan_id, _make_and_store, now=now)
+
+
+def _make_and_store(plan_id: int) -> None:
+    """A second attempt makes the same plan, and constraints drop what the first had stored."""
     plan = plans_to_make().filter(pk=plan_id).first()
     if plan is None:
         return
@@ -71,7 +76,7 @@ def _make(plan: Plan) -> planner.Plan:
         ),
         f"{study.seed}/plan {plan.number}",
     )
-    return in_another_process(job) if plan.answers.count() >= _APART_FROM else job()
+    return computed(job, is_long=plan.answers.count() >= _APART_FROM)
 
 
 def _cases(plan: Plan, protocol: Protocol) -> list[PlannedCase]:
@@ -159,9 +164,7 @@ def _insert(plan: Plan, model: type[Model], names: str, rows: Iterator[Row]) -> 
             raise _Overtaken from error
         if not lot:
             return
-        with changing(plan.batch.study_id):
+        with giving_way(), changing(plan.batch.study_id):
             if not plans_to_make().filter(pk=plan.pk).exists():
                 raise _Overtaken
             insert(model, names.split(), lot, if_new=True)
-        if len(lot) == _ROWS_AT_ONCE:
-            time.sleep(_PAUSE_SECONDS)

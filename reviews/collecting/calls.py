@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 
-from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
+from annotate.jobs.leases import as_holder
 from reviews.collecting import pauses
 from reviews.collecting.replies import Fault, Reply
 from reviews.collecting.requests import settings_of
@@ -31,7 +31,8 @@ def reserve(collection: Collection, cost: float) -> bool:
     """False if that could pass the cap, or if the collection has been paused."""
     within = Q(cap=None) | Q(cap__gte=F("spent") + cost)
     running = Collection.objects.filter(within, pk=collection.pk, state=Collection.State.RUNNING)
-    return bool(running.update(spent=F("spent") + cost))
+    with as_holder():
+        return bool(running.update(spent=F("spent") + cost))
 
 
 def cost_of(call: Call, reply: Reply) -> float | None:
@@ -45,7 +46,7 @@ def settle(attempt: Attempt, result: Reply | Fault) -> float:
     """Returns what it counts against the cap."""
     call, stop = attempt.call, False
     owed = Call.objects.filter(pk=call.pk, outcome="")
-    with transaction.atomic():
+    with as_holder():
         if isinstance(result, Reply):
             cost = cost_of(call, result)
             kept = owed.exclude(collection__state=Collection.State.DISCARDED)

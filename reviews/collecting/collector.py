@@ -12,6 +12,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refusal
+from annotate.jobs.job import Job
+from annotate.jobs.leases import as_holder
 from cases.importing.splits import HIDDEN
 from cases.models import Upload
 from cases.studies.changes import changing
@@ -27,8 +29,9 @@ from reviews.models.collecting import Call, Collection, Respondent
 from reviews.models.respondent_kinds import Kind
 
 State = Collection.State
-Seal = Callable[[Collection, Callable[[], object]], None]  # The second is called now and then.
+Seal = Callable[[Collection], None]
 
+COLLECTING = Job("collecting")  # One collector in an installation, whose subject is 0.
 TURN_SECONDS = 120  # after which no call is begun, so that other tasks get the worker
 _IDLE_SECONDS = 3  # with nothing to wait for but time, after which the sweep takes over
 _TICK_SECONDS = 0.2
@@ -57,7 +60,7 @@ class Collector:
 
     def __init__(self, seal: Seal, study_id: int | None, tick: Callable[[], object]) -> None:
         self._seal, self._study_id, self._tick = seal, study_id, tick
-        self._lease = pauses.Lease()
+        self._ran_out_of_time = False
         self._flying: dict[int, Attempt] = {}
         # By respondent: some services think, and bill it, beyond the limit on tokens.
         self._dearest: dict[int, float] = {}
@@ -65,25 +68,25 @@ class Collector:
 
     def take_a_turn(self) -> bool:
         """Whether it stopped only because its time was up. Safe to run twice, even at once."""
-        if not self._lease.keep():
-            return False
+        COLLECTING.run(0, lambda _: self._collect())
+        return self._ran_out_of_time
+
+    def _collect(self) -> None:
         began = busy_at = time.monotonic()
-        try:
-            while True:
-                in_time = time.monotonic() - began < TURN_SECONDS
-                collections = list(active(self._study_id)) if self._lease.keep() and in_time else []
-                # Sealing is long, so no reply may be waiting in memory meanwhile.
-                ripe = [collection for collection in collections if _is_ripe(collection)]
-                for collection in ripe or collections:
-                    self._advance(collection, seal=bool(ripe))
-                self._tick()
-                if self._flying or ripe:
-                    busy_at = time.monotonic()
-                elif not collections or time.monotonic() - busy_at > _IDLE_SECONDS:
-                    return not in_time
-                self._receive()
-        finally:
-            self._lease.release()
+        while True:
+            in_time = time.monotonic() - began < TURN_SECONDS
+            collections = list(active(self._study_id)) if in_time else []
+            # Sealing is long, so no reply may be waiting in memory meanwhile.
+            ripe = [collection for collection in collections if _is_ripe(collection)]
+            for collection in ripe or collections:
+                self._advance(collection, seal=bool(ripe))
+            self._tick()
+            if self._flying or ripe:
+                busy_at = time.monotonic()
+            elif not collections or time.monotonic() - busy_at > _IDLE_SECONDS:
+                self._ran_out_of_time = not in_time
+                return
+            self._receive()
 
     def _advance(self, collection: Collection, *, seal: bool) -> None:
         study, kind = collection.study, Kind(collection.kind)
@@ -95,8 +98,8 @@ class Collector:
             elif not self._flying:
                 with changing(study.pk):
                     still = active().filter(pk=collection.pk).update(state=State.SEALING)
-                if still and self._lease.keep_for_long():
-                    self._seal(collection, self._lease.keep_for_long)
+                if still:
+                    self._seal(collection)
         except Refusal as refusal:
             halt(study, kind, str(refusal))
         except Exception:  # One study's fault must not cost another its replies.
@@ -125,7 +128,8 @@ class Collector:
             raise Refusal(f"This server no longer lists the endpoint {name}.")
         if call.case.split == HIDDEN and not collection.with_hidden:  # by a later file
             call.outcome, call.fault = Call.Outcome.FAILED, Call.NOT_SENT
-            call.save(update_fields=["outcome", "fault"])
+            with as_holder():
+                call.save(update_fields=["outcome", "fault"])
             return True
         request = request_for(call)
         _, most = costs_of(request, settings_of(call.respondent))

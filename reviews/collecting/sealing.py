@@ -1,6 +1,6 @@
 """A collection's answers join the study at once and shuffled, like those of a file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from cases import key
 from cases.importing import AnswerFile, AnswerRow, runs
@@ -25,7 +25,7 @@ from reviews.setup.additions import add_answers
 NO_ANSWER = "(No answer was given.)"
 
 
-def seal_answers(collection: Collection, alive: Callable[[], object]) -> None:
+def seal_answers(collection: Collection) -> None:
     """Safe to stop, and to run twice: an answer that the study has is not added again."""
     study, known = collection.study, key.answer_ids(collection.study)
     given = _written(collection) if collection.kind == Kind.PEOPLE else _replied(collection)
@@ -39,7 +39,7 @@ def seal_answers(collection: Collection, alive: Callable[[], object]) -> None:
         names = {answer.system for answer in answers}
         described = {each.name: _facts(each, collection) for each in asked if each.name in names}
         file = AnswerFile(tuple(rows.values()), tuple(answers), tuple(described), ())
-        add_answers(study, None, file, described=described, alive=alive)
+        add_answers(study, None, file, described=described)
     with changing(study.pk):
         close(collection)
 

@@ -118,9 +118,8 @@ class RemovedCase(models.Model):
     hidden = models.BooleanField()
 
 
-class Hold(models.Model):
-    """Until then, the collecting is one worker's, or an endpoint has asked to be left alone."""
+class Rest(models.Model):
+    """Until then, an endpoint has asked to be left alone."""
 
     name = models.CharField(max_length=60, primary_key=True)
-    holder = models.CharField(max_length=32, blank=True)
     until = models.DateTimeField(default=timezone.now)

@@ -1,11 +1,12 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from annotate.celery import nudge
 from annotate.errors import Refusal
+from annotate.jobs.job import Job
+from annotate.jobs.leases import as_holder
 from cases import access
 from cases.importing import PersonRow
 from cases.material.languages import language_name
@@ -17,7 +18,7 @@ from reviews.models import Profile
 from reviews.staffing.slots import search_again
 
 MAX_REVIEWERS = 1_000
-_RETRY = timedelta(minutes=5)
+_INVITATION = Job("invitation", lasts=timedelta(minutes=2), pause=timedelta(minutes=5))
 _REVIEWING = (Role.REVIEWER, Role.ADJUDICATOR)
 
 
@@ -50,8 +51,9 @@ def mail_invitation(member: Member, actor: Member | None) -> None:
     if not (member.email and may_issue_link(actor, member)):
         raise Refusal(f"No link can be mailed to {member.name}.")
     with changing(member.study_id) as study:
-        member.invitation_mail, member.mail_retry_at = Member.Mail.DUE, None
-        member.save(update_fields=["invitation_mail", "mail_retry_at"])
+        member.invitation_mail = Member.Mail.DUE
+        member.save(update_fields=["invitation_mail"])
+        _INVITATION.revoke(member.pk)
         record(study, actor, "invitation.mail_asked", member=member.pk)
         nudge("frontend.tasks.send_invitations")
 
@@ -63,28 +65,30 @@ def without_a_link(study: Study, actor: Member | None) -> list[Member]:
 
 
 def invitations_due() -> QuerySet[Member]:
-    due = Member.objects.filter(invitation_mail=Member.Mail.DUE)
-    return due.exclude(mail_retry_at__gt=timezone.now())
+    return Member.objects.filter(invitation_mail=Member.Mail.DUE)
 
 
-def claim_invitations() -> Iterator[tuple[Member, str]]:
-    """Each member to mail, with a link's token. One that is not noted as mailed comes again."""
-    due = invitations_due()
-    for member in due.select_related("study"):
-        if due.filter(pk=member.pk).update(mail_retry_at=timezone.now() + _RETRY):
-            # A coordinator chose the address, so the link opens no more than one of theirs.
-            others = member.study.members.filter(removed_at=None).exclude(pk=member.pk)
-            try:
+def mail_invitations(send: Callable[[Member, str], bool]) -> None:
+    """`send` gets a member and a link's token, and says whether the address was accepted."""
+
+    def mail(member_id: int) -> None:
+        due = invitations_due().filter(pk=member_id)
+        if (member := due.first()) is None:
+            return
+        # A coordinator chose the address, so the link opens no more than one of theirs.
+        others = member.study.members.filter(removed_at=None).exclude(pk=member.pk)
+        try:
+            with as_holder():
                 token = issue_link(member, others.filter(coordinates=True).first())
-            except Refusal:
-                note_mailed(member, accepted=False)
-            else:
-                yield member, token
+        except Refusal:
+            accepted = False
+        else:
+            accepted = send(member, token)
+        with as_holder():
+            due.update(invitation_mail=Member.Mail.SENT if accepted else Member.Mail.REFUSED)
 
-
-def note_mailed(member: Member, *, accepted: bool) -> None:
-    state = Member.Mail.SENT if accepted else Member.Mail.REFUSED
-    Member.objects.filter(pk=member.pk).update(invitation_mail=state)
+    for member_id in list(invitations_due().values_list("pk", flat=True)):
+        _INVITATION.run(member_id, mail)
 
 
 def _add(

@@ -1,15 +1,17 @@
 """Who is due a reminder, and of what. One digest covers all of a person's studies."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 
-from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotate.accounts.addresses import verified_address
+from annotate.jobs.job import Job
+from annotate.jobs.leases import as_holder
 from cases.models import Member, Study
 from reviews.assigning.choosing import next_to_decide, next_waiting
 from reviews.models import Profile
@@ -21,12 +23,11 @@ from reviews.staffing.takeover import has_spare_work
 QUIET = timedelta(days=1)
 BETWEEN_REMINDERS = timedelta(days=3)
 _BETWEEN_LOOKS = timedelta(hours=6)  # at someone for whom there was nothing
-_RETRY = timedelta(minutes=5)
+_REMINDER = Job("reminder", lasts=timedelta(minutes=2), pause=timedelta(minutes=5))
 
 
 @dataclass(frozen=True)
 class Reminder:
-    member: int
     title: str
     left: int
     deadline: date | None
@@ -38,41 +39,42 @@ class Digest:
     name: str
     signed_in: bool
     reminders: list[Reminder]
-    claimed: list[int]  # their members, with or without work
 
 
-def claim_digests() -> Iterator[Digest]:
-    """Each is handed out once, so two workers never send the same."""
+def mail_digests(send: Callable[[Digest], object]) -> None:
     now = timezone.now()
-    is_due = Q(next_reminder_at=None) | Q(next_reminder_at__lte=now)
     quiet = (
         Profile.objects.alias(seen=Coalesce("last_active_at", "invited_at"))
         .filter(seen__lte=now - QUIET, member__study__state=Study.State.OPEN)
         .select_related("member__user", "member__study")
     )
-    by_address = defaultdict(list)
+    by_address: dict[str, list[Profile]] = defaultdict(list)
     for profile in quiet:
         if profile.takes_work and (address := _address_of(profile.member)):
             by_address[address].append(profile)
     for address, profiles in by_address.items():
-        claimed = [profile.pk for profile in profiles]
-        theirs = Profile.objects.filter(pk__in=claimed)
-        if not theirs.exclude(is_due).exists() and theirs.filter(is_due).update(
-            next_reminder_at=now + _BETWEEN_LOOKS
-        ):
-            reminders = [_reminder(profile.member) for profile in profiles if _has_work(profile)]
-            if reminders:
-                member = profiles[0].member
-                yield Digest(address, member.name, bool(member.user_id), reminders, claimed)
+        if _are_due(profiles):
+            first = min(profile.pk for profile in profiles)
+            _REMINDER.run(first, partial(_remind, address, profiles, send))
 
 
-def note_sent(digest: Digest) -> None:
-    reminded = Profile.objects.filter(pk__in=[reminder.member for reminder in digest.reminders])
-    reminded.update(next_reminder_at=timezone.now() + BETWEEN_REMINDERS)
+def _are_due(profiles: list[Profile]) -> bool:
+    theirs = Profile.objects.filter(pk__in=[profile.pk for profile in profiles])
+    return not theirs.filter(next_reminder_at__gt=timezone.now()).exists()
 
 
-def note_unsent(digest: Digest) -> None:
-    Profile.objects.filter(pk__in=digest.claimed).update(next_reminder_at=timezone.now() + _RETRY)
+def _remind(
+    address: str, profiles: list[Profile], send: Callable[[Digest], object], _: int
+) -> None:
+    if not _are_due(profiles):
+        return
+    if busy := [profile for profile in profiles if _has_work(profile)]:
+        member, reminders = profiles[0].member, [_reminder(profile.member) for profile in busy]
+        send(Digest(address, member.name, bool(member.user_id), reminders))
+    with as_holder():
+        for profile in profiles:
+            wait = BETWEEN_REMINDERS if profile in busy else _BETWEEN_LOOKS
+            Profile.objects.filter(pk=profile.pk).update(next_reminder_at=timezone.now() + wait)
 
 
 def _address_of(member: Member) -> str:
@@ -93,4 +95,4 @@ def _has_work(profile: Profile) -> bool:
 
 def _reminder(member: Member) -> Reminder:
     own = own_progress(member)
-    return Reminder(member.pk, member.study.title, own.left, own.deadline)
+    return Reminder(member.study.title, own.left, own.deadline)

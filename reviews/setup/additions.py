@@ -1,6 +1,6 @@
 """Cases and answers joining a draft or an open study, and leaving a draft."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from annotate.celery import nudge
@@ -42,24 +42,22 @@ def add_answers(
     guess_option: str | None = None,
     affiliations: Sequence[str] = (),
     described: Mapping[str, SystemFacts] | None = None,
-    alive: Callable[[], object] = lambda: None,
 ) -> AnswerFile:
     """Seal what the study lacks of this file, all or nothing, and return that part.
 
     It joins the next batch. The guess option and the affiliations are those of the file's new
-    systems, unless each is `described`. `alive` is called now and then.
+    systems, unless each is `described`.
     """
     access.require(actor, access.holds_key, study)
     with changing(study.pk, *UNLOCKED) as study:
         refuse_while_planning(study)
-        intake = intakes.begin(study)
-    try:
+    with intakes.taking_in(study) as intake:
         form = Protocol.stored(study.protocol).form
         new = unknown_part(study, file_for(form, file))
         if not (new.cases or new.answers or new.additions):
             return new
         systems = facts_of_new_systems(study, new.systems, guess_option, affiliations, described)
-        intakes.fill(intake, new, systems, alive)
+        intakes.fill(intake, new, systems)
         # An open study keeps the digest of its launch, by which `annotate start` resumes it.
         digest = digest_of(new, study.source_digest) if study.state == Study.State.DRAFT else ""
         added = without_blanks(form, new)
@@ -87,8 +85,6 @@ def add_answers(
             record(study, actor, "answers.added", **counts)
             if study.state == Study.State.OPEN:
                 make_record(study, actor, Record.Kind.IMPORT, counts)
-    finally:
-        intakes.end(intake)
     return added
 
 

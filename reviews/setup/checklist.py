@@ -9,7 +9,7 @@ from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases import key
-from cases.blinding.runs import newest_run
+from cases.blinding.runs import newest_run, percent_done
 from cases.importing.variants import lineage_of
 from cases.lineage.checks import lineage_advice, overlap_counts
 from cases.membership.members import reviewers_who_know_the_key
@@ -157,7 +157,7 @@ def _blinding(study: Study, stock: Stock) -> Step:
         return Step("blinding", "advised", "This follows the answers.")
     run = newest_run(study)
     if answers.exclude(blinded_in=run).exists():
-        return Step("blinding", "working", f"The answers are being blinded: {run.percent_done}%.")
+        return Step("blinding", "working", f"The answers are being blinded: {percent_done(run)}%.")
     if stock.held:
         says = f"{counted(stock.held, 'case')} will wait until the key holder checks an answer."
         return Step("blinding", "advised", says)

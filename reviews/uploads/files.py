@@ -11,8 +11,8 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from annotate.errors import Refusal
+from annotate.jobs.leases import giving_way
 from cases.models import Upload, UploadPiece
-from cases.storing.intakes import giving_way
 from cases.tables import limits
 from cases.tables.file_names import safe_name
 

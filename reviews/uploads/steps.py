@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from annotate.celery import nudge
 from annotate.errors import NotFound, Refusal
@@ -16,6 +16,7 @@ from cases.studies.changes import UNLOCKED, changing, record
 from cases.tables.cells import unstorable
 from reviews.setup.additions import facts_of_new_systems
 from reviews.uploads.files import keep_files
+from reviews.uploads.work import UPLOAD
 
 _RECOGNISE_ALL = Columns()
 _State = Upload.State
@@ -137,15 +138,13 @@ def _stored(columns: Columns) -> dict[str, Any]:
     return choices
 
 
+@transaction.atomic
 def _ask(upload: Upload, state: Upload.State, **changes: Any) -> None:
-    fresh = {"turn": upload.turn + 1, "attempts": 0, "busy_until": timezone.now(), "problems": []}
-    Upload.objects.filter(pk=upload.pk).update(state=state, **fresh, **changes)
+    Upload.objects.filter(pk=upload.pk).update(state=state, problems=[], **changes)
+    UPLOAD.revoke(upload.pk)
     upload.refresh_from_db()
     nudge("reviews.tasks.process_upload", upload.pk)
 
 
 def _hide(upload: Upload) -> None:
-    Upload.objects.filter(pk=upload.pk).update(
-        hidden=True, state=_State.FAILED, turn=upload.turn + 1, preview={}, problems=[]
-    )
-    nudge("reviews.tasks.process_upload", upload.pk)
+    _ask(upload, _State.FAILED, hidden=True, preview={})

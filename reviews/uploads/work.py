@@ -1,16 +1,17 @@
 """The task behind an upload: reading it for a preview, or storing it."""
 
 import logging
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from django.db import OperationalError
 from django.db.models import QuerySet
-from django.utils import timezone
 
+from annotate.celery import nudge
 from annotate.errors import Refusal
+from annotate.jobs.job import Job
+from annotate.jobs.subprocesses import is_in_the_server
 from cases.importing import AnswerFile, Columns, Reading, reading_files
 from cases.importing.preview import preview_of
 from cases.key import names_to_remove
@@ -18,7 +19,7 @@ from cases.models import Study, Upload
 from cases.storing.images import pixels_of
 from cases.storing.new_study import digest_of
 from cases.storing.novelty import known_cases, unknown_part
-from cases.studies.changes import UNLOCKED
+from cases.studies.changes import UNLOCKED, changing
 from cases.tables import limits
 from cases.tables.problems import each_problem, refuse_together
 from reviews.batches.creation import refuse_while_planning
@@ -26,10 +27,10 @@ from reviews.protocol.case_needs import check_needs
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import add_answers
 from reviews.setup.case_alone import columns_for
-from reviews.uploads.files import on_disk
+from reviews.uploads.files import is_large, on_disk
 
-_LEASE = timedelta(minutes=2)  # after which a silent worker counts as dead
-_ATTEMPTS = 3  # A file that ends the worker must not do so for ever.
+# A file that ends the worker must not do so for ever.
+UPLOAD = Job("upload", lasts=timedelta(minutes=2), pause=timedelta(minutes=2), most_attempts=3)
 _COUNTS = ("cases", "answers", "systems", "missing", "duplicates")
 _State = Upload.State
 _Outcome = dict[str, Any]
@@ -43,7 +44,6 @@ def uploads_owed() -> QuerySet[Upload]:
     return Upload.objects.filter(
         state__in=(_State.READING, _State.STORING),
         hidden=False,
-        busy_until__lte=timezone.now(),
         study__deleted_at=None,
     )
 
@@ -52,16 +52,27 @@ def work_on(upload_id: int) -> None:
     upload = uploads_owed().filter(pk=upload_id).first()
     if upload is None or _must_wait(upload):
         return
-    claim = {"turn": upload.turn + 1, "attempts": upload.attempts + 1}
-    unclaimed = Upload.objects.filter(pk=upload.pk, turn=upload.turn)
-    if not unclaimed.update(busy_until=timezone.now() + _LEASE, **claim):
+    with changing(upload.study_id):
+        if UPLOAD.has_failed(upload_id):
+            uploads_owed().filter(pk=upload_id).update(**_BROKEN)
+            UPLOAD.revoke(upload_id)
+            return
+    apart = is_in_the_server() and is_large(upload_id)
+    UPLOAD.run(upload_id, _read_or_store, apart=apart)
+    if apart:
+        nudge("cases.tasks.sweep")  # No message from that process reaches the embedded worker.
+
+
+def _read_or_store(upload_id: int) -> None:
+    owed = uploads_owed().filter(pk=upload_id)
+    if (upload := owed.first()) is None:
         return
-    ours = Upload.objects.filter(pk=upload.pk, turn=claim["turn"], hidden=False)
-
-    def alive() -> None:
-        ours.update(busy_until=timezone.now() + _LEASE)
-
-    ours.update(**(_outcome(upload, alive) if upload.attempts < _ATTEMPTS else _BROKEN))
+    with changing(upload.study_id):  # Any choice that this does not read revokes the lease.
+        upload = owed.first()
+    if upload:
+        outcome = _outcome(upload)
+        with changing(upload.study_id):
+            owed.update(**outcome)
 
 
 def columns_of(upload: Upload) -> Columns:
@@ -79,7 +90,7 @@ def _must_wait(upload: Upload) -> bool:
     return True
 
 
-def _outcome(upload: Upload, alive: Callable[[], None]) -> _Outcome:
+def _outcome(upload: Upload) -> _Outcome:
     try:
         with (
             on_disk(upload) as paths,
@@ -88,8 +99,8 @@ def _outcome(upload: Upload, alive: Callable[[], None]) -> _Outcome:
             ) as reading,
         ):
             if upload.state == _State.READING:
-                return _previewed(upload.study, reading, alive)
-            return _stored(upload, reading.result(), alive)
+                return _previewed(upload.study, reading)
+            return _stored(upload, reading.result())
     except Refusal as refusal:
         return {"state": _State.FAILED, "problems": each_problem(refusal)}
     except OperationalError:  # The database is busy or away, so the sweep tries again.
@@ -99,12 +110,12 @@ def _outcome(upload: Upload, alive: Callable[[], None]) -> _Outcome:
         return _BROKEN
 
 
-def _previewed(study: Study, reading: Reading, alive: Callable[[], None]) -> _Outcome:
+def _previewed(study: Study, reading: Reading) -> _Outcome:
     preview: dict[str, Any] = {"tables": reading.tables, "sheets": reading.sheets}
     try:
         file = reading.result()
         new = unknown_part(study, file)
-        _check_cases(study, new, alive)
+        _check_cases(study, new)
     except Refusal as refusal:
         problems = each_problem(refusal)
         return {"state": _State.NEEDS_CHOICES, "problems": problems, "preview": preview}
@@ -114,7 +125,7 @@ def _previewed(study: Study, reading: Reading, alive: Callable[[], None]) -> _Ou
     return {"state": _State.READY, "preview": preview}
 
 
-def _check_cases(study: Study, new: AnswerFile, alive: Callable[[], None]) -> None:
+def _check_cases(study: Study, new: AnswerFile) -> None:
     """What storing would refuse, so that the preview already says so."""
     refusals = []
     form = Protocol.stored(study.protocol).form
@@ -127,7 +138,6 @@ def _check_cases(study: Study, new: AnswerFile, alive: Callable[[], None]) -> No
         try:
             for pixels in pixels_of(case):
                 room -= len(pixels.content)
-                alive()
         except Refusal as refusal:
             refusals.append(refusal)
         if room < 0:
@@ -138,7 +148,7 @@ def _check_cases(study: Study, new: AnswerFile, alive: Callable[[], None]) -> No
     refuse_together(refusals)
 
 
-def _stored(upload: Upload, file: AnswerFile, alive: Callable[[], None]) -> _Outcome:
+def _stored(upload: Upload, file: AnswerFile) -> _Outcome:
     # A file that refers to the study's cases reads differently once those have changed.
     if digest_of(file) != upload.preview.get("digest"):
         raise Refusal(
@@ -151,7 +161,6 @@ def _stored(upload: Upload, file: AnswerFile, alive: Callable[[], None]) -> _Out
         file,
         guess_option=upload.guess_option or None,
         affiliations=upload.affiliations,
-        alive=alive,
     )
     # The samples go: they put a system's name beside its text, which is now sealed.
     counts = {name: upload.preview[name] for name in _COUNTS}

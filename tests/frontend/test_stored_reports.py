@@ -7,9 +7,9 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from adjudication.exports.ratings_csv import rating_lines
-from adjudication.kept_reports.builds import builds_owed
+from adjudication.kept_reports.builds import REPORT, Stage, builds_owed
 from adjudication.lifecycle.closing import lock_study, unblind_study
-from adjudication.models import ReportBuild, StoredReport
+from adjudication.models import StoredReport
 from adjudication.snapshot import build
 from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound
@@ -43,10 +43,8 @@ def study():
 
 
 @pytest.fixture
-def large(settings, monkeypatch):
-    """Another process could not see a test's database."""
+def large(settings):
     settings.LARGE_STUDY_REVIEWS = 1
-    monkeypatch.setattr(reports, "run_apart", lambda function, *given: function(*given))
 
 
 def page(study, query=""):
@@ -69,7 +67,7 @@ def test_a_large_report_is_built_in_the_background_and_again_after_a_change(stud
 
     work(reviewers(study)[1], click("a"), limit=1)
     assert "Build a new report" in page(study, "?waiting=3")
-    assert not ReportBuild.objects.exists()
+    assert not builds_owed()
     assert all(words in page(study) for words in ("out of date", "being built", "1 first review"))
     book = b"".join(client.get(f"/studies/{study.slug}/export.xlsx"))
     assert "The study has changed since this report" in text_in(book)
@@ -113,12 +111,27 @@ def test_an_upgrade_makes_a_report_out_of_date(study, monkeypatch):
 
 def test_the_sweep_takes_over_from_a_dead_worker(study, large):
     page(study)
-    ReportBuild.objects.update(attempts=1, held_until=timezone.now() + timedelta(minutes=5))
+    REPORT.take(study.pk)
     sweep("frontend")
     assert not StoredReport.objects.exists()
     with time_machine.travel(timezone.now() + timedelta(minutes=6)):
         sweep("frontend")
-    assert (StoredReport.objects.count(), ReportBuild.objects.count()) == (1, 0)
+    assert (StoredReport.objects.count(), REPORT.percent(study.pk)) == (1, None)
+
+
+def test_a_late_builder_keeps_no_report_and_leaves_its_successors_build(study, large, monkeypatch):
+    page(study)
+    compute, successors = reports.compute_report, []
+
+    def overtaken(snapshot):
+        with time_machine.travel(timezone.now() + timedelta(minutes=6)):
+            successors.append(REPORT.take(study.pk))
+        return compute(snapshot)
+
+    monkeypatch.setattr(reports, "compute_report", overtaken)
+    sweep("frontend")
+    assert not StoredReport.objects.exists()
+    assert successors[0].lease.get().percent == Stage.COMPUTING
 
 
 def test_a_build_that_keeps_failing_stops_and_says_so(study, large, monkeypatch):

@@ -1,6 +1,7 @@
 """From uploaded bytes to sealed answers: all or nothing, once, and for key holders alone."""
 
 import io
+from contextvars import Context
 from datetime import timedelta
 
 import pytest
@@ -9,6 +10,7 @@ from PIL import Image
 
 from adjudication.lifecycle.retiring import delete_study
 from annotate.errors import NotFound, Refusal
+from annotate.jobs.models import Lease
 from cases import key
 from cases.importing import Columns
 from cases.membership.members import Role, add_member
@@ -154,13 +156,12 @@ def test_an_import_that_dies_shows_nothing_and_the_sweep_finishes_it(monkeypatch
 
     with monkeypatch.context() as patch:
         patch.setattr(intakes, "publish", die)
-        patch.setattr(intakes, "end", lambda intake: None)
         with pytest.raises(KeyboardInterrupt):
             sweep("reviews")
     assert Answer.objects.count() == 7
     assert (sealed(study), key.names_to_remove(study)) == (before, SYSTEMS[:2])
-    assert done(upload).state == "storing"  # The worker may only be slow.
-    Upload.objects.update(busy_until=timezone.now())
+    assert done(upload).state == "storing"  # It pauses before the next attempt.
+    Lease.objects.update(until=timezone.now())
     assert done(upload).state == "stored"
     sweep("cases")
     assert (Answer.objects.count(), Case.objects.count()) == (7, 3)
@@ -171,15 +172,17 @@ def test_an_import_that_dies_shows_nothing_and_the_sweep_finishes_it(monkeypatch
     }
 
 
-def test_of_two_imports_at_once_only_the_later_is_published(study):
-    rivals = [answer_file(1, SYSTEMS)]
+def test_of_two_imports_at_once_only_the_later_is_published(study, monkeypatch):
+    rivals, fill = [answer_file(1, SYSTEMS)], intakes.fill
 
-    def overtake():
+    def overtaken(*arguments):
         if rivals:
-            add_answers(study, None, rivals.pop())
+            Context().run(add_answers, study, None, rivals.pop())
+        fill(*arguments)
 
+    monkeypatch.setattr(intakes, "fill", overtaken)
     with pytest.raises(Refusal, match="changed during this import"):
-        add_answers(study, None, answer_file(3), alive=overtake)
+        add_answers(study, None, answer_file(3))
     assert len(sealed(study)) == 3
 
 

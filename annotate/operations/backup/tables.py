@@ -12,7 +12,13 @@ from django.db.models.functions import Cast
 Lot = list[list[Any]]
 
 # Of no use later, so they are saved empty. Nor may a file fill them: the cache holds pickles.
-FLEETING = {"django_session", "accounts_cacheentry", "accounts_linkrequest", "operations_heartbeat"}
+FLEETING = {
+    "django_session",
+    "accounts_cacheentry",
+    "accounts_linkrequest",
+    "jobs_lease",
+    "operations_heartbeat",
+}
 _LOT_ROWS = 500
 _LOT_CHARACTERS = 2**20
 _PLAIN = (models.IntegerField, models.CharField, models.TextField, models.BooleanField)

@@ -205,7 +205,7 @@ def test_the_leak_audit_shows_its_progress_then_its_figures_under_codes():
     assert "100% of System " in page
     assert "CANARY" not in page
     assert actions("key.") == ["key.leak_audit_shown"]
-    assert check_blinding(key_holder(study)).run.percent_done == 100
+    assert check_blinding(key_holder(study)).percent == 100
 
 
 def test_an_emergency_disclosure_needs_a_reason_and_appears_in_the_report(study, held):

@@ -85,11 +85,8 @@ def test_a_list_is_paged_and_filtered(study, boss):
     assert boss.get(f"studies/{study.slug}/disputes")["count"] == 2
 
 
-def test_a_large_report_is_a_job_and_an_old_one_says_so(study, boss, settings, monkeypatch):
+def test_a_large_report_is_a_job_and_an_old_one_says_so(study, boss, settings):
     settings.LARGE_STUDY_REVIEWS = 1
-    monkeypatch.setattr(
-        "frontend.reporting.reports.run_apart", lambda function, *given: function(*given)
-    )
     work(reviewers(study)[0], click("tie"))
     reply = boss.send("get", f"studies/{study.slug}/exports/html")
     job = reply.json()

@@ -14,9 +14,9 @@ from annotate.errors import Refusal
 from cases.material.parts import Part
 from cases.models import CaseImage
 from reviews.collecting import steering
+from reviews.collecting.collector import COLLECTING
 from reviews.collecting.endpoint import Endpoint, Request, _arguments, ask
 from reviews.collecting.owed import estimate
-from reviews.collecting.pauses import Lease
 from reviews.models.collecting import Call
 from reviews.models.respondent_kinds import Kind
 from reviews.setup.launch import launch
@@ -177,9 +177,9 @@ def test_calls_keep_to_the_limit_and_only_one_collector_makes_them(endpoint, set
     settings.CALLS_AT_ONCE, together = 3, Barrier(3)
     endpoint.reply = lambda _: (together.wait(20), time.sleep(0.05), completion())[-1]
     begin(study := listing(draft_of(), "One", "Two"))
-    (other := Lease()).keep()
+    COLLECTING.take(0)
     assert (work(study).done, endpoint.asked) == (0, [])
-    other.release()
+    COLLECTING.revoke(0)
     assert (work(study).outcomes, endpoint.most_busy) == ("6 answered", 3)
 
 
