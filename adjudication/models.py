@@ -64,7 +64,8 @@ class StoredReport(models.Model):
     changes = models.PositiveBigIntegerField()  # how many the study had had
     edition = models.CharField(max_length=64)  # of the program that built it
     taken_at = models.DateTimeField()
-    html = models.TextField()
+    document = models.TextField()  # its sections, from which every download is made
+    html = models.TextField()  # the same, ready for the page
     json = models.TextField()
     has_marks = models.BooleanField()
     has_hidden_text = models.BooleanField(default=False)

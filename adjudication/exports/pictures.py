@@ -1,15 +1,19 @@
-"""Makes an SVG from the report's HTML stand alone."""
+"""Draws the plots and the flow diagram as SVG, for a page or to stand alone."""
 
-import html
-import re
-from xml.etree import ElementTree
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from adjudication.exports.blocks import Picture
+from adjudication.document.blocks import Flow, Plot
+from adjudication.exports.markup import Markup, element, together
 
-PLOT_WIDTH = 110  # points
+_AXIS_MARGIN = 7  # percent of the width, left on each side for the end labels
+_BOX, _LINE, _GAP, _FLOW_WIDTH = 40, 20, 22, 540  # pixels
+_GREY = "#526166"
+_FLOW = "Flow diagram. The table below gives the same numbers."
+_PLOT_WIDTH, _TALLEST = 110, 620  # points, on paper
 _POINTS_A_PIXEL = 0.75
-_LARGEST = (480, 620)  # points, on a page
 _NAMESPACE = "http://www.w3.org/2000/svg"
+# A generic family, or one that this machine lacks, would leave the text out.
 _FONTS = "Liberation Sans, Arial, Helvetica, DejaVu Sans, Libertinus Serif"
 # What report.css gives to the rows of a forest plot.
 _PLOT_STYLE = """
@@ -20,31 +24,98 @@ line { stroke: #0f5f6b } .grid { stroke: #d8dedd } .zero { stroke: #6b7a7e }
 """
 
 
-def plot_strip(source: str, *, axis: bool) -> Picture:
-    """One row of a forest plot. Its coordinates are percentages, so it takes any size."""
-    svg, height = _parse(source), 12 if axis else 21
-    svg.set("viewBox", f"0 0 {PLOT_WIDTH / _POINTS_A_PIXEL:.0f} {height / _POINTS_A_PIXEL:.0f}")
-    ElementTree.SubElement(svg, "style").text = _PLOT_STYLE
-    return _picture(svg, PLOT_WIDTH, height, "A plot of the figures in this table")
+@dataclass(frozen=True)
+class Picture:
+    svg: str
+    width: float  # in points
+    height: float
+    description: str
 
 
-def figure(source: str) -> Picture:
-    svg = _parse(source)
-    *_, width, height = map(float, re.split(r"[\s,]+", svg.get("viewBox", "300 150").strip()))
-    scale = min(_POINTS_A_PIXEL, _LARGEST[0] / width, _LARGEST[1] / height)
-    description = svg.get("aria-label") or svg.findtext("title") or "Figure"
-    return _picture(svg, scale * width, scale * height, description)
+def strips(plot: Plot) -> Iterator[Markup]:
+    """The axis, and then each row. The coordinates are percentages, so they take any size."""
+    (low, _), *_, (high, _) = plot.ticks
+
+    def x(value: float) -> str:
+        return f"{_AXIS_MARGIN + (value - low) / (high - low) * (100 - 2 * _AXIS_MARGIN):.2f}%"
+
+    yield together(*(element("text", label, x=x(at), y="65%") for at, label in plot.ticks))
+    grid = [
+        element("line", class_="grid" if at else "zero", x1=x(at), x2=x(at), y1=0, y2="100%")
+        for at, _ in plot.ticks
+    ]
+    for point in plot.points:
+        marks, look = [], "point" if point.interval else "point alone"
+        if point.interval:
+            start, end = map(x, point.interval)
+            marks.append(element("line", class_="span", x1=start, x2=end, y1="50%", y2="50%"))
+        if point.value is not None:
+            marks.append(element("circle", class_=look, cx=x(point.value), cy="50%", r=4.5))
+        yield together(*grid, *marks)
 
 
-def _parse(source: str) -> ElementTree.Element:
-    source = re.sub(r"&\w+;", lambda entity: html.escape(html.unescape(entity[0])), source)
-    return ElementTree.fromstring(source.replace(f'xmlns="{_NAMESPACE}"', "", 1))
+def strips_alone(plot: Plot) -> Iterator[Picture]:
+    for row, strip in enumerate(strips(plot)):
+        height = 21 if row else 12
+        drawing = together(strip, element("style", _PLOT_STYLE))
+        box = f"0 0 {_PLOT_WIDTH / _POINTS_A_PIXEL:.0f} {height / _POINTS_A_PIXEL:.0f}"
+        yield _alone(drawing, box, _PLOT_WIDTH, height, "A plot of the figures in this table")
 
 
-def _picture(svg: ElementTree.Element, width: float, height: float, description: str) -> Picture:
-    svg.attrib |= {"xmlns": _NAMESPACE, "width": f"{width}pt", "height": f"{height}pt"}
-    # A generic family, or one that this machine lacks, would leave the text out.
-    for element in svg.iter():
-        element.attrib.pop("font-family", None)
-    svg.set("font-family", _FONTS)
-    return Picture(ElementTree.tostring(svg, "unicode"), width, height, description)
+def flow(diagram: Flow) -> Markup:
+    drawing, height = _stages(diagram)
+    size = {
+        "viewBox": f"0 0 {_FLOW_WIDTH} {height}",
+        "width": f"{_FLOW_WIDTH}",
+        "height": f"{height}",
+    }
+    return element(
+        "svg",
+        drawing,
+        xmlns=_NAMESPACE,
+        **size,
+        role="img",
+        aria_label=_FLOW,
+        font_family="sans-serif",
+    )
+
+
+def flow_alone(diagram: Flow) -> Picture:
+    drawing, height = _stages(diagram)
+    scale = min(_POINTS_A_PIXEL, _TALLEST / height)
+    return _alone(
+        drawing, f"0 0 {_FLOW_WIDTH} {height}", scale * _FLOW_WIDTH, scale * height, _FLOW
+    )
+
+
+def _stages(diagram: Flow) -> tuple[Markup, int]:
+    """The drawing, and its height."""
+    shapes, top = [], 1
+    for number, (label, left) in enumerate(diagram.stages, 1):
+        bottom = top + _BOX
+        side, side_height = bottom + _GAP // 2, _LINE * len(left) + 12 if left else 0
+        shapes.append(_box(1, top, 260, _BOX, "#e5f1f2", "#0f5f6b"))
+        shapes.append(element("text", label, x=131, y=top + 25, text_anchor="middle"))
+        top = side + side_height + _GAP
+        if number < len(diagram.stages):
+            shapes.append(_arrow(f"M131 {bottom} V{top} m-4 -7 l4 7 l4 -7"))
+        if left:
+            shapes.append(_arrow(f"M131 {side + side_height // 2} H200 m-7 -4 l7 4 l-7 4"))
+            shapes.append(_box(200, side, 339, side_height, "#fff", _GREY))
+        for line, why in enumerate(left, 1):
+            shapes.append(element("text", why, x=210, y=side + _LINE * line, font_size=13))
+    return element("g", *shapes, font_size=14, fill="#1c2a2e"), bottom + 1
+
+
+def _box(x: int, y: int, width: int, height: int, fill: str, stroke: str) -> Markup:
+    return element("rect", x=x, y=y, width=width, height=height, rx=4, fill=fill, stroke=stroke)
+
+
+def _arrow(path: str) -> Markup:
+    return element("path", d=path, fill="none", stroke=_GREY)
+
+
+def _alone(drawing: Markup, box: str, width: float, height: float, description: str) -> Picture:
+    size = {"viewBox": box, "width": f"{width}pt", "height": f"{height}pt"}
+    svg = element("svg", drawing, xmlns=_NAMESPACE, **size, font_family=_FONTS)
+    return Picture(str(svg), width, height, description)

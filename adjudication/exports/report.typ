@@ -16,7 +16,6 @@
 #let runs(all, faint: muted) = for run in all {
   let shown = run.text
   if run.bold { shown = strong(shown) }
-  if run.italic { shown = emph(shown) }
   if run.small { shown = text(0.88em, faint, weight: "regular", shown) }
   shown
 }
@@ -30,8 +29,7 @@
   if it.rtl { body = { set text(dir: rtl); par(body) } }
   if it.header { body = text(weight: "semibold", body) }
   table.cell(
-    x: it.column, y: it.row, colspan: it.columns, rowspan: it.rows, fill: fill,
-    breakable: it.long,
+    fill: fill, breakable: it.long,
     align: (left: left, right: right, center: center).at(it.align)
       + if it.plot == none { top } else { horizon },
     ..if it.plot != none { (inset: (x: 4pt, y: 0pt)) },
@@ -42,11 +40,11 @@
 #let label(body) = block(sticky: true, above: 1.2em, below: 0.6em, strong(body))
 
 #for it in data.blocks {
-  if it.kind == "Heading" {
+  if it.kind == "Line" and it.level > 0 {
     if it.level == 1 { title(runs(it.text)) } else { heading(level: it.level - 1, runs(it.text)) }
   } else if it.kind == "Picture" {
     block(sticky: true, picture(it))
-  } else if it.kind == "TableBlock" {
+  } else if it.kind == "Grid" {
     if it.caption.len() > 0 { label(text(9.5pt, runs(it.caption))) }
     set text(9pt)
     set par(leading: 0.45em)
@@ -57,10 +55,8 @@
         top: if y == it.header_rows and y > 0 { 0.7pt + muted } else { 0.4pt + rgb("#d8dedd") },
         bottom: 0.4pt + rgb("#d8dedd"),
       ),
-      ..if it.header_rows > 0 {
-        (table.header(..it.cells.filter(c => c.row < it.header_rows).map(cell)),)
-      },
-      ..it.cells.filter(c => c.row >= it.header_rows).map(cell),
+      ..if it.header_rows > 0 { (table.header(..it.rows.first().map(cell)),) },
+      ..it.rows.slice(it.header_rows).flatten().map(cell),
     )
   } else if it.style == "label" {
     label(runs(it.text))
@@ -69,12 +65,9 @@
     let body = runs(it.text)
     if it.style == "caption" { body = text(9.5pt, emph(body)) }
     if it.style == "notice" {
-      body = block(width: 100%, inset: 7pt, fill: rgb("#fbf3df"), body)
-    }
-    if it.depth == 0 { if it.style == "notice" { body } else { par(body) } } else {
-      block(above: 0.8em, inset: (left: (it.depth - 1) * 1.5em), {
-        grid(columns: (1.5em, 1fr), it.marker, body)
-      })
-    }
+      block(width: 100%, inset: 7pt, fill: rgb("#fbf3df"), body)
+    } else if it.style == "bullet" {
+      block(above: 0.8em, grid(columns: (1.5em, 1fr), "•", body))
+    } else { par(body) }
   }
 }

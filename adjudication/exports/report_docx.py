@@ -13,33 +13,51 @@ from docx.oxml.shape import CT_Inline
 from docx.shared import Cm, Pt, RGBColor
 from docx.table import _Cell
 
-from adjudication.exports import blocks as b
+from adjudication.document.blocks import Blocks
 from adjudication.exports.appendix import with_appendix
-from adjudication.exports.table_layout import fitted, tall_rows
+from adjudication.exports.paper import (
+    HEAT,
+    Box,
+    Grid,
+    Line,
+    Printed,
+    Runs,
+    is_rtl,
+    on_paper,
+    title_of,
+)
+from adjudication.exports.pictures import Picture
+from adjudication.exports.table_layout import fitted, is_tall
 from adjudication.exports.typesetting import as_png
 from adjudication.exports.word_direction import stretches
 
-_STYLES = {"body": "Normal", "notice": "Notice", "label": "Label", "caption": "Caption"}
+_STYLES = {
+    "body": "Normal",
+    "notice": "Notice",
+    "label": "Label",
+    "caption": "Caption",
+    "bullet": "List Bullet",
+}
 _ALIGNMENTS = {"right": WD_ALIGN_PARAGRAPH.RIGHT, "center": WD_ALIGN_PARAGRAPH.CENTER}
 
 
-def docx_of(blocks: list[b.Block], *, simulated: bool) -> bytes:
-    writer = _Writer(blocks, simulated)
-    for block in with_appendix(blocks):
+def docx_of(blocks: Blocks, *, simulated: bool) -> bytes:
+    writer = _Writer(printed := with_appendix(on_paper(blocks)), simulated)
+    for block in printed:
         writer.add(block)
     writer.document.save(file := io.BytesIO())
     return file.getvalue()
 
 
 class _Writer:
-    def __init__(self, blocks: list[b.Block], simulated: bool) -> None:
+    def __init__(self, blocks: list[Printed], simulated: bool) -> None:
         self.document: Any = docx.Document()
         pictures = list(dict.fromkeys(_pictures(blocks)))
         self.images = dict(zip(pictures, as_png(pictures), strict=True))
-        self.embedded: dict[b.Picture, str] = {}
+        self.embedded: dict[Picture, str] = {}
         self.shapes = 0
         properties = self.document.core_properties
-        properties.title = b.title_of(blocks)[:255]
+        properties.title = title_of(blocks)[:255]
         properties.author = properties.comments = ""
         page = self.document.sections[0]
         page.page_width, page.page_height = Cm(21), Cm(29.7)
@@ -49,35 +67,26 @@ class _Writer:
         _append(footer._p, "fldSimple", instr="PAGE")
         _define_styles(self.document.styles)
 
-    def add(self, block: b.Block) -> None:
+    def add(self, block: Printed) -> None:
         match block:
-            case b.Heading(level, text):
+            case Line(text, _, level) if level:
                 _write(self.document.add_heading(level=level - 1), text)
-            case b.Paragraph():
-                self._paragraph(block)
-            case b.Picture():
+            case Line(text, style):
+                _write(self.document.add_paragraph(style=_STYLES[style]), text)
+            case Picture():
                 paragraph = self.document.add_paragraph()
                 paragraph.paragraph_format.keep_with_next = True
                 self._draw(paragraph, block)
-            case b.TableBlock():
+            case Grid():
                 for part, widths in fitted(block):
                     self._table(part, widths)
 
-    def _paragraph(self, block: b.Paragraph) -> None:
-        style, text = _STYLES[block.style], block.text
-        if block.depth:
-            level = f" {min(block.depth, 3)}" if block.depth > 1 else ""
-            style = f"List Bullet{level}" if block.marker == "•" else f"List Continue{level}"
-            if block.marker not in ("•", ""):  # Word would number on from the list before.
-                text = (b.Run(f"{block.marker} "), *text)
-        _write(self.document.add_paragraph(style=style), text)
-
-    def _table(self, block: b.TableBlock, widths: list[float]) -> None:
+    def _table(self, block: Grid, widths: list[float]) -> None:
         if block.caption:
             caption = self.document.add_paragraph(style="Caption")
             caption.paragraph_format.keep_with_next = True
             _write(caption, block.caption)
-        table = self.document.add_table(0, block.columns)
+        table = self.document.add_table(0, len(widths))
         table.style, table.autofit = "Table Grid", False
         borders = OxmlElement("w:tblBorders")
         table._tbl.tblPr.find(qn("w:tblLayout")).addprevious(borders)
@@ -86,23 +95,18 @@ class _Writer:
             _append(borders, edge, val="single" if ruled else "nil", sz="4", color="B8C2C2")
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Pt(width)
-        grid = []  # `table.cell` would walk the whole table for each cell.
-        tall = tall_rows(block)
-        for number in range(block.rows):
-            row = table.add_row()._tr
-            if number not in tall:
+        for number, cells in enumerate(block.rows):
+            row, in_head = table.add_row()._tr, number < block.header_rows
+            if not is_tall(cells):
                 _append(row.get_or_add_trPr(), "cantSplit")
-            if number < block.header_rows:
+            if in_head:
                 _append(row.get_or_add_trPr(), "tblHeader")
-            grid.append([_Cell(tc, table) for tc in row.tc_lst])
-        for cell in block.cells:
-            target = grid[cell.row][cell.column]
-            if cell.rows * cell.columns > 1:
-                target.merge(grid[cell.row + cell.rows - 1][cell.column + cell.columns - 1])
-            self._fill(target, cell, in_head=cell.row < block.header_rows)
+            # `table.cell` would walk the whole table for each cell.
+            for target, cell in zip(row.tc_lst, cells, strict=True):
+                self._fill(_Cell(target, table), cell, in_head=in_head)
         self.document.add_paragraph(style="Table Text")  # Word joins tables that touch.
 
-    def _fill(self, target: Any, cell: b.Cell, *, in_head: bool) -> None:
+    def _fill(self, target: Any, cell: Box, *, in_head: bool) -> None:
         paragraph, ink = target.paragraphs[0], None
         paragraph._p.style = "TableHeading" if cell.header else "TableText"
         if in_head:
@@ -110,13 +114,13 @@ class _Writer:
         if cell.align != "left":
             paragraph.alignment = _ALIGNMENTS[cell.align]
         if cell.heat is not None:
-            fill, ink = b.HEAT[cell.heat]
+            fill, ink = HEAT[cell.heat]
             _append(target._tc.get_or_add_tcPr(), "shd", val="clear", fill=fill[1:])
         if cell.plot:
             self._draw(paragraph, cell.plot)
         _write(paragraph, cell.text, small=7.5, ink=ink)
 
-    def _draw(self, paragraph: Any, picture: b.Picture) -> None:
+    def _draw(self, paragraph: Any, picture: Picture) -> None:
         # `add_picture` would search the whole document for a free id each time.
         if picture not in self.embedded:
             image = io.BytesIO(self.images[picture])
@@ -131,12 +135,12 @@ class _Writer:
         paragraph.add_run()._r.add_drawing(inline)
 
 
-def _pictures(blocks: list[b.Block]) -> Iterator[b.Picture]:
+def _pictures(blocks: list[Printed]) -> Iterator[Picture]:
     for block in blocks:
-        if isinstance(block, b.Picture):
+        if isinstance(block, Picture):
             yield block
-        elif isinstance(block, b.TableBlock):
-            yield from (cell.plot for cell in block.cells if cell.plot)
+        elif isinstance(block, Grid):
+            yield from (cell.plot for row in block.rows for cell in row if cell.plot)
 
 
 def _define_styles(styles: Any) -> None:
@@ -155,8 +159,8 @@ def _define_styles(styles: Any) -> None:
         styles[name].font.color.rgb = RGBColor.from_string("0F5F6B")
 
 
-def _write(paragraph: Any, text: b.Text, small: float = 9, ink: str | None = None) -> None:
-    if in_rtl := b.is_rtl(text):
+def _write(paragraph: Any, text: Runs, small: float = 9, ink: str | None = None) -> None:
+    if in_rtl := is_rtl(text):
         paragraph._p.get_or_add_pPr().insert_element_before(OxmlElement("w:bidi"), "w:jc")
     for run, piece, rtl in ((r, *each) for r in text for each in stretches(r.text, in_rtl)):
         written = paragraph.add_run(piece)
@@ -164,8 +168,6 @@ def _write(paragraph: Any, text: b.Text, small: float = 9, ink: str | None = Non
             written.font.rtl = True
         if run.bold or run.small:
             written.bold = run.bold
-        if run.italic:
-            written.italic = True
         if run.small:
             written.font.size = Pt(small)
         if ink:

@@ -3,53 +3,51 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import asdict
 from textwrap import shorten
 from typing import Any
 
+from adjudication.document.blocks import Blocks
 from adjudication.exports.appendix import with_appendix
-from adjudication.exports.blocks import HEAT, Block, Picture, TableBlock, is_rtl, title_of
-from adjudication.exports.table_layout import LONGEST_WORD, fitted, tall_rows
+from adjudication.exports.paper import HEAT, Grid, Line, Printed, Runs, is_rtl, on_paper, title_of
+from adjudication.exports.table_layout import LONGEST_WORD, fitted, is_tall
 from adjudication.exports.typesetting import typeset_pdf
 
 _LONGEST_IN_PROSE = 40
 
 
-def pdf_of(blocks: list[Block], *, simulated: bool) -> bytes:
-    title = title_of(blocks)
+def pdf_of(blocks: Blocks, *, simulated: bool) -> bytes:
+    printed = with_appendix(on_paper(blocks))
+    title = title_of(printed)
     data = {
         "title": title,
         "footer": ("Simulation · " if simulated else "") + shorten(title, 100, placeholder="…"),
         "heat": HEAT,
-        "blocks": [each for block in with_appendix(blocks) for each in _as_data(block)],
+        "blocks": [{"kind": type(p).__name__, **each} for p in printed for each in _as_data(p)],
     }
-    return typeset_pdf(json.dumps(data))
+    return typeset_pdf(json.dumps(data, default=vars))
 
 
-def _as_data(block: Block) -> Iterator[dict[str, Any]]:
-    kind = type(block).__name__
-    if isinstance(block, TableBlock):
-        for part, widths in fitted(block):
-            data, tall = asdict(part), tall_rows(part)
-            _let_break(data["caption"], _LONGEST_IN_PROSE)
-            for cell, fields in zip(part.cells, data["cells"], strict=True):
-                _let_break(fields["text"], LONGEST_WORD)
-                fields["rtl"] = is_rtl(cell.text)
-                fields["long"] = cell.rows > 1 or cell.row in tall
-            yield {"kind": kind, "widths": widths, **data}
+def _as_data(printed: Printed) -> Iterator[dict[str, Any]]:
+    if isinstance(printed, Grid):
+        for part, widths in fitted(printed):
+            rows = [
+                [vars(box) | _text(box.text, LONGEST_WORD) | {"long": tall} for box in row]
+                for row, tall in zip(part.rows, map(is_tall, part.rows), strict=True)
+            ]
+            caption = _text(part.caption, _LONGEST_IN_PROSE)
+            yield vars(part) | {"widths": widths, "rows": rows, "caption": caption["text"]}
+    elif isinstance(printed, Line):
+        yield vars(printed) | _text(printed.text, _LONGEST_IN_PROSE)
     else:
-        data = asdict(block)
-        if not isinstance(block, Picture):
-            _let_break(data["text"], _LONGEST_IN_PROSE)
-            data["rtl"] = is_rtl(block.text)
-        yield {"kind": kind, **data}
+        yield vars(printed)
 
 
-def _let_break(runs: list[dict[str, Any]], longest: int) -> None:
+def _text(text: Runs, longest: int) -> dict[str, Any]:
     """Typst lets a long word run over its neighbour, unless it holds zero-width spaces."""
-    for run in runs:
-        run["text"] = re.sub(
-            rf"[!-,.-~À-ɏͰ-ԯ]{{{longest + 1},}}",
-            lambda word: "\u200b".join(re.findall(".{1,4}", word[0])),
-            run["text"],
-        )
+    word = re.compile(rf"[!-,.-~À-ɏͰ-ԯ]{{{longest + 1},}}")
+    breakable = [vars(run) | {"text": word.sub(_in_pieces, run.text)} for run in text]
+    return {"text": breakable, "rtl": is_rtl(text)}
+
+
+def _in_pieces(word: re.Match[str]) -> str:
+    return "\u200b".join(re.findall(".{1,4}", word[0]))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from adjudication.exports.blocks import Cell, TableBlock, plain
+from adjudication.exports.paper import Box, Grid, spelt
 
 _NUMBER = r"[−+-]?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,4}|[1-9]\d{0,14})(?:\.\d+)?%?"
 _INTERVAL = re.compile(rf"\(?(?:95% CI:? )?({_NUMBER})\sto\s({_NUMBER})\)?")
@@ -19,37 +19,22 @@ class SheetCell:
     heat: int | None = None
 
 
-def sheet_rows(table: TableBlock) -> list[list[SheetCell]]:
-    split = {
-        (cell.row, cell.column): _split(cell)
-        for cell in table.cells
-        if cell.row >= table.header_rows
-    }
-    used = {
-        (column, part)
-        for (_, column), entries in split.items()
-        for part, entry in enumerate(entries)
-        if entry.value not in (None, "")
-    }
-    # A plot's column has no text, and so is left out.
-    used |= {(cell.column, 0) for cell in table.cells if cell.text}
-    rows = [dict.fromkeys(sorted(used), SheetCell()) for _ in range(table.rows)]
-    for cell in table.cells:
-        for row in rows[cell.row : cell.row + cell.rows]:
-            for column, part in row:
-                if cell.row >= table.header_rows:
-                    if column == cell.column:
-                        row[column, part] = split[cell.row, column][part]
-                elif 0 <= column - cell.column < cell.columns:
-                    words = (plain(cell.text).replace("\n", " "), _PARTS[part])
-                    row[column, part] = SheetCell(
-                        ": ".join(filter(None, words)), bold=True, wrap=True
-                    )
-    return [list(row.values()) for row in rows]
+def sheet_rows(table: Grid) -> list[list[SheetCell]]:
+    columns = []
+    for cells in zip(*table.rows, strict=True):
+        head = [spelt(cell.text).replace("\n", " ") for cell in cells[: table.header_rows]]
+        body = [_split(cell) for cell in cells[table.header_rows :]]
+        for part, name in enumerate(_PARTS):
+            entries = [split[part] for split in body]
+            # A plot's column has no text, and so is left out.
+            if any(e.value not in (None, "") for e in entries) or (any(head) and not part):
+                headings = (": ".join(filter(None, (words, name))) for words in head)
+                columns.append([*(SheetCell(h, bold=True, wrap=True) for h in headings), *entries])
+    return [list(row) for row in zip(*columns, strict=True)]
 
 
-def _split(cell: Cell) -> list[SheetCell]:
-    first, *rest = plain(cell.text).split("\n")
+def _split(cell: Box) -> list[SheetCell]:
+    first, *rest = spelt(cell.text).split("\n")
     if cell.header or (cell.align == "left" and cell.heat is None):  # Names such as 4.10 are text.
         return [
             SheetCell(first, wrap=True),

@@ -1,12 +1,11 @@
 """Fits a table to a page: the width of each column, and where a wide table continues."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from adjudication.exports.blocks import Cell, Run, TableBlock, plain
+from adjudication.exports.paper import Box, Grid, Run, spelt
 
 PAGE_WIDTH = 482  # points: A4, less margins of 2 cm
 LONGEST_WORD = 16  # letters; a longer one may be broken
@@ -21,37 +20,37 @@ class _Widths(NamedTuple):
     full: float  # Nor is a line.
 
 
-def fitted(table: TableBlock) -> Iterator[tuple[TableBlock, list[float]]]:
+def fitted(table: Grid) -> Iterator[tuple[Grid, list[float]]]:
     """The table with its columns' widths; in parts if need be, each with the first column."""
-    columns = [_Widths(*[_PADDING + _LETTER] * 3)] * table.columns
-    for cell in table.cells:
-        if cell.columns == 1:
-            needs = _widths(cell, in_head=cell.row < table.header_rows)
-            columns[cell.column] = _Widths(*map(max, columns[cell.column], needs))
+    columns = [_Widths(*[_PADDING + _LETTER] * 3)] * len(table.rows[0])
+    for number, row in enumerate(table.rows):
+        for place, cell in enumerate(row):
+            needs = _widths(cell, in_head=number < table.header_rows, is_first=not place)
+            columns[place] = _Widths(*map(max, columns[place], needs))
     parts = _parts(columns)
     for number, part in enumerate(parts, 1):
         caption = table.caption
         if len(parts) > 1:
             caption += (Run(f"{', p' if caption else 'P'}art {number} of {len(parts)}"),)
-        widths = _shared([columns[each] for each in part])
-        yield TableBlock(caption, tuple(_cells_in(table, part)), table.header_rows), widths
+        rows = tuple(tuple(row[each] for each in part) for row in table.rows)
+        yield Grid(caption, rows, table.header_rows), _shared([columns[each] for each in part])
 
 
-def tall_rows(table: TableBlock) -> set[int]:
-    """Those that may not fit on one page. Unless all their cells can break, the end is cut off."""
-    texts = ((cell.row, plain(cell.text)) for cell in table.cells)
-    return {row for row, text in texts if len(text) > _LONG_CELL or text.count("\n") > _TALL_CELL}
+def is_tall(row: tuple[Box, ...]) -> bool:
+    """It may not fit on one page. Unless all its cells can break, the end is cut off."""
+    texts = (spelt(cell.text) for cell in row)
+    return any(len(text) > _LONG_CELL or text.count("\n") > _TALL_CELL for text in texts)
 
 
-def _widths(cell: Cell, *, in_head: bool) -> _Widths:
+def _widths(cell: Box, *, in_head: bool, is_first: bool) -> _Widths:
     if cell.plot:
         return _Widths(*[cell.plot.width + _PADDING] * 3)
-    text = plain(cell.text)
+    text = spelt(cell.text)
     word = min(LONGEST_WORD, max(map(_letters, text.split()), default=0))
     line = min(20 if in_head else 60, max(map(_letters, text.split("\n"))))
-    if cell.column == 0:  # Names need more room than figures do.
+    if is_first:  # Names need more room than figures do.
         word = max(word, min(line, LONGEST_WORD))
-    fair = word if in_head else max(word, min(line, 13 if cell.column else 20))
+    fair = word if in_head else max(word, min(line, 20 if is_first else 13))
     letter = _LETTER * (1.1 if cell.header else 1)
     return _Widths(*(_PADDING + letter * letters for letters in (word, fair, line)))
 
@@ -86,10 +85,3 @@ def _shared(columns: list[_Widths]) -> list[float]:
             return [one + share * (other - one) for one, other in zip(low, high, strict=True)]
     total = sum(column.full for column in columns)
     return [column.full * PAGE_WIDTH / total for column in columns]
-
-
-def _cells_in(table: TableBlock, part: list[int]) -> Iterator[Cell]:
-    for cell in table.cells:
-        covered = [at for at, each in enumerate(part) if 0 <= each - cell.column < cell.columns]
-        if covered:
-            yield replace(cell, column=covered[0], columns=len(covered))

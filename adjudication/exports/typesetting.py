@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import cast
 
-from adjudication.exports.blocks import Picture
+from adjudication.exports.pictures import Picture
 
 _PICTURES = b"""
 #set page(width: auto, height: auto, margin: 0pt, fill: white)

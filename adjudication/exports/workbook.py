@@ -8,9 +8,10 @@ from typing import Any
 
 import xlsxwriter
 
-from adjudication.exports.blocks import HEAT, Block, Heading, Paragraph, TableBlock, plain
+from adjudication.document.blocks import Blocks
 from adjudication.exports.csv_lines import Cell
 from adjudication.exports.dictionary import RATING_COLUMNS
+from adjudication.exports.paper import HEAT, Grid, Line, Printed, on_paper, spelt
 from adjudication.exports.sheet_tables import SheetCell, sheet_rows
 from adjudication.exports.spreadsheet_text import as_text
 from cases.normalise import direction
@@ -19,7 +20,7 @@ ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header
 _RATINGS, _DICTIONARY = "Ratings", "Data dictionary"
 
 
-def write_workbook(path: Path, blocks: list[Block], ratings: Iterable[Mapping[str, Cell]]) -> None:
+def write_workbook(path: Path, blocks: Blocks, ratings: Iterable[Mapping[str, Cell]]) -> None:
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         book.use_zip64()
         writer = _Writer(book)
@@ -37,12 +38,12 @@ class _Writer:
         self.book = book
         self.formats: dict[object, Any] = {}
 
-    def report(self, blocks: list[Block]) -> None:
+    def report(self, blocks: Blocks) -> None:
         """A sheet for each section, with its text, which says what the tables leave out."""
         sheet, row = self._section("Report"), 0
-        for block in blocks:
-            if isinstance(block, Heading) and block.level == 2:
-                name = plain(block.text)
+        for block in on_paper(blocks):
+            if isinstance(block, Line) and block.level == 2:
+                name = spelt(block.text)
                 taken = name.casefold() in (_RATINGS.casefold(), _DICTIONARY.casefold())
                 sheet, row = self._section(f"{name} (report)" if taken else name), 0
             for entries in _rows(block):
@@ -106,14 +107,13 @@ class _Writer:
             sheet.write_string(row, column, value, look)
 
 
-def _rows(block: Block) -> Iterator[list[SheetCell]]:
+def _rows(block: Printed) -> Iterator[list[SheetCell]]:
     match block:
-        case Heading(level, text):
+        case Line(text, style, level):
             yield from [[]] * (level > 2)
-            yield [SheetCell(plain(text), bold=True)]
-        case Paragraph(text, style, _, marker):
-            yield [SheetCell(f"{marker} {plain(text)}".strip(), bold=style == "label")]
-        case TableBlock(caption):
-            yield [SheetCell(plain(caption), bold=True)]
+            said = "• " * (style == "bullet") + spelt(text)
+            yield [SheetCell(said, bold=bool(level) or style == "label")]
+        case Grid(caption):
+            yield [SheetCell(spelt(caption), bold=True)]
             yield from sheet_rows(block)
             yield []

@@ -4,11 +4,11 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from adjudication.document.numbers import percent
 from adjudication.report.agreement.file_agreement import FileQuestion
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.estimate import Estimate
 from annotate.wording import counted
-from frontend.templatetags.figures import percent
 
 _WIDTH = 88
 

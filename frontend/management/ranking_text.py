@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from adjudication.document.numbers import decimal, percent, rank
 from adjudication.report.details.bias import Bias
 from adjudication.report.details.ranking import Ranking
 from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.estimate import Estimate
 from annotate.wording import counted
-from frontend.templatetags.figures import decimal, percent, rank
 
 
 def ranking_lines(ranking: Ranking) -> Iterator[str]:

@@ -8,16 +8,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from django.http import FileResponse, HttpResponse
-from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 
+from adjudication.document.blocks import Block, warning
+from adjudication.document.storing import loaded
 from adjudication.evidence.writing import write_bundle
 from adjudication.exports.dictionary import dictionary_lines
-from adjudication.exports.html_blocks import blocks_of
 from adjudication.exports.marks_csv import mark_lines
 from adjudication.exports.ratings_csv import rating_lines, rating_rows
 from adjudication.exports.report_pdf import pdf_of
 from adjudication.external.judge_ratings import judge_rating_lines
+from adjudication.models import StoredReport
 from adjudication.publishing.reference_standard import standard_lines
 from adjudication.snapshot.build import snapshot_in_parts
 from annotate.errors import Refusal
@@ -25,6 +26,7 @@ from cases.models import Member, Study
 from cases.records import record_numbered
 from cases.studies.changes import record
 from frontend.reporting.reports import as_page, look, sized
+from frontend.reporting.standalone import standalone
 from frontend.reporting.static_site import write_site
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -73,17 +75,18 @@ def record_file(actor: Member, number: int) -> HttpResponse:
     return HttpResponse(found.text, "application/json", headers={"Content-Disposition": name})
 
 
-def _report(study: Study, actor: Member | None) -> tuple[str, str]:
-    """The HTML and JSON that the page shows. Where they are out of date, both say so."""
+def _stored(study: Study, actor: Member | None) -> tuple[StoredReport, bool]:
+    """What the page shows, and whether that is out of date. A download must then say so."""
     seen = look(study, actor, ask=False)
     if seen.report is None:
         raise NotBuilt
-    if not seen.out_of_date:
-        return seen.report.html, seen.report.json
-    return (
-        seen.report.html.replace("</h1>", f'</h1><p class="notice warning">{_OUT_OF_DATE}</p>', 1),
-        json.dumps(json.loads(seen.report.json) | {"out_of_date": True}, ensure_ascii=False),
-    )
+    return seen.report, seen.out_of_date
+
+
+def _document(study: Study, actor: Member | None) -> tuple[Block, ...]:
+    report, out_of_date = _stored(study, actor)
+    title, *rest = loaded(report.document)
+    return title, *[warning(_OUT_OF_DATE)] * out_of_date, *rest
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -118,32 +121,31 @@ def _bundle(study: Study, actor: Member | None, path: Path) -> None:
 
 
 def _html(study: Study, actor: Member | None, path: Path) -> None:
-    html, _ = _report(study, actor)
-    context = {"title": study.title, "body": html}
-    _write_lines(path, [render_to_string("results/standalone_report.html", context)])
+    _write_lines(path, [standalone(_document(study, actor))])
 
 
 def _json(study: Study, actor: Member | None, path: Path) -> None:
-    _write_lines(path, [_report(study, actor)[1]])
+    report, out_of_date = _stored(study, actor)
+    text = report.json
+    if out_of_date:
+        text = json.dumps(json.loads(text) | {"out_of_date": True}, ensure_ascii=False)
+    _write_lines(path, [text])
 
 
 def _pdf(study: Study, actor: Member | None, path: Path) -> None:
-    html, _ = _report(study, actor)
-    path.write_bytes(pdf_of(blocks_of(html), simulated=study.simulated))
+    path.write_bytes(pdf_of(_document(study, actor), simulated=study.simulated))
 
 
 def _docx(study: Study, actor: Member | None, path: Path) -> None:
     from adjudication.exports.report_docx import docx_of  # It would slow every start.
 
-    html, _ = _report(study, actor)
-    path.write_bytes(docx_of(blocks_of(html), simulated=study.simulated))
+    path.write_bytes(docx_of(_document(study, actor), simulated=study.simulated))
 
 
 def _xlsx(study: Study, actor: Member | None, path: Path) -> None:
     from adjudication.exports.workbook import write_workbook  # It would slow every start.
 
-    html, _ = _report(study, actor)
-    blocks = blocks_of(html)
+    blocks = _document(study, actor)
     with snapshot_in_parts(study, actor) as parts:
         write_workbook(path, blocks, rating_rows(parts))
 

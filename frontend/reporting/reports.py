@@ -1,4 +1,4 @@
-"""Building the report from its templates: in the request for a small study, else by a task."""
+"""Building the report: in the request for a small study, else by a task."""
 
 import hashlib
 from collections.abc import Callable
@@ -7,23 +7,25 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from django.conf import settings
-from django.template.loader import render_to_string
-from django.utils import timezone, translation
+from django.utils import timezone
 
 import adjudication
+from adjudication.document.storing import dumped
+from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import json_of
 from adjudication.kept_reports import builds
 from adjudication.kept_reports.builds import REPORT, Stage
 from adjudication.kept_reports.reports import changes_so_far, is_current, keep, look_at_stored
 from adjudication.models import StoredReport
 from adjudication.report import Report, compute_report
+from adjudication.report.sections.whole import whole_report
 from adjudication.snapshot.build import is_large, take_snapshot
 from adjudication.stats.economy import collector_paused
 from annotate.jobs.leases import show_progress
 from annotate.jobs.with_django import run_apart
 from cases import access
 from cases.models import Member, Study
+from frontend.reporting.standalone import standalone
 
 T = TypeVar("T")
 
@@ -92,13 +94,15 @@ def _build(
     reach(Stage.COMPUTING)
     report = compute_report(snapshot)
     reach(Stage.WRITING)
+    document = whole_report(report, timezone.get_default_timezone())
     return StoredReport(
         study_id=study.pk,
         state=snapshot.study.state,
         changes=changes,
         edition=_edition(),
         taken_at=snapshot.study.taken_at,
-        html=_body(report, settings.TIME_ZONE),
+        document=dumped(document),
+        html=html_of(document),
         json=json_of(report),
         has_marks=bool(snapshot.marks),
         has_hidden_text=snapshot.has_hidden_text,
@@ -106,23 +110,11 @@ def _build(
 
 
 def as_page(report: Report) -> str:
-    """In UTC, so that it reads the same wherever it is made again."""
-    context = {"title": report.study.title, "body": _body(report, "UTC")}
-    return render_to_string("results/standalone_report.html", context)
-
-
-def _body(report: Report, zone: str) -> str:
-    with translation.override(settings.LANGUAGE_CODE), timezone.override(zone):
-        return render_to_string("report/body.html", {"report": report})
+    return standalone(whole_report(report))
 
 
 @cache
 def _edition() -> str:
     """An upgrade that could change a figure or a sentence makes every stored report out of date."""
-    here = Path(__file__).parents[1]
-    sources = [
-        *Path(adjudication.__file__).parent.rglob("*.py"),
-        *here.glob("templates/report/**/*.html"),
-        *here.glob("templatetags/*.py"),
-    ]
+    sources = Path(adjudication.__file__).parent.rglob("*.py")
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()

@@ -7,14 +7,16 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
 from django.template.loader import render_to_string
-from django.utils import timezone, translation
+from django.utils import translation
 
+from adjudication.document.blocks import Blocks
 from adjudication.exports.dictionary import dictionary_lines
 from adjudication.exports.report_json import json_of
 from adjudication.publishing.figures import PublicFigures
 from adjudication.publishing.material import permitted_cases, published_cases, require_publishable
+from adjudication.publishing.site_pages import index_page, methods_page, system_page
 from adjudication.report import Report
-from adjudication.report.sections.standings import leaderboard, profile
+from adjudication.report.sections.whole import whole_report
 from adjudication.snapshot.build import take_snapshot
 from cases.lineage.publication import publication_of
 from cases.models import Member, Study
@@ -28,7 +30,6 @@ def write_site(study: Study, actor: Member | None, path: Path) -> None:
     with (
         ZipFile(path, "w", ZIP_DEFLATED) as archive,
         translation.override(settings.LANGUAGE_CODE),
-        timezone.override("UTC"),
     ):
         for name, content in _files(study, actor):
             archive.writestr(name, content)
@@ -39,14 +40,15 @@ def _files(study: Study, actor: Member | None) -> Iterator[_File]:
     labels = list(permitted_cases(study).values_list("label", flat=True))
     chosen = publication_of(study)
     figures = PublicFigures(snapshot, set(labels), chosen.fields, chosen.texts)
-    report, systems = figures.report(), figures.systems()
+    whole = whole_report(report := figures.report())
+    # Files go by number, since a name is any text.
+    systems = {f"system-{n}.html": system for n, system in enumerate(figures.systems(), 1)}
     yield "style.css", stylesheets()
-    yield "index.html", _page("index", report, section=leaderboard(report), systems=systems)
-    for number, system in enumerate(systems, 1):  # Files go by number, since a name is any text.
-        sections = list(profile(report, system.name))
-        yield f"system-{number}.html", _page("system", report, system=system, sections=sections)
-    yield "methods.html", _page("methods", report)
-    yield "report.html", _page("report", report)
+    yield "index.html", _written("index", "Leaderboard", report, index_page(report, whole, systems))
+    for address, system in systems.items():
+        yield address, _written("system", system.name, report, system_page(report, system))
+    yield "methods.html", _written("methods", "Methods", report, methods_page(whole))
+    yield "report.html", _written("report", "Full report", report, whole)
     yield "cases.html", _page("cases", report, labels=labels)
     for number, case in enumerate(published_cases(study, actor), 1):
         images = {f"case-{number}-{i.number}.{i.media_type.split('/')[1]}": i for i in case.images}
@@ -58,7 +60,13 @@ def _files(study: Study, actor: Member | None) -> Iterator[_File]:
     yield "dictionary.csv", "".join(dictionary_lines())
 
 
-def _page(name: str, report: Report, **context: Any) -> str:
-    html = render_to_string(f"site/{name}.html", {"report": report, "here": name, **context})
+def _written(name: str, title: str, report: Report, document: Blocks) -> str:
     # The report's parts link to its sections, which only its own page has all of.
-    return html if name == "report" else html.replace('<a href="#', '<a href="report.html#')
+    report_at = "" if name == "report" else "report.html"
+    has_cautions = name in ("index", "report")  # They say if the study is a simulation.
+    page = {"title": title, "document": document, "report_at": report_at}
+    return _page("base", report, here=name, has_cautions=has_cautions, **page)
+
+
+def _page(name: str, report: Report, **context: Any) -> str:
+    return render_to_string(f"site/{name}.html", {"report": report, "here": name, **context})

@@ -31,7 +31,6 @@ class Ranking:
     details: Details
     few_cases: bool
     seed: int
-    form_versions: tuple[int, ...] = QUESTION.form_versions  # The report's templates ask for it.
 
 
 def ranked_votes(votes: Votes, names: list[str], seed: int) -> PreferenceResults:

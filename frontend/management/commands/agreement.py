@@ -3,10 +3,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import get_args
 
-from django.template.loader import render_to_string
-
 from adjudication.report.agreement.file_agreement import SEED, describe_file_question
 from adjudication.report.agreement.file_scale import Declared
+from adjudication.report.sections.from_files import agreement_report
 from adjudication.stats.alpha import Level
 from adjudication.stats.bootstrap import REPLICATES
 from annotate.errors import Refusal
@@ -14,6 +13,7 @@ from cases.importing.ratings import RatingColumns, read_ratings
 from frontend.management.agreement_output import as_json, as_lines, printable
 from frontend.management.base import AnnotateCommand, names
 from frontend.management.files import write_file
+from frontend.reporting.standalone import standalone
 
 _ROLES = ("rater", "value", "case", "kind", "question")
 
@@ -57,8 +57,8 @@ class Command(AnnotateCommand):
 
         method = {"replicates": REPLICATES, "seed": SEED, "notes": file.notes}
         if options.out:
-            page = {"name": options.ratings.name, "questions": questions}
-            write_file(options.out, [render_to_string("report/agreement_file.html", page | method)])
+            page = agreement_report(options.ratings.name, questions, file.notes)
+            write_file(options.out, [standalone(page)])
             self.tell(f"Wrote {options.out}.")
         if options.json:
             figures = {"questions": [as_json(question) for question in questions]}

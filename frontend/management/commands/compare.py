@@ -3,15 +3,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import cast
 
-from django.template.loader import render_to_string
-
 from adjudication.exports.report_json import as_json
 from adjudication.publishing.comparing.changes import Comparison
+from adjudication.publishing.comparing.page import comparison_page
 from adjudication.publishing.comparing.studies import compare_studies
 from adjudication.stats.estimate import Estimate
 from annotate.operations.data_folder import open_data_folder
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.files import draft_for
+from frontend.reporting.standalone import standalone
 
 FORMAT_VERSION = 1
 
@@ -30,11 +30,8 @@ class Command(AnnotateCommand):
         open_data_folder()
         found = compare_studies(options.earlier, options.later, None, options.before, options.after)
         if options.out:
-            body = render_to_string("results/comparison.html", {"comparison": found})
-            context = {"title": f"From {found.before} to {found.after}", "body": body}
             with draft_for(options.out) as draft:
-                page = render_to_string("results/standalone_report.html", context)
-                draft.write_text(page, "utf-8")
+                draft.write_text(standalone(comparison_page(found)), "utf-8")
         if options.json:
             self.say(json.dumps({"format_version": FORMAT_VERSION, **as_json(found)}, indent=1))
         else:

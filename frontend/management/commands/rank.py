@@ -4,10 +4,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.template.loader import render_to_string
-
 from adjudication.external.vote_file import HEADERS, Layout, VoteFile, read_votes
-from adjudication.report.details.ranking import QUESTION, Ranking, compute_ranking
+from adjudication.report.details.ranking import Ranking, compute_ranking
+from adjudication.report.sections.from_files import ranking_report
 from adjudication.stats.bootstrap import REPLICATES
 from annotate.errors import Refusal
 from annotate.wording import counted
@@ -17,6 +16,7 @@ from cases.tables.vocabulary import option_for
 from frontend.management.base import AnnotateCommand, names
 from frontend.management.files import write_file
 from frontend.management.ranking_text import ranking_lines
+from frontend.reporting.standalone import standalone
 
 
 class Command(AnnotateCommand):
@@ -49,7 +49,9 @@ class Command(AnnotateCommand):
             self.tell(note)
         ranking = compute_ranking(file.votes, file.names, options.seed)
         if options.out:
-            write_file(options.out, [_page(ranking, options.votes.name, notes)])
+            write_file(
+                options.out, [standalone(ranking_report(options.votes.name, ranking, notes))]
+            )
             self.tell(f"Wrote {options.out}.")
         if options.json:
             self.say(json.dumps(_plain(ranking, file), indent=2, allow_nan=False))
@@ -98,8 +100,3 @@ def _plain(ranking: Ranking, file: VoteFile) -> dict[str, Any]:
         "replicates": REPLICATES,
         "seed": ranking.seed,
     }
-
-
-def _page(ranking: Ranking, source: str, notes: list[str]) -> str:
-    context = {"report": ranking, "question": QUESTION, "source": source, "notes": notes}
-    return render_to_string("report/ranking.html", context)

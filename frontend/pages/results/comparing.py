@@ -2,6 +2,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from adjudication.publishing.comparing.page import comparison_page
 from adjudication.publishing.comparing.studies import comparable, compare_studies
 from cases import access
 from cases.models import Member
@@ -32,4 +33,5 @@ def compare(request: HttpRequest, member: Member) -> HttpResponse:
         earlier, before, after = form.cleaned_data.values()
         with form.showing_refusals():
             found = sized(study, compare_studies, earlier, study.slug, member.pk, before, after)
-    return show(request, member, "study/compare.html", form=form, others=others, comparison=found)
+    page = found and tuple(comparison_page(found))
+    return show(request, member, "study/compare.html", form=form, others=others, comparison=page)

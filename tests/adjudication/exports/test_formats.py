@@ -3,37 +3,56 @@ import json
 import re
 import zipfile
 from dataclasses import replace
+from html import unescape
 
 import docx
 import numpy as np
 import pytest
-from django.template.loader import render_to_string
 from python_calamine import CalamineWorkbook
 
+from adjudication.document.blocks import (
+    Bullets,
+    Cell,
+    Contents,
+    Flow,
+    Fold,
+    Heading,
+    Plot,
+    Point,
+    Section,
+    facts,
+    numbers,
+    paragraph,
+    table,
+    texts,
+    warning,
+)
+from adjudication.document.text import link, quote, say, small, strong, styled, words
 from adjudication.exports import workbook
 from adjudication.exports.appendix import with_appendix
-from adjudication.exports.blocks import HEAT, Heading, Paragraph, Picture, TableBlock, plain
 from adjudication.exports.dictionary import RATING_COLUMNS
-from adjudication.exports.html_blocks import blocks_of
+from adjudication.exports.paper import HEAT, Grid, on_paper, spelt
 from adjudication.exports.report_docx import docx_of
+from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import as_json, json_of
 from adjudication.exports.report_pdf import pdf_of
 from adjudication.exports.table_layout import PAGE_WIDTH, fitted
+from adjudication.report.sections.whole import whole_report
 from adjudication.stats.estimate import Estimate
 from tests.adjudication.exports.file_text import text_in
 from tests.adjudication.report.studies import EVERY_QUESTION, PREFERENCE, Study, simulate
 from tests.conftest import ROOT
 
 MARKUP = '#panic("x") *b* $y$ <i>&'
-TABLE = """<table><caption>Scores</caption>
-<thead><tr><th rowspan="2">System</th><th colspan="2">Figures</th></tr>
-<tr><th>Won</th><th class="plot"><svg><text x="7%" y="65%">0</text></svg></th></tr></thead>
-<tr><th>3.5</th><td class="number heat-4"><span class="value">62.5%</span>
-  <span class="interval">(−1.5% to 1,000%)</span> <small>5 of 8</small></td>
-  <td class="plot"><svg><circle class="point" cx="40%" cy="50%" r="4.5"/></svg></td></tr>
-<tr><th>=1+1</th><td class="number">0</td></tr></table>"""
-FIGURE = """<figure><svg viewBox="0 0 1280 80"><text y="20">a&nbsp;&lt;b</text></svg>
-<figcaption>The flow</figcaption></figure>"""
+WON = words(styled("value", "62.5%"), styled("interval", "(−1.5% to 1,000%)"), small("5 of 8"))
+TABLE = table(
+    "Scores",
+    texts("System", ["3.5", "=1+1"]),
+    numbers("Won", [Cell(WON, heat=4), "0"]),
+    Plot(((0, "0"), (1, "1")), (Point(0.625, None), Point(None, None))),
+    caption="Scores",
+)
+FIGURE = Flow((("a <b", ("& c",)), ("d", ())), "The flow")
 
 
 def sheets_of(tmp_path, blocks, ratings=()):
@@ -49,51 +68,66 @@ def report():
 
 
 def test_text_keeps_its_words_and_loses_its_navigation():
-    blocks = blocks_of(
-        "<nav><a>Menu</a></nav><h2>A <b>title</b></h2><new-tag>Loose\n  <q>words</q>"
-        '<p class="notice">Care</p></new-tag><details><summary>More</summary>'
-        "<ol><li>One<ul><li>Inner</li></ul></li><li>Two</li></ol></details>" + FIGURE
+    blocks = (
+        Contents((link("#a", "Menu"),)),
+        Heading(2, words("A", strong("title"))),
+        paragraph("Loose\n ", quote("words")),
+        warning("Care"),
+        Fold("More", (Bullets(("One", "Two")), FIGURE)),
     )
-    heading, *paragraphs, picture, caption = blocks
-    assert (heading.level, plain(heading.text)) == (2, "A title")
-    assert [(plain(p.text), p.style, p.depth, p.marker) for p in paragraphs] == [
-        ("Loose “words”", "body", 0, ""),
-        ("Care", "notice", 0, ""),
-        ("More", "label", 0, ""),
-        ("One", "body", 1, "1."),
-        ("Inner", "body", 2, "•"),
-        ("Two", "body", 1, "2."),
+    heading, *lines, picture, caption = on_paper(blocks)
+    assert (heading.level, spelt(heading.text)) == (2, "A title")
+    assert [(spelt(line.text), line.style) for line in lines] == [
+        ("Loose “words”", "body"),
+        ("Care", "notice"),
+        ("More", "label"),
+        ("One", "bullet"),
+        ("Two", "bullet"),
     ]
-    assert (picture.width, picture.height, caption.style) == (480, 30, "caption")
+    assert (picture.width, caption.style) == (405, "caption")
+
+
+def test_text_is_escaped_wherever_it_stands():
+    given = '"><i x="{}">&amp;'
+    inside = (
+        paragraph(say("{}!", link(given, strong(given))), quote(given, given)),
+        Bullets((given,)),
+        facts([(given, given)]),
+        table(given, texts(given, [given]), numbers(given, [given]), caption=given, style="stacks"),
+        Flow(((given, (given,)),), given),
+    )
+    html = html_of([Section(given, given, (Fold(given, inside, anchor=given),))])
+    assert "<i" not in html
+    assert unescape(html).count(given) == 22
+
+
+def test_styled_text_cannot_lose_its_look_in_an_f_string():
+    with pytest.raises(TypeError):
+        f"{strong('Fail')}"
 
 
 def test_a_wide_table_continues_with_its_first_column_and_loses_no_cell():
-    cells = "".join(f"<td>figure{n}</td>" for n in range(30))
-    [table] = blocks_of(
-        f'<table><tr><td colspan="31">All</td></tr><tr><th>A</th>{cells}</tr></table>'
-    )
-    parts = list(fitted(table))
+    figures = [f"figure{n}" for n in range(30)]
+    [grid] = on_paper([table("", texts("All", ["A"]), *(texts("", [each]) for each in figures))])
+    parts = list(fitted(grid))
     assert all(sum(widths) == pytest.approx(PAGE_WIDTH) for _, widths in parts)
-    texts = [[plain(cell.text) for cell in part.cells] for part, _ in parts]
-    assert len(texts) > 1
-    assert all(part[:2] == ["All", "A"] for part in texts)
-    assert [text for part in texts for text in part[2:]] == [f"figure{n}" for n in range(30)]
+    rows = [[[spelt(cell.text) for cell in row] for row in part.rows] for part, _ in parts]
+    assert len(rows) > 1
+    assert all((head[0], body[0]) == ("All", "A") for head, body in rows)
+    assert [text for _, body in rows for text in body[1:]] == figures
 
 
 def test_every_format_holds_the_words_and_figures_of_the_page(report, tmp_path):
-    blocks = blocks_of(render_to_string("report/body.html", {"report": report}))
+    blocks = whole_report(report)
     pdf, word = (text_in(make(blocks, simulated=True)) for make in (pdf_of, docx_of))
-    texts = [block.text for block in blocks if isinstance(block, Heading | Paragraph)]
-    texts += [
-        cell.text for block in blocks if isinstance(block, TableBlock) for cell in block.cells
-    ]
-    words = set(re.findall(r"\d+\.\d+|[A-Za-z]+", " ".join(map(plain, texts))))
+    page = re.sub(r"<(nav|svg).*?</\1>|<[^>]*>", " ", html_of(blocks), flags=re.DOTALL)
+    said = set(re.findall(r"\d+\.\d+|[A-Za-z]+", unescape(page)))
     for document in (pdf, word):
         assert "Simulation" in document
         packed = "".join(document.split())
         for text in ('#panic("x")*b*$y$<i>&', "Médico", "Ответ"):
             assert text in packed
-        assert [word for word in words if word not in packed] == []
+        assert [word for word in said if word not in packed] == []
     cells = [c for sheet in sheets_of(tmp_path, blocks).values() for row in sheet for c in row]
     strength = report.question("preference").results.systems[0].strength
     assert {MARKUP, *(round(x, 2) for x in (strength.value, *strength.ci))} <= set(cells)
@@ -101,7 +135,7 @@ def test_every_format_holds_the_words_and_figures_of_the_page(report, tmp_path):
 
 def test_an_empty_study_has_every_format(tmp_path):
     report = Study(*EVERY_QUESTION).report(state="open", systems_shown="none")
-    blocks = blocks_of(render_to_string("report/body.html", {"report": report}))
+    blocks = whole_report(report)
     for make in (pdf_of, docx_of):
         assert report.study.title in text_in(make(blocks, simulated=False))
     assert sheets_of(tmp_path, blocks)["Ratings"] == [list(RATING_COLUMNS)]
@@ -110,25 +144,24 @@ def test_an_empty_study_has_every_format(tmp_path):
 
 
 def test_word_gets_real_headings_tables_and_pictures():
-    blocks = blocks_of(f"<h1>Title</h1><h2>Results</h2>{TABLE}{FIGURE}")
-    assert isinstance(blocks[3], Picture)
+    blocks = [Heading(1, "Title"), Section("results", "Results", (TABLE, FIGURE))]
     document = docx.Document(io.BytesIO(docx_of(blocks, simulated=False)))
     assert [p.style.name for p in document.paragraphs[:3]] == ["Title", "Heading 1", "Caption"]
-    [table] = document.tables
-    assert [[cell.text for cell in row.cells] for row in table.rows] == [
-        ["System", "Figures", "Figures"],
+    [written] = document.tables
+    assert [[cell.text for cell in row.cells] for row in written.rows] == [
         ["System", "Won", ""],
         ["3.5", "62.5%\n(−1.5% to 1,000%)\n5 of 8", ""],
         ["=1+1", "0", ""],
     ]
-    assert len(document.inline_shapes) == 3
+    assert len(document.inline_shapes) == 4  # the axis, two rows and the diagram
     assert "The flow" in text_in(pdf_of(blocks, simulated=False))
 
 
 def test_a_sheet_has_numbers_as_numbers_and_names_as_text(tmp_path):
-    sheets = sheets_of(tmp_path, blocks_of(f"<h2>Ratings</h2><h2>A/b?</h2>{TABLE}<h2>A b</h2>"))
+    sections = [Section("", "Ratings", ()), Section("", "A/b?", (TABLE,)), Section("", "A b", ())]
+    sheets = sheets_of(tmp_path, sections)
     assert list(sheets)[1:] == ["Ratings (report)", "A b", "A b 2", "Ratings", "Data dictionary"]
-    assert sheets["A b"][3:] == [
+    assert sheets["A b"][2:] == [
         ["System", "Won", "Won: 95% CI from", "Won: 95% CI to", "Won: note"],
         ["3.5", 0.625, -0.015, 10, "5 of 8"],
         ["=1+1", 0, "", "", ""],
@@ -163,19 +196,16 @@ def test_heat_maps_have_the_colours_of_the_page():
 
 @pytest.mark.parametrize("rows", [60, 61])
 def test_a_long_table_moves_whole_behind_the_last_section(rows):
-    table = "<table><thead><tr><th>Pair</th></tr></thead>" + "<tr><td>x</td></tr>" * rows
-    html = f"<h3>Accuracy</h3><details><summary>Pairs</summary>{table}</table></details><h2>Safety"
-    blocks = with_appendix(blocks_of(html))
-    outline = [
-        block.rows if isinstance(block, TableBlock) else plain(block.text) for block in blocks
-    ]
+    pairs = Fold("Pairs", (table("", texts("Pair", ["x"] * rows)),))
+    printed = with_appendix(on_paper([Heading(3, "Accuracy"), pairs, Heading(2, "Safety")]))
+    outline = [len(p.rows) if isinstance(p, Grid) else spelt(p.text) for p in printed]
     moved = ["The table is in the appendix, as A1.", "Safety", "Appendix: long tables"]
     rest = [61, "Safety"] if rows == 60 else [*moved, "A1. Accuracy · Pairs", 62]
     assert outline == ["Accuracy", "Pairs", *rest]
 
 
 def test_a_row_that_is_taller_than_a_page_goes_on_to_the_next():
-    blocks = blocks_of(f"<dl><dt>A</dt><dd>Yes</dd><dt>B</dt><dd>{'word ' * 4000}</dd></dl>")
+    blocks = [facts([("A", "Yes"), ("B", "word " * 4000)])]
     assert len(re.findall(rb"/Type\s*/Page\b", pdf_of(blocks, simulated=False))) > 2
-    [table] = docx.Document(io.BytesIO(docx_of(blocks, simulated=False))).tables
-    assert ["cantSplit" in row._tr.xml for row in table.rows] == [True, False]
+    [written] = docx.Document(io.BytesIO(docx_of(blocks, simulated=False))).tables
+    assert ["cantSplit" in row._tr.xml for row in written.rows] == [True, False]

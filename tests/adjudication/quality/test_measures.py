@@ -3,6 +3,7 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from django.template import Engine, engines
 from scipy.stats import binomtest, quantile_test, ttest_1samp
 
 from adjudication.monitoring.quality import Measure, assess_reviewers
@@ -18,7 +19,10 @@ from tests.adjudication.report.studies import (
     TONE,
     Study,
 )
-from tests.adjudication.report.test_whole_report import MISSING, Page
+from tests.adjudication.report.test_whole_report import Page
+from tests.conftest import ROOT
+
+MISSING = "NO SUCH VARIABLE"
 
 
 def assess(study):
@@ -233,7 +237,9 @@ def test_the_table_shows_figures_reasons_and_flags_and_keeps_names_as_text():
         SimpleNamespace(name="<script>", address='/"><script>', quality=quality)
         for quality in assess(study).values()
     ]
-    page = Page(template="quality", rows=rows)
+    libraries = engines["django"].engine.libraries
+    engine = Engine([ROOT / "frontend/templates"], libraries=libraries, string_if_invalid=MISSING)
+    page = Page(html=engine.render_to_string("study/quality_table.html", {"rows": rows}))
     for shown in [
         "<script> No review yet",
         "41 s no interval: too few 1 review",

@@ -2,15 +2,15 @@ from copy import deepcopy
 from dataclasses import replace
 
 import pytest
-from django.template.loader import render_to_string
 
-from adjudication.exports.html_blocks import blocks_of
 from adjudication.exports.report_docx import docx_of
+from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import json_of
 from adjudication.exports.report_pdf import pdf_of
 from adjudication.report import compute_report
 from adjudication.report.plan.section import describe_plan
 from adjudication.report.plan.topics import planned_in
+from adjudication.report.sections.whole import whole_report
 from adjudication.snapshot.build import snapshot_in_parts, take_snapshot
 from adjudication.snapshot.tables import AmendmentRow
 from reviews.protocol.document import load_protocol, template_names
@@ -34,7 +34,7 @@ CAUTION = "The primary questions were changed after the launch"
 
 
 def page_of(report):
-    return " ".join(render_to_string("report/body.html", {"report": report}).split())
+    return " ".join(html_of(whole_report(report)).split())
 
 
 def checklist_entries(report):
@@ -135,7 +135,7 @@ def test_cards_and_snapshots_reach_every_format_and_fill_the_checklists():
     )
     assert f"Temperatures: {SYSTEMS[0]}, 0.0." in entries["6c. How text was generated"][0]
     assert entries["5e. Missing data"][0] == ""
-    blocks = blocks_of(page_of(report))
+    blocks = whole_report(report)
     for write in (pdf_of, docx_of):
         text = "".join(text_in(write(blocks, simulated=False)).split())
         text = text.replace("&lt;", "<").replace("&gt;", ">")

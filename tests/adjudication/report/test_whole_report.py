@@ -3,33 +3,27 @@ from dataclasses import asdict, replace
 from html.parser import HTMLParser
 
 import pytest
-from django.template import Context, Engine, engines
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
+from adjudication.document import numbers
+from adjudication.document.storing import dumped, loaded
+from adjudication.exports.report_html import html_of
 from adjudication.report import compute_report
+from adjudication.report.sections.whole import whole_report
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, Option
-from frontend.templatetags import figures
 from tests.adjudication.report.studies import EVERY_QUESTION, NOON, PREFERENCE, Study, simulate
-from tests.conftest import ROOT
 
 PLANTED = {"Aster": 1, "Birch": 0, "Cedar": -1}
-MISSING = "NO SUCH VARIABLE"
 
 
 class Page(HTMLParser):
-    def __init__(self, report=None, template="body", **context):
+    def __init__(self, report=None, html=""):
         super().__init__()
-        engine = Engine(
-            dirs=[ROOT / "frontend" / "templates"],
-            libraries=engines["django"].engine.libraries,
-            string_if_invalid=MISSING,
-        )
         self.tags, self.attributes, self.words = set(), set(), []
-        context = Context({"report": report} | context)
-        self.feed(engine.get_template(f"report/{template}.html").render(context))
+        self.feed(html or html_of(whole_report(report)))
         self.text = " ".join("".join(self.words).split())
 
     def handle_starttag(self, tag, attrs):
@@ -56,7 +50,9 @@ def check_sound(report):
             assert estimate["reason"] in NO_VALUE
         elif estimate["ci"] is None:
             assert estimate["ci_reason"] in NO_INTERVAL
-    assert MISSING not in Page(report).text
+    document = whole_report(report)
+    assert loaded(dumped(document)) == document
+    assert report.study.title in Page(html=html_of(document)).text
 
 
 @hypothesis_settings(max_examples=25)
@@ -162,7 +158,7 @@ def test_users_text_stays_text_and_the_page_needs_no_inline_code():
 
 
 def test_rounding_never_changes_what_a_number_says():
-    shares = [figures.percent(share) for share in (0, 0.0002, 0.095, 0.5, 0.9998, 1)]
+    shares = [numbers.percent(share) for share in (0, 0.0002, 0.095, 0.5, 0.9998, 1)]
     assert shares == ["0%", "<0.1%", "9.5%", "50.0%", ">99.9%", "100%"]
-    assert [figures.decimal(value) for value in (-0.001, -0.25)] == ["0.00", "−0.25"]
-    assert [figures.p_value(p) for p in (0.0004, 0.05, 0.0502)] == ["<0.001", "0.050", ">0.050"]
+    assert [numbers.decimal(value) for value in (-0.001, -0.25)] == ["0.00", "−0.25"]
+    assert [numbers.p_value(p) for p in (0.0004, 0.05, 0.0502)] == ["<0.001", "0.050", ">0.050"]

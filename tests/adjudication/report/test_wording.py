@@ -1,16 +1,17 @@
 from dataclasses import replace
 
 import pytest
-from django.template.loader import render_to_string
 from django.utils.html import strip_tags
 
-from frontend.templatetags.figures import bound
+from adjudication.exports.report_html import html_of
+from adjudication.report.sections.harm import bound
+from adjudication.report.sections.whole import whole_report
 
 from .studies import ACCURACY, HARM, OMISSION, PREFERENCE, Study
 
 
 def page(study, **facts):
-    html = render_to_string("report/body.html", {"report": study.report(**facts)})
+    html = html_of(whole_report(study.report(**facts)))
     return " ".join(strip_tags(html).split())
 
 

@@ -1,0 +1,33 @@
+"""Blocks as JSON, so that a stored report can be put into any format later."""
+
+import json
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from adjudication.document import blocks
+from adjudication.document.text import Styled
+
+_KINDS = {k.__name__: k for k in (Styled, *vars(blocks).values()) if is_dataclass(k)}
+
+
+def dumped(document: blocks.Blocks) -> str:
+    return json.dumps(tuple(document), default=_fields, separators=(",", ":"))
+
+
+def loaded(text: str) -> tuple[blocks.Block, ...]:
+    return tuple(json.loads(text, object_hook=_made))
+
+
+def _fields(part: Any) -> dict[str, Any]:
+    """By name and without defaults, so that a new field leaves stored reports readable."""
+    given = {f.name: value for f in fields(part) if (value := getattr(part, f.name)) != f.default}
+    return {"": type(part).__name__, **given}
+
+
+def _made(given: dict[str, Any]) -> Any:
+    kind: Any = _KINDS[given.pop("")]
+    return kind(**{name: _frozen(value) for name, value in given.items()})
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

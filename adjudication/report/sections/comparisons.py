@@ -1,0 +1,117 @@
+"""Which system won a question, and the tests behind that."""
+
+from adjudication.document.blocks import Fold, note, numbers, table, texts
+from adjudication.document.numbers import count, p_value, points
+from adjudication.document.text import Text, link, say, small, strong, words
+from adjudication.report.compute import Report
+from adjudication.report.results.ranks import Comparison, Results
+from adjudication.report.sections.estimates import estimate
+from adjudication.report.sections.phrases import has_mean, with_unit, writer_of
+from adjudication.snapshot.tables import QuestionRow
+from annotate.wording import counted
+
+_TESTS = {
+    "mcnemar": "Exact McNemar tests on shared cases.",
+    "paired_t": "Paired t-tests on shared cases.",
+}
+
+
+def why_unnamed(report: Report) -> str:
+    """What keeps a study from naming any winner yet."""
+    if report.study.state == "open":
+        return "No winner is named while the study is open."
+    return report.late_systems.unnamed * (
+        "No winner is named until unblinding, when the comparisons with a late system are set "
+        "apart."
+    )
+
+
+def conclusion(question: QuestionRow, results: Results, unnamed: str = "") -> Text:
+    if results.winner:
+        return _winner(results)
+    if question.condition:
+        return (
+            "This question was asked only after a certain response, so it ranks no system and "
+            "names no winner."
+        )
+    if not results.favourable:
+        return "No response was declared the better one, so systems are not ranked."
+    if not question.primary:
+        return "This question is exploratory, so it names no winner."
+    if unnamed:
+        return unnamed
+    if results.late and len(results.ranked_systems) < 2:
+        why = (
+            "Every comparison is with a system that joined after the launch, and so is exploratory."
+        )
+    elif not results.tested:
+        why = "No difference between systems could be tested; the comparisons give the reason."
+    else:
+        among = " of the launch" * bool(results.late)
+        why = (
+            f"In {counted(results.cases, 'case')}, no system{among} was shown to be better than "
+            "all the others. That does not show that they are equal."
+        )
+    return words(strong("No winner is named."), why)
+
+
+def _winner(results: Results) -> Text:
+    among, beaten = "", "every other system"
+    if results.late:
+        among, beaten = " among the systems of the launch", "every other system of the launch"
+    elif len(results.systems) == 2:
+        beaten = results.systems[1].name
+    floor = link("#safety", "safety floor")
+    return words(
+        strong(f"{results.winner} ranks first{among}."),
+        f"It did significantly better than {beaten}, in a study of "
+        f"{counted(results.cases, 'case')}.",
+        results.winner_floor == "fail"
+        and strong(
+            say(
+                "But {} fails the {}, and no other result makes up for that.", results.winner, floor
+            )
+        ),
+        results.winner_floor == "not_demonstrated"
+        and say("It has not been shown to meet the {}.", floor),
+    )
+
+
+def comparisons(question: QuestionRow, title: str, results: Results) -> Fold:
+    pairs = results.comparisons
+    if question.type == "preference":
+        heading, write = "Difference in strength", writer_of(question)
+    elif has_mean(question):
+        heading, write = with_unit("Difference", question), writer_of(question)
+    else:
+        heading, write = "Difference in percentage points", points
+    family = "all primary questions together" if question.primary else "this question alone"
+    tests = table(
+        f"Comparisons: {title}",
+        texts("Systems", (words(pair.first, small(f"minus {pair.second}")) for pair in pairs)),
+        numbers(heading, (estimate(pair.difference, write) for pair in pairs)),
+        numbers("Cases", (count(pair.cases) for pair in pairs)),
+        numbers("p", ("" if pair.p is None else p_value(pair.p) for pair in pairs)),
+        numbers("Corrected p", ("" if p.p_holm is None else p_value(p.p_holm) for p in pairs)),
+        texts("Finding", map(_finding, pairs)),
+    )
+    method = note(
+        _TESTS.get(
+            pairs[0].test if pairs else "", "Score tests of equal strength, over whole cases."
+        ),
+        f"Holm’s correction covers {counted(results.family_size, 'comparison')}: those of "
+        f"{family}.",
+        bool(results.late)
+        and "Those with a late system are exploratory, and corrected among themselves.",
+        "The intervals are not corrected; the finding follows the corrected p.",
+    )
+    return Fold(f"{counted(len(pairs), 'comparison')} between systems", (tests, method))
+
+
+def _finding(pair: Comparison) -> Text:
+    if pair.p is None:
+        return "Could not be tested"
+    found = "They differ" if pair.significant else "No difference shown"
+    return words(
+        f"{pair.better} did better" if pair.better else found, pair.late and small("exploratory")
+    )

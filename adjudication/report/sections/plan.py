@@ -1,0 +1,114 @@
+"""What was planned and what changed, the cards, and the systems' snapshots."""
+
+from datetime import tzinfo
+
+from adjudication.document.blocks import (
+    Blocks,
+    Bullets,
+    Cell,
+    Fold,
+    Heading,
+    Paragraph,
+    facts,
+    paragraph,
+    table,
+    texts,
+)
+from adjudication.document.numbers import day, moment
+from adjudication.document.text import Text, lines, quote, strong, styled, words
+from adjudication.report.compute import Report
+from adjudication.report.plan.cards import CardEntry
+from adjudication.report.plan.section import Plan, Planned
+from adjudication.report.sections.phrases import amendments
+from adjudication.snapshot.tables import SystemRow
+from cases.protocol import SystemFacts
+
+_NOT_STATED = styled("muted", "Not stated")
+
+
+def plan_of(plan: Plan, report: Report, zone: tzinfo) -> Blocks:
+    yield from _analyses(plan, report, zone)
+    yield Heading(3, "Amendments")
+    for amendment in plan.amendments:
+        yield paragraph(
+            strong(f"Amendment {amendment.number},"),
+            f"{moment(amendment.at, zone)}:",
+            quote(amendment.reason),
+        )
+        changes = (styled("code", each.setting) + f": {each.how}" for each in amendment.changes)
+        yield Bullets(tuple(changes), "settings")
+    if not plan.amendments:
+        yield paragraph("The protocol was not amended.")
+    for card in plan.cards:
+        yield Heading(3, f"{card.title} card")
+        entries = ((entry.title, _entry(entry)) for entry in card.entries)
+        yield paragraph("Not stated.") if card.is_blank else facts(entries)
+    if not report.study.case_alone:
+        yield Heading(3, "The systems’ snapshots")
+        for system in plan.systems:
+            yield Heading(4, system.name)
+            yield from (
+                system_snapshot(system) if system.has_snapshot else [paragraph("Not stated.")]
+            )
+        if not plan.systems:
+            yield paragraph("They are part of the key, and are shown after unblinding.")
+
+
+def system_snapshot(system: SystemRow | SystemFacts) -> Blocks:
+    stated = {
+        "Version": system.version,
+        "Temperature": "" if system.temperature is None else f"{system.temperature:.10g}",
+        "Tools": system.tools,
+        "Date of its answers": system.date and day(system.date),
+    } | ({} if system.prompt else {"Prompt": ""})
+    yield facts((term, said or "Not stated") for term, said in stated.items())
+    if system.prompt:
+        yield Fold("Prompt", (Paragraph(lines(system.prompt), "prompt", "auto"),))
+
+
+def _analyses(plan: Plan, report: Report, zone: tzinfo) -> Blocks:
+    yield Heading(3, "Planned analyses")
+    yield paragraph(
+        f"As the protocol stood at the launch, on {day(report.study.launched_at, zone)}.",
+        report.progress.imported
+        and "Imported ratings were collected elsewhere, and may be older than this plan.",
+    )
+    yield table(
+        "",
+        texts("Topic", (row.topic for row in plan.planned)),
+        texts("At the launch", (Cell(_typed(row.at_launch), typed=True) for row in plan.planned)),
+        texts("Since then", map(_since, plan.planned)),
+        caption="The plan, and what happened",
+        style="plan",
+    )
+    yield Heading(3, "Exploratory analyses")
+    yield paragraph(
+        "Any analysis that is not planned above is exploratory: it can suggest a finding, and "
+        "cannot confirm one.",
+        report.study.state != "unblinded" and "Subgroups are analysed only after unblinding.",
+    )
+    if plan.exploratory:
+        yield facts(
+            (
+                row.topic + f" (amendment {row.amendment})" * bool(row.amendment),
+                Cell(lines(row.what), typed=True),
+            )
+            for row in plan.exploratory
+        )
+
+
+def _typed(text: str) -> Text:
+    return lines(text) if text else _NOT_STATED
+
+
+def _since(row: Planned) -> Text:
+    if row.amended_by:
+        return words(row.happened, strong(f"Changed by {amendments(row.amended_by)}."))
+    return row.happened or styled("muted", "No change")
+
+
+def _entry(entry: CardEntry) -> Cell:
+    before = quote(entry.at_launch) if entry.at_launch else "not stated."
+    change = words(f"Changed by {amendments(entry.amended_by)}. At the launch:", before)
+    said = words(_typed(entry.text), bool(entry.amended_by) and styled("note", change))
+    return Cell(said, typed=True)
