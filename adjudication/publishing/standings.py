@@ -14,6 +14,7 @@ from adjudication.report.evaluations.figures import (
     ShownAs,
 )
 from adjudication.report.questions import QuestionReport
+from adjudication.report.sections.phrases import BRACKETS, RANKS
 
 # By type of question: the attribute of a system's result, its heading, and how it is shown.
 _FIGURES: dict[str, tuple[str, str, ShownAs]] = {
@@ -31,10 +32,7 @@ def leaderboard(report: Report) -> Evaluation:
     chosen = (q for q in report.questions if q.primary or q.type == "harm")
     tables = [report.evaluation("exam").table("leaderboard")] if report.is_exam else []
     tables += [*filter(None, map(_standing, () if report.is_exam else chosen)), *_floors(report)]
-    lead = (
-        "A rank such as “2 to 4” gives every place that the data leave open. Ranges in brackets "
-        "are 95% confidence intervals."
-    )
+    lead = f"{RANKS} {BRACKETS}"
     if report.late_systems.count:
         lead += f" {report.late_systems.statement}"
     return Evaluation("leaderboard", "Leaderboard", lead, tuple(tables))
