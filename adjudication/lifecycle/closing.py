@@ -14,6 +14,7 @@ from cases import access
 from cases.models import Member, Record, Study
 from cases.records import make_record
 from cases.studies.changes import changing, record, stated
+from reviews.reviewing.drafts import hold_drafts
 from reviews.staffing.collections import unfinished
 from reviews.staffing.slots import search_again
 
@@ -26,6 +27,7 @@ def lock_study(
     catch_up(study.pk)
     with changing(study.pk, Study.State.OPEN) as study:
         _require_proof(actor, signed_in_freshly, "lock")
+        hold_drafts(study)
         if unfinished(study).exists():
             raise Refusal("A collection is under way. The key holder must finish or discard it.")
         # A third expert may have flagged harm, and then left.

@@ -40,15 +40,20 @@ def changing(study_id: int, *states: Study.State) -> Iterator[Study]:
         if (study := _locked.first(study_id)) is None:
             raise Study.DoesNotExist
         confirm_leases()
-        if states and study.state not in states:
-            raise Refusal(_WHY_NOT[study.state])
-        if states and study.archived_at:
-            raise Refusal("This study is archived. A coordinator can bring it back.")
+        if states:
+            require_state(study, *states)
         before = _held.set((*_held.get(), study_id))
         try:
             yield study
         finally:
             _held.reset(before)
+
+
+def require_state(study: Study, *states: Study.State) -> None:
+    if study.state not in states:
+        raise Refusal(_WHY_NOT[study.state])
+    if study.archived_at:
+        raise Refusal("This study is archived. A coordinator can bring it back.")
 
 
 @Prepared

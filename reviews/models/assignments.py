@@ -163,7 +163,7 @@ class Assignment(models.Model):
         ]
 
     def read_progress(self) -> None:
-        """Afresh, once the study's lock is held."""
+        """Afresh, in a transaction, which then holds the row against autosaves."""
         if (values := _progress.first(self.pk)) is None:
             raise Assignment.DoesNotExist
         vars(self).update(zip((*self.PROGRESS, "drafted_at"), values, strict=True))
@@ -206,7 +206,8 @@ class Assignment(models.Model):
 
 @Prepared
 def _progress(assignment: int) -> models.QuerySet[Assignment, Any]:
-    return Assignment.objects.filter(pk=assignment).values_list(*Assignment.PROGRESS, "drafted_at")
+    held = Assignment.objects.select_for_update(no_key=True).filter(pk=assignment)
+    return held.values_list(*Assignment.PROGRESS, "drafted_at")
 
 
 class Attempt(models.Model):

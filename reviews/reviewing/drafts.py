@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection
 from datetime import timedelta
 
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotate.db.prepared import save_fields
+from annotate.db.prepared import Prepared, save_fields
 from cases.models import Study
-from cases.studies.changes import changing
+from cases.studies.changes import changing, require_state
 from reviews.assigning.opening import put_back
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
@@ -24,13 +26,31 @@ _IN_TRANSIT = timedelta(seconds=10)  # Changes this close together may arrive in
 def save_draft(
     assignment: Assignment, response: Response, changed: Collection[str] | None = None
 ) -> None:
-    """With `changed`, only those fields are replaced, so two tabs never undo each other's work."""
-    with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
+    """With `changed`, only those fields are replaced, so two tabs never undo each other's work.
+
+    It holds its assignment's row and nothing else, so it does not wait for the study's lock.
+    """
+    with transaction.atomic():
+        assignment.read_progress()
+        [study] = _study_now.all(assignment.reviewer.study_id)
+        require_state(study, Study.State.OPEN)
         _save(study, assignment, response, changed)
+
+
+@Prepared
+def _study_now(study: int) -> QuerySet[Study]:
+    return Study.objects.filter(pk=study)
+
+
+def hold_drafts(study: Study) -> None:
+    """Wait for autosaves under way. Later ones wait for this transaction, and see what it did."""
+    begun = Assignment.objects.filter(reviewer__study=study, submitted_at=None)
+    list(begun.exclude(opened_at=None).select_for_update(no_key=True, of=["self"]).values("pk"))
 
 
 def put_off(assignment: Assignment, response: Response) -> None:
     with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
+        assignment.read_progress()
         _save(study, assignment, response, None)
         if assignment.state == Assignment.State.OPEN and assignment.is_ordinary:
             put_back(study, assignment, Protocol.stored(study.protocol).breaks, "put_off")
@@ -39,11 +59,14 @@ def put_off(assignment: Assignment, response: Response) -> None:
 def _save(
     study: Study, assignment: Assignment, response: Response, changed: Collection[str] | None
 ) -> None:
-    assignment.read_progress()
+    """A late one changes nothing that was submitted."""
+    if assignment.submitted_at:
+        return
     if assignment.state == Assignment.State.OPEN and "active" in response:
         count_active_time(assignment, Protocol.stored(study.protocol).breaks, response)
-        save_fields(assignment, "seconds", "counted_to")
-    keep_draft(assignment, response if changed is None else _merged(assignment, response, changed))
+    entered = response if changed is None else _merged(assignment, response, changed)
+    assignment.draft = as_draft(assignment.shown_form, entered)
+    save_fields(assignment, "draft", "drafted_at", "seconds", "counted_to")
 
 
 def _merged(assignment: Assignment, response: Response, changed: Collection[str]) -> Response:
@@ -55,20 +78,12 @@ def _merged(assignment: Assignment, response: Response, changed: Collection[str]
     made_at = timezone.now() - timedelta(seconds=int(age) if re.fullmatch("[0-9]{1,7}", age) else 0)
     if not assignment.drafted_at or made_at > assignment.drafted_at - _IN_TRANSIT:
         assignment.drafted_at = made_at
-        save_fields(assignment, "drafted_at")
         return draft | changes
     texts = {f.name for f in fields_of(assignment.shown_form) if f.question.is_text}
     for name in texts & changes.keys() & draft.keys():
         newer, older = "".join(draft[name]), "".join(changes[name]).replace("\r\n", "\n")
         draft[name] = [newer if older in newer else f"{newer}\n\n{older}".strip()]
     return changes | draft
-
-
-def keep_draft(assignment: Assignment, response: Response) -> None:
-    """A late one changes nothing that was submitted. The caller holds the study's lock."""
-    draft = as_draft(assignment.shown_form, response)
-    if Assignment.objects.filter(pk=assignment.pk, submitted_at=None).update(draft=draft):
-        assignment.draft = draft
 
 
 def as_draft(form: FormDefinition, response: Response) -> Response:

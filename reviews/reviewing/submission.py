@@ -10,7 +10,7 @@ from reviews.guessing import guesses
 from reviews.models import Assignment, Profile
 from reviews.protocol.document import Protocol
 from reviews.recording.revisions import add_revision, latest_content, read_content
-from reviews.reviewing.drafts import as_draft, keep_draft, save_draft
+from reviews.reviewing.drafts import as_draft, save_draft
 from reviews.staffing.fatigue import count_active_time, has_expired, stamp_submission, time_shown
 from reviews.training.attempts import mark
 
@@ -33,7 +33,7 @@ def store_review(
     if assignment.state == Assignment.State.OPEN and has_expired(assignment, caps):
         put_back(study, assignment, caps, "expired")
     if assignment.state == Assignment.State.WAITING:
-        keep_draft(assignment, response)
+        save_draft(assignment, response)
         return Outcome.EXPIRED
     content = read_content(assignment, response)
     withdrawn = assignment.state == Assignment.State.WITHDRAWN
