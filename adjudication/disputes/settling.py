@@ -67,6 +67,11 @@ def _verdicts(item: Item) -> QuerySet[Verdict]:
     return item.verdicts.all()
 
 
+@Prepared
+def _with_plan(item: Item) -> QuerySet[Item]:
+    return Item.objects.filter(pk=item.pk).select_related("plan__batch", "case")
+
+
 def opinions_on(item: Item) -> Opinions | None:
     """None while a first review is missing."""
     every = _assignments.all(item)
@@ -110,7 +115,7 @@ def reconsider(study: Study, item: Item) -> None:
             if opinions.experts:
                 item.vacancies.all().delete()
             if all(each.state == each.State.WITHDRAWN for each in opinions.experts):
-                fill(study, [_third_seat(study, item)])
+                fill(study, [_third_seat(study, *_with_plan.all(item))])
     else:
         rulings = settle(opinions.form, opinions.firsts)
         if dispute or opinions.experts:

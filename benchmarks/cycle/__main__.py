@@ -14,7 +14,6 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from functools import partial, reduce
 from operator import add
 from pathlib import Path
@@ -53,7 +52,7 @@ def floor(folder: Path) -> None:
         print("Twenty reviewers with no pauses")
         real, least = _in_turns(partial(all_at_once, seconds=3), ours=panel, floor=bare_panel)
         ratio = real.rate / least.rate
-        _judge("Share of the floor's rate", ratio, "at least 0.5", met=ratio >= 0.5)
+        _judge("Share of the floor's rate", ratio, "at least 0.8", met=ratio >= 0.8)
         print("One reviewer at a time, without JavaScript")
         for reviewer in panel:
             reviewer.scripted = False
@@ -90,17 +89,32 @@ def chain(folder: Path) -> None:
 def panel(folder: Path) -> None:
     site = Installation(folder / "site")
     site.prepare(200, 5_000, 48_334)
-    with ExitStack() as stack:
-        if production := "REDIS_URL" in os.environ:
-            reviewers = stack.enter_context(site.serving("--processes", "2"))
-            for service in ("worker", "beat"):
-                stack.enter_context(site.running("annotate", service))
-            run = all_at_once(reviewers, 120, _PACE)
-        else:
-            run = _during_chores(site, stack.enter_context(site.serving()))
-    print(f"200 reviewers, each with an item every {_PACE} s\n  {run}")
-    most = 100 if production else 300
-    _judge("p95 in ms", run.percentile(95), f"under {most}", met=run.percentile(95) < most)
+    print(f"200 reviewers, each with an item every {_PACE} s")
+    if "REDIS_URL" in os.environ:
+        _in_production(site, Installation(folder / "floor", embedded=True))
+        return
+    with site.serving() as reviewers:
+        print(f"  {(run := _during_chores(site, reviewers))}")
+    _judge("p95 in ms", run.percentile(95), "under 300", met=run.percentile(95) < 300)
+
+
+def _in_production(site: Installation, bare: Installation) -> None:
+    """The floor, on SQLite and for one reviewer, tells how fast the machine is between turns."""
+    bare.prepare(20, 3_000, 0)
+    with (
+        site.serving("--processes", "2") as reviewers,
+        site.running("annotate", "worker"),
+        site.running("annotate", "beat"),
+        bare.serving_the_floor(20) as bare_panel,
+    ):
+        one_at_a_time(bare_panel, 40)
+        turns = [
+            (one_at_a_time(bare_panel, 200), all_at_once(reviewers, _PACE, _PACE)) for _ in range(4)
+        ]
+    least, real = (reduce(add, each) for each in zip(*turns, strict=True))
+    print(f"  ours     {real}\n  floor    {least}")
+    ratio = real.percentile(95) / least.mean
+    _judge("The p95, times the floor's cycle", ratio, "under 10", met=ratio < 10)
 
 
 def _during_chores(site: Installation, reviewers: list[Reviewer]) -> Run:

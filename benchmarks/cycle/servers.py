@@ -15,13 +15,15 @@ _SERVE = ("annotate", "serve")
 
 
 class Installation:
-    """On SQLite in this folder, unless the environment has DATABASE_URL."""
+    """On SQLite in this folder, unless there is a DATABASE_URL and it is not `embedded`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, embedded: bool = False) -> None:
         self.folder = folder
         folder.mkdir(exist_ok=True)
         ours = {"ANNOTATE_DATA": str(folder), "DJANGO_SETTINGS_MODULE": "annotate.settings"}
         self._environment = os.environ | ours
+        for name in ("DATABASE_URL", "REDIS_URL") * embedded:
+            self._environment.pop(name, None)
 
     def prepare(self, reviewers: int, open_items: int, settled_items: int) -> None:
         sizes = map(str, (reviewers, open_items, settled_items))

@@ -8,7 +8,6 @@ from django.db.models import Max, QuerySet, Sum
 from django.utils import timezone
 
 from annotate.celery import nudge
-from annotate.db.prepared import Prepared
 from annotate.errors import Refusal
 from cases import access
 from cases.models import Answer, Member, Study
@@ -30,10 +29,9 @@ def plans_of(study: Study) -> QuerySet[Plan]:
 
 def pending_plan(study: Study) -> Plan | None:
     """There is one at most, so that each plan knows everyone's load."""
-    return _unreleased.first(study)
+    return _unreleased(study).first()
 
 
-@Prepared
 def _unreleased(study: Study) -> QuerySet[Plan]:
     return plans_of(study).exclude(state=Plan.State.RELEASED)
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from annotate.db.prepared import Prepared
 from cases import key
 from cases.models import Answer, Study
 from reviews.planning.items import count_items
@@ -40,7 +39,7 @@ def stock_of(study: Study) -> Stock:
         )
         baselines = {case: "old" if planned else "new" for case, planned in found}
     ready, waiting, unusable = {}, {}, 0
-    for case, new_answers, old_answers, unready in _unplanned.all(study):
+    for case, new_answers, old_answers, unready in _unplanned(study):
         baseline: Any = "unused" if baselines is None else baselines.get(case, "missing")
         items = count_items(new_answers, old_answers, pairwise=protocol.pairwise, baseline=baseline)
         if not items:
@@ -57,7 +56,6 @@ def _kept(study: Study) -> QuerySet[Answer]:
     return Answer.objects.filter(case__study=study, chosen="").exclude(state=Answer.State.EXCLUDED)
 
 
-@Prepared
 def _unplanned(study: Study) -> QuerySet[Answer, Any]:
     kept, new = _kept(study), Q(planned=None)
     return (

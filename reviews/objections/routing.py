@@ -20,7 +20,6 @@ from reviews.staffing.slots import cancel
 from reviews.training.checks import copies_of
 
 
-@Prepared
 def pending_objections(study: Study) -> QuerySet[Objection]:
     pending = Objection.objects.filter(assignment__reviewer__study=study, outcome="")
     return pending.select_related("assignment__item__plan__batch").order_by("pk")
@@ -38,12 +37,11 @@ def upheld_against_form(study: Study) -> QuerySet[Objection]:
 
 def objection_for(user: User, token: str) -> tuple[Objection, Member]:
     """With its adjudicator, who must be this user."""
-    if (objection := _to_rule.first(user, token)) and objection.adjudicator:
+    if (objection := _to_rule(user, token).first()) and objection.adjudicator:
         return objection, objection.adjudicator
     raise NotFound
 
 
-@Prepared
 def _to_rule(user: User, token: str) -> QuerySet[Objection]:
     return Objection.objects.filter(adjudicator__in=access.memberships(user), token=token)
 

@@ -2,11 +2,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from adjudication.external.imported import ROLES, RatingColumns, import_ratings
-from adjudication.external.vote_file import option_for
 from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study
+from cases.tables.vocabulary import option_for
 from frontend.management.base import AnnotateCommand, add_data_option, names
 
 
