@@ -171,6 +171,11 @@ def originals(answers: QuerySet[Answer]) -> dict[int, Original]:
     return found
 
 
+def codes_of(answers: QuerySet[Answer]) -> dict[int, str]:
+    """As in `originals`, without reading any text."""
+    return dict(Source.objects.filter(answer__in=answers).values_list("answer", "system__code"))
+
+
 def _panel(system: System) -> tuple[str, ...]:
     """The key does not say which of the panel wrote a clinicians' answer, so any may have."""
     if system.kind not in ("clinician", "assisted"):

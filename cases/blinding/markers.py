@@ -1,7 +1,7 @@
-"""Looking for telltale markers before a run stores any text, and keeping those found."""
+"""Looking for telltale markers among answers before their texts are stored."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import partial
 
 from cases import key
@@ -9,20 +9,22 @@ from cases.leak_audit.markers import Telltale, holding_back, markers_shown, tell
 from cases.models import Study
 from cases.normalise import Blinded
 
-_A_SYSTEM = (
-    200  # answers; enough to tell "most" from "hardly any", and few enough to keep in memory
-)
+# Answers. A marker in 60% of a system's is in half or fewer of so many in 1 sample of 400.
+_A_SYSTEM = 200
 
 
-def sample_of(originals: Mapping[int, key.Original], new: Collection[int]) -> list[int]:
-    """Ids were dealt at random, so each system's first are a fair sample, of old and of new."""
-    taken: Counter[tuple[str, bool]] = Counter()
-    sample = []
-    for answer in sorted(originals):
-        taken[stratum := (originals[answer].code, answer in new)] += 1
-        if taken[stratum] <= _A_SYSTEM:
-            sample.append(answer)
-    return sample
+def samples_of(strata: Mapping[int, Hashable]) -> list[list[int]]:
+    """These answers, in their order, in lots that each have enough of every stratum.
+
+    A remainder joins the lot before it, since among a few anything may look like a telltale.
+    """
+    sizes, taken = Counter(strata.values()), Counter[Hashable]()
+    samples = defaultdict(list)
+    for answer, stratum in strata.items():
+        last = max(sizes[stratum] // _A_SYSTEM - 1, 0)
+        samples[min(taken[stratum] // _A_SYSTEM, last)].append(answer)
+        taken[stratum] += 1
+    return list(samples.values())
 
 
 def find_telltales(
@@ -37,15 +39,18 @@ def find_telltales(
         answer: (originals[answer].code, shown(blinded, originals[answer].own.case))
         for answer, blinded in sample.items()
     }
-    adding = {originals[answer].code for answer in new if answer in originals}
+    adding = {originals[answer].code for answer in sample if answer in new}
     latest = [row for answer, row in rows.items() if answer in new or row[0] not in adding]
     return telltales(rows.values()) + telltales(latest)
 
 
-def store_telltales(study: Study, found: list[Telltale]) -> None:
-    """The caller holds the study's lock."""
-    for each in found:
+def store_telltales(study: Study, found: list[Telltale]) -> bool:
+    """Whether any is new. The caller holds the study's lock."""
+    stored = [
         study.markers.get_or_create(text=each.marker, defaults={"finding": each.message})
+        for each in found
+    ]
+    return any(is_new for _, is_new in stored)
 
 
 def marker_holds(study: Study) -> Callable[[Blinded, str], Blinded]:

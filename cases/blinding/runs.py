@@ -1,9 +1,9 @@
 """Normalising all of a study's answers and auditing what is left, in steps that can be resumed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from django.db.models import Max, OuterRef, QuerySet, Subquery
@@ -15,7 +15,7 @@ from annotate.jobs.leases import giving_way, show_progress
 from annotate.jobs.subprocesses import computed, is_in_the_server
 from cases import key
 from cases.blinding.exam_answers import read_options, store_options
-from cases.blinding.markers import find_telltales, marker_holds, sample_of, store_telltales
+from cases.blinding.markers import find_telltales, marker_holds, samples_of, store_telltales
 from cases.blinding.versions import blind, options_for, store_version
 from cases.importing.splits import HIDDEN
 from cases.leak_audit import Sample, audit
@@ -26,6 +26,8 @@ from cases.models import Answer, BlindingRun, Study
 from cases.normalise import Blinded
 from cases.protocol import CasesProtocol
 from cases.studies.changes import UNLOCKED, changing, record
+
+Progress = Callable[[int, int], None]
 
 _BLINDING = Job("blinding")
 _CHUNK = 50  # Small enough that reviewers never wait long for the study's lock.
@@ -74,59 +76,75 @@ def finish_run(run_id: int) -> None:
 
 def _finish(run_id: int) -> None:
     if run := unfinished_runs().filter(pk=run_id).first():
-        _normalise(run, lambda done, total: None)
+        _normalise(run, lambda done, total: None, None)
         if run == newest_run(run.study):
             check_overlaps(run.study)
             _audit_leaks(run)
 
 
 def normalise_answers(
-    run: BlindingRun, progress: Callable[[int, int], None] = lambda done, total: None
+    run: BlindingRun, progress: Progress = lambda done, total: None, *, samples: int | None = None
 ) -> None:
-    """For a command, which cannot count on a worker. The leak audit is left to one."""
-    if _included_answers(run.study).exclude(blinded_in=run).exists():
-        _BLINDING.run(run.pk, lambda _: _normalise(run, progress), now=True)
-        nudge("cases.tasks.run_blinding", run.pk)
+    """For a command, which cannot count on a worker. With `samples`, only the next so many."""
+    if unreached(run).exists():
+        _BLINDING.run(run.pk, lambda _: _normalise(run, progress, samples), now=True)
+        nudge("cases.tasks.run_blinding", run.pk)  # for the rest, and the leak audit
 
 
-def _normalise(run: BlindingRun, progress: Callable[[int, int], None]) -> None:
-    options = options_for(run.study)
-    answers = _included_answers(run.study)
-    total = answers.count()
-    originals = key.originals(answers.exclude(blinded_in=run))
-    new = set(answers.filter(latest=None).values_list("pk", flat=True))
-    sampled = sample_of(originals, new)
-    originals = {answer: originals[answer] for answer in sampled} | originals
-    results: Iterator[tuple[int, Blinded]]
-    results = zip(originals, blind(originals.values(), options), strict=True)
-    sample = dict(islice(results, len(sampled)))
-    found = find_telltales(run.study, sample, originals, new)
-    results = chain(sample.items(), results)
-    done = total - len(originals)
+def unreached(run: BlindingRun) -> QuerySet[Answer]:
+    """In the order of their cases, which is the order in which batches take them."""
+    return _included_answers(run.study).exclude(blinded_in=run).order_by("case__number", "pk")
+
+
+def _normalise(run: BlindingRun, progress: Progress, most_samples: int | None) -> None:
+    while _take_samples(run, progress, most_samples):
+        pass
+
+
+def _take_samples(run: BlindingRun, progress: Progress, most: int | None) -> bool:
+    """No text is stored until its sample has been searched for markers. True to begin again."""
+    answers = unreached(run)
+    rows = {pk: rest for pk, *rest in answers.values_list("pk", "case__number", "latest")}
+    new, systems = {pk for pk in rows if rows[pk][1] is None}, key.codes_of(answers)
+    samples = samples_of({pk: (systems[pk], pk in new) for pk in rows if pk in systems})[:most]
+    last_case = max((rows[sample[-1]][0] for sample in samples), default=0)
+    originals = key.originals(answers.filter(case__number__lte=last_case))
+    order = [pk for sample in samples for pk in sample if pk in originals]
+    texts = blind([originals[pk] for pk in order], options_for(run.study))
+    results, done = zip(order, texts, strict=True), 0
     is_exam = bool(CasesProtocol.stored(run.study.protocol).exam.question)
-    while blinded := dict(islice(results, _CHUNK)):
-        chosen = dict.fromkeys(blinded, "")
-        if is_exam:
-            chosen = read_options({answer: originals[answer] for answer in blinded})
-        with giving_way(), changing(run.study_id) as study:
-            # An edit or a rule since we read the originals has started a newer run.
-            if study.state not in UNLOCKED or run != newest_run(study):
-                return
-            store_telltales(study, found)
-            found, with_holds = [], marker_holds(study)
-            # By id alone: with the study in the query, SQLite would read all of its answers.
-            for answer in (
-                Answer.objects.filter(pk__in=blinded)
-                .exclude(state=Answer.State.EXCLUDED)
-                .select_related("latest", "released")
-            ):
-                original = originals[answer.pk]
-                text = with_holds(blinded[answer.pk], original.own.case)
-                store_version(answer, text, edited=bool(original.edit))
-            Answer.objects.filter(pk__in=blinded).update(blinded_in=run)
-            store_options(chosen)
-            done += len(blinded)
-        progress(done, total)
+    for size in map(len, samples):
+        sample = dict(islice(results, size))
+        found, left = find_telltales(run.study, sample, originals, new), iter(sample.items())
+        while chunk := dict(islice(left, _CHUNK)):
+            chosen = dict.fromkeys(chunk, "")
+            if is_exam:
+                chosen = read_options({pk: originals[pk] for pk in chunk})
+            with giving_way(), changing(run.study_id) as study:
+                # An edit or a rule since we read the originals has started a newer run.
+                if study.state not in UNLOCKED or run != newest_run(study):
+                    return False
+                # Whatever is done already must meet a new marker too, and `catch_up` sees to it.
+                blinded = Answer.objects.filter(blinded_in=run)
+                if store_telltales(study, found) and blinded.update(blinded_in=None):
+                    return True
+                _store(run, study, chunk, originals)
+                store_options(chosen)
+            found, done = [], done + len(chunk)
+            progress(done, len(order))
+    return False
+
+
+def _store(
+    run: BlindingRun, study: Study, texts: dict[int, Blinded], originals: dict[int, key.Original]
+) -> None:
+    # By id alone: with the study in the query, SQLite would read all of its answers.
+    answers, with_holds = Answer.objects.filter(pk__in=texts), marker_holds(study)
+    for answer in answers.exclude(state=Answer.State.EXCLUDED).select_related("latest", "released"):
+        original = originals[answer.pk]
+        text = with_holds(texts[answer.pk], original.own.case)
+        store_version(answer, text, edited=bool(original.edit))
+    answers.update(blinded_in=run)
 
 
 def catch_up(study: Study, answers: Sequence[Answer], newest: int | None) -> None:

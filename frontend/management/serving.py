@@ -1,7 +1,6 @@
 """What `demo`, `start` and `serve` share: one process that is web server, worker and beat."""
 
 import socket
-import time
 from argparse import ArgumentParser, Namespace
 from ipaddress import ip_address
 
@@ -19,10 +18,8 @@ from frontend.mail.addresses import link_address, remember_site, site_address
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.server.processes import more_servers
 from frontend.server.web import web_server
-from reviews.batches.storing_plans import plans_to_make
-from reviews.staffing.restaffing import studies_to_restaff
-
-_PLANNING_SECONDS = 30
+from reviews.batches.storing_plans import make_and_store, plans_to_make
+from reviews.staffing.restaffing import restaff, studies_to_restaff
 
 
 def link_lines(study: Study, site: str, name: str | None = None) -> list[str]:
@@ -70,13 +67,14 @@ class ServingCommand(AnnotateCommand):
         if not settings.PUBLIC_URL:
             remember_site(site)
             self._open_to(host, site, loopback=ip_address(bound).is_loopback)
+        if links_for:
+            _finish_planning(links_for)
         server = web_server(listener)
         if not settings.REDIS_URL:
             start_embedded_worker()
         for sweep in settings.SWEEPS:  # Beat waits one interval before its first.
             nudge(sweep)
         if links_for:
-            _wait_for_plan(links_for)
             self.describe(links_for)
             self.say("\nSign-in links. Each works once; use one browser profile for each person.")
             self.say("\n".join(link_lines(links_for, site)) + "\n\n")
@@ -103,10 +101,9 @@ class ServingCommand(AnnotateCommand):
         )
 
 
-def _wait_for_plan(study: Study) -> None:
-    """So that the first link that is opened leads to work."""
-    give_up = time.monotonic() + _PLANNING_SECONDS
-    unplanned = plans_to_make().filter(batch__study=study)
-    unstaffed = studies_to_restaff().filter(pk=study.pk)
-    while (unplanned.exists() or unstaffed.exists()) and time.monotonic() < give_up:
-        time.sleep(0.05)
+def _finish_planning(study: Study) -> None:
+    """So that the first link that is opened leads to work. A worker may be busy with blinding."""
+    for plan in plans_to_make().filter(batch__study=study):
+        make_and_store(plan.pk, now=True)
+    for unstaffed in studies_to_restaff().filter(pk=study.pk):
+        restaff(unstaffed)

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet
 
 from cases import key
+from cases.blinding.runs import newest_run, unreached
 from cases.models import Answer, Study
 from reviews.planning.items import count_items
 from reviews.protocol.document import Protocol
@@ -16,10 +17,11 @@ class Stock:
     ready: dict[int, int]  # each case's number of items before any sampling, in the study's order
     waiting: dict[int, int]  # likewise, where an answer is still to be normalised or released
     unusable: int  # too few answers to make an item
+    held: int  # of the waiting, those that need the key holder
 
     @property
-    def held(self) -> int:
-        return len(self.waiting)
+    def being_blinded(self) -> int:
+        return len(self.waiting) - self.held
 
     @property
     def items(self) -> int:
@@ -27,7 +29,7 @@ class Stock:
 
     @property
     def to_come(self) -> int:
-        return len(self.ready) + self.held
+        return len(self.ready) + len(self.waiting)
 
 
 def stock_of(study: Study) -> Stock:
@@ -38,17 +40,34 @@ def stock_of(study: Study) -> Stock:
             key.baseline_answers(study).filter(pk__in=_kept(study)).values_list("case", "planned")
         )
         baselines = {case: "old" if planned else "new" for case, planned in found}
-    ready, waiting, unusable = {}, {}, 0
-    for case, new_answers, old_answers, unready in _unplanned(study):
+    ready, waiting, unusable, held = {}, {}, 0, 0
+    for case, new_answers, old_answers, unready, on_hold in _unplanned(study):
         baseline: Any = "unused" if baselines is None else baselines.get(case, "missing")
         items = count_items(new_answers, old_answers, pairwise=protocol.pairwise, baseline=baseline)
         if not items:
             unusable += 1
         elif unready:
             waiting[case] = items
+            held += bool(on_hold)
         else:
             ready[case] = items
-    return Stock(ready, waiting, unusable)
+    return Stock(ready, waiting, unusable, held)
+
+
+def is_blinded_for_launch(study: Study, stock: Stock | None = None) -> bool:
+    """Whether the first batch is what it would be with every answer blinded.
+
+    An exam's stock is known only once all is read, and imported ratings may be of any case.
+    """
+    frontier = unreached(newest_run(study)).values_list("case__number", flat=True).first()
+    if frontier is None:
+        return True
+    protocol = Protocol.stored(study.protocol)
+    if protocol.exam.question or protocol.planning.first_reviews != "panel":
+        return False
+    done = set(study.cases.filter(number__lt=frontier).values_list("pk", flat=True))
+    wanted = protocol.planning.batch_cases
+    return len(done) >= wanted and len(done & (stock or stock_of(study)).ready.keys()) >= wanted
 
 
 def _kept(study: Study) -> QuerySet[Answer]:
@@ -65,6 +84,7 @@ def _unplanned(study: Study) -> QuerySet[Answer, Any]:
             new=Count("pk", filter=new),
             old=Count("pk", filter=~new),
             unready=Count("pk", filter=new & ~Q(state=Answer.State.READY)),
+            held=Count("pk", filter=new & Q(state=Answer.State.HELD)),
         )
         .order_by("case__number")
     )

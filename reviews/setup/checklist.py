@@ -15,7 +15,7 @@ from cases.lineage.checks import lineage_advice, overlap_counts
 from cases.membership.members import reviewers_who_know_the_key
 from cases.models import Answer, Study, Upload
 from reviews.batches.creation import MAX_PLAN_ITEMS, check_panel, panel_of
-from reviews.batches.stock import Stock, stock_of
+from reviews.batches.stock import Stock, is_blinded_for_launch, stock_of
 from reviews.planning.items import check_budget
 from reviews.planning.staffing import Panelist
 from reviews.protocol.case_needs import check_cases
@@ -157,7 +157,10 @@ def _blinding(study: Study, stock: Stock) -> Step:
         return Step("blinding", "advised", "This follows the answers.")
     run = newest_run(study)
     if answers.exclude(blinded_in=run).exists():
-        return Step("blinding", "working", f"The answers are being blinded: {percent_done(run)}%.")
+        says = f"The answers are being blinded: {percent_done(run)}%."
+        if is_blinded_for_launch(study, stock):
+            return Step("blinding", "advised", f"{says} Those of the first batch are ready.")
+        return Step("blinding", "working", says)
     if stock.held:
         says = f"{counted(stock.held, 'case')} will wait until the key holder checks an answer."
         return Step("blinding", "advised", says)

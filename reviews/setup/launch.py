@@ -18,13 +18,15 @@ from cases.records import make_record
 from cases.storing.new_study import create_study, digest_of
 from cases.studies.changes import changing, record
 from reviews.batches.creation import MAX_PLAN_ITEMS, create_batch
-from reviews.batches.stock import stock_of
+from reviews.batches.stock import is_blinded_for_launch, stock_of
 from reviews.panel.invitations import MAX_REVIEWERS, invite
 from reviews.panel.unblinded_reviewer import unseat_unless_pilot
 from reviews.protocol.document import Protocol, ProtocolFile
 from reviews.setup.amendments import launched_with
 from reviews.setup.case_alone import file_for
 from reviews.setup.checklist import refuse_if_blocked
+
+_DOUBLINGS = 3  # of the answers blinded, after which it is quicker to do them all on several cores
 
 
 @dataclass(frozen=True)
@@ -104,15 +106,22 @@ def launch(
     preview: bool = False,
     deadline: date | None = None,
     for_import: bool = False,
+    rest_behind: bool = False,
 ) -> Study:
     """Register the draft's protocol, open it and have the first batch planned.
 
     With `preview`, reviewers get nothing until the coordinator has seen the plan and released it.
     `for_import` first sets planning.first_reviews to "imported", with which there is no batch.
+    With `rest_behind`, a command blinds what the first batch needs, and a worker the rest.
     """
     access.require(actor, access.coordinates, study)
     if actor is None:  # A command cannot count on a worker.
-        normalise_answers(newest_run(study), progress)
+        for step in range(_DOUBLINGS if rest_behind else 0):
+            if is_blinded_for_launch(study):
+                break
+            normalise_answers(newest_run(study), progress, samples=2**step)
+        else:
+            normalise_answers(newest_run(study), progress)
     with changing(study.pk, Study.State.DRAFT) as study:
         if for_import:
             study.protocol["planning"]["first_reviews"] = "imported"

@@ -70,6 +70,7 @@ class Progress(Reply):
     counts = Counts()
     cases_ready = s.IntegerField(help_text="For the next batch.")
     cases_held = s.IntegerField(help_text="For the key holder.")
+    cases_being_blinded = s.IntegerField()
     unfinished = s.DictField(child=s.IntegerField(), help_text="What a lock would cut short.")
     blockers = Blocker(many=True)
     schedule = Schedule(allow_null=True, help_text="While the study is open.")
@@ -130,6 +131,7 @@ def progress_for(study: Study, actor: Member | None) -> dict[str, Any]:
         "counts": progress,
         "cases_ready": len(progress.stock.ready),
         "cases_held": progress.stock.held,
+        "cases_being_blinded": progress.stock.being_blinded,
         "unfinished": progress.unfinished,
         "blockers": progress.blockers,
         "schedule": schedule_of(study) if is_open else None,

@@ -59,7 +59,9 @@ class Command(ServingCommand):
         if study.state == Study.State.DRAFT:
             for line in overlap_lines(study):
                 self.tell(line)
-            study = launch(study, self.progress("Normalising"), preview=options.preview)
+            study = launch(
+                study, self.progress("Normalising"), preview=options.preview, rest_behind=True
+            )
         for line in marker_lines(study):
             self.tell(line)
         self.serve(listener, options.host, study)
@@ -92,6 +94,7 @@ class Command(ServingCommand):
             "released to reviewers": sum(batch.cases for batch in progress.batches) - pending,
             "in a plan that is not yet released": pending,
             "ready for the next batch": len(stock.ready),
+            "still being blinded": stock.being_blinded,
             "held for the key holder": stock.held,
             "with too few answers to review": stock.unusable,
         }

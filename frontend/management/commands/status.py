@@ -57,7 +57,10 @@ def _lines(status: dict[str, Any]) -> Iterator[str]:
         "Reviews: {reviews_done:,} done, {reviews_left:,} to do\n"
         "Disputes: {disputes:,}, of which {disputes_open:,} open"
     ).format(**status["counts"])
-    yield "Cases in no batch: {cases_ready:,} ready, {cases_held:,} held".format(**status)
+    blinding = ", {cases_being_blinded:,} being blinded" * bool(status["cases_being_blinded"])
+    yield ("Cases in no batch: {cases_ready:,} ready, {cases_held:,} held" + blinding).format(
+        **status
+    )
     for row in status["reviewers"]:
         stuck = f" ({row['stuck']})" if row["stuck"] else ""
         yield f"{row['name']}: {row['done']:,} done, {row['left']:,} to do{stuck}"
