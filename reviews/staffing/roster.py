@@ -19,9 +19,19 @@ from reviews.staffing.matching import Matcher, Needs
 from reviews.staffing.needs import facts_of, facts_of_case, person_of
 
 
-@Prepared
 def profiles_of(study: Study) -> QuerySet[Profile]:
     return Profile.objects.filter(member__study=study).select_related("member__user")
+
+
+@Prepared
+def _panel(study: Study) -> QuerySet[Profile]:
+    """Each dispute reads the whole panel under the study's lock, so only what seating needs."""
+    member = ("name", "email", "adjudicates", "imported", "rates_unblinded", "removed_at")
+    return profiles_of(study).only(
+        *("specialties", "languages", "conflicts", "capacity", "consent", "last_active_at"),
+        *("training", "paused", "excluded_because", "member__user__email"),
+        *(f"member__{name}" for name in member),
+    )
 
 
 def first_loads(study: Study) -> Counter[int]:
@@ -63,7 +73,7 @@ def _objections_to(*cases: int) -> QuerySet[Objection, Any]:
 class Roster:
     def __init__(self, study: Study, items: Collection[Item], only: Profile | None = None) -> None:
         self.study, self.protocol = study, Protocol.stored(study.protocol)
-        self.profiles = {p.member_id: p for p in ([only] if only else profiles_of.all(study))}
+        self.profiles = {p.member_id: p for p in ([only] if only else _panel.all(study))}
         self.matcher = Matcher([*map(person_of, self.profiles.values())], key.system_ties(study))
         self._cases = {item.case_id for item in items}
         if len(self._cases) == 1:
