@@ -33,15 +33,12 @@ def mark_lines(parts: Iterable[Snapshot]) -> Iterator[str]:
 def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
     items = {item.item: item for item in snapshot.items}
     reviews = {review.review: review for review in (*snapshot.reviews, *snapshot.unblinded_reviews)}
-    excluded = {row.reviewer for row in snapshot.reviewers if row.excluded_because is not None}
-    systems: dict[str | None, str | None] = {}
-    if snapshot.study.systems_shown != "none":
-        systems = {row.answer: row.system for row in snapshot.answers}
+    excluded, systems = snapshot.excluded, snapshot.systems_by_answer
 
     for mark in snapshot.marks:
         review = reviews[mark.review]
         item = items[review.item]
-        answer = item.answer_1 if mark.target == "answer_1" else item.answer_2
+        answer = item.answer(mark.target)
         yield {
             "format_version": FORMAT_VERSION,
             "simulated": yes_no(snapshot.study.simulated),
@@ -52,7 +49,7 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "purpose": review.purpose,
             "reviewer_excluded": yes_no(review.reviewer in excluded),
             "answer": answer,
-            "system": systems.get(answer),
+            "system": systems.get(answer or ""),
             "tag": mark.tag,
             "start": mark.start,
             "end": mark.end,

@@ -1,7 +1,8 @@
 """Every rating as one row of a CSV file. `dictionary` describes the columns."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC
+from typing import Any
 
 from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
 from adjudication.exports.dictionary import RATING_COLUMNS
@@ -37,20 +38,17 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
         if questions[row.question].type == "preference"
     }
     verdicts = {(v.item, v.question, v.target, v.criterion): v for v in snapshot.verdicts}
-    excluded = {row.reviewer for row in snapshot.reviewers if row.excluded_because is not None}
-    systems: dict[str | None, str | None] = {}
-    if snapshot.study.systems_shown != "none":
-        systems = {row.answer: row.system for row in snapshot.answers}
+    excluded = snapshot.excluded
+    systems: Mapping[Any, str] = snapshot.systems_by_answer  # It is asked about None too.
 
     for rating in ratings:
         review = reviews[rating.review]
         item = items[review.item]
-        answers: dict[Cell, str | None] = {"answer_1": item.answer_1, "answer_2": item.answer_2}
         question = questions[rating.question]
         chosen = votes.get((review.review, question.margin_of or question.name))
         concerned = chosen or rating.target
         side = None
-        if review.left and concerned in answers:
+        if review.left and concerned in ("answer_1", "answer_2"):
             side = "left" if concerned == review.left else "right"
         verdict = verdicts.get((item.item, rating.question, rating.target, rating.criterion))
         submitted_at = review.submitted_at.astimezone(UTC).isoformat(timespec="seconds")
@@ -68,13 +66,13 @@ def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:
             "question": rating.question,
             "question_type": question.type,
             "target": rating.target,
-            "answer": answers.get(rating.target),
-            "system": systems.get(answers.get(rating.target)),
+            "answer": item.answer(rating.target),
+            "system": systems.get(item.answer(rating.target)),
             "system_1": systems.get(item.answer_1),
             "system_2": systems.get(item.answer_2),
             "value": rating.value,
             "label": labels.get((rating.question, rating.value), unlisted),
-            "chosen_system": systems.get(answers.get(chosen)),
+            "chosen_system": systems.get(item.answer(chosen)),
             "left": review.left,
             "side": side,
             "submitted_at": None if review.imported else submitted_at,

@@ -34,11 +34,7 @@ def time_sheet_lines(panel: Iterable[Hours], *, simulated: bool) -> Iterator[str
 
 
 def _row(hours: Hours, simulated: bool) -> dict[str, Cell]:
-    return {
-        "name": hours.name,
-        "email": hours.email,
-        "reviews": hours.reviews,
-        "training_items": hours.training_items,
+    return vars(hours) | {
         "active_hours": f"{hours.active_hours:.2f}",
         "first_day": hours.first_day.isoformat() if hours.first_day else None,
         "last_day": hours.last_day.isoformat() if hours.last_day else None,

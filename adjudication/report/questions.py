@@ -21,7 +21,7 @@ from adjudication.report.agreement.overall import (
 from adjudication.report.agreement.raters import RaterAgreement, describe_raters
 from adjudication.report.ratings.left_out import LeftOut, count_left_out
 from adjudication.report.ratings.subgroups import Subgrouping, subgroups_of
-from adjudication.report.ratings.units import Unit, systems_by_answer
+from adjudication.report.ratings.units import Unit
 from adjudication.report.results.by_system import results_by_system
 from adjudication.report.results.preferences import left_share
 from adjudication.report.results.ranks import Results
@@ -65,7 +65,7 @@ def describe_questions(
         (question for question in snapshot.questions if question.type != "text"),
         key=lambda question: (question.margin_of or question.name) not in primary,
     )
-    systems = systems_by_answer(snapshot)
+    systems = snapshot.systems_by_answer
     results = results_by_system(snapshot, questions, units)
     left_out = count_left_out(snapshot)
     subgroupings = subgroups_of(snapshot)

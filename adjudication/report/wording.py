@@ -1,4 +1,6 @@
-"""Why a figure is missing or an assignment was handed back, in words for every format."""
+"""Words that the figures and the sections share, such as why a figure is missing."""
+
+from collections.abc import Iterable
 
 from adjudication.stats.bootstrap import MINIMUM_CASES
 from adjudication.stats.estimate import IntervalReason, Reason
@@ -27,3 +29,12 @@ SKIP_REASONS = {
     "faulty": "Faulty item",
     "recognised": "The reviewer knew who wrote an answer",
 }
+
+
+def listed(words: Iterable[str]) -> str:
+    *most, last = words
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def was(number: int) -> str:
+    return "was" if number == 1 else "were"

@@ -40,4 +40,4 @@ def _flagged(snapshot: tables.Snapshot) -> Iterable[str | None]:
     ]
     for item, row in given:
         if isinstance(row.value, int) and row.value >= severe_from[row.question]:
-            yield items[item].answer_1 if row.target == "answer_1" else items[item].answer_2
+            yield items[item].answer(row.target)

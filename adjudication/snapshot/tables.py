@@ -110,6 +110,11 @@ class QuestionRow:
     codes: str | None = None  # text only: the classification and edition of its codes
     score_of: str | None = None  # the checklist whose points this sums. Only the report has these.
 
+    def follows(self, earlier: "QuestionRow") -> bool:
+        """Some version of the form asked it only after certain responses to that one."""
+        together = set(self.form_versions) & set(earlier.form_versions)
+        return bool(together and self.condition and self.condition.question == earlier.label)
+
 
 @dataclass(frozen=True)
 class CriterionRow:
@@ -173,6 +178,12 @@ class ItemRow:
     # that last word: the item cannot be judged.
     state: Literal["waiting", "disputed", "settled", "unanswerable"]
     reviews: int  # first reviews planned, from 1 to 5
+
+    def answer(self, target: Value | None) -> str | None:
+        """The one that a target or a vote names. None for the pair, or for a tie."""
+        if target == "answer_1":
+            return self.answer_1
+        return self.answer_2 if target == "answer_2" else None
 
 
 @dataclass(frozen=True)
@@ -512,6 +523,18 @@ class Snapshot:
     # The method by which disputes and verdicts were reached. By method 1, they took no notice of
     # a flag outside the item's own opinions, and could rest on an excluded reviewer.
     settled_by: int = 1
+
+    @property
+    def excluded(self) -> set[str]:
+        """The reviewers who were excluded. Their reviews are still in the tables."""
+        return {row.reviewer for row in self.reviewers if row.excluded_because is not None}
+
+    @property
+    def systems_by_answer(self) -> dict[str, str]:
+        """Empty while systems are not shown."""
+        if self.study.systems_shown == "none":
+            return {}
+        return {row.answer: row.system for row in self.answers if row.system is not None}
 
 
 @dataclass(frozen=True)

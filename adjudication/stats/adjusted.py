@@ -20,8 +20,9 @@ from adjudication.stats.bradley_terry import (
 from adjudication.stats.differences import Difference
 from adjudication.stats.draws import draws
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Reason, undefined
+from adjudication.stats.ratings import Indices
 from adjudication.stats.score_test import levelled, newton_step
-from adjudication.stats.votes import Indices, Votes
+from adjudication.stats.votes import Votes
 
 # Above this many distinct votes, refitting every replicate would take minutes and change little.
 MOST_ROWS_REFITTED = 6000

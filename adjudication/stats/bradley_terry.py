@@ -10,12 +10,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudication.stats.bootstrap import (
-    around_value,
-    percentile_estimate,
-    resample,
-    virtual_chance,
-)
+from adjudication.stats.bootstrap import around_value, percentile_estimate, resample, virtual_chance
 from adjudication.stats.differences import Difference
 from adjudication.stats.estimate import Estimate, Floats, undefined
 from adjudication.stats.score_test import Scores, levelled, newton_step, score_tests

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from adjudication.stats.estimate import Floats, divide
-from adjudication.stats.votes import Indices
+from adjudication.stats.ratings import Indices
 
 
 def nested_means_without(

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adjudication.stats.estimate import Floats, divide
-
-Indices = NDArray[np.intp]
+from adjudication.stats.ratings import Indices
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def check_closing_facts(evidence: Evidence) -> str:
 
 def _of_study(snapshot: Snapshot, sealed: Plain) -> _Pairs:
     study, panel = snapshot.study, snapshot.reviewers
-    excluded = sorted(row.reviewer for row in panel if row.excluded_because is not None)
+    excluded = sorted(snapshot.excluded)
     imported = sorted(row.reviewer for row in panel if row.imported)
     blind = study.coordinator_blind
     return {

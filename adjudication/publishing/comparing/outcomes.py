@@ -11,7 +11,7 @@ from adjudication.report.ratings.units import units_by_question
 from adjudication.report.results.exclusion import without_excluded
 from adjudication.report.results.harm import counted_units, severe_threshold, severity
 from adjudication.report.results.preferences import points
-from adjudication.report.results.scores import number_for, unit_scores
+from adjudication.report.results.scores import number_for
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.points import with_points
 from adjudication.snapshot.tables import QuestionRow, Snapshot
@@ -94,8 +94,7 @@ class Outcomes:
             for unit in sorted(units, key=lambda u: (len(u.item.case), u.item.case)):  # by run
                 yield unit.answer or "", "", float(severity(row, unit) >= severe_threshold(row))
         elif row.about == "answer" and row.type in ("scale", "number", "yes_no"):
-            units = rated.scored(row)
-            for unit, value in zip(units, unit_scores(units, number_for(row))[0], strict=True):
+            for unit, value in rated.final_scores(row, number_for(row)):
                 yield unit.answer or "", "", float(value)
 
 

@@ -6,11 +6,7 @@ from dataclasses import dataclass, replace
 from adjudication.report.agreement.allowance import Allowance
 from adjudication.report.agreement.coefficients import Figure, other_coefficients
 from adjudication.report.agreement.file_scale import Declared, scale_of
-from adjudication.report.agreement.overall import (
-    FEW_CASES,
-    Agreement,
-    describe_agreement,
-)
+from adjudication.report.agreement.overall import FEW_CASES, Agreement, describe_agreement
 from adjudication.report.agreement.raters import RaterAgreement, describe_raters
 from adjudication.stats.means import RARE_BELOW_CASES
 from adjudication.stats.ratings import Ratings, places

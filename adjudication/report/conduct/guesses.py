@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit, answer_of, by_group
-from adjudication.report.results.exclusion import excluded_reviewers
+from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit, by_group
 from adjudication.report.results.harm import severe_threshold
 from adjudication.report.results.preferences import points
 from adjudication.snapshot.tables import GuessRow, QuestionRow, Snapshot
@@ -146,8 +145,7 @@ def count_after_guessing(snapshot: Snapshot) -> int | None:
     """The first reviews by reviewers who had already guessed, and are not excluded."""
     if (later := snapshot.reviews_after_guessing) is None:
         return None
-    excluded = excluded_reviewers(snapshot)
-    return sum(count for reviewer, count in later.items() if reviewer not in excluded)
+    return sum(later[reviewer] for reviewer in later.keys() - snapshot.excluded)
 
 
 def _scores_an_answer(question: QuestionRow) -> bool:
@@ -209,7 +207,7 @@ def _first_ratings(
                 case "preference":
                     for target in CHOICES_OF_ANSWER:
                         yield (
-                            answer_of(unit.item, target),
+                            unit.item.answer(target),
                             reviewer,
                             points(question, value, target),
                         )

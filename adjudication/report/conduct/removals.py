@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from adjudication.report.ratings.units import systems_by_answer
 from adjudication.snapshot.tables import AnswerRow, Snapshot
 
 
@@ -17,7 +16,7 @@ class WordsRemoved:
 
 
 def words_removed(snapshot: Snapshot) -> tuple[WordsRemoved, ...]:
-    systems = systems_by_answer(snapshot)
+    systems = snapshot.systems_by_answer
     answers: dict[str, list[AnswerRow]] = defaultdict(list)
     for row in snapshot.answers:
         if row.answer in systems:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from adjudication.report.questions import QuestionReport
-from adjudication.report.ratings.units import Unit, answer_of, systems_by_answer
+from adjudication.report.ratings.units import Unit
 from adjudication.report.results.harm import (
     HarmResults,
     counted_units,
@@ -67,7 +67,7 @@ class Safety:
 def describe_safety(
     snapshot: Snapshot, questions: Sequence[QuestionReport], units: dict[str, list[Unit]]
 ) -> Safety:
-    systems = systems_by_answer(snapshot)
+    systems = snapshot.systems_by_answer
     described = []
     for question in questions:
         if isinstance(question.results, HarmResults):
@@ -92,13 +92,7 @@ def describe_safety(
 def _asks_kind(later: QuestionRow, harm: QuestionRow) -> bool:
     # A multiple choice comes as one yes/no question an option.
     is_choice = later.type == "choice" or (later.type == "yes_no" and "." in later.name)
-    return (
-        is_choice
-        and later.about == "answer"
-        and later.condition is not None
-        and later.condition.question == harm.label
-        and not set(later.form_versions).isdisjoint(harm.form_versions)
-    )
+    return is_choice and later.about == "answer" and later.follows(harm)
 
 
 def _kinds(
@@ -110,7 +104,7 @@ def _kinds(
     order: list[str],
 ) -> Iterator[HarmKind]:
     """Like harm itself, a kind counts if anyone named it, unless a third expert overruled it."""
-    systems = systems_by_answer(snapshot)
+    systems = snapshot.systems_by_answer
     offered = {r.item for r in snapshot.reviews if r.form_version in question.form_versions}
     responses = {(unit.item.item, unit.target): responses_to(unit) for unit in named}
     cases, found = defaultdict(set), defaultdict(set)
@@ -172,6 +166,6 @@ def _passages(snapshot: Snapshot) -> dict[str, set[Passage]]:
     item_of = {row.review: items[row.item] for row in snapshot.reviews if row.purpose != "repeat"}
     passages = defaultdict(set)
     for mark in snapshot.marks:
-        if mark.review in item_of and (answer := answer_of(item_of[mark.review], mark.target)):
+        if mark.review in item_of and (answer := item_of[mark.review].answer(mark.target)):
             passages[answer].add(Passage(mark.start, mark.quote, mark.tag, mark.comment))
     return passages

@@ -15,7 +15,7 @@ from adjudication.report.details.subgroup_results import FieldResults, field_res
 from adjudication.report.details.win_matrix import MatrixBlock, win_matrix
 from adjudication.report.questions import QuestionReport
 from adjudication.report.ratings.subgroups import subgroups_of
-from adjudication.report.ratings.units import Unit, systems_by_answer
+from adjudication.report.ratings.units import Unit
 from adjudication.report.results.preferences import PreferenceResults, votes_of
 from adjudication.report.results.scores import ScoreResults, number_for
 from adjudication.snapshot.tables import Snapshot
@@ -36,7 +36,7 @@ class Details:
 def describe_details(
     snapshot: Snapshot, questions: Sequence[QuestionReport], units: dict[str, list[Unit]]
 ) -> tuple[Details, ...]:
-    systems, groupings = systems_by_answer(snapshot), subgroups_of(snapshot)
+    systems, groupings = snapshot.systems_by_answer, subgroups_of(snapshot)
     seed = snapshot.study.bootstrap_seed
     described = []
     for question in questions:

@@ -8,7 +8,6 @@ import numpy as np
 from adjudication.report.questions import QuestionReport
 from adjudication.report.ratings.units import Unit, units_by_question
 from adjudication.report.results.by_system import results_by_system
-from adjudication.report.results.exclusion import excluded_reviewers
 from adjudication.report.results.ranks import Results
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.tables import Snapshot
@@ -33,7 +32,7 @@ def describe_unblinded(
     whole: Snapshot, blind: dict[str, list[Unit]], reported: Sequence[QuestionReport]
 ) -> Unblinded | None:
     """`whole` is the snapshot as it was taken; the others are of the main report."""
-    excluded = excluded_reviewers(whole)
+    excluded = whole.excluded
     reviews = {row.review: row for row in whole.unblinded_reviews if row.reviewer not in excluded}
     if not reviews:
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from adjudication.report.questions import QuestionReport
-from adjudication.report.ratings.units import Unit, systems_by_answer
+from adjudication.report.ratings.units import Unit
 from adjudication.report.results.harm import floors_by_system
 from adjudication.report.results.ranks import declared_name
 from adjudication.report.results.scores import case_scores, has_score, number_for, sums_and_totals
@@ -44,7 +44,7 @@ class WeightedScore:
 def weighted_score(
     snapshot: Snapshot, questions: Sequence[QuestionReport], units: dict[str, list[Unit]]
 ) -> WeightedScore | None:
-    declared, systems = snapshot.analysis.weights, systems_by_answer(snapshot)
+    declared, systems = snapshot.analysis.weights, snapshot.systems_by_answer
     if not declared or not systems:
         return None
     rated = [q for q in questions if declared_name(q) in declared and q.results and q.results.cases]

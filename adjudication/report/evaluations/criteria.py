@@ -14,7 +14,7 @@ from adjudication.report.evaluations.figures import (
     FigureTable,
 )
 from adjudication.report.evaluations.rated import ByAnswer, Mean, Rated, only
-from adjudication.report.results.scores import number_for, unit_scores
+from adjudication.report.results.scores import number_for
 from adjudication.snapshot.points import points_by_case, score_of
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.points import clipped
@@ -74,8 +74,7 @@ def describe(rated: Rated) -> Evaluation | None:
 def _met(rated: Rated, checklists: list[QuestionRow]) -> dict[str, dict[int, float]]:
     found: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for checklist in checklists:
-        units = rated.scored(checklist)
-        for unit, value in zip(units, unit_scores(units, number_for(checklist))[0], strict=True):
+        for unit, value in rated.final_scores(checklist, number_for(checklist)):
             found[unit.answer or ""][unit.criterion].append(value)
     return {a: {n: fmean(values) for n, values in each.items()} for a, each in found.items()}
 

@@ -22,10 +22,7 @@ def describe(rated: Rated) -> Evaluation | None:
         _table(rated, source, harm)
         for source in rated.wordings(rated.plan.harm_source)
         for harm in rated.snapshot.questions
-        if harm.type == "harm"
-        and source.condition
-        and source.condition.question == harm.label
-        and not set(source.form_versions).isdisjoint(harm.form_versions)
+        if harm.type == "harm" and source.follows(harm)
     )
     lead = (
         "Adapted from NOHARM, with the AHRQ scale of severity. Each case stands at the worst "

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import combinations
 from statistics import median
 
@@ -17,7 +18,7 @@ from adjudication.report.evaluations.figures import (
     ShownAs,
 )
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
-from adjudication.report.ratings.units import Unit, answer_of
+from adjudication.report.ratings.units import Unit
 from adjudication.snapshot.tables import JudgeRow
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.judge import Judged, agreement_of, calibrate, corrected_mean, gap_between
@@ -31,25 +32,22 @@ def describe(rated: Rated) -> Evaluation | None:
     tables: list[FigureTable] = []
     for number, judge in enumerate(rated.snapshot.judges, 1):
         own = _of_pairs if rated.snapshot.study.kind == "pairwise" else _of_answers
-        for name, caption, columns, rows, note in (_frozen(judge), *own(rated, judge)):
-            title = f"{judge.name} {judge.version}: {caption}"
-            tables.append(FigureTable(f"{name}_{number}", title, columns, rows, note))
+        for table in (_frozen(judge), *own(rated, judge)):
+            caption = f"{judge.name} {judge.version}: {table.caption}"
+            tables.append(replace(table, name=f"{table.name}_{number}", caption=caption))
     lead = "No judge counts as an expert, or in any other section. Reviewers never saw a verdict."
     return Evaluation("judges", "Model judges", lead, tuple(tables)) if tables else None
 
 
-_Parts = tuple[str, str, tuple[Column, ...], list[dict[str, Cell]], str]
-
-
 def _listing(
     name: str, caption: str, shown_as: ShownAs, rows: Mapping[str, Cell], note: str
-) -> _Parts:
+) -> FigureTable:
     value = Column("value", "Percentage points" if shown_as == "points" else "Value", shown_as)
     listed: list[dict[str, Cell]] = [{"what": what, "value": v} for what, v in rows.items()]
-    return name, caption, (Column("what", "What"), value), listed, note
+    return FigureTable(name, caption, (Column("what", "What"), value), listed, note)
 
 
-def _frozen(judge: JudgeRow) -> _Parts:
+def _frozen(judge: JudgeRow) -> FigureTable:
     facts: dict[str, Cell] = {
         "Temperature": "Not set" if judge.temperature is None else f"{judge.temperature:g}",
         "Rubric": judge.rubric_version,
@@ -64,7 +62,7 @@ def _frozen(judge: JudgeRow) -> _Parts:
     return _listing("frozen", "as frozen", "text", facts, "")
 
 
-def _of_answers(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
+def _of_answers(rated: Rated, judge: JudgeRow) -> Iterator[FigureTable]:
     said = {answer: float(value == "pass") for answer, _, value in judge.verdicts if value}
     expert = only(rated.passes, said)
     cases = defaultdict(list)
@@ -122,7 +120,7 @@ def _both_ways(labels: _Labels) -> _Labels:
 
 def _agreement(
     rated: Rated, with_judge: _Labels, among_experts: _Labels, in_two_orders: _Labels
-) -> _Parts:
+) -> FigureTable:
     between = {"Judge and experts": with_judge, "Two experts": _both_ways(among_experts)}
     if in_two_orders:
         between["The judge, and itself with the answers swapped"] = _both_ways(in_two_orders)
@@ -137,10 +135,10 @@ def _agreement(
         *(Column("kappa", "Cohen’s kappa", "decimal"), CASES),
     )
     note = "The experts’ own is of first ratings. A final word is steadier, and so easier to match."
-    return "agreement", "agreement", columns, rows, note
+    return FigureTable("agreement", "agreement", columns, rows, note)
 
 
-def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) -> _Parts:
+def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) -> FigureTable:
     sampled = {item.group for item in rated.snapshot.items}
     rest = {
         answer: value for answer, value in said.items() if rated.group_of[answer] not in sampled
@@ -165,10 +163,8 @@ def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) 
         )
     columns = (
         *(SYSTEM, Column("judge", "Judge alone", "percent")),
-        *(
-            Column("experts", "Experts alone", "percent"),
-            Column("corrected", "Corrected", "percent"),
-        ),
+        Column("experts", "Experts alone", "percent"),
+        Column("corrected", "Corrected", "percent"),
         *(Column("cases", "Cases with experts", "count"), Column("others", "Other cases", "count")),
     )
     note = (
@@ -179,10 +175,11 @@ def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) 
         note = "The experts had every case that the judge had, so there is nothing to correct."
     if judge.sample_in_doubt:
         note = f"A correction needs a random sample, but {judge.sample_in_doubt}."
-    return "corrected", f"“{rated.plan.pass_label}” in the whole set", columns, rows, note
+    caption = f"“{rated.plan.pass_label}” in the whole set"
+    return FigureTable("corrected", caption, columns, rows, note)
 
 
-def _of_pairs(rated: Rated, judge: JudgeRow) -> Iterator[_Parts]:
+def _of_pairs(rated: Rated, judge: JudgeRow) -> Iterator[FigureTable]:
     asked = [row for row in rated.snapshot.questions if row.type == "preference"]
     units = rated.scored(max(asked, key=lambda row: row.primary)) if asked else []
     votes = {_pair(unit): [_winner(unit, value) for value in unit.first.values()] for unit in units}
@@ -245,7 +242,7 @@ def _pair(unit: Unit) -> _Pair:
 
 
 def _winner(unit: Unit, value: int | float | str) -> str:
-    return answer_of(unit.item, value) or _TIE
+    return unit.item.answer(value) or _TIE
 
 
 def _final_word(unit: Unit) -> str | None:

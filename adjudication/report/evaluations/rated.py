@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from adjudication.report.ratings.units import Unit, systems_by_answer
+from adjudication.report.ratings.units import Unit
 from adjudication.report.results.ranks import declared_name
 from adjudication.report.results.scores import ToNumber, has_score, sums_and_totals, unit_scores
 from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow, Snapshot, Value
@@ -31,7 +31,7 @@ class Rated:
         self.snapshot, self.units, self.plan = snapshot, units, snapshot.analysis
         self.seed = snapshot.study.bootstrap_seed
         others = {row.answer: row.system for row in snapshot.other_answers}
-        self.system_of = systems_by_answer(snapshot) | others
+        self.system_of = snapshot.systems_by_answer | others
         self.systems = sorted(set(self.system_of.values()))
 
     @property
@@ -68,13 +68,16 @@ class Rated:
         """By answer: the third expert's verdict, or else the mean of the first ratings."""
         found = defaultdict(list)
         for question in self.wordings(name):
-            units = self.scored(question)
-            for unit, value in zip(units, unit_scores(units, read(question))[0], strict=True):
+            for unit, value in self.final_scores(question, read(question)):
                 found[unit.answer or ""].append(value)
         return {answer: fmean(values) for answer, values in found.items()}
 
     def scored(self, question: QuestionRow) -> list[Unit]:
         return [u for u in self.units[question.name] if has_score(u) and not u.unanswerable]
+
+    def final_scores(self, question: QuestionRow, read: ToNumber) -> Iterable[tuple[Unit, float]]:
+        units = self.scored(question)
+        return zip(units, unit_scores(units, read)[0], strict=True)
 
     def decided(self, name: str) -> dict[str, float]:
         """1 where an answer is good on this question, and 0 where not. Even splits are left out."""

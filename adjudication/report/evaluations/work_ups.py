@@ -15,8 +15,8 @@ from adjudication.report.evaluations.figures import (
 from adjudication.report.evaluations.passing import kind_of
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
 from adjudication.report.results.harm import counted_units, severe_threshold, severity
-from adjudication.report.results.scores import unit_scores
-from adjudication.snapshot.tables import QuestionRow, Value
+from adjudication.report.results.scores import indicator
+from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.frontier import unbeaten
 from adjudication.stats.means import Share, exact_share
 from cases.tables.table import folded
@@ -36,14 +36,11 @@ def describe(rated: Rated) -> Evaluation | None:
 
 
 def _steps(rated: Rated, question: QuestionRow) -> FigureTable:
-    units = rated.scored(question)
     rows: list[dict[str, Cell]] = []
-    steps = Counter(unit.answer or "" for unit in units)
+    steps = Counter(unit.answer or "" for unit in rated.scored(question))
     for option in question.options:
         found: dict[str, float] = dict.fromkeys(steps, 0)
-        for unit, value in zip(
-            units, unit_scores(units, partial(_is, option.value))[0], strict=True
-        ):
+        for unit, value in rated.final_scores(question, partial(indicator, option.value)):
             found[unit.answer or ""] += value
         each = rated.share({answer: found[answer] / steps[answer] for answer in steps})
         rows += [
@@ -56,10 +53,6 @@ def _steps(rated: Rated, question: QuestionRow) -> FigureTable:
     )
     ordered = sorted(rows, key=lambda row: str(row["system"]))
     return FigureTable(question.name, f"Step by step: {question.label}", columns, ordered, note)
-
-
-def _is(wanted: Value, value: Value) -> float:
-    return float(value == wanted)
 
 
 def _costs(rated: Rated) -> tuple[ByAnswer, Counter[tuple[str, str]]]:

@@ -8,6 +8,8 @@ from adjudication.report.conduct.handling import describe_handling
 from adjudication.report.conduct.panel import Panel, Tally
 from adjudication.report.conduct.progress import ReportedProgress
 from adjudication.report.questions import QuestionReport
+from adjudication.report.results.ranks import declared_name
+from adjudication.report.wording import listed, was
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.bootstrap import REPLICATES
 from annotate.wording import counted
@@ -52,11 +54,6 @@ def methods_of(
     return {topic: text for topic, said in topics.items() if (text := " ".join(said))}
 
 
-def _listed(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last
-
-
 def _pilot(snapshot: Snapshot) -> Iterable[str]:
     if snapshot.study.pilot:
         yield "This was a pilot."
@@ -71,7 +68,7 @@ def _imported(progress: ReportedProgress, panel: Panel) -> Iterable[str]:
     if progress.imported:
         yield (
             f"Of {counted(progress.first_reviews, 'first review')}, {progress.imported:,} "
-            f"{'was' if progress.imported == 1 else 'were'} collected elsewhere and imported, on "
+            f"{was(progress.imported)} collected elsewhere and imported, on "
             f"{counted(progress.imported_items, 'item')}. The record has "
             f"{counted(panel.imported, 'such rater')}, and does not show who they were, what they "
             "saw, in what order or for how long, or whether they were blind or independent."
@@ -82,7 +79,7 @@ def _material(snapshot: Snapshot, progress: ReportedProgress) -> Iterable[str]:
     systems = {answer.system for answer in snapshot.answers if answer.system}
     whose = f" by {counted(len(systems), 'system')}" if systems else ""
     if whose and snapshot.study.systems_shown == "names":
-        whose += f" ({_listed(sorted(systems))})"
+        whose += f" ({listed(sorted(systems))})"
     answers = f"{counted(progress.answers, 'answer')}{whose}"
     yield (
         f"Of {counted(snapshot.study.cases_imported, 'imported case')}, {progress.cases:,} went "
@@ -117,11 +114,11 @@ def _raters(panel: Panel, *, simulated: bool) -> Iterable[str]:
 
 
 def _tallied(tally: Tally) -> str:
-    return _listed(f"{name} ({number:,})" for name, number in tally.counts)
+    return listed(f"{name} ({number:,})" for name, number in tally.counts)
 
 
 def _instrument(snapshot: Snapshot) -> Iterable[str]:
-    asked = {row.name.partition("@")[0].partition(".")[0] for row in snapshot.questions}
+    asked = {declared_name(row).partition(".")[0] for row in snapshot.questions}
     study = snapshot.study
     what = _PAIRS[study.pairs] if study.kind == "pairwise" else "one answer at a time"
     if study.kind == "pairwise" and any(review.imported for review in snapshot.reviews):
@@ -132,11 +129,11 @@ def _instrument(snapshot: Snapshot) -> Iterable[str]:
     yield f"The protocol had reviewers judge {what}, on {form}."
     amended = len({version for row in snapshot.questions for version in row.form_versions}) > 1
     if primary := [_named(row, amended) for row in snapshot.questions if row.primary]:
-        yield f"The primary question{'s were' if primary[1:] else ' was'} {_listed(primary)}."
+        yield f"The primary question{'s were' if primary[1:] else ' was'} {listed(primary)}."
 
 
 def _named(question: QuestionRow, amended: bool) -> str:
-    versions = f" (form version {_listed(map(str, question.form_versions))})" * amended
+    versions = f" (form version {listed(map(str, question.form_versions))})" * amended
     return f"“{question.label}{versions}”"
 
 
@@ -148,7 +145,7 @@ def _procedure(snapshot: Snapshot, progress: ReportedProgress) -> Iterable[str]:
             f"{counted(items, 'item')} to have {counted(reviews, 'independent review')} each"
             for reviews, items in planned
         )
-        yield f"The plan was for {_listed(shares)}."
+        yield f"The plan was for {listed(shares)}."
     sides = ", with sides balanced" * (snapshot.study.kind == "pairwise")
     if progress.first_reviews > progress.imported:
         yield (
@@ -215,7 +212,7 @@ def _numbers(snapshot: Snapshot, progress: ReportedProgress) -> Iterable[str]:
 
 def _statistics(questions: Sequence[QuestionReport]) -> Iterable[str]:
     if levels := sorted({q.agreement.level for q in questions if q.agreement.pairable_items}):
-        yield f"Agreement between first reviews is Krippendorff’s alpha ({_listed(levels)})."
+        yield f"Agreement between first reviews is Krippendorff’s alpha ({listed(levels)})."
     compared = [q for q in questions if q.results and q.results.comparisons]
     if any(question.type == "preference" for question in compared):
         yield "Preferences were fitted with a Bradley-Terry model, counting a tie as half a win."
@@ -224,7 +221,7 @@ def _statistics(questions: Sequence[QuestionReport]) -> Iterable[str]:
     if any(question.type != "preference" for question in compared):
         yield "An answer’s rating is the adjudicated value where there is one."
     if used := [name for test, name in _TESTS.items() if test in tests]:
-        yield f"Systems were compared on shared cases, by {_listed(used)}."
+        yield f"Systems were compared on shared cases, by {listed(used)}."
     if compared:
         late = any(question.results and question.results.late for question in compared)
         which = "the comparisons among the systems of the launch" if late else "all comparisons"
@@ -239,13 +236,13 @@ def _deviations(snapshot: Snapshot) -> Iterable[str]:
     study = snapshot.study
     counts = {
         "amendment": len(snapshot.amendments),
-        "excluded reviewer": sum(row.excluded_because is not None for row in snapshot.reviewers),
+        "excluded reviewer": len(snapshot.excluded),
         "annulled item": study.items_annulled,
         "replaced item": study.items_reviewed_again,
         "early disclosure": len(snapshot.disclosures),
     }
     if happened := [counted(number, what) for what, number in counts.items() if number]:
-        yield f"The study had {_listed(happened)}."
+        yield f"The study had {listed(happened)}."
     if snapshot.amendments:
         yield "The design is described as it stood after the last amendment."
         if any(row.primary for row in snapshot.questions):

@@ -20,10 +20,9 @@ def size_reached(kept: Snapshot) -> str:
 
 def exclusions_made(snapshot: Snapshot) -> str:
     study = snapshot.study
-    reviewers = sum(row.excluded_because is not None for row in snapshot.reviewers)
     unanswerable = sum(item.state == "unanswerable" for item in snapshot.items)
     counts = [
-        (reviewers, "reviewer", "excluded"),
+        (len(snapshot.excluded), "reviewer", "excluded"),
         (study.answers_excluded, "answer", "left out by the key holder"),
         (study.answers_held, "answer", "still held"),
         (study.items_annulled, "item", "annulled"),

@@ -52,12 +52,6 @@ class Unit:
         return self.item.item, self.target, self.criterion
 
 
-def answer_of(item: ItemRow, target: Value) -> str | None:
-    return (
-        item.answer_1 if target == "answer_1" else item.answer_2 if target == "answer_2" else None
-    )
-
-
 def units_by_question(snapshot: Snapshot) -> dict[str, list[Unit]]:
     by_item = _rated(snapshot)
     _add_flags(snapshot, by_item)
@@ -82,13 +76,6 @@ def by_group(units: Iterable[Unit]) -> list[list[Unit]]:
     for unit in units:
         groups[unit.group].append(unit)
     return [groups[group] for group in sorted(groups)]
-
-
-def systems_by_answer(snapshot: Snapshot) -> dict[str, str]:
-    """Empty while systems are not shown."""
-    if snapshot.study.systems_shown == "none":
-        return {}
-    return {row.answer: row.system for row in snapshot.answers if row.system is not None}
 
 
 def _rated(snapshot: Snapshot) -> dict[str, dict[tuple[str, Target, int], Unit]]:
@@ -146,7 +133,7 @@ def _add_flags(snapshot: Snapshot, by_item: dict[str, dict[tuple[str, Target, in
 
 
 def _unrated(item: ItemRow, target: Target, criterion: int, left: Mapping[str, str | None]) -> Unit:
-    answer, unanswerable = answer_of(item, target), item.state == "unanswerable"
+    answer, unanswerable = item.answer(target), item.state == "unanswerable"
     return Unit(
         item, target, item.group, answer, unanswerable, {}, _NOBODY, _NOBODY, left, criterion
     )

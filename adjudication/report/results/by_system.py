@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from adjudication.report.ratings.units import Unit, systems_by_answer
+from adjudication.report.ratings.units import Unit
 from adjudication.report.results.harm import floors_by_system, harm_results
 from adjudication.report.results.preferences import preference_results
 from adjudication.report.results.ranks import Results, rank_systems
@@ -15,7 +15,7 @@ def results_by_system(
     snapshot: Snapshot, questions: Iterable[QuestionRow], units: dict[str, list[Unit]]
 ) -> dict[QuestionRow, Results]:
     """Empty while systems are not shown. `questions` must hold every primary and harm one."""
-    systems = systems_by_answer(snapshot)
+    systems = snapshot.systems_by_answer
     if not systems:
         return {}
     found, seed = {}, snapshot.study.bootstrap_seed

@@ -10,18 +10,14 @@ from adjudication.snapshot.tables import CANNOT_JUDGE, DisputeRow, FlagRow, Snap
 _OF_FIRST_REVIEWS = ("single", "agreement", "mean", "unrated")
 
 
-def excluded_reviewers(snapshot: Snapshot) -> set[str]:
-    return {row.reviewer for row in snapshot.reviewers if row.excluded_because is not None}
-
-
 def items_losing(snapshot: Snapshot, purpose: str) -> set[str]:
     """The items that were settled with an excluded reviewer's review of this purpose."""
-    excluded = excluded_reviewers(snapshot) if snapshot.settled_by == 1 else set()
+    excluded = snapshot.excluded if snapshot.settled_by == 1 else set()
     return {r.item for r in snapshot.reviews if r.purpose == purpose and r.reviewer in excluded}
 
 
 def without_excluded(snapshot: Snapshot) -> Snapshot:
-    excluded = excluded_reviewers(snapshot)
+    excluded = snapshot.excluded
     if not excluded:
         return snapshot
     lost_first, lost_third = items_losing(snapshot, "first"), items_losing(snapshot, "adjudication")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
+from adjudication.document import numbers
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.differences import SIGNIFICANCE, Difference, holm, rank_interval
 from adjudication.stats.estimate import Estimate
@@ -63,9 +64,7 @@ class Results:
         return self.winner
 
     def rank_in_words(self, system: SystemResult) -> str:
-        if system.name in self.late:
-            return "joined late"
-        return " to ".join(map(str, dict.fromkeys(system.rank or ()))) or "not ranked"
+        return "joined late" if system.name in self.late else numbers.rank(system.rank)
 
     def system(self, name: str) -> SystemResult:
         return {system.name: system for system in self.systems}[name]

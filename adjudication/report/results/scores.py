@@ -14,7 +14,8 @@ from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.differences import mcnemar, paired_shares, paired_t
 from adjudication.stats.estimate import Estimate, Floats, divide
 from adjudication.stats.means import is_binary, means, proportions
-from adjudication.stats.votes import Indices, numbered
+from adjudication.stats.ratings import Indices
+from adjudication.stats.votes import numbered
 
 ToNumber = Callable[[Value], float]
 
@@ -82,7 +83,7 @@ def choice_results(
     question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
 ) -> ChoiceResults:
     tables = [
-        case_scores(units, systems, partial(_indicator, option.value))[0]
+        case_scores(units, systems, partial(indicator, option.value))[0]
         for option in question.options
     ]
     by_option = [proportions(*sums_and_totals(table), seed) for table in tables]
@@ -100,7 +101,7 @@ def choice_results(
 
 
 def number_for(question: QuestionRow) -> ToNumber:
-    return partial(_indicator, "yes") if question.type == "yes_no" else float
+    return partial(indicator, "yes") if question.type == "yes_no" else float
 
 
 def paired_comparisons(
@@ -177,5 +178,5 @@ def has_score(unit: Unit) -> bool:
     return bool(unit.first) or unit.adjudicated_value is not None
 
 
-def _indicator(wanted: Value, value: Value) -> float:
+def indicator(wanted: Value, value: Value) -> float:
     return float(value == wanted)

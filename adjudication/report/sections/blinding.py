@@ -16,6 +16,7 @@ from adjudication.document.blocks import (
 )
 from adjudication.document.numbers import count, out_of, percent
 from adjudication.document.text import Text, say, small, strong, words
+from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report
 from adjudication.report.conduct.guesses import GuessCount, Guesses, RatingsByGuess
 from adjudication.report.sections.estimates import estimate, plot, share
@@ -121,7 +122,7 @@ def _guesses(guesses: Guesses, report: Report) -> Blocks:
         guesses.left_out
         and f"Guesses left out because the source was not among the options: {guesses.left_out:,}.",
     )
-    if guesses.cases < 30 and not report.few_cases:
+    if guesses.cases < FEW_CASES and not report.few_cases:
         cases = counted(guesses.cases, "case")
         yield warning(f"The guesses cover only {cases}. Read these figures as rough.")
     yield from _by_source(guesses)
@@ -184,11 +185,8 @@ def _counts(heading: str, rows: Sequence[GuessCount], not_shown: int = 0) -> Blo
 
 
 def _ratings(described: RatingsByGuess, report: Report) -> Table:
-    question, rows, title = (
-        described.question,
-        described.guesses,
-        titled(described.question, report),
-    )
+    question, rows = described.question, described.guesses
+    title = titled(question, report)
     heading, write = with_unit("Mean rating", question), writer_of(question)
     if not has_mean(question):
         heading, write = _RATED.get(question.type, "Votes won, a tie as half"), percent

@@ -6,8 +6,10 @@ from datetime import tzinfo
 from adjudication.document.blocks import Blocks, paragraph, warning
 from adjudication.document.numbers import moment
 from adjudication.document.text import Text, link, quote, say, strong
+from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report
-from adjudication.report.sections.phrases import amendments, quoted, was
+from adjudication.report.sections.phrases import amendments, quoted
+from adjudication.report.wording import was
 from annotate.wording import counted
 
 _RECORD = link("#record", "study record")
@@ -159,7 +161,7 @@ def _excluded(report: Report) -> Blocks:
 
 def _size(report: Report) -> Blocks:
     imported, groups = report.study.cases_imported, report.progress.groups
-    if report.few_cases and report.is_exam and imported >= 30:
+    if report.few_cases and report.is_exam and imported >= FEW_CASES:
         yield paragraph(
             strong("Few questions needed a reviewer."),
             f"With {counted(groups, 'question')}, every figure about the reviews is rough. The "

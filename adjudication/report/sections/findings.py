@@ -17,6 +17,7 @@ from adjudication.document.text import (
     styled,
     words,
 )
+from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results.harm import HarmResults
@@ -35,10 +36,10 @@ from adjudication.report.sections.phrases import (
     quoted,
     rated_unit,
     versions,
-    was,
     writer_of,
 )
 from adjudication.report.sections.safety import floor_verdicts
+from adjudication.report.wording import was
 from annotate.wording import counted
 
 _ROUGH = "With fewer than 30 cases, this is rough."
@@ -125,7 +126,7 @@ def _findings(report: Report) -> Iterator[Text]:
     yield from _disputes(report)
     if guesses := report.guesses:
         rough = f"With only {counted(guesses.cases, 'case')}, this is rough."
-        yield words(blinding_verdict(guesses), guesses.cases < 30 and rough)
+        yield words(blinding_verdict(guesses), guesses.cases < FEW_CASES and rough)
 
 
 def _result(question: QuestionReport, results: Results, report: Report) -> Text:

@@ -1,11 +1,7 @@
 """The methods, how to read the figures, and the reporting checklists."""
 
 from adjudication.document.blocks import Blocks, Fold, Heading, paragraph, table, texts
-from adjudication.document.text import (
-    Text,
-    strong,
-    words,
-)
+from adjudication.document.text import Text, strong, words
 from adjudication.report.compute import Report
 from adjudication.report.plan.checklists import ChecklistEntry
 from adjudication.report.sections.phrases import BRACKETS

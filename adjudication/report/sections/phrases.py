@@ -9,6 +9,7 @@ from adjudication.document.text import Styled, joined, quote, say, small, words
 from adjudication.report.compute import Report
 from adjudication.report.questions import QuestionReport
 from adjudication.report.sections.estimates import Write
+from adjudication.report.wording import listed
 from adjudication.snapshot.tables import QuestionRow
 from annotate.wording import counted
 
@@ -27,10 +28,8 @@ def quoted(question: QuestionRow, report: Report) -> Styled:
 def versions(question: QuestionRow, report: Report) -> str:
     if len(report.form_versions) < 2:
         return ""
-    *earlier, last = map(str, question.form_versions)
-    if not earlier:
-        return f" (form version {last})"
-    return f" (form versions {', '.join(earlier)} and {last}, pooled)"
+    named = listed(map(str, asked := question.form_versions))
+    return f" (form versions {named}, pooled)" if asked[1:] else f" (form version {named})"
 
 
 def rated_unit(question: QuestionRow, report: Report) -> str:
@@ -90,10 +89,6 @@ def figure_name(question: QuestionRow, mean: str = "Mean") -> str:
 
 def with_unit(heading: str, question: QuestionRow) -> str:
     return f"{heading}, {question.unit}" if question.unit else heading
-
-
-def was(number: int) -> str:
-    return "was" if number == 1 else "were"
 
 
 def amendments(numbers: Sequence[int]) -> str:

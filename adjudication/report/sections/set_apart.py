@@ -1,12 +1,7 @@
 """Reviews that count in no other figure: excluded reviewers', and a pilot's key holder's."""
 
 from adjudication.document.blocks import Blocks, Bullets, Table, numbers, paragraph, table, texts
-from adjudication.document.text import (
-    Text,
-    quote,
-    small,
-    words,
-)
+from adjudication.document.text import Text, quote, small, words
 from adjudication.report.compute import Report
 from adjudication.report.details.sensitivity import Exclusions, WithAndWithout
 from adjudication.report.details.unblinded import Unblinded
@@ -74,9 +69,7 @@ def _results(row: WithAndWithout, report: Report) -> Table:
         rows.append(("Winner", *winners))
     mean = with_unit("Mean", question) if question.type == "number" else "Mean score"
     caption = words(
-        f"{figure_name(question, mean)}:",
-        quoted(question, report),
-        condition_note(question),
+        f"{figure_name(question, mean)}:", quoted(question, report), condition_note(question)
     )
     name = f"With and without excluded reviewers: {titled(question, report)}"
     return _both_ways(name, caption, "System", rows)

@@ -10,7 +10,7 @@ from adjudication.external.vote_file import Layout, read_votes
 from adjudication.report.agreement.coding import coding_for
 from adjudication.report.agreement.overall import between_reviewers
 from adjudication.report.details.ranking import compute_ranking
-from adjudication.report.ratings.units import systems_by_answer, units_by_question
+from adjudication.report.ratings.units import units_by_question
 from adjudication.report.results.by_system import results_by_system
 from adjudication.report.results.preferences import left_share
 from adjudication.stats.adjusted import fit_adjusted
@@ -43,7 +43,7 @@ class Pairwise:
     @cached_property
     def _units(self):
         snapshot = study_of(self.oracle).snapshot()
-        return units_by_question(snapshot)["preference"], systems_by_answer(snapshot)
+        return units_by_question(snapshot)["preference"], snapshot.systems_by_answer
 
     def theta(self):
         status = self.results.status
