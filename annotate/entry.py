@@ -1,6 +1,7 @@
 """The `annotate` command. It reads --data first, because the settings depend on it."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -83,6 +84,7 @@ def manage(argv: list[str]) -> None:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
     gc.set_threshold(20_000)  # At Python's own 700, collecting takes a seventh of each start.
+    atexit.register(gc.freeze)  # And a last collection, a tenth of a short command.
 
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line

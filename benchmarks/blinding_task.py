@@ -36,8 +36,8 @@ def main() -> None:
     parser.add_argument("--answers", type=int, default=10_000)
     options = parser.parse_args()
     with throwaway_installation():
-        from annotate.celery import nudge
         from annotate.jobs.embedded_worker import start_embedded_worker
+        from annotate.jobs.nudging import nudge
         from cases.blinding.runs import newest_run, percent_done
         from reviews.protocol.document import load_protocol
         from reviews.setup.launch import Team, draft_study

@@ -83,8 +83,8 @@ def timed_reviews(slug: str, more: Callable[[int], bool]) -> list[float]:
 
 
 def measure() -> None:
-    from annotate.celery import nudge
     from annotate.jobs.embedded_worker import start_embedded_worker
+    from annotate.jobs.nudging import nudge
     from reviews.batches.storing_plans import plans_to_make
     from reviews.models import Assignment
 

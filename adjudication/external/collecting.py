@@ -6,7 +6,7 @@ from threading import Thread
 from django.db import connection
 
 from adjudication.external.judges import store_collected
-from annotate.celery import nudge
+from annotate.jobs.nudging import nudge
 from annotate.jobs.subprocesses import is_in_the_server
 from reviews.collecting.collector import Collector, active
 from reviews.collecting.sealing import seal_answers

@@ -1,13 +1,19 @@
 """The builds that are owed. Each is a lease, which goes when the report is stored."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from typing import TypeVar
 
 from django.db.models import IntegerChoices
 
-from annotate.celery import nudge
+from adjudication.snapshot.build import is_large
 from annotate.jobs.job import Job
+from annotate.jobs.nudging import nudge
+from annotate.jobs.with_django import run_apart
 from cases.models import Study
 from cases.studies.changes import changing
+
+T = TypeVar("T")
 
 REPORT = Job("report", lasts=timedelta(minutes=2), most_attempts=3)
 
@@ -34,6 +40,11 @@ def stage_of(study: Study) -> Stage | None:
     """None unless a build is under way."""
     percent = REPORT.percent(study.pk)
     return None if percent is None or REPORT.has_failed(study.pk) else Stage(percent)
+
+
+def sized(study: Study, function: Callable[..., T], *arguments: object) -> T:
+    """Call it here for a small study, and in another process for a large one."""
+    return run_apart(function, *arguments) if is_large(study) else function(*arguments)
 
 
 def builds_owed() -> list[int]:

@@ -8,11 +8,11 @@ from django.utils import timezone
 from adjudication.kept_reports.builds import REPORT
 from adjudication.models import Decision
 from annotate.audit.models import AuditEntry
-from annotate.celery import nudge
 from annotate.db.bulk import lots_to_delete
 from annotate.errors import Refusal
 from annotate.jobs.job import Job
 from annotate.jobs.leases import giving_way
+from annotate.jobs.nudging import nudge
 from cases import access
 from cases.models import Answer, Member, SignInLink, Study
 from cases.studies.changes import changing, record

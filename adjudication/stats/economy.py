@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-import numpy  # noqa: F401  The controller finds only libraries that are already loaded.
 from threadpoolctl import ThreadpoolController
 
 _libraries = cache(ThreadpoolController)
@@ -14,6 +13,8 @@ _libraries = cache(ThreadpoolController)
 @contextmanager
 def one_thread() -> Iterator[None]:
     """On matrices this small, further threads spin on cores that reviewers' pages need."""
+    import numpy  # noqa: F401  The controller finds only libraries that are already loaded.
+
     with _libraries().limit(limits=1, user_api="blas"):
         yield
 

@@ -7,8 +7,8 @@ from django.utils import translation
 from django.utils.translation import gettext_noop
 
 from annotate.accounts.models import LinkRequest, User
-from annotate.celery import nudge
 from annotate.errors import Refusal
+from annotate.jobs.nudging import nudge
 
 
 @transaction.atomic

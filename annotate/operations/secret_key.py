@@ -10,7 +10,6 @@ from django.core import signing
 from django.db import connection, transaction
 from django.utils import timezone
 
-from annotate.accounts import second_factor
 from annotate.accounts.encryption import decrypt
 from annotate.accounts.models import User
 from annotate.accounts.sessions import SessionStore
@@ -67,6 +66,8 @@ def reads_second_factors() -> bool:
 
 
 def forget_second_factors() -> None:
+    from annotate.accounts import second_factor  # Its libraries would slow every command.
+
     for user in User.objects.filter(has_second_factor=True):
         second_factor.remove(user)
 

@@ -9,17 +9,16 @@ from typing import Any
 from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from annotate.celery import nudge
 from annotate.jobs.job import Job
 from annotate.jobs.leases import giving_way, show_progress
+from annotate.jobs.nudging import nudge
 from annotate.jobs.subprocesses import computed, is_in_the_server
 from cases import key
 from cases.blinding.exam_answers import read_options, store_options
 from cases.blinding.markers import find_telltales, marker_holds, samples_of, store_telltales
 from cases.blinding.versions import blind, options_for, store_version
 from cases.importing.splits import HIDDEN
-from cases.leak_audit import Sample, audit
-from cases.leak_audit.auditing import MIN_CASES
+from cases.leak_audit import Sample
 from cases.lineage.checks import check_overlaps
 from cases.material.parts import running_text, stored_parts
 from cases.models import Answer, BlindingRun, Study
@@ -169,6 +168,8 @@ def catch_up(study: Study, answers: Sequence[Answer], newest: int | None) -> Non
 
 def _audit_leaks(run: BlindingRun) -> None:
     """Of the texts that reviewers get, with all their turns."""
+    from cases.leak_audit.auditing import MIN_CASES, audit  # NumPy would slow every command.
+
     released = _included_answers(run.study).exclude(released=None).order_by("case__number", "pk")
     originals = key.originals(released)
     rows = released.values_list("pk", "case__group", "case__split", "released__parts")

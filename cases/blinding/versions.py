@@ -5,19 +5,11 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from annotate.db.prepared import save_fields, save_new
-from cases import key
+from cases import key, normalise
 from cases.material.parts import running_text, without_reasoning
 from cases.material.transcript import read_transcript
 from cases.models import Answer, BlindedText, Study
-from cases.normalise import (
-    VERSION,
-    Blinded,
-    Options,
-    Rule,
-    normalise_all,
-    normalise_answer,
-    protected_sequence,
-)
+from cases.normalise import Blinded, Options, Rule
 from cases.protocol import CasesProtocol
 
 
@@ -36,18 +28,18 @@ def options_for(study: Study) -> Options:
 def blind(originals: Collection[key.Original], options: Options) -> Iterator[Blinded]:
     """Each one's blinded text, or that of the key holder's edit of it."""
     texts = [(each.parts or each.text, each.question, each.own) for each in originals]
-    for original, blinded in zip(originals, normalise_all(texts, options), strict=True):
+    for original, blinded in zip(originals, normalise.normalise_all(texts, options), strict=True):
         if original.edit:
             edit = read_transcript(original.edit) if original.parts else original.edit
             own = replace(options, own=original.own)
-            yield _edited(blinded, normalise_answer(edit, own, original.question))
+            yield _edited(blinded, normalise.normalise_answer(edit, own, original.question))
         else:
             yield blinded
 
 
 def _edited(before: Blinded, after: Blinded) -> Blinded:
     """An edit that touches a number, unit, sign, negation or turn must be released by hand too."""
-    old, new = (protected_sequence(running_text(text.parts)) for text in (before, after))
+    old, new = (normalise.protected_sequence(running_text(text.parts)) for text in (before, after))
     changes = [
         f"“{' '.join(old[i:j])}” became “{' '.join(new[k:m])}”".replace("“”", "nothing")
         for step, i, j, k, m in SequenceMatcher(a=old, b=new).get_opcodes()
@@ -97,7 +89,7 @@ def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:
         removals=[vars(removal) for removal in blinded.removals],
         holds=holds,
         edited=edited,
-        normaliser_version=VERSION,
+        normaliser_version=normalise.VERSION,
     )
     answer.latest = save_new(version)
     already_accepted = answer.released.holds if answer.released else []

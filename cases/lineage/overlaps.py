@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 from annotate.wording import counted
 from cases.importing.runs import first_run_of
 from cases.importing.variants import lineage_of
-from cases.lineage.similarity import alike_sets
 from cases.tables.table import spelling_of
 
 Kind = Literal["patient", "text"]
@@ -69,6 +68,8 @@ def summary(overlaps: Iterable[Overlap]) -> list[str]:
 
 def _alike(entries: Sequence[CaseToCheck]) -> Iterator[list[CaseToCheck]]:
     """One question about two different images makes two cases."""
+    from cases.lineage.similarity import alike_sets  # NumPy would slow every command.
+
     for places in alike_sets([entry.text for entry in entries]):
         by_images = defaultdict(list)
         for place in places:

@@ -1,17 +1,33 @@
 """Turns an answer into the blinded text that reviewers see, without changing its meaning."""
 
+from typing import TYPE_CHECKING
+
+from annotate.lazy import on_first_use
 from cases.material.parts import Part
 
 from .direction import direction
-from .in_bulk import normalise_all
 from .labels import STUDY_RULE
 from .markers import markers_in
-from .pipeline import VERSION, normalise
-from .protected import protected_sequence
 from .rendering import cleaned, render
-from .study_rules import check_rule, rule_pattern
-from .turns import normalise_answer
 from .values import DEFAULT_STYLE, Blinded, Options, Own, Removal, Rule, Style
+
+if TYPE_CHECKING:
+    from .in_bulk import normalise_all
+    from .pipeline import VERSION, normalise
+    from .protected import protected_sequence
+    from .study_rules import check_rule, rule_pattern
+    from .turns import normalise_answer
+else:
+    __getattr__ = on_first_use(
+        __name__,
+        normalise_all="in_bulk",
+        VERSION="pipeline",
+        normalise="pipeline",
+        protected_sequence="protected",
+        check_rule="study_rules",
+        rule_pattern="study_rules",
+        normalise_answer="turns",
+    )
 
 __all__ = [
     "DEFAULT_STYLE",

@@ -7,9 +7,9 @@ from ipaddress import ip_address
 from django.conf import settings
 from django.urls import reverse
 
-from annotate.celery import nudge
 from annotate.errors import Refusal
 from annotate.jobs.embedded_worker import start_embedded_worker
+from annotate.jobs.nudging import nudge
 from cases.membership.first_account import claim_code, is_unclaimed
 from cases.membership.links import issue_link
 from cases.membership.members import roles_of

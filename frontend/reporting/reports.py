@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 from django.utils import timezone
 
@@ -14,7 +13,7 @@ from adjudication.document.storing import dumped
 from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import json_of
 from adjudication.kept_reports import builds
-from adjudication.kept_reports.builds import REPORT, Stage
+from adjudication.kept_reports.builds import REPORT, Stage, sized
 from adjudication.kept_reports.reports import changes_so_far, is_current, keep, look_at_stored
 from adjudication.models import StoredReport
 from adjudication.report import Report, compute_report
@@ -22,12 +21,9 @@ from adjudication.report.sections.whole import whole_report
 from adjudication.snapshot.build import is_large, take_snapshot
 from adjudication.stats.economy import collector_paused
 from annotate.jobs.leases import show_progress
-from annotate.jobs.with_django import run_apart
 from cases import access
 from cases.models import Member, Study
 from frontend.reporting.standalone import standalone
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,11 +53,6 @@ def look(study: Study, actor: Member | None, *, ask: bool = True) -> Look:
 def interim_look(study: Study, actor: Member, reason: str) -> Look:
     """Shown once, and not kept."""
     return Look(sized(study, _build_interim, actor.pk, reason))
-
-
-def sized(study: Study, function: Callable[..., T], *arguments: object) -> T:
-    """Call it here for a small study, and in another process for a large one."""
-    return run_apart(function, *arguments) if is_large(study) else function(*arguments)
 
 
 def finish_build(study_id: int) -> None:

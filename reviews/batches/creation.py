@@ -7,8 +7,8 @@ from datetime import date
 from django.db.models import Max, QuerySet, Sum
 from django.utils import timezone
 
-from annotate.celery import nudge
 from annotate.errors import Refusal
+from annotate.jobs.nudging import nudge
 from cases import access
 from cases.models import Answer, Member, Study
 from cases.studies.changes import changing, record

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from annotate.celery import nudge
 from annotate.db.bulk import insert
 from annotate.errors import Refusal
+from annotate.jobs.nudging import nudge
 from annotate.wording import money
 from cases import access
 from cases.models import Member, Study

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from django.utils import timezone
 
 from annotate.accounts.models import User
-from annotate.celery import nudge
 from annotate.errors import NotFound, Refusal
+from annotate.jobs.nudging import nudge
 from cases import access
 from cases.lineage.showing import note_shown
 from cases.models import CaseImage, Member, Study

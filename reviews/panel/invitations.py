@@ -3,10 +3,10 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 
-from annotate.celery import nudge
 from annotate.errors import Refusal
 from annotate.jobs.job import Job
 from annotate.jobs.leases import as_holder
+from annotate.jobs.nudging import nudge
 from cases import access
 from cases.importing import PersonRow
 from cases.material.languages import language_name

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from annotate.celery import nudge
 from annotate.errors import Refusal
+from annotate.jobs.nudging import nudge
 from cases import access, key
 from cases.blinding.runs import request_run
 from cases.importing import AnswerFile

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from annotate.errors import Refusal
 from cases import key
 from cases.importing.splits import HIDDEN
-from cases.lineage.likeness import Likeness, likenesses, same_cases
 from cases.models import Case, Member, Study
 from cases.studies.changes import record
 from cases.tables.table import folded
@@ -50,6 +49,8 @@ def _returned(
 ) -> Iterator[tuple[RemovedCase, list[int]]]:
     """Each removed case, with those of today that are the same."""
     if rows := list(removed):
+        from cases.lineage.likeness import Likeness, likenesses, same_cases  # It loads NumPy.
+
         earlier = [Likeness(**row.likeness) for row in rows]
         yield from zip(rows, same_cases(earlier, likenesses(cases)), strict=True)
 
@@ -83,6 +84,8 @@ def forget_collections(study: Study, actor: Member | None) -> None:
 
 
 def _remember_cases(study: Study) -> None:
+    from cases.lineage.likeness import likenesses  # NumPy would slow every command.
+
     writers, sent = _writers_by_group(study), set(_sent(study).values_list("case", flat=True))
     authors = _authors_by_case(study)
     if not (writers or sent or authors):

@@ -6,8 +6,8 @@ from random import Random
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotate.celery import nudge
 from annotate.db.prepared import Prepared, save_new
+from annotate.jobs.nudging import nudge
 from cases.models import Study
 from cases.studies.chance import stream
 from cases.studies.changes import record

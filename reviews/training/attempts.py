@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
+from cases import normalise
 from cases.blinding.versions import options_for
 from cases.models import Member, Study
-from cases.normalise import normalise_answer
 from reviews.forms.exercises import Exercise
 from reviews.forms.fields import fields_of
 from reviews.forms.questions import Ratings
@@ -33,7 +33,10 @@ def assign_exercise(
         swapped=swapped and len(exercise.answers) == 2,
     )
     options = options_for(study)
-    texts = [normalise_answer(answer, options, exercise.question) for answer in exercise.turns()]
+    texts = [
+        normalise.normalise_answer(answer, options, exercise.question)
+        for answer in exercise.turns()
+    ]
     Attempt.objects.create(
         assignment=assignment,
         use=exercise.use,

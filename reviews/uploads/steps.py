@@ -7,8 +7,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotate.celery import nudge
 from annotate.errors import NotFound, Refusal
+from annotate.jobs.nudging import nudge
 from cases import access
 from cases.importing import Columns
 from cases.models import Member, Study, Upload

@@ -8,9 +8,9 @@ from typing import Any
 from django.db import OperationalError
 from django.db.models import QuerySet
 
-from annotate.celery import nudge
 from annotate.errors import Refusal
 from annotate.jobs.job import Job
+from annotate.jobs.nudging import nudge
 from annotate.jobs.subprocesses import is_in_the_server
 from cases.importing import AnswerFile, Columns, Reading, reading_files
 from cases.importing.preview import preview_of

@@ -12,6 +12,7 @@ from adjudication.lifecycle.retiring import archive_study, delete_study
 from adjudication.models import StoredReport
 from annotate import celery
 from annotate.audit.models import AuditEntry
+from annotate.jobs import nudging
 from cases.importing import PersonRow
 from cases.models import Answer, Study
 from frontend.reporting import reports
@@ -54,7 +55,7 @@ def twice(delivered, monkeypatch, django_capture_on_commit_callbacks):
         with django_capture_on_commit_callbacks(execute=True):
             yield
 
-    monkeypatch.setattr(celery, "_send", deliver)
+    monkeypatch.setattr(nudging, "_send", deliver)
     return delivering
 
 
@@ -91,7 +92,7 @@ def test_every_task_delivered_twice_does_its_work_once(twice, delivered, setting
     with twice():
         delete_study(study, None, study.slug)
         for sweep in settings.SWEEPS:
-            celery.nudge(sweep)
+            nudging.nudge(sweep)
     assert not Study.objects.exists()
 
     celery.app.loader.import_default_modules()

@@ -1,15 +1,14 @@
 """Watching a study. Nothing here says anything of a system."""
 
-from typing import Any, get_args
+from typing import get_args
 
 from rest_framework import serializers as s
 
 from adjudication.monitoring.dashboard import agreement, items
-from adjudication.monitoring.dashboard.schedule import schedule_of, stuck_in
-from adjudication.monitoring.progress import progress_of
+from adjudication.monitoring.dashboard.status import progress_for
 from annotate.accounts.models import Scope
 from cases import access
-from cases.models import Member, Study
+from cases.models import Study
 from frontend.api.operations import Call, operation
 from frontend.api.shapes import Paging, Reply, optional_text, whole_number
 
@@ -118,31 +117,6 @@ class DisputeFilters(Paging):
 
 class ItemFilters(DisputeFilters):
     status = s.ChoiceField(items.STATUSES, required=False)
-
-
-def progress_for(study: Study, actor: Member | None) -> dict[str, Any]:
-    """What `Progress` describes."""
-    named, is_open = actor is None or actor.coordinates, study.state == Study.State.OPEN
-    progress = progress_of(study, with_names=named)
-    stuck = {each.member: each.why for each in stuck_in(study, progress)} if is_open else {}
-    return {
-        "state": study.state,
-        "simulated": study.simulated,
-        "counts": progress,
-        "cases_ready": len(progress.stock.ready),
-        "cases_held": progress.stock.held,
-        "cases_being_blinded": progress.stock.being_blinded,
-        "unfinished": progress.unfinished,
-        "blockers": progress.blockers,
-        "schedule": schedule_of(study) if is_open else None,
-        "batches": progress.batches,
-        "reviewers": [
-            vars(row)
-            | {"name": row.member.name if named else row.member.pseudonym}
-            | {"stuck": stuck.get(row.member, "")}
-            for row in progress.reviewers
-        ],
-    }
 
 
 def _items(call: Call, status: str) -> object:

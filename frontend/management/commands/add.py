@@ -7,7 +7,8 @@ from cases.blinding.runs import newest_run, normalise_answers
 from cases.key import names_to_remove
 from cases.models import Study
 from cases.storing.novelty import known_cases
-from frontend.management.base import AnnotateCommand, add_answer_file_options, add_data_option
+from frontend.management.answer_files import add_answer_file_options, answer_files
+from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
 from reviews.batches.stock import stock_of
@@ -35,7 +36,7 @@ class Command(AnnotateCommand):
         study = study_named(options.study)
         case_alone = Protocol.stored(study.protocol).form.case_alone
         options.questions_only |= case_alone
-        with self.answer_files(options, known_cases(study), names_to_remove(study)) as file:
+        with answer_files(options, self.tell, known_cases(study), names_to_remove(study)) as file:
             new = add_answers(
                 study,
                 None,

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.importing import AnswerRow, CaseRow
-from cases.leak_audit import LeakAudit, Sample, audit
+from cases.leak_audit import LeakAudit, Sample
+from cases.leak_audit.auditing import audit
 from cases.leak_audit.markers import Telltale, holding_back, markers_shown, telltales
 from cases.material.parts import case_text, has_turns, running_text, without_reasoning
 from cases.material.transcript import write_transcript
 from cases.normalise import DEFAULT_STYLE, VERSION, Blinded, Options, Own, normalise_all
-from frontend.management.base import AnnotateCommand, add_answer_file_options
+from frontend.management.answer_files import add_answer_file_options, answer_files
+from frontend.management.base import AnnotateCommand
 from frontend.management.files import write_file
 from frontend.management.outputs import BLINDED_LINE_END
 
@@ -35,7 +37,7 @@ class Command(AnnotateCommand):
         )
 
     def run(self, options: Namespace) -> None:
-        with self.answer_files(options) as file:
+        with answer_files(options, self.tell) as file:
             if not file.answers:
                 raise Refusal("These are questions without answers, so there is nothing to blind.")
         settings = Options(options.style, file.systems, options.keep_courtesies)

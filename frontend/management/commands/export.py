@@ -7,7 +7,6 @@ from cases.access import study_named
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.files import draft_for
 from frontend.reporting.downloads import DOWNLOADS, write_download
-from frontend.reporting.reports import build_and_keep
 
 _SYSTEMS = {
     "open": "The study is still open, so it says nothing of the systems.",
@@ -36,6 +35,8 @@ class Command(AnnotateCommand):
         study, file, out = study_named(options.study), DOWNLOADS[options.format], options.out
         with draft_for(out) as draft:
             if file.needs_report and is_large(study):
+                from frontend.reporting.reports import build_and_keep  # A CSV does without it.
+
                 build_and_keep(study, lambda stage: self.tell(f"{stage.label}…"))
             write_download(options.format, study.pk, None, draft)
         study.refresh_from_db()

@@ -6,7 +6,7 @@ from annotate.errors import Refusal
 from annotate.operations.data_folder import prepare_data_folder
 from cases.importing import AnswerFile, read_people
 from cases.models import Study
-from frontend.management.base import add_answer_file_options
+from frontend.management.answer_files import add_answer_file_options, answer_files
 from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
 from frontend.management.serving import ServingCommand
@@ -43,7 +43,7 @@ class Command(ServingCommand):
         protocol_file = load_protocol(options.form or "pairwise")
         case_alone = protocol_file.protocol.form.case_alone
         options.questions_only |= case_alone
-        with self.answer_files(options) as file:
+        with answer_files(options, self.tell) as file:
             if not (file.answers or case_alone):
                 raise Refusal("These are questions without answers. Give the answers' files too.")
             reviewers = Team.reviewers if options.reviewers is None else options.reviewers

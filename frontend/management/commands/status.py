@@ -1,13 +1,13 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
+from adjudication.monitoring.dashboard.status import progress_for
 from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
 from cases.models import Study
-from frontend.api.running.progress import Progress, progress_for
-from frontend.api.running.setup import Step
 from frontend.management.base import AnnotateCommand, add_data_option
 from reviews.setup.checklist import checklist_of
 
@@ -28,7 +28,11 @@ class Command(AnnotateCommand):
                 "studies": [*map(_card, Study.objects.filter(deleted_at=None).order_by("pk"))]
             }
             lines = map(_heading, status["studies"])
-        self.say(json.dumps(status, indent=1) if options.json else "\n".join(lines))
+        self.say(json.dumps(status, indent=1, default=_iso) if options.json else "\n".join(lines))
+
+
+def _iso(when: date) -> str:
+    return when.isoformat().replace("+00:00", "Z")
 
 
 def _card(study: Study) -> dict[str, Any]:
@@ -38,8 +42,8 @@ def _card(study: Study) -> dict[str, Any]:
 
 def _status_of(study: Study) -> dict[str, Any]:
     steps = checklist_of(study) if study.state == Study.State.DRAFT else []
-    progress = Progress(progress_for(study, None)).data
-    return {**_card(study), "checklist": Step(steps, many=True).data, **progress}
+    checklist = [vars(step) | {"blocks": step.blocks} for step in steps]
+    return {**_card(study), "checklist": checklist, **progress_for(study, None)}
 
 
 def _heading(card: dict[str, Any]) -> str:

@@ -2,12 +2,12 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from adjudication.kept_reports.builds import sized
 from adjudication.publishing.comparing.page import comparison_page
 from adjudication.publishing.comparing.studies import comparable, compare_studies
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import PageForm, show, study_page
-from frontend.reporting.reports import sized
 
 
 def _system(label: str) -> forms.CharField:

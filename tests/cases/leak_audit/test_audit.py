@@ -4,7 +4,8 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from cases.leak_audit import Sample, audit, auditing
+from cases.leak_audit import Sample, auditing
+from cases.leak_audit.auditing import audit
 from cases.normalise import Options, Rule, check_rule, normalise
 
 WORDS = ["rest", "fluids", "fever", "review", "pain", "sleep", "diet", "walk", "cough", "water"]

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from cases.leak_audit import Sample, audit
+from cases.leak_audit import Sample
+from cases.leak_audit.auditing import audit
 from cases.leak_audit.markers import markers_shown, telltales
 from cases.normalise import Options, Own, normalise
 

@@ -1,6 +1,11 @@
 """Errors, lists and jobs."""
 
+import json
+from datetime import date
+from io import StringIO
+
 import pytest
+from django.core.management import call_command
 
 from frontend.api.running import progress
 from tests.frontend.api.calls import Program
@@ -26,6 +31,20 @@ def study():
 @pytest.fixture
 def boss(study):
     return Program(coordinator(study))
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/Lima"])
+def test_the_status_command_says_what_the_api_does(study, boss, data_folder, settings, zone):
+    settings.TIME_ZONE = zone
+    study.batches.update(deadline=date(2099, 1, 1))
+    work(reviewers(study)[0], click("tie"), limit=1)
+    study.batches.update(paused=True)
+    call_command("status", study.slug, "--json", stdout=(said := StringIO()))
+    status, reply = json.loads(said.getvalue()), boss.get(f"studies/{study.slug}/progress")
+    for each in status, reply:  # It depends on the moment.
+        assert each["schedule"].pop("reviews_a_day") > 0
+    assert reply["blockers"]
+    assert {name: status[name] for name in reply} == reply
 
 
 def test_every_error_has_one_shape(study, boss, monkeypatch):
@@ -54,7 +73,7 @@ def test_every_error_has_one_shape(study, boss, monkeypatch):
     assert boss.refused("post", f"{base}/uploads", b"x", **broken) == (400, "invalid")
     assert boss.refused("post", f"{base}/launch") == (409, "refused")
     boss.client.raise_request_exception = False
-    monkeypatch.setattr(progress, "progress_of", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(progress, "progress_for", lambda *_, **__: 1 / 0)
     assert boss.refused("get", f"{base}/progress") == (500, "server_error")
 
 
