@@ -11,6 +11,7 @@ from adjudication.monitoring.progress import progress_of
 from adjudication.snapshot.method import method_of_verdicts
 from annotate.errors import Refusal
 from cases import access
+from cases.blinding.runs import newest_run, request_run, unreached
 from cases.models import Member, Record, Study
 from cases.records import make_record
 from cases.studies.changes import changing, record, stated
@@ -60,6 +61,8 @@ def unlock_study(
         study.save(update_fields=["state", "locked_at", "early_lock_reason"])
         signed = study.records.filter(kind=Record.Kind.LOCK).latest("number")
         record(study, actor, "study.unlocked", reason=reason, cancels=signed.number)
+        if unreached(newest_run(study)).exists():  # The lock cut its blinding short.
+            request_run(study)
         catch_up(study.pk)
         search_again(study)
 

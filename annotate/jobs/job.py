@@ -28,19 +28,21 @@ class Job:
 
     def run(
         self, subject: int, work: Callable[[int], object], *, apart: bool = False, now: bool = False
-    ) -> None:
+    ) -> bool:
         """Call `work(subject)`, unless another has the job. It must check what is still owed.
 
-        `apart` runs it in another process. `now` takes the job from whoever has it, for a command
-        that cannot go on without the result.
+        Returns whether it did. `apart` runs it in another process. `now` takes the job from whoever
+        has it, for a command that cannot go on without the result.
         """
         if holder := self.take(subject, now=now):
             try:
                 with self.doing(holder):
                     run_apart(work, subject) if apart else work(subject)
+                return True
             except Lost as lost:
                 if lost.args != (holder,):
                     raise
+        return False
 
     def take(self, subject: int, *, now: bool = False) -> Holder | None:
         self.ask(subject)

@@ -30,6 +30,7 @@ Progress = Callable[[int, int], None]
 
 _BLINDING = Job("blinding")
 _CHUNK = 50  # Small enough that reviewers never wait long for the study's lock.
+_SAMPLES_A_TURN = 10  # after which plans and mail get the worker
 _NORMALISING_SHARE = 60  # of the progress bar; the leak audit has the rest
 
 
@@ -69,14 +70,16 @@ def percent_done(run: BlindingRun) -> int:
 
 
 def finish_run(run_id: int) -> None:
-    if unfinished_runs().filter(pk=run_id).exists():
-        _BLINDING.run(run_id, _finish)
+    owed = unfinished_runs().filter(pk=run_id)
+    if owed.exists() and _BLINDING.run(run_id, _take_a_turn) and owed.exists():
+        nudge("cases.tasks.run_blinding", run_id)
 
 
-def _finish(run_id: int) -> None:
+def _take_a_turn(run_id: int) -> None:
     if run := unfinished_runs().filter(pk=run_id).first():
-        _normalise(run, lambda done, total: None, None)
-        if run == newest_run(run.study):
+        _normalise(run, lambda done, total: None, _SAMPLES_A_TURN)
+        left = unreached(run).filter(case__study__state__in=UNLOCKED)
+        if run == newest_run(run.study) and not left.exists():
             check_overlaps(run.study)
             _audit_leaks(run)
 

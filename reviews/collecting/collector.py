@@ -68,8 +68,7 @@ class Collector:
 
     def take_a_turn(self) -> bool:
         """Whether it stopped only because its time was up. Safe to run twice, even at once."""
-        COLLECTING.run(0, lambda _: self._collect())
-        return self._ran_out_of_time
+        return COLLECTING.run(0, lambda _: self._collect()) and self._ran_out_of_time
 
     def _collect(self) -> None:
         began = busy_at = time.monotonic()

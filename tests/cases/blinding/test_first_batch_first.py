@@ -5,10 +5,10 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from adjudication.lifecycle.closing import lock_study, unblind_by_command
+from adjudication.lifecycle.closing import lock_study, unblind_by_command, unlock_study
 from adjudication.monitoring.progress import progress_of
 from annotate.errors import Refusal
-from cases.blinding import markers
+from cases.blinding import markers, runs
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Answer
 from reviews.batches.creation import create_batch
@@ -127,6 +127,26 @@ def test_a_study_that_is_locked_meanwhile_has_a_bundle_that_verifies(tmp_path, d
     call_command("export", study.slug, "--format", "bundle", "--out", tmp_path / "b.zip")
     call_command("verify", tmp_path / "b.zip", stdout=(said := StringIO()))
     assert said.getvalue().endswith("\nVerified.\n")
+
+
+def test_blinding_that_a_lock_cut_short_goes_on_after_an_unlock():
+    study = opened(draft(), rest_behind=True)
+    lock_study(study, None, "Stopped.")
+    sweep()
+    unlock_study(study, None, "By mistake.")
+    sweep()
+    assert len(stock_of(study).ready) == CASES - 4
+
+
+def test_a_worker_blinds_in_turns_and_asks_for_the_next(monkeypatch):
+    study, asked = draft(), []
+    monkeypatch.setattr(runs, "_SAMPLES_A_TURN", 3)
+    monkeypatch.setattr(runs, "nudge", lambda task, run: asked.append(run))
+    sweep()
+    assert (stock_of(study).being_blinded, newest_run(study).finished_at) == (A_SAMPLE, None)
+    runs.finish_run(asked.pop())
+    assert (len(stock_of(study).ready), asked) == (CASES, [])
+    assert newest_run(study).finished_at
 
 
 def test_no_sample_is_a_small_remainder():
