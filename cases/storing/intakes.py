@@ -3,6 +3,7 @@
 SQLite has one writer, and reviewers must not wait for an import.
 """
 
+import json
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -34,6 +35,7 @@ _CHARACTERS_AT_ONCE = 2_000_000
 _INTAKE = Job("intake", lasts=timedelta(minutes=2))
 _SOURCE_FIELDS = ("case_source", "source", "fuente", "fonte", "origen", "origem", "dataset")
 _VERSION_FIELDS = ("case_version", "version", "versión", "versão", "versao")
+_JSON_COLUMNS = ("authors", "fields", "parts", "criteria")
 _Row = TypeVar("_Row")
 
 
@@ -67,14 +69,14 @@ def fill(intake: Intake, new: AnswerFile, systems: Mapping[str, SystemFacts]) ->
     rows = sorted(new.cases, key=lambda row: row.label)
     stream(study.seed, "case order", len(numbers)).shuffle(rows)
     rows.sort(key=lambda row: -lineage_of(row.label).masking)  # Batches take the sparsest first.
-    cases = [_case(intake, row, number) for number, row in enumerate(rows, len(numbers) + 1)]
+    cases = [_case(row, number) for number, row in enumerate(rows, len(numbers) + 1)]
     # An answer to a case that the study has would be seen at once, so it waits on a stand-in.
     known = sorted({answer.case for answer in new.answers} & numbers.keys())
-    cases += [Case(intake=intake, label=label, number=numbers[label]) for label in known]
+    cases += [_case(CaseRow(label, "", "", {}, ()), numbers[label]) for label in known]
     for some in _lots(cases, _case_size):
         with giving_way():
-            Case.objects.bulk_create(some)
-    ids = {case.label: case.pk for case in cases}
+            insert(Case, ["intake", *some[0]], [(intake.pk, *case.values()) for case in some])
+    ids = dict(intake.cases.values_list("label", "pk"))
     shown = CaseImage.objects.filter(case__study=study).order_by("number")
     with_images = set(shown.values_list("case__label", flat=True))
     for row in rows:
@@ -175,10 +177,9 @@ def _first_of(fields: Mapping[str, str], names: Iterable[str]) -> str:
     return next((tidy_name(value) for value in given if not is_placeholder(value)), "")
 
 
-def _case_size(case: Case) -> int:
-    """Its many columns cost as much as a long text."""
-    texts = (case.question, case.guideline, *(part["markdown"] for part in case.parts))
-    return 5_000 + sum(map(len, texts))
+def _case_size(case: Mapping[str, Any]) -> int:
+    """Its many columns cost as much as a text."""
+    return 2_000 + sum(len(case[name]) for name in ("question", "guideline", "parts"))
 
 
 def _lots(rows: Iterable[_Row], size: Callable[[_Row], int]) -> Iterator[list[_Row]]:
@@ -194,16 +195,9 @@ def _lots(rows: Iterable[_Row], size: Callable[[_Row], int]) -> Iterator[list[_R
         yield lot
 
 
-def _case(intake: Intake, row: CaseRow, number: int) -> Case:
-    return Case(
-        intake=intake,
-        label=row.label,
-        number=number,
-        group=row.group,
-        patient=row.patient,
-        masking=lineage_of(row.label).masking,
-        question=row.question,
-        authors=row.authors,
-        **columns_for(row.fields),
-        **material_of(row),
-    )
+def _case(row: CaseRow, number: int) -> dict[str, Any]:
+    """Its columns, with JSON as text."""
+    columns = {name: getattr(row, name) for name in ("label", "group", "patient", "question")}
+    columns |= {"number": number, "masking": lineage_of(row.label).masking, "authors": row.authors}
+    columns |= columns_for(row.fields) | material_of(row)
+    return columns | {name: json.dumps(columns[name]) for name in _JSON_COLUMNS}

@@ -47,8 +47,8 @@ class Team:
 def earlier_study(file: AnswerFile, wanted: ProtocolFile | None = None) -> Study | None:
     """The newest study on these very answers: with this protocol, or with any."""
     file = file_for(wanted.protocol.form, file) if wanted else file
-    studies = Study.objects.filter(source_digest=digest_of(file), simulated=False, archived_at=None)
-    for study in studies.order_by("-pk"):
+    studies = Study.objects.filter(simulated=False, archived_at=None).order_by("-pk")
+    for study in studies.filter(source_digest=digest_of(file)) if studies.exists() else ():
         if wanted is None:
             return study
         launched = launched_with(study)
