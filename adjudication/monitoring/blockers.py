@@ -10,7 +10,6 @@ from cases.models import Answer, Study
 from reviews.batches.creation import pending_plan
 from reviews.batches.preview import gaps_in
 from reviews.batches.stock import Stock
-from reviews.guessing.guesses import owed
 from reviews.models import Assignment, Guess, Plan
 from reviews.objections.routing import (
     pending_objections,
@@ -34,7 +33,9 @@ class Blocker:
     batch: int | None = None
 
 
-def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker]:
+def blockers_of(
+    study: Study, stock: Stock, undrawn: dict[int, int], *, with_names: bool
+) -> list[Blocker]:
     if study.state != Study.State.OPEN:
         return []
     blockers = [
@@ -43,7 +44,7 @@ def blockers_of(study: Study, stock: Stock, *, with_names: bool) -> list[Blocker
     ]
     blockers += _objections(study) + _people(study, with_names)
     if not stock.to_come:
-        blockers += _guesses(study)
+        blockers += _guesses(study, undrawn)
     if upheld := upheld_against_form(study).count():
         what = f"An adjudicator has upheld {counted(upheld, 'objection')} to the form."
         blockers.append(Blocker(what, "Consider an amendment.", "protocol"))
@@ -126,7 +127,7 @@ def _people(study: Study, with_names: bool) -> list[Blocker]:
     ]
 
 
-def _guesses(study: Study) -> list[Blocker]:
+def _guesses(study: Study, undrawn: dict[int, int]) -> list[Blocker]:
     if _awaited(study).exists():
         return []
     roster = Roster(study, [])
@@ -136,7 +137,7 @@ def _guesses(study: Study) -> list[Blocker]:
         if not profile.has_left and (profile.paused or not roster.is_active(member))
     ]
     unmade = Guess.objects.filter(reviewer__in=away, made_at=None).count()
-    if not (owing := unmade + owed(study, away)):
+    if not (owing := unmade + sum(undrawn.get(member.pk, 0) for member in away)):
         return []
     what = f"Blind guesses owed by someone who is absent or paused: {owing:,}."
     return [Blocker(what, "Remind or remove the reviewer, or lock the study early.", "panel")]

@@ -99,7 +99,7 @@ class StudyProgress:
 def progress_of(study: Study, *, with_names: bool = False) -> StudyProgress:
     disputes = Dispute.objects.filter(item__in=released_items(study))
     guesses = Guess.objects.filter(reviewer__study=study)
-    stock = stock_of(study)
+    stock, undrawn = stock_of(study), owed(study)
     return StudyProgress(
         batches=_batches(study),
         reviewers=_reviewers(study),
@@ -108,10 +108,10 @@ def progress_of(study: Study, *, with_names: bool = False) -> StudyProgress:
         disputes_open=disputes.filter(settled_at=None).count(),
         harm_flags=disputes.filter(harm=True).count(),
         objections_open=pending_objections(study).count(),
-        blockers=blockers_of(study, stock, with_names=with_names),
+        blockers=blockers_of(study, stock, undrawn, with_names=with_names),
         guesses_made=guesses.exclude(made_at=None).count(),
         guesses_left=guesses.filter(made_at=None, reviewer__profile__excluded_because="").count()
-        + owed(study),
+        + sum(undrawn.values()),
     )
 
 

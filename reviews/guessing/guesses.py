@@ -1,6 +1,5 @@
 """The blind guess: who does the reviewer think wrote an answer that they have already rated?"""
 
-from collections.abc import Collection
 from functools import cached_property
 from random import Random
 
@@ -83,28 +82,27 @@ def _may_ask_now(study: Study) -> bool:
     return is_asked(study) and not is_collecting_answers(study)
 
 
-def owed(study: Study, reviewers: Collection[Member] | None = None) -> int:
-    """How many guesses a draw would add now, for these reviewers or for all."""
+def owed(study: Study) -> dict[int, int]:
+    """How many guesses a draw would add now, by reviewer."""
     settings = Protocol.stored(study.protocol).guess
     if settings.when != "end" or not is_asked(study):
-        return 0
-    rated = _to_sample(study)
-    rated = rated if reviewers is None else rated.filter(reviewer__in=reviewers)
+        return {}
     asked = dict(
         Guess.objects.filter(reviewer__study=study).values_list("reviewer").annotate(Count("pk"))
     )
-    cases = dict(rated.values_list("reviewer").annotate(Count("item__case", distinct=True)))
+    rated = _to_sample(study).values_list("reviewer")
+    cases = dict(rated.annotate(Count("item__case", distinct=True)))
     most = {pk: max(0, min(n, settings.answers - asked.get(pk, 0))) for pk, n in cases.items()}
     to_rate = Assignment.objects.filter(reviewer__study=study).firsts().to_do()
     if offer_in(study).by != Guess.By.LINE_UP or to_rate.exists():
-        return sum(most.values())
+        return most
     total = read = 0
     for member in study.members.filter(pk__in=[pk for pk, n in most.items() if n]):
         read += cases[member.pk]
-        assumed = total and read > _READ_EXACTLY
-        possible = most[member.pk] if assumed else len(_Asking(study, member).by_case())
-        total += min(most[member.pk], possible)
-    return total
+        if not total or read <= _READ_EXACTLY:
+            most[member.pk] = min(most[member.pk], len(_Asking(study, member).by_case()))
+        total += most[member.pk]
+    return most
 
 
 def _to_sample(study: Study) -> QuerySet[Assignment]:
