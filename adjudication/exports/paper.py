@@ -99,11 +99,12 @@ def _column(column: b.Column | b.Plot, is_first: bool) -> Iterator[Box]:
         yield from (Box(header=not row, plot=p) for row, p in enumerate(strips_alone(column)))
         return
     align = "right" if column.numeric else "left"
+    if any(cell.heat is not None for cell in column.cells):
+        align = "center"
     yield Box(runs(column.heading, True), True, align)
     for cell in column.cells:
         header, text = is_first and not cell.minor, runs(cell.text, True)
-        side = "center" if cell.heat is not None else "left" if is_first else align
-        yield Box(text, header, side, cell.heat)
+        yield Box(text, header, "left" if is_first else align, cell.heat)
 
 
 def runs(text: Text, in_cell: bool = False) -> Runs:

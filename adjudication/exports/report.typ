@@ -48,7 +48,7 @@
     if it.caption.len() > 0 { label(text(9.5pt, runs(it.caption))) }
     set text(9pt)
     set par(leading: 0.45em)
-    table(
+    let whole = table(
       columns: it.widths.map(width => width * 1pt),
       inset: 4pt,
       stroke: (_, y) => (
@@ -58,6 +58,8 @@
       ..if it.header_rows > 0 { (table.header(..it.rows.first().map(cell)),) },
       ..it.rows.slice(it.header_rows).flatten().map(cell),
     )
+    // A small table stays on one page.
+    context block(breakable: it.rows.len() > 8 or measure(whole).height > 7cm, whole)
   } else if it.style == "label" {
     label(runs(it.text))
   } else {

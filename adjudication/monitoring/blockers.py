@@ -57,7 +57,7 @@ def blockers_of(
         for number in study.batches.filter(paused=True).values_list("number", flat=True)
     ]
     if stock.held:
-        what = f"{counted(stock.held, 'case')} cannot be released until the answers are blinded."
+        what = f"Held for the key holder: {counted(stock.held, 'case')}."
         blockers.append(Blocker(what, "The key holder checks the held answers.", "held"))
     if (
         recalled := Answer.objects.filter(case__study=study, recalled=True)

@@ -94,7 +94,7 @@ class Command(ServingCommand):
             "released to reviewers": sum(batch.cases for batch in progress.batches) - pending,
             "in a plan that is not yet released": pending,
             "ready for the next batch": len(stock.ready),
-            "still being blinded": stock.being_blinded,
+            "to be blinded while it serves": stock.being_blinded,
             "held for the key holder": stock.held,
             "with too few answers to review": stock.unusable,
         }

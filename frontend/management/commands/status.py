@@ -61,7 +61,7 @@ def _lines(status: dict[str, Any]) -> Iterator[str]:
         "Reviews: {reviews_done:,} done, {reviews_left:,} to do\n"
         "Disputes: {disputes:,}, of which {disputes_open:,} open"
     ).format(**status["counts"])
-    blinding = ", {cases_being_blinded:,} being blinded" * bool(status["cases_being_blinded"])
+    blinding = ", {cases_being_blinded:,} yet to blind" * bool(status["cases_being_blinded"])
     yield ("Cases in no batch: {cases_ready:,} ready, {cases_held:,} held" + blinding).format(
         **status
     )

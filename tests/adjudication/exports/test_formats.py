@@ -209,3 +209,16 @@ def test_a_row_that_is_taller_than_a_page_goes_on_to_the_next():
     assert len(re.findall(rb"/Type\s*/Page\b", pdf_of(blocks, simulated=False))) > 2
     [written] = docx.Document(io.BytesIO(docx_of(blocks, simulated=False))).tables
     assert ["cantSplit" in row._tr.xml for row in written.rows] == [True, False]
+
+
+def test_a_heat_map_has_its_headings_over_its_figures():
+    [grid] = on_paper([table("", texts("Row", ["A", "B"]), numbers("A", ["", Cell("60%", 3)]))])
+    assert [[cell.align for cell in row] for row in grid.rows] == [["left", "center"]] * 3
+
+
+def test_a_small_table_is_never_split_between_pages():
+    # Its heading would stand on both. One of these lengths of text ends near the foot of a page.
+    small_table = table("", texts("Heading", list("abcdef")))
+    for lines in range(26, 40, 2):
+        pdf = pdf_of([*[paragraph("Line")] * lines, small_table], simulated=False)
+        assert text_in(pdf).count("Heading") == 1

@@ -74,6 +74,8 @@ def test_the_first_batch_is_the_same_as_with_everything_blinded(held):
     texts = first_system_writes("<think>Never closed", held)
     early, whole = opened(draft(texts), rest_behind=True), opened(draft(texts))
     assert stock_of(whole).held == len(held)
+    said = [blocker.what for blocker in progress_of(whole).blockers]
+    assert said == [f"Held for the key holder: {len(held)} cases."] * bool(held)
     assert batch_of(early) == batch_of(whole)
     assert len(batch_of(early)) == min(4, CASES - len(held))
 
