@@ -8,6 +8,7 @@ from annotate.errors import Refusal
 from annotate.jobs.nudging import nudge
 from annotate.wording import money
 from cases import access
+from cases.blinding.runs import newest_run, unreached
 from cases.models import Member, Study
 from cases.studies.changes import UNLOCKED, changing, record
 from reviews.collecting.listing import check_sealable, require_endpoints
@@ -36,6 +37,8 @@ def start(
     with changing(study.pk, *UNLOCKED) as study:
         if unfinished(study).filter(kind=kind).exists():
             raise Refusal("A collection is under way already.")
+        if kind == Kind.JUDGES and unreached(newest_run(study)).exists():
+            raise Refusal("The answers are still being blinded. Ask the judges when that is done.")
         calls, hidden = calls_owed(study, kind), hidden_cases(study)
         if terms_of(calls, hidden) != agreed_to:
             raise Refusal("The study has changed since that estimate. Please read it again.")

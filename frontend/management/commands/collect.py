@@ -10,6 +10,7 @@ from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study
 from frontend.management.files import read_text
 from frontend.management.study_command import StudyCommand
+from reviews.batches.storing_plans import make_and_store, plans_to_make
 from reviews.collecting import steering
 from reviews.collecting.listing import list_from_toml, require_endpoints
 from reviews.collecting.owed import estimate
@@ -57,6 +58,8 @@ class Command(StudyCommand):
 
     def _start(self, study: Study, kind: Kind, options: Namespace) -> bool:
         require_endpoints()
+        if kind == Kind.JUDGES:
+            normalise_answers(newest_run(study), self.progress("Normalising"))
         if not (found := estimate(study, None, kind)).calls:
             self.say("There is nothing to ask. Add cases with `add`, and models with --list.")
             return False
@@ -93,6 +96,8 @@ class Command(StudyCommand):
             return progress
 
         while (progress := look()).state in ("running", "sealing"):
+            for plan in plans_to_make().filter(batch__study=study):  # Sealing waits for it.
+                make_and_store(plan.pk)
             if not take_a_turn(study.pk, look):
                 time.sleep(0.5)
         return progress

@@ -1,6 +1,7 @@
 """Collecting beside the rest of a study's life: nothing that was paid for may be stranded."""
 
 import pytest
+from django.core.management import call_command
 
 from adjudication.lifecycle.closing import lock_study
 from adjudication.report import compute_report
@@ -17,6 +18,7 @@ from reviews.models.collecting import Respondent
 from reviews.models.respondent_kinds import Kind
 from reviews.setup.additions import add_answers, clear_draft
 from reviews.setup.checklist import checklist_of
+from reviews.setup.launch import Team, draft_study, launch
 from tests.adjudication.evaluations.running import opened
 from tests.reviews.collecting.endpoint import completion, error
 from tests.reviews.collecting.studies import (
@@ -35,6 +37,7 @@ from tests.support.studies import (
     finish,
     key_holder,
     open_study,
+    protocol_file,
     reviewers,
 )
 
@@ -112,6 +115,27 @@ def test_guesses_wait_for_a_late_model_and_one_can_still_join_after_them(endpoin
     begin(study)
     assert work(study).state == "finished"
     assert "Later" in {system for _, system in key.answer_ids(study)}
+
+
+@pytest.fixture
+def partly_blinded(endpoint, monkeypatch):
+    monkeypatch.setattr("cases.blinding.markers._A_SYSTEM", 2)
+    protocol = protocol_file(
+        "rubric", planning={"batch_cases": 2}, analysis={"passes": ["acceptable"]}
+    )
+    study = launch(draft_study(answer_file(6), protocol, Team()), rest_behind=True)
+    assert Answer.objects.filter(state="sealed").count() == 8
+    return listing(study, "J", section="judges", prompt="Judge.")
+
+
+def test_a_judge_is_not_asked_about_only_the_answers_blinded_so_far(partly_blinded):
+    with pytest.raises(Refusal, match="still being blinded"):
+        begin(partly_blinded, Kind.JUDGES)
+
+
+def test_the_command_blinds_the_rest_before_it_asks_a_judge(partly_blinded, endpoint, data_folder):
+    call_command("collect", partly_blinded.slug, "--judges", "--yes")
+    assert len(endpoint.asked) == 12
 
 
 def test_a_judge_s_replies_hold_up_the_lock_and_its_rule_is_fixed(endpoint):
