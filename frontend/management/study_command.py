@@ -7,11 +7,17 @@ from adjudication.monitoring.progress import progress_of
 from annotate.operations.data_folder import open_data_folder
 from annotate.wording import counted
 from cases.access import study_named
+from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study
 from frontend.management.base import AnnotateCommand, add_data_option
 from reviews.batches.creation import pending_plan
 from reviews.batches.preview import plan_workload
 from reviews.batches.storing_plans import make_and_store
+
+
+def finish_blinding(command: AnnotateCommand, study: Study) -> None:
+    """For a command that needs every answer: a study can open before all are blinded."""
+    normalise_answers(newest_run(study), command.progress("Normalising"))
 
 
 class StudyCommand(AnnotateCommand):

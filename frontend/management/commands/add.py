@@ -3,7 +3,6 @@ from argparse import ArgumentParser, Namespace
 from annotate.operations.data_folder import open_data_folder
 from annotate.wording import counted
 from cases.access import study_named
-from cases.blinding.runs import newest_run, normalise_answers
 from cases.key import names_to_remove
 from cases.models import Study
 from cases.storing.novelty import known_cases
@@ -11,6 +10,7 @@ from frontend.management.answer_files import add_answer_file_options, answer_fil
 from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
+from frontend.management.study_command import finish_blinding
 from reviews.batches.stock import stock_of
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import add_answers
@@ -50,7 +50,7 @@ class Command(AnnotateCommand):
             self.say(f"Nothing to add: {study.slug} already has all of this.")
         if not (new.cases or new.answers):
             return
-        normalise_answers(newest_run(study), self.progress("Normalising"))
+        finish_blinding(self, study)
         cases, answers = counted(len(new.cases), "case"), counted(len(new.answers), "answer")
         self.say(f"Added to {study.slug}: {cases}{f' and {answers}' * (not case_alone)}.")
         for line in (*overlap_lines(study), *marker_lines(study)):

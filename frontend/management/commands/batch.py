@@ -1,9 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
 from annotate.errors import Refusal
-from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study
-from frontend.management.study_command import PlanningCommand
+from frontend.management.study_command import PlanningCommand, finish_blinding
 from reviews.batches.creation import create_batch, pending_plan
 from reviews.batches.release import discard_plan, release_plan
 
@@ -18,7 +17,7 @@ class Command(PlanningCommand):
 
     def run_on(self, study: Study, options: Namespace) -> None:
         if options.cases is not None:
-            normalise_answers(newest_run(study), self.progress("Normalising"))
+            finish_blinding(self, study)
             create_batch(
                 study, None, options.cases, deadline=options.deadline, preview=options.preview
             )

@@ -6,10 +6,9 @@ from pathlib import Path
 from adjudication.external.collecting import take_a_turn
 from annotate.errors import Refusal
 from annotate.wording import counted, money
-from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study
 from frontend.management.files import read_text
-from frontend.management.study_command import StudyCommand
+from frontend.management.study_command import StudyCommand, finish_blinding
 from reviews.batches.storing_plans import make_and_store, plans_to_make
 from reviews.collecting import steering
 from reviews.collecting.listing import list_from_toml, require_endpoints
@@ -59,7 +58,7 @@ class Command(StudyCommand):
     def _start(self, study: Study, kind: Kind, options: Namespace) -> bool:
         require_endpoints()
         if kind == Kind.JUDGES:
-            normalise_answers(newest_run(study), self.progress("Normalising"))
+            finish_blinding(self, study)
         if not (found := estimate(study, None, kind)).calls:
             self.say("There is nothing to ask. Add cases with `add`, and models with --list.")
             return False
@@ -116,4 +115,4 @@ class Command(StudyCommand):
                 f"It is {progress.state}. {progress.paused_because} Run the command again to go "
                 "on, with --cap for a new cap, or with --finish to keep what has come."
             )
-        normalise_answers(newest_run(study), self.progress("Normalising"))
+        finish_blinding(self, study)

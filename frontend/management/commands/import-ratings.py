@@ -4,10 +4,10 @@ from pathlib import Path
 from adjudication.external.imported import ROLES, RatingColumns, import_ratings
 from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
-from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study
 from cases.tables.vocabulary import option_for
 from frontend.management.base import AnnotateCommand, add_data_option, names
+from frontend.management.study_command import finish_blinding
 
 
 class Command(AnnotateCommand):
@@ -28,7 +28,7 @@ class Command(AnnotateCommand):
         open_data_folder()
         study = study_named(options.study)
         if study.state == Study.State.OPEN:  # A command cannot count on a worker.
-            normalise_answers(newest_run(study), self.progress("Normalising"))
+            finish_blinding(self, study)
         named = {role: name for role in ROLES if (name := getattr(options, f"{role}_column"))}
         columns = RatingColumns(raters=names(options.raters), named=named, sheet=options.sheet)
         imported = import_ratings(study, None, options.file, columns, preview=options.preview)
