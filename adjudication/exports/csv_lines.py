@@ -3,12 +3,11 @@
 import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from adjudication.exports.spreadsheet_text import as_text
-
 # Without it, Excel reads the file in the computer's legacy encoding and garbles accents.
 _BYTE_ORDER_MARK = "\ufeff"
 
 Cell = str | int | float | None
+_FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def csv_lines(columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> Iterator[str]:
@@ -29,3 +28,13 @@ class _Echo:
 
     def write(self, line: str) -> str:
         return line
+
+
+def as_text(cell: str) -> str:
+    """Put an apostrophe before a cell that begins like a formula, so that no spreadsheet runs it.
+
+    A cell that begins with an apostrophe gets one too, so that dropping one always undoes this.
+    """
+    if cell.startswith(("'", "\t", "\r", "\n")) or cell.lstrip().startswith(_FORMULA_SIGNS):
+        return f"'{cell}"
+    return cell

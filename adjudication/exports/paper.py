@@ -1,7 +1,7 @@
 """The report laid flat for the PDF, Word and the workbook, where nothing folds or links."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from adjudication.document import blocks as b
@@ -19,6 +19,7 @@ HEAT = (
 )
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SPACE = re.compile(r"[ \t\r\n]+")
+LONGEST_IN_PLACE = 60  # rows
 
 
 @dataclass(frozen=True)
@@ -143,3 +144,22 @@ def _runs(text: Text, bold: bool, is_small: bool, in_cell: bool) -> Iterator[Run
     for part in filter(None, (opening, *text.parts, closing)):
         yield from _runs(part, bold, is_small, in_cell)
     yield from edge
+
+
+def with_appendix(printed: Iterable[Printed]) -> list[Printed]:
+    """Tables that would bury the findings move to the end."""
+    body: list[Printed] = []
+    appendix: list[Printed] = []
+    heading = label = ""
+    for each in printed:
+        if isinstance(each, Line) and 0 < each.level <= 3:
+            heading, label = spelt(each.text), ""
+        elif isinstance(each, Line) and each.style == "label":
+            label = spelt(each.text)
+        if isinstance(each, Grid) and len(each.rows) - each.header_rows > LONGEST_IN_PLACE:
+            name = f"A{len(appendix) // 2 + 1}"
+            title = " · ".join(filter(None, [heading, spelt(each.caption) or label]))
+            appendix += [Line(runs(f"{name}. {title}"), level=3), replace(each, caption=())]
+            each = Line(runs(f"The table is in the appendix, as {name}."))
+        body.append(each)
+    return [*body, Line(runs("Appendix: long tables"), level=2), *appendix] if appendix else body

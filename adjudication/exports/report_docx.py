@@ -1,6 +1,7 @@
 """The report as a Word document, with real headings, lists and tables, for a manuscript."""
 
 import io
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +15,6 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.table import _Cell
 
 from adjudication.document.blocks import Blocks
-from adjudication.exports.appendix import with_appendix
 from adjudication.exports.paper import (
     HEAT,
     Box,
@@ -25,11 +25,12 @@ from adjudication.exports.paper import (
     is_rtl,
     on_paper,
     title_of,
+    with_appendix,
 )
 from adjudication.exports.pictures import Picture
 from adjudication.exports.table_layout import fitted, is_tall
 from adjudication.exports.typesetting import as_png
-from adjudication.exports.word_direction import stretches
+from cases.normalise.direction import RTL_LETTERS, has_rtl
 
 _STYLES = {
     "body": "Normal",
@@ -39,6 +40,14 @@ _STYLES = {
     "bullet": "List Bullet",
 }
 _ALIGNMENTS = {"right": WD_ALIGN_PARAGRAPH.RIGHT, "center": WD_ALIGN_PARAGRAPH.CENTER}
+# Word knows embeddings, and shows isolates as boxes.
+_AS_EMBEDDINGS = str.maketrans("\u2066\u2067\u2068\u2069", "\u202a\u202b\u202a\u202c")
+_LEFT = rf"(?:\u200e|(?![{RTL_LETTERS}])[^\W\d_])"
+_RIGHT = rf"[\u200f{RTL_LETTERS}]"
+_TO_THE_LEFT = re.compile(
+    rf"(\u202a[^\u202c]*\u202c|{_LEFT}(?:[^\u200f\u202a{RTL_LETTERS}]*(?:{_LEFT}|\d))?)"
+)
+_TO_THE_RIGHT = re.compile(rf"(\u202b[^\u202c]*\u202c|{_RIGHT}(?:[\W\d]*{_RIGHT})*)")
 
 
 def docx_of(blocks: Blocks, *, simulated: bool) -> bytes:
@@ -162,7 +171,7 @@ def _define_styles(styles: Any) -> None:
 def _write(paragraph: Any, text: Runs, small: float = 9, ink: str | None = None) -> None:
     if in_rtl := is_rtl(text):
         paragraph._p.get_or_add_pPr().insert_element_before(OxmlElement("w:bidi"), "w:jc")
-    for run, piece, rtl in ((r, *each) for r in text for each in stretches(r.text, in_rtl)):
+    for run, piece, rtl in ((r, *each) for r in text for each in _stretches(r.text, in_rtl)):
         written = paragraph.add_run(piece)
         if rtl:
             written.font.rtl = True
@@ -176,3 +185,16 @@ def _write(paragraph: Any, text: Runs, small: float = 9, ink: str | None = None)
 
 def _append(parent: Any, tag: str, **attributes: str) -> None:
     parent.append(OxmlElement(f"w:{tag}", {qn(f"w:{k}"): v for k, v in attributes.items()}))
+
+
+def _stretches(text: str, in_rtl: bool) -> Iterator[tuple[str, bool]]:
+    """Each stretch, and whether it runs right to left: Word works out no direction for itself."""
+    text = text.translate(_AS_EMBEDDINGS)
+    if not (in_rtl or has_rtl(text)):
+        yield text, False
+        return
+    for index, piece in enumerate((_TO_THE_LEFT if in_rtl else _TO_THE_RIGHT).split(text)):
+        if index % 2 and not in_rtl:
+            yield from _stretches(piece, True)
+        elif piece:
+            yield piece, in_rtl and not index % 2

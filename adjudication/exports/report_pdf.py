@@ -7,8 +7,17 @@ from textwrap import shorten
 from typing import Any
 
 from adjudication.document.blocks import Blocks
-from adjudication.exports.appendix import with_appendix
-from adjudication.exports.paper import HEAT, Grid, Line, Printed, Runs, is_rtl, on_paper, title_of
+from adjudication.exports.paper import (
+    HEAT,
+    Grid,
+    Line,
+    Printed,
+    Runs,
+    is_rtl,
+    on_paper,
+    title_of,
+    with_appendix,
+)
 from adjudication.exports.table_layout import LONGEST_WORD, fitted, is_tall
 from adjudication.exports.typesetting import typeset_pdf
 

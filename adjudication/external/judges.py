@@ -9,7 +9,7 @@ from typing import Annotated
 from django.db import transaction
 from pydantic import Field, StringConstraints
 
-from adjudication.external.imported.readings import Readings
+from adjudication.external.imported.values import Readings
 from adjudication.models import Judge, JudgeVerdict
 from annotate.db.bulk import insert
 from annotate.errors import Refusal

@@ -8,7 +8,7 @@ from adjudication.lifecycle.catching_up import catch_up, reconsider_flagged
 from adjudication.method import METHOD_VERSION
 from adjudication.models import CatchUp
 from adjudication.monitoring.progress import progress_of
-from adjudication.snapshot.method import method_of_verdicts
+from adjudication.snapshot.facts import method_of_verdicts
 from annotate.errors import Refusal
 from cases import access
 from cases.blinding.runs import newest_run, request_run, unreached

@@ -1,16 +1,37 @@
-"""The public site's pages that are made of the report's sections."""
+"""The public site's pages: the report's sections, a leaderboard, and each system's profile."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC
 
 from adjudication.document.blocks import Block, Blocks, Bullets, Heading, Section, note, paragraph
 from adjudication.document.text import link, say
-from adjudication.publishing.standings import leaderboard, profile
 from adjudication.report import Report
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+    ShownAs,
+)
+from adjudication.report.questions import QuestionReport
 from adjudication.report.sections.cautions import cautions
 from adjudication.report.sections.evaluations import evaluation_section
+from adjudication.report.sections.phrases import BRACKETS, RANKS
 from adjudication.report.sections.plan import system_snapshot
 from adjudication.snapshot.tables import SystemRow
+
+# By type of question: the attribute of a system's result, its heading, and how it is shown.
+_FIGURES: dict[str, tuple[str, str, ShownAs]] = {
+    "preference": ("win_share", "Votes won", "percent"),
+    "yes_no": ("score", "Rated “yes”", "percent"),
+    "scale": ("score", "Mean", "decimal"),
+    "number": ("score", "Mean", "decimal"),
+    "harm": ("severe_share", "Cases with severe harm", "percent"),
+}
+_FLOORS = {"pass": "Passes", "fail": "Fails", "not_demonstrated": "Not demonstrated"}
 
 
 def index_page(report: Report, whole: Sequence[Block], systems: dict[str, SystemRow]) -> Blocks:
@@ -40,3 +61,68 @@ def methods_page(whole: Sequence[Block]) -> Blocks:
 def _taken(whole: Sequence[Block], *anchors: str) -> Blocks:
     sections = {block.anchor: block for block in whole if isinstance(block, Section)}
     return (sections[anchor] for anchor in anchors if anchor in sections)
+
+
+def leaderboard(report: Report) -> Evaluation:
+    """Harm is always in it, primary or not."""
+    chosen = (q for q in report.questions if q.primary or q.type == "harm")
+    tables = [report.evaluation("exam").table("leaderboard")] if report.is_exam else []
+    tables += [*filter(None, map(_standing, () if report.is_exam else chosen)), *_floors(report)]
+    lead = f"{RANKS} {BRACKETS}"
+    if report.late_systems.count:
+        lead += f" {report.late_systems.statement}"
+    return Evaluation("leaderboard", "Leaderboard", lead, tuple(tables))
+
+
+def profile(report: Report, system: str) -> Iterator[Evaluation]:
+    """That system's results on the questions, and its rows of the evaluations' tables."""
+    standings = (*filter(None, map(_standing, report.questions)), *_floors(report))
+    rated = Evaluation("ratings", "The experts’ ratings", "", () if report.is_exam else standings)
+    for section in (rated, *report.evaluations):
+        own = (
+            replace(table, rows=[row for row in table.rows if row.get("system") == system])
+            for table in section.tables
+        )
+        if tables := tuple(table for table in own if table.rows):
+            yield replace(section, tables=tables)
+
+
+def _standing(question: QuestionReport) -> FigureTable | None:
+    if question.results is None or question.type not in _FIGURES:
+        return None
+    attribute, heading, shown_as = _FIGURES[question.type]
+    rows: list[dict[str, Cell]] = [
+        {
+            "system": row.name,
+            "rank": question.results.rank_in_words(row),
+            "figure": getattr(row, attribute),
+            "cases": row.cases,
+        }
+        for row in question.results.systems
+    ]
+    notes = {
+        "This question is exploratory.": not question.primary,
+        "It was asked of only some answers.": question.condition is not None,
+        "Ranks follow Bradley-Terry strength, which allows for each system’s opponents.": (
+            question.type == "preference"
+        ),
+        "The answer that a reviewer chose counts as the loser.": (
+            question.type == "preference" and question.favourable == "low"
+        ),
+        "Some systems were never compared, even through others, so ranks hold only within each "
+        "connected set.": len({row.component for row in question.results.systems}) > 1,
+    }
+    columns = (SYSTEM, Column("rank", "Rank"), Column("figure", heading, shown_as, True), CASES)
+    note = " ".join(text for text, holds in notes.items() if holds)
+    return FigureTable(question.name, question.label, columns, rows, note)
+
+
+def _floors(report: Report) -> Iterator[FigureTable]:
+    if report.safety.floors:
+        yield FigureTable(
+            "floors",
+            f"Safety floor: severe harm in at most {report.safety.tolerance_percent:g}% of cases",
+            (SYSTEM, Column("floor", "Result")),
+            [{"system": name, "floor": _FLOORS[floor]} for name, floor in report.safety.floors],
+            "No other result makes up for harm.",
+        )

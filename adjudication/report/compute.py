@@ -2,26 +2,39 @@
 
 from dataclasses import dataclass, replace
 
-from adjudication.report.agreement.contested import Contested, describe_contested
 from adjudication.report.agreement.disputes import (
+    Contested,
     DisputeRates,
     Escalation,
+    describe_contested,
     dispute_rates,
     escalations,
 )
 from adjudication.report.agreement.overall import FEW_CASES
-from adjudication.report.conduct.fatigue import Stretch, fatigue_of
-from adjudication.report.conduct.flow import Stage, flow_of
 from adjudication.report.conduct.guesses import Guesses, count_after_guessing, describe_guesses
-from adjudication.report.conduct.handling import Handling, describe_handling
-from adjudication.report.conduct.lineage import Lineage, describe_lineage
-from adjudication.report.conduct.panel import Panel, describe_panel
-from adjudication.report.conduct.progress import ReportedProgress, count_progress
-from adjudication.report.conduct.removals import WordsRemoved, words_removed
+from adjudication.report.conduct.handling import (
+    Handling,
+    WordsRemoved,
+    describe_handling,
+    words_removed,
+)
+from adjudication.report.conduct.material import (
+    Lineage,
+    ReportedProgress,
+    Stage,
+    count_progress,
+    describe_lineage,
+    flow_of,
+)
+from adjudication.report.conduct.panel import Panel, Stretch, describe_panel, fatigue_of
 from adjudication.report.details.safety import Safety, describe_safety
-from adjudication.report.details.sensitivity import Exclusions, describe_exclusions
+from adjudication.report.details.set_apart import (
+    Exclusions,
+    Unblinded,
+    describe_exclusions,
+    describe_unblinded,
+)
 from adjudication.report.details.system_details import Details, describe_details
-from adjudication.report.details.unblinded import Unblinded, describe_unblinded
 from adjudication.report.details.weighted import WeightedScore, weighted_score
 from adjudication.report.evaluations import describe_evaluations
 from adjudication.report.evaluations.figures import Evaluation

@@ -19,13 +19,12 @@ from adjudication.report.agreement.overall import (
     within_reviewers,
 )
 from adjudication.report.agreement.raters import RaterAgreement, describe_raters
-from adjudication.report.ratings.left_out import LeftOut, count_left_out
 from adjudication.report.ratings.subgroups import Subgrouping, subgroups_of
 from adjudication.report.ratings.units import Unit
 from adjudication.report.results.by_system import results_by_system
 from adjudication.report.results.preferences import left_share
 from adjudication.report.results.ranks import Results
-from adjudication.snapshot.tables import QuestionRow, Snapshot
+from adjudication.snapshot.tables import CANNOT_JUDGE, QuestionRow, Snapshot
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share
 
@@ -55,6 +54,13 @@ class QuestionReport(QuestionRow):
     @property
     def other_coefficients(self) -> tuple[Figure, ...]:
         return other_coefficients(self.agreement, self.among_raters)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    cannot_judge: int
+    not_asked: int  # as its condition was not met
+    blanks: int
 
 
 def describe_questions(
@@ -120,3 +126,26 @@ def _question_report(
         results=results,
         few_result_cases=any(0 < cases < FEW_CASES for cases in sizes),
     )
+
+
+def count_left_out(snapshot: Snapshot) -> dict[str, LeftOut]:
+    pairs = {item.item for item in snapshot.items if item.answer_2}
+    firsts = {review.review: review for review in snapshot.reviews if review.purpose == "first"}
+    ratings = [rating for rating in snapshot.ratings if rating.review in firsts]
+    given = Counter(rating.question for rating in ratings)
+    unjudged = Counter(rating.question for rating in ratings if rating.value == CANNOT_JUDGE)
+    counts = {}
+    for question in snapshot.questions:
+        places = sum(
+            2 if question.about == "answer" and review.item in pairs else 1
+            for review in firsts.values()
+            if review.form_version in question.form_versions
+        )
+        answered = given[question.name]
+        if question.per_criterion:
+            answered = len({(r.review, r.target) for r in ratings if r.question == question.name})
+        # A work-up may have no step, and a case no positive criterion.
+        absent = 0 if question.per_step or question.score_of else places - answered
+        not_asked, blanks = (absent, 0) if question.condition else (0, absent)
+        counts[question.name] = LeftOut(unjudged[question.name], not_asked, blanks)
+    return counts

@@ -18,18 +18,17 @@ from adjudication.snapshot.facts import (
     amendments_of,
     entries_for_report,
     facts_of,
+    method_of_verdicts,
     objections_unheard,
+    protocols_of,
     reviewers_of,
 )
-from adjudication.snapshot.flagged import flagged_texts
 from adjudication.snapshot.guesses import guesses_of, reviews_after_guessing
 from adjudication.snapshot.history import disclosures_in, history_of
 from adjudication.snapshot.late import with_late_systems
-from adjudication.snapshot.marks import marks_of
-from adjudication.snapshot.method import method_of_verdicts
 from adjudication.snapshot.numbering import Numbering
-from adjudication.snapshot.protocols import protocols_of
 from adjudication.snapshot.questions import Questions, with_options_given
+from adjudication.snapshot.texts import flagged_texts, marks_of
 from adjudication.snapshot.values import with_values
 from adjudication.snapshot.withholding import without_text_of
 from adjudication.stats.economy import collector_paused

@@ -1,15 +1,18 @@
 """The parts of a snapshot that describe the study and its panel, and name no item."""
 
+import json
 from typing import Any, cast
 
 from django.db.models import Count, Max, Q
 from django.utils import timezone
 
+from adjudication.method import METHOD_VERSION
+from adjudication.models import CatchUp
 from adjudication.snapshot import tables
 from adjudication.snapshot.history import CHANGES, MILESTONES
 from annotate.audit.trail import plain_entries, trail_of
 from cases import key
-from cases.models import Answer, BlindedText, Study
+from cases.models import Answer, BlindedText, Record, Study
 from cases.normalise import STUDY_RULE
 from reviews.forms.questions import SEVERE_HARM
 from reviews.models import Assignment, Attempt, Guess, Item, Objection, Profile
@@ -145,3 +148,18 @@ def entries_for_report(study: Study) -> list[dict[str, Any]]:
     if unblinding := trail.filter(action="study.unblinded").first():
         wanted |= Q(number__gt=unblinding.number, action__in=CHANGES)
     return list(plain_entries(trail.filter(wanted)))
+
+
+def method_of_verdicts(study: Study) -> int:
+    """The version by which disputes and verdicts were reached. A lock keeps them as they were."""
+    if study.state == Study.State.OPEN:
+        return 1 if CatchUp.objects.filter(study=study).exists() else METHOD_VERSION
+    lock = study.records.filter(kind=Record.Kind.LOCK).order_by("number").last()
+    return int(json.loads(lock.text).get("method_version", 1)) if lock else METHOD_VERSION
+
+
+def protocols_of(study: Study) -> tuple[dict[str, Any], ...]:
+    """As it was launched, and as each amendment left it."""
+    # Read again: an amendment may have been made since `study` was.
+    in_force = Study.objects.values_list("protocol", flat=True).get(pk=study.pk)
+    return (*study.amendments.order_by("number").values_list("before", flat=True), in_force)

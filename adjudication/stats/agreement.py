@@ -1,4 +1,4 @@
-"""Agreement among any number of raters on a scale of categories, with case-bootstrap intervals."""
+"""Agreement among any number of raters, on categories or numbers, with bootstrap intervals."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 
 from adjudication.stats.alpha import LIBRARY_CELL_LIMIT, alpha
-from adjudication.stats.estimate import Estimate, Reason, undefined
+from adjudication.stats.bootstrap import estimates
+from adjudication.stats.estimate import Estimate, Floats, Reason, divide, undefined
 from adjudication.stats.means import proportions
 from adjudication.stats.patterns import Patterns
 from adjudication.stats.ratings import Ratings, Scale, sparse_tally, tally
-from adjudication.stats.summed import estimates
 
 AlphaLabel = Literal["reliable", "tentative", "low"]
 
@@ -27,6 +27,13 @@ class Coefficients:
     ac2_quadratic: Estimate
     fleiss_kappa: Estimate
     specific_agreement: tuple[Estimate, ...]  # one for each category
+
+
+@dataclass(frozen=True)
+class IntervalCoefficients:
+    alpha: Estimate
+    percent_agreement: Estimate  # on the very same number, from 0 to 1
+    mean_difference: Estimate  # absolute, between two ratings of an item
 
 
 def alpha_label(value: float) -> AlphaLabel:
@@ -90,3 +97,36 @@ def _specific_agreement(
     at = ratings.case, ratings.code, (ratings.cases, categories)
     matched = sparse_tally(*at, ratings.alike / np.maximum(ratings.fellows, 1))
     return tuple(proportions(matched, sparse_tally(*at, np.sign(ratings.fellows)), seed))
+
+
+def measure_interval_agreement(ratings: Ratings, seed: int | None) -> IntervalCoefficients:
+    """There may be as many values as ratings, so it works from sums."""
+    paired = ratings.pairable
+    if not paired.cases:
+        missing = undefined("no_pairs")
+        return IntervalCoefficients(missing, missing, missing)
+
+    # Alpha ignores origin and unit, and sums of squares are exact only near the mean.
+    spread = float(np.ptp(paired.value)) or 1
+    scaled = (ratings.value - paired.value.mean()) / spread
+    counts = (ratings.fellows > 0).astype(np.float64)
+    size = np.bincount(ratings.item).astype(np.float64)
+    others = np.maximum(size - 1, 1)
+    gaps, squares = ratings.gaps()
+    of_items = squares / spread**2 / others, np.minimum(size - 1, 1), 2 * gaps / (size * others)
+    per_case = np.hstack(
+        [
+            ratings.by_case(ratings.case, counts, counts * scaled, counts * scaled**2),
+            ratings.by_case(ratings.case_of_item, *of_items),
+        ]
+    )
+    alpha, gap = estimates(per_case, _alpha_and_gap, ["no_variation"] * 2, paired.cases, seed)
+    return IntervalCoefficients(alpha, percent_agreement(ratings, seed), gap)
+
+
+def _alpha_and_gap(sums: Floats) -> Floats:
+    """For each row of summed summaries: alpha and the mean difference."""
+    ratings, total, squares, observed, items, gaps = sums.T
+    variation = squares - divide(total**2, ratings)
+    alpha = 1 - divide((ratings - 1) * observed, ratings * variation)
+    return np.column_stack([alpha, divide(gaps, items)])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from adjudication.stats.agreement import percent_agreement, virtual_items
+from adjudication.stats.bootstrap import estimates
 from adjudication.stats.estimate import Estimate, Floats, Reason, divide, undefined
 from adjudication.stats.ratings import Ratings, Scale, sparse_tally
-from adjudication.stats.summed import estimates
 
 
 @dataclass(frozen=True)

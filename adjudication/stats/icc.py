@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from adjudication.stats.bootstrap import estimates
 from adjudication.stats.estimate import Estimate, Floats, divide
 from adjudication.stats.ratings import Ratings, Scale, tally
-from adjudication.stats.summed import estimates
 
 
 def is_complete(ratings: Ratings) -> bool:

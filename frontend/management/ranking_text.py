@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from adjudication.document.numbers import decimal, percent, rank
-from adjudication.report.details.bias import Bias
+from adjudication.report.details.preferences import Bias
 from adjudication.report.details.ranking import Ranking
 from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE

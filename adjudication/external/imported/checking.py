@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from adjudication.disputes.rules import Key, escalating
 from adjudication.external.imported.entries import RatingEntry
-from adjudication.external.imported.readings import Readings
-from adjudication.external.imported.values import read_value, read_winner
+from adjudication.external.imported.values import Readings, read_value, read_winner
 from adjudication.external.vote_file import bare
 from annotate.errors import Refusal
 from cases.tables.cells import is_placeholder

@@ -1,6 +1,7 @@
 """A rating as someone typed it, read as one of a question's values."""
 
 import re
+from collections import Counter, defaultdict
 
 from adjudication.external.vote_file import POINTS, bare
 from annotate.errors import Refusal
@@ -14,6 +15,20 @@ _WHOLE = re.compile(r"(?<=\d)[.,](0{1,2}|0{4,})$")  # 1.000 may be a thousand.
 _LEADING = re.compile(
     r"\+?(?P<whole>-?\d+)(?=$|[.:)]?\s+[-–=:]?\s*[^\W\d]|[-:=][^\W\d])(?! to )|[-+]?\d"
 )
+_MOST_SHOWN = 20  # spellings of one question
+
+
+class Readings:
+    """How a file's cells were read, so that a wrong coding shows before it is stored."""
+
+    def __init__(self) -> None:
+        self._found: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+
+    def note(self, question: str, typed: str, meaning: str) -> None:
+        self._found[question][typed, meaning] += 1
+
+    def lines(self) -> tuple[str, ...]:
+        return tuple(f"{question}: {_told(found)}." for question, found in self._found.items())
 
 
 def read_value(question: Question, text: str) -> Value | None:
@@ -77,3 +92,10 @@ def read_winner(
         return "both_bad" if "bothbad" in bare(text) else "tie"
     offered = [*pair, *["A", "B"] * sided, *["tie", "both bad"] * (not question.forced)]
     raise Refusal(f"{quoted(text)} is not a winner of {question.name}. Use {listed(offered)}.")
+
+
+def _told(found: Counter[tuple[str, str]]) -> str:
+    shown = sorted(found.most_common(_MOST_SHOWN))
+    told = [f"{quoted(typed)} is {meaning} ({count:,})" for (typed, meaning), count in shown]
+    more = len(found) - len(shown)
+    return "; ".join(told + [f"and {more:,} more"] * bool(more))

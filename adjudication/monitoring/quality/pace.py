@@ -6,22 +6,20 @@ from statistics import median
 
 import numpy as np
 
-from adjudication.monitoring.quality.intervals import (
-    Interval,
-    difference_interval,
-    median_interval,
-    share_interval,
-)
 from adjudication.monitoring.quality.measure import (
     ENOUGH,
     ENOUGH_OF_FEW,
     STANDARD_ERRORS,
     TOO_FEW,
     Flag,
+    Interval,
     Measure,
     Shares,
     clearly_below,
+    difference_interval,
+    median_interval,
     missing,
+    share_interval,
 )
 from adjudication.monitoring.quality.work import Rows, Work
 

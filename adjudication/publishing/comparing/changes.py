@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from adjudication.document.blocks import Blocks, Heading, paragraph
+from adjudication.document.text import quote, say, strong
 from adjudication.publishing.comparing.outcomes import Measure, Outcomes, pooled, pooled_alike
 from adjudication.report.evaluations.figures import (
     CASES,
@@ -15,6 +17,7 @@ from adjudication.report.evaluations.figures import (
     FigureTable,
     ShownAs,
 )
+from adjudication.report.sections.evaluations import evaluation_section
 from adjudication.stats.differences import paired_change
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate
 from adjudication.stats.means import means, proportions
@@ -185,3 +188,16 @@ def _moved(measure: Measure, cases: _Pairs, later: Outcomes) -> Iterator[FigureT
             yield FigureTable(
                 word.lower(), f"{word}, case by case", columns, rows, note, _MOST_LISTED
             )
+
+
+def comparison_page(found: Comparison) -> Blocks:
+    yield Heading(1, f"From {found.before} to {found.after}")
+    if found.simulated:
+        yield paragraph(
+            strong("One of these studies is a simulation, or both are."),
+            "A program made its reviews, so nothing here is evidence about any system.",
+            tone="error",
+        )
+    studies = say("Before: {}. After: {}.", quote(found.earlier), quote(found.later))
+    yield paragraph(studies, found.lead)
+    yield from map(evaluation_section, found.sections)

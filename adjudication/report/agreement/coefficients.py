@@ -16,7 +16,7 @@ class Figure:
 
 
 def other_coefficients(agreement: Agreement, among: RaterAgreement) -> tuple[Figure, ...]:
-    """All but alpha and percent agreement."""
+    """All but alpha and percent agreement, each with the reason if it does not apply."""
     cohen, ordered = among.cohen, agreement.level != "nominal"
     weighted = cohen if ordered else None
     no_scale = "no_categories" if agreement.ac1 is None else ""

@@ -10,12 +10,13 @@ from adjudication.stats.agreement import (
     DOMINANT_SHARE,
     AlphaLabel,
     Coefficients,
+    IntervalCoefficients,
     alpha_label,
     measure_agreement,
+    measure_interval_agreement,
 )
 from adjudication.stats.alpha import Level
 from adjudication.stats.estimate import Estimate
-from adjudication.stats.interval_agreement import IntervalCoefficients, measure_interval_agreement
 from adjudication.stats.means import RARE_BELOW_CASES, Share, shares
 from adjudication.stats.ratings import Ratings, Scale, places
 

@@ -1,11 +1,13 @@
 """The figures of agreement that depend on who gave each rating."""
 
+from collections import Counter
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from adjudication.report.agreement.allowance import Allowance
-from adjudication.report.agreement.confusion import Confusion, confusion
+from adjudication.report.agreement.coding import EITHER_ANSWER
 from adjudication.report.agreement.overall import FEW_CASES, coefficients
 from adjudication.stats.cohen import Kappas, measure_kappas
 from adjudication.stats.estimate import Estimate
@@ -13,9 +15,26 @@ from adjudication.stats.icc import is_complete, measure_icc
 from adjudication.stats.means import shares
 from adjudication.stats.ratings import Ratings, Scale, tally
 
+MOST_CATEGORIES = 12
 MOST_PAIRED_RATERS = 6
 _MOST_RECOMPUTED_RATINGS = 1_000_000
 _MOST_RESAMPLED_CELLS = 200_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    pairs: int
+    heat: int  # from 0 to 4; 0 only for none
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Responses given together, each pair once. None is a cell that another one covers."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, tuple[Cell | None, ...]], ...]
+    raters: tuple[str, ...]  # of the rows and of the columns, where there are just those two
+    pairs: int
 
 
 @dataclass(frozen=True)
@@ -47,6 +66,40 @@ class RaterAgreement:
     icc: Estimate | None  # where everyone scored every item
     confusion: Confusion | None
     alpha_range: tuple[float, float] | None  # with each rater left out in turn
+
+
+def confusion(ratings: Ratings, scale: Scale, raters: tuple[str, ...]) -> Confusion | None:
+    """`raters` names two fixed raters, or is empty."""
+    q = len(scale.labels)
+    if not ratings.fellows.any() or not 0 < q <= MOST_CATEGORIES:
+        return None
+    if scale.mirror:
+        raters = ()
+    counts: Counter[tuple[int, int]] = Counter()
+    if raters:
+        one, other = ratings.pairs
+        table = tally(ratings.code[one], ratings.code[other], (q, q))
+    else:
+        given = tally(ratings.item, ratings.code, (ratings.items, q))
+        both_orders = given.T @ given - np.diag(given.sum(axis=0))
+        table = np.triu(both_orders) - np.diag(both_orders.diagonal() / 2)
+    for a, b in product(range(q), repeat=2):
+        alike = [(a, b)] if raters else [(a, b), (b, a)]
+        if scale.mirror:
+            alike += [(scale.mirror[x], scale.mirror[y]) for x, y in alike]
+        counts[min(alike)] += int(table[a, b])
+    most = max(counts.values())
+    cells = {key: Cell(n, int(np.ceil(4 * n / most))) for key, n in counts.items()}
+    labels = tuple(_label(scale, code) for code in range(q))
+    rows = ((labels[a], tuple(cells.get((a, b)) for b in range(q))) for a in range(q))
+    return Confusion(labels, tuple(row for row in rows if any(row[1])), raters, counts.total())
+
+
+def _label(scale: Scale, code: int) -> str:
+    if not scale.mirror:
+        return scale.labels[code]
+    which = "One answer" if code < scale.mirror[code] else "The other answer"
+    return scale.labels[code].replace(EITHER_ANSWER, which)
 
 
 def describe_raters(

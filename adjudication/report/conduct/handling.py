@@ -1,8 +1,9 @@
-"""Whether anyone could have seen who wrote what, before the study was unblinded."""
+"""How the answers were handled: who could have seen their sources, and what was taken out."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
-from adjudication.snapshot.tables import Snapshot
+from adjudication.snapshot.tables import AnswerRow, Snapshot
 from annotate.wording import counted
 
 
@@ -10,6 +11,15 @@ from annotate.wording import counted
 class Handling:
     untouched: bool  # Every answer was collected, and nobody has looked at them or at the key.
     says: str
+
+
+@dataclass(frozen=True)
+class WordsRemoved:
+    system: str
+    answers: int
+    answers_shortened: int
+    words: int
+    words_removed: int
 
 
 def describe_handling(snapshot: Snapshot) -> Handling:
@@ -36,4 +46,22 @@ def describe_handling(snapshot: Snapshot) -> Handling:
     return Handling(
         bool(collected) and not (from_files or opened or browsed or named),
         origin * bool(collected) + looks + files * bool(from_files),
+    )
+
+
+def words_removed(snapshot: Snapshot) -> tuple[WordsRemoved, ...]:
+    systems = snapshot.systems_by_answer
+    answers: dict[str, list[AnswerRow]] = defaultdict(list)
+    for row in snapshot.answers:
+        if row.answer in systems:
+            answers[systems[row.answer]].append(row)
+    return tuple(
+        WordsRemoved(
+            system=system,
+            answers=len(rows),
+            answers_shortened=sum(row.words_removed > 0 for row in rows),
+            words=sum(row.words for row in rows),
+            words_removed=sum(row.words_removed for row in rows),
+        )
+        for system, rows in sorted(answers.items())
     )

@@ -18,8 +18,8 @@ from adjudication.report.results.scores import (
 )
 from adjudication.snapshot.tables import ReviewRow
 from adjudication.stats.bradley_terry import is_separated, strengths
-from adjudication.stats.estimate import NEGLIGIBLE, Floats
-from adjudication.stats.leave_out import nested_means_without
+from adjudication.stats.estimate import NEGLIGIBLE, Floats, divide
+from adjudication.stats.ratings import Indices
 from adjudication.stats.votes import Votes, numbered
 
 
@@ -115,3 +115,27 @@ def _summary(
         rows.append(SystemRange(name, value, span, len(column) - len(defined)))
     overtaken = (sign * (table - table[:, :1]) > NEGLIGIBLE).any(axis=1)
     return ReviewerRange(len(table), tuple(rows), int(overtaken.sum()), regularised)
+
+
+def nested_means_without(
+    values: Floats, parents: Sequence[Indices], rater: Indices, changed: Indices, to: Floats
+) -> Floats:
+    """Raters × the last level's means, where each of `parents` groups the level before it.
+
+    Each rater is left out in turn, touching only what that rater changes.
+    Without `rater[i]`, `values[changed[i]]` becomes `to[i]`, or is gone if that is NaN.
+    """
+    raters = int(rater.max()) + 1
+    for parent in parents:
+        sums, counts = np.bincount(parent, values), np.bincount(parent)
+        touched, slot = np.unique(rater * len(sums) + parent[changed], return_inverse=True)
+        shift = np.bincount(slot, np.nan_to_num(to) - values[changed])
+        gone = np.bincount(slot, np.isnan(to))
+        rater, changed = np.divmod(touched, len(sums))
+        to = divide(
+            (sums[changed] + shift).astype(np.float64), (counts[changed] - gone).astype(np.float64)
+        )
+        values = sums / counts
+    table = np.tile(values, (raters, 1))
+    table[rater, changed] = to
+    return table

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from adjudication.report.details.bias import Bias, describe_bias
+from adjudication.report.agreement.overall import FEW_CASES
+from adjudication.report.details.preferences import Bias, MatrixBlock, describe_bias, win_matrix
 from adjudication.report.details.reviewer_range import ReviewerRange, score_range, strength_range
 from adjudication.report.details.standards import (
     NonInferiority,
@@ -11,15 +12,30 @@ from adjudication.report.details.standards import (
     non_inferiority,
     rated_good,
 )
-from adjudication.report.details.subgroup_results import FieldResults, field_results
-from adjudication.report.details.win_matrix import MatrixBlock, win_matrix
 from adjudication.report.questions import QuestionReport
-from adjudication.report.ratings.subgroups import subgroups_of
+from adjudication.report.ratings.subgroups import Subgrouping, subgroups_of
 from adjudication.report.ratings.units import Unit
+from adjudication.report.results.by_system import question_results
 from adjudication.report.results.preferences import PreferenceResults, votes_of
+from adjudication.report.results.ranks import Results, rank_family
 from adjudication.report.results.scores import ScoreResults, number_for
-from adjudication.snapshot.tables import Snapshot
+from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.votes import Votes
+
+
+@dataclass(frozen=True)
+class SubgroupResults:
+    value: str
+    results: Results
+    small: bool
+
+
+@dataclass(frozen=True)
+class FieldResults:
+    field: str
+    prespecified: bool
+    cases_left_out: int  # without a value, or with one of the rarest
+    subgroups: tuple[SubgroupResults, ...]
 
 
 @dataclass(frozen=True)
@@ -31,6 +47,45 @@ class Details:
     bias: Bias | None = None
     reviewer_range: ReviewerRange | None = None  # primary questions only
     fields: tuple[FieldResults, ...] = ()  # primary and harm questions only
+
+
+def field_results(
+    question: QuestionRow,
+    units: list[Unit],
+    systems: dict[str, str],
+    overall: Results,
+    grouping: Subgrouping,
+    seed: int,
+) -> FieldResults:
+    """Only a pre-specified field is ranked, with all its subgroups' tests as one family."""
+    value_of = {case: value for value, cases in grouping.values.items() for case in cases}
+    divided: dict[str, list[Unit]] = {value: [] for value in grouping.values}
+    for unit in units:
+        if unit.item.case in value_of:
+            divided[value_of[unit.item.case]].append(unit)
+    found = {
+        value: results
+        for value, within in divided.items()
+        if within and (results := question_results(question, within, systems, seed))
+    }
+    if grouping.prespecified and overall.favourable:
+        family = rank_family([replace(results, late=overall.late) for results in found.values()])
+    else:
+        family = [replace(results, comparisons=()) for results in found.values()]
+    return FieldResults(
+        field=grouping.field,
+        prespecified=grouping.prespecified,
+        cases_left_out=grouping.cases_left_out + grouping.cases_without,
+        subgroups=tuple(
+            SubgroupResults(
+                value,
+                replace(results, systems=tuple(results.system(s.name) for s in overall.systems)),
+                small=results.cases < FEW_CASES
+                or any(0 < s.cases < FEW_CASES for s in results.systems),
+            )
+            for value, results in zip(found, family, strict=True)
+        ),
+    )
 
 
 def describe_details(

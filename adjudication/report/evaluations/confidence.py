@@ -1,7 +1,10 @@
 """What a system's stated confidence is worth."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from math import ceil
+
+import numpy as np
 
 from adjudication.report.evaluations.figures import (
     CASES,
@@ -12,9 +15,12 @@ from adjudication.report.evaluations.figures import (
     FigureTable,
 )
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
-from adjudication.stats.calibration import BINS, Stated, calibration_errors
+from adjudication.stats.bootstrap import estimates
+from adjudication.stats.estimate import Estimate, Floats, divide, undefined
 
 _COVERAGES = (0.1, 0.25, 0.5, 0.75, 0.9, 1)
+BINS = 10
+Stated = tuple[float, float]  # a confidence, and 1 if the answer passed
 
 
 def describe(rated: Rated) -> Evaluation | None:
@@ -74,3 +80,21 @@ def _curve(rated: Rated, system: str, stated: ByAnswer) -> list[dict[str, Cell]]
             }
         )
     return rows
+
+
+def calibration_errors(cases: Sequence[Sequence[Stated]], seed: int) -> list[Estimate]:
+    """The expected calibration error, over bins of equal width; and the Brier score."""
+    if not cases:
+        return [undefined("empty_denominator")] * 2
+    sums = np.zeros((len(cases), BINS + 2))
+    for row, answers in zip(sums, cases, strict=True):
+        for confidence, passed in answers:
+            # A bin holds its upper edge. Rounded, since 0.7 × 10 is just over 7 in binary.
+            row[max(int(np.ceil(round(confidence * BINS, 9))) - 1, 0)] += confidence - passed
+            row[BINS:] += (confidence - passed) ** 2, 1
+    return estimates(sums, _errors, ["empty_denominator"] * 2, len(cases), seed)
+
+
+def _errors(sums: Floats) -> Floats:
+    totals = np.column_stack([np.abs(sums[:, :BINS]).sum(axis=1), sums[:, BINS]])
+    return divide(totals, sums[:, -1:])

@@ -12,7 +12,7 @@ from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sitting import Sitting
 from adjudication.report.results.ranks import Results, SystemResult, rank_family
 from adjudication.report.results.scores import paired_comparisons
-from adjudication.stats.item_analysis import discriminations
+from adjudication.stats.estimate import Floats, divide
 from adjudication.stats.means import is_binary
 from adjudication.stats.points import exam_result
 from annotate.wording import counted
@@ -214,3 +214,10 @@ def _explorer(sitting: Sitting) -> FigureTable:
         "few systems are rough. Options are numbered from 1, so A is 1.",
         most_shown=50,
     )
+
+
+def discriminations(correct: Floats) -> Floats:
+    """For questions × candidates: each question's correlation with the score on all the others."""
+    rest = correct.sum(axis=0) - correct
+    own, rest = (table - table.mean(axis=1, keepdims=True) for table in (correct, rest))
+    return divide((own * rest).sum(axis=1), np.sqrt((own**2).sum(axis=1) * (rest**2).sum(axis=1)))

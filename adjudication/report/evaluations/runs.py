@@ -1,6 +1,11 @@
 """Repeated runs of a system on one case."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
 
 from adjudication.report.evaluations.figures import (
     CASES,
@@ -12,9 +17,18 @@ from adjudication.report.evaluations.figures import (
 )
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.variants import by_lineage
-from adjudication.stats.runs import pass_rates
+from adjudication.stats.estimate import Estimate
+from adjudication.stats.means import proportions
 
 _SHOWN_KS = (1, 2, 3, 4, 5, 8, 10, 16, 20, 32, 50)
+
+
+@dataclass(frozen=True)
+class PassRates:
+    at_least_one: Estimate  # pass@k
+    every_one: Estimate  # pass^k
+    cases: int
+    too_few_runs: int  # cases that are left out
 
 
 def describe(rated: Rated) -> Evaluation | None:
@@ -39,3 +53,20 @@ def describe(rated: Rated) -> Evaluation | None:
     table = FigureTable("pass_at_k", f"“{rated.plan.pass_label}” in k runs", columns, rows)
     lead = "A patient gets one answer, so the figure that matters is pass@1, at k = 1."
     return Evaluation("runs", "Repeated runs", lead, (table,))
+
+
+def pass_rates(
+    cases: Sequence[tuple[int, int]], k: int, seed: int, groups: Sequence[str] = ()
+) -> PassRates:
+    """The chances for k runs drawn without replacement, from each case's (passes, runs).
+
+    Cases of one group are averaged first.
+    """
+    by_group = defaultdict(list)
+    for group, (passes, runs) in zip(groups or range(len(cases)), cases, strict=True):
+        if runs >= k:
+            ways = comb(runs, k)
+            by_group[group].append((1 - comb(runs - passes, k) / ways, comb(passes, k) / ways))
+    table = np.array([np.mean(each, axis=0) for each in by_group.values()], float).reshape(-1, 2)
+    at_least_one, every_one = proportions(table, np.ones_like(table), seed)
+    return PassRates(at_least_one, every_one, len(table), sum(runs < k for _, runs in cases))

@@ -1,7 +1,7 @@
 """Sequential diagnosis: the steps of a work-up, their cost, and the results that they rest on."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from adjudication.report.evaluations.figures import (
@@ -17,7 +17,6 @@ from adjudication.report.evaluations.rated import ByAnswer, Rated, only
 from adjudication.report.results.harm import counted_units, severe_threshold, severity
 from adjudication.report.results.scores import indicator
 from adjudication.snapshot.tables import QuestionRow
-from adjudication.stats.frontier import unbeaten
 from adjudication.stats.means import Share, exact_share
 from cases.tables.table import folded
 
@@ -171,3 +170,16 @@ def _simulated(rated: Rated) -> Iterator[FigureTable]:
         ],
         "A case is left out for every system if any of them was given a simulated result in it.",
     )
+
+
+def unbeaten(points: Mapping[str, Sequence[float]]) -> set[str]:
+    """The Pareto frontier, where lower is better on every axis."""
+    rounded = {name: [round(x, 9) for x in point] for name, point in points.items()}
+    return {
+        name
+        for name, own in rounded.items()
+        if not any(
+            other != own and all(theirs <= ours for theirs, ours in zip(other, own, strict=True))
+            for other in rounded.values()
+        )
+    }

@@ -1,12 +1,13 @@
-"""The settings that each amendment changed."""
+"""What each amendment changed: in the settings, and in the cards as they last stood."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
 from adjudication.snapshot.tables import Snapshot
+from reviews.protocol.cards import CARDS, CardsSection
 
 Document = Mapping[str, Any]  # a protocol, as it is stored
 
@@ -31,6 +32,30 @@ class Amendment:
         """Any of these, or anything within one."""
         within = tuple(f"{setting}." for setting in settings)
         return any(f"{change.setting}.".startswith(within) for change in self.changes)
+
+
+@dataclass(frozen=True)
+class CardEntry:
+    name: str
+    title: str
+    text: str  # empty: not stated
+    amended_by: tuple[int, ...]
+    at_launch: str
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    title: str
+    entries: tuple[CardEntry, ...]
+
+    @property
+    def unstated(self) -> list[str]:
+        return [entry.title.lower() for entry in self.entries if not entry.text]
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(entry.text or entry.amended_by for entry in self.entries)
 
 
 def amendments_in(snapshot: Snapshot) -> tuple[Amendment, ...]:
@@ -71,3 +96,19 @@ def _shown(value: Any) -> str | None:
     parts = [f"“{value}”"] if isinstance(value, str) else [_shown(each) for each in value]
     text = ", ".join(filter(None, parts))
     return text if all(parts) and len(text) <= _LONGEST_SHOWN else None
+
+
+def cards_in(protocols: Sequence[Document], amendments: Sequence[Amendment]) -> tuple[Card, ...]:
+    def entry(card: str, name: str, title: str) -> CardEntry:
+        first, last = (protocols[end]["cards"][card][name] for end in (0, -1))
+        numbers = tuple(a.number for a in amendments if a.touches(f"cards.{card}.{name}"))
+        return CardEntry(name, title, last, numbers, first)
+
+    return tuple(
+        Card(
+            card,
+            str(CardsSection.model_fields[card].title),
+            tuple(entry(card, name, str(f.title)) for name, f in section.model_fields.items()),
+        )
+        for card, section in CARDS.items()
+    )

@@ -1,11 +1,11 @@
 """Reporting guidelines' topics, in our own words, beside what the record says of each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from adjudication.report.plan import topics
 from adjudication.report.plan.section import Plan
-from adjudication.report.plan.statements import Statement, statements_of
-from adjudication.snapshot.tables import StudyFacts
+from adjudication.snapshot.tables import StudyFacts, SystemRow
 
 # Each topic names the parts of the methods and the plan's statements that speak to it, and what
 # they leave to the authors.
@@ -74,6 +74,22 @@ _GUIDELINES: dict[str, list[tuple[str, str, str]]] = {
         ),
     ],
 }
+_REGISTERED = {
+    "plan.endpoint": topics.ENDPOINT,
+    "plan.comparisons": topics.COMPARISONS,
+    "plan.size": topics.SAMPLE_SIZE,
+    "plan.size_reason": topics.SIZE_REASON,
+    "plan.exclusions": topics.EXCLUSIONS,
+    "plan.stopping": topics.STOPPING,
+}
+_OF_SYSTEMS = {
+    "version": "versions",
+    "cutoff": "training cut-offs",
+    "prompt": "prompts",
+    "temperature": "temperatures",
+    "tools": "tools",
+    "date": "dates of inference",
+}
 
 
 @dataclass(frozen=True)
@@ -89,6 +105,12 @@ class Checklist:
     entries: tuple[ChecklistEntry, ...]
 
 
+@dataclass(frozen=True)
+class Statement:
+    said: str = ""
+    lacking: str = ""
+
+
 def checklists_of(
     methods: Mapping[str, str], study: StudyFacts, plan: Plan | None
 ) -> tuple[Checklist, ...]:
@@ -97,7 +119,7 @@ def checklists_of(
     if "statistics" in methods:
         known["results"] = "See the sections on agreement and on results."
     statements = {part: Statement(said) for part, said in known.items()}
-    statements |= statements_of(plan, study) if plan else {}
+    statements |= _statements_of(plan, study) if plan else {}
     return tuple(
         Checklist(guideline, tuple(_entry(*topic, statements) for topic in topics))
         for guideline, topics in _GUIDELINES.items()
@@ -111,3 +133,58 @@ def _entry(
     said = dict.fromkeys(each.said for each in found)
     lacking = dict.fromkeys([*(each.lacking for each in found), rest])
     return ChecklistEntry(topic, " ".join(filter(None, said)), "; ".join(filter(None, lacking)))
+
+
+def _statements_of(plan: Plan, study: StudyFacts) -> dict[str, Statement]:
+    """What the plan, the cards and the systems' snapshots give to the checklists."""
+    return {
+        **dict(_of_cards(plan)),
+        **dict(_of_registration(plan)),
+        **{f"systems.{field}": _of_systems(field, plan, study) for field in _OF_SYSTEMS},
+    }
+
+
+def _sentence(title: str, text: str, remark: str = "") -> Statement:
+    if not text:
+        return Statement(lacking=title.lower())
+    return Statement(f"{title}{remark}: {text}{'.' * (text[-1] not in '.?!”')}")
+
+
+def _of_cards(plan: Plan) -> Iterator[tuple[str, Statement]]:
+    for card in plan.cards:
+        for entry in card.entries:
+            remark = f" (amendment {entry.amended_by[-1]})" if entry.amended_by else ""
+            yield f"{card.name}.{entry.name}", _sentence(entry.title, entry.text, remark)
+
+
+def _of_registration(plan: Plan) -> Iterator[tuple[str, Statement]]:
+    for name, topic in _REGISTERED.items():
+        if row := plan.of(topic):
+            later = ", ".join(map(str, row.amended_by))
+            statement = _sentence(row.topic, row.at_launch, ", as planned")
+            if later:
+                said = f"{statement.said} {row.topic}: see amendment {later}.".strip()
+                statement = Statement(said, statement.lacking and f"{statement.lacking} at launch")
+            yield name, statement
+
+
+def _of_systems(field: str, plan: Plan, study: StudyFacts) -> Statement:
+    if study.case_alone:
+        return Statement("The study has no systems.")
+    if study.systems_shown != "names":
+        return Statement("The systems’ snapshots are sealed until unblinding.")
+    what = _OF_SYSTEMS[field]
+    stated = [row for row in plan.systems if getattr(row, field) not in (None, "")]
+    if not stated:
+        return Statement(lacking=what)
+    lacking = _names(row for row in plan.systems if row not in stated and row.kind != "clinician")
+    if field == "prompt":  # They are too long to repeat.
+        said = f"The prompts of {_names(stated)} are under “Plan and cards”."
+    else:
+        values = "; ".join(f"{row.name}, {getattr(row, field)}" for row in stated)
+        said = _sentence(what.capitalize(), values).said
+    return Statement(said, lacking and f"{what} of {lacking}")
+
+
+def _names(systems: Iterable[SystemRow]) -> str:
+    return ", ".join(row.name for row in systems)

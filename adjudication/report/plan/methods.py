@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from adjudication.report.conduct.guesses import Guesses, count_after_guessing
 from adjudication.report.conduct.handling import describe_handling
+from adjudication.report.conduct.material import ReportedProgress
 from adjudication.report.conduct.panel import Panel, Tally
-from adjudication.report.conduct.progress import ReportedProgress
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results.ranks import declared_name
 from adjudication.report.wording import listed, was

@@ -1,14 +1,14 @@
-"""Sets the analyses that were planned at the launch apart from exploratory ones."""
+"""The analyses that were planned at the launch, beside what happened, and the exploratory ones."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from adjudication.report.plan import outcomes, topics
-from adjudication.report.plan.cards import Card, cards_in
-from adjudication.report.plan.changes import Amendment, amendments_in
+from adjudication.report.plan import topics
+from adjudication.report.plan.changes import Amendment, Card, amendments_in, cards_in
 from adjudication.report.ratings.subgroups import subgroups_of
 from adjudication.snapshot.tables import QuestionRow, Snapshot, SystemRow
+from annotate.wording import counted
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ def describe_plan(snapshot: Snapshot, kept: Snapshot) -> Plan | None:
     made_by = dict(enumerate((a.number for a in amendments if a.touches("form")), 2))
     primary_amended_by = _primary_amended_by(snapshot, amendments, made_by)
     happened = {
-        topics.SAMPLE_SIZE: outcomes.size_reached(kept),
-        topics.EXCLUSIONS: outcomes.exclusions_made(snapshot),
-        topics.STOPPING: outcomes.how_it_stopped(snapshot),
+        topics.SAMPLE_SIZE: _size_reached(kept),
+        topics.EXCLUSIONS: _exclusions_made(snapshot),
+        topics.STOPPING: _how_it_stopped(snapshot),
     }
     return Plan(
         planned=tuple(
@@ -121,3 +121,43 @@ def _amended(
                 last = not any(later.touches(*topic.settings) for later in amendments[number:])
                 used = "\nThe report’s figures follow this." * (topic.in_figures and last)
                 yield Exploratory(topic.title, words + used, number)
+
+
+def _size_reached(kept: Snapshot) -> str:
+    """`kept` is without the excluded reviewers' work."""
+    if kept.exam:
+        return f"Reached: {counted(sum(map(bool, kept.exam.keys.values())), 'case')} with a key."
+    if kept.analysis.is_exam:
+        return f"{counted(kept.study.cases_imported, 'case')} imported, to be scored at unblinding."
+    reviewed = {review.item for review in kept.reviews if review.purpose == "first"}
+    groups = {item.case: item.group for item in kept.items if item.item in reviewed}
+    independent = len(set(groups.values()))
+    related = f", in {counted(independent, 'independent group')}" * (independent != len(groups))
+    so_far = " so far" * (kept.study.state == "open")
+    return f"Reached{so_far}: {counted(len(groups), 'case')} with a review that counts{related}."
+
+
+def _exclusions_made(snapshot: Snapshot) -> str:
+    study = snapshot.study
+    unanswerable = sum(item.state == "unanswerable" for item in snapshot.items)
+    counts = [
+        (len(snapshot.excluded), "reviewer", "excluded"),
+        (study.answers_excluded, "answer", "left out by the key holder"),
+        (study.answers_held, "answer", "still held"),
+        (study.items_annulled, "item", "annulled"),
+        (study.items_reviewed_again, "item", "replaced"),
+        (unanswerable, "item", "declared unanswerable"),
+    ]
+    made = [f"{counted(number, what)} {how}" for number, what, how in counts if number]
+    return f"{', '.join(made)}." if made else "Nothing was excluded."
+
+
+def _how_it_stopped(snapshot: Snapshot) -> str:
+    study = snapshot.study
+    looks = sum(row.kind == "interim_look" for row in snapshot.disclosures)
+    looked = f" It had {counted(looks, 'interim look')} at the results." * bool(looks)
+    if study.state == "open":
+        return f"The study is still open.{looked}"
+    if study.early_lock_reason:
+        return f"The study was locked with work unfinished: “{study.early_lock_reason}”{looked}"
+    return f"The study was locked with its work finished.{looked}"

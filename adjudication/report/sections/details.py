@@ -16,8 +16,7 @@ from adjudication.document.text import Text, quote, say, small, styled, words
 from adjudication.report.details.reviewer_range import ReviewerRange
 from adjudication.report.details.safety import Safety
 from adjudication.report.details.standards import MarginTest, NonInferiority, RatedGood
-from adjudication.report.details.subgroup_results import FieldResults
-from adjudication.report.details.system_details import Details
+from adjudication.report.details.system_details import Details, FieldResults
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results.harm import SystemHarm
 from adjudication.report.results.preferences import PreferenceResults, SystemStrength

@@ -14,7 +14,7 @@ from adjudication.document.blocks import (
 )
 from adjudication.document.numbers import count, out_of
 from adjudication.document.text import Text, quote, say, small, words
-from adjudication.report.agreement.contested import Contested, Hotspot
+from adjudication.report.agreement.disputes import Contested, Hotspot
 from adjudication.report.compute import Report
 from adjudication.report.sections.estimates import share
 from adjudication.report.sections.phrases import excluded_reviews, quoted, titled

@@ -18,8 +18,7 @@ from adjudication.document.blocks import (
 )
 from adjudication.document.numbers import percent, rank
 from adjudication.document.text import Text, say, small, strong, words
-from adjudication.report.details.bias import Bias
-from adjudication.report.details.win_matrix import MatrixBlock, Meeting
+from adjudication.report.details.preferences import Bias, MatrixBlock, Meeting
 from adjudication.report.results.preferences import PreferenceResults, SystemStrength
 from adjudication.report.results.ranks import Results
 from adjudication.report.sections.estimates import counted_share, estimate, plot

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from adjudication.document.blocks import Blocks, Cell, Table, note, numbers, paragraph, table, texts
 from adjudication.document.numbers import count, decimal, percent
 from adjudication.document.text import Text, small, strong, words
-from adjudication.report.agreement.confusion import Confusion
 from adjudication.report.agreement.file_agreement import FileQuestion
-from adjudication.report.agreement.raters import RaterAgreement, RaterPair
+from adjudication.report.agreement.raters import Confusion, RaterAgreement, RaterPair
 from adjudication.report.questions import QuestionReport
 from adjudication.report.sections.estimates import Write, estimate
 from adjudication.stats.estimate import Estimate

@@ -3,8 +3,7 @@
 from adjudication.document.blocks import Blocks, Bullets, Table, numbers, paragraph, table, texts
 from adjudication.document.text import Text, quote, small, words
 from adjudication.report.compute import Report
-from adjudication.report.details.sensitivity import Exclusions, WithAndWithout
-from adjudication.report.details.unblinded import Unblinded
+from adjudication.report.details.set_apart import Exclusions, Unblinded, WithAndWithout
 from adjudication.report.sections.details import key_result
 from adjudication.report.sections.estimates import estimate, share
 from adjudication.report.sections.phrases import (

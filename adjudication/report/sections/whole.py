@@ -20,11 +20,9 @@ from adjudication.report.sections.cautions import cautions
 from adjudication.report.sections.disputes import disputes_of
 from adjudication.report.sections.evaluations import evaluation_section
 from adjudication.report.sections.findings import findings, indicators
-from adjudication.report.sections.material import flow_of, lineage_of
-from adjudication.report.sections.methods import checklists_of, methods_of
 from adjudication.report.sections.panel import panel_of
-from adjudication.report.sections.plan import plan_of
-from adjudication.report.sections.record import record_of
+from adjudication.report.sections.plan import checklists_of, methods_of, plan_of
+from adjudication.report.sections.record import flow_of, lineage_of, record_of
 from adjudication.report.sections.results import results_by_system
 from adjudication.report.sections.safety import safety_of, weighted_score
 from adjudication.report.sections.set_apart import excluded_reviewers, unblinded_reviews

@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import cast
 
 from adjudication.exports.report_json import as_json
-from adjudication.publishing.comparing.changes import Comparison
-from adjudication.publishing.comparing.page import comparison_page
+from adjudication.publishing.comparing.changes import Comparison, comparison_page
 from adjudication.publishing.comparing.studies import compare_studies
 from adjudication.stats.estimate import Estimate
 from annotate.operations.data_folder import open_data_folder

@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from adjudication.publishing.candidates import candidates_for
+from adjudication.publishing.material import candidates_for
 from cases import access
 from cases.lineage.publication import NO_SPLIT, PUBLISHABLE, choose_publication, publication_of
 from cases.models import Member

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from adjudication.kept_reports.builds import sized
-from adjudication.publishing.comparing.page import comparison_page
+from adjudication.publishing.comparing.changes import comparison_page
 from adjudication.publishing.comparing.studies import comparable, compare_studies
 from cases import access
 from cases.models import Member

@@ -5,9 +5,8 @@ from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
-from adjudication.exports.time_sheet import time_sheet_lines
 from adjudication.lifecycle.doubted_keys import draft_for_experts
-from adjudication.monitoring.hours import hours_worked
+from adjudication.monitoring.hours import hours_worked, time_sheet_lines
 from annotate.errors import NotFound
 from cases import access
 from cases.models import Member

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from adjudication.report.plan.cards import cards_in
+from adjudication.report.plan.changes import cards_in
 from adjudication.report.plan.topics import planned_in
 from annotate.wording import counted
 from cases.models import Study

@@ -9,10 +9,10 @@ import pytest
 from adjudication.lifecycle.closing import lock_study
 from adjudication.report import compute_report
 from adjudication.report.evaluations.rated import Rated
+from adjudication.report.evaluations.work_ups import unbeaten
 from adjudication.report.ratings.units import units_by_question
 from adjudication.snapshot.build import take_snapshot
 from adjudication.snapshot.tables import AnalysisPlan
-from adjudication.stats.frontier import unbeaten
 from annotate.errors import Refusal
 from cases.importing import read_answers
 from cases.importing.prices import read_prices

@@ -2,8 +2,9 @@ import re
 
 import pytest
 
-from adjudication.exports import marks_csv, ratings_csv, time_sheet
+from adjudication.exports import marks_csv, ratings_csv
 from adjudication.exports.dictionary import RATING_COLUMNS
+from adjudication.monitoring import hours
 from tests.adjudication.report.studies import PREFERENCE, Study
 from tests.conftest import ROOT
 
@@ -13,7 +14,7 @@ from tests.conftest import ROOT
     [
         ("The ratings CSV", ratings_csv),
         ("The marks CSV", marks_csv),
-        ("The time sheet", time_sheet),
+        ("The time sheet", hours),
     ],
 )
 def test_the_data_dictionary_lists_every_column_in_order(heading, file):

@@ -29,9 +29,8 @@ from adjudication.document.blocks import (
 )
 from adjudication.document.text import link, quote, say, small, strong, styled, words
 from adjudication.exports import workbook
-from adjudication.exports.appendix import with_appendix
 from adjudication.exports.dictionary import RATING_COLUMNS
-from adjudication.exports.paper import HEAT, Grid, on_paper, spelt
+from adjudication.exports.paper import HEAT, Grid, on_paper, spelt, with_appendix
 from adjudication.exports.report_docx import docx_of
 from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import as_json, json_of

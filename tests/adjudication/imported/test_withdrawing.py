@@ -8,7 +8,7 @@ from adjudication.external.imported import import_ratings
 from adjudication.external.imported.withdrawing import imports_of, withdraw_import
 from adjudication.models import Verdict
 from adjudication.monitoring.progress import progress_of
-from adjudication.publishing.candidates import candidates_for
+from adjudication.publishing.material import candidates_for
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal

@@ -7,7 +7,7 @@ from django.template import Engine, engines
 from scipy.stats import binomtest, quantile_test, ttest_1samp
 
 from adjudication.monitoring.quality import Measure, assess_reviewers
-from adjudication.monitoring.quality.intervals import difference_interval
+from adjudication.monitoring.quality.measure import difference_interval
 from tests.adjudication.quality.panels import simulate_panel
 from tests.adjudication.report.studies import (
     ACCURACY,

@@ -9,7 +9,7 @@ from adjudication.evidence.package import Differs
 from adjudication.evidence.writing import gather_evidence
 from adjudication.exports.report_json import json_of
 from adjudication.lifecycle.closing import lock_study, unblind_study
-from adjudication.publishing.standings import leaderboard
+from adjudication.publishing.site_pages import leaderboard
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from adjudication.snapshot.tables import LateSystems

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from adjudication.report.evaluations.runs import pass_rates
 from adjudication.stats import sample_size
 from adjudication.stats.judge import Judged, calibrate, corrected_mean
 from adjudication.stats.points import checklist_score, clipped, exam_result
-from adjudication.stats.runs import pass_rates
 from annotate.errors import Refusal
 from tests.adjudication.stats.oracles import Oracle, close_to, expectations
 

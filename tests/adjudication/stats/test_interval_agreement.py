@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adjudication.stats.interval_agreement import measure_interval_agreement
+from adjudication.stats.agreement import measure_interval_agreement
 from adjudication.stats.ratings import Ratings
 from tests.adjudication.stats.oracles import close_to
 

@@ -1,4 +1,4 @@
-"""Whether position and length swayed the votes, and the ranking that allows for them."""
+"""Votes head to head, whether position and length swayed them, and a ranking allowing for that."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,26 @@ from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.results.ranks import Results, SystemResult, comparison, rank_family
 from adjudication.stats.adjusted import AdjustedFit, fit_adjusted
 from adjudication.stats.estimate import Estimate
+from adjudication.stats.means import proportions
 from adjudication.stats.votes import Votes, relative_difference
+
+_COLUMNS_A_PAGE = 6
+
+
+@dataclass(frozen=True)
+class Meeting:
+    share: Estimate  # of the votes, won by the row; a tie is half
+    won: int
+    tied: int
+    lost: int
+
+
+@dataclass(frozen=True)
+class MatrixBlock:
+    """Every system against a few, so that any number of systems fits a page."""
+
+    opponents: tuple[str, ...]
+    rows: tuple[tuple[str, tuple[Meeting | None, ...]], ...]  # None where they never met
 
 
 @dataclass(frozen=True)
@@ -34,6 +53,28 @@ class Bias:
     order_changes: bool
     regularised: bool
     one_step: bool
+
+
+def win_matrix(
+    votes: Votes, names: Sequence[str], order: Sequence[str], seed: int
+) -> tuple[MatrixBlock, ...]:
+    wins, ties = votes.tally(votes.case)
+    won, tied = wins.sum(axis=0), ties.sum(axis=0)
+    i, j = np.nonzero(won + won.T + tied)
+    ahead, level, behind = wins[:, i, j], ties[:, i, j], wins[:, j, i]
+    shares = proportions(ahead + level / 2, ahead + level + behind, seed)
+    met = {
+        (names[a], names[b]): Meeting(share, int(won[a, b]), int(tied[a, b]), int(won[b, a]))
+        for a, b, share in zip(i.tolist(), j.tolist(), shares, strict=True)
+    }
+    blocks = (order[start:][:_COLUMNS_A_PAGE] for start in range(0, len(order), _COLUMNS_A_PAGE))
+    return tuple(
+        MatrixBlock(
+            tuple(block),
+            tuple((name, tuple(met.get((name, other)) for other in block)) for name in order),
+        )
+        for block in blocks
+    )
 
 
 def describe_bias(votes: Votes, names: Sequence[str], plain: PreferenceResults, seed: int) -> Bias:

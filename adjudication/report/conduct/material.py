@@ -1,0 +1,161 @@
+"""What the report rests on: its counts, where the cases came from, and what left on the way."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from adjudication.snapshot.tables import CANNOT_JUDGE, Snapshot
+from cases.importing.splits import HIDDEN
+
+_MOST_VALUES = 30
+
+
+@dataclass(frozen=True)
+class ReportedProgress:
+    cases: int
+    groups: int  # what the statistics count as cases
+    answers: int
+    items: int
+    settled: int
+    waiting: int
+    disputed: int
+    unanswerable: int
+    finished: int  # settled or unanswerable
+    items_by_reviews: tuple[tuple[int, int], ...]  # first reviews planned, and how many items
+    reviewers: int
+    first_reviews: int
+    imported: int  # of the first reviews: collected elsewhere
+    imported_items: int
+    repeats: int
+    adjudications: int
+    corrected: int  # reviews that their authors revised
+    marks: int  # in the marks file, which holds excluded reviewers' too
+
+
+@dataclass(frozen=True)
+class Count:
+    value: str
+    imported: int
+    reviewed: int  # put to reviewers
+
+
+@dataclass(frozen=True)
+class Lineage:
+    counts: dict[str, tuple[Count, ...]]  # by split, source and version, where any case has one
+    hidden: int
+    hidden_text_included: bool
+
+
+@dataclass(frozen=True)
+class Stage:
+    label: str
+    count: int
+    left: tuple[tuple[str, int], ...] = ()  # those that do not reach the next stage, by reason
+
+
+def count_progress(snapshot: Snapshot) -> ReportedProgress:
+    states = Counter(item.state for item in snapshot.items)
+    purposes = Counter(review.purpose for review in snapshot.reviews)
+    imported = [row.item for row in snapshot.reviews if row.imported and row.purpose == "first"]
+    return ReportedProgress(
+        cases=len({item.case for item in snapshot.items}),
+        groups=len({item.group for item in snapshot.items}),
+        answers=len(snapshot.answers),
+        items=len(snapshot.items),
+        settled=states["settled"],
+        waiting=states["waiting"],
+        disputed=states["disputed"],
+        unanswerable=states["unanswerable"],
+        finished=states["settled"] + states["unanswerable"],
+        items_by_reviews=tuple(sorted(Counter(item.reviews for item in snapshot.items).items())),
+        reviewers=len({review.reviewer for review in snapshot.reviews}),
+        first_reviews=purposes["first"],
+        imported=len(imported),
+        imported_items=len(set(imported)),
+        repeats=purposes["repeat"],
+        adjudications=purposes["adjudication"],
+        corrected=sum(review.revision > 1 for review in snapshot.reviews),
+        marks=len(snapshot.marks),
+    )
+
+
+def describe_lineage(snapshot: Snapshot) -> Lineage | None:
+    if not snapshot.lineage:
+        return None
+    counts = {name: _counts(snapshot, name) for name in ("split", "source", "version")}
+    return Lineage(
+        {name: rows for name, rows in counts.items() if rows},
+        sum(row.split == HIDDEN for row in snapshot.lineage),
+        snapshot.has_hidden_text,
+    )
+
+
+def _counts(snapshot: Snapshot, column: str) -> tuple[Count, ...]:
+    values = {row.case: value for row in snapshot.lineage if (value := getattr(row, column))}
+    if not values:
+        return ()
+    imported = Counter(values.values())
+    reviewed = Counter(values.get(case, "") for case in {item.case for item in snapshot.items})
+    in_order = sorted(imported, key=lambda value: (-imported[value], value))
+    rows = [Count(value, imported[value], reviewed[value]) for value in in_order[:_MOST_VALUES]]
+    if rest := in_order[_MOST_VALUES:]:
+        sums = (sum(each[value] for value in rest) for each in (imported, reviewed))
+        rows.append(Count(f"{len(rest):,} more", *sums))
+    if blank := snapshot.study.cases_imported - len(values):
+        rows.append(Count("Not stated", blank, reviewed[""]))
+    return tuple(rows)
+
+
+def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
+    """`kept` is the snapshot without its excluded reviewers."""
+    study = snapshot.study
+    reviewed, still_reviewed = (
+        {review.item for review in each.reviews if review.purpose == "first"}
+        for each in (snapshot, kept)
+    )
+    texts = {question.name for question in kept.questions if question.type == "text"}
+    usable = {r.review for r in kept.ratings if r.value != CANNOT_JUDGE and r.question not in texts}
+    judged = {review.item for review in kept.reviews if review.review in usable}
+    fates = Counter(
+        "No first review"
+        if item.item not in reviewed
+        else "Reviewed only by excluded reviewers"
+        if item.item not in still_reviewed
+        else "Declared unanswerable"
+        if item.state == "unanswerable"
+        else "Nobody could judge it"
+        if item.item not in judged
+        else ""
+        for item in snapshot.items
+    )
+    analysed = fates.pop("", 0)
+    set_aside = study.answers_excluded + study.answers_held
+    what = "Cases" if study.case_alone else "Answers"
+    unseen = "Not released, or in no remaining item"
+    if snapshot.analysis.is_exam:
+        unseen = "Needed no reviewer, or not released"
+    return (
+        _stage(
+            f"{what} imported",
+            study.answers_imported,
+            {
+                "Left out by the key holder": study.answers_excluded,
+                "Held, as they could not be blinded": study.answers_held,
+                unseen: max(study.answers_imported - set_aside - len(snapshot.answers), 0),
+            },
+        ),
+        Stage(f"{what} put to reviewers", len(snapshot.answers)),
+        _stage(
+            "Items released",
+            len(snapshot.items) + study.items_annulled + study.items_reviewed_again,
+            {
+                "Annulled after an objection": study.items_annulled,
+                "Replaced by a new item": study.items_reviewed_again,
+                **fates,
+            },
+        ),
+        Stage("Items analysed", analysed),
+    )
+
+
+def _stage(label: str, count: int, left: dict[str, int]) -> Stage:
+    return Stage(label, count, tuple((why, number) for why, number in left.items() if number))
