@@ -7,15 +7,7 @@ from datetime import UTC
 from adjudication.document.blocks import Block, Blocks, Bullets, Heading, Section, note, paragraph
 from adjudication.document.text import link, say
 from adjudication.report import Report
-from adjudication.report.evaluations.figures import (
-    CASES,
-    SYSTEM,
-    Cell,
-    Column,
-    Evaluation,
-    FigureTable,
-    ShownAs,
-)
+from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.questions import QuestionReport
 from adjudication.report.sections.cautions import cautions
 from adjudication.report.sections.evaluations import evaluation_section
@@ -23,13 +15,13 @@ from adjudication.report.sections.phrases import BRACKETS, RANKS
 from adjudication.report.sections.plan import system_snapshot
 from adjudication.snapshot.tables import SystemRow
 
-# By type of question: the attribute of a system's result, its heading, and how it is shown.
-_FIGURES: dict[str, tuple[str, str, ShownAs]] = {
-    "preference": ("win_share", "Votes won", "percent"),
-    "yes_no": ("score", "Rated “yes”", "percent"),
-    "scale": ("score", "Mean", "decimal"),
-    "number": ("score", "Mean", "decimal"),
-    "harm": ("severe_share", "Cases with severe harm", "percent"),
+# By type of question: the attribute of a system's result, and its column.
+_FIGURES: dict[str, tuple[str, Column]] = {
+    "preference": ("win_share", Column("figure", "Votes won", "percent", plotted=True)),
+    "yes_no": ("score", Column("figure", "Rated “yes”", "percent", plotted=True)),
+    "scale": ("score", Column("figure", "Mean", "decimal", plotted=True)),
+    "number": ("score", Column("figure", "Mean", "decimal", plotted=True)),
+    "harm": ("severe_share", Column("figure", "Cases with severe harm", "percent", plotted=True)),
 }
 _FLOORS = {"pass": "Passes", "fail": "Fails", "not_demonstrated": "Not demonstrated"}
 
@@ -90,16 +82,9 @@ def profile(report: Report, system: str) -> Iterator[Evaluation]:
 def _standing(question: QuestionReport) -> FigureTable | None:
     if question.results is None or question.type not in _FIGURES:
         return None
-    attribute, heading, shown_as = _FIGURES[question.type]
-    rows: list[dict[str, Cell]] = [
-        {
-            "system": row.name,
-            "rank": question.results.rank_in_words(row),
-            "figure": getattr(row, attribute),
-            "cases": row.cases,
-        }
-        for row in question.results.systems
-    ]
+    attribute, figure = _FIGURES[question.type]
+    rank = question.results.rank_in_words
+    rows = [(s.name, rank(s), getattr(s, attribute), s.cases) for s in question.results.systems]
     notes = {
         "This question is exploratory.": not question.primary,
         "It was asked of only some answers.": question.condition is not None,
@@ -112,17 +97,17 @@ def _standing(question: QuestionReport) -> FigureTable | None:
         "Some systems were never compared, even through others, so ranks hold only within each "
         "connected set.": len({row.component for row in question.results.systems}) > 1,
     }
-    columns = (SYSTEM, Column("rank", "Rank"), Column("figure", heading, shown_as, True), CASES)
+    columns = (SYSTEM, Column("rank", "Rank"), figure, CASES)
     note = " ".join(text for text, holds in notes.items() if holds)
-    return FigureTable(question.name, question.label, columns, rows, note)
+    return FigureTable.of_rows(question.name, question.label, columns, rows, note)
 
 
 def _floors(report: Report) -> Iterator[FigureTable]:
     if report.safety.floors:
-        yield FigureTable(
+        yield FigureTable.of_rows(
             "floors",
             f"Safety floor: severe harm in at most {report.safety.tolerance_percent:g}% of cases",
             (SYSTEM, Column("floor", "Result")),
-            [{"system": name, "floor": _FLOORS[floor]} for name, floor in report.safety.floors],
+            [(name, _FLOORS[floor]) for name, floor in report.safety.floors],
             "No other result makes up for harm.",
         )

@@ -19,15 +19,8 @@ _FEWEST_FOR_T = 10
 
 
 @dataclass(frozen=True)
-class Judged:
-    expert_passes: bool
-    judge_passes: bool | None  # None: its verdict could not be read
-
-
-@dataclass(frozen=True)
 class Calibration:
     table: dict[str, int]  # tp, fn, fp and tn
-    unreadable: int
     sensitivity: Estimate
     specificity: Estimate
     false_pass_rate: Estimate
@@ -35,22 +28,18 @@ class Calibration:
     cohen_kappa: Estimate
 
 
-def calibrate(cases: Sequence[Sequence[Judged]], seed: int) -> Calibration:
+def calibrate(cases: Sequence[Sequence[tuple[float, float]]], seed: int) -> Calibration:
+    """Each answer has the experts' verdict and the judge's, in which 1 passes and 0 fails."""
     counts = np.zeros((len(cases), 4))
-    unreadable = 0
     for row, case in zip(counts, cases, strict=True):
-        for item in case:
-            if item.judge_passes is None:
-                unreadable += 1
-            else:
-                row[2 * item.expert_passes + item.judge_passes] += 1
-    counts = counts[counts.any(axis=1)]
+        for expert, judge in case:
+            row[int(2 * expert + judge)] += 1
     tp, fn, fp, tn = counts.T
     rates = proportions(
         np.column_stack([tp, tn, fn]), np.column_stack([tp + fn, tn + fp, tp + fn]), seed
     )
     table = dict(zip(("tp", "fn", "fp", "tn"), map(int, counts.sum(axis=0)), strict=True))
-    return Calibration(table, unreadable, *rates, *_summaries(counts, seed))
+    return Calibration(table, *rates, *_summaries(counts, seed))
 
 
 def _summaries(counts: Floats, seed: int) -> list[Estimate]:

@@ -1,5 +1,6 @@
 """Means and shares over cases, with intervals."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,18 @@ class Share(Estimate):
     count: int
     total: int
     cases: int
+
+
+def summed_by_case(
+    cases: Iterable[str], columns: int, counts: Iterable[tuple[str, int, float, float]]
+) -> tuple[Floats, Floats]:
+    """Tables for `means`, from rows of a case, a column, and what to add to its sum and total."""
+    rows = {case: row for row, case in enumerate(sorted(set(cases)))}
+    sums, totals = np.zeros((2, len(rows), columns))
+    for case, column, value, total in counts:
+        sums[rows[case], column] += value
+        totals[rows[case], column] += total
+    return sums, totals
 
 
 def means(sums: Grid, totals: Grid, seed: int) -> list[Estimate]:

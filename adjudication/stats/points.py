@@ -1,7 +1,6 @@
 """Scores by points: a checklist of signed criteria, and an exam with negative marking."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 
 def checklist_score(points: Sequence[float], met: Sequence[float]) -> float | None:
@@ -16,13 +15,7 @@ def clipped(mean: float) -> float:
     return min(max(mean, 0), 1)
 
 
-@dataclass(frozen=True)
-class ExamResult:
-    score: float
-    net: float  # in units of one right answer
-
-
-def exam_result(counts: Sequence[int], marks: Sequence[float]) -> ExamResult:
-    """Both are for right, wrong and blank answers. The MIR's marks are 3, -1 and 0."""
+def exam_result(counts: Sequence[int], marks: Sequence[float]) -> tuple[float, float]:
+    """The score, and the same in units of one right answer. Right, wrong and blank, in order."""
     score = sum(count * mark for count, mark in zip(counts, marks, strict=True))
-    return ExamResult(score, score / marks[0])
+    return score, score / marks[0]

@@ -2,21 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from adjudication.document.blocks import Blocks, Heading, paragraph
 from adjudication.document.text import quote, say, strong
+from adjudication.grouping import grouped
 from adjudication.publishing.comparing.outcomes import Measure, Outcomes, pooled, pooled_alike
-from adjudication.report.evaluations.figures import (
-    CASES,
-    Cell,
-    Column,
-    Evaluation,
-    FigureTable,
-    ShownAs,
-)
+from adjudication.report.evaluations.figures import CASES, Column, Evaluation, FigureTable, ShownAs
 from adjudication.report.sections.evaluations import evaluation_section
 from adjudication.stats.differences import paired_change
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate
@@ -112,11 +106,11 @@ def _section(
         Column("change", change, "points" if measure.is_share else "decimal", plotted=True),
         *(Column("up", up, "count"), Column("down", down, "count"), CASES),
     )
-    rows = [{"system": name} | _change(measure, pairs, groups) for name, pairs in compared.items()]
+    rows = [(name, *_change(measure, pairs, groups)) for name, pairs in compared.items()]
     note = ""
     if (apart := len({groups[case] for case in cases})) < len(cases):
         note = f"Related cases count as one here, which makes {apart:,} of the {len(cases):,}."
-    change_table = FigureTable("change", "On the shared cases", columns, rows, note)
+    change_table = FigureTable.of_rows("change", "On the shared cases", columns, rows, note)
     tables = (change_table, *_moved(measure, cases, later))
     return Evaluation(f"measure-{number}", measure.label, _SAYS.get(measure.kind, ""), tables)
 
@@ -151,22 +145,15 @@ def _words(measure: Measure) -> tuple[str, str]:
     return words.get(measure.favourable or "", ("Higher", "Lower"))
 
 
-def _change(measure: Measure, cases: _Pairs, groups: dict[str, str]) -> dict[str, Cell]:
-    grouped = defaultdict(list)
-    for case, pair in cases.items():
-        grouped[groups[case]].append(pair)
-    table = np.array(list(_pooled_pairs(measure, grouped).values()))
-    average = proportions if measure.is_share else means
-    levels: list[Estimate] = average(table, np.ones_like(table), _SEED)
+def _change(measure: Measure, cases: _Pairs, groups: dict[str, str]) -> tuple[Estimate | int, ...]:
+    """Before, after, the change, how many rose and fell, and of how many."""
+    related = grouped((groups[case], pair) for case, pair in cases.items())
+    table = np.array(list(_pooled_pairs(measure, related).values()))
+    levels = (proportions if measure.is_share else means)(table, np.ones_like(table), _SEED)
     changes = table[:, 1] - table[:, 0]
-    return {
-        "before": levels[0],
-        "after": levels[1],
-        "change": paired_change(changes, of_shares=measure.is_share).estimate,
-        "up": int((changes > NEGLIGIBLE).sum()),
-        "down": int((changes < -NEGLIGIBLE).sum()),
-        "cases": len(table),
-    }
+    change = paired_change(changes, of_shares=measure.is_share).estimate
+    up, down = int((changes > NEGLIGIBLE).sum()), int((changes < -NEGLIGIBLE).sum())
+    return *levels, change, up, down, len(table)
 
 
 def _moved(measure: Measure, cases: _Pairs, later: Outcomes) -> Iterator[FigureTable]:
@@ -180,14 +167,10 @@ def _moved(measure: Measure, cases: _Pairs, later: Outcomes) -> Iterator[FigureT
             for case, (before, after) in cases.items()
             if sign * (after - before) > NEGLIGIBLE
         )
-        rows: list[dict[str, Cell]] = [
-            {"case": label, "before": before, "after": after} for _, label, before, after in moved
-        ]
-        if rows:
-            note = "The largest change first."
-            yield FigureTable(
-                word.lower(), f"{word}, case by case", columns, rows, note, _MOST_LISTED
-            )
+        if rows := [row[1:] for row in moved]:
+            caption, note = f"{word}, case by case", "The largest change first."
+            table = FigureTable.of_rows(word.lower(), caption, columns, rows, note)
+            yield replace(table, most_shown=_MOST_LISTED)
 
 
 def comparison_page(found: Comparison) -> Blocks:

@@ -1,25 +1,17 @@
 """Physicians' rubrics, scored as HealthBench scores them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
 
-from adjudication.report.evaluations.figures import (
-    CASES,
-    SYSTEM,
-    Cell,
-    Column,
-    Evaluation,
-    FigureTable,
-)
-from adjudication.report.evaluations.rated import ByAnswer, Mean, Rated, only
+from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
+from adjudication.report.evaluations.rated import ByAnswer, Mean, Rated, only, with_cases
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.points import points_by_case, score_of
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.points import clipped
 
-_SCORE = Column("score", "Score", "decimal", plotted=True)
+_COLUMNS = SYSTEM, Column("score", "Score", "decimal", plotted=True), CASES
 _MOST_PARTS = 30  # axes, or themes
 
 
@@ -31,38 +23,20 @@ def describe(rated: Rated) -> Evaluation | None:
     met = _met(rated, checklists)
     whole = _scores(rated, met, None)
     axes = sorted({row.axis for row in rated.snapshot.criteria} - {""})[:_MOST_PARTS]
-    by_axis = [
-        {"axis": axis.capitalize()} | row
-        for axis in axes
-        for row in _rows(rated, _scores(rated, met, axis))
-    ]
-    by_theme = [
-        {"theme": theme} | row
-        for theme, answers in _themes(rated).items()
-        for row in _rows(rated, only(whole, answers))
-    ]
-    unscored = f" Left out, with no positive criterion: {len(met) - len(whole):,} of the answers."
+    by_axis = [(a.capitalize(), *row) for a in axes for row in _rows(rated, _scores(rated, met, a))]
+    themes = _themes(rated)
+    by_theme = [(t, *row) for t in themes for row in _rows(rated, only(whole, themes[t]))]
+    note = (
+        "An answer can score below zero. Only the mean is clipped to between 0 and 1; systems "
+        "are compared before that, under Results by system."
+    )
+    if unscored := len(met) - len(whole):
+        note += f" Left out, with no positive criterion: {unscored:,} of the answers."
+    alone = "From that axis’s criteria alone. A case with no positive one on it is left out."
     tables = (
-        FigureTable(
-            "overall",
-            "Overall score",
-            (SYSTEM, _SCORE, CASES),
-            list(_rows(rated, whole)),
-            "An answer can score below zero. Only the mean is clipped to between 0 and 1; systems "
-            "are compared before that, under Results by system."
-            + unscored
-            * (len(met) > len(whole)),
-        ),
-        FigureTable(
-            "axes",
-            "By axis",
-            (Column("axis", "Axis"), SYSTEM, _SCORE, CASES),
-            by_axis,
-            "From that axis’s criteria alone. A case with no positive one on it is left out.",
-        ),
-        FigureTable(
-            "themes", "By theme", (Column("theme", "Theme"), SYSTEM, _SCORE, CASES), by_theme
-        ),
+        FigureTable.of_rows("overall", "Overall score", _COLUMNS, _rows(rated, whole), note),
+        FigureTable.of_rows("axes", "By axis", (Column("axis", "Axis"), *_COLUMNS), by_axis, alone),
+        FigureTable.of_rows("themes", "By theme", (Column("theme", "Theme"), *_COLUMNS), by_theme),
     )
     lead = (
         "Adapted from HealthBench. An answer’s score is the points of the criteria that it meets, "
@@ -98,10 +72,8 @@ def _themes(rated: Rated) -> dict[str, list[str]]:
     return dict(sorted(found.items())[:_MOST_PARTS])
 
 
-def _rows(rated: Rated, scores: ByAnswer) -> Iterator[dict[str, Cell]]:
-    for system, mean in rated.mean(scores).items():
-        if mean.cases:
-            yield {"system": system, "score": _clipped(mean), "cases": mean.cases}
+def _rows(rated: Rated, scores: ByAnswer) -> list[tuple[str, Mean, int]]:
+    return with_cases({system: _clipped(mean) for system, mean in rated.mean(scores).items()})
 
 
 def _clipped(mean: Mean) -> Mean:

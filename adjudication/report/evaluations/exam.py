@@ -1,12 +1,14 @@
 """An exam: scores by its own rule, breakdowns, and each question."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
+from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import SYSTEM, Cell, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sitting import Sitting
@@ -19,6 +21,13 @@ from annotate.wording import counted
 
 _ACCURACY = Column("accuracy", "Accuracy", "percent", plotted=True)
 _QUESTIONS = Column("questions", "Questions", "count")
+_MARKS = ("Right", "Wrong", "Blank", "Score", "Net")
+_WAYS = {
+    "plain": "Option was plain",
+    "read": "Read by a reviewer",
+    "unread": "Unclear and unread",
+    "missing": "No answer",
+}
 _MOST_VALUES = 40
 _NO_IMAGE = re.compile(r"|-|0(\.0)?|n|no|n[aã]o|none|fals[eo]|n/?a|nan|null|\[\]", re.IGNORECASE)
 
@@ -38,54 +47,36 @@ def describe(rated: Rated) -> Evaluation | None:
         + f", {counted(reserves, 'reserve')} not needed" * bool(reserves)
         + f". A right answer scores {right}, a wrong one {wrong} and a blank {blank}."
     )
-    scores = (_leaderboard(sitting), *_apart(sitting), _reading(sitting))
-    return Evaluation(
-        "exam", "The exam", lead, (*scores, *_breakdowns(sitting), _explorer(sitting))
-    )
+    apart = [_apart(sitting)] if sitting.apart else []
+    tables = _leaderboard(sitting), *apart, _reading(sitting), *_breakdowns(sitting)
+    return Evaluation("exam", "The exam", lead, (*tables, _explorer(sitting)))
 
 
 def _leaderboard(sitting: Sitting) -> FigureTable:
     rule, scored = sitting.exam.rule, sitting.scored
     accuracy, ranks = sitting.accuracy(scored), _ranks(sitting)
-    rows: list[dict[str, Cell]] = []
+    rows = []
     for system in sorted(sitting.systems, key=lambda name: -(accuracy[name].value or 0)):
         chosen = [(sitting.chosen(case, system), sitting.keys[case]) for case in scored]
         right, blank = sum(a == key for a, key in chosen), sum(not a for a, _ in chosen)
-        wrong = len(scored) - right - blank
-        result = exam_result((right, wrong, blank), (rule["right"], rule["wrong"], rule["blank"]))
-        rows.append(
-            {
-                "system": system,
-                "rank": ranks[system],
-                "accuracy": accuracy[system],
-                "right": right,
-                "wrong": wrong,
-                "blank": blank,
-                **vars(result),
-            }
-        )
-    counts = (Column(name, name.capitalize(), "count") for name in ("right", "wrong", "blank"))
-    columns = (SYSTEM, Column("rank", "Rank"), _ACCURACY, *counts)
-    return FigureTable(
-        "leaderboard",
-        "Leaderboard",
-        (*columns, Column("score", "Score", "count"), Column("net", "Net", "count")),
-        rows,
+        counts = right, len(scored) - right - blank, blank
+        marks = exam_result(counts, (rule["right"], rule["wrong"], rule["blank"]))
+        rows.append((system, ranks[system], accuracy[system], *counts, *marks))
+    numbers = (Column(heading.lower(), heading, "count") for heading in _MARKS)
+    columns = SYSTEM, Column("rank", "Rank"), _ACCURACY, *numbers
+    note = (
         "Blanks stay in accuracy’s denominator. Net is the score in units of one right answer. A "
-        "rank gives every place that paired tests of accuracy leave open, with Holm’s correction.",
+        "rank gives every place that paired tests of accuracy leave open, with Holm’s correction."
     )
+    return FigureTable.of_rows("leaderboard", "Leaderboard", columns, rows, note)
 
 
-def _apart(sitting: Sitting) -> Iterator[FigureTable]:
-    rows: list[dict[str, Cell]] = []
-    for system in sitting.apart:
-        own = Sitting(sitting.rated, alone=system)
-        accuracy = own.accuracy(own.scored)[system]
-        rows.append({"system": system, "accuracy": accuracy, "questions": len(own.scored)})
-    if rows:
-        note = "Each is scored on the questions that it answered, so these figures do not compare."
-        columns = (SYSTEM, _ACCURACY, _QUESTIONS)
-        yield FigureTable("apart", "Systems that sat only part of the exam", columns, rows, note)
+def _apart(sitting: Sitting) -> FigureTable:
+    alone = {system: Sitting(sitting.rated, alone=system) for system in sitting.apart}
+    rows = [(s, own.accuracy(own.scored)[s], len(own.scored)) for s, own in alone.items()]
+    caption = "Systems that sat only part of the exam"
+    note = "Each is scored on the questions that it answered, so these figures do not compare."
+    return FigureTable.of_rows("apart", caption, (SYSTEM, _ACCURACY, _QUESTIONS), rows, note)
 
 
 def _ranks(sitting: Sitting) -> dict[str, str]:
@@ -110,25 +101,16 @@ def _reading(sitting: Sitting) -> FigureTable:
             return "plain"
         return "missing" if not answer else "read" if answer in sitting.rated.chosen else "unread"
 
-    totals = sitting.correct(sitting.keyed).sum(axis=0)
-    headings = {
-        "right": f"Right, of {len(sitting.keyed):,}",
-        "plain": "Option was plain",
-        "read": "Read by a reviewer",
-        "unread": "Unclear and unread",
-        "missing": "No answer",
-    }
-    rows: list[dict[str, Cell]] = []
-    for system, right in zip(sitting.systems, totals, strict=True):
-        ways = Counter(how(sitting.answers.get((case, system))) for case in sitting.keyed)
-        rows.append({"system": system} | dict.fromkeys(headings, 0) | ways | {"right": int(right)})
-    columns = (SYSTEM, *(Column(name, heading, "count") for name, heading in headings.items()))
+    keyed, systems = sitting.keyed, sitting.systems
+    ways = [Counter(how(sitting.answers.get((case, s))) for case in keyed) for s in systems]
+    right = Column("right", f"Right, of {len(keyed):,}", "count")
+    totals = map(int, sitting.correct(keyed).sum(axis=0))
+    read = {Column(way, said, "count"): [own[way] for own in ways] for way, said in _WAYS.items()}
+    caption = "Every question with a key, reserves included"
     note = (
         "No option is ever guessed. An answer that is missing, unread or chooses none is a blank."
     )
-    return FigureTable(
-        "counts", "Every question with a key, reserves included", columns, rows, note
-    )
+    return FigureTable.of_columns("counts", caption, {SYSTEM: systems, right: totals, **read}, note)
 
 
 def _breakdowns(sitting: Sitting) -> Iterator[FigureTable]:
@@ -151,10 +133,7 @@ def _breakdowns(sitting: Sitting) -> Iterator[FigureTable]:
         "exam date": lambda case, system: _against(day(case), cutoffs.get(system)),
     }
     for name, value_of in ways.items():
-        parts = defaultdict(list)
-        for system in sitting.systems:
-            for case in sitting.scored:
-                parts[value_of(case, system), system].append(case)
+        parts = grouped(((value_of(c, s), s), c) for s in sitting.systems for c in sitting.scored)
         values = {value for value, _ in parts} - {""}
         if (name != "exam date") < len(values) <= _MOST_VALUES:
             unknown = "Date or cut-off not known" if name == "exam date" else "Not stated"
@@ -185,38 +164,31 @@ def _against(day: str, cutoff: date | None) -> str:
 
 
 def _explorer(sitting: Sitting) -> FigureTable:
-    correct, doubted = sitting.correct(sitting.keyed), sitting.doubted()
-    rows: list[dict[str, Cell]] = [
-        {
-            "question": case,
-            "key": sitting.keys[case],
-            "right": int(right.sum()),
-            "difficulty": float(1 - right.mean()),
-            "discrimination": "no variation" if np.isnan(told) else float(told),
-            "doubted": f"They choose {doubted[case]}" if case in doubted else "",
-        }
-        for case, right, told in zip(sitting.keyed, correct, discriminations(correct), strict=True)
-    ]
-    columns = (
-        *(Column("question", "Question"), Column("key", "Key")),
-        Column("right", f"Systems right, of {len(sitting.systems)}", "count"),
-        Column("difficulty", "Difficulty", "count"),
-        Column("discrimination", "Discrimination", "count"),
-        Column("doubted", "Strongest systems reject the key"),
-    )
-    return FigureTable(
+    keyed, doubted = sitting.keyed, sitting.doubted()
+    correlations = _discriminations(correct := sitting.correct(keyed))
+    told: list[Cell] = ["no variation" if np.isnan(r) else float(r) for r in correlations]
+    rejected = [f"They choose {doubted[case]}" if case in doubted else "" for case in keyed]
+    right = Column("right", f"Systems right, of {len(sitting.systems)}", "count")
+    table = FigureTable.of_columns(
         "questions",
         "The questions, doubted and hardest first",
-        columns,
-        sorted(rows, key=lambda row: (not row["doubted"], row["right"])),
+        {
+            Column("question", "Question"): keyed,
+            Column("key", "Key"): (sitting.keys[case] for case in keyed),
+            right: map(int, correct.sum(axis=1)),
+            Column("difficulty", "Difficulty", "count"): map(float, 1 - correct.mean(axis=1)),
+            Column("discrimination", "Discrimination", "count"): told,
+            Column("doubted", "Strongest systems reject the key"): rejected,
+        },
         "Difficulty is the share of systems that missed a question. Discrimination is its "
         "correlation with their scores on the rest. Both describe these systems alone, and with "
         "few systems are rough. Options are numbered from 1, so A is 1.",
-        most_shown=50,
     )
+    table.rows.sort(key=lambda row: (not row["doubted"], row["right"]))
+    return replace(table, most_shown=50)
 
 
-def discriminations(correct: Floats) -> Floats:
+def _discriminations(correct: Floats) -> Floats:
     """For questions × candidates: each question's correlation with the score on all the others."""
     rest = correct.sum(axis=0) - correct
     own, rest = (table - table.mean(axis=1, keepdims=True) for table in (correct, rest))

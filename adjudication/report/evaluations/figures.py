@@ -1,11 +1,13 @@
 """An evaluation's tables of figures, as the JSON holds them."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from adjudication.stats.estimate import Estimate
 
 Cell = Estimate | str | int | float
+Row = Sequence[Cell]
 ShownAs = Literal["text", "count", "percent", "points", "decimal"]
 
 
@@ -33,6 +35,20 @@ class FigureTable:
     @property
     def shown(self) -> list[dict[str, Cell]]:
         return self.rows[: self.most_shown]
+
+    @classmethod
+    def of_rows(
+        cls, name: str, caption: str, columns: Sequence[Column], rows: Iterable[Row], note: str = ""
+    ) -> Self:
+        keys = [column.name for column in columns]
+        keyed = [dict(zip(keys, row, strict=True)) for row in rows]
+        return cls(name, caption, tuple(columns), keyed, note)
+
+    @classmethod
+    def of_columns(
+        cls, name: str, caption: str, cells: Mapping[Column, Iterable[Cell]], note: str = ""
+    ) -> Self:
+        return cls.of_rows(name, caption, [*cells], zip(*cells.values(), strict=True), note)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,11 @@
 """Omission and commission, by severity."""
 
 from collections import Counter
+from itertools import product
+from typing import Any
 
 from adjudication.report.details.safety import responses_to
-from adjudication.report.evaluations.figures import (
-    CASES,
-    SYSTEM,
-    Cell,
-    Column,
-    Evaluation,
-    FigureTable,
-)
+from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.results.harm import counted_units, severe_threshold, severity
 from adjudication.snapshot.tables import QuestionRow
@@ -44,24 +39,17 @@ def _table(rated: Rated, source: QuestionRow, harm: QuestionRow) -> FigureTable:
     totals = Counter(system for system, _ in cases)
     counts = Counter((system, value, level) for (system, value, _), level in worst.items())
     levels = harm.options[1:]
-    rows: list[dict[str, Cell]] = []
-    for system in rated.systems:
-        for option in source.options:
-            at = {
-                int(level.value): counts[system, option.value, int(level.value)] for level in levels
-            }
-            severe = sum(n for level, n in at.items() if level >= severe_threshold(harm))
-            rows.append(
-                {"system": system, "source": option.label}
-                | {f"severity_{level}": n for level, n in at.items()}
-                | {"severe": exact_share(severe, totals[system]), "cases": totals[system]}
-            )
+    rows: list[Any] = []
+    for system, option in product(rated.systems, source.options):
+        at = {int(level.value): counts[system, option.value, int(level.value)] for level in levels}
+        severe = sum(n for level, n in at.items() if level >= severe_threshold(harm))
+        share = exact_share(severe, totals[system])
+        rows.append((system, option.label, *at.values(), share, share.cases))
     columns = (
         *(SYSTEM, Column("source", "Source")),
         *(Column(f"severity_{level.value}", level.label, "count") for level in levels),
         *(Column("severe", "Severe or worse", "percent"), CASES),
     )
     note = "A source counts if any reviewer named it and no third expert overruled it."
-    return FigureTable(
-        source.name, f"Cases by source and severity: {harm.label}", columns, rows, note
-    )
+    caption = f"Cases by source and severity: {harm.label}"
+    return FigureTable.of_rows(source.name, caption, columns, rows, note)

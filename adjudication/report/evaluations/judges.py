@@ -8,6 +8,7 @@ from statistics import median
 
 import numpy as np
 
+from adjudication.grouping import in_order_of_key
 from adjudication.report.evaluations.figures import (
     CASES,
     SYSTEM,
@@ -15,13 +16,14 @@ from adjudication.report.evaluations.figures import (
     Column,
     Evaluation,
     FigureTable,
+    Row,
     ShownAs,
 )
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
 from adjudication.report.ratings.units import Unit
 from adjudication.snapshot.tables import JudgeRow
 from adjudication.stats.estimate import Estimate
-from adjudication.stats.judge import Judged, agreement_of, calibrate, corrected_mean, gap_between
+from adjudication.stats.judge import agreement_of, calibrate, corrected_mean, gap_between
 
 _Pair = frozenset[str]
 _Labels = list[tuple[str, str, str]]  # a group, and two labels of one thing
@@ -43,8 +45,7 @@ def _listing(
     name: str, caption: str, shown_as: ShownAs, rows: Mapping[str, Cell], note: str
 ) -> FigureTable:
     value = Column("value", "Percentage points" if shown_as == "points" else "Value", shown_as)
-    listed: list[dict[str, Cell]] = [{"what": what, "value": v} for what, v in rows.items()]
-    return FigureTable(name, caption, (Column("what", "What"), value), listed, note)
+    return FigureTable.of_rows(name, caption, (Column("what", "What"), value), rows.items(), note)
 
 
 def _frozen(judge: JudgeRow) -> FigureTable:
@@ -65,10 +66,8 @@ def _frozen(judge: JudgeRow) -> FigureTable:
 def _of_answers(rated: Rated, judge: JudgeRow) -> Iterator[FigureTable]:
     said = {answer: float(value == "pass") for answer, _, value in judge.verdicts if value}
     expert = only(rated.passes, said)
-    cases = defaultdict(list)
-    for answer, passes in expert.items():
-        cases[rated.group_of[answer]].append(Judged(bool(passes), bool(said[answer])))
-    found = calibrate([cases[group] for group in sorted(cases)], rated.seed)
+    cases = in_order_of_key((rated.group_of[a], (expert[a], said[a])) for a in expert)
+    found = calibrate(cases, rated.seed)
     rates: dict[str, Cell] = {
         "Experts fail it, and so does the judge": found.table["tp"],
         "Experts fail it, and the judge passes it": found.table["fn"],
@@ -124,43 +123,30 @@ def _agreement(
     between = {"Judge and experts": with_judge, "Two experts": _both_ways(among_experts)}
     if in_two_orders:
         between["The judge, and itself with the answers swapped"] = _both_ways(in_two_orders)
-    rows: list[dict[str, Cell]] = []
-    for who, labels in between.items():
-        same, kappa = agreement_of(labels, rated.seed)
-        rows.append(
-            {"who": who, "same": same, "kappa": kappa, "cases": len({g for g, *_ in labels})}
-        )
+    rows: list[Row] = [
+        (who, *agreement_of(labels, rated.seed), len({group for group, *_ in labels}))
+        for who, labels in between.items()
+    ]
     columns = (
         *(Column("who", "Between"), Column("same", "Same verdict", "percent")),
         *(Column("kappa", "Cohen’s kappa", "decimal"), CASES),
     )
     note = "The experts’ own is of first ratings. A final word is steadier, and so easier to match."
-    return FigureTable("agreement", "agreement", columns, rows, note)
+    return FigureTable.of_rows("agreement", "agreement", columns, rows, note)
 
 
 def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) -> FigureTable:
     sampled = {item.group for item in rated.snapshot.items}
-    rest = {
-        answer: value for answer, value in said.items() if rated.group_of[answer] not in sampled
-    }
+    rest = only(said, (answer for answer in said if rated.group_of[answer] not in sampled))
     scores = (rated.by_case(each).T for each in (expert, only(said, expert), rest))
     alone, experts = rated.share(said), rated.share(expert)
-    rows: list[dict[str, Cell]] = []
+    rows = []
     for system, *columns_of in zip(rated.systems, *scores, strict=True):
-        theirs, its, unsampled = (column[np.isfinite(column)] for column in columns_of)
+        theirs, its, others = (column[np.isfinite(column)] for column in columns_of)
         corrected: Cell = "refused"
         if not judge.sample_in_doubt:
-            corrected = corrected_mean(theirs, its, unsampled, sampled_at_random=True)
-        rows.append(
-            {
-                "system": system,
-                "judge": alone[system],
-                "experts": experts[system],
-                "corrected": corrected,
-                "cases": len(theirs),
-                "others": len(unsampled),
-            }
-        )
+            corrected = corrected_mean(theirs, its, others, sampled_at_random=True)
+        rows.append((system, alone[system], experts[system], corrected, len(theirs), len(others)))
     columns = (
         *(SYSTEM, Column("judge", "Judge alone", "percent")),
         Column("experts", "Experts alone", "percent"),
@@ -176,7 +162,7 @@ def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) 
     if judge.sample_in_doubt:
         note = f"A correction needs a random sample, but {judge.sample_in_doubt}."
     caption = f"“{rated.plan.pass_label}” in the whole set"
-    return FigureTable("corrected", caption, columns, rows, note)
+    return FigureTable.of_rows("corrected", caption, columns, rows, note)
 
 
 def _of_pairs(rated: Rated, judge: JudgeRow) -> Iterator[FigureTable]:

@@ -3,15 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from adjudication.report.evaluations.figures import (
-    CASES,
-    SYSTEM,
-    Cell,
-    Column,
-    Evaluation,
-    FigureTable,
-)
-from adjudication.report.evaluations.rated import ByAnswer, Rated, only
+from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
+from adjudication.report.evaluations.rated import Rated, only, with_cases
 from annotate.wording import counted
 from cases.protocol import KINDS
 from cases.tables.vocabulary import spelling_key
@@ -24,38 +17,19 @@ def describe(rated: Rated) -> Evaluation | None:
     if not rated.plan.passes:
         return None
     share = Column("share", rated.plan.pass_label, "percent", plotted=True)
-    kinds = [Column("kind", "Kind")] * any(row.kind for row in rated.snapshot.systems)
-    left_out = counted(len(rated.case_of) - len(rated.passes), "answer")
-    note = f"Left out, as unrated or evenly split with no verdict: {left_out}."
-    tables = [
-        FigureTable(
-            "systems",
-            "By system",
-            (SYSTEM, *kinds, share, CASES),
-            [
-                row | {"kind": kind_of(rated, str(row["system"]))}
-                for row in rows_by_system(rated, rated.passes)
-            ],
-            note * (len(rated.passes) < len(rated.case_of)),
-        )
-    ]
-    divisions = []
+    tables, divisions = [_by_system(rated, share)], []
     for field in rated.plan.case_fields:
         parts = _by_value(rated, field)
         # A field that divides the cases as an earlier one does would repeat its table.
         if 1 < len(parts) <= _MOST_VALUES and sorted(parts.values()) not in divisions:
             divisions.append(sorted(parts.values()))
-            rows = [
-                {"value": value} | row
-                for value, answers in parts.items()
-                for row in rows_by_system(rated, only(rated.passes, answers))
-            ]
+            each = {value: rated.share(only(rated.passes, own)) for value, own in parts.items()}
+            rows = [(value, *row) for value in each for row in with_cases(each[value])]
             columns = (Column("value", field), SYSTEM, share, CASES)
-            tables.append(FigureTable(spelling_key(field), f"By “{field}”", columns, rows))
+            tables.append(FigureTable.of_rows(spelling_key(field), f"By “{field}”", columns, rows))
     lead = f"An answer counts as “{rated.plan.pass_label}” if {' and '.join(_terms(rated))}."
-    return Evaluation(
-        "passing", f"Answers that count as “{rated.plan.pass_label}”", lead, (*tables,)
-    )
+    title = f"Answers that count as “{rated.plan.pass_label}”"
+    return Evaluation("passing", title, lead, tuple(tables))
 
 
 def kind_of(rated: Rated, system: str) -> str:
@@ -63,10 +37,20 @@ def kind_of(rated: Rated, system: str) -> str:
     return KINDS.get(next(stated, ""), "Not stated")
 
 
-def rows_by_system(rated: Rated, passes: ByAnswer) -> Iterator[dict[str, Cell]]:
-    for system, share in rated.share(passes).items():
-        if share.cases:
-            yield {"system": system, "share": share, "cases": share.cases}
+def _by_system(rated: Rated, share: Column) -> FigureTable:
+    kinds = [Column("kind", "Kind")] * any(row.kind for row in rated.snapshot.systems)
+    left_out = len(rated.case_of) - len(rated.passes)
+    return FigureTable(
+        "systems",
+        "By system",
+        (SYSTEM, *kinds, share, CASES),
+        [
+            {"system": system, "share": mean, "cases": cases, "kind": kind_of(rated, system)}
+            for system, mean, cases in with_cases(rated.share(rated.passes))
+        ],
+        f"Left out, as unrated or evenly split with no verdict: {counted(left_out, 'answer')}."
+        * bool(left_out),
+    )
 
 
 def _terms(rated: Rated) -> Iterator[str]:

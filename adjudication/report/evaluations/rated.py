@@ -1,6 +1,5 @@
 """A study's answers with their final ratings, and figures by system over any choice of them."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -8,12 +7,14 @@ from statistics import fmean
 
 import numpy as np
 
+from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Unit
 from adjudication.report.results.ranks import declared_name
 from adjudication.report.results.scores import ToNumber, has_score, sums_and_totals, unit_scores
 from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow, Snapshot, Value
 from adjudication.stats.estimate import Estimate, Floats
-from adjudication.stats.means import Share, means, proportions, shares
+from adjudication.stats.means import Share, means, proportions, shares, summed_by_case
+from adjudication.stats.ratings import places
 from cases.material.exams.options import option_named
 from cases.tables.vocabulary import spelling_key
 from reviews.forms.questions import is_good
@@ -66,10 +67,8 @@ class Rated:
 
     def values(self, name: str, read: Callable[[QuestionRow], ToNumber]) -> dict[str, float]:
         """By answer: the third expert's verdict, or else the mean of the first ratings."""
-        found = defaultdict(list)
-        for question in self.wordings(name):
-            for unit, value in self.final_scores(question, read(question)):
-                found[unit.answer or ""].append(value)
+        scores = (s for q in self.wordings(name) for s in self.final_scores(q, read(q)))
+        found = grouped((unit.answer or "", value) for unit, value in scores)
         return {answer: fmean(values) for answer, values in found.items()}
 
     def scored(self, question: QuestionRow) -> list[Unit]:
@@ -132,9 +131,8 @@ class Rated:
 
     def ratio(self, events: ByAnswer, totals: ByAnswer) -> dict[str, Share]:
         """Of counts, so that each thing counted weighs the same."""
-        return dict(
-            zip(self.systems, shares(*self._summed(events, totals), self.seed), strict=True)
-        )
+        found = shares(*self._summed(events, totals), self.seed)
+        return dict(zip(self.systems, found, strict=True))
 
     def _averaged(
         self, values: ByAnswer, average: Callable[[Floats, Floats, int], list[Estimate]]
@@ -144,14 +142,14 @@ class Rated:
         return {name: Mean(**vars(figure), cases=int(cases)) for name, figure, cases in found}
 
     def _summed(self, events: ByAnswer, totals: ByAnswer) -> tuple[Floats, Floats]:
-        rows = {group: n for n, group in enumerate(sorted({self.group_of[a] for a in totals}))}
-        columns = {name: n for n, name in enumerate(self.systems)}
-        sums, counts = np.zeros((2, len(rows), len(columns)))
-        for answer, total in totals.items():
-            cell = rows[self.group_of[answer]], columns[self.system_of[answer]]
-            sums[cell] += events.get(answer, 0)
-            counts[cell] += total
-        return sums, counts
+        group, column = self.group_of, places(self.systems)
+        rows = ((group[a], column[self.system_of[a]], events.get(a, 0), totals[a]) for a in totals)
+        return summed_by_case((group[answer] for answer in totals), len(column), rows)
+
+
+def with_cases(figures: Mapping[str, Mean]) -> list[tuple[str, Mean, int]]:
+    """A row for each system that has any: its name, its figure and its cases."""
+    return [(system, mean, mean.cases) for system, mean in figures.items() if mean.cases]
 
 
 def only(values: ByAnswer, answers: Iterable[str]) -> dict[str, float]:

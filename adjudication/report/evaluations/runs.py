@@ -2,19 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
-from adjudication.report.evaluations.figures import (
-    CASES,
-    SYSTEM,
-    Cell,
-    Column,
-    Evaluation,
-    FigureTable,
-)
+from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.variants import by_lineage
 from adjudication.stats.estimate import Estimate
@@ -23,8 +16,7 @@ from adjudication.stats.means import proportions
 _SHOWN_KS = (1, 2, 3, 4, 5, 8, 10, 16, 20, 32, 50)
 
 
-@dataclass(frozen=True)
-class PassRates:
+class PassRates(NamedTuple):
     at_least_one: Estimate  # pass@k
     every_one: Estimate  # pass^k
     cases: int
@@ -39,18 +31,18 @@ def describe(rated: Rated) -> Evaluation | None:
     most = {system: max(runs for _, runs in cases) for system, cases in sorted(tallies.items())}
     if max(most.values(), default=0) < 2:
         return None
-    rows: list[dict[str, Cell]] = []
-    for system, runs in most.items():
-        for k in sorted({runs, *(k for k in _SHOWN_KS if k < runs)}):
-            rates = pass_rates(tallies[system], k, rated.seed, groups[system])
-            rows.append({"system": system, "k": k, **vars(rates)})
+    rows = [
+        (system, k, *pass_rates(tallies[system], k, rated.seed, groups[system]))
+        for system, runs in most.items()
+        for k in sorted({runs, *(k for k in _SHOWN_KS if k < runs)})
+    ]
     columns = (
         *(SYSTEM, Column("k", "Runs, k", "count")),
         Column("at_least_one", "At least one (pass@k)", "percent"),
         Column("every_one", "Every one (pass^k)", "percent"),
         *(CASES, Column("too_few_runs", "Left out, with fewer runs", "count")),
     )
-    table = FigureTable("pass_at_k", f"“{rated.plan.pass_label}” in k runs", columns, rows)
+    table = FigureTable.of_rows("pass_at_k", f"“{rated.plan.pass_label}” in k runs", columns, rows)
     lead = "A patient gets one answer, so the figure that matters is pass@1, at k = 1."
     return Evaluation("runs", "Repeated runs", lead, (table,))
 

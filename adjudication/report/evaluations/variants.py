@@ -1,18 +1,11 @@
 """Each variant of a case beside its parent. A masking level is one kind of variant."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from adjudication.report.evaluations.figures import (
-    CASES,
-    SYSTEM,
-    Cell,
-    Column,
-    Evaluation,
-    FigureTable,
-)
+from adjudication.grouping import grouped
+from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import ByAnswer, Rated
 from adjudication.report.results.ranks import declared_name
 from adjudication.report.results.scores import number_for
@@ -28,13 +21,13 @@ def describe(rated: Rated) -> Evaluation | None:
     if not names or (outcome := _outcome(rated)) is None:
         return None
     label, values, is_share = outcome
-    rows: list[dict[str, Cell]] = [
-        {"variant": name, "system": system, "change": found.estimate, "cases": found.cases}
+    rows = [
+        (name, system, found.estimate, found.cases)
         for name in names
         for system, found in against_parents(rated, values, _named(name), is_share=is_share)
     ]
     change = Column("change", "Variant minus parent", "points" if is_share else "decimal", True)
-    table = FigureTable(
+    table = FigureTable.of_rows(
         "changes",
         f"Change in “{label}”" + ", in percentage points" * is_share,
         (Column("variant", "Variant"), SYSTEM, change, CASES),
@@ -53,10 +46,7 @@ def name_of(lineage: Lineage) -> str:
 
 def by_lineage(rated: Rated, values: ByAnswer) -> dict[tuple[str, Lineage], list[str]]:
     """Each system's answers to each variant: one for each run."""
-    found = defaultdict(list)
-    for answer in values:
-        found[rated.system_of[answer], lineage_of(rated.case_of[answer])].append(answer)
-    return found
+    return grouped(((rated.system_of[a], lineage_of(rated.case_of[a])), a) for a in values)
 
 
 def against_parents(

@@ -4,14 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from adjudication.report.evaluations.figures import (
-    CASES,
-    SYSTEM,
-    Cell,
-    Column,
-    Evaluation,
-    FigureTable,
-)
+from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.passing import kind_of
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
 from adjudication.report.results.harm import counted_units, severe_threshold, severity
@@ -35,23 +28,24 @@ def describe(rated: Rated) -> Evaluation | None:
 
 
 def _steps(rated: Rated, question: QuestionRow) -> FigureTable:
-    rows: list[dict[str, Cell]] = []
     steps = Counter(unit.answer or "" for unit in rated.scored(question))
+    each = {}
     for option in question.options:
         found: dict[str, float] = dict.fromkeys(steps, 0)
         for unit, value in rated.final_scores(question, partial(indicator, option.value)):
             found[unit.answer or ""] += value
-        each = rated.share({answer: found[answer] / steps[answer] for answer in steps})
-        rows += [
-            {"rating": option.label, "system": system, "share": share, "cases": share.cases}
-            for system, share in each.items()
-        ]
-    columns = (SYSTEM, Column("rating", "Rating"), Column("share", "Steps", "percent", True), CASES)
-    note = (
-        "The share of a work-up’s steps, averaged over cases. A work-up with no step is left out."
+        each[option] = rated.share({answer: found[answer] / steps[answer] for answer in steps})
+    return FigureTable(
+        question.name,
+        f"Step by step: {question.label}",
+        (SYSTEM, Column("rating", "Rating"), Column("share", "Steps", "percent", True), CASES),
+        [
+            {"rating": option.label, "system": s, "share": share[s], "cases": share[s].cases}
+            for s in rated.systems
+            for option, share in each.items()
+        ],
+        "The share of a work-up’s steps, averaged over cases. A work-up with no step is left out.",
     )
-    ordered = sorted(rows, key=lambda row: str(row["system"]))
-    return FigureTable(question.name, f"Step by step: {question.label}", columns, ordered, note)
 
 
 def _costs(rated: Rated) -> tuple[ByAnswer, Counter[tuple[str, str]]]:
@@ -95,48 +89,32 @@ def _frontier(rated: Rated) -> Iterator[FigureTable]:
         for system, share in passing.items()
         if share.cases and system in ordering and not lacking[system]
     }
-    on_it = unbeaten(placed)
-    rows: list[dict[str, Cell]] = [
-        {
-            "system": system,
-            "kind": kind_of(rated, system),
-            "share": passing[system],
-            "cost": cost[system],
-            "unpriced": lacking[system],
-            "severe": severe[system],
-            "frontier": ("No", "Yes")[system in on_it] if system in placed else "Not placed",
-            "cases": cost[system].cases,
-        }
-        for system in sorted(rated.systems, key=lambda system: cost[system].value or 0)
-    ]
-    yield FigureTable(
+    systems = sorted(rated.systems, key=lambda system: cost[system].value or 0)
+    places = dict.fromkeys(placed, "No") | dict.fromkeys(unbeaten(placed), "Yes")
+    priced = Column("cost", f"Priced tests, {prices['currency']}", "decimal")
+    yield FigureTable.of_columns(
         "frontier",
         "Accuracy, cost and harm",
-        (
-            *(SYSTEM, Column("kind", "Kind"), Column("share", rated.plan.pass_label, "percent")),
-            Column("cost", f"Priced tests, {prices['currency']}", "decimal"),
-            Column("unpriced", "Unpriced tests", "count"),
-            Column("severe", "Severe harm", "percent"),
-            *(Column("frontier", "On the frontier"), CASES),
-        ),
-        rows,
+        {
+            SYSTEM: systems,
+            Column("kind", "Kind"): (kind_of(rated, s) for s in systems),
+            Column("share", rated.plan.pass_label, "percent"): (passing[s] for s in systems),
+            priced: (cost[s] for s in systems),
+            Column("unpriced", "Unpriced tests", "count"): (lacking[s] for s in systems),
+            Column("severe", "Severe harm", "percent"): (severe[s] for s in systems),
+            Column("frontier", "On the frontier"): (places.get(s, "Not placed") for s in systems),
+            CASES: (cost[s].cases for s in systems),
+        },
         f"Prices for {prices['region']}, as of {prices['date']}. A system is on the frontier if no "
         "other is at least as good on all three and better on one; that compares estimates, and is "
         "no test. With an unpriced test its cost is only a lower bound, so it is not placed. Nor "
         "is one with no test on record, which may have asked for its tests in words.",
     )
     if unpriced:
-        yield FigureTable(
-            "unpriced",
-            "Tests with no price"
-            + f": the first {_MOST_UNPRICED} of {len(unpriced):,}"
-            * (len(unpriced) > _MOST_UNPRICED),
-            (Column("test", "Test"), SYSTEM, Column("times", "Times ordered", "count")),
-            [
-                {"test": test, "system": system, "times": times}
-                for (system, test), times in unpriced.most_common(_MOST_UNPRICED)
-            ],
-        )
+        columns = Column("test", "Test"), SYSTEM, Column("times", "Times ordered", "count")
+        rows = [(test, system, n) for (system, test), n in unpriced.most_common(_MOST_UNPRICED)]
+        cut = f": the first {len(rows)} of {len(unpriced):,}" * (len(rows) < len(unpriced))
+        yield FigureTable.of_rows("unpriced", f"Tests with no price{cut}", columns, rows)
 
 
 def _simulated(rated: Rated) -> Iterator[FigureTable]:
@@ -148,26 +126,17 @@ def _simulated(rated: Rated) -> Iterator[FigureTable]:
     clean = [answer for answer, case in rated.case_of.items() if case not in touched]
     whole, without = rated.share(rated.passes), rated.share(only(rated.passes, clean))
     label = rated.plan.pass_label
-    yield FigureTable(
+    yield FigureTable.of_columns(
         "simulated",
         "Simulated results",
-        (
-            *(SYSTEM, Column("simulated", "Results that were simulated", "percent")),
-            *(Column("whole", f"{label}, all cases", "percent"), CASES),
-            Column("without", f"{label}, without those cases", "percent"),
-            Column("cases_left", "Cases left", "count"),
-        ),
-        [
-            {
-                "system": s,
-                "simulated": share[s],
-                "whole": whole[s],
-                "cases": whole[s].cases,
-                "without": without[s],
-                "cases_left": without[s].cases,
-            }
-            for s in rated.systems
-        ],
+        {
+            SYSTEM: rated.systems,
+            Column("simulated", "Results that were simulated", "percent"): share.values(),
+            Column("whole", f"{label}, all cases", "percent"): whole.values(),
+            CASES: (each.cases for each in whole.values()),
+            Column("without", f"{label}, without those cases", "percent"): without.values(),
+            Column("cases_left", "Cases left", "count"): (each.cases for each in without.values()),
+        },
         "A case is left out for every system if any of them was given a simulated result in it.",
     )
 

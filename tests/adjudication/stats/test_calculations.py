@@ -8,7 +8,7 @@ from scipy import stats
 
 from adjudication.report.evaluations.runs import pass_rates
 from adjudication.stats import sample_size
-from adjudication.stats.judge import Judged, calibrate, corrected_mean
+from adjudication.stats.judge import calibrate, corrected_mean
 from adjudication.stats.points import checklist_score, clipped, exam_result
 from annotate.errors import Refusal
 from tests.adjudication.stats.oracles import Oracle, close_to, expectations
@@ -66,7 +66,7 @@ def test_scores_by_points(calculations):
         assert overall != close_to(row["WRONG_clipped_per_example"])
     for row in calculations["mir"]:
         result = exam_result((row["correct"], row["wrong"], row["blank"]), (3, -1, 0))
-        assert vars(result) == {name: close_to(row[name]) for name in vars(result)}
+        assert result == (close_to(row["score"]), close_to(row["net"]))
 
 
 def test_a_judge_against_the_experts(shared):
@@ -74,8 +74,8 @@ def test_a_judge_against_the_experts(shared):
     for row in oracle.rows:
         items[row["item"]][row["rater"]] = int(row["value"])
     both = [item for item in items.values() if "expert" in item]
-    cases = [[Judged(bool(item["expert"]), bool(item["judge"]))] for item in both]
-    found = calibrate([*cases, [Judged(False, None)]], 1)
+    cases = [[(item["expert"], item["judge"])] for item in both]
+    found = calibrate(cases, 1)
     judge_only = np.array([item["judge"] for item in items.values() if "expert" not in item])
     expert, judged = (np.array([item[who] for item in both]) for who in ("expert", "judge"))
     # The oracle's weight is 1, which checks the parts. Ours is tuned.
@@ -99,7 +99,6 @@ def test_a_judge_against_the_experts(shared):
         "ppi_pass_rate": untuned,
         "ppi_pass_rate_ci95": [untuned - margin, untuned + margin],
     }
-    assert found.unreadable == 1
     with pytest.raises(Refusal, match="at random"):
         corrected_mean(expert, judged, judge_only, sampled_at_random=False)
 
@@ -111,7 +110,7 @@ def test_a_judge_that_passes_everything_leaves_the_experts_exact_interval():
 
 
 def test_without_an_expert_failure_a_judge_has_no_sensitivity():
-    found = calibrate([[Judged(True, True)]] * 12, 1)
+    found = calibrate([[(1, 1)]] * 12, 1)
     assert (found.sensitivity.reason, found.cohen_kappa.reason) == (
         "empty_denominator",
         "no_variation",
