@@ -2,13 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
 from adjudication.disputes.rules import Method
 from adjudication.report.agreement.allowance import Allowance
 from adjudication.report.agreement.breakdowns import Breakdown, break_down
 from adjudication.report.agreement.coding import coding_for, decoded_coding, severe_harm_coding
-from adjudication.report.agreement.coefficients import Figure, other_coefficients
 from adjudication.report.agreement.overall import (
     FEW_CASES,
     Agreement,
@@ -19,7 +18,7 @@ from adjudication.report.agreement.overall import (
     within_reviewers,
 )
 from adjudication.report.agreement.raters import RaterAgreement, describe_raters
-from adjudication.report.ratings.subgroups import Subgrouping, subgroups_of
+from adjudication.report.ratings.subgroups import subgroups_of
 from adjudication.report.ratings.units import Unit
 from adjudication.report.results.by_system import results_by_system
 from adjudication.report.results.preferences import left_share
@@ -40,8 +39,8 @@ class QuestionReport(QuestionRow):
     left_share: Share | None  # preferences only
     # Responses of first reviews that are in no statistic.
     cannot_judge: int
-    not_asked: int
-    blanks: int
+    not_asked: int = 0  # as its condition was not met
+    blanks: int = 0
     verdicts: dict[str, int]  # how many were reached by each method
     results: Results | None  # None while systems are not shown, or if it does not score them
     few_result_cases: bool
@@ -50,17 +49,6 @@ class QuestionReport(QuestionRow):
     def came_later(self) -> bool:
         """An amendment added or changed it, so none of its results was pre-specified."""
         return self.form_versions[0] > 1
-
-    @property
-    def other_coefficients(self) -> tuple[Figure, ...]:
-        return other_coefficients(self.agreement, self.among_raters)
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    cannot_judge: int
-    not_asked: int  # as its condition was not met
-    blanks: int
 
 
 def describe_questions(
@@ -71,64 +59,38 @@ def describe_questions(
         (question for question in snapshot.questions if question.type != "text"),
         key=lambda question: (question.margin_of or question.name) not in primary,
     )
-    systems = snapshot.systems_by_answer
-    results = results_by_system(snapshot, questions, units)
-    left_out = count_left_out(snapshot)
-    subgroupings = subgroups_of(snapshot)
-    allowance = Allowance.for_study(len(snapshot.reviews))
-    return tuple(
-        _question_report(
-            snapshot,
-            row,
-            units[row.name],
-            systems,
-            results.get(row),
-            left_out[row.name],
-            subgroupings,
-            allowance,
+    systems, seed = snapshot.systems_by_answer, snapshot.study.bootstrap_seed
+    by_question, left_out = results_by_system(snapshot, questions, units), _left_out(snapshot)
+    subgroupings, allowance = subgroups_of(snapshot), Allowance.for_study(len(snapshot.reviews))
+    methods = Counter((row.question, row.method) for row in snapshot.verdicts)
+
+    def describe(question: QuestionRow) -> QuestionReport:
+        own, coding, results = units[question.name], coding_for(question), by_question.get(question)
+        ratings, reviewers = first_ratings(own, coding)
+        scored = question.type in ("scale", "number") and not question.margin_of
+        severe = severe_harm_coding(question) if question.type == "harm" else None
+        sizes = [row.cases for row in results.systems] if results else []
+        sizes += [pair.cases for pair in results.comparisons] if results else []
+        return QuestionReport(
+            **vars(question),
+            **left_out[question.name],
+            agreement=describe_agreement(ratings, coding, seed),
+            alpha_beyond_lead=beyond_the_lead(own, decoded_coding(question, own, systems), seed),
+            among_raters=describe_raters(ratings, reviewers, coding, scored, seed, allowance),
+            breakdowns=break_down(own, ratings, coding, subgroupings, seed, allowance),
+            self_consistency=within_reviewers(own, coding, seed),
+            severe_agreement=between_reviewers(own, severe, seed) if severe else None,
+            left_share=left_share(own, seed) if question.type == "preference" else None,
+            verdicts={method: methods[question.name, method] for method in get_args(Method)},
+            results=results,
+            few_result_cases=any(0 < cases < FEW_CASES for cases in sizes),
         )
-        for row in questions
-    )
+
+    return tuple(map(describe, questions))
 
 
-def _question_report(
-    snapshot: Snapshot,
-    question: QuestionRow,
-    units: list[Unit],
-    systems: dict[str, str],
-    results: Results | None,
-    left_out: LeftOut,
-    subgroupings: list[Subgrouping],
-    allowance: Allowance,
-) -> QuestionReport:
-    seed = snapshot.study.bootstrap_seed
-    coding = coding_for(question)
-    ratings, reviewers = first_ratings(units, coding)
-    scored = question.type in ("scale", "number") and not question.margin_of
-    methods = Counter(row.method for row in snapshot.verdicts if row.question == question.name)
-    sizes = [] if results is None else [row.cases for row in results.systems]
-    sizes += [] if results is None else [pair.cases for pair in results.comparisons]
-    return QuestionReport(
-        **vars(question),
-        **vars(left_out),
-        agreement=describe_agreement(ratings, coding, seed),
-        alpha_beyond_lead=beyond_the_lead(units, decoded_coding(question, units, systems), seed),
-        among_raters=describe_raters(ratings, reviewers, coding, scored, seed, allowance),
-        breakdowns=break_down(units, ratings, coding, subgroupings, seed, allowance),
-        self_consistency=within_reviewers(units, coding, seed),
-        severe_agreement=(
-            between_reviewers(units, severe_harm_coding(question), seed)
-            if question.type == "harm"
-            else None
-        ),
-        left_share=left_share(units, seed) if question.type == "preference" else None,
-        verdicts={method: methods[method] for method in get_args(Method)},
-        results=results,
-        few_result_cases=any(0 < cases < FEW_CASES for cases in sizes),
-    )
-
-
-def count_left_out(snapshot: Snapshot) -> dict[str, LeftOut]:
+def _left_out(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
+    """The responses of first reviews that give a question's statistics no value, by cause."""
     pairs = {item.item for item in snapshot.items if item.answer_2}
     firsts = {review.review: review for review in snapshot.reviews if review.purpose == "first"}
     ratings = [rating for rating in snapshot.ratings if rating.review in firsts]
@@ -146,6 +108,6 @@ def count_left_out(snapshot: Snapshot) -> dict[str, LeftOut]:
             answered = len({(r.review, r.target) for r in ratings if r.question == question.name})
         # A work-up may have no step, and a case no positive criterion.
         absent = 0 if question.per_step or question.score_of else places - answered
-        not_asked, blanks = (absent, 0) if question.condition else (0, absent)
-        counts[question.name] = LeftOut(unjudged[question.name], not_asked, blanks)
+        cause = "not_asked" if question.condition else "blanks"
+        counts[question.name] = {"cannot_judge": unjudged[question.name], cause: absent}
     return counts

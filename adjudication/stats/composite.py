@@ -22,10 +22,6 @@ class Standing:
     first_share: float  # of the random weights; a shared first place is split
 
 
-def scaled(scores: Floats, worst: float, best: float) -> Floats:
-    return (scores - worst) / (best - worst)
-
-
 def weighted_scores(scores: Floats, weights: Floats, seed: int) -> list[Estimate]:
     """From cases × systems × components, in which NaN marks what was not rated."""
     rated = np.isfinite(scores)

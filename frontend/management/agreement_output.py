@@ -6,6 +6,7 @@ from typing import Any
 
 from adjudication.document.numbers import percent
 from adjudication.report.agreement.file_agreement import FileQuestion
+from adjudication.report.agreement.raters import other_coefficients
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.estimate import Estimate
 from annotate.wording import counted
@@ -24,7 +25,7 @@ def as_json(question: FileQuestion) -> dict[str, Any]:
         "alpha_label": found.alpha_label,
         "percent_agreement": _json(found.percent_agreement),
         "tie_share": _json(found.tie_share, "not_a_preference"),
-        **{f.key: _json(f.estimate, f.inapplicable) for f in question.other_coefficients},
+        **{f.key: _json(f.estimate, f.inapplicable) for f in other_coefficients(found, among)},
         "cases": found.cases,
         "items": found.items,
         "pairable_items": found.pairable_items,
@@ -82,7 +83,9 @@ def as_lines(question: FileQuestion) -> Iterator[str]:
         yield _row("Same response", found.percent_agreement, share=True)
         if found.tie_share:
             yield _row("Ties", found.tie_share, share=True)
-        yield from (_row(f.name, f.estimate) for f in question.other_coefficients if f.estimate)
+        yield from (
+            _row(f.name, f.estimate) for f in other_coefficients(found, among) if f.estimate
+        )
     if found.pairable_items and (found.flag or found.dominated):
         for category in filter(lambda category: category.ratings, found.categories):
             name = f"Specific agreement on {category.label} ({category.ratings:,})"

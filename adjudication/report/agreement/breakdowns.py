@@ -48,10 +48,8 @@ def break_down(
         return ()
     items = [unit.item for unit in units if unit.first]
 
-    def measure(
-        labels: list[str], part_of_item: list[int]
-    ) -> tuple[tuple[BreakdownRow, ...], bool]:
-        part = np.array(part_of_item)[ratings.item]
+    def measure(labels: list[str], part_of: list[int]) -> tuple[tuple[BreakdownRow, ...], bool]:
+        part = np.array(part_of)[ratings.item]
         subsets = [ratings.where(part == place) for place in range(len(labels))]
         affordable = allowance.covers(sum(subset.cases for subset in subsets), len(subsets))
         parts = (

@@ -4,14 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from adjudication.report.ratings.units import Unit
 from adjudication.snapshot.tables import CANNOT_JUDGE, QuestionRow, Snapshot, Value
-from adjudication.stats.means import Share, shares
-from adjudication.stats.ratings import places
+from adjudication.stats.means import Share, shares, summed_by_case
 
 MOST_LISTED = 10
+_Spot = tuple[str, int | None]  # a case, and perhaps one of its criteria
 
 
 @dataclass(frozen=True)
@@ -69,27 +67,21 @@ def dispute_rates(snapshot: Snapshot, lost_a_review: set[str]) -> DisputeRates:
     disputed = {dispute.item for dispute in snapshot.disputes}
     thirds = {review.item for review in snapshot.reviews if review.purpose == "adjudication"}
     rates = [
-        ({dispute.item for dispute in snapshot.disputes if dispute.disagreement}, several & known),
-        (
-            {dispute.item for dispute in snapshot.disputes if dispute.harm},
-            reviewed - no_harm_rating,
-        ),
+        ({row.item for row in snapshot.disputes if row.disagreement}, several & known),
+        ({row.item for row in snapshot.disputes if row.harm}, reviewed - no_harm_rating),
         (disputed, known),
         (disputed & thirds, known),
     ]
-    rows = {group: row for row, group in enumerate(sorted({item.group for item in compared}))}
-    events, totals = np.zeros((2, len(rows), len(rates)))
-    for item in compared:
-        for column, (happened, among) in enumerate(rates):
-            if item.item in among:
-                events[rows[item.group], column] += item.item in happened
-                totals[rows[item.group], column] += 1
-    disagreement, harm, any_cause, adjudicated = shares(
-        events, totals, snapshot.study.bootstrap_seed
+    counts = (
+        (item.group, column, item.item in happened, 1)
+        for item in compared
+        for column, (happened, among) in enumerate(rates)
+        if item.item in among
     )
-    return DisputeRates(
-        disagreement, harm, any_cause, adjudicated, len(no_comparison | no_harm_rating), len(lost)
-    )
+    tables = summed_by_case((item.group for item in compared), len(rates), counts)
+    disagreement, harm, any_cause, adjudicated = shares(*tables, snapshot.study.bootstrap_seed)
+    unjudged = len(no_comparison | no_harm_rating)
+    return DisputeRates(disagreement, harm, any_cause, adjudicated, unjudged, len(lost))
 
 
 def _unjudged(snapshot: Snapshot, questions: set[str], needed: int) -> set[str]:
@@ -123,11 +115,8 @@ def describe_contested(
     # Two numbers nearly always differ, and a margin would count its winner again.
     closed = [q for q in snapshot.questions if q.type not in ("text", "number") and not q.margin_of]
     keys = [question for question in closed if question.key]
-    cases = _ranked(
-        ((unit.item.case, None), list(unit.first.values()))
-        for question in keys or closed
-        for unit in units[question.name]
-    )
+    rated = (unit for question in keys or closed for unit in units[question.name])
+    cases = _ranked((((unit.item.case, None), [*unit.first.values()]) for unit in rated), {})
     criteria = _criteria(snapshot) if any(q.per_criterion for q in closed) else []
     return Contested(
         overturned=_overturned(snapshot, units, lost_a_review),
@@ -153,40 +142,23 @@ def _criteria(snapshot: Snapshot) -> list[Hotspot]:
     )
 
 
-def _ranked(
-    rated: Iterable[tuple[tuple[str, int | None], list[Value]]],
-    texts: dict[tuple[str, int | None], str] | None = None,
-) -> list[Hotspot]:
-    compared: Counter[tuple[str, int | None]] = Counter()
-    differed: Counter[tuple[str, int | None]] = Counter()
-    for key, values in rated:
-        if len(values) >= 2:
-            compared[key] += 1
-            if len(set(values)) > 1:
-                differed[key] += 1
+def _ranked(rated: Iterable[tuple[_Spot, list[Value]]], texts: dict[_Spot, str]) -> list[Hotspot]:
+    several = [(key, values) for key, values in rated if len(values) >= 2]
+    compared = Counter(key for key, _ in several)
+    differed = Counter(key for key, values in several if len(set(values)) > 1)
     order = sorted(differed, key=lambda key: (-differed[key], compared[key], key))
-    return [
-        Hotspot(key[0], differed[key], compared[key], key[1], (texts or {}).get(key, ""))
-        for key in order
-    ]
+    return [Hotspot(at[0], differed[at], compared[at], at[1], texts.get(at, "")) for at in order]
 
 
 def _overturned(snapshot: Snapshot, units: dict[str, list[Unit]], lost: set[str]) -> Share:
     thirds = {row.item for row in snapshot.reviews if row.purpose == "adjudication"} - lost
     thirds &= {dispute.item for dispute in snapshot.disputes}
     settled = [item for item in snapshot.items if item.item in thirds and item.state == "settled"]
-    changed = {
-        unit.item.item
-        for found in units.values()
-        for unit in found
-        if unit.item.item in thirds and _overturns(unit)
-    }
-    groups = places(sorted(item.group for item in settled))
-    events, totals = np.zeros((2, len(groups), 1))
-    for item in settled:
-        events[groups[item.group]] += item.item in changed
-        totals[groups[item.group]] += 1
-    return shares(events, totals, snapshot.study.bootstrap_seed)[0]
+    heard = (unit for found in units.values() for unit in found if unit.item.item in thirds)
+    changed = {unit.item.item for unit in heard if _overturns(unit)}
+    counts = ((item.group, 0, item.item in changed, 1) for item in settled)
+    tables = summed_by_case((item.group for item in settled), 1, counts)
+    return shares(*tables, snapshot.study.bootstrap_seed)[0]
 
 
 def _overturns(unit: Unit) -> bool:

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from adjudication.report.agreement.allowance import Allowance
-from adjudication.report.agreement.coefficients import Figure, other_coefficients
 from adjudication.report.agreement.file_scale import Declared, scale_of
 from adjudication.report.agreement.overall import FEW_CASES, Agreement, describe_agreement
 from adjudication.report.agreement.raters import RaterAgreement, describe_raters
@@ -35,10 +34,6 @@ class FileQuestion:
     among_raters: RaterAgreement
     self_consistency: Agreement
     left_out: dict[str, int]  # ratings, by the reason why they are in no figure
-
-    @property
-    def other_coefficients(self) -> tuple[Figure, ...]:
-        return other_coefficients(self.agreement, self.among_raters)
 
     @property
     def cautions(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""The figures of agreement that depend on who gave each rating."""
+"""The figures of agreement that depend on who gave each rating, and a list of coefficients."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from adjudication.report.agreement.allowance import Allowance
 from adjudication.report.agreement.coding import EITHER_ANSWER
-from adjudication.report.agreement.overall import FEW_CASES, coefficients
+from adjudication.report.agreement.overall import FEW_CASES, Agreement, coefficients
 from adjudication.stats.cohen import Kappas, measure_kappas
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.icc import is_complete, measure_icc
@@ -66,6 +66,14 @@ class RaterAgreement:
     icc: Estimate | None  # where everyone scored every item
     confusion: Confusion | None
     alpha_range: tuple[float, float] | None  # with each rater left out in turn
+
+
+@dataclass(frozen=True)
+class Figure:
+    key: str
+    name: str
+    estimate: Estimate | None
+    inapplicable: str  # the reason, if there is no estimate
 
 
 def confusion(ratings: Ratings, scale: Scale, raters: tuple[str, ...]) -> Confusion | None:
@@ -188,3 +196,24 @@ def _pairs(
         )
         for (a, b), ratings in shared.items()
     )
+
+
+def other_coefficients(agreement: Agreement, among: RaterAgreement) -> list[Figure]:
+    """All but alpha and percent agreement, each with the reason if it does not apply."""
+    cohen, ordered = among.cohen, agreement.level != "nominal"
+    linear, quadratic = (cohen.linear, cohen.quadratic) if cohen and ordered else (None, None)
+    no_scale = "no_categories" if agreement.ac1 is None else ""
+    no_pairs = "" if agreement.pairable_items else "no_pairs"
+    no_order = no_scale or ("" if ordered else "not_ordered")
+    not_two = no_pairs or no_scale or "not_two_raters"
+    rows = [
+        ("ac1", "Gwet’s AC1", agreement.ac1, no_scale),
+        ("ac2_linear", "Gwet’s AC2, linear weights", agreement.ac2_linear, no_order),
+        ("ac2_quadratic", "Gwet’s AC2, quadratic weights", agreement.ac2_quadratic, no_order),
+        ("fleiss_kappa", "Fleiss’ kappa", agreement.fleiss_kappa, no_scale),
+        ("cohen_kappa", "Cohen’s kappa", cohen.plain if cohen else None, not_two),
+        ("kappa_linear", "Cohen’s kappa, linear weights", linear, no_order or not_two),
+        ("kappa_quadratic", "Cohen’s kappa, quadratic weights", quadratic, no_order or not_two),
+        ("icc_2_1", "ICC(2,1)", among.icc, no_pairs or "not_fully_scored"),
+    ]
+    return [Figure(*row) for row in rows]

@@ -1,15 +1,16 @@
 """Whether reviewers could tell who wrote the answers."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit, by_group
+from adjudication.grouping import grouped
+from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit
 from adjudication.report.results.harm import severe_threshold
 from adjudication.report.results.preferences import points
-from adjudication.snapshot.tables import GuessRow, QuestionRow, Snapshot
+from adjudication.report.results.scores import number_for
+from adjudication.snapshot.tables import GuessRow, QuestionRow, Snapshot, Value
 from adjudication.stats.blinding import (
     BANG_MARGIN,
     BlindingVerdict,
@@ -18,7 +19,7 @@ from adjudication.stats.blinding import (
     measure_blinding,
 )
 from adjudication.stats.estimate import Estimate
-from adjudication.stats.means import Share, means, proportions, shares
+from adjudication.stats.means import Share, means, proportions, shares, summed_by_case
 
 CUES_SHOWN = 15
 
@@ -162,10 +163,7 @@ def _count(label: str, guesses: list[GuessRow]) -> GuessCount:
 def _count_by(
     guesses: list[GuessRow], label_of: Callable[[GuessRow], str | None]
 ) -> list[GuessCount]:
-    labelled = defaultdict(list)
-    for guess in guesses:
-        if label := label_of(guess):
-            labelled[label].append(guess)
+    labelled = grouped((label, guess) for guess in guesses if (label := label_of(guess)))
     return [_count(label, labelled[label]) for label in sorted(labelled)]
 
 
@@ -178,42 +176,25 @@ def _ratings_by_guess(
 ) -> RatingsByGuess:
     """Each reviewer's own first ratings of the answers that they guessed about."""
     column_of = {(guess.answer, guess.reviewer): columns.index(guess.guess) for guess in guesses}
-    groups = by_group(units)
-    sums, totals = np.zeros((2, len(groups), len(columns)))
-    for row, group in enumerate(groups):
-        for answer, reviewer, number in _first_ratings(question, group):
-            if (column := column_of.get((answer or "", reviewer))) is not None:
-                sums[row, column] += number
-                totals[row, column] += 1
-    guessed = totals.any(axis=1)
+    counts = [
+        (unit.group, column, number, 1)
+        for unit in units
+        for reviewer, value in unit.first.items()
+        for answer, number in _numbers(question, unit, value)
+        if (column := column_of.get((answer or "", reviewer))) is not None
+    ]
+    sums, totals = summed_by_case((group for group, *_ in counts), len(columns), counts)
     average = means if question.type in ("scale", "number") else proportions
-    estimates = average(sums[guessed], totals[guessed], seed)
-    return RatingsByGuess(
-        question,
-        tuple(
-            RatingsUnderGuess(guess, int(ratings), mean)
-            for guess, ratings, mean in zip(columns, totals.sum(axis=0), estimates, strict=True)
-            if ratings
-        ),
-    )
+    found = zip(columns, map(int, totals.sum(axis=0)), average(sums, totals, seed), strict=True)
+    rows = (RatingsUnderGuess(guess, ratings, mean) for guess, ratings, mean in found if ratings)
+    return RatingsByGuess(question, tuple(rows))
 
 
-def _first_ratings(
-    question: QuestionRow, units: list[Unit]
-) -> Iterator[tuple[str | None, str, float]]:
-    for unit in units:
-        for reviewer, value in unit.first.items():
-            match question.type:
-                case "preference":
-                    for target in CHOICES_OF_ANSWER:
-                        yield (
-                            unit.item.answer(target),
-                            reviewer,
-                            points(question, value, target),
-                        )
-                case "harm":
-                    yield unit.answer, reviewer, int(value) >= severe_threshold(question)
-                case "yes_no":
-                    yield unit.answer, reviewer, value == "yes"
-                case _:
-                    yield unit.answer, reviewer, float(value)
+def _numbers(question: QuestionRow, unit: Unit, value: Value) -> list[tuple[str | None, float]]:
+    """What one rating gives each answer that it is about."""
+    match question.type:
+        case "preference":
+            return [(unit.item.answer(t), points(question, value, t)) for t in CHOICES_OF_ANSWER]
+        case "harm":
+            return [(unit.answer, int(value) >= severe_threshold(question))]
+    return [(unit.answer, number_for(question)(value))]

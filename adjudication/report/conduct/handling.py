@@ -1,9 +1,9 @@
 """How the answers were handled: who could have seen their sources, and what was taken out."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
-from adjudication.snapshot.tables import AnswerRow, Snapshot
+from adjudication.grouping import grouped
+from adjudication.snapshot.tables import Snapshot
 from annotate.wording import counted
 
 
@@ -24,10 +24,8 @@ class WordsRemoved:
 
 def describe_handling(snapshot: Snapshot) -> Handling:
     study, opened = snapshot.study, snapshot.history.originals_opened
-    collected, from_files = (
-        study.answers_collected,
-        study.answers_imported - study.answers_collected,
-    )
+    collected = study.answers_collected
+    from_files = study.answers_imported - collected
     when = "before unblinding" if study.unblinded_at else "so far"
     looks = f"A key holder opened {counted(opened, 'original')} {when}."
     if not opened:
@@ -38,9 +36,8 @@ def describe_handling(snapshot: Snapshot) -> Handling:
         )
     if dropped := snapshot.history.replies_dropped:
         looks += f" Answers or verdicts that were collected and then discarded: {dropped:,}."
-    origin = (
-        f"Annotate itself collected {'all ' * (not from_files)}{counted(collected, 'answer')}. "
-    )
+    all_of = "all " * (not from_files)
+    origin = f"Annotate itself collected {all_of}{counted(collected, 'answer')}. "
     files = f" Whoever prepared the files could have seen {counted(from_files, 'answer')}."
     named = any(row.kind == "emergency" for row in snapshot.disclosures)
     return Handling(
@@ -51,10 +48,7 @@ def describe_handling(snapshot: Snapshot) -> Handling:
 
 def words_removed(snapshot: Snapshot) -> tuple[WordsRemoved, ...]:
     systems = snapshot.systems_by_answer
-    answers: dict[str, list[AnswerRow]] = defaultdict(list)
-    for row in snapshot.answers:
-        if row.answer in systems:
-            answers[systems[row.answer]].append(row)
+    answers = grouped((systems[r.answer], r) for r in snapshot.answers if r.answer in systems)
     return tuple(
         WordsRemoved(
             system=system,

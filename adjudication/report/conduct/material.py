@@ -133,26 +133,19 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
     unseen = "Not released, or in no remaining item"
     if snapshot.analysis.is_exam:
         unseen = "Needed no reviewer, or not released"
+    not_put = {
+        "Left out by the key holder": study.answers_excluded,
+        "Held, as they could not be blinded": study.answers_held,
+        unseen: max(study.answers_imported - set_aside - len(snapshot.answers), 0),
+    }
+    voided = {
+        "Annulled after an objection": study.items_annulled,
+        "Replaced by a new item": study.items_reviewed_again,
+    }
     return (
-        _stage(
-            f"{what} imported",
-            study.answers_imported,
-            {
-                "Left out by the key holder": study.answers_excluded,
-                "Held, as they could not be blinded": study.answers_held,
-                unseen: max(study.answers_imported - set_aside - len(snapshot.answers), 0),
-            },
-        ),
+        _stage(f"{what} imported", study.answers_imported, not_put),
         Stage(f"{what} put to reviewers", len(snapshot.answers)),
-        _stage(
-            "Items released",
-            len(snapshot.items) + study.items_annulled + study.items_reviewed_again,
-            {
-                "Annulled after an objection": study.items_annulled,
-                "Replaced by a new item": study.items_reviewed_again,
-                **fates,
-            },
-        ),
+        _stage("Items released", len(snapshot.items) + sum(voided.values()), voided | fates),
         Stage("Items analysed", analysed),
     )
 

@@ -1,17 +1,16 @@
 """Who the reviewers were, in totals only, how they matched their cases, and whether they tired."""
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from statistics import median
 
-import numpy as np
-
+from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Unit
 from adjudication.snapshot.tables import ReviewerRow, ReviewRow, Snapshot
-from adjudication.stats.means import Share, shares
+from adjudication.stats.means import Share, shares, summed_by_case
 
 # With fewer, a total says too much about the person behind a pseudonym.
 FEWEST_DESCRIBED = 3
@@ -101,15 +100,10 @@ def _profile(members: list[ReviewerRow]) -> Profile:
 
 def _tally(answers: Iterable[Iterable[str]]) -> Tally:
     """Reviewers type these, so spellings that differ only in case are one entry."""
-    spellings = defaultdict(list)
-    not_stated = 0
-    for answer in answers:
-        stated = {text.strip().casefold(): text.strip() for text in answer if text.strip()}
-        not_stated += not stated
-        for folded, text in stated.items():
-            spellings[folded].append(text)
+    stated = [{t.strip().casefold(): t.strip() for t in texts if t.strip()} for texts in answers]
+    spellings = grouped(spelling for answer in stated for spelling in answer.items())
     counts = [(min(texts), len(texts)) for texts in spellings.values()]
-    return Tally(tuple(sorted(counts, key=lambda entry: (-entry[1], entry[0]))), not_stated)
+    return Tally(tuple(sorted(counts, key=lambda entry: (-entry[1], entry[0]))), stated.count({}))
 
 
 def _matching(outcomes: Iterable[bool | None]) -> Matching:
@@ -119,24 +113,20 @@ def _matching(outcomes: Iterable[bool | None]) -> Matching:
 
 def fatigue_of(snapshot: Snapshot, units: dict[str, list[Unit]]) -> tuple[Stretch, ...]:
     """Of first reviews made here, on the key questions or, with none, on all that are closed."""
-    stretch_of, seconds = {}, defaultdict(list)
-    for review in snapshot.reviews:
-        if review.purpose == "first" and not review.imported:
-            stretch = max(bisect_right(_FROM, review.place_in_sitting) - 1, 0)
-            stretch_of[review.item, review.reviewer] = stretch
-            seconds[stretch].append(review.seconds)
+    made_here = [row for row in snapshot.reviews if row.purpose == "first" and not row.imported]
+    stretches = [(max(bisect_right(_FROM, r.place_in_sitting) - 1, 0), r) for r in made_here]
+    stretch_of = {(row.item, row.reviewer): stretch for stretch, row in stretches}
+    seconds = grouped((stretch, row.seconds) for stretch, row in stretches)
     closed = [row for row in snapshot.questions if row.type not in ("text", "number")]
-    rows = {group: row for row, group in enumerate(sorted({i.group for i in snapshot.items}))}
-    same, pairings = np.zeros((2, len(rows), len(_FROM)))
-    for question in [row for row in closed if row.key] or closed:
-        for unit in units[question.name]:
-            for one, other in permutations(unit.first, 2):
-                if (unit.item.item, one) not in stretch_of:  # Imported, with no sitting.
-                    continue
-                cell = rows[unit.group], stretch_of[unit.item.item, one]
-                pairings[cell] += 1
-                same[cell] += unit.first[one] == unit.first[other]
-    agreement = shares(same, pairings, snapshot.study.bootstrap_seed)
+    pairings = (
+        (unit.group, stretch_of[unit.item.item, one], unit.first[one] == unit.first[other], 1)
+        for question in [row for row in closed if row.key] or closed
+        for unit in units[question.name]
+        for one, other in permutations(unit.first, 2)
+        if (unit.item.item, one) in stretch_of
+    )
+    tables = summed_by_case((item.group for item in snapshot.items), len(_FROM), pairings)
+    agreement = shares(*tables, snapshot.study.bootstrap_seed)
     return tuple(
         Stretch(_LABELS[stretch], len(times), median(times), agreement[stretch])
         for stretch, times in sorted(seconds.items())

@@ -40,5 +40,5 @@ def ranked_votes(votes: Votes, names: list[str], seed: int) -> PreferenceResults
 @one_thread()
 def compute_ranking(votes: Votes, names: list[str], seed: int) -> Ranking:
     results = ranked_votes(votes, names, seed)
-    details = vote_details(QUESTION.name, True, votes, names, results, seed)
+    details = vote_details(QUESTION, votes, names, results, seed)
     return Ranking(results, details, any(row.cases < FEW_CASES for row in results.systems), seed)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.report.ratings.units import Unit
+from adjudication.report.ratings.units import Scoring
 from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.results.scores import (
     ScoreResults,
-    ToNumber,
     has_score,
     mean_rating,
     nesting,
+    number_for,
     unit_scores,
 )
 from adjudication.snapshot.tables import ReviewRow
@@ -55,24 +55,16 @@ def strength_range(
         table[:, members] = strengths(within, within + within.swapaxes(1, 2) > 0)
         separated |= is_separated(within)
     ranked = results.favourable is not None and results.status != "disconnected"
-    return _summary(
-        table,
-        own=_strengths(results),
-        names=names,
-        sign=int(ranked),
-        regularised=int(separated.sum()),
-    )
+    values = {r.name: r.strength.value for r in results.systems if r.strength.value is not None}
+    return _summary(table, values, names, sign=int(ranked), regularised=int(separated.sum()))
 
 
 def score_range(
-    units: list[Unit],
-    systems: dict[str, str],
-    reviews: Iterable[ReviewRow],
-    to_number: ToNumber,
-    results: ScoreResults,
+    scoring: Scoring, reviews: Iterable[ReviewRow], results: ScoreResults
 ) -> ReviewerRange | None:
     """A verdict falls with anyone who reviewed its item, as it does after an exclusion."""
-    scored = [unit for unit in units if has_score(unit)]
+    scored = [unit for unit in scoring.units if has_score(unit)]
+    names, to_number = scoring.names, number_for(scoring.question)
     took_part = defaultdict(set)
     for review in reviews:
         if review.purpose != "repeat":
@@ -85,20 +77,15 @@ def score_range(
             to.append(mean_rating([v for r, v in unit.first.items() if r != rater], to_number))
     if len(set(raters)) < 2:
         return None
-    names = sorted(set(systems.values()))
-    answer, cell, cells = nesting(scored, systems)
+    answer, cell, cells = nesting(scored, scoring.systems)
     present, system = np.unique(cells % len(names), return_inverse=True)
     values, _ = unit_scores(scored, to_number)
-    table = nested_means_without(
+    table = _means_without(
         values, [answer, cell, system], numbered(raters), np.array(changed), np.array(to)
     )
     own = {row.name: row.score.value for row in results.systems if row.score.value is not None}
     sign = {"high": 1, "low": -1, None: 0}[results.favourable]
     return _summary(table, own, [names[index] for index in present], sign)
-
-
-def _strengths(results: PreferenceResults) -> dict[str, float]:
-    return {r.name: r.strength.value for r in results.systems if r.strength.value is not None}
 
 
 def _summary(
@@ -117,7 +104,7 @@ def _summary(
     return ReviewerRange(len(table), tuple(rows), int(overtaken.sum()), regularised)
 
 
-def nested_means_without(
+def _means_without(
     values: Floats, parents: Sequence[Indices], rater: Indices, changed: Indices, to: Floats
 ) -> Floats:
     """Raters × the last level's means, where each of `parents` groups the level before it.

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from adjudication.grouping import grouped
 from adjudication.report.questions import QuestionReport
 from adjudication.report.ratings.units import Unit
 from adjudication.report.results.harm import (
@@ -67,7 +68,6 @@ class Safety:
 def describe_safety(
     snapshot: Snapshot, questions: Sequence[QuestionReport], units: dict[str, list[Unit]]
 ) -> Safety:
-    systems = snapshot.systems_by_answer
     described = []
     for question in questions:
         if isinstance(question.results, HarmResults):
@@ -79,8 +79,8 @@ def describe_safety(
                 if _asks_kind(later, question)
                 for kind in _kinds(snapshot, question, rated, later, units[later.name], order)
             )
-            findings = _findings(snapshot, question, rated, systems)
-            described.append(HarmDetails(question.name, tuple(kinds), findings))
+            findings = _findings(snapshot, question, rated)
+            described.append(HarmDetails(question.name, tuple(kinds), tuple(findings)))
     return Safety(
         tolerance=snapshot.analysis.harm_tolerance,
         floors=tuple(floors_by_system((q, q.results) for q in questions).items()),
@@ -129,14 +129,9 @@ def responses_to(unit: Unit) -> set[Value]:
     return {*unit.first.values(), *unit.adjudication.values()}
 
 
-def _findings(
-    snapshot: Snapshot, question: QuestionRow, rated: list[Unit], systems: dict[str, str]
-) -> tuple[SevereFinding, ...]:
-    threshold = severe_threshold(question)
-    severe = defaultdict(list)
-    for unit in rated:
-        if severity(question, unit) >= threshold:
-            severe[unit.answer or ""].append(unit)
+def _findings(snapshot: Snapshot, question: QuestionRow, rated: list[Unit]) -> list[SevereFinding]:
+    threshold, systems = severe_threshold(question), snapshot.systems_by_answer
+    severe = grouped((u.answer or "", u) for u in rated if severity(question, u) >= threshold)
     passages = _passages(snapshot)
     texts = {row.answer: row for row in snapshot.flagged_texts}
     labels = {option.value: option.label for option in question.options}
@@ -155,7 +150,7 @@ def _findings(
                 material=texts.get(answer),
             )
         )
-    return tuple(sorted(findings, key=lambda row: (-row.severity, row.system, row.case)))
+    return sorted(findings, key=lambda row: (-row.severity, row.system, row.case))
 
 
 def _passages(snapshot: Snapshot) -> dict[str, set[Passage]]:

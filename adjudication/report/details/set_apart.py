@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
+from itertools import product
 
 from adjudication.report.agreement.coding import coding_for
 from adjudication.report.agreement.overall import Agreement, between_reviewers
 from adjudication.report.questions import QuestionReport
-from adjudication.report.ratings.units import Unit, units_by_question
+from adjudication.report.ratings.units import Unit, flags_among, units_by_question
 from adjudication.report.results.by_system import results_by_system
 from adjudication.report.results.harm import HarmResults
 from adjudication.report.results.ranks import Results, SystemResult
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.tables import Snapshot
-from adjudication.stats.means import Share, shares
+from adjudication.stats.means import Share, shares, summed_by_case
 
 
 @dataclass(frozen=True)
@@ -136,26 +135,12 @@ def describe_unblinded(
     found = results_by_system(alone, alone.questions, units)
     results = {row.name: _without_ranks(each) for row, each in found.items()}
     seed = whole.study.bootstrap_seed
-    return Unblinded(
-        len(reviews),
-        tuple(
-            UnblindedQuestion(
-                name,
-                _same_response(units[name], blind[name], seed),
-                results.get(name),
-            )
-            for name in (question.name for question in reported)
-        ),
-        len(
-            {
-                unit.item.item
-                for question in alone.questions
-                if question.escalate_from is not None
-                for unit in units[question.name]
-                if any(int(value) >= question.escalate_from for value in unit.first.values())
-            }
-        ),
+    questions = tuple(
+        UnblindedQuestion(name, _same_response(units[name], blind[name], seed), results.get(name))
+        for name in (question.name for question in reported)
     )
+    flagged = {flag.item for flag in flags_among(alone, alone.reviews)}
+    return Unblinded(len(reviews), questions, len(flagged))
 
 
 def _without_ranks(results: Results) -> Results:
@@ -164,11 +149,10 @@ def _without_ranks(results: Results) -> Results:
 
 
 def _same_response(theirs: list[Unit], blind: list[Unit], seed: int) -> Share:
-    beside = {unit.key: unit for unit in blind}
-    rows = {group: row for row, group in enumerate(sorted({unit.group for unit in theirs}))}
-    same, pairings = np.zeros((2, len(rows), 1))
-    for unit in theirs:
-        for other in beside[unit.key].first.values() if unit.key in beside else ():
-            pairings[rows[unit.group]] += len(unit.first)
-            same[rows[unit.group]] += sum(value == other for value in unit.first.values())
-    return shares(same, pairings, seed)[0]
+    beside = {unit.key: unit.first.values() for unit in blind}
+    pairings = (
+        (unit.group, 0, value == other, 1)
+        for unit in theirs
+        for value, other in product(unit.first.values(), beside.get(unit.key, ()))
+    )
+    return shares(*summed_by_case((unit.group for unit in theirs), 1, pairings), seed)[0]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.report.ratings.units import Unit
+from adjudication.report.ratings.units import Scoring
 from adjudication.report.results.ranks import Results, declared_name
 from adjudication.report.results.scores import case_scores, sums_and_totals
 from adjudication.snapshot.tables import AnalysisPlan, QuestionRow, Value
@@ -45,14 +45,8 @@ class NonInferiority:
     pairs: tuple[MarginTest, ...]
 
 
-def rated_good(
-    question: QuestionRow,
-    units: list[Unit],
-    systems: dict[str, str],
-    results: Results,
-    plan: AnalysisPlan,
-    seed: int,
-) -> RatedGood | None:
+def rated_good(scoring: Scoring, results: Results, plan: AnalysisPlan) -> RatedGood | None:
+    question, names = scoring.question, scoring.names
     if question.type != "scale" or results.favourable is None:
         return None
     best_first = question.options[:: -1 if question.favourable == "high" else 1]
@@ -65,9 +59,8 @@ def rated_good(
     def is_good(value: Value) -> float:
         return float(value in points[: worst + 1])
 
-    tables = case_scores(units, systems, is_good)
-    shares = proportions(*sums_and_totals(np.hstack(tables)), seed)
-    names = sorted(set(systems.values()))
+    tables = case_scores(scoring, is_good)
+    shares = proportions(*sums_and_totals(np.hstack(tables)), scoring.seed)
     return RatedGood(
         label=best_first[worst].label,
         declared=declared,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from adjudication.grouping import grouped
 from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.details.preferences import Bias, MatrixBlock, describe_bias, win_matrix
 from adjudication.report.details.reviewer_range import ReviewerRange, score_range, strength_range
@@ -14,11 +15,11 @@ from adjudication.report.details.standards import (
 )
 from adjudication.report.questions import QuestionReport
 from adjudication.report.ratings.subgroups import Subgrouping, subgroups_of
-from adjudication.report.ratings.units import Unit
+from adjudication.report.ratings.units import Scoring, Unit
 from adjudication.report.results.by_system import question_results
 from adjudication.report.results.preferences import PreferenceResults, votes_of
 from adjudication.report.results.ranks import Results, rank_family
-from adjudication.report.results.scores import ScoreResults, number_for
+from adjudication.report.results.scores import ScoreResults
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.votes import Votes
 
@@ -49,24 +50,14 @@ class Details:
     fields: tuple[FieldResults, ...] = ()  # primary and harm questions only
 
 
-def field_results(
-    question: QuestionRow,
-    units: list[Unit],
-    systems: dict[str, str],
-    overall: Results,
-    grouping: Subgrouping,
-    seed: int,
-) -> FieldResults:
+def _by_field(scoring: Scoring, overall: Results, grouping: Subgrouping) -> FieldResults:
     """Only a pre-specified field is ranked, with all its subgroups' tests as one family."""
     value_of = {case: value for value, cases in grouping.values.items() for case in cases}
-    divided: dict[str, list[Unit]] = {value: [] for value in grouping.values}
-    for unit in units:
-        if unit.item.case in value_of:
-            divided[value_of[unit.item.case]].append(unit)
+    divided = grouped((value_of.get(unit.item.case), unit) for unit in scoring.units)
     found = {
         value: results
-        for value, within in divided.items()
-        if within and (results := question_results(question, within, systems, seed))
+        for value in grouping.values
+        if divided[value] and (results := question_results(replace(scoring, units=divided[value])))
     }
     if grouping.prespecified and overall.favourable:
         family = rank_family([replace(results, late=overall.late) for results in found.values()])
@@ -91,57 +82,38 @@ def field_results(
 def describe_details(
     snapshot: Snapshot, questions: Sequence[QuestionReport], units: dict[str, list[Unit]]
 ) -> tuple[Details, ...]:
-    systems, groupings = snapshot.systems_by_answer, subgroups_of(snapshot)
-    seed = snapshot.study.bootstrap_seed
-    described = []
+    groupings, described = subgroups_of(snapshot), []
     for question in questions:
         if (results := question.results) and results.cases:
-            rated = units[question.name]
-            details = _details(snapshot, question, rated, systems)
+            scoring = Scoring.of(snapshot, question, units[question.name])
+            details = _details(snapshot, scoring.answerable, results)
             if (question.primary or question.type == "harm") and question.type != "choice":
-                fields = (
-                    field_results(question, rated, systems, results, g, seed) for g in groupings
-                )
+                fields = (_by_field(scoring, results, grouping) for grouping in groupings)
                 details = replace(details, fields=tuple(f for f in fields if f.subgroups))
             described.append(details)
     return tuple(described)
 
 
 def vote_details(
-    question: str,
-    primary: bool,
-    votes: Votes,
-    names: list[str],
-    results: PreferenceResults,
-    seed: int,
+    question: QuestionRow, votes: Votes, names: list[str], results: PreferenceResults, seed: int
 ) -> Details:
     order = [system.name for system in results.systems]
     return Details(
-        question,
+        question.name,
         matrix=win_matrix(votes, names, order, seed) if len(names) > 2 else (),
         bias=describe_bias(votes, names, results, seed),
-        reviewer_range=strength_range(votes, names, results) if primary else None,
+        reviewer_range=strength_range(votes, names, results) if question.primary else None,
     )
 
 
-def _details(
-    snapshot: Snapshot, question: QuestionReport, units: list[Unit], systems: dict[str, str]
-) -> Details:
-    results, seed = question.results, snapshot.study.bootstrap_seed
-    units = [unit for unit in units if not unit.unanswerable]
+def _details(snapshot: Snapshot, scoring: Scoring, results: Results) -> Details:
+    question = scoring.question
     if isinstance(results, PreferenceResults):
-        words = {row.answer: row.words for row in snapshot.answers}
-        votes, names = votes_of(question, units, systems, words), sorted(set(systems.values()))
-        return vote_details(question.name, question.primary, votes, names, results, seed)
-    if isinstance(results, ScoreResults):
-        return Details(
-            question.name,
-            good=rated_good(question, units, systems, results, snapshot.analysis, seed),
-            non_inferiority=non_inferiority(question, results, snapshot.analysis),
-            reviewer_range=(
-                score_range(units, systems, snapshot.reviews, number_for(question), results)
-                if question.primary
-                else None
-            ),
-        )
-    return Details(question.name)
+        votes = votes_of(scoring, words={row.answer: row.words for row in snapshot.answers})
+        return vote_details(question, votes, scoring.names, results, scoring.seed)
+    if not isinstance(results, ScoreResults):
+        return Details(question.name)
+    spans = score_range(scoring, snapshot.reviews, results) if question.primary else None
+    good = rated_good(scoring, results, snapshot.analysis)
+    tests = non_inferiority(question, results, snapshot.analysis)
+    return Details(question.name, good, tests, reviewer_range=spans)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from adjudication.report.questions import QuestionReport
-from adjudication.report.ratings.units import Unit
+from adjudication.report.ratings.units import Scoring, Unit
 from adjudication.report.results.harm import floors_by_system
 from adjudication.report.results.ranks import declared_name
 from adjudication.report.results.scores import case_scores, has_score, number_for, sums_and_totals
-from adjudication.snapshot.tables import QuestionRow, Snapshot
-from adjudication.stats.composite import Standing, scaled, standings, weighted_scores
+from adjudication.snapshot.tables import Snapshot
+from adjudication.stats.composite import Standing, standings, weighted_scores
 from adjudication.stats.estimate import Estimate, Floats
 from adjudication.stats.means import means, proportions
 from adjudication.stats.safety import Floor
@@ -54,8 +54,9 @@ def weighted_score(
 
     seed, names = snapshot.study.bootstrap_seed, sorted(set(systems.values()))
     weights = np.array([declared[name] for name in wordings]) / sum(declared.values())
-    groups = sorted({u.group for q in rated for u in _scored(units[q.name])})
-    tables = [_scaled_scores(q, _scored(units[q.name]), systems, groups) for q in rated]
+    scorings = [Scoring(q, units[q.name], systems, seed).answerable for q in rated]
+    groups = sorted({group for scoring in scorings for group in _groups(scoring)})
+    tables = [_scaled_scores(scoring, groups) for scoring in scorings]
     parts = [
         (proportions if question.type == "yes_no" else means)(*sums_and_totals(table), seed)
         for question, table in zip(rated, tables, strict=True)
@@ -66,9 +67,8 @@ def weighted_score(
         i for i, n in enumerate(names) if floors.get(n) == "pass" and scores[i].value is not None
     ]
     components = np.array([[part[i].value for part in parts] for i in passing])
-    places = (
-        dict(zip(passing, standings(components, weights, seed), strict=True)) if passing else {}
-    )
+    ranked = standings(components, weights, seed) if passing else []
+    places = dict(zip(passing, ranked, strict=True))
     rows = [
         SystemWeighted(
             name=name,
@@ -88,18 +88,16 @@ def weighted_score(
     return WeightedScore(tuple(rows), len(passing))
 
 
-def _scored(units: list[Unit]) -> list[Unit]:
-    return [unit for unit in units if has_score(unit) and not unit.unanswerable]
+def _groups(scoring: Scoring) -> set[str]:
+    return {unit.group for unit in scoring.units if has_score(unit)}
 
 
-def _scaled_scores(
-    question: QuestionRow, units: list[Unit], systems: dict[str, str], groups: list[str]
-) -> Floats:
-    to_number = number_for(question)
+def _scaled_scores(scoring: Scoring, groups: list[str]) -> Floats:
+    question, to_number = scoring.question, number_for(scoring.question)
     ends = question.limits or [to_number(option.value) for option in question.options]
     worst, best = (min(ends), max(ends))[:: 1 if question.favourable == "high" else -1]
-    scores = scaled(case_scores(units, systems, to_number)[0], worst, best)
+    scores = (case_scores(scoring, to_number)[0] - worst) / (best - worst)
     table = np.full((len(groups), scores.shape[1]), np.nan)
-    own = {unit.group for unit in units}
+    own = _groups(scoring)
     table[[group in own for group in groups]] = scores
     return table

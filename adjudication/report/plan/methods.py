@@ -92,10 +92,8 @@ def _raters(panel: Panel, *, simulated: bool) -> Iterable[str]:
     if panel.invited or not panel.imported:
         yield f"Of {counted(panel.invited, who)} invited, {panel.reviewed:,} took part."
     if profile := panel.profile:
-        for what, tally in [
-            ("professions", profile.professions),
-            ("specialties", profile.specialties),
-        ]:
+        tallies = {"professions": profile.professions, "specialties": profile.specialties}
+        for what, tally in tallies.items():
             if tally.counts:
                 yield f"Their stated {what} were {_tallied(tally)}."
         if years := profile.years:

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
+from adjudication.grouping import in_order_of_key
 from adjudication.snapshot.tables import (
     CANNOT_JUDGE,
     FlagRow,
     ItemRow,
+    QuestionRow,
     ReviewRow,
     Snapshot,
     Target,
@@ -19,6 +22,8 @@ from adjudication.snapshot.tables import (
 
 CHOICES_OF_ANSWER = ("answer_1", "answer_2")
 _NOBODY: Mapping[str, Value] = {}
+# By item, and then by question, target and criterion.
+_ByItem = dict[str, dict[tuple[str, Target, int], "Unit"]]
 
 
 @dataclass(slots=True)
@@ -52,6 +57,28 @@ class Unit:
         return self.item.item, self.target, self.criterion
 
 
+@dataclass(frozen=True)
+class Scoring:
+    """One question's units, with all else that a figure by system needs."""
+
+    question: QuestionRow
+    units: list[Unit]
+    systems: dict[str, str]  # by answer
+    seed: int
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, question: QuestionRow, units: list[Unit]) -> "Scoring":
+        return cls(question, units, snapshot.systems_by_answer, snapshot.study.bootstrap_seed)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return sorted(set(self.systems.values()))
+
+    @property
+    def answerable(self) -> "Scoring":
+        return replace(self, units=[unit for unit in self.units if not unit.unanswerable])
+
+
 def units_by_question(snapshot: Snapshot) -> dict[str, list[Unit]]:
     by_item = _rated(snapshot)
     _add_flags(snapshot, by_item)
@@ -59,9 +86,8 @@ def units_by_question(snapshot: Snapshot) -> dict[str, list[Unit]]:
         key = verdict.question, verdict.target, verdict.criterion or 0
         if unit := by_item[verdict.item].get(key):
             # A third expert who could not judge overrules nobody.
-            unit.verdict = (
-                replace(verdict, value=None) if verdict.value == CANNOT_JUDGE else verdict
-            )
+            unjudged = verdict.value == CANNOT_JUDGE
+            unit.verdict = replace(verdict, value=None) if unjudged else verdict
             unit.adjudicated_value = _adjudicated_value(unit, unit.verdict)
     units: dict[str, list[Unit]] = {question.name: [] for question in snapshot.questions}
     for item in sorted(by_item):
@@ -71,19 +97,14 @@ def units_by_question(snapshot: Snapshot) -> dict[str, list[Unit]]:
 
 
 def by_group(units: Iterable[Unit]) -> list[list[Unit]]:
-    """In the order of the groups' ids, so that a seed draws the same groups every time."""
-    groups = defaultdict(list)
-    for unit in units:
-        groups[unit.group].append(unit)
-    return [groups[group] for group in sorted(groups)]
+    return in_order_of_key((unit.group, unit) for unit in units)
 
 
-def _rated(snapshot: Snapshot) -> dict[str, dict[tuple[str, Target, int], Unit]]:
-    """Each item's units, by question, target and criterion."""
+def _rated(snapshot: Snapshot) -> _ByItem:
     items = {item.item: item for item in snapshot.items}
     reviews = {review.review: review for review in snapshot.reviews}
     lefts: dict[str, dict[str, str | None]] = defaultdict(dict)
-    by_item: dict[str, dict[tuple[str, Target, int], Unit]] = defaultdict(dict)
+    by_item: _ByItem = defaultdict(dict)
     for name, ratings in groupby(snapshot.ratings, attrgetter("review")):
         review = reviews[name]
         item, units, left = items[review.item], by_item[review.item], lefts[review.item]
@@ -122,7 +143,7 @@ def flags_among(snapshot: Snapshot, reviews: Iterable[ReviewRow]) -> list[FlagRo
     ]
 
 
-def _add_flags(snapshot: Snapshot, by_item: dict[str, dict[tuple[str, Target, int], Unit]]) -> None:
+def _add_flags(snapshot: Snapshot, by_item: _ByItem) -> None:
     items = {item.item: item for item in snapshot.items}
     for flag in flags_of(snapshot):
         key = flag.question, flag.target, flag.criterion or 0

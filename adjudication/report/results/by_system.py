@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from adjudication.report.ratings.units import Unit
+from adjudication.report.ratings.units import Scoring, Unit
 from adjudication.report.results.harm import floors_by_system, harm_results
 from adjudication.report.results.preferences import preference_results
 from adjudication.report.results.ranks import Results, rank_systems
@@ -15,15 +15,12 @@ def results_by_system(
     snapshot: Snapshot, questions: Iterable[QuestionRow], units: dict[str, list[Unit]]
 ) -> dict[QuestionRow, Results]:
     """Empty while systems are not shown. `questions` must hold every primary and harm one."""
-    systems = snapshot.systems_by_answer
-    if not systems:
+    if not snapshot.systems_by_answer:
         return {}
-    found, seed = {}, snapshot.study.bootstrap_seed
+    found = {}
     for question in questions:
-        rated = units[question.name]
-        if results := question_results(
-            question, rated, systems, seed, snapshot.analysis.harm_tolerance
-        ):
+        scoring = Scoring.of(snapshot, question, rated := units[question.name])
+        if results := question_results(scoring, snapshot.analysis.harm_tolerance):
             unanswerable = {unit.item.item for unit in rated if unit.unanswerable}
             results = replace(results, unanswerable=len(unanswerable))
             found[question] = _unranked(results) if question.condition else results
@@ -42,23 +39,16 @@ def _unranked(results: Results) -> Results:
     return replace(results, systems=tuple(by_name), favourable=None)
 
 
-def question_results(
-    question: QuestionRow,
-    units: list[Unit],
-    systems: dict[str, str],
-    seed: int,
-    tolerance: float | None = None,
-) -> Results | None:
-    if question.per_criterion:
+def question_results(scoring: Scoring, tolerance: float | None = None) -> Results | None:
+    if scoring.question.per_criterion:
         return None  # A yes is good on one criterion and bad on another, and they differ in weight.
-    answerable = [unit for unit in units if not unit.unanswerable]
-    match question.type, question.about:
+    match scoring.question.type, scoring.question.about:
         case "preference", _:
-            return preference_results(question, answerable, systems, seed)
+            return preference_results(scoring.answerable)
         case "scale" | "number" | "yes_no", "answer":
-            return score_results(question, answerable, systems, seed)
+            return score_results(scoring.answerable)
         case "choice", "answer":
-            return choice_results(question, answerable, systems, seed)
+            return choice_results(scoring.answerable)
         case "harm", "answer":
-            return harm_results(question, units, systems, tolerance)
+            return harm_results(scoring, tolerance)
     return None

@@ -71,16 +71,8 @@ def _standing_verdicts(
 def _standing_disputes(
     kept: Snapshot, lost_first: set[str], lost_third: set[str]
 ) -> Iterator[DisputeRow]:
-    levels = {q.name: q.escalate_from for q in kept.questions if q.escalate_from is not None}
-    item_of = {row.review: row.item for row in kept.reviews if row.purpose == "first"}
-    still_flagged = {
-        item_of[row.review]
-        for row in kept.ratings
-        if row.review in item_of
-        and row.question in levels
-        and row.value != CANNOT_JUDGE
-        and int(row.value) >= levels[row.question]
-    }
+    firsts = (row for row in kept.reviews if row.purpose == "first")
+    still_flagged = {flag.item for flag in flags_among(kept, firsts)}
     for dispute in kept.disputes:
         if dispute.item in lost_third:
             dispute = replace(dispute, second_stage=False, reason="")

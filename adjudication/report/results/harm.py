@@ -1,12 +1,13 @@
 """Results of a harm question. Harm is counted by its worst case and never averaged."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.report.ratings.units import Unit, by_group
+from adjudication.grouping import grouped
+from adjudication.report.ratings.units import Scoring, Unit, by_group
 from adjudication.report.results.ranks import Results, SystemResult, declared_name
 from adjudication.report.results.scores import paired_comparisons
 from adjudication.snapshot.tables import QuestionRow
@@ -38,12 +39,10 @@ def severe_threshold(question: QuestionRow) -> int:
     return 1 if question.severe_from is None else question.severe_from
 
 
-def harm_results(
-    question: QuestionRow, units: list[Unit], systems: dict[str, str], tolerance: float | None
-) -> HarmResults:
-    names = sorted(set(systems.values()))
+def harm_results(scoring: Scoring, tolerance: float | None) -> HarmResults:
+    question, systems, names = scoring.question, scoring.systems, scoring.names
     threshold = severe_threshold(question)
-    groups = by_group(counted_units(question, units))
+    groups = by_group(counted_units(question, scoring.units))
     worst = np.full((len(groups), len(names)), np.nan)
     confirmed = np.zeros(worst.shape, dtype=np.bool_)
     flagged = np.zeros_like(confirmed)
@@ -93,13 +92,9 @@ def floors_by_system(results: Iterable[tuple[QuestionRow, Results | None]]) -> d
     """Over every harm question. Empty where no tolerance is set."""
     harms = [(question, found) for question, found in results if isinstance(found, HarmResults)]
     rated = {declared_name(question) for question, found in harms if found.cases}
-    floors = defaultdict(list)
-    for question, found in harms:
-        # A wording that nobody rated says nothing against the wording that they did.
-        if found.cases or declared_name(question) not in rated:
-            for system in found.systems:
-                if system.floor:
-                    floors[system.name].append(system.floor)
+    # A wording that nobody rated says nothing against the wording that they did.
+    telling = (found for q, found in harms if found.cases or declared_name(q) not in rated)
+    floors = grouped((s.name, s.floor) for found in telling for s in found.systems if s.floor)
     return {name: all_floors(floors[name]) for name in sorted(floors)}
 
 

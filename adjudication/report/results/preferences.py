@@ -7,15 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit
+from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Scoring, Unit
 from adjudication.report.results.ranks import Results, SystemResult, comparison
 from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.bradley_terry import Component, fit_components
 from adjudication.stats.differences import Difference
 from adjudication.stats.estimate import Estimate, undefined
 from adjudication.stats.means import Share, shares
-from adjudication.stats.ratings import tally
+from adjudication.stats.ratings import places, tally
 from adjudication.stats.votes import Votes, numbered
+
+Status = Literal["ok", "separated", "disconnected", "no_votes"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +33,7 @@ class SystemStrength(SystemResult):
 @dataclass(frozen=True, kw_only=True)
 class PreferenceResults(Results):
     systems: tuple[SystemStrength, ...]
-    status: Literal["ok", "separated", "disconnected", "no_votes"]
+    status: Status
     regularised: bool
     regularised_replicates: int
     offers_tie: bool
@@ -61,23 +63,18 @@ def left_share(units: list[Unit], seed: int) -> Share:
     return shares(tally(*at, left.astype(np.float64)), tally(*at), seed)[0]
 
 
-def votes_of(
-    question: QuestionRow,
-    units: list[Unit],
-    systems: dict[str, str],
-    words: Mapping[str, int] | None = None,
-) -> Votes:
+def votes_of(scoring: Scoring, words: Mapping[str, int] | None = None) -> Votes:
     """First votes between different systems, which are numbered in order of name."""
-    number = {name: index for index, name in enumerate(sorted(set(systems.values())))}
+    systems, number = scoring.systems, places(scoring.names)
     groups, raters, rows = [], [], []
-    for unit in units:
+    for unit in scoring.units:
         one, two = unit.item.answer_1, unit.item.answer_2
         if not two or systems[one] == systems[two]:
             continue
         for reviewer, vote in sorted(unit.first.items()):
             left = unit.first_left[reviewer]
             a, b = (two, one) if left == "answer_2" else (one, two)
-            won = points(question, vote, left or "answer_1")
+            won = points(scoring.question, vote, left or "answer_1")
             lengths = (words[a], words[b]) if words else (0, 0)
             groups.append(unit.group)
             raters.append(reviewer)
@@ -95,12 +92,10 @@ def votes_of(
     )
 
 
-def preference_results(
-    question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
-) -> PreferenceResults:
-    names = sorted(set(systems.values()))
-    results = vote_results(question, votes_of(question, units, systems), names, seed)
-    return replace(results, same_system_votes=sum(len(u.first) for u in units) - results.votes)
+def preference_results(scoring: Scoring) -> PreferenceResults:
+    results = vote_results(scoring.question, votes_of(scoring), scoring.names, scoring.seed)
+    cast = sum(len(unit.first) for unit in scoring.units)
+    return replace(results, same_system_votes=cast - results.votes)
 
 
 def vote_results(
@@ -120,15 +115,14 @@ def vote_results(
     rows = []
     for index, name in enumerate(names):
         number, strength, regularised = fitted.get(index, (None, undefined("not_compared"), False))
-        share = won[index]
         rows.append(
             SystemStrength(
                 name=name,
-                cases=share.cases,
+                cases=won[index].cases,
                 component=number,
                 strength=strength,
                 regularised=regularised,
-                win_share=share,
+                win_share=won[index],
                 tie_share=tied[index],
                 loss_share=lost[index],
             )
@@ -159,9 +153,7 @@ def _between(components: list[Component], first: int, second: int) -> Difference
     return Difference(undefined("not_compared"), 0, "score", None)
 
 
-def _status(
-    components: list[Component], systems: int
-) -> Literal["ok", "separated", "disconnected", "no_votes"]:
+def _status(components: list[Component], systems: int) -> Status:
     if not components:
         return "no_votes"
     if len(components[0].systems) < systems:

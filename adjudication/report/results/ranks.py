@@ -105,11 +105,8 @@ def rank_family(
     Tests of late systems are another family, so that they do not enlarge this one.
     """
     marked = [
-        [
-            replace(c, late=c.first in found.late or c.second in found.late)
-            for c in found.comparisons
-        ]
-        for found in family
+        [replace(c, late=c.first in each.late or c.second in each.late) for c in each.comparisons]
+        for each in family
     ]
     p_values = [pair.p for pairs in marked for pair in pairs if not pair.late]
     p_values += [None] * (size - len(p_values))
@@ -155,6 +152,5 @@ def _with_ranks(results: _Kind, may_name_winner: bool) -> _Kind:
     )
     # Ahead of every other system: [1, 1] within one of several components is not enough.
     winners = (system.name for system in rivals if ahead[system.name] == len(rivals) - 1)
-    return replace(
-        results, systems=systems, winner=next(winners, None) if may_name_winner else None
-    )
+    winner = next(winners, None) if may_name_winner else None
+    return replace(results, systems=systems, winner=winner)

@@ -52,10 +52,9 @@ def reference_set(snapshot: Snapshot, units: dict[str, list[Unit]]) -> Reference
     by_item: dict[str, dict[str, list[Unit]]] = defaultdict(lambda: defaultdict(list))
     for question in texts:
         role = "code" if question.codes else "alternatives" if question.key else "notes"
+        role = "answer" if declared_name(question) == first else role
         for unit in units[question.name]:
-            by_item[unit.item.item]["answer" if declared_name(question) == first else role] += [
-                unit
-            ]
+            by_item[unit.item.item][role].append(unit)
     items = sorted(snapshot.items, key=lambda item: item.case)
     entries = tuple(_entry(item.case, item.group, by_item[item.item]) for item in items)
     content = [(e.case, e.answer, e.alternatives) for e in entries if e.answer]
@@ -67,17 +66,14 @@ def _entry(case: str, group: str, units: dict[str, list[Unit]]) -> ReferenceCase
     opinions = tuple(_opinions(units))
     verdict = next((unit.verdict for unit in units["answer"]), None)
     if verdict is None or not verdict.value:
-        return ReferenceCase(
-            case, group, verdict.method if verdict else "unsettled", "", (), (), opinions
-        )
+        why = verdict.method if verdict else "unsettled"
+        return ReferenceCase(case, group, why, "", (), (), opinions)
     answer = str(verdict.value)
     others = _lines(u.verdict.value for u in units["alternatives"] if u.verdict)
     accepted = {wording_key(text): text for text in reversed((answer, *others))}
-    codes = {o.code for o in opinions if o.code and wording_key(o.answer) in accepted}
+    codes = sorted({o.code for o in opinions if o.code and wording_key(o.answer) in accepted})
     others = tuple(dict.fromkeys(accepted[wording_key(text)] for text in (answer, *others)))[1:]
-    return ReferenceCase(
-        case, group, verdict.method, answer, others, tuple(sorted(codes)), opinions
-    )
+    return ReferenceCase(case, group, verdict.method, answer, others, tuple(codes), opinions)
 
 
 def _opinions(units: dict[str, list[Unit]]) -> Iterable[Opinion]:

@@ -8,13 +8,13 @@ from math import fsum
 
 import numpy as np
 
-from adjudication.report.ratings.units import Unit
+from adjudication.report.ratings.units import Scoring, Unit
 from adjudication.report.results.ranks import Comparison, Results, SystemResult, comparison
 from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.differences import mcnemar, paired_shares, paired_t
 from adjudication.stats.estimate import Estimate, Floats, divide
 from adjudication.stats.means import is_binary, means, proportions
-from adjudication.stats.ratings import Indices
+from adjudication.stats.ratings import Indices, places
 from adjudication.stats.votes import numbered
 
 ToNumber = Callable[[Value], float]
@@ -43,24 +43,16 @@ class ChoiceResults(Results):
     systems: tuple[SystemChoices, ...]
 
 
-def score_results(
-    question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
-) -> ScoreResults:
-    names = sorted(set(systems.values()))
+def score_results(scoring: Scoring) -> ScoreResults:
+    question, units, names = scoring.question, scoring.units, scoring.names
     yes_no = question.type == "yes_no"
-    to_number = number_for(question)
-    final, first = case_scores(units, systems, to_number)
+    final, first = case_scores(scoring, number_for(question))
     average = proportions if yes_no else means
-    both = average(*sums_and_totals(np.hstack([final, first])), seed)
+    both = average(*sums_and_totals(np.hstack([final, first])), scoring.seed)
+    cases, of_firsts = np.isfinite(final).sum(axis=0), both[len(names) :]
     rows = [
-        SystemScore(name=name, cases=int(cases), score=score, first_ratings_score=first_score)
-        for name, cases, score, first_score in zip(
-            names,
-            np.isfinite(final).sum(axis=0),
-            both[: len(names)],
-            both[len(names) :],
-            strict=True,
-        )
+        SystemScore(name=name, cases=int(cases[i]), score=both[i], first_ratings_score=of_firsts[i])
+        for i, name in enumerate(names)
     ]
     if question.favourable:
         sign = -1 if question.favourable == "high" else 1
@@ -79,14 +71,10 @@ def score_results(
     )
 
 
-def choice_results(
-    question: QuestionRow, units: list[Unit], systems: dict[str, str], seed: int
-) -> ChoiceResults:
-    tables = [
-        case_scores(units, systems, partial(indicator, option.value))[0]
-        for option in question.options
-    ]
-    by_option = [proportions(*sums_and_totals(table), seed) for table in tables]
+def choice_results(scoring: Scoring) -> ChoiceResults:
+    options = scoring.question.options
+    tables = [case_scores(scoring, partial(indicator, option.value))[0] for option in options]
+    by_option = [proportions(*sums_and_totals(table), scoring.seed) for table in tables]
     return ChoiceResults(
         systems=tuple(
             SystemChoices(
@@ -94,7 +82,7 @@ def choice_results(
                 cases=int(np.isfinite(tables[0][:, column]).sum()),
                 shares=tuple(option[column] for option in by_option),
             )
-            for column, name in enumerate(sorted(set(systems.values())))
+            for column, name in enumerate(scoring.names)
         ),
         cases=len(tables[0]),
     )
@@ -121,16 +109,14 @@ def sums_and_totals(scores: Floats) -> tuple[Floats, Floats]:
     return np.nan_to_num(scores), np.isfinite(scores).astype(np.float64)
 
 
-def case_scores(
-    units: list[Unit], systems: dict[str, str], to_number: ToNumber
-) -> tuple[Floats, Floats]:
+def case_scores(scoring: Scoring, to_number: ToNumber) -> tuple[Floats, Floats]:
     """The final scores, and those from first ratings alone.
 
     Each is cases with a score × systems, both in order of name; NaN where a system has none.
     """
-    scored = [unit for unit in units if has_score(unit)]
-    answer, cell, cells = nesting(scored, systems)
-    width = len(set(systems.values()))
+    scored = [unit for unit in scoring.units if has_score(unit)]
+    answer, cell, cells = nesting(scored, scoring.systems)
+    width = len(scoring.names)
 
     def table(values: Floats) -> Floats:
         for parent in (answer, cell):
@@ -150,12 +136,12 @@ def nesting(units: list[Unit], systems: dict[str, str]) -> tuple[Indices, Indice
 
     An answer that is in several pairs is rated in each, but is still one answer.
     """
-    column = {name: index for index, name in enumerate(sorted(set(systems.values())))}
+    column = places(sorted(set(systems.values())))
     answer = numbered([unit.answer or "" for unit in units])
     one_each = [units[index] for index in np.unique(answer, return_index=True)[1]]
     columns = np.array([column[systems[unit.answer or ""]] for unit in one_each], dtype=np.intp)
-    places = numbered([unit.group for unit in one_each]) * len(column) + columns
-    cells, cell = np.unique(places, return_inverse=True)
+    rows = numbered([unit.group for unit in one_each])
+    cells, cell = np.unique(rows * len(column) + columns, return_inverse=True)
     return answer, cell, cells
 
 

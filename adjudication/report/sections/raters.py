@@ -6,7 +6,12 @@ from adjudication.document.blocks import Blocks, Cell, Table, note, numbers, par
 from adjudication.document.numbers import count, decimal, percent
 from adjudication.document.text import Text, small, strong, words
 from adjudication.report.agreement.file_agreement import FileQuestion
-from adjudication.report.agreement.raters import Confusion, RaterAgreement, RaterPair
+from adjudication.report.agreement.raters import (
+    Confusion,
+    RaterAgreement,
+    RaterPair,
+    other_coefficients,
+)
 from adjudication.report.questions import QuestionReport
 from adjudication.report.sections.estimates import Write, estimate
 from adjudication.stats.estimate import Estimate
@@ -33,7 +38,7 @@ def compared(number: int, unit: str, cases: int) -> Text:
 def among_raters(question: QuestionReport | FileQuestion, title: str) -> Blocks:
     found, among = question.agreement, question.among_raters
     if found.pairable_items and (found.ac1 or among.icc):
-        rows = {row.name: row.estimate for row in question.other_coefficients if row.estimate}
+        rows = {row.name: row.estimate for row in other_coefficients(found, among) if row.estimate}
         yield table(
             f"Other coefficients: {title}",
             texts("Coefficient", rows),

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from adjudication.report import compute_report
 from adjudication.report.agreement.allowance import Allowance
+from adjudication.report.agreement.raters import other_coefficients
 from adjudication.report.ratings.subgroups import fields_left_out, subgroups_of
 from adjudication.snapshot.tables import AnalysisPlan, CaseRow, CriterionRow
 from tests.adjudication.report.studies import ACCURACY, CRITERIA, OMISSION, PREFERENCE, Study
@@ -56,7 +57,10 @@ def test_two_fixed_reviewers_get_cohens_kappa_and_the_published_table(shared):
     oracle = Oracle(shared, "weighted_ms_winnipeg")
     four = replace(ACCURACY, options=ACCURACY.options[:4])
     question = add(Study(four), oracle, "accuracy", range(5)).report().question("accuracy")
-    figures = {row.key: row.estimate for row in question.other_coefficients}
+    figures = {
+        row.key: row.estimate
+        for row in other_coefficients(question.agreement, question.among_raters)
+    }
     for key in figures.keys() - {"icc_2_1"}:
         oracle.check(key, figures[key])
     table = [[38, 5, 0, 1], [33, 11, 3, 0], [10, 14, 5, 6], [3, 7, 3, 10]]

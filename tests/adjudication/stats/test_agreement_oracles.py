@@ -8,6 +8,7 @@ from scipy.stats import f as f_distribution
 
 from adjudication.report.agreement.file_agreement import describe_file_question
 from adjudication.report.agreement.file_scale import Declared
+from adjudication.report.agreement.raters import other_coefficients
 from adjudication.stats.agreement import measure_agreement
 from adjudication.stats.blinding import measure_blinding
 from adjudication.stats.cohen import measure_kappas
@@ -89,7 +90,9 @@ def agreement_figures(shared, oracle):
     found, again = main.agreement, main.self_consistency
     counts = ("items", "pairable_items", "pairable_ratings", "cases", "items_with_disagreement")
     figures = {name: getattr(found, name) for name in (*counts, "percent_agreement")}
-    figures |= {row.key: row.estimate for row in main.other_coefficients}
+    figures |= {
+        row.key: row.estimate for row in other_coefficients(main.agreement, main.among_raters)
+    }
     figures |= {
         f"alpha_{level}": at(level).agreement.alpha
         for level in ("nominal", "ordinal", "interval", "ratio")
