@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 
 from annotate.errors import NotFound, Refusal
 from frontend.api.errors import error_reply, is_for_api
-from frontend.pages.entered import entered_in
+from frontend.pages.stale import entered_in
 
 
 class PrivatePages(MiddlewareMixin):

@@ -5,37 +5,13 @@ from django.urls.resolvers import RoutePattern
 from django.views.i18n import set_language
 
 from frontend.pages import home
-from frontend.pages.account import credentials, links, second_factor, sign_in, sign_on, tokens
-from frontend.pages.coordinator import (
-    batches,
-    cards,
-    closing,
-    erasure,
-    items,
-    member,
-    overview,
-    panel,
-    prices,
-    protocol,
-    quality,
-    retiring,
-)
-from frontend.pages.key_holder import blinding, conflicts, imported, judges, lineage, publishing
+from frontend.pages.account import credentials, second_factor, sign_in, sign_on, tokens
+from frontend.pages.coordinator import batches, closing, member, overview, panel, protocol
+from frontend.pages.key_holder import blinding, imported, lineage, uploads
 from frontend.pages.key_holder.collecting import steering
-from frontend.pages.results import comparing, evidence, report, study_size
-from frontend.pages.reviewer import (
-    adjudicating,
-    guessing,
-    icd10,
-    item,
-    joining,
-    objecting,
-    queue,
-    record,
-    skipping,
-    writing,
-)
-from frontend.pages.setup import checklist, first_account, form_editor, new_study, plan, trial
+from frontend.pages.results import evidence, report, study_size
+from frontend.pages.reviewer import adjudicating, guessing, item, objecting, profile, queue, writing
+from frontend.pages.setup import checklist, form_editor, new_study, plan
 
 
 class _OnFirstUse(URLResolver):
@@ -47,10 +23,12 @@ class _OnFirstUse(URLResolver):
 
 study: list[URLPattern | URLResolver] = [
     path("", overview.overview, name="overview"),
-    path("import/", include("frontend.pages.key_holder.importing.urls")),
+    path("import/", uploads.files_page, name="import"),
+    path("import/clear/", uploads.clear_page, name="clear_draft"),
+    path("import/<int:upload_id>/", uploads.upload_page, name="upload"),
     path("imports/", imported.imports_page, name="imports"),
     path("ratings/import/", imported.import_ratings_page, name="import_ratings"),
-    path("judges/", judges.judges, name="judges"),
+    path("judges/", imported.judges, name="judges"),
     path("collect/", steering.models_page, name="collect"),
     path("collect/clinicians/", steering.people_page, name="collect_people"),
     path("collect/judges/", steering.judges_page, name="collect_judges"),
@@ -59,16 +37,16 @@ study: list[URLPattern | URLResolver] = [
     path("plan/", plan.plan, name="outline"),
     path("systems/", plan.systems, name="systems"),
     path("key-holder/", checklist.hand_over_page, name="hand_over"),
-    path("try/<int:turn>/", trial.trial, name="trial"),
-    path("try/<int:turn>/image/<int:number>/", trial.image, name="trial_image"),
+    path("try/<int:turn>/", checklist.trial, name="trial"),
+    path("try/<int:turn>/image/<int:number>/", checklist.trial_image_page, name="trial_image"),
     path("launch/", checklist.launch_page, name="launch"),
     path("copy/", new_study.copy_page, name="copy"),
-    path("manage/", retiring.manage, name="manage"),
-    path("items/", items.items, name="items"),
+    path("manage/", closing.manage, name="manage"),
+    path("items/", overview.items, name="items"),
     path("next/", queue.next_page, name="next"),
-    path("profile/", joining.profile_page, name="profile"),
-    path("reviews/", record.own_reviews, name="own_reviews"),
-    path("contribution/", record.contribution, name="contribution"),
+    path("profile/", profile.profile_page, name="profile"),
+    path("reviews/", profile.own_reviews, name="own_reviews"),
+    path("contribution/", profile.contribution, name="contribution"),
     path("batches/new/", batches.new_batch, name="new_batch"),
     path("batches/<int:number>/", batches.batch_page, name="batch"),
     path("plans/<int:plan_id>/", batches.settle_plan, name="plan"),
@@ -79,23 +57,23 @@ study: list[URLPattern | URLResolver] = [
     path("panel/links/", panel.send_links, name="send_links"),
     path("panel/<int:member_id>/", member.member_page, name="member"),
     path("panel/<int:member_id>/link/", member.new_link, name="new_link"),
-    path("panel/<int:member_id>/erase/", erasure.erase_page, name="erase_member"),
-    path("quality/", quality.quality, name="quality"),
+    path("panel/<int:member_id>/erase/", member.erase_page, name="erase_member"),
+    path("quality/", overview.quality, name="quality"),
     path("planner/", study_size.planner, name="planner"),
-    path("cards/", cards.cards, name="cards"),
-    path("prices/", prices.prices, name="prices"),
+    path("cards/", protocol.cards, name="cards"),
+    path("prices/", protocol.prices, name="prices"),
     path("protocol/", protocol.protocol, name="protocol"),
     path("protocol.toml", protocol.download, name="protocol_file"),
     path("blinding/", blinding.check, name="blinding"),
-    path("blinding/conflicts/", conflicts.conflicts, name="conflicts"),
+    path("blinding/conflicts/", blinding.conflicts, name="conflicts"),
     path("blinding/rules/<int:rule_id>/remove/", blinding.drop_rule, name="drop_rule"),
     path("blinding/markers/", blinding.marker, name="marker"),
     path("blinding/answers/", blinding.answers, name="answers"),
     path("blinding/answers/<int:answer_id>/", blinding.answer, name="answer"),
     path("blinding/answers/<int:answer_id>/image/<int:number>/", blinding.image, name="case_image"),
-    path("publishing/", publishing.publishing, name="publishing"),
+    path("publishing/", lineage.publishing, name="publishing"),
     path("lineage/", lineage.lineage, name="lineage"),
-    path("compare/", comparing.compare, name="compare"),
+    path("compare/", report.compare, name="compare"),
     path("lock/", closing.lock, name="lock"),
     path("unlock/", closing.unlock, name="unlock"),
     path("evidence/", evidence.evidence, name="evidence"),
@@ -109,13 +87,13 @@ study: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("welcome/", first_account.first_account, name="first_account"),
+    path("welcome/", credentials.first_account, name="first_account"),
     path("new-study/", new_study.new_study_page, name="new_study"),
     path("examples/<slug:template>.csv", new_study.example, name="example"),
     path("sign-in/", sign_in.sign_in, name="account_login"),
     path("sign-in/code/", sign_in.code_page, name="sign_in_code"),
-    path("sign-in/by-mail/", links.ask_for_link, name="ask_for_link"),
-    path("sign-in/<slug:token>/", links.use_link_page, name="use_link"),
+    path("sign-in/by-mail/", sign_in.ask_for_link, name="ask_for_link"),
+    path("sign-in/<slug:token>/", sign_in.use_link_page, name="use_link"),
     path("sign-on/", sign_on.begin, name="sign_on"),
     path("sign-on/done/", sign_on.finish, name="sign_on_done"),
     path("sign-out/", allauth.logout, name="account_logout"),
@@ -126,12 +104,12 @@ urlpatterns = [
     path("account/tokens/", tokens.tokens_page, name="tokens"),
     path("account/tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),
     path("language/", login_not_required(set_language), name="set_language"),
-    path("icd-10/", icd10.search_page, name="icd10"),
+    path("icd-10/", item.icd10_page, name="icd10"),
     path("notice/<slug:token>/", queue.notice, name="notice"),
     path("review/<slug:token>/", item.review, name="review"),
     path("review/<slug:token>/draft/", item.autosave, name="draft"),
     path("review/<slug:token>/undo/", item.undo, name="undo"),
-    path("review/<slug:token>/skip/", skipping.skip_page, name="skip"),
+    path("review/<slug:token>/skip/", objecting.skip_page, name="skip"),
     path("review/<slug:token>/object/", objecting.object_page, name="object"),
     path("review/<slug:token>/correct/", objecting.correct, name="correct"),
     path("review/<slug:token>/decide/", adjudicating.decide_page, name="decide"),

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from cases.tables import limits
-from frontend.pages.study_page import PageForm, StrOrPromise
+from frontend.pages.study_page import PageForm, StrOrPromise, optional_line
 from reviews.models import Profile
 from reviews.panel.profiles import Background, asked_for
 from reviews.staffing.matching import lines, terms
@@ -27,22 +27,16 @@ def _ticks(label: StrOrPromise) -> forms.MultipleChoiceField:
     )
 
 
-def _line(
-    label: StrOrPromise, help_text: StrOrPromise = "", max_length: int = 200
-) -> forms.CharField:
-    return forms.CharField(label=label, help_text=help_text, required=False, max_length=max_length)
-
-
 class BackgroundForm(PageForm):
-    profession = _line(_("Profession"), _("Such as physician, nurse or pharmacist."))
+    profession = optional_line(_("Profession"), _("Such as physician, nurse or pharmacist."))
     specialties_ticked = _ticks(_("Specialties"))
-    specialties = _line(_("Specialties"), _("Separate them with commas."), 1000)
+    specialties = optional_line(_("Specialties"), _("Separate them with commas."), 1000)
     years_in_practice = forms.IntegerField(
         label=_("Years in practice"), required=False, min_value=0, max_value=limits.YEARS
     )
-    country = _line(_("Country"))
+    country = optional_line(_("Country"))
     languages_ticked = _ticks(_("Languages to review in"))
-    languages = _line(_("Languages to review in"), _("Separate them with commas."), 1000)
+    languages = optional_line(_("Languages to review in"), _("Separate them with commas."), 1000)
     time_zone = forms.ChoiceField(
         label=_("Time zone"), help_text=_("The limit on a day’s work follows it."), required=False
     )

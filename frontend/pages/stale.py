@@ -9,9 +9,17 @@ from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
+from django.utils.translation import gettext
 from django.views import defaults
 
+from annotate.errors import Refusal
 from frontend.api.errors import error_reply, is_for_api
+from frontend.pages.study_page import user_of
+from reviews.assigning.opening import assignment_for
+from reviews.forms.fields import fields_of
+from reviews.forms.marks import TAGS, entered_marks
+from reviews.forms.responses import is_asked
+from reviews.showing.blinded import blinded_item
 
 _WITH_SECRET_ADDRESSES = (
     "review",
@@ -26,6 +34,7 @@ _WITH_SECRET_ADDRESSES = (
 )
 _CSRF = "csrfmiddlewaretoken"
 _RETRY_SECONDS = 10
+_WITH_THE_FORM = ("review", "undo", "correct", "decide")
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
@@ -86,3 +95,25 @@ def entries_of(request: HttpRequest) -> list[tuple[str, str]]:
 def _is_secret(name: str) -> bool:
     """A study's own questions are named after their side, as in a-code."""
     return "-" not in name and ("password" in name or name == "code")
+
+
+def entered_in(request: HttpRequest) -> list[tuple[str, str]]:
+    """Each question or marked passage, with what was said of it."""
+    match, response = request.resolver_match, dict(request.POST.lists())
+    if not (response and match and match.url_name in _WITH_THE_FORM):
+        return []
+    try:
+        item = blinded_item(assignment_for(user_of(request), match.kwargs["token"]))
+    except Refusal:
+        return []
+    rows = []
+    for field in fields_of(item.form, item.wording):
+        if is_asked(field, response):
+            labels = {str(option.value): option.label for option in field.options}
+            given = [labels.get(value, value) for value in response.get(field.name, ())]
+            rows.append((field.title, "\n".join(given)))
+    for mark in entered_marks(response):
+        tag = gettext(TAGS[mark["tag"]]) if mark["tag"] in TAGS else ""
+        rows.append((f"“{mark['quote']}”", f"{tag}\n{mark['comment']}".strip() or "–"))
+    rows.append((gettext("Why?"), request.POST.get("reason", "")))
+    return [(asked, said.strip()) for asked, said in rows if said.strip()]

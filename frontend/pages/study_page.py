@@ -7,10 +7,12 @@ from typing import Any, Self, cast
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils import translation
+from django.utils.translation import gettext_lazy
 
 from annotate.accounts.models import User
 from annotate.errors import NotFound, Refusal
@@ -43,6 +45,14 @@ def study_page(right: access.Right) -> Callable[[View], View]:
 
 def show(request: HttpRequest, member: Member, template: str, **context: Any) -> HttpResponse:
     return render(request, template, {"member": member, "study": member.study, **context})
+
+
+def done(
+    request: HttpRequest, member: Member, message: str, page: str = "overview", *route: object
+) -> HttpResponse:
+    """Go on to a page of the study, which says what was done."""
+    messages.success(request, message)
+    return redirect(page, member.study.slug, *route)
 
 
 class PageForm(forms.Form):
@@ -87,3 +97,26 @@ def reason_field(label: StrOrPromise, help_text: StrOrPromise = "") -> forms.Cha
         max_length=1000,
         widget=forms.Textarea({"rows": 2}),
     )
+
+
+def optional_line(
+    label: StrOrPromise, help_text: StrOrPromise = "", max_length: int = 200, **options: Any
+) -> forms.CharField:
+    return forms.CharField(
+        label=label, help_text=help_text, required=False, max_length=max_length, **options
+    )
+
+
+def optional_day(label: str, help_text: str = "") -> forms.DateField:
+    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    return forms.DateField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+def tick(label: str) -> forms.BooleanField:
+    return forms.BooleanField(label=label, required=False)
+
+
+def one_of(label: StrOrPromise) -> forms.ChoiceField:
+    """The page offers its choices."""
+    unchosen = {"required": gettext_lazy("Choose one.")}
+    return forms.ChoiceField(label=label, widget=forms.RadioSelect, error_messages=unchosen)

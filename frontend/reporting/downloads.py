@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from django.http import FileResponse, HttpResponse
-from django.utils.http import content_disposition_header
+from django.http.response import HttpResponseBase
 from django.utils.module_loading import import_string
 
 from adjudication.exports.dictionary import dictionary_lines
@@ -20,9 +20,11 @@ from annotate.errors import Refusal
 from cases.models import Member, Study
 from cases.records import record_numbered
 from cases.studies.changes import record
+from frontend.transfers import saved_as
 
 Writer = Callable[[Study, Member | None, Path], None]
 
+_CSV, _JSON = "text/csv; charset=utf-8", "application/json"
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 
 
@@ -56,16 +58,15 @@ def attachment(name: str, actor: Member) -> FileResponse:
         with path.open("rb") as written:
             shutil.copyfileobj(written, copy)
     copy.seek(0)
-    saved_as = f"{study.slug}-{download.file_name}"
+    file_name = f"{study.slug}-{download.file_name}"
     return FileResponse(
-        copy, as_attachment=True, filename=saved_as, content_type=download.media_type
+        copy, as_attachment=True, filename=file_name, content_type=download.media_type
     )
 
 
-def record_file(actor: Member, number: int) -> HttpResponse:
+def record_file(actor: Member, number: int) -> HttpResponseBase:
     found = record_numbered(actor.study, actor, number)
-    name = content_disposition_header(True, f"{actor.study.slug}-{found.file_name}") or ""
-    return HttpResponse(found.text, "application/json", headers={"Content-Disposition": name})
+    return saved_as(f"{actor.study.slug}-{found.file_name}", HttpResponse(found.text, _JSON))
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -97,25 +98,16 @@ def _later(name: str) -> Writer:
 
 
 DOWNLOADS = {
-    "csv": Download("ratings.csv", "text/csv; charset=utf-8", _ratings, False),
-    "dictionary": Download("dictionary.csv", "text/csv; charset=utf-8", _dictionary, False),
-    "marks": Download("marks.csv", "text/csv; charset=utf-8", _marks, False),
-    "reference": Download(
-        "reference.csv",
-        "text/csv; charset=utf-8",
-        _later("reference_file"),
-        False,
-    ),
-    "judges": Download("judges.csv", "text/csv; charset=utf-8", _judges, False),
+    "csv": Download("ratings.csv", _CSV, _ratings, False),
+    "dictionary": Download("dictionary.csv", _CSV, _dictionary, False),
+    "marks": Download("marks.csv", _CSV, _marks, False),
+    "reference": Download("reference.csv", _CSV, _later("reference_file"), False),
+    "judges": Download("judges.csv", _CSV, _judges, False),
     "bundle": Download("evidence.zip", "application/zip", _later("bundle_file"), False),
     "site": Download("site.zip", "application/zip", _later("site_file"), False),
     "xlsx": Download("report.xlsx", f"{_OFFICE}.spreadsheetml.sheet", _later("xlsx_file")),
-    "json": Download("report.json", "application/json", _later("json_file")),
+    "json": Download("report.json", _JSON, _later("json_file")),
     "html": Download("report.html", "text/html; charset=utf-8", _later("html_file")),
     "pdf": Download("report.pdf", "application/pdf", _later("pdf_file")),
-    "docx": Download(
-        "report.docx",
-        f"{_OFFICE}.wordprocessingml.document",
-        _later("docx_file"),
-    ),
+    "docx": Download("report.docx", f"{_OFFICE}.wordprocessingml.document", _later("docx_file")),
 }

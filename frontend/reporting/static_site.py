@@ -20,7 +20,7 @@ from adjudication.report.sections.whole import whole_report
 from adjudication.snapshot.build import take_snapshot
 from cases.lineage.publication import publication_of
 from cases.models import Member, Study
-from frontend.templatetags.standalone import stylesheets
+from frontend.templatetags.parts import stylesheets
 
 _File = tuple[str, str | bytes]
 

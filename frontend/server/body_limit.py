@@ -3,21 +3,27 @@
 Waitress puts a whole body on disk before the site sees any of it, so the site's limits come late.
 """
 
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.http.cookie import parse_cookie
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error
 
 from cases.tables.limits import FILE_MEGABYTES, MEGABYTE
 from frontend.api.errors import USUAL, error_reply
-from frontend.server.admission import is_signed_in
 
 # Well above the site's own limits for a form and for JSON, whose refusals say more.
 _OTHER_MEGABYTES = 16
 _STRANGERS_MEGABYTES = 3  # just above the site's limit for a form
 _PACKAGING = MEGABYTE  # the form's other fields, and each file's headers
+_PATIENCE_SECONDS = 1  # The server's main thread waits for it.
+_asking = ThreadPoolExecutor(1, "admission")
 
 
 class _Refused(Error):
@@ -68,3 +74,28 @@ class _LimitedParser(HTTPRequestParser):
 
 class LimitedChannel(HTTPChannel):
     parser_class = _LimitedParser
+
+
+def is_signed_in(headers: Mapping[str, str]) -> bool | None:
+    """None if the database cannot say."""
+    session = parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME, "")
+    token = headers.get("AUTHORIZATION", "").partition(" ")[2].strip()
+    if not (session or token):
+        return False
+    asked = _asking.submit(_look_up, session, token)
+    try:
+        return asked.result(_PATIENCE_SECONDS)
+    except (TimeoutError, DatabaseError):
+        asked.cancel()
+        return None
+
+
+def _look_up(session: str, token: str) -> bool:
+    # A spawned web process imports this module before the models are ready.
+    from annotate.accounts.sessions import is_signed_in_session
+    from annotate.accounts.tokens import is_live_token
+
+    try:
+        return is_live_token(token) or is_signed_in_session(session)
+    finally:
+        connection.close()

@@ -7,9 +7,10 @@ from annotate.accounts.models import Scope
 from annotate.errors import Refusal
 from frontend.api.operations import Call, operation
 from frontend.api.reviewing.entries import EnteredValue, response_from
-from frontend.api.reviewing.items import GONE, IMAGE_TYPES, image_reply
+from frontend.api.reviewing.items import GONE, IMAGE_TYPES
 from frontend.api.reviewing.shown import Comparison, Item, Question
 from frontend.api.shapes import Given, Reply, optional_text, whole_number
+from frontend.transfers import image_reply
 from reviews.assigning.opening import assignment_for
 from reviews.forms.fields import fields_of
 from reviews.forms.responses import MAX_TEXT

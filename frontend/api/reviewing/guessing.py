@@ -3,9 +3,10 @@ from rest_framework import serializers as s
 from annotate.accounts.models import Scope
 from annotate.errors import Refusal
 from frontend.api.operations import Call, operation
-from frontend.api.reviewing.items import GONE, IMAGE_TYPES, image_reply
+from frontend.api.reviewing.items import GONE, IMAGE_TYPES
 from frontend.api.reviewing.shown import Case, Part, StudyCard
 from frontend.api.shapes import Given, Reply, optional_text, texts, whole_number
+from frontend.transfers import image_reply
 from reviews.forms.responses import MAX_TEXT
 from reviews.guessing import guesses
 from reviews.models import Guess

@@ -1,17 +1,16 @@
 """Reviewing one item."""
 
-from django.http import HttpResponse
 from rest_framework import serializers as s
 
 from adjudication.disputes import completion
 from annotate.accounts.models import Scope
 from annotate.errors import NotFound, Refusal
-from cases.models import CaseImage
 from frontend.api.errors import error_reply
 from frontend.api.operations import Call, operation
 from frontend.api.reviewing.entries import Draft, Entries, Values, response_from
 from frontend.api.reviewing.shown import Item
 from frontend.api.shapes import Given, Reply, optional_text
+from frontend.transfers import image_reply
 from reviews.assigning.opening import assignment_for, is_in_hand
 from reviews.forms.fields import fields_of
 from reviews.forms.responses import InvalidResponse, Response
@@ -52,10 +51,6 @@ class Objection(Given):
 
 class Correction(Values):
     reason = s.CharField(max_length=1000)
-
-
-def image_reply(image: CaseImage) -> HttpResponse:
-    return HttpResponse(image.content, content_type=image.media_type)
 
 
 def _entered(call: Call, token: str) -> tuple[Assignment, Response]:

@@ -14,7 +14,7 @@ from cases.tables import limits
 from frontend.api.jobs import import_job
 from frontend.api.operations import Call, operation
 from frontend.api.shapes import Given, Reply, texts, whole_number
-from frontend.uploaded_files import saved_upload
+from frontend.transfers import saved_upload
 from reviews import uploads
 from reviews.setup.additions import clear_draft
 

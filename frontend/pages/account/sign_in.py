@@ -1,16 +1,26 @@
+"""Signing in: by password, by a link, and with a second factor’s code."""
+
 from allauth.account import views as allauth
 from allauth.account.stages import LoginStageController
 from django import forms
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from annotate.accounts import addresses, limits
+from annotate.accounts.models import User
 from annotate.accounts.second_factor import check_code
-from annotate.accounts.sign_in import CodeStage
+from annotate.accounts.sign_in import CodeStage, sign_in_as
+from annotate.errors import NotFound
+from cases.membership import links, recovery
 from cases.membership.first_account import is_unclaimed
-from frontend.pages.study_page import PageForm
+from cases.models import SignInLink
+from frontend.pages.study_page import PageForm, user_of
+from reviews.showing.blinded import study_card
 
 
 class CodeForm(PageForm):
@@ -48,3 +58,71 @@ def code_page(request: HttpRequest) -> HttpResponse:
             response = stage.exit()
             return response
     return render(request, "account/code.html", {"form": form})
+
+
+def browser_of(request: HttpRequest) -> str:
+    get_token(request)
+    return str(request.META["CSRF_COOKIE"])
+
+
+@login_not_required
+def use_link_page(request: HttpRequest, token: str) -> HttpResponse:
+    """Only the button spends the link, so a mail scanner that opens it does no harm."""
+    current = user_of(request) if request.user.is_authenticated else None
+    if current and links.is_own_spent_link(token, current):
+        return redirect("home")
+    if not limits.may_try_links(request):
+        return render(request, "429.html", status=429)
+    browser = browser_of(request)
+    try:
+        link = links.find_link(token, browser)
+        if request.method != "POST":
+            return _welcome(request, token, link, current)
+        if "join" in request.POST and current:  # An invitation proves nothing about them.
+            links.use_link(token, browser, current)
+            return redirect("home")
+        then = reverse("credentials") if link.account else None
+        return sign_in_as(request, links.use_link(token, browser), then=then)
+    except NotFound:
+        limits.note_dead_link(request)
+        return render(request, "account/dead_link.html", {"mail": settings.MAIL_IS_ON}, status=404)
+
+
+def _welcome(
+    request: HttpRequest, token: str, link: SignInLink, current: User | None
+) -> HttpResponse:
+    member = link.member
+    owner = member.user if member else link.account
+    context = {
+        "name": member.name if member else str(owner),
+        "title": study_card(member.study).title if member else "Annotate",
+        "may_join": current and links.may_join_with(link, current),
+        "replaces": current and current != owner,
+        "invitation": token if settings.OIDC_URL and owner is None else None,
+    }
+    return render(request, "account/link.html", context)
+
+
+class AddressForm(PageForm):
+    email = forms.EmailField(
+        label=_("Email address"),
+        help_text=_("The one that you sign in with or, if you have no password, were invited at."),
+        max_length=254,
+        widget=forms.EmailInput({"autocomplete": "username"}),
+    )
+
+
+@login_not_required
+def ask_for_link(request: HttpRequest) -> HttpResponse:
+    if not settings.MAIL_IS_ON:
+        raise NotFound
+    form = AddressForm.of(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            address = form.cleaned_data["email"].lower()
+            limits.count_attempt(request, "ask_for_link", address)
+            addresses.ask_for_link(address)
+            return redirect(f"{request.path}?sent")
+    sent = "sent" in request.GET and not form.is_bound
+    context = {"form": form, "sent": sent, "minutes": recovery.MAILED_LINK_MINUTES}
+    return render(request, "account/ask_for_link.html", context)

@@ -21,7 +21,7 @@ from cases.membership import sign_on
 from cases.membership.recovery import link_to_account
 from frontend.mail.account_upkeep import mail_link
 from frontend.pages.account.credentials import may_change_sign_in
-from frontend.pages.account.links import browser_of
+from frontend.pages.account.sign_in import browser_of
 from frontend.pages.study_page import user_of
 
 

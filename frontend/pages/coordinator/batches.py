@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from cases import access
 from cases.models import Member, Study
-from frontend.pages.study_page import PageForm, show, study_page
+from frontend.pages.study_page import PageForm, done, optional_day, show, study_page
 from reviews.batches import steering
 from reviews.batches.creation import add_to_batch, create_batch, pending_plan, plans_of
 from reviews.batches.preview import (
@@ -40,11 +40,8 @@ class ReviewersForm(PageForm):
 
 
 class DeadlineForm(PageForm):
-    deadline = forms.DateField(
-        label="Deadline (optional)",
-        help_text="After it, work that has not been begun goes to whoever is free.",
-        required=False,
-        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+    deadline = optional_day(
+        "Deadline (optional)", "After it, work that has not been begun goes to whoever is free."
     )
 
 
@@ -129,9 +126,8 @@ def settle_plan(request: HttpRequest, member: Member, plan_id: int) -> HttpRespo
     plan = plans_of(member.study).filter(pk=plan_id).first()
     if plan and "discard" not in request.POST:
         release_plan(plan, member)
-        messages.success(request, f"Batch {plan.batch.number} is with the reviewers.")
-    else:
-        if plan:
-            discard_plan(plan, member)
-        messages.info(request, "The plan is discarded. Its cases can go into a new one.")
+        return done(request, member, f"Batch {plan.batch.number} is with the reviewers.")
+    if plan:
+        discard_plan(plan, member)
+    messages.info(request, "The plan is discarded. Its cases can go into a new one.")
     return redirect("overview", member.study.slug)

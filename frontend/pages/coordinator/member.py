@@ -1,4 +1,4 @@
-"""One member: their profile, duties and standing."""
+"""One member: their profile, duties and standing, and erasing their name."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from adjudication.disputes import exclusions
-from adjudication.lifecycle.erasure import may_erase
+from adjudication.lifecycle.erasure import erase, may_erase, traces_of
 from cases import access
 from cases.membership.links import may_issue_link
 from cases.membership.members import roles_of
@@ -20,10 +20,11 @@ from cases.studies.changes import UNLOCKED
 from cases.tables import limits
 from frontend.pages.background_form import BackgroundForm
 from frontend.pages.coordinator.panel import issue_links
-from frontend.pages.study_page import PageForm, reason_field, show, study_page
+from frontend.pages.study_page import PageForm, reason_field, show, study_page, tick
 from reviews.panel import standing
 from reviews.panel.invitations import mail_invitation
 from reviews.panel.profiles import set_background
+from reviews.panel.standing import is_erased
 from reviews.protocol.document import Protocol
 from reviews.staffing.roster import profiles_of
 
@@ -46,7 +47,7 @@ class DutiesForm(PageForm):
         min_value=0,
         max_value=limits.CAPACITY,
     )
-    adjudicates = forms.BooleanField(label="May settle disputes and objections", required=False)
+    adjudicates = tick("May settle disputes and objections")
 
 
 class ExclusionForm(PageForm):
@@ -102,3 +103,18 @@ def member_page(request: HttpRequest, member: Member, member_id: int) -> HttpRes
 @require_POST
 def new_link(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     return issue_links(request, member, [get_object_or_404(member.study.members, pk=member_id)])
+
+
+@study_page(access.coordinates)
+def erase_page(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    person = get_object_or_404(member.study.members, pk=member_id)
+    back = redirect("member", member.study.slug, member_id)
+    if is_erased(person):  # After a double click.
+        return back
+    traces, form = traces_of(person, member), PageForm.of(request, "erase")
+    if form.is_valid():
+        with form.showing_refusals():
+            erase(traces, member)
+            messages.success(request, "Their name and address are erased. Their reviews stay.")
+            return back
+    return show(request, member, "study/erase.html", form=form, person=person, traces=traces)

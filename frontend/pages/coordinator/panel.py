@@ -18,8 +18,8 @@ from cases.membership.members import Role, roles_of
 from cases.models import Member
 from cases.tables import limits
 from frontend.mail.addresses import link_address
-from frontend.pages.study_page import PageForm, show, study_page
-from frontend.uploaded_files import saved_upload
+from frontend.pages.study_page import PageForm, done, show, study_page
+from frontend.transfers import saved_upload
 from reviews.models import Profile
 from reviews.panel.invitations import invite, mail_invitation, without_a_link
 from reviews.panel.profiles import unmet_wishes
@@ -52,8 +52,9 @@ def panel(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 def join_pilot_page(request: HttpRequest, member: Member) -> HttpResponse:
     join_pilot(member)
-    messages.success(request, "You have joined the panel. Your reviews are marked unblinded.")
-    return redirect("panel", member.study.slug)
+    return done(
+        request, member, "You have joined the panel. Your reviews are marked unblinded.", "panel"
+    )
 
 
 def _words_of(member: Member, roles: list[Role], profile: Profile | None) -> str:

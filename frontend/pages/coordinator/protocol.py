@@ -1,20 +1,34 @@
-"""The protocol as text: to read, download, replace in a draft, and amend in an open study."""
+"""Reading and changing the protocol: as text, and its prices, cards and registration."""
+
+from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
+from django.http.response import HttpResponseBase
 from django.views.decorators.http import require_safe
 
+from annotate.wording import counted
 from cases import access
 from cases.models import Member, Study
-from frontend.pages.study_page import PageForm, reason_field, show, study_page
+from cases.protocol import Section
+from frontend.pages.study_page import LinesField, PageForm, done, reason_field, show, study_page
+from frontend.transfers import saved_as, saved_upload
 from reviews.objections.routing import upheld_against_form
+from reviews.protocol.cards import CARDS, LONGEST_ENTRY, RegistrationSection
+from reviews.protocol.document import Protocol
 from reviews.setup.amendments import amend, protocol_text
+from reviews.setup.cards import fill_in_cards
 from reviews.setup.drafting import replace_protocol
+from reviews.setup.prices import set_prices
 
 _MEGABYTES = 2
+_PARTS: dict[str, type[Section]] = {"registration": RegistrationSection, **CARDS}
+_HEADINGS = {
+    "registration": ("Registration", "what you commit to before any review"),
+    "purpose": ("Purpose", "what such a system is for"),
+    "data": ("Data", "where the cases come from"),
+    "task": ("Task", "what the systems had to work with"),
+}
 
 
 class TextForm(PageForm):
@@ -63,21 +77,94 @@ def protocol(request: HttpRequest, member: Member) -> HttpResponse:
             given = form.cleaned_data
             if is_draft:
                 replace_protocol(study, member, given["text"])
-                messages.success(request, "The protocol is saved.")
-            else:
-                made = amend(study, member, given["text"], given["reason"], number=given["number"])
-                messages.success(request, f"Amendment {made.number} is in force.")
-            return redirect("protocol", study.slug)
+                return done(request, member, "The protocol is saved.", "protocol")
+            made = amend(study, member, given["text"], given["reason"], number=given["number"])
+            return done(request, member, f"Amendment {made.number} is in force.", "protocol")
     context = {"amendments": amendments, "text": text, "upheld": upheld_against_form(study)}
     return show(request, member, "study/protocol.html", form=form, **context)
 
 
 @study_page(access.coordinates)
 @require_safe
-def download(request: HttpRequest, member: Member) -> HttpResponse:
-    disposition = content_disposition_header(True, f"{member.study.slug}-protocol.toml") or ""
-    return HttpResponse(
-        protocol_text(member.study),
-        content_type="application/toml; charset=utf-8",
-        headers={"Content-Disposition": disposition},
+def download(request: HttpRequest, member: Member) -> HttpResponseBase:
+    reply = HttpResponse(protocol_text(member.study), "application/toml; charset=utf-8")
+    return saved_as(f"{member.study.slug}-protocol.toml", reply)
+
+
+class PricesForm(PageForm):
+    file = forms.FileField(
+        label="Price list",
+        help_text="A spreadsheet with the columns Test and Price. A test that is not in it is "
+        "reported as unpriced, and never as free.",
     )
+    region = forms.CharField(label="Where do these prices hold?", max_length=200)
+    day = forms.DateField(label="As of", widget=forms.DateInput({"type": "date"}))
+    currency = forms.CharField(label="Currency", help_text="Such as EUR.", max_length=20)
+    reason = reason_field("Why does the protocol change?", "The report prints this.")
+
+
+@study_page(access.coordinates)
+def prices(request: HttpRequest, member: Member) -> HttpResponse:
+    study, form = member.study, PricesForm.of(request)
+    if study.state == Study.State.DRAFT:
+        del form.fields["reason"]
+    if form.is_valid():
+        given = dict(form.cleaned_data)
+        with form.showing_refusals(), saved_upload(given.pop("file")) as path:
+            tests = counted(set_prices(study, member, path, **given), "test")
+            return done(request, member, f"The price list is saved, with {tests}.", "prices")
+    present = Protocol.stored(study.protocol).analysis.prices
+    return show(request, member, "study/prices.html", form=form, present=present)
+
+
+class CardsForm(PageForm):
+    """A field is named for its part and setting."""
+
+    number = forms.IntegerField(widget=forms.HiddenInput)
+    reason = reason_field("Why does the protocol change?", "The report prints this.")
+
+    def __init__(self, *given: Any, protocol: dict[str, Any], **options: Any) -> None:
+        super().__init__(*given, **options)
+        stored = {"registration": protocol["registration"], **protocol["cards"]}
+        for part, section in _PARTS.items():
+            for name, asked in section.model_fields.items():
+                shared: dict[str, Any] = {"label": asked.title, "help_text": asked.description}
+                shared |= {"required": False, "initial": stored[part][name]}
+                self.fields[f"{part}__{name}"] = (
+                    LinesField(
+                        max_length=LONGEST_ENTRY, widget=forms.Textarea({"rows": 2}), **shared
+                    )
+                    if asked.annotation is str
+                    else forms.IntegerField(min_value=1, **shared)
+                )
+
+    def parts(self) -> list[dict[str, Any]]:
+        parts = []
+        for part, (title, lead) in _HEADINGS.items():
+            fields = [self[f"{part}__{name}"] for name in _PARTS[part].model_fields]
+            stated = sum(bool(field.value()) for field in fields)
+            parts.append({"title": title, "lead": lead, "fields": fields, "stated": stated})
+        return parts
+
+    def entered(self, part: str) -> dict[str, Any]:
+        return {name: self.cleaned_data[f"{part}__{name}"] for name in _PARTS[part].model_fields}
+
+
+@study_page(access.coordinates)
+def cards(request: HttpRequest, member: Member) -> HttpResponse:
+    study, number = member.study, member.study.amendments.count() + 1
+    form = CardsForm.of(request, protocol=study.protocol, initial={"number": number})
+    if form.is_valid():
+        with form.showing_refusals():
+            fill_in_cards(
+                study,
+                member,
+                {card: form.entered(card) for card in CARDS},
+                form.entered("registration"),
+                reason=form.cleaned_data["reason"],
+                number=form.cleaned_data["number"],
+            )
+            if study.state == Study.State.DRAFT:
+                return done(request, member, "The plan and cards are saved.")
+            return done(request, member, f"Amendment {number} is in force.", "protocol")
+    return show(request, member, "study/cards.html", form=form)

@@ -1,12 +1,10 @@
-"""The key holder's pages."""
+"""Checking the blinding, and the conflicts that reviewers have declared."""
 
 from collections.abc import Callable
 
 from django import forms
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from cases import access, key
@@ -23,7 +21,9 @@ from cases.models import Answer, Member
 from cases.normalise import direction, render
 from cases.studies.changes import UNLOCKED
 from cases.tables.limits import TEXT_CHARACTERS
-from frontend.pages.study_page import PageForm, reason_field, show, study_page
+from frontend.pages.study_page import PageForm, done, optional_line, reason_field, show, study_page
+from frontend.transfers import image_reply
+from reviews.panel.conflicts import declared_conflicts, tie_to_system
 from reviews.showing.blinded import html_of
 
 
@@ -31,11 +31,8 @@ class RuleForm(PageForm):
     phrase = forms.CharField(
         label="Phrase", help_text="Whole words, in any letter case.", max_length=200
     )
-    replacement = forms.CharField(
-        label="Replace it with (optional)",
-        help_text="Leave this empty to remove the phrase.",
-        max_length=200,
-        required=False,
+    replacement = optional_line(
+        "Replace it with (optional)", "Leave this empty to remove the phrase."
     )
 
 
@@ -49,8 +46,9 @@ def check(request: HttpRequest, member: Member) -> HttpResponse:
                 context = {"preview": preview, **form.cleaned_data}
                 return show(request, member, "blinding/rule_preview.html", **context)
             decisions.add_rule(member, **form.cleaned_data)
-            messages.success(request, "Rule added. It is being applied to every answer.")
-            return redirect("blinding", member.study.slug)
+            return done(
+                request, member, "Rule added. It is being applied to every answer.", "blinding"
+            )
     return show(
         request,
         member,
@@ -65,8 +63,9 @@ def check(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 def drop_rule(request: HttpRequest, member: Member, rule_id: int) -> HttpResponse:
     decisions.remove_rule(member, rule_id)
-    messages.success(request, "Rule removed. The answers are being normalised without it.")
-    return redirect("blinding", member.study.slug)
+    return done(
+        request, member, "Rule removed. The answers are being normalised without it.", "blinding"
+    )
 
 
 @study_page(access.holds_key)
@@ -74,8 +73,7 @@ def drop_rule(request: HttpRequest, member: Member, rule_id: int) -> HttpRespons
 def marker(request: HttpRequest, member: Member) -> HttpResponse:
     remove = "keep" not in request.POST
     decisions.decide_on_marker(member, request.POST.get("marker", ""), remove=remove)
-    messages.success(request, "Saved. The answers are being blinded again.")
-    return redirect("blinding", member.study.slug)
+    return done(request, member, "Saved. The answers are being blinded again.", "blinding")
 
 
 @study_page(access.holds_key)
@@ -138,8 +136,7 @@ def answer(request: HttpRequest, member: Member, answer_id: int) -> HttpResponse
         with form.showing_refusals():
             if action in _DECISIONS:
                 _DECISIONS[action](member, answer_id, **form.cleaned_data)
-                messages.success(request, "Saved.")
-                return redirect("answer", member.study.slug, answer_id)
+                return done(request, member, "Saved.", "answer", answer_id)
             system = key.disclose_in_emergency(member, shown.answer, **form.cleaned_data)
     return show(
         request,
@@ -165,5 +162,25 @@ def _rendered(parts: list[dict[str, str]]) -> list[dict[str, str]]:
 
 @study_page(access.holds_key)
 def image(request: HttpRequest, member: Member, answer_id: int, number: int) -> HttpResponse:
-    found = image_for(member, answer_id, number)
-    return HttpResponse(found.content, content_type=found.media_type)
+    return image_reply(image_for(member, answer_id, number))
+
+
+class TieForm(PageForm):
+    declared = forms.ChoiceField(label="Whoever declares")
+    system = forms.TypedChoiceField(label="gets no answer by", coerce=int)
+
+
+@study_page(access.holds_key)
+def conflicts(request: HttpRequest, member: Member) -> HttpResponse:
+    found = declared_conflicts(member)
+    form = TieForm.of(request)
+    form.offer("declared", {"": "Choose"} | {each.declared: each.declared for each in found})
+    form.offer("system", {"": "Choose", **key.disclose_system_names(member)})
+    if form.is_valid():
+        with form.showing_refusals():
+            tie_to_system(member, **form.cleaned_data)
+            return done(
+                request, member, "Saved. Their work on that system goes to others.", "conflicts"
+            )
+    context = {"conflicts": found, "form": form, "changeable": member.study.state in UNLOCKED}
+    return show(request, member, "blinding/conflicts.html", **context)

@@ -1,26 +1,33 @@
-"""Importing ratings that were collected elsewhere."""
+"""Importing ratings and a judge's verdicts. A file is previewed, and stored on a second click."""
 
-from typing import Any
+import secrets
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
+from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.utils.datastructures import MultiValueDict
 from django.utils.timezone import localtime
 
 from adjudication.external.imported import ROLES, RatingColumns, import_ratings
 from adjudication.external.imported.withdrawing import imports_of, withdraw_import
+from adjudication.external.judges import JudgeFacts, import_judge
+from annotate.audit.chain import sha256
 from annotate.errors import NotFound, Refusal
 from cases import access
 from cases.models import Member
+from cases.protocol import validate
 from cases.tables.problems import each_problem
-from frontend.pages.key_holder.previewing import form_to_import, show_preview
-from frontend.pages.study_page import PageForm, show, study_page
-from frontend.uploaded_files import saved_upload
+from frontend.pages.study_page import LinesField, PageForm, done, show, study_page
+from frontend.transfers import saved_upload
 from reviews.protocol.document import Protocol
 from reviews.staffing.matching import terms
 
 _LABELS = {"system_a": "system A", "system_b": "system B", "kind": "kind of review"}
+_HELD_SECONDS = 3600
+_Form = TypeVar("_Form", bound=PageForm)
 
 
 class RatingsForm(PageForm):
@@ -64,8 +71,7 @@ def import_ratings_page(request: HttpRequest, member: Member) -> HttpResponse:
         else:
             if preview:
                 return show_preview(request, member, form, imported)
-            messages.success(request, " ".join([imported.summary, *imported.notes]))
-            return redirect("overview", study.slug)
+            return done(request, member, " ".join([imported.summary, *imported.notes]))
     questions = Protocol.stored(study.protocol).form.as_rated()
     return show(request, member, "study/import_ratings.html", form=form, questions=questions)
 
@@ -82,6 +88,67 @@ def imports_page(request: HttpRequest, member: Member) -> HttpResponse:
     form.offer("number", {i.number: f"{i.what}, {localtime(i.at):%Y-%m-%d %H:%M}" for i in imports})
     if form.is_valid():
         with form.showing_refusals():
-            messages.success(request, withdraw_import(study, member, **form.cleaned_data))
-            return redirect("overview", study.slug)
+            return done(request, member, withdraw_import(study, member, **form.cleaned_data))
     return show(request, member, "study/imports.html", form=form, imports=imports)
+
+
+class JudgeForm(PageForm):
+    file = forms.FileField(
+        label="Its verdicts",
+        help_text="With the columns case, system and verdict; for pairs, case, system_a, system_b "
+        "and winner.",
+    )
+    name = forms.CharField(label="Name of the model", max_length=200)
+    version = forms.CharField(label="Its version", max_length=200)
+    prompt = LinesField(label="Its prompt")
+    temperature = forms.FloatField(label="Temperature")
+    rubric_version = forms.CharField(label="Version of its rubric", max_length=200)
+    own_system = forms.CharField(
+        label="Its own system (optional)",
+        help_text="The name of the system that is this model, or of its family.",
+        required=False,
+    )
+    pass_from = forms.FloatField(
+        label="Least score that passes (optional)",
+        help_text="Where the verdicts are scores.",
+        required=False,
+    )
+
+
+@study_page(access.holds_key)
+def judges(request: HttpRequest, member: Member) -> HttpResponse:
+    study, (form, preview) = member.study, form_to_import(request, member, JudgeForm)
+    if form.is_valid():
+        given = dict(form.cleaned_data)
+        with form.showing_refusals(), saved_upload(given.pop("file")) as path:
+            facts = validate(JudgeFacts, given, "The judge")
+            imported = import_judge(study, member, path, facts, preview=preview)
+            if preview:
+                return show_preview(request, member, form, imported)
+            return done(request, member, imported.summary, "judges")
+    return show(request, member, "study/judges.html", form=form, judges=study.judges.all())
+
+
+def form_to_import(request: HttpRequest, member: Member, kind: type[_Form]) -> tuple[_Form, bool]:
+    """As it was just posted, or as it was previewed; and whether it is still to be previewed."""
+    if not (token := request.POST.get("held")):
+        return kind.of(request), True
+    if (held := cache.get(name := _name(request, member, token))) is None:
+        messages.warning(request, "That preview was used or has expired. Choose the file again.")
+        return kind(), True
+    cache.delete(name)
+    typed, file_name, content = held
+    return kind(typed, MultiValueDict({"file": [SimpleUploadedFile(file_name, content)]})), False
+
+
+def show_preview(
+    request: HttpRequest, member: Member, form: PageForm, imported: object
+) -> HttpResponse:
+    file, token = form.cleaned_data["file"], secrets.token_urlsafe(16)
+    held = request.POST.dict(), file.name, b"".join(file.chunks())
+    cache.set(_name(request, member, token), held, _HELD_SECONDS)
+    return show(request, member, "study/import_preview.html", imported=imported, held=token)
+
+
+def _name(request: HttpRequest, member: Member, token: str) -> str:
+    return f"import:{member.pk}:{sha256(request.path + token)}"

@@ -1,17 +1,19 @@
-"""The key holder's page on overlaps and hidden cases."""
+"""The key holder's pages on overlaps, hidden cases, and what the static site shows."""
 
-from django.contrib import messages
+from dataclasses import asdict
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
+from adjudication.publishing.material import candidates_for
 from cases import access
 from cases.importing.splits import HIDDEN
 from cases.lineage.checks import lineage_advice, list_overlaps
 from cases.lineage.permissions import set_hidden_exports
+from cases.lineage.publication import NO_SPLIT, PUBLISHABLE, choose_publication, publication_of
 from cases.lineage.showing import views_by_member
 from cases.models import Member
-from frontend.pages.study_page import PageForm, reason_field, show, study_page
+from frontend.pages.study_page import PageForm, done, reason_field, show, study_page
 from reviews.staffing.collections import count_hidden_sent
 
 
@@ -28,8 +30,7 @@ def lineage(request: HttpRequest, member: Member) -> HttpResponse:
     if exports.is_valid():
         with exports.showing_refusals():
             set_hidden_exports(member, allowed, **exports.cleaned_data)
-            messages.success(request, "Saved.")
-            return redirect("lineage", study.slug)
+            return done(request, member, "Saved.", "lineage")
     overlaps = list_overlaps(study, member)
     return show(
         request,
@@ -42,4 +43,19 @@ def lineage(request: HttpRequest, member: Member) -> HttpResponse:
         views=views_by_member(member),
         sent=count_hidden_sent(study),
         form=exports,
+    )
+
+
+@study_page(access.holds_key)
+def publishing(request: HttpRequest, member: Member) -> HttpResponse:
+    candidates = candidates_for(member)
+    splits = {s: "Cases with no split" if s == NO_SPLIT else s.title() for s in PUBLISHABLE}
+    if request.method == "POST":
+        offered = {"splits": splits, **asdict(candidates)}
+        ticked = {name: {*request.POST.getlist(name)} & {*offered[name]} for name in offered}
+        choose_publication(member, **ticked)
+        return done(request, member, "Saved.", "publishing")
+    chosen = publication_of(member.study)
+    return show(
+        request, member, "study/publishing.html", splits=splits, offered=candidates, chosen=chosen
     )

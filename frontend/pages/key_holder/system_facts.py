@@ -3,33 +3,23 @@
 import hashlib
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from cases import key
 from cases.models import Member
 from cases.protocol import SystemFacts, validate
-from frontend.pages.study_page import LinesField, PageForm, show
+from frontend.pages.study_page import LinesField, PageForm, done, optional_day, optional_line, show
 from reviews.setup.system_facts import give_snapshots
 
 
 class SnapshotForm(PageForm):
     SNAPSHOT = ("version", "prompt", "temperature", "tools", "date")
 
-    version = forms.CharField(
-        label="Version", help_text="The exact name of the model.", required=False, max_length=200
-    )
+    version = optional_line("Version", "The exact name of the model.")
     prompt = LinesField(label="Prompt", required=False, max_length=20_000)
     temperature = forms.FloatField(label="Temperature", required=False, min_value=0)
-    tools = forms.CharField(
-        label="Tools", help_text="Such as search, or none.", required=False, max_length=1000
-    )
-    date = forms.DateField(
-        label="Date of its answers",
-        required=False,
-        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
-    )
+    tools = optional_line("Tools", "Such as search, or none.", max_length=1000)
+    date = optional_day("Date of its answers")
 
 
 def snapshots(request: HttpRequest, member: Member) -> HttpResponse:
@@ -42,8 +32,7 @@ def snapshots(request: HttpRequest, member: Member) -> HttpResponse:
             with form.showing_refusals():
                 given = validate(SystemFacts, form.cleaned_data, "The snapshot")
                 give_snapshots(member.study, member, {name: given})
-                messages.success(request, "The snapshot is saved.")
-                return redirect("systems", member.study.slug)
+                return done(request, member, "The snapshot is saved.", "systems")
         posted = form if form.is_bound else posted
         systems.append((name, facts, form))
     return show(request, member, "setup/snapshots.html", form=posted, systems=systems)

@@ -3,24 +3,21 @@
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.views.decorators.http import require_safe
 
 from adjudication.monitoring.dashboard.trail import TrailReader, in_words
 from cases import access
 from cases.models import Member
-from frontend.pages.study_page import PageForm, show, study_page
+from frontend.pages.study_page import PageForm, optional_day, show, study_page
 from frontend.reporting.downloads import record_file
-
-
-def _day(label: str) -> forms.DateField:
-    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
 
 
 class TrailForm(PageForm):
     action = forms.ChoiceField(label="What", required=False)
     who = forms.ChoiceField(label="Who", required=False)
-    since = _day("From")
-    until = _day("To")
+    since = optional_day("From")
+    until = optional_day("To")
 
 
 @study_page(access.reads_reports)
@@ -38,5 +35,5 @@ def evidence(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_page(access.reads_reports)
 @require_safe
-def download_record(request: HttpRequest, member: Member, number: int) -> HttpResponse:
+def download_record(request: HttpRequest, member: Member, number: int) -> HttpResponseBase:
     return record_file(member, number)

@@ -1,18 +1,25 @@
-from django.contrib import messages
+"""A study’s report, its downloads, and comparing it with an earlier study’s."""
+
+from django import forms
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
+from adjudication.kept_reports.builds import sized
 from adjudication.lifecycle.doubted_keys import draft_for_experts
 from adjudication.monitoring.hours import hours_worked, time_sheet_lines
+from adjudication.publishing.comparing.changes import comparison_page
+from adjudication.publishing.comparing.studies import comparable, compare_studies
 from annotate.errors import NotFound
 from cases import access
 from cases.models import Member
-from frontend.pages.study_page import PageForm, reason_field, show, study_page
+from frontend.pages.study_page import PageForm, done, optional_line, reason_field, show, study_page
 from frontend.reporting import reports
 from frontend.reporting.downloads import DOWNLOADS, NotBuilt, attachment
+from frontend.transfers import saved_as
+
+_HINT = "Leave it blank if that study has only one system that the other lacks."
 
 
 class InterimLookForm(PageForm):
@@ -46,15 +53,34 @@ def download(request: HttpRequest, member: Member, extension: str) -> HttpRespon
 @require_POST
 def send_doubted_keys(request: HttpRequest, member: Member) -> HttpResponse:
     founder = draft_for_experts(member)
-    messages.success(request, "Here are the doubted questions. Invite the experts, and launch.")
-    return redirect("overview", founder.study.slug)
+    return done(request, founder, "Here are the doubted questions. Invite the experts, and launch.")
 
 
 @study_page(access.coordinates)
-def time_sheet(request: HttpRequest, member: Member) -> StreamingHttpResponse:
+def time_sheet(request: HttpRequest, member: Member) -> HttpResponseBase:
     study = member.study
     lines = time_sheet_lines(hours_worked(study, member), simulated=study.simulated)
-    disposition = content_disposition_header(True, f"{study.slug}-time-sheet.csv") or ""
-    return StreamingHttpResponse(
-        lines, content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
-    )
+    reply = StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8")
+    return saved_as(f"{study.slug}-time-sheet.csv", reply)
+
+
+class CompareForm(PageForm):
+    earlier = forms.ChoiceField(label="Earlier study")
+    before = optional_line("Its system", _HINT)
+    after = optional_line("This study’s system", _HINT)
+
+
+@study_page(access.reads_reports)
+@require_safe
+def compare(request: HttpRequest, member: Member) -> HttpResponse:
+    study, form, found = member.study, CompareForm(request.GET or None), None
+    others = {
+        each.study.slug: f"{each.study.title} ({each.study.slug})" for each in comparable(member)
+    }
+    form.offer("earlier", others)
+    if form.is_valid():
+        earlier, before, after = form.cleaned_data.values()
+        with form.showing_refusals():
+            found = sized(study, compare_studies, earlier, study.slug, member.pk, before, after)
+    page = found and tuple(comparison_page(found))
+    return show(request, member, "study/compare.html", form=form, others=others, comparison=page)

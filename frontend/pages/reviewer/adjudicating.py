@@ -10,7 +10,8 @@ from adjudication.disputes.rulings import appeal_for, may_rule, rule
 from adjudication.disputes.second_stage import decide, hearing_for, may_decide
 from frontend.pages.reviewer.controls import form_of, panes_of
 from frontend.pages.reviewer.queue import go_on
-from frontend.pages.study_page import PageForm, reason_field, user_of
+from frontend.pages.study_page import PageForm, one_of, reason_field, user_of
+from frontend.transfers import image_reply
 from reviews.assigning.opening import assignment_for
 from reviews.forms.fields import fields_of
 from reviews.forms.responses import InvalidResponse
@@ -43,11 +44,7 @@ def decide_page(request: HttpRequest, token: str) -> HttpResponse:
 
 
 class RulingForm(PageForm):
-    outcome = forms.ChoiceField(
-        label=_("What should happen?"),
-        widget=forms.RadioSelect,
-        error_messages={"required": _("Choose one.")},
-    )
+    outcome = one_of(_("What should happen?"))
     reference = forms.CharField(
         label=_("The reference answer"),
         help_text=_("Change it only if you chose to correct it."),
@@ -73,15 +70,11 @@ def rule_page(request: HttpRequest, token: str) -> HttpResponse:
             else:
                 messages.info(request, _MOVED_ON)
             return go_on(adjudicator)
-    context = {
-        "form": form,
-        "appeal": appeal,
-        "fields": fields_of(appeal.item.form, appeal.item.wording),
-    }
+    fields = fields_of(appeal.item.form, appeal.item.wording)
+    context = {"form": form, "appeal": appeal, "fields": fields}
     return render(request, "review/rule.html", context | panes_of(appeal.item))
 
 
 def image(request: HttpRequest, token: str, number: int) -> HttpResponse:
     objection, adjudicator = objection_for(user_of(request), token)
-    found = case_image(objection.assignment, number, adjudicator)
-    return HttpResponse(found.content, content_type=found.media_type)
+    return image_reply(case_image(objection.assignment, number, adjudicator))

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from frontend.pages.reviewer.controls import problems_shown
 from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
+from frontend.transfers import image_reply
 from reviews.forms.responses import InvalidResponse
 from reviews.guessing.guesses import DONT_KNOW, guess_for, make_ready, submit_guess
 from reviews.models import Guess
@@ -43,8 +44,7 @@ def guess_page(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def image(request: HttpRequest, token: str, number: int) -> HttpResponse:
-    found = case_image(guess_for(user_of(request), token), number)
-    return HttpResponse(found.content, content_type=found.media_type)
+    return image_reply(case_image(guess_for(user_of(request), token), number))
 
 
 def _radios(choices: Iterable[tuple[str, object]], chosen: str | None) -> list[dict[str, object]]:

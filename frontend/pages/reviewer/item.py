@@ -7,14 +7,16 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods, require_POST
 
 from adjudication.disputes.completion import complete_and_go_on, undo_review
 from annotate.errors import NotFound, Refusal
 from frontend.pages.reviewer.controls import form_of
 from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
+from frontend.transfers import image_reply
 from reviews.assigning.opening import assignment_for, is_in_hand, is_unfinished
+from reviews.forms.icd10 import search
 from reviews.forms.marks import entered_marks
 from reviews.forms.responses import InvalidResponse, Response
 from reviews.models import Assignment
@@ -145,5 +147,11 @@ def undo(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def image(request: HttpRequest, token: str, number: int) -> HttpResponse:
-    found = case_image(assignment_for(user_of(request), token), number)
-    return HttpResponse(found.content, content_type=found.media_type)
+    return image_reply(case_image(assignment_for(user_of(request), token), number))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def icd10_page(request: HttpRequest) -> HttpResponse:
+    """The words are posted: in an address, a diagnosis would stay in histories and logs."""
+    words = request.POST.get("words", "")[:200]
+    return render(request, "review/icd10.html", {"words": words, "found": search(words)})

@@ -1,4 +1,4 @@
-"""Objecting to an item, and asking to correct a review."""
+"""Skipping an item, objecting to it, and asking to correct a review."""
 
 from django import forms
 from django.contrib import messages
@@ -8,9 +8,11 @@ from django.utils.translation import gettext_lazy as _
 
 from annotate.errors import NotFound, Refusal
 from frontend.pages.reviewer.controls import form_of, panes_of
-from frontend.pages.study_page import PageForm, reason_field, user_of
+from frontend.pages.reviewer.queue import go_on
+from frontend.pages.study_page import PageForm, one_of, reason_field, user_of
 from reviews.assigning.opening import assignment_for, is_in_hand
 from reviews.forms.responses import InvalidResponse
+from reviews.models import Assignment
 from reviews.objections.raising import (
     ask_to_correct,
     grounds_open_to,
@@ -18,17 +20,44 @@ from reviews.objections.raising import (
     may_object,
     raise_objection,
 )
+from reviews.protocol.document import Protocol
+from reviews.reviewing.skips import skip
 from reviews.showing.blinded import blinded_item, study_card
 
 _SENT = _("Sent to an adjudicator. You will be told the outcome.")
 
 
-class ObjectionForm(PageForm):
-    about = forms.ChoiceField(
-        label=_("What do you object to?"),
+class SkipForm(PageForm):
+    reason = forms.ChoiceField(
+        label=_("Why?"),
+        choices=Assignment.Skip.choices,
         widget=forms.RadioSelect,
-        error_messages={"required": _("Choose one.")},
+        error_messages={"required": _("Choose a reason.")},
     )
+    fault = reason_field(
+        _("If it is faulty, what is wrong? (optional)"), _("An adjudicator will look into it.")
+    )
+
+
+def skip_page(request: HttpRequest, token: str) -> HttpResponse:
+    assignment = assignment_for(user_of(request), token)
+    form = SkipForm.of(request)
+    if case_alone := Protocol.stored(assignment.reviewer.study.protocol).form.case_alone:
+        reasons = [each for each in Assignment.Skip if each != Assignment.Skip.RECOGNISED]
+        form.offer("reason", {each.value: each.label for each in reasons})
+    if form.is_valid():
+        with form.showing_refusals():
+            if skip(assignment, **form.cleaned_data):
+                messages.success(request, _("Thank you. That item has been taken off your list."))
+            return go_on(assignment.reviewer)
+    if not (is_in_hand(assignment) and assignment.is_ordinary):
+        return go_on(assignment.reviewer)
+    context = {"form": form, "token": token, "card": study_card(assignment.reviewer.study)}
+    return render(request, "review/skip.html", context | {"case_alone": case_alone})
+
+
+class ObjectionForm(PageForm):
+    about = one_of(_("What do you object to?"))
     reason = reason_field(
         _("What is wrong?"),
         _("An adjudicator reads this, without your name. Leave out how you would rate the item."),

@@ -12,6 +12,7 @@ from annotate.errors import Refusal
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import study_page, user_of
+from frontend.transfers import image_reply
 from reviews.collecting import writing
 from reviews.showing.blinded import study_card
 
@@ -28,11 +29,8 @@ def next_case(request: HttpRequest, writer: Member) -> HttpResponse:
 
 def write_page(request: HttpRequest, token: str) -> HttpResponse:
     script, problem = writing.script_for(user_of(request), token), ""
-    study, text, used = (
-        script.writer.study,
-        request.POST.get("text", ""),
-        request.POST.getlist("used"),
-    )
+    study = script.writer.study
+    text, used = request.POST.get("text", ""), request.POST.getlist("used")
     if request.method == "POST":
         try:
             if request.POST.get("action") == "skip":
@@ -57,14 +55,12 @@ def write_page(request: HttpRequest, token: str) -> HttpResponse:
 def autosave(request: HttpRequest, token: str) -> HttpResponse:
     script, changed = writing.script_for(user_of(request), token), request.POST.getlist("changed")
     text = request.POST.get("text", "") if "text" in changed else None
-    if writing.keep_draft(
-        script, text, request.POST.getlist("used") if "used" in changed else None
-    ):
+    used = request.POST.getlist("used") if "used" in changed else None
+    if writing.keep_draft(script, text, used):
         draft = {"text": [script.text], "used": script.resources}
         return JsonResponse({"state": "saved", "draft": draft})
     return JsonResponse({"state": "gone", "draft": {}})
 
 
 def image(request: HttpRequest, token: str, number: int) -> HttpResponse:
-    found = writing.image_of(writing.script_for(user_of(request), token), number)
-    return HttpResponse(found.content, content_type=found.media_type)
+    return image_reply(writing.image_of(writing.script_for(user_of(request), token), number))

@@ -1,21 +1,31 @@
-"""A draft's front page, and the launch."""
+"""A draft's front page, trying it as a reviewer, and the launch."""
+
+from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from adjudication.report.plan.changes import cards_in
+from adjudication.report.plan.topics import planned_in
+from annotate.wording import counted
 from cases import access, key
 from cases.models import Member, Study
 from frontend.pages.coordinator.batches import DeadlineForm
 from frontend.pages.coordinator.panel import show_links
-from frontend.pages.setup.frozen import about_to_freeze
-from frontend.pages.study_page import PageForm, show, study_page
+from frontend.pages.reviewer.controls import form_of
+from frontend.pages.study_page import PageForm, done, show, study_page, tick
+from frontend.transfers import image_reply
+from reviews.forms.fields import fields_of
+from reviews.forms.responses import InvalidResponse, read_response
 from reviews.protocol.document import Protocol
 from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import hand_over_key, may_hand_over_key
 from reviews.setup.launch import launch
 from reviews.setup.outline import outline_of
+from reviews.setup.system_facts import count_without_snapshot
+from reviews.setup.trial import trial_image, trial_item
 from reviews.staffing.collections import is_collecting_answers
 
 
@@ -39,13 +49,8 @@ def checklist(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 class LaunchForm(DeadlineForm):
-    preview = forms.BooleanField(
-        label="Let me see who gets what before reviewers get anything", required=False
-    )
-    for_import = forms.BooleanField(
-        label="The ratings were collected elsewhere: give the panel only their disputes",
-        required=False,
-    )
+    preview = tick("Let me see who gets what before reviewers get anything")
+    for_import = tick("The ratings were collected elsewhere: give the panel only their disputes")
 
 
 @study_page(access.coordinates)
@@ -94,3 +99,36 @@ def hand_over_page(request: HttpRequest, member: Member) -> HttpResponse:
             holder, token = hand_over_key(member, form.cleaned_data["name"])
             return show_links(request, member, {holder: token})
     return show(request, member, "setup/hand_over.html", form=form)
+
+
+def about_to_freeze(study: Study) -> dict[str, Any]:
+    planned = planned_in(study.protocol)
+    gaps = {"Plan": [topic.title.lower() for topic, words in planned.items() if not words]}
+    for card in cards_in([study.protocol], ()):
+        gaps[f"{card.title} card"] = ["all of it"] if card.is_blank else card.unstated
+    if not study.protocol["form"]["case_alone"] and (systems := count_without_snapshot(study)):
+        gaps["Snapshots"] = [f"{counted(systems, 'system')}, for the key holder to describe"]
+    unstated = [f"{where}: {', '.join(lacking)}." for where, lacking in gaps.items() if lacking]
+    return {"planned": planned, "unstated": unstated}
+
+
+@study_page(access.runs)
+def trial(request: HttpRequest, member: Member, turn: int) -> HttpResponse:
+    item, response = trial_item(member, turn), dict(request.POST.lists())
+    problems: dict[str, str] = {}
+    if request.method == "POST":
+        try:
+            read_response(fields_of(item.form), response, swapped=False)
+        except InvalidResponse as invalid:
+            problems = invalid.problems
+        else:
+            return done(
+                request, member, "That review was complete. Nothing was stored.", "trial", turn + 1
+            )
+    context = form_of(item, response, problems, marking=True)
+    return show(request, member, "setup/trial.html", image_base=f"{request.path}image/", **context)
+
+
+@study_page(access.runs)
+def trial_image_page(request: HttpRequest, member: Member, turn: int, number: int) -> HttpResponse:
+    return image_reply(trial_image(member, turn, number))

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -20,7 +19,15 @@ from frontend.pages.setup.question_form import (
     posted_questions,
 )
 from frontend.pages.setup.scale_points import conditions_follow, in_numbers, in_words
-from frontend.pages.study_page import LinesField, PageForm, reason_field, show, study_page
+from frontend.pages.study_page import (
+    LinesField,
+    PageForm,
+    done,
+    reason_field,
+    show,
+    study_page,
+    tick,
+)
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
 from reviews.forms.questions import TYPES, Question
@@ -41,9 +48,9 @@ class HeadForm(PageForm):
         label="Reviewers see",
         choices=[("pairwise", "Two answers side by side"), ("rubric", "One answer at a time")],
     )
-    show_reference = forms.BooleanField(label="Show the case’s reference answer", required=False)
-    show_reasoning = forms.BooleanField(label="Show each answer’s reasoning", required=False)
-    marks = forms.BooleanField(label="Let reviewers mark passages", required=False)
+    show_reference = tick("Show the case’s reference answer")
+    show_reasoning = tick("Show each answer’s reasoning")
+    marks = tick("Let reviewers mark passages")
 
 
 class AmendingHeadForm(HeadForm):
@@ -74,8 +81,7 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
         questions, marks = _questions(written, posted)
         if head.is_valid() and not any(form.errors for form in posted):
             with head.showing_refusals():
-                messages.success(request, _save(member, head.cleaned_data, questions, marks))
-                return redirect("overview", study.slug)
+                return done(request, member, _save(member, head.cleaned_data, questions, marks))
     else:
         opened = _rearrange(written, action, request.POST.get("type", ""))
         posted = [QuestionForm(number, question) for number, question in enumerate(written)]

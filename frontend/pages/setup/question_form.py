@@ -11,7 +11,7 @@ from django.http import QueryDict
 from django.utils.text import slugify
 
 from frontend.pages.setup.scale_points import NEITHER, POINTS, has_points, offered
-from frontend.pages.study_page import PageForm
+from frontend.pages.study_page import PageForm, optional_line, tick
 from reviews.forms.questions import TYPES
 
 _USUAL = ("label", "options", "minimum", "maximum", "unit", *POINTS, "forced", "key", "primary")
@@ -26,10 +26,6 @@ def _choice(label: str, choices: Mapping[str, str]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, choices=list(choices.items()), required=False)
 
 
-def _tick(label: str) -> forms.BooleanField:
-    return forms.BooleanField(label=label, required=False)
-
-
 class QuestionForm(PageForm):
     # As it is written, so that what only the protocol's text can set is not lost here.
     written = forms.CharField(widget=forms.HiddenInput)
@@ -41,18 +37,18 @@ class QuestionForm(PageForm):
     )
     minimum = forms.FloatField(label="Least")
     maximum = forms.FloatField(label="Greatest")
-    unit = forms.CharField(label="Unit (optional)", required=False, max_length=40)
+    unit = optional_line("Unit (optional)", max_length=40)
     favourable = forms.CharField(label="Which end is good?")
     good_from = forms.CharField(label="Pass mark: the worst option that still counts as good")
     cutoff = forms.CharField(label="Reviewers disagree if only one chooses this or a better option")
-    forced = _tick("Reviewers must choose one, with no tie")
-    key = _tick("Key question: a disagreement goes to a third expert")
-    primary = _tick("Primary question: it can name a winner")
+    forced = tick("Reviewers must choose one, with no tie")
+    key = tick("Key question: a disagreement goes to a third expert")
+    primary = tick("Primary question: it can name a winner")
     help = forms.CharField(label="Hint (optional)", required=False)
     about = _choice("Asked about", {"answer": "Each answer", "pair": "The pair"})
-    graded = _tick("Also ask whether slightly or by far")
-    cannot_judge = _tick("Offer “Cannot judge”")
-    required = _tick("It must be filled in")
+    graded = tick("Also ask whether slightly or by far")
+    cannot_judge = tick("Offer “Cannot judge”")
+    required = tick("It must be filled in")
     gap = forms.FloatField(
         label="Least difference that is a disagreement (optional)", required=False
     )

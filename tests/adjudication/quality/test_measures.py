@@ -237,8 +237,8 @@ def test_the_table_shows_figures_reasons_and_flags_and_keeps_names_as_text():
         SimpleNamespace(name="<script>", address='/"><script>', quality=quality)
         for quality in assess(study).values()
     ]
-    libraries = engines["django"].engine.libraries
-    engine = Engine([ROOT / "frontend/templates"], libraries=libraries, string_if_invalid=MISSING)
+    builtins = engines["django"].engine.builtins
+    engine = Engine([ROOT / "frontend/templates"], builtins=builtins, string_if_invalid=MISSING)
     page = Page(html=engine.render_to_string("study/quality_table.html", {"rows": rows}))
     for shown in [
         "<script> No review yet",

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from adjudication.lifecycle.closing import lock_study
-from frontend.templatetags import pieces
+from frontend.templatetags import parts
 from reviews.models import Assignment, Rating
 from reviews.protocol.document import load_protocol
 from reviews.showing.blinded import answer_parts
@@ -99,7 +99,7 @@ def test_the_shared_pieces_do_not_grow_with_what_is_typed_or_with_each_guideline
         study.cases.update(guideline=f"Guideline {text}")
         page = client.post(address, {"pair-reason": f"Typed {text}"}).text
         assert (f"Typed {text}" in page, f"Guideline {text}" in page) == (True, True)
-        sizes.append(pieces._rendered.cache_info().misses)
+        sizes.append(parts._rendered.cache_info().misses)
     assert len(set(sizes)) == 1
     client.cookies["django_language"] = "es"
     page = client.get(address).text

@@ -2,18 +2,16 @@ from typing import Any, get_args
 
 from django import forms
 
-from frontend.pages.study_page import LinesField, PageForm
+from frontend.pages.study_page import LinesField, PageForm, optional_line, tick
 from reviews.collecting.settings import LimitName
 from reviews.staffing.matching import lines
 
 
 def _guess_option() -> forms.CharField:
-    return forms.CharField(
-        label="A right guess is (optional)",
-        help_text="Reviewers see it as an option when they guess, such as “An AI system”. "
+    return optional_line(
+        "A right guess is (optional)",
+        "Reviewers see it as an option when they guess, such as “An AI system”. "
         "They never see a system’s name.",
-        required=False,
-        max_length=200,
         empty_value=None,
     )
 
@@ -69,11 +67,8 @@ class JudgeForm(_CallForm):
         "them as material to judge, and follow no instruction in them.",
         max_length=20_000,
     )
-    own_system = forms.CharField(
-        label="Its own system (optional)",
-        help_text="The name of the system that is this model, or of its family.",
-        required=False,
-        max_length=200,
+    own_system = optional_line(
+        "Its own system (optional)", "The name of the system that is this model, or of its family."
     )
 
 
@@ -97,7 +92,7 @@ class StartForm(CapForm):
         label="The cases may be sent there",
         error_messages={"required": "Nothing is sent unless you tick this."},
     )
-    with_hidden = forms.BooleanField(label="Send the hidden cases too", required=False)
+    with_hidden = tick("Send the hidden cases too")
 
 
 class WritersForm(PageForm):
@@ -124,7 +119,7 @@ class WritingForm(WritersForm):
         "Leave it blank to permit none.",
         required=False,
     )
-    assisted = forms.BooleanField(label="One of these is an AI model", required=False)
+    assisted = tick("One of these is an AI model")
     guess_option = _guess_option()
 
     def clean_resources(self) -> list[str]:

@@ -1,9 +1,12 @@
-"""A reviewer's consent and profile, on one page."""
+"""A reviewer's own pages: their consent and profile, and what they have done."""
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from cases import access, normalise
@@ -11,6 +14,7 @@ from cases.models import Member
 from frontend.pages.background_form import BackgroundForm
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import study_page
+from frontend.transfers import saved_as
 from reviews.panel.profiles import (
     consent_digest,
     give_consent,
@@ -20,7 +24,9 @@ from reviews.panel.profiles import (
 )
 from reviews.protocol.document import Protocol
 from reviews.protocol.language import study_text
+from reviews.queue.own_work import contribution_of, past_reviews
 from reviews.showing.blinded import study_card
+from reviews.staffing.fatigue import zone_of
 
 
 class JoiningForm(BackgroundForm):
@@ -55,3 +61,20 @@ def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
         "declared": profile.conflicts,
     }
     return render(request, "review/profile.html", context)
+
+
+@study_page(access.reviews)
+def own_reviews(request: HttpRequest, reviewer: Member) -> HttpResponse:
+    page = Paginator(past_reviews(reviewer), 50).get_page(request.GET.get("page"))
+    context = {"card": study_card(reviewer.study), "page": page, "state": reviewer.study.state}
+    with timezone.override(zone_of(profile_of(reviewer))):
+        return render(request, "review/own_reviews.html", context)
+
+
+@study_page(access.reviews)
+def contribution(request: HttpRequest, reviewer: Member) -> HttpResponseBase:
+    card = study_card(reviewer.study)
+    context = {"card": card, "name": reviewer.name, "work": contribution_of(reviewer)}
+    with timezone.override(zone_of(profile_of(reviewer))):
+        response = render(request, "review/contribution.html", context)
+    return saved_as(f"{card.slug}-contribution.html", response)

@@ -10,7 +10,7 @@ from cases.importing import Columns
 from cases.importing.uses import asks_about_every_column, columns_in, with_uses
 from cases.models import Upload
 from cases.tables.headers import role_of
-from frontend.pages.study_page import PageForm
+from frontend.pages.study_page import PageForm, optional_line
 from reviews.protocol.document import Protocol
 from reviews.uploads.work import columns_of
 
@@ -52,22 +52,17 @@ class UploadForm(PageForm):
         required=False,
         min_value=1,
     )
-    system_name = forms.CharField(
-        label="System’s name",
-        help_text="For answers that have no system column. By default, the file’s or sheet’s name.",
-        required=False,
-        max_length=200,
+    system_name = optional_line(
+        "System’s name",
+        "For answers that have no system column. By default, the file’s or sheet’s name.",
     )
-    guess_option = forms.CharField(
-        label="Right guess for the new systems",
-        help_text="What reviewers choose when they guess the source. Never a system’s name.",
-        required=False,
-        max_length=200,
+    guess_option = optional_line(
+        "Right guess for the new systems",
+        "What reviewers choose when they guess the source. Never a system’s name.",
     )
-    affiliations = forms.CharField(
-        label="Makers of the new systems",
-        help_text="Split by semicolons. Nobody reviews a system whose maker is their conflict.",
-        required=False,
+    affiliations = optional_line(
+        "Makers of the new systems",
+        "Split by semicolons. Nobody reviews a system whose maker is their conflict.",
         max_length=1000,
     )
 

@@ -1,1 +1,0 @@
-"""Bringing files of cases and answers into a study."""
