@@ -1,3 +1,8 @@
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
 class Refusal(Exception):
     """Something was not done, for a reason that the user can act on.
 
@@ -10,6 +15,12 @@ class NotFound(Refusal):
 
     def __init__(self, message: str = "This does not exist, or it is not open to you.") -> None:
         super().__init__(message)
+
+
+def or_not_found(row: T | None) -> T:
+    if row is None:
+        raise NotFound
+    return row
 
 
 def cause_of(error: Exception) -> str:

@@ -18,8 +18,8 @@ from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
 
-from cases.leak_audit import Accuracy, Sample
 from cases.leak_audit.auditing import audit
+from cases.leak_audit.values import Accuracy, Sample
 from cases.normalise import DEFAULT_STYLE, Options, Own, Style, normalise
 
 STYLES: tuple[Style, ...] = ("plain", "uniform")

@@ -100,7 +100,7 @@ def main() -> None:
         from reviews.protocol.document import load_protocol
         from reviews.setup.additions import add_answers
         from reviews.setup.drafting import new_study
-        from reviews.uploads import commit_upload, receive_files
+        from reviews.uploads.steps import commit_upload, receive_files
         from reviews.uploads.work import work_on
 
         path = settings.DATA_FOLDER / f"answers.{options.format}"

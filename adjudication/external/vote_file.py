@@ -16,8 +16,7 @@ from cases.importing.ratings.columns import numbered_raters
 from cases.importing.ratings.rows import KINDS
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
-from cases.tables.readers.sought import Sought
-from cases.tables.table import FileTable, Row, folded, tidy_name
+from cases.tables.table import FileTable, Row, Sought, folded, tidy_name
 from cases.tables.vocabulary import Vocabulary, header_named, option_for
 
 HEADERS = {

@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 
 from adjudication.models import StoredReport
-from annotate.accounts.deletion import delete_account
+from annotate.accounts.credentials import delete_account
 from annotate.accounts.models import LinkRequest, User
 from annotate.errors import NotFound, Refusal
 from cases import access

@@ -10,8 +10,8 @@ from adjudication.models import Judge
 from adjudication.snapshot import tables
 from annotate.audit.models import AuditEntry
 from cases import key
+from cases.material.answer_file import Origin
 from cases.material.exams.options import key_of, options_of
-from cases.material.origins import Origin
 from cases.models import Answer, Study
 from reviews.protocol.document import Protocol
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from adjudication.disputes.rules import Method
 from annotate.wording import counted
-from cases.material.origins import Origin
+from cases.material.answer_file import Origin
 
 Target = Literal["pair", "answer_1", "answer_2"]
 # Scales and harm are whole numbers, and a number may have a fraction; the rest are strings. A

@@ -3,7 +3,6 @@
 allauth's views and tables are left out, since they are for sites where people sign themselves up.
 """
 
-import hashlib
 import json
 import logging
 import secrets
@@ -22,11 +21,13 @@ from django.utils.translation import gettext_noop
 
 from annotate.accounts.allauth_internals import jwtkit, statekit
 from annotate.accounts.encryption import decrypt, encrypt
+from annotate.audit.chain import sha256
 from annotate.errors import Refusal
 
 logger = logging.getLogger(__name__)
 _NAME = "oidc"
 _LEEWAY_SECONDS = 60
+_FAULTS = (OAuth2Error, jwt.PyJWTError, OSError, KeyError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def who_came_back(request: HttpRequest, callback: str) -> tuple[Identity, dict[s
         if claims["nonce"] != kept["nonce"] or not claims["sub"]:
             raise _Mismatch("the token is not for this sign-in")
         identity = Identity(
-            hashlib.sha256(json.dumps([claims["iss"], claims["sub"]]).encode()).hexdigest(),
+            sha256(json.dumps([claims["iss"], claims["sub"]])),
             _verified_address(provider, claims, tokens["access_token"]),
             float(claims.get("auth_time", 0)),
         )
@@ -95,18 +96,9 @@ class _Mismatch(Exception):
 def _refusing_faults() -> Iterator[None]:
     try:
         yield
-    except (
-        _Mismatch,
-        OAuth2Error,
-        jwt.PyJWTError,
-        OSError,
-        KeyError,
-        TypeError,
-        ValueError,
-    ) as error:
-        cause = (
-            str(error) if isinstance(error, _Mismatch) else type(error.__cause__ or error).__name__
-        )
+    except (_Mismatch, *_FAULTS) as error:
+        is_ours = isinstance(error, _Mismatch)
+        cause = str(error) if is_ours else type(error.__cause__ or error).__name__
         logger.warning("Single sign-on failed: %s.", cause)
         raise Refusal(
             gettext_noop("The provider could not be reached, or its answer could not be trusted.")

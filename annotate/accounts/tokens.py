@@ -1,6 +1,5 @@
 """Personal tokens for the API. Using one never counts as a fresh sign-in."""
 
-import hashlib
 import secrets
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -9,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import ApiToken, Scope, User
+from annotate.audit.chain import sha256
 from annotate.db.prepared import Prepared
 from annotate.errors import NotFound, Refusal
 
@@ -34,10 +34,10 @@ def create_token(
         raise Refusal(f"A token lasts from 1 to {MOST_DAYS} days.")
     if live_tokens(user).count() >= _MOST_TOKENS:
         raise Refusal(f"An account has at most {_MOST_TOKENS} tokens. Revoke one first.")
-    secret = _PREFIX + secrets.token_urlsafe(32)
+    secret = _PREFIX + secrets.token_urlsafe(32)  # With 256 random bits, it needs no slow hash.
     user.api_tokens.create(
         name=name.strip(),
-        digest=_digest(secret),
+        digest=sha256(secret),
         scopes=[scope for scope in Scope.values if scope in scopes],
         expires_at=timezone.now() + timedelta(days=days),
     )
@@ -55,14 +55,14 @@ def revoke_token(user: User, token_id: int) -> None:
 
 def use_token(secret: str) -> ApiToken | None:
     now = timezone.now()
-    token = _live.first(_digest(secret), now)
+    token = _live.first(sha256(secret), now)
     if token and (token.used_at is None or now - token.used_at > _NOTE_USE_AFTER):
         ApiToken.objects.filter(pk=token.pk).update(used_at=now)
     return token
 
 
 def is_live_token(secret: str) -> bool:
-    return _live.exists(_digest(secret), timezone.now())
+    return _live.exists(sha256(secret), timezone.now())
 
 
 @Prepared
@@ -73,8 +73,3 @@ def _live(digest: str, now: datetime) -> QuerySet[ApiToken]:
 def allows(token: ApiToken, scope: Scope) -> bool:
     enough = {Scope.READ, Scope.MANAGE, Scope.KEY} if scope == Scope.READ else {scope}
     return bool(enough & set(token.scopes))
-
-
-def _digest(secret: str) -> str:
-    """A secret of 256 random bits needs no slow hash."""
-    return hashlib.sha256(secret.encode()).hexdigest()

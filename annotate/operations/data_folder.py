@@ -1,5 +1,6 @@
 """What every command that uses the database does first."""
 
+import re
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -15,7 +16,13 @@ from annotate.operations.secret_key import (
     refuse_another_key,
     save_secret_key,
 )
-from annotate.operations.unsafe_places import why_unsafe
+
+_NETWORK_SYSTEMS = re.compile(r"nfs\d?|cifs|smb\w*|afs|ceph|lustre|fuse\.(sshfs|rclone|glusterfs)")
+_SYNCED = re.compile(
+    r"OneDrive( - .+)?|Dropbox( \(.+\))?|Google Drive|My Drive|iCloudDrive|Mobile Documents"
+    r"|CloudStorage|Nextcloud"
+)
+_MOUNTS = Path("/proc/mounts")
 
 
 def prepare_data_folder() -> None:
@@ -82,3 +89,21 @@ def _open_database_and_key(with_any_key: bool) -> None:
         refuse_another_key()
     if settings.KEY_IS_IN_FOLDER and not is_saved:
         save_secret_key(settings.SECRET_KEY)
+
+
+def why_unsafe(folder: Path) -> str | None:
+    """Why SQLite's files can be corrupted there."""
+    folder = folder.resolve()
+    if synced := next(filter(_SYNCED.fullmatch, folder.parts), None):
+        return f"{synced} can copy a database while it is half written"
+    if folder.drive.startswith("\\\\") or _NETWORK_SYSTEMS.fullmatch(_file_system_of(folder)):
+        return "SQLite's locks do not hold on a network drive"
+    return None
+
+
+def _file_system_of(folder: Path) -> str:
+    mounts = map(
+        str.split, _MOUNTS.read_text(errors="replace").splitlines() if _MOUNTS.exists() else ()
+    )
+    kinds = {Path(place.replace("\\040", " ")): kind for _, place, kind, *_ in mounts}
+    return next((kinds[each] for each in (folder, *folder.parents) if each in kinds), "")

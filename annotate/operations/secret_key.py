@@ -28,7 +28,7 @@ def refuse_another_key() -> None:
         return
     file = settings.SECRET_KEY_FILE
     if settings.KEY_IS_IN_FOLDER and not file.exists():
-        if _is_in_use():
+        if User.objects.exists() or AuditEntry.objects.exists():
             raise Refusal(
                 f"The database is in use, but its secret key is not in {file}. Copy "
                 "secret-key there from the folder that the database was used with, or set "
@@ -40,10 +40,6 @@ def refuse_another_key() -> None:
             f"{where} is not the secret key that this database's accounts were signed in with. "
             f"Put the earlier one back. {_WAY_BACK}"
         )
-
-
-def _is_in_use() -> bool:
-    return User.objects.exists() or AuditEntry.objects.exists()
 
 
 def _is_the_key() -> bool:

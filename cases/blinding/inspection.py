@@ -1,21 +1,47 @@
 """What a key holder reads to check the blinding. All of it can give a source away."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from django.db.models import QuerySet
 
-from annotate.errors import NotFound
+from annotate.errors import or_not_found
 from cases import access, key
-from cases.blinding.comparison import Span, mark_changes
 from cases.blinding.markers import undecided_markers
 from cases.blinding.runs import newest_run, percent_done
 from cases.lineage.showing import note_shown
 from cases.material.parts import running_text, stored_parts
 from cases.material.transcript import write_transcript
 from cases.models import Answer, BlindedText, BlindingRule, BlindingRun, Case, CaseImage, Member
-from cases.normalise import Rule, check_rule, rule_pattern
+from cases.normalise import Rule
+from cases.normalise.study_rules import check_rule, rule_pattern
 from cases.studies.changes import record
+
+_TOKEN = re.compile(r"\w+\s*|[^\w\s]\s*|\s+")
+_EXACT_UP_TO = 3_000  # tokens; beyond that, matching every common word takes too long
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    changed: bool
+
+
+def mark_changes(original: str, blinded: str) -> tuple[list[Span], list[Span]]:
+    """An original and its blinded text, with what differs marked."""
+    old, new = _TOKEN.findall(original), _TOKEN.findall(blinded)
+    matcher = SequenceMatcher(
+        a=[token.strip() for token in old],
+        b=[token.strip() for token in new],
+        autojunk=len(old) > _EXACT_UP_TO,
+    )
+    steps = matcher.get_opcodes()
+    return (
+        [Span("".join(old[i:j]), step != "equal") for step, i, j, _, _ in steps if i < j],
+        [Span("".join(new[i:j]), step != "equal") for step, _, _, i, j in steps if i < j],
+    )
 
 
 @dataclass(frozen=True)
@@ -84,15 +110,12 @@ def list_answers(actor: Member, *, held_only: bool = False, search: str = "") ->
 
 
 def answer_for(actor: Member, answer_id: int) -> Answer:
-    if answer := _answers(actor).filter(pk=answer_id).first():
-        return answer
-    raise NotFound
+    return or_not_found(_answers(actor).filter(pk=answer_id).first())
 
 
 def image_for(actor: Member, answer_id: int, number: int) -> CaseImage:
     case = answer_for(actor, answer_id).case
-    if (image := case.images.filter(number=number).first()) is None:
-        raise NotFound
+    image = or_not_found(case.images.filter(number=number).first())
     note_shown(actor, case)
     return image
 

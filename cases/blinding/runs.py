@@ -1,5 +1,6 @@
 """Normalising all of a study's answers and auditing what is left, in steps that can be resumed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -14,15 +15,17 @@ from annotate.jobs.leases import giving_way, show_progress
 from annotate.jobs.nudging import nudge
 from annotate.jobs.subprocesses import computed, is_in_the_server
 from cases import key
-from cases.blinding.exam_answers import read_options, store_options
 from cases.blinding.markers import find_telltales, marker_holds, samples_of, store_telltales
 from cases.blinding.versions import blind, options_for, store_version
 from cases.importing.splits import HIDDEN
-from cases.leak_audit import Sample
+from cases.leak_audit.values import Sample
 from cases.lineage.checks import check_overlaps
+from cases.material.exams.choices import chosen_option
+from cases.material.exams.options import ANNULLED, key_of, options_of
 from cases.material.parts import running_text, stored_parts
 from cases.models import Answer, BlindingRun, Study
 from cases.normalise import Blinded
+from cases.normalise.reasoning import split_reasoning
 from cases.protocol import CasesProtocol
 from cases.studies.changes import UNLOCKED, changing, record
 
@@ -32,6 +35,7 @@ _BLINDING = Job("blinding")
 _CHUNK = 50  # Small enough that reviewers never wait long for the study's lock.
 _SAMPLES_A_TURN = 10  # after which plans and mail get the worker
 _NORMALISING_SHARE = 60  # of the progress bar; the leak audit has the rest
+NOT_SCORED = "none"  # The question is annulled, so nobody needs to read its answers.
 
 
 def request_run(study: Study) -> None:
@@ -203,3 +207,25 @@ def _audit_leaks(run: BlindingRun) -> None:
 
 def _included_answers(study: Study) -> QuerySet[Answer]:
     return Answer.objects.filter(case__study=study).exclude(state=Answer.State.EXCLUDED)
+
+
+def read_options(originals: Mapping[int, key.Original]) -> dict[int, str]:
+    """From the originals, since blinding must not change a score. Empty if a reviewer must say."""
+    keys = Answer.objects.filter(pk__in=originals).values_list("pk", "case__reference")
+    return {answer: _option(originals[answer], reference) for answer, reference in keys}
+
+
+def store_options(options: Mapping[int, str]) -> None:
+    """The caller holds the study's lock."""
+    by_option = defaultdict(list)
+    for answer, option in options.items():
+        by_option[option].append(answer)
+    for option, answers in by_option.items():
+        Answer.objects.filter(pk__in=answers).update(chosen=option)
+
+
+def _option(original: key.Original, reference: str) -> str:
+    options = options_of(original.question, reference)
+    split = split_reasoning(original.parts[-1].markdown if original.parts else original.text)
+    chosen = None if split.unclosed else chosen_option(split.final, options)
+    return chosen or NOT_SCORED * (key_of(reference, options) == ANNULLED)

@@ -10,6 +10,7 @@ from cases.material.parts import running_text, without_reasoning
 from cases.material.transcript import read_transcript
 from cases.models import Answer, BlindedText, Study
 from cases.normalise import Blinded, Options, Rule
+from cases.normalise.protected import protected_sequence
 from cases.protocol import CasesProtocol
 
 
@@ -39,7 +40,7 @@ def blind(originals: Collection[key.Original], options: Options) -> Iterator[Bli
 
 def _edited(before: Blinded, after: Blinded) -> Blinded:
     """An edit that touches a number, unit, sign, negation or turn must be released by hand too."""
-    old, new = (normalise.protected_sequence(running_text(text.parts)) for text in (before, after))
+    old, new = (protected_sequence(running_text(text.parts)) for text in (before, after))
     changes = [
         f"“{' '.join(old[i:j])}” became “{' '.join(new[k:m])}”".replace("“”", "nothing")
         for step, i, j, k, m in SequenceMatcher(a=old, b=new).get_opcodes()

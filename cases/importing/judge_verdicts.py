@@ -12,8 +12,7 @@ from cases.tables.cells import is_placeholder
 from cases.tables.headers import role_of
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
-from cases.tables.readers.sought import Sought
-from cases.tables.table import Row, folded
+from cases.tables.table import Row, Sought, folded
 from cases.tables.vocabulary import Vocabulary
 
 UNREADABLE = ""
@@ -33,6 +32,7 @@ _OF_TWO = {
     **dict.fromkeys(("b", "right", "2", "model_b"), "answer_2"),
     **dict.fromkeys(("tie", "draw", "equal", "tie (bothbad)", "both_bad", "empate"), "tie"),
 }
+_WANTED_OF_ONE, _WANTED_OF_TWO = "pass or fail, or the least score that passes", "a, b or tie"
 _NUMBER = re.compile(r"-?\d{1,9}([.,]\d+)?(e[-+]?\d{1,2})?")
 
 
@@ -48,7 +48,7 @@ def read_judge_verdicts(
     path: Path, answers: Mapping[tuple[str, str], int], *, pairwise: bool, pass_from: float | None
 ) -> list[JudgeVerdictRow]:
     """`answers` are by case label and system. With `pass_from`, verdicts are scores."""
-    table = read_table(path, Sought("verdicts", _likeness, "Delete or hide the others."))
+    table = read_table(path, Sought("verdicts", _likeness))
     sides = ("system_a", "system_b") if pairwise else ("system",)
     found = {c: [h for h in table.headers if _column(h) == c] for c in ("case", *sides, "verdict")}
     if any(len(headers) != 1 for headers in found.values()):
@@ -63,7 +63,7 @@ def read_judge_verdicts(
     problems = Problems(table.source)
     for row in table.rows:
         case, *systems, said = (str(row.cells.get(h, "")).strip() for [h] in found.values())
-        try:
+        with problems.at(row.place):
             case = labels.of(case, row)
             if lacking := [name for name in systems if (case, folded(name)) not in known]:
                 raise Refusal(f"{quoted(lacking[0])} has no answer to case {quoted(case)}.")
@@ -74,10 +74,10 @@ def read_judge_verdicts(
             typed[shown] = said
             if verdicts.setdefault(shown, value) != value:
                 raise Refusal("it differs from an earlier verdict on the same. Keep one.")
-        except Refusal as cause:
-            problems.add(row.place, str(cause))
     problems.refuse_if_any()
-    _check_readable(table.source, list(verdicts.values()), pairwise)
+    if 2 * [*verdicts.values()].count(UNREADABLE) > len(verdicts):
+        wanted = _WANTED_OF_TWO if pairwise else _WANTED_OF_ONE
+        raise Refusal(f"{table.source}: most of the verdicts cannot be read. Give {wanted}.")
     return [
         JudgeVerdictRow(ids[0], ids[1] if pairwise else None, v, typed[ids])
         for ids, v in verdicts.items()
@@ -114,15 +114,9 @@ def _whole(text: str) -> str:
     return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
-def _check_readable(source: str, values: Sequence[str], pairwise: bool) -> None:
-    if 2 * values.count(UNREADABLE) > len(values):
-        wanted = "a, b or tie" if pairwise else "pass or fail, or the least score that passes"
-        raise Refusal(f"{source}: most of the verdicts cannot be read. Give {wanted}.")
-
-
 def _of_one(said: str, pass_from: float | None) -> str:
     if pass_from is None:
-        return _among(said, _OF_ONE, "pass or fail, or the least score that passes")
+        return _among(said, _OF_ONE, _WANTED_OF_ONE)
     if not _NUMBER.fullmatch(score := bare(said)):
         return UNREADABLE
     return "pass" if float(score.replace(",", ".")) >= pass_from else "fail"
@@ -131,7 +125,7 @@ def _of_one(said: str, pass_from: float | None) -> str:
 def _of_pair(said: str, systems: Sequence[str]) -> str:
     names = list(map(folded, systems))
     if folded(said) not in names:
-        return _among(said, _OF_TWO, "a, b or tie")
+        return _among(said, _OF_TWO, _WANTED_OF_TWO)
     named = f"answer_{names.index(folded(said)) + 1}"
     if _OF_TWO.get(folded(said), named) != named:
         raise Refusal(

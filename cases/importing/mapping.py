@@ -9,8 +9,7 @@ from cases.importing.layout import MEANINGS, Layout
 from cases.importing.measures import measure_columns
 from cases.importing.remarks import remark_columns
 from cases.importing.splits import holds_splits
-from cases.importing.subgroup_columns import safe_fields
-from cases.importing.system_columns import Holds, judge_columns
+from cases.importing.system_columns import Holds, judge_columns, safe_fields
 from cases.material.answer_file import Columns
 from cases.tables import cells, headers, limits
 from cases.tables.headers import Role
@@ -209,9 +208,8 @@ def _layout_by_content(
     ):
         aside = [header for header in set_aside if header not in unnamed]
         return _long_layout(table, roles | {"answer": unnamed[0]}, aside, choices)
-    if (
-        len(unnamed) == 1 and unnamed[0] not in doubtful
-    ):  # If that is the file's one answer, the others are no systems.
+    if len(unnamed) == 1 and unnamed[0] not in doubtful:
+        # If that is the file's one answer, the others are no systems.
         doubtful += [header for header in likely if header not in (*unnamed, *doubtful)]
     remarks = [] if choices.systems else remark_columns(table, likely, company.systems)
     if doubtful and not choices.systems:

@@ -1,22 +1,27 @@
-"""A table's columns, each with its use and a few cells, for the user to confirm."""
+"""A table's columns, each with its use and a few cells, and the choices that changed uses make."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from cases.importing.choices import chosen_roles
+from annotate.errors import Refusal
+from cases.importing.choices import CHOOSABLE, LISTS, chosen_roles
 from cases.importing.layout import MEANINGS, Layout
 from cases.importing.preview import shortened
 from cases.importing.remarks import remark_columns
 from cases.importing.system_columns import Holds, judge_columns
 from cases.material.answer_file import Columns
 from cases.tables import headers
+from cases.tables.headers import role_of
+from cases.tables.problems import listed
 from cases.tables.table import Cell, FileTable
 
 _SAMPLES = 2
 _SAMPLE_CHARACTERS = 90
 _COLUMNS = 1_200  # room for every system
+Outlines = Sequence[Mapping[str, Any]]  # as `outline_of` gives them
 
 
 def outline_of(
@@ -86,3 +91,51 @@ def _samples(table: FileTable, header: str) -> list[str]:
 def _start_of(cell: Cell) -> str:
     text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
     return shortened(text, _SAMPLE_CHARACTERS)
+
+
+def columns_in(tables: Outlines) -> list[dict[str, Any]]:
+    """Each header once, with its use in the first table that does not ignore it."""
+    found: dict[str, dict[str, Any]] = {}
+    for table in tables:
+        for column in table["columns"]:
+            if found.setdefault(column["header"], column)["use"] == "ignored":
+                found[column["header"]] = column
+    return list(found.values())
+
+
+def asks_about_every_column(table: Mapping[str, Any]) -> bool:
+    """Otherwise the reading stopped, at the question for instance, before it came to the rest."""
+    return table.get("asks") in ("systems", "ignored")
+
+
+def with_uses(earlier: Columns, tables: Outlines, uses: Mapping[str, str]) -> Columns:
+    """What was left alone stays a matter for each table. Once asked for, no use means ignored."""
+    shown = {column["header"]: column["use"] for column in columns_in(tables)}
+    changed = {header for header, use in uses.items() if use != shown.get(header)}
+    named = {*chosen_roles(earlier).values(), *(h for k in LISTS for h in getattr(earlier, k))}
+    picks_systems = any(uses[header] == "systems" for header in changed)
+    for table in tables:
+        headers = {column["header"] for column in table["columns"]}
+        if table["settled"]:
+            named |= {header for header in headers if uses.get(header) == "systems"}
+        elif picks_systems or asks_about_every_column(table):
+            named |= headers
+    named |= changed
+    chosen = {header: use or "ignored" for header, use in uses.items() if header in named}
+    choices: dict[str, Any] = {
+        kind: tuple(header for header, use in chosen.items() if use == kind) for kind in LISTS
+    }
+    for role in CHOOSABLE:
+        for table in tables:
+            rivals = [c["header"] for c in table["columns"] if uses.get(c["header"]) == role]
+            if len(rivals) > 1:
+                raise Refusal(f"Only one of {listed(rivals)} can be the {MEANINGS[role]}.")
+        given = [header for header, use in chosen.items() if use == role]
+        unknown = [header for header in given if role_of(header) != role]
+        if len(unknown) > 1:
+            raise Refusal(
+                f"The {MEANINGS[role]} is under {listed(unknown)} in different files. "
+                "Give it one header in all, or import the files one at a time."
+            )
+        choices[role] = next(iter(unknown or given), None)
+    return replace(earlier, **choices, questions_only=False)

@@ -13,7 +13,7 @@ from cases.importing.choices import check_choices, choices_for
 from cases.importing.layout import Layout, Mapped
 from cases.importing.mapping import Company, lacks_questions, map_columns
 from cases.importing.outline import outline_of
-from cases.importing.sources import Source, read_sources
+from cases.importing.sources import Source, Sources, read_sources
 from cases.importing.validation import validate
 from cases.material.answer_file import AnswerFile, CaseRow, Columns
 from cases.tables.problems import Unclear, listed, refuse_together
@@ -46,7 +46,7 @@ def reading_files(
 ) -> Iterator[Reading]:
     """A ZIP's images last as long as the context. `known` and `systems` are the study's."""
     with TemporaryDirectory(prefix="annotate-") as scratch:
-        yield _read(paths, columns, known, systems, Path(scratch))
+        yield _read(read_sources(paths, columns, Path(scratch)), columns, known, systems)
 
 
 def read_answers(path: Path, columns: Columns = _RECOGNISE_ALL) -> AnswerFile:
@@ -56,13 +56,8 @@ def read_answers(path: Path, columns: Columns = _RECOGNISE_ALL) -> AnswerFile:
 
 
 def _read(
-    paths: Sequence[Path],
-    columns: Columns,
-    known: Sequence[CaseRow],
-    systems: Sequence[str],
-    scratch: Path,
+    sources: Sources, columns: Columns, known: Sequence[CaseRow], systems: Sequence[str]
 ) -> Reading:
-    sources = read_sources(paths, columns, scratch)
     reading = Reading(sheets=list(dict.fromkeys(sources.sheets)), refusals=sources.refusals)
     tables = [table for source in sources.found for table in source.tables]
     if tables and not reading.refusals:

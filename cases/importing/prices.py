@@ -8,8 +8,7 @@ from annotate.errors import Refusal
 from cases.tables.cells import as_name
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
-from cases.tables.readers.sought import Sought
-from cases.tables.table import folded
+from cases.tables.table import Sought, folded
 from cases.tables.vocabulary import Vocabulary, words
 
 _WORDS = Vocabulary(
@@ -26,7 +25,7 @@ _PRICE = re.compile(
 
 
 def read_prices(path: Path) -> dict[str, float]:
-    table = read_table(path, Sought("prices", _likeness, "Delete or hide the others."))
+    table = read_table(path, Sought("prices", _likeness))
     columns = {role: [h for h in table.headers if _role(h) == role] for role in _WORDS.roles}
     if any(len(headers) != 1 for headers in columns.values()):
         raise Refusal(
@@ -41,14 +40,12 @@ def read_prices(path: Path) -> dict[str, float]:
             f"{table.source}: its prices are in {listed(sorted(signs))}. Use one currency."
         )
     for row in table.rows:
-        try:
+        with problems.at(row.place):
             if not (name := as_name(row.cells.get(test, ""), "test")):
                 raise Refusal("the test is empty. Fill it in, or delete the row.")
             amount = _amount(str(row.cells.get(price, "")).strip())
             if prices.setdefault(folded(name), (name, amount))[1] != amount:
                 raise Refusal(f"{quoted(name)} has another price above. Keep one.")
-        except Refusal as cause:
-            problems.add(row.place, str(cause))
     problems.refuse_if_any()
     return dict(prices.values())
 

@@ -1,21 +1,20 @@
 """From the files that were given to their tables: unpacked, and read by format and sheet."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.importing import formats
-from cases.importing.table_names import folder_names
 from cases.material.answer_file import Columns
 from cases.tables import limits
 from cases.tables.archives import Budget, unpack
-from cases.tables.headers import header_likeness
+from cases.tables.headers import header_likeness, names_questions
 from cases.tables.problems import Unclear, listed
 from cases.tables.readers import READERS, check_file, checked, is_workbook, read_tables
-from cases.tables.readers.sought import Sought
-from cases.tables.table import FileTable
+from cases.tables.table import FileTable, Sought
 
 SUFFIXES = (*READERS, ".eval", ".zip")
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff")
@@ -105,3 +104,22 @@ def _tables(path: Path, columns: Columns, sheets: list[str], budget: Budget) -> 
     return read_tables(
         path, replace(sought, sheet=columns.sheet if is_workbook(path) else None), sheets
     )
+
+
+def folder_names(files: Sequence[Path], given: Collection[Path]) -> dict[Path, str]:
+    """Once a file name recurs in two folders, folders are systems. `given` came in no ZIP."""
+    folders = {path: path.absolute().parent for path in files}
+    if len({folders[path] for path in files if path in given}) == 1:
+        # That is only where they happen to lie, such as an upload's temporary folder.
+        folders = {path: folder for path, folder in folders.items() if path not in given}
+    places = {(path.stem.casefold(), folder) for path, folder in folders.items()}
+    spread = Counter(stem for stem, _ in places)
+    of_systems = {folder for stem, folder in places if spread[stem] > 1}
+    if not of_systems:
+        return {}
+    above = {parent for folder in of_systems for parent in folder.parents} - of_systems
+    return {
+        path: folder.name
+        for path, folder in folders.items()
+        if spread[path.stem.casefold()] > 1 or not (folder in above or names_questions(path.stem))
+    }

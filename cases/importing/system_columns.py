@@ -1,21 +1,23 @@
-"""Decides which columns of a wide file hold answers.
+"""Decides which columns of a wide file hold answers, and which of the rest may be case fields.
 
 No list can name every product, so a header that says nothing is judged by its cells.
 """
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from statistics import median
 
 from cases.importing.structured.messages import holds_messages
-from cases.tables import headers
+from cases.tables import headers, vocabulary
 from cases.tables.table import Cell, FileTable
 
 _NUMBER_DATE_OR_FLAG = re.compile(r"[-+\d\s.,:/%TZ]*\d[%Z]?|true|false", re.IGNORECASE)
 _SENTENCE = 40  # characters
+_LABEL = 80  # characters
+_LOOKED_AT = 200  # distinct values
 
 
 class Holds(Enum):
@@ -99,3 +101,46 @@ def _reads_like_labels(content: _Content, fullest: _Content) -> bool:
     much_shorter = fullest.usual_length >= max(_SENTENCE, 4 * content.usual_length)
     repeats_alone = content.is_repetitive and not fullest.is_repetitive
     return much_shorter or repeats_alone or not content.usual_length
+
+
+def safe_fields(
+    table: FileTable,
+    candidates: Sequence[str],
+    systems: Collection[str],
+    *,
+    one_system: bool = False,
+) -> list[str]:
+    """Fields are not sealed, so none may hold a system's answers or tell its name."""
+    names = {_spaced(name) for name in systems}
+    return [
+        header
+        for header in candidates
+        if headers.known_field(header)
+        or not (
+            headers.is_unnamed(header)
+            or headers.names_an_author(header)
+            or headers.role_of(header) == "system"
+            or _names_a_system(header, names)
+            or _holds_names(table, header, names, one_system)
+        )
+    ]
+
+
+def _holds_names(table: FileTable, header: str, names: set[str], one_system: bool) -> bool:
+    values = list(dict.fromkeys(c for c in table.column(header) if isinstance(c, str)))
+    # Such as its provider or its temperature.
+    if one_system and len(values) == 1 and len(table.rows) > 1:
+        return True
+    labels = [value for value in values[:_LOOKED_AT] if len(value) <= _LABEL]
+    telling = {name for name in names if len(name) > 5}  # A system "A" is not in "Hepatitis A".
+    naming = sum(_names_a_system(label, telling) for label in labels)
+    return naming * 2 > len(values[:_LOOKED_AT])
+
+
+def _names_a_system(text: str, names: set[str]) -> bool:
+    spaced = _spaced(text)
+    return headers.names_a_model(text) or any(name in spaced for name in names)
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(vocabulary.words(text))} "

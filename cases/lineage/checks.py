@@ -1,17 +1,20 @@
 """Looking for overlaps in the background, and what each member may read of the result."""
 
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 
 from django.db.models import Count, Max, Q, QuerySet
 
+from annotate.audit.chain import sha256
 from annotate.jobs.subprocesses import computed
 from annotate.wording import counted
 from cases import access
 from cases.importing.splits import HIDDEN
-from cases.lineage.entries import entries_of
-from cases.lineage.overlaps import Overlap, find_overlaps, summary
-from cases.models import Member, OverlapCheck, Study
+from cases.lineage.overlaps import CaseToCheck, Overlap, find_overlaps, summary
+from cases.models import CaseImage, Member, OverlapCheck, Study
 from cases.studies.changes import changing, record
 
 _MANY_CASES = 2_000
@@ -69,3 +72,22 @@ def _state_of(study: Study) -> str:
         hidden=Count("pk", filter=Q(split=HIDDEN)),
     )
     return " ".join(map(str, counts.values()))
+
+
+def entries_of(study: Study) -> Iterator[CaseToCheck]:
+    """The text is all that the case says: "What is the diagnosis?" follows many different facts."""
+    # Every image is encoded again on import, so the same pixels give the same bytes.
+    pictures: dict[int, str] = defaultdict(str)
+    images = CaseImage.objects.filter(case__study=study).order_by("case", "number")
+    for case, content in images.values_list("case", "content").iterator(20):
+        pictures[case] += hashlib.sha256(content).hexdigest()
+    columns = ("pk", "label", "patient", "split", "parts", "question")
+    rows = study.cases.order_by("label").values_list(*columns)
+    for pk, label, patient, split, parts, question in rows.iterator():
+        said = [text for part in parts for text in (part["label"], part["markdown"]) if text]
+        yield CaseToCheck(label, patient, split, "\n".join((*said, question)), pictures.get(pk, ""))
+
+
+def content_digests(study: Study) -> dict[str, str]:
+    """By label. Equal for cases with the same words and images, whatever their ids."""
+    return {e.label: sha256(" ".join((*e.text.split(), "|", e.images))) for e in entries_of(study)}

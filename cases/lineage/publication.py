@@ -1,4 +1,4 @@
-"""The key holder's choice of what the static site may show."""
+"""The key holder's choice of what may leave the study, in exports and on the static site."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from annotate.errors import Refusal
 from cases import access
 from cases.importing.splits import HIDDEN, SPLITS
 from cases.models import Member, Study
-from cases.studies.changes import changing, record
+from cases.studies.changes import changing, record, stated
 
 NO_SPLIT = "none"
 PUBLISHABLE = (*(split for split in SPLITS if split != HIDDEN), NO_SPLIT)
@@ -37,3 +37,14 @@ def choose_publication(
         study.published_parts = parts = {"fields": sorted(fields), "texts": sorted(texts)}
         study.save(update_fields=["published_splits", "published_parts"])
         record(study, actor, "site.splits_permitted", splits=study.published_splits, **parts)
+
+
+def set_hidden_exports(actor: Member, allowed: bool, reason: str) -> None:
+    """Whether reports and exports hold the text of hidden cases. The static site never does."""
+    access.require(actor, access.holds_key, actor.study)
+    reason = stated(reason, "this change")
+    with changing(actor.study_id) as study:
+        if study.exports_hidden != allowed:
+            study.exports_hidden = allowed
+            study.save(update_fields=["exports_hidden"])
+            record(study, actor, "case.hidden_exports_set", allowed=allowed, reason=reason)

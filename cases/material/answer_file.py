@@ -3,8 +3,20 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cases.material.origins import Origin
 from cases.material.parts import Part
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How an answer came about, where the study collected it itself."""
+
+    outcome: str  # answered, refused, empty or cut_off
+    # Of a model, as its endpoint gave them.
+    version: str = ""
+    finish_reason: str = ""
+    tokens_in: int | None = None
+    tokens_out: int | None = None
+    resources: tuple[str, ...] | None = None  # that a person used
 
 
 @dataclass(frozen=True)

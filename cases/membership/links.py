@@ -1,6 +1,5 @@
 """Sign-in links: the only way into an installation, and the way back for someone locked out."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from annotate.accounts.credentials import create_account, forget_credentials
 from annotate.accounts.models import User
+from annotate.audit.chain import sha256
 from annotate.errors import NotFound, Refusal
 from cases import access
 from cases.membership.members import may_become
@@ -79,7 +79,7 @@ def is_invited(member: Member) -> bool:
 
 def is_own_spent_link(token: str, user: User) -> bool:
     """People come back by the link in their mail, long after it has signed them in."""
-    links = SignInLink.objects.filter(Q(member__user=user) | Q(account=user), digest=_digest(token))
+    links = SignInLink.objects.filter(Q(member__user=user) | Q(account=user), digest=sha256(token))
     return links.exclude(used_in="").exists()
 
 
@@ -134,13 +134,13 @@ def _use_members_link(study_id: int, token: str, browser: str, account: User | N
 
 def _new_link(lasts: timedelta, **whose: Any) -> str:
     token = secrets.token_urlsafe(24)
-    SignInLink.objects.create(digest=_digest(token), expires_at=timezone.now() + lasts, **whose)
+    SignInLink.objects.create(digest=sha256(token), expires_at=timezone.now() + lasts, **whose)
     return token
 
 
 def _usable(token: str, browser: str) -> QuerySet[SignInLink]:
     return SignInLink.objects.filter(
-        digest=_digest(token), expires_at__gt=timezone.now(), used_in__in=["", _digest(browser)]
+        digest=sha256(token), expires_at__gt=timezone.now(), used_in__in=["", sha256(browser)]
     )
 
 
@@ -152,9 +152,5 @@ def _holds(link: SignInLink) -> bool:
 
 def _spend(link: SignInLink, token: str, browser: str) -> None:
     ends = min(link.expires_at, timezone.now() + _DOUBLE_CLICK)
-    if not _usable(token, browser).update(used_in=_digest(browser), expires_at=ends):
+    if not _usable(token, browser).update(used_in=sha256(browser), expires_at=ends):
         raise NotFound
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

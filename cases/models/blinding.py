@@ -20,7 +20,7 @@ class Marker(models.Model):
     """A telltale that the leak audit found. Answers with it are held, unless it is accepted."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="markers")
-    text = models.CharField(max_length=200)  # as `cases.normalise.markers_in` names it
+    text = models.CharField(max_length=200)  # as `cases.normalise.markers` names it
     finding = models.TextField()
     accepted = models.BooleanField(default=False)
 

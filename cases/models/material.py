@@ -93,3 +93,12 @@ class BlindedText(models.Model):
 
     def markdown(self, kind: str) -> str:
         return "\n\n".join(part["markdown"] for part in self.parts if part["kind"] == kind)
+
+
+class OverlapCheck(models.Model):
+    """The latest search for patients and texts that a study has twice."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    cases = models.CharField(max_length=100)  # tells whether they have changed since
+    summary = models.JSONField()
+    overlaps = models.JSONField()  # These name cases, so they are for the key holder alone.

@@ -34,9 +34,7 @@ class Source(models.Model):
     digest = models.CharField(max_length=64)  # of the original
     parts = models.JSONField(default=list)  # If it has several, `original` is their transcript.
     measures = models.JSONField(default=dict)  # as in `cases.importing.measures`
-    origin = models.JSONField(
-        default=dict
-    )  # as in `cases.material.origins`; empty if a file brought it
+    origin = models.JSONField(default=dict)  # an `Origin`; empty if a file brought it
     edit = models.TextField(blank=True)  # the key holder's, normalised in place of the original
 
 

@@ -7,15 +7,12 @@ from cases.material.parts import Part
 
 from .direction import direction
 from .labels import STUDY_RULE
-from .markers import markers_in
 from .rendering import cleaned, render
 from .values import DEFAULT_STYLE, Blinded, Options, Own, Removal, Rule, Style
 
 if TYPE_CHECKING:
     from .in_bulk import normalise_all
     from .pipeline import VERSION, normalise
-    from .protected import protected_sequence
-    from .study_rules import check_rule, rule_pattern
     from .turns import normalise_answer
 else:
     __getattr__ = on_first_use(
@@ -23,9 +20,6 @@ else:
         normalise_all="in_bulk",
         VERSION="pipeline",
         normalise="pipeline",
-        protected_sequence="protected",
-        check_rule="study_rules",
-        rule_pattern="study_rules",
         normalise_answer="turns",
     )
 
@@ -40,14 +34,10 @@ __all__ = [
     "Removal",
     "Rule",
     "Style",
-    "check_rule",
     "cleaned",
     "direction",
-    "markers_in",
     "normalise",
     "normalise_all",
     "normalise_answer",
-    "protected_sequence",
     "render",
-    "rule_pattern",
 ]

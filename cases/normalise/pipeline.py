@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cases.material.parts import Part
+from cases.normalise.guard.comparing import change_of_meaning
 
 from . import labels
 from .blocks import Document, read
@@ -14,7 +15,6 @@ from .courtesies import drop_courtesies
 from .dialect import MAX_DEPTH, TooDeep, storable
 from .emoji import drop_decoration
 from .flatten import flatten
-from .guard import change_of_meaning
 from .identity import drop_self_identification, drop_vendor_links, self_identification_in
 from .initials import signer_of
 from .markers import without_markers

@@ -32,13 +32,8 @@ def check_rule(rule: Rule) -> None:
 
 def apply_rules(text: str, rules: tuple[Rule, ...], log: list[Removal]) -> str:
     for rule in rules:
-        text = cut(
-            rule_pattern(rule.phrase),
-            text,
-            labels.STUDY_RULE,
-            log,
-            _in_house_style(rule.replacement),
-        )
+        put = _in_house_style(rule.replacement)
+        text = cut(rule_pattern(rule.phrase), text, labels.STUDY_RULE, log, put)
     return text
 
 

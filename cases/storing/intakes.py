@@ -5,6 +5,7 @@ SQLite has one writer, and reviewers must not wait for an import.
 
 import json
 import secrets
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -19,8 +20,8 @@ from annotate.jobs.job import Job
 from annotate.jobs.leases import Lost, giving_way
 from cases import key
 from cases.importing import AnswerFile, CaseRow
+from cases.importing.splits import inherited
 from cases.importing.variants import lineage_of
-from cases.lineage.inheritance import pass_splits_down
 from cases.material.languages import language_name
 from cases.models import Answer, Case, CaseImage, Intake, Study
 from cases.protocol import SystemFacts
@@ -37,6 +38,7 @@ _SOURCE_FIELDS = ("case_source", "source", "fuente", "fonte", "origen", "origem"
 _VERSION_FIELDS = ("case_version", "version", "versión", "versão", "versao")
 _JSON_COLUMNS = ("authors", "fields", "parts", "criteria")
 _Row = TypeVar("_Row")
+_LABELS_AT_ONCE = 500
 
 
 @contextmanager
@@ -201,3 +203,18 @@ def _case(row: CaseRow, number: int) -> dict[str, Any]:
     columns |= {"number": number, "masking": lineage_of(row.label).masking, "authors": row.authors}
     columns |= columns_for(row.fields) | material_of(row)
     return columns | {name: json.dumps(columns[name]) for name in _JSON_COLUMNS}
+
+
+def pass_splits_down(study_id: int) -> None:
+    """A variant or run may come in another file than its case. The caller holds the lock."""
+    cases = Case.objects.filter(study=study_id)
+    if not cases.exclude(split="").exists():
+        return
+    stored = dict(cases.values_list("label", "split"))
+    changed = defaultdict(list)
+    for label, split in inherited(stored).items():
+        if split != stored[label]:
+            changed[split].append(label)
+    for split, labels in changed.items():
+        for start in range(0, len(labels), _LABELS_AT_ONCE):
+            cases.filter(label__in=labels[start : start + _LABELS_AT_ONCE]).update(split=split)

@@ -6,10 +6,9 @@ from typing import Any
 from annotate.errors import Refusal
 from cases.importing import CaseRow
 from cases.importing.runs import first_run_of
-from cases.lineage.inheritance import pass_splits_down
 from cases.models import Case, Study
 from cases.storing.images import pixels_of
-from cases.storing.intakes import columns_for, material_of
+from cases.storing.intakes import columns_for, material_of, pass_splits_down
 from cases.tables.cells import distinct, is_placeholder
 from cases.tables.problems import BEGIN_AGAIN, quoted
 from cases.tables.table import spelling_of, tidy_name

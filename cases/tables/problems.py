@@ -1,6 +1,7 @@
 """Gathers the faults of files into one refusal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from annotate.errors import Refusal
 
@@ -39,6 +40,14 @@ class Problems:
             place += f", column {quoted(column)}" if column else ""
             self._kept.append(f"{place}: {cause}")
 
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        """A refusal inside is noted, and the reading goes on with the next row."""
+        try:
+            yield
+        except Refusal as cause:
+            self.add(place, str(cause))
+
     def refuse_if_any(self) -> None:
         each = [f"{self._source}, {problem}" for problem in self._kept]
         if self._count == 1:
@@ -69,9 +78,13 @@ def refuse_together(refusals: Sequence[Refusal]) -> None:
         raise Faults("\n".join(lines), each) from refusals[0]
 
 
+def printable(text: str) -> str:
+    """Text from a file must not steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def quoted(text: str) -> str:
-    """Text from the file, made short and safe to print on a terminal."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:60])
+    shown = printable(text[:60])
     return f'"{shown}..."' if len(text) > 60 else f'"{shown}"'
 
 

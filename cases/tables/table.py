@@ -1,8 +1,9 @@
-"""The one shape that every reader yields."""
+"""What a reader looks for, and the one shape that every reader yields."""
 
 import re
 import textwrap
 import unicodedata
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -68,3 +69,14 @@ def folded(name: str) -> str:
 def spelling_of(value: str) -> str:
     """Equal for values of a field that also differ by character width or a closing full stop."""
     return folded(unicodedata.normalize("NFKC", value)).removesuffix(".")
+
+
+@dataclass(frozen=True)
+class Sought:
+    """The kind of table that a reader looks for."""
+
+    what: str  # for messages: "answers", "people"
+    likeness: Callable[[Sequence[str]], int]  # of a row to the header; zero if it is none
+    sheet_remedy: str = "Delete or hide the others."  # when several sheets fit
+    sheet: str | None = None
+    header_row: int | None = None  # By default, the likeliest.

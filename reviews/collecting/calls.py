@@ -1,17 +1,16 @@
 """The books of one call: its cost is set aside before it is made, and put right after."""
 
 from dataclasses import asdict, dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import F, Q
 from django.utils import timezone
 
 from annotate.jobs.leases import as_holder
-from reviews.collecting import pauses
 from reviews.collecting.replies import Fault, Reply
 from reviews.collecting.requests import settings_of
 from reviews.collecting.steering import halt
-from reviews.models.collecting import Call, Collection
+from reviews.models.collecting import Call, Collection, Rest
 from reviews.models.respondent_kinds import Kind
 
 MOST_ATTEMPTS = 4
@@ -69,9 +68,9 @@ def settle(attempt: Attempt, result: Reply | Fault) -> float:
 
 def _note_fault(attempt: Attempt, fault: Fault) -> bool:
     """Whether every other call would meet it too."""
-    call, was_resting = attempt.call, attempt.endpoint in pauses.resting()
+    call, was_resting = attempt.call, attempt.endpoint in resting()
     if fault.wait:
-        pauses.rest(attempt.endpoint, fault.wait)
+        _rest(attempt.endpoint, fault.wait)
     if fault.remedy == "wait":
         # A call that is too large for the limit always gets this, and must let the others by.
         says = f"The endpoint {fault.says}."
@@ -88,7 +87,7 @@ def _note_fault(attempt: Attempt, fault: Fault) -> bool:
     is_last = fault.remedy == "give_up" or failures >= MOST_ATTEMPTS
     backoff = FIRST_WAIT * 2**call.failures
     if fault.remedy == "unreachable":
-        pauses.rest(attempt.endpoint, 0 if is_last else backoff)
+        _rest(attempt.endpoint, 0 if is_last else backoff)
         backoff = 0  # So the same few calls come up again, and not each of a thousand once.
     Call.objects.filter(pk=call.pk, outcome="").update(
         outcome=Call.Outcome.FAILED if is_last and fault.remedy != "unreachable" else "",
@@ -97,3 +96,14 @@ def _note_fault(attempt: Attempt, fault: Fault) -> bool:
         fault=f"The endpoint {fault.says}.",
     )
     return is_last and fault.remedy == "unreachable"
+
+
+def _rest(endpoint: str, seconds: float) -> None:
+    """The rests that endpoints ask for are rows, so they outlive a restart."""
+    until = timezone.now() + timedelta(seconds=seconds)
+    Rest.objects.get_or_create(name=endpoint)
+    Rest.objects.filter(name=endpoint, until__lt=until).update(until=until)
+
+
+def resting() -> dict[str, datetime]:
+    return dict(Rest.objects.filter(until__gt=timezone.now()).values_list("name", "until"))

@@ -18,8 +18,7 @@ from cases.importing.splits import HIDDEN
 from cases.models import Upload
 from cases.studies.changes import changing
 from reviews.batches.creation import plans_of
-from reviews.collecting import pauses
-from reviews.collecting.calls import Attempt, reserve, settle
+from reviews.collecting.calls import Attempt, reserve, resting, settle
 from reviews.collecting.endpoint import Endpoint, Request, ask
 from reviews.collecting.replies import Fault, Reply
 from reviews.collecting.requests import costs_of, request_for, settings_of
@@ -115,7 +114,7 @@ class Collector:
         for respondent in Respondent.objects.filter(study=collection.study, kind=collection.kind):
             by_endpoint.setdefault(settings_of(respondent).endpoint, []).append(respondent)
         due = collection.calls.filter(outcome="").exclude(not_before__gt=timezone.now())
-        for endpoint in by_endpoint.keys() - pauses.resting().keys():
+        for endpoint in by_endpoint.keys() - resting().keys():
             taken = sum(each.endpoint == endpoint for each in self._flying.values())
             own = due.filter(respondent__in=by_endpoint[endpoint]).exclude(pk__in=self._flying)
             for call in own.order_by("pk")[: max(settings.CALLS_AT_ONCE - taken, 0)]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from annotate.errors import NotFound, Refusal
+from annotate.errors import Refusal, or_not_found
 from cases import access, key
 from cases.importing import runs
 from cases.models import Member, Study
@@ -66,8 +66,7 @@ def unlist(actor: Member, respondent_id: int) -> None:
     access.require(actor, access.holds_key, actor.study)
     with changing(actor.study_id, *UNLOCKED) as study:
         listed = Respondent.objects.filter(study=study, pk=respondent_id).exclude(kind=Kind.PEOPLE)
-        if (respondent := listed.first()) is None:
-            raise NotFound
+        respondent = or_not_found(listed.first())
         if respondent.calls.filter(collection__in=unfinished(study)).exists():
             raise Refusal(f"{respondent.name} is being asked. Finish or discard that first.")
         if has_replied(respondent):

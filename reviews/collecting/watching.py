@@ -10,21 +10,13 @@ from django.db.models import Count
 from cases import access
 from cases.models import Member, Study
 from cases.studies.changes import record
-from reviews.collecting import pauses
+from reviews.collecting.calls import resting
 from reviews.collecting.listing import has_replied
 from reviews.collecting.requests import settings_of
 from reviews.collecting.settings import CallSettings
 from reviews.collecting.writers import cases_to_write
-from reviews.models.collecting import Collection, Respondent
+from reviews.models.collecting import Call, Collection, Respondent
 from reviews.models.respondent_kinds import Kind
-
-_OUTCOMES = {
-    "answered": "answered",
-    "refused": "refused",
-    "empty": "empty",
-    "cut_off": "cut off",
-    "failed": "failed",
-}
 
 
 @dataclass(frozen=True)
@@ -89,7 +81,7 @@ def progress_of(study: Study, actor: Member | None, kind: Kind) -> CollectionPro
         paused_because=collection.paused_because,
         done=written.total() or total - counts.get("", 0),
         total=total or len(cases_to_write(study)),
-        outcomes=", ".join(f"{counts[o]:,} {word}" for o, word in _OUTCOMES.items() if o in counts),
+        outcomes=", ".join(f"{counts[o]:,} {o.label.lower()}" for o in Call.Outcome if o in counts),
         unreadable=collection.unreadable,
         spent=max(collection.spent, 0),
         cap=collection.cap,
@@ -98,7 +90,7 @@ def progress_of(study: Study, actor: Member | None, kind: Kind) -> CollectionPro
             for name, outcome, fault, count in faults
         ],
         resting_until=max(
-            (at for name, at in pauses.resting().items() if name in endpoints), default=None
+            (at for name, at in resting().items() if name in endpoints), default=None
         ),
         writers=[
             (each, written[each.pk]) for each in study.members.filter(pk__in=collection.writers)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from django.utils import timezone
 
 from annotate.accounts.models import User
-from annotate.errors import NotFound, Refusal
+from annotate.errors import NotFound, Refusal, or_not_found
 from annotate.jobs.nudging import nudge
 from cases import access
 from cases.lineage.showing import note_shown
@@ -67,9 +67,7 @@ def written_by(writer: Member) -> int:
 
 def script_for(user: User, token: str) -> Script:
     own = Script.objects.filter(token=token, writer__in=access.memberships(user))
-    if (script := own.select_related("writer__study", "case").first()) is None:
-        raise NotFound
-    return script
+    return or_not_found(own.select_related("writer__study", "case").first())
 
 
 def open_sheet(script: Script) -> Sheet | None:
@@ -123,9 +121,8 @@ def submit(script: Script, text: str, used: Sequence[str]) -> None:
         record(study, script.writer, "writing.submitted")
         others = script.collection.scripts.exclude(submitted_at=None).count()
         if others + 1 >= len(cases_to_write(study)):
-            Collection.objects.filter(pk=script.collection_id).update(
-                state=Collection.State.SEALING
-            )
+            complete = Collection.objects.filter(pk=script.collection_id)
+            complete.update(state=Collection.State.SEALING)
             nudge(TASK)
 
 
@@ -146,12 +143,8 @@ def _in_hand(script: Script, *, is_work: bool = True) -> Iterator[bool]:
             fields=["text", "resources", "seconds", "seen_at", "submitted_at", "given_up"]
         )
         collection = asked_to_write(script.writer)
-        if (
-            script.submitted_at
-            or script.given_up
-            or not collection
-            or collection.pk != script.collection_id
-        ):
+        is_asked = collection and collection.pk == script.collection_id
+        if script.submitted_at or script.given_up or not is_asked:
             yield False
             return
         now = timezone.now()

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.db.prepared import Prepared
-from annotate.errors import NotFound, Refusal
+from annotate.errors import Refusal, or_not_found
 from cases import access, key
 from cases.models import BlindedText, Member, Study
 from cases.studies.chance import stream
@@ -39,9 +39,8 @@ def next_guess(reviewer: Member) -> Guess | None:
 
 
 def guess_for(user: User, token: str) -> Guess:
-    if guess := Guess.objects.filter(reviewer__in=access.memberships(user), token=token).first():
-        return guess
-    raise NotFound
+    own = Guess.objects.filter(reviewer__in=access.memberships(user))
+    return or_not_found(own.filter(token=token).first())
 
 
 def make_ready(guess: Guess) -> bool:
@@ -180,9 +179,7 @@ def call_for_guesses(actor: Member) -> int:
 def submit_guess(guess: Guess, response: Response) -> None:
     """`option` is a place among what it offers, from 1, or `DONT_KNOW`. The first stands."""
     with changing(guess.reviewer.study_id, Study.State.OPEN) as study:
-        stored = Guess.objects.filter(pk=guess.pk).first()
-        if stored is None:
-            raise NotFound
+        stored = or_not_found(Guess.objects.filter(pk=guess.pk).first())
         offered = {str(n): option for n, option in enumerate(stored.choices, 1)} | {DONT_KNOW: ""}
         option = offered.get("".join(response.get("option", ())[:1]))
         confidence = "".join(response.get("confidence", ()))

@@ -37,13 +37,10 @@ def upheld_against_form(study: Study) -> QuerySet[Objection]:
 
 def objection_for(user: User, token: str) -> tuple[Objection, Member]:
     """With its adjudicator, who must be this user."""
-    if (objection := _to_rule(user, token).first()) and objection.adjudicator:
+    own = Objection.objects.filter(adjudicator__in=access.memberships(user))
+    if (objection := own.filter(token=token).first()) and objection.adjudicator:
         return objection, objection.adjudicator
     raise NotFound
-
-
-def _to_rule(user: User, token: str) -> QuerySet[Objection]:
-    return Objection.objects.filter(adjudicator__in=access.memberships(user), token=token)
 
 
 def uninvolved(roster: Roster, objection: Objection) -> set[int]:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from hashlib import sha256
 from zoneinfo import available_timezones
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotate.audit.chain import sha256
 from annotate.db.prepared import Prepared
-from annotate.errors import NotFound, Refusal
+from annotate.errors import Refusal, or_not_found
 from cases import access
 from cases.material.languages import language_name
 from cases.models import Member, Study
@@ -44,9 +44,7 @@ class Background:
 
 def profile_of(reviewer: Member) -> Profile:
     """As it is now. Someone who has been removed has none."""
-    if profile := _present.first(reviewer.study, reviewer.pk):
-        return profile
-    raise NotFound
+    return or_not_found(_present.first(reviewer.study, reviewer.pk))
 
 
 @Prepared
@@ -69,7 +67,7 @@ def has_consented(profile: Profile, protocol: Protocol) -> bool:
 
 
 def consent_digest(protocol: Protocol) -> str:
-    return sha256(protocol.panel.consent.encode()).hexdigest()
+    return sha256(protocol.panel.consent)
 
 
 def give_consent(reviewer: Member, digest: str) -> None:

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.db.prepared import Prepared
-from annotate.errors import NotFound
+from annotate.errors import or_not_found
 from cases import access
 from cases.models import Member
 from cases.studies.changes import changing
@@ -24,9 +24,8 @@ def _unread(reviewer: Member) -> QuerySet[Notice]:
 
 
 def notice_for(user: User, token: str) -> Notice:
-    if notice := Notice.objects.filter(member__in=access.memberships(user), token=token).first():
-        return notice
-    raise NotFound
+    own = Notice.objects.filter(member__in=access.memberships(user))
+    return or_not_found(own.filter(token=token).first())
 
 
 def mark_read(notice: Notice) -> None:

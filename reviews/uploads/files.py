@@ -1,9 +1,10 @@
 """An upload's bytes: into the database, out again for reading, and away."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from django.db.models import Q, Sum
@@ -14,11 +15,12 @@ from annotate.errors import Refusal
 from annotate.jobs.leases import giving_way
 from cases.models import Upload, UploadPiece
 from cases.tables import limits
-from cases.tables.file_names import safe_name
 
 _LARGE_BYTES = 500_000  # A workbook this size holds a few thousand answers.
 _PIECE = 2 * limits.MEGABYTE
 _KEPT_FOR = timedelta(days=7)  # when nobody imports or discards them
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]')
+_STEM_BYTES = 200
 
 
 def keep_files(upload: Upload, files: Iterable[tuple[str, Iterable[bytes]]]) -> list[str]:
@@ -84,3 +86,10 @@ def remove_spent_files() -> None:
             UploadPiece.objects.filter(pk=pk).delete()
     for upload in gone:
         upload.delete()
+
+
+def safe_name(given: str) -> str:
+    """Without any folder, and with the extension that tells its format."""
+    name = PurePosixPath(_UNSAFE.sub("_", given).replace("\\", "/").rpartition("/")[2].strip(". "))
+    stem = name.stem.encode()[:_STEM_BYTES].decode(errors="ignore")
+    return (stem or "file") + name.suffix[:10]

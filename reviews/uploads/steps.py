@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotate.errors import NotFound, Refusal
+from annotate.errors import NotFound, Refusal, or_not_found
 from annotate.jobs.nudging import nudge
 from cases import access
 from cases.importing import Columns
@@ -50,9 +50,7 @@ def uploads_of(study: Study, actor: Member | None) -> QuerySet[Upload]:
 
 
 def upload_for(study: Study, actor: Member | None, upload_id: int) -> Upload:
-    if (upload := uploads_of(study, actor).filter(pk=upload_id).first()) is None:
-        raise NotFound
-    return upload
+    return or_not_found(uploads_of(study, actor).filter(pk=upload_id).first())
 
 
 def choose_columns(
@@ -69,14 +67,8 @@ def choose_columns(
         _reload(upload)
         if upload.state in (_State.STORING, _State.STORED):
             raise Refusal("These files have been imported, so their columns cannot change.")
-        _ask(
-            upload,
-            _State.READING,
-            columns=_stored(columns),
-            preview={},
-            guess_option=guess_option,
-            affiliations=list(affiliations),
-        )
+        systems = {"guess_option": guess_option, "affiliations": list(affiliations)}
+        _ask(upload, _State.READING, columns=_stored(columns), preview={}, **systems)
     return upload
 
 
@@ -101,13 +93,8 @@ def commit_upload(
             raise Refusal("Another import is under way. Try again when it has finished.")
         guess_option = (guess_option or "").strip()
         facts_of_new_systems(study, upload.preview["new_systems"], guess_option, affiliations)
-        _ask(
-            upload,
-            _State.STORING,
-            actor=actor,
-            guess_option=guess_option,
-            affiliations=list(affiliations),
-        )
+        systems = {"guess_option": guess_option, "affiliations": list(affiliations)}
+        _ask(upload, _State.STORING, actor=actor, **systems)
         record(study, actor, "upload.committed", upload=upload.pk)
     return upload
 

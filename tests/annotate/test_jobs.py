@@ -26,7 +26,8 @@ from reviews.batches import storing_plans
 from reviews.models import Item, Profile
 from reviews.panel.invitations import invite
 from reviews.setup.launch import Team, draft_study, launch
-from reviews.uploads import receive_files, work
+from reviews.uploads import work
+from reviews.uploads.steps import receive_files
 from tests.cases.importing.files import as_csv
 from tests.conftest import ROOT
 from tests.support.studies import answer_file, coordinator, open_study, protocol_file, sweep

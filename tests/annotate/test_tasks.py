@@ -20,7 +20,7 @@ from reviews.batches.creation import create_batch
 from reviews.models import Assignment
 from reviews.panel.invitations import invite
 from reviews.panel.standing import remove_member
-from reviews.uploads import commit_upload, receive_files
+from reviews.uploads.steps import commit_upload, receive_files
 from tests.cases.importing.files import as_csv
 from tests.support.studies import (
     answer_file,

@@ -34,7 +34,7 @@ from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToGuess
 from reviews.setup.launch import Team
 from reviews.setup.system_facts import give_snapshots
-from reviews.uploads import receive_files
+from reviews.uploads.steps import receive_files
 from tests.adjudication.exports.file_text import text_in
 from tests.frontend.api.calls import Program, good_body, operations, undone
 from tests.frontend.routes import addresses, routes

@@ -13,7 +13,7 @@ from reviews.panel.invitations import invite
 from reviews.setup.additions import clear_draft
 from reviews.setup.checklist import checklist_of
 from reviews.setup.launch import launch
-from reviews.uploads import choose_columns, commit_upload
+from reviews.uploads.steps import choose_columns, commit_upload
 from reviews.uploads.work import columns_of
 from tests.cases.importing.files import ASK, FEVER, MILD, WIDE, YES, with_column
 from tests.reviews.test_uploads import done, imported, previewed, sealed, study

@@ -21,7 +21,13 @@ from cases.tables import limits
 from reviews.protocol.document import load_protocol
 from reviews.setup.additions import add_answers, clear_draft
 from reviews.setup.drafting import new_study
-from reviews.uploads import choose_columns, commit_upload, discard_upload, receive_files, upload_for
+from reviews.uploads.steps import (
+    choose_columns,
+    commit_upload,
+    discard_upload,
+    receive_files,
+    upload_for,
+)
 from tests.cases.importing.files import FEVER, MILD, WIDE, YES, Folder, as_csv, with_column
 from tests.cases.importing.test_several_tables import ASTER, BIRCH, QUESTIONS, RUNS, zipped
 from tests.support.studies import SYSTEMS, answer_file, open_study, sweep

@@ -16,8 +16,7 @@ from cases.importing.ratings.rows import KINDS, Names
 from cases.tables.cells import as_text
 from cases.tables.problems import listed, quoted
 from cases.tables.readers import read_table
-from cases.tables.readers.sought import Sought
-from cases.tables.table import FileTable, Row, folded
+from cases.tables.table import FileTable, Row, Sought, folded
 from cases.tables.vocabulary import Vocabulary, header_named, option_for
 from reviews.forms.definition import FormDefinition
 

@@ -7,7 +7,7 @@ from adjudication.publishing.comparing.outcomes import Outcomes
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import NotFound, Refusal
 from cases import access
-from cases.lineage.entries import content_digests
+from cases.lineage.checks import content_digests
 from cases.models import Member, Study
 
 

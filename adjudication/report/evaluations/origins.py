@@ -6,7 +6,7 @@ from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import SYSTEM, Column, Evaluation, FigureTable, Row
 from adjudication.report.evaluations.rated import Rated
 from cases.importing.runs import is_variant
-from cases.material.origins import Origin
+from cases.material.answer_file import Origin
 
 _OUTCOMES = {"answered": "Answered", "refused": "Refused", "empty": "Empty", "cut_off": "Cut off"}
 

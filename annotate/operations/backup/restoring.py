@@ -1,8 +1,5 @@
 """One transaction: the tables as they were then, their rows, and every migration since."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
@@ -33,7 +30,8 @@ def restore_backup(
         )
     its_key = manifest.secret_key if settings.KEY_IS_IN_FOLDER else None
     try:
-        with changing_tables(), _one_transaction():
+        # SQLite changes tables inside a transaction only if its key checks were off before that.
+        with changing_tables(), connection.constraint_checks_disabled(), transaction.atomic():
             _clear(replace)
             _load(backup, progress)
             if its_key:
@@ -62,13 +60,6 @@ def _needs_its_key(backup: Reader) -> Refusal:
         f"ANNOTATE_SECRET_KEY to {where}. Or add --forget-second-factors, and people set theirs "
         "up again."
     )
-
-
-@contextmanager
-def _one_transaction() -> Iterator[None]:
-    # SQLite changes tables inside a transaction only if its key checks were off before it began.
-    with connection.constraint_checks_disabled(), transaction.atomic():
-        yield
 
 
 def _clear(replace: bool) -> None:

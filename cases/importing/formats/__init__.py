@@ -19,9 +19,7 @@ from cases.importing.formats import (
     promptfoo,
     pubmedqa,
 )
-from cases.tables.readers.json_document import json_document, records_in
-from cases.tables.readers.json_lines import json_lines
-from cases.tables.readers.records import table_of
+from cases.tables.readers.records import json_document, json_lines, records_in, table_of
 from cases.tables.table import FileTable
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval")

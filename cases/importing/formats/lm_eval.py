@@ -8,8 +8,7 @@ from typing import Any
 from annotate.errors import Refusal
 from cases.importing.formats.rows import known_table, with_options
 from cases.tables.headers import best_for
-from cases.tables.readers.json_document import json_document
-from cases.tables.readers.records import Record
+from cases.tables.readers.records import Record, json_document
 from cases.tables.table import FileTable
 
 NAME = "lm-evaluation-harness samples"

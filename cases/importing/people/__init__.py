@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from cases.importing.people.columns import PEOPLE, find_columns
 from cases.importing.people.pasted import read_pasted
-from cases.importing.people.rows import PersonRow, people_in
+from cases.importing.people.rows import PEOPLE, PersonRow, find_columns, people_in
 from cases.tables.problems import listed
 from cases.tables.readers import read_table
 

@@ -4,7 +4,7 @@ import csv
 
 from annotate.errors import Refusal
 from cases.importing.people.addresses import as_address, people_on
-from cases.importing.people.columns import PEOPLE
+from cases.importing.people.rows import PEOPLE
 from cases.tables import limits
 from cases.tables.problems import Problems
 from cases.tables.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
@@ -55,12 +55,9 @@ def _without_header(text: str) -> FileTable:
         cells = [cell for cell in map(tidy_name, line.split("\t")) if cell]
         if not cells or (not rows and PEOPLE.likeness(cells)):
             continue
-        try:
+        with problems.at(place := f"line {number}"):
             people = people_on(cells[0]) if len(cells) == 1 else _people_in_cells(cells)
-        except Refusal as cause:
-            problems.add(f"line {number}", str(cause))
-            continue
-        rows += [Row(f"line {number}", {"name": name, "email": email}) for name, email in people]
+            rows += [Row(place, {"name": name, "email": email}) for name, email in people]
     problems.refuse_if_any()
     return FileTable(_SOURCE, ("name", "email"), rows)
 

@@ -1,15 +1,15 @@
-"""Turns a table into people, or lists everything that is wrong with it."""
+"""Turns a table into people, by its headers, or lists everything that is wrong with it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotate.errors import Refusal
 from cases.importing.people.addresses import as_address, people_on
-from cases.importing.people.columns import find_columns, is_full_name
 from cases.tables import cells, limits
-from cases.tables.problems import Problems, quoted
-from cases.tables.table import Cell, FileTable
-from cases.tables.vocabulary import spelling_key
+from cases.tables.problems import Problems, listed, quoted
+from cases.tables.table import Cell, FileTable, Sought
+from cases.tables.vocabulary import Vocabulary, spelling_key, words
 
 _YES = {"yes", "y", "true", "1", "x", "✓", "✔", "si", "sim", "verdadero", "verdadeiro"}
 _NO = {"no", "n", "false", "0", "nao", "falso"}
@@ -18,6 +18,44 @@ _TOTALS = {"total", "totals", "subtotal", "grandtotal"}
 # Three decimals are not allowed, since 1.000 is a thousand in half of the world.
 _WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]00?)?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_RANKS = {
+    "name": (
+        "fullname reviewername displayname nombrecompleto nomecompleto",
+        "name names nombre nome",
+        "reviewer reviewers person expert revisor",
+    ),
+    "first name": ("firstname firstnames givenname forename",),
+    "last name": ("lastname surname familyname apellido apellidos sobrenome apelido",),
+    "email": (
+        "email emails emailaddress emailaddresses mail revieweremail workemail contactemail emailid"
+        " correo correoelectronico correioeletronico enderecoemail",
+    ),
+    "profession": ("profession occupation profesion profissao", "jobtitle job position role"),
+    "specialties": (
+        "specialty specialties speciality specialities medicalspecialty medicalspeciality"
+        " specialization specialisation especialidad especialidades especialidade",
+    ),
+    "languages": (
+        "language languages languagesspoken spokenlanguages idioma idiomas lingua linguas",
+    ),
+    "conflicts": (
+        "conflict conflicts conflictinterest conflictsinterest conflictinterests declaredconflicts"
+        " competinginterests coi conflicto conflictos conflictointereses conflictosinteres"
+        " conflito conflitos conflitointeresses conflitosinteresse",
+    ),
+    "country": ("country countrypractice pais",),
+    "years in practice": (
+        "yearsinpractice yearspractice yearsexperience experienceyears anosexperiencia anospractica"
+        " anospratica",
+        "years experience anos experiencia",
+    ),
+    "capacity": ("capacity capacityitems maxitems maximumitems capacidad capacidade",),
+    "adjudicates": (
+        "adjudicates adjudicator adjudicate canadjudicate mayadjudicate thirdexpert adjudicador",
+    ),
+}
+_DETAILS = Vocabulary(_RANKS)
+_IDENTIFYING = {"name", "last name", "email"}
 
 
 @dataclass(frozen=True)
@@ -46,12 +84,9 @@ def people_in(table: FileTable) -> list[PersonRow]:
     people = []
     places: dict[tuple[str, str], str] = {}
     for row in table.rows:
-        try:
+        with problems.at(row.place):
             person = _person({detail: row.cells.get(h, "") for detail, h in columns.items()})
             _check_new(person, row.place, places)
-        except Refusal as cause:
-            problems.add(row.place, str(cause))
-        else:
             people.append(person)
     problems.refuse_if_any()
     return people
@@ -138,3 +173,47 @@ def _yes_or_no(text: str) -> bool | None:
     if word and word not in _YES | _NO:
         raise Refusal(f'write "yes" or "no" for who adjudicates, not {quoted(text)}.')
     return word in _YES if word else None
+
+
+def find_columns(table: FileTable) -> dict[str, str]:
+    """The header of each detail that the table has."""
+    known = {header: found for header in table.headers if (found := _detail(header))}
+    columns = {}
+    for detail, rank in sorted(known.values(), reverse=True):
+        columns[detail] = [header for header in known if known[header] == (detail, rank)]
+    for detail, headers in columns.items():
+        if len(headers) > 1:
+            raise Refusal(
+                f"{table.source}: each of the columns {listed(headers)} could hold the {detail}. "
+                "Rename all but one."
+            )
+    if not _IDENTIFYING & columns.keys():
+        raise Refusal(
+            f'{table.source}: no column is called "name" or "email". Rename one, or add a header '
+            f"row if there is none. The columns are {listed(table.headers)}."
+        )
+    return {detail: headers[0] for detail, headers in columns.items()}
+
+
+def is_full_name(header: str) -> bool:
+    """False of a bare "Name", which beside "Surname" is the first name."""
+    return _detail(header) != ("name", 1)
+
+
+def _detail(header: str) -> tuple[str, int] | None:
+    if "@" in header:
+        return None
+    # "Language(s)" and "Capacity (items)" are known by what precedes the bracket.
+    found = _DETAILS.match(header) or _DETAILS.match(header.split("(")[0])
+    if not found and {"conflict", "conflicts"} & set(words(header)):
+        return "conflicts", 1  # An overlooked conflict would let someone rate their own product.
+    return found
+
+
+def _likeness(cells: Sequence[str]) -> int:
+    details = {found[0] for found in map(_detail, cells) if found}
+    is_header = details & _IDENTIFYING and not any("@" in cell for cell in cells)
+    return len(details) if is_header else 0
+
+
+PEOPLE = Sought("people", _likeness)

@@ -1,7 +1,6 @@
 """Reads ratings that were collected elsewhere."""
 
-from cases.importing.ratings.columns import RatingColumns
-from cases.importing.ratings.rated import RatedQuestion, Rating
+from cases.importing.ratings.columns import RatedQuestion, Rating, RatingColumns
 from cases.importing.ratings.rows import RatingFile, read_ratings
 
 __all__ = ["RatedQuestion", "Rating", "RatingColumns", "RatingFile", "read_ratings"]

@@ -1,8 +1,9 @@
-"""Decides which column of a table of ratings holds what."""
+"""Which column of a table of ratings holds what, and the ratings as a file gave them."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from annotate.errors import Refusal
 from cases.tables.headers import is_unnamed
@@ -125,3 +126,21 @@ def _rater_columns(table: FileTable, taken: set[str], has_item: bool) -> tuple[s
 def _varies_within(table: FileTable, header: str, item: tuple[str, ...]) -> bool:
     rows = {tuple(str(row.cells.get(h)) for h in (header, *item)) for row in table.rows}
     return bool(item) and len({row[1:] for row in rows}) < len(rows)
+
+
+class Rating(NamedTuple):
+    place: str
+    case: str
+    item: tuple[str, ...]
+    rater: str
+    kind: str
+    value: str  # as typed; empty for a blank
+
+
+@dataclass(frozen=True)
+class RatedQuestion:
+    name: str
+    source: str
+    ratings: list[Rating]
+    has_cases: bool  # If not, each item is its own.
+    type: str = ""  # only in a study's export: its `question_type`, or "margin"

@@ -3,8 +3,7 @@
 import re
 
 from annotate.errors import Refusal
-from cases.importing.ratings.columns import RatingColumns
-from cases.importing.ratings.rated import RatedQuestion, Rating
+from cases.importing.ratings.columns import RatedQuestion, Rating, RatingColumns
 from cases.tables.problems import Problems, quoted
 from cases.tables.table import FileTable, Row, folded
 from cases.tables.vocabulary import header_named

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing.ratings.columns import Layout, RatingColumns, find_layout
+from cases.importing.ratings.columns import (
+    Layout,
+    RatedQuestion,
+    Rating,
+    RatingColumns,
+    find_layout,
+)
 from cases.importing.ratings.exported import NOTE, exported_questions, is_export
-from cases.importing.ratings.rated import RatedQuestion, Rating
 from cases.tables.cells import as_text, is_placeholder, whole_numbers
 from cases.tables.problems import Problems, quoted
 from cases.tables.readers import read_tables
-from cases.tables.readers.sought import Sought
-from cases.tables.table import FileTable, Row, folded, tidy_name
+from cases.tables.table import FileTable, Row, Sought, folded, tidy_name
 
 KINDS = ("first", "repeat", "adjudication", "training")
 _SUMMARIES = ("total", "totals", "sum", "mean", "average", "median")

@@ -4,8 +4,7 @@ import re
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing.structured.house_form import is_empty
-from cases.importing.structured.json_cells import decoded, first_of, within
+from cases.importing.structured.json_cells import decoded, first_of, is_empty, within
 from cases.material.answer_file import Criterion
 from cases.tables import limits
 from cases.tables.cells import as_name, as_text

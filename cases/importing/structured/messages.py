@@ -1,4 +1,4 @@
-"""A list of chat messages or plain steps, as parts."""
+"""A list of chat messages or plain steps, as parts: the same whichever vendor's format it has."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,18 @@ from itertools import groupby
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing.structured.findings import read_status
-from cases.importing.structured.house_form import readable
-from cases.importing.structured.json_cells import decoded, first_of, within
-from cases.importing.structured.tools import Tools
+from cases.importing.structured.facts import finding, finding_with_status, known_status, read_status
+from cases.importing.structured.json_cells import (
+    decoded,
+    decoded_if_json,
+    first_of,
+    in_house_order,
+    readable,
+    within,
+)
 from cases.material.parts import Kind, Part, Status
 from cases.material.transcript import write_transcript
-from cases.tables.cells import as_text
+from cases.tables.cells import as_name, as_text
 from cases.tables.problems import quoted
 from cases.tables.table import Cell, folded
 
@@ -40,6 +45,8 @@ _PROGRESS = ("completed", "incomplete", "in_progress")
 # Any quotes: a list that Python printed or Word retyped must be refused, not shown as an answer.
 _OPENS_A_LIST = re.compile(r"""\[\s*\{|\{\s*["'“](?:role|messages)["'”]""")
 _ROLE_KEY = re.compile(r"""["'“]role["'”]\s*:""", re.IGNORECASE)
+_NAMESPACE = re.compile(r"\A(?:(?:functions|default_api)[.:]|mcp__.+?__)")
+_CALL_IDS = ("tool_call_id", "tool_use_id", "call_id", "id")
 
 
 def holds_messages(cell: Cell) -> bool:
@@ -65,7 +72,7 @@ def read_messages(cell: Cell) -> list[Part]:
     return parts
 
 
-def _message(message: Any, tools: Tools) -> Iterator[Part]:
+def _message(message: Any, tools: "Tools") -> Iterator[Part]:
     if not isinstance(message, dict) or not message.keys() & {"role", "type"}:
         raise Refusal('it must be an object such as {"role": "assistant", "content": "..."}.')
     if "role" not in message:
@@ -97,7 +104,7 @@ def _check_content_is_found(message: dict[str, Any]) -> None:
         raise Refusal(f'it has {quoted(others[0])} but no "content". Put its text under "content".')
 
 
-def _turn(message: dict[str, Any], kind: Kind, status: Status, tools: Tools) -> Iterator[Part]:
+def _turn(message: dict[str, Any], kind: Kind, status: Status, tools: "Tools") -> Iterator[Part]:
     if reasoning := readable(first_of(message, *_REASONING)):
         yield Part("reasoning", reasoning)
     content = first_of(message, *_CONTENT)
@@ -113,7 +120,7 @@ def _turn(message: dict[str, Any], kind: Kind, status: Status, tools: Tools) -> 
     yield from map(tools.call, calls if isinstance(calls, list) else [calls])
 
 
-def _block(block: Any, kind: Kind, status: Status, tools: Tools) -> Iterator[Part]:
+def _block(block: Any, kind: Kind, status: Status, tools: "Tools") -> Iterator[Part]:
     if not isinstance(block, dict):
         block = {"text": block}
     form = block.get("type", "text" if "text" in block else None)
@@ -142,3 +149,62 @@ def _reasoning(block: dict[str, Any]) -> str:
     given = first_of(block, *_REASONING, "text", "content", "summary")
     pieces = given if isinstance(given, list) else [given]
     return "\n\n".join(readable(p.get("text") if isinstance(p, dict) else p) for p in pieces)
+
+
+class Tools:
+    """One dialogue's calls. Their ids name the vendor, and serve only to label the results."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+
+    def call(self, call: Any, status: Status = "") -> Part:
+        if not isinstance(call, dict):
+            raise Refusal("a tool call must be an object with a name and arguments.")
+        if first_of(call, "result", "output") is not None:
+            raise Refusal('a test holds its own result. Give that a step with the role "result".')
+        inner = call["function"] if isinstance(call.get("function"), dict) else call
+        name = _name(inner)
+        arguments = first_of(inner, "arguments", "input", "args", "parameters")
+        given = (_joined(first_of(inner, "content", "text", "value")), arguments)
+        texts = (readable(in_house_order(decoded_if_json(piece))) for piece in given)
+        text = "\n\n".join(filter(None, texts))
+        if not name and not text:
+            raise Refusal("a test or tool call has neither a name nor content.")
+        for key in call.keys() & _CALL_IDS:
+            self._names[str(call[key])] = name
+        return Part("test", text, name, status)
+
+    def result(self, reply: dict[str, Any], content: Any, status: Status = "") -> Part:
+        name = _name(reply) or self._names.get(str(first_of(reply, *_CALL_IDS) or ""), "")
+        if reply.get("is_error") or reply.get("error"):
+            status, content = status or "unobtainable", content or reply.get("error")
+        value = decoded_if_json(_joined(content))
+        # A tool's own "status": "ok" is part of what it returned.
+        if not status and isinstance(value, dict) and known_status(value.get("status")):
+            return finding_with_status("result", name, value)
+        if isinstance(value, dict) and "unit" in reply:
+            value = {**value, "unit": reply["unit"]}
+        elif "unit" in reply:
+            value = {"value": value, "unit": reply["unit"]}
+        return finding("result", name, value, status)
+
+
+def _name(record: dict[str, Any]) -> str:
+    name = first_of(record, "name", "label", "tool_name", "function")
+    if name is not None and not isinstance(name, str):
+        raise Refusal("the name of a test or tool must be text.")
+    return _NAMESPACE.sub("", as_name(name or "", "name of a test or tool"))
+
+
+def _joined(content: Any) -> Any:
+    """A result's text, without the blocks or the one-key object that some vendors wrap it in."""
+    if isinstance(content, dict) and list(content) in (["result"], ["output"], ["content"]):
+        return next(iter(content.values()))
+    if not isinstance(content, list) or not all(isinstance(block, dict) for block in content):
+        return content
+    kinds = [block.get("type") for block in content]
+    if any(kind in ("image", "image_url", "input_image") for kind in kinds):
+        raise Refusal("a result holds an image. Only a case can have images, in its images column.")
+    if all(kind in ("text", "input_text", "output_text") for kind in kinds):
+        return "\n\n".join(readable(block.get("text")) for block in content)
+    return content

@@ -3,7 +3,3 @@
 The guard reads the original as typed, with no Markdown parser, and the blinded text from its
 rendered HTML. It calls none of the normaliser's steps, so their mistakes show up as differences.
 """
-
-from .comparing import change_of_meaning
-
-__all__ = ["change_of_meaning"]

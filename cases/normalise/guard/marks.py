@@ -4,7 +4,8 @@ import html
 import re
 import unicodedata
 
-from ..formulas import without_delimiters
+from cases.normalise.latex import without_delimiters
+
 from ..latex import FRACTION, LETTERS, MAX_NESTED_FRACTIONS, ROOT, SYMBOLS
 
 _ENTITY = re.compile(r"&(?:amp;)*((?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});)")

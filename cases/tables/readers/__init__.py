@@ -8,11 +8,9 @@ from cases.tables import limits
 from cases.tables.cells import unstorable
 from cases.tables.problems import quoted
 from cases.tables.readers.delimited import read_delimited
-from cases.tables.readers.json_document import read_json
-from cases.tables.readers.json_lines import read_json_lines
-from cases.tables.readers.sought import Sought
+from cases.tables.readers.records import read_json, read_json_lines
 from cases.tables.readers.workbook import read_sheets, read_workbook
-from cases.tables.table import FileTable
+from cases.tables.table import FileTable, Sought
 
 Reader = Callable[[Path, Sought], FileTable]
 

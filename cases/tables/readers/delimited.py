@@ -9,9 +9,8 @@ from pathlib import Path
 from cases.tables import limits
 from cases.tables.problems import Problems
 from cases.tables.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table, header_fit
-from cases.tables.readers.sought import Sought
 from cases.tables.readers.text import lines, read_lines
-from cases.tables.table import FileTable
+from cases.tables.table import FileTable, Sought
 
 _SEPARATORS = ",;\t|"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n ])"?[,;\t ]*(?:\r*\n|\r)', re.IGNORECASE)

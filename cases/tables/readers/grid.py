@@ -7,8 +7,7 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.tables.headers import unnamed
 from cases.tables.problems import Problems, Unclear, quoted
-from cases.tables.readers.sought import Sought
-from cases.tables.table import Cell, FileTable, Row, folded, tidy_name, tidy_text
+from cases.tables.table import Cell, FileTable, Row, Sought, folded, tidy_name, tidy_text
 
 HEADER_WITHIN = 50  # rows that are not empty
 

@@ -8,6 +8,7 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
+from xml.parsers import expat
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
@@ -17,9 +18,7 @@ from cases.tables.archives import check_members
 from cases.tables.problems import Problems, Unclear, listed, quoted, refuse_together
 from cases.tables.readers import sheet_process
 from cases.tables.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
-from cases.tables.readers.open_document import spread_of
-from cases.tables.readers.sought import Sought
-from cases.tables.table import FileTable, folded
+from cases.tables.table import FileTable, Sought, folded
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 # zipfile raises the middle ones for a cut-off, encrypted or oddly compressed member.
@@ -157,3 +156,25 @@ def _with_a_table(sheets: _Sheets, sought: Sought) -> list[str]:
         if any(sought.likeness(row.cells) for row in rows[:HEADER_WITHIN])
     ]
     return with_header or list(sheets)
+
+
+def spread_of(content: IO[bytes]) -> int:
+    """The cells in an OpenDocument's largest sheet: a few bytes can repeat one a billion times."""
+    row = column = width = most = 0
+
+    def enter(name: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, width, most
+        if name == "table:table":
+            row = width = 0
+        elif name == "table:table-row":
+            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif name in ("table:table-cell", "table:covered-table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if any(attribute.startswith("office:") for attribute in attributes):
+                width = max(width, column)
+                most = max(most, row * width)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = enter
+    parser.ParseFile(content)
+    return most

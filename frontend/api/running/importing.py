@@ -15,8 +15,8 @@ from frontend.api.jobs import import_job
 from frontend.api.operations import Call, operation
 from frontend.api.shapes import Given, Reply, texts, whole_number
 from frontend.transfers import saved_upload
-from reviews import uploads
 from reviews.setup.additions import clear_draft
+from reviews.uploads import steps as uploads
 
 
 def _name(help_text: str | None = None) -> s.CharField:

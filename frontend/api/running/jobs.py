@@ -4,7 +4,7 @@ from annotate.accounts.models import Scope
 from cases import access
 from frontend.api import jobs
 from frontend.api.operations import Call, operation
-from reviews.uploads import upload_for
+from reviews.uploads.steps import upload_for
 
 
 @operation(Scope.KEY, access.holds_key, gives=jobs.Job)

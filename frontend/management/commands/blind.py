@@ -6,9 +6,9 @@ from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.importing import AnswerRow, CaseRow
-from cases.leak_audit import LeakAudit, Sample
 from cases.leak_audit.auditing import audit
 from cases.leak_audit.markers import Telltale, holding_back, markers_shown, telltales
+from cases.leak_audit.values import LeakAudit, Sample
 from cases.material.parts import case_text, has_turns, running_text, without_reasoning
 from cases.material.transcript import write_transcript
 from cases.normalise import DEFAULT_STYLE, VERSION, Blinded, Options, Own, normalise_all

@@ -9,8 +9,13 @@ from adjudication.publishing.material import candidates_for
 from cases import access
 from cases.importing.splits import HIDDEN
 from cases.lineage.checks import lineage_advice, list_overlaps
-from cases.lineage.permissions import set_hidden_exports
-from cases.lineage.publication import NO_SPLIT, PUBLISHABLE, choose_publication, publication_of
+from cases.lineage.publication import (
+    NO_SPLIT,
+    PUBLISHABLE,
+    choose_publication,
+    publication_of,
+    set_hidden_exports,
+)
 from cases.lineage.showing import views_by_member
 from cases.models import Member
 from frontend.pages.study_page import PageForm, done, reason_field, show, study_page

@@ -7,7 +7,7 @@ from django import forms
 from django.forms import BoundField
 
 from cases.importing import Columns
-from cases.importing.uses import asks_about_every_column, columns_in, with_uses
+from cases.importing.outline import asks_about_every_column, columns_in, with_uses
 from cases.models import Upload
 from cases.tables.headers import role_of
 from frontend.pages.study_page import PageForm, optional_line

@@ -13,7 +13,7 @@ from frontend.pages.key_holder.upload_form import UploadForm
 from frontend.pages.study_page import PageForm, done, show, study_page
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import clear_draft
-from reviews.uploads import (
+from reviews.uploads.steps import (
     choose_columns,
     commit_upload,
     discard_upload,

@@ -19,8 +19,7 @@ from cases.blinding.decisions import add_rule
 from cases.blinding.runs import finish_run, newest_run
 from cases.importing import read_answers
 from cases.key import disclose_in_emergency
-from cases.lineage.permissions import set_hidden_exports
-from cases.lineage.publication import choose_publication
+from cases.lineage.publication import choose_publication, set_hidden_exports
 from cases.models import Answer
 from frontend.reporting.downloads import DOWNLOADS, write_download
 from frontend.reporting.reports import as_page

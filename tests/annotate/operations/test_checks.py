@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from annotate.operations import unsafe_places
+from annotate.operations import data_folder
 from annotate.settings import variables
 from tests.conftest import ROOT
 from tests.support.services import free_port
@@ -92,9 +92,9 @@ def test_no_database_is_begun_where_it_would_be_corrupted_but_one_there_opens(tm
 def test_a_network_drive_is_told_by_the_nearest_mount(tmp_path, monkeypatch):
     mounts = "/dev/sda1 / ext4 rw\nnas:/a /my\\040share nfs4 rw\ntmpfs /my\\040share/own tmpfs rw\n"
     (tmp_path / "mounts").write_text(mounts)
-    monkeypatch.setattr(unsafe_places, "_MOUNTS", tmp_path / "mounts")
+    monkeypatch.setattr(data_folder, "_MOUNTS", tmp_path / "mounts")
     folders = ("/srv/data", "/my share/data", "/my share/own/data")
-    assert [bool(unsafe_places.why_unsafe(Path(each))) for each in folders] == [False, True, False]
+    assert [bool(data_folder.why_unsafe(Path(each))) for each in folders] == [False, True, False]
 
 
 def test_redis_over_tls_checks_the_certificate():

@@ -8,8 +8,7 @@ from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
 from cases import key
 from cases.blinding import decisions, runs
-from cases.blinding.comparison import mark_changes
-from cases.blinding.inspection import check_blinding, side_by_side
+from cases.blinding.inspection import check_blinding, mark_changes, side_by_side
 from cases.models import Answer, BlindedText
 from reviews.batches.creation import create_batch
 from reviews.batches.stock import stock_of

@@ -9,7 +9,7 @@ import pytest
 
 from annotate.errors import Refusal
 from cases.importing import CaseRow
-from cases.importing.identifiers import likely_identifiers
+from cases.importing.preview import likely_identifiers
 from cases.tables.problems import each_problem
 from tests.cases.importing.files import (
     ASK,

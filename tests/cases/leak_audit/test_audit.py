@@ -4,9 +4,11 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from cases.leak_audit import Sample, auditing
+from cases.leak_audit import auditing
 from cases.leak_audit.auditing import audit
-from cases.normalise import Options, Rule, check_rule, normalise
+from cases.leak_audit.values import Sample
+from cases.normalise import Options, Rule, normalise
+from cases.normalise.study_rules import check_rule
 
 WORDS = ["rest", "fluids", "fever", "review", "pain", "sleep", "diet", "walk", "cough", "water"]
 

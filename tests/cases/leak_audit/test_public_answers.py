@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from cases.leak_audit import Sample
 from cases.leak_audit.auditing import audit
 from cases.leak_audit.markers import markers_shown, telltales
+from cases.leak_audit.values import Sample
 from cases.normalise import Options, Own, normalise
 
 FILES = [

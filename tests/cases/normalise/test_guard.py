@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cases.normalise import Options, Removal, normalise, pipeline, rendering
-from cases.normalise.guard import change_of_meaning
+from cases.normalise.guard.comparing import change_of_meaning
 
 from .reading import released, shown
 

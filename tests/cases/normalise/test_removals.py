@@ -1,7 +1,8 @@
 import pytest
 
 from annotate.errors import Refusal
-from cases.normalise import Options, Removal, Rule, check_rule, normalise
+from cases.normalise import Options, Removal, Rule, normalise
+from cases.normalise.study_rules import check_rule
 
 from .reading import released
 

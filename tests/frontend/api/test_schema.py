@@ -36,7 +36,7 @@ from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToDecide
 from reviews.setup.drafting import new_study
 from reviews.setup.launch import Team, draft_study
-from reviews.uploads import receive_files
+from reviews.uploads.steps import receive_files
 from tests.frontend.api.calls import ANSWERS, PASSWORD, Program, good_body, operations, undone
 from tests.frontend.routes import choices_for, routes, template_of
 from tests.support.studies import (
