@@ -1,6 +1,7 @@
 """The blind guess: who does the reviewer think wrote an answer that they have already rated?"""
 
 from functools import cached_property
+from itertools import accumulate
 from random import Random
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -16,7 +17,7 @@ from cases.studies.changes import changing, record
 from reviews.forms.responses import InvalidResponse, Response, read_text
 from reviews.forms.wording import N_
 from reviews.guessing.guess_options import names_a_system, offer_in
-from reviews.guessing.line_ups import LineUps
+from reviews.guessing.line_ups import LineUps, RatedItems
 from reviews.models import Assignment, Guess, Profile
 from reviews.models.assignments import new_token
 from reviews.protocol.document import Protocol
@@ -95,13 +96,25 @@ def owed(study: Study) -> dict[int, int]:
     to_rate = Assignment.objects.filter(reviewer__study=study).firsts().to_do()
     if offer_in(study).by != Guess.By.LINE_UP or to_rate.exists():
         return most
-    total = read = 0
-    for member in study.members.filter(pk__in=[pk for pk, n in most.items() if n]):
-        read += cases[member.pk]
-        if not total or read <= _READ_EXACTLY:
-            most[member.pk] = min(most[member.pk], len(_Asking(study, member).by_case()))
-        total += most[member.pk]
+    waiting = sorted(pk for pk in most if most[pk])
+    few = sum(read <= _READ_EXACTLY for read in accumulate(cases[pk] for pk in waiting))
+    for lot in filter(None, (waiting[:few], *([pk] for pk in waiting[few:]))):
+        most |= {pk: min(most[pk], n) for pk, n in _cases_with_line_ups(study, lot).items()}
+        if any(most[pk] for pk in lot):
+            break
     return most
+
+
+def _cases_with_line_ups(study: Study, reviewers: list[int]) -> dict[int, int]:
+    rated = RatedItems(study, reviewers)
+    line_ups = {pk: LineUps(pk, rated) for pk in reviewers}
+    cases: dict[int, set[int]] = {pk: set() for pk in reviewers}
+    own = _to_sample(study).filter(reviewer__in=reviewers)
+    columns = "reviewer", "item__case", "text_1__answer", "text_2__answer"
+    for pk, case, *answers in own.values_list(*columns):
+        if any(map(line_ups[pk].has_one_for, answers)):
+            cases[pk].add(case)
+    return {pk: len(found) for pk, found in cases.items()}
 
 
 def _to_sample(study: Study) -> QuerySet[Assignment]:
@@ -212,7 +225,7 @@ class _Asking:
 
     @cached_property
     def line_ups(self) -> LineUps:
-        return LineUps(self._reviewer)
+        return LineUps(self._reviewer.pk, RatedItems(self._study, [self._reviewer.pk]))
 
     def by_case(self) -> list[list[BlindedText]]:
         """The texts that could be asked about, once for each time that they were rated."""

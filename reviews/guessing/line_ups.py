@@ -4,12 +4,13 @@ They hold only what the reviewer has rated already, so they show nobody anything
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from random import Random
 
 from cases import key
-from cases.models import Answer, Member
-from reviews.models import Assignment, Profile
+from cases.models import Answer, Study
+from reviews.models import Assignment, Guess, Item
 from reviews.models.assignments import THIRD_SLOT
 from reviews.staffing.roster import Roster
 
@@ -18,23 +19,33 @@ SIZE = 3  # More would be too much to read.
 _BySystem = dict[int, int]  # the answer of each
 
 
+class RatedItems:
+    """What some reviewers have rated and may still be shown, read once for all of them."""
+
+    def __init__(self, study: Study, reviewers: Collection[int]) -> None:
+        own = Assignment.objects.filter(reviewer__in=reviewers, item__voided="")
+        rated = own.firsts().filter(state=Assignment.State.SUBMITTED)
+        in_order = list(rated.select_related("item__case").order_by("position"))
+        roster = Roster(study, [assignment.study_item for assignment in in_order])
+        self.items: dict[int, list[Item]] = defaultdict(list)
+        for each in in_order:  # They may have declared a conflict since.
+            if each.reviewer_id not in roster.barred(each.study_item, THIRD_SLOT):
+                self.items[each.reviewer_id].append(each.study_item)
+        self.to_come: dict[int, set[int]] = defaultdict(set)
+        for who, *shown in own.to_do().values_list("reviewer", "item__answer_1", "item__answer_2"):
+            self.to_come[who].update(shown)
+        cases = rated.values("item__case")
+        ready = Answer.objects.filter(case__in=cases, state=Answer.State.READY)
+        self.ready = set(ready.values_list("pk", flat=True))
+        self.system = {each.answer: each.system for each in key.provenance(cases)}
+
+
 class LineUps:
     """For one reviewer."""
 
-    def __init__(self, reviewer: Member) -> None:
-        own = reviewer.assignments.filter(item__voided="")
-        rated = own.firsts().filter(state=Assignment.State.SUBMITTED)
-        in_order = rated.select_related("item__case").order_by("position")
-        items = [assignment.study_item for assignment in in_order]
-        # They may have declared a conflict since.
-        roster = Roster(reviewer.study, items, Profile.objects.get(member=reviewer))
-        items = [item for item in items if reviewer.pk not in roster.barred(item, THIRD_SLOT)]
-        cases = rated.values("item__case")
-        to_come = own.to_do().values_list("item__answer_1", "item__answer_2")
-        ready = Answer.objects.filter(case__in=cases, state=Answer.State.READY)
-        usable = set(ready.values_list("pk", flat=True)).difference(*to_come)
-
-        self._system = {each.answer: each.system for each in key.provenance(cases)}
+    def __init__(self, reviewer: int, rated: RatedItems) -> None:
+        self._reviewer, self._system, items = reviewer, rated.system, rated.items[reviewer]
+        usable = rated.ready - rated.to_come[reviewer]
         self._group = {answer: item.case.group for item in items for answer in item.answer_ids}
         self._cases: dict[tuple[str, int], _BySystem] = defaultdict(dict)
         for item in items:
@@ -45,8 +56,11 @@ class LineUps:
         for (group, _), case in self._cases.items():
             for system in case:
                 self._groups_with[system].add(group)
-        earlier = reviewer.guesses.values_list("line_up", flat=True)
-        self._shown = {answer for line_up in earlier for answer in line_up}
+
+    @cached_property
+    def _shown(self) -> set[int]:
+        earlier = Guess.objects.filter(reviewer=self._reviewer).values_list("line_up", flat=True)
+        return {answer for line_up in earlier for answer in line_up}
 
     def still_holds(self, line_up: Iterable[int]) -> bool:
         return self._usable.issuperset(line_up)

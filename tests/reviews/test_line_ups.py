@@ -22,7 +22,7 @@ from frontend.reporting.reports import as_page
 from reviews.batches.creation import create_batch
 from reviews.guessing.guess_options import offer_in
 from reviews.guessing.guesses import call_for_guesses, make_ready, submit_guess
-from reviews.guessing.line_ups import LineUps
+from reviews.guessing.line_ups import LineUps, RatedItems
 from reviews.models import Assignment, Guess
 from reviews.panel.profiles import Background, set_background
 from reviews.queue.next_step import next_step
@@ -89,7 +89,8 @@ def test_a_line_up_is_one_other_rated_case_with_the_match_in_any_place():
         assert case != guess.answer.case
         rated = {pk for each in guess.reviewer.assignments.all() for pk in each.item.answer_ids}
         assert rated.issuperset(guess.line_up)
-    line_ups, chance = LineUps(guess.reviewer), Random(1)
+    rated = RatedItems(guess.reviewer.study, [guess.reviewer_id])
+    line_ups, chance = LineUps(guess.reviewer_id, rated), Random(1)
     own = set(
         Source.objects.filter(system__name=system_of(guess.answer)).values_list("pk", flat=True)
     )
