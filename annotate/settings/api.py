@@ -1,9 +1,9 @@
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["frontend.api.authentication.BearerToken"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["frontend.api.requests.BearerToken"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["frontend.api.parsing.StrictJson"],
+    "DEFAULT_PARSER_CLASSES": ["frontend.api.requests.StrictJson"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "frontend.api.parsing.AnyAccept",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "frontend.api.requests.AnyAccept",
     "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "frontend.api.refusals.reply_to",

@@ -14,7 +14,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 
 
 class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = "frontend.api.authentication.BearerToken"
+    target_class = "frontend.api.requests.BearerToken"
     name = "token"
 
     def get_security_definition(self, auto_schema: object) -> dict[str, str]:

@@ -20,6 +20,11 @@ def read_text(path: Path) -> str:
         raise Refusal(f"Save {path} as UTF-8.") from error
 
 
+def require_html(path: Path | None) -> None:
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise Refusal("--out writes a web page, so its name must end in .html.")
+
+
 def write_file(path: Path, chunks: Iterable[str]) -> None:
     with draft_for(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         file.writelines(chunks)

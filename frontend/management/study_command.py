@@ -2,6 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 from datetime import date
+from typing import Any
+
+from django.core.management.base import CommandParser
 
 from adjudication.monitoring.progress import progress_of
 from annotate.operations.data_folder import open_data_folder
@@ -21,9 +24,11 @@ def finish_blinding(command: AnnotateCommand, study: Study) -> None:
 
 
 class StudyCommand(AnnotateCommand):
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
-        add_data_option(parser)
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        common = ArgumentParser(add_help=False)
+        common.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
+        add_data_option(common)
+        return super().create_parser(prog_name, subcommand, parents=[common], **kwargs)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()
@@ -35,7 +40,6 @@ class StudyCommand(AnnotateCommand):
 
 class PlanningCommand(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument("--deadline", metavar="YYYY-MM-DD", type=date.fromisoformat)
         parser.add_argument(
             "--preview", action="store_true", help="print who gets what, and release nothing yet"

@@ -88,15 +88,16 @@ class LinesField(forms.CharField):
         return str(super().to_python(value)).replace("\r\n", "\n")
 
 
+def text_box(
+    label: StrOrPromise, help_text: StrOrPromise, rows: int, **options: Any
+) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows})
+    return forms.CharField(label=label, help_text=help_text, widget=widget, **options)
+
+
 def reason_field(label: StrOrPromise, help_text: StrOrPromise = "") -> forms.CharField:
     """Never required here: the action decides whether it needs one."""
-    return forms.CharField(
-        label=label,
-        help_text=help_text,
-        required=False,
-        max_length=1000,
-        widget=forms.Textarea({"rows": 2}),
-    )
+    return text_box(label, help_text, 2, required=False, max_length=1000)
 
 
 def optional_line(

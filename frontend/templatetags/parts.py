@@ -29,6 +29,13 @@ def _rendered(name: str, language: str, *values: tuple[str, Hashable]) -> str:
     return render_to_string(name, dict(values))
 
 
+@register.simple_block_tag
+def table(content: SafeString, *headings: str, label: str = "", card: bool = False) -> str:
+    """Around its rows. With a `label`, the keyboard can scroll it."""
+    context = {"rows": content, "headings": headings, "label": label, "card": card}
+    return render_to_string("parts/table.html", context)
+
+
 @register.filter
 def direction(text: object) -> str:
     """dir="auto" goes by the first word, which in Arabic or Hebrew may be a drug's Latin name."""

@@ -1,21 +1,28 @@
 import json
+import textwrap
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
-from adjudication.report.agreement.file_agreement import SEED, describe_file_question
+from adjudication.document.numbers import percent
+from adjudication.report.agreement.file_agreement import SEED, FileQuestion, describe_file_question
 from adjudication.report.agreement.file_scale import Declared
+from adjudication.report.agreement.raters import other_coefficients
 from adjudication.report.sections.from_files import agreement_report
+from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.alpha import Level
 from adjudication.stats.bootstrap import REPLICATES
-from annotate.errors import Refusal
+from adjudication.stats.estimate import Estimate
+from annotate.wording import counted
 from cases.importing.ratings import RatingColumns, read_ratings
-from frontend.management.agreement_output import as_json, as_lines, printable
+from cases.tables.problems import printable
 from frontend.management.base import AnnotateCommand, names
-from frontend.management.files import write_file
+from frontend.management.files import require_html, write_file
 from frontend.reporting.standalone import standalone
 
 _ROLES = ("rater", "value", "case", "kind", "question")
+_WIDTH = 88
 
 
 class Command(AnnotateCommand):
@@ -40,8 +47,7 @@ class Command(AnnotateCommand):
         columns.add_argument("--sheet", metavar="NAME", help="default: each sheet is a question")
 
     def run(self, options: Namespace) -> None:
-        if options.out and options.out.suffix.lower() not in (".html", ".htm"):
-            raise Refusal("--out writes a web page, so its name must end in .html.")
+        require_html(options.out)
         named = {role: name for role in _ROLES if (name := getattr(options, f"{role}_column"))}
         columns = RatingColumns(options.item_column, options.raters, named, options.sheet)
         file = read_ratings(options.ratings, columns)
@@ -64,4 +70,122 @@ class Command(AnnotateCommand):
             figures = {"questions": [as_json(question) for question in questions]}
             self.say(json.dumps({"format": 1} | figures | method, indent=2, allow_nan=False))
         else:
-            self.say("\n\n".join("\n".join(map(printable, as_lines(q))) for q in questions))
+            lines = ((line.replace("’", "'") for line in as_lines(each)) for each in questions)
+            self.say("\n\n".join("\n".join(map(printable, each)) for each in lines))
+
+
+def as_json(question: FileQuestion) -> dict[str, Any]:
+    found, among, again = question.agreement, question.among_raters, question.self_consistency
+    unordered = found.level == "nominal"
+    return {
+        "name": question.label,
+        "level": found.level,
+        "scale": question.scale,
+        "alpha": _json(found.alpha),
+        "alpha_label": found.alpha_label,
+        "percent_agreement": _json(found.percent_agreement),
+        "tie_share": _json(found.tie_share, "not_a_preference"),
+        **{f.key: _json(f.estimate, f.inapplicable) for f in other_coefficients(found, among)},
+        "cases": found.cases,
+        "items": found.items,
+        "pairable_items": found.pairable_items,
+        "pairable_ratings": found.pairable_ratings,
+        "items_with_disagreement": found.items_with_disagreement,
+        "left_out": question.left_out,
+        "categories": [
+            {
+                "value": c.label,
+                "ratings": c.ratings,
+                "specific_agreement": _json(c.specific_agreement),
+            }
+            for c in found.categories
+        ],
+        "raters": [
+            {
+                "name": r.name,
+                "items": r.items,
+                "percent_agreement": _json(r.same),
+                "alpha_without": r.alpha_without,
+            }
+            for r in among.raters
+        ],
+        "pairs": [
+            {
+                "raters": pair.raters,
+                "items": pair.items,
+                "percent_agreement": _json(pair.kappas.percent_agreement),
+                "cohen_kappa": _json(pair.kappas.plain),
+                "kappa_linear": _json(None if unordered else pair.kappas.linear, "not_ordered"),
+                "kappa_quadratic": _json(
+                    None if unordered else pair.kappas.quadratic, "not_ordered"
+                ),
+            }
+            for pair in among.pairs
+        ],
+        "self_consistency": {
+            "pairs": again.pairable_items,
+            "alpha": _json(again.alpha),
+            "percent_agreement": _json(again.percent_agreement),
+        },
+        "cautions": question.cautions,
+    }
+
+
+def as_lines(question: FileQuestion) -> Iterator[str]:
+    found, among, again = question.agreement, question.among_raters, question.self_consistency
+    yield (
+        f"{question.label}: {counted(found.pairable_items, 'item')} rated twice or more, "
+        f"{counted(found.cases, 'case')}, {counted(len(among.raters), 'rater')}"
+    )
+    yield _row(f"Krippendorff's alpha, {found.level}", found.alpha)
+    yield from textwrap.wrap(found.meaning, _WIDTH, initial_indent="    ", subsequent_indent="    ")
+    if found.pairable_items:
+        yield _row("Same response", found.percent_agreement, share=True)
+        if found.tie_share:
+            yield _row("Ties", found.tie_share, share=True)
+        yield from (
+            _row(f.name, f.estimate) for f in other_coefficients(found, among) if f.estimate
+        )
+    if found.pairable_items and (found.flag or found.dominated):
+        for category in filter(lambda category: category.ratings, found.categories):
+            name = f"Specific agreement on {category.label} ({category.ratings:,})"
+            yield _row(name, category.specific_agreement, share=True)
+    if again.pairable_items:
+        yield _row(f"Own alpha, {counted(again.pairable_items, 'repeat')}", again.alpha)
+    if among.pairs and not among.cohen:
+        ordered = found.level != "nominal"
+        yield f"  Cohen's kappa{', quadratic weights,' if ordered else ''} for each pair:"
+        for pair in among.pairs:
+            kappa = pair.kappas.quadratic if ordered else pair.kappas.plain
+            yield f"{_row('  ' + ' and '.join(pair.raters), kappa)}, {counted(pair.items, 'item')}"
+    for note in ["In brackets: 95% intervals, from resampling cases.", *question.cautions]:
+        yield from textwrap.wrap(
+            note, _WIDTH, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False
+        )
+
+
+def _json(figure: Estimate | None, inapplicable: str = "") -> dict[str, Any]:
+    if figure is None:
+        return {"value": None, "ci": None, "reason": inapplicable}
+    plain: dict[str, Any] = {"value": figure.value, "ci": figure.ci, "reason": figure.reason}
+    if figure.value is not None and figure.ci is None:
+        plain["ci_reason"] = figure.ci_reason or "not_computed"
+    if figure.dropped_replicates:
+        plain["dropped_replicates"] = figure.dropped_replicates
+    return plain
+
+
+def _row(name: str, figure: Estimate, share: bool = False) -> str:
+    def write(value: float) -> str:
+        return percent(value) if share else f"{value:z.3f}"
+
+    if figure.value is None:
+        return f"  {name:<36} undefined: {NO_VALUE[figure.reason or 'no_pairs']}"
+    if figure.ci:
+        interval = " to ".join(map(write, figure.ci))
+        if figure.dropped_replicates:
+            interval += f"; {counted(figure.dropped_replicates, 'undefined resample')} left out"
+    else:
+        why = NO_INTERVAL[figure.ci_reason] if figure.ci_reason else "too much to resample"
+        interval = f"no interval: {why}"
+    return f"  {name:<36} {write(figure.value):>6} ({interval})"

@@ -7,7 +7,6 @@ from frontend.management.study_command import StudyCommand
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument("--restore", action="store_true", help="bring it back")
 
     def run_on(self, study: Study, options: Namespace) -> None:

@@ -19,7 +19,6 @@ from reviews.models.respondent_kinds import Kind
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         add = parser.add_argument
         add("--list", metavar="FILE", type=Path, help="TOML with [systems] or [judges] to add")
         add("--judges", action="store_true", help="ask the judges, and not the systems")

@@ -7,7 +7,6 @@ from reviews.setup.drafting import copy_study
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument("--title", default="", help="default: the same")
 
     def run_on(self, study: Study, options: Namespace) -> None:

@@ -9,7 +9,6 @@ from frontend.management.study_command import StudyCommand
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument("--json", action="store_true")
 
     def run_on(self, study: Study, options: Namespace) -> None:

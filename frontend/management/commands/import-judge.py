@@ -10,7 +10,6 @@ from frontend.management.study_command import StudyCommand
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument("file", metavar="FILE", type=Path, help="a table of its verdicts")
         parser.add_argument("--name", required=True, help="of the model")
         parser.add_argument("--model-version", metavar="VERSION", required=True)

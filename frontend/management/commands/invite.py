@@ -13,7 +13,6 @@ from reviews.panel.invitations import invite
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument(
             "people", metavar="PERSON", nargs="*", help='a name, an address, or "Name <address>"'
         )

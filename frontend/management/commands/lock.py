@@ -7,7 +7,6 @@ from frontend.management.study_command import StudyCommand
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument(
             "--reason", default="", help="needed while work is unfinished; the report prints it"
         )

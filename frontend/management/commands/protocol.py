@@ -10,7 +10,6 @@ from reviews.setup.drafting import replace_protocol
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument("--set", metavar="FILE", type=Path, help="the new protocol, in TOML")
         parser.add_argument("--reason", default="", help="for an amendment; the report prints it")
 

@@ -1,21 +1,26 @@
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from adjudication.document.numbers import decimal, percent, rank
 from adjudication.external.vote_file import HEADERS, Layout, VoteFile, read_votes
+from adjudication.report.details.preferences import Bias
 from adjudication.report.details.ranking import Ranking, compute_ranking
+from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.sections.from_files import ranking_report
+from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.bootstrap import REPLICATES
+from adjudication.stats.estimate import Estimate
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.tables.problems import quoted
+from cases.tables.problems import printable, quoted
 from cases.tables.table import folded
 from cases.tables.vocabulary import option_for
 from frontend.management.base import AnnotateCommand, names
-from frontend.management.files import write_file
-from frontend.management.ranking_text import ranking_lines
+from frontend.management.files import require_html, write_file
 from frontend.reporting.standalone import standalone
 
 
@@ -41,17 +46,15 @@ class Command(AnnotateCommand):
     def run(self, options: Namespace) -> None:
         if options.seed < 0:
             raise Refusal("--seed takes a whole number, 0 or more.")
-        if options.out and options.out.suffix.lower() not in (".html", ".htm"):
-            raise Refusal("--out writes a web page, so its name must end in .html.")
+        require_html(options.out)
         file = read_votes(options.votes, _layout(options))
         notes = _notes(file)
         for note in notes:
             self.tell(note)
         ranking = compute_ranking(file.votes, file.names, options.seed)
         if options.out:
-            write_file(
-                options.out, [standalone(ranking_report(options.votes.name, ranking, notes))]
-            )
+            page = ranking_report(options.votes.name, ranking, notes)
+            write_file(options.out, [standalone(page)])
             self.tell(f"Wrote {options.out}.")
         if options.json:
             self.say(json.dumps(_plain(ranking, file), indent=2, allow_nan=False))
@@ -88,15 +91,87 @@ def _notes(file: VoteFile) -> list[str]:
 
 def _plain(ranking: Ranking, file: VoteFile) -> dict[str, Any]:
     results, details = asdict(ranking.results), asdict(ranking.details)
+    shown = ["systems", "winner", "status", "votes", "cases"]
+    shown += ["regularised", "regularised_replicates", "comparisons"]
     return {
         "format": 1,
-        **{name: results[name] for name in ("systems", "winner", "status", "votes", "cases")},
-        **{
-            name: results[name] for name in ("regularised", "regularised_replicates", "comparisons")
-        },
+        **{name: results[name] for name in shown},
         **{name: details[name] for name in ("bias", "reviewer_range")},
         "few_cases": ranking.few_cases,
         "left_out": {"blank": file.blank, "same_system": file.same_system},
         "replicates": REPLICATES,
         "seed": ranking.seed,
     }
+
+
+def ranking_lines(ranking: Ranking) -> Iterator[str]:
+    results, bias = ranking.results, ranking.details.bias
+    yield f"{counted(results.votes, 'vote')} on {counted(results.cases, 'case')}.\n"
+    yield from _table(results)
+    yield "\nStrength (Bradley-Terry) is 0 for the average system; a lead of 1 is odds of 2.7 to 1."
+    yield "Brackets are 95% intervals. A rank gives every place that the data leave open.\n"
+    yield from _conclusion(results)
+    if ranking.few_cases:
+        yield "Some of these figures rest on fewer than 30 cases. Read them as rough."
+    if bias:
+        yield from _bias(bias)
+    if (spread := ranking.details.reviewer_range) and results.status != "disconnected":
+        yield (
+            f"With each of {spread.reviewers:,} raters left out in turn, another system leads "
+            f"{counted(spread.leader_changes, 'time')}."
+        )
+
+
+def _table(results: PreferenceResults) -> Iterator[str]:
+    rows = [("System", "Rank", "Strength", "Preferred in", "Won-tied-lost", "Cases")]
+    for row in results.systems:
+        within = f" in set {row.component}" if results.status == "disconnected" else ""
+        counts = (row.win_share.count, row.tie_share.count, row.loss_share.count)
+        rows.append(
+            (
+                printable(row.name),
+                rank(row.rank) + within,
+                _figure(row.strength),
+                _figure(row.win_share, percent),
+                "-".join(map(str, counts)),
+                f"{row.cases:,}",
+            )
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for cells in rows:
+        yield "  ".join(map(str.ljust, cells, widths)).rstrip()
+
+
+def _conclusion(results: PreferenceResults) -> Iterator[str]:
+    if results.winner:
+        yield f"{printable(results.winner)} ranks first: significantly better than every other."
+    else:
+        yield "No winner is named: no system was shown to be better than all the others."
+    if results.status == "disconnected":
+        yield "Some systems never met the rest. Strengths and ranks hold only within each set."
+    if results.regularised:
+        yield "Strengths are regularised: one imaginary tie was added to each compared pair."
+    if results.regularised_replicates:
+        yield (
+            f"In {results.regularised_replicates:,} of the resamples some systems won every vote, "
+            "so the intervals allow for losses that were not seen."
+        )
+
+
+def _bias(bias: Bias) -> Iterator[str]:
+    unknown = "cannot be told apart from the systems"
+    yield f"Effect of being shown first: {_figure(bias.position) if bias.position else unknown}."
+    if bias.has_lengths:
+        yield f"Effect of length: {_figure(bias.length) if bias.length else unknown}."
+    if bias.order_changes:
+        yield "Allowing for that changes the order of the estimates; --out and --json give both."
+
+
+def _figure(estimate: Estimate, write: Callable[[float], str] = decimal) -> str:
+    if estimate.value is None:
+        return f"undefined: {NO_VALUE[estimate.reason or 'empty_denominator']}"
+    if estimate.ci is None:
+        why = NO_INTERVAL[estimate.ci_reason or "few_cases"]
+        return f"{write(estimate.value)} (no interval: {why})".replace("−", "-")
+    shown = f"{write(estimate.value)} ({write(estimate.ci[0])} to {write(estimate.ci[1])})"
+    return shown.replace("−", "-")

@@ -10,7 +10,6 @@ from frontend.management.study_command import StudyCommand
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument("--out", metavar="FOLDER", type=Path, help="also write them there")
 
     def run_on(self, study: Study, options: Namespace) -> None:

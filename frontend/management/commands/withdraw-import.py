@@ -10,7 +10,6 @@ from frontend.management.study_command import StudyCommand
 
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
         parser.add_argument(
             "number", metavar="NUMBER", type=int, nargs="?", help="without it, they are listed"
         )

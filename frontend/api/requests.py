@@ -1,4 +1,4 @@
-"""Reading a request's body."""
+"""Reading a request: its token and its body."""
 
 import json
 import math
@@ -7,17 +7,39 @@ from collections.abc import Iterable
 from typing import IO, Any
 
 from django.core.exceptions import RequestDataTooBig
+from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
+from annotate.accounts.models import ApiToken, User
+from annotate.accounts.second_factor import SecondFactorOwed
+from annotate.accounts.tokens import use_token
+from cases import access
 from cases.tables.limits import MEGABYTE, NESTING
 
 _MOST_BYTES = 2 * MEGABYTE
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _GREATEST = 2**53  # Beyond it, readers of JSON no longer agree on a whole number.
+
+
+class BearerToken(BaseAuthentication):
+    """A missing, unknown, expired or revoked token are all answered alike."""
+
+    def authenticate(self, request: Request) -> tuple[User, ApiToken] | None:
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        token = use_token(secret.strip()) if scheme.lower() == "bearer" else None
+        if token is None or (user := access.account.first(token.user_id)) is None:
+            return None
+        if access.owes_second_factor(user):
+            raise SecondFactorOwed(
+                "This account must have a second factor. Set one up at /account/second-factor/, "
+                "and then make a new token."
+            )
+        token.user = user
+        return user, token
 
 
 class StrictJson(JSONParser):
