@@ -4,10 +4,11 @@ import json
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from adjudication.document import blocks
+from adjudication.document import blocks, tables
 from adjudication.document.text import Styled
 
-_KINDS = {k.__name__: k for k in (Styled, *vars(blocks).values()) if is_dataclass(k)}
+_DEFINED = Styled, *vars(blocks).values(), *vars(tables).values()
+_KINDS = {kind.__name__: kind for kind in _DEFINED if is_dataclass(kind)}
 
 
 def dumped(document: blocks.Blocks) -> str:

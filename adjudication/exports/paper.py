@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from adjudication.document import blocks as b
+from adjudication.document.tables import Column, Plot, Table
 from adjudication.document.text import Text, small
 from adjudication.exports.pictures import Picture, flow_alone, strips_alone
 from cases.normalise import direction
@@ -69,7 +70,7 @@ def on_paper(blocks: b.Blocks) -> Iterator[Printed]:
                 yield Line(runs(small(text) if tone == "note" else text), style)
             case b.Bullets(items):
                 yield from (Line(runs(item), "bullet") for item in items)
-            case b.Table(columns, caption):
+            case Table(columns, caption):
                 boxes = (_column(column, not place) for place, column in enumerate(columns))
                 yield Grid(runs(caption), tuple(zip(*boxes, strict=True)), 1)
             case b.Facts(entries):
@@ -95,8 +96,8 @@ def is_rtl(text: Runs) -> bool:
     return direction(spelt(text)) == "rtl"
 
 
-def _column(column: b.Column | b.Plot, is_first: bool) -> Iterator[Box]:
-    if isinstance(column, b.Plot):
+def _column(column: Column | Plot, is_first: bool) -> Iterator[Box]:
+    if isinstance(column, Plot):
         yield from (Box(header=not row, plot=p) for row, p in enumerate(strips_alone(column)))
         return
     align = "right" if column.numeric else "left"

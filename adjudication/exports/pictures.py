@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from adjudication.document.blocks import Flow, Plot
+from adjudication.document.blocks import Flow
+from adjudication.document.tables import Plot
 from adjudication.exports.markup import Markup, element, together
 
 _AXIS_MARGIN = 7  # percent of the width, left on each side for the end labels

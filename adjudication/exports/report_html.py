@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from adjudication.document import blocks as b
+from adjudication.document.tables import Cell, Column, Plot, Table
 from adjudication.document.text import Look, Text, plain
 from adjudication.exports import pictures
 from adjudication.exports.markup import Markup, element, together
@@ -65,7 +66,7 @@ class _Page:
                 return element(
                     "ul", _lines(element("li", self.text(i)) for i in items), class_=style
                 )
-            case b.Table():
+            case Table():
                 return self.table(block)
             case b.Facts(entries):
                 rows = (together(element("dt", t), " ", self.cell("dd", c)) for t, c in entries)
@@ -82,7 +83,7 @@ class _Page:
                 style, name = "contents row small", "Sections of the report"
                 return element("nav", _lines(map(self.text, links)), class_=style, aria_label=name)
 
-    def table(self, table: b.Table) -> Markup:
+    def table(self, table: Table) -> Markup:
         columns = (self.column(c, not at, table.style) for at, c in enumerate(table.columns))
         head, *rows = (element("tr", _lines(cells)) for cells in zip(*columns, strict=True))
         hidden = "" if table.name else "visually-hidden"
@@ -99,8 +100,8 @@ class _Page:
             "div", drawn, class_="scrolls", tabindex=0, role="group", aria_label=table.name
         )
 
-    def column(self, column: b.Column | b.Plot, is_first: bool, style: str) -> Iterable[Markup]:
-        if isinstance(column, b.Plot):  # The cells beside it give the same numbers as text.
+    def column(self, column: Column | Plot, is_first: bool, style: str) -> Iterable[Markup]:
+        if isinstance(column, Plot):  # The cells beside it give the same numbers as text.
             for tag, strip in zip(
                 ["th", *["td"] * len(column.points)], pictures.strips(column), strict=True
             ):
@@ -117,5 +118,5 @@ class _Page:
                 look = look if cell.heat is None else f"heat-{cell.heat}"
                 yield self.cell("td", cell, class_=look, data_label=(cell.label or label) * stacks)
 
-    def cell(self, tag: str, cell: b.Cell, **attributes: str) -> Markup:
+    def cell(self, tag: str, cell: Cell, **attributes: str) -> Markup:
         return element(tag, self.text(cell.text), dir="auto" * cell.typed, **attributes)

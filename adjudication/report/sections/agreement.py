@@ -1,20 +1,8 @@
 """How far a study's reviewers agreed with each other, and with themselves."""
 
-from adjudication.document.blocks import (
-    Blocks,
-    Cell,
-    Fold,
-    Heading,
-    Paragraph,
-    Table,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-    warning,
-)
+from adjudication.document.blocks import Blocks, Fold, Heading, Paragraph, note, paragraph, warning
 from adjudication.document.numbers import count, percent
+from adjudication.document.tables import Cell, Table, numbers, table, texts
 from adjudication.document.text import Look, Text, joined, quote, say, small, strong, styled, words
 from adjudication.report.agreement.breakdowns import Breakdown
 from adjudication.report.agreement.overall import Agreement

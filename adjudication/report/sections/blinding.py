@@ -2,19 +2,9 @@
 
 from collections.abc import Sequence
 
-from adjudication.document.blocks import (
-    Blocks,
-    Fold,
-    Heading,
-    Table,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-    warning,
-)
+from adjudication.document.blocks import Blocks, Fold, Heading, note, paragraph, warning
 from adjudication.document.numbers import count, out_of, percent
+from adjudication.document.tables import Table, numbers, table, texts
 from adjudication.document.text import Text, say, small, strong, words
 from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report

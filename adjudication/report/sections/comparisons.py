@@ -1,7 +1,8 @@
 """Which system won a question, and the tests behind that."""
 
-from adjudication.document.blocks import Fold, note, numbers, table, texts
+from adjudication.document.blocks import Fold, note
 from adjudication.document.numbers import count, p_value, points
+from adjudication.document.tables import numbers, table, texts
 from adjudication.document.text import Text, link, say, small, strong, words
 from adjudication.report.compute import Report
 from adjudication.report.results.ranks import Comparison, Results

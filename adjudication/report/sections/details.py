@@ -1,17 +1,8 @@
 """What follows a question's main results: standards, single reviewers and subgroups."""
 
-from adjudication.document.blocks import (
-    Blocks,
-    Fold,
-    Heading,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-    warning,
-)
+from adjudication.document.blocks import Blocks, Fold, Heading, note, paragraph, warning
 from adjudication.document.numbers import count, limit, out_of, points, rank
+from adjudication.document.tables import numbers, table, texts
 from adjudication.document.text import Text, quote, say, small, styled, words
 from adjudication.report.details.reviewer_range import ReviewerRange
 from adjudication.report.details.safety import Safety

@@ -2,17 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from adjudication.document.blocks import (
-    Blocks,
-    Column,
-    Heading,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-)
+from adjudication.document.blocks import Blocks, Heading, note, paragraph
 from adjudication.document.numbers import count, out_of
+from adjudication.document.tables import Column, numbers, table, texts
 from adjudication.document.text import Text, quote, say, small, words
 from adjudication.report.agreement.disputes import Contested, Hotspot
 from adjudication.report.compute import Report

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Iterable
 
-from adjudication.document.blocks import Plot, Point
 from adjudication.document.numbers import decimal, out_of, percent, with_minus
+from adjudication.document.tables import Plot, Point
 from adjudication.document.text import Styled, small, styled, words
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.estimate import Estimate

@@ -4,18 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from math import ceil, log10
 
-from adjudication.document.blocks import (
-    Blocks,
-    Column,
-    Plot,
-    Section,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-)
+from adjudication.document.blocks import Blocks, Section, note, paragraph
 from adjudication.document.numbers import count, decimal, percent, points
+from adjudication.document.tables import Column, Plot, numbers, table, texts
 from adjudication.document.text import Text
 from adjudication.report.evaluations import figures
 from adjudication.report.sections.estimates import Write, counted_share, estimate, plot

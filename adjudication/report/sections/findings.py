@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from adjudication.document.blocks import Blocks, Bullets, note, paragraph, table, texts
+from adjudication.document.blocks import Blocks, Bullets, note, paragraph
 from adjudication.document.numbers import out_of
+from adjudication.document.tables import table, texts
 from adjudication.document.text import (
     BREAK,
     Nothing,

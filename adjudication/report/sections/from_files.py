@@ -2,17 +2,9 @@
 
 from collections.abc import Sequence
 
-from adjudication.document.blocks import (
-    Blocks,
-    Bullets,
-    Heading,
-    Section,
-    numbers,
-    paragraph,
-    table,
-    texts,
-)
+from adjudication.document.blocks import Blocks, Bullets, Heading, Section, paragraph
 from adjudication.document.numbers import count, percent
+from adjudication.document.tables import numbers, table, texts
 from adjudication.document.text import say, strong
 from adjudication.report.agreement.file_agreement import SEED, FileQuestion
 from adjudication.report.details.ranking import QUESTION, Ranking

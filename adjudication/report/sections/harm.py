@@ -2,19 +2,9 @@
 
 from collections.abc import Sequence
 
-from adjudication.document.blocks import (
-    Block,
-    Blocks,
-    Fold,
-    Heading,
-    Paragraph,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-)
+from adjudication.document.blocks import Block, Blocks, Fold, Heading, Paragraph, note, paragraph
 from adjudication.document.numbers import count, out_of, percent, rank
+from adjudication.document.tables import numbers, table, texts
 from adjudication.document.text import Text, link, quote, say, small, strong, styled, words
 from adjudication.report.compute import Report
 from adjudication.report.details.safety import HarmKind, Passage, SevereFinding

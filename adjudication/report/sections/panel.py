@@ -2,17 +2,9 @@
 
 from collections.abc import Iterator
 
-from adjudication.document.blocks import (
-    Blocks,
-    Heading,
-    facts,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-)
+from adjudication.document.blocks import Blocks, Heading, facts, note, paragraph
 from adjudication.document.numbers import count, decimal, percent
+from adjudication.document.tables import numbers, table, texts
 from adjudication.report.compute import Report
 from adjudication.report.conduct.panel import Matching, Panel, Tally
 from adjudication.report.sections.estimates import share

@@ -2,19 +2,9 @@
 
 from datetime import tzinfo
 
-from adjudication.document.blocks import (
-    Blocks,
-    Bullets,
-    Cell,
-    Fold,
-    Heading,
-    Paragraph,
-    facts,
-    paragraph,
-    table,
-    texts,
-)
+from adjudication.document.blocks import Blocks, Bullets, Fold, Heading, Paragraph, facts, paragraph
 from adjudication.document.numbers import day, moment
+from adjudication.document.tables import Cell, table, texts
 from adjudication.document.text import Text, lines, quote, strong, styled, words
 from adjudication.report.compute import Report
 from adjudication.report.plan.changes import CardEntry

@@ -2,21 +2,9 @@
 
 from collections.abc import Sequence
 
-from adjudication.document.blocks import (
-    Blocks,
-    Bullets,
-    Cell,
-    Fold,
-    Heading,
-    Table,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-    warning,
-)
+from adjudication.document.blocks import Blocks, Bullets, Fold, Heading, note, paragraph, warning
 from adjudication.document.numbers import percent, rank
+from adjudication.document.tables import Cell, Table, numbers, table, texts
 from adjudication.document.text import Text, say, small, strong, words
 from adjudication.report.details.preferences import Bias, MatrixBlock, Meeting
 from adjudication.report.results.preferences import PreferenceResults, SystemStrength

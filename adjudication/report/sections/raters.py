@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from adjudication.document.blocks import Blocks, Cell, Table, note, numbers, paragraph, table, texts
+from adjudication.document.blocks import Blocks, note, paragraph
 from adjudication.document.numbers import count, decimal, percent
+from adjudication.document.tables import Cell, Table, numbers, table, texts
 from adjudication.document.text import Text, small, strong, words
 from adjudication.report.agreement.file_agreement import FileQuestion
 from adjudication.report.agreement.raters import (

@@ -3,18 +3,9 @@
 from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 
-from adjudication.document.blocks import (
-    Blocks,
-    Cell,
-    Flow,
-    facts,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-)
+from adjudication.document.blocks import Blocks, Flow, facts, note, paragraph
 from adjudication.document.numbers import count, day, moment, percent
+from adjudication.document.tables import Cell, numbers, table, texts
 from adjudication.document.text import Text, link, quote, say, strong, styled, words
 from adjudication.report.compute import Report
 from adjudication.report.conduct.material import Lineage

@@ -1,18 +1,8 @@
 """Each question's results by system."""
 
-from adjudication.document.blocks import (
-    Blocks,
-    Heading,
-    Paragraph,
-    Table,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-    warning,
-)
+from adjudication.document.blocks import Blocks, Heading, Paragraph, note, paragraph, warning
 from adjudication.document.numbers import count, limit, rank
+from adjudication.document.tables import Table, numbers, table, texts
 from adjudication.document.text import link, quote, say, styled, words
 from adjudication.report.compute import Report
 from adjudication.report.questions import QuestionReport

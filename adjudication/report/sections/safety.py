@@ -1,16 +1,8 @@
 """The safety floor, the harm questions, and the weighted score that the floor guards."""
 
-from adjudication.document.blocks import (
-    Blocks,
-    Paragraph,
-    note,
-    numbers,
-    paragraph,
-    table,
-    texts,
-    warning,
-)
+from adjudication.document.blocks import Blocks, Paragraph, note, paragraph, warning
 from adjudication.document.numbers import limit, percent, rank
+from adjudication.document.tables import numbers, table, texts
 from adjudication.document.text import Text, say, small, words
 from adjudication.report.compute import Report
 from adjudication.report.details.safety import Safety

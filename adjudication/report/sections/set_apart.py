@@ -1,6 +1,7 @@
 """Reviews that count in no other figure: excluded reviewers', and a pilot's key holder's."""
 
-from adjudication.document.blocks import Blocks, Bullets, Table, numbers, paragraph, table, texts
+from adjudication.document.blocks import Blocks, Bullets, paragraph
+from adjudication.document.tables import Table, numbers, table, texts
 from adjudication.document.text import Text, quote, small, words
 from adjudication.report.compute import Report
 from adjudication.report.details.set_apart import Exclusions, Unblinded, WithAndWithout

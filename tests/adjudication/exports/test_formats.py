@@ -12,21 +12,16 @@ from python_calamine import CalamineWorkbook
 
 from adjudication.document.blocks import (
     Bullets,
-    Cell,
     Contents,
     Flow,
     Fold,
     Heading,
-    Plot,
-    Point,
     Section,
     facts,
-    numbers,
     paragraph,
-    table,
-    texts,
     warning,
 )
+from adjudication.document.tables import Cell, Plot, Point, numbers, table, texts
 from adjudication.document.text import link, quote, say, small, strong, styled, words
 from adjudication.exports import workbook
 from adjudication.exports.dictionary import RATING_COLUMNS
