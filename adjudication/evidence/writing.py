@@ -64,7 +64,7 @@ def gather_evidence(study: Study, actor: Member | None) -> Evidence:
 def _text_salts(
     snapshot: Snapshot, reviews: QuerySet[Review], decisions: QuerySet[Decision]
 ) -> dict[str, str]:
-    texts = {row.name.partition("@")[0] for row in snapshot.questions if row.type == "text"}
+    texts = {row.declared_name for row in snapshot.questions if row.type == "text"}
     hidden = Q() if snapshot.has_hidden_text else Q(assignment__item__case__split=HIDDEN)
     written = {"review": reviews.filter(ratings__question__in=texts), "decision": decisions}
     return {

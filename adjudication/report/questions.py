@@ -67,7 +67,7 @@ def describe_questions(
     def describe(question: QuestionRow) -> QuestionReport:
         own, coding, results = units[question.name], coding_for(question), by_question.get(question)
         ratings, reviewers = first_ratings(own, coding)
-        scored = question.type in ("scale", "number") and not question.margin_of
+        scored = question.has_mean and not question.margin_of
         severe = severe_harm_coding(question) if question.type == "harm" else None
         sizes = [row.cases for row in results.systems] if results else []
         sizes += [pair.cases for pair in results.comparisons] if results else []

@@ -110,6 +110,20 @@ class QuestionRow:
     codes: str | None = None  # text only: the classification and edition of its codes
     score_of: str | None = None  # the checklist whose points this sums. Only the report has these.
 
+    @property
+    def declared_name(self) -> str:
+        """As the protocol has it, whichever wording this is."""
+        return self.name.partition("@")[0]
+
+    @property
+    def severe_threshold(self) -> int:
+        """Where none is declared, any harm counts."""
+        return 1 if self.severe_from is None else self.severe_from
+
+    @property
+    def has_mean(self) -> bool:
+        return self.type in ("scale", "number")
+
     def follows(self, earlier: "QuestionRow") -> bool:
         """Some version of the form asked it only after certain responses to that one."""
         together = set(self.form_versions) & set(earlier.form_versions)
@@ -431,9 +445,8 @@ class OtherAnswerRow:
 @dataclass(frozen=True)
 class Exam:
     rule: dict[str, Any]  # the protocol's [exam]
-    keys: dict[
-        str, str
-    ]  # by case, as in `cases.material.exams.options`; empty where it is annulled
+    # By case, as in `cases.material.exams.options`; empty where it is annulled.
+    keys: dict[str, str]
     with_images: tuple[str, ...]
     chosen: dict[str, str]  # by answer, where it was plain
     # By case, where a lettered option is a bare word: {"yes": "1"} for "A. True".

@@ -105,14 +105,10 @@ def _replicates(
     virtual, found = virtual_wins(model.votes_a_case(), seed), []
     for draw in each():
         start = fitted + np.clip(draw @ influence, -1, 1)
+        ties = virtual(len(draw)) if separated.any() else model.virtual_ties(separated[:1])
+        found.append(refitted := model.fit(draw, ties, start, _REPLICATE_TOLERANCE))
         if separated.any():
-            refitted = model.fit(draw, virtual(len(draw)), start, _REPLICATE_TOLERANCE)
             refitted[~is_connected(model.wins(draw))] = np.nan
-        else:
-            refitted = model.fit(
-                draw, model.virtual_ties(separated[:1]), start, _REPLICATE_TOLERANCE
-            )
-        found.append(refitted)
     return np.concatenate(found)
 
 

@@ -96,6 +96,8 @@ def estimates(
     case's, joins each replicate with a Gamma(½) weight of its own. `width` is the most columns
     that `statistic` works with, if more than a case has.
     """
+    if not per_case.shape[0]:
+        return [undefined("empty_denominator")] * len(reasons)
     values = statistic(per_case.sum(axis=0)[None])[0]
     few = cases < MINIMUM_CASES
     replicates = None

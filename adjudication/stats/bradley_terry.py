@@ -26,9 +26,7 @@ class Component:
 
     systems: tuple[int, ...]
     strengths: tuple[Estimate, ...]  # on the log scale, summing to zero
-    differences: dict[
-        tuple[int, int], Difference
-    ]  # for each ordered pair, the first minus the second
+    differences: dict[tuple[int, int], Difference]  # of each ordered pair: first minus second
     cases: int
     regularised: bool  # the votes are separated, so each compared pair got one virtual tie
     regularised_replicates: int  # that were separated; if any was, all got virtual wins
@@ -194,12 +192,8 @@ def is_connected(wins: Floats) -> NDArray[np.bool_]:
 
 def is_separated(wins: Floats) -> NDArray[np.bool_]:
     """Connected, but some set of systems never lost to or tied with the rest."""
-    return np.asarray(is_connected(wins) & ~_is_strongly_connected(wins))
-
-
-def _is_strongly_connected(wins: Floats) -> NDArray[np.bool_]:
-    beat = wins > 0
-    return np.asarray((reachable(beat) & reachable(beat.swapaxes(-2, -1))).all(axis=-1))
+    both_ways = reachable(wins > 0) & reachable(wins.swapaxes(-2, -1) > 0)
+    return np.asarray(is_connected(wins) & ~both_ways.all(axis=-1))
 
 
 def reachable(edges: NDArray[np.bool_], start: int = 0) -> NDArray[np.bool_]:

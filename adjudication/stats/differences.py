@@ -1,4 +1,4 @@
-"""Tests of the difference between two systems, and what a family of them says about ranks."""
+"""Tests of the difference between two systems, and Holm's correction for a family of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -61,12 +61,10 @@ def mcnemar(differences: Floats) -> Difference:
     """The exact test for per-case differences of one yes or no, each -1, 0 or 1."""
     from scipy.special import bdtr
 
-    estimate = paired_t(differences).estimate
+    estimate = paired_shares(differences).estimate
     if not len(differences):
         return Difference(estimate, 0, "mcnemar", None)
     ahead, behind = int((differences > 0).sum()), int((differences < 0).sum())
-    if estimate.ci and ahead + behind < MINIMUM_EVENT_CASES:
-        estimate = Estimate(estimate.value, ci_reason="rare_event")
     p = 1.0 if ahead == behind else min(1.0, 2 * bdtr(min(ahead, behind), ahead + behind, 0.5))
     return Difference(estimate, len(differences), "mcnemar", float(p))
 
@@ -89,11 +87,6 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def non_inferior(lead: Estimate, margin: float) -> bool | None:
-    """Whether the interval of a lead rules out trailing by `margin`. None if there is none."""
-    return None if lead.ci is None else lead.ci[0] > -margin
-
-
 def reverse(difference: Estimate) -> Estimate:
     """The second minus the first."""
     if difference.value is None:
@@ -101,8 +94,3 @@ def reverse(difference: Estimate) -> Estimate:
     # Subtracted, since negating a zero would give −0.0.
     interval = (0 - difference.ci[1], 0 - difference.ci[0]) if difference.ci else None
     return replace(difference, value=0 - difference.value, ci=interval)
-
-
-def rank_interval(systems: int, better: int, worse: int) -> tuple[int, int]:
-    """The ranks open to a system, given how many others are significantly better and worse."""
-    return 1 + better, systems - worse

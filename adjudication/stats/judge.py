@@ -8,7 +8,7 @@ import numpy as np
 
 from adjudication.stats.bootstrap import estimates
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, divide, undefined
-from adjudication.stats.means import exact_bounds, proportions
+from adjudication.stats.means import exact_bounds, proportions, summed_by_case
 from adjudication.stats.points import clipped
 from annotate.errors import Refusal
 
@@ -35,17 +35,11 @@ def calibrate(cases: Sequence[Sequence[tuple[float, float]]], seed: int) -> Cali
         for expert, judge in case:
             row[int(2 * expert + judge)] += 1
     tp, fn, fp, tn = counts.T
-    rates = proportions(
-        np.column_stack([tp, tn, fn]), np.column_stack([tp + fn, tn + fp, tp + fn]), seed
-    )
+    events, totals = np.column_stack([tp, tn, fn]), np.column_stack([tp + fn, tn + fp, tp + fn])
+    rates = proportions(events, totals, seed)
     table = dict(zip(("tp", "fn", "fp", "tn"), map(int, counts.sum(axis=0)), strict=True))
-    return Calibration(table, *rates, *_summaries(counts, seed))
-
-
-def _summaries(counts: Floats, seed: int) -> list[Estimate]:
-    if not len(counts):
-        return [undefined("empty_denominator")] * 2
-    return estimates(counts, _f1_and_kappa, ["no_variation"] * 2, len(counts), seed, _VIRTUAL)
+    summaries = estimates(counts, _f1_and_kappa, ["no_variation"] * 2, len(counts), seed, _VIRTUAL)
+    return Calibration(table, *rates, *summaries)
 
 
 def _f1_and_kappa(tables: Floats) -> Floats:
@@ -107,12 +101,8 @@ def agreement_of(labels: Sequence[tuple[str, str, str]], seed: int) -> list[Esti
 
 def gap_between(rows: Sequence[tuple[str, bool, float]], seed: int) -> Estimate:
     """The mean of the values marked True minus that of the rest. Each row begins with its group."""
-    if not rows:
-        return undefined("empty_denominator")
-    groups = np.unique([group for group, *_ in rows], return_inverse=True)[1]
-    sums = np.zeros((groups.max() + 1, 4))
-    for group, (_, first, value) in zip(groups, rows, strict=True):
-        sums[group, 2 * first : 2 * first + 2] += value, 1
+    counts = ((group, int(first), value, 1) for group, first, value in rows)
+    sums = np.stack(summed_by_case((group for group, *_ in rows), 2, counts), axis=2).reshape(-1, 4)
 
     def gap(each: Floats) -> Floats:
         return divide(each[:, 2:3], each[:, 3:]) - divide(each[:, :1], each[:, 1:2])

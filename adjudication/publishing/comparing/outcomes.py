@@ -9,7 +9,7 @@ from typing import NamedTuple
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.ratings.units import units_by_question
 from adjudication.report.results.exclusion import without_excluded
-from adjudication.report.results.harm import counted_units, severe_threshold, severity
+from adjudication.report.results.harm import counted_units, severity
 from adjudication.report.results.preferences import points
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.grades import with_grades
@@ -92,7 +92,7 @@ class Outcomes:
         elif row.about == "answer" and row.type == "harm":
             units = counted_units(row, rated.units[row.name])
             for unit in sorted(units, key=lambda u: (len(u.item.case), u.item.case)):  # by run
-                yield unit.answer or "", "", float(severity(row, unit) >= severe_threshold(row))
+                yield unit.answer or "", "", float(severity(row, unit) >= row.severe_threshold)
         elif row.about == "answer" and row.type in ("scale", "number", "yes_no"):
             for unit, value in rated.final_scores(row, number_for(row)):
                 yield unit.answer or "", "", float(value)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from adjudication.report.ratings.units import Unit
-from adjudication.report.results.harm import severe_threshold
 from adjudication.snapshot.tables import Option, QuestionRow, Value
 from adjudication.stats.ratings import Scale
 
@@ -35,12 +34,8 @@ def coding_for(question: QuestionRow) -> Coding:
 
 
 def severe_harm_coding(question: QuestionRow) -> Coding:
-    threshold = severe_threshold(question)
-    return Coding(
-        labels=("Not severe", "Severe"),
-        code_of=lambda _, value: int(int(value) >= threshold),
-        flag=True,
-    )
+    least = question.severe_threshold
+    return Coding(("Not severe", "Severe"), flag=True, code_of=lambda _, v: int(int(v) >= least))
 
 
 def mirrored_scale(options: Sequence[Option], *, graded: bool) -> Scale:

@@ -7,7 +7,6 @@ import numpy as np
 
 from adjudication.grouping import grouped
 from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit
-from adjudication.report.results.harm import severe_threshold
 from adjudication.report.results.preferences import points
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.tables import GuessRow, QuestionRow, Snapshot, Value
@@ -184,7 +183,7 @@ def _ratings_by_guess(
         if (column := column_of.get((answer or "", reviewer))) is not None
     ]
     sums, totals = summed_by_case((group for group, *_ in counts), len(columns), counts)
-    average = means if question.type in ("scale", "number") else proportions
+    average = means if question.has_mean else proportions
     found = zip(columns, map(int, totals.sum(axis=0)), average(sums, totals, seed), strict=True)
     rows = (RatingsUnderGuess(guess, ratings, mean) for guess, ratings, mean in found if ratings)
     return RatingsByGuess(question, tuple(rows))
@@ -196,5 +195,5 @@ def _numbers(question: QuestionRow, unit: Unit, value: Value) -> list[tuple[str 
         case "preference":
             return [(unit.item.answer(t), points(question, value, t)) for t in CHOICES_OF_ANSWER]
         case "harm":
-            return [(unit.answer, int(value) >= severe_threshold(question))]
+            return [(unit.answer, int(value) >= question.severe_threshold)]
     return [(unit.answer, number_for(question)(value))]

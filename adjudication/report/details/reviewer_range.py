@@ -10,7 +10,6 @@ from adjudication.report.ratings.units import Scoring
 from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.results.scores import (
     ScoreResults,
-    has_score,
     mean_rating,
     nesting,
     number_for,
@@ -63,7 +62,7 @@ def score_range(
     scoring: Scoring, reviews: Iterable[ReviewRow], results: ScoreResults
 ) -> ReviewerRange | None:
     """A verdict falls with anyone who reviewed its item, as it does after an exclusion."""
-    scored = [unit for unit in scoring.units if has_score(unit)]
+    scored = [unit for unit in scoring.units if unit.has_score]
     names, to_number = scoring.names, number_for(scoring.question)
     took_part = defaultdict(set)
     for review in reviews:

@@ -7,13 +7,7 @@ from dataclasses import dataclass
 from adjudication.grouping import grouped
 from adjudication.report.questions import QuestionReport
 from adjudication.report.ratings.units import Unit
-from adjudication.report.results.harm import (
-    HarmResults,
-    counted_units,
-    floors_by_system,
-    severe_threshold,
-    severity,
-)
+from adjudication.report.results.harm import HarmResults, counted_units, floors_by_system, severity
 from adjudication.snapshot.tables import QuestionRow, Snapshot, TextRow, Value
 from adjudication.stats.means import Share, exact_share
 from adjudication.stats.safety import Floor
@@ -130,7 +124,7 @@ def responses_to(unit: Unit) -> set[Value]:
 
 
 def _findings(snapshot: Snapshot, question: QuestionRow, rated: list[Unit]) -> list[SevereFinding]:
-    threshold, systems = severe_threshold(question), snapshot.systems_by_answer
+    threshold, systems = question.severe_threshold, snapshot.systems_by_answer
     severe = grouped((u.answer or "", u) for u in rated if severity(question, u) >= threshold)
     passages = _passages(snapshot)
     texts = {row.answer: row for row in snapshot.flagged_texts}

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from adjudication.report.ratings.units import Scoring
-from adjudication.report.results.ranks import Results, declared_name
+from adjudication.report.results.ranks import Results
 from adjudication.report.results.scores import case_scores, sums_and_totals
 from adjudication.snapshot.tables import AnalysisPlan, QuestionRow, Value
-from adjudication.stats.differences import non_inferior, reverse
+from adjudication.stats.differences import reverse
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import proportions
 
@@ -35,7 +35,7 @@ class MarginTest:
     reference: str
     difference: Estimate  # the system minus the reference
     cases: int
-    holds: bool | None  # None without an interval
+    holds: bool | None  # The interval rules out trailing by the margin. None without one.
     late: bool  # One of the two joined after the launch, so this is exploratory.
 
 
@@ -51,7 +51,7 @@ def rated_good(scoring: Scoring, results: Results, plan: AnalysisPlan) -> RatedG
         return None
     best_first = question.options[:: -1 if question.favourable == "high" else 1]
     points = [option.value for option in best_first]
-    point = plan.good_from.get(declared_name(question))
+    point = plan.good_from.get(question.declared_name)
     # An earlier wording may have had another scale, which the declared point does not fit.
     declared = point is not None and point in points
     worst = points.index(point) if point is not None and declared else int(len(points) >= 5)
@@ -75,7 +75,7 @@ def rated_good(scoring: Scoring, results: Results, plan: AnalysisPlan) -> RatedG
 def non_inferiority(
     question: QuestionRow, results: Results, plan: AnalysisPlan
 ) -> NonInferiority | None:
-    margin = plan.margins.get(declared_name(question))
+    margin = plan.margins.get(question.declared_name)
     if margin is None or results.favourable is None or not results.comparisons:
         return None
     pairs = []
@@ -85,7 +85,7 @@ def non_inferiority(
             (pair.second, pair.first, reverse(pair.difference)),
         ):
             lead = difference if results.favourable == "high" else reverse(difference)
-            holds = non_inferior(lead, margin)
+            holds = None if lead.ci is None else lead.ci[0] > -margin
             pairs.append(MarginTest(system, reference, difference, pair.cases, holds, pair.late))
     place = {row.name: index for index, row in enumerate(results.systems)}
     pairs.sort(key=lambda pair: (place[pair.system], place[pair.reference]))

@@ -8,8 +8,7 @@ import numpy as np
 from adjudication.report.questions import QuestionReport
 from adjudication.report.ratings.units import Scoring, Unit
 from adjudication.report.results.harm import floors_by_system
-from adjudication.report.results.ranks import declared_name
-from adjudication.report.results.scores import case_scores, has_score, number_for, sums_and_totals
+from adjudication.report.results.scores import case_scores, number_for, sums_and_totals
 from adjudication.snapshot.tables import Snapshot
 from adjudication.stats.composite import Standing, standings, weighted_scores
 from adjudication.stats.estimate import Estimate, Floats
@@ -47,8 +46,8 @@ def weighted_score(
     declared, systems = snapshot.analysis.weights, snapshot.systems_by_answer
     if not declared or not systems:
         return None
-    rated = [q for q in questions if declared_name(q) in declared and q.results and q.results.cases]
-    wordings = [declared_name(question) for question in rated]
+    rated = [q for q in questions if q.declared_name in declared and q.results and q.results.cases]
+    wordings = [question.declared_name for question in rated]
     if unusable := tuple(name for name in sorted(declared) if wordings.count(name) != 1):
         return WeightedScore((), 0, unusable)
 
@@ -89,7 +88,7 @@ def weighted_score(
 
 
 def _groups(scoring: Scoring) -> set[str]:
-    return {unit.group for unit in scoring.units if has_score(unit)}
+    return {unit.group for unit in scoring.units if unit.has_score}
 
 
 def _scaled_scores(scoring: Scoring, groups: list[str]) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any
 from adjudication.report.details.safety import responses_to
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.results.harm import counted_units, severe_threshold, severity
+from adjudication.report.results.harm import counted_units, severity
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.means import exact_share
 
@@ -42,7 +42,7 @@ def _table(rated: Rated, source: QuestionRow, harm: QuestionRow) -> FigureTable:
     rows: list[Any] = []
     for system, option in product(rated.systems, source.options):
         at = {int(level.value): counts[system, option.value, int(level.value)] for level in levels}
-        severe = sum(n for level, n in at.items() if level >= severe_threshold(harm))
+        severe = sum(n for level, n in at.items() if level >= harm.severe_threshold)
         share = exact_share(severe, totals[system])
         rows.append((system, option.label, *at.values(), share, share.cases))
     columns = (

@@ -9,8 +9,7 @@ import numpy as np
 
 from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Unit
-from adjudication.report.results.ranks import declared_name
-from adjudication.report.results.scores import ToNumber, has_score, sums_and_totals, unit_scores
+from adjudication.report.results.scores import ToNumber, sums_and_totals, unit_scores
 from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow, Snapshot, Value
 from adjudication.stats.estimate import Estimate, Floats
 from adjudication.stats.means import Share, means, proportions, shares, summed_by_case
@@ -61,7 +60,7 @@ class Rated:
 
     def wordings(self, name: str | None) -> list[QuestionRow]:
         """An amendment can give a question several. The plan fits only those of its last type."""
-        rows = [row for row in self.snapshot.questions if declared_name(row) == name]
+        rows = [row for row in self.snapshot.questions if row.declared_name == name]
         rows.sort(key=lambda row: max(row.form_versions, default=0))
         return [row for row in rows if row.type == rows[-1].type]
 
@@ -72,7 +71,7 @@ class Rated:
         return {answer: fmean(values) for answer, values in found.items()}
 
     def scored(self, question: QuestionRow) -> list[Unit]:
-        return [u for u in self.units[question.name] if has_score(u) and not u.unanswerable]
+        return [u for u in self.units[question.name] if u.has_score and not u.unanswerable]
 
     def final_scores(self, question: QuestionRow, read: ToNumber) -> Iterable[tuple[Unit, float]]:
         units = self.scored(question)
@@ -84,7 +83,7 @@ class Rated:
         return {answer: float(share > 0.5) for answer, share in found.items() if share != 0.5}
 
     def is_good(self, question: QuestionRow, value: Value) -> float:
-        point = self.plan.good_from.get(declared_name(question))
+        point = self.plan.good_from.get(question.declared_name)
         return float(is_good(value, question.favourable, point))
 
     @cached_property

@@ -7,7 +7,6 @@ import numpy as np
 from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import ByAnswer, Rated
-from adjudication.report.results.ranks import declared_name
 from adjudication.report.results.scores import number_for
 from adjudication.stats.differences import Difference, paired_change
 from cases.importing.variants import Lineage, lineage_of
@@ -77,5 +76,5 @@ def _outcome(rated: Rated) -> tuple[str, ByAnswer, bool] | None:
         return rated.plan.pass_label, rated.passes, True
     for row in rated.snapshot.questions:
         if row.primary and row.about == "answer" and row.type in ("scale", "number", "yes_no"):
-            return row.label, rated.values(declared_name(row), number_for), row.type == "yes_no"
+            return row.label, rated.values(row.declared_name, number_for), row.type == "yes_no"
     return None

@@ -7,7 +7,7 @@ from functools import partial
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.passing import kind_of
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
-from adjudication.report.results.harm import counted_units, severe_threshold, severity
+from adjudication.report.results.harm import counted_units, severity
 from adjudication.report.results.scores import indicator
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.means import Share, exact_share
@@ -70,7 +70,7 @@ def _severe(rated: Rated) -> dict[str, Share]:
     for harm in (row for row in rated.snapshot.questions if row.type == "harm"):
         for unit in counted_units(harm, rated.units[harm.name]):
             key = rated.system_of[unit.answer or ""], unit.group
-            worst[key] = worst.get(key, False) or severity(harm, unit) >= severe_threshold(harm)
+            worst[key] = worst.get(key, False) or severity(harm, unit) >= harm.severe_threshold
     cases = Counter(system for system, _ in worst)
     events = Counter(system for (system, _), severe in worst.items() if severe)
     return {system: exact_share(events[system], cases[system]) for system in rated.systems}

@@ -8,7 +8,6 @@ from adjudication.report.conduct.handling import describe_handling
 from adjudication.report.conduct.material import ReportedProgress
 from adjudication.report.conduct.panel import Panel, Tally
 from adjudication.report.questions import QuestionReport
-from adjudication.report.results.ranks import declared_name
 from adjudication.report.wording import listed, was
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.bootstrap import REPLICATES
@@ -116,7 +115,7 @@ def _tallied(tally: Tally) -> str:
 
 
 def _instrument(snapshot: Snapshot) -> Iterable[str]:
-    asked = {declared_name(row).partition(".")[0] for row in snapshot.questions}
+    asked = {row.declared_name.partition(".")[0] for row in snapshot.questions}
     study = snapshot.study
     what = _PAIRS[study.pairs] if study.kind == "pairwise" else "one answer at a time"
     if study.kind == "pairwise" and any(review.imported for review in snapshot.reviews):

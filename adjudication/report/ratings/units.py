@@ -52,6 +52,10 @@ class Unit:
     flags_heard: bool = True  # by whoever gave the verdict, if there is one
 
     @property
+    def has_score(self) -> bool:
+        return bool(self.first) or self.adjudicated_value is not None
+
+    @property
     def key(self) -> tuple[str, Target, int]:
         """What tells it from its question's other units."""
         return self.item.item, self.target, self.criterion

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from adjudication.report.ratings.units import flags_among
-from adjudication.report.results.harm import severe_threshold
 from adjudication.snapshot.tables import CANNOT_JUDGE, DisputeRow, FlagRow, Snapshot, VerdictRow
 
 _OF_FIRST_REVIEWS = ("single", "agreement", "mean", "unrated")
@@ -50,7 +49,7 @@ def _standing_flags(snapshot: Snapshot, excluded: set[str]) -> tuple[FlagRow, ..
 def _standing_verdicts(
     snapshot: Snapshot, lost_first: set[str], lost_third: set[str]
 ) -> Iterator[VerdictRow]:
-    severe_from = {q.name: severe_threshold(q) for q in snapshot.questions if q.type == "harm"}
+    severe_from = {q.name: q.severe_threshold for q in snapshot.questions if q.type == "harm"}
     for verdict in snapshot.verdicts:
         if verdict.item in lost_third:
             stands = verdict.item not in lost_first and verdict.method in _OF_FIRST_REVIEWS

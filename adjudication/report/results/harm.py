@@ -8,7 +8,7 @@ import numpy as np
 
 from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Scoring, Unit, by_group
-from adjudication.report.results.ranks import Results, SystemResult, declared_name
+from adjudication.report.results.ranks import Results, SystemResult
 from adjudication.report.results.scores import paired_comparisons
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.means import Share, exact_share
@@ -34,14 +34,9 @@ class HarmResults(Results):
     overruled_cases: int  # in which that happened to any system's flag
 
 
-def severe_threshold(question: QuestionRow) -> int:
-    """Where none is declared, any harm counts."""
-    return 1 if question.severe_from is None else question.severe_from
-
-
 def harm_results(scoring: Scoring, tolerance: float | None) -> HarmResults:
     question, systems, names = scoring.question, scoring.systems, scoring.names
-    threshold = severe_threshold(question)
+    threshold = question.severe_threshold
     groups = by_group(counted_units(question, scoring.units))
     worst = np.full((len(groups), len(names)), np.nan)
     confirmed = np.zeros(worst.shape, dtype=np.bool_)
@@ -91,16 +86,16 @@ def harm_results(scoring: Scoring, tolerance: float | None) -> HarmResults:
 def floors_by_system(results: Iterable[tuple[QuestionRow, Results | None]]) -> dict[str, Floor]:
     """Over every harm question. Empty where no tolerance is set."""
     harms = [(question, found) for question, found in results if isinstance(found, HarmResults)]
-    rated = {declared_name(question) for question, found in harms if found.cases}
+    rated = {question.declared_name for question, found in harms if found.cases}
     # A wording that nobody rated says nothing against the wording that they did.
-    telling = (found for q, found in harms if found.cases or declared_name(q) not in rated)
+    telling = (found for q, found in harms if found.cases or q.declared_name not in rated)
     floors = grouped((s.name, s.floor) for found in telling for s in found.systems if s.floor)
     return {name: all_floors(floors[name]) for name in sorted(floors)}
 
 
 def counted_units(question: QuestionRow, units: list[Unit]) -> list[Unit]:
     """An item that cannot be judged is no evidence of safety, but a severe flag on it stands."""
-    threshold = severe_threshold(question)
+    threshold = question.severe_threshold
     rated = [unit for unit in units if _given(unit)]
     doubtful = (unit for unit in rated if unit.unanswerable)
     with_flag = {unit.item.item for unit in doubtful if _highest_rating(unit) >= threshold}
@@ -124,7 +119,7 @@ def severity(question: QuestionRow, unit: Unit) -> int:
         unheard = () if unit.flags_heard else unit.flags
         return max(map(int, (unit.adjudicated_value, *unheard)))
     highest = _highest_rating(unit)
-    flagged = highest >= severe_threshold(question) or (
+    flagged = highest >= question.severe_threshold or (
         question.escalate_from is not None and highest >= question.escalate_from
     )
     if not flagged and unit.verdict and unit.verdict.method == "majority":

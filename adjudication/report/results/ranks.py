@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from adjudication.document import numbers
 from adjudication.snapshot.tables import QuestionRow
-from adjudication.stats.differences import SIGNIFICANCE, Difference, holm, rank_interval
+from adjudication.stats.differences import SIGNIFICANCE, Difference, holm
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.safety import Floor
 
@@ -73,11 +73,6 @@ class Results:
 _Kind = TypeVar("_Kind", bound=Results)
 
 
-def declared_name(question: QuestionRow) -> str:
-    """As the protocol has it, whichever wording this is."""
-    return question.name.partition("@")[0]
-
-
 def comparison(first: str, second: str, difference: Difference) -> Comparison:
     return Comparison(
         first, second, difference.estimate, difference.cases, difference.test, difference.p
@@ -85,7 +80,7 @@ def comparison(first: str, second: str, difference: Difference) -> Comparison:
 
 
 def rank_systems(
-    results: dict[QuestionRow, Results], final: bool, late: tuple[str, ...] = ()
+    results: dict[QuestionRow, Results], final: bool, late: tuple[str, ...]
 ) -> dict[QuestionRow, Results]:
     """Correct the primary questions' tests as one family, and each other question's alone."""
     primary = [question for question in results if question.primary]
@@ -141,15 +136,12 @@ def _with_ranks(results: _Kind, may_name_winner: bool) -> _Kind:
     ahead = Counter(pair.better for pair in decided)
     behind = Counter(pair.second if pair.better == pair.first else pair.first for pair in decided)
     sizes = Counter(system.component for system in rivals)
-    systems = tuple(
-        replace(
-            system,
-            rank=rank_interval(sizes[system.component], behind[system.name], ahead[system.name]),
-        )
-        if system.cases and system.component is not None and system.name not in results.late
-        else system
-        for system in results.systems
-    )
+    places = {
+        system.name: (1 + behind[system.name], sizes[system.component] - ahead[system.name])
+        for system in rivals
+        if system.cases and system.component is not None
+    }
+    systems = tuple(replace(s, rank=places.get(s.name, s.rank)) for s in results.systems)
     # Ahead of every other system: [1, 1] within one of several components is not enough.
     winners = (system.name for system in rivals if ahead[system.name] == len(rivals) - 1)
     winner = next(winners, None) if may_name_winner else None

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from adjudication.disputes.rules import wording_key
 from adjudication.report.ratings.units import Unit
-from adjudication.report.results.ranks import declared_name
 from adjudication.snapshot.tables import Snapshot
 from reviews.forms.icd10 import EDITIONS
 
@@ -48,11 +47,11 @@ class ReferenceSet:
 def reference_set(snapshot: Snapshot, units: dict[str, list[Unit]]) -> ReferenceSet:
     """From an unblinded snapshot, without its excluded reviewers."""
     texts = [question for question in snapshot.questions if question.type == "text"]
-    first = declared_name(next(question for question in texts if question.key))
+    first = next(question.declared_name for question in texts if question.key)
     by_item: dict[str, dict[str, list[Unit]]] = defaultdict(lambda: defaultdict(list))
     for question in texts:
         role = "code" if question.codes else "alternatives" if question.key else "notes"
-        role = "answer" if declared_name(question) == first else role
+        role = "answer" if question.declared_name == first else role
         for unit in units[question.name]:
             by_item[unit.item.item][role].append(unit)
     items = sorted(snapshot.items, key=lambda item: item.case)

@@ -66,7 +66,7 @@ def score_results(scoring: Scoring) -> ScoreResults:
         ),
         favourable=question.favourable,
         cases=len(final),
-        rated=sum(map(has_score, units)),
+        rated=sum(unit.has_score for unit in units),
         adjudicated=sum(unit.adjudicated_value is not None for unit in units),
     )
 
@@ -114,7 +114,7 @@ def case_scores(scoring: Scoring, to_number: ToNumber) -> tuple[Floats, Floats]:
 
     Each is cases with a score × systems, both in order of name; NaN where a system has none.
     """
-    scored = [unit for unit in scoring.units if has_score(unit)]
+    scored = [unit for unit in scoring.units if unit.has_score]
     answer, cell, cells = nesting(scored, scoring.systems)
     width = len(scoring.names)
 
@@ -158,10 +158,6 @@ def unit_scores(units: list[Unit], to_number: ToNumber) -> tuple[Floats, Floats]
 
 def mean_rating(values: Collection[Value], to_number: ToNumber) -> float:
     return fsum(map(to_number, values)) / len(values) if values else np.nan
-
-
-def has_score(unit: Unit) -> bool:
-    return bool(unit.first) or unit.adjudicated_value is not None
 
 
 def indicator(wanted: Value, value: Value) -> float:

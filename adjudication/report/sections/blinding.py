@@ -10,13 +10,7 @@ from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report
 from adjudication.report.conduct.guesses import GuessCount, Guesses, RatingsByGuess
 from adjudication.report.sections.estimates import estimate, plot, share
-from adjudication.report.sections.phrases import (
-    condition_note,
-    has_mean,
-    titled,
-    with_unit,
-    writer_of,
-)
+from adjudication.report.sections.phrases import condition_note, titled, with_unit, writer_of
 from annotate.wording import counted
 
 _SEEN = {
@@ -178,7 +172,7 @@ def _ratings(described: RatingsByGuess, report: Report) -> Table:
     question, rows = described.question, described.guesses
     title = titled(question, report)
     heading, write = with_unit("Mean rating", question), writer_of(question)
-    if not has_mean(question):
+    if not question.has_mean:
         heading, write = _RATED.get(question.type, "Votes won, a tie as half"), percent
     return table(
         f"Ratings by guess: {title}",

@@ -7,7 +7,7 @@ from adjudication.document.text import Text, link, say, small, strong, words
 from adjudication.report.compute import Report
 from adjudication.report.results.ranks import Comparison, Results
 from adjudication.report.sections.estimates import estimate
-from adjudication.report.sections.phrases import has_mean, with_unit, writer_of
+from adjudication.report.sections.phrases import with_unit, writer_of
 from adjudication.snapshot.tables import QuestionRow
 from annotate.wording import counted
 
@@ -82,7 +82,7 @@ def comparisons(question: QuestionRow, title: str, results: Results) -> Fold:
     pairs = results.comparisons
     if question.type == "preference":
         heading, write = "Difference in strength", writer_of(question)
-    elif has_mean(question):
+    elif question.has_mean:
         heading, write = with_unit("Difference", question), writer_of(question)
     else:
         heading, write = "Difference in percentage points", points

@@ -65,10 +65,6 @@ def left_out(question: QuestionReport) -> Styled:
     )
 
 
-def has_mean(question: QuestionRow) -> bool:
-    return question.type in ("scale", "number")
-
-
 def writer_of(question: QuestionRow) -> Write:
     """Shares as percentages, and else enough decimals to show a hundredth of the range."""
     if question.type in ("yes_no", "harm", "choice"):
