@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -57,11 +58,9 @@ class Evidence:
             json.loads(package.text("salts.json")),
         )
         # Method 1 did not say which systems came late, but its commitments do.
-        return (
-            replace(found, snapshot=found.with_late_systems())
-            if found.method_version < 2
-            else found
-        )
+        if found.method_version < 2:
+            return replace(found, snapshot=found.with_late_systems())
+        return found
 
     def with_late_systems(self) -> Snapshot:
         return with_late_systems(self.snapshot, self.openings[0]["systems"])
@@ -142,4 +141,4 @@ def _legible(value: Any) -> str:
 
 
 def _table(rows: tuple[Any, ...], columns: tuple[str, ...]) -> str:
-    return "".join(csv_lines(columns, ({c: getattr(row, c) for c in columns} for row in rows)))
+    return "".join(csv_lines(columns, map(attrgetter(*columns), rows)))

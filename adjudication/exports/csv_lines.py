@@ -1,7 +1,7 @@
 """The one dialect of every CSV file that a study hands out."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 # Without it, Excel reads the file in the computer's legacy encoding and garbles accents.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -10,13 +10,12 @@ Cell = str | int | float | None
 _FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def csv_lines(columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> Iterator[str]:
+def csv_lines(columns: Sequence[str], rows: Iterable[Iterable[Cell]]) -> Iterator[str]:
     """The header and then each row, with their line ends. Encode them as UTF-8."""
     line = csv.writer(_Echo()).writerow
     yield _BYTE_ORDER_MARK + line(map(as_text, columns))
     for row in rows:
-        cells = map(row.__getitem__, columns)
-        yield line([as_text(cell) if isinstance(cell, str) else cell for cell in cells])
+        yield line([as_text(cell) if isinstance(cell, str) else cell for cell in row])
 
 
 def yes_no(answer: bool | None) -> str | None:

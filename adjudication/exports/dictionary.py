@@ -100,5 +100,4 @@ RATING_COLUMNS = {
 
 
 def dictionary_lines() -> Iterator[str]:
-    rows = ({"column": name, "holds": holds} for name, holds in RATING_COLUMNS.items())
-    return csv_lines(("column", "holds"), rows)
+    return csv_lines(("column", "holds"), RATING_COLUMNS.items())

@@ -1,6 +1,7 @@
 """Every marked passage as one row of a CSV file. The manual describes the columns."""
 
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
 from adjudication.snapshot.tables import Snapshot
@@ -27,7 +28,8 @@ COLUMNS = (
 
 
 def mark_lines(parts: Iterable[Snapshot]) -> Iterator[str]:
-    return csv_lines(COLUMNS, (row for part in parts for row in _rows(part)))
+    rows = (row for part in parts for row in _rows(part))
+    return csv_lines(COLUMNS, map(itemgetter(*COLUMNS), rows))
 
 
 def _rows(snapshot: Snapshot) -> Iterator[dict[str, Cell]]:

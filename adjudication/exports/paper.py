@@ -1,7 +1,7 @@
 """The report laid flat for the PDF, Word and the workbook, where nothing folds or links."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from adjudication.document import blocks as b
@@ -147,12 +147,12 @@ def _runs(text: Text, bold: bool, is_small: bool, in_cell: bool) -> Iterator[Run
     yield from edge
 
 
-def with_appendix(printed: Iterable[Printed]) -> list[Printed]:
-    """Tables that would bury the findings move to the end."""
+def on_pages(blocks: b.Blocks) -> list[Printed]:
+    """For the PDF and Word, where tables that would bury the findings move to an appendix."""
     body: list[Printed] = []
     appendix: list[Printed] = []
     heading = label = ""
-    for each in printed:
+    for each in on_paper(blocks):
         if isinstance(each, Line) and 0 < each.level <= 3:
             heading, label = spelt(each.text), ""
         elif isinstance(each, Line) and each.style == "label":

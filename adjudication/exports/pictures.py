@@ -65,20 +65,9 @@ def strips_alone(plot: Plot) -> Iterator[Picture]:
 
 def flow(diagram: Flow) -> Markup:
     drawing, height = _stages(diagram)
-    size = {
-        "viewBox": f"0 0 {_FLOW_WIDTH} {height}",
-        "width": f"{_FLOW_WIDTH}",
-        "height": f"{height}",
-    }
-    return element(
-        "svg",
-        drawing,
-        xmlns=_NAMESPACE,
-        **size,
-        role="img",
-        aria_label=_FLOW,
-        font_family="sans-serif",
-    )
+    box, sides = f"0 0 {_FLOW_WIDTH} {height}", {"width": _FLOW_WIDTH, "height": height}
+    look = {"role": "img", "aria_label": _FLOW, "font_family": "sans-serif"}
+    return element("svg", drawing, xmlns=_NAMESPACE, viewBox=box, **sides, **look)
 
 
 def flow_alone(diagram: Flow) -> Picture:

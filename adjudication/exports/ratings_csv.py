@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC
+from operator import itemgetter
 from typing import Any
 
 from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
@@ -10,10 +11,11 @@ from adjudication.snapshot.tables import CANNOT_JUDGE, CANNOT_JUDGE_LABEL, Snaps
 
 FORMAT_VERSION = 2
 COLUMNS = tuple(RATING_COLUMNS)
+in_columns = itemgetter(*COLUMNS)
 
 
 def rating_lines(parts: Iterable[Snapshot]) -> Iterator[str]:
-    return csv_lines(COLUMNS, rating_rows(parts))
+    return csv_lines(COLUMNS, map(in_columns, rating_rows(parts)))
 
 
 def rating_rows(parts: Iterable[Snapshot]) -> Iterator[dict[str, Cell]]:

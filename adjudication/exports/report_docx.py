@@ -23,9 +23,8 @@ from adjudication.exports.paper import (
     Printed,
     Runs,
     is_rtl,
-    on_paper,
+    on_pages,
     title_of,
-    with_appendix,
 )
 from adjudication.exports.pictures import Picture
 from adjudication.exports.table_layout import fitted, is_tall
@@ -51,7 +50,7 @@ _TO_THE_RIGHT = re.compile(rf"(\u202b[^\u202c]*\u202c|{_RIGHT}(?:[\W\d]*{_RIGHT}
 
 
 def docx_of(blocks: Blocks, *, simulated: bool) -> bytes:
-    writer = _Writer(printed := with_appendix(on_paper(blocks)), simulated)
+    writer = _Writer(printed := on_pages(blocks), simulated)
     for block in printed:
         writer.add(block)
     writer.document.save(file := io.BytesIO())

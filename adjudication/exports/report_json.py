@@ -2,10 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date
-from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -26,8 +25,6 @@ def as_json(value: Any) -> Any:
     """JSON has no NaN or infinity, so they become null."""
     if isinstance(value, np.generic | np.ndarray):
         return as_json(value.tolist())
-    if isinstance(value, Enum):
-        return as_json(value.value)
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
@@ -37,11 +34,7 @@ def as_json(value: Any) -> Any:
     if is_dataclass(value):
         return {field.name: as_json(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Mapping):
-        if any(isinstance(key, tuple) for key in value):
-            return as_json(list(value.items()))
         return {str(key): as_json(each) for key, each in value.items()}
-    if isinstance(value, set | frozenset):
-        return as_json(sorted(value))
-    if isinstance(value, Iterable):
+    if isinstance(value, list | tuple):
         return [as_json(each) for each in value]
     raise TypeError(f"A report cannot hold a {type(value).__name__}.")

@@ -7,17 +7,7 @@ from textwrap import shorten
 from typing import Any
 
 from adjudication.document.blocks import Blocks
-from adjudication.exports.paper import (
-    HEAT,
-    Grid,
-    Line,
-    Printed,
-    Runs,
-    is_rtl,
-    on_paper,
-    title_of,
-    with_appendix,
-)
+from adjudication.exports.paper import HEAT, Grid, Line, Printed, Runs, is_rtl, on_pages, title_of
 from adjudication.exports.table_layout import LONGEST_WORD, fitted, is_tall
 from adjudication.exports.typesetting import typeset_pdf
 
@@ -25,7 +15,7 @@ _LONGEST_IN_PROSE = 40
 
 
 def pdf_of(blocks: Blocks, *, simulated: bool) -> bytes:
-    printed = with_appendix(on_paper(blocks))
+    printed = on_pages(blocks)
     title = title_of(printed)
     data = {
         "title": title,

@@ -13,6 +13,7 @@ from adjudication.document.blocks import Blocks
 from adjudication.exports.csv_lines import Cell, as_text
 from adjudication.exports.dictionary import RATING_COLUMNS
 from adjudication.exports.paper import HEAT, Box, Grid, Line, Printed, on_paper, spelt
+from adjudication.exports.ratings_csv import in_columns
 from cases.normalise import direction
 
 ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header
@@ -36,12 +37,8 @@ def write_workbook(path: Path, blocks: Blocks, ratings: Iterable[Mapping[str, Ce
         book.use_zip64()
         writer = _Writer(book)
         writer.report(blocks)
-        writer.listing(_RATINGS, list(RATING_COLUMNS), map(_in_order, ratings), [14] * 40)
+        writer.listing(_RATINGS, list(RATING_COLUMNS), map(in_columns, ratings), [14] * 40)
         writer.listing(_DICTIONARY, ["column", "holds"], iter(RATING_COLUMNS.items()), [22, 160])
-
-
-def _in_order(rating: Mapping[str, Cell]) -> list[Cell]:
-    return [rating[column] for column in RATING_COLUMNS]
 
 
 class _Writer:

@@ -22,18 +22,11 @@ def judge_rating_lines(study: Study, actor: Member | None) -> Iterator[str]:
         raise Refusal("A judge's ratings name cases and systems, so they come after unblinding.")
     systems = disclosure.systems(Answer.objects.filter(case__study=study))
     verdicts = JudgeVerdict.objects.filter(judge__study=study).order_by("pk")
-    stored = verdicts.values_list(
-        "judge__name",
-        "version",
-        "answer_1__case__label",
-        "answer_1",
-        "answer_2",
-        "value",
-        "ratings",
-    )
+    judged = "judge__name", "version", "answer_1__case__label"
+    stored = verdicts.values_list(*judged, "answer_1", "answer_2", "value", "ratings")
     rows = (
         (FORMAT_VERSION, *about, systems[one], systems.get(two), value, *rating)
         for *about, one, two, value, ratings in stored.iterator()
         for rating in ratings or [(None, None, None)]
     )
-    return csv_lines(_COLUMNS, (dict(zip(_COLUMNS, row, strict=True)) for row in rows))
+    return csv_lines(_COLUMNS, rows)

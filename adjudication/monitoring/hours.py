@@ -1,8 +1,6 @@
 """Each reviewer's hours, for paying honoraria. They are by name, so no snapshot has them."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Iterator
 
 from django.utils import timezone
 
@@ -25,47 +23,19 @@ COLUMNS = (
 )
 
 
-@dataclass(frozen=True)
-class Hours:
-    name: str
-    email: str
-    reviews: int
-    training_items: int
-    active_hours: float
-    first_day: date | None
-    last_day: date | None
-
-
-def hours_worked(study: Study, actor: Member | None) -> list[Hours]:
+def time_sheet_lines(study: Study, actor: Member | None) -> Iterator[str]:
     """Removed and excluded reviewers too: their time was spent all the same."""
     access.require(actor, access.coordinates, study)
     record(study, actor, "export.made", format="time sheet")
     profiles = profiles_of(study).filter(member__imported=False).order_by("member")
     members = (profile.member for profile in profiles)
-    return [_hours(member) for member in sorted(members, key=lambda m: m.name.casefold())]
+    rows = [_row(member, study) for member in sorted(members, key=lambda m: m.name.casefold())]
+    return csv_lines(COLUMNS, rows)
 
 
-def _hours(member: Member) -> Hours:
+def _row(member: Member, study: Study) -> tuple[Cell, ...]:
     work = contribution_of(member)
-    return Hours(
-        name=member.name,
-        email=member.email or (member.user and member.user.email) or "",
-        reviews=work.reviews,
-        training_items=work.training,
-        active_hours=work.hours,
-        first_day=timezone.localdate(work.first) if work.first else None,
-        last_day=timezone.localdate(work.last) if work.last else None,
-    )
-
-
-def time_sheet_lines(panel: Iterable[Hours], *, simulated: bool) -> Iterator[str]:
-    return csv_lines(COLUMNS, (_row(hours, simulated) for hours in panel))
-
-
-def _row(hours: Hours, simulated: bool) -> dict[str, Cell]:
-    return vars(hours) | {
-        "active_hours": f"{hours.active_hours:.2f}",
-        "first_day": hours.first_day.isoformat() if hours.first_day else None,
-        "last_day": hours.last_day.isoformat() if hours.last_day else None,
-        "simulated": yes_no(simulated),
-    }
+    email = member.email or (member.user and member.user.email) or ""
+    days = (timezone.localdate(at).isoformat() if at else None for at in (work.first, work.last))
+    done = work.reviews, work.training, f"{work.hours:.2f}"
+    return member.name, email, *done, *days, yes_no(study.simulated)

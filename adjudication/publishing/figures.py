@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from adjudication.exports.csv_lines import csv_lines
-from adjudication.exports.ratings_csv import COLUMNS, rating_rows
+from adjudication.exports.ratings_csv import COLUMNS, in_columns, rating_rows
 from adjudication.report import Report, compute_report
 from adjudication.report.evaluations.figures import Evaluation
 from adjudication.snapshot.tables import CaseRow, LineageRow, Snapshot, SystemRow
@@ -28,10 +28,8 @@ class PublicFigures:
         texts: Collection[str],
     ) -> None:
         """Only `published` cases keep their ids, since an id may be a patient's."""
-        labels = {row.case for row in snapshot.answers}
-        labels |= {row.case for row in snapshot.other_answers} | {
-            row.case for row in snapshot.criteria
-        }
+        tables = snapshot.answers, snapshot.other_answers, snapshot.criteria
+        labels = {row.case for rows in tables for row in rows}
         labels |= set(snapshot.exam.keys if snapshot.exam else ())
         self._names = {
             label: label if label in published else f"unpublished-{number}"
@@ -81,7 +79,7 @@ class PublicFigures:
             for row in rating_rows([self._snapshot])
             if (name := self._names[str(row["case"])]) != HIDDEN
         )
-        return csv_lines(COLUMNS, rows)
+        return csv_lines(COLUMNS, map(in_columns, rows))
 
 
 def _only_what_was_chosen(

@@ -1,13 +1,11 @@
 """A finished reference standard, as a file of cases that a later study imports."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator
 
 from adjudication.exports.csv_lines import csv_lines
 from adjudication.report.ratings.units import units_by_question
 from adjudication.report.results.exclusion import without_excluded
-from adjudication.report.results.reference_set import ReferenceCase, ReferenceSet, reference_set
+from adjudication.report.results.reference_set import ReferenceCase, reference_set
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases.importing.splits import HIDDEN
@@ -27,24 +25,15 @@ def standard_lines(study: Study, actor: Member | None) -> Iterator[str]:
     found = reference_set(snapshot, units_by_question(snapshot))
     cases = study.cases.all() if snapshot.has_hidden_text else study.cases.exclude(split=HIDDEN)
     questions = dict(cases.values_list("label", "question"))
-    entries = tuple(entry for entry in found.entries if entry.case in questions)
+    # Any splits go with it, so that a hidden case is hidden in the later study too.
     splits = dict(cases.exclude(split="").values_list("label", "split"))
-    return reference_lines(replace(found, entries=entries), questions, splits)
-
-
-def reference_lines(
-    found: ReferenceSet, questions: Mapping[str, str], splits: Mapping[str, str]
-) -> Iterator[str]:
-    """Any splits go with it, so that a hidden case is hidden in the later study too."""
     rows = (
-        (FORMAT_VERSION, e.case, questions[e.case], _text(e, found.edition), found.version)
+        [FORMAT_VERSION, e.case, questions[e.case], _text(e, found.edition), found.version]
+        + [splits.get(e.case, "")] * bool(splits)
         for e in found.answered
+        if e.case in questions
     )
-    named: Iterator[dict[str, Any]] = (dict(zip(_COLUMNS, row, strict=True)) for row in rows)
-    if not splits:
-        return csv_lines(_COLUMNS, named)
-    with_splits = (row | {"split": splits.get(str(row["case"]), "")} for row in named)
-    return csv_lines((*_COLUMNS, "split"), with_splits)
+    return csv_lines(_COLUMNS + ("split",) * bool(splits), rows)
 
 
 def _text(entry: ReferenceCase, edition: str) -> str:

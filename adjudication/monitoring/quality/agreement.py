@@ -4,17 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from adjudication.monitoring.quality.measure import (
-    ENOUGH_OF_FEW,
-    RARE,
-    Flag,
-    Measure,
-    Shares,
-    at_most,
-    clearly_below,
-    missing,
-    share_measure,
-)
+from adjudication.monitoring.quality.measure import ENOUGH_OF_FEW, RARE, Flag, Measure, Shares
 from adjudication.monitoring.quality.work import Work
 from adjudication.snapshot.tables import ReviewerRow
 from adjudication.stats.estimate import divide
@@ -32,16 +22,16 @@ def agreement(work: Work) -> dict[str, Measure]:
     for name, rows in work.firsts.items():
         own = Shares.of(work.agreement[rows])
         if not own.count:
-            measures[name] = missing("no item shared with a co-reviewer")
+            measures[name] = Measure.missing("no item shared with a co-reviewer")
             continue
         panel, flag = among_others[name], None
-        if clearly_below(own, panel, AGREEMENT_GAP):
+        if own.clearly_below(panel, AGREEMENT_GAP):
             sentence = (
                 f"Gave the same response as co-reviewers {own.mean:.0%} of the time, on "
                 f"{own.count:,} items. The others agree {panel.mean:.0%} of the time."
             )
             flag = Flag("agreement", sentence, "retraining")
-        measures[name] = share_measure(own, panel.mean, flag)
+        measures[name] = own.measure(panel.mean, flag)
     return measures
 
 
@@ -67,17 +57,17 @@ def consistency(work: Work) -> dict[str, Measure]:
     measures = {}
     for name, own in repeats.items():
         if not own.count:
-            measures[name] = missing("no repeat yet")
+            measures[name] = Measure.missing("no repeat yet")
             continue
         panel = sum((repeats[other] for other in sorted(work.panel - {name})), Shares())
         flag = None
-        if clearly_below(own, panel, CONSISTENCY_GAP, ENOUGH_OF_FEW):
+        if own.clearly_below(panel, CONSISTENCY_GAP, ENOUGH_OF_FEW):
             sentence = (
                 f"Gave their own earlier response {own.mean:.0%} of the time, on {own.count:,} "
                 f"hidden repeats. The others did {panel.mean:.0%} of the time."
             )
             flag = Flag("consistency", sentence, "retraining")
-        measures[name] = share_measure(own, panel.mean, flag)
+        measures[name] = own.measure(panel.mean, flag)
     return measures
 
 
@@ -93,16 +83,13 @@ def _repeats(work: Work, name: str) -> Shares:
 
 def checks(row: ReviewerRow, everyone: Sequence[ReviewerRow]) -> Measure:
     if not row.checks_done:
-        return missing("no check item yet")
+        return Measure.missing("no check item yet")
     others = [r for r in everyone if r.reviewer != row.reviewer and r.excluded_because is None]
     panel = Shares(sum(r.checks_passed for r in others), sum(r.checks_done for r in others)).mean
     # Checks that everyone fails say more about the checks.
     expected = EXPECTED_PASS_RATE if panel is None else min(EXPECTED_PASS_RATE, panel)
-    flag = None
-    if (
-        row.checks_done >= ENOUGH_CHECKS
-        and at_most(row.checks_passed, row.checks_done, expected) <= RARE_CHECKS
-    ):
+    own, flag = Shares(row.checks_passed, row.checks_done), None
+    if own.count >= ENOUGH_CHECKS and own.chance_of_so_few(expected) <= RARE_CHECKS:
         sentence = f"Passed {row.checks_passed:,} of {row.checks_done:,} hidden check items."
         flag = Flag("checks", sentence, "retraining")
-    return share_measure(Shares(row.checks_passed, row.checks_done), panel, flag)
+    return own.measure(panel, flag)

@@ -6,7 +6,7 @@ from typing import Any
 from adjudication.monitoring.quality.agreement import agreement, checks, consistency
 from adjudication.monitoring.quality.habits import left_share, longest_run, one_value
 from adjudication.monitoring.quality.leniency import leniency
-from adjudication.monitoring.quality.measure import Flag, Measure, missing
+from adjudication.monitoring.quality.measure import Flag, Measure
 from adjudication.monitoring.quality.pace import agreement_drift, pace, pace_drift
 from adjudication.monitoring.quality.work import gather
 from adjudication.snapshot.tables import Snapshot
@@ -59,6 +59,8 @@ def assess_reviewers(snapshot: Snapshot) -> dict[str, ReviewerQuality]:
             agreement_drift=agreement_drift(work, name),
         )
         if row.imported:
-            unknown: dict[str, Any] = dict.fromkeys(_OF_THE_SCREEN, missing("collected elsewhere"))
+            unknown: dict[str, Any] = dict.fromkeys(
+                _OF_THE_SCREEN, Measure.missing("collected elsewhere")
+            )
             assessed[name] = replace(assessed[name], **unknown)
     return assessed

@@ -5,17 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from adjudication.monitoring.quality.measure import (
-    ENOUGH,
-    RARE,
-    Flag,
-    Measure,
-    Shares,
-    at_most,
-    clearly_below,
-    missing,
-    share_measure,
-)
+from adjudication.monitoring.quality.measure import ENOUGH, RARE, Flag, Measure, Shares
 from adjudication.monitoring.quality.work import BLANK, Column, Responses, Rows, Work
 from adjudication.stats.estimate import Floats
 
@@ -32,7 +22,7 @@ def left_share(work: Work) -> dict[str, Measure]:
     questions = enumerate(column.question for column in work.columns)
     preferences = [(column, q) for column, q in questions if q.type == "preference"]
     if not preferences:
-        return dict.fromkeys(work.firsts, missing("no choice between two answers"))
+        return dict.fromkeys(work.firsts, Measure.missing("no choice between two answers"))
     preferences.sort(
         key=lambda entry: (not entry[1].condition, entry[1].primary, entry[1].key, -entry[0])
     )
@@ -51,18 +41,15 @@ def left_share(work: Work) -> dict[str, Measure]:
 
 def _side(lefts: Shares) -> Measure:
     if not lefts.count:
-        return missing("no vote for either side")
+        return Measure.missing("no vote for either side")
     votes, left = lefts.count, round(lefts.total)
     most, flag = max(left, votes - left), None
-    if (
-        votes >= ENOUGH
-        and most / votes >= 0.5 + SIDE_GAP
-        and 2 * at_most(votes - most, votes, 0.5) <= RARE
-    ):
+    is_rare = 2 * Shares(votes - most, votes).chance_of_so_few(0.5) <= RARE
+    if votes >= ENOUGH and most / votes >= 0.5 + SIDE_GAP and is_rare:
         side = "left" if most == left else "right"
         sentence = f"Chose the answer on the {side} in {most:,} of {votes:,} votes for a side."
         flag = Flag("side", sentence, "retraining")
-    return share_measure(lefts, None, flag)
+    return lefts.measure(None, flag)
 
 
 def longest_run(work: Work) -> dict[str, Measure]:
@@ -88,7 +75,7 @@ def longest_run(work: Work) -> dict[str, Measure]:
         measures[name] = (
             Measure(longest, len(rows), ci_reason="an exact count", flag=flag)
             if longest
-            else missing("no response yet")
+            else Measure.missing("no response yet")
         )
     return measures
 
@@ -134,17 +121,17 @@ def one_value(work: Work) -> dict[str, Measure]:
     measures = {}
     for name, own in flat.items():
         if own.mean is None:
-            measures[name] = missing(f"no review with {FEWEST_SCALES} scale ratings")
+            measures[name] = Measure.missing(f"no review with {FEWEST_SCALES} scale ratings")
             continue
         panel = sum((flat[other] for other in work.panel - {name}), Shares())
         flag = None
-        if own.mean >= ONE_VALUE_SHARE and clearly_below(panel, own, ONE_VALUE_GAP):
+        if own.mean >= ONE_VALUE_SHARE and panel.clearly_below(own, ONE_VALUE_GAP):
             sentence = (
                 f"Gave one value on every scale in {own.total:,.0f} of {own.count:,} reviews. "
                 f"The others did in {panel.mean:.0%} of theirs."
             )
             flag = Flag("straight_lining", sentence, "retraining")
-        measures[name] = share_measure(own, panel.mean, flag)
+        measures[name] = own.measure(panel.mean, flag)
     return measures
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.monitoring.quality.measure import ENOUGH, RARE, TOO_FEW, Flag, Measure, missing
+from adjudication.monitoring.quality.measure import ENOUGH, RARE, TOO_FEW, Flag, Measure
 from adjudication.monitoring.quality.work import Column, Rows, Work, sums_by
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.differences import Difference, paired_t
@@ -23,7 +23,7 @@ class _Outlier:
 def leniency(work: Work) -> dict[str, Measure]:
     gaps = _gaps(work)
     if not gaps:
-        return dict.fromkeys(work.firsts, missing("no scale with a favourable end"))
+        return dict.fromkeys(work.firsts, Measure.missing("no scale with a favourable end"))
     pairs = {name: np.flatnonzero(work.by([name])[work.own]) for name in work.firsts}
     outliers = {name: found for name in pairs if (found := _furthest(work, gaps, pairs[name]))}
     distance = {name: round(abs(outlier.mean), 9) for name, outlier in outliers.items()}
@@ -85,7 +85,7 @@ def _overall(
     pooled = np.hstack([table[pairs] for table in gaps.values()])
     items = len(np.unique(work.own[pairs][np.isfinite(pooled).any(axis=1)]))
     if not items:
-        return missing("no scale rated with a co-reviewer")
+        return Measure.missing("no scale rated with a co-reviewer")
     test = _over_cases(work, pairs, pooled)
     why = None if test.estimate.ci else TOO_FEW if test.cases < 2 else "no variation"
     return Measure(test.estimate.value, items, ci=test.estimate.ci, ci_reason=why, flag=flag)

@@ -1,25 +1,21 @@
 """How fast a reviewer works, and what changes as a sitting goes on."""
 
 from bisect import bisect_left, bisect_right
-from math import exp, log, sqrt
+from collections.abc import Sequence
+from math import exp, hypot, log, sqrt
 from statistics import median
 
 import numpy as np
 
 from adjudication.monitoring.quality.measure import (
-    ENOUGH,
     ENOUGH_OF_FEW,
     STANDARD_ERRORS,
+    TAIL,
     TOO_FEW,
     Flag,
     Interval,
     Measure,
     Shares,
-    clearly_below,
-    difference_interval,
-    median_interval,
-    missing,
-    share_interval,
 )
 from adjudication.monitoring.quality.work import Rows, Work
 
@@ -32,7 +28,7 @@ FEWEST_FOR_DRIFT = 6  # early reviews, and late ones: the fewest that give a med
 def pace(work: Work) -> dict[str, Measure]:
     seconds = {name: _seconds(work, rows) for name, rows in work.firsts.items()}
     medians = {name: median(own) for name, own in seconds.items() if own}
-    measures = dict.fromkeys(work.firsts, missing("no first review yet"))
+    measures = dict.fromkeys(work.firsts, Measure.missing("no first review yet"))
     for name, own in medians.items():
         others = (work.panel & medians.keys()) - {name}
         # Of reviewers, not of reviews: whoever rushes also submits the most.
@@ -56,10 +52,10 @@ def pace_drift(work: Work, name: str) -> Measure:
     early, late = (_seconds(work, half) for half in _early_and_late(work, name))
     reviews, fewest = len(early) + len(late), min(len(early), len(late))
     if fewest < FEWEST_FOR_DRIFT:
-        return missing("too few early and late reviews", reviews)
+        return Measure.missing("too few early and late reviews", reviews)
     before, after = median(early), median(late)
     if not before:
-        return missing("no time recorded", reviews)
+        return Measure.missing("no time recorded", reviews)
     flag = None
     if (
         fewest >= ENOUGH_OF_FEW
@@ -94,20 +90,15 @@ def agreement_drift(work: Work, name: str) -> Measure:
     early, late = (Shares.of(work.agreement[half]) for half in _early_and_late(work, name))
     items = early.count + late.count
     if early.mean is None or late.mean is None or min(early.count, late.count) < FEWEST_FOR_DRIFT:
-        return missing("too few early and late shared items", items)
+        return Measure.missing("too few early and late shared items", items)
     flag = None
-    if clearly_below(late, early, AGREEMENT_DRIFT, ENOUGH):
+    if late.clearly_below(early, AGREEMENT_DRIFT):
         sentence = (
             f"Agreed with co-reviewers {early.mean:.0%} of the time early in a sitting and "
             f"{late.mean:.0%} late in it, on {items:,} items."
         )
         flag = Flag("drift", sentence, "pause")
-    ci = difference_interval(
-        late.mean,
-        share_interval(late.total, late.count),
-        early.mean,
-        share_interval(early.total, early.count),
-    )
+    ci = difference_interval(late.mean, late.interval, early.mean, early.interval)
     return Measure(late.mean - early.mean, items, ci=ci, flag=flag)
 
 
@@ -129,3 +120,20 @@ def _rank_sum_z(one: list[float], other: list[float]) -> float:
     ordered = sorted(other)
     ahead = sum(bisect_left(ordered, value) + bisect_right(ordered, value) for value in one) / 2
     return (ahead - pairs / 2) / sqrt(pairs * (len(one) + len(other) + 1) / 12)
+
+
+def median_interval(values: Sequence[float]) -> Interval | None:
+    """Two order statistics. None under six values, where even the extremes cover too little."""
+    from scipy.special import bdtr
+
+    rank = int((bdtr(np.arange(len(values)), len(values), 0.5) <= TAIL).sum())
+    ordered = sorted(values)
+    return (ordered[rank - 1], ordered[-rank]) if rank else None
+
+
+def difference_interval(one: float, one_ci: Interval, other: float, other_ci: Interval) -> Interval:
+    """Of `one` minus `other`, which are independent, by Newcombe's square-and-add method."""
+    return (
+        one - other - hypot(one - one_ci[0], other_ci[1] - other),
+        one - other + hypot(one_ci[1] - one, other - other_ci[0]),
+    )

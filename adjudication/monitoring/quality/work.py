@@ -1,6 +1,5 @@
 """A snapshot's reviews as arrays, with a row for each review in the order submitted."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
+from adjudication.grouping import grouped
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.tables import (
     CANNOT_JUDGE,
@@ -19,6 +19,7 @@ from adjudication.snapshot.tables import (
     Value,
 )
 from adjudication.stats.estimate import Floats, divide
+from adjudication.stats.votes import numbered
 
 Rows = NDArray[np.intp]
 Bools = NDArray[np.bool_]
@@ -86,24 +87,16 @@ def gather(snapshot: Snapshot) -> Work:
     snapshot = with_grades(snapshot)
     reviews = sorted(snapshot.reviews, key=lambda r: (r.submitted_at, r.place_in_sitting, r.review))
     panel = frozenset(r.reviewer for r in snapshot.reviewers if r.excluded_because is None)
-    rows: dict[str, list[int]] = {row.reviewer: [] for row in snapshot.reviewers}
-    by_item = defaultdict(list)
-    for row, review in enumerate(reviews):
-        rows[review.reviewer].append(row)
-        if review.purpose == "first":
-            by_item[review.item].append(row)
+    rows = grouped((review.reviewer, row) for row, review in enumerate(reviews))
+    by_item = grouped((r.item, row) for row, r in enumerate(reviews) if r.purpose == "first")
     pairs = [pair for firsts in by_item.values() for pair in permutations(firsts, 2)]
     own, beside = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
     counts = np.array([review.reviewer in panel for review in reviews], dtype=np.bool_)[beside]
     first = np.array([review.purpose == "first" for review in reviews], dtype=np.bool_)
-    arrays = {name: np.array(theirs, dtype=np.intp) for name, theirs in rows.items()}
+    arrays = {r.reviewer: np.array(rows[r.reviewer], dtype=np.intp) for r in snapshot.reviewers}
 
-    columns = [
-        column
-        for question in snapshot.questions
-        if question.type != "text"
-        for column in _columns(question, snapshot)
-    ]
+    closed = (question for question in snapshot.questions if question.type != "text")
+    columns = [column for question in closed for column in _columns(question, snapshot)]
     responses = _responses(snapshot, reviews, columns)
     keyed_versions = {v for q in snapshot.questions if q.key for v in q.form_versions}
     keyless = np.array([r.form_version not in keyed_versions for r in reviews], dtype=np.bool_)
@@ -114,8 +107,8 @@ def gather(snapshot: Snapshot) -> Work:
         columns=columns,
         responses=responses,
         compared=(responses != BLANK) & (key | keyless[:, None]),
-        item=_numbered(review.item for review in reviews),
-        case=_numbered(groups[review.item] for review in reviews),
+        item=numbered([review.item for review in reviews]),
+        case=numbered([groups[review.item] for review in reviews]),
         panel=panel,
         rows=arrays,
         firsts={name: theirs[first[theirs]] for name, theirs in arrays.items()},
@@ -152,8 +145,3 @@ def _responses(snapshot: Snapshot, reviews: list[ReviewRow], columns: list[Colum
         if cell := cells.get((rating.question, rating.target, rating.criterion, rating.value)):
             responses[row_of[rating.review], cell[0]] = cell[1]
     return responses
-
-
-def _numbered(ids: Iterable[str]) -> Rows:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(id_, len(numbers)) for id_ in ids], dtype=np.intp)

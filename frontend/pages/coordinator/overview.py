@@ -14,7 +14,7 @@ from adjudication.monitoring.dashboard.agreement import LATEST_ITEMS, latest_agr
 from adjudication.monitoring.dashboard.items import find_items, line_of, sees_cases
 from adjudication.monitoring.dashboard.schedule import schedule_of, stuck_in
 from adjudication.monitoring.progress import progress_of
-from adjudication.monitoring.quality import assess_reviewers
+from adjudication.monitoring.quality.assess import assess_reviewers
 from adjudication.snapshot.build import take_snapshot
 from cases import access
 from cases.models import Member, Study

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from adjudication.kept_reports.builds import sized
 from adjudication.lifecycle.doubted_keys import draft_for_experts
-from adjudication.monitoring.hours import hours_worked, time_sheet_lines
+from adjudication.monitoring.hours import time_sheet_lines
 from adjudication.publishing.comparing.changes import comparison_page
 from adjudication.publishing.comparing.studies import comparable, compare_studies
 from annotate.errors import NotFound
@@ -59,7 +59,7 @@ def send_doubted_keys(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page(access.coordinates)
 def time_sheet(request: HttpRequest, member: Member) -> HttpResponseBase:
     study = member.study
-    lines = time_sheet_lines(hours_worked(study, member), simulated=study.simulated)
+    lines = time_sheet_lines(study, member)
     reply = StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8")
     return saved_as(f"{study.slug}-time-sheet.csv", reply)
 

@@ -25,7 +25,7 @@ from adjudication.document.tables import Cell, Plot, Point, numbers, table, text
 from adjudication.document.text import link, quote, say, small, strong, styled, words
 from adjudication.exports import workbook
 from adjudication.exports.dictionary import RATING_COLUMNS
-from adjudication.exports.paper import HEAT, Grid, on_paper, spelt, with_appendix
+from adjudication.exports.paper import HEAT, Grid, on_pages, on_paper, spelt
 from adjudication.exports.report_docx import docx_of
 from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import as_json, json_of
@@ -191,7 +191,7 @@ def test_heat_maps_have_the_colours_of_the_page():
 @pytest.mark.parametrize("rows", [60, 61])
 def test_a_long_table_moves_whole_behind_the_last_section(rows):
     pairs = Fold("Pairs", (table("", texts("Pair", ["x"] * rows)),))
-    printed = with_appendix(on_paper([Heading(3, "Accuracy"), pairs, Heading(2, "Safety")]))
+    printed = on_pages([Heading(3, "Accuracy"), pairs, Heading(2, "Safety")])
     outline = [len(p.rows) if isinstance(p, Grid) else spelt(p.text) for p in printed]
     moved = ["The table is in the appendix, as A1.", "Safety", "Appendix: long tables"]
     rest = [61, "Safety"] if rows == 60 else [*moved, "A1. Accuracy · Pairs", 62]

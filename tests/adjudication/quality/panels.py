@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 
-from adjudication.monitoring.quality import assess_reviewers
+from adjudication.monitoring.quality.assess import assess_reviewers
 from tests.adjudication.report.studies import ACCURACY, HARM, NOON, PREFERENCE, Study
 
 SITTING = 20

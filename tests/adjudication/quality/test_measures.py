@@ -6,8 +6,9 @@ import pytest
 from django.template import Engine, engines
 from scipy.stats import binomtest, quantile_test, ttest_1samp
 
-from adjudication.monitoring.quality import Measure, assess_reviewers
-from adjudication.monitoring.quality.measure import difference_interval
+from adjudication.monitoring.quality.assess import assess_reviewers
+from adjudication.monitoring.quality.measure import Measure
+from adjudication.monitoring.quality.pace import difference_interval
 from tests.adjudication.quality.panels import simulate_panel
 from tests.adjudication.report.studies import (
     ACCURACY,

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from adjudication.monitoring.quality import assess_reviewers
+from adjudication.monitoring.quality.assess import assess_reviewers
 from tests.adjudication.report.studies import ACCURACY, CRITERIA, DOSE, GRADED, MARGIN, Study
 
 

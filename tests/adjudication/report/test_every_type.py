@@ -3,7 +3,7 @@
 import pytest
 from django.utils.html import strip_tags
 
-from adjudication.monitoring.quality import assess_reviewers
+from adjudication.monitoring.quality.assess import assess_reviewers
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from adjudication.snapshot.questions import Questions
