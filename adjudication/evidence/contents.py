@@ -14,7 +14,6 @@ from adjudication.exports.csv_lines import csv_lines
 from adjudication.exports.dictionary import dictionary_lines
 from adjudication.exports.ratings_csv import rating_lines
 from adjudication.report import Report
-from adjudication.snapshot.late import with_late_systems
 from adjudication.snapshot.tables import Links, Snapshot
 from annotate.audit.chain import canonical
 from cases.importing.splits import HIDDEN
@@ -63,7 +62,7 @@ class Evidence:
         return found
 
     def with_late_systems(self) -> Snapshot:
-        return with_late_systems(self.snapshot, self.openings[0]["systems"])
+        return self.snapshot.with_late_systems(self.openings[0]["systems"])
 
     def files(self) -> Iterator[tuple[str, str]]:
         yield "snapshot.json", _adapter(Snapshot).dump_json(self.snapshot).decode()

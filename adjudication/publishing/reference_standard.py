@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from adjudication.exports.csv_lines import csv_lines
+from adjudication.exports.csv_lines import Cell, csv_lines
 from adjudication.report.ratings.units import units_by_question
 from adjudication.report.results.exclusion import without_excluded
 from adjudication.report.results.reference_set import ReferenceCase, reference_set
@@ -27,9 +27,9 @@ def standard_lines(study: Study, actor: Member | None) -> Iterator[str]:
     questions = dict(cases.values_list("label", "question"))
     # Any splits go with it, so that a hidden case is hidden in the later study too.
     splits = dict(cases.exclude(split="").values_list("label", "split"))
-    rows = (
-        [FORMAT_VERSION, e.case, questions[e.case], _text(e, found.edition), found.version]
-        + [splits.get(e.case, "")] * bool(splits)
+    rows: Iterator[tuple[Cell, ...]] = (
+        (FORMAT_VERSION, e.case, questions[e.case], _text(e, found.edition), found.version)
+        + (splits.get(e.case, ""),) * bool(splits)
         for e in found.answered
         if e.case in questions
     )

@@ -1,14 +1,21 @@
 """Sums a checklist of criteria into a score, which is then reported like any other number."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from adjudication.grouping import grouped
 from adjudication.snapshot.tables import QuestionRow, RatingRow, Snapshot, Target, VerdictRow
-from adjudication.stats.points import checklist_score
 
 Met = Mapping[int, float]  # by criterion: 1, 0, or the share of reviewers who found it met
+
+
+def checklist_score(points: Sequence[float], met: Sequence[float]) -> float | None:
+    """As HealthBench scores an example. It can be negative, and is None with nothing to earn."""
+    possible = sum(each for each in points if each > 0)
+    earned = sum(each * share for each, share in zip(points, met, strict=True))
+    return earned / possible if possible else None
 
 
 def score_of(met: Met, points: Mapping[int, float]) -> float | None:
@@ -74,13 +81,9 @@ def _verdicts(snapshot: Snapshot, score: QuestionRow) -> Iterator[VerdictRow]:
     """Only where a third expert had a part. Elsewhere the mean of the first scores is right."""
     points, case_of = points_by_case(snapshot), {row.item: row.case for row in snapshot.items}
     thirds = {row.item for row in snapshot.reviews if row.purpose == "adjudication"}
-    firsts = {
-        r.review: r.item for r in snapshot.reviews if r.purpose == "first" and r.item in thirds
-    }
-    given = defaultdict(list)
-    for rating in snapshot.ratings:
-        if rating.question == score.score_of and rating.review in firsts:
-            given[firsts[rating.review], rating.target, rating.criterion].append(rating.value)
+    firsts = {row.review: row.item for row in snapshot.reviews if row.purpose == "first"}
+    own = (r for r in snapshot.ratings if r.question == score.score_of and r.review in firsts)
+    given = grouped(((firsts[r.review], r.target, r.criterion), r.value) for r in own)
     met: dict[tuple[str, Target], dict[int, float]] = defaultdict(dict)
     for row in snapshot.verdicts:
         if row.question == score.score_of and row.item in thirds and row.criterion:

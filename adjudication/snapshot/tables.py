@@ -1,6 +1,7 @@
 """The shape of a snapshot. Every id in it is made for the snapshot and is no database id."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Any, Literal
 
@@ -548,6 +549,13 @@ class Snapshot:
         if self.study.systems_shown == "none":
             return {}
         return {row.answer: row.system for row in self.answers if row.system is not None}
+
+    def with_late_systems(self, launched: Collection[str]) -> "Snapshot":
+        """`launched` are the systems of the launch, called as the snapshot calls them."""
+        present = {row.system for row in self.answers} | {row.system for row in self.other_answers}
+        late = sorted(name for name in present if name is not None and name not in launched)
+        named = self.study.systems_shown == "names"
+        return replace(self, late_systems=LateSystems(len(late), tuple(late) if named else ()))
 
 
 @dataclass(frozen=True)

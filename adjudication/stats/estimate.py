@@ -43,3 +43,8 @@ def divide(numerator: Floats, denominator: Floats) -> Floats:
     """NaN where the denominator is zero. NaN marks "undefined" in arrays, never in an Estimate."""
     usable = np.abs(denominator) > NEGLIGIBLE
     return np.where(usable, numerator / np.where(usable, denominator, 1.0), np.nan)
+
+
+def clipped(mean: float) -> float:
+    """Only a mean is clipped: clipping each score would forgive the worst answers."""
+    return min(max(mean, 0), 1)

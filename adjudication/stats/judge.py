@@ -7,9 +7,8 @@ from math import sqrt
 import numpy as np
 
 from adjudication.stats.bootstrap import estimates
-from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, divide, undefined
+from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, clipped, divide, undefined
 from adjudication.stats.means import exact_bounds, proportions, summed_by_case
-from adjudication.stats.points import clipped
 from annotate.errors import Refusal
 
 # Both fail it, they differ either way round, and both pass it: see `estimates`.

@@ -76,7 +76,7 @@ class Shares:
         return Measure(self.mean, self.count, panel, self.interval, flag=flag)
 
     def clearly_below(self, high: "Shares", gap: float, enough: int = ENOUGH) -> bool:
-        """A two-proportion test. Shares in part vary less than it allows, so it is cautious."""
+        """A two-proportion test. Partial shares vary less than it allows, so it is cautious."""
         if min(self.count, high.count) < enough:
             return False
         own, theirs = self.total / self.count, high.total / high.count

@@ -9,7 +9,7 @@ from adjudication.report.evaluations.rated import ByAnswer, Mean, Rated, only, w
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.points import points_by_case, score_of
 from adjudication.snapshot.tables import QuestionRow
-from adjudication.stats.points import clipped
+from adjudication.stats.estimate import clipped
 
 _COLUMNS = SYSTEM, Column("score", "Score", "decimal", plotted=True), CASES
 _MOST_PARTS = 30  # axes, or themes

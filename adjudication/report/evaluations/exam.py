@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -16,7 +16,6 @@ from adjudication.report.results.ranks import Results, SystemResult, rank_family
 from adjudication.report.results.scores import paired_comparisons
 from adjudication.stats.estimate import Floats, divide
 from adjudication.stats.means import is_binary
-from adjudication.stats.points import exam_result
 from annotate.wording import counted
 
 _ACCURACY = Column("accuracy", "Accuracy", "percent", plotted=True)
@@ -193,3 +192,9 @@ def _discriminations(correct: Floats) -> Floats:
     rest = correct.sum(axis=0) - correct
     own, rest = (table - table.mean(axis=1, keepdims=True) for table in (correct, rest))
     return divide((own * rest).sum(axis=1), np.sqrt((own**2).sum(axis=1) * (rest**2).sum(axis=1)))
+
+
+def exam_result(counts: Sequence[int], marks: Sequence[float]) -> tuple[float, float]:
+    """The score, and the same in units of one right answer. Right, wrong and blank, in order."""
+    score = sum(count * mark for count, mark in zip(counts, marks, strict=True))
+    return score, score / marks[0]

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from adjudication.report.evaluations.exam import exam_result
 from adjudication.report.evaluations.runs import pass_rates
+from adjudication.snapshot.points import checklist_score
 from adjudication.stats import sample_size
+from adjudication.stats.estimate import clipped
 from adjudication.stats.judge import calibrate, corrected_mean
-from adjudication.stats.points import checklist_score, clipped, exam_result
 from annotate.errors import Refusal
 from tests.adjudication.stats.oracles import Oracle, close_to, expectations
 
