@@ -34,10 +34,8 @@ def closing_facts(study: Study) -> dict[str, Any]:
     guesses = guesses_made(study)
     left_out = answers.filter(state=Answer.State.EXCLUDED)
     with_lineage = study.cases.exclude(split="", source="", version="")
-    facts, imported = (
-        facts_of(study, key.Disclosure("none", study)),
-        study.members.filter(imported=True),
-    )
+    facts = facts_of(study, key.Disclosure("none", study))
+    imported = study.members.filter(imported=True)
     items = released_items(study).order_by("plan__number", "number")
     words = "pk", "released__words", "released__words_removed", "latest__words"
     is_exam = Protocol.stored(study.protocol).exam.question

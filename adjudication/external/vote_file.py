@@ -1,7 +1,7 @@
 """Reads pairwise votes that were collected elsewhere."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from adjudication.grouping import grouped
 from adjudication.stats.votes import Votes, numbered
 from annotate.errors import Refusal
 from annotate.wording import counted
@@ -249,9 +250,7 @@ def _notes(votes: Votes, columns: dict[str, str], respelt: list[str]) -> list[st
 
 def _lookalikes(names: list[str]) -> list[str]:
     """Never merged: "gpt-4.1" and "gpt-41" may well be two systems."""
-    alike = defaultdict(list)
-    for name in names:
-        alike[re.sub(r"[\s_.-]", "", folded(name))].append(name)
+    alike = grouped((re.sub(r"[\s_.-]", "", folded(name)), name) for name in names)
     return [
         f"Ranked apart, though spelt nearly alike: {listed(group)}. If they are one, correct it."
         for group in alike.values()

@@ -7,6 +7,7 @@ from adjudication.evidence.checks.comparing import require_same
 from adjudication.evidence.closing_facts import final_facts
 from adjudication.evidence.contents import Evidence, Plain
 from adjudication.exports.report_json import as_json
+from adjudication.grouping import grouped
 from adjudication.snapshot.guesses import right_guess, sources_offered
 from adjudication.snapshot.tables import Snapshot
 
@@ -39,9 +40,7 @@ def _of_study(snapshot: Snapshot, sealed: Plain) -> _Pairs:
 
 
 def _of_cases(snapshot: Snapshot, sealed: Plain) -> _Pairs:
-    points: dict[str, list[float]] = {}
-    for row in snapshot.criteria:
-        points.setdefault(row.case, []).append(row.points)
+    points = grouped((row.case, row.points) for row in snapshot.criteria)
     exam = {name: getattr(snapshot.exam, name) for name in sealed["exam"]}
     return {
         "cases' fields": ({c.case: c.fields for c in snapshot.cases}, sealed["case_fields"]),
@@ -83,34 +82,23 @@ def _of_answers(snapshot: Snapshot, sealed: Plain, names: dict[int, str]) -> _Pa
     chosen = {names[pk]: option for pk, option in sealed["options_chosen"] if pk in names}
     words = {row.answer: [row.words, row.words_removed] for row in snapshot.answers}
     words |= {row.answer: [row.words] for row in snapshot.other_answers}
+    sealed_words = {
+        names[pk]: released if names[pk] in in_items else [latest or 0]
+        for pk, *released, latest in sealed["words"]
+        if pk in names
+    }
+    items = [(row.answer_1, row.answer_2, row.reviews, row.batch) for row in snapshot.items]
+    sealed_items = [(names.get(one), names.get(two), *rest) for one, two, *rest in sealed["items"]]
     judges = zip(snapshot.judges, sealed["judge_settings"], strict=False)
+    settings = [{name: getattr(judge, name) for name in frozen} for judge, frozen in judges]
+    sealed_verdicts = [
+        [(names[a], names.get(b), v) for a, b, v in own if a in names and (b is None or b in names)]
+        for own in sealed["judges"]
+    ]
     return {
-        "items": (
-            [(row.answer_1, row.answer_2, row.reviews, row.batch) for row in snapshot.items],
-            [(names.get(one), names.get(two), *rest) for one, two, *rest in sealed["items"]],
-        ),
-        "word counts": (
-            words,
-            {
-                names[pk]: released if names[pk] in in_items else [latest or 0]
-                for pk, *released, latest in sealed["words"]
-                if pk in names
-            },
-        ),
+        "items": (items, sealed_items),
+        "word counts": (words, sealed_words),
         "options chosen": (snapshot.exam.chosen if snapshot.exam else {}, chosen),
-        "judges": (
-            [{name: getattr(judge, name) for name in frozen} for judge, frozen in judges],
-            sealed["judge_settings"],
-        ),
-        "judges' verdicts": (
-            [judge.verdicts for judge in snapshot.judges],
-            [
-                [
-                    (names[one], names.get(two), value)
-                    for one, two, value in verdicts
-                    if one in names and (two is None or two in names)
-                ]
-                for verdicts in sealed["judges"]
-            ],
-        ),
+        "judges": (settings, sealed["judge_settings"]),
+        "judges' verdicts": ([judge.verdicts for judge in snapshot.judges], sealed_verdicts),
     }

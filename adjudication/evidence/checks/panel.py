@@ -73,11 +73,8 @@ def _check_objections(evidence: Evidence) -> None:
     rulings = Counter(e["details"]["outcome"] for e in _entries(evidence, "objection.ruled"))
     open_or_rejected = snapshot.study.objections - snapshot.study.objections_upheld
     unruled = len(_entries(evidence, "objection.raised")) - rulings.total()
-    if (
-        not max(open_or_rejected - rulings["rejected"], 0)
-        <= unheard
-        <= min(open_or_rejected, unruled)
-    ):
+    fewest, most = max(open_or_rejected - rulings["rejected"], 0), min(open_or_rejected, unruled)
+    if not fewest <= unheard <= most:
         raise Differs(f"{what} does not fit the rulings in the trail.")
 
 

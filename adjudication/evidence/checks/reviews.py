@@ -1,12 +1,12 @@
 """Each review against its digest in the trail, and the ratings against the reviews."""
 
 import json
-from collections import defaultdict
 from typing import Any
 
 from adjudication.evidence.checks.comparing import require_same
 from adjudication.evidence.contents import Evidence, Plain
 from adjudication.evidence.package import Differs
+from adjudication.grouping import grouped
 from adjudication.snapshot.questions import Questions
 from adjudication.snapshot.tables import RatingRow, Snapshot
 from annotate.audit.chain import sha256
@@ -81,11 +81,8 @@ def check_ratings(evidence: Evidence) -> str:
     _check_apart(snapshot)
     imported = set(evidence.openings[-1]["reviewers_imported"])
     cases = {row.answer: row.case for row in snapshot.answers}
-    given, marked = defaultdict(list), defaultdict(list)
-    for rating in (*snapshot.ratings, *snapshot.unblinded_ratings):
-        given[rating.review].append(rating)
-    for mark in snapshot.marks:
-        marked[mark.review].append([mark.target, mark.tag, mark.start, mark.end])
+    given = grouped((r.review, r) for r in (*snapshot.ratings, *snapshot.unblinded_ratings))
+    marked = grouped((m.review, [m.target, m.tag, m.start, m.end]) for m in snapshot.marks)
     item_ids: dict[str, int] = {}
     texts = {row.name for row in snapshot.questions if row.type == "text"}
     for row in (*snapshot.reviews, *snapshot.unblinded_reviews):
@@ -104,9 +101,8 @@ def check_ratings(evidence: Evidence) -> str:
             "marks": sorted(marked[row.review]),
         }
         require_same(row.review, stated, "the review", {name: line[name] for name in stated})
-        require_same(
-            f"The origin of {row.review}", row.imported, "the lock", row.reviewer in imported
-        )
+        is_imported = row.reviewer in imported
+        require_same(f"The origin of {row.review}", row.imported, "the lock", is_imported)
         require_same(row.item, item.case, "the key", cases[item.answer_1])
         rows = given.pop(row.review, [])
         if item.case in evidence.withheld_cases:  # A reference standard has stand-ins for these.

@@ -17,6 +17,7 @@ from adjudication.evidence.checks.comparing import require_same
 from adjudication.evidence.checks.reviews import counted_lines, late_lines
 from adjudication.evidence.contents import Evidence, Plain
 from adjudication.evidence.package import Differs
+from adjudication.grouping import grouped
 from adjudication.snapshot.questions import Questions
 from adjudication.snapshot.tables import FlagRow, ItemRow
 from annotate.wording import counted
@@ -94,9 +95,7 @@ class _Settling:
         self._decisions = {tuple(d["reviews"]): d for d in map(json.loads, evidence.decision_lines)}
         self._standing: dict[str, int] = {}
         self._salts = evidence.text_salts
-        self._revisions = defaultdict(list)
-        for line in evidence.reviews:
-            self._revisions[line["assignment"]].append(line["review"])
+        self._revisions = grouped((line["assignment"], line["review"]) for line in evidence.reviews)
         self._withheld = evidence.withheld_cases if snapshot.study.case_alone else set()
         self._settled = cache(self._settle)  # Few items differ from all the others.
 

@@ -1,12 +1,14 @@
 """Checks a file's entries against a study's answers and form, and gathers them into reviews."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from adjudication.disputes.rules import Key, escalating
 from adjudication.external.imported.entries import RatingEntry
 from adjudication.external.imported.values import Readings, read_value, read_winner
 from adjudication.external.vote_file import bare
+from adjudication.grouping import grouped
 from annotate.errors import Refusal
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import listed, quoted
@@ -16,6 +18,7 @@ from reviews.forms.questions import Question, Ratings, Target, Value
 
 Answers = tuple[int, ...]  # one, or a pair in the order of their ids
 OTHER: dict[Value, Target] = {"answer_1": "answer_2", "answer_2": "answer_1"}
+_Named = TypeVar("_Named")
 _RATER_CHARACTERS = 150  # with room for the mark after the name
 
 
@@ -54,7 +57,9 @@ class Given:
 class Checker:
     def __init__(self, form: FormDefinition, cases: Sequence[KnownCase]) -> None:
         self._form, self.readings = form, Readings()
-        self._cases = _by_spelling({case.label: case for case in cases})
+        self._cases = _unambiguous((folded(c.label), c) for c in cases) | {
+            c.label: c for c in cases
+        }
         self._asked: dict[tuple[str, ...], tuple[FormDefinition, dict[str, Question]]] = {}
         self._given: dict[tuple[Answers, str], Given] = {}
         self._flags: dict[tuple[str, Answers, str], Given] = {}  # by the kind of row, too
@@ -137,12 +142,8 @@ class Checker:
         criteria = case.criteria if self._form.needs_criteria else ()
         if criteria not in self._asked:
             form = self._form.with_criteria(criteria).with_steps([])
-            spelt: dict[str, list[Question]] = {}
-            for question in form.as_rated():
-                for text in {bare(question.name), bare(question.label)}:
-                    spelt.setdefault(text, []).append(question)
-            clear = {text: found[0] for text, found in spelt.items() if len(found) == 1}
-            self._asked[criteria] = form, clear | {q.name: q for q in form.as_rated()}
+            spelt = ((text, q) for q in form.as_rated() for text in {bare(q.name), bare(q.label)})
+            self._asked[criteria] = form, _unambiguous(spelt) | {q.name: q for q in form.as_rated()}
         return self._asked[criteria]
 
     def _systems(self, case: KnownCase, entry: RatingEntry) -> tuple[str, ...]:
@@ -168,12 +169,8 @@ def _meaning(question: Question, value: Value | None) -> str:
     return quoted(labels[value]) if value in labels else str(value).replace("_", " ")
 
 
-def _by_spelling(named: Mapping[str, KnownCase]) -> dict[str, KnownCase]:
-    """By name, and by folded name where that is no other's."""
-    alike: dict[str, list[KnownCase]] = {}
-    for name, case in named.items():
-        alike.setdefault(folded(name), []).append(case)
-    return {name: found[0] for name, found in alike.items() if len(found) == 1} | dict(named)
+def _unambiguous(spelt: Iterable[tuple[str, _Named]]) -> dict[str, _Named]:
+    return {text: found[0] for text, found in grouped(spelt).items() if len(found) == 1}
 
 
 def _system(case: KnownCase, name: str) -> str:

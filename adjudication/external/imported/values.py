@@ -15,6 +15,7 @@ _WHOLE = re.compile(r"(?<=\d)[.,](0{1,2}|0{4,})$")  # 1.000 may be a thousand.
 _LEADING = re.compile(
     r"\+?(?P<whole>-?\d+)(?=$|[.:)]?\s+[-–=:]?\s*[^\W\d]|[-:=][^\W\d])(?! to )|[-+]?\d"
 )
+_SIDES: dict[float | None, str] = {1.0: "answer_1", 0.0: "answer_2"}  # by points
 _MOST_SHOWN = 20  # spellings of one question
 
 
@@ -75,9 +76,7 @@ def read_winner(
     """With `answer_1` for the first of the pair. `sided`: the row says which system is A."""
     by_name = dict(zip(map(folded, pair), ("answer_1", "answer_2"), strict=True)).get(folded(text))
     points = POINTS.get(bare(text))
-    by_side = (
-        {1.0: "answer_1", 0.0: "answer_2"}.get(points) if sided and points is not None else None
-    )
+    by_side = _SIDES.get(points) if sided else None
     if by_name and by_side and by_name != by_side:
         raise Refusal(
             f"the winner {quoted(text)} could be a side or a system's name. Write left or right."
