@@ -11,13 +11,12 @@ from .rendering import cleaned, render
 from .values import DEFAULT_STYLE, Blinded, Options, Own, Removal, Rule, Style
 
 if TYPE_CHECKING:
-    from .in_bulk import normalise_all
     from .pipeline import VERSION, normalise
-    from .turns import normalise_answer
+    from .turns import normalise_all, normalise_answer
 else:
     __getattr__ = on_first_use(
         __name__,
-        normalise_all="in_bulk",
+        normalise_all="turns",
         VERSION="pipeline",
         normalise="pipeline",
         normalise_answer="turns",

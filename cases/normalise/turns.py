@@ -1,15 +1,18 @@
-"""Blinding an answer of several turns, each as an answer in its own right."""
+"""Blinding whole answers. Each turn of a dialogue is blinded as an answer in its own right."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any, cast
 
+from annotate.jobs.subprocesses import processes
 from cases.material.parts import Part
 
 from .characters import plain_characters
 from .pipeline import NOTHING_LEFT, normalise, source_holds
 from .study_rules import apply_rules
-from .values import Blinded, Options, Removal
+from .values import Blinded, Options, Own, Removal
 
 # In a dialogue, the patient and the laboratory are not the system.
 _BY_THE_SYSTEM = ("clinician", "test", "final")
@@ -17,6 +20,8 @@ _CALL_SYNTAX = re.compile(
     r"\b(?:call|toolu|srvtoolu|fc)_(?=[a-z]*[A-Z\d])[A-Za-z\d]{16,}"
     r"|</?(?:tool_call|tool_response|function_calls)>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>"
 )
+_PARALLEL_FROM = 2_000  # answers; below that, starting processes costs more than it saves
+_MAX_PROCESSES = 4
 
 
 def normalise_answer(original: str | Sequence[Part], options: Options, question: str) -> Blinded:
@@ -84,3 +89,21 @@ def _labelled(blinded: Blinded, turn: Part, options: Options, question: str) -> 
         removals=(*blinded.removals, *log),
         holds=(*blinded.holds, *source_holds(label.replace("_", " "), options, question)),
     )
+
+
+def normalise_all(
+    answers: Sequence[tuple[str | Sequence[Part], str, Own]], options: Options
+) -> Iterator[Blinded]:
+    """Blind each (original, question, own names) in order, on several cores where that pays."""
+    count = min(os.cpu_count() or 1, _MAX_PROCESSES) if len(answers) >= _PARALLEL_FROM else 1
+    jobs: Iterator[Any] = (
+        (_rendered, (text, replace(options, own=own), question), {})
+        for text, question, own in answers
+    )
+    return cast(Iterator[Blinded], processes(count, return_as="generator")(jobs))
+
+
+def _rendered(original: str | Sequence[Part], options: Options, question: str) -> Blinded:
+    blinded = normalise_answer(original, options, question)
+    _ = blinded.html  # Now, while its parse is cached, and not later under the study's lock.
+    return blinded

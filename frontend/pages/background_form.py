@@ -1,5 +1,6 @@
 """A reviewer's background, as they or the coordinator fill it in."""
 
+from dataclasses import fields
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -69,18 +70,11 @@ class BackgroundForm(PageForm):
             self.initial[name] = ", ".join(own.values())
 
     def background(self) -> Background:
-        given = self.cleaned_data
-        specialties, languages = (
-            terms(",".join([*given.get(f"{name}_ticked", ()), given[name]])) for name in _LISTS
-        )
-        return Background(
-            given["profession"],
-            specialties,
-            given["years_in_practice"],
-            given["country"],
-            languages,
-            given["time_zone"],
-        )
+        given = {field.name: self.cleaned_data[field.name] for field in fields(Background)}
+        for name in _LISTS:
+            ticked = self.cleaned_data.get(f"{name}_ticked", ())
+            given[name] = terms(",".join([*ticked, given[name]]))
+        return Background(**given)
 
     def new_conflicts(self) -> list[str]:
         return lines(self.cleaned_data["conflicts"])

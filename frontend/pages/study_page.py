@@ -88,16 +88,10 @@ class LinesField(forms.CharField):
         return str(super().to_python(value)).replace("\r\n", "\n")
 
 
-def text_box(
-    label: StrOrPromise, help_text: StrOrPromise, rows: int, **options: Any
-) -> forms.CharField:
-    widget = forms.Textarea({"rows": rows})
-    return forms.CharField(label=label, help_text=help_text, widget=widget, **options)
-
-
 def reason_field(label: StrOrPromise, help_text: StrOrPromise = "") -> forms.CharField:
     """Never required here: the action decides whether it needs one."""
-    return text_box(label, help_text, 2, required=False, max_length=1000)
+    widget = forms.Textarea({"rows": 2})
+    return optional_line(label, help_text, max_length=1000, widget=widget)
 
 
 def optional_line(

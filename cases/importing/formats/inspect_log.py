@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.formats.rows import known_table, subgroups, with_options
+from cases.importing.structured.json_cells import within
 from cases.tables.archives import content_of, opened
 from cases.tables.readers.records import Record
 from cases.tables.strict_json import parse_json
@@ -27,10 +27,8 @@ def unpacked(path: Path) -> dict[str, Any]:
         log["samples"] = []
         for name in names:
             if name.startswith("samples/") and name.endswith(".json"):
-                try:
+                with within(f"{path.name}, {name}"):
                     sample = parse_json(content_of(archive, name).decode())
-                except Refusal as cause:
-                    raise Refusal(f"{path.name}, {name}: {cause}") from cause
                 log["samples"].append(sample | {"events": None})  # most of its size
     log["samples"].sort(key=lambda sample: (str(sample["id"]).zfill(20), sample["epoch"]))
     return log
