@@ -81,6 +81,8 @@ def _requests() -> Iterator[tuple[str, Callable[[], object]]]:
 
     Assignment.objects.filter(state="waiting").delete()
     Assignment.objects.filter(state="open").update(state="withdrawn")
+    study.protocol["guess"]["when"] = "never"  # With one group, each look would seek a line-up.
+    study.save()
     yield "waiting for work", lambda: client.get(next_page)
 
 

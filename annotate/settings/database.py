@@ -28,4 +28,5 @@ else:
         "PRAGMA fullfsync=ON; PRAGMA cache_size=-32000",
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
+        "cached_statements": 1_000,  # Compiling one takes longer than running it.
     }

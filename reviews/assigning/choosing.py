@@ -42,7 +42,7 @@ def next_to_decide(reviewer: Member) -> Assignment | None:
 
 
 def waits_for_sparser_levels(reviewer: Member) -> bool:
-    return _waiting(reviewer).exists() and _held_back(reviewer).exists()
+    return _waiting.exists(reviewer) and _held_back(reviewer).exists()
 
 
 def blind_work(reviewer: Member) -> QuerySet[Assignment]:
@@ -51,13 +51,13 @@ def blind_work(reviewer: Member) -> QuerySet[Assignment]:
 
 
 def next_repeat_at(reviewer: Member, planning: PlanningSection) -> datetime | None:
-    first_done = _firsts_done(reviewer, _latest_turn(reviewer, planning)).first()
+    first_done = _firsts_done.first(reviewer, _latest_turn(reviewer, planning))
     return first_done and first_done + timedelta(hours=planning.repeat_hours)
 
 
 def drop_what_cannot_come(reviewer: Member, planning: PlanningSection) -> bool:
     """For an idle reviewer: repeats with too few items since their first showing, and checks."""
-    if not _extras(reviewer).exists() or next_repeat_at(reviewer, planning):
+    if not _extras.exists(reviewer) or next_repeat_at(reviewer, planning):
         return False
     if (
         reviewer.assignments.unbegun()
@@ -99,6 +99,7 @@ def _ready_at_its_level(reviewer: Member, turn: int, long_enough: datetime) -> Q
     return _ready(reviewer, turn, long_enough).filter(~sparser_level_to_come(reviewer))
 
 
+@Prepared
 def _waiting(reviewer: Member) -> QuerySet[Assignment]:
     return reviewer.assignments.filter(state=Assignment.State.WAITING)
 
@@ -125,11 +126,13 @@ def _decidable(reviewer: Member) -> QuerySet[Assignment]:
     return deciding.filter(~Exists(still_blind)).order_by("position")
 
 
+@Prepared
 def _firsts_done(reviewer: Member, latest_turn: int) -> QuerySet[Assignment, datetime | None]:
     repeats = _running(reviewer).to_do().filter(_far_enough(latest_turn))
     done = "repeat_of__submitted_at"
     return repeats.order_by(done).values_list(done, flat=True)
 
 
+@Prepared
 def _extras(reviewer: Member) -> QuerySet[Assignment]:
     return reviewer.assignments.to_do().filter(state=Assignment.State.WAITING, slot=None)

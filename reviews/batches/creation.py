@@ -7,6 +7,7 @@ from datetime import date
 from django.db.models import Max, QuerySet, Sum
 from django.utils import timezone
 
+from annotate.db.prepared import Prepared
 from annotate.errors import Refusal
 from annotate.jobs.nudging import nudge
 from cases import access
@@ -29,9 +30,10 @@ def plans_of(study: Study) -> QuerySet[Plan]:
 
 def pending_plan(study: Study) -> Plan | None:
     """There is one at most, so that each plan knows everyone's load."""
-    return _unreleased(study).first()
+    return _unreleased.first(study)
 
 
+@Prepared
 def _unreleased(study: Study) -> QuerySet[Plan]:
     return plans_of(study).exclude(state=Plan.State.RELEASED)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
+from annotate.db.prepared import Prepared
 from cases import key
 from cases.blinding.runs import newest_run, unreached
 from cases.models import Answer, Study
@@ -41,7 +42,7 @@ def stock_of(study: Study) -> Stock:
         )
         baselines = {case: "old" if planned else "new" for case, planned in found}
     ready, waiting, unusable, held = {}, {}, 0, 0
-    for case, new_answers, old_answers, unready, on_hold in _unplanned(study):
+    for case, new_answers, old_answers, unready, on_hold in _unplanned.all(study):
         baseline: Any = "unused" if baselines is None else baselines.get(case, "missing")
         items = count_items(new_answers, old_answers, pairwise=protocol.pairwise, baseline=baseline)
         if not items:
@@ -75,6 +76,7 @@ def _kept(study: Study) -> QuerySet[Answer]:
     return Answer.objects.filter(case__study=study, chosen="").exclude(state=Answer.State.EXCLUDED)
 
 
+@Prepared
 def _unplanned(study: Study) -> QuerySet[Answer, Any]:
     kept, new = _kept(study), Q(planned=None)
     return (

@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from annotate.db.prepared import Prepared
 from cases.models import Member, Study
 from reviews.assigning.choosing import next_repeat_at, waits_for_sparser_levels
 from reviews.batches.creation import pending_plan
@@ -37,22 +38,24 @@ def why_idle(profile: Profile, protocol: Protocol) -> Wait:
         return Wait(Idle.SCHEDULED, repeat_at, may_volunteer)
     if waits_for_sparser_levels(reviewer):
         return Wait(Idle.COLLEAGUES, None, may_volunteer)
-    if _to_do(reviewer).exists():
+    if _to_do.exists(reviewer):
         return Wait(Idle.BATCH_PAUSED, None, may_volunteer)
     firsts, capacity = reviewer.assignments.live().firsts(), profile.capacity
     if capacity is not None and not reviewer.adjudicates and firsts.count() >= capacity:
         return Wait(Idle.FULL)
-    if clocks := list(_clocks_of_others(study, reviewer)):
+    if clocks := _clocks_of_others.all(study, reviewer):
         return Wait(Idle.COLLEAGUES, _may_stall_at(clocks, protocol), may_volunteer)
     if plan or stock_of(study).to_come:
         return Wait(Idle.MORE_TO_COME, None, may_volunteer)
     return Wait(Idle.DONE, None, may_volunteer)
 
 
+@Prepared
 def _to_do(reviewer: Member) -> QuerySet[Assignment]:
     return reviewer.assignments.to_do()
 
 
+@Prepared
 def _clocks_of_others(study: Study, reviewer: Member) -> QuerySet[Assignment, Any]:
     """For each holder of a first review that could still bring this reviewer an item."""
     own_items = reviewer.assignments.exclude(item=None).values("item")

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from django.db.models import Q, QuerySet
 
+from annotate.db.prepared import Prepared
 from cases.models import Study
 from cases.studies.changes import changing
 from reviews.models import Assignment, Plan, Profile, Vacancy
@@ -28,6 +29,7 @@ def ask_recheck(study: Study, profile: Profile) -> None:
     search_again(study)
 
 
+@Prepared
 def open_vacancies(study: Study) -> QuerySet[Vacancy]:
     released = Vacancy.objects.filter(item__plan__state=Plan.State.RELEASED)
     return released.filter(item__plan__batch__study=study).select_related("item__plan__batch")

@@ -12,6 +12,7 @@ from itertools import islice
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from annotate.db.prepared import Prepared
 from cases.models import Member, Study
 from cases.studies.changes import changing
 from reviews.models import THIRD_SLOT, Assignment, Batch, Item, Profile, Vacancy
@@ -60,6 +61,7 @@ def _absent_from(study: Study) -> datetime:
     return timezone.now() - Protocol.stored(study.protocol).absence
 
 
+@Prepared
 def _idle_since(study: Study, since: datetime) -> QuerySet[Assignment]:
     return (
         _held(study)
@@ -79,10 +81,12 @@ def _unbegun(study: Study) -> QuerySet[Assignment]:
     return _held(study).filter(state=Assignment.State.WAITING, opened_at=None)
 
 
+@Prepared
 def _unjoined(study: Study) -> QuerySet[Assignment]:
     return _unbegun(study).filter(reviewer__profile__consent="")
 
 
+@Prepared
 def _late_batches(study: Study, today: date) -> QuerySet[Batch]:
     return study.batches.filter(deadline__lt=today)
 
@@ -93,21 +97,21 @@ def _places_to_look(volunteering: bool) -> list[Callable[[Member], _Source | Non
 
 
 def _vacant(reviewer: Member) -> _Source | None:
-    if not open_vacancies(study := reviewer.study).exists():
+    if not open_vacancies.exists(study := reviewer.study):
         return None
     return _Source(open_vacancies(study).filter(item__plan__batch__paused=False), urgent=True)
 
 
 def _stalled(reviewer: Member) -> _Source | None:
     study, since = reviewer.study, _absent_from(reviewer.study)
-    if not _idle_since(study, since).exists():
+    if not _idle_since.exists(study, since):
         return None
     return _Source(_idle_since(study, since), urgent=True)
 
 
 def _overdue(reviewer: Member) -> _Source | None:
     study, today = reviewer.study, timezone.localdate()
-    if not _late_batches(study, today).exists():
+    if not _late_batches.exists(study, today):
         return None
     overdue = Q(item__plan__batch__deadline__lt=today) & (
         Q(assigned_at=None) | Q(assigned_at__date__lte=F("item__plan__batch__deadline"))
@@ -125,7 +129,7 @@ def _of_the_busier(reviewer: Member) -> _Source | None:
 
 def _of_those_not_joined(reviewer: Member) -> _Source | None:
     study = reviewer.study
-    return _Source(_unjoined(study), urgent=True) if _unjoined(study).exists() else None
+    return _Source(_unjoined(study), urgent=True) if _unjoined.exists(study) else None
 
 
 def _search(reviewer: Member, source: _Source | None) -> Iterator[Slot]:
