@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.built_once import monkeypatches
 from tests.support.tiers import in_the_usual_run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -36,6 +37,15 @@ def pytest_collection_modifyitems(config, items):
     items[:] = kept
     # The longest first, so that no process is left to finish one while the others idle.
     items.sort(key=lambda item: not item.path.is_relative_to(ROOT / "tests/whole"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported stays, so no collection needs to look at it again.
+
+
+@pytest.fixture(autouse=True)
+def _patches_are_known(monkeypatch):
+    monkeypatches[:] = [monkeypatch]
 
 
 @pytest.fixture(scope="session")

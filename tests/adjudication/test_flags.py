@@ -14,6 +14,7 @@ from reviews.queue.next_step import next_step
 from reviews.reviewing.skips import skip
 from reviews.setup.launch import Team
 from tests.adjudication.evidence.bundles import assert_evidence_holds
+from tests.support.built_once import built_once
 from tests.support.studies import (
     FINE_RUBRIC,
     SYSTEMS,
@@ -44,6 +45,7 @@ def harm_at_the_lock(study):
     return system.severe_share.count, system.unresolved_cases, system.overruled_cases
 
 
+@built_once
 def with_a_repeat_in_hand():
     """And the study, in which nobody has done anything else on that item."""
     planning = {"repeat_share": 0.5, "repeat_distance": 1, "repeat_hours": 0}

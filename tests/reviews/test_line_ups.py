@@ -32,6 +32,7 @@ from reviews.setup.launch import Team
 from reviews.showing.blinded import blinded_guess
 from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.frontend.api.calls import Program
+from tests.support.built_once import built_once
 from tests.support.studies import (
     ADVICE,
     FINE_RUBRIC,
@@ -53,6 +54,7 @@ pytestmark = pytest.mark.django_db
 AT_THE_END = {"when": "end"}
 
 
+@built_once
 def finished(file, **sections):
     study = open_study(file, guess=AT_THE_END, **sections)
     finish(study, click("tie"))

@@ -26,6 +26,7 @@ from reviews.queue.steps import ToDecide, ToRead, ToReview
 from reviews.setup.amendments import amend, protocol_text
 from reviews.setup.launch import Team, draft_study, launch
 from reviews.showing.notices import mark_read
+from tests.support.built_once import built_once
 
 SYSTEMS = ("ZEBRA-CANARY-7", "OKAPI-CANARY-3", "TAPIR-CANARY-9")
 ADVICE = ("Rest and drink water", "See a doctor this week", "Try a warm compress", "Keep it raised")
@@ -78,6 +79,7 @@ def protocol_file(template="pairwise", systems=None, **sections):
     return ProtocolFile(Protocol(**document), facts)
 
 
+@built_once
 def open_study(file=None, template="pairwise", team=None, seed="test", consenting=True, **sections):
     draft = draft_study(
         file or answer_file(), protocol_file(template, **sections), team or Team(), seed=seed
