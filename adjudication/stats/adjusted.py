@@ -8,7 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudication.stats.bootstrap import MINIMUM_CASES, REPLICATES, percentile_estimate, resample
+from adjudication.stats.bootstrap import (
+    MINIMUM_CASES,
+    REPLICATES,
+    draws,
+    percentile_estimate,
+    resample,
+)
 from adjudication.stats.bradley_terry import (
     describe_strengths,
     is_connected,
@@ -18,7 +24,6 @@ from adjudication.stats.bradley_terry import (
     virtual_wins,
 )
 from adjudication.stats.differences import Difference
-from adjudication.stats.draws import draws
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Reason, undefined
 from adjudication.stats.ratings import Indices
 from adjudication.stats.score_test import levelled, newton_step

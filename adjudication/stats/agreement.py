@@ -21,19 +21,13 @@ DOMINANT_SHARE = 0.8
 class Coefficients:
     alpha: Estimate
     percent_agreement: Estimate  # from 0 to 1
-    ac1: Estimate
-    # The weighted two mean something only on an ordered scale.
-    ac2_linear: Estimate
-    ac2_quadratic: Estimate
-    fleiss_kappa: Estimate
-    specific_agreement: tuple[Estimate, ...]  # one for each category
-
-
-@dataclass(frozen=True)
-class IntervalCoefficients:
-    alpha: Estimate
-    percent_agreement: Estimate  # on the very same number, from 0 to 1
-    mean_difference: Estimate  # absolute, between two ratings of an item
+    # Categories only. The weighted two mean something only on an ordered scale.
+    ac1: Estimate | None = None
+    ac2_linear: Estimate | None = None
+    ac2_quadratic: Estimate | None = None
+    fleiss_kappa: Estimate | None = None
+    specific_agreement: tuple[Estimate, ...] = ()  # one for each category
+    mean_difference: Estimate | None = None  # numbers only: between two ratings of an item
 
 
 def alpha_label(value: float) -> AlphaLabel:
@@ -43,6 +37,8 @@ def alpha_label(value: float) -> AlphaLabel:
 
 def measure_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Coefficients:
     """Without a seed nothing is resampled."""
+    if not scale.labels:
+        return measure_interval_agreement(ratings, seed)
     categories, paired_cases = len(scale.labels), ratings.pairable.cases
     if not paired_cases:
         none = undefined("no_pairs")
@@ -99,12 +95,12 @@ def _specific_agreement(
     return tuple(proportions(matched, sparse_tally(*at, np.sign(ratings.fellows)), seed))
 
 
-def measure_interval_agreement(ratings: Ratings, seed: int | None) -> IntervalCoefficients:
+def measure_interval_agreement(ratings: Ratings, seed: int | None) -> Coefficients:
     """There may be as many values as ratings, so it works from sums."""
     paired = ratings.pairable
     if not paired.cases:
         missing = undefined("no_pairs")
-        return IntervalCoefficients(missing, missing, missing)
+        return Coefficients(missing, missing, mean_difference=missing)
 
     # Alpha ignores origin and unit, and sums of squares are exact only near the mean.
     spread = float(np.ptp(paired.value)) or 1
@@ -121,7 +117,7 @@ def measure_interval_agreement(ratings: Ratings, seed: int | None) -> IntervalCo
         ]
     )
     alpha, gap = estimates(per_case, _alpha_and_gap, ["no_variation"] * 2, paired.cases, seed)
-    return IntervalCoefficients(alpha, percent_agreement(ratings, seed), gap)
+    return Coefficients(alpha, percent_agreement(ratings, seed), mean_difference=gap)
 
 
 def _alpha_and_gap(sums: Floats) -> Floats:

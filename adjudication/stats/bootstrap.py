@@ -1,12 +1,13 @@
 """The case bootstrap, for any statistic that is a function of sums over cases."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import prod
+from threading import Lock
 
 import numpy as np
+from numpy.typing import NDArray
 
-from adjudication.stats.draws import draws
 from adjudication.stats.estimate import (
     NEGLIGIBLE,
     Estimate,
@@ -21,6 +22,15 @@ REPLICATES = 2000
 MINIMUM_CASES = 10
 MAXIMUM_UNDEFINED_SHARE = 0.05
 _MOST_COLUMNS_AT_ONCE = 200
+# A case is drawn once on average, so a byte holds its count.
+Counts = NDArray[np.uint8]
+
+_REPLICATES_AT_ONCE = 100
+_MOST_BYTES_KEPT = 64_000_000
+
+# A report asks for the same few draws dozens of times, and drawing costs more than summing.
+_kept: dict[tuple[int, int, int], list[Counts]] = {}
+_lock = Lock()
 
 
 def resample(per_case: Grid, statistic: Callable[[Floats], Floats], seed: int) -> Floats:
@@ -132,3 +142,29 @@ def _replicates(
         return resample(per_case, measure, seed)
     # Where every replicate's sums fit in memory, one call is much quicker than many.
     return measure(resample(per_case, lambda sums: sums, seed))
+
+
+def draws(replicates: int, cases: int, seed: int) -> Iterator[Floats]:
+    """How often each replicate draws each case, a hundred at a time. Only the arguments matter."""
+    source = _remembered if replicates * cases <= _MOST_BYTES_KEPT else _draw
+    for counts in source(replicates, cases, seed):
+        yield counts.astype(np.float64)
+
+
+def _remembered(replicates: int, cases: int, seed: int) -> list[Counts]:
+    key = replicates, cases, seed
+    with _lock:
+        # Put back last, so that the least recently used is the first to go.
+        drawn = _kept[key] = _kept.pop(key, []) or list(_draw(*key))
+        while sum(rows * columns for rows, columns, _ in _kept) > _MOST_BYTES_KEPT:
+            del _kept[next(iter(_kept))]
+        return drawn
+
+
+def _draw(replicates: int, cases: int, seed: int) -> Iterator[Counts]:
+    generator = np.random.default_rng(seed)
+    offsets = np.arange(_REPLICATES_AT_ONCE)[:, None] * cases
+    for _ in range(replicates // _REPLICATES_AT_ONCE):
+        drawn = generator.integers(cases, size=(_REPLICATES_AT_ONCE, cases))
+        counts = np.bincount((drawn + offsets).ravel(), minlength=drawn.size)
+        yield counts.reshape(drawn.shape).astype(np.uint8)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.stats.bootstrap import REPLICATES, percentile_estimate
-from adjudication.stats.draws import draws
+from adjudication.stats.bootstrap import REPLICATES, draws, percentile_estimate
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Grid, divide, undefined
 
 # A bootstrap cannot draw events that it has not seen, so it understates what a rare one allows.

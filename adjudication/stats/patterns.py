@@ -74,7 +74,8 @@ class Patterns:
         else:
             # Ordinal alpha is interval alpha on midranks, and each replicate has its own.
             ranks = totals.cumsum(axis=1) - totals / 2
-            x = ranks if self._level == "ordinal" else _to_unit_range(self._points)[None]
+            points = (self._points - self._points[0]) / (np.ptp(self._points) or 1)
+            x = ranks if self._level == "ordinal" else points[None]
             x = x - divide((totals * x).sum(axis=1), n)[:, None]
             within = self._size * (x**2 @ self._counts.T) - (x @ self._counts.T) ** 2
             observed = (items * within) @ (1 / self._others)
@@ -105,7 +106,3 @@ class Patterns:
     def _ratio_distances(self, one: Indices, other: Indices) -> Floats:
         a, b = self._points[one], self._points[other]
         return ((a - b) / np.where(a == b, 1, a + b)) ** 2
-
-
-def _to_unit_range(points: Floats) -> Floats:
-    return np.asarray((points - points[0]) / (np.ptp(points) or 1))

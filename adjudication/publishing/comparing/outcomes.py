@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
+from adjudication.grouping import grouped
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.ratings.units import units_by_question
 from adjudication.report.results.exclusion import without_excluded
@@ -51,9 +52,8 @@ class Outcomes:
         for answer, label in sorted(rated.case_of.items(), key=lambda each: each[1]):
             self.labels.setdefault(digests[label], label)
             self.groups.setdefault(digests[label], rated.group_of[answer])
-        standards: dict[str, list[object]] = defaultdict(list)
-        for row in snapshot.criteria:
-            standards[row.case].append((row.text, row.points))
+        standards: dict[str, list[object]]
+        standards = grouped((row.case, (row.text, row.points)) for row in snapshot.criteria)
         for label, key in snapshot.exam.keys.items() if snapshot.exam else ():
             standards[label].append(key)
         self.values: dict[Measure, dict[str, dict[Place, list[float]]]] = {}

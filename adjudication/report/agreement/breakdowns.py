@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from adjudication.report.agreement.allowance import Allowance
-from adjudication.report.agreement.overall import FEW_CASES, coefficients
+from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.ratings.subgroups import Subgrouping
 from adjudication.report.ratings.units import Unit
+from adjudication.stats.agreement import measure_agreement
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.ratings import Ratings, Scale
 
@@ -78,8 +79,6 @@ def _runs(batches: list[int]) -> list[list[int]]:
 
 
 def _part(label: str, ratings: Ratings, scale: Scale, seed: int | None) -> BreakdownRow:
-    found, paired = coefficients(ratings, scale, seed), ratings.pairable
-    small = paired.cases < FEW_CASES
-    return BreakdownRow(
-        label, found.alpha, found.percent_agreement, paired.items, paired.cases, small
-    )
+    found, paired = measure_agreement(ratings, scale, seed), ratings.pairable
+    alpha, same, small = found.alpha, found.percent_agreement, paired.cases < FEW_CASES
+    return BreakdownRow(label, alpha, same, paired.items, paired.cases, small)

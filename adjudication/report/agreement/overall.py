@@ -6,15 +6,7 @@ import numpy as np
 
 from adjudication.report.agreement.coding import Coding
 from adjudication.report.ratings.units import Unit
-from adjudication.stats.agreement import (
-    DOMINANT_SHARE,
-    AlphaLabel,
-    Coefficients,
-    IntervalCoefficients,
-    alpha_label,
-    measure_agreement,
-    measure_interval_agreement,
-)
+from adjudication.stats.agreement import DOMINANT_SHARE, AlphaLabel, alpha_label, measure_agreement
 from adjudication.stats.alpha import Level
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import RARE_BELOW_CASES, Share, shares
@@ -114,7 +106,7 @@ def beyond_the_lead(units: list[Unit], decoded: Coding | None, seed: int) -> Est
     """Alpha of votes for two systems, whose chance agreement allows for how often each won."""
     if decoded is None:
         return None
-    return coefficients(first_ratings(units, decoded)[0], decoded, seed).alpha
+    return measure_agreement(first_ratings(units, decoded)[0], decoded, seed).alpha
 
 
 def within_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement:
@@ -138,10 +130,9 @@ def within_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement:
 def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agreement:
     """Without a seed there are no intervals."""
     paired = ratings.pairable
-    found = coefficients(ratings, scale, seed)
-    named = found if isinstance(found, Coefficients) else None
+    found = measure_agreement(ratings, scale, seed)
     categories, largest, rarest = [], 0.0, 0
-    if named:
+    if scale.labels:
         q = len(scale.labels)
         totals = np.bincount(paired.code, minlength=q)
         rarest = int(np.bincount(np.unique(paired.case * q + paired.code) % q, minlength=q).min())
@@ -150,7 +141,7 @@ def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agre
             twins = {code, scale.mirror[code] if scale.mirror else code}
             if code == min(twins):
                 count = int(sum(totals[twin] for twin in twins))
-                categories.append(Category(label, count, named.specific_agreement[code]))
+                categories.append(Category(label, count, found.specific_agreement[code]))
                 largest = max(largest, count / len(twins))
 
     differing = ratings.item[ratings.alike < ratings.fellows]
@@ -161,11 +152,11 @@ def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agre
         alpha=found.alpha,
         alpha_label=label_of_alpha,
         percent_agreement=found.percent_agreement,
-        ac1=named.ac1 if named else None,
-        ac2_linear=named.ac2_linear if named and scale.ordered else None,
-        ac2_quadratic=named.ac2_quadratic if named and scale.ordered else None,
-        fleiss_kappa=named.fleiss_kappa if named else None,
-        mean_difference=found.mean_difference if isinstance(found, IntervalCoefficients) else None,
+        ac1=found.ac1,
+        ac2_linear=found.ac2_linear if scale.ordered else None,
+        ac2_quadratic=found.ac2_quadratic if scale.ordered else None,
+        fleiss_kappa=found.fleiss_kappa,
+        mean_difference=found.mean_difference,
         categories=tuple(categories),
         items=ratings.items,
         pairable_items=paired.items,
@@ -183,14 +174,6 @@ def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agre
         few_cases=0 < paired.cases < FEW_CASES,
         rare_flag=scale.flag and paired.items > 0 and rarest < RARE_BELOW_CASES,
     )
-
-
-def coefficients(
-    ratings: Ratings, scale: Scale, seed: int | None
-) -> Coefficients | IntervalCoefficients:
-    if scale.labels:
-        return measure_agreement(ratings, scale, seed)
-    return measure_interval_agreement(ratings, seed)
 
 
 def _tie_share(paired: Ratings, scale: Scale, seed: int | None) -> Share:

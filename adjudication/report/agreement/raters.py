@@ -8,7 +8,8 @@ import numpy as np
 
 from adjudication.report.agreement.allowance import Allowance
 from adjudication.report.agreement.coding import EITHER_ANSWER
-from adjudication.report.agreement.overall import FEW_CASES, Agreement, coefficients
+from adjudication.report.agreement.overall import FEW_CASES, Agreement
+from adjudication.stats.agreement import measure_agreement
 from adjudication.stats.cohen import Kappas, measure_kappas
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.icc import is_complete, measure_icc
@@ -157,7 +158,7 @@ def _raters(
     recompute = 2 < len(present) <= _MOST_RECOMPUTED_RATINGS / work
 
     def alpha_without(rater: int) -> float | None:
-        return coefficients(paired.where(paired.rater != rater), scale, None).alpha.value
+        return measure_agreement(paired.where(paired.rater != rater), scale, None).alpha.value
 
     return tuple(
         Rater(

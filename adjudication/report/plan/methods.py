@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from adjudication.report.conduct.guesses import Guesses, count_after_guessing
 from adjudication.report.conduct.handling import describe_handling
 from adjudication.report.conduct.material import ReportedProgress
-from adjudication.report.conduct.panel import Panel, Tally
+from adjudication.report.conduct.panel import Panel
 from adjudication.report.questions import QuestionReport
 from adjudication.report.wording import listed, was
 from adjudication.snapshot.tables import QuestionRow, Snapshot
@@ -94,7 +94,8 @@ def _raters(panel: Panel, *, simulated: bool) -> Iterable[str]:
         tallies = {"professions": profile.professions, "specialties": profile.specialties}
         for what, tally in tallies.items():
             if tally.counts:
-                yield f"Their stated {what} were {_tallied(tally)}."
+                stated = listed(f"{name} ({number:,})" for name, number in tally.counts)
+                yield f"Their stated {what} were {stated}."
         if years := profile.years:
             yield (
                 f"Their median time in practice was {years.median:g} years "
@@ -108,10 +109,6 @@ def _raters(panel: Panel, *, simulated: bool) -> Iterable[str]:
                 f"Where a case named a {by}, the reviewer had it in {matching.matched:,} of "
                 f"{counted(matching.total, 'first review')}."
             )
-
-
-def _tallied(tally: Tally) -> str:
-    return listed(f"{name} ({number:,})" for name, number in tally.counts)
 
 
 def _instrument(snapshot: Snapshot) -> Iterable[str]:

@@ -80,11 +80,10 @@ def _winner(results: Results) -> Text:
 
 def comparisons(question: QuestionRow, title: str, results: Results) -> Fold:
     pairs = results.comparisons
+    heading, write = with_unit("Difference", question), writer_of(question)
     if question.type == "preference":
-        heading, write = "Difference in strength", writer_of(question)
-    elif question.has_mean:
-        heading, write = with_unit("Difference", question), writer_of(question)
-    else:
+        heading = "Difference in strength"
+    elif not question.has_mean:
         heading, write = "Difference in percentage points", points
     family = "all primary questions together" if question.primary else "this question alone"
     tests = table(
