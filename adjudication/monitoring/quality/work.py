@@ -19,7 +19,6 @@ from adjudication.snapshot.tables import (
     Value,
 )
 from adjudication.stats.estimate import Floats, divide
-from adjudication.stats.votes import numbered
 
 Rows = NDArray[np.intp]
 Bools = NDArray[np.bool_]
@@ -107,8 +106,8 @@ def gather(snapshot: Snapshot) -> Work:
         columns=columns,
         responses=responses,
         compared=(responses != BLANK) & (key | keyless[:, None]),
-        item=numbered([review.item for review in reviews]),
-        case=numbered([groups[review.item] for review in reviews]),
+        item=_numbered(review.item for review in reviews),
+        case=_numbered(groups[review.item] for review in reviews),
         panel=panel,
         rows=arrays,
         firsts={name: theirs[first[theirs]] for name, theirs in arrays.items()},
@@ -145,3 +144,8 @@ def _responses(snapshot: Snapshot, reviews: list[ReviewRow], columns: list[Colum
         if cell := cells.get((rating.question, rating.target, rating.criterion, rating.value)):
             responses[row_of[rating.review], cell[0]] = cell[1]
     return responses
+
+
+def _numbered(ids: Iterable[str]) -> Rows:
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(id_, len(numbers)) for id_ in ids], dtype=np.intp)

@@ -47,7 +47,7 @@ def test_sparse_tables_give_the_figures_of_dense_ones(monkeypatch):
     scale = Scale(tuple("1234"), "ordinal")
 
     def ends():
-        *found, specific = vars(measure_agreement(ratings, scale, 1)).values()
+        *found, specific, _mean_difference = vars(measure_agreement(ratings, scale, 1)).values()
         kappas = vars(measure_kappas(ratings, scale, 1)).values()
         return [end for one in (*found, *specific, *kappas) for end in (one.value, *one.ci)]
 
