@@ -20,7 +20,8 @@ from pathlib import Path
 
 from cases.leak_audit.auditing import audit
 from cases.leak_audit.values import Accuracy, Sample
-from cases.normalise import DEFAULT_STYLE, Options, Own, Style, normalise
+from cases.normalise.pipeline import normalise
+from cases.normalise.values import DEFAULT_STYLE, Options, Own, Style
 
 STYLES: tuple[Style, ...] = ("plain", "uniform")
 AWKWARD: dict[str, Callable[[int], str]] = {

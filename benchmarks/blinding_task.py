@@ -14,7 +14,8 @@ from pathlib import Path
 from joblib.externals.loky import get_reusable_executor
 
 from benchmarks.installation import throwaway_installation
-from cases.importing import AnswerFile, read_answers
+from cases.importing.pipeline import read_answers
+from cases.material.answer_file import AnswerFile
 
 
 def repeated(file: AnswerFile, answers: int) -> AnswerFile:

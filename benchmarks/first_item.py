@@ -22,7 +22,8 @@ from urllib.parse import urljoin
 import requests
 
 from benchmarks.starting import PROGRAM
-from cases.importing import AnswerFile, read_answers
+from cases.importing.pipeline import read_answers
+from cases.material.answer_file import AnswerFile
 
 _SMALL = 200
 _FIELDS = re.compile(r'name="(csrfmiddlewaretoken|accepted)"[^>]*? value="([^"]*)"')

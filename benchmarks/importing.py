@@ -95,7 +95,7 @@ def main() -> None:
     with throwaway_installation():
         from django.conf import settings
 
-        from cases.importing import read_answers
+        from cases.importing.pipeline import read_answers
         from cases.models import Answer
         from reviews.protocol.document import load_protocol
         from reviews.setup.additions import add_answers

@@ -17,7 +17,8 @@ import django
 from joblib.externals.loky import get_reusable_executor
 
 from benchmarks.installation import throwaway_installation
-from cases.importing import AnswerFile, AnswerRow, CaseRow, PersonRow
+from cases.importing.people.rows import PersonRow
+from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
 
 _SYSTEMS = ("Aster", "Birch", "Cedar", "Dahlia", "Elder")
 _SPECIALTIES = ("Cardiology", "Oncology", "Paediatrics", "Psychiatry")

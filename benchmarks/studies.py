@@ -9,9 +9,9 @@ from dataclasses import asdict
 from random import Random
 from typing import Any
 
-from cases.importing import AnswerFile, AnswerRow, CaseRow
+from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
 from cases.material.parts import Part
-from cases.normalise import render
+from cases.normalise.rendering import render
 
 SYSTEMS = ("Aster", "Birch", "Cedar", "Dahlia")
 PAIRS_A_CASE = 6

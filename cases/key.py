@@ -17,11 +17,11 @@ from annotate.db.bulk import insert
 from annotate.db.prepared import Prepared
 from annotate.errors import NotFound, Refusal
 from cases import access
-from cases.importing import AnswerRow
+from cases.material.answer_file import AnswerRow
 from cases.material.parts import Part, case_text, stored_parts
 from cases.models import Answer, Case, Intake, Member, Study
 from cases.models.sealed import Opening, Source, System
-from cases.normalise import Own
+from cases.normalise.values import Own
 from cases.protocol import CasesProtocol, SystemFacts
 from cases.studies.changes import changing, record, stated
 

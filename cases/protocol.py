@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar, cast
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from annotate.errors import Refusal
-from cases.normalise import DEFAULT_STYLE, Style
+from cases.normalise.values import DEFAULT_STYLE, Style
 
 _NO_NUL = r"^[^\x00]*$"
 Label = Annotated[

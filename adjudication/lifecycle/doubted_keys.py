@@ -9,9 +9,9 @@ from adjudication.report.results.exclusion import without_excluded
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases import access
-from cases.importing import AnswerFile, AnswerRow, CaseRow
 from cases.importing.splits import HIDDEN
 from cases.lineage.showing import note_shown
+from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
 from cases.material.exams.options import options_of
 from cases.material.parts import stored_parts
 from cases.models import Member, Study

@@ -13,7 +13,7 @@ from adjudication.snapshot.history import CHANGES, MILESTONES
 from annotate.audit.trail import plain_entries, trail_of
 from cases import key
 from cases.models import Answer, BlindedText, Record, Study
-from cases.normalise import STUDY_RULE
+from cases.normalise.labels import STUDY_RULE
 from reviews.forms.questions import SEVERE_HARM
 from reviews.models import Assignment, Attempt, Guess, Item, Objection, Profile
 from reviews.models.assignments import AssignmentQuerySet

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from adjudication.snapshot import tables
 from cases.material.parts import running_text, stored_parts
 from cases.models import Answer
-from cases.normalise import render
+from cases.normalise.rendering import render
 from reviews.forms.fields import answers_by_side
 from reviews.forms.marks import plain_text
 from reviews.models import Assignment, Mark, Review

@@ -10,8 +10,8 @@ from cases.blinding.markers import marker_holds, undecided_markers
 from cases.blinding.runs import request_run
 from cases.blinding.versions import blind, options_for, store_version
 from cases.models import Answer, BlindingRule, Member
-from cases.normalise import Rule
 from cases.normalise.study_rules import check_rule
+from cases.normalise.values import Rule
 from cases.studies.changes import UNLOCKED, changing, record, stated
 
 

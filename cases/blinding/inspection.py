@@ -15,8 +15,8 @@ from cases.lineage.showing import note_shown
 from cases.material.parts import running_text, stored_parts
 from cases.material.transcript import write_transcript
 from cases.models import Answer, BlindedText, BlindingRule, BlindingRun, Case, CaseImage, Member
-from cases.normalise import Rule
 from cases.normalise.study_rules import check_rule, rule_pattern
+from cases.normalise.values import Rule
 from cases.studies.changes import record
 
 _TOKEN = re.compile(r"\w+\s*|[^\w\s]\s*|\s+")

@@ -7,7 +7,7 @@ from functools import partial
 from cases import key
 from cases.leak_audit.markers import Telltale, holding_back, markers_shown, telltales
 from cases.models import Study
-from cases.normalise import Blinded
+from cases.normalise.values import Blinded
 
 # Answers. A marker in 60% of a system's is in half or fewer of so many in 1 sample of 400.
 _A_SYSTEM = 200

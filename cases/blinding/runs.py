@@ -24,8 +24,8 @@ from cases.material.exams.choices import chosen_option
 from cases.material.exams.options import ANNULLED, key_of, options_of
 from cases.material.parts import running_text, stored_parts
 from cases.models import Answer, BlindingRun, Study
-from cases.normalise import Blinded
 from cases.normalise.reasoning import split_reasoning
+from cases.normalise.values import Blinded
 from cases.protocol import CasesProtocol
 from cases.studies.changes import UNLOCKED, changing, record
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from annotate.db.prepared import save_fields, save_new
-from cases import key, normalise
+from cases import key
 from cases.material.parts import running_text, without_reasoning
 from cases.material.transcript import read_transcript
 from cases.models import Answer, BlindedText, Study
-from cases.normalise import Blinded, Options, Rule
 from cases.normalise.protected import protected_sequence
+from cases.normalise.values import VERSION, Blinded, Options, Rule
 from cases.protocol import CasesProtocol
 
 
@@ -28,12 +28,14 @@ def options_for(study: Study) -> Options:
 
 def blind(originals: Collection[key.Original], options: Options) -> Iterator[Blinded]:
     """Each one's blinded text, or that of the key holder's edit of it."""
+    from cases.normalise.turns import normalise_all, normalise_answer  # It would slow every start.
+
     texts = [(each.parts or each.text, each.question, each.own) for each in originals]
-    for original, blinded in zip(originals, normalise.normalise_all(texts, options), strict=True):
+    for original, blinded in zip(originals, normalise_all(texts, options), strict=True):
         if original.edit:
             edit = read_transcript(original.edit) if original.parts else original.edit
             own = replace(options, own=original.own)
-            yield _edited(blinded, normalise.normalise_answer(edit, own, original.question))
+            yield _edited(blinded, normalise_answer(edit, own, original.question))
         else:
             yield blinded
 
@@ -90,7 +92,7 @@ def store_version(answer: Answer, blinded: Blinded, *, edited: bool) -> None:
         removals=[vars(removal) for removal in blinded.removals],
         holds=holds,
         edited=edited,
-        normaliser_version=normalise.VERSION,
+        normaliser_version=VERSION,
     )
     answer.latest = save_new(version)
     already_accepted = answer.released.holds if answer.released else []

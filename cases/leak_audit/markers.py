@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from math import comb
 
-from cases.normalise import Blinded
 from cases.normalise.markers import markers_in
+from cases.normalise.values import Blinded
 
 _HARDLY_ANY = 0.1
 _BY_CHANCE = 0.05  # Three answers of three against none of three are just enough.

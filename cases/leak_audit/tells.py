@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from cases.normalise import Rule
+from cases.normalise.values import Rule
 
 from .classifier import shuffled
 from .features import LAYOUT, MARKUP, framed

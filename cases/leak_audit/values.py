@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cases.normalise import Rule
+from cases.normalise.values import Rule
 
 CueName = Literal["markup", "layout", "length", "words"]
 

@@ -28,10 +28,6 @@ from .values import Blinded, Options, Removal
 from .wrappers import unwrapped
 from .writing import write
 
-# Raise it with any change that can alter a blinded text: studies record which one they used.
-# Add a migration that has unlocked studies blinded again, as cases/0004 does.
-VERSION = 2
-
 NOTHING_LEFT = "Nothing is left of it after blinding."
 
 _MAX_PASSES = 7

@@ -8,6 +8,10 @@ from cases.material.parts import Part
 
 from .rendering import render
 
+# Raise it with any change that can alter a blinded text: studies record which one they used.
+# Add a migration that has unlocked studies blinded again, as cases/0004 does.
+VERSION = 2
+
 Style = Literal["uniform", "plain", "verbatim"]
 DEFAULT_STYLE: Style = "plain"  # The only one that hides layout.
 

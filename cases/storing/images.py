@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import Image, ImageCms, ImageOps
 
 from annotate.errors import Refusal
-from cases.importing import CaseRow
+from cases.material.answer_file import CaseRow
 
 MAX_MEGAPIXELS = 50
 _WHITE = 2**16 - 1

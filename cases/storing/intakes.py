@@ -19,9 +19,9 @@ from annotate.errors import Refusal
 from annotate.jobs.job import Job
 from annotate.jobs.leases import Lost, giving_way
 from cases import key
-from cases.importing import AnswerFile, CaseRow
 from cases.importing.splits import inherited
 from cases.importing.variants import lineage_of
+from cases.material.answer_file import AnswerFile, CaseRow
 from cases.material.languages import language_name
 from cases.models import Answer, Case, CaseImage, Intake, Study
 from cases.protocol import SystemFacts

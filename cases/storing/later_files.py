@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing import CaseRow
 from cases.importing.runs import first_run_of
+from cases.material.answer_file import CaseRow
 from cases.models import Case, Study
 from cases.storing.images import pixels_of
 from cases.storing.intakes import columns_for, material_of, pass_splits_down

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import transaction
 
 from annotate.audit.models import AuditEntry
-from cases.importing import AnswerFile
+from cases.material.answer_file import AnswerFile
 from cases.models import BlindingRun, Study
 from cases.protocol import SystemFacts
 from cases.storing import intakes

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from annotate.errors import Refusal
 from cases import key
-from cases.importing import AnswerFile, CaseRow, Criterion
 from cases.importing.case_register import own_group
 from cases.importing.runs import first_run_of
 from cases.importing.variants import lineage_of
+from cases.material.answer_file import AnswerFile, CaseRow, Criterion
 from cases.material.parts import stored_parts
 from cases.models import Case, Study
 from cases.storing import later_files

@@ -7,7 +7,8 @@ from django.db import transaction
 from adjudication.lifecycle.closing import lock_study, unblind_study
 from adjudication.lifecycle.simulation import noisy_rater, simulate
 from annotate.accounts.credentials import create_account
-from cases.importing import AnswerFile, read_answers
+from cases.importing.pipeline import read_answers
+from cases.material.answer_file import AnswerFile
 from cases.models import Study
 from frontend.demo.mistakes import finding_the_danger
 from reviews.batches.storing_plans import make_and_store

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from annotate.errors import Refusal
-from cases.importing import AnswerFile, CaseRow, Columns, reading_files
 from cases.importing.choices import CHOOSABLE
+from cases.importing.pipeline import reading_files
 from cases.importing.preview import identifiers_in
+from cases.material.answer_file import AnswerFile, CaseRow, Columns
 from cases.tables.problems import Unclear
 from frontend.management.base import names
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from cases import key
-from cases.importing import AnswerFile, AnswerRow, runs
-from cases.material.answer_file import Origin
+from cases.importing import runs
+from cases.material.answer_file import AnswerFile, AnswerRow, Origin
 from cases.material.parts import Part
 from cases.material.transcript import write_transcript
 from cases.protocol import SystemFacts

@@ -12,7 +12,7 @@ from annotate.jobs.nudging import nudge
 from cases import access
 from cases.lineage.showing import note_shown
 from cases.models import CaseImage, Member, Study
-from cases.normalise import render
+from cases.normalise.rendering import render
 from cases.studies.changes import UNLOCKED, changing, record
 from reviews.collecting.settings import WritingSettings
 from reviews.collecting.steering import TASK

@@ -8,7 +8,7 @@ from annotate.jobs.job import Job
 from annotate.jobs.leases import as_holder
 from annotate.jobs.nudging import nudge
 from cases import access
-from cases.importing import PersonRow
+from cases.importing.people.rows import PersonRow
 from cases.material.languages import language_name
 from cases.membership.links import issue_link, may_issue_link
 from cases.membership.members import Role, add_member

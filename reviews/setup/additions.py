@@ -7,8 +7,8 @@ from annotate.errors import Refusal
 from annotate.jobs.nudging import nudge
 from cases import access, key
 from cases.blinding.runs import request_run
-from cases.importing import AnswerFile
 from cases.importing.preview import identifier_kinds
+from cases.material.answer_file import AnswerFile
 from cases.models import Member, Record, Study, Upload
 from cases.protocol import SystemFacts, validate
 from cases.records import make_record

@@ -5,7 +5,7 @@ So batches, queues and disputes treat it like any other item. No page shows a bl
 
 from dataclasses import replace
 
-from cases.importing import AnswerFile, AnswerRow, Columns
+from cases.material.answer_file import AnswerFile, AnswerRow, Columns
 from reviews.forms.definition import FormDefinition
 
 _SYSTEM, _TEXT = "Blank", "The reviewers will write this."

@@ -10,7 +10,8 @@ from annotate.audit.models import AuditEntry
 from annotate.errors import NotFound, Refusal
 from cases import access, key
 from cases.blinding.runs import bears_on_blinding, request_run
-from cases.importing import AnswerFile, PersonRow
+from cases.importing.people.rows import PersonRow
+from cases.material.answer_file import AnswerFile
 from cases.membership.links import issue_link
 from cases.membership.members import Role, add_member
 from cases.models import Member, Study

@@ -9,8 +9,8 @@ from typing import Any
 from annotate.errors import Refusal
 from cases import key
 from cases.models import Study
-from cases.normalise import Own
 from cases.normalise.own_names import uncommon_names_in
+from cases.normalise.values import Own
 from reviews.protocol.document import Protocol
 
 

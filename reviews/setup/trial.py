@@ -8,7 +8,7 @@ from cases.lineage.showing import note_shown
 from cases.material.exams.options import options_of
 from cases.material.parts import stored_parts
 from cases.models import Answer, Case, CaseImage, Member
-from cases.normalise import render
+from cases.normalise.rendering import render
 from cases.studies.chance import stream
 from reviews.forms.definition import FormDefinition
 from reviews.forms.exam_options import with_exam_options

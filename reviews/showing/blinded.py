@@ -14,7 +14,7 @@ from annotate.errors import NotFound
 from cases.lineage.showing import note_shown
 from cases.material.parts import Kind, Part, steps_of
 from cases.models import Answer, BlindedText, Case, CaseImage, Member, Study
-from cases.normalise import cleaned, render
+from cases.normalise.rendering import cleaned, render
 from cases.studies.changes import record
 from reviews.forms.definition import FormDefinition
 from reviews.forms.marks import plain_text

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 
-from cases import normalise
 from cases.blinding.versions import options_for
 from cases.models import Member, Study
 from reviews.forms.exercises import Exercise
@@ -26,6 +25,8 @@ def assign_exercise(
     position: float,
     swapped: bool,
 ) -> Assignment:
+    from cases.normalise.turns import normalise_answer  # It would slow every start.
+
     assignment = Assignment.objects.create(
         reviewer=reviewer,
         purpose=Assignment.Purpose.TRAINING,
@@ -33,10 +34,7 @@ def assign_exercise(
         swapped=swapped and len(exercise.answers) == 2,
     )
     options = options_for(study)
-    texts = [
-        normalise.normalise_answer(answer, options, exercise.question)
-        for answer in exercise.turns()
-    ]
+    texts = [normalise_answer(answer, options, exercise.question) for answer in exercise.turns()]
     Attempt.objects.create(
         assignment=assignment,
         use=exercise.use,

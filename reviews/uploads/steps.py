@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from annotate.errors import NotFound, Refusal, or_not_found
 from annotate.jobs.nudging import nudge
 from cases import access
-from cases.importing import Columns
+from cases.material.answer_file import Columns
 from cases.models import Member, Study, Upload
 from cases.studies.changes import UNLOCKED, changing, record
 from cases.tables.cells import unstorable

@@ -12,9 +12,10 @@ from annotate.errors import Refusal
 from annotate.jobs.job import Job
 from annotate.jobs.nudging import nudge
 from annotate.jobs.subprocesses import is_in_the_server
-from cases.importing import AnswerFile, Columns, Reading, reading_files
+from cases.importing.pipeline import Reading, reading_files
 from cases.importing.preview import preview_of
 from cases.key import names_to_remove
+from cases.material.answer_file import AnswerFile, Columns
 from cases.models import Study, Upload
 from cases.storing.images import pixels_of
 from cases.storing.new_study import digest_of

@@ -9,7 +9,7 @@ from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases.blinding.decisions import release_answer
-from cases.importing import read_answers
+from cases.importing.pipeline import read_answers
 from cases.membership.members import Role, add_member
 from cases.models import Answer
 from reviews.batches.creation import create_batch

@@ -17,7 +17,7 @@ from annotate.jobs.job import Job, forget_old_leases
 from annotate.jobs.leases import as_holder, giving_way, show_progress
 from annotate.jobs.models import Lease
 from cases.blinding import runs
-from cases.importing import PersonRow
+from cases.importing.people.rows import PersonRow
 from cases.membership.first_account import create_first_account
 from cases.models import BlindedText, Member, Upload
 from cases.studies.changes import changing

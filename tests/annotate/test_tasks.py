@@ -13,7 +13,7 @@ from adjudication.models import StoredReport
 from annotate import celery
 from annotate.audit.models import AuditEntry
 from annotate.jobs import nudging
-from cases.importing import PersonRow
+from cases.importing.people.rows import PersonRow
 from cases.models import Answer, Study
 from frontend.reporting import reports
 from reviews.batches.creation import create_batch

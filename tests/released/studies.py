@@ -14,8 +14,9 @@ from adjudication.lifecycle.simulation import noisy_rater, simulate
 from annotate.accounts.credentials import create_account, set_credentials
 from annotate.operations.data_folder import prepare_data_folder
 from cases.blinding.decisions import add_rule
-from cases.importing import AnswerFile, AnswerRow, CaseRow, read_answers
+from cases.importing.pipeline import read_answers
 from cases.lineage.publication import choose_publication
+from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
 from cases.membership.members import Role, add_member
 from cases.protocol import SystemFacts
 from cases.storing.new_study import create_study

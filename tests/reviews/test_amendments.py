@@ -4,7 +4,7 @@ from adjudication.disputes.completion import complete_review
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
-from cases.importing import read_answers
+from cases.importing.pipeline import read_answers
 from reviews.models import Item
 from reviews.panel.profiles import consent_digest, give_consent
 from reviews.protocol.document import Protocol, read_protocol, template_names

@@ -7,7 +7,7 @@ from PIL import Image
 
 from adjudication.lifecycle.closing import lock_study
 from annotate.errors import Refusal
-from cases.importing import PersonRow
+from cases.importing.people.rows import PersonRow
 from cases.models import Study, Upload
 from reviews.panel.invitations import invite
 from reviews.setup.additions import clear_draft

@@ -31,7 +31,7 @@ from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import NotFound, Refusal
 from cases.blinding.runs import newest_run, normalise_answers
-from cases.importing import PersonRow
+from cases.importing.people.rows import PersonRow
 from cases.membership.members import Role
 from reviews.batches.creation import add_to_batch, create_batch
 from reviews.batches.steering import pause_batch, reassign_batch

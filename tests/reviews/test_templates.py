@@ -9,7 +9,8 @@ from adjudication.models import Dispute
 from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
-from cases.importing import Columns, read_answers
+from cases.importing.pipeline import read_answers
+from cases.material.answer_file import Columns
 from reviews.guessing.guesses import DONT_KNOW, next_guess, submit_guess
 from reviews.panel.unblinded_reviewer import join_pilot
 from reviews.protocol.document import load_protocol

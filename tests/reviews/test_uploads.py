@@ -12,7 +12,7 @@ from adjudication.lifecycle.retiring import delete_study
 from annotate.errors import NotFound, Refusal
 from annotate.jobs.models import Lease
 from cases import key
-from cases.importing import Columns
+from cases.material.answer_file import Columns
 from cases.membership.members import Role, add_member
 from cases.models import Answer, Case, Intake, Upload, UploadPiece
 from cases.storing import intakes

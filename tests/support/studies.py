@@ -12,7 +12,8 @@ from django.utils.module_loading import import_string
 from adjudication.disputes.completion import complete_review
 from adjudication.disputes.second_stage import decide
 from adjudication.lifecycle.closing import lock_study, unblind_study
-from cases.importing import AnswerFile, AnswerRow, CaseRow, PersonRow
+from cases.importing.people.rows import PersonRow
+from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
 from cases.membership.links import issue_link, use_link
 from cases.membership.members import Role
 from cases.models.sealed import Source

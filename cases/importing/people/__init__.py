@@ -8,8 +8,6 @@ from cases.importing.people.rows import PEOPLE, PersonRow, find_columns, people_
 from cases.tables.problems import listed
 from cases.tables.readers import read_table
 
-__all__ = ["PersonRow", "read_people"]
-
 
 def read_people(source: Path | str, tell: Callable[[str], object] = str) -> list[PersonRow]:
     """Return the people in a file or a pasted list, or raise one Refusal with its problems."""

@@ -6,8 +6,9 @@ from typing import Any
 from rest_framework import serializers as s
 
 from annotate.accounts.models import Scope
-from cases import access, normalise
+from cases import access
 from cases.models import Member
+from cases.normalise.rendering import render
 from cases.tables import limits
 from frontend.api.jobs import ROOT
 from frontend.api.operations import Call, operation
@@ -128,7 +129,7 @@ def get_consent(call: Call) -> object:
     """The text that you are asked to agree to"""
     protocol = Protocol.stored(call.study.protocol)
     return {
-        "html": normalise.render(study_text(protocol, protocol.panel.consent)),
+        "html": render(study_text(protocol, protocol.panel.consent)),
         "digest": profiles.consent_digest(protocol),
         "given": profiles.has_consented(profiles.profile_of(call.member), protocol),
     }

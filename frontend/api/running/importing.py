@@ -4,11 +4,12 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from adjudication.external import imported
-from adjudication.external.imported import withdrawing
+from adjudication.external.imported import importing, withdrawing
+from adjudication.external.imported.entries import ROLES
 from annotate.accounts.models import Scope
 from cases import access
-from cases.importing import Columns
+from cases.importing.ratings import RatingColumns
+from cases.material.answer_file import Columns
 from cases.models import Upload
 from cases.tables import limits
 from frontend.api.jobs import import_job
@@ -81,7 +82,7 @@ class RatingsFile(Given):
     preview = s.BooleanField(default=False, help_text="Say how it is read, and store nothing.")
 
     def get_fields(self) -> dict[str, Any]:
-        return super().get_fields() | {role: _name("Its column.") for role in imported.ROLES}
+        return super().get_fields() | {role: _name("Its column.") for role in ROLES}
 
 
 class ImportedRatings(Reply):
@@ -162,13 +163,13 @@ def clear_answers(call: Call) -> None:
 def import_ratings(call: Call) -> object:
     """Import ratings that were collected elsewhere, as first reviews"""
     given = call.given
-    columns = imported.RatingColumns(
+    columns = RatingColumns(
         raters=tuple(given.get("raters", ())),
-        named={role: given[role] for role in imported.ROLES if role in given},
+        named={role: given[role] for role in ROLES if role in given},
         sheet=given.get("sheet"),
     )
     with saved_upload(given["file"]) as path:
-        return imported.import_ratings(
+        return importing.import_ratings(
             call.study, call.member, path, columns, preview=given["preview"]
         )
 

@@ -13,8 +13,7 @@ from adjudication.disputes import exclusions
 from annotate.accounts.models import Scope
 from annotate.errors import Refusal
 from cases import access
-from cases.importing import PersonRow
-from cases.importing.people.rows import people_in
+from cases.importing.people.rows import PersonRow, people_in
 from cases.membership.links import issue_link
 from cases.membership.members import Role, roles_of
 from cases.models import Member

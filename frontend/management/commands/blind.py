@@ -5,13 +5,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing import AnswerRow, CaseRow
 from cases.leak_audit.auditing import audit
 from cases.leak_audit.markers import Telltale, holding_back, markers_shown, telltales
 from cases.leak_audit.values import LeakAudit, Sample
+from cases.material.answer_file import AnswerRow, CaseRow
 from cases.material.parts import case_text, has_turns, running_text, without_reasoning
 from cases.material.transcript import write_transcript
-from cases.normalise import DEFAULT_STYLE, VERSION, Blinded, Options, Own, normalise_all
+from cases.normalise.turns import normalise_all
+from cases.normalise.values import DEFAULT_STYLE, VERSION, Blinded, Options, Own
 from frontend.management.answer_files import add_answer_file_options, answer_files
 from frontend.management.base import AnnotateCommand
 from frontend.management.files import write_file

@@ -1,9 +1,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from adjudication.external.imported import ROLES, RatingColumns, import_ratings
+from adjudication.external.imported.entries import ROLES
+from adjudication.external.imported.importing import import_ratings
 from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
+from cases.importing.ratings import RatingColumns
 from cases.models import Study
 from cases.tables.vocabulary import option_for
 from frontend.management.base import AnnotateCommand, add_data_option, names

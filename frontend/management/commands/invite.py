@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing import read_people
+from cases.importing.people import read_people
 from cases.membership.members import Role
 from cases.models import Study
 from frontend.mail.addresses import last_site

@@ -4,7 +4,8 @@ from pathlib import Path
 from adjudication.monitoring.progress import progress_of
 from annotate.errors import Refusal
 from annotate.operations.data_folder import prepare_data_folder
-from cases.importing import AnswerFile, read_people
+from cases.importing.people import read_people
+from cases.material.answer_file import AnswerFile
 from cases.models import Study
 from frontend.management.answer_files import add_answer_file_options, answer_files
 from frontend.management.markers import marker_lines

@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from cases import access
-from cases.importing import read_people
+from cases.importing.people import read_people
 from cases.membership.links import LINK_DAYS, issue_link
 from cases.membership.members import Role, roles_of
 from cases.models import Member

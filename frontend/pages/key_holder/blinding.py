@@ -18,7 +18,8 @@ from cases.blinding.inspection import (
 )
 from cases.lineage.showing import note_shown
 from cases.models import Answer, Member
-from cases.normalise import direction, render
+from cases.normalise import direction
+from cases.normalise.rendering import render
 from cases.studies.changes import UNLOCKED
 from cases.tables.limits import TEXT_CHARACTERS
 from frontend.pages.study_page import PageForm, done, optional_line, reason_field, show, study_page

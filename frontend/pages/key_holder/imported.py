@@ -11,12 +11,14 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.datastructures import MultiValueDict
 from django.utils.timezone import localtime
 
-from adjudication.external.imported import ROLES, RatingColumns, import_ratings
+from adjudication.external.imported.entries import ROLES
+from adjudication.external.imported.importing import import_ratings
 from adjudication.external.imported.withdrawing import imports_of, withdraw_import
 from adjudication.external.judges import JudgeFacts, import_judge
 from annotate.audit.chain import sha256
 from annotate.errors import NotFound, Refusal
 from cases import access
+from cases.importing.ratings import RatingColumns
 from cases.models import Member
 from cases.protocol import validate
 from cases.tables.problems import each_problem

@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 from django.forms import BoundField
 
-from cases.importing import Columns
 from cases.importing.outline import asks_about_every_column, columns_in, with_uses
+from cases.material.answer_file import Columns
 from cases.models import Upload
 from cases.tables.headers import role_of
 from frontend.pages.study_page import PageForm, optional_line

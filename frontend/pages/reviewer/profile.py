@@ -9,8 +9,9 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from cases import access, normalise
+from cases import access
 from cases.models import Member
+from cases.normalise import rendering
 from frontend.pages.background_form import BackgroundForm
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import study_page
@@ -56,7 +57,7 @@ def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
         "form": form,
         "joining": joining,
         "again": joining and bool(profile.consent),
-        "consent_html": normalise.render(study_text(protocol, protocol.panel.consent)),
+        "consent_html": rendering.render(study_text(protocol, protocol.panel.consent)),
         "digest": consent_digest(protocol),
         "declared": profile.conflicts,
     }

@@ -5,7 +5,7 @@ import pytest
 from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
-from cases.importing import read_answers
+from cases.importing.pipeline import read_answers
 from reviews.setup.launch import Team, draft_study, launch
 from reviews.setup.templates import example_file
 from tests.adjudication.evidence.bundles import assert_evidence_holds

@@ -14,7 +14,7 @@ from adjudication.report.ratings.units import units_by_question
 from adjudication.snapshot.build import take_snapshot
 from adjudication.snapshot.tables import AnalysisPlan
 from annotate.errors import Refusal
-from cases.importing import read_answers
+from cases.importing.pipeline import read_answers
 from cases.importing.prices import read_prices
 from cases.importing.structured.criteria import read_criteria
 from tests.adjudication.evaluations.running import (

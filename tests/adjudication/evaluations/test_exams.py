@@ -5,7 +5,8 @@ from datetime import date
 import pytest
 
 from annotate.errors import Refusal
-from cases.importing import Columns, read_answers
+from cases.importing.pipeline import read_answers
+from cases.material.answer_file import Columns
 from cases.material.exams.choices import chosen_option
 from cases.material.exams.options import Options, key_of, options_of
 from cases.models import Study

@@ -6,7 +6,7 @@ import pytest
 
 from adjudication.models import Dispute
 from adjudication.monitoring.progress import progress_of
-from cases.importing import read_answers
+from cases.importing.pipeline import read_answers
 from reviews.batches.creation import create_batch
 from reviews.models import Assignment, Vacancy
 from reviews.objections.raising import may_correct

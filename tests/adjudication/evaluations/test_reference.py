@@ -7,7 +7,8 @@ from adjudication.disputes.second_stage import decide
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
-from cases.importing import Columns, read_answers, reading_files
+from cases.importing.pipeline import read_answers, reading_files
+from cases.material.answer_file import Columns
 from frontend.reporting.downloads import write_download
 from reviews.forms.icd10 import read_code, search
 from reviews.models import Assignment

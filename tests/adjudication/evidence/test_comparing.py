@@ -7,8 +7,8 @@ from scipy import stats
 
 from adjudication.publishing.comparing.studies import compare_studies
 from annotate.errors import Refusal
-from cases.importing import AnswerFile, AnswerRow, CaseRow
 from cases.importing.runs import label_for, variant
+from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
 from tests.support.studies import (
     FINE_RUBRIC,
     answer_file,

@@ -17,7 +17,7 @@ from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases.blinding.decisions import add_rule
 from cases.blinding.runs import finish_run, newest_run
-from cases.importing import read_answers
+from cases.importing.pipeline import read_answers
 from cases.key import disclose_in_emergency
 from cases.lineage.publication import choose_publication, set_hidden_exports
 from cases.models import Answer

@@ -4,9 +4,9 @@ import csv
 
 import pytest
 
-from adjudication.external.imported import import_ratings
+from adjudication.external.imported.importing import import_ratings
 from adjudication.models import Dispute
-from cases.importing import AnswerFile, AnswerRow, CaseRow
+from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
 from cases.models.sealed import Source
 from reviews.setup.launch import Team
 from tests.adjudication.test_craft_md import QUESTIONS, reviews

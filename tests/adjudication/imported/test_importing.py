@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 from adjudication.disputes.exclusions import exclude_reviewer
 from adjudication.exports.ratings_csv import rating_lines
-from adjudication.external.imported import RatingColumns, import_ratings
+from adjudication.external.imported.importing import import_ratings
 from adjudication.external.imported.values import read_value
 from adjudication.models import Dispute
 from adjudication.monitoring.progress import progress_of
@@ -16,6 +16,7 @@ from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import NotFound, Refusal
 from cases.blinding.runs import newest_run, normalise_answers
+from cases.importing.ratings import RatingColumns
 from cases.membership.links import issue_link
 from cases.tables.problems import each_problem
 from frontend.management.serving import link_lines

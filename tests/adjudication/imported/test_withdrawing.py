@@ -4,7 +4,7 @@ from django.core.management import call_command
 
 from adjudication.disputes.exclusions import exclude_reviewer, include_again
 from adjudication.disputes.settling import opinions_on
-from adjudication.external.imported import import_ratings
+from adjudication.external.imported.importing import import_ratings
 from adjudication.external.imported.withdrawing import imports_of, withdraw_import
 from adjudication.models import Verdict
 from adjudication.monitoring.progress import progress_of

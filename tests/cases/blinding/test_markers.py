@@ -9,7 +9,8 @@ from cases.blinding import decisions
 from cases.blinding.inspection import check_blinding
 from cases.leak_audit.markers import markers_shown, telltales
 from cases.models import Answer
-from cases.normalise import Options, normalise
+from cases.normalise.pipeline import normalise
+from cases.normalise.values import Options
 from reviews.batches.stock import stock_of
 from reviews.models import Item
 from reviews.setup.additions import add_answers

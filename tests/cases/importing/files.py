@@ -8,7 +8,8 @@ import pytest
 import xlsxwriter
 
 from annotate.errors import Refusal
-from cases.importing import Columns, read_answers, reading_files
+from cases.importing.pipeline import read_answers, reading_files
+from cases.material.answer_file import Columns
 
 FEVER = "Is 38.5 °C a fever, señor?"
 DOSE = 'Can I take "two"; or one?'

@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from annotate.errors import Refusal
-from cases.importing import read_answers
+from cases.importing.pipeline import read_answers
 from tests.cases.importing.files import LONG, as_csv, as_workbook
 
 HEADER = "id,question,gpt-4,notes\n"

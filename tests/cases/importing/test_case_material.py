@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cases.importing import Criterion
+from cases.material.answer_file import Criterion
 from cases.material.parts import Part
 from tests.cases.importing.files import LONG, WIDE, with_column
 

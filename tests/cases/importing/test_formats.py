@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from cases.normalise import Options, normalise
+from cases.normalise.pipeline import normalise
+from cases.normalise.values import Options
 from tests.cases.importing.files import ASK, DOSE, FEVER, MILD, ONE, YES, read_together
 
 LM_EVAL_MODEL = "RylanSchaeffer/mem_Qwen3-93M_minerva_math_rep_0_sbst_1.0000_epch_1_ot_1"

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotate.errors import Refusal
-from cases.importing import PersonRow, read_people
+from cases.importing.people import read_people
+from cases.importing.people.rows import PersonRow
 from tests.cases.importing.files import as_csv, as_json_lines, as_workbook
 
 ANA, BO = ("Ana Ruiz", "ana@x.org"), ("Bo", "bo@x.org")

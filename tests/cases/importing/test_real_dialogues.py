@@ -2,7 +2,8 @@
 
 import json
 
-from cases.normalise import Options, Own, normalise_answer
+from cases.normalise.turns import normalise_answer
+from cases.normalise.values import Options, Own
 
 
 def test_craft_md_keeps_every_turn_and_none_is_held(shared, folder):

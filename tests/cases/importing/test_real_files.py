@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from cases.importing import Columns, read_answers
+from cases.importing.pipeline import read_answers
+from cases.material.answer_file import Columns
 
 DEMO = Path(__file__).parents[3] / "frontend/demo/answers.jsonl"
 

@@ -6,7 +6,7 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from cases.importing import read_answers, reading_files
+from cases.importing.pipeline import read_answers, reading_files
 from cases.tables.problems import Unclear
 from tests.cases.importing.files import ASK, DOSE, FEVER, MILD, ONE, YES, as_csv
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cases.importing import read_answers
+from cases.importing.pipeline import read_answers
 from tests.cases.importing.files import ASK, DOSE, FEVER, LONG, WIDE, YES, with_column
 
 

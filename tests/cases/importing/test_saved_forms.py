@@ -8,7 +8,7 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cases.importing import AnswerRow, CaseRow
+from cases.material.answer_file import AnswerRow, CaseRow
 from cases.tables.readers.text import read_lines
 from tests.cases.importing.files import (
     ASK,

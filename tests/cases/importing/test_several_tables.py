@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from annotate.errors import Refusal
-from cases.importing import CaseRow
 from cases.importing.preview import likely_identifiers
+from cases.material.answer_file import CaseRow
 from cases.tables.problems import each_problem
 from tests.cases.importing.files import (
     ASK,

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from annotate.errors import Refusal
-from cases.importing import read_people
+from cases.importing.people import read_people
 from cases.tables import limits
 from tests.cases.importing.files import as_workbook
 

@@ -7,8 +7,9 @@ import pytest
 from cases.leak_audit import auditing
 from cases.leak_audit.auditing import audit
 from cases.leak_audit.values import Sample
-from cases.normalise import Options, Rule, normalise
+from cases.normalise.pipeline import normalise
 from cases.normalise.study_rules import check_rule
+from cases.normalise.values import Options, Rule
 
 WORDS = ["rest", "fluids", "fever", "review", "pain", "sleep", "diet", "walk", "cough", "water"]
 

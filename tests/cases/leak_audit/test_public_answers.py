@@ -9,7 +9,8 @@ import pytest
 from cases.leak_audit.auditing import audit
 from cases.leak_audit.markers import markers_shown, telltales
 from cases.leak_audit.values import Sample
-from cases.normalise import Options, Own, normalise
+from cases.normalise.pipeline import normalise
+from cases.normalise.values import Options, Own
 
 FILES = [
     "health-answers/answers.jsonl",

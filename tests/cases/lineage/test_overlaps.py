@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from annotate.errors import Refusal
-from cases.importing import read_answers
+from cases.importing.pipeline import read_answers
 from cases.lineage.overlaps import CaseToCheck, find_overlaps
 from cases.lineage.similarity import alike_sets
 

@@ -2,7 +2,9 @@
 
 from html.parser import HTMLParser
 
-from cases.normalise import Options, normalise, render
+from cases.normalise.pipeline import normalise
+from cases.normalise.rendering import render
+from cases.normalise.values import Options
 
 
 class Page(HTMLParser):

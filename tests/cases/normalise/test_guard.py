@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cases.normalise import Options, Removal, normalise, pipeline, rendering
+from cases.normalise import pipeline, rendering
 from cases.normalise.guard.comparing import change_of_meaning
+from cases.normalise.pipeline import normalise
+from cases.normalise.values import Options, Removal
 
 from .reading import released, shown
 

@@ -1,4 +1,5 @@
-from cases.normalise import Options, Own, normalise_all
+from cases.normalise.turns import normalise_all
+from cases.normalise.values import Options, Own
 
 
 def test_answers_shared_among_processes_come_back_in_order():

@@ -2,7 +2,10 @@
 
 import pytest
 
-from cases.normalise import Options, direction, normalise, render
+from cases.normalise import direction
+from cases.normalise.pipeline import normalise
+from cases.normalise.rendering import render
+from cases.normalise.values import Options
 
 from .reading import released, shown
 

@@ -1,6 +1,8 @@
 import pytest
 
-from cases.normalise import Options, Own, Part, normalise_answer
+from cases.material.parts import Part
+from cases.normalise.turns import normalise_answer
+from cases.normalise.values import Options, Own
 
 CLAUDE, GEMINI = Own(("claude-3-5-sonnet",)), Own(("gemini-1.5-pro",))
 GPT, LLAMA, ADA = Own(("gpt-4o",)), Own(("llama-3.3-70b",)), Own(("Ada Health",))

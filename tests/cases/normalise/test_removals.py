@@ -1,8 +1,9 @@
 import pytest
 
 from annotate.errors import Refusal
-from cases.normalise import Options, Removal, Rule, normalise
+from cases.normalise.pipeline import normalise
 from cases.normalise.study_rules import check_rule
+from cases.normalise.values import Options, Removal, Rule
 
 from .reading import released
 

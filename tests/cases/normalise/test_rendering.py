@@ -3,7 +3,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from cases.normalise import cleaned, render
+from cases.normalise.rendering import cleaned, render
 
 from .reading import Page, shown
 

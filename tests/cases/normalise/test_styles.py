@@ -1,6 +1,8 @@
 import pytest
 
-from cases.normalise import Options, Part, normalise
+from cases.material.parts import Part
+from cases.normalise.pipeline import normalise
+from cases.normalise.values import Options
 
 from .reading import Page, released, shown
 

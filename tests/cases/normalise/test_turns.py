@@ -1,6 +1,8 @@
 import pytest
 
-from cases.normalise import Options, Part, Rule, normalise_answer
+from cases.material.parts import Part
+from cases.normalise.turns import normalise_answer
+from cases.normalise.values import Options, Rule
 
 DONE = Part("final", "It is eczema.")
 

@@ -18,7 +18,7 @@ from PIL import Image
 from schemathesis import GenerationMode, checks
 
 from adjudication.disputes.completion import complete_review
-from adjudication.external.imported import import_ratings
+from adjudication.external.imported.importing import import_ratings
 from adjudication.lifecycle.closing import lock_study
 from adjudication.lifecycle.retiring import archive_study
 from annotate.accounts.credentials import set_credentials

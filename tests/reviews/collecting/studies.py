@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from adjudication.external.collecting import take_a_turn
-from cases.importing import PersonRow
+from cases.importing.people.rows import PersonRow
 from cases.models.sealed import Source
 from reviews.collecting import steering
 from reviews.collecting.listing import list_models

@@ -10,7 +10,7 @@ from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases.blinding.inspection import list_answers, side_by_side
-from cases.importing import AnswerFile, CaseRow
+from cases.material.answer_file import AnswerFile, CaseRow
 from cases.models import Answer
 from cases.protocol import SystemFacts
 from reviews.collecting.judge_form import closed_fields, read_ratings

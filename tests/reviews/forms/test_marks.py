@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cases.normalise import render
+from cases.normalise.rendering import render
 from reviews.forms.marks import plain_text, read_marks
 from reviews.forms.responses import InvalidResponse
 

@@ -9,7 +9,7 @@ from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
-from cases.importing import PersonRow
+from cases.importing.people.rows import PersonRow
 from cases.key import disclose_in_emergency
 from cases.membership.links import issue_link
 from cases.membership.members import Role

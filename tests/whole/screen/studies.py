@@ -59,7 +59,7 @@ def work_up(case, system):
 def main(folder):
     from adjudication.disputes.completion import complete_review
     from annotate.operations.data_folder import prepare_data_folder
-    from cases.importing import read_answers
+    from cases.importing.pipeline import read_answers
     from cases.membership.links import issue_link
     from reviews.objections.raising import raise_objection
     from reviews.setup.launch import Team

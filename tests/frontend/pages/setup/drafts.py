@@ -3,7 +3,7 @@
 from html.parser import HTMLParser
 
 from annotate.accounts.models import User
-from cases.importing import PersonRow
+from cases.importing.people.rows import PersonRow
 from reviews.panel.invitations import invite
 from reviews.protocol.document import load_protocol
 from reviews.setup.additions import add_answers

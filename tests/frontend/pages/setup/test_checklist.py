@@ -7,7 +7,7 @@ from django.test import Client
 from PIL import Image
 
 from annotate.errors import Refusal
-from cases.importing import PersonRow
+from cases.importing.people.rows import PersonRow
 from cases.membership.links import issue_link, use_link
 from cases.models import Answer
 from reviews.models import Assignment
