@@ -1,5 +1,6 @@
 """Long computations. In a thread of the server they would slow every page."""
 
+import gc
 import os
 from collections.abc import Callable
 from threading import current_thread, main_thread
@@ -18,6 +19,7 @@ def processes(count: int, **options: Any) -> Any:
 
 
 def _give_way() -> None:
+    gc.set_threshold(20_000)  # as in `annotate.entry`
     if hasattr(os, "nice"):  # Windows has none.
         os.nice(10)
 

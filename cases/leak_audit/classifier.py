@@ -106,9 +106,9 @@ def _term_counts(texts: Sequence[str]) -> Any:
     matrix = csr_matrix(
         (np.concatenate(counts), np.concatenate(columns), np.array(ends)), (len(texts), _COLUMNS)
     )
-    texts_with_term = np.bincount(matrix.indices, minlength=_COLUMNS)
+    used, texts_with_term = np.unique(matrix.indices, return_counts=True)
     commonest = np.argsort(-texts_with_term, kind="stable")[:_MAX_TERMS]
-    return matrix[:, np.sort(commonest[texts_with_term[commonest] > 1])]
+    return matrix[:, used[np.sort(commonest[texts_with_term[commonest] > 1])]]
 
 
 def shuffled(cases: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """What `worker` and `beat` share: the start-up checks, then Celery's own program."""
 
 import logging
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,7 @@ class BackgroundCommand(AnnotateCommand):
                 "This needs REDIS_URL. Without it, the server does its own background work."
             )
         prepare_data_folder()
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # Ours have run. Django's would load the whole API.
         connection.close()  # A worker forks.
         if options.pulse:
             self._keep_touching(options.pulse)
