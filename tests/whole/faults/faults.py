@@ -4,11 +4,13 @@ import errno
 import resource
 import signal
 import sqlite3
+import time
 from contextlib import closing, contextmanager
 
 import psycopg
 import pytest
 
+from annotate.db.postgresql.watching import _REST_SECONDS
 from tests.whole.processes import errors_in
 
 SEND_AGAIN = "a form to send again"
@@ -118,6 +120,8 @@ def postgresql_hung(site, panel, coordinator):
         assert coordinator.session.get(f"{coordinator.site}/health/live/").status_code == 200
         panel.run_into(SEND_AGAIN)
         assert coordinator.ask("GET", "progress").status_code == 503
+    # A thread that kept its connection answers at once. The others first rest from connecting.
+    time.sleep(_REST_SECONDS)
     panel.wait_until(lambda: coordinator.ask("GET", "progress").ok, "it had recovered")
     coordinator.await_job(coordinator.ask_for_batch())
 
