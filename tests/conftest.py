@@ -11,8 +11,6 @@ from tests.support.tiers import in_the_usual_run
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-gc.set_threshold(50_000)  # Building queries makes many short-lived objects.
-
 ROOT = Path(__file__).parent.parent
 
 

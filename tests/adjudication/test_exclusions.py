@@ -10,6 +10,7 @@ from adjudication.snapshot.build import take_snapshot
 from reviews.models import Assignment
 from reviews.setup.launch import Team
 from tests.adjudication.evidence.bundles import assert_evidence_holds
+from tests.support.built_once import built_once
 from tests.support.studies import (
     FINE_RUBRIC,
     SYSTEMS,
@@ -41,6 +42,7 @@ def counts(study):
 
 
 @pytest.fixture
+@built_once
 def five_of_eight():
     study = open_study(answer_file(8))
     finish(study, click("tie"))

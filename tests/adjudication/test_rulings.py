@@ -12,6 +12,7 @@ from reviews.queue.steps import ToRule
 from reviews.setup.launch import Team
 from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.reviews.test_training import exercise
+from tests.support.built_once import built_once
 from tests.support.studies import (
     FINE_RUBRIC,
     SYSTEMS,
@@ -33,13 +34,19 @@ from tests.support.studies import (
 pytestmark = pytest.mark.django_db
 
 
+@built_once
+def finished_item(panel):
+    file = answer_file(1, fields={0: {"reference": "Take 500 mg."}})
+    study = open_study(file, team=Team(panel), form={"show_reference": True})
+    finish(study, click("tie"))
+    return study
+
+
 class Hearing:
     """A finished item, one of whose two reviewers has something to say."""
 
     def __init__(self, panel=5):
-        file = answer_file(1, fields={0: {"reference": "Take 500 mg."}})
-        self.study = open_study(file, team=Team(panel), form={"show_reference": True})
-        finish(self.study, click("tie"))
+        self.study = finished_item(panel)
         self.review = Assignment.objects.first()
         self.objector = sign_in(self.review.reviewer)
 

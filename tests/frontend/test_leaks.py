@@ -3,6 +3,8 @@
 import re
 from functools import cache
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from django.core.management.color import no_style
@@ -38,6 +40,7 @@ from reviews.uploads.steps import receive_files
 from tests.adjudication.exports.file_text import text_in
 from tests.frontend.api.calls import Program, good_body, operations, undone
 from tests.frontend.routes import addresses, routes
+from tests.support.built_once import built_once
 from tests.support.studies import (
     ADVICE,
     SYSTEMS,
@@ -114,10 +117,12 @@ def number_on_from_the_last():
 
 
 @pytest.fixture
-def study(tmp_path):
+@built_once
+def study():
     metadata = PngImagePlugin.PngInfo()
     metadata.add_text("Author", "METADATA-CANARY")
-    Image.new("RGB", (4, 4)).save(image := tmp_path / "FILE-CANARY.png", pnginfo=metadata)
+    folder = TemporaryDirectory()
+    Image.new("RGB", (4, 4)).save(image := Path(folder.name) / "FILE-CANARY.png", pnginfo=metadata)
     texts = {(n, 0): f"Certainly! I am {SYSTEMS[0]}. **{ADVICE[0]}**." for n in range(0, 8, 2)}
     texts[1, 1] = f"**{ADVICE[1]}**, since `{SYSTEMS[1].lower()}` gives 5 mg."
     number_on_from_the_last()
@@ -134,6 +139,7 @@ def study(tmp_path):
         guess={"when": "end", "answers": 1},
         systems=systems,
     )
+    folder.cleanup()
     give_snapshots(study, key_holder(study), {SYSTEMS[2]: SystemFacts(**SNAPSHOT)})
     add_member(study, "Observer", Role.OBSERVER)
     add_rule(key_holder(study), "kindly")
@@ -229,7 +235,7 @@ def check_canaries(seen, files, state):
             assert re.search(canary, files(extension)), extension
 
 
-@pytest.mark.usefixtures("typeset_once")
+@pytest.mark.usefixtures("study", "typeset_once")
 @pytest.mark.parametrize("state", FORBIDDEN)
 def test_no_route_leaks_to_any_role(study, state, caplog):
     cast = cast_of(study, state)

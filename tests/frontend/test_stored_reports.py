@@ -17,6 +17,7 @@ from frontend.management.commands import export
 from frontend.reporting import reports
 from frontend.reporting.downloads import DOWNLOADS
 from tests.adjudication.exports.file_text import text_in
+from tests.support.built_once import built_once
 from tests.support.studies import (
     SYSTEMS,
     answer_file,
@@ -36,6 +37,7 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
+@built_once
 def study():
     study = open_study(answer_file(3), blinding={"interim_looks": True})
     work(reviewers(study)[0], click("a"), limit=1)

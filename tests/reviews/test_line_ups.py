@@ -206,9 +206,10 @@ def test_a_system_that_joins_after_the_guesses_is_a_source_of_its_own(declared):
     study = open_study(answer_file(9), guess={"when": "along", "share": 1}, systems=systems)
 
     def rate_and_guess():
-        for me in reviewers(study) * 30:
-            work(me, click("tie"))
-            for guess in me.guesses.filter(made_at=None):
+        while sum(len(work(me, click("tie"))) for me in reviewers(study)) + len(
+            unmade := Guess.objects.filter(made_at=None)
+        ):
+            for guess in unmade:
                 submit_guess(guess, {"option": ["1"], "confidence": ["low"]})
 
     rate_and_guess()

@@ -1,6 +1,7 @@
 """The first test that asks for a study builds it, and later ones get a copy of its rows."""
 
 import pickle
+import time
 from functools import cache, wraps
 
 from django.apps import apps
@@ -20,7 +21,8 @@ def built_once(build):
     def built_or_copied(*arguments, **options):
         if _is_interfered_with() or _filled():
             return build(*arguments, **options)
-        if (key := pickle.dumps((arguments, options))) in built:
+        minute = time.monotonic() // 60  # So that no copy's timestamps are older than that.
+        if (key := pickle.dumps((arguments, options, minute))) in built:
             result, rows = built[key]
             _insert(rows)
             return pickle.loads(result)

@@ -11,7 +11,10 @@ from tests.support.services import postgresql_server
 if __name__ == "__main__":
     try:
         # Tests never commit, so autovacuum would tell the planner that every table is empty.
-        with postgresql_server("--autovacuum=off") as server:
+        # Each rollback drops the prepared statements, which would then be planned six times over.
+        with postgresql_server(
+            "--autovacuum=off", "--plan_cache_mode=force_generic_plan"
+        ) as server:
             command = [sys.executable, "-m", "pytest", "--database-only", *sys.argv[1:]]
             status = subprocess.call(command, env=os.environ | {"DATABASE_URL": server.url})
     except pytest.skip.Exception as missing:

@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 from adjudication.disputes.completion import complete_review
 from adjudication.disputes.second_stage import decide
 from adjudication.lifecycle.closing import lock_study, unblind_study
+from annotate.db.prepared import Prepared
 from cases.importing.people.rows import PersonRow
 from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
 from cases.membership.links import issue_link, use_link
@@ -149,6 +150,11 @@ def account_of(member):
     return use_link(issue_link(member), "a browser")
 
 
+@Prepared
+def _assignment(token):
+    return Assignment.objects.filter(token=token).select_related("item", "reviewer", "form")
+
+
 def take_next(reviewer):
     step = next_step(reviewer)
     return Assignment.objects.get(token=step.token) if isinstance(step, ToReview) else None
@@ -196,7 +202,7 @@ def work(reviewer, respond, limit=100_000):
     while len(done) < limit:
         match next_step(reviewer):
             case ToReview(token):
-                done.append(Assignment.objects.get(token=token))
+                done.append(_assignment.first(token))
                 complete_review(done[-1], respond(done[-1]))
             case ToDecide(token):
                 assignment = Assignment.objects.get(token=token)

@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.conftest import ROOT
+
 BIN = Path(sys.executable).parent
 OWN_SETTINGS = ("DJANGO_", "ANNOTATE_", "DATABASE_URL", "REDIS_URL")
 
@@ -53,8 +55,8 @@ def errors_in(log, logger=""):
 @cache
 def _migrated_database():
     with TemporaryDirectory() as folder:
-        given = environment(DJANGO_SETTINGS_MODULE="annotate.settings", ANNOTATE_DATA=folder)
-        command = [sys.executable, "-m", "django", "migrate", "--skip-checks", "--verbosity=0"]
+        given = environment(ANNOTATE_DATA=folder)
+        command = [sys.executable, ROOT / "manage.py", "migrate", "--skip-checks", "--verbosity=0"]
         subprocess.run(command, env=given, check=True)
         return Path(folder, "annotate.sqlite3").read_bytes()
 

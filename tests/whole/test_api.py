@@ -11,7 +11,7 @@ from tests.conftest import ROOT
 from tests.support.studies import ADVICE, SYSTEMS
 from tests.whole.accessibility import assert_accessible
 from tests.whole.files import wide_rows, write_csv
-from tests.whole.processes import annotate, environment, serving
+from tests.whole.processes import annotate, environment, serving, skip_migrating
 
 PASSWORD = "three unrelated words"
 
@@ -92,6 +92,7 @@ def test_the_example_in_the_manual_runs_a_study_from_file_to_report(tmp_path):
 
 
 def test_a_token_made_on_its_page_works_in_the_viewer_under_the_strict_policy(browser, tmp_path):
+    skip_migrating(tmp_path / "annotate-data")
     annotate("create", cwd=tmp_path)
     with serving("serve", cwd=tmp_path) as server, browser.new_context() as context:
         page, complaints, fetched = context.new_page(), [], []

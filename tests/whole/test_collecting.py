@@ -8,7 +8,7 @@ from contextlib import closing
 
 from tests.reviews.collecting.endpoint import KEY, completion, mock_endpoint
 from tests.support.services import wait_until
-from tests.whole.processes import BIN, annotate, environment, serving
+from tests.whole.processes import BIN, annotate, environment, serving, skip_migrating
 
 LISTED = """
 [systems.One]
@@ -25,6 +25,7 @@ def test_after_kill_9_a_server_asks_only_for_what_is_not_stored(tmp_path):
     rows = "".join(f"{n},Question {n}?\n" for n in range(8))
     (tmp_path / "cases.csv").write_text(f"case,question\n{rows}")
     (tmp_path / "models.toml").write_text(LISTED)
+    skip_migrating(tmp_path / "annotate-data")
     annotate("create", "--form", "rubric", cwd=tmp_path)
     annotate("add", "study-1", "cases.csv", "--questions-only", cwd=tmp_path)
     killed = threading.Event()

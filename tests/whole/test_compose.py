@@ -108,7 +108,7 @@ def test_everything_starts_at_once_on_an_empty_database_and_becomes_healthy(post
         redis = Service("", command, check_of(file["redis"]), signal.SIGKILL)
         stack.enter_context(redis.running())
         processes = [start(name) for name in ours]
-        wait_until(lambda: all(map(is_healthy, file)), "every service was healthy")
+        wait_until(lambda: all(map(is_healthy, file)), "every service was healthy", every=0.5)
         wait_until(lambda: ask(f"{site}/health/")[0] == 200, "a sweep had run")
 
         annotate("create", cwd=tmp_path, **settings)

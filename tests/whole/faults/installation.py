@@ -77,7 +77,7 @@ class Celery:
             self.process = subprocess.Popen(
                 [BIN / "celery", "--app", "annotate", *self.arguments],
                 cwd=self.site.folder,
-                env=environment(**self.site.settings),
+                env=environment(**self.site.settings, CELERY_SKIP_CHECKS="1"),  # as ours do
                 stdout=log,
                 stderr=log,
                 process_group=0,
