@@ -50,15 +50,10 @@ class PublicFigures:
     def report(self) -> Report:
         report, names = compute_report(self._snapshot), self._names
         contested, safety = report.contested, report.safety
-        harms = (
-            replace(
-                harm,
-                findings=tuple(
-                    replace(each, case=names[each.case], material=None) for each in harm.findings
-                ),
-            )
-            for harm in safety.questions
-        )
+        harms = []
+        for harm in safety.questions:
+            findings = (replace(f, case=names[f.case], material=None) for f in harm.findings)
+            harms.append(replace(harm, findings=tuple(findings)))
         return replace(
             report,
             evaluations=tuple(_with_questions_named(each, names) for each in report.evaluations),
@@ -129,17 +124,10 @@ def _without(column: str, rows: Iterable[Any]) -> tuple[Any, ...]:
 
 def _with_questions_named(section: Evaluation, names: Mapping[str, str]) -> Evaluation:
     """An exam's explorer gives each question's key, so a hidden one has no row."""
-    tables = (
-        replace(
-            table,
-            rows=[
-                row | {"question": name}
-                for row in table.rows
-                if (name := names[str(row["question"])]) != HIDDEN
-            ],
-        )
-        if (section.name, table.name) == ("exam", "questions")
-        else table
-        for table in section.tables
-    )
+    tables = []
+    for table in section.tables:
+        if (section.name, table.name) == ("exam", "questions"):
+            rows = (row | {"question": names[str(row["question"])]} for row in table.rows)
+            table = replace(table, rows=[row for row in rows if row["question"] != HIDDEN])
+        tables.append(table)
     return replace(section, tables=tuple(tables))

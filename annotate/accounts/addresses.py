@@ -27,10 +27,6 @@ def note_address(user: User) -> None:
         ask_for_link(user.email)
 
 
-def forget_address(user: User) -> None:
-    EmailAddress.objects.filter(user=user).delete()
-
-
 def verified_address(user: User) -> str:
     verified = EmailAddress.objects.filter(user=user, verified=True)
     return str(verified.values_list("email", flat=True).first() or "")

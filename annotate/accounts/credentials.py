@@ -1,3 +1,4 @@
+from allauth.account.models import EmailAddress
 from allauth.account.utils import user_pk_to_url_str
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
@@ -5,7 +6,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils.translation import gettext_noop
 
-from annotate.accounts.addresses import forget_address, note_address
+from annotate.accounts.addresses import note_address
 from annotate.accounts.models import User
 from annotate.errors import Refusal
 
@@ -36,7 +37,7 @@ def forget_credentials(user: User) -> None:
     user.set_unusable_password()
     user.sign_on_id = None
     user.save(update_fields=["password", "sign_on_id"])
-    forget_address(user)
+    EmailAddress.objects.filter(user=user).delete()
     end_access(user)
 
 

@@ -77,11 +77,8 @@ def _filled(record: logging.LogRecord, shown: tuple[type, ...]) -> str:
         return _WITHHELD
     try:
         if isinstance(record.args, Mapping):
-            return (
-                text % {name: safe(value) for name, value in record.args.items()}
-                if "%(" in text
-                else text
-            )
+            named = {name: safe(value) for name, value in record.args.items()}
+            return text % named if "%(" in text else text
         return text % tuple(map(safe, record.args)) if record.args else text
     except (TypeError, ValueError, KeyError):  # Logging's own handler would print the arguments.
         return text

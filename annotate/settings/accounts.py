@@ -65,9 +65,6 @@ if any(_OIDC := (OIDC_URL, OIDC_CLIENT_ID, OIDC_SECRET)) and not all(_OIDC):
         "ANNOTATE_OIDC_URL, ANNOTATE_OIDC_CLIENT_ID and ANNOTATE_OIDC_SECRET must be set together."
     )
 _PROVIDER = variables.url("ANNOTATE_OIDC_URL", ("http", "https"), "https://login.example.org")
-if (
-    _PROVIDER
-    and _PROVIDER.scheme == "http"
-    and _PROVIDER.hostname not in ("localhost", "127.0.0.1")
-):
+_LOCAL = ("localhost", "127.0.0.1")
+if _PROVIDER and _PROVIDER.scheme == "http" and _PROVIDER.hostname not in _LOCAL:
     raise ImproperlyConfigured("ANNOTATE_OIDC_URL must begin with https://.")

@@ -12,6 +12,8 @@ _LEVEL = variables.text("ANNOTATE_LOG_LEVEL").upper() or (
 if _LEVEL not in ("INFO", "WARNING", "ERROR"):
     raise ImproperlyConfigured("ANNOTATE_LOG_LEVEL must be info, warning or error.")
 
+_OURS = ("annotate", "cases", "reviews", "adjudication", "frontend")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -21,10 +23,7 @@ LOGGING = {
     },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
-        **{
-            package: {"level": _LEVEL}
-            for package in ("annotate", "cases", "reviews", "adjudication", "frontend")
-        },
+        **{package: {"level": _LEVEL} for package in _OURS},
         "django": {"level": "ERROR", "handlers": []},  # Its own would mail a report.
         # Without an exception, it only repeats the request's own line.
         "django.request": {"filters": [lambda record: bool(record.exc_info)]},

@@ -165,11 +165,8 @@ class CaseRegister:
 
     def _read(self, row: Row, role: Role, read: Callable[[Cell], _Value]) -> _Value | None:
         cell = self._cell(row, role)
-        return (
-            None
-            if not cell or (isinstance(cell, str) and cells.is_placeholder(cell))
-            else read(cell)
-        )
+        is_blank = not cell or (isinstance(cell, str) and cells.is_placeholder(cell))
+        return None if is_blank else read(cell)
 
     def _id(self, row: Row, role: Role, what: str) -> str:
         name = cells.as_name(self._cell(row, role), what)
@@ -300,10 +297,7 @@ class CaseRegister:
             case.split = case.split or split
 
     def _add_images(self, row: Row, case: _Case) -> None:
-        cell = self._cell(row, "images")
-        if not cell or (isinstance(cell, str) and cells.is_placeholder(cell)):
-            return
-        images = find_images(cell, self._image_folders)
+        images = self._read(row, "images", partial(find_images, folders=self._image_folders)) or ()
         if images and case.images and images != case.images:
             raise Refusal(f"case {quoted(case.label)} has different images on an earlier row.")
         case.images = case.images or images

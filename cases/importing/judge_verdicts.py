@@ -97,13 +97,12 @@ class _Labels:
         if not re.fullmatch(r"([1-9]\d?)?", run):
             raise Refusal(f"the run, {quoted(run)}, is not counted as in the study: 1, 2, 3.")
         variant = variants.variant_named(self._variants.get(folded(variant), variant))
-        found = [
-            runs.label_for(
-                variants.Lineage(root, variant, variants.masking_level(level)).label, int(run or 1)
-            )
+        masking = variants.masking_level(level)
+        typed, whole = (
+            runs.label_for(variants.Lineage(root, variant, masking).label, int(run or 1))
             for root in (case, _whole(case))
-        ]
-        return found[0] if found[0] in self._labels else found[1]
+        )
+        return typed if typed in self._labels else whole
 
     def _cell(self, row: Row, role: str) -> str:
         text = str(row.cells.get(self._headers.get(role, ""), "")).strip()

@@ -16,6 +16,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import FileField
+from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from annotate.accounts.models import ApiToken, Scope, User
@@ -24,7 +25,7 @@ from cases import access
 from cases.models import Member, Study
 from frontend.api.errors import USUAL
 from frontend.api.jobs import Job, JobState
-from frontend.api.shapes import Error, Given, Paging, Reply, page_of, page_shape
+from frontend.api.shapes import Error, Given, Paging, Reply, page_shape
 
 Handler = Callable[..., object]
 
@@ -49,7 +50,15 @@ class Call:
         return self.member.study
 
     def page(self, rows: Any, shown: Callable[[Any], object] = lambda row: row) -> dict[str, Any]:
-        return page_of(self.request, self.given, rows, shown)
+        """`rows` is a list or an ordered query."""
+        count = len(rows) if isinstance(rows, list) else rows.count()
+        number, size = self.given["page"], self.given["page_size"]
+        following = replace_query_param(self.request.get_full_path(), "page", number + 1)
+        return {
+            "count": count,
+            "next": following if number * size < count else None,
+            "results": [shown(row) for row in rows[(number - 1) * size : number * size]],
+        }
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,10 @@
 """What requests and replies are made of. A reply holds only the fields that its shape lists."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from rest_framework import serializers as s
-from rest_framework.request import Request
-from rest_framework.utils.urls import replace_query_param
 
 
 class Reply(s.Serializer[Any]):
@@ -58,17 +56,3 @@ class Paging(Given):
 def page_shape(row: type[Reply]) -> type[Reply]:
     fields = {"count": s.IntegerField(), "next": s.CharField(allow_null=True)}
     return type(f"{row.__name__}Page", (Reply,), fields | {"results": row(many=True)})
-
-
-def page_of(
-    request: Request, paging: Mapping[str, Any], rows: Any, shown: Callable[[Any], object]
-) -> dict[str, Any]:
-    """`rows` is a list or an ordered query."""
-    count = len(rows) if isinstance(rows, list) else rows.count()
-    end = paging["page"] * paging["page_size"]
-    following = replace_query_param(request.get_full_path(), "page", paging["page"] + 1)
-    return {
-        "count": count,
-        "next": following if end < count else None,
-        "results": [shown(row) for row in rows[end - paging["page_size"] : end]],
-    }

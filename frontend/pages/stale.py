@@ -21,20 +21,10 @@ from reviews.forms.marks import TAGS, entered_marks
 from reviews.forms.responses import is_asked
 from reviews.showing.blinded import blinded_item
 
-_WITH_SECRET_ADDRESSES = (
-    "review",
-    "undo",
-    "correct",
-    "object",
-    "skip",
-    "decide",
-    "rule",
-    "guess",
-    "write",
-)
+_WITH_THE_FORM = ("review", "undo", "correct", "decide")
+_WITH_SECRET_ADDRESSES = (*_WITH_THE_FORM, "object", "skip", "rule", "guess", "write")
 _CSRF = "csrfmiddlewaretoken"
 _RETRY_SECONDS = 10
-_WITH_THE_FORM = ("review", "undo", "correct", "decide")
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:

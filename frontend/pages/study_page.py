@@ -69,14 +69,17 @@ class PageForm(forms.Form):
         cast(forms.ChoiceField, self.fields[field]).choices = list(choices.items())
 
     @contextmanager
-    def showing_refusals(self) -> Iterator[None]:
+    def showing_refusals(
+        self, split: Callable[[Refusal], list[str]] | None = None
+    ) -> Iterator[None]:
         """A refusal comes back on the form, with everything that was typed."""
         try:
             yield
         except NotFound:
             raise
         except Refusal as refusal:
-            self.add_error(None, translation.gettext(str(refusal)))
+            for problem in split(refusal) if split else [translation.gettext(str(refusal))]:
+                self.add_error(None, problem)
 
 
 class LinesField(forms.CharField):

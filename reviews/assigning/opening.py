@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.db.prepared import Prepared, save_fields
-from annotate.errors import NotFound
+from annotate.errors import or_not_found
 from cases import access
 from cases.blinding.runs import catch_up
 from cases.models import Study
@@ -23,9 +23,7 @@ _PINNED = ("form", "text_1", "text_2", "specialty_matched", "language_matched")
 
 def assignment_for(user: User, token: str) -> Assignment:
     """One that was opened for this user. Later ones do not exist for them yet."""
-    if found := _opened_for.first(user, token):
-        return found
-    raise NotFound
+    return or_not_found(_opened_for.first(user, token))
 
 
 @Prepared
@@ -35,9 +33,9 @@ def _opened_for(user: User, token: str) -> QuerySet[Assignment]:
 
 
 def is_unfinished(token: str) -> bool:
-    return (
-        Assignment.objects.filter(token=token, submitted_at=None).exclude(opened_at=None).exists()
-    )
+    return Assignment.objects.filter(
+        token=token, submitted_at=None, opened_at__isnull=False
+    ).exists()
 
 
 def is_in_hand(assignment: Assignment) -> bool:

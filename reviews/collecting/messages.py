@@ -56,14 +56,8 @@ def headed(part: Part) -> str:
 
 
 def texts_and_images(messages: Iterable[Message]) -> tuple[list[str], int]:
-    pieces = [
-        piece
-        for message in messages
-        for piece in (
-            [{"text": message["content"]}]
-            if isinstance(message["content"], str)
-            else message["content"]
-        )
-    ]
+    pieces = []
+    for content in (message["content"] for message in messages):
+        pieces += [{"text": content}] if isinstance(content, str) else content
     texts = [piece["text"] for piece in pieces if "text" in piece]
     return texts, len(pieces) - len(texts)

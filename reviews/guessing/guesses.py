@@ -64,11 +64,10 @@ def _renew(guess: Guess) -> bool:
         stands = guess.by == Guess.By.KIND or not names_a_system(
             guess.options, key.sealed_systems(study)
         )
-    chance = stream(study.seed, "guess again", guess.answer_id, guess.reviewer_id)
     if stands:
         return True
     guess.token = new_token()  # Or a page that is still open would choose among the new ones.
-    if not asking.ask(guess, chance):
+    if not asking.ask(guess, stream(study.seed, "guess again", guess.answer_id, guess.reviewer_id)):
         guess.delete()
     return False
 

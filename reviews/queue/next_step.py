@@ -24,7 +24,7 @@ from reviews.queue.steps import (
     Wait,
 )
 from reviews.queue.waiting import why_idle, why_stopped
-from reviews.showing.notices import next_notice
+from reviews.showing.notices import unread_notices
 from reviews.staffing.fatigue import break_due
 from reviews.staffing.restaffing import recheck
 from reviews.staffing.takeover import take_over
@@ -73,7 +73,7 @@ def own_step(study: Study, profile: Profile) -> Step | None:
     in_hand = _in_hand.first(reviewer)
     if in_hand and resume(study, in_hand, protocol.breaks):
         return ToReview(in_hand.token, in_hand)
-    if notice := next_notice(reviewer):
+    if notice := unread_notices.first(reviewer):
         return ToRead(notice.token)
     if stopped := why_stopped(profile):
         return stopped

@@ -91,19 +91,13 @@ def _latest_seconds(reviewer: Member) -> QuerySet[Assignment, float]:
 def contribution_of(reviewer: Member) -> Contribution:
     """All that they submitted, whether or not it counts in the results."""
     totals = reviewer.assignments.filter(submitted_at__isnull=False).aggregate(
-        all=Count("pk"),
+        reviews=Count("pk") - Count("pk", filter=_OPEN_TRAINING),
         training=Count("pk", filter=_OPEN_TRAINING),
-        seconds=Sum("seconds", default=0),
+        hours=Sum("seconds", default=0) / 3600,
         first=Min("submitted_at"),
         last=Max("submitted_at"),
     )
-    return Contribution(
-        totals["all"] - totals["training"],
-        totals["training"],
-        totals["seconds"] / 3600,
-        totals["first"],
-        totals["last"],
-    )
+    return Contribution(**totals)
 
 
 def own_counts(reviewer: Member) -> OwnCounts:
@@ -111,13 +105,11 @@ def own_counts(reviewer: Member) -> OwnCounts:
 
 
 def own_progress(reviewer: Member) -> OwnProgress:
-    counts = own_counts(reviewer)
-    return OwnProgress(
-        counts.done,
-        counts.left,
-        guesses_left.count(reviewer),
+    deadline, guesses = (
         _deadlines.first(reviewer, timezone.localdate()),
+        guesses_left.count(reviewer),
     )
+    return OwnProgress(_done.count(reviewer), _left.count(reviewer), guesses, deadline)
 
 
 @Prepared
@@ -145,18 +137,11 @@ def past_reviews(reviewer: Member) -> list[PastReview]:
     done = _own_work(reviewer).counted().order_by("turn").select_related("item__case", "attempt")
     done = done.prefetch_related("objections")
     note_shown(reviewer, *(assignment.item.case for assignment in done if assignment.item))
-    return [
-        PastReview(
-            assignment.token,
-            number,
-            assignment.submitted_at,
-            Truncator(
-                assignment.item.case.question
-                if assignment.item
-                else assignment.attempt.exercise["question"]
-            ).chars(120),
-            [objection.status for objection in assignment.objections.all()],
-        )
-        for number, assignment in enumerate(done, 1)
-        if assignment.submitted_at
-    ][::-1]
+    past = []
+    for number, each in enumerate(done, 1):
+        if each.submitted_at:
+            question = each.item.case.question if each.item else each.attempt.exercise["question"]
+            asked = [objection.status for objection in each.objections.all()]
+            opening = Truncator(question).chars(120)
+            past.append(PastReview(each.token, number, each.submitted_at, opening, asked))
+    return past[::-1]

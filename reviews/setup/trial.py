@@ -10,7 +10,6 @@ from cases.material.parts import stored_parts
 from cases.models import Answer, Case, CaseImage, Member
 from cases.normalise.rendering import render
 from cases.studies.chance import stream
-from reviews.forms.definition import FormDefinition
 from reviews.forms.exam_options import with_exam_options
 from reviews.forms.steps import step_labels
 from reviews.protocol.document import Protocol
@@ -24,7 +23,7 @@ _ANSWERS = (
     "Most sprains heal in a few weeks. Walk on it as soon as the pain allows, and use a bandage "
     "for support.",
 )
-_CRITERIA = ("The case’s first criterion", "The case’s second criterion")
+SAMPLE_CRITERIA = ("The case’s first criterion", "The case’s second criterion")
 
 
 def trial_item(actor: Member, turn: int) -> BlindedItem:
@@ -34,7 +33,7 @@ def trial_item(actor: Member, turn: int) -> BlindedItem:
     if case is None:
         shown = BlindedCase(render(_QUESTION), [], [])
         stored = [[{"kind": "final", "label": "", "status": "", "markdown": a}] for a in _ANSWERS]
-        form = with_sample_criteria(form)
+        form = form.with_criteria(SAMPLE_CRITERIA)
     else:
         note_shown(actor, case)
         shown = blinded_case(case, form, case.reference if form.show_reference else "")
@@ -65,10 +64,6 @@ def trial_image(actor: Member, turn: int, number: int) -> CaseImage:
         raise NotFound
     note_shown(actor, case)
     return image
-
-
-def with_sample_criteria(form: FormDefinition) -> FormDefinition:
-    return form.with_criteria(_CRITERIA)
 
 
 def _case_for(actor: Member, turn: int) -> Case | None:

@@ -14,12 +14,8 @@ from reviews.models import Notice
 Line = tuple[str, Mapping[str, object]]
 
 
-def next_notice(reviewer: Member) -> Notice | None:
-    return _unread.first(reviewer)
-
-
 @Prepared
-def _unread(reviewer: Member) -> QuerySet[Notice]:
+def unread_notices(reviewer: Member) -> QuerySet[Notice]:
     return reviewer.notices.filter(read_at=None).order_by("pk")
 
 

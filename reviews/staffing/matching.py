@@ -71,7 +71,9 @@ class Matcher:
         self._fits: dict[tuple[str, str], dict[int, int]] = {}
 
     def barred_from_case(self, needs: Needs) -> Members:
-        barred = self._in_conflict(needs.institution).union(
+        site = needs.institution
+        barred = self._who("site", site, lambda p: _any_alike(p.conflicts, [site]))
+        barred = barred.union(
             *map(self.named, needs.authors), *map(self._being_system, needs.systems)
         )
         if needs.specialty_required and needs.specialty:
@@ -99,9 +101,6 @@ class Matcher:
 
     def with_language(self, wanted: str) -> Members:
         return self._who("language", wanted, lambda p: _any_equal(p.languages, [wanted]))
-
-    def _in_conflict(self, institution: str) -> Members:
-        return self._who("site", institution, lambda p: _any_alike(p.conflicts, [institution]))
 
     def named(self, author: str) -> Members:
         def is_author(person: Person) -> bool:

@@ -1,7 +1,6 @@
 """Gathers every measure of each reviewer."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from adjudication.monitoring.quality.agreement import agreement, checks, consistency
 from adjudication.monitoring.quality.habits import left_share, longest_run, one_value
@@ -11,6 +10,8 @@ from adjudication.monitoring.quality.pace import agreement_drift, pace, pace_dri
 from adjudication.monitoring.quality.work import gather
 from adjudication.snapshot.tables import Snapshot
 
+# Each measures all reviewers at once, for the field of its name.
+_AGAINST_THE_PANEL = (pace, agreement, leniency, consistency, left_share, longest_run, one_value)
 # These need the time, side or order of a review.
 _OF_THE_SCREEN = ("pace", "left_share", "longest_run", "pace_drift", "agreement_drift")
 
@@ -37,30 +38,16 @@ class ReviewerQuality:
 
 def assess_reviewers(snapshot: Snapshot) -> dict[str, ReviewerQuality]:
     """By pseudonym, for everyone who was invited."""
-    work = gather(snapshot)
-    paces, agreements, leniencies = pace(work), agreement(work), leniency(work)
-    repeats, runs, flat = consistency(work), longest_run(work), one_value(work)
-    sides = left_share(work)
-    assessed = {}
+    work, assessed = gather(snapshot), {}
+    of_everyone = {measure.__name__: measure(work) for measure in _AGAINST_THE_PANEL}
     for row in snapshot.reviewers:
         name = row.reviewer
-        assessed[name] = ReviewerQuality(
-            reviews=len(work.rows[name]),
-            excluded=row.excluded_because is not None,
-            pace=paces[name],
-            agreement=agreements[name],
-            leniency=leniencies[name],
-            consistency=repeats[name],
-            checks=checks(row, snapshot.reviewers),
-            left_share=sides[name],
-            longest_run=runs[name],
-            one_value=flat[name],
-            pace_drift=pace_drift(work, name),
-            agreement_drift=agreement_drift(work, name),
-        )
+        measures = {field: by_name[name] for field, by_name in of_everyone.items()}
+        measures["checks"] = checks(row, snapshot.reviewers)
+        measures["pace_drift"] = pace_drift(work, name)
+        measures["agreement_drift"] = agreement_drift(work, name)
         if row.imported:
-            unknown: dict[str, Any] = dict.fromkeys(
-                _OF_THE_SCREEN, Measure.missing("collected elsewhere")
-            )
-            assessed[name] = replace(assessed[name], **unknown)
+            measures |= dict.fromkeys(_OF_THE_SCREEN, Measure.missing("collected elsewhere"))
+        excluded = row.excluded_because is not None
+        assessed[name] = ReviewerQuality(len(work.rows[name]), excluded, **measures)
     return assessed

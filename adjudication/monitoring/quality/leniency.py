@@ -1,7 +1,5 @@
 """Whether a reviewer rates higher or lower than colleagues who saw the same items."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from adjudication.monitoring.quality.measure import ENOUGH, RARE, TOO_FEW, Flag, Measure
@@ -11,13 +9,7 @@ from adjudication.stats.differences import Difference, paired_t
 from adjudication.stats.estimate import Floats
 
 LEAST_FLAGGED = 0.15  # 0.6 points on a five-point scale
-
-
-@dataclass(frozen=True)
-class _Outlier:
-    question: QuestionRow
-    mean: float
-    cases: int
+_Outlier = tuple[float, QuestionRow, int]  # the mean gap, on which question, in how many cases
 
 
 def leniency(work: Work) -> dict[str, Measure]:
@@ -26,18 +18,18 @@ def leniency(work: Work) -> dict[str, Measure]:
         return dict.fromkeys(work.firsts, Measure.missing("no scale with a favourable end"))
     pairs = {name: np.flatnonzero(work.by([name])[work.own]) for name in work.firsts}
     outliers = {name: found for name in pairs if (found := _furthest(work, gaps, pairs[name]))}
-    distance = {name: round(abs(outlier.mean), 9) for name, outlier in outliers.items()}
+    distance = {name: round(abs(mean), 9) for name, (mean, _, _) in outliers.items()}
 
     flags = {}
-    for name, outlier in outliers.items():
+    for name, (mean, question, cases) in outliers.items():
         # A lenient reviewer makes co-reviewers look harsh, so a flag must hold without those who
         # stand further out.
         further = work.by(other for other in distance if distance[other] > distance[name])
         if _furthest(work, gaps, pairs[name][~further[work.beside[pairs[name]]]]):
             sentence = (
-                f"Rated {'more' if outlier.mean > 0 else 'less'} favourably than co-reviewers on "
-                f"“{outlier.question.label}”, by {abs(outlier.mean):.0%} of the scale on average, "
-                f"in {outlier.cases:,} cases."
+                f"Rated {'more' if mean > 0 else 'less'} favourably than co-reviewers on "
+                f"“{question.label}”, by {abs(mean):.0%} of the scale on average, "
+                f"in {cases:,} cases."
             )
             flags[name] = Flag("leniency", sentence, "retraining")
     return {name: _overall(work, gaps, pairs[name], flags.get(name)) for name in pairs}
@@ -75,8 +67,8 @@ def _furthest(work: Work, gaps: dict[QuestionRow, Floats], pairs: Rows) -> _Outl
         mean = test.estimate.value or 0
         clear = test.p is not None and test.p * len(gaps) <= RARE
         if test.cases >= ENOUGH and abs(mean) >= LEAST_FLAGGED and clear:
-            found.append(_Outlier(question, mean, test.cases))
-    return max(found, key=lambda outlier: abs(outlier.mean), default=None)
+            found.append((mean, question, test.cases))
+    return max(found, key=lambda outlier: abs(outlier[0]), default=None)
 
 
 def _overall(

@@ -1,11 +1,9 @@
 """Reading two studies for a comparison. Whoever compares must be allowed to read both."""
 
-from django.db.models import QuerySet
-
 from adjudication.publishing.comparing.changes import Comparison, compare
 from adjudication.publishing.comparing.outcomes import Outcomes
 from adjudication.snapshot.build import take_snapshot
-from annotate.errors import NotFound, Refusal
+from annotate.errors import Refusal, or_not_found
 from cases import access
 from cases.lineage.checks import content_digests
 from cases.models import Member, Study
@@ -13,9 +11,7 @@ from cases.models import Member, Study
 
 def comparable(actor: Member) -> list[Member]:
     """The same account's places in other unblinded studies."""
-    places: QuerySet[Member] = (
-        access.memberships(actor.user) if actor.user else Member.objects.none()
-    )
+    places = access.memberships(actor.user) if actor.user else Member.objects.none()
     others = places.filter(study__state=Study.State.UNBLINDED).exclude(study=actor.study_id)
     return list(filter(access.reads_reports, others.order_by("-study__unblinded_at")))
 
@@ -29,8 +25,7 @@ def compare_studies(
     actor = other = None
     if member_id is not None:
         actor = Member.objects.get(pk=member_id)
-        if not (other := next((m for m in comparable(actor) if m.study.slug == earlier), None)):
-            raise NotFound
+        other = or_not_found(next((m for m in comparable(actor) if m.study.slug == earlier), None))
     return compare(_outcomes(earlier, other), _outcomes(later, actor), before, after)
 
 

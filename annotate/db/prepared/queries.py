@@ -32,7 +32,7 @@ class Prepared(Generic[P, R]):
         return self._build(*args, **kwargs)
 
     def all(self, *args: P.args, **kwargs: P.kwargs) -> list[R]:
-        return self._run(_all, args, **kwargs)
+        return self._run(QuerySet.all, args, **kwargs)
 
     def first(self, *args: P.args, **kwargs: P.kwargs) -> R | None:
         return next(iter(self._run(_first, args, **kwargs)), None)
@@ -52,10 +52,6 @@ class Prepared(Generic[P, R]):
             stand_ins = [_stand_in(kind, place) for place, kind in enumerate(kinds)]
             statement = made[key] = _Statement(shape(self._build(*stand_ins)), stand_ins)
         return statement.run(args)
-
-
-def _all(rows: Rows) -> Rows:
-    return rows
 
 
 def _first(rows: Rows) -> Rows:

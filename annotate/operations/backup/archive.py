@@ -15,7 +15,7 @@ from annotate.errors import Refusal
 
 FORMAT = 1
 _MARK = "annotate-backup"  # the first member, which holds the format's number
-_MANIFEST = "manifest.json"
+MANIFEST = "manifest.json"
 _NAME_OFFSET = 30  # of the first member's name in any ZIP
 _SMALL_BYTES = 2**20
 _LINE_BYTES = 2**29  # The largest row is an image of 50 megapixels, in Base64.
@@ -36,28 +36,20 @@ class Manifest(BaseModel):
     secret_key: str | None  # if the data folder held it
 
 
-class Writer:
-    def __init__(self, archive: ZipFile) -> None:
-        self._archive = archive
-        archive.writestr(_MARK, str(FORMAT), ZIP_STORED)
-
-    def write_table(self, name: str, lots: Iterable[list[Any]]) -> int:
-        """A line is a list of rows. Returns how many rows there were."""
-        rows = 0
-        with self._archive.open(_member(name), "w", force_zip64=True) as member:
-            for lot in lots:
-                member.write(json.dumps(lot, separators=(",", ":"), default=str).encode() + b"\n")
-                rows += len(lot)
-        return rows
-
-    def finish(self, manifest: Manifest) -> None:
-        self._archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1))
+def new_archive(file: IO[bytes]) -> ZipFile:
+    archive = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1)
+    archive.writestr(_MARK, str(FORMAT), ZIP_STORED)
+    return archive
 
 
-@contextmanager
-def writing(file: IO[bytes]) -> Iterator[Writer]:
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        yield Writer(archive)
+def write_table(archive: ZipFile, name: str, lots: Iterable[list[Any]]) -> int:
+    """A line is a list of rows. Returns how many rows there were."""
+    rows = 0
+    with archive.open(_member(name), "w", force_zip64=True) as member:
+        for lot in lots:
+            member.write(json.dumps(lot, separators=(",", ":"), default=str).encode() + b"\n")
+            rows += len(lot)
+    return rows
 
 
 class Reader:
@@ -74,7 +66,7 @@ class Reader:
             version = int(member.read(20))
         if version > FORMAT:
             raise Refusal(f"{path.name} is in format {version}, which takes a newer Annotate.")
-        with self._reading(_MANIFEST) as member:
+        with self._reading(MANIFEST) as member:
             self.manifest = Manifest.model_validate_json(member.read(_SMALL_BYTES))
 
     def lots(self, table: str) -> Iterator[list[list[Any]]]:

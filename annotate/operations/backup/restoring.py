@@ -12,7 +12,7 @@ from annotate.errors import Refusal, cause_of
 from annotate.operations import secret_key
 from annotate.operations.backup.archive import Reader
 from annotate.operations.backup.saving import Progress, counting
-from annotate.operations.backup.tables import FLEETING, DatabaseTable, tables_of
+from annotate.operations.backup.tables import FLEETING, DatabaseTable, execute, tables_of
 from annotate.operations.schema import changing_tables, unknown_among
 
 # A server fills these by itself, before anyone has put anything into it.
@@ -68,19 +68,17 @@ def _clear(replace: bool) -> None:
     prefixes = tuple(f"{app}_" for app in ("django", *apps))
     ours = [name for name in connection.introspection.table_names() if name.startswith(prefixes)]
     quote = connection.ops.quote_name
-    if not replace:
-        for name in set(ours) - _NOT_DATA:
-            with connection.cursor() as cursor:
-                cursor.execute(f"SELECT 1 FROM {quote(name)} LIMIT 1")
-                if cursor.fetchone():
-                    named = "The database that DATABASE_URL names"
-                    here = settings.DATA_FOLDER if settings.DATABASE_FILE else named
-                    raise Refusal(
-                        f"{here} already holds data. Restore into an empty one, or add --replace "
-                        "to delete that data for good."
-                    )
+    if not replace and any(
+        execute(f"SELECT 1 FROM {quote(n)} LIMIT 1") for n in {*ours} - _NOT_DATA
+    ):
+        named = "The database that DATABASE_URL names"
+        here = settings.DATA_FOLDER if settings.DATABASE_FILE else named
+        raise Refusal(
+            f"{here} already holds data. Restore into an empty one, or add --replace "
+            "to delete that data for good."
+        )
     for name in ours:
-        _execute(connection.SchemaEditorClass.sql_delete_table % {"table": quote(name)})
+        execute(connection.SchemaEditorClass.sql_delete_table % {"table": quote(name)})
 
 
 def _load(backup: Reader, progress: Progress) -> None:
@@ -88,7 +86,7 @@ def _load(backup: Reader, progress: Progress) -> None:
     total = sum(entry.rows for entry in entries.values())
     tables = _make_tables(backup)
     if connection.vendor == "postgresql":
-        _execute("SET CONSTRAINTS ALL DEFERRED")  # Adding a key made it immediate.
+        execute("SET CONSTRAINTS ALL DEFERRED")  # Adding a key made it immediate.
     for table in tables:
         entry = entries[table.name]
         try:
@@ -105,8 +103,8 @@ def _load(backup: Reader, progress: Progress) -> None:
     except IntegrityError as error:
         raise backup.damaged("a row refers to one that is missing") from error
     if connection.vendor == "postgresql":
-        _execute("SET CONSTRAINTS ALL IMMEDIATE")  # A table with checks pending cannot be altered.
-        _execute("ANALYZE " + ", ".join(connection.ops.quote_name(t.name) for t in tables))
+        execute("SET CONSTRAINTS ALL IMMEDIATE")  # A table with checks pending cannot be altered.
+        execute("ANALYZE " + ", ".join(connection.ops.quote_name(t.name) for t in tables))
 
 
 def _make_tables(backup: Reader) -> list[DatabaseTable]:
@@ -119,8 +117,3 @@ def _make_tables(backup: Reader) -> list[DatabaseTable]:
         raise backup.damaged("its tables are not those of its migrations")
     executor.migrate(sorted(wanted), plan=plan)
     return tables
-
-
-def _execute(statement: str) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(statement)

@@ -9,7 +9,13 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from annotate.errors import Refusal, cause_of
-from annotate.operations.backup.archive import Manifest, TableEntry, writing
+from annotate.operations.backup.archive import (
+    MANIFEST,
+    Manifest,
+    TableEntry,
+    new_archive,
+    write_table,
+)
 from annotate.operations.backup.tables import DatabaseTable, Lot, tables_of
 from annotate.operations.schema import applied_migrations
 
@@ -37,9 +43,9 @@ def _save(file: IO[bytes], progress: Progress) -> Manifest:
         raise Refusal("This database holds no installation, so there is nothing to back up.")
     tables = tables_of(loader.project_state(migrations))
     total, done, entries = sum(map(DatabaseTable.count, tables)), 0, {}
-    with writing(file) as archive:
+    with new_archive(file) as archive:
         for table in tables:
-            rows = archive.write_table(table.name, counting(table.read(), done, total, progress))
+            rows = write_table(archive, table.name, counting(table.read(), done, total, progress))
             entries[table.name] = TableEntry(
                 columns=table.columns, rows=rows, last_id=table.last_id()
             )
@@ -51,7 +57,7 @@ def _save(file: IO[bytes], progress: Progress) -> Manifest:
             tables=entries,
             secret_key=settings.SECRET_KEY if settings.KEY_IS_IN_FOLDER else None,
         )
-        archive.finish(manifest)
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
     return manifest
 
 

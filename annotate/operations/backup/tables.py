@@ -87,14 +87,10 @@ class DatabaseTable:
         """The highest that was ever given out, if the database numbers the rows."""
         if not (serial := self._model._meta.auto_field):
             return None
-        with connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                sequence = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
-                cursor.execute(sequence, [self.name, serial.column])
-            else:
-                cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [self.name])
-            last: int | None = cursor.fetchone()[0]
-        return last
+        if connection.vendor == "postgresql":
+            sequence = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
+            return execute(sequence, self.name, serial.column)
+        return execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", self.name)
 
     def number_after(self, last_id: int | None) -> None:
         if not (serial := self._model._meta.auto_field):
@@ -102,13 +98,21 @@ class DatabaseTable:
         highest = self._rows.aggregate(id=models.Max("pk"))["id"]
         if not (last := max(last_id or 0, highest or 0)):
             return
-        with connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                sequence = "SELECT setval(pg_get_serial_sequence(%s, %s), %s)"
-                cursor.execute(sequence, [self.name, serial.column, last])
-            else:
-                cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [self.name])
-                cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [self.name, last])
+        if connection.vendor == "postgresql":
+            execute(
+                "SELECT setval(pg_get_serial_sequence(%s, %s), %s)", self.name, serial.column, last
+            )
+        else:
+            execute("DELETE FROM sqlite_sequence WHERE name = %s", self.name)
+            execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", self.name, last)
+
+
+def execute(statement: str, *values: Any) -> int | None:
+    """The number that it selects, if any."""
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values or None)
+        row = cursor.description and cursor.fetchone()
+    return row[0] if row else None
 
 
 def tables_of(state: ProjectState) -> list[DatabaseTable]:

@@ -2,6 +2,7 @@
 
 import re
 from email.utils import parseaddr, unquote
+from itertools import groupby
 
 from annotate.errors import Refusal
 from cases.tables.problems import quoted
@@ -67,11 +68,6 @@ def _is_one_word(words: list[str]) -> bool:
 
 
 def _names(words: list[str]) -> list[str]:
-    names: list[list[str]] = [[]]
-    for word in words:
-        if word == ";":
-            names.append([])
-        else:
-            names[-1].append(word)
+    names = (name for is_gap, name in groupby(words, lambda word: word == ";") if not is_gap)
     tidied = ("".join(name).strip(_BETWEEN) for name in names)
     return [name[1:-1] if name[0] == name[-1] == "'" else unquote(name) for name in tidied if name]

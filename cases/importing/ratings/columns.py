@@ -112,11 +112,8 @@ def _rater_columns(table: FileTable, taken: set[str], has_item: bool) -> tuple[s
     rest = [header for header in table.headers if header not in taken and not is_unnamed(header)]
     if numbered := numbered_raters(rest):
         return tuple(numbered)
-    if (
-        not has_item
-        or len(rest) < 2
-        or any(_DERIVED.search(spelling_key(header)) for header in rest)
-    ):
+    has_derived = any(_DERIVED.search(spelling_key(header)) for header in rest)
+    if not has_item or len(rest) < 2 or has_derived:
         return ()
     # People's names say nothing, but raters use the same values as one another.
     used = [{folded(str(cell)) for cell in table.column(header)} for header in rest]

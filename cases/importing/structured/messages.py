@@ -23,17 +23,10 @@ from cases.tables.table import Cell, folded
 
 _HIDDEN_ROLES = ("system", "developer")
 _ROLES: dict[str, Kind] = {
-    "user": "patient",
-    "patient": "patient",
-    "human": "patient",
-    "assistant": "clinician",
-    "doctor": "clinician",
-    "clinician": "clinician",
-    "model": "clinician",
+    **dict.fromkeys(("user", "patient", "human"), "patient"),
+    **dict.fromkeys(("assistant", "doctor", "clinician", "model"), "clinician"),
     "test": "test",
-    "result": "result",
-    "tool": "result",
-    "function": "result",
+    **dict.fromkeys(("result", "tool", "function"), "result"),
 }
 _CONTENT = ("content", "text", "parts", "value", "refusal")
 _BESIDE_CONTENT = {"role", "name", "label", "status", "unit", "id", "tool_call_id", "error"}

@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -70,7 +71,10 @@ class Command(AnnotateCommand):
         ]
         if options.json:
             run = {"format": 1, "style": options.style, "normaliser_version": VERSION}
-            counts = {"written": len(released), "words_removed": _words_removed(released)}
+            removed: Counter[str] = Counter()
+            for answer, blinded in released:
+                removed[answer.system] += blinded.words_removed
+            counts = {"written": len(released), "words_removed": removed}
             withheld = {"held": held, "markers": [asdict(each) for each in found]}
             self.say(json.dumps(run | counts | withheld | asdict(findings), indent=2))
             return
@@ -129,13 +133,6 @@ def _lines(cases: dict[str, CaseRow], released: Results) -> Iterator[str]:
         }
         given = {name: value for name, value in extras.items() if value}
         yield json.dumps(row | given, ensure_ascii=False, default=asdict) + BLINDED_LINE_END
-
-
-def _words_removed(released: Results) -> dict[str, int]:
-    totals: dict[str, int] = {}
-    for answer, blinded in released:
-        totals[answer.system] = totals.get(answer.system, 0) + blinded.words_removed
-    return totals
 
 
 def _described(findings: LeakAudit) -> Iterator[str]:

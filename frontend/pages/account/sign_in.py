@@ -1,5 +1,7 @@
 """Signing in: by password, by a link, and with a second factor’s code."""
 
+from typing import cast
+
 from allauth.account import views as allauth
 from allauth.account.stages import LoginStageController
 from django import forms
@@ -46,17 +48,14 @@ def code_page(request: HttpRequest) -> HttpResponse:
     stage = LoginStageController.enter(request, CodeStage.key)
     if stage is None:
         return redirect("account_login")
-    response: HttpResponse
     if "cancel" in request.POST:
-        response = stage.abort()
-        return response
+        return cast(HttpResponse, stage.abort())
     form = CodeForm.of(request)
     form.fields["code"].widget.attrs["autofocus"] = True
     if form.is_valid():
         with form.showing_refusals():
             check_code(request, stage.login.user, form.cleaned_data["code"])
-            response = stage.exit()
-            return response
+            return cast(HttpResponse, stage.exit())
     return render(request, "account/code.html", {"form": form})
 
 

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from annotate.wording import counted
 from cases import access
+from cases.importing.prices import read_prices
 from cases.models import Member, Study
 from cases.protocol import Section
 from frontend.pages.study_page import LinesField, PageForm, done, reason_field, show, study_page
@@ -17,9 +18,8 @@ from reviews.objections.routing import upheld_against_form
 from reviews.protocol.cards import CARDS, LONGEST_ENTRY, RegistrationSection
 from reviews.protocol.document import Protocol
 from reviews.setup.amendments import amend, protocol_text
-from reviews.setup.cards import fill_in_cards
 from reviews.setup.drafting import replace_protocol
-from reviews.setup.prices import set_prices
+from reviews.setup.revising import revise
 
 _MEGABYTES = 2
 _PARTS: dict[str, type[Section]] = {"registration": RegistrationSection, **CARDS}
@@ -109,9 +109,16 @@ def prices(request: HttpRequest, member: Member) -> HttpResponse:
     if study.state == Study.State.DRAFT:
         del form.fields["reason"]
     if form.is_valid():
-        given = dict(form.cleaned_data)
-        with form.showing_refusals(), saved_upload(given.pop("file")) as path:
-            tests = counted(set_prices(study, member, path, **given), "test")
+        given = form.cleaned_data
+        with form.showing_refusals(), saved_upload(given["file"]) as path:
+            listed = {
+                "region": given["region"],
+                "date": given["day"],
+                "currency": given["currency"],
+            }
+            listed["tests"] = read_prices(path)
+            revise(study, member, {"analysis": {"prices": listed}}, given.get("reason", ""))
+            tests = counted(len(listed["tests"]), "test")
             return done(request, member, f"The price list is saved, with {tests}.", "prices")
     present = Protocol.stored(study.protocol).analysis.prices
     return show(request, member, "study/prices.html", form=form, present=present)
@@ -156,15 +163,9 @@ def cards(request: HttpRequest, member: Member) -> HttpResponse:
     form = CardsForm.of(request, protocol=study.protocol, initial={"number": number})
     if form.is_valid():
         with form.showing_refusals():
-            fill_in_cards(
-                study,
-                member,
-                {card: form.entered(card) for card in CARDS},
-                form.entered("registration"),
-                reason=form.cleaned_data["reason"],
-                number=form.cleaned_data["number"],
-            )
-            if study.state == Study.State.DRAFT:
-                return done(request, member, "The plan and cards are saved.")
-            return done(request, member, f"Amendment {number} is in force.", "protocol")
+            given, entered = form.cleaned_data, {card: form.entered(card) for card in CARDS}
+            sections = {"cards": entered, "registration": form.entered("registration")}
+            if revise(study, member, sections, given["reason"], given["number"]):
+                return done(request, member, f"Amendment {number} is in force.", "protocol")
+            return done(request, member, "The plan and cards are saved.")
     return show(request, member, "study/cards.html", form=form)

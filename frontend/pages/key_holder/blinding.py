@@ -110,16 +110,11 @@ class DiscloseForm(PageForm):
     reason = reason_field("Reason for the disclosure", "The report lists it with this reason.")
 
 
-_ACTIONS: dict[str, type[PageForm]] = {
-    "release": DecisionForm,
-    "edit": EditForm,
-    "exclude": ExcludeForm,
-    "disclose": DiscloseForm,
-}
-_DECISIONS: dict[str, Callable[..., None]] = {
-    "release": decisions.release_answer,
-    "edit": decisions.edit_answer,
-    "exclude": decisions.exclude_answer,
+_ACTIONS: dict[str, tuple[type[PageForm], Callable[..., None] | None]] = {
+    "release": (DecisionForm, decisions.release_answer),
+    "edit": (EditForm, decisions.edit_answer),
+    "exclude": (ExcludeForm, decisions.exclude_answer),
+    "disclose": (DiscloseForm, None),
 }
 
 
@@ -129,14 +124,14 @@ def answer(request: HttpRequest, member: Member, answer_id: int) -> HttpResponse
     action, system = request.POST.get("action", ""), None
     initial = {"version": shown.text.pk, "text": shown.editable}
     page_forms = {
-        name: form(request.POST if name == action else None, initial=initial, prefix=name)
-        for name, form in _ACTIONS.items()
+        name: form.of(request, name, initial=initial, prefix=name)
+        for name, (form, _) in _ACTIONS.items()
     }
     page_forms["edit"].fields["text"].widget.attrs["dir"] = direction(shown.editable)
     if action in page_forms and (form := page_forms[action]).is_valid():
         with form.showing_refusals():
-            if action in _DECISIONS:
-                _DECISIONS[action](member, answer_id, **form.cleaned_data)
+            if decide := _ACTIONS[action][1]:
+                decide(member, answer_id, **form.cleaned_data)
                 return done(request, member, "Saved.", "answer", answer_id)
             system = key.disclose_in_emergency(member, shown.answer, **form.cleaned_data)
     return show(

@@ -16,7 +16,6 @@ from adjudication.external.imported.importing import import_ratings
 from adjudication.external.imported.withdrawing import imports_of, withdraw_import
 from adjudication.external.judges import JudgeFacts, import_judge
 from annotate.audit.chain import sha256
-from annotate.errors import NotFound, Refusal
 from cases import access
 from cases.importing.ratings import RatingColumns
 from cases.models import Member
@@ -62,15 +61,8 @@ class RatingsForm(PageForm):
 def import_ratings_page(request: HttpRequest, member: Member) -> HttpResponse:
     study, (form, preview) = member.study, form_to_import(request, member, RatingsForm)
     if form.is_valid():
-        try:
-            with saved_upload(form.cleaned_data["file"]) as path:
-                imported = import_ratings(study, member, path, form.columns(), preview=preview)
-        except NotFound:
-            raise
-        except Refusal as refusal:
-            for problem in each_problem(refusal):
-                form.add_error(None, problem)
-        else:
+        with form.showing_refusals(each_problem), saved_upload(form.cleaned_data["file"]) as path:
+            imported = import_ratings(study, member, path, form.columns(), preview=preview)
             if preview:
                 return show_preview(request, member, form, imported)
             return done(request, member, " ".join([imported.summary, *imported.notes]))

@@ -27,27 +27,19 @@ from reviews.reviewing.submission import Outcome
 from reviews.reviewing.undo import TOO_LATE, may_undo
 from reviews.showing.blinded import blinded_item, case_image
 
-_SAID = {
-    Outcome.STORED: (messages.SUCCESS, _("Review saved.")),
-    Outcome.ALREADY_STORED: (messages.SUCCESS, _("Review saved.")),
-    Outcome.EARLIER_STANDS: (
-        messages.WARNING,
-        _("You had already submitted that review. What you submitted first still stands."),
+_SAVED = _("Review saved.")
+_WARNINGS = {
+    Outcome.EARLIER_STANDS: _(
+        "You had already submitted that review. What you submitted first still stands."
     ),
-    Outcome.NOT_COUNTED: (
-        messages.WARNING,
-        _("That item was no longer on your list, so your review is kept but does not count."),
+    Outcome.NOT_COUNTED: _(
+        "That item was no longer on your list, so your review is kept but does not count."
     ),
-    Outcome.TOO_SOON: (
-        messages.WARNING,
-        _("Not submitted yet: the study asks for more reading time. Your entries are kept."),
+    Outcome.TOO_SOON: _(
+        "Not submitted yet: the study asks for more reading time. Your entries are kept."
     ),
-    Outcome.EXPIRED: (
-        messages.WARNING,
-        _(
-            "Not submitted: that item ran out of time, or was put off. "
-            "It returns with your entries."
-        ),
+    Outcome.EXPIRED: _(
+        "Not submitted: that item ran out of time, or was put off. It returns with your entries."
     ),
 }
 _DETOURS = ("review", "skip", "object")  # routes that the form's other buttons lead to
@@ -104,7 +96,10 @@ def _hand_in(request: HttpRequest, assignment: Assignment, response: Response) -
         messages.info(request, _("That item comes back after the others, with your entries."))
         return go_on(assignment.reviewer)
     outcome, step = complete_and_go_on(assignment, response)
-    messages.add_message(request, *_SAID[outcome])
+    if outcome in (Outcome.STORED, Outcome.ALREADY_STORED):
+        messages.success(request, _SAVED)
+    else:
+        messages.warning(request, _WARNINGS[outcome])
     if isinstance(step, ToReview) and _SHOWING in response:
         return _item_page(request, step.assignment, {})
     return go_on(assignment.reviewer, step)
@@ -128,7 +123,7 @@ def undo(request: HttpRequest, token: str) -> HttpResponse:
     try:
         if request.method == "POST":
             undo_review(assignment, response)
-            messages.success(request, _("Review saved."))
+            messages.success(request, _SAVED)
             return go_on(assignment.reviewer)
         if not may_undo(assignment):
             raise Refusal(TOO_LATE)

@@ -12,12 +12,7 @@ from cases.models import Member, Study
 from cases.protocol import validate
 from cases.studies.changes import UNLOCKED
 from frontend.pages.reviewer.controls import Control
-from frontend.pages.setup.question_form import (
-    QuestionForm,
-    free_name,
-    new_question,
-    posted_questions,
-)
+from frontend.pages.setup.question_form import QuestionForm, free_name, posted_questions
 from frontend.pages.setup.scale_points import conditions_follow, in_numbers, in_words
 from frontend.pages.study_page import (
     LinesField,
@@ -32,9 +27,8 @@ from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
 from reviews.forms.questions import TYPES, Question
 from reviews.protocol.document import Protocol
-from reviews.setup.amendments import amend, as_toml
-from reviews.setup.drafting import change_settings, with_settings
-from reviews.setup.trial import with_sample_criteria
+from reviews.setup.revising import revise
+from reviews.setup.trial import SAMPLE_CRITERIA
 
 Written = dict[str, Any]
 
@@ -98,7 +92,7 @@ def _rearrange(written: list[Written], action: str, new_type: str) -> int | None
     """Returns the place of the question to go on with."""
     deed, _, digits = action.partition("-")
     if deed == "add" and new_type in TYPES:
-        written.append(new_question(new_type))
+        written.append({"type": new_type, "label": "", **TYPES[new_type].beginning})
         return len(written) - 1
     if digits not in map(str, range(len(written))):
         return None
@@ -145,12 +139,8 @@ def _save(
         "form": form | {"questions": stored},
         "analysis": {"good_from": marks},
     }
-    if "reason" not in head:
-        change_settings(member.study, member, sections)
-        return "The form is saved."
-    text = as_toml(with_settings(member.study, sections))
-    made = amend(member.study, member, text, head["reason"], number=head["number"])
-    return f"Amendment {made.number} is in force."
+    made = revise(member.study, member, sections, head.get("reason", ""), head.get("number"))
+    return f"Amendment {made.number} is in force." if made else "The form is saved."
 
 
 def _preview(kind: str, questions: list[Question], case_alone: bool) -> dict[str, Any]:
@@ -159,7 +149,7 @@ def _preview(kind: str, questions: list[Question], case_alone: bool) -> dict[str
         form = validate(FormDefinition, written, "No preview yet")
     except Refusal as refusal:
         return {"no_preview": str(refusal)}
-    fields = fields_of(with_sample_criteria(form))
+    fields = fields_of(form.with_criteria(SAMPLE_CRITERIA))
     return {
         "controls": [Control(field, (), None, "") for field in fields if field.side != "b"],
         "of_each": kind == "pairwise",

@@ -18,10 +18,6 @@ _USUAL = ("label", "options", "minimum", "maximum", "unit", *POINTS, "forced", "
 _UNCHOSEN = "Choose…"
 
 
-def new_question(kind: str) -> dict[str, Any]:
-    return {"type": kind, "label": "", **TYPES[kind].beginning}
-
-
 def _choice(label: str, choices: Mapping[str, str]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, choices=list(choices.items()), required=False)
 

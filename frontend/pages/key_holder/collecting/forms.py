@@ -94,6 +94,9 @@ class StartForm(CapForm):
     )
     with_hidden = tick("Send the hidden cases too")
 
+    def terms(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in ("cap", "with_hidden", "agreed_to")}
+
 
 class WritersForm(PageForm):
     writers = forms.TypedMultipleChoiceField(

@@ -41,12 +41,7 @@ def _calls_page(request: HttpRequest, member: Member, kind: Kind) -> HttpRespons
     deeds: _Deeds = {
         listing: lambda _: list_models(study, member, {section: listing.by_name()}, "The model"),
         removal: lambda given: unlist(member, given["respondent"]),
-        start: lambda given: steering.start(
-            study,
-            member,
-            kind,
-            **{name: given[name] for name in ("cap", "with_hidden", "agreed_to")},
-        ),
+        start: lambda given: steering.start(study, member, kind, **start.terms()),
     }
     context, done = _steered(request, member, kind, deeds)
     if done:
