@@ -8,21 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudication.stats.bootstrap import (
-    MINIMUM_CASES,
-    REPLICATES,
-    draws,
-    percentile_estimate,
-    resample,
-)
-from adjudication.stats.bradley_terry import (
-    describe_strengths,
-    is_connected,
-    is_separated,
-    reachable,
-    separated_when_level,
-    virtual_wins,
-)
+from adjudication.stats import bootstrap, bradley_terry
 from adjudication.stats.differences import Difference
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate, Floats, Reason, undefined
 from adjudication.stats.ratings import Indices
@@ -55,22 +41,22 @@ def fit_adjusted(
     if not votes.cases:
         return _no_fit(terms, "empty_denominator")
     model = _Model(votes, terms)
-    if not is_connected(model.compared[None].astype(np.float64))[0]:
+    if not bradley_terry.is_connected(model.compared[None].astype(np.float64))[0]:
         return _no_fit(terms, "not_compared")
     dropped = tuple(name for name in terms if name not in model.terms)
     everything = np.ones((1, votes.cases))
     wins = model.wins(everything)
-    ties = model.virtual_ties(is_separated(wins))
+    ties = model.virtual_ties(bradley_terry.is_separated(wins))
     fitted = model.fit(everything, ties, np.zeros((1, model.size)), _TOLERANCE)[0]
     if np.isnan(fitted).any():
         return _no_fit(terms, "not_converged", dropped)
 
     one_step = len(model.rows) > most_rows
     drawn = fitted[None]
-    if votes.cases >= MINIMUM_CASES:
+    if votes.cases >= bootstrap.MINIMUM_CASES:
         drawn = _replicates(model, fitted, model.influence(fitted, ties), seed, one_step)
     present = [int(system) for system in model.present]
-    strengths, differences = describe_strengths(
+    strengths, differences = bradley_terry.describe_strengths(
         fitted,
         drawn,
         partial(model.scores, fitted),
@@ -78,22 +64,22 @@ def fit_adjusted(
         untied=model.systems_by_case(votes.case, votes.points != 0.5),
     )
     # Between two systems of which one always won, no vote can show what else sways it.
-    above = np.array([reachable(wins[0] > 0, start) for start in range(len(present))])
+    above = np.array([bradley_terry.reachable(wins[0] > 0, start) for start in range(len(present))])
     contested = (above & above.T)[*model.sides]
 
     def term(name: str, column: int) -> Estimate:
         value, counts = fitted[column] / model.scale[column], terms[name] != 0
         cases, telling = (len(np.unique(votes.case[at])) for at in (counts, counts & contested))
-        if telling < MINIMUM_CASES <= cases:
+        if telling < bootstrap.MINIMUM_CASES <= cases:
             return Estimate(float(value), ci_reason="rare_event")
-        return percentile_estimate(value, drawn[:, column] / model.scale[column], cases)
+        return bootstrap.percentile_estimate(value, drawn[:, column] / model.scale[column], cases)
 
     return AdjustedFit(
         strengths=dict(zip(present, strengths, strict=True)),
         differences={(present[i], present[j]): found for (i, j), found in differences.items()},
         terms={name: term(name, i) for i, name in enumerate(model.terms, len(present))},
         dropped=dropped,
-        regularised=bool(is_separated(wins)[0]),
+        regularised=bool(bradley_terry.is_separated(wins)[0]),
         one_step=one_step,
     )
 
@@ -101,19 +87,19 @@ def fit_adjusted(
 def _replicates(
     model: "_Model", fitted: Floats, influence: Floats, seed: int, one_step: bool
 ) -> Floats:
-    each = partial(draws, REPLICATES, len(influence), seed)
-    separated = np.concatenate([is_separated(model.wins(draw)) for draw in each()])
+    each = partial(bootstrap.draws, bootstrap.REPLICATES, len(influence), seed)
+    separated = np.concatenate([bradley_terry.is_separated(model.wins(draw)) for draw in each()])
     if one_step:
         # One step cannot follow a strength that has no finite estimate.
-        moved = fitted + resample(influence, lambda sums: sums, seed)
+        moved = fitted + bootstrap.resample(influence, lambda sums: sums, seed)
         return np.where(separated[:, None], np.nan, moved)
-    virtual, found = virtual_wins(model.votes_a_case(), seed), []
+    virtual, found = bradley_terry.virtual_wins(model.votes_a_case(), seed), []
     for draw in each():
         start = fitted + np.clip(draw @ influence, -1, 1)
         ties = virtual(len(draw)) if separated.any() else model.virtual_ties(separated[:1])
         found.append(refitted := model.fit(draw, ties, start, _REPLICATE_TOLERANCE))
         if separated.any():
-            refitted[~is_connected(model.wins(draw))] = np.nan
+            refitted[~bradley_terry.is_connected(model.wins(draw))] = np.nan
     return np.concatenate(found)
 
 
@@ -249,7 +235,9 @@ class _Model:
     def scores(self, fitted: Floats, contrasts: Floats) -> tuple[Floats, Floats]:
         """For the score test, in which the terms are refitted too."""
         everything, real = np.ones((1, self.counts.shape[1])), len(self.rows)
-        ties = self.virtual_ties(separated_when_level(self.wins(everything), contrasts))
+        ties = self.virtual_ties(
+            bradley_terry.separated_when_level(self.wins(everything), contrasts)
+        )
         level = np.pad(contrasts, ((0, 0), (0, len(self.terms))))
         p = self._chances(self.fit(everything, ties, levelled(fitted, level), _TOLERANCE, level))
         variances = self._weighted(everything, 0 * ties, len(level))[0] * p * (1 - p)

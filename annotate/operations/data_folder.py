@@ -9,13 +9,9 @@ from django.conf import settings
 from django.db import DatabaseError
 
 from annotate.errors import Refusal, cause_of
+from annotate.operations import secret_key
 from annotate.operations.checks import refuse_bad_settings
 from annotate.operations.schema import folder_lock, migrate
-from annotate.operations.secret_key import (
-    drop_what_the_key_cannot_read,
-    refuse_another_key,
-    save_secret_key,
-)
 
 _NETWORK_SYSTEMS = re.compile(r"nfs\d?|cifs|smb\w*|afs|ceph|lustre|fuse\.(sshfs|rclone|glusterfs)")
 _SYNCED = re.compile(
@@ -66,7 +62,7 @@ def go_on_without_the_key() -> None:
     refuse_new_folder()
     reach_database(with_any_key=True)
     migrate()
-    drop_what_the_key_cannot_read()
+    secret_key.drop_what_the_key_cannot_read()
 
 
 def _check_place(database: Path) -> None:
@@ -86,9 +82,9 @@ def _open_database_and_key(with_any_key: bool) -> None:
     if is_saved:  # Another process may have saved its own since this one read the settings.
         settings.SECRET_KEY = settings.SECRET_KEY_FILE.read_text().strip()
     if not with_any_key:
-        refuse_another_key()
+        secret_key.refuse_another_key()
     if settings.KEY_IS_IN_FOLDER and not is_saved:
-        save_secret_key(settings.SECRET_KEY)
+        secret_key.save_secret_key(settings.SECRET_KEY)
 
 
 def why_unsafe(folder: Path) -> str | None:

@@ -14,12 +14,7 @@ from annotate.accounts.models import LinkRequest, User
 from annotate.jobs.job import Job
 from annotate.jobs.leases import as_holder
 from cases import access
-from cases.membership.links import (
-    LINK_DAYS,
-    issue_link_on_request,
-    issue_reset_link,
-    may_issue_link,
-)
+from cases.membership import links
 from cases.membership.members import invited_at
 from cases.models import SignInLink
 from cases.studies.changes import record
@@ -55,7 +50,7 @@ def account_with(address: str) -> User | None:
 
 
 def link_to_account(user: User) -> MailedLink:
-    return MailedLink(user.name, issue_reset_link(user, _MAILED_LINK_LASTS))
+    return MailedLink(user.name, links.issue_reset_link(user, _MAILED_LINK_LASTS))
 
 
 def links_for(address: str) -> Iterator[MailedLink]:
@@ -68,8 +63,10 @@ def links_for(address: str) -> Iterator[MailedLink]:
         # A coordinator chose this address, so the link opens no more than one of theirs.
         coordinators = member.study.members.filter(coordinates=True, removed_at=None)
         issuer = coordinators.exclude(pk=member.pk).first()
-        if issuer and may_issue_link(issuer, member):
-            yield MailedLink(member.name, issue_link_on_request(member, issuer, _MAILED_LINK_LASTS))
+        if issuer and links.may_issue_link(issuer, member):
+            yield MailedLink(
+                member.name, links.issue_link_on_request(member, issuer, _MAILED_LINK_LASTS)
+            )
 
 
 @transaction.atomic
@@ -80,4 +77,4 @@ def reset_sign_in(user: User) -> str:
     SignInLink.objects.filter(member__user=user).delete()
     for member in access.memberships(user):
         record(member.study, None, "sign_in.reset", member=member.pk)
-    return issue_reset_link(user, timedelta(days=LINK_DAYS))
+    return links.issue_reset_link(user, timedelta(days=links.LINK_DAYS))

@@ -12,17 +12,7 @@ from reviews.objections.routing import objection_to_rule, take_up_objection
 from reviews.panel.profiles import has_consented, profile_of
 from reviews.panel.unblinded_reviewer import top_up_unblinded
 from reviews.protocol.document import Protocol
-from reviews.queue.steps import (
-    Idle,
-    Step,
-    ToConsent,
-    ToDecide,
-    ToGuess,
-    ToRead,
-    ToReview,
-    ToRule,
-    Wait,
-)
+from reviews.queue import steps
 from reviews.queue.waiting import why_idle, why_stopped
 from reviews.showing.notices import unread_notices
 from reviews.staffing.fatigue import break_due
@@ -32,7 +22,7 @@ from reviews.training.checks import top_up_checks
 from reviews.training.course import is_in_training, next_in_course
 
 
-def next_step(reviewer: Member, *, volunteering: bool = False) -> Step:
+def next_step(reviewer: Member, *, volunteering: bool = False) -> steps.Step:
     """Open the reviewer's next piece of work, or say why there is none.
 
     Every way to an item leads through here, so consent, training and breaks cannot be got round.
@@ -49,36 +39,40 @@ def next_step(reviewer: Member, *, volunteering: bool = False) -> Step:
             ):
                 continue
         wait = why_idle(profile, protocol)
-        if wait.why in (Idle.DONE, Idle.FULL) and (guess := guesses.closing_guess(reviewer)):
-            return ToGuess(guess.token)
+        if wait.why in (steps.Idle.DONE, steps.Idle.FULL) and (
+            guess := guesses.closing_guess(reviewer)
+        ):
+            return steps.ToGuess(guess.token)
         return wait
     return step
 
 
-def _own_step(reviewer: Member) -> Step | None:
+def _own_step(reviewer: Member) -> steps.Step | None:
     with changing(reviewer.study_id) as study:
         return own_step(study, profile_of(reviewer))
 
 
-def own_step(study: Study, profile: Profile) -> Step | None:
+def own_step(study: Study, profile: Profile) -> steps.Step | None:
     """None if they hold no work that can be done now. The caller holds the study's lock."""
     reviewer, protocol = profile.member, Protocol.stored(study.protocol)
     reviewer.study = study
     if study.state != Study.State.OPEN:
-        return Wait(Idle.NOT_OPEN if study.state == Study.State.DRAFT else Idle.CLOSED)
+        return steps.Wait(
+            steps.Idle.NOT_OPEN if study.state == Study.State.DRAFT else steps.Idle.CLOSED
+        )
     if not has_consented(profile, protocol):
-        return ToConsent()
+        return steps.ToConsent()
     if profile.needs_recheck:
         recheck(study, profile)
     in_hand = _in_hand.first(reviewer)
     if in_hand and resume(study, in_hand, protocol.breaks):
-        return ToReview(in_hand.token, in_hand)
+        return steps.ToReview(in_hand.token, in_hand)
     if notice := unread_notices.first(reviewer):
-        return ToRead(notice.token)
+        return steps.ToRead(notice.token)
     if stopped := why_stopped(profile):
         return stopped
     if guess := guesses.next_guess(reviewer):
-        return ToGuess(guess.token)
+        return steps.ToGuess(guess.token)
     return _new_work(study, profile, protocol)
 
 
@@ -87,28 +81,28 @@ def _in_hand(reviewer: Member) -> QuerySet[Assignment]:
     return reviewer.assignments.filter(state=Assignment.State.OPEN)
 
 
-def _new_work(study: Study, profile: Profile, protocol: Protocol) -> Step | None:
+def _new_work(study: Study, profile: Profile, protocol: Protocol) -> steps.Step | None:
     """A break begins only here, between items, and only when there is something to come back to."""
     reviewer, rest = profile.member, break_due(profile, protocol.breaks)
     if is_in_training(profile) and (lesson := next_in_course(study, profile)):
         if isinstance(lesson, Notice):
-            return ToRead(lesson.token)
+            return steps.ToRead(lesson.token)
         if rest is None:
             take_up(study, profile, lesson)
-        return rest or ToReview(lesson.token, lesson)
+        return rest or steps.ToReview(lesson.token, lesson)
     if deciding := next_to_decide(reviewer):
         return rest or _show_reviews(reviewer, deciding)
     if objection := objection_to_rule(study, profile):
-        return rest or ToRule(take_up_objection(study, objection, reviewer))
+        return rest or steps.ToRule(take_up_objection(study, objection, reviewer))
     top_up_checks(study, reviewer, protocol)
     top_up_unblinded(study, profile)
     while assignment := next_waiting(reviewer, protocol):
         if rest or take_up(study, profile, assignment):
-            return rest or ToReview(assignment.token, assignment)
+            return rest or steps.ToReview(assignment.token, assignment)
     return None
 
 
-def _show_reviews(reviewer: Member, assignment: Assignment) -> ToDecide:
+def _show_reviews(reviewer: Member, assignment: Assignment) -> steps.ToDecide:
     case = assignment.study_item.case_id
     Bar.objects.get_or_create(member=reviewer, case_id=case, why=Bar.Why.SAW_REVIEWS)
-    return ToDecide(assignment.token)
+    return steps.ToDecide(assignment.token)

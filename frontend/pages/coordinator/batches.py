@@ -9,14 +9,8 @@ from django.views.decorators.http import require_POST
 from cases import access
 from cases.models import Member, Study
 from frontend.pages.study_page import PageForm, done, optional_day, show, study_page
-from reviews.batches import steering
+from reviews.batches import preview, steering
 from reviews.batches.creation import add_to_batch, create_batch, pending_plan, plans_of
-from reviews.batches.preview import (
-    SECONDS_A_QUESTION,
-    WORDS_A_MINUTE,
-    batch_workload,
-    plan_workload,
-)
 from reviews.batches.release import discard_plan, release_plan
 from reviews.batches.stock import stock_of
 from reviews.models import Plan
@@ -109,9 +103,9 @@ def batch_page(request: HttpRequest, member: Member, number: int) -> HttpRespons
         "study/batch.html",
         batch=batch,
         plan=plan,
-        planned=plan_workload(plan) if plan and plan.state == Plan.State.READY else None,
-        released=batch_workload(batch),
-        pace={"words": WORDS_A_MINUTE, "seconds": SECONDS_A_QUESTION},
+        planned=preview.plan_workload(plan) if plan and plan.state == Plan.State.READY else None,
+        released=preview.batch_workload(batch),
+        pace={"words": preview.WORDS_A_MINUTE, "seconds": preview.SECONDS_A_QUESTION},
         ready=ready,
         unmet=unmet_wishes(study),
         deadline=deadline,

@@ -8,14 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
 from cases import access, key
-from cases.blinding import decisions
-from cases.blinding.inspection import (
-    check_blinding,
-    image_for,
-    list_answers,
-    preview_rule,
-    side_by_side,
-)
+from cases.blinding import decisions, inspection
 from cases.lineage.showing import note_shown
 from cases.models import Answer, Member
 from cases.normalise import direction
@@ -43,7 +36,7 @@ def check(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             if "confirmed" not in request.POST:
-                preview = preview_rule(member, **form.cleaned_data)
+                preview = inspection.preview_rule(member, **form.cleaned_data)
                 context = {"preview": preview, **form.cleaned_data}
                 return show(request, member, "blinding/rule_preview.html", **context)
             decisions.add_rule(member, **form.cleaned_data)
@@ -54,7 +47,7 @@ def check(request: HttpRequest, member: Member) -> HttpResponse:
         request,
         member,
         "blinding/check.html",
-        check=check_blinding(member),
+        check=inspection.check_blinding(member),
         form=form,
         changeable=member.study.state in UNLOCKED,
     )
@@ -80,7 +73,7 @@ def marker(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page(access.holds_key)
 def answers(request: HttpRequest, member: Member) -> HttpResponse:
     held_only, search = "held" in request.GET, request.GET.get("search", "").replace("\0", "")
-    found = list_answers(member, held_only=held_only, search=search.strip()[:200])
+    found = inspection.list_answers(member, held_only=held_only, search=search.strip()[:200])
     page = Paginator(found, 50).get_page(request.GET.get("page"))
     note_shown(member, *(each.case for each in page))
     return show(
@@ -120,7 +113,7 @@ _ACTIONS: dict[str, tuple[type[PageForm], Callable[..., None] | None]] = {
 
 @study_page(access.holds_key)
 def answer(request: HttpRequest, member: Member, answer_id: int) -> HttpResponse:
-    shown = side_by_side(member, answer_id)
+    shown = inspection.side_by_side(member, answer_id)
     action, system = request.POST.get("action", ""), None
     initial = {"version": shown.text.pk, "text": shown.editable}
     page_forms = {
@@ -158,7 +151,7 @@ def _rendered(parts: list[dict[str, str]]) -> list[dict[str, str]]:
 
 @study_page(access.holds_key)
 def image(request: HttpRequest, member: Member, answer_id: int, number: int) -> HttpResponse:
-    return image_reply(image_for(member, answer_id, number))
+    return image_reply(inspection.image_for(member, answer_id, number))
 
 
 class TieForm(PageForm):

@@ -8,14 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from adjudication.publishing.material import candidates_for
 from cases import access
 from cases.importing.splits import HIDDEN
+from cases.lineage import publication
 from cases.lineage.checks import lineage_advice, list_overlaps
-from cases.lineage.publication import (
-    NO_SPLIT,
-    PUBLISHABLE,
-    choose_publication,
-    publication_of,
-    set_hidden_exports,
-)
 from cases.lineage.showing import views_by_member
 from cases.models import Member
 from frontend.pages.study_page import PageForm, done, reason_field, show, study_page
@@ -34,7 +28,7 @@ def lineage(request: HttpRequest, member: Member) -> HttpResponse:
     exports = HiddenExportsForm.of(request, "include" if allowed else "withhold")
     if exports.is_valid():
         with exports.showing_refusals():
-            set_hidden_exports(member, allowed, **exports.cleaned_data)
+            publication.set_hidden_exports(member, allowed, **exports.cleaned_data)
             return done(request, member, "Saved.", "lineage")
     overlaps = list_overlaps(study, member)
     return show(
@@ -54,13 +48,16 @@ def lineage(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page(access.holds_key)
 def publishing(request: HttpRequest, member: Member) -> HttpResponse:
     candidates = candidates_for(member)
-    splits = {s: "Cases with no split" if s == NO_SPLIT else s.title() for s in PUBLISHABLE}
+    splits = {
+        s: "Cases with no split" if s == publication.NO_SPLIT else s.title()
+        for s in publication.PUBLISHABLE
+    }
     if request.method == "POST":
         offered = {"splits": splits, **asdict(candidates)}
         ticked = {name: {*request.POST.getlist(name)} & {*offered[name]} for name in offered}
-        choose_publication(member, **ticked)
+        publication.choose_publication(member, **ticked)
         return done(request, member, "Saved.", "publishing")
-    chosen = publication_of(member.study)
+    chosen = publication.publication_of(member.study)
     return show(
         request, member, "study/publishing.html", splits=splits, offered=candidates, chosen=chosen
     )

@@ -13,14 +13,7 @@ from frontend.pages.key_holder.upload_form import UploadForm
 from frontend.pages.study_page import PageForm, done, show, study_page
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import clear_draft
-from reviews.uploads.steps import (
-    choose_columns,
-    commit_upload,
-    discard_upload,
-    receive_files,
-    upload_for,
-    uploads_of,
-)
+from reviews.uploads import steps
 
 
 @study_page(access.holds_key)
@@ -29,7 +22,7 @@ def files_page(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             files = [(str(file.name), file.chunks()) for file in request.FILES.getlist("files")]
-            return redirect("upload", study.slug, receive_files(study, member, files).pk)
+            return redirect("upload", study.slug, steps.receive_files(study, member, files).pk)
     return show(
         request,
         member,
@@ -37,7 +30,9 @@ def files_page(request: HttpRequest, member: Member) -> HttpResponse:
         form=form,
         accepted=",".join((*SUFFIXES, *IMAGE_SUFFIXES)),
         megabytes=limits.FILE_MEGABYTES,
-        unfinished=uploads_of(study, member).exclude(state=Upload.State.STORED).defer("preview"),
+        unfinished=steps.uploads_of(study, member)
+        .exclude(state=Upload.State.STORED)
+        .defer("preview"),
         cases=study.cases.count(),
         changeable=study.state in UNLOCKED and not study.archived_at,
     )
@@ -60,12 +55,12 @@ def clear_page(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page(access.holds_key)
 def upload_page(request: HttpRequest, member: Member, upload_id: int) -> HttpResponse:
     study = member.study
-    upload = upload_for(study, member, upload_id)
+    upload = steps.upload_for(study, member, upload_id)
     if upload.state == Upload.State.STORED:
         return done(request, member, _outcome(upload))
     action = request.POST.get("action")
     if action == "discard":
-        discard_upload(upload, member)
+        steps.discard_upload(upload, member)
         return redirect("import", study.slug)
     if upload.state in (Upload.State.READING, Upload.State.STORING):
         return show(request, member, "importing/waiting.html", upload=upload)
@@ -74,9 +69,9 @@ def upload_page(request: HttpRequest, member: Member, upload_id: int) -> HttpRes
         with form.showing_refusals():
             option, makers = form.cleaned_data["guess_option"], form.makers()
             if action == "import" and not form.changes_the_reading:
-                commit_upload(upload, member, guess_option=option, affiliations=makers)
+                steps.commit_upload(upload, member, guess_option=option, affiliations=makers)
             else:  # Nothing is imported that has not been previewed.
-                choose_columns(
+                steps.choose_columns(
                     upload, member, form.columns(), guess_option=option, affiliations=makers
                 )
             return redirect("upload", study.slug, upload.pk)

@@ -13,13 +13,7 @@ from frontend.pages.study_page import PageForm, one_of, reason_field, user_of
 from reviews.assigning.opening import assignment_for, is_in_hand
 from reviews.forms.responses import InvalidResponse
 from reviews.models import Assignment
-from reviews.objections.raising import (
-    ask_to_correct,
-    grounds_open_to,
-    may_correct,
-    may_object,
-    raise_objection,
-)
+from reviews.objections import raising
 from reviews.protocol.document import Protocol
 from reviews.reviewing.skips import skip
 from reviews.showing.blinded import blinded_item, study_card
@@ -66,14 +60,14 @@ class ObjectionForm(PageForm):
 
 def object_page(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
-    if not may_object(assignment):
+    if not raising.may_object(assignment):
         raise NotFound
     in_hand, slug = is_in_hand(assignment), assignment.reviewer.study.slug
     form = ObjectionForm.of(request)
-    form.offer("about", {about.value: about.label for about in grounds_open_to(assignment)})
+    form.offer("about", {about.value: about.label for about in raising.grounds_open_to(assignment)})
     if form.is_valid():
         with form.showing_refusals():
-            raise_objection(assignment, **form.cleaned_data)
+            raising.raise_objection(assignment, **form.cleaned_data)
             messages.success(request, _SENT)
             return redirect("own_reviews" if assignment.submitted_at else "next", slug)
     # An item whose time has run out is not shown, or it could be read off the clock.
@@ -84,13 +78,13 @@ def object_page(request: HttpRequest, token: str) -> HttpResponse:
 
 def correct(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
-    if not may_correct(assignment):
+    if not raising.may_correct(assignment):
         raise Refusal(_("This review can no longer be corrected."))
     response, reason = dict(request.POST.lists()), request.POST.get("reason", "")
     problems: dict[str, str] = {}
     if request.method == "POST":
         try:
-            ask_to_correct(assignment, response, reason)
+            raising.ask_to_correct(assignment, response, reason)
             messages.success(request, _SENT)
             return redirect("own_reviews", assignment.reviewer.study.slug)
         except InvalidResponse as invalid:

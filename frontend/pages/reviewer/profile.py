@@ -16,13 +16,7 @@ from frontend.pages.background_form import BackgroundForm
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import study_page
 from frontend.transfers import saved_as
-from reviews.panel.profiles import (
-    consent_digest,
-    give_consent,
-    has_consented,
-    profile_of,
-    set_background,
-)
+from reviews.panel import profiles
 from reviews.protocol.document import Protocol
 from reviews.protocol.language import study_text
 from reviews.queue.own_work import contribution_of, past_reviews
@@ -40,14 +34,14 @@ class JoiningForm(BackgroundForm):
 
 @study_page(access.reviews)
 def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
-    profile, protocol = profile_of(reviewer), Protocol.stored(reviewer.study.protocol)
-    joining = not has_consented(profile, protocol)
+    profile, protocol = profiles.profile_of(reviewer), Protocol.stored(reviewer.study.protocol)
+    joining = not profiles.has_consented(profile, protocol)
     form = (JoiningForm if joining else BackgroundForm).of(request, profile=profile)
     if form.is_valid():
         with form.showing_refusals():
-            set_background(reviewer, reviewer, form.background(), form.new_conflicts())
+            profiles.set_background(reviewer, reviewer, form.background(), form.new_conflicts())
             if joining:
-                give_consent(reviewer, form.cleaned_data["accepted"])
+                profiles.give_consent(reviewer, form.cleaned_data["accepted"])
             elif "accepted" not in request.POST:  # That would be a second click.
                 messages.success(request, _("Your profile is saved."))
                 return redirect("home")
@@ -58,7 +52,7 @@ def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
         "joining": joining,
         "again": joining and bool(profile.consent),
         "consent_html": rendering.render(study_text(protocol, protocol.panel.consent)),
-        "digest": consent_digest(protocol),
+        "digest": profiles.consent_digest(protocol),
         "declared": profile.conflicts,
     }
     return render(request, "review/profile.html", context)
@@ -68,7 +62,7 @@ def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
 def own_reviews(request: HttpRequest, reviewer: Member) -> HttpResponse:
     page = Paginator(past_reviews(reviewer), 50).get_page(request.GET.get("page"))
     context = {"card": study_card(reviewer.study), "page": page, "state": reviewer.study.state}
-    with timezone.override(zone_of(profile_of(reviewer))):
+    with timezone.override(zone_of(profiles.profile_of(reviewer))):
         return render(request, "review/own_reviews.html", context)
 
 
@@ -76,6 +70,6 @@ def own_reviews(request: HttpRequest, reviewer: Member) -> HttpResponse:
 def contribution(request: HttpRequest, reviewer: Member) -> HttpResponseBase:
     card = study_card(reviewer.study)
     context = {"card": card, "name": reviewer.name, "work": contribution_of(reviewer)}
-    with timezone.override(zone_of(profile_of(reviewer))):
+    with timezone.override(zone_of(profiles.profile_of(reviewer))):
         response = render(request, "review/contribution.html", context)
     return saved_as(f"{card.slug}-contribution.html", response)
