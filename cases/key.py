@@ -5,7 +5,7 @@ import json
 import secrets
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.db.models.functions import Length
@@ -25,6 +25,7 @@ from cases.normalise.values import Own
 from cases.protocol import CasesProtocol, SystemFacts
 from cases.studies.changes import changing, record, stated
 
+_PLAIN_FACTS = ("guess_option", "affiliations", "baseline", "kind", "cutoff")  # a column each
 _SHORT = 80  # characters; any system may give a bare diagnosis just as the reference does
 # A and B name the sides of a review page; I and O look like digits.
 _CODE_LETTERS = "CDEFGHJKLMNPQRSTUVWXYZ"
@@ -37,17 +38,7 @@ def seal_systems(intake: Intake, systems: Mapping[str, SystemFacts]) -> dict[str
     new = [name for name in systems if name not in known]
     codes = _draw_codes(len(new), {system.code for system in stored})
     stored += System.objects.bulk_create(
-        System(
-            intake=intake,
-            name=name,
-            code=code,
-            guess_option=systems[name].guess_option or name,
-            affiliations=systems[name].affiliations,
-            baseline=systems[name].baseline,
-            kind=systems[name].kind,
-            cutoff=systems[name].cutoff,
-            snapshot=systems[name].snapshot,
-        )
+        System(intake=intake, name=name, code=code, **_columns(name, systems[name]))
         for name, code in zip(new, codes, strict=True)
     )
     return {system.name: system.pk for system in stored}
@@ -82,14 +73,13 @@ def describe_systems(study: Study, systems: Mapping[str, SystemFacts]) -> None:
     for name, facts in systems.items():
         if facts.snapshot and facts.snapshot != frozen.get(name, facts.snapshot):
             raise Refusal(f"The snapshot of {name} says how it was asked, so it cannot change.")
-        System.objects.filter(study=study, name=name).update(
-            guess_option=facts.guess_option or name,
-            affiliations=facts.affiliations,
-            baseline=facts.baseline,
-            kind=facts.kind,
-            cutoff=facts.cutoff,
-            snapshot=frozen.get(name, facts.snapshot),
-        )
+        columns = _columns(name, facts) | {"snapshot": frozen.get(name, facts.snapshot)}
+        System.objects.filter(study=study, name=name).update(**columns)
+
+
+def _columns(name: str, facts: SystemFacts) -> dict[str, Any]:
+    plain = {column: getattr(facts, column) for column in _PLAIN_FACTS}
+    return plain | {"guess_option": facts.guess_option or name, "snapshot": facts.snapshot}
 
 
 def seal_snapshot(study: Study, name: str, facts: SystemFacts) -> None:
@@ -200,14 +190,7 @@ def names_to_remove(study: Study) -> tuple[str, ...]:
 
 def sealed_systems(study: Study) -> dict[str, SystemFacts]:
     return {
-        system.name: SystemFacts(
-            guess_option=system.guess_option,
-            affiliations=system.affiliations,
-            baseline=system.baseline,
-            kind=cast(Any, system.kind),
-            cutoff=system.cutoff,
-            **system.snapshot,
-        )
+        system.name: SystemFacts(**{c: getattr(system, c) for c in _PLAIN_FACTS}, **system.snapshot)
         for system in System.objects.filter(study=study).order_by("pk")
     }
 

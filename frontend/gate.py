@@ -41,13 +41,8 @@ class Gate(LoginRequiredMiddleware):
         else:
             return None
         # A redirect would lose what a reviewer entered. The autosave keeps its own.
-        if (
-            detour
-            and request.method == "POST"
-            and "token" in view_kwargs
-            and name not in _AUTOSAVES
-        ):
-            return render(
-                request, "account/interrupted.html", {"entries": entries_of(request)}, status=403
-            )
+        is_review = request.method == "POST" and "token" in view_kwargs and name not in _AUTOSAVES
+        if detour and is_review:
+            context = {"entries": entries_of(request)}
+            return render(request, "account/interrupted.html", context, status=403)
         return detour

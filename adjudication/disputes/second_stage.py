@@ -122,14 +122,10 @@ def _open_questions(assignment: Assignment) -> tuple[Opinions, list[Field]]:
         raise NotFound
     still_open = left_open(opinions.form, opinions.firsts, opinions.third, opinions.flagged)
     graded = {question.name: question for question in opinions.form.questions if question.graded}
-    return opinions, [
-        # An expert who cannot judge declares the item unanswerable.
-        replace(
-            field,
-            question=graded.get(field.question.name, field.question).model_copy(
-                update={"cannot_judge": False}
-            ),
-        )
-        for field in fields_of(opinions.form.flattened(), wording_of(opinions.form))
-        if field.key(swapped=assignment.swapped) in still_open
-    ]
+    fields = []
+    for field in fields_of(opinions.form.flattened(), wording_of(opinions.form)):
+        if field.key(swapped=assignment.swapped) in still_open:
+            asked = graded.get(field.question.name, field.question)
+            # An expert who cannot judge declares the item unanswerable.
+            fields.append(replace(field, question=asked.model_copy(update={"cannot_judge": False})))
+    return opinions, fields

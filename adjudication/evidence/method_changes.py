@@ -43,6 +43,10 @@ _FINDINGS = (
 )
 
 
+_BLINDING_INDICES = r"guesses\.((bang_mean|james|sources\[.*\]\.bang)\.ci|verdict)\b"
+_CORRECTED = rf"{_JUDGES}\[corrected_\d+\]\.(note|rows{_ROW}\.corrected)\b"
+
+
 def _within(snapshot: Snapshot, chosen: Callable[[QuestionRow], object], place: str) -> list[str]:
     """That place, wherever the chosen questions have figures. Only the main list goes by name."""
     asked = with_points(snapshot).questions
@@ -110,14 +114,6 @@ def _late(snapshot: Snapshot) -> list[str]:
     return found if snapshot.late_systems.count else []
 
 
-def _blinding_indices(_: Snapshot) -> list[str]:
-    return [r"guesses\.((bang_mean|james|sources\[.*\]\.bang)\.ci|verdict)\b"]
-
-
-def _judge_weight(_: Snapshot) -> list[str]:
-    return [rf"{_JUDGES}\[corrected_\d+\]\.(note|rows{_ROW}\.corrected)\b"]
-
-
 def _where_a_repeat_flags(snapshot: Snapshot) -> list[str]:
     if not (harms := "|".join({re.escape(flag.question) for flag in flags_of(snapshot)})):
         return []
@@ -152,8 +148,10 @@ METHOD_CHANGES = (
     MethodChange(2, "Comparisons with a system that joined late are exploratory", _late),
     MethodChange(2, "Strengths have a score test, and wider intervals near a sweep", _strengths),
     MethodChange(2, "No p is smaller than the cases that differ allow", _least_p),
-    MethodChange(2, "A judge's weight in a corrected estimate is tuned", _judge_weight),
+    MethodChange(2, "A judge's weight in a corrected estimate is tuned", lambda _: [_CORRECTED]),
     MethodChange(
-        2, "The intervals of the blinding indices allow for few guesses", _blinding_indices
+        2,
+        "The intervals of the blinding indices allow for few guesses",
+        lambda _: [_BLINDING_INDICES],
     ),
 )

@@ -45,9 +45,8 @@ def draft_for_experts(actor: Member) -> Member:
         cases.append(
             CaseRow(case.label, question, case.group, fields, (), parts=parts, patient=case.patient)
         )
-        for side, option in zip(
-            _SIDES, (sitting.keys[case.label], doubted[case.label]), strict=True
-        ):
+        rivals = sitting.keys[case.label], doubted[case.label]
+        for side, option in zip(_SIDES, rivals, strict=True):
             answers.append(AnswerRow(case.label, side, options.show(option)))
     with transaction.atomic():
         founder = new_study(

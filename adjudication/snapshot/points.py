@@ -55,11 +55,9 @@ def _with_score(snapshot: Snapshot, checklist: QuestionRow) -> Snapshot:
         per_criterion=False,
         score_of=checklist.name,
     )
-    questions = [
-        each
-        for row in snapshot.questions
-        for each in ((score, replace(row, primary=False)) if row is checklist else (row,))
-    ]
+    questions = list(snapshot.questions)
+    place = questions.index(checklist)
+    questions[place : place + 1] = score, replace(checklist, primary=False)
     ratings = (*snapshot.ratings, *_ratings(snapshot, score))
     verdicts = (*snapshot.verdicts, *_verdicts(snapshot, score))
     return replace(snapshot, questions=tuple(questions), ratings=ratings, verdicts=verdicts)

@@ -31,19 +31,12 @@ def marks_of(
         return ()
     texts = _texts(counted.filter(pk__in=marks.values("review__assignment"))) if unblinded else {}
     places = {assignment: place for place, assignment in enumerate(review_names)}
-    return tuple(
-        tables.MarkRow(
-            review_names[assignment],
-            cast(tables.Target, target),
-            tag,
-            start,
-            end,
-            *((quote, comment, texts[assignment, target]) if unblinded else ("", "", "")),
-        )
-        for assignment, target, tag, start, end, quote, comment in sorted(
-            found, key=lambda row: places[row[0]]
-        )
-    )
+    rows = []
+    for assignment, target, tag, start, end, *words in sorted(found, key=lambda r: places[r[0]]):
+        quote, comment, text = (*words, texts[assignment, target]) if unblinded else ("", "", "")
+        name, of = review_names[assignment], cast(tables.Target, target)
+        rows.append(tables.MarkRow(name, of, tag, start, end, quote, comment, text))
+    return tuple(rows)
 
 
 def _texts(marked: QuerySet[Assignment]) -> dict[tuple[int, str], str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotate.errors import or_not_found
 from cases import access, key
@@ -102,9 +102,8 @@ def preview_rule(actor: Member, phrase: str, replacement: str) -> RulePreview:
 def list_answers(actor: Member, *, held_only: bool = False, search: str = "") -> QuerySet[Answer]:
     answers = _answers(actor).filter(state=Answer.State.HELD) if held_only else _answers(actor)
     if search:
-        answers = answers.filter(case__label__icontains=search) | answers.filter(
-            case__question__icontains=search
-        )
+        found = Q(case__label__icontains=search) | Q(case__question__icontains=search)
+        answers = answers.filter(found)
     record(actor.study, actor, "key.answers_listed")
     return answers.select_related("case", "latest").order_by("case__label", "pk")
 

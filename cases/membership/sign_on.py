@@ -51,11 +51,8 @@ def account_by_address(sign_on_id: str, verified_address: str) -> User:
 def _take_up(member: Member, user: User | None, sign_on_id: str) -> User | None:
     with changing(member.study_id) as study:
         member.refresh_from_db()
-        if (
-            member.user_id
-            or not links.is_invited(member)
-            or (user and not may_become(user, member))
-        ):
+        is_open = not member.user_id and links.is_invited(member)
+        if not is_open or (user and not may_become(user, member)):
             return user
         user = user or _new_account(member, sign_on_id)
         links.admit(member, user)

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -53,15 +54,12 @@ def kind_of(path: Path) -> str | None:
 
 
 def _kind_of_archive(path: Path) -> str | None:
-    try:
-        with ZipFile(path) as archive:
-            names = {*archive.namelist()}
-            for kind, marks in _ARCHIVES.items():
-                if marks.keys() <= names and all(
-                    re.search(mark, archive.open(member).read(_PEEK_BYTES))
-                    for member, mark in marks.items()
-                ):
-                    return kind
-    except (BadZipFile, NotImplementedError, RuntimeError, zlib.error):
-        pass
+    unreadable = suppress(BadZipFile, NotImplementedError, RuntimeError, zlib.error)
+    with unreadable, ZipFile(path) as archive:
+        for kind, marks in _ARCHIVES.items():
+            if marks.keys() <= {*archive.namelist()} and all(
+                re.search(mark, archive.open(member).read(_PEEK_BYTES))
+                for member, mark in marks.items()
+            ):
+                return kind
     return None

@@ -92,9 +92,9 @@ def _judges(study: Study, actor: Member | None, path: Path) -> None:
     write_lines(path, judge_rating_lines(study, actor))
 
 
-def _later(name: str) -> Writer:
-    """One of `report_files`, which a CSV must not wait for: it imports all of the report."""
-    return lambda *arguments: import_string(f"frontend.reporting.report_files.{name}")(*arguments)
+def _later(name: str, module: str = "report_files") -> Writer:
+    """One that a CSV must not wait for: its module imports all of the report."""
+    return lambda *arguments: import_string(f"frontend.reporting.{module}.{name}")(*arguments)
 
 
 DOWNLOADS = {
@@ -104,7 +104,7 @@ DOWNLOADS = {
     "reference": Download("reference.csv", _CSV, _later("reference_file"), False),
     "judges": Download("judges.csv", _CSV, _judges, False),
     "bundle": Download("evidence.zip", "application/zip", _later("bundle_file"), False),
-    "site": Download("site.zip", "application/zip", _later("site_file"), False),
+    "site": Download("site.zip", "application/zip", _later("write_site", "static_site"), False),
     "xlsx": Download("report.xlsx", f"{_OFFICE}.spreadsheetml.sheet", _later("xlsx_file")),
     "json": Download("report.json", _JSON, _later("json_file")),
     "html": Download("report.html", "text/html; charset=utf-8", _later("html_file")),

@@ -15,7 +15,6 @@ from cases.models import Member, Study
 from frontend.reporting.downloads import NotBuilt, write_lines
 from frontend.reporting.reports import as_page, look
 from frontend.reporting.standalone import standalone
-from frontend.reporting.static_site import write_site
 
 _OUT_OF_DATE = "The study has changed since this report. Its page builds a new one."
 
@@ -70,7 +69,3 @@ def xlsx_file(study: Study, actor: Member | None, path: Path) -> None:
     blocks = _document(study, actor)
     with snapshot_in_parts(study, actor) as parts:
         write_workbook(path, blocks, rating_rows(parts))
-
-
-def site_file(study: Study, actor: Member | None, path: Path) -> None:
-    write_site(study, actor, path)

@@ -29,11 +29,8 @@ _asking = ThreadPoolExecutor(1, "admission")
 class _Refused(Error):
     def __init__(self, status: HTTPStatus, message: str, path: str) -> None:
         super().__init__(message)
-        self.code, self.reason, self._for_api = (
-            status.value,
-            status.phrase,
-            path.startswith("/api/"),
-        )
+        self.code, self.reason = status.value, status.phrase
+        self._for_api = path.startswith("/api/")
 
     def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], Any]:
         kind, body = "text/plain; charset=utf-8", self.body.encode()

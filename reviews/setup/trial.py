@@ -2,7 +2,7 @@
 
 from django.db.models import Count
 
-from annotate.errors import NotFound
+from annotate.errors import or_not_found
 from cases import access
 from cases.lineage.showing import note_shown
 from cases.material.exams.options import options_of
@@ -59,9 +59,8 @@ def trial_item(actor: Member, turn: int) -> BlindedItem:
 
 
 def trial_image(actor: Member, turn: int, number: int) -> CaseImage:
-    case = _case_for(actor, turn)
-    if case is None or (image := case.images.filter(number=number).first()) is None:
-        raise NotFound
+    case = or_not_found(_case_for(actor, turn))
+    image = or_not_found(case.images.filter(number=number).first())
     note_shown(actor, case)
     return image
 

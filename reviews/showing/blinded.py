@@ -186,11 +186,8 @@ def answer_parts(stored: StoredParts, form: FormDefinition) -> list[BlindedPart]
     joined: list[BlindedPart] = []
     for part in parts:  # A turn that hidden reasoning had cut in two would show that it was there.
         speech = BlindedPart("clinician", part.label, part.status, "")
-        if (
-            joined
-            and part.kind in ("clinician", "final")
-            and replace(joined[-1], html="") == speech
-        ):
+        follows_speech = joined and replace(joined[-1], html="") == speech
+        if follows_speech and part.kind in ("clinician", "final"):
             part = replace(part, html=joined.pop().html + part.html)
         joined.append(part)
     return _with_steps(joined) if form.needs_steps else joined

@@ -115,11 +115,10 @@ def _in_order(some: list[str], among: list[str]) -> bool:
 
 def _markup_of(html: str) -> set[str]:
     """Each attribute and each kind of element that could hide or fetch something."""
-    found = set()
-    for element, attributes in _TAG.findall(html):
-        named = (element, *_ATTRIBUTE.findall(attributes))
-        found |= {name.lower() for name in named} & _ACTIVE
-    return found
+    tags = (
+        (element, *_ATTRIBUTE.findall(attributes)) for element, attributes in _TAG.findall(html)
+    )
+    return {name.lower() for names in tags for name in names} & _ACTIVE
 
 
 def _passages(html: str) -> list[str]:

@@ -127,16 +127,9 @@ def _table(results: PreferenceResults) -> Iterator[str]:
     for row in results.systems:
         within = f" in set {row.component}" if results.status == "disconnected" else ""
         counts = (row.win_share.count, row.tie_share.count, row.loss_share.count)
-        rows.append(
-            (
-                printable(row.name),
-                rank(row.rank) + within,
-                _figure(row.strength),
-                _figure(row.win_share, percent),
-                "-".join(map(str, counts)),
-                f"{row.cases:,}",
-            )
-        )
+        strength, preferred = _figure(row.strength), _figure(row.win_share, percent)
+        place, tally = rank(row.rank) + within, "-".join(map(str, counts))
+        rows.append((printable(row.name), place, strength, preferred, tally, f"{row.cases:,}"))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for cells in rows:
         yield "  ".join(map(str.ljust, cells, widths)).rstrip()
