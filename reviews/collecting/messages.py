@@ -56,7 +56,7 @@ def headed(part: Part) -> str:
 
 
 def texts_and_images(messages: Iterable[Message]) -> tuple[list[str], int]:
-    pieces = []
+    pieces: list[dict[str, Any]] = []
     for content in (message["content"] for message in messages):
         pieces += [{"text": content}] if isinstance(content, str) else content
     texts = [piece["text"] for piece in pieces if "text" in piece]

@@ -10,8 +10,13 @@ from cases.tables.headers import Role, role_of
 from cases.tables.readers.records import Record, table_of
 from cases.tables.table import FileTable
 
-_NAMED_AFTER_THEIR_ROLE: tuple[Role, ...] = ("question", "system", "answer", "run")
-_ROLES: dict[Role, str] = {"case": "case_id", **{role: role for role in _NAMED_AFTER_THEIR_ROLE}}
+_ROLES: dict[Role, str] = {
+    "case": "case_id",
+    "question": "question",
+    "system": "system",
+    "answer": "answer",
+    "run": "run",
+}
 
 
 def known_table(
