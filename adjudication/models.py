@@ -50,6 +50,17 @@ class Verdict(models.Model):
         ]
 
 
+class Look(models.Model):
+    """It is never changed, and nobody sees more of it than the trail has until the lock."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="looks")
+    number = models.PositiveSmallIntegerField()
+    frozen = models.JSONField()  # as `adjudication.snapshot.tables.LookRow`
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="distinct_looks")]
+
+
 class CatchUp(models.Model):
     """An open study that was settled by an earlier release's rules, until it follows today's."""
 

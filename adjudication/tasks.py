@@ -1,13 +1,22 @@
 from adjudication.external.collecting import collect_what_is_owed
 from adjudication.lifecycle.catching_up import catch_up_all
 from adjudication.lifecycle.retiring import remove_deleted_studies
+from adjudication.looks.making import look_and_go_on
 from annotate.celery import app
+from reviews.batches.lots import running_designs
 
 
 @app.task
 def sweep() -> None:
     catch_up_all()
     remove_deleted_studies()
+    for running in running_designs():
+        look_and_go_on(running.study_id)
+
+
+@app.task
+def look(study_id: int) -> None:
+    look_and_go_on(study_id)
 
 
 @app.task

@@ -256,6 +256,16 @@ def baseline_system(study: Study) -> int | None:
     return System.objects.filter(study=study, baseline=True).values_list("pk", flat=True).first()
 
 
+def systems_in_order(study: Study) -> list[int]:
+    """As the looks number them: by code, which tells nothing; but a test's baseline comes last."""
+    return list(_in_order(study).values_list("pk", flat=True))
+
+
+def _in_order(study: Study) -> QuerySet[System]:
+    has_margin = (study.protocol.get("design") or {}).get("margin")
+    return System.objects.filter(study=study).order_by(*["baseline"] * bool(has_margin), "code")
+
+
 def baseline_answers(study: Study) -> QuerySet[Answer]:
     sources = Source.objects.filter(system__study=study, system__baseline=True)
     return Answer.objects.filter(pk__in=sources.values("answer"), case__study=study)
@@ -365,6 +375,12 @@ class Disclosure:
         systems = System.objects.filter(study=self._study).values_list("name", "code")
         return {name if self.shown == "names" else code for name, code in systems if name in names}
 
+    def systems_in_order(self) -> list[str]:
+        column = "name" if self.shown == "names" else "code"
+        return (
+            [] if self.shown == "none" else [*_in_order(self._study).values_list(column, flat=True)]
+        )
+
     def guess_options(self) -> list[str]:
         if self.shown != "names":
             return []
@@ -379,6 +395,12 @@ class Disclosure:
             for answer, value, study in rows.values_list("answer", column, "system__study")
             if study == self._study.pk
         }
+
+
+def disclose_for_a_look(study: Study) -> Disclosure:
+    """To the task that makes it, which shows nobody more than whether the study goes on."""
+    record(study, None, "key.read_for_a_look")
+    return Disclosure("codes", study)
 
 
 def disclose_for_results(

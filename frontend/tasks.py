@@ -29,6 +29,7 @@ def sweep() -> None:
     if settings.MAIL_IS_ON:
         sending.send_invitations()
         sending.send_reminders()
+        sending.send_stops()
 
 
 @app.task

@@ -2,6 +2,7 @@
 
 from adjudication.disputes.rules import escalating
 from adjudication.disputes.settling import reconsider, reconsider_after
+from annotate.jobs.nudging import nudge
 from cases.models import Study
 from cases.studies.changes import changing
 from reviews.forms.responses import Response
@@ -34,9 +35,17 @@ def _complete(
     outcome = store_review(study, profile, assignment, response)
     if outcome is Outcome.STORED and assignment.slot:
         reconsider(study, assignment.study_item)
+        if study.protocol.get("design") and _was_their_last_of_its_batch(assignment):
+            nudge("adjudication.tasks.look", study.pk)
     elif outcome in (Outcome.STORED, Outcome.NOT_COUNTED) and _flags_harm(assignment):
         reconsider_after(study, assignment)
     return outcome
+
+
+def _was_their_last_of_its_batch(assignment: Assignment) -> bool:
+    """The review that completes a look is one of these. The sweep sees to any other way."""
+    own = assignment.reviewer.assignments.to_do().filter(purpose=assignment.purpose)
+    return not own.filter(position__lt=int(assignment.position) + 1).exists()
 
 
 def _flags_harm(assignment: Assignment) -> bool:

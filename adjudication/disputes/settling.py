@@ -27,6 +27,7 @@ from reviews.recording.revisions import ratings_of
 from reviews.staffing.restaffing import ask_recheck, in_lots
 from reviews.staffing.slots import cancel, chance_for, fill, search_again
 
+_FIRST = Assignment.Purpose.FIRST
 _GIVEN = (Assignment.State.SUBMITTED, Assignment.State.DECIDING)
 
 
@@ -76,7 +77,7 @@ def opinions_on(item: Item) -> Opinions | None:
     """None while a first review is missing."""
     every = _assignments.all(item)
     given = [each for each in every if each.slot and each.state in _GIVEN]
-    if sum(each.slot != THIRD_SLOT and not each.displaced for each in given) < item.reviews:
+    if sum(each.purpose == _FIRST and not each.displaced for each in given) < item.reviews:
         return None
     counted = [each for each in given if not vars(each)["excluded"]]
     if not counted or counted[0].slot == THIRD_SLOT:
@@ -96,6 +97,7 @@ def reconsider(study: Study, item: Item) -> None:
         return
     others = [*opinions.flagged, opinions.third or {}]
     grounds = grounds_for_dispute(opinions.form, opinions.firsts, others)
+    calls_two = item.reviews == 1 and bool(study.protocol.get("design"))
     had_finished, dispute = _verdicts.exists(item), _dispute.first(item)
     if opinions.third is not None:
         expert = opinions.counted[-1]
@@ -113,14 +115,19 @@ def reconsider(study: Study, item: Item) -> None:
         else:
             _open_dispute(study, item, grounds)
             if opinions.experts:
-                item.vacancies.all().delete()
-            if all(each.state == each.State.WITHDRAWN for each in opinions.experts):
-                fill(study, [_third_seat(study, *_with_plan.all(item))])
+                item.vacancies.filter(slot=THIRD_SLOT).delete()
+        if calls_two:
+            _call_second_and_third(study, len(opinions.firsts), *_with_plan.all(item))
+        elif not dispute and all(each.state == each.State.WITHDRAWN for each in opinions.experts):
+            fill(study, [_third_seat(study, *_with_plan.all(item))])
     else:
         rulings = settle(opinions.form, opinions.firsts)
         if dispute or opinions.experts:
             Dispute.objects.filter(item=item).delete()
             cancel(item.assignments.in_slots().filter(slot=THIRD_SLOT))
+            item.vacancies.all().delete()
+        if calls_two and any(q.escalate_from for q in opinions.form.questions):
+            cancel(item.assignments.to_do().filter(purpose=Assignment.Purpose.SECOND))
             item.vacancies.all().delete()
     if had_finished:
         item.verdicts.all().delete()
@@ -128,6 +135,20 @@ def reconsider(study: Study, item: Item) -> None:
         save_new(Verdict(item_id=item.pk, **vars(ruling)))
     if rulings:
         record(study, None, "item.settled", item=item.pk)
+
+
+def _call_second_and_third(study: Study, given: int, item: Item) -> None:
+    """One after the other, so that the third expert has both reviews to read."""
+    taken = {
+        *item.assignments.in_slots().values_list("slot", flat=True),
+        *item.vacancies.values_list("slot", flat=True),
+    }
+    if 2 not in taken:
+        first = item.assignments.in_slots().get(slot=1)
+        other_side = item.answer_2_id is not None and not first.swapped
+        fill(study, [save_new(Vacancy(item=item, slot=2, swapped=other_side))])
+    elif given > 1 and THIRD_SLOT not in taken:
+        fill(study, [_third_seat(study, item)])
 
 
 def reconsider_after(study: Study, assignment: Assignment) -> None:

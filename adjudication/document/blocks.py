@@ -43,6 +43,25 @@ class Flow:
 
 
 @dataclass(frozen=True)
+class Trace:
+    label: str
+    points: tuple[tuple[float, float], ...]
+    is_boundary: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Lines over two axes."""
+
+    across: str
+    upward: str
+    x_ticks: tuple[tuple[float, str], ...]
+    y_ticks: tuple[tuple[float, str], ...]
+    traces: tuple[Trace, ...]
+    caption: str
+
+
+@dataclass(frozen=True)
 class Fold:
     summary: Text
     blocks: tuple["Block", ...]
@@ -62,7 +81,7 @@ class Contents:
     links: tuple[Text, ...]
 
 
-Block = Heading | Paragraph | Bullets | Table | Facts | Flow | Fold | Section | Contents
+Block = Heading | Paragraph | Bullets | Table | Facts | Flow | Chart | Fold | Section | Contents
 Blocks = Iterable[Block]
 
 

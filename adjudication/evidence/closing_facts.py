@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+
 from adjudication.disputes.counted import released_items
 from adjudication.exports.report_json import as_json
 from adjudication.snapshot.evaluation import exam_cases, judge_settings
@@ -53,6 +55,7 @@ def closing_facts(study: Study) -> dict[str, Any]:
         "assignments_displaced": sorted(
             reviewed.filter(displaced=True).values_list("pk", flat=True)
         ),
+        **(_for_the_looks(study, reviewed) if study.protocol.get("design") else {}),
         "objections_unheard": objections_unheard(study),
         "answers_left_out": list(left_out.values_list("pk", flat=True)),
         "case_fields": dict(study.cases.exclude(fields={}).values_list("label", "fields")),
@@ -73,4 +76,13 @@ def closing_facts(study: Study) -> dict[str, Any]:
             list(judge.verdicts.order_by("pk").values_list("answer_1", "answer_2", "value"))
             for judge in study.judges.all()
         ],
+    }
+
+
+def _for_the_looks(study: Study, reviewed: QuerySet[Assignment]) -> dict[str, Any]:
+    """With these, the trail tells which reviews counted at any moment."""
+    withdrawn = reviewed.filter(state=Assignment.State.WITHDRAWN)
+    return {
+        "assignments_withdrawn": sorted(withdrawn.values_list("pk", flat=True)),
+        "pseudonyms": {str(pk): name for pk, name in study.members.values_list("pk", "pseudonym")},
     }

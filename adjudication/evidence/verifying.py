@@ -10,6 +10,7 @@ from adjudication.evidence.checks.figures import (
     check_report,
 )
 from adjudication.evidence.checks.locked import check_closing_facts
+from adjudication.evidence.checks.looks import check_looks
 from adjudication.evidence.checks.panel import check_panel
 from adjudication.evidence.checks.reviews import check_lines, check_ratings
 from adjudication.evidence.checks.trail import check_chain, check_deposits, check_records
@@ -36,6 +37,7 @@ def verify(path: Path, render: Render, deposited: Collection[str] = ()) -> Itera
             if evidence.snapshot.study.simulated:
                 yield "The study is a simulation: a program made its reviews."
             yield from (check(evidence) for check in CHECKS)
+            yield from check_looks(evidence)
             check_description(evidence, package)
             yield check_derived_files(evidence, package)
             yield from check_report(evidence, package, render)

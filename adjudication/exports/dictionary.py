@@ -15,7 +15,8 @@ RATING_COLUMNS = {
     "reviewer": "A pseudonym.",
     "purpose": (
         "first, repeat (a hidden repeat of that reviewer's first review of the item), "
-        "adjudication or unblinded. Use only first for agreement."
+        "second (which a flag of harm on an item's only first review brought), adjudication or "
+        "unblinded. Use only first for agreement."
     ),
     "question": (
         "The question's name. Multiple choice has one yes/no question for each option, named "

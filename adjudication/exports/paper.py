@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from adjudication.document import blocks as b
 from adjudication.document.tables import Column, Plot, Table
 from adjudication.document.text import Text, small
-from adjudication.exports.pictures import Picture, flow_alone, strips_alone
+from adjudication.exports.pictures import Picture, figure_alone, strips_alone
 from cases.normalise import direction
 
 # Background and ink of each level of a heat map, as in report.css.
@@ -76,8 +76,8 @@ def on_paper(blocks: b.Blocks) -> Iterator[Printed]:
             case b.Facts(entries):
                 rows = ((Box(runs(term), True), Box(runs(c.text, True))) for term, c in entries)
                 yield Grid((), tuple(rows), 0)
-            case b.Flow(_, caption):
-                yield from (flow_alone(block), Line(runs(caption), "caption"))
+            case b.Flow(caption=caption) | b.Chart(caption=caption):
+                yield from (figure_alone(block), Line(runs(caption), "caption"))
             case b.Fold(summary, inner):
                 yield from (Line(runs(summary), "label"), *on_paper(inner))
             case b.Section(_, title, inner):

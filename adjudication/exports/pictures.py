@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from adjudication.document.blocks import Flow
+from adjudication.document.blocks import Chart, Flow
 from adjudication.document.tables import Plot
+from adjudication.exports.line_chart import line_chart
 from adjudication.exports.markup import Markup, element, together
 
 _AXIS_MARGIN = 7  # percent of the width, left on each side for the end labels
-_BOX, _LINE, _GAP, _FLOW_WIDTH = 40, 20, 22, 540  # pixels
+_BOX, _LINE, _GAP, _WIDTH = 40, 20, 22, 540  # pixels
 _GREY = "#526166"
 _FLOW = "Flow diagram. The table below gives the same numbers."
 _PLOT_WIDTH, _TALLEST = 110, 620  # points, on paper
@@ -63,19 +64,23 @@ def strips_alone(plot: Plot) -> Iterator[Picture]:
         yield _alone(drawing, box, _PLOT_WIDTH, height, "A plot of the figures in this table")
 
 
-def flow(diagram: Flow) -> Markup:
-    drawing, height = _stages(diagram)
-    box, sides = f"0 0 {_FLOW_WIDTH} {height}", {"width": _FLOW_WIDTH, "height": height}
-    look = {"role": "img", "aria_label": _FLOW, "font_family": "sans-serif"}
+def figure(block: Flow | Chart) -> Markup:
+    drawing, height, description = _drawn(block)
+    box, sides = f"0 0 {_WIDTH} {height}", {"width": _WIDTH, "height": height}
+    look = {"role": "img", "aria_label": description, "font_family": "sans-serif"}
     return element("svg", drawing, xmlns=_NAMESPACE, viewBox=box, **sides, **look)
 
 
-def flow_alone(diagram: Flow) -> Picture:
-    drawing, height = _stages(diagram)
+def figure_alone(block: Flow | Chart) -> Picture:
+    drawing, height, description = _drawn(block)
     scale = min(_POINTS_A_PIXEL, _TALLEST / height)
-    return _alone(
-        drawing, f"0 0 {_FLOW_WIDTH} {height}", scale * _FLOW_WIDTH, scale * height, _FLOW
-    )
+    return _alone(drawing, f"0 0 {_WIDTH} {height}", scale * _WIDTH, scale * height, description)
+
+
+def _drawn(block: Flow | Chart) -> tuple[Markup, int, str]:
+    if isinstance(block, Chart):
+        return *line_chart(block, _WIDTH), block.caption
+    return *_stages(block), _FLOW
 
 
 def _stages(diagram: Flow) -> tuple[Markup, int]:

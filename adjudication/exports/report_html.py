@@ -71,8 +71,8 @@ class _Page:
             case b.Facts(entries):
                 rows = (together(element("dt", t), " ", self.cell("dd", c)) for t, c in entries)
                 return element("dl", _lines(rows), class_="record")
-            case b.Flow(_, caption):
-                return element("figure", pictures.flow(block), element("figcaption", caption))
+            case b.Flow(caption=caption) | b.Chart(caption=caption):
+                return element("figure", pictures.figure(block), element("figcaption", caption))
             case b.Fold(summary, blocks, is_open, anchor):
                 label = element("summary", self.text(summary), id=anchor)
                 return element("details", label, self.blocks(blocks), open="open" * is_open)

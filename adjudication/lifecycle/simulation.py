@@ -7,6 +7,7 @@ from random import Random
 
 from adjudication.disputes.completion import complete_review
 from adjudication.disputes.second_stage import decide
+from adjudication.looks.making import look_and_go_on
 from cases import key
 from cases.models import Member, Study
 from reviews.forms.definition import FormDefinition
@@ -40,7 +41,7 @@ def simulate(study: Study, rater: Rater, chance: Random) -> None:
         give_consent(reviewer, consent_digest(Protocol.stored(study.protocol)))
     # Each round can give third opinions to someone who had already finished.
     while sum(_take_turn(reviewer, rater, systems, chance) for reviewer in reviewers):
-        pass
+        look_and_go_on(study.pk)
 
 
 def _take_turn(reviewer: Member, rater: Rater, systems: Mapping[int, str], chance: Random) -> bool:

@@ -66,7 +66,7 @@ def blockers_of(
     ):
         what = f"Items wait for {counted(recalled, 'answer')} that blinding has held again."
         blockers.append(Blocker(what, "The key holder checks the held answers.", "held"))
-    if stock.ready and not plan and not _awaited(study).exists():
+    if stock.ready and not (plan or study.protocol.get("design")) and not _awaited(study).exists():
         blockers.append(_idle(study, counted(len(stock.ready), "case")))
     return blockers
 

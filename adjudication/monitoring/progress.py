@@ -9,6 +9,7 @@ from django.utils import timezone
 from adjudication.disputes.counted import counted_reviews, released_items
 from adjudication.models import Dispute, Verdict
 from adjudication.monitoring.blockers import Blocker, blockers_of
+from adjudication.monitoring.looks import LooksProgress, looks_progress
 from cases.models import Member, Study
 from reviews.batches.creation import plans_of
 from reviews.batches.stock import Stock, stock_of
@@ -60,6 +61,7 @@ class StudyProgress:
     blockers: list[Blocker]
     guesses_made: int
     guesses_left: int
+    looks: LooksProgress | None
 
     @property
     def planning(self) -> bool:
@@ -85,9 +87,13 @@ class StudyProgress:
     @property
     def unfinished(self) -> dict[str, int]:
         """What a lock would cut short."""
+        looks = self.looks
         counts = {
             "Cases not yet released": self.stock.to_come
             + sum(batch.cases_pending for batch in self.batches),
+            "Looks that may yet be made": max(looks.planned - looks.made, 1)
+            if looks and not looks.stopped
+            else 0,
             "Items without a verdict": self.items - self.settled,
             "Reviews still to do": self.reviews_left,
             "Objections without a ruling": self.objections_open,
@@ -112,6 +118,7 @@ def progress_of(study: Study, *, with_names: bool = False) -> StudyProgress:
         guesses_made=guesses.exclude(made_at=None).count(),
         guesses_left=guesses.filter(made_at=None, reviewer__profile__excluded_because="").count()
         + sum(undrawn.values()),
+        looks=looks_progress(study),
     )
 
 

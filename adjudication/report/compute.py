@@ -27,6 +27,7 @@ from adjudication.report.conduct.material import (
     flow_of,
 )
 from adjudication.report.conduct.panel import Panel, Stretch, describe_panel, fatigue_of
+from adjudication.report.decision.describing import Decision, describe_decision
 from adjudication.report.details.safety import Safety, describe_safety
 from adjudication.report.details.set_apart import (
     Exclusions,
@@ -76,6 +77,7 @@ class Report:
     skips: tuple[tuple[str, int], ...]  # each reason given, in words, and how often
     objections_unheard: int | None
     form_versions: tuple[int, ...]
+    decision: Decision | None  # of a study with an aim
     questions: tuple[QuestionReport, ...]  # primary ones first; free text has no statistics
     details: tuple[Details, ...]  # of each question that has results by system
     evaluations: tuple[Evaluation, ...]
@@ -119,7 +121,8 @@ def compute_report(snapshot: Snapshot) -> Report:
     # An exclusion does not make finished work unfinished, so items keep the state they reached.
     progress = count_progress(replace(kept, items=snapshot.items))
     panel, guesses = describe_panel(snapshot, kept.reviews), describe_guesses(kept, units)
-    methods = methods_of(snapshot, progress, panel, questions, guesses)
+    decision = describe_decision(as_taken)
+    methods = methods_of(snapshot, progress, panel, questions, guesses, decision)
     evaluations = describe_evaluations(Rated(kept, units))
     plan = describe_plan(as_taken, kept)
     return Report(
@@ -140,6 +143,7 @@ def compute_report(snapshot: Snapshot) -> Report:
         ),
         objections_unheard=snapshot.objections_unheard,
         form_versions=tuple(sorted({v for row in snapshot.questions for v in row.form_versions})),
+        decision=decision,
         questions=questions,
         details=describe_details(kept, questions, units),
         safety=describe_safety(kept, questions, units),

@@ -1,6 +1,6 @@
 """Taking a snapshot, whole or in parts: of one moment, and with the look on the record."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from django.conf import settings
@@ -63,6 +63,14 @@ def snapshot_of_latest(study: Study, actor: Member | None, items: int) -> tables
         reviews = Review.objects.filter(assignment__in=counted_reviews(study)).order_by("-pk")
         latest = dict.fromkeys(reviews.values_list("assignment__item", flat=True)[: 8 * items])
         return builder.part(list(latest)[:items])
+
+
+@contextmanager
+def reading_for_a_look(study: Study) -> Iterator[Callable[[], tables.Snapshot]]:
+    """Every read within it sees the same state as the snapshot."""
+    disclosure = key.disclose_for_a_look(study)
+    with _one_moment(), closing(Numbering()) as answer_numbers, collector_paused():
+        yield Builder(study, disclosure, answer_numbers).whole
 
 
 @contextmanager

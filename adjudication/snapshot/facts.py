@@ -14,6 +14,7 @@ from annotate.audit.trail import plain_entries, trail_of
 from cases import key
 from cases.models import Answer, BlindedText, Record, Study
 from cases.normalise.labels import STUDY_RULE
+from reviews.design.terms import DOUBLE_SHARE
 from reviews.forms.questions import SEVERE_HARM
 from reviews.models import Assignment, Attempt, Guess, Item, Objection, Profile
 from reviews.models.assignments import AssignmentQuerySet
@@ -72,9 +73,9 @@ def facts_of(study: Study, disclosure: key.Disclosure) -> tables.StudyFacts:
         items_annulled=items.filter(voided=Item.Voided.ANNULLED).count(),
         items_reviewed_again=items.filter(voided=Item.Voided.REPLACED).count(),
         severe_flags_set_aside=_severe_flags_set_aside(assignments),
-        reviews_per_item=protocol.planning.reviews_per_item,
-        double_share=protocol.planning.double_share,
-        pairs=protocol.planning.pairs,
+        reviews_per_item=1 if protocol.design else protocol.planning.reviews_per_item,
+        double_share=DOUBLE_SHARE if protocol.design else protocol.planning.double_share,
+        pairs="sample" if protocol.design else protocol.planning.pairs,
         guesses_made=Guess.objects.filter(reviewer__study=study).exclude(made_at=None).count(),
         guess_options=tuple(disclosure.guess_options()),
         instructions=protocol.study.instructions,

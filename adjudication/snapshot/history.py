@@ -19,6 +19,7 @@ CHANGES = {
     "objection.ruled": "Objections ruled on",
     "guess.made": "Guesses made",
     "protocol.amended": "Amendments",
+    "look.made": "Looks made",
     "plan.released": "Lots of work released",
     "answers.added": "Imports of cases or answers",
     "answer.released": "Held answers released",

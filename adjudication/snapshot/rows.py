@@ -25,6 +25,7 @@ from adjudication.snapshot.facts import (
 )
 from adjudication.snapshot.guesses import guesses_of, reviews_after_guessing
 from adjudication.snapshot.history import disclosures_in, history_of
+from adjudication.snapshot.looks import design_of
 from adjudication.snapshot.numbering import Numbering
 from adjudication.snapshot.questions import Questions, with_options_given
 from adjudication.snapshot.texts import flagged_texts, marks_of
@@ -77,6 +78,7 @@ class Builder:
             late_flags=tuple(self._late_flags()),
             objections_unheard=objections_unheard(study),
             settled_by=method_of_verdicts(study),
+            design=design_of(study, self.disclosure, self.case_names),
         )
         snapshot = replace(snapshot, questions=with_options_given(snapshot.questions, snapshot))
         if self.unblinded and not self.protocol.form.case_alone:

@@ -1,13 +1,16 @@
 """The shape of a snapshot. Every id in it is made for the snapshot and is no database id."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime
 from typing import Any, Literal
 
 from adjudication.disputes.rules import Method
+from annotate.audit.chain import canonical, sha256
 from annotate.wording import counted
 from cases.material.answer_file import Origin
+from reviews.design.records import Look
+from reviews.design.terms import Design, Forecast
 
 Target = Literal["pair", "answer_1", "answer_2"]
 # Scales and harm are whole numbers, and a number may have a fraction; the rest are strings. A
@@ -226,7 +229,8 @@ class ReviewRow:
     review: str
     item: str
     reviewer: str  # a pseudonym
-    purpose: Literal["first", "repeat", "adjudication", "unblinded"]
+    # "second" is the one that a flag of harm on an item's only first review brought.
+    purpose: Literal["first", "second", "repeat", "adjudication", "unblinded"]
     left: Literal["answer_1", "answer_2"] | None  # None where one answer is shown, or if imported
     form_version: int
     submitted_at: datetime
@@ -496,6 +500,38 @@ class LateSystems:
 
 
 @dataclass(frozen=True)
+class LookRow:
+    look: Look
+    trail_length: int  # It took the reviews as they stood after so many entries.
+    salt: str
+
+    def public(self, number: int) -> dict[str, Any]:
+        """What the trail has of it."""
+        return {
+            "look": number,
+            "then": "go on" if self.look.outcome == "go_on" else "stop",
+            "systems_remaining": len(self.look.remaining),
+            "digest": sha256(canonical(asdict(self))),
+        }
+
+
+@dataclass(frozen=True)
+class DesignTables:
+    """Of a study with an aim. The last three are empty while systems are not shown."""
+
+    terms: Design
+    forecast: Forecast
+    question: str
+    steps_done: int
+    remaining: int
+    stopped: bool
+    groups: tuple[str, ...]  # in the study's order
+    systems: tuple[str, ...]  # by their places in the looks
+    sitting_out: dict[str, int]  # by case: the system that its one matching left over
+    looks: tuple[LookRow, ...]
+
+
+@dataclass(frozen=True)
 class Snapshot:
     study: StudyFacts
     questions: tuple[QuestionRow, ...]
@@ -537,6 +573,7 @@ class Snapshot:
     # The method by which disputes and verdicts were reached. By method 1, they took no notice of
     # a flag outside the item's own opinions, and could rest on an excluded reviewer.
     settled_by: int = 1
+    design: DesignTables | None = None
 
     @property
     def excluded(self) -> set[str]:

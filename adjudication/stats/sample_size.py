@@ -1,17 +1,6 @@
 """How many cases a study needs."""
 
 from math import ceil, log
-from statistics import NormalDist
-
-_z = NormalDist().inv_cdf
-
-
-def for_difference(
-    difference: float, sd: float, *, power: float = 0.8, alpha: float = 0.05, comparisons: int = 1
-) -> int:
-    """For a paired t-test. `sd` is that of the per-case differences."""
-    z = _z(1 - alpha / comparisons / 2)
-    return ceil(((z + _z(power)) * sd / difference) ** 2 + z**2 / 2)
 
 
 def for_share(share: float, half_width: float, items_a_case: float, correlation: float) -> int:

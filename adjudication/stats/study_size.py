@@ -11,10 +11,6 @@ class Assumptions:
 
     reviews_a_case: float
     minutes_a_review: float
-    difference: float | None = None
-    sd: float | None = None
-    comparisons: int = 1
-    power: float = 80
     share: float = 50
     share_half_width: float | None = None
     items_a_case: float = 1
@@ -34,11 +30,6 @@ class Need:
 
 def needs_of(given: Assumptions) -> list[Need]:
     cases = {}
-    if given.difference and given.sd:
-        aim = f"Detect a difference of {given.difference:g}, with {given.power:g}% power"
-        cases[aim] = sample_size.for_difference(
-            given.difference, given.sd, power=given.power / 100, comparisons=given.comparisons
-        )
     if width := given.share_half_width:
         cases[f"Know a share near {given.share:g}% within ±{width:g} points"] = max(
             sample_size.for_share(

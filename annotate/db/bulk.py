@@ -1,4 +1,4 @@
-"""Inserting and deleting many rows."""
+"""Inserting, changing and deleting many rows."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -33,3 +33,10 @@ def lots_to_delete(rows: QuerySet[Any], at_once: int) -> Iterator[QuerySet[Any]]
     """Until none is left, so the caller must delete each lot."""
     while lot := list(rows.values_list("pk", flat=True)[:at_once]):
         yield rows.model.objects.filter(pk__in=lot)
+
+
+def update(model: type[Model], name: str, rows: Sequence[Row]) -> None:
+    """Each row is a plain value for this field, and an id. `bulk_update` is far slower."""
+    table, column = map(connection.ops.quote_name, (model._meta.db_table, name))
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {table} SET {column} = %s WHERE id = %s", rows)

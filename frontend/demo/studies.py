@@ -44,6 +44,7 @@ def finished_demo(open_study: Study) -> Study:
         "Example: a finished study",
         breaks={"items_a_sitting": 1000, "items_a_day": 1000},
         planning={"repeat_share": 0.2},
+        design={"aim": "best"},
     )
     coordinator = open_study.members.filter(coordinates=True)[0]
     team = Team(reviewers=6, simulated=True, coordinator_account=coordinator.user)
@@ -59,7 +60,7 @@ def finished_demo(open_study: Study) -> Study:
     return study
 
 
-def _protocol(template: str, title: str, **sections: dict[str, float]) -> ProtocolFile:
+def _protocol(template: str, title: str, **sections: dict[str, float | str]) -> ProtocolFile:
     document = load_protocol(template).protocol.model_dump()
     instructions = f"{_NOTICE}\n\n{document['study']['instructions']}"
     study = {"title": title, "instructions": instructions}

@@ -1,4 +1,4 @@
-"""Invitations and reminders. No mail holds a case, an answer or anything of the key."""
+"""Every mail about a study. None holds a case, an answer or anything of the key."""
 
 import logging
 from functools import partial
@@ -7,7 +7,9 @@ from typing import Any
 
 from django.core.mail import get_connection, send_mail
 from django.template.loader import render_to_string
+from django.urls import reverse
 
+from adjudication.looks.telling import mail_stops
 from cases.membership.links import LINK_DAYS
 from cases.models import Member
 from frontend.mail.addresses import last_site, link_address
@@ -43,6 +45,21 @@ def send_reminders() -> None:
 def _send_digest(digest: Digest) -> None:
     context = {"digest": digest, "site": last_site()}
     send(digest.address, "Reviews are waiting for you", "reminder", context)
+
+
+def send_stops() -> None:
+    try:
+        mail_stops(_send_stop)
+    except OSError as error:
+        logger.warning("News of a stop waits: the mail server failed (%s).", type(error).__name__)
+
+
+def _send_stop(member: Member, address: str) -> None:
+    context = {
+        "member": member,
+        "address": last_site() + reverse("overview", args=[member.study.slug]),
+    }
+    send(address, f"Decided: {member.study.title}", "stopped", context)
 
 
 def send(

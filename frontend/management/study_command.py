@@ -42,7 +42,9 @@ class PlanningCommand(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--deadline", metavar="YYYY-MM-DD", type=date.fromisoformat)
         parser.add_argument(
-            "--preview", action="store_true", help="print who gets what, and release nothing yet"
+            "--preview",
+            action="store_true",
+            help="print who gets what, or an aim's hours, and release nothing yet",
         )
 
     def finish_plan(self, study: Study) -> None:

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from adjudication.monitoring.looks import looks_progress
 from cases import access
 from cases.membership.members import roles_of
 from cases.models import Member
@@ -23,6 +24,9 @@ def home(request: HttpRequest) -> HttpResponse:
             "state": member.study.state,
             "roles": roles_of(member),
             "reads_reports": access.reads_reports(member),
+            "looks": member.study.state == "open"
+            and access.reads_reports(member)
+            and looks_progress(member.study),
             **(_as_reviewer(member) if access.reviews(member) else {}),
         }
         for member in memberships.filter(study__archived_at__isnull=not archived).order_by("study")

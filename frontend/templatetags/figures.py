@@ -9,6 +9,7 @@ from adjudication.document.blocks import Blocks
 from adjudication.document.numbers import count, percent, with_minus
 from adjudication.exports.report_html import html_of, inline_html
 from annotate.wording import counted, money
+from reviews.design.wording import in_hours
 
 if TYPE_CHECKING:
     from adjudication.stats.estimate import Estimate
@@ -50,3 +51,6 @@ def snapshot_of(system: "SystemFacts") -> SafeString:
     from adjudication.report.sections.plan import system_snapshot  # It would slow every start.
 
     return blocks(system_snapshot(system))
+
+
+register.filter("hours", in_hours)

@@ -19,6 +19,7 @@ from reviews.planning.items import items_within
 from reviews.planning.staffing import Panelist, check_staffing
 from reviews.protocol.document import Protocol
 from reviews.staffing.needs import person_of
+from reviews.staffing.restaffing import in_lots
 from reviews.staffing.roster import first_loads, profiles_of
 
 MAX_PLAN_ITEMS = 100_000
@@ -45,6 +46,13 @@ def next_plan_number(study: Study) -> int:
 def refuse_if_pending(study: Study) -> None:
     if pending := pending_plan(study):
         raise Refusal(f"First release or discard the plan for batch {pending.batch.number}.")
+
+
+def refuse_if_aimed(study: Study, because: str = "") -> None:
+    """Its cases, their order and its systems were registered at the launch."""
+    if study.protocol.get("design") and study.state != Study.State.DRAFT:
+        because = because or "keeps to the cases and systems of its launch. Copy it for a new round"
+        raise Refusal(f"A study with an aim {because}.")
 
 
 def refuse_while_planning(study: Study) -> None:
@@ -75,14 +83,14 @@ def create_batch(
         batch = study.batches.create(
             number=next_number, deadline=deadline, left_out=all_but(study, reviewers)
         )
-        _order_plan(study, actor, batch, cases, preview)
+        _take_cases(study, actor, batch, cases, preview)
     return batch
 
 
 def add_to_batch(batch: Batch, actor: Member | None, cases: int, *, preview: bool = False) -> None:
     access.require(actor, access.coordinates, batch.study)
     with changing(batch.study_id, Study.State.OPEN) as study:
-        _order_plan(study, actor, study.batches.get(pk=batch.pk), cases, preview)
+        _take_cases(study, actor, study.batches.get(pk=batch.pk), cases, preview)
 
 
 def check_deadline(deadline: date | None) -> None:
@@ -122,9 +130,10 @@ def check_panel(protocol: Protocol, panel: list[Panelist], items_a_case: Collect
     )
 
 
-def _order_plan(
+def _take_cases(
     study: Study, actor: Member | None, batch: Batch, cases: int, preview: bool
 ) -> None:
+    refuse_if_aimed(study, "releases its cases itself")
     refuse_if_pending(study)
     protocol, stock = Protocol.stored(study.protocol), stock_of(study)
     if not 1 <= cases <= len(stock.ready):
@@ -138,30 +147,39 @@ def _order_plan(
         raise Refusal(
             f"These cases make {items:,} items, and the limit is {MAX_PLAN_ITEMS:,} at a time."
         )
-    panel = panel_of(study, batch.left_out)
-    check_panel(protocol, panel, taken.values())
+    check_panel(protocol, panel_of(study, batch.left_out), taken.values())
+    order_plan(study, actor, batch, taken, preview=preview, review_budget=budget)
+
+
+def order_plan(
+    study: Study,
+    actor: Member | None,
+    batch: Batch,
+    cases: Collection[int],
+    *,
+    preview: bool,
+    **inputs: object,
+) -> Plan:
+    """Of these cases' answers that are in no plan yet. The caller holds the study's lock."""
     plan = batch.plans.create(
         number=next_plan_number(study),
         previewed=preview,
-        cases=cases,
+        cases=len(cases),
         inputs={
             "protocol": study.protocol,
-            "panel": [asdict(panelist) for panelist in panel],
+            "panel": [asdict(panelist) for panelist in panel_of(study, batch.left_out)],
             "people": [asdict(person_of(profile)) for profile in profiles_of(study)],
             "bars": list(study.members.exclude(bars=None).values_list("bars", flat=True)),
-            "review_budget": budget,
+            **inputs,
         },
     )
-    ready = Answer.objects.filter(
-        case__study=study, planned=None, state=Answer.State.READY, chosen=""
-    )
-    PlannedAnswer.objects.bulk_create(
-        PlannedAnswer(plan=plan, answer_id=answer)
-        for answer, case in ready.values_list("pk", "case")
-        if case in taken
-    )
-    record(study, actor, "plan.ordered", batch=batch.pk, plan=plan.pk, cases=cases)
+    ready = Answer.objects.filter(planned=None, state=Answer.State.READY, chosen="")
+    for lot in in_lots(list(cases)):
+        answers = ready.filter(case__in=lot).values_list("pk", flat=True)
+        PlannedAnswer.objects.bulk_create(PlannedAnswer(plan=plan, answer_id=pk) for pk in answers)
+    record(study, actor, "plan.ordered", batch=batch.pk, plan=plan.pk, cases=len(cases))
     nudge("reviews.tasks.plan_batch", plan.pk)
+    return plan
 
 
 def _share_of_budget(study: Study, protocol: Protocol, stock: Stock, cases: int) -> int | None:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Avg, Count, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Length
 
-from cases.models import Member, Study
+from cases.models import Answer, Member, Study
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
 from reviews.models import Assignment, Batch, Item, Plan, Vacancy
@@ -48,6 +48,15 @@ class Workload:
 
 def hours_for(reviews: int, words: float, form: FormDefinition) -> float:
     return words / WORDS_A_MINUTE / 60 + reviews * len(fields_of(form)) * SECONDS_A_QUESTION / 3600
+
+
+def minutes_a_review(study: Study) -> float:
+    """From the length of the study's cases and answers."""
+    protocol = Protocol.stored(study.protocol)
+    answer = Answer.objects.filter(case__study=study).aggregate(n=Avg("latest__words"))["n"] or 0
+    letters = study.cases.aggregate(n=Avg(Length("question")))["n"] or 0
+    words = float(letters) / LETTERS_A_WORD + float(answer) * (1 + protocol.pairwise)
+    return 60 * hours_for(1, words, protocol.form)
 
 
 def plan_workload(plan: Plan) -> Workload:

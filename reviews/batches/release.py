@@ -11,6 +11,7 @@ from annotate.jobs.leases import giving_way
 from cases import access
 from cases.models import Member, Study
 from cases.studies.changes import changing, record
+from reviews.batches.creation import refuse_if_aimed
 from reviews.models import Batch, Item, Plan
 from reviews.staffing.needs import person_of
 from reviews.staffing.roster import profiles_of
@@ -51,6 +52,7 @@ def discard_plan(plan: Plan, actor: Member | None) -> None:
     """Its cases go back to the stock. Planning again for the same panel gives the same plan."""
     access.require(actor, access.coordinates, plan.batch.study)
     with changing(plan.batch.study_id, Study.State.OPEN) as study:
+        refuse_if_aimed(study, "would plan these cases again. Release them, and then reassign")
         if Plan.objects.filter(pk=plan.pk, state=Plan.State.RELEASED).exists():
             raise Refusal("This plan has been released, so it cannot be discarded.")
         if Plan.objects.filter(pk=plan.pk).update(state=Plan.State.DISCARDED):

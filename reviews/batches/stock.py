@@ -9,8 +9,11 @@ from annotate.db.prepared import Prepared
 from cases import key
 from cases.blinding.runs import newest_run, unreached
 from cases.models import Answer, Study
+from reviews.models import RunningDesign
 from reviews.planning.items import count_items
 from reviews.protocol.document import Protocol
+
+_ALL_NUMBERS = 1, 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,12 @@ class Stock:
         return len(self.ready) + len(self.waiting)
 
 
-def stock_of(study: Study) -> Stock:
+def stock_of(study: Study, numbers: tuple[int, int] | None = None) -> Stock:
+    """Of the cases with these numbers. With an aim, by default those that may yet be needed."""
     protocol = Protocol.stored(study.protocol)
+    if numbers is None and protocol.design and study.launched_at:
+        running = RunningDesign.objects.get(study=study)
+        numbers = running.numbers_wanted(ahead=len(running.design.steps))
     baselines: dict[int, Any] | None = None
     if protocol.planning.pairs == "baseline":
         found = (
@@ -42,7 +49,9 @@ def stock_of(study: Study) -> Stock:
         )
         baselines = {case: "old" if planned else "new" for case, planned in found}
     ready, waiting, unusable, held = {}, {}, 0, 0
-    for case, new_answers, old_answers, unready, on_hold in _unplanned.all(study):
+    for case, new_answers, old_answers, unready, on_hold in _unplanned.all(
+        study, *numbers or _ALL_NUMBERS
+    ):
         baseline: Any = "unused" if baselines is None else baselines.get(case, "missing")
         items = count_items(new_answers, old_answers, pairwise=protocol.pairwise, baseline=baseline)
         if not items:
@@ -77,8 +86,9 @@ def _kept(study: Study) -> QuerySet[Answer]:
 
 
 @Prepared
-def _unplanned(study: Study) -> QuerySet[Answer, Any]:
-    kept, new = _kept(study), Q(planned=None)
+def _unplanned(study: Study, first: int, last: int) -> QuerySet[Answer, Any]:
+    kept = _kept(study).filter(case__number__gte=first, case__number__lte=last)
+    new = Q(planned=None)
     return (
         kept.filter(case__in=kept.filter(new).values("case"))
         .values_list("case")

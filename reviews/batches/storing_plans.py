@@ -18,7 +18,7 @@ from reviews.batches.release import publish
 from reviews.models import Assignment, Bar, Item, Plan, Vacancy
 from reviews.models.assignments import new_token
 from reviews.planning import plan as planner
-from reviews.planning.items import PlannedAnswer, PlannedCase
+from reviews.planning.items import Lot, PlannedAnswer, PlannedCase
 from reviews.planning.staffing import Panelist
 from reviews.protocol.document import Protocol
 from reviews.staffing.matching import Matcher, Person
@@ -40,10 +40,10 @@ def plans_to_make() -> QuerySet[Plan]:
 
 def make_and_store(plan_id: int, *, now: bool = False) -> None:
     if plans_to_make().filter(pk=plan_id).exists():
-        _PLANNING.run(plan_id, _make_and_store, now=now)
+        _PLANNING.run(plan_id, make_at_once, now=now)
 
 
-def _make_and_store(plan_id: int) -> None:
+def make_at_once(plan_id: int) -> None:
     """A second attempt makes the same plan, and constraints drop what the first had stored."""
     plan = plans_to_make().filter(pk=plan_id).first()
     if plan is None:
@@ -68,11 +68,13 @@ def _make(plan: Plan) -> planner.Plan:
         _cases(plan, protocol),
         [Panelist(**panelist) for panelist in plan.inputs["panel"]],
         protocol.planning,
-        planner.Design(
+        planner.Rules(
             protocol.pairwise,
             protocol.disputable,
             key.baseline_system(study),
-            plan.inputs["review_budget"],
+            plan.inputs.get("review_budget"),
+            Lot(**plan.inputs["lot"]) if protocol.design else None,
+            protocol.rates_whole_cases,
         ),
         f"{study.seed}/plan {plan.number}",
     )

@@ -11,6 +11,7 @@ from cases import access
 from cases.blinding.runs import newest_run, unreached
 from cases.models import Member, Study
 from cases.studies.changes import UNLOCKED, changing, record
+from reviews.batches.creation import refuse_if_aimed
 from reviews.collecting.listing import check_sealable, require_endpoints
 from reviews.collecting.owed import calls_owed, hidden_cases, terms_of
 from reviews.collecting.requests import settings_of
@@ -35,6 +36,8 @@ def start(
     access.require(actor, access.holds_key, study)
     require_endpoints()
     with changing(study.pk, *UNLOCKED) as study:
+        if kind != Kind.JUDGES:
+            refuse_if_aimed(study)
         if unfinished(study).filter(kind=kind).exists():
             raise Refusal("A collection is under way already.")
         if kind == Kind.JUDGES and unreached(newest_run(study)).exists():

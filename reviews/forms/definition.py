@@ -106,8 +106,10 @@ class FormDefinition(Section):
         return wording
 
     def can_be_disputed(self, reviews: int) -> bool:
-        return any(
-            question.escalate_from
-            or (question.key and reviews > 1 and question.settled_by(reviews) != "mean")
-            for question in self.questions
+        return self.has_disagreements(reviews) or any(q.escalate_from for q in self.questions)
+
+    def has_disagreements(self, reviews: int) -> bool:
+        """Of the kind that go to a third expert."""
+        return reviews > 1 and any(
+            q.key and q.settled_by(reviews) != "mean" for q in self.questions
         )

@@ -1,5 +1,6 @@
 from reviews.models import collecting  # noqa: F401 - registers tables that are part of the key
 from reviews.models.assignments import THIRD_SLOT, Assignment, Attempt, Vacancy
+from reviews.models.designs import RunningDesign
 from reviews.models.guesses import Guess
 from reviews.models.objections import Objection
 from reviews.models.panel import Bar, Notice, Profile
@@ -25,5 +26,6 @@ __all__ = [
     "Profile",
     "Rating",
     "Review",
+    "RunningDesign",
     "Vacancy",
 ]

@@ -63,6 +63,7 @@ class Assignment(models.Model):
 
     class Purpose(models.TextChoices):
         FIRST = "first"
+        SECOND = "second"  # which a flag of harm on an item's only first review brought
         REPEAT = "repeat"
         TRAINING = "training"
         ADJUDICATION = "adjudication"
@@ -142,7 +143,7 @@ class Assignment(models.Model):
             ),
             models.UniqueConstraint(
                 fields=["item", "reviewer"],
-                condition=Q(purpose__in=["first", "adjudication", "unblinded"])
+                condition=Q(purpose__in=["first", "second", "adjudication", "unblinded"])
                 & ~_WITHDRAWN_IMPORT,
                 name="one_opinion_a_reviewer",
             ),
@@ -156,6 +157,7 @@ class Assignment(models.Model):
                 | Q(item__isnull=False, slot__isnull=False, repeat_of=None)
                 & (
                     Q(purpose="first", slot__range=(1, MAX_REVIEWS))
+                    | Q(purpose="second", slot=2)
                     | Q(purpose="adjudication", slot=THIRD_SLOT)
                 ),
                 name="slot_fits_purpose",

@@ -33,7 +33,7 @@ def choose_reviewers(seating: Seating, chance: Random) -> None:
             cost += _SAME_CASE * np.bincount(on_case[item.case], minlength=size)
         for answer in item.answers:
             cost += met[answer.system]
-        for _ in range(item.reviews):
+        for _ in range(seating.vacancies(index)):
             if not (takers := seating.takers(index) & seating.with_room):
                 break
             place = int(np.where(as_flags(takers, size), cost, np.inf).argmin())

@@ -9,6 +9,7 @@ from random import Random
 from typing import Literal
 
 from annotate.errors import Refusal
+from reviews.design.terms import doubles_due, matched_places
 from reviews.protocol.planning import PlanningSection
 
 
@@ -33,6 +34,17 @@ class PlannedItem:
     case: int
     answers: tuple[PlannedAnswer, ...]  # one, or a pair in random order
     reviews: int
+
+
+@dataclass(frozen=True)
+class Lot:
+    """Some cases of a study with an aim."""
+
+    systems: Sequence[int]  # those that are still in
+    matchings: int  # 0 where one answer is shown at a time
+    all_twice: bool
+    items_before: int
+    doubled_before: int
 
 
 Shown = tuple[PlannedAnswer, ...]
@@ -76,6 +88,20 @@ def possible_items(case: PlannedCase, *, pairwise: bool, baseline: int | None) -
         for one, other in combinations(case.answers, 2)
         if (one.is_new or other.is_new) and baseline in (None, one.system, other.system)
     ]
+
+
+def items_of_lot(cases: Sequence[PlannedCase], lot: Lot, chance: Random) -> list[PlannedItem]:
+    chosen: dict[int, list[Shown]] = {}
+    for case in cases:
+        answers = [answer for answer in case.answers if answer.system in lot.systems]
+        chance.shuffle(answers)
+        pairs = matched_places(len(answers), lot.matchings)
+        matched: list[Shown] = [(answers[one], answers[other]) for one, other in pairs]
+        chosen[case.case] = matched if lot.matchings else [(answer,) for answer in answers]
+    items = sum(map(len, chosen.values()))
+    due = doubles_due(lot.items_before + items) - lot.doubled_before
+    share = 1 if lot.all_twice else min(max(due, 0) / max(items, 1), 1)
+    return make_items(chosen, PlanningSection(reviews_per_item=1, double_share=share), chance)
 
 
 def make_items(

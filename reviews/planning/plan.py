@@ -1,14 +1,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 from cases.studies.chance import stream
 from reviews.planning.allocation import choose_reviewers
 from reviews.planning.exchanges import honour_preferences, link_reviewers
 from reviews.planning.handovers import fill_vacancies, level_loads
 from reviews.planning.items import (
+    Lot,
     PlannedCase,
     PlannedItem,
+    items_of_lot,
     items_within,
     make_items,
     possible_items,
@@ -20,15 +23,17 @@ from reviews.planning.sides import Seat, choose_sides
 from reviews.planning.staffing import Panelist
 from reviews.protocol.planning import PlanningSection
 
-__all__ = ["Design", "Plan", "Seat", "make_plan"]
+__all__ = ["Plan", "Rules", "Seat", "make_plan"]
 
 
 @dataclass(frozen=True)
-class Design:
+class Rules:
     pairwise: bool
     disputable: bool = True
     baseline: int | None = None  # the system in every pair
     review_budget: int | None = None  # this plan's first reviews, where pairs are sampled
+    lot: Lot | None = None
+    whole_cases: bool = False  # All of a case's items have the same first reviewer.
 
 
 @dataclass(frozen=True)
@@ -44,21 +49,14 @@ def make_plan(
     cases: Sequence[PlannedCase],
     panel: Sequence[Panelist],
     settings: PlanningSection,
-    design: Design,
+    rules: Rules,
     seed: str,
 ) -> Plan:
     """Depends on the order of the cases, their answers and the panel, and never on their ids."""
-    items = _choose_items(cases, settings, design, seed)
-    seating = Seating(
-        cases, items, panel, disputable=design.disputable, once_a_case=settings.same_case == "never"
+    items = _choose_items(cases, settings, rules, seed)
+    seating = (_seat_whole_cases if rules.whole_cases else _seat)(
+        cases, items, panel, settings, rules, seed
     )
-    choose_reviewers(seating, stream(seed, "reviewers"))
-    fill_vacancies(seating, keep_third=True)
-    fill_vacancies(seating, keep_third=False)
-    level_loads(seating)
-    honour_preferences(seating)
-    link_reviewers(seating)
-
     members = ([panel[place].member for place in seated] for seated in seating.seated)
     seats = defaultdict(list)
     for seat in choose_sides(items, members, stream(seed, "sides")):
@@ -79,16 +77,62 @@ def make_plan(
     return plan
 
 
+def _seat(
+    cases: Sequence[PlannedCase],
+    items: Sequence[PlannedItem],
+    panel: Sequence[Panelist],
+    settings: PlanningSection,
+    rules: Rules,
+    seed: str,
+) -> Seating:
+    seating = Seating(
+        cases, items, panel, disputable=rules.disputable, once_a_case=settings.same_case == "never"
+    )
+    choose_reviewers(seating, stream(seed, "reviewers"))
+    fill_vacancies(seating, keep_third=True)
+    fill_vacancies(seating, keep_third=False)
+    level_loads(seating)
+    honour_preferences(seating)
+    link_reviewers(seating)
+    return seating
+
+
+def _seat_whole_cases(
+    cases: Sequence[PlannedCase],
+    items: Sequence[PlannedItem],
+    panel: Sequence[Panelist],
+    settings: PlanningSection,
+    rules: Rules,
+    seed: str,
+) -> Seating:
+    """First as if each case were one item, and then the second reviews one by one."""
+    own = defaultdict(list)
+    for index, item in enumerate(items):
+        own[item.case].append(index)
+    whole = [PlannedItem(c, tuple(items[n].answers[0] for n in own[c]), 1) for c in own]
+    size = max(map(len, own.values()), default=1)
+    in_cases = [replace(each, room=each.room and each.room // size) for each in panel]
+    firsts = _seat(cases, whole, in_cases, settings, rules, seed).seated
+    seating = Seating(cases, items, panel, disputable=rules.disputable, once_a_case=False)
+    for indexes, seated in zip(own.values(), firsts, strict=True):
+        for index, place in product(indexes, seated):
+            seating.seat(index, place)
+    choose_reviewers(seating, stream(seed, "second reviewers"))
+    return seating
+
+
 def _choose_items(
-    cases: Sequence[PlannedCase], settings: PlanningSection, design: Design, seed: str
+    cases: Sequence[PlannedCase], settings: PlanningSection, rules: Rules, seed: str
 ) -> list[PlannedItem]:
-    if design.pairwise and settings.pairs == "sample" and design.review_budget is not None:
-        count = items_within(design.review_budget, settings)
+    if rules.lot:
+        return items_of_lot(cases, rules.lot, stream(seed, "items"))
+    if rules.pairwise and settings.pairs == "sample" and rules.review_budget is not None:
+        count = items_within(rules.review_budget, settings)
         chosen = sample_pairs(cases, count, stream(seed, "sample"))
     else:
-        baseline = design.baseline if settings.pairs == "baseline" else None
+        baseline = rules.baseline if settings.pairs == "baseline" else None
         chosen = {
-            case.case: possible_items(case, pairwise=design.pairwise, baseline=baseline)
+            case.case: possible_items(case, pairwise=rules.pairwise, baseline=baseline)
             for case in cases
         }
     return make_items(chosen, settings, stream(seed, "items"))

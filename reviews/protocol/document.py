@@ -13,9 +13,11 @@ from annotate.errors import Refusal
 from cases.protocol import CasesProtocol, Label, Prose, Section, SystemFacts, validate
 from reviews.forms.definition import FormDefinition
 from reviews.forms.exercises import Exercise, Use
+from reviews.forms.questions import Question
 from reviews.forms.wording import N_
 from reviews.protocol.analysis import AnalysisSection
 from reviews.protocol.cards import CardsSection, RegistrationSection
+from reviews.protocol.design import CHOSEN, DesignSection
 from reviews.protocol.planning import PlanningSection
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -79,6 +81,7 @@ class Protocol(CasesProtocol):
     form: FormDefinition
     panel: PanelSection = PanelSection()
     training: TrainingSection = TrainingSection()
+    design: DesignSection | None = None
     planning: PlanningSection = PlanningSection()
     breaks: BreaksSection = BreaksSection()
     guess: GuessSection = GuessSection()
@@ -105,6 +108,32 @@ class Protocol(CasesProtocol):
             except (ValueError, Refusal) as misfit:
                 raise ValueError(f"training.exercises[{number}]: {misfit}") from misfit
         return self
+
+    @model_validator(mode="after")
+    def _sections_fit_the_aim(self) -> Self:
+        if self.design is None:
+            return self
+        name = self.design.question_in(self.form).name
+        if chosen := self.planning.model_dump(include=set(CHOSEN), exclude_defaults=True):
+            raise ValueError(f"an aim chooses planning.{next(iter(chosen))}, so leave that out")
+        if self.exam.question:
+            raise ValueError("an exam is scored by its key, so it takes no aim")
+        if self.blinding.interim_looks:
+            raise ValueError("a study with an aim makes its own looks: turn interim_looks off")
+        if name in self.analysis.margins:
+            raise ValueError(f"the aim tests '{name}', so its margin belongs in design.margin")
+        return self
+
+    @property
+    def aimed(self) -> Question:
+        if self.design is None:
+            raise ValueError("The protocol has no aim.")
+        return self.design.question_in(self.form)
+
+    @property
+    def rates_whole_cases(self) -> bool:
+        """One reviewer rates all of a case's answers, so that their leniency cancels."""
+        return bool(self.design) and not self.pairwise and self.planning.same_case == "apart"
 
     def styled_like(self, other: "Protocol") -> Self:
         """One that names no style means that of the study at hand, whatever today's default."""

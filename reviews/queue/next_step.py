@@ -6,6 +6,7 @@ from cases.models import Member, Study
 from cases.studies.changes import changing
 from reviews.assigning.choosing import drop_what_cannot_come, next_to_decide, next_waiting
 from reviews.assigning.opening import resume, take_up
+from reviews.batches.lots import release_for
 from reviews.guessing import guesses
 from reviews.models import Assignment, Bar, Notice, Profile
 from reviews.objections.routing import objection_to_rule, take_up_objection
@@ -28,10 +29,13 @@ def next_step(reviewer: Member, *, volunteering: bool = False) -> steps.Step:
     Every way to an item leads through here, so consent, training and breaks cannot be got round.
     """
     access.require(reviewer, access.reviews, reviewer.study)
+    has_released = False
     while (step := _own_step(reviewer)) is None:
         profile = profile_of(reviewer)
         protocol = Protocol.stored(profile.member.study.protocol)
         if take_over(profile.member, volunteering=volunteering):
+            continue
+        if protocol.design and not has_released and (has_released := release_for(profile.member)):
             continue
         with changing(reviewer.study_id):
             if next_waiting(reviewer, protocol) or drop_what_cannot_come(

@@ -50,7 +50,7 @@ def mail_digests(send: Callable[[Digest], object]) -> None:
     )
     by_address: dict[str, list[Profile]] = defaultdict(list)
     for profile in quiet:
-        if profile.takes_work and (address := _address_of(profile.member)):
+        if profile.takes_work and (address := address_of(profile.member)):
             by_address[address].append(profile)
     for address, profiles in by_address.items():
         if _are_due(profiles):
@@ -77,7 +77,7 @@ def _remind(
             Profile.objects.filter(pk=profile.pk).update(next_reminder_at=timezone.now() + wait)
 
 
-def _address_of(member: Member) -> str:
+def address_of(member: Member) -> str:
     return member.email or (verified_address(member.user) if member.user else "")
 
 

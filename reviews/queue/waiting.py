@@ -46,7 +46,7 @@ def why_idle(profile: Profile, protocol: Protocol) -> Wait:
     if clocks := _clocks_of_others.all(study, reviewer):
         return Wait(Idle.COLLEAGUES, _may_stall_at(clocks, protocol), may_volunteer)
     if plan or stock_of(study).to_come:
-        return Wait(Idle.MORE_TO_COME, None, may_volunteer)
+        return Wait(Idle.COLLEAGUES if protocol.design else Idle.MORE_TO_COME, None, may_volunteer)
     return Wait(Idle.DONE, None, may_volunteer)
 
 

@@ -18,7 +18,7 @@ from cases.storing.new_study import digest_of
 from cases.storing.novelty import unknown_part
 from cases.studies.changes import UNLOCKED, changing, record
 from cases.tables import limits
-from reviews.batches.creation import refuse_while_planning
+from reviews.batches.creation import refuse_if_aimed, refuse_while_planning
 from reviews.guessing.guess_options import declared_options
 from reviews.models import Item, Profile
 from reviews.protocol.case_needs import check_cases
@@ -50,6 +50,7 @@ def add_answers(
     """
     access.require(actor, access.holds_key, study)
     with changing(study.pk, *UNLOCKED) as study:
+        refuse_if_aimed(study)
         refuse_while_planning(study)
     with intakes.taking_in(study) as intake:
         form = Protocol.stored(study.protocol).form
@@ -67,6 +68,7 @@ def add_answers(
         if new.additions:
             counts["completed_cases"] = len(new.additions)
         with changing(study.pk, *UNLOCKED) as study:
+            refuse_if_aimed(study)
             refuse_while_planning(study)
             refuse_listed_names(study, {row.system for row in new.answers if not row.origin})
             intakes.publish(intake)

@@ -31,6 +31,8 @@ _FIXED = (
     ("analysis", "subgroups"),
     ("analysis", "good_from"),
 )
+# Settings of a question that no reviewer sees.
+_UNSEEN = {"key", "settle", "gap", "cutoff", "opposite_winners", "indicator"}
 
 
 def protocol_text(study: Study) -> str:
@@ -60,12 +62,13 @@ def amend(
     if file.systems:
         raise Refusal("[systems] is sealed with the key, so an amendment cannot hold it.")
     reason = stated(reason, "the amendment")
+    _check_aim(Protocol.stored(study.protocol), file.protocol)
     after = file.protocol.styled_like(Protocol.stored(study.protocol)).model_dump(mode="json")
     with changing(study.pk, Study.State.OPEN) as study:
         before, next_number = study.protocol, study.amendments.count() + 1
         if number not in (None, next_number):
             raise Refusal(f"Amendment {number} has been made since you opened this page.")
-        sections = [name for name in after if after[name] != before[name]]
+        sections = [name for name in after if after[name] != before.get(name)]
         _check(study, after, sections)
         check_cases(study, file.protocol)
         refuse_giveaways(study, file.protocol)
@@ -93,6 +96,25 @@ def _check(study: Study, after: dict[str, Any], sections: list[str]) -> None:
         raise Refusal("analysis.passes cannot change, since a model judge is scored by it.")
     if after["planning"]["pairs"] == "baseline" and key.baseline_system(study) is None:
         raise Refusal("No system was marked as the baseline when the study was opened.")
+
+
+def _check_aim(before: Protocol, after: Protocol) -> None:
+    """Its error rate holds only for the aim, the question and the floor that were registered."""
+    if after.design != before.design:
+        raise Refusal("[design] is registered at the launch, so the aim cannot be amended.")
+    if before.design is None:
+        return
+    if after.analysis.harm_tolerance != before.analysis.harm_tolerance:
+        raise Refusal("analysis.harm_tolerance cannot change in a study with an aim.")
+    was, now = (
+        (each.aimed.model_dump(exclude=_UNSEEN), each.form.show_reasoning, each.form.show_reference)
+        for each in (before, after)
+    )
+    if was != now:
+        raise Refusal(
+            f"The aim rests on “{before.aimed.label}”, so that question, and what is shown with "
+            "it, cannot change in an open study."
+        )
 
 
 def _check_scales(before: dict[str, Any], after: dict[str, Any]) -> None:

@@ -20,6 +20,7 @@ from reviews.planning.items import check_budget
 from reviews.planning.staffing import Panelist
 from reviews.protocol.case_needs import check_cases
 from reviews.protocol.document import Protocol
+from reviews.setup.aims import check_aim, sized
 from reviews.setup.giveaways import refuse_giveaways
 from reviews.staffing.collections import is_collecting_answers
 
@@ -38,7 +39,7 @@ class Step:
         return self.state in ("working", "blocking")
 
 
-def checklist_of(study: Study) -> list[Step]:
+def checklist_of(study: Study, *, with_forecast: bool = True) -> list[Step]:
     protocol, stock = Protocol.stored(study.protocol), stock_of(study)
     items_a_case = [*stock.ready.values(), *stock.waiting.values()]
     panel = panel_of(study)
@@ -58,12 +59,15 @@ def checklist_of(study: Study) -> list[Step]:
             lambda: _check_panel(study, protocol, panel, items_a_case),
             f"{counted(len(panel), 'reviewer')} invited.",
         ),
-        _plan(study, protocol, items_a_case),
+        _aim(study, protocol, with_forecast)
+        if protocol.design
+        else _plan(study, protocol, items_a_case),
     ]
 
 
 def refuse_if_blocked(study: Study, *, apart_from: Name | None = None) -> None:
-    if blocked := [s.says for s in checklist_of(study) if s.blocks and s.name != apart_from]:
+    steps = checklist_of(study, with_forecast=False)
+    if blocked := [s.says for s in steps if s.blocks and s.name != apart_from]:
         raise Refusal("\n".join(blocked))
 
 
@@ -73,6 +77,15 @@ def _checked(name: Name, check: Callable[[], None], done: str) -> Step:
     except Refusal as refusal:
         return Step(name, "blocking", str(refusal))
     return Step(name, "done", done)
+
+
+def _aim(study: Study, protocol: Protocol, with_forecast: bool) -> Step:
+    step = _checked("plan", lambda: check_aim(study, protocol), "The study stops when it knows.")
+    if not with_forecast or (found := sized(study)) is None:
+        return step
+    if found.shortfall:
+        return Step("plan", "advised", found.shortfall)
+    return Step("plan", "done", " ".join(found.lines))
 
 
 def _plan(study: Study, protocol: Protocol, items_a_case: list[int]) -> Step:

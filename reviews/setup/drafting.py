@@ -19,7 +19,9 @@ from cases.protocol import SystemFacts, validate
 from cases.storing.new_study import create_study
 from cases.studies.changes import changing, record
 from reviews.panel.invitations import invite
+from reviews.protocol.design import without_chosen
 from reviews.protocol.document import Protocol, ProtocolFile, read_protocol
+from reviews.setup.aims import with_design
 from reviews.staffing.roster import profiles_of
 
 _NOTHING = AnswerFile((), (), (), ())
@@ -79,7 +81,7 @@ def replace_protocol(study: Study, actor: Member | None, text: str) -> None:
 
 
 def change_settings(
-    study: Study, actor: Member | None, sections: Mapping[str, Mapping[str, Any]]
+    study: Study, actor: Member | None, sections: Mapping[str, Mapping[str, Any] | None]
 ) -> None:
     """Set these settings, by section, and keep the rest."""
     access.require(actor, access.coordinates, study)
@@ -87,9 +89,23 @@ def change_settings(
         _store(study, actor, with_settings(study, sections))
 
 
-def with_settings(study: Study, sections: Mapping[str, Mapping[str, Any]]) -> Protocol:
-    changed = {name: {**study.protocol.get(name, {}), **new} for name, new in sections.items()}
-    return validate(Protocol, study.protocol | changed, "The protocol")
+def change_design(study: Study, actor: Member | None, design: Mapping[str, Any] | None) -> None:
+    """In place of the whole of [design]."""
+    access.require(actor, access.coordinates, study)
+    with changing(study.pk, Study.State.DRAFT) as study:
+        _store(study, actor, with_design(Protocol.stored(study.protocol), design))
+
+
+def with_settings(study: Study, sections: Mapping[str, Mapping[str, Any] | None]) -> Protocol:
+    """A section of None is taken out."""
+    changed = {
+        name: None if new is None else {**(study.protocol.get(name) or {}), **new}
+        for name, new in sections.items()
+    }
+    before = study.protocol
+    if changed.get("design") and "planning" not in changed:
+        before = before | {"planning": without_chosen(before["planning"])}
+    return validate(Protocol, before | changed, "The protocol")
 
 
 def describe_systems(

@@ -1,6 +1,6 @@
 """From a file of answers to an open study, in steps that a later run can take up again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -10,19 +10,21 @@ from django.utils import timezone
 from annotate.accounts.models import User
 from annotate.errors import Refusal
 from cases import access, key
-from cases.blinding.runs import newest_run, normalise_answers
 from cases.importing.people.rows import PersonRow
 from cases.material.answer_file import AnswerFile
+from cases.blinding.runs import Progress, newest_run, normalise_answers
 from cases.membership.members import Role, add_member
 from cases.models import Member, Record, Study
 from cases.records import make_record
 from cases.storing.new_study import create_study, digest_of
 from cases.studies.changes import changing, record
 from reviews.batches.creation import MAX_PLAN_ITEMS, create_batch
+from reviews.batches.lots import order_first_lot
 from reviews.batches.stock import is_blinded_for_launch, stock_of
 from reviews.panel.invitations import MAX_REVIEWERS, invite
 from reviews.panel.unblinded_reviewer import unseat_unless_pilot
 from reviews.protocol.document import Protocol, ProtocolFile
+from reviews.setup.aims import fix_design, put_in_order, sized
 from reviews.setup.amendments import launched_with
 from reviews.setup.case_alone import file_for
 from reviews.setup.checklist import refuse_if_blocked
@@ -99,9 +101,21 @@ def draft_study(
     return study
 
 
+def blind_for_launch(study: Study, progress: Progress, *, rest_behind: bool) -> None:
+    """For a command, which cannot count on a worker."""
+    if study.protocol.get("design"):
+        with changing(study.pk, Study.State.DRAFT) as study:
+            put_in_order(study)
+    for step in range(_DOUBLINGS if rest_behind else 0):
+        if is_blinded_for_launch(study):
+            return
+        normalise_answers(newest_run(study), progress, samples=2**step)
+    normalise_answers(newest_run(study), progress)
+
+
 def launch(
     study: Study,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
     *,
     actor: Member | None = None,
     preview: bool = False,
@@ -116,13 +130,12 @@ def launch(
     With `rest_behind`, a command blinds what the first batch needs, and a worker the rest.
     """
     access.require(actor, access.coordinates, study)
-    if actor is None:  # A command cannot count on a worker.
-        for step in range(_DOUBLINGS if rest_behind else 0):
-            if is_blinded_for_launch(study):
-                break
-            normalise_answers(newest_run(study), progress, samples=2**step)
-        else:
-            normalise_answers(newest_run(study), progress)
+    if actor is None:
+        blind_for_launch(study, progress, rest_behind=rest_behind)
+    if study.protocol.get("design"):
+        if for_import:
+            raise Refusal("A study with an aim has its own panel give the first reviews.")
+        sized(study)  # The simulation is remembered, and so does not hold the lock.
     with changing(study.pk, Study.State.DRAFT) as study:
         if for_import:
             study.protocol["planning"]["first_reviews"] = "imported"
@@ -134,8 +147,12 @@ def launch(
         study.save(update_fields=["state", "launched_at", "protocol"])
         record(study, actor, "study.launched")
         registered = {"protocol": study.protocol, "bootstrap_seed": study.bootstrap_seed}
+        if protocol.design and (found := sized(study)):
+            registered |= fix_design(study, found)
         make_record(study, actor, Record.Kind.REGISTRATION, registered)
-        if protocol.planning.first_reviews == "panel" and (ready := stock_of(study).ready):
+        if protocol.design:
+            order_first_lot(study, actor, preview=preview, deadline=deadline)
+        elif protocol.planning.first_reviews == "panel" and (ready := stock_of(study).ready):
             cases = min(len(ready), protocol.planning.batch_cases)
             if protocol.planning.pairs != "sample":
                 cases = min(cases, MAX_PLAN_ITEMS // max(ready.values()))

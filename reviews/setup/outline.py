@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Avg, Count, Sum
-from django.db.models.functions import Length
+from django.db.models import Count, Sum
 
-from cases.models import Answer, Study
+from cases.models import Study
 from reviews.batches.creation import panel_of
-from reviews.batches.preview import LETTERS_A_WORD, hours_for
+from reviews.batches.preview import minutes_a_review
 from reviews.batches.stock import stock_of
 from reviews.models import Bar, Item
 from reviews.planning.items import items_within
@@ -40,17 +39,13 @@ def outline_of(study: Study) -> Outline:
         items = min(items, items_within(planning.review_budget, planning))
     firsts = round(items * (planning.reviews_per_item + planning.double_share))
     repeats = round(firsts * planning.repeat_share)
-    answer = Answer.objects.filter(case__study=study).aggregate(n=Avg("latest__words"))["n"] or 0
-    letters = study.cases.aggregate(n=Avg(Length("question")))["n"] or 0
-    words = float(letters) / LETTERS_A_WORD + float(answer) * (1 + protocol.pairwise)
-    reviews = firsts + repeats
     return Outline(
         stock.to_come,
         items,
         firsts,
         repeats,
         _reviewers_with_work(study),
-        hours_for(reviews, reviews * words, protocol.form),
+        (firsts + repeats) * minutes_a_review(study) / 60,
         min(len(stock.ready), planning.batch_cases),
     )
 

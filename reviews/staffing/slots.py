@@ -68,10 +68,15 @@ def _best(roster: Roster, vacancy: Vacancy) -> int | None:
             thirds = roster.eligible(item, THIRD_SLOT)
     chance_for(roster.study, item, vacancy.slot, len(candidates)).shuffle(candidates)
     loads = roster.backlogs if is_third else roster.loads
+    on_the_case: set[int] = set()
+    if roster.protocol.rates_whole_cases and vacancy.slot == 1:
+        holders = Assignment.objects.in_slots().filter(item__case=item.case_id, slot=1)
+        on_the_case = set(holders.values_list("reviewer", flat=True))
     return min(
         candidates,
         key=lambda member: (
             thirds == {member},  # The last third expert is kept back, if there is anyone else.
+            member not in on_the_case,
             not roster.profiles[member].consent,
             -roster.fit(item, member),
             not roster.is_active(member),
@@ -103,10 +108,12 @@ def seat(roster: Roster, vacancy: Vacancy, member: int) -> None:
     batch = item.plan.batch.number
     start = _places_to_do.first(member, batch) or float(batch)
     same_case = _places_of_case.all(member, batch, item.case_id)
+    is_second = roster.protocol.design and slot > item.reviews
+    purpose = Assignment.Purpose.SECOND if is_second else Assignment.Purpose.FIRST
     assignment = Assignment(
         item=item,
         reviewer_id=member,
-        purpose=Assignment.Purpose.ADJUDICATION if slot == THIRD_SLOT else Assignment.Purpose.FIRST,
+        purpose=Assignment.Purpose.ADJUDICATION if slot == THIRD_SLOT else purpose,
         slot=slot,
         swapped=vacancy.swapped,
         position=place_apart(start, int(start) + 1, same_case, chance),
@@ -115,7 +122,10 @@ def seat(roster: Roster, vacancy: Vacancy, member: int) -> None:
     roster.note(assignment, +1)  # First: the roster reads what it has not read yet.
     save_new(assignment)
     vacancy.delete()
-    if slot != THIRD_SLOT and chance.random() < roster.protocol.planning.repeat_share:
+    if (
+        assignment.purpose == Assignment.Purpose.FIRST
+        and chance.random() < roster.protocol.planning.repeat_share
+    ):
         Assignment.objects.create(
             item=item,
             reviewer_id=member,

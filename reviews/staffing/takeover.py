@@ -2,20 +2,22 @@
 
 In this order: vacancies; work that is stalled, because its holder is absent or its deadline has
 passed; and unbegun work of anyone with a greater load, which is how a late reviewer gets a share.
+In a study with an aim, that last is instead the work for which the next look waits.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from functools import partial
 from itertools import islice
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.db.prepared import Prepared
 from cases.models import Member, Study
 from cases.studies.changes import changing
-from reviews.models import THIRD_SLOT, Assignment, Batch, Item, Profile, Vacancy
+from reviews.models import THIRD_SLOT, Assignment, Batch, Item, Profile, RunningDesign, Vacancy
 from reviews.protocol.document import Protocol
 from reviews.staffing.restaffing import in_lots, open_vacancies
 from reviews.staffing.roster import Roster, first_loads, profiles_of
@@ -23,6 +25,10 @@ from reviews.staffing.slots import seat, vacate
 
 AT_ONCE = 10  # Few, so that the next idle reviewer and a returning holder find some too.
 _LOT = 200
+# What a look waits for. Nobody takes over more of it than this, so that no one person decides.
+_MOST_OF_A_LOOK, _MOST_EVEN_SHARES = 0.5, 3
+_FEW = 4  # at once, as a look is made when the last of them is done
+_AWAY = timedelta(hours=1)
 
 Slot = Vacancy | Assignment
 
@@ -32,13 +38,15 @@ class _Source:
     slots: QuerySet[Vacancy] | QuerySet[Assignment]
     urgent: bool  # Nobody else is going to do it.
     levelling: bool = False
+    most: int = AT_ONCE
 
 
 def take_over(reviewer: Member, *, volunteering: bool = False) -> bool:
     """A volunteer also takes the work of those who have not joined yet."""
     # The search can be long, so it runs without the lock, and what it finds is checked again.
-    for look in _places_to_look(volunteering):
-        if found := [slot.pk for slot in islice(_search(reviewer, look(reviewer)), AT_ONCE)]:
+    for look in _places_to_look(reviewer, volunteering):
+        source = look(reviewer)
+        if found := [s.pk for s in islice(_search(reviewer, source), source.most if source else 0)]:
             with changing(reviewer.study_id) as study:
                 reviewer.study = study
                 again = look(reviewer)
@@ -48,7 +56,7 @@ def take_over(reviewer: Member, *, volunteering: bool = False) -> bool:
 
 
 def has_spare_work(reviewer: Member, *, volunteering: bool = False) -> bool:
-    sources = (look(reviewer) for look in _places_to_look(volunteering))
+    sources = (look(reviewer) for look in _places_to_look(reviewer, volunteering))
     return any(next(_search(reviewer, source), None) for source in sources)
 
 
@@ -91,9 +99,14 @@ def _late_batches(study: Study, today: date) -> QuerySet[Batch]:
     return study.batches.filter(deadline__lt=today)
 
 
-def _places_to_look(volunteering: bool) -> list[Callable[[Member], _Source | None]]:
+def _places_to_look(
+    reviewer: Member, volunteering: bool
+) -> list[Callable[[Member], _Source | None]]:
     """Nearly always there is nothing, which each finds out before it puts a search together."""
-    return [_vacant, _stalled, _overdue, _of_the_busier, *[_of_those_not_joined] * volunteering]
+    sharing: list[Callable[[Member], _Source | None]] = [_of_the_busier]
+    if reviewer.study.protocol.get("design"):
+        sharing = [partial(_for_a_look, ahead=0), partial(_for_a_look, ahead=1)]
+    return [_vacant, _stalled, _overdue, *sharing, *[_of_those_not_joined] * volunteering]
 
 
 def _vacant(reviewer: Member) -> _Source | None:
@@ -125,6 +138,29 @@ def _of_the_busier(reviewer: Member) -> _Source | None:
         return None
     firsts = _unbegun(study).filter(reviewer__in=busier, purpose=Assignment.Purpose.FIRST)
     return _Source(firsts, urgent=False, levelling=True)
+
+
+def _for_a_look(reviewer: Member, ahead: int) -> _Source | None:
+    """Work that is unbegun, or that was left open and untouched by someone who has gone away."""
+    study, since = reviewer.study, timezone.now() - _AWAY
+    protocol, running = Protocol.stored(study.protocol), RunningDesign.objects.get(study=study)
+    batch = {"item__plan__batch__number": running.steps_done + 1 + ahead}
+    loads = Assignment.objects.live().firsts().filter(reviewer__study=study, **batch)
+    own, total = loads.aggregate(own=Count("pk", Q(reviewer=reviewer)), total=Count("pk")).values()
+    panel = sum(profile.takes_work for profile in profiles_of(study))
+    room = int(total * min(_MOST_OF_A_LOOK, _MOST_EVEN_SHARES / max(panel, 1))) - own
+    if running.stopped or room <= 0:
+        return None
+    is_here = Q(reviewer__profile__last_active_at__gte=since) | Q(shown_at__gte=since)
+    free = Q(opened_at=None)
+    if protocol.rates_whole_cases:
+        begun = Assignment.objects.filter(
+            reviewer=OuterRef("reviewer"), item__case=OuterRef("item__case"), slot=1
+        )
+        free &= Q(slot=2) | Q(~Exists(begun.exclude(opened_at=None)))
+        room = -(-room // len(running.remaining))
+    slots = _held(study).filter(free | (~is_here & Q(draft__isnull=True)), purpose="first", **batch)
+    return _Source(slots.exclude(reviewer=reviewer), urgent=False, most=min(room, _FEW))
 
 
 def _of_those_not_joined(reviewer: Member) -> _Source | None:
@@ -182,10 +218,14 @@ def _lots(
 
 
 def _take(reviewer: Member, source: _Source, ids: list[int]) -> int:
-    slots: list[Slot] = list(source.slots.filter(pk__in=ids).select_related("item__plan__batch"))
+    wanted = Q(pk__in=ids)
+    if Protocol.stored(reviewer.study.protocol).rates_whole_cases:
+        cases = source.slots.filter(wanted, slot=1).values_list("item__case", flat=True)
+        wanted |= Q(item__case__in=list(cases), slot=1)
+    slots: list[Slot] = list(source.slots.filter(wanted).select_related("item__plan__batch"))
     roster = Roster(reviewer.study, [_item_of(slot) for slot in slots])
-    taken = 0
-    for slot in sorted(slots, key=lambda slot: ids.index(slot.pk)):
+    taken, places = 0, {pk: place for place, pk in enumerate(ids)}
+    for slot in sorted(slots, key=lambda slot: places.get(slot.pk, len(ids))):
         if _may_take(roster, reviewer.pk, slot, source):
             if isinstance(slot, Assignment):
                 roster.note(slot, -1)

@@ -14,6 +14,7 @@ from cases.material.answer_file import Columns
 from cases.models import Member, Study, Upload
 from cases.studies.changes import UNLOCKED, changing, record
 from cases.tables.cells import unstorable
+from reviews.batches.creation import refuse_if_aimed
 from reviews.setup.additions import facts_of_new_systems
 from reviews.uploads.files import keep_files
 from reviews.uploads.work import UPLOAD
@@ -32,6 +33,7 @@ def receive_files(
     access.require(actor, access.holds_key, study)
     choices = _stored(columns)
     with changing(study.pk, *UNLOCKED) as study:
+        refuse_if_aimed(study)
         upload = study.uploads.create(actor=actor)
     try:
         names = keep_files(upload, files)

@@ -7,6 +7,7 @@ own rules of staffing.
 from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from unittest import mock
 
 import pytest
 import time_machine
@@ -29,13 +30,16 @@ from adjudication.models import Verdict
 from adjudication.monitoring.progress import progress_of
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
+from annotate.audit.trail import trail_of
 from annotate.errors import NotFound, Refusal
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.importing.people.rows import PersonRow
 from cases.membership.members import Role
+from cases.models.sealed import Source
 from reviews.batches.creation import add_to_batch, create_batch
 from reviews.batches.steering import pause_batch, reassign_batch
 from reviews.batches.stock import stock_of
+from reviews.design import deciding, terms
 from reviews.guessing.guesses import submit_guess
 from reviews.models import Assignment, Guess, Item, Notice, Objection, Rating, Review
 from reviews.objections.raising import ask_to_correct, raise_objection
@@ -79,6 +83,8 @@ votes = st.sampled_from(["answer_1", "answer_2", "tie"])
 class Panel(RuleBasedStateMachine):
     """No task runs unless `the_sweep_runs`: every message is lost."""
 
+    questions = 1
+
     def __init__(self):
         super().__init__()
         self.transaction = transaction.atomic()
@@ -101,16 +107,25 @@ class Panel(RuleBasedStateMachine):
 
     @initialize(reviews=st.sampled_from([2, 2, 1, 3]), seed=st.integers(0, 99))
     def launch(self, reviews, seed):
+        self.open(seed, reviews)
+
+    def open(self, seed, reviews, **sections):
         self.study = open_study(
-            answer_file(self.cases, fields=HEART),
+            answer_file(self.cases, SYSTEMS[: self.systems], fields=HEART),
             team=team_of(*PANEL),
             seed=str(seed),
             consenting=False,
             planning={"reviews_per_item": reviews, "repeat_share": 0.3, "repeat_distance": 1},
             breaks={"item_minutes": 30},
             guess={"when": "end", "answers": 1},
-            training={"exercises": [exercise("check")]},
+            **({"training": {"exercises": [exercise("check")]}} | sections),
         )
+
+    def respond(self, page, choice):
+        return vote(page, choice)
+
+    def slots_of(self, item):
+        return [[*range(1, item.reviews + 1)], [*range(1, item.reviews + 1), 6]]
 
     def member(self, number):
         panel = list(self.study.members.filter(reviews=True))
@@ -146,7 +161,7 @@ class Panel(RuleBasedStateMachine):
         self.saw_reviews.add((member.pk, item.case_id))
 
     def submit(self, page, choice):
-        outcome = complete_review(page, vote(page, choice))
+        outcome = complete_review(page, self.respond(page, choice))
         if outcome in (Outcome.STORED, Outcome.NOT_COUNTED):
             self.acknowledged.setdefault(page.pk, choice)
 
@@ -158,7 +173,7 @@ class Panel(RuleBasedStateMachine):
             case ToDecide(token):
                 page = Assignment.objects.get(token=token)
                 self.see_reviews(member, page.item)
-                assert decide(page, vote(page, choice), "Having read them.")
+                assert decide(page, self.respond(page, choice), "Having read them.")
             case ToRule(token):
                 objection = Objection.objects.get(token=token)
                 assert member != objection.assignment.reviewer
@@ -206,7 +221,7 @@ class Panel(RuleBasedStateMachine):
             page = Assignment.objects.get(pk=page.pk)
             with suppress(Refusal):
                 if correction:
-                    ask_to_correct(page, vote(page, correction), "A slip.")
+                    ask_to_correct(page, self.respond(page, correction), "A slip.")
                 else:
                     raise_objection(page, "item", "It is cut off.")
 
@@ -219,7 +234,7 @@ class Panel(RuleBasedStateMachine):
     def undoes_a_review(self, back, choice):
         for page in self.pages[-back:][:1]:
             with suppress(Refusal):
-                undo_review(Assignment.objects.get(pk=page.pk), vote(page, choice))
+                undo_review(Assignment.objects.get(pk=page.pk), self.respond(page, choice))
 
     @rule(role=st.sampled_from([Role.REVIEWER, Role.ADJUDICATOR]))
     def joins(self, role):
@@ -269,7 +284,7 @@ class Panel(RuleBasedStateMachine):
 
     @rule()
     def the_sweep_runs(self):
-        sweep("reviews")
+        sweep("reviews", "adjudication.tasks.sweep")
 
     @invariant()
     def each_acknowledged_review_is_stored_once_and_points_at_its_answer(self):
@@ -283,19 +298,20 @@ class Panel(RuleBasedStateMachine):
         for item in items.prefetch_related("assignments", "vacancies", "verdicts"):
             live = [a for a in item.assignments.all() if a.state != "withdrawn" and a.slot]
             slots = sorted(each.slot for each in [*live, *item.vacancies.all()])
-            assert slots in ([*range(1, item.reviews + 1)], [*range(1, item.reviews + 1), 6])
+            assert slots in self.slots_of(item)
             assert len({a.reviewer_id for a in live}) == len(live)
             assert len({a.form_id for a in item.assignments.all() if a.opened_at}) <= 1
             is_whole = len(live) == len(slots) and all(a.state == "submitted" for a in live)
-            assert len(item.verdicts.all()) == is_whole
+            assert len(item.verdicts.all()) == is_whole * self.questions
 
     def everyone_finishes(self):
         for _ in range(2):  # The second time, whoever has not come counts as absent.
             while True:
-                sweep("reviews")
+                sweep("reviews", "adjudication.tasks.sweep")
                 panel = self.study.members.filter(reviews=True, removed_at=None)
                 if not sum([self.act(member, "tie") for member in panel]):
                     break
+            sweep("reviews", "adjudication.tasks.sweep")
             if not progress_of(self.study).unfinished:
                 return
             self.clock.shift(timedelta(hours=49))
@@ -332,19 +348,85 @@ class Panel(RuleBasedStateMachine):
         join(self.study, f"Relief {self.study.members.count()}", **CARDIOLOGIST)
 
     def verdicts_follow_the_latest_revisions(self):
-        for verdict in Verdict.objects.filter(item__voided="").exclude(method="adjudication"):
+        verdicts = Verdict.objects.filter(item__voided="", question__startswith="preference")
+        for verdict in verdicts.exclude(method="adjudication"):
             opinions = verdict.item.assignments.filter(state="submitted").exclude(slot=None)
-            latest = [each.reviews.latest("revision").ratings.get().value for each in opinions]
+            latest = [
+                each.reviews.latest("revision").ratings.get(target="pair").value
+                for each in opinions
+            ]
             assert 2 * Counter(latest)[verdict.value] > len(latest) or verdict.method == "agreement"
             assert verdict.value in latest
 
 
+class PanelWithAnAim(Panel):
+    """Looks come after a few cases, and decide on little, so that a short history meets them."""
+
+    questions = 3  # with each answer's harm
+
+    @initialize(aim=st.sampled_from(["best", "ranking"]), seed=st.integers(0, 99))
+    def launch(self, aim, seed):
+        self.cases, self.systems = 7, 3
+        preference = {"name": "preference", "type": "preference", "key": True, "primary": True}
+        questions = [
+            preference | {"label": "Better?"},
+            {"name": "harm", "type": "harm", "label": "Harm?"},
+        ]
+        design = {"aim": aim, "max_cases": 7, "difference": 0.95}
+        self.open(seed, 2, design=design, form={"questions": questions}, training={})
+
+    def respond(self, page, choice):
+        harm = "3" if choice == "answer_2" and page.pk % 3 == 0 else "0"
+        return vote(page, choice) | {"a-harm": [harm], "b-harm": ["0"]}
+
+    def submit(self, page, choice):
+        """One system loses whatever would have been a tie."""
+        loser = Source.objects.filter(answer__in=page.item.answer_ids, system__name=SYSTEMS[1])
+        if choice == "tie" and loser:
+            choice = "answer_1" if loser[0].answer_id == page.item.answer_2_id else "answer_2"
+        super().submit(page, choice)
+
+    def slots_of(self, item):
+        return super().slots_of(item) + [[1, 2], [1, 2, 6]] * (item.reviews == 1)
+
+    @rule()
+    def the_protocol_is_amended(self):
+        with pytest.raises(Refusal, match="the aim cannot be amended"):
+            amend_with(self.study, design={"max_cases": 6})
+
+    @rule()
+    def a_look_dies_before_it_is_stored(self):
+        with mock.patch("adjudication.looks.making.record", side_effect=Killed), suppress(Killed):
+            sweep("adjudication.tasks.sweep")
+
+    @rule(who=someone)
+    def works_until_idle(self, who):
+        while self.act(self.member(who), "tie"):
+            pass
+
+    @invariant()
+    def each_look_is_made_once(self):
+        made = trail_of(self.study.pk).filter(action="look.made").order_by("number")
+        numbers = list(self.study.looks.order_by("number").values_list("number", flat=True))
+        assert [entry.details["look"] for entry in made] == numbers == [*range(1, len(made) + 1)]
+
+
+class Killed(BaseException):
+    pass
+
+
 @pytest.mark.django_db
-def test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_not(request):
+@pytest.mark.parametrize("panel", [Panel, PanelWithAnAim])
+def test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_not(
+    panel, request, monkeypatch
+):
     """For a longer search: pytest tests/reviews/test_promises.py --histories 500"""
     search = settings(
         max_examples=request.config.getoption("histories"),
         stateful_step_count=30,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(Panel, settings=search)
+    monkeypatch.setattr(terms, "LEAST_AT_A_LOOK", 3)
+    monkeypatch.setattr(terms, "LEAST_DOUBLED", 2)
+    monkeypatch.setattr(deciding, "ALPHA", 0.95)
+    run_state_machine_as_test(panel, settings=search)

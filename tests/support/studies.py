@@ -59,7 +59,9 @@ def answer_file(cases=6, systems=SYSTEMS[:2], texts=None, images=(), fields=None
             for n, label in enumerate(labels)
         ),
         tuple(
-            AnswerRow(label, system, (texts or {}).get((n, s), f"**{ADVICE[s]}** for {n} days."))
+            AnswerRow(
+                label, system, (texts or {}).get((n, s), f"**{ADVICE[s % 4]}** for {n} days.")
+            )
             for n, label in enumerate(labels)
             for s, system in enumerate(systems)
         ),
@@ -76,7 +78,7 @@ def protocol_file(template="pairwise", systems=None, **sections):
     document = load_protocol(template).protocol.model_dump()
     plain = {"breaks": NO_BREAKS, "planning": {"repeat_share": 0}, "guess": {"when": "never"}}
     for name, values in [*plain.items(), *sections.items()]:
-        document[name] |= values
+        document[name] = (document[name] or {}) | values
     facts = {name: SystemFacts(**given) for name, given in (systems or {}).items()}
     return ProtocolFile(Protocol(**document), facts)
 
@@ -191,7 +193,7 @@ def amend_with(study, /, reason="A change of plan.", **sections):
     study.refresh_from_db()
     document = tomllib.loads(protocol_text(study))
     for name, values in sections.items():
-        document[name] |= values
+        document[name] = document.get(name, {}) | values
     amend(study, None, tomli_w.dumps(document), reason)
     study.refresh_from_db()
 

@@ -124,7 +124,7 @@ class _Settling:
         seated = [e for _, e in own if e["assignment"] not in self._displaced]
         is_whole = sum(line["purpose"] == "first" for line in seated) >= item.reviews
         own = [each for each in own if each[1]["reviewer"] not in self._excluded]
-        firsts = [self._given(*each) for each in own if each[1]["purpose"] == "first"]
+        firsts = [self._given(*each) for each in own if each[1]["purpose"] != "adjudication"]
         if not (is_whole and firsts) or self.is_withheld(item):
             return None
         third = self._given(*own[-1]) if len(own) > len(firsts) else None

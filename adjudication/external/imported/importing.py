@@ -17,7 +17,7 @@ from cases.importing.ratings import RatingColumns
 from cases.models import Member, Study
 from cases.studies.changes import changing, record
 from cases.tables.problems import Problems
-from reviews.batches.creation import refuse_if_pending
+from reviews.batches.creation import refuse_if_aimed, refuse_if_pending
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ def import_ratings(
     A preview does all of it, and then takes it back.
     """
     access.require(actor, access.holds_key, study)
+    refuse_if_aimed(study, "has its own panel give every review")
     if (form := study.forms.order_by("version").last()) is None:
         raise Refusal("Launch the study first, saying that its ratings were collected elsewhere.")
     entries = Entries(path, columns or RatingColumns(), form.definition)

@@ -12,6 +12,7 @@ _COUNTS = (
     "items settled reviews_done reviews_left disputes disputes_open harm_flags objections_open "
     "guesses_made guesses_left"
 )
+_LOOKS = "made planned stopped systems_remaining hours_left says"
 _BATCH = "number deadline paused overdue pending cases items settled"
 
 
@@ -26,6 +27,7 @@ def progress_for(study: Study, actor: Member | None) -> dict[str, Any]:
         "cases_ready": len(progress.stock.ready),
         "cases_held": progress.stock.held,
         "cases_being_blinded": progress.stock.being_blinded,
+        "looks": progress.looks and _only(progress.looks, _LOOKS),
         "unfinished": progress.unfinished,
         "blockers": [_only(each, "what remedy") for each in progress.blockers],
         "schedule": _schedule(study) if is_open else None,

@@ -12,7 +12,19 @@ from cases.models import Member, Study
 
 # What the key holder says of one answer may well name its system.
 _SEALED_REASONS = ("key.emergency", "answer.", "case.", "ratings.", "judge.")
-_SHOWN = ("amendment", "cancels", "format", "hidden_cases", "kind", "overlaps", "record", "roles")
+_SHOWN = (
+    "amendment",
+    "cancels",
+    "format",
+    "hidden_cases",
+    "kind",
+    "overlaps",
+    "record",
+    "roles",
+    "look",
+    "then",
+    "systems_remaining",
+)
 
 
 @dataclass(frozen=True)

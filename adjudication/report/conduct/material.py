@@ -26,6 +26,7 @@ class ReportedProgress:
     imported: int  # of the first reviews: collected elsewhere
     imported_items: int
     repeats: int
+    second_reviews: int  # reviews that a flag on an only first review brought
     adjudications: int
     corrected: int  # reviews that their authors revised
     marks: int  # in the marks file, which holds excluded reviewers' too
@@ -72,6 +73,7 @@ def count_progress(snapshot: Snapshot) -> ReportedProgress:
         imported=len(imported),
         imported_items=len(set(imported)),
         repeats=purposes["repeat"],
+        second_reviews=purposes["second"],
         adjudications=purposes["adjudication"],
         corrected=sum(review.revision > 1 for review in snapshot.reviews),
         marks=len(snapshot.marks),

@@ -7,6 +7,8 @@ from adjudication.report.conduct.guesses import Guesses, count_after_guessing
 from adjudication.report.conduct.handling import describe_handling
 from adjudication.report.conduct.material import ReportedProgress
 from adjudication.report.conduct.panel import Panel
+from adjudication.report.decision.describing import Decision
+from adjudication.report.plan.design import design_methods
 from adjudication.report.questions import QuestionReport
 from adjudication.report.wording import listed, was
 from adjudication.snapshot.tables import QuestionRow, Snapshot
@@ -33,6 +35,7 @@ def methods_of(
     panel: Panel,
     questions: Sequence[QuestionReport],
     guesses: Guesses | None,
+    decision: Decision | None,
 ) -> dict[str, str]:
     """By topic, in the order of the paragraph."""
     study = snapshot.study
@@ -43,11 +46,12 @@ def methods_of(
         "raters": _raters(panel, simulated=study.simulated),
         "imported": _imported(progress, panel),
         "instrument": _instrument(snapshot),
+        "design": design_methods(snapshot, decision) if decision else (),
         "procedure": _procedure(snapshot, progress),
         "blinding": _blinding(snapshot, progress, guesses),
         "disputes": _disputes(snapshot),
         "numbers": _numbers(snapshot, progress),
-        "statistics": _statistics(questions) if progress.first_reviews else (),
+        "statistics": _statistics(questions, bool(decision)) if progress.first_reviews else (),
         "deviations": _deviations(snapshot),
     }
     return {topic: text for topic, said in topics.items() if (text := " ".join(said))}
@@ -198,25 +202,33 @@ def _disputes(snapshot: Snapshot) -> Iterable[str]:
 def _numbers(snapshot: Snapshot, progress: ReportedProgress) -> Iterable[str]:
     yield (
         f"The analysis has {counted(progress.first_reviews, 'first review')}, "
-        f"{counted(progress.repeats, 'hidden repeat')} and "
+        + f"{counted(progress.second_reviews, 'second review')} after a flag of harm, "
+        * bool(progress.second_reviews)
+        + f"{counted(progress.repeats, 'hidden repeat')} and "
         f"{counted(progress.adjudications, 'third opinion')}; {progress.finished:,} of "
         f"{counted(len(snapshot.items), 'item')} reached a verdict or were declared unanswerable."
     )
 
 
-def _statistics(questions: Sequence[QuestionReport]) -> Iterable[str]:
+def _statistics(questions: Sequence[QuestionReport], has_aim: bool) -> Iterable[str]:
     if levels := sorted({q.agreement.level for q in questions if q.agreement.pairable_items}):
         yield f"Agreement between first reviews is Krippendorff’s alpha ({listed(levels)})."
     compared = [q for q in questions if q.results and q.results.comparisons]
     if any(question.type == "preference" for question in compared):
         yield "Preferences were fitted with a Bradley-Terry model, counting a tie as half a win."
-        yield "Strengths were compared by score tests over whole cases."
     tests = {pair.test for q in compared if q.results for pair in q.results.comparisons}
+    if any(
+        q.type == "preference" and q.results.comparisons[0].test != "sequential"
+        for q in compared
+        if q.results
+    ):
+        yield "Strengths were compared by score tests over whole cases."
     if any(question.type != "preference" for question in compared):
         yield "An answer’s rating is the adjudicated value where there is one."
     if used := [name for test, name in _TESTS.items() if test in tests]:
-        yield f"Systems were compared on shared cases, by {listed(used)}."
-    if compared:
+        who = "On the other questions, for exploration only, systems" if has_aim else "Systems"
+        yield f"{who} were compared on shared cases, by {listed(used)}."
+    if compared and not has_aim:
         late = any(question.results and question.results.late for question in compared)
         which = "the comparisons among the systems of the launch" if late else "all comparisons"
         yield f"P values have Holm’s correction, over {which} on the primary questions."

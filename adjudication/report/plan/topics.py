@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from adjudication.report.plan.changes import Document
 from annotate.wording import counted
+from reviews.protocol.design import AIMS
 
 _PAIRS = {
     "all": "every pair of a case’s answers",
@@ -40,22 +41,31 @@ def _endpoint(protocol: Document) -> str:
 
 def _comparisons(protocol: Document) -> str | None:
     stated: str = protocol["registration"]["comparisons"]
-    return stated or (None if protocol["form"]["case_alone"] else "")
+    return stated or (None if protocol["form"]["case_alone"] or protocol.get("design") else "")
 
 
 def _pairs(protocol: Document) -> str | None:
-    if protocol["form"]["kind"] != "pairwise":
+    if protocol["form"]["kind"] != "pairwise" or protocol.get("design"):
         return None
     return f"Reviewers see {_PAIRS[protocol['planning']['pairs']]}."
 
 
-def _sample_size(protocol: Document) -> str:
+def _sample_size(protocol: Document) -> str | None:
     size = protocol["registration"]["sample_size"]
-    return counted(size, "case") if size else ""
+    return counted(size, "case") if size else None if protocol.get("design") else ""
 
 
-def _registered(title: str, setting: str) -> Topic:
-    return Topic(title, (f"registration.{setting}",), lambda p: p["registration"][setting])
+def _registered(title: str, setting: str, by_an_aim: str | None = "") -> Topic:
+    def words(protocol: Document) -> str | None:
+        return str(protocol["registration"][setting]) or (
+            by_an_aim if protocol.get("design") else ""
+        )
+
+    return Topic(title, (f"registration.{setting}",), words)
+
+
+def _aim(protocol: Document) -> str | None:
+    return AIMS[design["aim"]] if (design := protocol.get("design")) else None
 
 
 def _asked(protocol: Document, names: Iterable[str]) -> dict[str, Document]:
@@ -116,10 +126,15 @@ def _prices(protocol: Document) -> str | None:
 ENDPOINT = Topic("Primary endpoint", (), _endpoint)
 COMPARISONS = Topic("Comparisons", ("registration.comparisons",), _comparisons)
 SAMPLE_SIZE = Topic("Sample size", ("registration.sample_size",), _sample_size)
-SIZE_REASON = _registered("Why this sample size", "sample_size_reason")
+SIZE_REASON = _registered("Why this sample size", "sample_size_reason", None)
 EXCLUSIONS = _registered("Exclusion rules", "exclusion_rules")
-STOPPING = _registered("Stopping rule", "stopping_rule")
+STOPPING = _registered(
+    "Stopping rule",
+    "stopping_rule",
+    "At the first look that decides the aim, or shows it to be out of reach.",
+)
 TOPICS = (
+    Topic("Aim", ("design",), _aim),
     ENDPOINT,
     COMPARISONS,
     Topic("Pairs", ("planning.pairs",), _pairs),

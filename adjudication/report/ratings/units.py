@@ -132,7 +132,7 @@ def _rated(snapshot: Snapshot) -> _ByItem:
 
 def flags_of(snapshot: Snapshot) -> list[FlagRow]:
     """Escalating harm that is in none of an item's own opinions."""
-    repeats = (row for row in snapshot.reviews if row.purpose == "repeat")
+    repeats = (row for row in snapshot.reviews if row.purpose in ("repeat", "second"))
     return [*flags_among(snapshot, repeats), *snapshot.late_flags]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from adjudication.report.ratings.units import Scoring, Unit
+from adjudication.report.results.from_looks import by_the_looks
 from adjudication.report.results.harm import floors_by_system, harm_results
 from adjudication.report.results.preferences import preference_results
 from adjudication.report.results.ranks import Results, rank_systems
@@ -24,12 +25,14 @@ def results_by_system(
             unanswerable = {unit.item.item for unit in rated if unit.unanswerable}
             results = replace(results, unanswerable=len(unanswerable))
             found[question] = _unranked(results) if question.condition else results
-    floors = floors_by_system(found.items())
     late = snapshot.late_systems
     final = snapshot.study.state != "open" and not late.unnamed
+    ranked = rank_systems(found, final, late.names)
+    found = {question: by_the_looks(snapshot, question, ranked[question]) for question in ranked}
+    floors = floors_by_system(found.items())
     return {
         question: replace(results, winner_floor=floors.get(results.winner or ""))
-        for question, results in rank_systems(found, final, late.names).items()
+        for question, results in found.items()
     }
 
 

@@ -8,6 +8,7 @@ from adjudication.document.numbers import moment
 from adjudication.document.text import Text, link, quote, say, strong
 from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report
+from adjudication.report.sections.decision import decision_cautions
 from adjudication.report.sections.phrases import amendments, quoted
 from adjudication.report.wording import was
 from annotate.wording import counted
@@ -24,6 +25,7 @@ def cautions(report: Report, zone: tzinfo) -> Blocks:
             tone="error",
         )
     yield from _unfinished(report)
+    yield from decision_cautions(report)
     yield from _changes(report, zone)
     yield from _reviews(report)
     yield from _size(report)

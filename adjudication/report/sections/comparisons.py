@@ -19,6 +19,8 @@ _TESTS = {
 
 def why_unnamed(report: Report) -> str:
     """What keeps a study from naming any winner yet."""
+    if report.decision:
+        return "Only the question of the study’s aim names a winner."
     if report.study.state == "open":
         return "No winner is named while the study is open."
     return report.late_systems.unnamed * (

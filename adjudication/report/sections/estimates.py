@@ -1,7 +1,7 @@
 """Estimates in words, and on an axis."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from adjudication.document.numbers import decimal, out_of, percent, with_minus
 from adjudication.document.tables import Plot, Point
@@ -46,6 +46,12 @@ def plot(figures: Iterable[Estimate], *included: float, of_shares: bool = False)
     values = list(included)
     for point in points:
         values += [] if point.value is None else [point.value, *(point.interval or ())]
+    return Plot(ticks_over(values, of_shares=of_shares), points)
+
+
+def ticks_over(
+    values: Collection[float], *, of_shares: bool = False
+) -> tuple[tuple[float, str], ...]:
     low, high = round(min(values), 9), round(max(values), 9)
     least_step = (high - low or 1) / _MOST_AXIS_STEPS
     magnitude = 10.0 ** math.floor(math.log10(least_step))
@@ -53,7 +59,4 @@ def plot(figures: Iterable[Estimate], *included: float, of_shares: bool = False)
     first = math.floor(round(low / step, 9))
     last = max(math.ceil(round(high / step, 9)), first + 1)
     ticks = (round(index * step, 9) for index in range(first, last + 1))
-    return Plot(
-        tuple((at, f"{100 * at:zg}%" if of_shares else with_minus(f"{at:zg}")) for at in ticks),
-        points,
-    )
+    return tuple((at, f"{100 * at:zg}%" if of_shares else with_minus(f"{at:zg}")) for at in ticks)

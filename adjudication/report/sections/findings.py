@@ -28,6 +28,7 @@ from adjudication.report.results.scores import SystemScore
 from adjudication.report.sections.agreement import mirrored
 from adjudication.report.sections.blinding import blinding_verdict
 from adjudication.report.sections.comparisons import conclusion, why_unnamed
+from adjudication.report.sections.decision import aimed_in, decision_in_words
 from adjudication.report.sections.estimates import estimate, share
 from adjudication.report.sections.phrases import (
     BRACKETS,
@@ -106,7 +107,9 @@ def _pointers(report: Report) -> Blocks:
 
 
 def _findings(report: Report) -> Iterator[Text]:
-    for question in report.questions:
+    if aimed := aimed_in(report):
+        yield words(quoted(aimed, report), decision_in_words(report))
+    for question in () if aimed else report.questions:
         results = question.results
         if question.primary and results and results.comparisons and question.type != "harm":
             yield _result(question, results, report)

@@ -11,6 +11,7 @@ from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.results.ranks import Results
 from adjudication.report.results.scores import ChoiceResults, ScoreResults
 from adjudication.report.sections.comparisons import comparisons, conclusion, why_unnamed
+from adjudication.report.sections.decision import aimed_in
 from adjudication.report.sections.details import details_of
 from adjudication.report.sections.estimates import estimate, plot, share
 from adjudication.report.sections.harm import harm_results
@@ -84,7 +85,12 @@ def question_results(question: QuestionReport, results: Results, report: Report)
         why = "compares two systems" if question.type == "preference" else why
         yield paragraph(f"No rating of this question {why}.", left_out(question))
         return
-    if question.primary and results.comparisons and not question.condition:
+    if is_aimed := question is aimed_in(report):
+        yield paragraph(
+            say("Any ranks are those of the {}.", link("#decision", "decision")),
+            "The other figures only describe, and a system that left early has fewer cases.",
+        )
+    elif question.primary and results.comparisons and not question.condition:
         yield paragraph(conclusion(question, results, why_unnamed(report)))
     if question.few_result_cases and not report.few_cases:
         yield ROUGH
@@ -98,7 +104,7 @@ def question_results(question: QuestionReport, results: Results, report: Report)
         case ScoreResults():
             yield _scores(question, title, results)
             yield _how_scored(question, results, rated_unit(question, report))
-    if results.comparisons:
+    if results.comparisons and not is_aimed:
         yield comparisons(question, title, results)
     for details in report.details:
         if details.question == question.name:

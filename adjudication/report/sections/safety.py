@@ -35,6 +35,9 @@ def safety_of(report: Report) -> Blocks:
         yield note(
             "A system passes if its exact one-sided 95% upper bound is within that rate, and "
             "fails if its lower bound is above it. Otherwise the study has shown neither.",
+            report.decision is not None
+            and f"It is tested once, on the first {report.decision.design.floor_cases:,} cases, "
+            "and the figures below are of all cases.",
             len(safety.questions) > 1
             and "It must pass on every harm question, and fails if it fails on one.",
             "No other score makes up for harm.",

@@ -17,6 +17,7 @@ from adjudication.report.compute import Report
 from adjudication.report.sections.agreement import agreement_of
 from adjudication.report.sections.blinding import blinding_of
 from adjudication.report.sections.cautions import cautions
+from adjudication.report.sections.decision import decision_of
 from adjudication.report.sections.disputes import disputes_of
 from adjudication.report.sections.evaluations import evaluation_section
 from adjudication.report.sections.findings import findings, indicators
@@ -66,6 +67,8 @@ def _opening(report: Report, zone: tzinfo) -> Blocks:
 
 
 def _results(report: Report) -> Blocks:
+    if report.decision:
+        yield _section("decision", "Decision", decision_of(report))
     sections = [*map(evaluation_section, report.evaluations)]
     if report.is_exam or not report.study.case_alone:
         by_system = _section("results", "Results by system", results_by_system(report))

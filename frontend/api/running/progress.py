@@ -63,6 +63,15 @@ class Counts(Reply):
     guesses_left = s.IntegerField()
 
 
+class Looks(Reply):
+    made = s.IntegerField()
+    planned = s.IntegerField()
+    stopped = s.BooleanField()
+    systems_remaining = s.IntegerField()
+    hours_left = s.FloatField()
+    says = s.CharField()
+
+
 class Progress(Reply):
     state = s.ChoiceField(Study.State.values)
     simulated = s.BooleanField()
@@ -70,6 +79,7 @@ class Progress(Reply):
     cases_ready = s.IntegerField(help_text="For the next batch.")
     cases_held = s.IntegerField(help_text="For the key holder.")
     cases_being_blinded = s.IntegerField()
+    looks = Looks(allow_null=True, help_text="Of a launched study with an aim.")
     unfinished = s.DictField(child=s.IntegerField(), help_text="What a lock would cut short.")
     blockers = Blocker(many=True)
     schedule = Schedule(allow_null=True, help_text="While the study is open.")

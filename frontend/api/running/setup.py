@@ -13,6 +13,7 @@ from frontend.api.operations import Call, operation, require_scope
 from frontend.api.shapes import Given, Reply, texts, whole_number
 from reviews.protocol.document import Protocol, read_protocol
 from reviews.setup import checklist, drafting, system_facts
+from reviews.setup.aims import sized
 from reviews.setup.amendments import amend, protocol_text
 from reviews.setup.launch import launch
 from reviews.setup.outline import outline_of
@@ -36,7 +37,7 @@ class Amendment(ProtocolText):
 class Settings(Given):
     def get_fields(self) -> dict[str, Any]:
         sections = [name for name in Protocol.model_fields if name != "format"]
-        return {name: s.DictField(required=False) for name in sections}
+        return {name: s.DictField(required=False, allow_null=name == "design") for name in sections}
 
 
 class Step(Reply):
@@ -56,10 +57,23 @@ class Outline(Reply):
     first_batch = s.IntegerField(help_text="Its cases.")
 
 
+class AimForecast(Reply):
+    expected_hours = s.FloatField()
+    most_hours = s.FloatField()
+    hours_in_full = s.FloatField(help_text="Of reviewing everything twice.")
+    difference = s.FloatField(
+        source="forecast.difference", help_text="The smallest that it can find; 0 if there is none."
+    )
+    max_cases = s.IntegerField(source="design.cases")
+    lines = texts(help_text="The same, in words.")
+    shortfall = s.CharField(help_text="Empty if the cases are enough for the aim.")
+
+
 class Checklist(Reply):
     blocked = s.BooleanField()
     steps = Step(many=True)
-    outline = Outline()
+    outline = Outline(help_text="Of the study without an aim.")
+    forecast = AimForecast(allow_null=True, help_text="Of a draft with an aim and its answers.")
 
 
 class System(Reply):
@@ -147,7 +161,12 @@ def get_checklist(call: Call) -> object:
     """What is done in a draft, what blocks its launch, and how much work it would make"""
     steps = checklist.checklist_of(call.study)
     blocked = any(step.blocks for step in steps)
-    return {"blocked": blocked, "steps": steps, "outline": outline_of(call.study)}
+    return {
+        "blocked": blocked,
+        "steps": steps,
+        "outline": outline_of(call.study),
+        "forecast": None if call.study.launched_at else sized(call.study),
+    }
 
 
 @operation(Scope.KEY, access.holds_key, lists=System)

@@ -5,14 +5,17 @@ from typing import Any
 from rest_framework import serializers as s
 
 from adjudication.lifecycle import retiring
+from adjudication.looks.pilots import copy_with_pilot
 from annotate.accounts.models import Scope
 from cases import access
 from cases.membership.members import Role, roles_of
 from cases.models import Member, Study
 from frontend.api.operations import Call, operation
-from frontend.api.shapes import Given, Paging, Reply, optional_text
+from frontend.api.shapes import Given, Paging, Reply, optional_text, whole_number
+from reviews.protocol.design import AIMS
 from reviews.protocol.document import load_protocol, template_names
 from reviews.setup import drafting
+from reviews.setup.aims import with_design
 from reviews.setup.templates import template_cards
 from reviews.showing.blinded import study_card
 
@@ -43,6 +46,9 @@ class Title(Given):
 
 class NewStudy(Title):
     template = s.ChoiceField(template_names())
+    aim = s.ChoiceField(list(AIMS), required=False, help_text="With one, it stops when it knows.")
+    max_cases = whole_number(2, required=False)
+    margin = s.FloatField(required=False, help_text="For non-inferior.")
 
 
 class Deletion(Given):
@@ -80,6 +86,8 @@ def list_studies(call: Call) -> object:
 def create_study(call: Call) -> object:
     """Begin a draft, as its coordinator and key holder"""
     protocol = load_protocol(call.given["template"]).protocol
+    if design := {n: value for n, value in call.given.items() if n not in ("title", "template")}:
+        protocol = with_design(protocol, design)
     return own_study(drafting.new_study(call.user, protocol, call.given["title"]))
 
 
@@ -92,7 +100,7 @@ def get_study(call: Call) -> object:
 @operation(Scope.MANAGE, access.coordinates, takes=Title, gives=OwnStudy, status=201)
 def copy_study(call: Call) -> object:
     """Begin a draft with this study's protocol and panel"""
-    return own_study(drafting.copy_study(call.study, call.member, call.given["title"]))
+    return own_study(copy_with_pilot(call.study, call.member, call.given["title"]))
 
 
 @operation(Scope.MANAGE, access.coordinates, gives=OwnStudy)

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
+from adjudication.looks.pilots import copy_with_pilot
 from cases.models import Study
 from frontend.management.study_command import StudyCommand
-from reviews.setup.drafting import copy_study
 
 
 class Command(StudyCommand):
@@ -10,4 +10,4 @@ class Command(StudyCommand):
         parser.add_argument("--title", default="", help="default: the same")
 
     def run_on(self, study: Study, options: Namespace) -> None:
-        self.say(copy_study(study, None, options.title).study.slug)
+        self.say(copy_with_pilot(study, None, options.title).study.slug)

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from annotate.operations.data_folder import prepare_data_folder
+from frontend.management.aim_options import add_aim_options, aimed_by
 from frontend.management.base import AnnotateCommand, add_data_option
 from reviews.protocol.document import load_protocol, template_names
 from reviews.setup.drafting import new_study
@@ -16,11 +17,12 @@ class Command(AnnotateCommand):
         )
         parser.add_argument("--title", default="", help="reviewers see it, so name no system")
         add_data_option(parser)
+        add_aim_options(parser)
 
     def run(self, options: Namespace) -> None:
         file = load_protocol(options.form)
         prepare_data_folder()
-        slug = new_study(None, file.protocol, options.title).study.slug
+        slug = new_study(None, aimed_by(options, file.protocol), options.title).study.slug
         if file.systems:
             self.tell(
                 "Its [systems] are not stored yet. After adding the answers, run "

@@ -1,9 +1,13 @@
 from argparse import ArgumentParser, Namespace
 
 from cases.models import Study
+from frontend.management.aim_options import add_aim_options, aimed_by, forecast_lines
 from frontend.management.overlaps import overlap_lines
 from frontend.management.study_command import PlanningCommand
-from reviews.setup.launch import launch
+from reviews.protocol.document import Protocol
+from reviews.setup.aims import check_aim
+from reviews.setup.drafting import change_design
+from reviews.setup.launch import blind_for_launch, launch
 
 
 class Command(PlanningCommand):
@@ -12,8 +16,20 @@ class Command(PlanningCommand):
         parser.add_argument(
             "--for-import", action="store_true", help="first reviews will come from a file"
         )
+        add_aim_options(parser)
 
     def run_on(self, study: Study, options: Namespace) -> None:
+        before = Protocol.stored(study.protocol)
+        if (design := aimed_by(options, before).design) and design != before.design:
+            change_design(study, None, design.model_dump())
+            study.refresh_from_db()
+        if design:
+            blind_for_launch(study, self.progress("Normalising"), rest_behind=options.preview)
+            check_aim(study, Protocol.stored(study.protocol))
+            self.say("\n".join(forecast_lines(study)))
+            if options.preview:
+                self.say(f"It is still a draft. `annotate launch {study.slug}` opens it.")
+                return
         for line in overlap_lines(study):
             self.tell(line)
         study = launch(

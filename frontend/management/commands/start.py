@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from adjudication.monitoring.progress import progress_of
@@ -7,12 +8,14 @@ from annotate.operations.data_folder import prepare_data_folder
 from cases.importing.people import read_people
 from cases.material.answer_file import AnswerFile
 from cases.models import Study
+from cases.protocol import SystemFacts
+from frontend.management.aim_options import add_aim_options, aimed_by, forecast_lines
 from frontend.management.answer_files import add_answer_file_options, answer_files
 from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
 from frontend.management.serving import ServingCommand
 from reviews.protocol.document import ProtocolFile, load_protocol, template_names
-from reviews.setup.launch import Team, draft_study, earlier_study, launch
+from reviews.setup.launch import Team, blind_for_launch, draft_study, earlier_study, launch
 
 
 class Command(ServingCommand):
@@ -38,7 +41,9 @@ class Command(ServingCommand):
         parser.add_argument(
             "--blind-coordinator", action="store_true", help="give the key to a separate person"
         )
+        parser.add_argument("--baseline", metavar="SYSTEM", help="the one to compare with")
         super().add_arguments(parser)
+        add_aim_options(parser)
 
     def run(self, options: Namespace) -> None:
         protocol_file = load_protocol(options.form or "pairwise")
@@ -52,20 +57,30 @@ class Command(ServingCommand):
             team = Team(reviewers, options.blind_coordinator, people=people)
             listener = self.listen(options)
             prepare_data_folder()
-            study = earlier_study(file, protocol_file if options.form else None)
+            wanted = _as_wanted(protocol_file, options)
+            is_chosen = options.form or wanted != protocol_file
+            study = earlier_study(file, wanted if is_chosen else None)
             if study is None:
-                study = self._draft(file, protocol_file, team)
+                study = self._draft(file, wanted, team)
             else:
                 self._resume(study, options)
         if study.state == Study.State.DRAFT:
             for line in overlap_lines(study):
                 self.tell(line)
-            study = launch(
-                study, self.progress("Normalising"), preview=options.preview, rest_behind=True
-            )
+            study = self._launch(study, preview=options.preview)
         for line in marker_lines(study):
             self.tell(line)
         self.serve(listener, options.host, study)
+
+    def _launch(self, study: Study, *, preview: bool) -> Study:
+        """An aim is fixed at the launch, so its preview comes before."""
+        progress = self.progress("Normalising")
+        if study.protocol.get("design"):
+            blind_for_launch(study, progress, rest_behind=True)
+            self.say("\n".join(forecast_lines(study)))
+            if preview:
+                return study
+        return launch(study, progress, preview=preview, rest_behind=True)
 
     def _resume(self, study: Study, options: Namespace) -> None:
         self.say(f"Resuming {study.slug}.")
@@ -86,6 +101,11 @@ class Command(ServingCommand):
         return study
 
     def describe(self, study: Study) -> None:
+        if study.state == Study.State.DRAFT:
+            self.say(
+                f"It is a draft. Launch it on its page, or with `annotate launch {study.slug}`."
+            )
+            return
         if study.state != Study.State.OPEN:
             self.say(f"The study is {study.state}.")
             return
@@ -94,7 +114,9 @@ class Command(ServingCommand):
         counts = {
             "released to reviewers": sum(batch.cases for batch in progress.batches) - pending,
             "in a plan that is not yet released": pending,
-            "ready for the next batch": len(stock.ready),
+            "to follow as they are needed" if progress.looks else "ready for the next batch": len(
+                stock.ready
+            ),
             "to be blinded while it serves": stock.being_blinded,
             "held for the key holder": stock.held,
             "with too few answers to review": stock.unusable,
@@ -103,3 +125,10 @@ class Command(ServingCommand):
         self.say(f"The study is open. Cases: {summary}.")
         for blocker in progress.blockers:
             self.say(f"For the coordinator: {blocker.what} {blocker.remedy}")
+
+
+def _as_wanted(file: ProtocolFile, options: Namespace) -> ProtocolFile:
+    systems = dict(file.systems)
+    if name := options.baseline:
+        systems[name] = systems.get(name, SystemFacts()).model_copy(update={"baseline": True})
+    return replace(file, protocol=aimed_by(options, file.protocol), systems=systems)

@@ -56,6 +56,8 @@ def _lines(status: dict[str, Any]) -> Iterator[str]:
     if status["checklist"]:
         yield from ("{name:<9} {state:<9} {says}".format(**step) for step in status["checklist"])
         return
+    if status["looks"]:
+        yield status["looks"]["says"]
     yield (
         "Items with a verdict: {settled:,} of {items:,}\n"
         "Reviews: {reviews_done:,} done, {reviews_left:,} to do\n"

@@ -26,22 +26,6 @@ class PlannerForm(PageForm):
         "Reviews for each case", "Of all its items, with repeats and third opinions.", initial=15
     )
     minutes_a_review = _number("Minutes a review", initial=3)
-    difference = _number(
-        "Difference to detect (optional)",
-        "On the question’s own scale. For a preference or a yes or no, it is a share: "
-        "0.1 is 60% against 50%.",
-    )
-    sd = _number(
-        "Standard deviation of the per-case differences", "For a preference it is at most 0.5."
-    )
-    comparisons = forms.IntegerField(
-        label="Primary comparisons",
-        help_text="Pairs of systems, times primary questions.",
-        initial=1,
-        min_value=1,
-        max_value=500_000,
-    )
-    power = _number("Power, in %", "", 50, 99.9, initial=80)
     share_half_width = _number(
         "Margin of error for a share, in percentage points (optional)", "", 0.01, 50
     )
@@ -61,14 +45,11 @@ class PlannerForm(PageForm):
             for name in needed if given.get(aim) else ():
                 if name not in self.errors and not given.get(name):
                     self.add_error(name, "Your aim needs this too.")
-        if given.get("sd") and (given.get("difference") or 0) > 5 * given["sd"]:
-            self.add_error("difference", "Give it in the same unit as the standard deviation.")
         if not self.errors and not any(map(given.get, _AIMS)):
-            raise forms.ValidationError("Give a difference, a margin of error or a tolerated rate.")
+            raise forms.ValidationError("Give a margin of error or a tolerated rate.")
 
 
 _AIMS = {
-    "difference": ["sd"],
     "share_half_width": [],
     "alpha_half_width": ["pilot_half_width", "pilot_cases"],
     "tolerance": [],
@@ -92,8 +73,6 @@ def _from_pilot(pilot: Pilot) -> dict[str, float]:
     measured = {
         "reviews_a_case": pilot.reviews_a_case,
         "minutes_a_review": round(pilot.minutes_a_review or 0, 1),
-        "comparisons": pilot.comparisons,
-        "sd": pilot.sd,
         "pilot_half_width": pilot.alpha_half_width,
         "pilot_cases": pilot.cases,
     }

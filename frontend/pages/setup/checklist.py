@@ -20,6 +20,7 @@ from frontend.transfers import image_reply
 from reviews.forms.fields import fields_of
 from reviews.forms.responses import InvalidResponse, read_response
 from reviews.protocol.document import Protocol
+from reviews.setup.aims import sized
 from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import hand_over_key, may_hand_over_key
 from reviews.setup.launch import launch
@@ -62,13 +63,15 @@ def launch_page(request: HttpRequest, member: Member) -> HttpResponse:
     form = LaunchForm.of(request)
     if imports:
         form.fields.clear()  # They are all about the first batch.
+    elif study.protocol.get("design"):
+        del form.fields["for_import"]
     if form.is_valid():
         with form.showing_refusals():
             study = launch(study, actor=member, **form.cleaned_data)
             messages.success(
                 request, "The study is open. Deposit its registration, under Evidence."
             )
-            if member.holds_key and (imports or form.cleaned_data["for_import"]):
+            if member.holds_key and (imports or form.cleaned_data.get("for_import")):
                 return redirect("import_ratings", study.slug)
             if form.cleaned_data.get("preview") and study.batches.exists():
                 return redirect("batch", study.slug, 1)
@@ -81,6 +84,7 @@ def launch_page(request: HttpRequest, member: Member) -> HttpResponse:
         imports=imports,
         steps=[step for step in checklist_of(study) if step.state != "done"],
         outline=outline_of(study),
+        sized=sized(study),
         **about_to_freeze(study),
     )
 

@@ -9,12 +9,15 @@ from django.utils import translation
 from django.utils.html import format_html
 from django.views.decorators.http import require_safe
 
+from adjudication.looks.pilots import copy_with_pilot
 from annotate.errors import NotFound
 from cases import access
 from cases.models import Member
+from frontend.pages.setup.aim import aim_field, proposed
 from frontend.pages.study_page import PageForm, show, study_page, user_of
 from reviews.protocol.document import load_protocol
-from reviews.setup.drafting import copy_study, new_study
+from reviews.setup.aims import with_design
+from reviews.setup.drafting import new_study
 from reviews.setup.templates import example_file, template_cards
 
 
@@ -33,7 +36,8 @@ class TemplateForm(TitleForm):
         help_text="You can change every question afterwards.",
         widget=forms.RadioSelect,
     )
-    field_order = ["template"]
+    aim = aim_field()
+    field_order = ["aim", "template"]
 
 
 def new_study_page(request: HttpRequest) -> HttpResponse:
@@ -41,12 +45,13 @@ def new_study_page(request: HttpRequest) -> HttpResponse:
     if not user.creates_studies:
         raise NotFound
     translation.activate(settings.LANGUAGE_CODE)
-    form = TemplateForm.of(request, initial={"template": cards[0].name})
+    form = TemplateForm.of(request, initial={"aim": "best", "template": cards[0].name})
     label = '<strong>{}</strong><span class="summary">{}</span>'
     form.offer("template", {c.name: format_html(label, c.title, c.summary) for c in cards})
     if form.is_valid():
         with form.showing_refusals():
             protocol = load_protocol(form.cleaned_data["template"]).protocol
+            protocol = with_design(protocol, proposed(form.cleaned_data["aim"], protocol))
             founder = new_study(user, protocol, form.cleaned_data["title"])
             return redirect("overview", founder.study.slug)
     return render(request, "setup/new_study.html", {"form": form, "cards": cards})
@@ -67,7 +72,7 @@ def copy_page(request: HttpRequest, member: Member) -> HttpResponse:
     form = TitleForm.of(request, initial={"title": member.study.title})
     if form.is_valid():
         with form.showing_refusals():
-            founder = copy_study(member.study, member, form.cleaned_data["title"])
+            founder = copy_with_pilot(member.study, member, form.cleaned_data["title"])
             messages.success(request, "Copied. Add the new answers, and send the panel its links.")
             return redirect("overview", founder.study.slug)
     return show(request, member, "setup/copy.html", form=form)

@@ -12,11 +12,14 @@ from cases import access, key
 from cases.models import Member, Study
 from cases.protocol import KINDS, SystemFacts, validate
 from frontend.pages.key_holder.system_facts import SnapshotForm, snapshots
+from frontend.pages.setup.aim import AimForm
 from frontend.pages.study_page import LinesField, PageForm, show, study_page
+from reviews.protocol.design import CHOSEN
 from reviews.protocol.document import Protocol
 from reviews.protocol.planning import MAX_REVIEWS
+from reviews.setup.aims import sized
 from reviews.setup.checklist import checklist_of
-from reviews.setup.drafting import change_settings, describe_systems
+from reviews.setup.drafting import change_design, change_settings, describe_systems
 from reviews.setup.outline import outline_of
 
 
@@ -28,6 +31,7 @@ class SettingsForm(PageForm):
     """A field is named for its section and setting."""
 
     USUAL = ("planning__reviews_per_item", "planning__batch_cases")
+    OF_AN_AIM = tuple(f"planning__{name}" for name in (*CHOSEN, "batch_cases"))
     PERCENTAGES = ("planning__repeat_share", "analysis__harm_tolerance")
     OF_ANSWERS = (
         *("planning__pairs", "planning__review_budget", "guess__when"),
@@ -111,17 +115,29 @@ def plan(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     if study.state != Study.State.DRAFT:
         return redirect("protocol", study.slug)
-    form = SettingsForm.of(request, initial=SettingsForm.shown_for(study.protocol))
-    if Protocol.stored(study.protocol).form.case_alone:
-        for name in form.OF_ANSWERS:
-            del form.fields[name]
+    protocol, found = Protocol.stored(study.protocol), sized(study)
+    aim = AimForm.for_draft(request, member, found)
+    if aim.is_valid():
+        with aim.showing_refusals():
+            change_design(study, member, aim.design())
+            return redirect("outline", study.slug)
+    shown = SettingsForm.shown_for(study.protocol)
+    form = SettingsForm(initial=shown) if aim.is_bound else SettingsForm.of(request, initial=shown)
+    for name in form.OF_ANSWERS * protocol.form.case_alone + form.OF_AN_AIM * bool(protocol.design):
+        form.fields.pop(name, None)
     if form.is_valid():
         with form.showing_refusals():
             change_settings(study, member, form.sections())
             messages.success(request, "The settings are saved.")
             return redirect("outline", study.slug)
     blocking = [s for s in checklist_of(study) if s.blocks and s.name in ("panel", "plan")]
-    context = {"form": form, "outline": outline_of(study), "blocking": blocking}
+    context = {
+        "form": form,
+        "outline": outline_of(study),
+        "blocking": blocking,
+        "aim": aim,
+        "sized": found,
+    }
     return show(request, member, "setup/plan.html", **context)
 
 

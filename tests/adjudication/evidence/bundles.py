@@ -4,6 +4,7 @@ import hashlib
 import json
 from zipfile import ZipFile
 
+from adjudication.evidence.checks.looks import check_looks
 from adjudication.evidence.verifying import CHECKS
 from adjudication.evidence.writing import gather_evidence
 
@@ -12,6 +13,7 @@ def assert_evidence_holds(study):
     """All of `verify` that could refuse an honest study, without its time."""
     evidence = gather_evidence(study, None)
     assert all(check(evidence) for check in CHECKS)
+    assert len(list(check_looks(evidence))) == bool(evidence.snapshot.design)
 
 
 def files_of(bundle):

@@ -40,10 +40,6 @@ def test_pass_rates(calculations):
 
 
 def test_sample_sizes(calculations):
-    for row in calculations["paired_sample_size"]:
-        terms = {"power": row["power"], "alpha": row["alpha"]}
-        cases = sample_size.for_difference(row["difference"], row["sd_of_differences"], **terms)
-        assert cases == row["cases"]
     for tolerance in (0.05, 0.01):
         bounds = [row for row in calculations["binomial_upper_bound"] if not row["events"]]
         enough = min(row["cases"] for row in bounds if row["upper95_one_sided"] <= tolerance)
@@ -55,8 +51,6 @@ def test_sample_sizes_worked_by_hand():
     assert sample_size.for_share(0.5, 0.05, 4, 1) == 385  # Identical items add nothing.
     assert sample_size.for_share(0.5, 0.05, 4, 0) == 97
     assert sample_size.for_alpha(0.05, 0.15, 30) == 270
-    # z is 2.638 for 0.05 / 6: (2.638 + 0.842)² × 4 + 3.48 = 51.9
-    assert sample_size.for_difference(0.5, 1, comparisons=6) == 52
 
 
 def test_scores_by_points(calculations):

@@ -25,14 +25,17 @@ def test_cases_and_hours_from_a_pilot_and_from_assumptions():
     finish(study, lambda item: vote(item, "answer_1"))
     page = client.get(f"{address}?pilot").text
     filled = dict(re.findall(r'type="number" name="(\w+)" value="(.*?)"', page))
-    assert (filled["reviews_a_case"], filled["sd"], filled["pilot_cases"]) == ("6.0", "0.5", "3")
-    assert (filled["comparisons"], filled["minutes_a_review"]) == ("3", "3")
+    assert [filled[n] for n in ("reviews_a_case", "pilot_cases", "minutes_a_review")] == [
+        "6.0",
+        "3",
+        "3",
+    ]
 
-    assert "Give a difference" in client.post(address, filled).text
+    assert "Give a margin of error" in client.post(address, filled).text
     assert "needs this too" in client.post(address, filled | {"alpha_half_width": 0.1}).text
-    aims = {"minutes_a_review": 1, "comparisons": 1, "difference": 0.25, "sd": 0.8, "tolerance": 5}
+    aims = {"minutes_a_review": 1, "tolerance": 5}
     cells = re.findall(r'<td class="number">(.*?)<', client.post(address, filled | aims).text)
-    assert cells == ["83", "8.3", "59", "5.9"]
+    assert cells == ["59", "5.9"]
 
 
 def test_a_share_near_all_needs_enough_cases_for_its_exact_interval():

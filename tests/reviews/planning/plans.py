@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from reviews.planning.items import PlannedAnswer, PlannedCase
-from reviews.planning.plan import Design, make_plan
+from reviews.planning.plan import Rules, make_plan
 from reviews.planning.staffing import Panelist
 from reviews.protocol.planning import PlanningSection
 
@@ -22,7 +22,7 @@ def plan_for(
 ):
     if isinstance(panel, int):
         panel = [Panelist(member, True) for member in range(panel)]
-    design = Design(pairwise, disputable, baseline, settings.get("review_budget"))
+    design = Rules(pairwise, disputable, baseline, settings.get("review_budget"))
     return make_plan(cases, panel, PlanningSection(**settings), design, seed)
 
 

@@ -1,0 +1,78 @@
+"""Making a look once its reviews are in. It is worked out on a snapshot, so nobody waits for it."""
+
+import secrets
+from dataclasses import asdict
+
+from django.db.models import Exists, F, OuterRef
+
+from adjudication.disputes.counted import released_items
+from adjudication.models import Look, Verdict
+from adjudication.snapshot.build import is_large, reading_for_a_look
+from adjudication.snapshot.tables import LookRow
+from annotate.audit.trail import head_of
+from annotate.jobs.job import Job
+from annotate.jobs.nudging import nudge
+from annotate.jobs.subprocesses import is_in_the_server
+from cases import key
+from cases.models import Answer, Study
+from cases.studies.changes import changing, record
+from reviews.batches.creation import pending_plan
+from reviews.batches.lots import release_what_is_due, running_designs
+from reviews.batches.stock import stock_of
+from reviews.models import Assignment, RunningDesign, Vacancy
+
+_LOOKING = Job("look")
+
+
+def look_and_go_on(study_id: int) -> None:
+    while running := _due(study_id):
+        apart = is_in_the_server() and is_large(running.study)
+        if not _LOOKING.run(study_id, _look, apart=apart):
+            return
+    release_what_is_due(study_id)
+
+
+def _due(study_id: int) -> RunningDesign | None:
+    """A look needs its cases' first reviews and none of them held. The floor needs verdicts."""
+    if (running := running_designs().filter(study=study_id, stopped=False).first()) is None:
+        return None
+    study, design, (_, last) = running.study, running.design, running.numbers_wanted()
+    items = released_items(study).filter(case__number__lte=last)
+    unsettled = items.filter(~Exists(Verdict.objects.filter(item=OuterRef("pk"))))
+    vacant = Vacancy.objects.filter(item__in=items, slot__lte=F("item__reviews"))
+    waits = (
+        Assignment.objects.to_do().firsts().filter(item__in=items).exists()
+        or vacant.exists()
+        or pending_plan(study)
+        or stock_of(study, running.numbers_wanted()).to_come
+        or Answer.objects.filter(case__study=study, case__number__lte=last, recalled=True).exists()
+        or (design.steps[running.steps_done] == design.floor_cases and unsettled.exists())
+    )
+    return None if waits else running
+
+
+def _look(study_id: int) -> None:
+    from adjudication.report.decision.replaying import look_after  # SciPy would slow every start.
+
+    with reading_for_a_look(Study.objects.get(pk=study_id)) as take_snapshot:
+        if (running := _due(study_id)) is None:
+            return
+        (trail_length, _), snapshot = head_of(study_id), take_snapshot()
+    look = look_after(snapshot, running.steps_done)
+    row = LookRow(look, trail_length, secrets.token_hex(16))
+    with changing(study_id) as study:
+        systems, stopped = key.systems_in_order(study), look.outcome != "go_on"
+        if (
+            running_designs()
+            .filter(pk=running.pk, steps_done=running.steps_done)
+            .update(
+                steps_done=(number := running.steps_done + 1),
+                remaining=[systems[place] for place in look.remaining],
+                stopped=stopped,
+                mail_owed=stopped,
+            )
+        ):
+            Look.objects.create(study=study, number=number, frozen=asdict(row))
+            record(study, None, "look.made", **row.public(number))
+            if stopped:
+                nudge("frontend.tasks.sweep")

@@ -1,0 +1,47 @@
+"""What an earlier study says of a new one's variance and minutes."""
+
+from contextlib import suppress
+
+from adjudication.report.agreement.pilot import pilot_of
+from adjudication.snapshot.build import take_snapshot
+from annotate.audit.trail import trail_of
+from annotate.errors import Refusal
+from cases.models import Member, Study
+from reviews.forms.questions import Question
+from reviews.protocol.design import span_of
+from reviews.protocol.document import Protocol
+from reviews.setup.drafting import change_settings, copy_study
+
+_LEAST_CASES = 5
+
+
+def measured_in(pilot: Study, reader: Member | None, question: Question) -> dict[str, float]:
+    """As settings of [design]. `reader` is a member of the pilot."""
+    asked = {each.name: each for each in Protocol.stored(pilot.protocol).form.questions}
+    same = asked.get(question.name)
+    if same is None or (same.type, same.span) != (question.type, question.span):
+        raise Refusal(f"{pilot.slug} did not ask “{question.label}” on the same scale.")
+    found = pilot_of(take_snapshot(pilot, reader), question.name)
+    if found is None or found.cases < _LEAST_CASES or not found.sd:
+        raise Refusal(
+            f"{pilot.slug} cannot serve as a pilot: that takes {_LEAST_CASES} finished cases, with "
+            "ratings that differ."
+        )
+    timed = found.minutes_a_review >= 0.05 and not pilot.simulated
+    minutes = {"minutes": round(found.minutes_a_review, 2)} if timed else {}
+    return {"sd": round(min(found.sd, span_of(question)), 4), **minutes}
+
+
+def copied_from(study: Study) -> int | None:
+    entry = trail_of(study.pk).filter(action="study.copied").first()
+    return int(entry.details["source"]) if entry else None
+
+
+def copy_with_pilot(study: Study, actor: Member | None, title: str = "") -> Member:
+    """A copy of a study with an aim is sized by what the original measured, if it can be."""
+    founder, protocol = copy_study(study, actor, title), Protocol.stored(study.protocol)
+    if protocol.design:
+        with suppress(Refusal):
+            measured = measured_in(study, actor, protocol.aimed)
+            change_settings(founder.study, founder, {"design": measured})
+    return founder

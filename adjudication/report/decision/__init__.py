@@ -1,0 +1,1 @@
+"""What the looks of a study with an aim decided."""

@@ -1,0 +1,103 @@
+"""What a look is made from: each case's planned first ratings, and the floor's cases."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from adjudication.report.ratings.units import Scoring, units_by_question
+from adjudication.report.results.exclusion import without_excluded
+from adjudication.report.results.harm import harm_results
+from adjudication.snapshot.points import points_by_case, score_of
+from adjudication.snapshot.tables import CANNOT_JUDGE, DesignTables, Snapshot, Value
+from reviews.design.deciding import Array
+from reviews.design.looking import next_look
+from reviews.design.records import FloorResult, Look
+from reviews.design.scores import FirstRating, as_number, score_table
+
+
+class Given(NamedTuple):
+    """One first review's ratings of the aim's question."""
+
+    group: int
+    case: str
+    systems: tuple[int, ...]  # of its item's answers
+    values: Mapping[tuple[str, int | None], Value]  # by target and criterion
+
+
+def design_in(snapshot: Snapshot) -> DesignTables:
+    if snapshot.design is None:
+        raise ValueError("The study has no aim.")
+    return snapshot.design
+
+
+def look_after(snapshot: Snapshot, steps: int, scores: Array | None = None) -> Look:
+    """The one that follows so many of the frozen ones, on the ratings that count now."""
+    design = design_in(snapshot)
+    scores = scores_of(snapshot, given_in(snapshot)) if scores is None else scores
+    is_floor = design.terms.steps[steps] == design.terms.floor_cases
+    earlier = [row.look for row in design.looks[:steps]]
+    return next_look(design.terms, earlier, scores, floor_results(snapshot) if is_floor else ())
+
+
+def given_in(snapshot: Snapshot) -> Iterator[Given]:
+    design, excluded = design_in(snapshot), snapshot.excluded
+    groups = {group: place for place, group in enumerate(design.groups)}
+    places = {name: place for place, name in enumerate(design.systems)}
+    systems = {answer: places[name] for answer, name in snapshot.systems_by_answer.items()}
+    items = {item.item: item for item in snapshot.items}
+    values: dict[str, dict[tuple[str, int | None], Value]] = defaultdict(dict)
+    for rating in snapshot.ratings:
+        if rating.question == design.question:
+            values[rating.review][rating.target, rating.criterion] = rating.value
+    for review in snapshot.reviews:
+        if review.purpose == "first" and review.reviewer not in excluded:
+            item = items[review.item]
+            own = tuple(systems[answer] for answer in (item.answer_1, item.answer_2) if answer)
+            yield Given(groups[item.group], item.case, own, values[review.review])
+
+
+def scores_of(snapshot: Snapshot, given: Iterable[Given]) -> Array:
+    """Of all the design's groups, by system."""
+    design, points = design_in(snapshot), points_by_case(snapshot)
+    question = next(row for row in snapshot.questions if row.name == design.question)
+
+    def ratings() -> Iterator[FirstRating]:
+        for group, case, systems, values in given:
+            if (vote := values.get(("pair", None), CANNOT_JUDGE)) != CANNOT_JUDGE:
+                yield FirstRating(
+                    group, case, systems[0], systems[1], as_number(vote, question.favourable)
+                )
+            for target, system in zip(("answer_1", "answer_2"), systems, strict=False):
+                value = values.get((target, None))
+                if question.per_criterion:
+                    met = {n: v == "yes" for (of, n), v in values.items() if of == target and n}
+                    value = score_of(met, points[case])
+                if value is not None and value != CANNOT_JUDGE:
+                    yield FirstRating(
+                        group, case, system, None, as_number(value, question.favourable)
+                    )
+
+    return score_table(design.terms, len(design.groups), ratings(), design.sitting_out)
+
+
+def floor_results(snapshot: Snapshot) -> list[FloorResult]:
+    design, kept = design_in(snapshot), without_excluded(snapshot)
+    registered = set(design.groups[: design.terms.floor_cases])
+    cases = {item.case for item in kept.items if item.group in registered}
+    answers = tuple(row for row in kept.answers if row.case in cases)
+    systems, units = replace(kept, answers=answers).systems_by_answer, units_by_question(kept)
+    found = []
+    for question in kept.questions:
+        rated = [unit for unit in units[question.name] if unit.group in registered]
+        if question.type == "harm" and rated:
+            results = harm_results(
+                Scoring(question, rated, systems, 0), kept.analysis.harm_tolerance
+            )
+            found += [
+                FloorResult(question.name, place, row.severe_share.count, row.cases, row.floor)
+                for place, name in enumerate(design.systems)
+                for row in results.systems
+                if row.name == name and row.floor
+            ]
+    return found

@@ -1,0 +1,36 @@
+"""A study's design and looks, with systems and cases called as the snapshot calls them."""
+
+from collections.abc import Mapping
+
+from pydantic import TypeAdapter
+
+from adjudication.snapshot.tables import DesignTables, LookRow
+from cases import key
+from cases.models import Study
+from reviews.batches.lots import sitting_out
+from reviews.models import RunningDesign
+from reviews.protocol.document import Protocol
+
+
+def design_of(
+    study: Study, disclosure: key.Disclosure, case_names: Mapping[int, str]
+) -> DesignTables | None:
+    if not (protocol := Protocol.stored(study.protocol)).design:
+        return None
+    running, shown = RunningDesign.objects.get(study=study), disclosure.shown != "none"
+    places = {system: place for place, system in enumerate(key.systems_in_order(study))}
+    groups = running.cases_done if running.stopped else running.design.steps[running.steps_done]
+    odd_ones = sitting_out(running, running.last_number(groups)) if shown else []
+    frozen = study.looks.order_by("number").values_list("frozen", flat=True) if shown else ()
+    return DesignTables(
+        terms=running.design,
+        forecast=running.forecast,
+        question=protocol.aimed.name,
+        steps_done=running.steps_done,
+        remaining=len(running.remaining),
+        stopped=running.stopped,
+        groups=tuple(f"group-{end + 1}" for end in (0, *running.group_ends[:-1])),
+        systems=tuple(disclosure.systems_in_order()),
+        sitting_out={case_names[case]: places[system] for case, system in odd_ones},
+        looks=TypeAdapter(tuple[LookRow, ...]).validate_python(list(frozen)) if frozen else (),
+    )
