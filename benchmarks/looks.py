@@ -60,8 +60,8 @@ def looks(cases: int) -> None:
             looking.result()
             took = time.perf_counter() - start
             print(
-                f"{took:6.1f} s  a look at {items:,} items, and releasing what follows. The longest "
-                f"wait for the lock was {max(waits):.2f} s, or {max(waits) / took:.1%} of that"
+                f"{took:6.1f} s  a look at {items:,} items, and releasing what follows. The "
+                f"longest wait for the lock was {max(waits):.2f} s, or {max(waits) / took:.1%} of that"
             )
 
 

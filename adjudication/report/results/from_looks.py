@@ -6,7 +6,6 @@ from dataclasses import replace
 from adjudication.report.results.harm import HarmResults
 from adjudication.report.results.ranks import Comparison, Results
 from adjudication.snapshot.tables import DesignTables, QuestionRow, Snapshot
-from adjudication.stats.differences import rank_interval
 from adjudication.stats.estimate import Estimate, undefined
 from reviews.design.records import Look, PairAtLook
 
@@ -47,7 +46,7 @@ def by_the_looks(snapshot: Snapshot, question: QuestionRow, results: Results) ->
     winner = design.systems[last.winner] if last and last.winner is not None else None
     if winner and last and all(each.verdict != "fail" for each in last.floors):
         ahead[winner] = len(design.systems) - 1  # Each of the others has been beaten.
-    ranks = {n: rank_interval(len(design.systems), behind[n], ahead[n]) for n in design.systems}
+    ranks = {n: (1 + behind[n], len(design.systems) - ahead[n]) for n in design.systems}
     is_ranked = bool(pairs) and design.terms.aim != "non-inferior"
     systems = [replace(s, rank=ranks[s.name] if is_ranked else None) for s in results.systems]
     return replace(
