@@ -61,7 +61,7 @@ def looks(cases: int) -> None:
             took = time.perf_counter() - start
             print(
                 f"{took:6.1f} s  a look at {items:,} items, and releasing what follows. The "
-                f"longest wait for the lock was {max(waits):.2f} s, or {max(waits) / took:.1%} of that"
+                f"longest wait for the lock was {max(waits):.2f} s ({max(waits) / took:.1%})"
             )
 
 

@@ -44,7 +44,7 @@ def finished_demo(open_study: Study) -> Study:
         "Example: a finished study",
         breaks={"items_a_sitting": 1000, "items_a_day": 1000},
         planning={"repeat_share": 0.2},
-        design={"aim": "best"},
+        design={"aim": "best", "difference": 0.55},
     )
     coordinator = open_study.members.filter(coordinates=True)[0]
     team = Team(reviewers=6, simulated=True, coordinator_account=coordinator.user)

@@ -34,7 +34,7 @@ def _aim(report: Report) -> tuple[Decision, QuestionReport]:
 
 
 def _is_share(question: QuestionReport) -> bool:
-    return not question.has_mean or bool(question.score_of)
+    return question.type == "yes_no" or bool(question.score_of)
 
 
 def _size(question: QuestionReport) -> Callable[[float], str]:
@@ -45,7 +45,8 @@ def _lead(question: QuestionReport) -> tuple[Write, str]:
     """How a lead is written, and its unit."""
     if _is_share(question):
         return points, "percentage points"
-    return writer_of(question), question.unit or "points"
+    unit = "net wins a vote" if question.type == "preference" else question.unit or "points"
+    return writer_of(question), unit
 
 
 def decision_in_words(report: Report) -> Text:
@@ -232,8 +233,8 @@ def _pairs(decision: Decision, question: QuestionReport) -> Blocks:
     is_early = decision.stopped and decision.looks_made < len(decision.design.look_sizes)
     yield note(
         question.type == "preference"
-        and "A system’s score is its share of wins less its share of losses, against the systems "
-        "then in. With two, a lead of 20 points is 60% of the votes against 40%.",
+        and "Net wins are wins less losses, against the systems then in. With two, a lead of 0.20 "
+        "is 60% of the votes against 40%.",
         "These are repeated 95% intervals, which hold at every look and for all pairs at once.",
         len(pairs) > 1 and "So a decided pair’s can include zero.",
         is_early and "An early stop overstates the lead, by about a tenth in simulations.",
