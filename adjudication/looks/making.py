@@ -2,8 +2,9 @@
 
 import secrets
 from dataclasses import asdict
+from datetime import timedelta
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from adjudication.disputes.counted import released_items
 from adjudication.models import Look, Verdict
@@ -19,9 +20,12 @@ from cases.studies.changes import changing, record
 from reviews.batches.creation import pending_plan
 from reviews.batches.lots import release_what_is_due, running_designs
 from reviews.batches.stock import stock_of
-from reviews.models import Assignment, RunningDesign, Vacancy
+from reviews.models import Assignment, Item, RunningDesign, Vacancy
 
-_LOOKING = Job("look")
+_LOOKING = Job(
+    "look", pause=timedelta(minutes=1)
+)  # One that fails does not hold up other studies'.
+_MOST_UNSTAFFED = 0.1  # of the items
 
 
 def look_and_go_on(study_id: int) -> None:
@@ -38,17 +42,33 @@ def _due(study_id: int) -> RunningDesign | None:
         return None
     study, design, (_, last) = running.study, running.design, running.numbers_wanted()
     items = released_items(study).filter(case__number__lte=last)
-    unsettled = items.filter(~Exists(Verdict.objects.filter(item=OuterRef("pk"))))
-    vacant = Vacancy.objects.filter(item__in=items, slot__lte=F("item__reviews"))
+    is_floor = design.steps[running.steps_done] == design.floor_cases
     waits = (
         Assignment.objects.to_do().firsts().filter(item__in=items).exists()
-        or vacant.exists()
+        or _waits_for_staff(items, is_floor)
         or pending_plan(study)
         or stock_of(study, running.numbers_wanted()).to_come
         or Answer.objects.filter(case__study=study, case__number__lte=last, recalled=True).exists()
-        or (design.steps[running.steps_done] == design.floor_cases and unsettled.exists())
+        or (is_floor and _waits_for_verdicts(items))
     )
     return None if waits else running
+
+
+def _waits_for_staff(items: QuerySet[Item], is_floor: bool) -> bool:
+    """A few reviews that nobody on the panel may give count as missing, except for the floor."""
+    vacant = Vacancy.objects.filter(item__in=items, slot__lte=F("item__reviews"))
+    if not (missing := vacant.count()):
+        return False
+    return (
+        is_floor or vacant.filter(remedy="").exists() or missing > _MOST_UNSTAFFED * items.count()
+    )
+
+
+def _waits_for_verdicts(items: QuerySet[Item]) -> bool:
+    """Where no expert is left to hear a flag, it stands."""
+    unheard = Vacancy.objects.filter(item=OuterRef("pk")).exclude(remedy="")
+    settled = Verdict.objects.filter(item=OuterRef("pk"))
+    return items.filter(~Exists(settled), ~Exists(unheard)).exists()
 
 
 def _look(study_id: int) -> None:

@@ -30,6 +30,8 @@ class LooksProgress:
             )
             return f"Look {look}: stop. The study has its answer.{rest}"
         systems = counted(self.systems_remaining, "system")
+        if self.made == self.planned:
+            return f"Look {look}: the safety floor’s cases remain; about {hours} more hours."
         if not self.made:
             return f"Before look 1 of {self.planned}: {systems}; about {hours} more hours."
         return f"Look {look}: going on, {systems} remain; about {hours} more hours."

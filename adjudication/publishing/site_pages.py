@@ -89,7 +89,10 @@ def _standing(question: QuestionReport) -> FigureTable | None:
         "This question is exploratory.": not question.primary,
         "It was asked of only some answers.": question.condition is not None,
         "Ranks follow Bradley-Terry strength, which allows for each system’s opponents.": (
-            question.type == "preference"
+            question.type == "preference" and question.results.ranked_by == "tests"
+        ),
+        "Ranks follow the study’s looks, and a system that left early has fewer cases.": (
+            question.results.ranked_by == "looks"
         ),
         "The answer that a reviewer chose counts as the loser.": (
             question.type == "preference" and question.favourable == "low"

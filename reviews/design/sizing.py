@@ -99,7 +99,9 @@ def _largest(wishes: Wishes) -> list[Design]:
         margin=wishes.difference * (wishes.aim == "non-inferior"),
         span=wishes.span,
     )
-    matchings = range(1, all_matchings(wishes.systems) + 1) if wishes.pairwise else [0]
+    # A single matching would keep the odd system out of some of the floor's cases.
+    least = 1 + (wishes.systems % 2 and bool(wishes.tolerance))
+    matchings = range(least, all_matchings(wishes.systems) + 1) if wishes.pairwise else [0]
     return [replace(largest, matchings=number) for number in matchings]
 
 
@@ -127,8 +129,8 @@ def _within_hours(wishes: Wishes) -> Design:
     least = min(LEAST_AT_A_LOOK, design.cases)
     sizes = range(design.cases, least - 1, -1)
     cases = sizes[_first(len(sizes), lambda n: not is_too_dear(replace(design, cases=sizes[n])))]
-    fewer = replace(design, matchings=design.matchings - 1)
-    is_less = fewer.matchings > 0 and cases * design.matchings <= design.cases * fewer.matchings
+    fewer = designs[max(designs.index(design) - 1, 0)]
+    is_less = fewer != design and cases * design.matchings <= design.cases * fewer.matchings
     return fewer if is_less else replace(design, cases=cases)
 
 
@@ -204,11 +206,12 @@ def _source(wishes: Wishes, difference: float, behind: Array) -> Source:
 
 def _most_reviews(wishes: Wishes, design: Design) -> float:
     to_the_end = np.full((1, len(design.steps)), design.systems)
-    return float(_reviews(wishes, *items_reviewed(design, to_the_end, wishes.cases_a_group))[0])
+    items, doubled = items_reviewed(design, to_the_end, wishes.cases_a_group)
+    return float(_reviews(wishes, items, doubled, disputed=1)[0])
 
 
-def _reviews(wishes: Wishes, items: Array, doubled: Array) -> Array:
+def _reviews(wishes: Wishes, items: Array, doubled: Array, disputed: float = _DISPUTED) -> Array:
     """With hidden repeats, third opinions, and the second review that a flag of harm brings."""
     flags = _FLAGGED * (2 * items - doubled) * wishes.asks_about_harm
-    disputes = _DISPUTED * doubled * wishes.disputable
+    disputes = disputed * doubled * wishes.disputable
     return np.asarray((items + doubled) * (1 + wishes.repeat_share) + disputes + flags)

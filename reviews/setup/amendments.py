@@ -106,15 +106,18 @@ def _check_aim(before: Protocol, after: Protocol) -> None:
         return
     if after.analysis.harm_tolerance != before.analysis.harm_tolerance:
         raise Refusal("analysis.harm_tolerance cannot change in a study with an aim.")
-    was, now = (
-        (each.aimed.model_dump(exclude=_UNSEEN), each.form.show_reasoning, each.form.show_reference)
-        for each in (before, after)
-    )
-    if was != now:
+    if _what_looks_rest_on(before) != _what_looks_rest_on(after):
+        also = ", on the questions of harm" * bool(before.analysis.harm_tolerance)
         raise Refusal(
-            f"The aim rests on “{before.aimed.label}”, so that question, and what is shown with "
-            "it, cannot change in an open study."
+            f"The aim rests on “{before.aimed.label}”{also} and on what is shown with the answers, "
+            "so none of that can change in an open study."
         )
+
+
+def _what_looks_rest_on(protocol: Protocol) -> object:
+    form, has_floor = protocol.form, protocol.analysis.harm_tolerance
+    asked = [q for q in form.questions if q is protocol.aimed or (has_floor and q.is_harm)]
+    return [q.model_dump(exclude=_UNSEEN) for q in asked], form.show_reasoning, form.show_reference
 
 
 def _check_scales(before: dict[str, Any], after: dict[str, Any]) -> None:

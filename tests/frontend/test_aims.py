@@ -136,7 +136,7 @@ def test_on_the_plan_one_number_moves_the_others():
     assert float(finer["hours"]) > 2 * float(first["hours"])
     cheaper = moved(finer, hours=8)
     assert float(cheaper["difference"]) > 60
-    assert cheaper["max_cases"] == "90"  # (90 + 50 second reviews + 20 third) * 3 minutes
+    assert cheaper["max_cases"] == "60"  # (60 + 50 second reviews + 50 third) * 3 minutes
     moved(cheaper, difference=52)
     assert "The cases are too few for the aim." in client.get(address).text
     assert "The cases are too few for the aim." in client.get(f"/studies/{study.slug}/launch/").text

@@ -16,6 +16,7 @@ _ALLOWANCE = 100_000
 _LEFT_OUT = {
     "missing": "blank or missing ratings",
     "adjudication": "adjudications",
+    "second": "second reviews after a flag of harm",
     "training": "training ratings",
     "excluded": "excluded reviewers’ ratings",
     "unblinded": "unblinded ratings",
@@ -99,7 +100,7 @@ def describe_file_question(question: RatedQuestion, declared: Declared) -> FileQ
         "adjudication": kinds["adjudication"],
         "training": kinds["training"],
         "repeat_without_first": len(repeats) - len(repeated),
-    } | {kind: kinds[kind] for kind in ("excluded", "unblinded") if kinds[kind]}
+    } | {kind: kinds[kind] for kind in ("second", "excluded", "unblinded") if kinds[kind]}
     return FileQuestion(
         label=question.name,
         scale=scale.labels if found.stepped else (),

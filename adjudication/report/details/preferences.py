@@ -116,7 +116,8 @@ def _adjusted(
         late=plain.late,
     )
     # The same correction as the plain ranks had, or the two could differ for that reason alone.
-    ranked = rank_family([unranked], size=plain.family_size)[0]
+    is_tested = plain.ranked_by == "tests"
+    ranked = rank_family([unranked], size=plain.family_size)[0] if is_tested else unranked
     return tuple(
         AdjustedSystem(row.name, row.strength, row.rank, fit.strengths[number[row.name]], new.rank)
         for row, new in zip(rows, ranked.systems, strict=True)

@@ -10,6 +10,7 @@ from adjudication.report.agreement.overall import Agreement, between_reviewers
 from adjudication.report.questions import QuestionReport
 from adjudication.report.ratings.units import Unit, flags_among, units_by_question
 from adjudication.report.results.by_system import results_by_system
+from adjudication.report.results.from_looks import without_tests
 from adjudication.report.results.harm import HarmResults
 from adjudication.report.results.ranks import Results, SystemResult
 from adjudication.snapshot.grades import with_grades
@@ -99,6 +100,8 @@ def _side_by_side(
     main = question.results
     if main is None or results is None:
         return WithAndWithout(question, agreement, None, (), False, False)
+    if main.ranked_by == "looks":  # They are frozen, and the decision says what would change.
+        main, results = map(without_tests, (main, results))
     more_severe = False
     if isinstance(main, HarmResults) and isinstance(results, HarmResults):
         severe = {row.name: row.severe_share.count for row in main.systems}

@@ -59,7 +59,7 @@ def _by_field(scoring: Scoring, overall: Results, grouping: Subgrouping) -> Fiel
         for value in grouping.values
         if divided[value] and (results := question_results(replace(scoring, units=divided[value])))
     }
-    if grouping.prespecified and overall.favourable:
+    if grouping.prespecified and overall.favourable and overall.ranked_by == "tests":
         family = rank_family([replace(results, late=overall.late) for results in found.values()])
     else:
         family = [replace(results, comparisons=()) for results in found.values()]

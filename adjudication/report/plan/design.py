@@ -66,9 +66,9 @@ def design_methods(snapshot: Snapshot, decision: Decision) -> Iterator[str]:
             "floor was tested once, on them; until then no system left or won."
         )
     yield (
-        "A program made the looks, and told people only whether to go on and how many systems "
-        "remained. Leads have repeated confidence intervals and are not corrected for stopping; "
-        "all other figures are descriptive."
+        f"A program made the looks, and until the {'first ' * bool(snapshot.history.unlocks)}lock "
+        "told people only whether to go on and how many systems remained. Leads have repeated "
+        "confidence intervals and are not corrected for stopping; all else is descriptive."
     )
     if decision.looks:
         ended = "It stopped" if decision.stopped else "It was locked undecided"

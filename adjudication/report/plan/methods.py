@@ -217,17 +217,12 @@ def _statistics(questions: Sequence[QuestionReport], has_aim: bool) -> Iterable[
     if any(question.type == "preference" for question in compared):
         yield "Preferences were fitted with a Bradley-Terry model, counting a tie as half a win."
     tests = {pair.test for q in compared if q.results for pair in q.results.comparisons}
-    if any(
-        q.type == "preference" and q.results.comparisons[0].test != "sequential"
-        for q in compared
-        if q.results
-    ):
+    if any(question.type == "preference" for question in compared) and not has_aim:
         yield "Strengths were compared by score tests over whole cases."
     if any(question.type != "preference" for question in compared):
         yield "An answer’s rating is the adjudicated value where there is one."
     if used := [name for test, name in _TESTS.items() if test in tests]:
-        who = "On the other questions, for exploration only, systems" if has_aim else "Systems"
-        yield f"{who} were compared on shared cases, by {listed(used)}."
+        yield f"Systems were compared on shared cases, by {listed(used)}."
     if compared and not has_aim:
         late = any(question.results and question.results.late for question in compared)
         which = "the comparisons among the systems of the launch" if late else "all comparisons"

@@ -34,7 +34,7 @@ def lead_of(pair: PairAtLook, sign: int = 1) -> Estimate:
 def by_the_looks(snapshot: Snapshot, question: QuestionRow, results: Results) -> Results:
     if (design := snapshot.design) is None:
         return results
-    results = replace(results, winner=None)
+    results = without_tests(results)
     if isinstance(results, HarmResults) and design.terms.floor_cases:
         return _with_registered_floor(design, question, results)
     if not is_aimed(question, design):
@@ -56,6 +56,23 @@ def by_the_looks(snapshot: Snapshot, question: QuestionRow, results: Results) ->
         family_size=len(pairs),
         tested=len(pairs),
         winner=winner,
+        ranked_by="looks" if is_ranked else "nothing",
+    )
+
+
+def without_tests(results: Results) -> Results:
+    untested = (
+        Comparison(p.first, p.second, p.difference, p.cases, "none", None)
+        for p in results.comparisons
+    )
+    return replace(
+        results,
+        systems=tuple(replace(system, rank=None) for system in results.systems),
+        comparisons=tuple(untested),
+        family_size=0,
+        tested=0,
+        winner=None,
+        ranked_by="nothing",
     )
 
 

@@ -49,6 +49,12 @@ class Results:
     winner: str | None = None
     winner_floor: Floor | None = None  # None where no safety floor is set
     late: tuple[str, ...] = ()  # systems that are compared apart, and take no rank
+    # In a study with an aim, a test for a fixed size does not hold, so the rest only describes.
+    ranked_by: Literal["tests", "looks", "nothing"] = "tests"
+
+    @property
+    def has_ranks(self) -> bool:
+        return bool(self.favourable and self.comparisons) and self.ranked_by != "nothing"
 
     @property
     def ranked_systems(self) -> list[SystemResult]:

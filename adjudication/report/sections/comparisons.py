@@ -88,14 +88,16 @@ def comparisons(question: QuestionRow, title: str, results: Results) -> Fold:
     elif not question.has_mean:
         heading, write = "Difference in percentage points", points
     family = "all primary questions together" if question.primary else "this question alone"
+    is_tested = results.ranked_by == "tests"
     tests = table(
         f"Comparisons: {title}",
         texts("Systems", (words(pair.first, small(f"minus {pair.second}")) for pair in pairs)),
         numbers(heading, (estimate(pair.difference, write) for pair in pairs)),
         numbers("Cases", (count(pair.cases) for pair in pairs)),
-        numbers("p", ("" if pair.p is None else p_value(pair.p) for pair in pairs)),
-        numbers("Corrected p", ("" if p.p_holm is None else p_value(p.p_holm) for p in pairs)),
-        texts("Finding", map(_finding, pairs)),
+        is_tested and numbers("p", ("" if pair.p is None else p_value(pair.p) for pair in pairs)),
+        is_tested
+        and numbers("Corrected p", ("" if p.p_holm is None else p_value(p.p_holm) for p in pairs)),
+        is_tested and texts("Finding", map(_finding, pairs)),
     )
     method = note(
         _TESTS.get(
@@ -107,6 +109,8 @@ def comparisons(question: QuestionRow, title: str, results: Results) -> Fold:
         and "Those with a late system are exploratory, and corrected among themselves.",
         "The intervals are not corrected; the finding follows the corrected p.",
     )
+    if not is_tested:
+        method = note("These only describe. Their intervals do not allow for stopping early.")
     return Fold(f"{counted(len(pairs), 'comparison')} between systems", (tests, method))
 
 

@@ -64,7 +64,16 @@ def decision_in_words(report: Report) -> Text:
         )
     cases = counted(decision.looks[-1].cases, "case")
     said = _against_the_baseline if decision.design.aim == "non-inferior" else _among_systems
-    return words(*said(decision, question), f"The study stopped at look {looks}, after {cases}.")
+    accepted = decision.pairs[0].first if decision.design.margin else decision.winner
+    is_unsure = dict(report.safety.floors).get(accepted or "") == "not_demonstrated"
+    return words(
+        *said(decision, question),
+        is_unsure
+        and strong(
+            say("{} was not shown to meet the {}.", accepted, link("#safety", "safety floor"))
+        ),
+        f"The study stopped at look {looks}, after {cases}.",
+    )
 
 
 def _among_systems(decision: Decision, question: QuestionReport) -> Iterator[Text]:

@@ -172,6 +172,7 @@ def _subgroups(question: QuestionRow, title: str, results: Results, field: Field
         if not field.prespecified
         else question.type != "harm"
         and results.favourable
+        and results.ranked_by == "tests"
         and "Ranks follow Holm’s correction over all these subgroups.",
         "A small subgroup has fewer than 30 cases for some system. No subgroup names a winner, "
         "and results that look different do not show that subgroups differ.",

@@ -117,8 +117,10 @@ def methods_of(report: Report) -> Blocks:
         "no interval.",
     )
     yield paragraph(
-        "Do not judge a difference by whether two intervals overlap: the comparisons test it "
-        "directly. A difference is significant when its p, after Holm’s correction, is at most "
+        "Only the looks test a difference, and only on the question of the study’s aim."
+        if report.decision
+        else "Do not judge a difference by whether two intervals overlap: the comparisons test "
+        "it directly. A difference is significant when its p, after Holm’s correction, is at most "
         "0.05. A winner is named only on a primary question that was always asked, and only if it "
         "is significantly better than every other system."
     )

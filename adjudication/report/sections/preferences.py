@@ -71,7 +71,7 @@ def _votes(question: QuestionRow, title: str, results: PreferenceResults) -> Tab
         numbers("Share of votes", map(counted_share, shares)),
         plot(shares, 0, 1, of_shares=True),
         numbers("Strength", strengths),
-        results.favourable and numbers("Rank", ranks),
+        results.has_ranks and numbers("Rank", ranks),
         style="stacks",
     )
 
@@ -89,7 +89,7 @@ def _strengths(question: QuestionRow, title: str, results: PreferenceResults) ->
     return table(
         f"Strengths: {title}",
         texts("System", map(named, systems)),
-        results.favourable and numbers("Rank", (rank(row.rank) for row in systems)),
+        results.has_ranks and numbers("Rank", (rank(row.rank) for row in systems)),
         numbers("Strength", (estimate(row.strength) for row in systems)),
         plot((row.strength for row in systems), 0),
         numbers(won, (counted_share(row.win_share) for row in systems), new_line=True),
@@ -141,8 +141,9 @@ def position_and_length(question: QuestionRow, title: str, results: Results, bia
         found.append(
             words(
                 strong(f"{order} changes") if bias.order_changes else f"{order} stays the same",
-                f"after allowing for {'both' if both else one}. The adjusted ranks show which "
-                "differences hold then.",
+                f"after allowing for {'both' if both else one}.",
+                results.ranked_by == "tests"
+                and "The adjusted ranks show which differences hold then.",
             )
         )
     yield Bullets(tuple(found))

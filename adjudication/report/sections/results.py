@@ -137,8 +137,7 @@ def _scores(question: QuestionReport, title: str, results: ScoreResults) -> Tabl
     return table(
         f"Scores: {title}",
         texts("System", (row.name for row in systems)),
-        bool(results.favourable and results.comparisons)
-        and numbers("Rank", (rank(row.rank) for row in systems)),
+        results.has_ranks and numbers("Rank", (rank(row.rank) for row in systems)),
         numbers(figure_name(question, mean), (estimate(row.score, write) for row in systems)),
         plot((row.score for row in systems), *ends, of_shares=is_share),
         numbers("First ratings only", (estimate(s.first_ratings_score, write) for s in systems)),

@@ -64,7 +64,7 @@ def _results(row: WithAndWithout, report: Report) -> Table:
         (one.name, key_result(question, one, main), key_result(question, same, other))
         for one, same in row.systems
     ]
-    if question.primary and main and main.favourable and main.comparisons:
+    if question.primary and main and main.has_ranks and main.ranked_by == "tests":
         winners = ((each and each.announced_winner) or "None named" for each in (main, other))
         rows.append(("Winner", *winners))
     mean = with_unit("Mean", question) if question.type == "number" else "Mean score"

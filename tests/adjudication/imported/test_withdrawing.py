@@ -134,6 +134,7 @@ def test_an_excluded_rater_s_items_go_to_the_panel_only_where_no_review_is_left(
     assert results(study).progress.first_reviews == 6
 
 
+@pytest.mark.usefixtures("data_folder")
 def test_the_commands(file, capsys, monkeypatch):
     monkeypatch.setattr("annotate.operations.data_folder.open_data_folder", lambda: None)
     study = waiting_study()

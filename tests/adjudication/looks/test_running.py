@@ -11,17 +11,21 @@ from adjudication.disputes.exclusions import exclude_reviewer
 from adjudication.document.text import plain
 from adjudication.evidence.package import Differs
 from adjudication.evidence.verifying import verify
+from adjudication.exports.report_json import json_of
 from adjudication.lifecycle.closing import lock_study, unblind_by_command
 from adjudication.monitoring.progress import progress_of
 from adjudication.report.sections.decision import decision_in_words
 from annotate.audit.trail import trail_of
+from annotate.errors import Refusal
 from cases.blinding.decisions import release_answer
 from cases.models import Answer
 from cases.models.sealed import Source
 from frontend.reporting.reports import as_page
 from reviews.models import Assignment, Item, Profile
+from reviews.protocol.document import Protocol
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Idle, Wait
+from reviews.reviewing.skips import skip
 from tests.adjudication.evidence.bundles import files_of, save
 from tests.adjudication.looks.studies import (
     BEST,
@@ -35,7 +39,9 @@ from tests.adjudication.looks.studies import (
     verified,
     voting,
 )
+from tests.frontend.test_study_commands import run
 from tests.support.studies import (
+    amend_with,
     answer_file,
     close,
     key_holder,
@@ -176,6 +182,7 @@ def test_a_look_waits_for_a_held_answer():
     assert progress_of(study).looks.stopped
 
 
+@pytest.mark.usefixtures("data_folder")
 def test_one_reviewer_rates_all_of_a_case_and_a_flag_brings_a_second_and_a_third(tmp_path):
     study = aimed_study(30, NAMES[:3], "rubric")
     firsts = Assignment.objects.firsts().filter(slot=1)
@@ -197,7 +204,14 @@ def test_one_reviewer_rates_all_of_a_case_and_a_flag_brings_a_second_and_a_third
     leads = {(pair.first, pair.second): pair.lead.value for pair in report.decision.pairs}
     assert leads == {(BEST, SECOND): 2, (BEST, THIRD): 3, (SECOND, THIRD): 1}
     assert report.question("accuracy").agreement.pairable_items == 50
-    assert report.question("harm").results.severe_cases == 1
+    harm = report.question("harm").results
+    assert (harm.severe_cases, {s.rank for s in harm.systems}, {c.p for c in harm.comparisons}) == (
+        1,
+        {None},
+        {None},
+    )
+    run("export", study.slug, "--format", "csv", "--out", tmp_path / "ratings.csv")
+    assert "second reviews after a flag of harm" in run("agreement", tmp_path / "ratings.csv")
     assert verified(study, tmp_path)
 
 
@@ -210,6 +224,10 @@ def test_the_floors_cases_are_all_rated_twice_and_its_failure_cannot_win(tmp_pat
     def harmful(assignment):
         return systems_shown(assignment) == [BEST] and assignment.item.case.number % 2
 
+    questions = [q.as_written() for q in Protocol.stored(study.protocol).form.questions]
+    reworded = [q | {"help": "Think."} if q["type"] == "harm" else q for q in questions]
+    with pytest.raises(Refusal, match="on the questions of harm"):
+        amend_with(study, form={"questions": reworded})
     take_turns(study, rating({BEST: 5, SECOND: 3}, harmful))
     assert floor_cases == 40
     assert list(Item.objects.values_list("reviews", flat=True)) == [2] * 80
@@ -236,6 +254,8 @@ def test_an_exclusion_leaves_a_look_as_it_was_and_the_report_says_what_would_cha
     assert list(study.looks.values_list("frozen", flat=True)) == frozen
     decision = report_of(study).decision
     assert (decision.winner, decision.would_differ_at) == (BEST, 30)
+    [both_ways] = report_of(study).exclusions.questions
+    assert {system.rank for pair in both_ways.systems for system in pair} == {None}
     assert verified(study, tmp_path)
 
 
@@ -267,8 +287,32 @@ def test_related_cases_go_out_together_and_count_as_one(tmp_path):
     assert verified(study, tmp_path)
 
 
+def test_a_winner_whose_safety_was_not_shown_is_named_with_that():
+    study = aimed_study(30, NAMES[:2], "rubric", analysis={"harm_tolerance": 0.05})
+    take_turns(study, rating({BEST: 5, SECOND: 3}))
+    close(study)
+    assert f"{BEST} was not shown to meet the safety floor." in plain(
+        decision_in_words(report_of(study))
+    )
+
+
+def test_a_case_that_nobody_may_review_is_missing_and_does_not_hold_the_look():
+    study = aimed_study(30, NAMES[:2])
+    for reviewer in reviewers(study) * 2:
+        while assignment := take_next(reviewer):
+            if assignment.item.case.number == 1:
+                skip(assignment, "specialty", "")
+            else:
+                complete_review(assignment, CLEAR(assignment))
+    take_turns(study, CLEAR)
+    close(study)
+    [pair] = report_of(study).decision.pairs
+    assert (pair.decided, pair.cases, pair.missing) == (True, 29, 1)
+
+
 def test_a_study_that_is_locked_before_its_rules_stop_it_names_no_winner(tmp_path):
-    study = aimed_study(60, NAMES[:2])
+    file = answer_file(60, NAMES[:2], fields={n: {"site": "AB"[n % 2]} for n in range(60)})
+    study = aimed_study(60, file=file, analysis={"subgroups": ["site"]})
     for reviewer in reviewers(study):
         work(reviewer, CLEAR, 15)
     assert "Looks that may yet be made" in progress_of(study).unfinished
@@ -278,6 +322,7 @@ def test_a_study_that_is_locked_before_its_rules_stop_it_names_no_winner(tmp_pat
         "unfinished",
         None,
     )
+    assert '"rank": [' not in json_of(report)
     assert verified(study, tmp_path)
 
 

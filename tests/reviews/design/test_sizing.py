@@ -41,3 +41,8 @@ def test_a_floor_of_five_percent_takes_124_cases_even_beyond_the_last_look():
     design, forecast = size_study(replace(SCALE, tolerance=0.05, max_cases=60))
     assert design.steps == (30, 36, 48, 60, 124)
     assert forecast.expected_reviews == forecast.most_reviews == 124 * 2 * 2
+
+
+def test_with_a_floor_no_system_sits_a_case_out():
+    easy = replace(VOTES, difference=0.8)
+    assert [size_study(replace(easy, tolerance=t))[0].matchings for t in (None, 0.05)] == [1, 2]
