@@ -10,9 +10,9 @@ from django.utils import timezone
 from annotate.accounts.models import User
 from annotate.errors import Refusal
 from cases import access, key
+from cases.blinding.runs import Progress, newest_run, normalise_answers
 from cases.importing.people.rows import PersonRow
 from cases.material.answer_file import AnswerFile
-from cases.blinding.runs import Progress, newest_run, normalise_answers
 from cases.membership.members import Role, add_member
 from cases.models import Member, Record, Study
 from cases.records import make_record
