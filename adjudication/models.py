@@ -50,7 +50,7 @@ class Verdict(models.Model):
         ]
 
 
-class Look(models.Model):
+class FrozenLook(models.Model):
     """It is never changed, and nobody sees more of it than the trail has until the lock."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="looks")

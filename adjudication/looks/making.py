@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from adjudication.disputes.counted import released_items
-from adjudication.models import Look, Verdict
+from adjudication.models import FrozenLook, Verdict
 from adjudication.snapshot.build import is_large, reading_for_a_look
 from adjudication.snapshot.tables import LookRow
 from annotate.audit.trail import head_of
@@ -92,7 +92,7 @@ def _look(study_id: int) -> None:
                 mail_owed=stopped,
             )
         ):
-            Look.objects.create(study=study, number=number, frozen=asdict(row))
+            FrozenLook.objects.create(study=study, number=number, frozen=asdict(row))
             record(study, None, "look.made", **row.public(number))
             if stopped:
                 nudge("frontend.tasks.sweep")
