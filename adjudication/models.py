@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotate.audit.chain import canonical
-from cases.models import Answer, Study
+from cases.models import Answer, Case, Study
 from reviews.models import Assignment, Item
 from reviews.models.submitted import new_salt
 from reviews.recording.ledger import listed, salt_for
@@ -80,6 +80,34 @@ class StoredReport(models.Model):
     json = models.TextField()
     has_marks = models.BooleanField()
     has_hidden_text = models.BooleanField(default=False)
+
+
+class Casebook(models.Model):
+    """What an unblinded study's reviews made of its cases. It can always be built again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    trail_length = models.PositiveBigIntegerField()  # when its snapshot was taken
+    edition = models.CharField(max_length=64)  # of the program that built it
+    is_whole = models.BooleanField(default=False)
+    leader = models.CharField(max_length=200, blank=True)
+    decided_by = models.TextField(blank=True)  # the question that gives the outcomes
+    choices = models.JSONField()  # of the filters
+    faults = models.JSONField()  # by system
+
+
+class CaseEntry(models.Model):
+    """Its long columns come last, so that SQLite need not read them to filter and sort."""
+
+    book = models.ForeignKey(Casebook, models.CASCADE, related_name="entries")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="entries")
+    label = models.CharField(max_length=200)
+    place = models.PositiveIntegerField()  # the most telling first
+    label_place = models.PositiveIntegerField()
+    severity = models.PositiveSmallIntegerField()
+    disagreement = models.FloatField()
+    tags = models.TextField()  # These two are as in `adjudication.casebook.filters`.
+    words = models.TextField()
+    judged = models.TextField()  # an `adjudication.casebook.shapes.JudgedCase`, as JSON
 
 
 class Judge(models.Model):

@@ -359,6 +359,13 @@ class Disclosure:
     def origins(self, answers: QuerySet[Answer]) -> dict[int, dict[str, Any]]:
         return self._by_answer(answers, "origin") if self.shown == "names" else {}
 
+    def originals(self, answers: QuerySet[Answer]) -> dict[int, tuple[str, tuple[Part, ...]]]:
+        """Each one's text, and its parts if it has several."""
+        if self.shown != "names":
+            return {}
+        texts, parts = self._by_answer(answers, "original"), self._by_answer(answers, "parts")
+        return {answer: (text, stored_parts(parts[answer])) for answer, text in texts.items()}
+
     def facts(self) -> dict[str, SystemFacts]:
         return sealed_systems(self._study) if self.shown == "names" else {}
 

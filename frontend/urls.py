@@ -9,7 +9,7 @@ from frontend.pages.account import credentials, second_factor, sign_in, sign_on,
 from frontend.pages.coordinator import batches, closing, member, overview, panel, protocol
 from frontend.pages.key_holder import blinding, imported, lineage, uploads
 from frontend.pages.key_holder.collecting import steering
-from frontend.pages.results import evidence, report, study_size
+from frontend.pages.results import cases, evidence, report, study_size
 from frontend.pages.reviewer import adjudicating, guessing, item, objecting, profile, queue, writing
 from frontend.pages.setup import checklist, form_editor, new_study, plan
 
@@ -80,6 +80,10 @@ study: list[URLPattern | URLResolver] = [
     path("records/<int:number>.json", evidence.download_record, name="record"),
     path("unblind/", closing.unblind, name="unblind"),
     path("report/", report.report, name="report"),
+    path("cases/", cases.case_list, name="cases"),
+    path("cases/faults/", cases.faults, name="faults"),
+    path("cases/<int:case>/", cases.case_page, name="case"),
+    path("cases/<int:case>/image/<int:number>/", cases.image, name="unblinded_image"),
     path("doubted-keys/", report.send_doubted_keys, name="doubted_keys"),
     path("export.<slug:extension>", report.download, name="download"),
     path("time-sheet.csv", report.time_sheet, name="time_sheet"),

@@ -22,6 +22,11 @@ def changes_so_far(study: Study) -> int:
     return AuditEntry.objects.filter(study_id=study.pk).exclude(_CHANGES_NOTHING).count()
 
 
+def has_changed_since(study: Study, trail_length: int) -> bool:
+    later = AuditEntry.objects.filter(study_id=study.pk, number__gt=trail_length)
+    return later.exclude(_CHANGES_NOTHING).exists()
+
+
 def is_current(study: Study, edition: str) -> bool:
     return StoredReport.objects.filter(
         study=study, state=study.state, edition=edition, changes=changes_so_far(study)

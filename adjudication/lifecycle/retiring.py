@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from adjudication.kept_reports.builds import REPORT
-from adjudication.models import Decision
+from adjudication.models import CaseEntry, Decision
 from annotate.audit.models import AuditEntry
 from annotate.db.bulk import lots_to_delete
 from annotate.errors import Refusal
@@ -76,6 +76,7 @@ def _from_the_leaves(study: Study) -> list[QuerySet[Any]]:
     """The tables that grow with a study, each before those that it refers to."""
     return [
         calls_of(study),
+        CaseEntry.objects.filter(book__study=study),
         Decision.objects.filter(assignment__reviewer__study=study),
         Objection.objects.filter(assignment__reviewer__study=study),
         Guess.objects.filter(reviewer__study=study),

@@ -101,6 +101,7 @@ DOWNLOADS = {
     "csv": Download("ratings.csv", _CSV, _ratings, False),
     "dictionary": Download("dictionary.csv", _CSV, _dictionary, False),
     "marks": Download("marks.csv", _CSV, _marks, False),
+    "answers": Download("answers.csv", _CSV, _later("answers_file", "casebooks"), False),
     "reference": Download("reference.csv", _CSV, _later("reference_file"), False),
     "judges": Download("judges.csv", _CSV, _judges, False),
     "bundle": Download("evidence.zip", "application/zip", _later("bundle_file"), False),

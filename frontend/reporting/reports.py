@@ -9,13 +9,14 @@ from pathlib import Path
 from django.utils import timezone
 
 import adjudication
+from adjudication.casebook.keeping import build_book, current_book
 from adjudication.document.storing import dumped
 from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import json_of
 from adjudication.kept_reports import builds
 from adjudication.kept_reports.builds import REPORT, Stage, sized
 from adjudication.kept_reports.reports import changes_so_far, is_current, keep, look_at_stored
-from adjudication.models import StoredReport
+from adjudication.models import Casebook, StoredReport
 from adjudication.report import Report, compute_report
 from adjudication.report.sections.whole import whole_report
 from adjudication.snapshot.build import is_large, take_snapshot
@@ -65,8 +66,20 @@ def build_and_keep(study: Study, reach: Callable[[Stage], None] = show_progress)
         keep(_build(study, None, None, reach))
 
 
+def kept_casebook(study: Study) -> Casebook | None:
+    return current_book(study, _edition())
+
+
+def build_casebook(study: Study) -> Casebook | None:
+    """None if the study changed meanwhile."""
+    if study.state == Study.State.UNBLINDED and not kept_casebook(study):
+        build_book(study, _edition())
+    return kept_casebook(study)
+
+
 def _build_owed(study_id: int) -> None:
-    build_and_keep(Study.objects.get(pk=study_id))
+    build_and_keep(study := Study.objects.get(pk=study_id))
+    build_casebook(study)
 
 
 def _build_interim(member_id: int, reason: str) -> StoredReport:

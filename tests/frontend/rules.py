@@ -37,6 +37,7 @@ PAGES = [
     (MEMBERS, "~/"),
     (REVIEWERS, "~/next/ ~/profile/ ~/reviews/ ~/contribution/ ~/write/"),
     (READERS, "~/planner/ ~/report/ ~/export.{extension} ~/compare/"),
+    (READERS, "~/cases/ ~/cases/faults/ ~/cases/{case}/ ~/cases/{case}/image/{number}/"),
     (READERS, "~/evidence/ ~/records/{number}.json"),
     (COORDINATOR, "~/unlock/"),
     (RUNNERS, "~/try/{turn}/"),

@@ -104,6 +104,13 @@ def everything_sent(client, method, address):
     return response.status_code, "\n".join(sent).replace(address, "")
 
 
+def never_at(address, forbidden):
+    """Once unblinded, whoever reads reports can ask for the answers as they were written."""
+    if forbidden is FORBIDDEN["unblinded"]["blind"] and address.endswith("answers"):
+        return [FILES]
+    return forbidden
+
+
 def without_tokens(text):
     """Random tokens can spell anything."""
     return re.sub(r'(?<=value=")\w{64}|(?<=/)[\w-]{22,32}(?=/)', "", text)
@@ -209,6 +216,7 @@ def route_values(study):
         "token": [*(work.token for work in work_in_hand), issue_link(reviewers(study)[3])],
         "number": [1],
         "turn": [1],
+        "case": [1],
         "member_id": [key_holder(study).pk, other.pk, 0],
         "answer_id": [Answer.objects.filter(state="held").first().pk, 0],
         "rule_id": [study.blinding_rules.get().pk],
@@ -264,7 +272,7 @@ def walk_pages(study, state, cast, values):
             if (role, method) == ("coordinator", "get"):
                 files[address] = sent
             sent = without_tokens(sent)
-            for pattern in forbidden:
+            for pattern in never_at(address, forbidden):
                 found = re.search(pattern, sent)
                 assert not found, f"{method} {address} shows the {role} “{found[0]}”"
     check_canaries(seen, lambda kind: files[f"/studies/{study.slug}/export.{kind}"], state)
@@ -295,7 +303,7 @@ def walk_api(study, state, cast, values):
             if role == "coordinator":
                 files[address] = sent
             sent = re.sub(r'(?<=["/])[\w-]{22}(?=")|(?<=/)[\w-]{32}(?=/)', "", sent)  # tokens
-            for pattern in forbidden:
+            for pattern in never_at(address, forbidden):
                 found = re.search(pattern, sent)
                 assert not found, f"{method} {address} sends the {role} “{found[0]}”"
     check_canaries(seen, lambda kind: files[f"/api/v1/studies/{study.slug}/exports/{kind}"], state)

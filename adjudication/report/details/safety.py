@@ -70,7 +70,7 @@ def describe_safety(
             kinds = (
                 kind
                 for later in questions
-                if _asks_kind(later, question)
+                if asks_kind(later, question)
                 for kind in _kinds(snapshot, question, rated, later, units[later.name], order)
             )
             findings = _findings(snapshot, question, rated)
@@ -83,7 +83,7 @@ def describe_safety(
     )
 
 
-def _asks_kind(later: QuestionRow, harm: QuestionRow) -> bool:
+def asks_kind(later: QuestionRow, harm: QuestionRow) -> bool:
     # A multiple choice comes as one yes/no question an option.
     is_choice = later.type == "choice" or (later.type == "yes_no" and "." in later.name)
     return is_choice and later.about == "answer" and later.follows(harm)
@@ -109,12 +109,16 @@ def _kinds(
             if (given := responses.get((unit.item.item, unit.target))) and severity(harm, unit):
                 for value in given:
                     found[system, value].add(unit.item.group)
-    labels: dict[Value, str] = {"yes": question.label}
-    if question.type == "choice":
-        labels = {option.value: f"{question.label} {option.label}" for option in question.options}
-    for value, label in labels.items():
+    for value, label in kind_labels(question).items():
         shares = (exact_share(len(found[name, value]), len(cases[name])) for name in order)
         yield HarmKind(label, tuple(zip(order, shares, strict=True)))
+
+
+def kind_labels(question: QuestionRow) -> dict[Value, str]:
+    """By the response that names each kind."""
+    if question.type == "choice":
+        return {option.value: f"{question.label} {option.label}" for option in question.options}
+    return {"yes": question.label}
 
 
 def responses_to(unit: Unit) -> set[Value]:

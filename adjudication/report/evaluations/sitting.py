@@ -20,7 +20,7 @@ class Sitting:
         self.rated, self.exam = rated, rated.snapshot.exam
         self.systems = [alone] if alone else rated.systems
         own = (label for label in self.exam.keys if lineage_of(label).root == label)
-        self.keys = {label: self.exam.keys[label] for label in sorted(own, key=_naturally)}
+        self.keys = {label: self.exam.keys[label] for label in sorted(own, key=naturally)}
         self.keyed = [label for label, key in self.keys.items() if key]
         self.scored = self.keyed[: self.exam.rule["scored_questions"]]
         self.answers = {(case, rated.system_of[a]): a for a, case in rated.case_of.items()}
@@ -71,6 +71,6 @@ class Sitting:
         return found
 
 
-def _naturally(label: str) -> list[tuple[int, str]]:
+def naturally(label: str) -> list[tuple[int, str]]:
     """So that question 9 comes before question 10."""
     return [(len(p) * p.isdigit(), p) for p in re.split(r"0*(\d+)", label)]

@@ -27,13 +27,14 @@ class Subgrouping:
     cases_without: int  # that have no value in this field
 
 
-def subgroups_of(snapshot: Snapshot) -> list[Subgrouping]:
+def subgroups_of(snapshot: Snapshot, cases: set[str] | None = None) -> list[Subgrouping]:
     """Every pre-specified field that has a value, then a few others. Empty until unblinding.
 
-    The choice reads no rating, so it cannot favour a result.
+    The choice reads no rating, so it cannot favour a result. It divides the cases that have an
+    item, unless it is given others.
     """
-    cases = {item.case for item in snapshot.items}
-    fields = _fields(snapshot)
+    cases = cases or {item.case for item in snapshot.items}
+    fields = _fields(snapshot, cases)
     planned = [name for name in dict.fromkeys(snapshot.analysis.subgroups) if name in fields]
     others = [_divide(name, fields[name], len(cases), False) for name in fields.keys() - planned]
     useful = sorted(filter(_divides, others), key=lambda one: (one.cases_without, one.field))
@@ -46,12 +47,12 @@ def subgroups_of(snapshot: Snapshot) -> list[Subgrouping]:
 def fields_left_out(snapshot: Snapshot, shown: list[Subgrouping]) -> tuple[str, ...]:
     """Fields that divide nothing or are beyond the limit, and pre-specified ones with no value."""
     planned = snapshot.analysis.subgroups if snapshot.study.state == "unblinded" else ()
-    return tuple(sorted({*_fields(snapshot), *planned} - {one.field for one in shown}))
+    fields = _fields(snapshot, {item.case for item in snapshot.items})
+    return tuple(sorted({*fields, *planned} - {one.field for one in shown}))
 
 
-def _fields(snapshot: Snapshot) -> dict[str, dict[str, str]]:
-    """Each field's value for each case that has an item."""
-    cases = {item.case for item in snapshot.items}
+def _fields(snapshot: Snapshot, cases: set[str]) -> dict[str, dict[str, str]]:
+    """Each field's value for each of these cases."""
     fields: dict[str, dict[str, str]] = defaultdict(dict)
     for row in snapshot.cases:
         for name, value in row.fields.items():

@@ -16,6 +16,8 @@ FLEETING = {
     "django_session",
     "accounts_cacheentry",
     "accounts_linkrequest",
+    "adjudication_casebook",
+    "adjudication_caseentry",
     "jobs_lease",
     "operations_heartbeat",
 }

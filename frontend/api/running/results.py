@@ -128,8 +128,8 @@ def take_interim_look(call: Call) -> object:
 def get_export(call: Call, extension: str) -> object:
     """The ratings or the report as a file
 
-    The formats are csv, dictionary, marks, xlsx, json, html, pdf, docx, reference, judges,
-    bundle and site.
+    The formats are csv, dictionary, marks, answers, xlsx, json, html, pdf, docx, reference,
+    judges, bundle and site.
     """
     if extension not in DOWNLOADS:
         raise NotFound

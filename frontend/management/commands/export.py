@@ -24,7 +24,7 @@ class Command(AnnotateCommand):
             choices=DOWNLOADS,
             help="html, pdf, docx, json: the report; csv: the ratings; dictionary: their columns; "
             "xlsx: all three; marks: the marked passages; reference: a reference standard; "
-            "judges: model judges' ratings; "
+            "answers: each answer with its verdicts; judges: model judges' ratings; "
             "bundle: the evidence, for `annotate verify`; site: pages to publish",
         )
         parser.add_argument("--out", required=True, metavar="FILE", type=Path)

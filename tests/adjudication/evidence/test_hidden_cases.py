@@ -138,7 +138,7 @@ def test_no_export_has_its_text_until_the_key_holder_says_so(study, tmp_path):
     assert (with_secret(), severe()) == (set(), 3)
     set_hidden_exports(key_holder(study), True, "The editor asked.")
     assert (with_secret(), severe()) == (
-        {"csv", "bundle", "xlsx", "json", "html", "pdf", "docx"},
+        {"csv", "answers", "bundle", "xlsx", "json", "html", "pdf", "docx"},
         3,
     )
     set_hidden_exports(key_holder(study), False, "The editor has seen it.")
