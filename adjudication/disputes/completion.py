@@ -2,7 +2,6 @@
 
 from adjudication.disputes.rules import escalating
 from adjudication.disputes.settling import reconsider, reconsider_after
-from annotate.jobs.nudging import nudge
 from cases.models import Study
 from cases.studies.changes import changing
 from reviews.forms.responses import Response
@@ -13,6 +12,7 @@ from reviews.queue.steps import Step
 from reviews.recording.revisions import latest_content
 from reviews.reviewing.submission import Outcome, store_review
 from reviews.reviewing.undo import store_undo
+from reviews.staffing.slots import wake_look
 
 
 def complete_review(assignment: Assignment, response: Response) -> Outcome:
@@ -36,16 +36,16 @@ def _complete(
     if outcome is Outcome.STORED and assignment.slot:
         reconsider(study, assignment.study_item)
         if study.protocol.get("design") and _was_their_last_of_its_batch(assignment):
-            nudge("adjudication.tasks.look", study.pk)
+            wake_look(study)
     elif outcome in (Outcome.STORED, Outcome.NOT_COUNTED) and _flags_harm(assignment):
         reconsider_after(study, assignment)
     return outcome
 
 
 def _was_their_last_of_its_batch(assignment: Assignment) -> bool:
-    """The review that completes a look is one of these. The sweep sees to any other way."""
+    """The review that completes a look is one of these."""
     own = assignment.reviewer.assignments.to_do().filter(purpose=assignment.purpose)
-    return not own.filter(position__lt=int(assignment.position) + 1).exists()
+    return not own.filter(item__plan__batch__plans=assignment.study_item.plan_id).exists()
 
 
 def _flags_harm(assignment: Assignment) -> bool:

@@ -21,7 +21,7 @@ from reviews.objections.routing import roster_for, uninvolved
 from reviews.panel.profiles import profile_of
 from reviews.recording.revisions import Content, add_revision, latest_content
 from reviews.showing.blinded import BlindedItem, blinded_item
-from reviews.staffing.slots import cancel, chance_for, fill
+from reviews.staffing.slots import cancel, chance_for, fill, wake_look
 from reviews.training.attempts import mark
 from reviews.training.checks import copies_of
 
@@ -101,6 +101,7 @@ def rule(
         _close(objection, outcome, reason)
         record(study, adjudicator, "objection.ruled", objection=objection.pk, outcome=outcome)
         _carry_out(study, objection, reference)
+        wake_look(study)
         profile.last_active_at = timezone.now()
         profile.save(update_fields=["last_active_at"])
     return True

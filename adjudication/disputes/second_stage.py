@@ -21,6 +21,7 @@ from reviews.objections.raising import read_with_reason
 from reviews.panel.profiles import profile_of
 from reviews.protocol.language import wording_of
 from reviews.recording.revisions import latest_content
+from reviews.staffing.slots import wake_look
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ def decide(
         digest = sha256(decision.line)
         record(study, assignment.reviewer, "dispute.decided", decision=decision.pk, digest=digest)
         reconsider(study, assignment.study_item)
+        wake_look(study)
     return True
 
 

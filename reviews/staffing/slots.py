@@ -45,6 +45,12 @@ def search_again(study: Study) -> None:
     nudge("reviews.tasks.restaff", study.pk)
 
 
+def wake_look(study: Study) -> None:
+    """What the next look of a study with an aim waits for may be over."""
+    if study.protocol.get("design"):
+        nudge("adjudication.tasks.look", study.pk)
+
+
 def fill(study: Study, vacancies: Sequence[Vacancy]) -> None:
     """Give each to the best reviewer, or note what the coordinator can do about it."""
     if not vacancies:
@@ -56,6 +62,8 @@ def fill(study: Study, vacancies: Sequence[Vacancy]) -> None:
             vacancy.save(update_fields=["remedy"])
         else:
             seat(roster, vacancy, member)
+    if any(vacancy.remedy for vacancy in vacancies):
+        wake_look(study)
 
 
 def _best(roster: Roster, vacancy: Vacancy) -> int | None:
@@ -107,6 +115,8 @@ def seat(roster: Roster, vacancy: Vacancy, member: int) -> None:
     chance = chance_for(study, item, slot, "seat", roster.backlogs[member])
     batch = item.plan.batch.number
     start = _places_to_do.first(member, batch) or float(batch)
+    if roster.protocol.design and slot <= item.reviews and start >= batch + 1:
+        start = batch  # A look waits for it, so it comes before the next look's cases.
     same_case = _places_of_case.all(member, batch, item.case_id)
     is_second = roster.protocol.design and slot > item.reviews
     purpose = Assignment.Purpose.SECOND if is_second else Assignment.Purpose.FIRST
