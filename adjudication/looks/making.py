@@ -93,6 +93,7 @@ def _look(study_id: int) -> None:
             )
         ):
             FrozenLook.objects.create(study=study, number=number, frozen=asdict(row))
-            record(study, None, "look.made", **row.public(number))
+            told = row.public(running.design)
+            record(study, None, "look.made" if "look" in told else "floor.tested", **told)
             if stopped:
                 nudge("frontend.tasks.sweep")

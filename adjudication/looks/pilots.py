@@ -1,10 +1,10 @@
 """What an earlier study says of a new one's variance and minutes."""
 
 from contextlib import suppress
+from typing import Any
 
 from adjudication.report.agreement.pilot import pilot_of
 from adjudication.snapshot.build import take_snapshot
-from annotate.audit.trail import trail_of
 from annotate.errors import Refusal
 from cases.models import Member, Study
 from reviews.forms.questions import Question
@@ -15,7 +15,7 @@ from reviews.setup.drafting import change_settings, copy_study
 _LEAST_CASES = 5
 
 
-def measured_in(pilot: Study, reader: Member | None, question: Question) -> dict[str, float]:
+def measured_in(pilot: Study, reader: Member | None, question: Question) -> dict[str, Any]:
     """As settings of [design]. `reader` is a member of the pilot."""
     asked = {each.name: each for each in Protocol.stored(pilot.protocol).form.questions}
     same = asked.get(question.name)
@@ -28,13 +28,11 @@ def measured_in(pilot: Study, reader: Member | None, question: Question) -> dict
             "ratings that differ."
         )
     timed = found.minutes_a_review >= 0.05 and not pilot.simulated
-    minutes = {"minutes": round(found.minutes_a_review, 2)} if timed else {}
-    return {"sd": round(min(found.sd, span_of(question)), 4), **minutes}
-
-
-def copied_from(study: Study) -> int | None:
-    entry = trail_of(study.pk).filter(action="study.copied").first()
-    return int(entry.details["source"]) if entry else None
+    return {
+        "sd": round(min(found.sd, span_of(question)), 4),
+        "minutes": round(found.minutes_a_review, 2) if timed else None,
+        "measured_in": pilot.slug,
+    }
 
 
 def copy_with_pilot(study: Study, actor: Member | None, title: str = "") -> Member:
@@ -42,6 +40,6 @@ def copy_with_pilot(study: Study, actor: Member | None, title: str = "") -> Memb
     founder, protocol = copy_study(study, actor, title), Protocol.stored(study.protocol)
     if protocol.design:
         with suppress(Refusal):
-            measured = measured_in(study, actor, protocol.aimed)
-            change_settings(founder.study, founder, {"design": measured})
+            design = protocol.design.model_dump() | measured_in(study, actor, protocol.aimed)
+            change_settings(founder.study, founder, {"design": design})
     return founder

@@ -28,7 +28,7 @@ class LooksProgress:
             rest = f" About {hours} more hours of reviews are to be finished." * bool(
                 self.hours_left
             )
-            return f"Look {look}: stop. The study has its answer.{rest}"
+            return f"Look {look}: the study has stopped.{rest}"
         systems = counted(self.systems_remaining, "system")
         if self.made == self.planned:
             return f"Look {look}: the safety floor’s cases remain; about {hours} more hours."

@@ -20,6 +20,7 @@ CHANGES = {
     "guess.made": "Guesses made",
     "protocol.amended": "Amendments",
     "look.made": "Looks made",
+    "floor.tested": "Tests of the safety floor",
     "plan.released": "Lots of work released",
     "answers.added": "Imports of cases or answers",
     "answer.released": "Held answers released",

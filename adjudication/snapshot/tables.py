@@ -505,10 +505,12 @@ class LookRow:
     trail_length: int  # It took the reviews as they stood after so many entries.
     salt: str
 
-    def public(self, number: int) -> dict[str, Any]:
-        """What the trail has of it."""
+    def public(self, design: Design) -> dict[str, Any]:
+        """What the trail has of it. The floor's test may come with a look, or by itself."""
+        number = design.look_at(self.look.cases)
         return {
-            "look": number,
+            **({"look": number} if number else {}),
+            **({"tested": "safety floor"} if self.look.cases == design.floor_cases else {}),
             "then": "go on" if self.look.outcome == "go_on" else "stop",
             "systems_remaining": len(self.look.remaining),
             "digest": sha256(canonical(asdict(self))),

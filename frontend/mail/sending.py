@@ -59,7 +59,7 @@ def _send_stop(member: Member, address: str) -> None:
         "member": member,
         "address": last_site() + reverse("overview", args=[member.study.slug]),
     }
-    send(address, f"Decided: {member.study.title}", "stopped", context)
+    send(address, f"Stopped: {member.study.title}", "stopped", context)
 
 
 def send(

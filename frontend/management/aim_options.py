@@ -7,7 +7,8 @@ from adjudication.looks.pilots import measured_in
 from annotate.errors import Refusal
 from cases.access import study_named
 from cases.models import Study
-from reviews.protocol.design import AIMS
+from reviews.protocol.design import AIMS, aimed_question
+from reviews.protocol.differences import from_typed
 from reviews.protocol.document import Protocol
 from reviews.setup.aims import sized, with_design
 
@@ -22,7 +23,8 @@ def add_aim_options(parser: ArgumentParser) -> None:
         "--difference",
         metavar="D",
         type=float,
-        help="the smallest worth finding; for votes, 0.2 is 60%% against 40%%",
+        help="the smallest worth finding: 60 for 60%% of the votes against 40%%, or in points of "
+        "a scale, or in percentage points",
     )
     group.add_argument("--hours", metavar="H", type=float, help="the most to spend")
     group.add_argument("--margin", metavar="M", type=float, help="for non-inferior; like D")
@@ -40,7 +42,15 @@ def aimed_by(options: Namespace, protocol: Protocol) -> Protocol:
     replaced = {*_SIZES} if given.keys() & {*_SIZES} else set()
     if options.aim and options.aim != "non-inferior":
         replaced.add("margin")
+    if options.aim == "non-inferior":
+        replaced.add("difference")
     earlier = protocol.design.model_dump(exclude=replaced) if protocol.design else {}
+    for name in given.keys() & {"difference", "margin"}:
+        try:
+            question = aimed_question(protocol.form, earlier.get("question"))
+            given[name] = from_typed(given[name], question)
+        except (Refusal, ValueError) as why:
+            raise Refusal(f"--{name} {given[name]:g}: {why}") from why
     protocol = with_design(protocol, earlier | given)
     if options.pilot:
         measured = measured_in(study_named(options.pilot), None, protocol.aimed)
@@ -50,4 +60,4 @@ def aimed_by(options: Namespace, protocol: Protocol) -> Protocol:
 
 def forecast_lines(study: Study) -> list[str]:
     found = sized(study)
-    return [*found.lines, *filter(None, [found.shortfall])] if found else []
+    return [*found.lines, found.basis, *filter(None, [found.shortfall])] if found else []

@@ -127,6 +127,7 @@ def check_panel(protocol: Protocol, panel: list[Panelist], items_a_case: Collect
         reviews=planning.most_reviews,
         disputable=protocol.disputable,
         items_kept_apart=max(items_a_case, default=1) if apart else 1,
+        only_some=bool(protocol.design),
     )
 
 

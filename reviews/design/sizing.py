@@ -89,6 +89,17 @@ def floor_cases(tolerance: float, on_hand: int) -> int:
     return on_hand
 
 
+def least_hours(wishes: Wishes) -> float:
+    """Of the smallest study that there can be, if it runs to its end."""
+    design = _largest(wishes)[0]
+    smallest = replace(design, cases=min(LEAST_AT_A_LOOK, design.cases))
+    return round(_most_reviews(wishes, smallest) * wishes.minutes / 60, 6)
+
+
+def is_limited_by_hours(wishes: Wishes, design: Design) -> bool:
+    return bool(wishes.hours) and design != _largest(wishes)[-1]
+
+
 def _largest(wishes: Wishes) -> list[Design]:
     """On all the cases that may be used, with ever more matchings."""
     largest = Design(

@@ -35,7 +35,14 @@ class Design:
     @property
     def look_sizes(self) -> tuple[int, ...]:
         due = (ceil(look * self.cases / _LOOKS) for look in range(1, _LOOKS + 1))
-        return tuple(sorted({min(self.cases, max(LEAST_AT_A_LOOK, size)) for size in due}))
+        sizes = sorted({min(self.cases, max(LEAST_AT_A_LOOK, size)) for size in due})
+        # A first look that was put off until just before the second would only repeat it.
+        is_crowded = len(sizes) > 1 and sizes[1] - sizes[0] < self.cases / _LOOKS / 2
+        return tuple(sizes[is_crowded:])
+
+    def look_at(self, cases: int) -> int | None:
+        """Its number, from 1. None where only the floor is tested."""
+        return self.look_sizes.index(cases) + 1 if cases in self.look_sizes else None
 
     @property
     def steps(self) -> tuple[int, ...]:

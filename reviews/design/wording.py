@@ -1,6 +1,7 @@
 """A design in plain words, for pages, commands and the report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from math import comb
 
 from annotate.wording import counted
 from reviews.design.terms import POWER, Design, Forecast
@@ -36,8 +37,31 @@ def what_it_can_find(design: Design, forecast: Forecast, size: Callable[[float],
     return f"{cases}, the smallest difference that it will find {POWER:.0%} of the time is {least}."
 
 
-def shortfall(design: Design, forecast: Forecast, size: Callable[[float], str]) -> str:
-    """Empty if the cases are enough. A simulation's own error is no shortfall."""
+def what_sets_the_hours(design: Design) -> Iterator[str]:
+    if design.systems > 2:
+        yield (
+            "That is the leader’s lead over each of the others, who are taken to be equal."
+            if design.aim == "best"
+            else "That is the gap from each system to the next. Most pairs are then further apart, "
+            "so a ranking can take fewer hours than finding the best."
+        )
+    if design.systems > 2 and design.matchings:
+        shown, pairs = design.items_a_case(design.systems), comb(design.systems, 2)
+        yield (
+            f"Reviewers see {'all' if shown == pairs else f'{shown} of'} the {pairs} pairs of each "
+            "case. Fewer cases need more pairs each, which can take more hours."
+        )
+    if design.floor_cases:
+        yield f"For the safety floor, {design.floor_cases:,} cases are rated twice in any event."
+
+
+def shortfall(
+    design: Design, forecast: Forecast, size: Callable[[float], str], *, by_hours: bool
+) -> str:
+    """Empty if there is none. A simulation's own error is no shortfall."""
+    too_few = f"The {'hours' if by_hours else 'cases'} are too few for the aim."
+    if by_hours and not design.margin:  # They were given in place of a difference.
+        return "" if forecast.difference else too_few
     if forecast.power >= POWER - 0.05:
         return ""
     goal = (
@@ -45,4 +69,4 @@ def shortfall(design: Design, forecast: Forecast, size: Callable[[float], str]) 
         if design.aim == "non-inferior"
         else f"A difference of {size(forecast.wanted)} would be found"
     )
-    return f"The cases are too few for the aim. {goal} in only {forecast.power:.0%} of studies."
+    return f"{too_few} {goal} in only {forecast.power:.0%} of studies."

@@ -24,18 +24,25 @@ def check_staffing(
     reviews: int = 2,
     disputable: bool = True,
     items_kept_apart: int = 1,
+    only_some: bool = False,
 ) -> None:
-    """Refuse a panel that is too small. `items_kept_apart` items may share no reviewer."""
+    """Refuse a panel that is too small. `items_kept_apart` items may share no reviewer.
+
+    With `only_some`, the other items have fewer reviews.
+    """
     firsts, thirds = reviews * items_kept_apart, items_kept_apart if disputable else 0
     adjudicators = sum(p.adjudicates for p in panel)
     chosen = [p for p in panel if p.in_batch]
     people = _REVIEWERS.get(reviews, f"{reviews} reviewers")
     if disputable:
         people += " and a third expert who has not rated it"
+    items, each = (
+        ("Some items need", "some need") if only_some else ("Each item needs", "each needs")
+    )
     need = (
-        f"Each item needs {people}"
+        f"{items} {people}"
         if items_kept_apart == 1
-        else f"A case has up to {items_kept_apart} items, each needs {people}, "
+        else f"A case has up to {items_kept_apart} items, {each} {people}, "
         "and the protocol lets nobody see a case twice"
     )
     if len(panel) < (size := firsts + thirds):

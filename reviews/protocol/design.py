@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from cases.protocol import Section
+from cases.protocol import Label, Section
 from reviews.design.terms import Aim
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import Question
@@ -32,6 +32,7 @@ class DesignSection(Section):
     hours: Annotated[float, Field(gt=0, le=1e7)] | None = None  # at most
     sd: _Positive | None = None
     minutes: Annotated[float, Field(gt=0, le=1440)] | None = None  # of a review
+    measured_in: Label | None = None  # a note of the pilot that gave those two
 
     @model_validator(mode="after")
     def _settings_fit_the_aim(self) -> Self:
@@ -49,8 +50,12 @@ class DesignSection(Section):
         question = aimed_question(form, self.question)
         for name in ("difference", "margin", "sd"):
             if (getattr(self, name) or 0) > span_of(question) - 1e-9 * (name != "sd"):
+                unit = "" if question.has_mean else ", so write a share such as 0.1"
+                if question.is_preference:
+                    unit = ", as wins less losses: write 0.3 for 65% of the votes against 35%"
                 raise ValueError(
-                    f"design.{name} is too large: '{question.name}' spans {span_of(question):g}"
+                    f"design.{name} is too large: '{question.name}' spans "
+                    f"{span_of(question):g}{unit}"
                 )
         return question
 
@@ -84,6 +89,11 @@ def span_of(question: Question) -> float:
 def usual_difference(question: Question) -> float:
     """65% of the votes against 35%, a quarter of a point on a scale of five, or a tenth."""
     return 0.3 if question.is_preference else question.span / 16 if question.has_mean else 0.1
+
+
+def usual_margin(question: Question) -> float:
+    """To begin from. For votes it is 55% against 45%: to lose 65% of them is plainly worse."""
+    return 0.1 if question.is_preference else usual_difference(question)
 
 
 def usual_sd(question: Question) -> float:

@@ -17,7 +17,7 @@ from reviews.forms.questions import Question
 from reviews.forms.wording import N_
 from reviews.protocol.analysis import AnalysisSection
 from reviews.protocol.cards import CardsSection, RegistrationSection
-from reviews.protocol.design import CHOSEN, DesignSection
+from reviews.protocol.design import CHOSEN, DesignSection, aimed_question
 from reviews.protocol.planning import PlanningSection
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -129,6 +129,14 @@ class Protocol(CasesProtocol):
         if self.design is None:
             raise ValueError("The protocol has no aim.")
         return self.design.question_in(self.form)
+
+    @property
+    def open_to_an_aim(self) -> Question | None:
+        """The question on which one would rest, if this kind of study can have one."""
+        try:
+            return None if self.form.case_alone or self.exam.question else aimed_question(self.form)
+        except ValueError:
+            return None
 
     @property
     def rates_whole_cases(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from itertools import accumulate
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Count, F
@@ -10,13 +11,19 @@ from django.db.models import Count, F
 from annotate.db.bulk import update
 from annotate.errors import Refusal
 from cases import key
-from cases.models import Case, Study
+from cases.models import Answer, Case, Study
 from cases.protocol import validate
 from reviews.batches.preview import minutes_a_review
 from reviews.design import wording
 from reviews.design.terms import MOST_SYSTEMS, Design, Forecast, in_random_order
 from reviews.models import RunningDesign
-from reviews.protocol.design import span_of, usual_difference, usual_sd, without_chosen
+from reviews.protocol.design import (
+    DesignSection,
+    span_of,
+    usual_difference,
+    usual_sd,
+    without_chosen,
+)
 from reviews.protocol.document import Protocol
 
 if TYPE_CHECKING:
@@ -28,6 +35,8 @@ class Sized:
     design: Design
     forecast: Forecast
     write: Callable[[float], str]
+    given: DesignSection
+    limited_by_hours: bool
 
     @property
     def expected_hours(self) -> float:
@@ -43,19 +52,37 @@ class Sized:
 
     @property
     def shortfall(self) -> str:
-        return wording.shortfall(self.design, self.forecast, self.write)
+        return wording.shortfall(
+            self.design, self.forecast, self.write, by_hours=self.limited_by_hours
+        )
 
     @property
     def lines(self) -> list[str]:
-        floor = self.design.floor_cases
         hours = self.expected_hours, self.most_hours, self.hours_in_full
         expected, most, in_full = map(wording.in_hours, hours)
         return [
             f"Expect about {expected} hours of reviewing, and at most {most}. Reviewing "
             f"everything twice would take {in_full}.",
             wording.what_it_can_find(self.design, self.forecast, self.write),
-            *[f"For the safety floor, {floor:,} cases are rated twice in any event."] * bool(floor),
+            *wording.what_sets_the_hours(self.design),
         ]
+
+    @property
+    def basis(self) -> str:
+        given = self.given
+        spread = f"a standard deviation of {given.sd:.2g}" if given.sd else "the usual variance"
+        pilot = ""
+        if given.measured_in and given.minutes:
+            pilot = f" The pilot {given.measured_in} measured both."
+        elif given.measured_in:
+            pilot = (
+                f" The pilot {given.measured_in} measured that. Its reviews were too quick, "
+                "untimed or simulated, so the minutes come from the length of the texts."
+            )
+        return (
+            f"From a simulation of this study, at {self.forecast.minutes:.3g} minutes a review and "
+            f"with {spread}.{pilot} Training and breaks come on top."
+        )
 
 
 def with_design(protocol: Protocol, design: Mapping[str, Any] | None) -> Protocol:
@@ -67,17 +94,40 @@ def with_design(protocol: Protocol, design: Mapping[str, Any] | None) -> Protoco
 
 
 def check_aim(study: Study, protocol: Protocol) -> None:
+    _check_answers(study, protocol)
+    if protocol.design and protocol.design.margin and lacks_baseline(study):
+        raise Refusal(
+            "Non-inferiority needs a baseline. The key holder marks it under “Describe the "
+            "systems”, or gives `start` or `launch` the option --baseline SYSTEM."
+        )
+    check_hours(study, protocol)
+
+
+def lacks_baseline(study: Study) -> bool:
+    return bool(key.names_to_remove(study)) and key.baseline_system(study) is None
+
+
+def check_hours(study: Study, protocol: Protocol) -> None:
+    if not (protocol.design and (hours := protocol.design.hours)):
+        return
+    blinded = Answer.objects.filter(case__study=study).exclude(latest=None)
+    if not (protocol.design.minutes or blinded.exists()):  # Their length gives the minutes.
+        return
+    from reviews.design.sizing import least_hours
+
+    if (wishes := _wishes(study, protocol)) and hours < (least := least_hours(wishes)):
+        raise Refusal(
+            f"No study with this aim stays within {hours:g} hour{'s' * (hours != 1)}. "
+            f"Allow at least {ceil(10 * least) / 10:.1f}."
+        )
+
+
+def _check_answers(study: Study, protocol: Protocol) -> None:
     systems = len(key.names_to_remove(study))
     if protocol.design is None or not systems:
         return
-    if protocol.design.aim == "non-inferior":
-        if systems != 2:
-            raise Refusal(f"Non-inferiority compares two systems, and the study has {systems:,}.")
-        if key.baseline_system(study) is None:
-            raise Refusal(
-                "Non-inferiority needs a baseline. The key holder marks it under “Describe the "
-                "systems”, or with baseline = true in the protocol’s [systems]."
-            )
+    if protocol.design.aim == "non-inferior" and systems != 2:
+        raise Refusal(f"Non-inferiority compares two systems, and the study has {systems:,}.")
     if not 2 <= systems <= MOST_SYSTEMS:
         raise Refusal(
             f"An aim compares from 2 to {MOST_SYSTEMS} systems, and the study has {systems:,}."
@@ -88,20 +138,22 @@ def check_aim(study: Study, protocol: Protocol) -> None:
 
 def sized(study: Study) -> Sized | None:
     """None without an aim, or with answers that cannot serve it."""
-    from reviews.design.sizing import size_study  # SciPy would slow every command.
+    # SciPy would slow every command.
+    from reviews.design.sizing import is_limited_by_hours, size_study
 
     protocol = Protocol.stored(study.protocol)
-    if not (wishes := _wishes(study, protocol)):
+    if not (protocol.design and (wishes := _wishes(study, protocol))):
         return None
     write = wording.size_writer(protocol.aimed.reported_as, protocol.aimed.unit)
-    return Sized(*size_study(wishes), write)
+    design, forecast = size_study(wishes)
+    return Sized(design, forecast, write, protocol.design, is_limited_by_hours(wishes, design))
 
 
 def _wishes(study: Study, protocol: Protocol) -> "Wishes | None":
     from reviews.design.sizing import Wishes
 
     try:
-        check_aim(study, protocol)
+        _check_answers(study, protocol)
     except Refusal:
         return None
     if (given := protocol.design) is None or not (systems := len(key.names_to_remove(study))):

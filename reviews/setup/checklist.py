@@ -81,11 +81,11 @@ def _checked(name: Name, check: Callable[[], None], done: str) -> Step:
 
 def _aim(study: Study, protocol: Protocol, with_forecast: bool) -> Step:
     step = _checked("plan", lambda: check_aim(study, protocol), "The study stops when it knows.")
-    if not with_forecast or (found := sized(study)) is None:
+    if step.blocks or not with_forecast or (found := sized(study)) is None:
         return step
     if found.shortfall:
         return Step("plan", "advised", found.shortfall)
-    return Step("plan", "done", " ".join(found.lines))
+    return Step("plan", "done", " ".join(found.lines[:2]))
 
 
 def _plan(study: Study, protocol: Protocol, items_a_case: list[int]) -> Step:

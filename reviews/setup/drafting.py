@@ -21,7 +21,7 @@ from cases.studies.changes import changing, record
 from reviews.panel.invitations import invite
 from reviews.protocol.design import without_chosen
 from reviews.protocol.document import Protocol, ProtocolFile, read_protocol
-from reviews.setup.aims import with_design
+from reviews.setup.aims import check_hours
 from reviews.staffing.roster import profiles_of
 
 _NOTHING = AnswerFile((), (), (), ())
@@ -89,22 +89,15 @@ def change_settings(
         _store(study, actor, with_settings(study, sections))
 
 
-def change_design(study: Study, actor: Member | None, design: Mapping[str, Any] | None) -> None:
-    """In place of the whole of [design]."""
-    access.require(actor, access.coordinates, study)
-    with changing(study.pk, Study.State.DRAFT) as study:
-        _store(study, actor, with_design(Protocol.stored(study.protocol), design))
-
-
 def with_settings(study: Study, sections: Mapping[str, Mapping[str, Any] | None]) -> Protocol:
-    """A section of None is taken out."""
+    """[design] is replaced whole, since its settings exclude each other. None takes it out."""
+    before = study.protocol
+    if sections.get("design"):
+        before = before | {"planning": without_chosen(before["planning"])}
     changed = {
-        name: None if new is None else {**(study.protocol.get(name) or {}), **new}
+        name: new if new is None or name == "design" else {**(before.get(name) or {}), **new}
         for name, new in sections.items()
     }
-    before = study.protocol
-    if changed.get("design") and "planning" not in changed:
-        before = before | {"planning": without_chosen(before["planning"])}
     return validate(Protocol, before | changed, "The protocol")
 
 
@@ -121,6 +114,16 @@ def describe_systems(
         if _other_names(study) != before:
             request_run(study)
         record(study, actor, "systems.described")
+
+
+def mark_baseline(study: Study, actor: Member | None, name: str) -> None:
+    access.require(actor, access.holds_key, study)
+    if name not in (sealed := key.sealed_systems(study)):
+        raise Refusal(f"{study.slug} has no system named {name}.")
+    marked = {
+        own: facts.model_copy(update={"baseline": own == name}) for own, facts in sealed.items()
+    }
+    describe_systems(study, actor, marked)
 
 
 def _other_names(study: Study) -> list[tuple[str, ...]]:
@@ -156,6 +159,8 @@ def _store(study: Study, actor: Member | None, protocol: Protocol) -> None:
     if protocol.form.case_alone != study.protocol["form"]["case_alone"] and study.cases.exists():
         raise Refusal("form.case_alone decides how files are read, so remove the cases first.")
     before, study.protocol = study.protocol, protocol.model_dump(mode="json")
+    if before.get("design") != study.protocol["design"]:
+        check_hours(study, protocol)
     study.save(update_fields=["protocol"])
     if bears_on_blinding(before, study.protocol):
         request_run(study)

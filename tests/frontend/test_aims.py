@@ -6,13 +6,16 @@ import pytest
 
 from adjudication.lifecycle.closing import lock_study
 from annotate.errors import Refusal
+from cases import key
 from cases.membership.members import Role, add_member
 from cases.models import Study
 from reviews.batches.creation import create_batch
 from reviews.setup.additions import add_answers
+from reviews.setup.drafting import change_settings
 from reviews.setup.launch import Team, draft_study
 from tests.adjudication.looks.studies import BEST, NAMES, SECOND, aimed_study, take_turns, voting
 from tests.frontend.api.calls import Program, operations
+from tests.frontend.pages.setup.drafts import Draft, fields_in
 from tests.frontend.routes import addresses, routes
 from tests.frontend.test_leaks import CODES, everything_sent, typeset_once, without_tokens  # noqa: F401
 from tests.frontend.test_mail import inbox  # noqa: F401
@@ -39,10 +42,15 @@ def draft(cases=150, systems=2, template="pairwise", **sections):
     return draft_study(file, protocol_file(template, **sections), Team())
 
 
-def numbers_on(page):
-    return dict(
-        re.findall(r'type="number" name="(difference|hours|max_cases)" value="(.*?)"', page)
-    )
+def planned(cases=60, systems=2, template="pairwise", **design):
+    page = Draft(template).fill(answer_file(cases, NAMES[:systems]))
+    change_settings(page.study, None, {"design": {"aim": "best", "minutes": 3} | design})
+    return page
+
+
+def design_of(study):
+    study.refresh_from_db()
+    return {name: value for name, value in study.protocol["design"].items() if value}
 
 
 @pytest.mark.parametrize(
@@ -57,6 +65,7 @@ def numbers_on(page):
         ),
         ("rubric", {"design": {"aim": "non-inferior"}}, "needs a margin"),
         ("rubric", {"design": {"aim": "non-inferior", "margin": 4}}, "'accuracy' spans 4"),
+        ("pairwise", {"design": {"aim": "best", "difference": 65}}, "write 0.3 for 65%"),
         ("rubric", {"design": {"aim": "best", "margin": 1}}, "only non-inferiority"),
         (
             "rubric",
@@ -110,36 +119,85 @@ def test_new_study_asks_for_the_aim_first():
     member.user.save()
     page = client.get("/new-study/").text
     assert page.index("What do you want to find out?") < page.index("What kind of study is it?")
-    assert (
-        "Choose “Only a description”"
-        in client.post("/new-study/", {"aim": "best", "template": "exam"}).text
-    )
     designs = []
-    for aim in ("best", "non-inferior", ""):
-        client.post("/new-study/", {"aim": aim, "template": "lay"})
+    for aim, template in [
+        *((aim, "lay") for aim in ("best", "non-inferior", "")),
+        *(("best", template) for template in ("exam", "reference", "harm", "pilot")),
+    ]:
+        assert client.post("/new-study/", {"aim": aim, "template": template}).status_code == 302
         design = Study.objects.latest("pk").protocol["design"]
         designs.append(design and (design["aim"], design["margin"]))
-    assert designs == [("best", None), ("non-inferior", 0.25), None]
+    assert designs == [("best", None), ("non-inferior", 0.25), *[None] * 5]
 
 
 def test_on_the_plan_one_number_moves_the_others():
-    study = draft(400, design={"aim": "best", "minutes": 3})
-    client, address = sign_in(coordinator(study)), f"/studies/{study.slug}/plan/"
+    page = planned(400)
 
-    def moved(shown, **change):
-        given = shown | change | {"action": "aim", "aim": "best"}
-        return numbers_on(client.post(address, given, follow=True).text)
+    def moved(**change):
+        return fields_in(page.resend("plan/", **change).text)
 
-    first = numbers_on(client.get(address).text)
-    finer = moved(first, difference=58)
+    first, finer = moved(), moved(difference=58)
     assert float(finer["difference"]) == 58
     assert float(finer["hours"]) > 2 * float(first["hours"])
-    cheaper = moved(finer, hours=8)
+    cheaper = moved(hours=8)
     assert float(cheaper["difference"]) > 60
-    assert cheaper["max_cases"] == "60"  # (60 + 50 second reviews + 50 third) * 3 minutes
-    moved(cheaper, difference=52)
-    assert "The cases are too few for the aim." in client.get(address).text
-    assert "The cases are too few for the aim." in client.get(f"/studies/{study.slug}/launch/").text
+    assert cheaper["max_cases"] == "50"  # ((50 + 50 second) * 1.1 with repeats + 50 third) * 3 min
+    assert "too few" not in page.get("plan/").text
+    assert "Allow at least 4.8." in page.resend("plan/", hours=1).text  # the same for 30
+    assert "Change this or the difference" in page.resend("plan/", hours=9, difference=70).text
+    assert "from 50.1 to 99" in page.resend("plan/", difference=0.6).text
+    assert design_of(page.study) == {"aim": "best", "hours": 8, "minutes": 3}
+    moved(difference=52)
+    assert "The cases are too few for the aim." in page.get("plan/").text
+    assert "The cases are too few for the aim." in page.get("launch/").text
+
+
+def test_one_button_saves_all_of_the_plan_or_keeps_all_that_was_typed():
+    page = planned(systems=3)
+    typed = {"aim": "ranking", "difference": "75", "breaks__items_a_day": "77"}
+    refused = page.resend("plan/", breaks__items_a_sitting=0, **typed)
+    assert typed.items() <= fields_in(refused.text).items()
+    assert design_of(page.study)["aim"] == "best"
+    saved = page.resend("plan/", refused, breaks__items_a_sitting=9).text
+    assert design_of(page.study) == {"aim": "ranking", "difference": 0.5, "minutes": 3}
+    assert page.study.protocol["breaks"]["items_a_day"] == 77
+    assert "the gap from each system to the next" in saved
+    assert "Reviewers see 1 of the 3 pairs of each case." in saved
+    assert ('aria-current="page">Plan<' in saved, "Planner" in saved) == (True, False)
+
+    page.resend("plan/", aim="")
+    both = page.resend("plan/", aim="best", planning__reviews_per_item=3)
+    assert "An aim chooses this itself." in both.text
+    page.resend("plan/", both, planning__reviews_per_item=2)
+    assert design_of(page.study) == {"aim": "best"}
+
+
+def test_non_inferiority_asks_for_its_margin_and_leads_to_the_baseline():
+    page = planned(difference=0.3)
+    asked = page.resend("plan/", aim="non-inferior")
+    assert ("needs one" in asked.text, fields_in(asked.text)["margin"]) == (True, "")
+    assert (
+        f'{page.address}systems/">Mark the baseline' in page.resend("plan/", asked, margin=55).text
+    )
+    assert design_of(page.study) == {"aim": "non-inferior", "margin": 0.1, "minutes": 3}
+    slug = page.study.slug
+    assert "--baseline SYSTEM" in refusal("launch", slug)
+    assert "no system named" in refusal("launch", slug, "--baseline", "Nobody")
+    said = run("launch", slug, "--baseline", BEST, "--hours", 5, "--preview")
+    assert "The hours are too few for the aim." in said
+    assert key.baseline_system(page.study) is None
+    run("launch", slug, "--baseline", BEST)
+    assert key.sealed_systems(page.study)[BEST].baseline
+
+
+@pytest.mark.parametrize(
+    ("template", "typed", "stored", "wrong", "hint"),
+    [("pairwise", 60, 0.2, 0.6, "60 is 60% against 40%"), ("rubric", 0.5, 0.5, 65, "below 4")],
+)
+def test_a_command_takes_a_difference_as_the_page_does(template, typed, stored, wrong, hint):
+    create = ("create", "--form", template, "--aim", "best", "--difference")
+    assert design_of(Study.objects.get(slug=run(*create, typed)))["difference"] == stored
+    assert hint in refusal(*create, wrong)
 
 
 def test_a_command_previews_before_the_launch_and_takes_a_pilots_variance(tmp_path):
@@ -147,17 +205,23 @@ def test_a_command_previews_before_the_launch_and_takes_a_pilots_variance(tmp_pa
     finish(pilot, at_random(options=("a", "b")))
     slug = run("create", "--aim", "best")
     run("add", slug, write_csv(tmp_path / "answers.csv", wide_rows(40, systems=2)))
-    run("invite", slug, "Ana", "Ben", "Cleo")
+    run("invite", slug, "Ana", "Ben")
+    assert "Some items need two reviewers" in refusal("launch", slug)
+    run("invite", slug, "Cleo")
     said = run("launch", slug, "--preview", "--pilot", pilot.slug)
     assert re.search(
         r"Expect about [\d.]+ hours .* at most [\d.]+\. Reviewing everything twice", said
     )
     assert "The cases are too few for the aim." in said
-    study = Study.objects.get(slug=slug)
-    assert (study.state, study.protocol["design"]["sd"]) == ("draft", 1)  # Nobody there tied.
+    # Nobody there tied.
+    assert f"deviation of 1. The pilot {pilot.slug} measured that. Its reviews were too" in said
+    assert "Allow at least" in refusal("launch", slug, "--hours", 0.1)
     assert "needs a margin" in refusal("launch", slug, "--aim", "non-inferior")
-    assert "30 cases" in run("launch", slug)
-    assert "Before look 1 of 3: 2 systems" in run("status", slug)
+    study = Study.objects.get(slug=slug)
+    assert (study.state, design_of(study)) == ("draft", {"aim": "best"})
+    assert "32 cases" in run("launch", slug, "--pilot", pilot.slug)
+    assert design_of(study) == {"aim": "best", "sd": 1, "measured_in": pilot.slug}
+    assert "Before look 1 of 2: 2 systems" in run("status", slug)
     assert "go with an aim" in refusal("create", "--max-cases", 9)
 
 
@@ -169,6 +233,9 @@ def test_the_api_takes_an_aim_and_gives_the_forecast():
     forecast = program.send("get", f"{base}/checklist").json()["forecast"]
     assert forecast["max_cases"] == 50
     assert 0 < forecast["expected_hours"] <= forecast["most_hours"]
+    for design in ({"aim": "best", "difference": 0.4}, {"aim": "ranking", "hours": 20}):
+        stored = program.send("patch", f"{base}/protocol", {"design": design}).json()["settings"]
+        assert {name: value for name, value in stored["design"].items() if value} == design
     assert (
         program.send("patch", f"{base}/protocol", {"design": None}).json()["settings"]["design"]
         is None
@@ -187,9 +254,11 @@ def test_the_coordinator_is_told_once_that_it_has_stopped_and_nothing_more(inbox
     sweep("frontend.tasks.sweep")
     sweep("frontend.tasks.sweep")
     [mail] = inbox
-    assert "has its answer" in mail.get_content()
+    assert "has stopped" in mail.get_content()
     assert "CANARY" not in mail.as_string()
-    assert "The study has its answer." in sign_in(coordinator(study)).get("/").text
+    assert "the study has stopped." in sign_in(coordinator(study)).get("/").text
+    progress = sign_in(coordinator(study)).get(f"/studies/{study.slug}/").text
+    assert not re.search("next batch|go on|Planner", progress)
 
 
 @pytest.mark.usefixtures("typeset_once")

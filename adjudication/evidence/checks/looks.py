@@ -16,6 +16,7 @@ from reviews.design.looking import next_look
 from reviews.design.terms import in_random_order
 from reviews.protocol.document import Protocol
 
+_MAKING = ("look.made", "floor.tested")
 _SETTING_ASIDE = ("member.excluded", "member.included", "item.annulled", "item.replaced")
 
 
@@ -26,25 +27,29 @@ def check_looks(evidence: Evidence) -> Iterator[str]:
         name: registration[name] for name in ("design", "forecast") if name in registration
     }
     require_same("The design", stated or {}, "the registration", registered)
-    made = [entry for entry in evidence.trail if entry["action"] == "look.made"]
+    made = [entry for entry in evidence.trail if entry["action"] in _MAKING]
     looks = design.looks if design else ()
-    public = [row.public(number) for number, row in enumerate(looks, 1)]
+    public = [row.public(design.terms) for row in looks] if design else []
     require_same("The list of looks", public, "the trail", [entry["details"] for entry in made])
     if design is None:
         return
     replay = _Replay(evidence, design)
     replay.check_standing()
     for steps, (row, entry) in enumerate(zip(looks, made, strict=True)):
+        number = design.terms.look_at(row.look.cases)
+        name = f"Look {number}" if number else "The test of the safety floor"
         if not (made[steps - 1]["number"] if steps else 0) <= row.trail_length < entry["number"]:
-            raise Differs(f"Look {steps + 1} claims a moment at which it cannot have been made.")
+            raise Differs(f"{name} claims a moment at which it cannot have been made.")
         scores = scores_of(evidence.snapshot, replay.given_at(row.trail_length))
         again = next_look(
             design.terms, [each.look for each in looks[:steps]], scores, row.look.floors
         )
-        require_same(f"Look {steps + 1}", asdict(row.look), "working it out again", asdict(again))
+        require_same(name, asdict(row.look), "working it out again", asdict(again))
         if row.look.cases == design.terms.floor_cases:
             replay.check_floor(row)
-    yield f"The looks, {len(looks):,} in all, follow from the reviews as they then stood."
+    count = sum("look" in each for each in public)
+    also = " and the test of the safety floor" * any("tested" in each for each in public)
+    yield f"The looks, {count} in all,{also} follow from the reviews as they then stood."
 
 
 class _Replay:

@@ -6,7 +6,7 @@ from adjudication.report.decision.describing import Decision
 from adjudication.report.wording import listed
 from adjudication.snapshot.tables import Snapshot
 from annotate.wording import counted
-from reviews.design.terms import DOUBLE_SHARE, LEAST_DOUBLED, POWER, all_matchings
+from reviews.design.terms import DOUBLE_SHARE, LEAST_DOUBLED, POWER, Design, all_matchings
 from reviews.design.wording import size_writer
 
 _AIMS = {
@@ -29,12 +29,9 @@ def design_methods(snapshot: Snapshot, decision: Decision) -> Iterator[str]:
     if forecast.difference:
         what = "margin" if design.margin else "difference"
         yield f"It had a simulated {POWER:.0%} power for a {what} of {size(forecast.difference)}."
-    if 0 < design.matchings < all_matchings(design.systems):
-        yield f"A case had {counted(design.matchings, 'random matching')} of the systems then in."
+    yield _reviews_of_an_item(snapshot, design)
     yield (
-        f"Each item had one first review, and a random {DOUBLE_SHARE:.0%} (at least "
-        f"{LEAST_DOUBLED} items, from the earliest cases) had two. A case’s score for a "
-        "system was "
+        "A case’s score for a system was "
         + (
             "its wins less its losses, scaled to the systems then in."
             if question.type == "preference"
@@ -62,8 +59,8 @@ def design_methods(snapshot: Snapshot, decision: Decision) -> Iterator[str]:
     )
     if design.floor_cases:
         yield (
-            f"The first {counted(design.floor_cases, 'case')} were rated twice and the safety "
-            "floor was tested once, on them; until then no system left or won."
+            "The safety floor was tested once, on the first "
+            f"{counted(design.floor_cases, 'case')}; until then no system left or won."
         )
     yield (
         f"A program made the looks, and until the {'first ' * bool(snapshot.history.unlocks)}lock "
@@ -73,3 +70,24 @@ def design_methods(snapshot: Snapshot, decision: Decision) -> Iterator[str]:
     if decision.looks:
         ended = "It stopped" if decision.stopped else "It was locked undecided"
         yield f"{ended} after {counted(decision.looks_made, 'look')}."
+
+
+def pairs_judged(design: Design) -> str:
+    if design.matchings >= all_matchings(design.systems):
+        return "every pair of a case’s answers" + " by the systems then in" * (design.systems > 2)
+    return f"the pairs of {counted(design.matchings, 'random matching')} of a case’s answers"
+
+
+def _reviews_of_an_item(snapshot: Snapshot, design: Design) -> str:
+    if all(item.reviews == 2 for item in snapshot.items):
+        return "Each item had two first reviews."
+    if design.floor_cases:
+        return (
+            f"The items of the first {counted(design.floor_cases, 'case')} had two first reviews. "
+            f"Later ones had one, or at random two, to keep those with two at {DOUBLE_SHARE:.0%} "
+            f"or more, and at least {LEAST_DOUBLED}."
+        )
+    return (
+        f"Each item had one first review, and a random {DOUBLE_SHARE:.0%} (at least "
+        f"{LEAST_DOUBLED} items, from the earliest cases) had two."
+    )

@@ -8,7 +8,7 @@ from adjudication.report.conduct.handling import describe_handling
 from adjudication.report.conduct.material import ReportedProgress
 from adjudication.report.conduct.panel import Panel
 from adjudication.report.decision.describing import Decision
-from adjudication.report.plan.design import design_methods
+from adjudication.report.plan.design import design_methods, pairs_judged
 from adjudication.report.questions import QuestionReport
 from adjudication.report.wording import listed, was
 from adjudication.snapshot.tables import QuestionRow, Snapshot
@@ -121,6 +121,8 @@ def _instrument(snapshot: Snapshot) -> Iterable[str]:
     what = _PAIRS[study.pairs] if study.kind == "pairwise" else "one answer at a time"
     if study.kind == "pairwise" and any(review.imported for review in snapshot.reviews):
         what = "pairs of a case’s answers"  # The file chose which.
+    elif study.kind == "pairwise" and snapshot.design:
+        what = pairs_judged(snapshot.design.terms)
     elif study.case_alone:
         what = "each case alone and write its answer"
     form = f"a form of {counted(len(asked), 'question')}"

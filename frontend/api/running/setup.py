@@ -66,7 +66,7 @@ class AimForecast(Reply):
     )
     max_cases = s.IntegerField(source="design.cases")
     lines = texts(help_text="The same, in words.")
-    shortfall = s.CharField(help_text="Empty if the cases are enough for the aim.")
+    shortfall = s.CharField(help_text="Empty if the cases and the hours are enough for the aim.")
 
 
 class Checklist(Reply):
@@ -143,7 +143,10 @@ def replace_protocol(call: Call) -> object:
 
 @operation(Scope.MANAGE, access.coordinates, takes=Settings, gives=StudyProtocol)
 def change_settings(call: Call) -> object:
-    """Set some of a draft's settings, by section, and keep the rest"""
+    """Set some of a draft's settings, by section, and keep the rest
+
+    Only `design` is replaced whole.
+    """
     drafting.change_settings(call.study, call.member, call.given)
     return _protocol(call)
 

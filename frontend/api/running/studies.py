@@ -48,7 +48,7 @@ class NewStudy(Title):
     template = s.ChoiceField(template_names())
     aim = s.ChoiceField(list(AIMS), required=False, help_text="With one, it stops when it knows.")
     max_cases = whole_number(2, required=False)
-    margin = s.FloatField(required=False, help_text="For non-inferior.")
+    margin = s.FloatField(required=False, help_text="For non-inferior, as in the protocol.")
 
 
 class Deletion(Given):

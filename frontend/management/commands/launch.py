@@ -1,12 +1,14 @@
 from argparse import ArgumentParser, Namespace
 
+from django.db import transaction
+
 from cases.models import Study
 from frontend.management.aim_options import add_aim_options, aimed_by, forecast_lines
 from frontend.management.overlaps import overlap_lines
 from frontend.management.study_command import PlanningCommand
 from reviews.protocol.document import Protocol
 from reviews.setup.aims import check_aim
-from reviews.setup.drafting import change_design
+from reviews.setup.drafting import change_settings, mark_baseline
 from reviews.setup.launch import blind_for_launch, launch
 
 
@@ -16,19 +18,26 @@ class Command(PlanningCommand):
         parser.add_argument(
             "--for-import", action="store_true", help="first reviews will come from a file"
         )
+        parser.add_argument("--baseline", metavar="SYSTEM", help="the one to compare with")
         add_aim_options(parser)
 
     def run_on(self, study: Study, options: Namespace) -> None:
         before = Protocol.stored(study.protocol)
-        if (design := aimed_by(options, before).design) and design != before.design:
-            change_design(study, None, design.model_dump())
-            study.refresh_from_db()
-        if design:
+        if design := aimed_by(options, before).design:
             blind_for_launch(study, self.progress("Normalising"), rest_behind=options.preview)
+        with transaction.atomic():
+            if options.baseline:
+                mark_baseline(study, None, options.baseline)
+            if design and design != before.design:
+                change_settings(study, None, {"design": design.model_dump()})
+                study.refresh_from_db()
             check_aim(study, Protocol.stored(study.protocol))
+            # Only `study` keeps a preview's options, and the simulation holds no lock.
+            transaction.set_rollback(bool(design and options.preview))
+        if design:
             self.say("\n".join(forecast_lines(study)))
             if options.preview:
-                self.say(f"It is still a draft. `annotate launch {study.slug}` opens it.")
+                self.say("The draft is as it was. The same command without --preview opens it.")
                 return
         for line in overlap_lines(study):
             self.tell(line)

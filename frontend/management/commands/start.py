@@ -14,7 +14,8 @@ from frontend.management.answer_files import add_answer_file_options, answer_fil
 from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
 from frontend.management.serving import ServingCommand
-from reviews.protocol.document import ProtocolFile, load_protocol, template_names
+from reviews.protocol.document import Protocol, ProtocolFile, load_protocol, template_names
+from reviews.setup.aims import check_aim
 from reviews.setup.launch import Team, blind_for_launch, draft_study, earlier_study, launch
 
 
@@ -77,6 +78,7 @@ class Command(ServingCommand):
         progress = self.progress("Normalising")
         if study.protocol.get("design"):
             blind_for_launch(study, progress, rest_behind=True)
+            check_aim(study, Protocol.stored(study.protocol))
             self.say("\n".join(forecast_lines(study)))
             if preview:
                 return study

@@ -3,137 +3,127 @@
 from typing import Any
 
 from django import forms
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.http import HttpRequest
 
-from adjudication.looks.pilots import copied_from, measured_in
+from adjudication.looks.pilots import measured_in
 from annotate.errors import Refusal
 from cases import access
 from cases.models import Member
 from frontend.pages.study_page import PageForm, user_of
 from reviews.forms.questions import Question
-from reviews.protocol.design import AIMS, aimed_question, usual_difference
+from reviews.protocol.design import AIMS
+from reviews.protocol.differences import as_typed, from_typed, unit_of
 from reviews.protocol.document import Protocol
 from reviews.setup.aims import Sized
 
-_DESCRIBE = "Only a description"
 _SIZES = ("difference", "hours", "max_cases")
+# What counts as changed goes by what the page showed, which may be older than today's forecast.
+_AS_SHOWN: dict[str, Any] = {"required": False, "show_hidden_initial": True}
 
 
 def aim_field() -> forms.ChoiceField:
     return forms.ChoiceField(
         label="What do you want to find out?",
         help_text="For the first three, the study stops as soon as it knows, which saves hours.",
-        choices=[*AIMS.items(), ("", _DESCRIBE)],
+        choices=[*AIMS.items(), ("", "Only a description")],
         required=False,
         widget=forms.RadioSelect,
     )
-
-
-def proposed(aim: str, protocol: Protocol) -> dict[str, Any] | None:
-    """With a margin to begin from, which the plan and the launch show."""
-    if not aim:
-        return None
-    try:
-        question = aimed_question(protocol.form)
-    except ValueError as why:
-        raise Refusal(f"Choose “{_DESCRIBE}” for this kind of study: {why}.") from why
-    return {"aim": aim, "margin": usual_difference(question) if aim == "non-inferior" else None}
 
 
 class AimForm(PageForm):
     """It shows all three measures of size. Whichever is changed then decides the other two."""
 
     aim = aim_field()
-    margin = forms.FloatField(required=False)
-    difference = forms.FloatField(required=False)
-    hours = forms.FloatField(label="Hours to spend, at most", required=False, min_value=0.1)
-    max_cases = forms.IntegerField(label="Cases to use, at most", required=False, min_value=2)
+    margin = forms.FloatField(
+        label="Margin: how much worse is still acceptable",
+        error_messages={"required": "Non-inferiority needs one."},
+        show_hidden_initial=True,
+    )
+    difference = forms.FloatField(label="Smallest difference to find", **_AS_SHOWN)
+    hours = forms.FloatField(
+        label="Hours to spend, at most", min_value=0.1, max_value=10_000_000, **_AS_SHOWN
+    )
+    max_cases = forms.IntegerField(label="Cases to use, at most", min_value=2, **_AS_SHOWN)
     pilot = forms.ChoiceField(
         label="Pilot (optional)",
         help_text="Its variance and minutes replace the usual ones.",
         required=False,
     )
 
+    _protocol: Protocol
+    _question: Question
+    _pilots: dict[str, Member]
+
     @classmethod
-    def for_draft(cls, request: HttpRequest, member: Member, found: Sized | None) -> "AimForm":
+    def for_draft(
+        cls, request: HttpRequest, member: Member, found: Sized | None
+    ) -> "AimForm | None":
+        """None for a kind of study that takes no aim."""
         protocol = Protocol.stored(member.study.protocol)
-        form = cls.of(
-            request, "aim", initial={"aim": protocol.design.aim if protocol.design else ""}
-        )
-        form._protocol = protocol
+        if not (question := protocol.aimed if protocol.design else protocol.open_to_an_aim):
+            return None
+        form = cls(request.POST if "aim" in request.POST else None)
+        form._protocol, form._question = protocol, question
         form._pilots = {
             each.study.slug: each
             for each in access.memberships(user_of(request)).exclude(study__launched_at=None)
             if access.reads_reports(each)
         }
-        form._show(found, copied_from(member.study))
+        form._show(found)
         return form
 
-    _protocol: Protocol
-    _pilots: dict[str, Member]
-
-    def _show(self, found: Sized | None, original: int | None) -> None:
+    def _show(self, found: Sized | None) -> None:
         design, wanted = self._protocol.design, {"aim"}
+        self.initial["aim"] = design.aim if design else ""
+        size = "margin" if self["aim"].value() == "non-inferior" else "difference"
+        self.fields[size].help_text = f"Give it {unit_of(self._question)}."
+        if design or size == "margin":
+            wanted.add(size)
         if design:
-            question, size = self._protocol.aimed, "margin" if design.margin else "difference"
-            wanted |= {size, *["hours", "max_cases"] * bool(found), *["pilot"] * bool(self._pilots)}
-            _label(self.fields[size], size, question)
-            least = found.forecast.difference if found else design.difference
-            self.initial[size] = _shown(design.margin or design.difference or least, question)
+            least = found.forecast.difference if found else None
+            for name, shown in (
+                ("margin", design.margin),
+                ("difference", design.difference or least),
+            ):
+                self.initial[name] = as_typed(shown, self._question) if shown else None
+            titles = {slug: f"{each.study.title} ({slug})" for slug, each in self._pilots.items()}
+            if used := design.measured_in:
+                titles.setdefault(used, used)
+            self.offer("pilot", {"": "None", **titles})
+            self.initial["pilot"] = used
+            wanted.update(["pilot"] * bool(titles))
         if found:
-            hours = (design and design.hours) or round(found.most_hours, 1)
+            hours = found.given.hours or round(found.most_hours, 1)
             self.initial.update(hours=hours, max_cases=found.design.cases)
-        titles = {slug: f"{each.study.title} ({slug})" for slug, each in self._pilots.items()}
-        self.offer("pilot", {"": "As before" if design and design.sd else "None", **titles})
-        if design and not design.sd:
-            sources = (slug for slug, each in self._pilots.items() if each.study_id == original)
-            self.initial["pilot"] = next(sources, "")
+            wanted |= {"hours", "max_cases"}
         for name in self.fields.keys() - wanted:
             del self.fields[name]
 
+    def clean(self) -> None:
+        given = self.cleaned_data
+        typed = {name for name in self.changed_data if given.get(name) is not None}
+        if {"difference", "hours"} <= typed:
+            self.add_error("hours", "Change this or the difference, since each decides the other.")
+        for name in typed & {"margin", "difference"}:
+            try:
+                given[name] = from_typed(given[name], self._question)
+            except Refusal as refusal:
+                self.add_error(name, str(refusal))
+
     def design(self) -> dict[str, Any] | None:
         before, given = self._protocol.design, self.cleaned_data
-        if before is None or given["aim"] != before.aim:
-            design = proposed(given["aim"], self._protocol)
-            kept = before.model_dump(include={"question", "sd", "minutes"}) if before else {}
-            return design and kept | design
-        design, question = before.model_dump(), self._protocol.aimed
+        if not given["aim"]:
+            return None
+        needless = "difference" if given["aim"] == "non-inferior" else "margin"
+        design = (before.model_dump() if before else {}) | {"aim": given["aim"], needless: None}
         if changed := [name for name in ("margin", *_SIZES) if name in self.changed_data]:
-            design |= dict.fromkeys(_SIZES)
-        for name in changed:
-            is_lead = name in ("margin", "difference") and given[name] is not None
-            design[name] = _meant(given[name], question) if is_lead else given[name]
-        if pilot := self._pilots.get(given.get("pilot", "")):
-            design |= measured_in(pilot.study, pilot, question)
+            design |= dict.fromkeys(_SIZES) | {name: given[name] for name in changed}
+        if "pilot" in self.changed_data:
+            pilot = self._pilots.get(given["pilot"])
+            design |= (
+                measured_in(pilot.study, pilot, self._question)
+                if pilot
+                else dict.fromkeys(("sd", "minutes", "measured_in"))
+            )
         return design
-
-
-def _label(field: Any, size: str, question: Question) -> None:
-    what = (
-        "Margin: how much worse is still acceptable"
-        if size == "margin"
-        else "Smallest difference to find"
-    )
-    if question.is_preference:
-        whose = "the baseline’s" if size == "margin" else "the better system’s"
-        field.help_text = f"As {whose} percentage of the votes: 60 is 60% against 40%."
-        field.validators += [MinValueValidator(50.1), MaxValueValidator(99)]
-    else:
-        unit = question.unit or "points of the scale" if question.has_mean else "percentage points"
-        field.help_text = f"In {unit}."
-        field.validators.append(MinValueValidator(0.001))
-    field.label = what
-
-
-def _shown(size: float | None, question: Question) -> float | None:
-    if not size:
-        return None
-    shown = 50 + 50 * size if question.is_preference else size if question.has_mean else 100 * size
-    return int(rounded) if (rounded := float(f"{shown:.3g}")).is_integer() else rounded
-
-
-def _meant(shown: float, question: Question) -> float:
-    if question.is_preference:
-        return round(shown / 50 - 1, 9)
-    return shown if question.has_mean else round(shown / 100, 9)

@@ -13,8 +13,9 @@ from adjudication.looks.pilots import copy_with_pilot
 from annotate.errors import NotFound
 from cases import access
 from cases.models import Member
-from frontend.pages.setup.aim import aim_field, proposed
+from frontend.pages.setup.aim import aim_field
 from frontend.pages.study_page import PageForm, show, study_page, user_of
+from reviews.protocol.design import usual_margin
 from reviews.protocol.document import load_protocol
 from reviews.setup.aims import with_design
 from reviews.setup.drafting import new_study
@@ -51,7 +52,12 @@ def new_study_page(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             protocol = load_protocol(form.cleaned_data["template"]).protocol
-            protocol = with_design(protocol, proposed(form.cleaned_data["aim"], protocol))
+            aim, question = form.cleaned_data["aim"], protocol.open_to_an_aim
+            if aim and question and not protocol.study.pilot:
+                margin = usual_margin(question) if aim == "non-inferior" else None
+                protocol = with_design(protocol, {"aim": aim, "margin": margin})
+            elif aim:
+                messages.info(request, "This kind of study describes, and does not stop early.")
             founder = new_study(user, protocol, form.cleaned_data["title"])
             return redirect("overview", founder.study.slug)
     return render(request, "setup/new_study.html", {"form": form, "cards": cards})

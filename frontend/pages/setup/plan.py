@@ -17,9 +17,9 @@ from frontend.pages.study_page import LinesField, PageForm, show, study_page
 from reviews.protocol.design import CHOSEN
 from reviews.protocol.document import Protocol
 from reviews.protocol.planning import MAX_REVIEWS
-from reviews.setup.aims import sized
+from reviews.setup.aims import lacks_baseline, sized
 from reviews.setup.checklist import checklist_of
-from reviews.setup.drafting import change_design, change_settings, describe_systems
+from reviews.setup.drafting import change_settings, describe_systems
 from reviews.setup.outline import outline_of
 
 
@@ -100,6 +100,14 @@ class SettingsForm(PageForm):
             shown[name] = f"{100 * value:g}" if value and name in cls.PERCENTAGES else value
         return shown
 
+    def leave_to_an_aim(self) -> None:
+        """For when an aim was chosen on the same page."""
+        for name in self.cleaned_data.keys() & set(self.OF_AN_AIM):
+            if name in self.changed_data:
+                self.add_error(name, "An aim chooses this itself. Put it back, or only describe.")
+            else:
+                del self.cleaned_data[name]
+
     def sections(self) -> dict[str, dict[str, Any]]:
         sections: dict[str, dict[str, Any]] = defaultdict(dict)
         for name, value in self.cleaned_data.items():
@@ -117,19 +125,19 @@ def plan(request: HttpRequest, member: Member) -> HttpResponse:
         return redirect("protocol", study.slug)
     protocol, found = Protocol.stored(study.protocol), sized(study)
     aim = AimForm.for_draft(request, member, found)
-    if aim.is_valid():
-        with aim.showing_refusals():
-            change_design(study, member, aim.design())
-            return redirect("outline", study.slug)
-    shown = SettingsForm.shown_for(study.protocol)
-    form = SettingsForm(initial=shown) if aim.is_bound else SettingsForm.of(request, initial=shown)
+    form = SettingsForm.of(request, initial=SettingsForm.shown_for(study.protocol))
     for name in form.OF_ANSWERS * protocol.form.case_alone + form.OF_AN_AIM * bool(protocol.design):
         form.fields.pop(name, None)
-    if form.is_valid():
-        with form.showing_refusals():
-            change_settings(study, member, form.sections())
-            messages.success(request, "The settings are saved.")
+    sent = aim if aim and aim.is_bound else None
+    if form.is_valid() and sent and sent["aim"].value():
+        form.leave_to_an_aim()
+    if form.is_valid() and (sent is None or sent.is_valid()):
+        with (sent or form).showing_refusals():
+            design = {"design": sent.design()} if sent else {}
+            change_settings(study, member, {**form.sections(), **design})
+            messages.success(request, "The plan is saved.")
             return redirect("outline", study.slug)
+    compares = protocol.planning.pairs == "baseline" or (protocol.design and protocol.design.margin)
     blocking = [s for s in checklist_of(study) if s.blocks and s.name in ("panel", "plan")]
     context = {
         "form": form,
@@ -137,6 +145,7 @@ def plan(request: HttpRequest, member: Member) -> HttpResponse:
         "blocking": blocking,
         "aim": aim,
         "sized": found,
+        "may_mark_baseline": member.holds_key and compares and lacks_baseline(study),
     }
     return show(request, member, "setup/plan.html", **context)
 

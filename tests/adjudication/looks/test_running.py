@@ -75,7 +75,7 @@ def test_a_clear_winner_stops_the_study_at_the_first_look(tmp_path):
 
     progress = progress_of(study)
     assert (progress.unfinished, progress.blockers) == ({}, [])
-    assert progress.looks.says == "Look 1 of 5: stop. The study has its answer."
+    assert progress.looks.says == "Look 1 of 5: the study has stopped."
     assert Item.objects.values("case").distinct().count() < 45
     assert Item.objects.filter(reviews=2).count() == 50
     [entry] = trail_of(study.pk).filter(action="look.made")
@@ -132,6 +132,7 @@ def test_a_beaten_system_is_in_no_later_lot_and_equals_end_with_no_winner(tmp_pa
     report = report_of(study)
     assert (report.decision.outcome, report.decision.looks_made) == ("not_shown", 3)
     assert report.question("preference").results.winner is None
+    assert "judge the pairs of 1 random matching of" in report.methods["instrument"]
     assert plain(decision_in_words(report)).startswith("No system was shown to be the best.")
     assert verified(study, tmp_path)
 
@@ -172,7 +173,7 @@ def test_no_one_reviewer_takes_more_than_half_of_a_look():
 
 def test_a_look_waits_for_a_held_answer():
     study = aimed_study(40, NAMES[:2])
-    answer = Answer.objects.filter(case__number=31).first()
+    answer = Answer.objects.filter(case__number=35).first()
     Answer.objects.filter(pk=answer.pk).update(state="held")
     take_turns(study, voting({}))
     assert study.looks.count() == 1
@@ -235,7 +236,15 @@ def test_the_floors_cases_are_all_rated_twice_and_its_failure_cannot_win(tmp_pat
     report = report_of(study)
     assert report.safety.floors == ((SECOND, "pass"), (BEST, "fail"))
     assert (report.decision.winner, report.decision.failed_floor) == (SECOND, (BEST,))
-    assert verified(study, tmp_path)
+    made = trail_of(study.pk).filter(action__in=["look.made", "floor.tested"]).order_by("pk")
+    assert [(e.action, e.details.get("look")) for e in made] == [
+        ("look.made", 1),
+        ("floor.tested", None),
+    ]
+    assert "The looks, 1 in all, and the test of the safety floor follow" in " ".join(
+        verified(study, tmp_path)
+    )
+    assert "Each item had two first reviews." in report.methods["design"]
 
 
 def test_an_exclusion_leaves_a_look_as_it_was_and_the_report_says_what_would_change(tmp_path):
