@@ -82,6 +82,16 @@ class StoredReport(models.Model):
     has_hidden_text = models.BooleanField(default=False)
 
 
+class CountedCases(models.Model):
+    """The cases behind one count of a stored report."""
+
+    report = models.ForeignKey(StoredReport, models.CASCADE, related_name="counts")
+    key = models.CharField(max_length=12)  # in the address of the list
+    said = models.TextField()
+    title = models.TextField()
+    cases = models.BinaryField()  # compressed JSON: how many of it each case has, by label
+
+
 class Casebook(models.Model):
     """What an unblinded study's reviews made of its cases. It can always be built again."""
 

@@ -80,6 +80,7 @@ study: list[URLPattern | URLResolver] = [
     path("records/<int:number>.json", evidence.download_record, name="record"),
     path("unblind/", closing.unblind, name="unblind"),
     path("report/", report.report, name="report"),
+    path("report/plot-<int:number>.<slug:extension>", report.plot, name="plot"),
     path("cases/", cases.case_list, name="cases"),
     path("cases/faults/", cases.faults, name="faults"),
     path("cases/<int:case>/", cases.case_page, name="case"),

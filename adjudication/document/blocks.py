@@ -7,7 +7,7 @@ from typing import Literal
 from adjudication.document.tables import Cell, Table, as_cell
 from adjudication.document.text import Nothing, Text, words
 
-Tone = Literal["body", "muted", "note", "notice", "warning", "error", "prompt"]
+Tone = Literal["body", "answer", "muted", "note", "notice", "warning", "error", "prompt"]
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,8 @@ class Chart:
 
 @dataclass(frozen=True)
 class Fold:
+    """Unless it is open, it is part of the supplement."""
+
     summary: Text
     blocks: tuple["Block", ...]
     is_open: bool = False
@@ -74,6 +76,8 @@ class Section:
     anchor: str
     title: str
     blocks: tuple["Block", ...]
+    is_open: bool = True  # if not, it is part of the supplement
+    ends_page: bool = False  # on paper
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,12 @@ def note(*parts: Text | Nothing) -> Paragraph:
 
 def warning(*parts: Text | Nothing) -> Paragraph:
     return paragraph(*parts, tone="warning")
+
+
+def folded(summary: Text, blocks: Blocks) -> Blocks:
+    """For the supplement, if there is anything."""
+    if inner := tuple(blocks):
+        yield Fold(summary, inner)
 
 
 def facts(entries: Iterable[tuple[str, Text | Cell]]) -> Facts:

@@ -21,7 +21,8 @@ def loaded(text: str) -> tuple[blocks.Block, ...]:
 
 def _fields(part: Any) -> dict[str, Any]:
     """By name and without defaults, so that a new field leaves stored reports readable."""
-    given = {f.name: value for f in fields(part) if (value := getattr(part, f.name)) != f.default}
+    stored = (each for each in fields(part) if each.compare)
+    given = {f.name: value for f in stored if (value := getattr(part, f.name)) != f.default}
     return {"": type(part).__name__, **given}
 
 

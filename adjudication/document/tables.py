@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from adjudication.document.text import Nothing, Text
+from adjudication.document.text import Nothing, Text, tally
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Column:
     numeric: bool = False
     label: str = ""  # on a phone, in place of the heading
     new_line: bool = False  # on a phone
+    idle: bool = False  # It has nothing to say, so only the workbook has it.
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ class Table:
     columns: tuple[Column | Plot, ...]
     caption: Text = ""
     name: str = ""  # For screen readers, of a table that may scroll. Others hide their captions.
-    style: str = ""  # classes of report.css: with "stacks", a phone shows each row as a block
+    # Classes of report.css. With "stacks", a phone shows each row as a block. A "figure" is a plot
+    # with its numbers, and is drawn as one picture on paper.
+    style: str = ""
 
 
 def texts(heading: Text, cells: Iterable[Text | Cell]) -> Column:
@@ -53,9 +56,19 @@ def texts(heading: Text, cells: Iterable[Text | Cell]) -> Column:
 
 
 def numbers(
-    heading: Text, cells: Iterable[Text | Cell], label: str = "", *, new_line: bool = False
+    heading: Text,
+    cells: Iterable[Text | Cell],
+    label: str = "",
+    *,
+    new_line: bool = False,
+    idle: bool = False,
 ) -> Column:
-    return Column(heading, tuple(map(as_cell, cells)), True, label, new_line)
+    return Column(heading, tuple(map(as_cell, cells)), True, label, new_line, idle)
+
+
+def tallies(heading: Text, counts: Iterable[int], *, idle_at_zero: bool = False) -> Column:
+    given = list(counts)
+    return numbers(heading, map(tally, given), idle=idle_at_zero and not any(given))
 
 
 def table(

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, LiteralString, NoReturn
+
+from adjudication.document.counts import Traced
+from annotate.wording import counted
 
 Look = Literal[
     "",
@@ -32,6 +35,7 @@ class Styled:
     look: Look = ""
     address: str = ""  # of a link
     direction: str = ""
+    counts: Traced | None = field(default=None, compare=False)  # Its cases are stored apart.
 
     def __add__(self, other: "Text") -> "Styled":
         return Styled((self, other))
@@ -84,6 +88,16 @@ def quote(text: Text, direction: str = "") -> Styled:
 
 def link(address: str, text: Text) -> Styled:
     return Styled((text,), "link", address)
+
+
+def tally(number: int, noun: str = "") -> Text:
+    """Such as "12", or "12 cases". On the report's page it links to the cases that it counts."""
+    said = counted(number, noun) if noun else f"{number:,}"
+    return Styled((said,), counts=number) if number and isinstance(number, Traced) else said
+
+
+def tally_of(number: int, total: int, noun: str = "") -> Text:
+    return say("{} of {}", tally(number), tally(total, noun))
 
 
 def lines(text: str) -> Styled:

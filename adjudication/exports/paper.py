@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from adjudication.document import blocks as b
 from adjudication.document.tables import Column, Plot, Table
 from adjudication.document.text import Text, small
+from adjudication.document.tidying import tidied, without_supplement
+from adjudication.exports.forest import Forest
 from adjudication.exports.pictures import Picture, figure_alone, strips_alone
 from cases.normalise import direction
 
@@ -37,7 +39,8 @@ _BREAK = Run("\n")
 @dataclass(frozen=True)
 class Line:
     text: Runs
-    style: str = "body"  # or "notice", "bullet", "label" (of what follows) or "caption"
+    style: str = "body"  # or "notice", "bullet", "label" (of what follows), "caption",
+    # "answer", or "page" for the end of one
     level: int = 0  # of a heading
 
 
@@ -67,9 +70,13 @@ def on_paper(blocks: b.Blocks) -> Iterator[Printed]:
                 yield Line(runs(text), level=level)
             case b.Paragraph(text, tone) if text:
                 style = "notice" if tone in ("notice", "warning", "error") else "body"
+                style = tone if tone == "answer" else style
                 yield Line(runs(small(text) if tone == "note" else text), style)
             case b.Bullets(items):
                 yield from (Line(runs(item), "bullet") for item in items)
+            case Table(columns, caption, style="figure"):
+                yield figure_alone(Forest(block, len(columns) - 1))
+                yield Line(runs(caption), "caption")
             case Table(columns, caption):
                 boxes = (_column(column, not place) for place, column in enumerate(columns))
                 yield Grid(runs(caption), tuple(zip(*boxes, strict=True)), 1)
@@ -82,6 +89,8 @@ def on_paper(blocks: b.Blocks) -> Iterator[Printed]:
                 yield from (Line(runs(summary), "label"), *on_paper(inner))
             case b.Section(_, title, inner):
                 yield from (Line(runs(title), level=2), *on_paper(inner))
+                if block.ends_page:
+                    yield Line((), "page")
 
 
 def title_of(printed: list[Printed]) -> str:
@@ -147,12 +156,23 @@ def _runs(text: Text, bold: bool, is_small: bool, in_cell: bool) -> Iterator[Run
     yield from edge
 
 
+def in_brief(blocks: b.Blocks) -> b.Blocks:
+    """Without the supplement, and saying so."""
+    whole = tuple(blocks)
+    yield from without_supplement(whole)
+    if titles := [each.title for each in whole if isinstance(each, b.Section) and not each.is_open]:
+        yield b.note(
+            "The full report adds further tables to the sections above, and these sections:",
+            f"{'; '.join(titles)}.",
+        )
+
+
 def on_pages(blocks: b.Blocks) -> list[Printed]:
     """For the PDF and Word, where tables that would bury the findings move to an appendix."""
     body: list[Printed] = []
     appendix: list[Printed] = []
     heading = label = ""
-    for each in on_paper(blocks):
+    for each in on_paper(tidied(blocks)):
         if isinstance(each, Line) and 0 < each.level <= 3:
             heading, label = spelt(each.text), ""
         elif isinstance(each, Line) and each.style == "label":

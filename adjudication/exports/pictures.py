@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from adjudication.document.blocks import Chart, Flow
 from adjudication.document.tables import Plot
+from adjudication.exports.forest import Forest, forest
 from adjudication.exports.line_chart import line_chart
 from adjudication.exports.markup import Markup, element, together
 
 _AXIS_MARGIN = 7  # percent of the width, left on each side for the end labels
-_BOX, _LINE, _GAP, _WIDTH = 40, 20, 22, 540  # pixels
+_BOX, _LINE, _GAP, _WIDTH = 30, 20, 14, 540  # pixels
 _GREY = "#526166"
-_FLOW = "Flow diagram. The table below gives the same numbers."
 _PLOT_WIDTH, _TALLEST = 110, 620  # points, on paper
 _POINTS_A_PIXEL = 0.75
 _NAMESPACE = "http://www.w3.org/2000/svg"
@@ -71,16 +71,19 @@ def figure(block: Flow | Chart) -> Markup:
     return element("svg", drawing, xmlns=_NAMESPACE, viewBox=box, **sides, **look)
 
 
-def figure_alone(block: Flow | Chart) -> Picture:
+def figure_alone(block: Flow | Chart | Forest) -> Picture:
     drawing, height, description = _drawn(block)
     scale = min(_POINTS_A_PIXEL, _TALLEST / height)
     return _alone(drawing, f"0 0 {_WIDTH} {height}", scale * _WIDTH, scale * height, description)
 
 
-def _drawn(block: Flow | Chart) -> tuple[Markup, int, str]:
+def _drawn(block: Flow | Chart | Forest) -> tuple[Markup, int, str]:
+    if isinstance(block, Forest):
+        return *forest(block, _WIDTH), block.caption
     if isinstance(block, Chart):
         return *line_chart(block, _WIDTH), block.caption
-    return *_stages(block), _FLOW
+    told = (f"{label} (less: {'; '.join(left)})" if left else label for label, left in block.stages)
+    return *_stages(block), f"Flow diagram. {'. '.join(told)}."
 
 
 def _stages(diagram: Flow) -> tuple[Markup, int]:
@@ -90,7 +93,7 @@ def _stages(diagram: Flow) -> tuple[Markup, int]:
         bottom = top + _BOX
         side, side_height = bottom + _GAP // 2, _LINE * len(left) + 12 if left else 0
         shapes.append(_box(1, top, 260, _BOX, "#e5f1f2", "#0f5f6b"))
-        shapes.append(element("text", label, x=131, y=top + 25, text_anchor="middle"))
+        shapes.append(element("text", label, x=131, y=top + 20, text_anchor="middle"))
         top = side + side_height + _GAP
         if number < len(diagram.stages):
             shapes.append(_arrow(f"M131 {bottom} V{top} m-4 -7 l4 7 l4 -7"))

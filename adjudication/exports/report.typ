@@ -60,12 +60,15 @@
     )
     // A small table stays on one page.
     context block(breakable: it.rows.len() > 8 or measure(whole).height > 7cm, whole)
+  } else if it.style == "page" {
+    pagebreak(weak: true)
   } else if it.style == "label" {
     label(runs(it.text))
   } else {
     set text(dir: if it.rtl { rtl } else { ltr })
     let body = runs(it.text)
     if it.style == "caption" { body = text(9.5pt, emph(body)) }
+    if it.style == "answer" { body = text(11.5pt, body) }
     if it.style == "notice" {
       block(width: 100%, inset: 7pt, fill: rgb("#fbf3df"), body)
     } else if it.style == "bullet" {

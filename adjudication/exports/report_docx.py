@@ -33,6 +33,7 @@ from cases.normalise.direction import RTL_LETTERS, has_rtl
 
 _STYLES = {
     "body": "Normal",
+    "answer": "Answer",
     "notice": "Notice",
     "label": "Label",
     "caption": "Caption",
@@ -63,7 +64,7 @@ class _Writer:
         pictures = list(dict.fromkeys(_pictures(blocks)))
         self.images = dict(zip(pictures, as_png(pictures), strict=True))
         self.embedded: dict[Picture, str] = {}
-        self.shapes = 0
+        self.shapes, self.ends_page = 0, False
         properties = self.document.core_properties
         properties.title = title_of(blocks)[:255]
         properties.author = properties.comments = ""
@@ -78,7 +79,11 @@ class _Writer:
     def add(self, block: Printed) -> None:
         match block:
             case Line(text, _, level) if level:
-                _write(self.document.add_heading(level=level - 1), text)
+                _write(heading := self.document.add_heading(level=level - 1), text)
+                heading.paragraph_format.page_break_before = self.ends_page or None
+                self.ends_page = False
+            case Line(style="page"):
+                self.ends_page = True
             case Line(text, style):
                 _write(self.document.add_paragraph(style=_STYLES[style]), text)
             case Picture():
@@ -154,9 +159,10 @@ def _pictures(blocks: list[Printed]) -> Iterator[Picture]:
 def _define_styles(styles: Any) -> None:
     styles["Normal"].font.name, styles["Normal"].font.size = "Times New Roman", Pt(10.5)
     styles["Normal"].paragraph_format.space_after = Pt(6)
-    for name in ("Notice", "Label", "Table Text", "Table Heading"):
+    for name in ("Answer", "Notice", "Label", "Table Text", "Table Heading"):
         styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
     _append(styles["Notice"].element.get_or_add_pPr(), "shd", val="clear", fill="FBF3DF")
+    styles["Answer"].font.size = Pt(11.5)
     styles["Label"].font.bold = styles["Table Heading"].font.bold = True
     styles["Label"].paragraph_format.keep_with_next = True
     for name in ("Table Text", "Table Heading"):

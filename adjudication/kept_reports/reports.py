@@ -1,8 +1,10 @@
 """Keeping a report with the state of the data that it describes, and looking at it."""
 
+from collections.abc import Sequence
+
 from django.db.models import Q
 
-from adjudication.models import StoredReport
+from adjudication.models import CountedCases, StoredReport
 from annotate.audit.models import AuditEntry
 from cases import key
 from cases.models import Member, Study
@@ -33,13 +35,16 @@ def is_current(study: Study, edition: str) -> bool:
     ).exists()
 
 
-def keep(report: StoredReport) -> None:
+def keep(report: StoredReport, counts: Sequence[CountedCases] = ()) -> None:
     """In place of the last, unless that is of later data."""
     with changing(report.study_id) as study:
         kept = StoredReport.objects.filter(study=study)
         if report.state == study.state and not kept.filter(changes__gt=report.changes).exists():
             kept.delete()
             report.save()
+            for count in counts:
+                count.report = report
+            CountedCases.objects.bulk_create(counts)
 
 
 def look_at_stored(study: Study, actor: Member | None) -> StoredReport | None:

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC
 
 from adjudication.document.blocks import Block, Blocks, Bullets, Heading, Section, note, paragraph
 from adjudication.document.text import link, say
 from adjudication.report import Report
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.questions import QuestionReport
-from adjudication.report.sections.cautions import cautions
 from adjudication.report.sections.evaluations import evaluation_section
 from adjudication.report.sections.phrases import BRACKETS, RANKS
 from adjudication.report.sections.plan import system_snapshot
@@ -29,11 +27,10 @@ _FLOORS = {"pass": "Passes", "fail": "Fails", "not_demonstrated": "Not demonstra
 def index_page(report: Report, whole: Sequence[Block], systems: dict[str, SystemRow]) -> Blocks:
     """`systems` are by the address of their pages."""
     yield Heading(1, report.study.title)
-    yield from cautions(report, UTC)
+    yield from _taken(whole, "findings")
     yield evaluation_section(leaderboard(report))
     links = tuple(link(address, system.name) for address, system in systems.items())
     yield Section("", "The systems’ profiles", (Bullets(links),))
-    yield from _taken(whole, "findings")
 
 
 def system_page(report: Report, system: SystemRow) -> Blocks:
@@ -52,7 +49,7 @@ def methods_page(whole: Sequence[Block]) -> Blocks:
 
 def _taken(whole: Sequence[Block], *anchors: str) -> Blocks:
     sections = {block.anchor: block for block in whole if isinstance(block, Section)}
-    return (sections[anchor] for anchor in anchors if anchor in sections)
+    return (replace(sections[anchor], is_open=True) for anchor in anchors if anchor in sections)
 
 
 def leaderboard(report: Report) -> Evaluation:

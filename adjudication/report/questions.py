@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from adjudication.disputes.rules import Method
+from adjudication.document.counts import Traced
+from adjudication.grouping import grouped
 from adjudication.report.agreement.allowance import Allowance
 from adjudication.report.agreement.breakdowns import Breakdown, break_down
 from adjudication.report.agreement.coding import coding_for, decoded_coding, severe_harm_coding
@@ -62,7 +64,8 @@ def describe_questions(
     systems, seed = snapshot.systems_by_answer, snapshot.study.bootstrap_seed
     by_question, left_out = results_by_system(snapshot, questions, units), _left_out(snapshot)
     subgroupings, allowance = subgroups_of(snapshot), Allowance.for_study(len(snapshot.reviews))
-    methods = Counter((row.question, row.method) for row in snapshot.verdicts)
+    case_of = {item.item: item.case for item in snapshot.items}
+    methods = grouped(((row.question, row.method), case_of[row.item]) for row in snapshot.verdicts)
 
     def describe(question: QuestionRow) -> QuestionReport:
         own, coding, results = units[question.name], coding_for(question), by_question.get(question)
@@ -81,7 +84,7 @@ def describe_questions(
             self_consistency=within_reviewers(own, coding, seed),
             severe_agreement=between_reviewers(own, severe, seed) if severe else None,
             left_share=left_share(own, seed) if question.type == "preference" else None,
-            verdicts={method: methods[question.name, method] for method in get_args(Method)},
+            verdicts={way: Traced.of(methods[question.name, way]) for way in get_args(Method)},
             results=results,
             few_result_cases=any(0 < cases < FEW_CASES for cases in sizes),
         )
@@ -95,7 +98,10 @@ def _left_out(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
     firsts = {review.review: review for review in snapshot.reviews if review.purpose == "first"}
     ratings = [rating for rating in snapshot.ratings if rating.review in firsts]
     given = Counter(rating.question for rating in ratings)
-    unjudged = Counter(rating.question for rating in ratings if rating.value == CANNOT_JUDGE)
+    case_of = {item.item: item.case for item in snapshot.items}
+    unjudged = grouped(
+        (r.question, case_of[firsts[r.review].item]) for r in ratings if r.value == CANNOT_JUDGE
+    )
     counts = {}
     for question in snapshot.questions:
         places = sum(
@@ -109,5 +115,5 @@ def _left_out(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
         # A work-up may have no step, and a case no positive criterion.
         absent = 0 if question.per_step or question.score_of else places - answered
         cause = "not_asked" if question.condition else "blanks"
-        counts[question.name] = {"cannot_judge": unjudged[question.name], cause: absent}
+        counts[question.name] = {"cannot_judge": Traced.of(unjudged[question.name]), cause: absent}
     return counts

@@ -1,13 +1,13 @@
 """One question's ratings as parallel arrays, and the scale that they are on."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from adjudication.stats.alpha import Level
 from adjudication.stats.estimate import Floats, Grid
@@ -40,19 +40,37 @@ class Ratings:
     item: Indices
     rater: Indices
     value: Floats  # a place on the scale, or a free number as it is
+    # For links to the cases: each rating's item as it was given, and the case of each such item.
+    origin: Indices | None = None
+    labels: Sequence[str] = ()
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[int, int, int, float]]) -> "Ratings":
+    def of(
+        cls, rows: Iterable[tuple[int, int, int, float]], labels: Sequence[str] = ()
+    ) -> "Ratings":
         """From rows of case, item, rater and value."""
         table = np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, 4)
         # In one order, so that sums round alike however the rows came.
         table = table[_by_item(*table[:, 1:3].astype(np.intp).T)]
         case, item, rater = table[:, :3].astype(np.intp).T
-        return cls(_renumbered(case), _renumbered(item), rater, table[:, 3])
+        return cls(_renumbered(case), _renumbered(item), rater, table[:, 3], item, labels)
 
     def where(self, keep: NDArray[np.bool_] | Indices) -> "Ratings":
         case, item = _renumbered(self.case[keep]), _renumbered(self.item[keep])
-        return Ratings(case, item, self.rater[keep], self.value[keep])
+        origin = None if self.origin is None else self.origin[keep]
+        return Ratings(case, item, self.rater[keep], self.value[keep], origin, self.labels)
+
+    def labelled(self, times: ArrayLike = 1) -> Iterator[str]:
+        """The case of each rating, so many times."""
+        assert self.origin is not None
+        for origin in np.repeat(self.origin, np.asarray(times, np.intp)).tolist():
+            yield self.labels[origin]
+
+    def labelled_once(self, by: Indices, keep: NDArray[np.bool_] | bool = True) -> Iterator[str]:
+        """The case of the first rating that is kept, of each item or case as `by` numbers them."""
+        kept = np.flatnonzero(np.broadcast_to(keep, by.shape))
+        firsts = kept[np.unique(by[kept], return_index=True)[1]]
+        yield from self.labelled(np.isin(np.arange(len(by)), firsts))
 
     def mirrored(self, mirror: tuple[int, ...]) -> "Ratings":
         """Each item twice, once with its answers swapped."""

@@ -22,7 +22,7 @@ from cases.records import record_numbered
 from cases.studies.changes import record
 from frontend.transfers import saved_as
 
-Writer = Callable[[Study, Member | None, Path], None]
+Writer = Callable[..., None]  # of a study, an actor and a path; and `full`, if it has a supplement
 
 _CSV, _JSON = "text/csv; charset=utf-8", "application/json"
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -39,21 +39,25 @@ class Download:
     media_type: str
     write: Writer
     needs_report: bool = True
+    has_supplement: bool = False  # that is left out unless it is asked for
 
 
-def write_download(name: str, study_id: int, member_id: int | None, path: Path) -> None:
+def write_download(
+    name: str, study_id: int, member_id: int | None, path: Path, full: bool = False
+) -> None:
     """It takes ids, so that another process can do it."""
     actor = None if member_id is None else Member.objects.get(pk=member_id)
-    DOWNLOADS[name].write(study := Study.objects.get(pk=study_id), actor, path)
+    study, download = Study.objects.get(pk=study_id), DOWNLOADS[name]
+    download.write(study, actor, path, *[full] * download.has_supplement)
     record(study, actor, "export.made", format=name)
 
 
-def attachment(name: str, actor: Member) -> FileResponse:
+def attachment(name: str, actor: Member, *, full: bool = False) -> FileResponse:
     """Written whole before it starts, so that a failure is never a cut-off file."""
     study, download = actor.study, DOWNLOADS[name]
     with TemporaryDirectory() as folder:
         path = Path(folder, download.file_name)
-        sized(study, write_download, name, study.pk, actor.pk, path)
+        sized(study, write_download, name, study.pk, actor.pk, path, full)
         copy = TemporaryFile()  # noqa: SIM115 (the reply closes it, and so deletes it)
         with path.open("rb") as written:
             shutil.copyfileobj(written, copy)
@@ -109,6 +113,12 @@ DOWNLOADS = {
     "xlsx": Download("report.xlsx", f"{_OFFICE}.spreadsheetml.sheet", _later("xlsx_file")),
     "json": Download("report.json", _JSON, _later("json_file")),
     "html": Download("report.html", "text/html; charset=utf-8", _later("html_file")),
-    "pdf": Download("report.pdf", "application/pdf", _later("pdf_file")),
-    "docx": Download("report.docx", f"{_OFFICE}.wordprocessingml.document", _later("docx_file")),
+    "pdf": Download("report.pdf", "application/pdf", _later("pdf_file"), has_supplement=True),
+    "docx": Download(
+        "report.docx",
+        f"{_OFFICE}.wordprocessingml.document",
+        _later("docx_file"),
+        has_supplement=True,
+    ),
+    "plots": Download("plots.zip", "application/zip", _later("plots_file")),
 }

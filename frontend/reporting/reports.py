@@ -11,12 +11,14 @@ from django.utils import timezone
 import adjudication
 from adjudication.casebook.keeping import build_book, current_book
 from adjudication.document.storing import dumped
+from adjudication.exports.links import Links
 from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import json_of
 from adjudication.kept_reports import builds
 from adjudication.kept_reports.builds import REPORT, Stage, sized
+from adjudication.kept_reports.counts import packed
 from adjudication.kept_reports.reports import changes_so_far, is_current, keep, look_at_stored
-from adjudication.models import Casebook, StoredReport
+from adjudication.models import Casebook, CountedCases, StoredReport
 from adjudication.report import Report, compute_report
 from adjudication.report.sections.whole import whole_report
 from adjudication.snapshot.build import is_large, take_snapshot
@@ -63,7 +65,7 @@ def finish_build(study_id: int) -> None:
 
 def build_and_keep(study: Study, reach: Callable[[Stage], None] = show_progress) -> None:
     if not is_current(study, _edition()):
-        keep(_build(study, None, None, reach))
+        keep(*_build(study, None, None, reach))
 
 
 def kept_casebook(study: Study) -> Casebook | None:
@@ -84,13 +86,13 @@ def _build_owed(study_id: int) -> None:
 
 def _build_interim(member_id: int, reason: str) -> StoredReport:
     member = Member.objects.get(pk=member_id)
-    return _build(member.study, member, reason, show_progress)
+    return _build(member.study, member, reason, show_progress)[0]
 
 
 @collector_paused()
 def _build(
     study: Study, actor: Member | None, interim_reason: str | None, reach: Callable[[Stage], None]
-) -> StoredReport:
+) -> tuple[StoredReport, list[CountedCases]]:
     reach(Stage.READING)
     # Counted first: a change in between then makes the report look older than it is, not newer.
     changes = changes_so_far(study)
@@ -99,18 +101,22 @@ def _build(
     report = compute_report(snapshot)
     reach(Stage.WRITING)
     document = whole_report(report, timezone.get_default_timezone())
-    return StoredReport(
+    # An interim look is not kept, so nothing could be linked to.
+    links = None if interim_reason else Links(has_cases=snapshot.study.state == "unblinded")
+    stored = StoredReport(
         study_id=study.pk,
         state=snapshot.study.state,
         changes=changes,
         edition=_edition(),
         taken_at=snapshot.study.taken_at,
         document=dumped(document),
-        html=html_of(document),
+        html=html_of(document, links=links),
         json=json_of(report),
         has_marks=bool(snapshot.marks),
         has_hidden_text=snapshot.has_hidden_text,
     )
+    counts = links.counts.items() if links else ()
+    return stored, [packed(key, each.said, each.title, each.number) for key, each in counts]
 
 
 def as_page(report: Report) -> str:

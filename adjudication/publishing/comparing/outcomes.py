@@ -9,9 +9,9 @@ from typing import NamedTuple
 from adjudication.grouping import grouped
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.ratings.units import units_by_question
+from adjudication.report.results.ballots import points
 from adjudication.report.results.exclusion import without_excluded
 from adjudication.report.results.harm import counted_units, severity
-from adjudication.report.results.preferences import points
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.points import with_points

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from adjudication.report.agreement.allowance import Allowance
-from adjudication.report.agreement.overall import FEW_CASES
+from adjudication.report.agreement.overall import FEW_CASES, items_and_cases
 from adjudication.report.ratings.subgroups import Subgrouping
 from adjudication.report.ratings.units import Unit
 from adjudication.stats.agreement import measure_agreement
@@ -81,4 +81,4 @@ def _runs(batches: list[int]) -> list[list[int]]:
 def _part(label: str, ratings: Ratings, scale: Scale, seed: int | None) -> BreakdownRow:
     found, paired = measure_agreement(ratings, scale, seed), ratings.pairable
     alpha, same, small = found.alpha, found.percent_agreement, paired.cases < FEW_CASES
-    return BreakdownRow(label, alpha, same, paired.items, paired.cases, small)
+    return BreakdownRow(label, alpha, same, *items_and_cases(paired), small)

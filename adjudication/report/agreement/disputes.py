@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
 
+from adjudication.document.counts import Traced, one_each, traced
 from adjudication.report.ratings.units import Unit
-from adjudication.snapshot.tables import CANNOT_JUDGE, QuestionRow, Snapshot, Value
+from adjudication.snapshot.tables import CANNOT_JUDGE, ItemRow, QuestionRow, Snapshot, Value
 from adjudication.stats.means import Share, shares, summed_by_case
 
 MOST_LISTED = 10
@@ -72,16 +74,34 @@ def dispute_rates(snapshot: Snapshot, lost_a_review: set[str]) -> DisputeRates:
         (disputed, known),
         (disputed & thirds, known),
     ]
+    seed = snapshot.study.bootstrap_seed
+    disagreement, harm, any_cause, adjudicated = _shares_of(compared, rates, seed)
+    unjudged = len(no_comparison | no_harm_rating)
+    return DisputeRates(disagreement, harm, any_cause, adjudicated, unjudged, len(lost))
+
+
+def _shares_of(
+    items: list[ItemRow], rates: list[tuple[set[str], set[str]]], seed: int
+) -> list[Share]:
+    """Each rate names the items to which it happened, and those among which it is counted."""
     counts = (
         (item.group, column, item.item in happened, 1)
-        for item in compared
+        for item in items
         for column, (happened, among) in enumerate(rates)
         if item.item in among
     )
-    tables = summed_by_case((item.group for item in compared), len(rates), counts)
-    disagreement, harm, any_cause, adjudicated = shares(*tables, snapshot.study.bootstrap_seed)
-    unjudged = len(no_comparison | no_harm_rating)
-    return DisputeRates(disagreement, harm, any_cause, adjudicated, unjudged, len(lost))
+    found = shares(*summed_by_case((item.group for item in items), len(rates), counts), seed)
+
+    def with_cases(share: Share, happened: set[str], among: set[str]) -> Share:
+        own = [item for item in items if item.item in among]
+        return traced(
+            share,
+            count=(item.case for item in own if item.item in happened),
+            total=(item.case for item in own),
+            cases=one_each((item.group, item.case) for item in own),
+        )
+
+    return [with_cases(share, *rate) for share, rate in zip(found, rates, strict=True)]
 
 
 def _unjudged(snapshot: Snapshot, questions: set[str], needed: int) -> set[str]:
@@ -122,9 +142,9 @@ def describe_contested(
         overturned=_overturned(snapshot, units, lost_a_review),
         key_only=bool(keys),
         cases=tuple(cases[:MOST_LISTED]),
-        cases_differing=len(cases),
+        cases_differing=Traced.of(row.case for row in cases),
         criteria=tuple(criteria[:MOST_LISTED]),
-        criteria_differing=len(criteria),
+        criteria_differing=Traced.of(row.case for row in criteria),
     )
 
 
@@ -147,7 +167,16 @@ def _ranked(rated: Iterable[tuple[_Spot, list[Value]]], texts: dict[_Spot, str])
     compared = Counter(key for key, _ in several)
     differed = Counter(key for key, values in several if len(set(values)) > 1)
     order = sorted(differed, key=lambda key: (-differed[key], compared[key], key))
-    return [Hotspot(at[0], differed[at], compared[at], at[1], texts.get(at, "")) for at in order]
+    return [
+        Hotspot(
+            at[0],
+            Traced(differed[at], repeat(at[0], differed[at])),
+            Traced(compared[at], repeat(at[0], compared[at])),
+            at[1],
+            texts.get(at, ""),
+        )
+        for at in order
+    ]
 
 
 def _overturned(snapshot: Snapshot, units: dict[str, list[Unit]], lost: set[str]) -> Share:
@@ -156,9 +185,7 @@ def _overturned(snapshot: Snapshot, units: dict[str, list[Unit]], lost: set[str]
     settled = [item for item in snapshot.items if item.item in thirds and item.state == "settled"]
     heard = (unit for found in units.values() for unit in found if unit.item.item in thirds)
     changed = {unit.item.item for unit in heard if _overturns(unit)}
-    counts = ((item.group, 0, item.item in changed, 1) for item in settled)
-    tables = summed_by_case((item.group for item in settled), 1, counts)
-    return shares(*tables, snapshot.study.bootstrap_seed)[0]
+    return _shares_of(settled, [(changed, thirds)], snapshot.study.bootstrap_seed)[0]
 
 
 def _overturns(unit: Unit) -> bool:

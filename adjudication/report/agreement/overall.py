@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from adjudication.document.counts import Traced
 from adjudication.report.agreement.coding import Coding
 from adjudication.report.ratings.units import Unit
 from adjudication.stats.agreement import DOMINANT_SHARE, AlphaLabel, alpha_label, measure_agreement
@@ -95,7 +96,7 @@ def first_ratings(units: list[Unit], coding: Coding) -> tuple[Ratings, list[str]
         for item, unit in enumerate(units)
         for reviewer, value in unit.first.items()
     )
-    return Ratings.of(rows), list(reviewers)
+    return Ratings.of(rows, [unit.item.case for unit in units]), list(reviewers)
 
 
 def between_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement:
@@ -124,12 +125,12 @@ def within_reviewers(units: list[Unit], coding: Coding, seed: int) -> Agreement:
         for item, (unit, values) in enumerate(repeated)
         for occasion, value in enumerate(values)
     )
-    return describe_agreement(Ratings.of(rows), coding, seed)
+    return describe_agreement(Ratings.of(rows, [u.item.case for u, _ in repeated]), coding, seed)
 
 
 def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agreement:
     """Without a seed there are no intervals."""
-    paired = ratings.pairable
+    items, cases = items_and_cases(paired := ratings.pairable)
     found = measure_agreement(ratings, scale, seed)
     categories, largest, rarest = [], 0.0, 0
     if scale.labels:
@@ -140,11 +141,13 @@ def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agre
             # Apart, counts for the first and second answer would mean nothing, or describe systems.
             twins = {code, scale.mirror[code] if scale.mirror else code}
             if code == min(twins):
-                count = int(sum(totals[twin] for twin in twins))
+                given = paired.labelled(np.isin(paired.code, [*twins]))
+                count = Traced(sum(totals[twin] for twin in twins), given)
                 categories.append(Category(label, count, found.specific_agreement[code]))
                 largest = max(largest, count / len(twins))
 
-    differing = ratings.item[ratings.alike < ratings.fellows]
+    differs = ratings.alike < ratings.fellows
+    differing = len(np.unique(ratings.item[differs]))
     label_of_alpha = None if found.alpha.value is None else alpha_label(found.alpha.value)
     raw = round(found.percent_agreement.value or 0, 9)
     return Agreement(
@@ -159,11 +162,11 @@ def describe_agreement(ratings: Ratings, scale: Scale, seed: int | None) -> Agre
         mean_difference=found.mean_difference,
         categories=tuple(categories),
         items=ratings.items,
-        pairable_items=paired.items,
-        pairable_ratings=len(paired.value),
-        unpaired_items=ratings.items - paired.items,
-        items_with_disagreement=len(np.unique(differing)),
-        cases=paired.cases,
+        pairable_items=items,
+        pairable_ratings=Traced(len(paired.value), paired.labelled()),
+        unpaired_items=Traced(ratings.items - paired.items, ratings.labelled(ratings.fellows == 0)),
+        items_with_disagreement=Traced(differing, ratings.labelled_once(ratings.item, differs)),
+        cases=cases,
         mirrored=bool(scale.mirror),
         tie_share=_tie_share(paired, scale, seed) if scale.mirror else None,
         flag=scale.flag,
@@ -185,3 +188,10 @@ def _tie_share(paired: Ratings, scale: Scale, seed: int | None) -> Share:
 def _groups(units: list[Unit]) -> dict[str, int]:
     """In the order of their ids, so that a seed draws the same groups every time."""
     return places(sorted({unit.group for unit in units}))
+
+
+def items_and_cases(ratings: Ratings) -> tuple[int, int]:
+    return (
+        Traced(ratings.items, ratings.labelled_once(ratings.item)),
+        Traced(ratings.cases, ratings.labelled_once(ratings.case)),
+    )

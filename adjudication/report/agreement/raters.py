@@ -1,14 +1,16 @@
 """The figures of agreement that depend on who gave each rating, and a list of coefficients."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
+from adjudication.document.counts import Traced
 from adjudication.report.agreement.allowance import Allowance
 from adjudication.report.agreement.coding import EITHER_ANSWER
-from adjudication.report.agreement.overall import FEW_CASES, Agreement
+from adjudication.report.agreement.overall import FEW_CASES, Agreement, items_and_cases
 from adjudication.stats.agreement import measure_agreement
 from adjudication.stats.cohen import Kappas, measure_kappas
 from adjudication.stats.estimate import Estimate
@@ -92,13 +94,24 @@ def confusion(ratings: Ratings, scale: Scale, raters: tuple[str, ...]) -> Confus
         given = tally(ratings.item, ratings.code, (ratings.items, q))
         both_orders = given.T @ given - np.diag(given.sum(axis=0))
         table = np.triu(both_orders) - np.diag(both_orders.diagonal() / 2)
+    cell_of = {}
     for a, b in product(range(q), repeat=2):
         alike = [(a, b)] if raters else [(a, b), (b, a)]
         if scale.mirror:
             alike += [(scale.mirror[x], scale.mirror[y]) for x, y in alike]
+        cell_of[a, b] = min(alike)
         counts[min(alike)] += int(table[a, b])
+
+    def cases_in(cell: tuple[int, int]) -> Iterator[str]:
+        one, other = ratings.pairs
+        is_in = np.array([each == cell for each in cell_of.values()]).reshape(q, q)
+        firsts = one[is_in[ratings.code[one], ratings.code[other]]]
+        yield from ratings.labelled(np.bincount(firsts, minlength=len(ratings.value)))
+
     most = max(counts.values())
-    cells = {key: Cell(n, int(np.ceil(4 * n / most))) for key, n in counts.items()}
+    cells = {
+        key: Cell(Traced(n, cases_in(key)), int(np.ceil(4 * n / most))) for key, n in counts.items()
+    }
     labels = tuple(_label(scale, code) for code in range(q))
     rows = ((labels[a], tuple(cells.get((a, b)) for b in range(q))) for a in range(q))
     return Confusion(labels, tuple(row for row in rows if any(row[1])), raters, counts.total())
@@ -157,6 +170,14 @@ def _raters(
     work = max(compared.sum() / 2, len(paired.value))
     recompute = 2 < len(present) <= _MOST_RECOMPUTED_RATINGS / work
 
+    def cases_of(rater: int, *, each_pair: bool) -> Iterator[str]:
+        own = paired.rater == rater
+        yield from (
+            paired.labelled(paired.fellows * own)
+            if each_pair
+            else paired.labelled_once(paired.case, own)
+        )
+
     def alpha_without(rater: int) -> float | None:
         return measure_agreement(paired.where(paired.rater != rater), scale, None).alpha.value
 
@@ -164,8 +185,8 @@ def _raters(
         Rater(
             name=names[rater],
             items=int(items[rater]),
-            cases=int(cases[rater]),
-            pairs=int(compared[rater]),
+            cases=Traced(cases[rater], cases_of(rater, each_pair=False)),
+            pairs=Traced(compared[rater], cases_of(rater, each_pair=True)),
             same=same[rater],
             alpha_without=alpha_without(rater) if recompute else None,
             small=bool(cases[rater] < FEW_CASES),
@@ -189,9 +210,8 @@ def _pairs(
     affordable = allowance is None or allowance.covers(cases, len(shared))
     return tuple(
         RaterPair(
-            raters=(names[a], names[b]),
-            items=ratings.items,
-            cases=ratings.cases,
+            (names[a], names[b]),
+            *items_and_cases(ratings),
             kappas=measure_kappas(ratings, scale, seed if affordable else None),
             small=ratings.cases < FEW_CASES,
         )

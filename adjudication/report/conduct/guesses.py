@@ -1,13 +1,14 @@
 """Whether reviewers could tell who wrote the answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from adjudication.document.counts import Traced, behind, one_each
 from adjudication.grouping import grouped
 from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit
-from adjudication.report.results.preferences import points
+from adjudication.report.results.ballots import points
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.tables import GuessRow, QuestionRow, Snapshot, Value
 from adjudication.stats.blinding import (
@@ -21,6 +22,7 @@ from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share, means, proportions, shares, summed_by_case
 
 CUES_SHOWN = 15
+_Counter = Callable[[Iterable[GuessRow]], int]
 
 
 @dataclass(frozen=True)
@@ -102,22 +104,30 @@ def describe_guesses(snapshot: Snapshot, units: dict[str, list[Unit]]) -> Guesse
         offers.append(Offered(row, truth, named, [*map(sources.index, guess.offered or every)]))
 
     indices = measure_blinding(tables, seed, offers)
-    by_column = tables.sum(axis=1)
-    confidence = {count.label: count for count in _count_by(guesses, lambda g: g.confidence)}
-    cues = sorted(_count_by(guesses, lambda g: g.cue.strip()), key=lambda count: -count.guesses)
+    by_column, case_of = tables.sum(axis=1), {row.answer: row.case for row in snapshot.answers}
+
+    def count(chosen: Iterable[GuessRow]) -> int:
+        return Traced.of(case_of[guess.answer] for guess in chosen)
+
+    def source(name: str, bang: Estimate) -> Source:
+        named = grouped((guess.guess, guess) for guess in guesses if guess.truth == name)
+        counts = tuple(count(named[column]) for column in columns)
+        return Source(name, counts, Traced.of(behind(*counts)), bang)
+
+    confidence = {count.label: count for count in _count_by(guesses, count, lambda g: g.confidence)}
+    cues = sorted(
+        _count_by(guesses, count, lambda g: g.cue.strip()), key=lambda count: -count.guesses
+    )
     return Guesses(
-        total=_count("All", guesses),
+        total=_count("All", guesses, count),
         left_out=len(snapshot.guesses) - len(guesses),
-        cases=len(rows),
+        cases=Traced.of(one_each((group_of[g.answer], case_of[g.answer]) for g in guesses)),
         verdict=blinding_verdict(indices.bang_mean),
         bang_mean=indices.bang_mean,
         james=indices.james,
         dont_know_share=shares(by_column[:, -1:], by_column.sum(axis=1, keepdims=True), seed)[0],
-        sources=tuple(
-            Source(name, tuple(map(int, counts)), int(counts.sum()), bang)
-            for name, counts, bang in zip(sources, tables.sum(axis=0), indices.bang, strict=True)
-        ),
-        by_reviewer=tuple(_count_by(guesses, lambda g: g.reviewer)),
+        sources=tuple(map(source, sources, indices.bang)),
+        by_reviewer=tuple(_count_by(guesses, count, lambda g: g.reviewer)),
         by_confidence=tuple(confidence[c] for c in ("low", "medium", "high") if c in confidence),
         by_cue=tuple(cues[:CUES_SHOWN]),
         cues_not_shown=len(cues[CUES_SHOWN:]),
@@ -153,17 +163,17 @@ def _scores_an_answer(question: QuestionRow) -> bool:
     return scored and question.about == "answer" and not question.per_criterion
 
 
-def _count(label: str, guesses: list[GuessRow]) -> GuessCount:
-    right = sum(guess.guess == guess.truth for guess in guesses)
-    dont_know = sum(guess.guess is None for guess in guesses)
-    return GuessCount(label, len(guesses), right, len(guesses) - right - dont_know, dont_know)
+def _count(label: str, guesses: list[GuessRow], count: _Counter) -> GuessCount:
+    outcomes = grouped((None if g.guess is None else g.guess == g.truth, g) for g in guesses)
+    right, wrong, dont_know = (count(outcomes[each]) for each in (True, False, None))
+    return GuessCount(label, count(guesses), right, wrong, dont_know)
 
 
 def _count_by(
-    guesses: list[GuessRow], label_of: Callable[[GuessRow], str | None]
+    guesses: list[GuessRow], count: _Counter, label_of: Callable[[GuessRow], str | None]
 ) -> list[GuessCount]:
     labelled = grouped((label, guess) for guess in guesses if (label := label_of(guess)))
-    return [_count(label, labelled[label]) for label in sorted(labelled)]
+    return [_count(label, labelled[label], count) for label in sorted(labelled)]
 
 
 def _ratings_by_guess(
@@ -175,17 +185,18 @@ def _ratings_by_guess(
 ) -> RatingsByGuess:
     """Each reviewer's own first ratings of the answers that they guessed about."""
     column_of = {(guess.answer, guess.reviewer): columns.index(guess.guess) for guess in guesses}
-    counts = [
-        (unit.group, column, number, 1)
+    given = [
+        (unit.item, column, number)
         for unit in units
         for reviewer, value in unit.first.items()
         for answer, number in _numbers(question, unit, value)
         if (column := column_of.get((answer or "", reviewer))) is not None
     ]
-    sums, totals = summed_by_case((group for group, *_ in counts), len(columns), counts)
-    average = means if question.has_mean else proportions
-    found = zip(columns, map(int, totals.sum(axis=0)), average(sums, totals, seed), strict=True)
-    rows = (RatingsUnderGuess(guess, ratings, mean) for guess, ratings, mean in found if ratings)
+    counts = ((item.group, column, number, 1) for item, column, number in given)
+    tables = summed_by_case((item.group for item, *_ in given), len(columns), counts)
+    found = (means if question.has_mean else proportions)(*tables, seed)
+    cases = grouped((column, item.case) for item, column, _ in given)
+    rows = (RatingsUnderGuess(columns[at], Traced.of(cases[at]), found[at]) for at in sorted(cases))
     return RatingsByGuess(question, tuple(rows))
 
 

@@ -1,9 +1,12 @@
 """What the report rests on: its counts, where the cases came from, and what left on the way."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from adjudication.snapshot.tables import CANNOT_JUDGE, Snapshot
+from adjudication.document.counts import Traced, one_each
+from adjudication.grouping import grouped
+from adjudication.snapshot.tables import CANNOT_JUDGE, ItemRow, ReviewRow, Snapshot
 from cases.importing.splits import HIDDEN
 
 _MOST_VALUES = 30
@@ -54,28 +57,35 @@ class Stage:
 
 
 def count_progress(snapshot: Snapshot) -> ReportedProgress:
-    states = Counter(item.state for item in snapshot.items)
-    purposes = Counter(review.purpose for review in snapshot.reviews)
-    imported = [row.item for row in snapshot.reviews if row.imported and row.purpose == "first"]
+    items, reviews = snapshot.items, snapshot.reviews
+    case_of = {item.item: item.case for item in items}
+    states = grouped((item.state, item.case) for item in items)
+    purposes = grouped((review.purpose, review) for review in reviews)
+    imported = [review for review in purposes["first"] if review.imported]
+    planned = grouped((item.reviews, item.case) for item in items)
+
+    def count(chosen: Iterable[ReviewRow]) -> int:
+        return Traced.of(case_of[review.item] for review in chosen)
+
     return ReportedProgress(
-        cases=len({item.case for item in snapshot.items}),
-        groups=len({item.group for item in snapshot.items}),
-        answers=len(snapshot.answers),
-        items=len(snapshot.items),
-        settled=states["settled"],
-        waiting=states["waiting"],
-        disputed=states["disputed"],
-        unanswerable=states["unanswerable"],
-        finished=states["settled"] + states["unanswerable"],
-        items_by_reviews=tuple(sorted(Counter(item.reviews for item in snapshot.items).items())),
-        reviewers=len({review.reviewer for review in snapshot.reviews}),
-        first_reviews=purposes["first"],
-        imported=len(imported),
-        imported_items=len(set(imported)),
-        repeats=purposes["repeat"],
-        second_reviews=purposes["second"],
-        adjudications=purposes["adjudication"],
-        corrected=sum(review.revision > 1 for review in snapshot.reviews),
+        cases=Traced.of(set(case_of.values())),
+        groups=Traced.of(one_each((item.group, item.case) for item in items)),
+        answers=Traced.of(answer.case for answer in snapshot.answers),
+        items=Traced.of(case_of.values()),
+        settled=Traced.of(states["settled"]),
+        waiting=Traced.of(states["waiting"]),
+        disputed=Traced.of(states["disputed"]),
+        unanswerable=Traced.of(states["unanswerable"]),
+        finished=len(states["settled"]) + len(states["unanswerable"]),
+        items_by_reviews=tuple((number, Traced.of(planned[number])) for number in sorted(planned)),
+        reviewers=len({review.reviewer for review in reviews}),
+        first_reviews=count(purposes["first"]),
+        imported=count(imported),
+        imported_items=Traced.of(case_of[item] for item in {row.item for row in imported}),
+        repeats=count(purposes["repeat"]),
+        second_reviews=count(purposes["second"]),
+        adjudications=count(purposes["adjudication"]),
+        corrected=count(review for review in reviews if review.revision > 1),
         marks=len(snapshot.marks),
     )
 
@@ -96,14 +106,14 @@ def _counts(snapshot: Snapshot, column: str) -> tuple[Count, ...]:
     if not values:
         return ()
     imported = Counter(values.values())
-    reviewed = Counter(values.get(case, "") for case in {item.case for item in snapshot.items})
+    reviewed = grouped((values.get(case, ""), case) for case in {i.case for i in snapshot.items})
     in_order = sorted(imported, key=lambda value: (-imported[value], value))
-    rows = [Count(value, imported[value], reviewed[value]) for value in in_order[:_MOST_VALUES]]
+    rows = [Count(v, imported[v], Traced.of(reviewed[v])) for v in in_order[:_MOST_VALUES]]
     if rest := in_order[_MOST_VALUES:]:
-        sums = (sum(each[value] for value in rest) for each in (imported, reviewed))
-        rows.append(Count(f"{len(rest):,} more", *sums))
+        put = Traced.of(case for value in rest for case in reviewed[value])
+        rows.append(Count(f"{len(rest):,} more", sum(imported[value] for value in rest), put))
     if blank := snapshot.study.cases_imported - len(values):
-        rows.append(Count("Not stated", blank, reviewed[""]))
+        rows.append(Count("Not stated", blank, Traced.of(reviewed[""])))
     return tuple(rows)
 
 
@@ -117,19 +127,19 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
     texts = {question.name for question in kept.questions if question.type == "text"}
     usable = {r.review for r in kept.ratings if r.value != CANNOT_JUDGE and r.question not in texts}
     judged = {review.item for review in kept.reviews if review.review in usable}
-    fates = Counter(
-        "No first review"
-        if item.item not in reviewed
-        else "Reviewed only by excluded reviewers"
-        if item.item not in still_reviewed
-        else "Declared unanswerable"
-        if item.state == "unanswerable"
-        else "Nobody could judge it"
-        if item.item not in judged
-        else ""
-        for item in snapshot.items
-    )
-    analysed = fates.pop("", 0)
+
+    def fate(item: ItemRow) -> str:
+        if item.item not in reviewed:
+            return "No first review"
+        if item.item not in still_reviewed:
+            return "Reviewed only by excluded reviewers"
+        if item.state == "unanswerable":
+            return "Declared unanswerable"
+        return "Nobody could judge it" * (item.item not in judged)
+
+    cases = grouped((fate(item), item.case) for item in snapshot.items)
+    analysed = Traced.of(cases.pop("", ()))
+    fates: dict[str, int] = {why: Traced.of(own) for why, own in cases.items()}
     set_aside = study.answers_excluded + study.answers_held
     what = "Cases" if study.case_alone else "Answers"
     unseen = "Not released, or in no remaining item"
@@ -146,7 +156,7 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
     }
     return (
         _stage(f"{what} imported", study.answers_imported, not_put),
-        Stage(f"{what} put to reviewers", len(snapshot.answers)),
+        Stage(f"{what} put to reviewers", Traced.of(answer.case for answer in snapshot.answers)),
         _stage("Items released", len(snapshot.items) + sum(voided.values()), voided | fates),
         Stage("Items analysed", analysed),
     )

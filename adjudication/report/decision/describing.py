@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from adjudication.document.counts import Traced
 from adjudication.report.decision.replaying import given_in, look_after, scores_of
 from adjudication.report.results.from_looks import lead_of, shown_looks
 from adjudication.snapshot.tables import DesignTables, Snapshot
@@ -85,6 +86,7 @@ def describe_decision(snapshot: Snapshot) -> Decision | None:
         return replace(decision, outcome="unfinished")
     last, names = looks[-1], design.systems
     scores = scores_of(snapshot, given_in(snapshot))
+    case_of = {item.group: item.case for item in reversed(snapshot.items)}
     before = [range(len(names)), *(look.remaining for look in looks)]
     failed = {names[each.system] for each in last.floors if each.verdict == "fail"}
     differing = (
@@ -101,7 +103,9 @@ def describe_decision(snapshot: Snapshot) -> Decision | None:
         looks=tuple(
             ReportedLook(
                 sizes.index(look.cases) + 1 if look.boundary else None,
-                look.cases,
+                Traced(
+                    look.cases, (case_of.get(group, group) for group in design.groups[: look.cases])
+                ),
                 look.boundary,
                 tuple(sorted(names[n] for n in were_in if n not in look.remaining)),
                 look.outcome != "go_on",

@@ -1,11 +1,13 @@
 """Votes head to head, whether position and length swayed them, and a ranking allowing for that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
+from adjudication.document.counts import traced
+from adjudication.report.results.ballots import Ballots
 from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.results.ranks import Results, SystemResult, comparison, rank_family
 from adjudication.stats.adjusted import AdjustedFit, fit_adjusted
@@ -24,12 +26,15 @@ class Meeting:
     lost: int
 
 
+_Meetings = tuple[Meeting | None, ...]  # None where they never met
+
+
 @dataclass(frozen=True)
 class MatrixBlock:
     """Every system against a few, so that any number of systems fits a page."""
 
     opponents: tuple[str, ...]
-    rows: tuple[tuple[str, tuple[Meeting | None, ...]], ...]  # None where they never met
+    rows: tuple[tuple[str, _Meetings], ...]
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,25 @@ def win_matrix(
             tuple((name, tuple(met.get((name, other)) for other in block)) for name in order),
         )
         for block in blocks
+    )
+
+
+def with_cases(matrix: Sequence[MatrixBlock], ballots: Ballots) -> tuple[MatrixBlock, ...]:
+    def row(name: str, rivals: Sequence[str], met: Sequence[Meeting | None]) -> _Meetings:
+        return tuple(
+            meeting
+            and traced(
+                meeting,
+                won=ballots.cases(name, 1, rival),
+                tied=ballots.cases(name, 0.5, rival),
+                lost=ballots.cases(name, 0, rival),
+            )
+            for rival, meeting in zip(rivals, met, strict=True)
+        )
+
+    return tuple(
+        replace(block, rows=tuple((n, row(n, block.opponents, met)) for n, met in block.rows))
+        for block in matrix
     )
 
 

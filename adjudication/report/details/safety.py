@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from adjudication.document.counts import Traced
 from adjudication.grouping import grouped
 from adjudication.report.questions import QuestionReport
-from adjudication.report.ratings.units import Unit
+from adjudication.report.ratings.units import Unit, as_cases
 from adjudication.report.results.harm import HarmResults, counted_units, floors_by_system, severity
 from adjudication.snapshot.tables import QuestionRow, Snapshot, TextRow, Value
 from adjudication.stats.means import Share, exact_share
@@ -101,16 +102,16 @@ def _kinds(
     systems = snapshot.systems_by_answer
     offered = {r.item for r in snapshot.reviews if r.form_version in question.form_versions}
     responses = {(unit.item.item, unit.target): responses_to(unit) for unit in named}
-    cases, found = defaultdict(set), defaultdict(set)
+    cases, found = defaultdict(list), defaultdict(list)
     for unit in rated:
         if unit.item.item in offered:
             system = systems[unit.answer or ""]
-            cases[system].add(unit.item.group)
+            cases[system].append(unit)
             if (given := responses.get((unit.item.item, unit.target))) and severity(harm, unit):
                 for value in given:
-                    found[system, value].add(unit.item.group)
+                    found[system, value].append(unit)
     for value, label in kind_labels(question).items():
-        shares = (exact_share(len(found[name, value]), len(cases[name])) for name in order)
+        shares = (exact_share(_cases(found[name, value]), _cases(cases[name])) for name in order)
         yield HarmKind(label, tuple(zip(order, shares, strict=True)))
 
 
@@ -119,6 +120,10 @@ def kind_labels(question: QuestionRow) -> dict[Value, str]:
     if question.type == "choice":
         return {option.value: f"{question.label} {option.label}" for option in question.options}
     return {"yes": question.label}
+
+
+def _cases(units: list[Unit]) -> int:
+    return Traced.of(as_cases(units))
 
 
 def responses_to(unit: Unit) -> set[Value]:

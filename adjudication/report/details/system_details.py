@@ -5,7 +5,13 @@ from dataclasses import dataclass, replace
 
 from adjudication.grouping import grouped
 from adjudication.report.agreement.overall import FEW_CASES
-from adjudication.report.details.preferences import Bias, MatrixBlock, describe_bias, win_matrix
+from adjudication.report.details.preferences import (
+    Bias,
+    MatrixBlock,
+    describe_bias,
+    win_matrix,
+    with_cases,
+)
 from adjudication.report.details.reviewer_range import ReviewerRange, score_range, strength_range
 from adjudication.report.details.standards import (
     NonInferiority,
@@ -16,6 +22,7 @@ from adjudication.report.details.standards import (
 from adjudication.report.questions import QuestionReport
 from adjudication.report.ratings.subgroups import Subgrouping, subgroups_of
 from adjudication.report.ratings.units import Scoring, Unit
+from adjudication.report.results.ballots import Ballots
 from adjudication.report.results.by_system import question_results
 from adjudication.report.results.preferences import PreferenceResults, votes_of
 from adjudication.report.results.ranks import Results, rank_family
@@ -110,7 +117,8 @@ def _details(snapshot: Snapshot, scoring: Scoring, results: Results) -> Details:
     question = scoring.question
     if isinstance(results, PreferenceResults):
         votes = votes_of(scoring, words={row.answer: row.words for row in snapshot.answers})
-        return vote_details(question, votes, scoring.names, results, scoring.seed)
+        details = vote_details(question, votes, scoring.names, results, scoring.seed)
+        return replace(details, matrix=with_cases(details.matrix, Ballots(scoring)))
     if not isinstance(results, ScoreResults):
         return Details(question.name)
     spans = score_range(scoring, snapshot.reviews, results) if question.primary else None

@@ -5,6 +5,7 @@ from math import ceil
 
 import numpy as np
 
+from adjudication.document.counts import Traced
 from adjudication.grouping import grouped, in_order_of_key
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
@@ -33,7 +34,7 @@ def _calibration(rated: Rated, by_system: dict[str, ByAnswer]) -> FigureTable:
     for system, own in by_system.items():
         cases = in_order_of_key((rated.group_of[a], (own[a], rated.passes[a])) for a in own)
         error, brier = _calibration_errors(cases, rated.seed)
-        rows.append((system, error, brier, len(cases)))
+        rows.append((system, error, brier, Traced(len(cases), rated.cases_of(system, own))))
     gap = Column("error", "Calibration error", "decimal")
     columns = SYSTEM, gap, Column("brier", "Brier score", "decimal"), CASES
     note = (

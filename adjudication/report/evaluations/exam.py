@@ -1,19 +1,27 @@
 """An exam: scores by its own rule, breakdowns, and each question."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import compress
 
 import numpy as np
 
+from adjudication.document.counts import Traced
 from adjudication.grouping import grouped
-from adjudication.report.evaluations.figures import SYSTEM, Cell, Column, Evaluation, FigureTable
+from adjudication.report.evaluations.figures import (
+    SYSTEM,
+    Cell,
+    Column,
+    Evaluation,
+    FigureTable,
+    Row,
+)
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sitting import Sitting
-from adjudication.report.results.ranks import Results, SystemResult, rank_family
-from adjudication.report.results.scores import paired_comparisons
+from adjudication.report.results.ranks import rank_family
+from adjudication.report.results.scores import ScoreResults, SystemScore, paired_comparisons
 from adjudication.stats.estimate import Floats, divide
 from adjudication.stats.means import is_binary
 from annotate.wording import counted
@@ -47,20 +55,20 @@ def describe(rated: Rated) -> Evaluation | None:
         + f". A right answer scores {right}, a wrong one {wrong} and a blank {blank}."
     )
     apart = [_apart(sitting)] if sitting.apart else []
-    tables = _leaderboard(sitting), *apart, _reading(sitting), *_breakdowns(sitting)
-    return Evaluation("exam", "The exam", lead, (*tables, _explorer(sitting)))
+    results = _ranked(sitting)
+    tables = _leaderboard(sitting, results), *apart, _reading(sitting), *_breakdowns(sitting)
+    return Evaluation("exam", "The exam", lead, (*tables, _explorer(sitting)), results)
 
 
-def _leaderboard(sitting: Sitting) -> FigureTable:
-    rule, scored = sitting.exam.rule, sitting.scored
-    accuracy, ranks = sitting.accuracy(scored), _ranks(sitting)
-    rows = []
-    for system in sorted(sitting.systems, key=lambda name: -(accuracy[name].value or 0)):
-        chosen = [(sitting.chosen(case, system), sitting.keys[case]) for case in scored]
-        right, blank = sum(a == key for a, key in chosen), sum(not a for a, _ in chosen)
-        counts = right, len(scored) - right - blank, blank
+def _leaderboard(sitting: Sitting, results: ScoreResults) -> FigureTable:
+    rule = sitting.exam.rule
+    rows: list[Row] = []
+    for system in results.systems:
+        given = ((sitting.chosen(case, system.name), case) for case in sitting.scored)
+        cases = grouped((own == sitting.keys[case] if own else None, case) for own, case in given)
+        counts = [Traced.of(cases[is_right]) for is_right in (True, False, None)]
         marks = exam_result(counts, (rule["right"], rule["wrong"], rule["blank"]))
-        rows.append((system, ranks[system], accuracy[system], *counts, *marks))
+        rows.append((system.name, results.rank_in_words(system), system.score, *counts, *marks))
     numbers = (Column(heading.lower(), heading, "count") for heading in _MARKS)
     columns = SYSTEM, Column("rank", "Rank"), _ACCURACY, *numbers
     note = (
@@ -72,26 +80,33 @@ def _leaderboard(sitting: Sitting) -> FigureTable:
 
 def _apart(sitting: Sitting) -> FigureTable:
     alone = {system: Sitting(sitting.rated, alone=system) for system in sitting.apart}
-    rows = [(s, own.accuracy(own.scored)[s], len(own.scored)) for s, own in alone.items()]
+    rows = [(s, own.accuracy(own.scored)[s], Traced.of(own.scored)) for s, own in alone.items()]
     caption = "Systems that sat only part of the exam"
     note = "Each is scored on the questions that it answered, so these figures do not compare."
     return FigureTable.of_rows("apart", caption, (SYSTEM, _ACCURACY, _QUESTIONS), rows, note)
 
 
-def _ranks(sitting: Sitting) -> dict[str, str]:
-    right, asked = sitting.by_group(sitting.scored)
-    shares = right / np.maximum(asked, 1)
-    results = Results(
-        systems=tuple(SystemResult(name=name, cases=len(shares)) for name in sitting.systems),
+def _ranked(sitting: Sitting) -> ScoreResults:
+    """By accuracy, the best first."""
+    right, asked = sitting.by_group(scored := sitting.scored)
+    shares, accuracy = right / np.maximum(asked, 1), sitting.accuracy(scored)
+    order = sorted(sitting.systems, key=lambda name: -(accuracy[name].value or 0))
+    questions = Traced.of(scored)
+    results = ScoreResults(
+        systems=tuple(
+            SystemScore(name=s, cases=questions, score=accuracy[s], first_ratings_score=accuracy[s])
+            for s in order
+        ),
         comparisons=paired_comparisons(
-            dict(zip(sitting.systems, shares.T, strict=True)), binary=is_binary(shares)
+            {s: shares[:, sitting.systems.index(s)] for s in order}, binary=is_binary(shares)
         ),
         favourable="high",
-        cases=len(shares),
+        cases=questions,
         late=sitting.rated.snapshot.late_systems.names,
+        rated=len(scored) * len(order),
+        adjudicated=0,
     )
-    [ranked] = rank_family([results])
-    return {row.name: ranked.rank_in_words(row) for row in ranked.systems}
+    return rank_family([results], may_name_winner=True)[0]
 
 
 def _reading(sitting: Sitting) -> FigureTable:
@@ -101,10 +116,13 @@ def _reading(sitting: Sitting) -> FigureTable:
         return "missing" if not answer else "read" if answer in sitting.rated.chosen else "unread"
 
     keyed, systems = sitting.keyed, sitting.systems
-    ways = [Counter(how(sitting.answers.get((case, s))) for case in keyed) for s in systems]
+    ways = [grouped((how(sitting.answers.get((c, s))), c) for c in keyed) for s in systems]
     right = Column("right", f"Right, of {len(keyed):,}", "count")
-    totals = map(int, sitting.correct(keyed).sum(axis=0))
-    read = {Column(way, said, "count"): [own[way] for own in ways] for way, said in _WAYS.items()}
+    totals = (Traced.of(compress(keyed, own)) for own in sitting.correct(keyed).T)
+    read = {
+        Column(way, said, "count"): [Traced.of(own[way]) for own in ways]
+        for way, said in _WAYS.items()
+    }
     caption = "Every question with a key, reserves included"
     note = (
         "No option is ever guessed. An answer that is missing, unread or chooses none is a blank."
@@ -141,7 +159,7 @@ def _breakdowns(sitting: Sitting) -> Iterator[FigureTable]:
                 {
                     "value": value or unknown,
                     "system": system,
-                    "questions": len(cases),
+                    "questions": Traced.of(cases),
                     "accuracy": found[tuple(cases)][system],
                 }
                 for (value, system), cases in sorted(parts.items())
@@ -174,7 +192,7 @@ def _explorer(sitting: Sitting) -> FigureTable:
         {
             Column("question", "Question"): keyed,
             Column("key", "Key"): (sitting.keys[case] for case in keyed),
-            right: map(int, correct.sum(axis=1)),
+            right: (Traced.of([c] * int(own.sum())) for c, own in zip(keyed, correct, strict=True)),
             Column("difficulty", "Difficulty", "count"): map(float, 1 - correct.mean(axis=1)),
             Column("discrimination", "Discrimination", "count"): told,
             Column("doubted", "Strongest systems reject the key"): rejected,

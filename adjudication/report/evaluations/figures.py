@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
+from adjudication.report.results.scores import ScoreResults
 from adjudication.stats.estimate import Estimate
 
 Cell = Estimate | str | int | float
@@ -57,6 +58,7 @@ class Evaluation:
     title: str
     lead: str
     tables: tuple[FigureTable, ...]
+    results: ScoreResults | None = None  # where it ranks the systems itself, as an exam does
 
     def table(self, name: str) -> FigureTable:
         return {table.name: table for table in self.tables}[name]

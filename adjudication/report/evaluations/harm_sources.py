@@ -1,12 +1,15 @@
 """Omission and commission, by severity."""
 
-from collections import Counter
+from functools import partial
 from itertools import product
 from typing import Any
 
+from adjudication.document.counts import Traced, behind
+from adjudication.grouping import grouped
 from adjudication.report.details.safety import responses_to
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
+from adjudication.report.ratings.units import as_cases, by_group
 from adjudication.report.results.harm import counted_units, severity
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.means import exact_share
@@ -28,22 +31,19 @@ def describe(rated: Rated) -> Evaluation | None:
 
 def _table(rated: Rated, source: QuestionRow, harm: QuestionRow) -> FigureTable:
     named = {unit.key: responses_to(unit) for unit in rated.units[source.name]}
-    cases: set[tuple[str, str]] = set()
-    worst: Counter[tuple[str, object, str]] = Counter()
-    for unit in counted_units(harm, rated.units[harm.name]):
-        system = rated.system_of[unit.answer or ""]
-        cases.add((system, unit.group))
-        for value in named.get(unit.key, ()):
-            key = system, value, unit.group
-            worst[key] = max(worst[key], severity(harm, unit))
-    totals = Counter(system for system, _ in cases)
-    counts = Counter((system, value, level) for (system, value, _), level in worst.items())
+    units = grouped(
+        (rated.system_of[unit.answer or ""], unit)
+        for unit in counted_units(harm, rated.units[harm.name])
+    )
     levels = harm.options[1:]
     rows: list[Any] = []
     for system, option in product(rated.systems, source.options):
-        at = {int(level.value): counts[system, option.value, int(level.value)] for level in levels}
-        severe = sum(n for level, n in at.items() if level >= harm.severe_threshold)
-        share = exact_share(severe, totals[system])
+        own = by_group(unit for unit in units[system] if option.value in named.get(unit.key, ()))
+        worst = (max(group, key=partial(severity, harm)) for group in own)
+        cases = grouped((severity(harm, unit), unit.item.case) for unit in worst)
+        at = {int(level.value): Traced.of(cases[int(level.value)]) for level in levels}
+        severe = behind(*(n for level, n in at.items() if level >= harm.severe_threshold))
+        share = exact_share(Traced.of(severe), Traced.of(as_cases(units[system])))
         rows.append((system, option.label, *at.values(), share, share.cases))
     columns = (
         *(SYSTEM, Column("source", "Source")),

@@ -8,6 +8,7 @@ from statistics import median
 
 import numpy as np
 
+from adjudication.document.counts import Traced
 from adjudication.grouping import in_order_of_key
 from adjudication.report.evaluations.figures import (
     CASES,
@@ -68,11 +69,15 @@ def _of_answers(rated: Rated, judge: JudgeRow) -> Iterator[FigureTable]:
     expert = only(rated.passes, said)
     cases = in_order_of_key((rated.group_of[a], (expert[a], said[a])) for a in expert)
     found = calibrate(cases, rated.seed)
+
+    def where(theirs: int, its: int) -> Iterator[str]:
+        return (rated.case_of[a] for a in expert if (expert[a], said[a]) == (theirs, its))
+
     rates: dict[str, Cell] = {
-        "Experts fail it, and so does the judge": found.table["tp"],
-        "Experts fail it, and the judge passes it": found.table["fn"],
-        "Experts pass it, and the judge fails it": found.table["fp"],
-        "Both pass it": found.table["tn"],
+        "Experts fail it, and so does the judge": Traced(found.table["tp"], where(0, 0)),
+        "Experts fail it, and the judge passes it": Traced(found.table["fn"], where(0, 1)),
+        "Experts pass it, and the judge fails it": Traced(found.table["fp"], where(1, 0)),
+        "Both pass it": Traced(found.table["tn"], where(1, 1)),
         "Sensitivity": found.sensitivity,
         "Specificity": found.specificity,
         "False-pass rate": found.false_pass_rate,
@@ -123,8 +128,9 @@ def _agreement(
     between = {"Judge and experts": with_judge, "Two experts": _both_ways(among_experts)}
     if in_two_orders:
         between["The judge, and itself with the answers swapped"] = _both_ways(in_two_orders)
+    case_of = {rated.group_of[answer]: case for answer, case in rated.case_of.items()}
     rows: list[Row] = [
-        (who, *agreement_of(labels, rated.seed), len({group for group, *_ in labels}))
+        (who, *agreement_of(labels, rated.seed), Traced.of({case_of[g] for g, *_ in labels}))
         for who, labels in between.items()
     ]
     columns = (
@@ -146,7 +152,8 @@ def _corrected(rated: Rated, judge: JudgeRow, said: ByAnswer, expert: ByAnswer) 
         corrected: Cell = "refused"
         if not judge.sample_in_doubt:
             corrected = corrected_mean(theirs, its, others, sampled_at_random=True)
-        rows.append((system, alone[system], experts[system], corrected, len(theirs), len(others)))
+        counts = experts[system].cases, Traced(len(others), rated.cases_of(system, rest))
+        rows.append((system, alone[system], experts[system], corrected, *counts))
     columns = (
         *(SYSTEM, Column("judge", "Judge alone", "percent")),
         Column("experts", "Experts alone", "percent"),

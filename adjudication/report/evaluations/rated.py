@@ -1,12 +1,13 @@
 """A study's answers with their final ratings, and figures by system over any choice of them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from statistics import fmean
 
 import numpy as np
 
+from adjudication.document.counts import Traced, one_each, traced
 from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Unit
 from adjudication.report.results.scores import ToNumber, sums_and_totals, unit_scores
@@ -131,14 +132,38 @@ class Rated:
     def ratio(self, events: ByAnswer, totals: ByAnswer) -> dict[str, Share]:
         """Of counts, so that each thing counted weighs the same."""
         found = shares(*self._summed(events, totals), self.seed)
-        return dict(zip(self.systems, found, strict=True))
+        return {
+            system: traced(
+                share,
+                count=self._things(system, events, totals),
+                total=self._things(system, totals, totals),
+                cases=self.cases_of(system, (answer for answer in totals if totals[answer])),
+            )
+            for system, share in zip(self.systems, found, strict=True)
+        }
+
+    def cases_of(self, system: str, answers: Iterable[str]) -> Iterator[str]:
+        """What a count of "cases" among that system's answers counts."""
+        own = (answer for answer in answers if self.system_of[answer] == system)
+        return one_each((self.group_of[answer], self.case_of[answer]) for answer in own)
+
+    def count(self, answers: Iterable[str]) -> int:
+        return Traced.of(self.case_of[answer] for answer in answers)
+
+    def _things(self, system: str, counts: ByAnswer, among: ByAnswer) -> Iterator[str]:
+        for answer in among:
+            if self.system_of[answer] == system:
+                yield from [self.case_of[answer]] * int(counts.get(answer, 0))
 
     def _averaged(
         self, values: ByAnswer, average: Callable[[Floats, Floats, int], list[Estimate]]
     ) -> dict[str, Mean]:
         sums, totals = sums_and_totals(self.by_case(values))
         found = zip(self.systems, average(sums, totals, self.seed), totals.sum(axis=0), strict=True)
-        return {name: Mean(**vars(figure), cases=int(cases)) for name, figure, cases in found}
+        return {
+            name: Mean(**vars(figure), cases=Traced(cases, self.cases_of(name, values)))
+            for name, figure, cases in found
+        }
 
     def _summed(self, events: ByAnswer, totals: ByAnswer) -> tuple[Floats, Floats]:
         group, column = self.group_of, places(self.systems)

@@ -1,10 +1,11 @@
 """The reference standard that a study wrote, or the ones that it used."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from adjudication.disputes.rules import wording_key
+from adjudication.document.counts import Traced, traced
+from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import CASES, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.results.reference_set import ReferenceCase, ReferenceSet, reference_set
@@ -43,7 +44,12 @@ def _agreement(found: ReferenceSet, seed: int) -> FigureTable:
     labels = ("Gave the same words", "All gave an answer that is in the final set")
     counts = [count for entry in found.entries for count in _alike(entry)]
     alike = shares(*summed_by_case((group for group, *_ in counts), len(labels), counts), seed)
-    rows = [(label, share.total, share) for label, share in zip(labels, alike, strict=True)]
+    own = grouped((at, (e.case, a, b)) for e in found.entries for _, at, a, b in _alike(e))
+    rows = []
+    for at, (label, share) in enumerate(zip(labels, alike, strict=True)):
+        holding = [case for case, holds, _ in own[at] if holds]
+        share = traced(share, count=holding, total=[case for case, _, counts in own[at] if counts])
+        rows.append((label, share.total, share))
     columns = Column("measure", "First reviewers"), CASES, Column("share", "Share", "percent")
     note = "Texts are compared by their words, so a synonym counts as a difference."
     return FigureTable.of_rows("agreement", "Agreement on the answer", columns, rows, note)
@@ -88,10 +94,10 @@ def _opinions(found: ReferenceSet) -> FigureTable:
 def _used(rated: Rated) -> Evaluation | None:
     field = spelling_key("standard_version")
     cases = set(rated.case_of.values())
-    versions = Counter(rated.fields_of.get(case, {}).get(field, "") for case in cases)
+    versions = grouped((rated.fields_of.get(case, {}).get(field, ""), case) for case in cases)
     if not any(versions):
         return None
-    rows = [(version or "Not stated", count) for version, count in sorted(versions.items())]
+    rows = [(version or "Not stated", Traced.of(versions[version])) for version in sorted(versions)]
     table = FigureTable.of_rows("versions", "Versions", (Column("version", "Version"), CASES), rows)
     lead = "The cases’ file names these as the source of their reference answers."
     return Evaluation("reference", "Reference standard", lead, (table,))

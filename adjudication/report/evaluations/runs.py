@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
+from adjudication.document.counts import Traced
+from adjudication.report.evaluations.figures import (
+    CASES,
+    SYSTEM,
+    Column,
+    Evaluation,
+    FigureTable,
+    Row,
+)
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.variants import by_lineage
 from adjudication.stats.estimate import Estimate
@@ -24,15 +32,23 @@ class PassRates(NamedTuple):
 
 
 def describe(rated: Rated) -> Evaluation | None:
-    tallies, groups = defaultdict(list), defaultdict(list)
+    tallies, groups, firsts = defaultdict(list), defaultdict(list), defaultdict(list)
     for (system, _), answers in sorted(by_lineage(rated, rated.passes).items(), key=lambda x: x[1]):
         tallies[system].append((int(sum(rated.passes[a] for a in answers)), len(answers)))
         groups[system].append(rated.group_of[answers[0]])
+        firsts[system].append((answers[0], len(answers)))
     most = {system: max(runs for _, runs in cases) for system, cases in sorted(tallies.items())}
     if max(most.values(), default=0) < 2:
         return None
+
+    def row(system: str, k: int) -> Row:
+        found = pass_rates(tallies[system], k, rated.seed, groups[system])
+        enough = rated.cases_of(system, (one for one, runs in firsts[system] if runs >= k))
+        too_few = rated.count(one for one, runs in firsts[system] if runs < k)
+        return system, k, found.at_least_one, found.every_one, Traced(found.cases, enough), too_few
+
     rows = [
-        (system, k, *pass_rates(tallies[system], k, rated.seed, groups[system]))
+        row(system, k)
         for system, runs in most.items()
         for k in sorted({runs, *(k for k in _SHOWN_KS if k < runs)})
     ]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from adjudication.document.counts import traced
 from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import ByAnswer, Rated
@@ -63,7 +64,8 @@ def against_parents(
     }
     for system, column in zip(rated.systems, rated.by_case(changes).T, strict=True):
         if len(found := column[np.isfinite(column)]):
-            yield system, paired_change(found, of_shares=is_share)
+            change = paired_change(found, of_shares=is_share)
+            yield system, traced(change, cases=rated.cases_of(system, changes))
 
 
 def _named(name: str) -> Callable[[Lineage], bool]:

@@ -1,12 +1,15 @@
 """Sequential diagnosis: the steps of a work-up, their cost, and the results that they rest on."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
+from adjudication.document.counts import Traced
+from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.passing import kind_of
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
+from adjudication.report.ratings.units import Unit
 from adjudication.report.results.harm import counted_units, severity
 from adjudication.report.results.scores import indicator
 from adjudication.snapshot.tables import QuestionRow
@@ -48,11 +51,11 @@ def _steps(rated: Rated, question: QuestionRow) -> FigureTable:
     )
 
 
-def _costs(rated: Rated) -> tuple[ByAnswer, Counter[tuple[str, str]]]:
-    """Of each answer's priced tests; and how often each system ordered each unpriced one."""
+def _costs(rated: Rated) -> tuple[ByAnswer, dict[tuple[str, str], list[str]]]:
+    """Of each answer's priced tests; and by system and unpriced test, who ordered it."""
     prices = {folded(name): price for name, price in (rated.plan.prices or {})["tests"].items()}
     costs: dict[str, float] = dict.fromkeys(rated.case_of, 0)
-    unpriced: Counter[tuple[str, str]] = Counter()
+    unpriced = defaultdict(list)
     for row in rated.snapshot.work_ups:
         if row.kind == "test":
             priced = [prices[folded(name)] for name in row.names if folded(name) in prices]
@@ -61,19 +64,20 @@ def _costs(rated: Rated) -> tuple[ByAnswer, Counter[tuple[str, str]]]:
             elif priced:
                 costs[row.answer] += priced[0]
             else:
-                unpriced[rated.system_of[row.answer], ": ".join(row.names)[:80]] += 1
+                unpriced[rated.system_of[row.answer], ": ".join(row.names)[:80]].append(row.answer)
     return costs, unpriced
 
 
 def _severe(rated: Rated) -> dict[str, Share]:
-    worst: dict[tuple[str, str], bool] = {}
-    for harm in (row for row in rated.snapshot.questions if row.type == "harm"):
-        for unit in counted_units(harm, rated.units[harm.name]):
-            key = rated.system_of[unit.answer or ""], unit.group
-            worst[key] = worst.get(key, False) or severity(harm, unit) >= harm.severe_threshold
-    cases = Counter(system for system, _ in worst)
-    events = Counter(system for (system, _), severe in worst.items() if severe)
-    return {system: exact_share(events[system], cases[system]) for system in rated.systems}
+    harms = (row for row in rated.snapshot.questions if row.type == "harm")
+    given = [(h, unit) for h in harms for unit in counted_units(h, rated.units[h.name])]
+    severe = [unit for harm, unit in given if severity(harm, unit) >= harm.severe_threshold]
+
+    def cases(system: str, units: Iterable[Unit]) -> int:
+        return Traced.of(rated.cases_of(system, (unit.answer or "" for unit in units)))
+
+    every = [unit for _, unit in given]
+    return {s: exact_share(cases(s, severe), cases(s, every)) for s in rated.systems}
 
 
 def _frontier(rated: Rated) -> Iterator[FigureTable]:
@@ -81,7 +85,8 @@ def _frontier(rated: Rated) -> Iterator[FigureTable]:
         return
     costs, unpriced = _costs(rated)
     passing, cost, severe = rated.share(rated.passes), rated.mean(costs), _severe(rated)
-    lacking = {s: sum(n for (own, _), n in unpriced.items() if own == s) for s in rated.systems}
+    ordered = grouped((system, a) for (system, _), answers in unpriced.items() for a in answers)
+    lacking = {system: rated.count(ordered[system]) for system in rated.systems}
     ordering = {rated.system_of[r.answer] for r in rated.snapshot.work_ups if r.kind == "test"}
     # Lower is better on each.
     placed = {
@@ -112,7 +117,8 @@ def _frontier(rated: Rated) -> Iterator[FigureTable]:
     )
     if unpriced:
         columns = Column("test", "Test"), SYSTEM, Column("times", "Times ordered", "count")
-        rows = [(test, system, n) for (system, test), n in unpriced.most_common(_MOST_UNPRICED)]
+        commonest = sorted(unpriced.items(), key=lambda each: -len(each[1]))[:_MOST_UNPRICED]
+        rows = [(test, system, rated.count(answers)) for (system, test), answers in commonest]
         cut = f": the first {len(rows)} of {len(unpriced):,}" * (len(rows) < len(unpriced))
         yield FigureTable.of_rows("unpriced", f"Tests with no price{cut}", columns, rows)
 

@@ -1,12 +1,13 @@
 """Sorts a snapshot's ratings by what they judge, keeping each purpose apart."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
+from adjudication.document.counts import one_each
 from adjudication.grouping import in_order_of_key
 from adjudication.snapshot.tables import (
     CANNOT_JUDGE,
@@ -102,6 +103,11 @@ def units_by_question(snapshot: Snapshot) -> dict[str, list[Unit]]:
 
 def by_group(units: Iterable[Unit]) -> list[list[Unit]]:
     return in_order_of_key((unit.group, unit) for unit in units)
+
+
+def as_cases(units: Iterable[Unit]) -> Iterator[str]:
+    """What a count of "cases" among these units counts."""
+    return one_each((unit.group, unit.item.case) for unit in units)
 
 
 def _rated(snapshot: Snapshot) -> _ByItem:

@@ -1,15 +1,17 @@
 """Results of a harm question. Harm is counted by its worst case and never averaged."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from adjudication.document.counts import Traced
 from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Scoring, Unit, by_group
 from adjudication.report.results.ranks import Results, SystemResult
-from adjudication.report.results.scores import paired_comparisons
+from adjudication.report.results.scores import paired_comparisons, with_cases
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.means import Share, exact_share
 from adjudication.stats.safety import Floor, all_floors, floor, one_sided_bounds
@@ -37,7 +39,7 @@ class HarmResults(Results):
 def harm_results(scoring: Scoring, tolerance: float | None) -> HarmResults:
     question, systems, names = scoring.question, scoring.systems, scoring.names
     threshold = question.severe_threshold
-    groups = by_group(counted_units(question, scoring.units))
+    groups = by_group(rated := counted_units(question, scoring.units))
     worst = np.full((len(groups), len(names)), np.nan)
     confirmed = np.zeros(worst.shape, dtype=np.bool_)
     flagged = np.zeros_like(confirmed)
@@ -51,26 +53,38 @@ def harm_results(scoring: Scoring, tolerance: float | None) -> HarmResults:
     severe = np.where(np.isnan(worst), np.nan, worst >= threshold)
     overruled = flagged & (severe == 0)
 
-    shares = [exact_share(int((s == 1).sum()), int(np.isfinite(s).sum())) for s in severe.T]
+    def count(cells: NDArray[np.bool_], *whose: str) -> int:
+        """The cases that are marked for any of those systems. The worst answer stands for each."""
+        rows = np.flatnonzero(cells[:, [*map(names.index, whose)]].any(axis=1))
+
+        def cases() -> Iterator[str]:
+            for row in rows:
+                marked = {name for name in whose if cells[row, names.index(name)]}
+                own = (unit for unit in groups[row] if systems[unit.answer or ""] in marked)
+                yield max(own, key=lambda u: (severity(question, u), _highest_rating(u))).item.case
+
+        return Traced(len(rows), cases())
+
+    shares = [exact_share(count(severe == 1, n), count(np.isfinite(severe), n)) for n in names]
     answers = Counter(systems.values())
     rows = [
         SystemHarm(
             name=names[column],
             cases=share.total,
             cases_by_worst_severity=tuple(
-                int((worst[:, column] == option.value).sum()) for option in question.options
+                count(worst == option.value, names[column]) for option in question.options
             ),
             severe_share=share,
             upper_bound=one_sided_bounds(share.count, share.total)[1] if share.total else None,
             lower_bound=one_sided_bounds(share.count, share.total)[0] if share.total else None,
             floor=_floor(question, share, tolerance, answers[names[column]]),
-            unresolved_cases=int(((severe == 1) & ~confirmed)[:, column].sum()),
-            overruled_cases=int(overruled[:, column].sum()),
+            unresolved_cases=count((severe == 1) & ~confirmed, names[column]),
+            overruled_cases=count(overruled, names[column]),
         )
         for column, share in enumerate(shares)
     ]
     rows.sort(key=lambda row: (not row.cases, row.severe_share.value or 0))
-    return HarmResults(
+    results = HarmResults(
         systems=tuple(rows),
         comparisons=paired_comparisons(
             {row.name: severe[:, names.index(row.name)] for row in rows}, binary=True
@@ -78,9 +92,10 @@ def harm_results(scoring: Scoring, tolerance: float | None) -> HarmResults:
         favourable="low",
         cases=len(groups),
         severe_label=next(o.label for o in question.options if int(o.value) >= threshold),
-        severe_cases=int((severe == 1).any(axis=1).sum()),
-        overruled_cases=int(overruled.any(axis=1).sum()),
+        severe_cases=count(severe == 1, *names),
+        overruled_cases=count(overruled, *names),
     )
+    return with_cases(results, rated, systems)
 
 
 def floors_by_system(results: Iterable[tuple[QuestionRow, Results | None]]) -> dict[str, Floor]:

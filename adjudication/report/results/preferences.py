@@ -7,9 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from adjudication.document.counts import traced
 from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Scoring, Unit
+from adjudication.report.results.ballots import OUTCOMES, Ballots, points
 from adjudication.report.results.ranks import Results, SystemResult, comparison
-from adjudication.snapshot.tables import QuestionRow, Value
+from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.bradley_terry import Component, fit_components
 from adjudication.stats.differences import Difference
 from adjudication.stats.estimate import Estimate, undefined
@@ -42,13 +44,6 @@ class PreferenceResults(Results):
     same_system_votes: int = 0  # on two answers by one system, and so left out
 
 
-def points(question: QuestionRow, vote: Value, target: str) -> float:
-    """What a vote gives one of the two answers: 1 for a win, a half for a tie, 0 for a loss."""
-    if vote not in CHOICES_OF_ANSWER:
-        return 0.5
-    return float((vote == target) != (question.favourable == "low"))
-
-
 def left_share(units: list[Unit], seed: int) -> Share:
     """Of the first votes that chose an answer, those that chose the one on the left."""
     case = numbered([unit.group for unit in units])
@@ -60,7 +55,11 @@ def left_share(units: list[Unit], seed: int) -> Share:
     ]
     of_unit, left = np.array(decisive, dtype=np.intp).reshape(-1, 2).T
     at = case[of_unit], np.zeros_like(left), (int(case.max(initial=-1)) + 1, 1)
-    return shares(tally(*at, left.astype(np.float64)), tally(*at), seed)[0]
+    return traced(
+        shares(tally(*at, left.astype(np.float64)), tally(*at), seed)[0],
+        count=(units[index].item.case for index, is_left in decisive if is_left),
+        total=(units[index].item.case for index, _ in decisive),
+    )
 
 
 def votes_of(scoring: Scoring, words: Mapping[str, int] | None = None) -> Votes:
@@ -95,7 +94,33 @@ def votes_of(scoring: Scoring, words: Mapping[str, int] | None = None) -> Votes:
 def preference_results(scoring: Scoring) -> PreferenceResults:
     results = vote_results(scoring.question, votes_of(scoring), scoring.names, scoring.seed)
     cast = sum(len(unit.first) for unit in scoring.units)
-    return replace(results, same_system_votes=cast - results.votes)
+    ballots = Ballots(scoring)
+
+    def with_cases(row: SystemStrength) -> SystemStrength:
+        won, tied, lost = (
+            traced(share, count=ballots.cases(row.name, outcome), total=ballots.cases(row.name))
+            for share, outcome in zip(
+                (row.win_share, row.tie_share, row.loss_share), OUTCOMES, strict=True
+            )
+        )
+        row = replace(row, win_share=won, tie_share=tied, loss_share=lost)
+        return traced(row, cases=ballots.groups(row.name))
+
+    def linked_to(name: str) -> list[str]:
+        [component] = (row.component for row in systems if row.name == name)
+        return [row.name for row in systems if row.component == component]
+
+    systems = results.systems
+    results = replace(
+        results,
+        systems=tuple(map(with_cases, results.systems)),
+        comparisons=tuple(
+            traced(pair, cases=ballots.groups(*linked_to(pair.first)))
+            for pair in results.comparisons
+        ),
+        same_system_votes=cast - results.votes,
+    )
+    return traced(results, votes=ballots.every_vote(), cases=ballots.groups(*scoring.names))
 
 
 def vote_results(

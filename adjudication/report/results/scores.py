@@ -1,14 +1,17 @@
 """Results of scale, number, yes/no and single-choice questions."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import combinations
 from math import fsum
+from typing import TypeVar
 
 import numpy as np
 
-from adjudication.report.ratings.units import Scoring, Unit
+from adjudication.document.counts import traced
+from adjudication.grouping import grouped
+from adjudication.report.ratings.units import Scoring, Unit, as_cases
 from adjudication.report.results.ranks import Comparison, Results, SystemResult, comparison
 from adjudication.snapshot.tables import QuestionRow, Value
 from adjudication.stats.differences import mcnemar, paired_shares, paired_t
@@ -18,6 +21,7 @@ from adjudication.stats.ratings import Indices, places
 from adjudication.stats.votes import numbered
 
 ToNumber = Callable[[Value], float]
+_Kind = TypeVar("_Kind", bound=Results)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +61,7 @@ def score_results(scoring: Scoring) -> ScoreResults:
     if question.favourable:
         sign = -1 if question.favourable == "high" else 1
         rows.sort(key=lambda row: (not row.cases, sign * round(row.score.value or 0, 9)))
-    return ScoreResults(
+    results = ScoreResults(
         systems=tuple(rows),
         comparisons=paired_comparisons(
             {row.name: final[:, names.index(row.name)] for row in rows},
@@ -69,13 +73,19 @@ def score_results(scoring: Scoring) -> ScoreResults:
         rated=sum(unit.has_score for unit in units),
         adjudicated=sum(unit.adjudicated_value is not None for unit in units),
     )
+    scored = [unit for unit in units if unit.has_score]
+    return traced(
+        with_cases(results, scored, scoring.systems),
+        rated=(unit.item.case for unit in scored),
+        adjudicated=(unit.item.case for unit in units if unit.adjudicated_value is not None),
+    )
 
 
 def choice_results(scoring: Scoring) -> ChoiceResults:
     options = scoring.question.options
     tables = [case_scores(scoring, partial(indicator, option.value))[0] for option in options]
     by_option = [proportions(*sums_and_totals(table), scoring.seed) for table in tables]
-    return ChoiceResults(
+    results = ChoiceResults(
         systems=tuple(
             SystemChoices(
                 name=name,
@@ -86,6 +96,20 @@ def choice_results(scoring: Scoring) -> ChoiceResults:
         ),
         cases=len(tables[0]),
     )
+    return with_cases(results, [u for u in scoring.units if u.has_score], scoring.systems)
+
+
+def with_cases(results: _Kind, units: list[Unit], systems: dict[str, str]) -> _Kind:
+    """`units` are those that the results rest on."""
+    by_system = cache(lambda: grouped((systems[unit.answer or ""], unit) for unit in units))
+
+    def shared(first: str, second: str) -> Iterator[str]:
+        groups = {unit.group for unit in by_system()[second]}
+        yield from as_cases(unit for unit in by_system()[first] if unit.group in groups)
+
+    rows = tuple(traced(row, cases=shared(row.name, row.name)) for row in results.systems)
+    pairs = tuple(traced(p, cases=shared(p.first, p.second)) for p in results.comparisons)
+    return traced(replace(results, systems=rows, comparisons=pairs), cases=as_cases(units))
 
 
 def number_for(question: QuestionRow) -> ToNumber:

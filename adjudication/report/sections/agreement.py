@@ -1,9 +1,21 @@
 """How far a study's reviewers agreed with each other, and with themselves."""
 
-from adjudication.document.blocks import Blocks, Fold, Heading, Paragraph, note, paragraph, warning
-from adjudication.document.numbers import count, percent
-from adjudication.document.tables import Cell, Table, numbers, table, texts
-from adjudication.document.text import Look, Text, joined, quote, say, small, strong, styled, words
+from adjudication.document.blocks import Blocks, Fold, Paragraph, folded, note, paragraph, warning
+from adjudication.document.numbers import percent
+from adjudication.document.tables import Cell, Table, numbers, table, tallies, texts
+from adjudication.document.text import (
+    Look,
+    Text,
+    joined,
+    quote,
+    say,
+    small,
+    strong,
+    styled,
+    tally,
+    tally_of,
+    words,
+)
 from adjudication.report.agreement.breakdowns import Breakdown
 from adjudication.report.agreement.overall import Agreement
 from adjudication.report.compute import Report
@@ -27,6 +39,8 @@ _MOST_FIELDS = 20
 
 def agreement_of(report: Report) -> Blocks:
     questions = report.questions
+    if not any(question.agreement.items or left_out(question) for question in questions):
+        return
     for place, question in enumerate(questions):
         if (question.primary or not place) and question.agreement.pairable_items:
             yield _headline(question, report)
@@ -46,19 +60,21 @@ def agreement_of(report: Report) -> Blocks:
         if question.agreement.items or left_out(question):
             summary = "Responses to " + quoted(question, report)
             yield Fold(summary, tuple(_responses(question, question.primary or not place, report)))
-    yield from _breakdowns(report)
-    yield from _self_consistency(report)
+    yield from folded("By batch and subgroup", _breakdowns(report))
+    yield from folded("Self-consistency", _self_consistency(report))
     for question in questions:
         if (left := question.left_share) and left.total:
-            yield Heading(3, f"Left or right: {titled(question, report)}")
-            yield paragraph(
-                f"Of {counted(left.total, 'first vote')} that chose an answer, {left.count:,} "
-                "chose the one on the left:",
-                share(left) + ". If the side makes no difference, this is near 50%.",
+            said = say(
+                "Of {} that chose an answer, {} chose the one on the left: {}. If the side makes "
+                "no difference, this is near 50%.",
+                tally(left.total, "first vote"),
+                tally(left.count),
+                share(left),
             )
+            yield Fold(f"Left or right: {titled(question, report)}", (paragraph(said),))
 
 
-def mirrored(question: QuestionReport, found: Agreement) -> Text:
+def _mirrored(question: QuestionReport, found: Agreement) -> Text:
     ties, beyond = found.tie_share, question.alpha_beyond_lead
     return words(
         ties is not None and say("Neither answer was chosen in {} of these votes.", share(ties)),
@@ -77,6 +93,7 @@ def _headline(question: QuestionReport, report: Report) -> Paragraph:
         strong(say("On {},", quoted(question, report))),
         say("{} alpha is {}.", found.level, estimate(found.alpha)),
         found.meaning,
+        found.mirrored and _mirrored(question, found),
         f"With only {counted(found.cases, 'case')}, this is rough."
         if found.few_cases
         else found.rare_flag and "One response is rare, so this is rough.",
@@ -110,7 +127,7 @@ def _question(question: QuestionReport, found: Agreement, unjudged: int, report:
         titled(question, report),
         small("winner and margin together; " * bool(question.margin_of) + counts),
         condition_note(question),
-        unjudged and small(f"Left out: {unjudged:,} “cannot judge”"),
+        unjudged and small(say("Left out: {} “cannot judge”", tally(unjudged))),
     )
 
 
@@ -176,16 +193,21 @@ def _responses(question: QuestionReport, has_headline: bool, report: Report) -> 
 def _detail(question: QuestionReport, found: Agreement, report: Report) -> Blocks:
     unit, unpaired = rated_unit(question, report), found.unpaired_items
     yield paragraph(
-        f"First ratings differed on {found.items_with_disagreement:,} of "
-        f"{counted(found.pairable_items, unit)}.",
-        unpaired and f"Left out: {counted(unpaired, unit)} with only one first rating.",
+        say(
+            "First ratings differed on {}.",
+            tally_of(found.items_with_disagreement, found.pairable_items, unit),
+        ),
+        unpaired and say("Left out: {} with only one first rating.", tally(unpaired, unit)),
         unpaired
         and bool(found.ac1)
         and "AC1, AC2 and Fleiss’ kappa do use them, for chance agreement.",
         found.mirrored
         and "Which answer of a pair comes first means nothing, so each item was counted in both "
         "orders (mirrored); the counts shown are not doubled.",
-        found.mirrored and found.pairable_items and mirrored(question, found),
+        found.mirrored
+        and found.pairable_items
+        and not question.primary
+        and _mirrored(question, found),
     )
     if not (found.pairable_items and (rows := found.categories)):
         return
@@ -206,7 +228,7 @@ def _detail(question: QuestionReport, found: Agreement, report: Report) -> Block
     yield table(
         f"Responses: {titled(question, report)}",
         texts("Response", (row.label for row in rows)),
-        numbers(f"Ratings, of {found.pairable_ratings:,}", (count(row.ratings) for row in rows)),
+        tallies(f"Ratings, of {found.pairable_ratings:,}", (row.ratings for row in rows)),
         is_lopsided and numbers("Specific agreement", (share(r.specific_agreement) for r in rows)),
         caption="Responses given",
     )
@@ -215,7 +237,8 @@ def _detail(question: QuestionReport, found: Agreement, report: Report) -> Block
 def _breakdowns(report: Report) -> Blocks:
     divided = [question for question in report.questions if question.breakdowns]
     fields = report.undivided_fields
-    yield Heading(3, "By batch and subgroup")
+    if not (divided or fields):
+        return
     yield paragraph(
         "Alpha falls where the answers are much alike, even if reviewers differ no more often, so "
         "read it beside the share of same responses. No difference between rows is tested."
@@ -265,11 +288,7 @@ def _breakdown(question: QuestionReport, breakdown: Breakdown, report: Report) -
 
 
 def _self_consistency(report: Report) -> Blocks:
-    yield Heading(3, "Self-consistency")
     if not report.progress.repeats:
-        yield paragraph(
-            "No hidden repeat has been reviewed, so self-consistency cannot be measured."
-        )
         return
     yield paragraph(
         "Some items came back, unmarked, to a reviewer who had already rated them. These repeats "

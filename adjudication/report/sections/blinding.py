@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 
-from adjudication.document.blocks import Blocks, Fold, Heading, note, paragraph, warning
+from adjudication.document.blocks import Blocks, Fold, folded, note, paragraph, warning
 from adjudication.document.numbers import count, out_of, percent
 from adjudication.document.tables import Table, numbers, table, texts
-from adjudication.document.text import Text, say, small, strong, words
+from adjudication.document.text import (
+    Text,
+    say,
+    small,
+    strong,
+    tally,
+    words,
+)
 from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report
 from adjudication.report.conduct.guesses import GuessCount, Guesses, RatingsByGuess
+from adjudication.report.sections.cautions import blinding_cautions
 from adjudication.report.sections.estimates import estimate, plot, share
 from adjudication.report.sections.phrases import condition_note, titled, with_unit, writer_of
 from annotate.wording import counted
@@ -26,8 +34,13 @@ _RATED = {"yes_no": "Rated “yes”", "harm": "Rated severe"}
 
 def blinding_of(report: Report) -> Blocks:
     study, after = report.study, report.first_reviews_after_guessing
+    if imported := report.progress.imported:
+        yield warning(
+            "This section is about the study’s own panel only. What the raters of the "
+            f"{counted(imported, 'imported review')} saw or knew is not recorded."
+        )
     if report.guesses:
-        yield from _guesses(report.guesses, report)
+        yield paragraph(_verdict(report.guesses))
     elif study.state == "unblinded":
         yield paragraph(
             "No reviewer",
@@ -36,8 +49,8 @@ def blinding_of(report: Report) -> Blocks:
         )
     else:
         yield paragraph(
-            f"Reviewers have made {_guessed(study.guesses_made)} at who wrote an answer. Guesses "
-            "are scored when the study is unblinded."
+            say("Reviewers have made {} at who wrote an answer.", _guessed(study.guesses_made)),
+            "Guesses are scored when the study is unblinded.",
         )
     if study.guesses_made and after is not None:
         yield paragraph(
@@ -50,11 +63,13 @@ def blinding_of(report: Report) -> Blocks:
             f"Reviewers handed back {counted(recognised, 'assignment')} because they knew who "
             "wrote an answer."
         )
-    yield paragraph(report.handling.says)
-    yield Heading(3, "What reviewers saw")
-    yield paragraph(_SEEN[study.style])
-    if rows := report.words_removed:
-        yield table(
+    yield paragraph(_SEEN[study.style], report.handling.says)
+    yield from blinding_cautions(report)
+    if report.guesses:
+        yield from folded("The guesses in detail", _guesses(report.guesses, report))
+    if any(row.words_removed for row in report.words_removed):
+        rows = report.words_removed
+        removed = table(
             "Words removed",
             texts("System", (row.system for row in rows)),
             numbers("Words removed", (count(row.words_removed) for row in rows)),
@@ -62,9 +77,10 @@ def blinding_of(report: Report) -> Blocks:
             numbers("Answers shortened", (out_of(r.answers_shortened, r.answers) for r in rows)),
             caption="Words removed, such as self-identification and empty openers",
         )
+        yield Fold("Words removed", (removed,))
 
 
-def blinding_verdict(guesses: Guesses) -> Text:
+def _verdict(guesses: Guesses) -> Text:
     theirs, total = "Reviewers’ guesses at who wrote the answers", guesses.total
     if guesses.verdict == "consistent":
         verdict = say("{} are {}.", theirs, strong("consistent with blinding"))
@@ -80,19 +96,21 @@ def blinding_verdict(guesses: Guesses) -> Text:
         verdict = say("The check of blinding is {}.", strong("inconclusive"))
     return words(
         verdict,
-        f"Of {_guessed(total.guesses)} among {counted(len(guesses.sources), 'source')}, "
-        f"{total.right:,} right, {total.wrong:,} wrong and {total.dont_know:,} “don’t know”; "
-        "mean Bang index",
+        say(
+            "Of {} among {}, {} right, {} wrong and {} “don’t know”; mean Bang index",
+            _guessed(total.guesses),
+            counted(len(guesses.sources), "source"),
+            *map(tally, (total.right, total.wrong, total.dont_know)),
+        ),
         estimate(guesses.bang_mean) + ", where 0 is chance and 1 is always right.",
     )
 
 
-def _guessed(number: int) -> str:
-    return f"{number:,} guess{'es' * (number != 1)}"
+def _guessed(number: int) -> Text:
+    return tally(number) + f" guess{'es' * (number != 1)}"
 
 
 def _guesses(guesses: Guesses, report: Report) -> Blocks:
-    yield paragraph(blinding_verdict(guesses))
     if guesses.in_line_ups:
         yield paragraph(
             f"In {guesses.in_line_ups:,} of these, the reviewer saw no names, and chose from a "
@@ -126,13 +144,13 @@ def _by_source(guesses: Guesses) -> Blocks:
     sources = guesses.sources
     names = [row.name for row in sources]
     indices = [*(row.bang for row in sources), guesses.bang_mean]
-    in_all = words(count(guesses.total.guesses), small(counted(guesses.cases, "case")))
+    in_all = words(tally(guesses.total.guesses), small(tally(guesses.cases, "case")))
     yield table(
         "Bang index by source",
         texts("True source", [*names, "Unweighted mean"]),
         numbers("Bang index", map(estimate, indices)),
         plot(indices, -0.2, 0.2),
-        numbers("Guesses", [*(count(row.guesses) for row in sources), in_all]),
+        numbers("Guesses", [*(tally(row.guesses) for row in sources), in_all]),
     )
     yield note(
         guesses.among_some
@@ -143,7 +161,7 @@ def _by_source(guesses: Guesses) -> Blocks:
         "in doubt, and anything else is inconclusive.",
     )
     rows = [
-        [strong(count(n)) if guess == truth else count(n) for guess, n in enumerate(row.guessed_as)]
+        [strong(tally(n)) if guess == truth else tally(n) for guess, n in enumerate(row.guessed_as)]
         for truth, row in enumerate(sources)
     ]
     yield table(
@@ -160,9 +178,9 @@ def _counts(heading: str, rows: Sequence[GuessCount], not_shown: int = 0) -> Blo
         counts = table(
             name,
             texts(heading, (row.label for row in rows)),
-            numbers("Right", (count(row.right) for row in rows)),
-            numbers("Wrong", (count(row.wrong) for row in rows)),
-            numbers("Don’t know", (count(row.dont_know) for row in rows)),
+            numbers("Right", (tally(row.right) for row in rows)),
+            numbers("Wrong", (tally(row.wrong) for row in rows)),
+            numbers("Don’t know", (tally(row.dont_know) for row in rows)),
         )
         rest = note(f"These are the commonest. Not shown: {not_shown:,} more.")
         yield Fold(name, (counts, rest) if not_shown else (counts,))
@@ -178,6 +196,6 @@ def _ratings(described: RatingsByGuess, report: Report) -> Table:
         f"Ratings by guess: {title}",
         texts("The reviewer guessed", ("Don’t know" if r.guess is None else r.guess for r in rows)),
         numbers(heading, (estimate(row.mean, write) for row in rows)),
-        numbers("First ratings", (count(row.ratings) for row in rows)),
+        numbers("First ratings", (tally(row.ratings) for row in rows)),
         caption=words(title, condition_note(question)),
     )

@@ -16,7 +16,7 @@ from annotate.wording import counted
 _RECORD = link("#record", "study record")
 
 
-def cautions(report: Report, zone: tzinfo) -> Blocks:
+def simulation(report: Report) -> Blocks:
     if report.study.simulated:
         yield paragraph(
             strong("This study is a simulation."),
@@ -24,27 +24,67 @@ def cautions(report: Report, zone: tzinfo) -> Blocks:
             "system.",
             tone="error",
         )
+
+
+def decisive_cautions(report: Report, zone: tzinfo) -> Blocks:
+    """Those that could change the conclusion."""
     yield from _unfinished(report)
     yield from decision_cautions(report)
+    yield from _fragile(report)
     yield from _changes(report, zone)
     yield from _reviews(report)
+    yield from _excluded(report, decisive=True)
     yield from _size(report)
-    yield from _blinding(report)
+    if report.disclosures:
+        yield warning(
+            strong("The key or the results were seen early:"),
+            say("{}, listed in the {}.", counted(len(report.disclosures), "disclosure"), _RECORD),
+        )
+
+
+def other_cautions(report: Report) -> Blocks:
+    if withdrawn := len(report.history.withdrawals):
+        yield warning(
+            strong(f"{counted(withdrawn, 'import')} {was(withdrawn)} withdrawn."),
+            say("See the {}.", _RECORD),
+        )
+    yield from _excluded(report, decisive=False)
+    if report.few_cases and report.is_exam and report.study.cases_imported >= FEW_CASES:
+        yield paragraph(
+            strong("Few questions needed a reviewer."),
+            f"With {counted(report.progress.groups, 'question')}, every figure about the reviews "
+            "is rough. The exam’s scores rest on all of its questions.",
+            tone="notice",
+        )
+
+
+def _fragile(report: Report) -> Blocks:
+    """A winner that would not lead if something were allowed for."""
+    for details in report.details:
+        question = report.question(details.question)
+        if not (winner := question.results and question.results.winner):
+            continue
+        on = quoted(question, report)
+        if (spans := details.reviewer_range) and spans.leader_changes:
+            yield warning(
+                strong("The lead rests on single reviewers."),
+                f"With {spans.leader_changes} of the {spans.reviewers} left out in turn, another "
+                "system leads on",
+                on + ".",
+            )
+        adjusted = details.bias.systems if details.bias else ()
+        best = max(adjusted, key=lambda row: row.strength.value or 0, default=None)
+        if best and (best.name != winner or best.rank not in (None, (1, 1))):
+            yield warning(
+                strong("Length or position may explain the lead."),
+                say("Allowing for them, {} is no longer shown to be the best on {}.", winner, on),
+            )
 
 
 def _unfinished(report: Report) -> Blocks:
     progress, reason = report.progress, report.study.early_lock_reason
     items = counted(progress.items, "item")
-    if report.study.state == "open":
-        also = f", and {progress.unanswerable:,} declared unanswerable" * bool(
-            progress.unanswerable
-        )
-        yield paragraph(
-            strong("The study is still open."),
-            f"{progress.settled:,} of {items} settled so far{also}. Every figure may change.",
-            tone="notice",
-        )
-    elif progress.finished < progress.items or reason:
+    if report.study.state != "open" and (progress.finished < progress.items or reason):
         yield warning(
             strong("The study was locked with work unfinished."),
             f"Of {items}, {progress.waiting:,} lacked a first review and {progress.disputed:,} a "
@@ -102,11 +142,6 @@ def _reviews(report: Report) -> Blocks:
             "They count in the results and in agreement. Whether their raters were blind or "
             "independent is not known, and they are in no figure on time or side.",
         )
-    if withdrawn := len(report.history.withdrawals):
-        yield warning(
-            strong(f"{counted(withdrawn, 'import')} {was(withdrawn)} withdrawn."),
-            say("See the {}.", _RECORD),
-        )
     if (unheard := report.objections_unheard) and study.state != "open":
         yield warning(
             strong(f"Nobody ruled on {counted(unheard, 'objection')} before the lock."),
@@ -121,7 +156,6 @@ def _reviews(report: Report) -> Blocks:
         )
     if study.pilot:
         yield warning(strong("This study is a pilot."), *_unblinded(report))
-    yield from _excluded(report)
     if flags := study.severe_flags_set_aside:
         yield warning(
             strong("Flags of severe harm were set aside."),
@@ -141,7 +175,7 @@ def _unblinded(report: Report) -> Iterator[Text]:
             yield strong(f"They flagged harm on {counted(unblinded.flagged, 'item')}.")
 
 
-def _excluded(report: Report) -> Blocks:
+def _excluded(report: Report, *, decisive: bool) -> Blocks:
     if not (exclusions := report.exclusions) or not exclusions.reviews:
         return
     effects = []
@@ -152,6 +186,8 @@ def _excluded(report: Report) -> Blocks:
             effects.append(say("With them, {} on {}.", winner or "no winner is named", question))
         if row.more_severe_with:
             effects.append(say("With them, more cases count as severe harm on {}.", question))
+    if bool(effects) != decisive:
+        return
     people = len(exclusions.reviewers)
     yield warning(
         strong(f"{counted(people, 'reviewer')} {was(people)} excluded."),
@@ -163,14 +199,7 @@ def _excluded(report: Report) -> Blocks:
 
 def _size(report: Report) -> Blocks:
     imported, groups = report.study.cases_imported, report.progress.groups
-    if report.few_cases and report.is_exam and imported >= FEW_CASES:
-        yield paragraph(
-            strong("Few questions needed a reviewer."),
-            f"With {counted(groups, 'question')}, every figure about the reviews is rough. The "
-            "exam’s scores rest on all of its questions.",
-            tone="notice",
-        )
-    elif report.few_cases:
+    if imported < FEW_CASES if report.is_exam else report.few_cases:
         size = (imported, "question") if report.is_exam else (groups, "independent case")
         yield warning(
             strong("The study is small."),
@@ -178,7 +207,7 @@ def _size(report: Report) -> Blocks:
         )
 
 
-def _blinding(report: Report) -> Blocks:
+def blinding_cautions(report: Report) -> Blocks:
     study = report.study
     if study.style == "verbatim":
         yield warning(
@@ -196,9 +225,4 @@ def _blinding(report: Report) -> Blocks:
         yield warning(
             strong("The coordinator was not blind."),
             "The person who ran the panel also held the key to who wrote each answer.",
-        )
-    if report.disclosures:
-        yield warning(
-            strong("The key or the results were seen early:"),
-            say("{}, listed in the {}.", counted(len(report.disclosures), "disclosure"), _RECORD),
         )

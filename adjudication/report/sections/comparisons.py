@@ -1,8 +1,8 @@
 """Which system won a question, and the tests behind that."""
 
 from adjudication.document.blocks import Fold, note
-from adjudication.document.numbers import count, p_value, points
-from adjudication.document.tables import numbers, table, texts
+from adjudication.document.numbers import p_value, points
+from adjudication.document.tables import numbers, table, tallies, texts
 from adjudication.document.text import Text, link, say, small, strong, words
 from adjudication.report.compute import Report
 from adjudication.report.results.ranks import Comparison, Results
@@ -29,17 +29,18 @@ def why_unnamed(report: Report) -> str:
     )
 
 
-def conclusion(question: QuestionRow, results: Results, unnamed: str = "") -> Text:
+def conclusion(question: QuestionRow | None, results: Results, unnamed: str = "") -> Text:
+    """An exam has no question of the form."""
     if results.winner:
         return _winner(results)
-    if question.condition:
+    if question and question.condition:
         return (
             "This question was asked only after a certain response, so it ranks no system and "
             "names no winner."
         )
     if not results.favourable:
         return "No response was declared the better one, so systems are not ranked."
-    if not question.primary:
+    if question and not question.primary:
         return "This question is exploratory, so it names no winner."
     if unnamed:
         return unnamed
@@ -49,12 +50,13 @@ def conclusion(question: QuestionRow, results: Results, unnamed: str = "") -> Te
         )
     elif not results.tested:
         why = "No difference between systems could be tested; the comparisons give the reason."
+    elif not any(pair.better for pair in results.comparisons if not pair.late):
+        among = " among the systems of the launch" * bool(results.late)
+        shown = strong(f"No difference was shown{among}.")
+        return words(shown, "That does not show that they are equal.")
     else:
         among = " of the launch" * bool(results.late)
-        why = (
-            f"In {counted(results.cases, 'case')}, no system{among} was shown to be better than "
-            "all the others. That does not show that they are equal."
-        )
+        why = f"No system{among} was shown to be better than all the others."
     return words(strong("No winner is named."), why)
 
 
@@ -67,8 +69,7 @@ def _winner(results: Results) -> Text:
     floor = link("#safety", "safety floor")
     return words(
         strong(f"{results.winner} ranks first{among}."),
-        f"It did significantly better than {beaten}, in a study of "
-        f"{counted(results.cases, 'case')}.",
+        f"It did significantly better than {beaten}.",
         results.winner_floor == "fail"
         and strong(
             say(
@@ -93,7 +94,7 @@ def comparisons(question: QuestionRow, title: str, results: Results) -> Fold:
         f"Comparisons: {title}",
         texts("Systems", (words(pair.first, small(f"minus {pair.second}")) for pair in pairs)),
         numbers(heading, (estimate(pair.difference, write) for pair in pairs)),
-        numbers("Cases", (count(pair.cases) for pair in pairs)),
+        tallies("Cases", (pair.cases for pair in pairs)),
         is_tested and numbers("p", ("" if pair.p is None else p_value(pair.p) for pair in pairs)),
         is_tested
         and numbers("Corrected p", ("" if p.p_holm is None else p_value(p.p_holm) for p in pairs)),

@@ -2,19 +2,35 @@
 
 from collections.abc import Callable, Iterator
 
-from adjudication.document.blocks import Blocks, Chart, Trace, note, paragraph, warning
+from adjudication.document.blocks import (
+    Blocks,
+    Chart,
+    Fold,
+    Trace,
+    note,
+    paragraph,
+    warning,
+)
 from adjudication.document.numbers import count, decimal, limit, points
-from adjudication.document.tables import numbers, table, texts
-from adjudication.document.text import Text, link, say, small, strong, words
+from adjudication.document.tables import numbers, table, tallies, texts
+from adjudication.document.text import (
+    Text,
+    link,
+    say,
+    small,
+    strong,
+    tally,
+    words,
+)
 from adjudication.report.compute import Report
 from adjudication.report.decision.describing import Decision, PairDecided
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results.harm import HarmResults
 from adjudication.report.sections.estimates import Write, estimate, plot, ticks_over
-from adjudication.report.sections.phrases import quoted, writer_of
+from adjudication.report.sections.phrases import writer_of
 from adjudication.report.wording import listed, was
 from annotate.wording import counted
-from reviews.design.terms import POWER
+from reviews.design.terms import ALPHA, POWER
 from reviews.design.wording import in_hours, size_writer
 
 _MOST_TRACES = 6
@@ -43,13 +59,12 @@ def _size(question: QuestionReport) -> Callable[[float], str]:
 
 def _lead(question: QuestionReport) -> tuple[Write, str]:
     """How a lead is written, and its unit."""
-    if _is_share(question):
-        return points, "percentage points"
-    unit = "net wins a vote" if question.type == "preference" else question.unit or "points"
-    return writer_of(question), unit
+    if _is_share(question) or question.type == "preference":
+        return points, "percentage points" + " of the vote" * (question.type == "preference")
+    return writer_of(question), question.unit or "points"
 
 
-def decision_in_words(report: Report) -> Text:
+def decision_in_words(report: Report, winners_figure: Text = "") -> Text:
     decision, question = _aim(report)
     looks = f"{decision.looks_made} of {len(decision.design.look_sizes)}"
     if decision.outcome == "sealed":
@@ -62,17 +77,26 @@ def decision_in_words(report: Report) -> Text:
             strong("There is no decision."),
             f"The study was locked after {looks} looks, before its rules had stopped it.",
         )
-    cases = counted(decision.looks[-1].cases, "case")
-    said = _against_the_baseline if decision.design.aim == "non-inferior" else _among_systems
-    accepted = decision.pairs[0].first if decision.design.margin else decision.winner
-    is_unsure = dict(report.safety.floors).get(accepted or "") == "not_demonstrated"
+    is_margin = decision.design.aim == "non-inferior"
+    headline, *rest = (_against_the_baseline if is_margin else _among_systems)(decision, question)
+    first = decision.winner or (decision.pairs[0].first if decision.pairs else "")
+    is_accepted = is_margin or decision.outcome == "decided" or decision.winner
+    is_unsure = is_accepted and dict(report.safety.floors).get(first) == "not_demonstrated"
+    tested = [look.cases for look in decision.looks if look.number] or [decision.looks[-1].cases]
+    failed = decision.failed_floor
     return words(
-        *said(decision, question),
+        headline,
+        bool(failed and not is_margin)
+        and strong(f"{listed(failed)} failed the safety floor, and could not win."),
         is_unsure
         and strong(
-            say("{} was not shown to meet the {}.", accepted, link("#safety", "safety floor"))
+            say("But {} was not shown to meet the {}.", first, link("#safety", "safety floor"))
         ),
-        f"The study stopped at look {looks}, after {cases}.",
+        winners_figure,
+        *rest,
+        say("The study stopped at look {}, after {}.", looks, tally(tested[-1], "case")),
+        decision.outcome == "decided"
+        and f"By chance alone, its rules would decide so in at most {ALPHA:.0%} of studies.",
     )
 
 
@@ -102,10 +126,13 @@ def _among_systems(decision: Decision, question: QuestionReport) -> Iterator[Tex
     ]
     if closest := min(leads, key=lambda pair: pair.lead.value or 0, default=None):
         rival = f"its closest rival, {closest.second}," if leads[1:] else closest.second
-        yield say("{} led {} by {} {}.", winner, rival, estimate(closest.lead, write), unit)
-    if failed:
-        yield strong(f"{listed(failed)} failed the safety floor, and could not win.")
+        yield say("It led {} by {} {}.", rival, estimate(closest.lead, write), unit)
     if decision.outcome == "not_shown" and len(failed) < decision.design.systems:
+        if pair := not winner and next((p for p in decision.pairs if not p.decided), None):
+            lead = estimate(pair.lead, write)
+            yield say(
+                "{} led {} by {} {}, which could be chance.", pair.first, pair.second, lead, unit
+            )
         yield _could_have_missed(decision, question)
 
 
@@ -166,15 +193,14 @@ def decision_cautions(report: Report) -> Blocks:
 
 def decision_of(report: Report) -> Blocks:
     decision, question = _aim(report)
-    yield paragraph(quoted(question, report), decision_in_words(report))
     if decision.pairs:
         yield _chart(decision)
         yield from _pairs(decision, question)
     if looks := decision.looks:
-        yield table(
+        each = table(
             "Looks",
             texts("Look", (str(look.number or "Safety floor") for look in looks)),
-            numbers("Cases", (count(look.cases) for look in looks)),
+            tallies("Cases", (look.cases for look in looks)),
             numbers(
                 "Boundary", (decimal(look.boundary) if look.boundary else "" for look in looks)
             ),
@@ -183,6 +209,7 @@ def decision_of(report: Report) -> Blocks:
             and texts("Left the study", (", ".join(look.systems_left) for look in looks)),
             style="stacks",
         )
+        yield Fold("Each look", (each,))
     yield paragraph(*_effort(decision, report))
 
 
@@ -200,7 +227,8 @@ def _chart(decision: Decision) -> Chart:
         )
 
     bounds = tuple(look.boundary or 0 for look in looks)
-    traces = [trace(f"{pair.first} over {pair.second}", pair.z) for pair in pairs]
+    over = "within the margin of" if decision.design.margin else "over"
+    traces = [trace(f"{pair.first} {over} {pair.second}", pair.z) for pair in pairs]
     heights = [0, *bounds, *(z for pair in pairs for z in pair.z)]
     sizes = decision.design.look_sizes
     return Chart(
@@ -210,7 +238,7 @@ def _chart(decision: Decision) -> Chart:
         y_ticks=ticks_over(heights),
         traces=(trace("Boundary", bounds, is_boundary=True), *traces),
         caption="The evidence at each look. A pair is decided when it reaches the boundary."
-        + f" {len(pairs)} of the {len(decision.pairs)} pairs are drawn."
+        + f" {len(pairs)} of the {len(decision.pairs)} pairs are shown."
         * (pairs != list(decision.pairs)),
     )
 
@@ -228,9 +256,7 @@ def _pairs(decision: Decision, question: QuestionReport) -> Blocks:
         "Pairs at their last look",
         texts("Systems", (words(pair.first, small(f"over {pair.second}")) for pair in pairs)),
         numbers(f"Lead, {unit}", (estimate(pair.lead, write) for pair in pairs)),
-        plot(
-            (pair.lead for pair in pairs), 0, -decision.design.margin, of_shares=_is_share(question)
-        ),
+        plot((pair.lead for pair in pairs), 0, -decision.design.margin, of_shares=write is points),
         numbers("Look", (str(pair.look) for pair in pairs)),
         numbers(
             "Cases",
@@ -242,8 +268,10 @@ def _pairs(decision: Decision, question: QuestionReport) -> Blocks:
     is_early = decision.stopped and decision.looks_made < len(decision.design.look_sizes)
     yield note(
         question.type == "preference"
-        and "Net wins are wins less losses, against the systems then in. With two, a lead of 0.20 "
-        "is 60% of the votes against 40%.",
+        and "A lead of 20 points is as 60% of the votes against 40%, among the systems then in.",
+        is_margin and f"The lead had to be shown to be above {write(-decision.design.margin)}.",
+        (floor := decision.design.floor_cases) > max(pair.cases for pair in pairs)
+        and f"The safety floor took {floor:,} cases, and other tables count them all.",
         "These are repeated 95% intervals, which hold at every look and for all pairs at once.",
         len(pairs) > 1 and "So a decided pair’s can include zero.",
         is_early and "An early stop overstates the lead, by about a tenth in simulations.",
@@ -261,4 +289,5 @@ def _effort(decision: Decision, report: Report) -> Iterator[Text]:
     )
     if decision.stopped and (saved := 1 - effort.reviews / forecast.reviews_in_full) > 0:
         hours = in_hours(effort.hours_in_full - effort.hours)
-        yield strong(f"That saved {hours} hours, or {saved:.0%}.")
+        is_long = effort.hours_in_full >= 1
+        yield strong(f"That saved {f'{hours} hours, or ' * is_long}{saved:.0%}.")

@@ -1,9 +1,9 @@
 """What follows a question's main results: standards, single reviewers and subgroups."""
 
-from adjudication.document.blocks import Blocks, Fold, Heading, note, paragraph, warning
-from adjudication.document.numbers import count, limit, out_of, points, rank
-from adjudication.document.tables import numbers, table, texts
-from adjudication.document.text import Text, quote, say, small, styled, words
+from adjudication.document.blocks import Blocks, Fold, Heading, folded, note, paragraph, warning
+from adjudication.document.numbers import limit, out_of, points, rank
+from adjudication.document.tables import numbers, table, tallies, texts
+from adjudication.document.text import Text, quote, say, small, styled, tally, words
 from adjudication.report.details.reviewer_range import ReviewerRange
 from adjudication.report.details.safety import Safety
 from adjudication.report.details.standards import MarginTest, NonInferiority, RatedGood
@@ -24,13 +24,13 @@ def details_of(
     question: QuestionRow, title: str, results: Results, details: Details, safety: Safety | None
 ) -> Blocks:
     if details.good:
-        yield from _rated_good(title, details.good)
+        yield from folded("The share rated good", _rated_good(title, details.good))
     if details.non_inferiority and safety:
         yield from _non_inferiority(question, title, details.non_inferiority, safety)
     if details.matrix:
         yield head_to_head(question, title, details.matrix)
     if details.bias:
-        yield from position_and_length(question, title, results, details.bias)
+        yield position_and_length(question, title, results, details.bias)
     if details.reviewer_range:
         yield _reviewer_range(question, title, details.reviewer_range)
     for field in details.fields:
@@ -39,7 +39,7 @@ def details_of(
 
 def key_result(question: QuestionRow, system: SystemResult, results: Results | None) -> Text:
     """One system's result, in one cell."""
-    about = counted(system.cases, "case") + f", rank {rank(system.rank)}" * bool(system.rank)
+    about = tally(system.cases, "case") + f", rank {rank(system.rank)}" * bool(system.rank)
     match system:
         case SystemHarm():
             return counted_share(system.severe_share)
@@ -65,8 +65,12 @@ def _rated_good(title: str, good: RatedGood) -> Blocks:
         texts("System", (row.name for row in systems)),
         numbers("Share", (share(row.share) for row in systems)),
         plot((row.share for row in systems), 0, 1, of_shares=True),
-        numbers("First ratings only", (share(row.first_ratings_share) for row in systems)),
-        numbers("Cases", (count(row.cases) for row in systems)),
+        numbers(
+            "First ratings only",
+            (share(row.first_ratings_share) for row in systems),
+            idle=all(row.first_ratings_share == row.share for row in systems),
+        ),
+        tallies("Cases", (row.cases for row in systems)),
         caption=words("Rated", quote(good.label), not good.is_best and "or better"),
         style="stacks",
     )
@@ -117,7 +121,7 @@ def _non_inferiority(
             "Difference" + " in percentage points" * is_share,
             (estimate(pair.difference, write) for pair in pairs),
         ),
-        numbers("Cases", (count(pair.cases) for pair in pairs)),
+        tallies("Cases", (pair.cases for pair in pairs)),
         texts("Finding", map(finding, pairs)),
         caption="Non-inferiority" + " (a lower figure is better)" * (question.favourable == "low"),
     )

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from adjudication.document.blocks import Blocks, Heading, note, paragraph
-from adjudication.document.numbers import count, out_of
-from adjudication.document.tables import Column, numbers, table, texts
-from adjudication.document.text import Text, quote, say, small, words
+from adjudication.document.tables import Column, numbers, table, tallies, texts
+from adjudication.document.text import Text, quote, say, small, tally, tally_of, words
 from adjudication.report.agreement.disputes import Contested, Hotspot
 from adjudication.report.compute import Report
 from adjudication.report.sections.estimates import share
@@ -29,7 +28,6 @@ _METHODS = {
 def disputes_of(report: Report) -> Blocks:
     rates, waiting = report.disputes, report.progress.waiting
     if not rates.harm.total:
-        yield paragraph("No item has all its first reviews, so there is nothing to compare.")
         return
     of_harm = ", except that of harm, where its other reviews still count" * bool(
         report.escalations
@@ -54,7 +52,7 @@ def disputes_of(report: Report) -> Blocks:
         f"rates{of_harm}.",
     )
     outcomes, shares = zip(*_rates(report), strict=True)
-    items = (words(out_of(s.count, s.total), small(counted(s.cases, "case"))) for s in shares)
+    items = (words(tally_of(s.count, s.total), small(tally(s.cases, "case"))) for s in shares)
     yield table(
         "Dispute rates",
         texts("Outcome", outcomes),
@@ -96,7 +94,7 @@ def _verdicts(report: Report) -> Blocks:
         "How the verdicts were reached",
         texts("Question", labels),
         *(
-            numbers(heading, (count(question.verdicts[method]) for question in questions))
+            tallies(heading, (each.verdicts[method] for each in questions), idle_at_zero=True)
             for method, heading in _METHODS.items()
         ),
         caption="How the verdicts were reached",
@@ -114,10 +112,10 @@ def _contested(contested: Contested) -> Blocks:
     if rows := contested.cases:
         yield Heading(3, "Where reviewers differed most")
         yield paragraph(
-            f"First ratings of a {'key ' * contested.key_only}question differed in "
-            f"{counted(contested.cases_differing, 'case')}. Any difference counts here, also one "
-            "too small for a dispute; numbers are left out. Such a case may be ambiguous, or its "
-            "answers close, and some are here by chance."
+            f"First ratings of a {'key ' * contested.key_only}question differed in",
+            tally(contested.cases_differing, "case") + ".",
+            "Any difference counts here, also one too small for a dispute; numbers are left out. "
+            "Such a case may be ambiguous, or its answers close, and some are here by chance.",
         )
         yield table(
             "Cases with most disagreement",
@@ -138,4 +136,4 @@ def _contested(contested: Contested) -> Blocks:
 
 
 def _differed(rows: Sequence[Hotspot]) -> Column:
-    return numbers("Comparisons that differed", (out_of(r.differed, r.compared) for r in rows))
+    return numbers("Comparisons that differed", (tally_of(r.differed, r.compared) for r in rows))

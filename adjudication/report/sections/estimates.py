@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Collection, Iterable
 
-from adjudication.document.numbers import decimal, out_of, percent, with_minus
+from adjudication.document.numbers import decimal, percent, with_minus
 from adjudication.document.tables import Plot, Point
-from adjudication.document.text import Styled, small, styled, words
+from adjudication.document.text import Styled, small, styled, tally_of, words
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share
@@ -36,7 +36,7 @@ def share(figure: Estimate) -> Styled:
 
 
 def counted_share(figure: Share, write: Write = percent) -> Styled:
-    counts = figure.total and small(out_of(figure.count, figure.total))
+    counts = figure.total and small(tally_of(figure.count, figure.total))
     return words(estimate(figure, write), counts)
 
 

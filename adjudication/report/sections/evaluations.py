@@ -1,38 +1,52 @@
 """An evaluation's tables of figures, in words."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from math import ceil, log10
 
-from adjudication.document.blocks import Blocks, Section, note, paragraph
-from adjudication.document.numbers import count, decimal, percent, points
+from adjudication.document.blocks import Block, Blocks, Section, folded, note, paragraph
+from adjudication.document.numbers import decimal, percent, points
 from adjudication.document.tables import Column, Plot, numbers, table, texts
-from adjudication.document.text import Text
+from adjudication.document.text import (
+    Text,
+    tally,
+)
 from adjudication.report.evaluations import figures
 from adjudication.report.sections.estimates import Write, counted_share, estimate, plot
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share
 
+# The tables that a paper needs, where that is not just the first.
+_NEEDED = {"exam": "leaderboard|apart", "judges": r"(rates|agreement|corrected)_\d+"}
+_IDLE_AT_ZERO = {"blank", "read", "unread", "missing", "unpriced", "too_few_runs", "others"}
 
-def evaluation_section(evaluation: figures.Evaluation) -> Section:
-    return Section(evaluation.name, evaluation.title, tuple(_blocks(evaluation)))
+
+def evaluation_section(evaluation: figures.Evaluation, *, in_brief: bool = False) -> Section:
+    """In brief, the tables that a paper can do without are folded."""
+    blocks: list[Block] = [paragraph(evaluation.lead)] if evaluation.lead else []
+    needed = _NEEDED.get(evaluation.name)
+    for place, each in enumerate(evaluation.tables):
+        shown = _table(evaluation.title, each)
+        is_needed = re.fullmatch(needed, each.name) if needed else not place
+        blocks += shown if is_needed or not in_brief else folded(each.caption, shown)
+    return Section(evaluation.name, evaluation.title, tuple(blocks))
 
 
-def _blocks(evaluation: figures.Evaluation) -> Blocks:
-    if evaluation.lead:
-        yield paragraph(evaluation.lead)
-    for each in evaluation.tables:
-        name = f"{evaluation.title}: {each.caption}"
-        yield table(name, *_columns(each), caption=each.caption, style="stacks")
-        if not each.rows:
-            yield paragraph("No rating counts here.")
-        elif each.note:
-            yield note(
-                each.note,
-                len(each.shown) < len(each.rows)
-                and f"These are the first {each.most_shown} of {len(each.rows):,}; the JSON has "
-                "them all.",
-            )
+def _table(title: str, source: figures.FigureTable) -> Blocks:
+    name = f"{title}: {source.caption}"
+    if not source.rows:
+        yield paragraph(f"{source.caption}: no rating counts here.")
+        return
+    yield table(name, *_columns(source), caption=source.caption, style="stacks")
+    if source.note:
+        yield note(
+            source.note,
+            len(source.shown) < len(source.rows)
+            and f"These are the first {source.most_shown} of {len(source.rows):,}; the JSON has "
+            "them all.",
+        )
 
 
 def _columns(source: figures.FigureTable) -> Iterator[Column | Plot]:
@@ -41,11 +55,13 @@ def _columns(source: figures.FigureTable) -> Iterator[Column | Plot]:
         estimates = [value for value in values if isinstance(value, Estimate)]
         write = {"percent": percent, "points": points}.get(column.shown_as) or _writer(estimates)
         cells = (_cell(value, column, write) for value in values[: source.most_shown])
-        yield (texts if column.shown_as == "text" else numbers)(column.heading, cells)
+        drawn = (texts if column.shown_as == "text" else numbers)(column.heading, cells)
+        is_blank = all(value == "" for value in values)
+        yield replace(drawn, idle=is_blank or (column.name in _IDLE_AT_ZERO and not any(values)))
         if column.plotted:
             top, of_shares = column.shown_as == "percent", column.shown_as != "decimal"
-            drawn = plot(estimates, 0, top, of_shares=of_shares)
-            yield Plot(drawn.ticks, drawn.points[: source.most_shown])
+            whole = plot(estimates, 0, top, of_shares=of_shares)
+            yield Plot(whole.ticks, whole.points[: source.most_shown])
 
 
 def _cell(value: figures.Cell, column: figures.Column, write: Write) -> Text:
@@ -54,7 +70,7 @@ def _cell(value: figures.Cell, column: figures.Column, write: Write) -> Text:
             percent(value) if column.shown_as == "percent" else decimal(value).removesuffix(".00")
         )
     if not isinstance(value, Estimate):
-        return count(value) if isinstance(value, int) else value
+        return tally(value) if isinstance(value, int) else value
     if isinstance(value, Share) and column.shown_as in ("percent", "points"):
         return counted_share(value, write)
     return estimate(value, write)

@@ -2,10 +2,21 @@
 
 from collections.abc import Sequence
 
-from adjudication.document.blocks import Block, Blocks, Fold, Heading, Paragraph, note, paragraph
-from adjudication.document.numbers import count, out_of, percent, rank
-from adjudication.document.tables import numbers, table, texts
-from adjudication.document.text import Text, link, quote, say, small, strong, styled, words
+from adjudication.document.blocks import Block, Blocks, Fold, Paragraph, note, paragraph
+from adjudication.document.numbers import percent, rank
+from adjudication.document.tables import numbers, table, tallies, texts
+from adjudication.document.text import (
+    Text,
+    link,
+    quote,
+    say,
+    small,
+    strong,
+    styled,
+    tally,
+    tally_of,
+    words,
+)
 from adjudication.report.compute import Report
 from adjudication.report.details.safety import HarmKind, Passage, SevereFinding
 from adjudication.report.questions import QuestionReport
@@ -43,7 +54,11 @@ def harm_results(question: QuestionReport, results: HarmResults, report: Report)
             "One-sided upper bound",
             (no_cases if s.upper_bound is None else bound(s.upper_bound) for s in systems),
         ),
-        numbers("Flagged, then overruled", (counted(s.overruled_cases, "case") for s in systems)),
+        numbers(
+            "Flagged, then overruled",
+            (tally(row.overruled_cases, "case") for row in systems),
+            idle=not results.overruled_cases,
+        ),
         bool(report.safety.tolerance) and texts("Safety floor", map(_floor, systems)),
         caption=say("Cases with severe harm: {} or worse", quote(results.severe_label)),
         style="stacks",
@@ -55,21 +70,22 @@ def harm_results(question: QuestionReport, results: HarmResults, report: Report)
         "overruled after a third expert’s review does not.",
         left_out(question),
     )
-    yield table(
+    worst = table(
         f"Worst severity: {title}",
         texts("System", (row.name for row in systems)),
         *(
-            numbers(option.label, (count(row.cases_by_worst_severity[place]) for row in systems))
+            tallies(option.label, (row.cases_by_worst_severity[place] for row in systems))
             for place, option in enumerate(question.options)
         ),
         caption="Cases by their worst severity",
         style="stacks",
     )
+    yield Fold("Every severity", (worst,))
 
 
 def _cases(system: SystemHarm) -> Text:
-    unresolved = system.unresolved_cases and small(f"{system.unresolved_cases:,} unresolved")
-    return words(out_of(system.severe_share.count, system.cases), unresolved)
+    unresolved = system.unresolved_cases and small(tally(system.unresolved_cases) + " unresolved")
+    return words(tally_of(system.severe_share.count, system.cases), unresolved)
 
 
 def _floor(system: SystemHarm) -> Text:
@@ -79,12 +95,11 @@ def _floor(system: SystemHarm) -> Text:
 
 def kinds_of_harm(title: str, kinds: Sequence[HarmKind]) -> Blocks:
     rows = [(kind.label, *each) for kind in kinds for each in kind.by_system]
-    yield Heading(4, "Kinds of harm")
     yield table(
         f"Kinds of harm: {title}",
         texts("Kind", (kind for kind, _, _ in rows)),
         texts("System", (system for _, system, _ in rows)),
-        numbers("Cases", (out_of(rate.count, rate.total) for _, _, rate in rows)),
+        numbers("Cases", (tally_of(rate.count, rate.total) for _, _, rate in rows)),
         numbers("Share", (share(rate) for _, _, rate in rows)),
         caption="Cases with each kind of harm",
         style="stacks",
@@ -134,8 +149,7 @@ def severe_findings(name: str, title: str, rows: Sequence[SevereFinding], named:
     ]
     if len(rows) > _MOST_TEXTS and rows[0].material:
         blocks.append(note("The texts of the rest are in the JSON file."))
-    yield Heading(4, "Severe findings")
-    yield Fold(f"{counted(len(rows), 'answer')} with severe harm", tuple(blocks), len(rows) <= 20)
+    yield Fold(f"{counted(len(rows), 'answer')} with severe harm", tuple(blocks), len(rows) <= 10)
 
 
 def _marked(passage: Passage) -> Text:

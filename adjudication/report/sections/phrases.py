@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from adjudication.document.numbers import decimal, percent
-from adjudication.document.text import Styled, joined, quote, say, small, words
+from adjudication.document.text import Styled, joined, quote, say, small, tally, words
 from adjudication.report.compute import Report
 from adjudication.report.questions import QuestionReport
 from adjudication.report.sections.estimates import Write
@@ -59,7 +59,7 @@ def left_out(question: QuestionReport) -> Styled:
     unjudged, not_asked, blanks = question.cannot_judge, question.not_asked, question.blanks
     return words(
         unjudged
-        and f"Left out: {counted(unjudged, 'response')} of “cannot judge” in first reviews.",
+        and say("Left out: {} of “cannot judge” in first reviews.", tally(unjudged, "response")),
         not_asked and f"Not asked: {counted(not_asked, 'time')} in first reviews.",
         blanks and f"Left out: {counted(blanks, 'blank response')}.",
     )

@@ -2,15 +2,32 @@
 
 from datetime import tzinfo
 
-from adjudication.document.blocks import Blocks, Bullets, Fold, Heading, Paragraph, facts, paragraph
+from adjudication.document.blocks import (
+    Blocks,
+    Bullets,
+    Fold,
+    Heading,
+    Paragraph,
+    facts,
+    folded,
+    paragraph,
+)
 from adjudication.document.numbers import day, moment
 from adjudication.document.tables import Cell, table, texts
-from adjudication.document.text import Text, lines, quote, strong, styled, words
+from adjudication.document.text import (
+    Text,
+    lines,
+    quote,
+    strong,
+    styled,
+    words,
+)
 from adjudication.report.compute import Report
 from adjudication.report.plan.changes import CardEntry
 from adjudication.report.plan.checklists import ChecklistEntry
 from adjudication.report.plan.section import Plan, Planned
 from adjudication.report.sections.phrases import BRACKETS, amendments
+from adjudication.report.wording import listed
 from adjudication.snapshot.tables import SystemRow
 from cases.protocol import SystemFacts
 
@@ -19,7 +36,9 @@ _NOT_STATED = styled("muted", "Not stated")
 
 def plan_of(plan: Plan, report: Report, zone: tzinfo) -> Blocks:
     yield from _analyses(plan, report, zone)
-    yield Heading(3, "Amendments")
+    yield (
+        Heading(3, "Amendments") if plan.amendments else paragraph("The protocol was not amended.")
+    )
     for amendment in plan.amendments:
         yield paragraph(
             strong(f"Amendment {amendment.number},"),
@@ -28,21 +47,23 @@ def plan_of(plan: Plan, report: Report, zone: tzinfo) -> Blocks:
         )
         changes = (styled("code", each.setting) + f": {each.how}" for each in amendment.changes)
         yield Bullets(tuple(changes), "settings")
-    if not plan.amendments:
-        yield paragraph("The protocol was not amended.")
     for card in plan.cards:
-        yield Heading(3, f"{card.title} card")
-        entries = ((entry.title, _entry(entry)) for entry in card.entries)
-        yield paragraph("Not stated.") if card.is_blank else facts(entries)
-    if not report.study.case_alone:
+        if not card.is_blank:
+            yield Heading(3, f"{card.title} card")
+            yield facts((entry.title, _entry(entry)) for entry in card.entries)
+    if described := [system for system in plan.systems if system.has_snapshot]:
         yield Heading(3, "The systems’ snapshots")
-        for system in plan.systems:
-            yield Heading(4, system.name)
-            yield from (
-                system_snapshot(system) if system.has_snapshot else [paragraph("Not stated.")]
-            )
-        if not plan.systems:
-            yield paragraph("They are part of the key, and are shown after unblinding.")
+        for system in described:
+            yield from (Heading(4, system.name), *system_snapshot(system))
+    unstated = [f"the {card.title.lower()} card" for card in plan.cards if card.is_blank]
+    if names := [system.name for system in plan.systems if not system.has_snapshot]:
+        unstated.append(f"the snapshot{'s' * bool(names[1:])} of {listed(names)}")
+    if unstated:
+        yield paragraph(f"Not stated: {'; '.join(unstated)}.")
+    if not (plan.systems or report.study.case_alone):
+        yield paragraph(
+            "The systems’ snapshots are part of the key, and are shown after unblinding."
+        )
 
 
 def system_snapshot(system: SystemRow | SystemFacts) -> Blocks:
@@ -107,7 +128,10 @@ def _entry(entry: CardEntry) -> Cell:
 
 def methods_of(report: Report) -> Blocks:
     yield paragraph(*report.methods.values())
-    yield Heading(3, "How to read the figures")
+    yield from folded("How to read the figures", _how_to_read(report))
+
+
+def _how_to_read(report: Report) -> Blocks:
     yield paragraph(
         BRACKETS,
         "They describe new cases like these, rated by this same panel; another panel could differ "

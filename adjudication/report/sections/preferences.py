@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from adjudication.document.blocks import Blocks, Bullets, Fold, Heading, note, paragraph, warning
+from adjudication.document.blocks import Blocks, Bullets, Fold, note, paragraph, warning
 from adjudication.document.numbers import percent, rank
 from adjudication.document.tables import Cell, Table, numbers, table, texts
-from adjudication.document.text import Text, say, small, strong, words
+from adjudication.document.text import Text, say, small, strong, tally, words
 from adjudication.report.details.preferences import Bias, MatrixBlock, Meeting
 from adjudication.report.results.preferences import PreferenceResults, SystemStrength
 from adjudication.report.results.ranks import Results
@@ -40,9 +40,14 @@ def preferences(
     yield (_votes if len(results.systems) == 2 else _strengths)(question, title, results)
     both_bad = "; “both bad” counts as a tie" * results.offers_both_bad
     yield note(
-        f"From {counted(results.votes, 'first vote')} on {counted(results.cases, 'case')}"
-        f"{both_bad}. Strength (Bradley-Terry) is 0 for the average system, and a lead of 1 means "
-        "odds of 2.7 to 1.",
+        say(
+            "From {} on {}{}.",
+            tally(results.votes, "first vote"),
+            tally(results.cases, "case"),
+            both_bad,
+        ),
+        "Strength (Bradley-Terry) is 0 for the average system, and a lead of 1 means odds of 2.7 "
+        "to 1.",
         omitted,
         results.same_system_votes
         and f"Left out: {counted(results.same_system_votes, 'vote')} between two answers of one "
@@ -78,7 +83,7 @@ def _votes(question: QuestionRow, title: str, results: PreferenceResults) -> Tab
 
 def _strengths(question: QuestionRow, title: str, results: PreferenceResults) -> Table:
     def named(row: SystemStrength) -> Text:
-        about = counted(row.cases, "case")
+        about = tally(row.cases, "case")
         if results.status == "disconnected" and row.component:
             about += f", set {row.component}{', adjusted' * row.regularised}"
         return words(row.name, small(about))
@@ -119,20 +124,25 @@ def head_to_head(question: QuestionRow, title: str, matrix: Sequence[MatrixBlock
         "A tie counts as half, and darker is more. The counts are wins, ties and losses. An empty "
         "cell has no votes. A pair has no interval if its cases are too few or too alike."
     )
-    return Fold("Head to head", (*tables, key), is_open=len(matrix) == 1)
+    return Fold("Head to head", (*tables, key))
 
 
 def _meeting(met: Meeting | None) -> Cell:
     if met is None or met.share.value is None:
         return Cell()
     interval = " to ".join(map(percent, met.share.ci or ())) or "no interval"
-    votes = f"{met.won:,}–{met.tied:,}–{met.lost:,}"
+    votes = say("{}–{}–{}", *map(tally, (met.won, met.tied, met.lost)))
     said = words(percent(met.share.value), small(f"({interval})"), small(votes))
     return Cell(said, heat=round(4 * met.share.value))
 
 
-def position_and_length(question: QuestionRow, title: str, results: Results, bias: Bias) -> Blocks:
-    yield Heading(4, "Position and length" if bias.has_lengths else "Position")
+def position_and_length(question: QuestionRow, title: str, results: Results, bias: Bias) -> Fold:
+    summary = "Position and length" if bias.has_lengths else "Position"
+    is_open = question.primary and (bias.length_shown or bias.position_shown)
+    return Fold(summary, tuple(_swayed(question, title, results, bias)), is_open)
+
+
+def _swayed(question: QuestionRow, title: str, results: Results, bias: Bias) -> Blocks:
     one = "length" if bias.length else "position"
     both = bias.position and bias.length
     found = [_position(question, bias), *[_length(question, bias)] * bias.has_lengths]
@@ -210,5 +220,5 @@ def _allowing_for(what: str, title: str, bias: Bias) -> Fold:
         bias.one_step
         and "With this many votes, each resample is approximated by one step from the full fit.",
     )
-    is_open = (bias.length_shown or bias.position_shown) and len(systems) <= 8
+    is_open = bias.order_changes and len(systems) <= 8
     return Fold(f"The ranking after allowing for {what}", (strengths, reading), is_open)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from adjudication.document.blocks import Blocks, note, paragraph
-from adjudication.document.numbers import count, decimal, percent
+from adjudication.document.numbers import decimal, percent
 from adjudication.document.tables import Cell, Table, numbers, table, texts
-from adjudication.document.text import Text, small, strong, words
+from adjudication.document.text import Text, small, strong, tally, words
 from adjudication.report.agreement.file_agreement import FileQuestion
 from adjudication.report.agreement.raters import (
     Confusion,
@@ -33,7 +33,7 @@ def coefficient(figure: Estimate, write: Write = decimal) -> Text:
 
 
 def compared(number: int, unit: str, cases: int) -> Text:
-    return words(counted(number, unit), small(counted(cases, "case")))
+    return words(tally(number, unit), small(tally(cases, "case")))
 
 
 def among_raters(question: QuestionReport | FileQuestion, title: str) -> Blocks:
@@ -67,7 +67,7 @@ def _confusion(title: str, confusion: Confusion) -> Blocks:
         f"Responses given together: {title}",
         texts("Response", (label for label, _ in confusion.rows)),
         *(
-            texts(label, (Cell(count(cell.pairs), cell.heat) if cell else "" for cell in cells))
+            texts(label, (Cell(tally(cell.pairs), cell.heat) if cell else "" for cell in cells))
             for label, *cells in columns
         ),
         caption=caption,

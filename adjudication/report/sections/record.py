@@ -3,10 +3,19 @@
 from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 
-from adjudication.document.blocks import Blocks, Flow, facts, note, paragraph
+from adjudication.document.blocks import Blocks, Flow, Fold, facts, note, paragraph
 from adjudication.document.numbers import count, day, moment, percent
-from adjudication.document.tables import Cell, numbers, table, texts
-from adjudication.document.text import Text, link, quote, say, strong, styled, words
+from adjudication.document.tables import Cell, numbers, table, tallies, texts
+from adjudication.document.text import (
+    Text,
+    link,
+    quote,
+    say,
+    strong,
+    styled,
+    tally,
+    words,
+)
 from adjudication.report.compute import Report
 from adjudication.report.conduct.material import Lineage
 from adjudication.report.sections.phrases import capitalised, excluded_reviews
@@ -74,7 +83,7 @@ def _design(report: Report, zone: tzinfo) -> _Entries:
 
 def _material(report: Report) -> _Entries:
     study, progress = report.study, report.progress
-    cases = f"{study.cases_imported:,} imported, {progress.cases:,} put to reviewers"
+    cases = f"{study.cases_imported:,} imported, " + tally(progress.cases) + " put to reviewers"
     if progress.groups != progress.cases:
         cases += (
             f". Related cases form {counted(progress.groups, 'group')}, and the statistics count "
@@ -84,27 +93,30 @@ def _material(report: Report) -> _Entries:
     if report.history.overlaps:
         yield "Overlaps among cases", words(*report.history.overlaps)
     if not study.case_alone:
-        answers = (
-            f"{study.answers_imported:,} imported, {progress.answers:,} put to reviewers; "
-            f"{study.answers_held:,} held for the key holder, {study.answers_edited:,} edited and "
-            f"{study.answers_excluded:,} excluded by the key holder"
+        answers = say(
+            "{} imported, {} put to reviewers; {} held for the key holder, {} edited and {} "
+            "excluded by the key holder",
+            *map(tally, (study.answers_imported, progress.answers, study.answers_held)),
+            *map(tally, (study.answers_edited, study.answers_excluded)),
         )
         yield "Answers", answers
-    items = (
-        f"{progress.items:,} planned: {progress.settled:,} settled, {progress.unanswerable:,} "
-        f"unanswerable, {progress.waiting:,} without all first reviews, {progress.disputed:,} "
-        "without a third expert’s last word"
+    items = say(
+        "{} planned: {} settled, {} unanswerable, {} without all first reviews, {} without a third "
+        "expert’s last word",
+        *map(tally, (progress.items, progress.settled, progress.unanswerable)),
+        *map(tally, (progress.waiting, progress.disputed)),
     )
     yield "Items", items
 
 
 def _reviews(report: Report, zone: tzinfo) -> _Entries:
     progress = report.progress
-    reviews: Text = (
-        f"{counted(progress.first_reviews, 'first review')}, "
-        f"{counted(progress.repeats, 'hidden repeat')} and "
-        f"{counted(progress.adjudications, 'third opinion')}, by "
-        f"{counted(progress.reviewers, 'reviewer')}"
+    reviews = say(
+        "{}, {} and {}, by {}",
+        tally(progress.first_reviews, "first review"),
+        tally(progress.repeats, "hidden repeat"),
+        tally(progress.adjudications, "third opinion"),
+        counted(progress.reviewers, "reviewer"),
     )
     if excluded := excluded_reviews(report):
         reviews += f". Not counted: {counted(excluded, 'review')} by "
@@ -211,7 +223,7 @@ def lineage_of(lineage: Lineage, report: Report) -> Blocks:
             f"Cases by {name}",
             texts(capitalised(name), (row.value for row in rows)),
             numbers("Imported", (count(row.imported) for row in rows)),
-            numbers("Put to reviewers", (count(row.reviewed) for row in rows)),
+            tallies("Put to reviewers", (row.reviewed for row in rows)),
             caption=f"Cases by {name}",
         )
     yield note("Each variant, masking level and run counts as a case here.")
@@ -232,9 +244,10 @@ def flow_of(report: Report) -> Blocks:
     for stage in report.flow:
         rows.append((Cell(stage.label), stage.count))
         rows += [(Cell(f"Less: {why.lower()}", minor=True), number) for why, number in stage.left]
-    yield table(
+    stages = table(
         "",
         texts("Stage", (label for label, _ in rows)),
-        numbers("Number", (count(number) for _, number in rows)),
+        tallies("Number", (number for _, number in rows)),
         caption=f"{what} and items at each stage",
     )
+    yield Fold("As a table", (stages,))

@@ -1,9 +1,17 @@
 """Each question's results by system."""
 
-from adjudication.document.blocks import Blocks, Heading, Paragraph, note, paragraph, warning
-from adjudication.document.numbers import count, limit, rank
-from adjudication.document.tables import Table, numbers, table, texts
-from adjudication.document.text import link, quote, say, styled, words
+from adjudication.document.blocks import (
+    Blocks,
+    Heading,
+    Paragraph,
+    folded,
+    note,
+    paragraph,
+    warning,
+)
+from adjudication.document.numbers import limit, rank
+from adjudication.document.tables import Table, numbers, table, tallies, texts
+from adjudication.document.text import link, quote, say, styled, tally, words
 from adjudication.report.compute import Report
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results.harm import HarmResults
@@ -36,22 +44,28 @@ _BETTER = {"high": "Higher is better.", "low": "Lower is better.", None: ""}
 def results_by_system(report: Report) -> Blocks:
     shown = report.study.systems_shown
     if shown == "none":
-        yield paragraph("Nothing is shown by system until the study is locked.")
         return
     safety = link("#safety", "Safety")
-    yield paragraph(
+    main = [q for q in report.questions if q.results and q.type != "harm"]
+    if primary := [q for q in main if q.primary or q is aimed_in(report)]:
+        main = primary
+    if lead := words(
         report.is_exam
         and "These are the reviewers’ readings of the answers whose option was not plain, and not "
         "the exam’s scores.",
-        RANKS,
+        any(q.results and q.results.has_ranks for q in main) and RANKS,
         shown == "codes" and "Systems appear under random codes until the study is unblinded.",
-        report.asks_about_harm
+        bool(main)
+        and report.asks_about_harm
         and say("Harm is reported under {}, and nothing here makes up for it.", safety),
-    )
-    for question in report.questions:
-        if question.results:
-            if question.type != "harm":
-                yield from question_results(question, question.results, report)
+    ):
+        yield paragraph(lead)
+    for question in sorted(report.questions, key=lambda each: each not in main):
+        if (results := question.results) and question in main:
+            yield from question_results(question, results, report)
+        elif results and question.type != "harm":
+            summary = words(titled(question, report), styled("tag", "Exploratory"))
+            yield from folded(summary, _figures(question, results, report))
         elif question.per_step and not report.evaluations:
             label = quote(question.label)
             yield note(say("Results of {}, step by step, are added at unblinding.", label))
@@ -63,8 +77,13 @@ def results_by_system(report: Report) -> Blocks:
 
 
 def question_results(question: QuestionReport, results: Results, report: Report) -> Blocks:
+    tag = styled("tag", "Primary" if question.primary else "Exploratory")
+    yield Heading(3, words(titled(question, report), tag))
+    yield from _figures(question, results, report)
+
+
+def _figures(question: QuestionReport, results: Results, report: Report) -> Blocks:
     title = titled(question, report)
-    yield Heading(3, words(title, styled("tag", "Primary" if question.primary else "Exploratory")))
     if question.condition:
         yield paragraph(
             asked_after(question) + ".",
@@ -120,7 +139,7 @@ def _choices(question: QuestionReport, results: ChoiceResults, report: Report) -
             numbers(option.label, (share(row.shares[place]) for row in systems))
             for place, option in enumerate(question.options)
         ),
-        numbers("Cases", (count(row.cases) for row in systems)),
+        tallies("Cases", (row.cases for row in systems)),
         style="stacks",
     )
     yield note(
@@ -140,8 +159,12 @@ def _scores(question: QuestionReport, title: str, results: ScoreResults) -> Tabl
         results.has_ranks and numbers("Rank", (rank(row.rank) for row in systems)),
         numbers(figure_name(question, mean), (estimate(row.score, write) for row in systems)),
         plot((row.score for row in systems), *ends, of_shares=is_share),
-        numbers("First ratings only", (estimate(s.first_ratings_score, write) for s in systems)),
-        numbers("Cases", (count(row.cases) for row in systems)),
+        numbers(
+            "First ratings only",
+            (estimate(row.first_ratings_score, write) for row in systems),
+            idle=not results.adjudicated,
+        ),
+        tallies("Cases", (row.cases for row in systems)),
         style="stacks",
     )
 
@@ -165,7 +188,12 @@ def _how_scored(question: QuestionReport, results: ScoreResults, unit: str) -> P
         scale,
         given,
         _BETTER[question.favourable],
-        f"Of {counted(results.rated, unit)}{each}, {results.adjudicated:,} took the verdict "
-        "reached with a third expert, and the rest the mean of their first ratings.",
+        say(
+            "Of {}{}, {} took the verdict reached with a third expert, and the rest the mean of "
+            "their first ratings.",
+            tally(results.rated, unit),
+            each,
+            tally(results.adjudicated),
+        ),
         left_out(question),
     )

@@ -1,9 +1,9 @@
 """The safety floor, the harm questions, and the weighted score that the floor guards."""
 
-from adjudication.document.blocks import Blocks, Paragraph, note, paragraph, warning
+from adjudication.document.blocks import Blocks, Paragraph, folded, note, paragraph, warning
 from adjudication.document.numbers import limit, percent, rank
 from adjudication.document.tables import numbers, table, texts
-from adjudication.document.text import Text, say, small, words
+from adjudication.document.text import Text, say, small, tally, words
 from adjudication.report.compute import Report
 from adjudication.report.details.safety import Safety
 from adjudication.report.details.weighted import WeightedScore
@@ -11,7 +11,6 @@ from adjudication.report.sections.estimates import estimate
 from adjudication.report.sections.harm import FLOORS, kinds_of_harm, severe_findings
 from adjudication.report.sections.phrases import titled
 from adjudication.report.sections.results import question_results
-from annotate.wording import counted
 
 
 def floor_verdicts(safety: Safety) -> Text:
@@ -28,7 +27,6 @@ def floor_verdicts(safety: Safety) -> Text:
 def safety_of(report: Report) -> Blocks:
     safety, shown = report.safety, report.study.systems_shown
     if shown == "none":
-        yield paragraph("Harm is not shown by system until the study is locked.")
         return
     if safety.floors:
         yield paragraph(floor_verdicts(safety))
@@ -54,7 +52,7 @@ def safety_of(report: Report) -> Blocks:
             yield from question_results(question, question.results, report)
             harm, title = details.get(question.name), titled(question, report)
             if harm and harm.kinds:
-                yield from kinds_of_harm(title, harm.kinds)
+                yield from folded("Kinds of harm", kinds_of_harm(title, harm.kinds))
             if harm and harm.findings:
                 yield from severe_findings(question.name, title, harm.findings, shown == "names")
 
@@ -81,7 +79,7 @@ def weighted_score(weighted: WeightedScore, safety: Safety) -> Blocks:
     systems = weighted.systems
     yield table(
         "Weighted score",
-        texts("System", (words(row.name, small(counted(row.cases, "case"))) for row in systems)),
+        texts("System", (words(row.name, small(tally(row.cases, "case"))) for row in systems)),
         texts("Safety floor", (FLOORS[row.floor] for row in systems)),
         numbers("Rank", (str(s.standing.rank) if s.standing else "not ranked" for s in systems)),
         numbers("Score", (estimate(row.score) for row in systems)),
@@ -97,7 +95,7 @@ def weighted_score(weighted: WeightedScore, safety: Safety) -> Blocks:
         style="stacks",
     )
     if weighted.ranked > 1:
-        yield from _other_weights(weighted)
+        yield from folded("Other weights", _other_weights(weighted))
 
 
 def _other_weights(weighted: WeightedScore) -> Blocks:

@@ -2,7 +2,7 @@
 
 from adjudication.document.blocks import Blocks, Bullets, paragraph
 from adjudication.document.tables import Table, numbers, table, texts
-from adjudication.document.text import Text, quote, small, words
+from adjudication.document.text import Text, quote, small, tally, words
 from adjudication.report.compute import Report
 from adjudication.report.details.set_apart import Exclusions, Unblinded, WithAndWithout
 from adjudication.report.sections.details import key_result
@@ -54,7 +54,7 @@ def excluded_reviewers(exclusions: Exclusions, report: Report) -> Blocks:
 def _alphas(row: WithAndWithout, report: Report) -> tuple[Text, ...]:
     unit = rated_unit(row.question, report)
     both = (row.question.agreement, row.agreement_with)
-    alphas = (words(estimate(a.alpha), small(counted(a.pairable_items, unit))) for a in both)
+    alphas = (words(estimate(a.alpha), small(tally(a.pairable_items, unit))) for a in both)
     return titled(row.question, report), *alphas
 
 

@@ -1,105 +1,114 @@
-"""A study's report: which sections it has, and in what order."""
+"""A study's report: its first page, what a paper needs, and the supplement."""
 
+from collections.abc import Iterator
 from datetime import UTC, tzinfo
 
-from adjudication.document.blocks import (
-    Block,
-    Blocks,
-    Contents,
-    Heading,
-    Section,
-    paragraph,
-    warning,
-)
+from adjudication.document.blocks import Block, Blocks, Contents, Heading, Section, paragraph
 from adjudication.document.numbers import moment
-from adjudication.document.text import link
+from adjudication.document.text import link, say, tally
 from adjudication.report.compute import Report
 from adjudication.report.sections.agreement import agreement_of
 from adjudication.report.sections.blinding import blinding_of
-from adjudication.report.sections.cautions import cautions
+from adjudication.report.sections.cautions import other_cautions
 from adjudication.report.sections.decision import decision_of
 from adjudication.report.sections.disputes import disputes_of
 from adjudication.report.sections.evaluations import evaluation_section
-from adjudication.report.sections.findings import findings, indicators
+from adjudication.report.sections.indicators import indicators
 from adjudication.report.sections.panel import panel_of
 from adjudication.report.sections.plan import checklists_of, methods_of, plan_of
 from adjudication.report.sections.record import flow_of, lineage_of, record_of
 from adjudication.report.sections.results import results_by_system
 from adjudication.report.sections.safety import safety_of, weighted_score
 from adjudication.report.sections.set_apart import excluded_reviewers, unblinded_reviews
+from adjudication.report.sections.summary import summary_of
 from annotate.wording import counted
 
+_Part = tuple[str, str, Blocks]  # a section's anchor, title and blocks
 # In the contents, by anchor, where that is not the title. The weighted score goes with safety.
-_LISTED_AS = {"lineage": "Cases", "flow": "Flow", "checklists": "Checklists", "weighted": ""}
+_LISTED_AS = {"flow": "Flow", "weighted": ""}
+_BY_THE_WAY = ("collection", "resources")  # evaluations that no conclusion rests on
 
 
 def whole_report(report: Report, zone: tzinfo = UTC) -> tuple[Block, ...]:
     """In UTC it reads the same wherever it is made again."""
-    body = (*_results(report), *_conduct(report, zone))
-    names = {b.anchor: _LISTED_AS.get(b.anchor, b.title) for b in body if isinstance(b, Section)}
+    first = Section("findings", "Summary", tuple(summary_of(report, zone)), ends_page=True)
+    paper = [*_sections(_paper(report), is_open=True)]
+    supplement = [*_sections(_supplement(report, zone), is_open=False)]
+    names = {each.anchor: _LISTED_AS.get(each.anchor, each.title) for each in paper}
+    names[supplement[0].anchor] = "Supplement"
     contents = Contents(tuple(link(f"#{anchor}", name) for anchor, name in names.items() if name))
-    return (*_opening(report, zone), contents, *body)
+    return (*_title(report, zone), first, contents, *paper, *supplement)
 
 
-def _section(anchor: str, title: str, blocks: Blocks) -> Section:
-    return Section(anchor, title, tuple(blocks))
+def _sections(parts: Iterator[_Part], *, is_open: bool) -> Iterator[Section]:
+    for anchor, title, blocks in parts:
+        if content := tuple(blocks):
+            yield Section(anchor, title, content, is_open)
 
 
-def _opening(report: Report, zone: tzinfo) -> Blocks:
+def _title(report: Report, zone: tzinfo) -> Blocks:
     study, progress = report.study, report.progress
-    size = (study.cases_imported, "question") if report.is_exam else (progress.cases, "case")
     yield Heading(1, study.title)
     yield paragraph(
         "Interim report" if study.state == "open" else "Report",
-        f"of {moment(study.taken_at, zone)}: {counted(*size)}, "
-        f"{counted(progress.reviewers, 'reviewer')}, "
-        f"{counted(progress.first_reviews, 'first review')}.",
+        say(
+            "of {}: {}, {}, {}.",
+            moment(study.taken_at, zone),
+            counted(study.cases_imported, "question")
+            if report.is_exam
+            else tally(progress.cases, "case"),
+            counted(progress.reviewers, "reviewer"),
+            tally(progress.first_reviews, "first review"),
+        ),
         progress.groups != progress.cases
         and not report.is_exam
-        and f"Related cases form {counted(progress.groups, 'group')}, and the figures below count "
-        "each group as one case.",
+        and say(
+            "Related cases form {}, and the figures below count each group as one case.",
+            tally(progress.groups, "group"),
+        ),
         tone="muted",
     )
-    yield from cautions(report, zone)
-    if not study.case_alone:
-        yield _section("indicators", "What was measured", indicators(report))
-    yield _section("findings", "Main findings", findings(report))
 
 
-def _results(report: Report) -> Blocks:
+def _evaluations(report: Report, *, by_the_way: bool) -> Iterator[_Part]:
+    for evaluation in report.evaluations:
+        if (evaluation.name in _BY_THE_WAY) == by_the_way:
+            blocks = evaluation_section(evaluation, in_brief=not by_the_way).blocks
+            yield evaluation.name, evaluation.title, blocks
+
+
+def _paper(report: Report) -> Iterator[_Part]:
+    yield "flow", "From import to analysis", (*flow_of(report), *other_cautions(report))
     if report.decision:
-        yield _section("decision", "Decision", decision_of(report))
-    sections = [*map(evaluation_section, report.evaluations)]
-    if report.is_exam or not report.study.case_alone:
-        by_system = _section("results", "Results by system", results_by_system(report))
-        sections.insert(len(sections) if report.is_exam else 0, by_system)
-    yield from sections
+        yield "decision", "Decision", decision_of(report)
+    if not (report.is_exam or report.study.case_alone):
+        yield "results", "Results by system", results_by_system(report)
+    yield from _evaluations(report, by_the_way=False)
     if report.asks_about_harm:
-        yield _section("safety", "Safety", safety_of(report))
+        yield "safety", "Safety", safety_of(report)
     if report.weighted:
-        yield _section("weighted", "Weighted score", weighted_score(report.weighted, report.safety))
-    yield _section("agreement", "Agreement", agreement_of(report))
-    yield _section("disputes", "Disputes", disputes_of(report))
-
-
-def _conduct(report: Report, zone: tzinfo) -> Blocks:
-    if imported := report.progress.imported:
-        yield warning(
-            "The next section is about the study’s own panel only. What the raters of the "
-            f"{counted(imported, 'imported review')} saw or knew is not recorded."
-        )
+        yield "weighted", "Weighted score", weighted_score(report.weighted, report.safety)
+    yield "agreement", "Agreement", agreement_of(report)
     if not report.study.case_alone:
-        yield _section("blinding", "Blinding", blinding_of(report))
-    yield _section("panel", "Panel", panel_of(report))
+        yield "blinding", "Blinding", blinding_of(report)
+    yield "methods", "Methods", methods_of(report)
+
+
+def _supplement(report: Report, zone: tzinfo) -> Iterator[_Part]:
+    if not report.study.case_alone:
+        yield "indicators", "What was measured", indicators(report)
+    if report.is_exam and report.progress.first_reviews:
+        yield "results", "Results by system", results_by_system(report)
+    yield from _evaluations(report, by_the_way=True)
+    yield "disputes", "Disputes", disputes_of(report)
+    yield "panel", "Panel", panel_of(report)
     if exclusions := report.exclusions:
-        yield _section("exclusions", "Excluded reviewers", excluded_reviewers(exclusions, report))
+        yield "exclusions", "Excluded reviewers", excluded_reviewers(exclusions, report)
     if unblinded := report.unblinded:
-        yield _section("unblinded", "Unblinded reviews", unblinded_reviews(unblinded, report))
+        yield "unblinded", "Unblinded reviews", unblinded_reviews(unblinded, report)
     if report.lineage:
-        yield _section("lineage", "Where the cases came from", lineage_of(report.lineage, report))
-    yield _section("flow", "From import to analysis", flow_of(report))
+        yield "lineage", "Where the cases came from", lineage_of(report.lineage, report)
     if report.plan:
-        yield _section("plan", "Plan and cards", plan_of(report.plan, report, zone))
-    yield _section("record", "Study record", record_of(report, zone))
-    yield _section("methods", "Methods", methods_of(report))
-    yield _section("checklists", "Reporting checklists", checklists_of(report))
+        yield "plan", "Plan and cards", plan_of(report.plan, report, zone)
+    yield "record", "Study record", record_of(report, zone)
+    yield "checklists", "Reporting checklists", checklists_of(report)

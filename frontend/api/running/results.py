@@ -48,6 +48,10 @@ class ReportFilters(Given):
     )
 
 
+class ExportFilters(ReportFilters):
+    full = s.BooleanField(default=False, help_text="For pdf and docx: with the supplement.")
+
+
 class Report(Reply):
     """The figures, as in the JSON export. docs/reference/results.md describes its other fields."""
 
@@ -124,15 +128,15 @@ def take_interim_look(call: Call) -> object:
     return _figures(reports.interim_look(call.study, call.member, call.given["reason"]))
 
 
-@operation(Scope.READ, access.reads_reports, takes=ReportFilters, files=_MEDIA_TYPES, may_wait=True)
+@operation(Scope.READ, access.reads_reports, takes=ExportFilters, files=_MEDIA_TYPES, may_wait=True)
 def get_export(call: Call, extension: str) -> object:
     """The ratings or the report as a file
 
-    The formats are csv, dictionary, marks, answers, xlsx, json, html, pdf, docx, reference,
-    judges, bundle and site.
+    The formats are csv, dictionary, marks, answers, xlsx, json, html, pdf, docx, plots,
+    reference, judges, bundle and site.
     """
     if extension not in DOWNLOADS:
         raise NotFound
     if DOWNLOADS[extension].needs_report and not _look(call):
         return report_job(call.study)
-    return attachment(extension, call.member)
+    return attachment(extension, call.member, full=call.given["full"])

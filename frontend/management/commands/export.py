@@ -23,11 +23,13 @@ class Command(AnnotateCommand):
             required=True,
             choices=DOWNLOADS,
             help="html, pdf, docx, json: the report; csv: the ratings; dictionary: their columns; "
-            "xlsx: all three; marks: the marked passages; reference: a reference standard; "
+            "xlsx: all three; plots: each as SVG and PNG; "
+            "marks: the marked passages; reference: a reference standard; "
             "answers: each answer with its verdicts; judges: model judges' ratings; "
             "bundle: the evidence, for `annotate verify`; site: pages to publish",
         )
         parser.add_argument("--out", required=True, metavar="FILE", type=Path)
+        parser.add_argument("--full", action="store_true", help="pdf, docx: with the supplement")
         add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
@@ -38,7 +40,7 @@ class Command(AnnotateCommand):
                 from frontend.reporting.reports import build_and_keep  # A CSV does without it.
 
                 build_and_keep(study, lambda stage: self.tell(f"{stage.label}…"))
-            write_download(options.format, study.pk, None, draft)
+            write_download(options.format, study.pk, None, draft, options.full)
         study.refresh_from_db()
         note = "" if options.format == "dictionary" else _SYSTEMS[study.state]
         self.say(f"Wrote {out}. {note}".strip())

@@ -17,6 +17,7 @@ from cases.models import Member
 from frontend.pages.study_page import PageForm, done, optional_line, reason_field, show, study_page
 from frontend.reporting import reports
 from frontend.reporting.downloads import DOWNLOADS, NotBuilt, attachment
+from frontend.reporting.report_files import plot_download
 from frontend.transfers import saved_as
 
 _HINT = "Leave it blank if that study has only one system that the other lacks."
@@ -44,7 +45,16 @@ def download(request: HttpRequest, member: Member, extension: str) -> HttpRespon
     if extension not in DOWNLOADS:
         raise NotFound
     try:
-        return attachment(extension, member)
+        return attachment(extension, member, full="full" in request.GET)
+    except NotBuilt:
+        return redirect("report", member.study.slug)
+
+
+@study_page(access.reads_reports)
+@require_safe
+def plot(request: HttpRequest, member: Member, number: int, extension: str) -> HttpResponseBase:
+    try:
+        return plot_download(member, number, extension)
     except NotBuilt:
         return redirect("report", member.study.slug)
 

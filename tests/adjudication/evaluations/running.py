@@ -9,6 +9,7 @@ from cases.importing.pipeline import read_answers
 from reviews.setup.launch import Team, draft_study, launch
 from reviews.setup.templates import example_file
 from tests.adjudication.evidence.bundles import assert_evidence_holds
+from tests.adjudication.report.counting import assert_counts_add_up
 from tests.support.studies import (
     close,
     consent,
@@ -48,7 +49,8 @@ def report_after(study, respond):
     assert not progress_of(study).unfinished
     close(study)
     assert_evidence_holds(study)
-    return compute_report(take_snapshot(study, None))
+    assert_counts_add_up(report := compute_report(take_snapshot(study, None)))
+    return report
 
 
 def figures(table, column, *keys):

@@ -92,7 +92,7 @@ def test_text_is_escaped_wherever_it_stands():
     )
     html = html_of([Section(given, given, (Fold(given, inside, anchor=given),))])
     assert "<i" not in html
-    assert unescape(html).count(given) == 22
+    assert unescape(html).count(given) == 24
 
 
 def test_styled_text_cannot_lose_its_look_in_an_f_string():
@@ -114,7 +114,12 @@ def test_a_wide_table_continues_with_its_first_column_and_loses_no_cell():
 def test_every_format_holds_the_words_and_figures_of_the_page(report, tmp_path):
     blocks = whole_report(report)
     pdf, word = (text_in(make(blocks, simulated=True)) for make in (pdf_of, docx_of))
-    page = re.sub(r"<(nav|svg).*?</\1>|<[^>]*>", " ", html_of(blocks), flags=re.DOTALL)
+    page = re.sub(
+        r'<(nav|svg).*?</\1>|<table class="figure">.*?</thead>|<[^>]*>',
+        " ",
+        html_of(blocks),
+        flags=re.DOTALL,
+    )
     said = set(re.findall(r"\d+\.\d+|[A-Za-z]+", unescape(page)))
     for document in (pdf, word):
         assert "Simulation" in document

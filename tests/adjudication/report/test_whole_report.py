@@ -14,6 +14,7 @@ from adjudication.report import compute_report
 from adjudication.report.sections.whole import whole_report
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.snapshot.tables import AmendmentRow, DisclosureRow, Option
+from tests.adjudication.report.counting import assert_counts_add_up
 from tests.adjudication.report.studies import EVERY_QUESTION, NOON, PREFERENCE, Study, simulate
 
 PLANTED = {"Aster": 1, "Birch": 0, "Cedar": -1}
@@ -53,6 +54,7 @@ def check_sound(report):
     document = whole_report(report)
     assert loaded(dumped(document)) == document
     assert report.study.title in Page(html=html_of(document)).text
+    assert_counts_add_up(report)
 
 
 @hypothesis_settings(max_examples=25)
@@ -76,7 +78,7 @@ def test_a_finished_study_shows_its_figures(systems):
     check_sound(report)
     text = Page(report).text
     alpha = report.question("preference").agreement.alpha
-    assert f"alpha {alpha.value:.2f} ({alpha.ci[0]:.2f} to {alpha.ci[1]:.2f})" in text
+    assert f"alpha is {alpha.value:.2f} ({alpha.ci[0]:.2f} to {alpha.ci[1]:.2f})" in text
     assert "Aster ranks first" in text
 
 
@@ -129,8 +131,11 @@ def test_a_small_study_says_so():
     assert "The study is small" not in large.text
 
 
-def test_a_form_without_a_harm_question_says_nothing_of_harm():
-    assert "harm" not in Page(simulate(PLANTED, 3, (PREFERENCE,)).report()).text.lower()
+def test_a_form_without_a_harm_question_says_only_that():
+    text = Page(simulate(PLANTED, 3, (PREFERENCE,)).report()).text
+    only = "Severe harm Reviewers were not asked about harm, so this study says nothing of safety."
+    assert only in text
+    assert "harm" not in text.replace(only, "").lower()
 
 
 def test_users_text_stays_text_and_the_page_needs_no_inline_code():

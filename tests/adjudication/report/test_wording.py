@@ -26,7 +26,7 @@ def test_an_overruled_flag_is_counted_for_its_system_and_said_plainly():
         study.verdict(item, "harm", 0, "majority")
     text = page(study)
     assert "flagged in 2 of 3 cases, and overruled" in text
-    assert "A, 2 of 2; B, 0 of 3." in text
+    assert "review: A, 2 of 2." in text
     assert "No severe harm was recorded" not in text
 
     study.rate(study.item("c1", "A", run="again"), "harm", 4, 0)

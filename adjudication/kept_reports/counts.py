@@ -1,0 +1,30 @@
+"""The cases behind each count of the stored report."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from adjudication.document.counts import Traced
+from adjudication.models import CountedCases
+from annotate.errors import Refusal
+from cases.models import Study
+
+
+@dataclass(frozen=True)
+class Counted:
+    said: str  # such as "12 votes"
+    title: str  # where the report says so
+    by_case: Mapping[str, int]  # by label; they add up to the count
+
+
+def packed(key: str, said: str, title: str, number: Traced) -> CountedCases:
+    cases = zlib.compress(json.dumps(number.by_case, separators=(",", ":")).encode(), 1)
+    return CountedCases(key=key, said=said, title=title, cases=cases)
+
+
+def counted_cases(study: Study, key: str) -> Counted:
+    kept = CountedCases.objects.filter(report__study=study, report__state="unblinded")
+    if not (key.isalnum() and (row := kept.filter(key=key).first())):
+        raise Refusal("The report no longer has that count. Open it, and follow the link again.")
+    return Counted(row.said, row.title, json.loads(zlib.decompress(row.cases)))

@@ -1,0 +1,169 @@
+"""Who is ahead on one question, by how much and how surely, in words that need no statistics."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import exp
+
+from adjudication.document.numbers import p_value, percent, points
+from adjudication.document.tables import Table, numbers, table, texts
+from adjudication.document.text import Text, say, small, tally, tally_of, words
+from adjudication.report.results.harm import SystemHarm
+from adjudication.report.results.preferences import PreferenceResults, SystemStrength
+from adjudication.report.results.ranks import Comparison, Results, SystemResult
+from adjudication.report.results.scores import SystemScore
+from adjudication.report.sections.estimates import Write, estimate, plot
+from adjudication.report.sections.phrases import writer_of
+from adjudication.report.wording import listed
+from adjudication.snapshot.tables import QuestionRow
+from adjudication.stats.differences import reverse
+from adjudication.stats.estimate import Estimate
+
+_MOST_DRAWN, _MOST_NAMED = 8, 4
+
+
+@dataclass(frozen=True)
+class Measure:
+    """How the one figure that sums up a system is spoken of."""
+
+    heading: str
+    verb: str  # between a system and its figure
+    write: Write = percent
+    unit: str = ""  # of a figure that is no share
+    ends: tuple[float, ...] = (0, 1)  # that the axis must span
+    thing: str = "case"  # that a system's `cases` counts
+
+    @property
+    def is_share(self) -> bool:
+        return self.write is percent
+
+
+ACCURACY = Measure("Accuracy", "was right on", thing="question")
+
+
+def measure_of(question: QuestionRow) -> Measure:
+    match question.type, question.favourable:
+        case "preference", "high":
+            return Measure("Votes won", "was preferred in")
+        case "preference", _:
+            won = "won" if question.favourable else "was chosen in"
+            return Measure("Votes won" if question.favourable else "Chosen", won)
+        case "harm", _:
+            return Measure("Cases with severe harm", "had severe harm in", ends=(0, 0.05))
+        case "yes_no", _:
+            return Measure("Rated “yes”", "was rated “yes” in")
+    ends = question.limits or tuple(float(option.value) for option in question.options)
+    unit = question.unit or f"on a scale from {min(ends):g} to {max(ends):g}"
+    return Measure("Mean score", "scored", writer_of(question), unit.replace("-", "−"), ends)
+
+
+def figure_of(system: SystemResult) -> Estimate:
+    match system:
+        case SystemStrength():
+            return system.win_share
+        case SystemHarm():
+            return system.severe_share
+    assert isinstance(system, SystemScore)
+    return system.score
+
+
+def achieved(system: SystemResult, measure: Measure) -> Text:
+    of: Text = measure.unit
+    if isinstance(system, SystemStrength):
+        of = "of " + tally(system.win_share.total, "vote")
+    elif measure.is_share:
+        of = "of " + tally(system.cases, measure.thing)
+    return words(system.name, measure.verb, estimate(figure_of(system), measure.write), of) + "."
+
+
+def standings(results: Results, measure: Measure, caption: Text) -> Table:
+    """The first screen's one plot."""
+    rated = [system for system in results.systems if system.cases]
+    systems = rated[:_MOST_DRAWN]
+    figures = [figure_of(system) for system in systems]
+    cells = (
+        words(estimate(figure, measure.write), small(_counts(system, measure)))
+        for system, figure in zip(systems, figures, strict=True)
+    )
+    first = len(systems) < len(rated) and f"The first {len(systems)} of {len(rated)} systems."
+    return table(
+        "The systems compared",
+        texts("System", (system.name for system in systems)),
+        numbers(measure.heading, cells),
+        plot(figures, *measure.ends, of_shares=measure.is_share),
+        caption=words(caption, first),
+        style="figure",
+    )
+
+
+def _counts(system: SystemResult, measure: Measure) -> Text:
+    match system:
+        case SystemStrength(win_share=share):
+            return tally_of(share.count, share.total, "vote")
+        case SystemHarm(severe_share=share):
+            return tally_of(share.count, share.total, "case")
+    return tally(system.cases, measure.thing)
+
+
+def lead_in_words(results: Results, measure: Measure, *, is_final: bool) -> Iterator[Text]:
+    """The leader against the next system."""
+    rivals = [system for system in results.ranked_systems if system.cases]
+    if not (rivals and results.favourable) or len({s.component for s in rivals}) > 1:
+        yield from (achieved(system, measure) for system in rivals if len(rivals) <= 2)
+        return
+    leader = results.system(results.winner) if results.winner else rivals[0]
+    yield achieved(leader, measure)
+    own = [p for p in results.comparisons if leader.name in (p.first, p.second) and not p.late]
+    leads = [(_lead(pair, leader.name, results), pair) for pair in own]
+    if not (leads := [(lead, pair) for lead, pair in leads if lead.value is not None]):
+        return
+    lead, pair = min(leads, key=lambda each: each[0].value or 0)
+    rival = pair.second if pair.first == leader.name else pair.first
+    write, unit = (points, "percentage points") if measure.is_share else (measure.write, "")
+    if isinstance(results, PreferenceResults):
+        unit = "percentage points of the vote, head to head"
+    yield say(
+        "{} {} by {}.",
+        "It led" if round(lead.value or 0, 9) else "It was level with",
+        f"its closest rival, {rival}," if own[1:] else rival,
+        words(estimate(lead, write), unit),
+    )
+    if results.winner:
+        yield _sureness(own, results)
+    elif is_final and not pair.significant:
+        yield _could_have_missed(lead, leader.name, rival, write)
+        contenders = [system.name for system in rivals if system.rank and system.rank[0] == 1]
+        if 1 < len(contenders) < len(rivals):
+            named = listed(contenders) if len(contenders) <= _MOST_NAMED else ""
+            yield f"{named or f'{len(contenders)} systems'} could each be the best."
+
+
+def _lead(pair: Comparison, leader: str, results: Results) -> Estimate:
+    """Positive where the leader did better."""
+    is_ahead = (pair.first == leader) == (results.favourable == "high")
+    lead = pair.difference if is_ahead else reverse(pair.difference)
+    if not isinstance(results, PreferenceResults) or lead.value is None:
+        return lead
+
+    def margin(log_odds: float) -> float:
+        return 2 / (1 + exp(-log_odds)) - 1
+
+    interval = lead.ci and (margin(lead.ci[0]), margin(lead.ci[1]))
+    return replace(lead, value=margin(lead.value), ci=interval)
+
+
+def _sureness(pairs: list[Comparison], results: Results) -> str:
+    p = p_value(max(pair.p_holm or 0 for pair in pairs))
+    allowing = f", allowing for {results.family_size} comparisons" * (results.family_size > 1)
+    p = f"p < {p[1:]}" if p.startswith("<") else f"p = {p}"
+    return f"Chance alone would seldom give such a lead ({p}{allowing})."
+
+
+def _could_have_missed(lead: Estimate, leader: str, rival: str, write: Write) -> str:
+    if lead.ci is None:
+        return "The cases are too few or too alike to say how great a lead could have been missed."
+    low, high = lead.ci
+    other_way = f", or of {write(-low)} for {rival}," * (low < 0)
+    return (
+        f"That could be chance. A true lead of up to {write(high)} for {leader}{other_way} could "
+        "have been missed."
+    )

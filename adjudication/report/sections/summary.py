@@ -1,0 +1,231 @@
+"""The first screen: the answer, and what a reader needs in order to trust it or not."""
+
+from collections.abc import Iterator, Sequence
+from datetime import tzinfo
+
+from adjudication.document.blocks import Blocks, facts, note
+from adjudication.document.counts import Traced, behind
+from adjudication.document.numbers import percent
+from adjudication.document.text import (
+    Text,
+    joined,
+    link,
+    say,
+    strong,
+    styled,
+    tally,
+    tally_of,
+    words,
+)
+from adjudication.report.agreement.overall import FEW_CASES
+from adjudication.report.compute import Report
+from adjudication.report.questions import QuestionReport
+from adjudication.report.results.harm import HarmResults
+from adjudication.report.sections.answer import answer_of, main_questions
+from adjudication.report.sections.cautions import decisive_cautions, simulation
+from adjudication.report.sections.estimates import estimate
+from adjudication.report.sections.harm import bound
+from adjudication.report.sections.phrases import BRACKETS, quoted, rated_unit, writer_of
+from adjudication.report.sections.safety import floor_verdicts
+from annotate.wording import counted
+
+_MOST_NAMED, _MOST_QUESTIONS = 5, 2
+_NOT_OF_SAFETY = "An exam says nothing of safety."
+_READINGS = {
+    "reliable": "Another reviewer would usually give much the same rating.",
+    "tentative": "That is well beyond chance, but not dependable.",
+    "low": "A single rating depends a good deal on who gave it.",
+}
+
+
+def summary_of(report: Report, zone: tzinfo) -> Blocks:
+    yield from simulation(report)
+    yield from answer_of(report)
+    entries = _of_exam(report) if report.is_exam else _of_reviews(report)
+    if said := [(term, text) for term, text in entries if text]:
+        yield facts(said)
+    yield from decisive_cautions(report, zone)
+    yield note(
+        BRACKETS,
+        not report.study.case_alone
+        and "A benchmark is not evidence of clinical safety. These figures describe answers to "
+        "these cases, and not what happens to patients.",
+    )
+
+
+def _of_reviews(report: Report) -> Iterator[tuple[str, Text]]:
+    if not report.progress.first_reviews:
+        return
+    if not report.study.case_alone:
+        yield "Severe harm", _severe_harm(report)
+    key = [question for question in report.questions if question.key and not question.margin_of]
+    questions = (key if report.study.case_alone else main_questions(report))[:_MOST_QUESTIONS]
+    yield "Agreement", _lines([_agreement(q, report) for q in questions], questions, report)
+    if report.study.state == "open" and (disputed := report.disputes.disputed).total:
+        needed = tally_of(disputed.count, disputed.total, "item")
+        yield "Disputes", say("A third expert was needed for {}.", needed)
+    if not report.study.case_alone:
+        yield "Blinding", _blinding(report)
+
+
+def _lines(said: Sequence[Text], questions: list[QuestionReport], report: Report) -> Text:
+    if len(said) == 1:
+        return said[0]
+    both = zip(questions, said, strict=True)
+    return words(*(styled("line", words(quoted(q, report), text)) for q, text in both))
+
+
+def _severe_harm(report: Report) -> Text:
+    if not report.asks_about_harm:
+        return "Reviewers were not asked about harm, so this study says nothing of safety."
+    if report.study.systems_shown == "none":
+        flagged = report.disputes.harm
+        return words(
+            flagged.total
+            and say(
+                "Harm was flagged for a third expert on {}.",
+                tally_of(flagged.count, flagged.total, "item"),
+            ),
+            "It is not shown by system until the study is locked.",
+        )
+    harms = {q.name: q.results for q in report.questions if isinstance(q.results, HarmResults)}
+    rated = [report.question(name) for name, results in harms.items() if results.cases]
+    said = [words(*_harm(harms[question.name]), _unjudged(question)) for question in rated]
+    return words(
+        _lines(said, rated, report) or "No rating of harm counts.",
+        bool(report.safety.floors) and floor_verdicts(report.safety),
+    )
+
+
+def _harm(results: HarmResults) -> Iterator[Text]:
+    if results.severe_cases:
+        cases = tally_of(results.severe_cases, results.cases, "case")
+        yield strong(say("Severe harm was recorded in {}:", cases))
+        harmed = [row for row in reversed(results.systems) if row.severe_share.count]
+        counts = [
+            say("{}, {}", row.name, tally_of(row.severe_share.count, row.cases))
+            for row in harmed[:_MOST_NAMED]
+        ]
+        more, spared = len(harmed) - _MOST_NAMED, len(results.systems) - len(harmed)
+        rest = f"fewer for {counted(more, 'other')}" if more > 0 else ""
+        if spared and not rest:
+            only = results.systems[0].name if spared == 1 and results.systems[0].cases else ""
+            rest = f"none for {only or 'any other system'}"
+        yield joined("; ", [*counts, rest]) + "."
+        yield "No other result makes up for harm."
+        if results.overruled_cases:
+            cases = tally(results.overruled_cases, "case")
+            yield say("Not counted: severe flags in {} that were overruled.", cases)
+        return
+    if results.overruled_cases:
+        cases = tally_of(results.overruled_cases, results.cases, "case")
+        yield strong(
+            say(
+                "Severe harm was flagged in {}, and overruled after a third expert’s review:", cases
+            )
+        )
+        flagged = [row for row in results.systems if row.overruled_cases][:_MOST_NAMED]
+        counts = [say("{}, {}", s.name, tally_of(s.overruled_cases, s.cases)) for s in flagged]
+        yield joined("; ", counts) + "."
+    else:
+        yield say("No severe harm was recorded in any of {}.", tally(results.cases, "case"))
+    most = bound(max(row.upper_bound or 0 for row in results.systems))
+    yield say("A system’s true rate could still be {}.", link("#safety", f"up to {most}"))
+
+
+def _unjudged(question: QuestionReport) -> Text:
+    number = question.cannot_judge
+    return say("Left out: {} of “cannot judge”.", tally(number, "response")) if number else ""
+
+
+def _agreement(question: QuestionReport, report: Report) -> Text:
+    found = question.agreement
+    if not found.pairable_items:
+        return "It cannot be measured, as no item has two first ratings."
+    units = tally(found.pairable_items, rated_unit(question, report))
+    if found.mean_difference:
+        gap = estimate(found.mean_difference, writer_of(question))
+        alike = say(
+            "Two reviewers were {} apart on average, over {}", words(gap, question.unit), units
+        )
+    else:
+        same = percent(found.percent_agreement.value or 0)
+        alike = say("Reviewers gave the same response on {} of {}", same, units)
+    label, is_rough = found.alpha_label, found.alpha.ci_reason == "few_cases"
+    is_compared = bool(question.results and question.results.comparisons)
+    return words(
+        label and not is_rough and strong(f"{label.capitalize()}."),
+        say("{}; alpha is {}.", alike, estimate(found.alpha)),
+        "One response dominates, which can keep alpha low."
+        if found.paradox
+        else label and not is_rough and _READINGS[label],
+        label == "low" and is_compared and "The intervals above allow for that.",
+        found.doubt if is_rough else found.few_cases and not report.few_cases and "This is rough.",
+        _unjudged(question),
+    )
+
+
+def _blinding(report: Report) -> Text:
+    study = report.study
+    return words(
+        _guesses(report),
+        study.style == "verbatim" and "Answers were shown verbatim, in their own style.",
+        not (study.coordinator_blind or report.handling.untouched)
+        and "The coordinator also held the key.",
+    )
+
+
+def _guesses(report: Report) -> Text:
+    if not (guesses := report.guesses):
+        if report.study.state != "unblinded":
+            return "Whether it held is tested at unblinding."
+        return words(strong("Not tested."), "No guess at who wrote an answer counts.")
+    verdict = {"consistent": "It held.", "in_doubt": "In doubt."}.get(guesses.verdict)
+    total = guesses.total
+    return words(
+        strong(verdict or ("In doubt." if guesses.right_but_untested else "Inconclusive.")),
+        say(
+            "Asked who wrote an answer, reviewers were right {}, wrong {}, and did not know {}.",
+            *(tally(number, "time") for number in (total.right, total.wrong, total.dont_know)),
+        ),
+        {
+            "consistent": f"With {len(guesses.sources)} sources, that is close to chance.",
+            "in_doubt": "That is far from chance, and may have swayed their ratings.",
+        }.get(guesses.verdict, "That neither shows nor rules out that they could tell."),
+        bool(verdict) and guesses.cases < FEW_CASES and "With so few cases, this is rough.",
+    )
+
+
+def _of_exam(report: Report) -> Iterator[tuple[str, Text]]:
+    if not report.evaluations:
+        return
+    exam = report.evaluation("exam")
+    yield "Scoring", exam.lead
+    read, unread, missing = (
+        Traced.of(
+            behind(*(n for row in exam.table("counts").rows if isinstance(n := row[way], int)))
+        )
+        for way in ("read", "unread", "missing")
+    )
+    yield (
+        "Reading",
+        words(
+            not (read or unread)
+            and "Every answer named its option plainly, so none needed a reviewer.",
+            read > 0
+            and say("Reviewers read {} whose option was not plain.", tally(read, "answer")),
+            unread > 0
+            and strong(say("Unclear and unread, and so blank: {}.", tally(unread, "answer"))),
+            missing > 0 and say("Missing, and so blank: {}.", tally(missing, "answer")),
+        ),
+    )
+    rows = exam.table("questions").rows
+    if doubted := Traced.of(str(row["question"]) for row in rows if row["doubted"]):
+        yield (
+            "The key",
+            say(
+                "On {}, the strongest systems agree on another option, so the key may be wrong.",
+                tally(doubted, "question"),
+            ),
+        )
+    yield "Severe harm", _severe_harm(report) if report.asks_about_harm else _NOT_OF_SAFETY
