@@ -81,7 +81,7 @@ def on_paper(blocks: b.Blocks) -> Iterator[Printed]:
                 boxes = (_column(column, not place) for place, column in enumerate(columns))
                 yield Grid(runs(caption), tuple(zip(*boxes, strict=True)), 1)
             case b.Facts(entries):
-                rows = ((Box(runs(term), True), Box(runs(c.text, True))) for term, c in entries)
+                rows = ((Box(runs(term), True), Box(runs(c.text))) for term, c in entries)
                 yield Grid((), tuple(rows), 0)
             case b.Flow(caption=caption) | b.Chart(caption=caption):
                 yield from (figure_alone(block), Line(runs(caption), "caption"))

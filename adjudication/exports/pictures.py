@@ -13,7 +13,7 @@ _AXIS_MARGIN = 7  # percent of the width, left on each side for the end labels
 _BOX, _LINE, _GAP, _WIDTH = 30, 20, 14, 540  # pixels
 _GREY = "#526166"
 _PLOT_WIDTH, _TALLEST = 110, 620  # points, on paper
-_POINTS_A_PIXEL = 0.75
+_POINTS_A_PIXEL, _LARGE = 0.75, 0.89
 _NAMESPACE = "http://www.w3.org/2000/svg"
 # A generic family, or one that this machine lacks, would leave the text out.
 _FONTS = "Liberation Sans, Arial, Helvetica, DejaVu Sans, Libertinus Serif"
@@ -73,7 +73,7 @@ def figure(block: Flow | Chart) -> Markup:
 
 def figure_alone(block: Flow | Chart | Forest) -> Picture:
     drawing, height, description = _drawn(block)
-    scale = min(_POINTS_A_PIXEL, _TALLEST / height)
+    scale = min(_LARGE if isinstance(block, Forest) else _POINTS_A_PIXEL, _TALLEST / height)
     return _alone(drawing, f"0 0 {_WIDTH} {height}", scale * _WIDTH, scale * height, description)
 
 

@@ -46,7 +46,7 @@
     block(sticky: true, picture(it))
   } else if it.kind == "Grid" {
     if it.caption.len() > 0 { label(text(9.5pt, runs(it.caption))) }
-    set text(9pt)
+    set text(if it.header_rows > 0 { 9pt } else { 10pt })
     set par(leading: 0.45em)
     let whole = table(
       columns: it.widths.map(width => width * 1pt),

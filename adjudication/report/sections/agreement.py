@@ -16,6 +16,7 @@ from adjudication.document.text import (
     tally_of,
     words,
 )
+from adjudication.grouping import grouped
 from adjudication.report.agreement.breakdowns import Breakdown
 from adjudication.report.agreement.overall import Agreement
 from adjudication.report.compute import Report
@@ -54,8 +55,14 @@ def agreement_of(report: Report) -> Blocks:
         "Where responses have an order, a near miss counts as partial agreement (ordinal alpha, "
         "or interval alpha for numbers); elsewhere only the same response does (nominal alpha).",
     )
-    between = [(question, question.agreement, question.cannot_judge) for question in questions]
-    yield _overview("Agreement between reviewers", "Between reviewers", between, report)
+    between = grouped(
+        (q.primary or q.key or q.type == "harm" or not place, (q, q.agreement, q.cannot_judge))
+        for place, q in enumerate(questions)
+    )
+    yield _overview("Agreement between reviewers", "Between reviewers", between[True], report)
+    if rest := between[False]:
+        others = _overview("Agreement on the other questions", "Between reviewers", rest, report)
+        yield Fold("The other questions", (others,))
     for place, question in enumerate(questions):
         if question.agreement.items or left_out(question):
             summary = "Responses to " + quoted(question, report)
@@ -77,7 +84,9 @@ def agreement_of(report: Report) -> Blocks:
 def _mirrored(question: QuestionReport, found: Agreement) -> Text:
     ties, beyond = found.tie_share, question.alpha_beyond_lead
     return words(
-        ties is not None and say("Neither answer was chosen in {} of these votes.", share(ties)),
+        ties is not None
+        and ties.count
+        and say("Neither answer was chosen in {} of these votes.", share(ties)),
         "A clear winner alone raises this alpha.",
         beyond is not None
         and say(
@@ -120,12 +129,9 @@ def _overview(
 
 
 def _question(question: QuestionReport, found: Agreement, unjudged: int, report: Report) -> Text:
-    counts = "near misses count as partial agreement"
-    if found.level == "nominal":
-        counts = "only the same response counts as agreement"
     return words(
         titled(question, report),
-        small("winner and margin together; " * bool(question.margin_of) + counts),
+        small("winner and margin together; " * bool(question.margin_of) + found.level),
         condition_note(question),
         unjudged and small(say("Left out: {} “cannot judge”", tally(unjudged))),
     )
@@ -149,7 +155,7 @@ def _same(question: QuestionReport, found: Agreement) -> Cell:
         gap = estimate(found.mean_difference, writer_of(question))
         return Cell(words(gap, small(words(question.unit, "apart"))), label="Mean gap")
     ties = found.tie_share
-    tied = ties is not None and ties.total and small(f"{percent(ties.value or 0)} ties")
+    tied = ties is not None and ties.count and small(f"{percent(ties.value or 0)} ties")
     return Cell(words(share(found.percent_agreement), tied))
 
 

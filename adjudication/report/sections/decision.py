@@ -94,7 +94,9 @@ def decision_in_words(report: Report, winners_figure: Text = "") -> Text:
         ),
         winners_figure,
         *rest,
-        say("The study stopped at look {}, after {}.", looks, tally(tested[-1], "case")),
+        say("The study stopped at look {}, after {}.", looks, tally(tested[-1], "case"))
+        if decision.design.look_sizes[1:]
+        else say("The study had one look, after {}.", tally(tested[-1], "case")),
         decision.outcome == "decided"
         and f"By chance alone, its rules would decide so in at most {ALPHA:.0%} of studies.",
     )
@@ -126,13 +128,11 @@ def _among_systems(decision: Decision, question: QuestionReport) -> Iterator[Tex
     ]
     if closest := min(leads, key=lambda pair: pair.lead.value or 0, default=None):
         rival = f"its closest rival, {closest.second}," if leads[1:] else closest.second
-        yield say("It led {} by {} {}.", rival, estimate(closest.lead, write), unit)
+        yield say("It led {} by {}.", rival, estimate(closest.lead, write, unit))
     if decision.outcome == "not_shown" and len(failed) < decision.design.systems:
         if pair := not winner and next((p for p in decision.pairs if not p.decided), None):
-            lead = estimate(pair.lead, write)
-            yield say(
-                "{} led {} by {} {}, which could be chance.", pair.first, pair.second, lead, unit
-            )
+            lead = estimate(pair.lead, write, unit)
+            yield say("{} led {} by {}, which could be chance.", pair.first, pair.second, lead)
         yield _could_have_missed(decision, question)
 
 
@@ -156,7 +156,7 @@ def _against_the_baseline(decision: Decision, question: QuestionReport) -> Itera
         yield strong(
             f"{pair.first} was not shown to be no worse than {pair.second}, within {margin}."
         )
-    yield say("Its lead over that baseline was {} {}.", estimate(pair.lead, write), unit)
+    yield say("Its lead over that baseline was {}.", estimate(pair.lead, write, unit))
 
 
 def decision_cautions(report: Report) -> Blocks:
@@ -194,7 +194,8 @@ def decision_cautions(report: Report) -> Blocks:
 def decision_of(report: Report) -> Blocks:
     decision, question = _aim(report)
     if decision.pairs:
-        yield _chart(decision)
+        if len(decision.design.look_sizes) > 1:
+            yield _chart(decision)
         yield from _pairs(decision, question)
     if looks := decision.looks:
         each = table(
@@ -268,7 +269,8 @@ def _pairs(decision: Decision, question: QuestionReport) -> Blocks:
     is_early = decision.stopped and decision.looks_made < len(decision.design.look_sizes)
     yield note(
         question.type == "preference"
-        and "A lead of 20 points is as 60% of the votes against 40%, among the systems then in.",
+        and "A lead of 20 points is as 60% of the votes against 40%."
+        + " It is measured against all the systems then in, so it can pass 100." * bool(pairs[1:]),
         is_margin and f"The lead had to be shown to be above {write(-decision.design.margin)}.",
         (floor := decision.design.floor_cases) > max(pair.cases for pair in pairs)
         and f"The safety floor took {floor:,} cases, and other tables count them all.",

@@ -15,17 +15,18 @@ Write = Callable[[float], str]
 _MOST_AXIS_STEPS = 5
 
 
-def estimate(figure: Estimate, write: Write = decimal) -> Styled:
+def estimate(figure: Estimate, write: Write = decimal, unit: str = "") -> Styled:
     """The value and its interval, with the reason in place of whichever is missing."""
     if figure.value is None:
         return styled("absent", f"undefined: {NO_VALUE[figure.reason] if figure.reason else ''}")
     value = styled("value", write(figure.value))
     if figure.ci is None:
         why = NO_INTERVAL[figure.ci_reason] if figure.ci_reason else ""
-        return words(value, styled("absent", f"(no interval: {why})"))
+        return words(value, unit, styled("absent", f"(no interval: {why})"))
     dropped = figure.dropped_replicates
     return words(
         value,
+        unit,
         styled("interval", "({} to {})".format(*map(write, figure.ci))),
         dropped and styled("absent", f"({counted(dropped, 'undefined resample')} left out)"),
     )

@@ -46,7 +46,8 @@ def harm_results(question: QuestionReport, results: HarmResults, report: Report)
     yield table(
         f"Severe harm: {title}",
         texts("System", (row.name for row in systems)),
-        results.has_ranks and numbers("Rank", (rank(row.rank) for row in systems)),
+        results.has_ranks
+        and numbers("Rank", (rank(row.rank) for row in systems), idle=not results.severe_cases),
         numbers("Cases", map(_cases, systems)),
         numbers("Share", (share(row.severe_share) for row in systems)),
         plot((row.severe_share for row in systems), 0, 0.05, of_shares=True),

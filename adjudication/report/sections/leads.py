@@ -19,6 +19,7 @@ from adjudication.stats.differences import reverse
 from adjudication.stats.estimate import Estimate
 
 _MOST_DRAWN, _MOST_NAMED = 8, 4
+_Bounds = tuple[float, float] | None
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,14 @@ def figure_of(system: SystemResult) -> Estimate:
     return system.score
 
 
-def achieved(system: SystemResult, measure: Measure) -> Text:
+def achieved(system: SystemResult, measure: Measure, called: str = "") -> Text:
     of: Text = measure.unit
     if isinstance(system, SystemStrength):
         of = "of " + tally(system.win_share.total, "vote")
     elif measure.is_share:
         of = "of " + tally(system.cases, measure.thing)
-    return words(system.name, measure.verb, estimate(figure_of(system), measure.write), of) + "."
+    figure = estimate(figure_of(system), measure.write)
+    return words(called or system.name, measure.verb, figure, of) + "."
 
 
 def standings(results: Results, measure: Measure, caption: Text) -> Table:
@@ -111,7 +113,7 @@ def lead_in_words(results: Results, measure: Measure, *, is_final: bool) -> Iter
         yield from (achieved(system, measure) for system in rivals if len(rivals) <= 2)
         return
     leader = results.system(results.winner) if results.winner else rivals[0]
-    yield achieved(leader, measure)
+    yield achieved(leader, measure, "It" * bool(results.winner))
     own = [p for p in results.comparisons if leader.name in (p.first, p.second) and not p.late]
     leads = [(_lead(pair, leader.name, results), pair) for pair in own]
     if not (leads := [(lead, pair) for lead, pair in leads if lead.value is not None]):
@@ -119,18 +121,25 @@ def lead_in_words(results: Results, measure: Measure, *, is_final: bool) -> Iter
     lead, pair = min(leads, key=lambda each: each[0].value or 0)
     rival = pair.second if pair.first == leader.name else pair.first
     write, unit = (points, "percentage points") if measure.is_share else (measure.write, "")
-    if isinstance(results, PreferenceResults):
-        unit = "percentage points of the vote, head to head"
+    span = 2 if measure.is_share else max(measure.ends) - min(measure.ends)
+    if lead.ci and lead.ci[1] - lead.ci[0] > 2 * span:  # wider than any lead could be
+        lead = Estimate(lead.value, ci_reason="few_cases")
+    is_of_votes = isinstance(results, PreferenceResults)
     yield say(
-        "{} {} by {}.",
-        "It led" if round(lead.value or 0, 9) else "It was level with",
+        "{} led {} by {}.",
+        "Head to head, it" if is_of_votes else "It",
         f"its closest rival, {rival}," if own[1:] else rival,
-        words(estimate(lead, write), unit),
+        estimate(lead, write, unit + " of the vote" * is_of_votes),
     )
     if results.winner:
         yield _sureness(own, results)
     elif is_final and not pair.significant:
-        yield _could_have_missed(lead, leader.name, rival, write)
+        bounds = lead.ci or (
+            None if is_of_votes else _widest(leader, results.system(rival), results)
+        )
+        yield _could_have_missed(
+            bounds, leader.name, rival, lambda n: write(n) + " points" * bool(unit)
+        )
         contenders = [system.name for system in rivals if system.rank and system.rank[0] == 1]
         if 1 < len(contenders) < len(rivals):
             named = listed(contenders) if len(contenders) <= _MOST_NAMED else ""
@@ -158,10 +167,19 @@ def _sureness(pairs: list[Comparison], results: Results) -> str:
     return f"Chance alone would seldom give such a lead ({p}{allowing})."
 
 
-def _could_have_missed(lead: Estimate, leader: str, rival: str, write: Write) -> str:
-    if lead.ci is None:
+def _widest(leader: SystemResult, rival: SystemResult, results: Results) -> _Bounds:
+    """What their own intervals allow, where they differed too seldom for one of the lead."""
+    ahead, behind = figure_of(leader).ci, figure_of(rival).ci
+    if not (ahead and behind):
+        return None
+    low, high = ahead[0] - behind[1], ahead[1] - behind[0]
+    return (low, high) if results.favourable == "high" else (-high, -low)
+
+
+def _could_have_missed(bounds: _Bounds, leader: str, rival: str, write: Write) -> str:
+    if bounds is None:
         return "The cases are too few or too alike to say how great a lead could have been missed."
-    low, high = lead.ci
+    low, high = bounds
     other_way = f", or of {write(-low)} for {rival}," * (low < 0)
     return (
         f"That could be chance. A true lead of up to {write(high)} for {leader}{other_way} could "

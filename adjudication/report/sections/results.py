@@ -53,7 +53,8 @@ def results_by_system(report: Report) -> Blocks:
         report.is_exam
         and "These are the reviewers’ readings of the answers whose option was not plain, and not "
         "the exam’s scores.",
-        any(q.results and q.results.has_ranks for q in main) and RANKS,
+        any(s.rank and s.rank[0] < s.rank[1] for q in main if q.results for s in q.results.systems)
+        and RANKS,
         shown == "codes" and "Systems appear under random codes until the study is unblinded.",
         bool(main)
         and report.asks_about_harm

@@ -19,6 +19,7 @@ from adjudication.document.text import (
 )
 from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report
+from adjudication.report.conduct.guesses import Guesses
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results.harm import HarmResults
 from adjudication.report.sections.answer import answer_of, main_questions
@@ -188,12 +189,24 @@ def _guesses(report: Report) -> Text:
             "Asked who wrote an answer, reviewers were right {}, wrong {}, and did not know {}.",
             *(tally(number, "time") for number in (total.right, total.wrong, total.dont_know)),
         ),
-        {
-            "consistent": f"With {len(guesses.sources)} sources, that is close to chance.",
-            "in_doubt": "That is far from chance, and may have swayed their ratings.",
-        }.get(guesses.verdict, "That neither shows nor rules out that they could tell."),
+        _against_chance(guesses),
         bool(verdict) and guesses.cases < FEW_CASES and "With so few cases, this is rough.",
     )
+
+
+def _against_chance(guesses: Guesses) -> str:
+    low, high = guesses.bang_mean.ci or (0, 0)
+    if guesses.verdict == "consistent":
+        return f"With {len(guesses.sources)} sources, that is close to chance."
+    if guesses.verdict == "in_doubt" or guesses.right_but_untested:
+        return "That is far from chance, and may have swayed their ratings."
+    if low < 0 < high:
+        return (
+            "That gives no sign that they could tell, but the guesses are too few to rule it out."
+        )
+    if low > 0:
+        return "That is better than chance, though perhaps not by much."
+    return "That neither shows nor rules out that they could tell."
 
 
 def _of_exam(report: Report) -> Iterator[tuple[str, Text]]:

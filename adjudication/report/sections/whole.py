@@ -52,13 +52,14 @@ def _title(report: Report, zone: tzinfo) -> Blocks:
     yield paragraph(
         "Interim report" if study.state == "open" else "Report",
         say(
-            "of {}: {}, {}, {}.",
+            "of {}: {}{}.",
             moment(study.taken_at, zone),
             counted(study.cases_imported, "question")
             if report.is_exam
             else tally(progress.cases, "case"),
-            counted(progress.reviewers, "reviewer"),
-            tally(progress.first_reviews, "first review"),
+            progress.first_reviews > 0
+            and f", {counted(progress.reviewers, 'reviewer')}, "
+            + tally(progress.first_reviews, "first review"),
         ),
         progress.groups != progress.cases
         and not report.is_exam
@@ -78,7 +79,9 @@ def _evaluations(report: Report, *, by_the_way: bool) -> Iterator[_Part]:
 
 
 def _paper(report: Report) -> Iterator[_Part]:
-    yield "flow", "From import to analysis", (*flow_of(report), *other_cautions(report))
+    was_reviewed = bool(report.progress.items) or not report.is_exam
+    flow = flow_of(report) if was_reviewed else ()
+    yield "flow", "From import to analysis", (*flow, *other_cautions(report))
     if report.decision:
         yield "decision", "Decision", decision_of(report)
     if not (report.is_exam or report.study.case_alone):
@@ -89,7 +92,7 @@ def _paper(report: Report) -> Iterator[_Part]:
     if report.weighted:
         yield "weighted", "Weighted score", weighted_score(report.weighted, report.safety)
     yield "agreement", "Agreement", agreement_of(report)
-    if not report.study.case_alone:
+    if was_reviewed and not report.study.case_alone:
         yield "blinding", "Blinding", blinding_of(report)
     yield "methods", "Methods", methods_of(report)
 
