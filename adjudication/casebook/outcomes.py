@@ -9,9 +9,9 @@ from adjudication.grouping import grouped
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sitting import Sitting
 from adjudication.report.ratings.units import Unit
+from adjudication.report.results.ballots import points
 from adjudication.report.results.by_system import results_by_system
 from adjudication.report.results.harm import counted_units, severity
-from adjudication.report.results.preferences import points
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 

@@ -100,6 +100,11 @@ def tally_of(number: int, total: int, noun: str = "") -> Text:
     return say("{} of {}", tally(number), tally(total, noun))
 
 
+def case_name(label: str, otherwise: str = "") -> Styled:
+    """On the report's page it links to that case, and elsewhere to the address, if there is one."""
+    return Styled((label,), "link" if otherwise else "", otherwise, counts=Traced.of([label]))
+
+
 def lines(text: str) -> Styled:
     """Keeps the line breaks that someone typed."""
     return Styled(tuple(e for line in re.split(r"\r\n?|\n", text) for e in (BREAK, line))[1:])

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from adjudication.document.counts import Traced
 from adjudication.models import CountedCases
-from annotate.errors import Refusal
 from cases.models import Study
 
 
@@ -23,8 +22,11 @@ def packed(key: str, said: str, title: str, number: Traced) -> CountedCases:
     return CountedCases(key=key, said=said, title=title, cases=cases)
 
 
-def counted_cases(study: Study, key: str) -> Counted:
+def counted_cases(study: Study, key: str) -> Counted | None:
+    """None if the report has changed, and no longer has that count."""
     kept = CountedCases.objects.filter(report__study=study, report__state="unblinded")
+    if not study.exports_hidden:  # A title can quote the report.
+        kept = kept.filter(report__has_hidden_text=False)
     if not (key.isalnum() and (row := kept.filter(key=key).first())):
-        raise Refusal("The report no longer has that count. Open it, and follow the link again.")
+        return None
     return Counted(row.said, row.title, json.loads(zlib.decompress(row.cases)))

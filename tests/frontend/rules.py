@@ -37,6 +37,7 @@ PAGES = [
     (MEMBERS, "~/"),
     (REVIEWERS, "~/next/ ~/profile/ ~/reviews/ ~/contribution/ ~/write/"),
     (READERS, "~/planner/ ~/report/ ~/export.{extension} ~/compare/"),
+    (READERS, "~/report/plot-{number}.{picture}"),
     (READERS, "~/cases/ ~/cases/faults/ ~/cases/{case}/ ~/cases/{case}/image/{number}/"),
     (READERS, "~/evidence/ ~/records/{number}.json"),
     (COORDINATOR, "~/unlock/"),

@@ -268,7 +268,12 @@ def test_no_route_tells_more_of_a_look_than_how_many_systems_remain():
     [frozen] = study.looks.values_list("frozen", flat=True)
     figures = [f"{abs(pair['z']):.4f}"[:-1] for pair in frozen["look"]["pairs"] if pair["z"]]
     secrets = "|".join([*NAMES, CODES, frozen["salt"], *map(re.escape, figures), "did better"])
-    values = {"slug": [study.slug], "number": [1], "extension": ["json", "html", "csv", "xlsx"]}
+    values = {
+        "slug": [study.slug],
+        "number": [1],
+        "picture": ["svg"],
+        "extension": ["json", "html", "csv", "xlsx"],
+    }
     own = [(r, v) for r, v in routes() if set(re.findall(r"<(?:\w+:)?(\w+)>", r)) <= values.keys()]
     members = coordinator(study), add_member(study, "Observer", Role.OBSERVER), reviewers(study)[0]
     seen = dict.fromkeys(members, "")

@@ -14,7 +14,7 @@ from django.utils import timezone
 from PIL import Image, PngImagePlugin
 
 from adjudication.disputes.completion import complete_review
-from adjudication.exports import report_docx, report_pdf
+from adjudication.exports import plot_files, report_docx, report_pdf
 from adjudication.lifecycle.closing import lock_study, unblind_study
 from cases import key
 from cases.blinding.decisions import add_rule
@@ -177,6 +177,8 @@ def study():
 def typeset_once(monkeypatch):
     """The same blocks make the same file, whoever asks."""
     monkeypatch.setattr(report_pdf, "typeset_pdf", cache(report_pdf.typeset_pdf))
+    draw = cache(plot_files.as_png)
+    monkeypatch.setattr(plot_files, "as_png", lambda pictures: draw(tuple(pictures)))
     write = cache(report_docx.docx_of)
     monkeypatch.setattr(report_docx, "docx_of", lambda blocks, **k: write(tuple(blocks), **k))
 
@@ -224,6 +226,7 @@ def route_values(study):
         "upload_id": [study.uploads.get().pk],
         "token_id": [Program(key_holder(study)).user.api_tokens.get().pk],
         "template": ["harm", "none"],
+        "picture": ["svg", "png", "exe"],
         "extension": [*DOWNLOADS, "exe"],
     }
 
@@ -239,8 +242,8 @@ def check_canaries(seen, files, state):
     for extension in ("csv", "html", "json", "pdf", "docx", "xlsx"):
         assert bool(re.search(CODES, files(extension))) == (state == "locked"), extension
         assert bool(re.search(NAMES, files(extension))) == (state == "unblinded"), extension
-        for canary in SNAPSHOTS if state == "unblinded" and extension != "csv" else ():
-            assert re.search(canary, files(extension)), extension
+    for extension, canary in product(("html", "json", "pdf?full", "docx?full", "xlsx"), SNAPSHOTS):
+        assert bool(re.search(canary, files(extension))) == (state == "unblinded"), extension
 
 
 @pytest.mark.usefixtures("study", "typeset_once")
@@ -261,6 +264,7 @@ def walk_pages(study, state, cast, values):
     roles = {role: (sign_in(m) if m else Client(), no) for role, (m, no) in cast.items()}
     pages = [route for route, view in routes() if not operations(view)]
     targets = [address for route in pages for address in addresses(route, values)]
+    targets += [f"/studies/{study.slug}/export.{kind}?full" for kind in ("pdf", "docx")]
     seen, files = dict.fromkeys(roles, ""), {}
     for (role, (client, forbidden)), address in product(
         roles.items(), [*targets, "/studies/none/"]

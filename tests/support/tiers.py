@@ -19,7 +19,7 @@ ON_SQLITE_ALONE = (
     "test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_not",
     "test_no_export_has_its_text_until_the_key_holder_says_so",
     "test_agreement_is_judged_from_thirty_cases_on",
-    "test_the_severe_findings_are_the_planted_mistakes_with_their_passages",
+    "test_demo.py",
 )
 # Their cases do differ in their SQL.
 _ABOUT_THE_DATABASE = re.compile("test_prepared|test_trail|test_backup|test_erasure|test_promises")

@@ -129,8 +129,9 @@ def close_study(browser, server, coordinator):
     holder.press("Unblind the study")
     holder.press("Unblind the study")
     coordinator.page.goto(f"{coordinator.home}studies/study-1/report/")
-    report = coordinator.download("Download the report").read_text("utf-8")
-    return report, read_csv(coordinator.download("Download every rating"))
+    coordinator.page.get_by_text("Other downloads").click()
+    report = coordinator.download("HTML").read_text("utf-8")
+    return report, read_csv(coordinator.download("Every rating"))
 
 
 def test_a_pairwise_study(browser, tmp_path):

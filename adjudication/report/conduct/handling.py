@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from adjudication.document.counts import Traced
 from adjudication.grouping import grouped
 from adjudication.snapshot.tables import Snapshot
 from annotate.wording import counted
@@ -52,8 +53,8 @@ def words_removed(snapshot: Snapshot) -> tuple[WordsRemoved, ...]:
     return tuple(
         WordsRemoved(
             system=system,
-            answers=len(rows),
-            answers_shortened=sum(row.words_removed > 0 for row in rows),
+            answers=Traced.of(row.case for row in rows),
+            answers_shortened=Traced.of(row.case for row in rows if row.words_removed),
             words=sum(row.words for row in rows),
             words_removed=sum(row.words_removed for row in rows),
         )

@@ -154,10 +154,16 @@ def flow_of(snapshot: Snapshot, kept: Snapshot) -> tuple[Stage, ...]:
         "Annulled after an objection": study.items_annulled,
         "Replaced by a new item": study.items_reviewed_again,
     }
+    put = Traced.of(answer.case for answer in snapshot.answers)
+    # The snapshot does not say which cases the others were of.
+    imported = put if put == study.answers_imported else study.answers_imported
+    released = len(snapshot.items) + sum(voided.values())
+    if not any(voided.values()):
+        released = Traced.of(item.case for item in snapshot.items)
     return (
-        _stage(f"{what} imported", study.answers_imported, not_put),
-        Stage(f"{what} put to reviewers", Traced.of(answer.case for answer in snapshot.answers)),
-        _stage("Items released", len(snapshot.items) + sum(voided.values()), voided | fates),
+        _stage(f"{what} imported", imported, not_put),
+        Stage(f"{what} put to reviewers", put),
+        _stage("Items released", released, voided | fates),
         Stage("Items analysed", analysed),
     )
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from statistics import median
 
+from adjudication.document.counts import Traced
 from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Unit
 from adjudication.snapshot.tables import ReviewerRow, ReviewRow, Snapshot
@@ -117,6 +118,8 @@ def fatigue_of(snapshot: Snapshot, units: dict[str, list[Unit]]) -> tuple[Stretc
     stretches = [(max(bisect_right(_FROM, r.place_in_sitting) - 1, 0), r) for r in made_here]
     stretch_of = {(row.item, row.reviewer): stretch for stretch, row in stretches}
     seconds = grouped((stretch, row.seconds) for stretch, row in stretches)
+    case_of = {item.item: item.case for item in snapshot.items}
+    cases = grouped((stretch, case_of[row.item]) for stretch, row in stretches)
     closed = [row for row in snapshot.questions if row.type not in ("text", "number")]
     pairings = (
         (unit.group, stretch_of[unit.item.item, one], unit.first[one] == unit.first[other], 1)
@@ -128,6 +131,6 @@ def fatigue_of(snapshot: Snapshot, units: dict[str, list[Unit]]) -> tuple[Stretc
     tables = summed_by_case((item.group for item in snapshot.items), len(_FROM), pairings)
     agreement = shares(*tables, snapshot.study.bootstrap_seed)
     return tuple(
-        Stretch(_LABELS[stretch], len(times), median(times), agreement[stretch])
+        Stretch(_LABELS[stretch], Traced.of(cases[stretch]), median(times), agreement[stretch])
         for stretch, times in sorted(seconds.items())
     )

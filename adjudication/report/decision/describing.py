@@ -1,6 +1,7 @@
 """The decision, each look behind it, and what it took."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from statistics import fmean
 from typing import Literal
 
@@ -87,6 +88,7 @@ def describe_decision(snapshot: Snapshot) -> Decision | None:
     last, names = looks[-1], design.systems
     scores = scores_of(snapshot, given_in(snapshot))
     case_of = {item.group: item.case for item in reversed(snapshot.items)}
+    cases = [case_of.get(group, group) for group in design.groups]
     before = [range(len(names)), *(look.remaining for look in looks)]
     failed = {names[each.system] for each in last.floors if each.verdict == "fail"}
     differing = (
@@ -99,13 +101,11 @@ def describe_decision(snapshot: Snapshot) -> Decision | None:
         outcome="unfinished" if last.outcome == "go_on" else last.outcome,
         winner=None if last.winner is None else names[last.winner],
         failed_floor=tuple(sorted(failed)),
-        pairs=_pairs(design, looks),
+        pairs=_pairs(design, looks, scores, cases),
         looks=tuple(
             ReportedLook(
                 sizes.index(look.cases) + 1 if look.boundary else None,
-                Traced(
-                    look.cases, (case_of.get(group, group) for group in design.groups[: look.cases])
-                ),
+                Traced(look.cases, cases[: look.cases]),
                 look.boundary,
                 tuple(sorted(names[n] for n in were_in if n not in look.remaining)),
                 look.outcome != "go_on",
@@ -122,20 +122,24 @@ def _gist(look: Look) -> object:
     return [pair.decided for pair in look.pairs], floors, look.remaining, look.outcome
 
 
-def _pairs(design: DesignTables, looks: list[Look]) -> tuple[PairDecided, ...]:
+def _pairs(
+    design: DesignTables, looks: list[Look], scores: Array, cases: list[str]
+) -> tuple[PairDecided, ...]:
     tested = [look for look in looks if look.boundary]
     found = []
     for place, pair in enumerate(looks[-1].pairs if tested else ()):
         turned = design.terms.aim != "non-inferior" and (pair.decided or pair.difference) < 0
         sign = -1 if turned else 1
         first, second = [design.systems[pair.first], design.systems[pair.second]][::sign]
+        both = scores[: tested[pair.look - 1].cases, [pair.first, pair.second]]
+        rated = Traced.of(compress(cases, ~np.isnan(both).any(axis=1)))
         found.append(
             PairDecided(
                 first,
                 second,
                 lead=lead_of(pair, sign),
                 look=pair.look,
-                cases=pair.cases,
+                cases=rated if rated == pair.cases else pair.cases,  # if not, ratings have changed
                 missing=tested[pair.look - 1].cases - pair.cases,
                 decided=bool(pair.decided),
                 z=tuple(sign * look.pairs[place].z + 0 for look in tested[: pair.look]),

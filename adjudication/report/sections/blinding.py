@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from adjudication.document.blocks import Blocks, Fold, folded, note, paragraph, warning
-from adjudication.document.numbers import count, out_of, percent
+from adjudication.document.numbers import count, percent
 from adjudication.document.tables import Table, numbers, table, texts
 from adjudication.document.text import (
     Text,
@@ -11,6 +11,7 @@ from adjudication.document.text import (
     small,
     strong,
     tally,
+    tally_of,
     words,
 )
 from adjudication.report.agreement.overall import FEW_CASES
@@ -74,7 +75,7 @@ def blinding_of(report: Report) -> Blocks:
             texts("System", (row.system for row in rows)),
             numbers("Words removed", (count(row.words_removed) for row in rows)),
             numbers("Words shown", (count(row.words) for row in rows)),
-            numbers("Answers shortened", (out_of(r.answers_shortened, r.answers) for r in rows)),
+            numbers("Answers shortened", (tally_of(r.answers_shortened, r.answers) for r in rows)),
             caption="Words removed, such as self-identification and empty openers",
         )
         yield Fold("Words removed", (removed,))

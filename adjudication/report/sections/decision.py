@@ -261,7 +261,7 @@ def _pairs(decision: Decision, question: QuestionReport) -> Blocks:
         numbers("Look", (str(pair.look) for pair in pairs)),
         numbers(
             "Cases",
-            (words(count(p.cases), p.missing and small(f"{p.missing:,} missing")) for p in pairs),
+            (words(tally(p.cases), p.missing and small(f"{p.missing:,} missing")) for p in pairs),
         ),
         texts("Finding", map(finding, pairs)),
         style="stacks",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from adjudication.document.blocks import Blocks, Heading, note, paragraph
 from adjudication.document.tables import Column, numbers, table, tallies, texts
-from adjudication.document.text import Text, quote, say, small, tally, tally_of, words
+from adjudication.document.text import Text, case_name, quote, say, small, tally, tally_of, words
 from adjudication.report.agreement.disputes import Contested, Hotspot
 from adjudication.report.compute import Report
 from adjudication.report.sections.estimates import share
@@ -119,7 +119,7 @@ def _contested(contested: Contested) -> Blocks:
         )
         yield table(
             "Cases with most disagreement",
-            texts("Case", (row.case for row in rows)),
+            texts("Case", (case_name(row.case) for row in rows)),
             _differed(rows),
             caption=f"The {counted(len(rows), 'case')} with most disagreement",
         )
@@ -128,7 +128,7 @@ def _contested(contested: Contested) -> Blocks:
         yield table(
             "Criteria with most disagreement",
             texts("Criterion", criteria),
-            texts("Case", (row.case for row in rows)),
+            texts("Case", (case_name(row.case) for row in rows)),
             _differed(rows),
             caption=f"Criteria with most disagreement: {len(rows)} of the "
             f"{contested.criteria_differing:,} with any",

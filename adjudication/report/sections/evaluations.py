@@ -11,6 +11,7 @@ from adjudication.document.numbers import decimal, percent, points
 from adjudication.document.tables import Column, Plot, numbers, table, texts
 from adjudication.document.text import (
     Text,
+    case_name,
     tally,
 )
 from adjudication.report.evaluations import figures
@@ -65,6 +66,8 @@ def _columns(source: figures.FigureTable) -> Iterator[Column | Plot]:
 
 
 def _cell(value: figures.Cell, column: figures.Column, write: Write) -> Text:
+    if isinstance(value, str) and column.name in ("case", "question"):
+        return case_name(value)
     if isinstance(value, float):
         return (
             percent(value) if column.shown_as == "percent" else decimal(value).removesuffix(".00")

@@ -7,7 +7,7 @@ from adjudication.document.numbers import percent, rank
 from adjudication.document.tables import numbers, table, tallies, texts
 from adjudication.document.text import (
     Text,
-    link,
+    case_name,
     quote,
     say,
     small,
@@ -126,7 +126,7 @@ def severe_findings(name: str, title: str, rows: Sequence[SevereFinding], named:
         if row.material
     }
     cases = (
-        link(f"#{material[place].anchor}", row.case) if place in material else row.case
+        case_name(row.case, f"#{material[place].anchor}" if place in material else "")
         for place, row in enumerate(rows)
     )
     marked = (words(*map(_marked, row.passages)) or "None marked" for row in rows)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from adjudication.document.blocks import Blocks, Heading, facts, note, paragraph
-from adjudication.document.numbers import count, decimal, percent
-from adjudication.document.tables import numbers, table, texts
+from adjudication.document.numbers import decimal, percent
+from adjudication.document.tables import numbers, table, tallies, texts
 from adjudication.report.compute import Report
 from adjudication.report.conduct.panel import Matching, Panel, Tally
 from adjudication.report.sections.estimates import share
@@ -31,7 +31,7 @@ def panel_of(report: Report) -> Blocks:
         yield table(
             "First reviews by their place in a sitting",
             texts("Place", (row.places for row in rows)),
-            numbers("Reviews", (count(row.reviews) for row in rows)),
+            tallies("Reviews", (row.reviews for row in rows)),
             numbers("Median seconds", (decimal(row.median_seconds, 0) for row in rows)),
             numbers("Same response as a co-reviewer", (share(row.agreement) for row in rows)),
             caption="First reviews by their place in a sitting",

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 from adjudication.casebook import listing, reading
 from adjudication.casebook.filters import Filters
 from adjudication.kept_reports.builds import stage_of
+from adjudication.kept_reports.counts import Counted, counted_cases
 from adjudication.models import Casebook
 from cases import access
 from cases.models import Member, Study
@@ -70,22 +71,21 @@ def _query(request: HttpRequest, *without: str, **changed: object) -> str:
     return f"?{query.urlencode()}" if query else ""
 
 
+def _count(request: HttpRequest, member: Member) -> tuple[Counted | None, Mapping[str, int] | None]:
+    """The report's count that the address names, and its cases. One that is gone has none."""
+    if not (key := request.GET.get("count")):
+        return None, None
+    count = counted_cases(member.study, key)
+    return count, count.by_case if count else {}
+
+
 def _address(member: Member, number: int | None, query: str) -> str:
     return "" if number is None else reverse("case", args=[member.study.slug, number]) + query
 
 
 @_with_book
 def case_list(request: HttpRequest, member: Member, book: Casebook) -> HttpResponse:
-    return _list(request, member, book)
-
-
-def _list(
-    request: HttpRequest,
-    member: Member,
-    book: Casebook,
-    counted: Mapping[str, float] | None = None,
-    heading: str = "",
-) -> HttpResponse:
+    count, counted = _count(request, member)
     form = FilterForm(request, book)
     filters = form.filters()
     hits = listing.find_cases(book, filters, counted) if filters else []
@@ -103,7 +103,7 @@ def _list(
         carried=[(name, value) for name, value in request.GET.items() if name not in own],
         is_narrowed=any(request.GET.get(name) for name in form.fields if name != "sort"),
         cleared=request.path + _query(request, *own),
-        heading=heading,
+        count=count,
         has_counts=counted is not None,
         total=sum(counted[hit.label] for hit in hits) if counted else 0,
     )
@@ -111,18 +111,9 @@ def _list(
 
 @_with_book
 def case_page(request: HttpRequest, member: Member, book: Casebook, case: int) -> HttpResponse:
-    return _case(request, member, book, case)
-
-
-def _case(
-    request: HttpRequest,
-    member: Member,
-    book: Casebook,
-    number: int,
-    counted: Mapping[str, float] | None = None,
-) -> HttpResponse:
+    counted = _count(request, member)[1]
     slug, original = member.study.slug, request.GET.get("text") == "original"
-    shown = reading.read_case(book, member, number, original=original)
+    shown = reading.read_case(book, member, case, original=original)
     filters = FilterForm(request, book).filters()
     hits = listing.find_cases(book, filters, counted) if filters else []
     place, before, after = listing.neighbours(book, hits, shown.judged.label)
@@ -134,7 +125,7 @@ def _case(
         "results/cases/case.html",
         shown=shown,
         decided_by=book.decided_by,
-        images=[reverse("unblinded_image", args=[slug, number, image]) for image in images],
+        images=[reverse("unblinded_image", args=[slug, case, image]) for image in images],
         original=original,
         texts=[request.path + _query(request, "text"), _query(request, text="original")],
         place=place,

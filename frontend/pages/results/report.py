@@ -52,9 +52,9 @@ def download(request: HttpRequest, member: Member, extension: str) -> HttpRespon
 
 @study_page(access.reads_reports)
 @require_safe
-def plot(request: HttpRequest, member: Member, number: int, extension: str) -> HttpResponseBase:
+def plot(request: HttpRequest, member: Member, number: int, picture: str) -> HttpResponseBase:
     try:
-        return plot_download(member, number, extension)
+        return plot_download(member, number, picture)
     except NotBuilt:
         return redirect("report", member.study.slug)
 

@@ -67,7 +67,7 @@ def study():
 
 
 def exported(study, name, tmp_path):
-    write_download(name, study.pk, None, path := tmp_path / name)
+    write_download(name, study.pk, None, path := tmp_path / name, full=True)
     return path
 
 

@@ -21,6 +21,8 @@ def text_in(file: bytes) -> str:
         return _pdf_text(file)
     if file.startswith(b"PK"):
         return _zipped_text(file)
+    if file.startswith(b"\x89PNG"):  # Its pixels can spell anything.
+        file = re.sub(rb"(?s)IDAT.*IEND", b"", file)
     return file.decode("utf-8", "replace")
 
 

@@ -71,7 +71,7 @@ def test_a_single_review_can_flag_harm_but_cannot_disagree():
     rates = report.disputes
     assert [(r.count, r.total) for r in (rates.disagreement, rates.harm)] == [(1, 2), (1, 5)]
     text = Page(report).text
-    assert "with “Moderate” or worse" in text
+    assert "Harm was flagged for a third expert 1 of 5" in text
     assert "No severe harm was recorded" in text
     assert "a second for 40.0% of items. Planned: 3 items with 1; 2 items with 2." in text
 

@@ -1,0 +1,149 @@
+"""The first page answers the question, and the rest keeps out of the way."""
+
+from dataclasses import replace
+
+from adjudication.document.blocks import Section
+from adjudication.document.tables import Table
+from adjudication.exports.paper import Grid, Line, in_brief, on_pages, on_paper, spelt
+from adjudication.exports.pictures import Picture
+from adjudication.exports.report_html import html_of
+from adjudication.report.sections.whole import whole_report
+from tests.adjudication.report.studies import (
+    ACCURACY,
+    HARM,
+    OMISSION,
+    PREFERENCE,
+    Study,
+    simulate,
+)
+from tests.adjudication.report.test_whole_report import PLANTED, Page
+
+
+def first_page(report):
+    [section] = (b for b in whole_report(report) if isinstance(b, Section) and b.ends_page)
+    assert sum(isinstance(block, Table) for block in section.blocks) <= 1
+    return Page(html=html_of([section])).text
+
+
+def voted(wins, losses, ties=0):
+    study = Study(PREFERENCE)
+    for case, vote in enumerate(["answer_1"] * wins + ["answer_2"] * losses + ["tie"] * ties):
+        item = study.item(f"c{case}", "Aster", "Birch")
+        for reviewer, left in enumerate(("answer_1", "answer_2")):
+            study.review(item, f"r{(case + reviewer) % 4}", left=left, preference=vote)
+    return study
+
+
+def scored(question, ahead, behind):
+    study = Study(question)
+    for case, values in enumerate(zip(ahead, behind, strict=True)):
+        for system, value in zip(("Aster", "Birch"), values, strict=True):
+            study.rate(study.item(f"c{case}", system), question.name, value, value)
+    return study.report(kind="rubric")
+
+
+def test_a_winner_comes_with_its_lead_and_how_sure_that_is():
+    text = first_page(voted(35, 10, 5).report())
+    assert "Aster ranks first. It did significantly better than Birch." in text
+    assert "It was preferred in 70.0% (" in text
+    assert "it led Birch by 50.0 percentage points of the vote (" in text  # 70% less 20%
+    assert "Chance alone would seldom give such a lead (p < 0.001)" in text
+    assert "Reliable. Reviewers gave the same response on 100% of 50 items" in text
+    assert "Blinding Not tested." in text
+
+
+def test_no_difference_is_an_answer_that_says_what_could_have_been_missed():
+    # The leads are 1, 0 and -1 in 12, 20 and 8 cases: 0.1 ± 2.0227 × 0.70892 / √40.
+    text = first_page(scored(ACCURACY, [4] * 12 + [3] * 28, [3] * 32 + [4] * 8))
+    assert "No difference was shown. That does not show that they are equal." in text
+    assert "It led Birch by 0.10 (−0.13 to 0.33). That could be chance." in text
+    assert "up to 0.33 for Aster, or of 0.13 for Birch, could have been missed" in text
+
+
+def test_where_less_is_better_the_lead_is_still_the_leaders():
+    omission = replace(OMISSION, primary=True)
+    text = first_page(scored(omission, ["yes"] * 4 + ["no"] * 36, ["yes"] * 24 + ["no"] * 16))
+    assert "Aster ranks first" in text
+    assert "It led Birch by 50.0 percentage points (" in text
+    assert "Further left is better" in text
+
+
+def test_systems_that_hardly_differed_are_bounded_by_their_own_intervals():
+    # Exact intervals: 0 of 40 allows up to 8.81%, and 1 of 40 from 0.06% to 13.16%.
+    text = first_page(scored(replace(HARM, primary=True), [0] * 40, [3] + [0] * 39))
+    assert "up to 13.2 points for Aster, or of 8.7 points for Birch," in text
+    assert "Severe harm was recorded in 1 of 40 cases: Birch, 1 of 40; none for Aster." in text
+
+
+def test_no_harm_seen_is_not_called_no_harm():
+    # 1 - 0.05 ** (1 / 40) is 7.22%, which is rounded up.
+    text = first_page(scored(HARM, [0] * 40, [0] * 40))
+    assert "in any of 40 cases. A system’s true rate could still be up to 7.3%." in text
+
+
+def test_an_open_study_opens_on_progress_and_agreement():
+    study = voted(20, 10)
+    study.item("late", "Aster", "Birch", state="waiting")
+    study.answers = {key: replace(row, system=None) for key, row in study.answers.items()}
+    report = study.report(state="open", systems_shown="none")
+    text = first_page(report)
+    assert "The study is still open. 30 of 31 items settled so far." in text
+    assert "same response on 100% of 30 items" in text
+    assert "Results by system" not in Page(report).text
+
+
+def test_only_a_caution_that_could_change_the_conclusion_is_on_it():
+    study = voted(35, 10)
+    calm = study.report(items_with_changed_text=1)
+    assert "Some answers changed during review" in Page(calm).text
+    assert "changed during review" not in first_page(calm)
+    assert "locked with work unfinished" in first_page(study.report(early_lock_reason="Funds."))
+
+
+def test_a_lead_that_one_reviewer_made_is_a_caution():
+    study = Study(PREFERENCE)
+    for case in range(90):
+        reviewer, vote = ("keen", "answer_1") if case < 70 else (f"r{case % 2}", "answer_2")
+        left = ("answer_1", "answer_2")[case // 2 % 2]
+        study.review(study.item(f"c{case}", "A", "B"), reviewer, left=left, preference=vote)
+    assert "The lead rests on single reviewers" in first_page(study.report())
+    assert "rests on single reviewers" not in first_page(voted(35, 10).report())
+
+
+def test_a_lead_that_position_made_is_a_caution():
+    study = Study(PREFERENCE)
+    for case in range(200):  # The left one wins 4 times in 5, and A is mostly on the left.
+        left, right = ("answer_1", "answer_2")[:: 1 if case < 180 else -1]
+        vote = left if case % 5 else right
+        study.review(study.item(f"c{case}", "A", "B"), f"r{case % 3}", left=left, preference=vote)
+    text = first_page(study.report())
+    assert "A ranks first" in text
+    assert "Length or position may explain the lead" in text
+    assert "may explain the lead" not in first_page(voted(35, 10).report())
+
+
+def test_on_paper_the_first_page_has_one_picture_and_the_supplement_is_left_out():
+    blocks = whole_report(simulate(PLANTED, 12).report())
+    printed = on_pages(in_brief(blocks))
+    end = printed.index(Line((), "page"))
+    assert sum(isinstance(each, Picture) for each in printed[:end]) == 1
+    sections = [spelt(each.text) for each in printed if isinstance(each, Line) and each.level == 2]
+    needed = "From import to analysis", "Results by system", "Safety", "Agreement", "Blinding"
+    assert sections == ["Summary", *needed, "Methods"]
+    assert "Study record" in spelt(printed[-1].text)
+
+
+def test_what_has_nothing_to_say_is_only_in_the_workbook():
+    blocks = whole_report(scored(HARM, [0] * 5, [0] * 5))
+    grids = (each for each in on_paper(blocks) if isinstance(each, Grid))
+    assert "Flagged, then overruled" in {spelt(box.text) for g in grids for box in g.rows[0]}
+    text = Page(html=html_of(blocks)).text
+    assert "Flagged, then overruled" not in text
+    assert "Self-consistency" not in text
+
+
+def test_a_table_says_once_why_it_has_no_intervals():
+    blocks = whole_report(scored(ACCURACY, [5, 4, 3], [2, 1, 3]))
+    [results] = (block for block in blocks if getattr(block, "anchor", "") == "results")
+    [scores] = (block for block in results.blocks if isinstance(block, Table))
+    assert Page(html=html_of([scores])).text.count("no interval: fewer than 10 cases") == 1
