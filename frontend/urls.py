@@ -6,7 +6,7 @@ from django.views.i18n import set_language
 
 from frontend.pages import home
 from frontend.pages.account import credentials, second_factor, sign_in, sign_on, tokens
-from frontend.pages.coordinator import batches, closing, member, overview, panel, protocol
+from frontend.pages.coordinator import batches, closing, disputed, member, overview, panel, protocol
 from frontend.pages.key_holder import blinding, imported, lineage, uploads
 from frontend.pages.key_holder.collecting import steering
 from frontend.pages.results import cases, evidence, report, study_size
@@ -43,6 +43,9 @@ study: list[URLPattern | URLResolver] = [
     path("copy/", new_study.copy_page, name="copy"),
     path("manage/", closing.manage, name="manage"),
     path("items/", overview.items, name="items"),
+    path("disputed/", disputed.disputes, name="disputes"),
+    path("disputed/<int:turn>/", disputed.dispute, name="dispute"),
+    path("disputed/<int:turn>/image/<int:number>/", disputed.image, name="disputed_image"),
     path("next/", queue.next_page, name="next"),
     path("profile/", profile.profile_page, name="profile"),
     path("reviews/", profile.own_reviews, name="own_reviews"),

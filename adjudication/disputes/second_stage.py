@@ -56,13 +56,24 @@ def may_decide(assignment: Assignment) -> bool:
 
 def hearing_for(assignment: Assignment) -> Hearing:
     opinions, to_decide = _open_questions(assignment)
+    comparison, marks = reviews_heard(opinions, _("Yours"), swapped=assignment.swapped)
+    harm = any(question.is_harm for question in opinions.form.questions)
+    return Hearing(comparison, marks, to_decide, len(opinions.review_ids()), harm)
+
+
+def reviews_heard(
+    opinions: Opinions, third: str, *, swapped: bool
+) -> tuple[Comparison, list[MarkShown]]:
+    """Without names, and by the reader's sides. `third` heads the third opinion, if it has come."""
     # A flag stands among the first reviews, and nothing says where it came from.
     firsts = dict(zip(opinions.counted, opinions.firsts, strict=False)) | opinions.flags
     heard = {each: firsts[each] for each in sorted(firsts, key=lambda each: each.token)}
-    heard = (heard if opinions.flags else firsts) | {opinions.counted[-1]: opinions.third or {}}
-    headings = [_("Review %(number)s") % {"number": n} for n in range(1, len(heard))]
-    headings.append(_("Yours"))
-    sides = {answer: side for side, answer in answers_by_side(assignment.swapped).items()}
+    heard = heard if opinions.flags else firsts
+    headings = [_("Review %(number)s") % {"number": n} for n in range(1, len(heard) + 1)]
+    if opinions.third is not None:
+        heard[opinions.counted[-1]] = opinions.third
+        headings.append(third)
+    sides = {answer: side for side, answer in answers_by_side(swapped).items()}
     marks = [
         MarkShown(heading, sides[mark.target], mark.quote, TAGS[mark.tag], mark.comment)
         for heading, review in zip(headings, heard, strict=True)
@@ -75,16 +86,14 @@ def hearing_for(assignment: Assignment) -> Hearing:
     for number, first in enumerate(heard):
         if first.reviewer.imported:  # Words that were written elsewhere may name a system.
             said[number] = {key: v for key, v in said[number].items() if key[0] not in texts}
-        elif first.swapped != assignment.swapped and (
+        elif first.swapped != swapped and (
             any(value for (name, _target), value in said[number].items() if name in texts)
             or headings[number] in commented
         ):
             headings[number] += " " + _("(saw the sides swapped: in their own words, A is your B)")
     reviews = dict(zip(headings, said, strict=True))
     wording = wording_of(opinions.form)
-    comparison = side_by_side(opinions.form, wording, reviews, swapped=assignment.swapped)
-    harm = any(question.is_harm for question in opinions.form.questions)
-    return Hearing(comparison, marks, to_decide, len(opinions.review_ids()), harm)
+    return side_by_side(opinions.form, wording, reviews, swapped=swapped), marks
 
 
 def decide(

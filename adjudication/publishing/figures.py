@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from adjudication.casebook.judging import judge_cases
+from adjudication.casebook.shapes import JudgedCase
 from adjudication.exports.csv_lines import csv_lines
 from adjudication.exports.ratings_csv import COLUMNS, in_columns, rating_rows
 from adjudication.report import Report, compute_report
@@ -64,6 +66,11 @@ class PublicFigures:
                 criteria=tuple(replace(row, case=names[row.case]) for row in contested.criteria),
             ),
         )
+
+    def cases(self, labels: Iterable[str], published: Collection[str]) -> dict[str, JudgedCase]:
+        """The `published` among the study's `labels`, the most telling first."""
+        judged = judge_cases(self._snapshot, labels).cases
+        return {case.label: case for case in judged if case.label in published}
 
     def systems(self) -> list[SystemRow]:
         return sorted(self._snapshot.systems, key=lambda row: row.name)

@@ -1,11 +1,16 @@
 """What a site could show, for the key holder to read first; and the cases that they permitted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
 
+from adjudication.casebook.filters import Filters
+from adjudication.casebook.listing import Line, line_of
+from adjudication.casebook.material import with_answers
+from adjudication.casebook.reading import ShownCase, shown_case
+from adjudication.casebook.shapes import JudgedCase
 from adjudication.publishing.figures import PROMPTS, REASONS
 from annotate.audit.trail import trail_of
 from annotate.errors import Refusal
@@ -13,7 +18,6 @@ from cases import access, key
 from cases.lineage.publication import NO_SPLIT
 from cases.models import Answer, Case, CaseImage, Member, Study
 from reviews.protocol.document import Protocol
-from reviews.showing.blinded import BlindedCase, BlindedPart, answer_parts, blinded_case
 
 _WITH_A_REASON = (
     "protocol.amended",
@@ -27,10 +31,9 @@ _WITH_A_REASON = (
 
 @dataclass(frozen=True)
 class PublishedCase:
-    label: str
-    case: BlindedCase
+    line: Line
+    shown: ShownCase
     images: list[CaseImage]
-    answers: list[tuple[str, list[BlindedPart]]]  # by system, as reviewers saw them
 
 
 @dataclass(frozen=True)
@@ -52,21 +55,19 @@ def permitted_cases(study: Study) -> QuerySet[Case]:
     return study.cases.filter(split__in=splits).order_by("label")
 
 
-def published_cases(study: Study, actor: Member | None) -> Iterator[PublishedCase]:
-    cases, form = permitted_cases(study), Protocol.stored(study.protocol).form
-    answers = Answer.objects.filter(case__in=cases, state=Answer.State.READY)
-    systems = key.disclose_for_results(study, actor).systems(answers)
-    for case in cases.prefetch_related("answers__released", "images").iterator(100):
-        yield PublishedCase(
-            case.label,
-            blinded_case(case, form),
-            sorted(case.images.all(), key=lambda image: image.number),
-            sorted(
-                (systems[answer.pk], answer_parts(answer.released.parts, form))
-                for answer in case.answers.all()
-                if answer.released and answer.pk in systems
-            ),
-        )
+def published_cases(
+    study: Study, actor: Member | None, judged: Mapping[str, JudgedCase]
+) -> Iterator[PublishedCase]:
+    """With the answers as reviewers saw them, and without a reference or a guideline."""
+    form = Protocol.stored(study.protocol).form
+    for lot in with_answers(permitted_cases(study), key.disclose_for_results(study, actor)):
+        for case, written in lot:
+            own = judged[case.label]
+            ready = [each for each in written if each.state == Answer.State.READY]
+            shown = shown_case(case, own, ready, form)
+            asked = shown.case and replace(shown.case, reference_html="", guideline_html="")
+            images = list(case.images.order_by("number"))
+            yield PublishedCase(line_of(case, own, Filters()), replace(shown, case=asked), images)
 
 
 def candidates_for(actor: Member) -> Candidates:

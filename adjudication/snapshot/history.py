@@ -47,6 +47,7 @@ MILESTONES = (
     "study.unblinded",
     "record.made",
     "key.original_shown",
+    "dispute.read",
 )
 
 
@@ -54,7 +55,7 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
     """It needs the milestones, and the changes since the first unblinding."""
     unlocks, digests, unblinded = [], [], False
     changes: Counter[str] = Counter()
-    opened, browsed, dropped = set(), False, 0
+    opened, read, browsed, dropped = set(), set(), False, 0
     overlaps, splits_overlap, withdrawals = (), False, []
     for entry in entries:
         action, details = entry["action"], entry["details"]
@@ -69,6 +70,8 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
             unblinded = True
         elif action == "key.original_shown" and not unblinded:
             opened.add(details["answer"])
+        elif action == "dispute.read":
+            read.add(details["item"])
         elif action in _BROWSING:
             browsed |= not unblinded
         elif action == "collection.replies_dropped":
@@ -82,6 +85,7 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
         unlocks=tuple(unlocks),
         changed_after_unblinding=dict(changes),
         originals_opened=len(opened),
+        disputes_read=len(read),
         answers_browsed=browsed,
         replies_dropped=dropped,
         overlaps=overlaps,

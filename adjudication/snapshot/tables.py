@@ -359,6 +359,7 @@ class History:
     overlaps: tuple[str, ...] = ()  # among the cases, counted in words
     splits_overlap: bool = False
     withdrawals: tuple[WithdrawalRow, ...] = ()  # of imports
+    disputes_read: int = 0  # items, blinded, by a coordinator while the study was open
 
 
 @dataclass(frozen=True)

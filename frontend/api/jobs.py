@@ -1,6 +1,6 @@
 """Long work, in one shape. It is read off the rows of the work, and its lease."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from rest_framework import serializers as s
@@ -80,6 +80,11 @@ def report_job(study: Study) -> JobState:
     if stage is None:
         return JobState("report", "done", url, result)
     return JobState("report", "running", url, result, stage.value)
+
+
+def cases_job(study: Study) -> JobState:
+    """The report's job gathers the cases too."""
+    return replace(report_job(study), result=f"{_base(study)}/cases")
 
 
 def _base(study: Study) -> str:

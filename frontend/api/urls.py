@@ -6,6 +6,7 @@ from frontend.api.reviewing import adjudicating, guessing, items, queue
 from frontend.api.running import (
     batches,
     blinding,
+    cases,
     evidence,
     importing,
     jobs,
@@ -64,6 +65,9 @@ study = [
     route("trail", get=evidence.list_trail),
     route("unblind", post=results.unblind_study),
     route("report", get=results.get_report),
+    route("cases", get=cases.list_cases),
+    route("cases/<int:case>", get=cases.get_case),
+    route("cases/<int:case>/images/<int:number>", get=cases.get_case_image),
     route("interim-look", post=results.take_interim_look),
     route("exports/<slug:extension>", get=results.get_export),
     route("copy", post=studies.copy_study),

@@ -13,7 +13,12 @@ from adjudication.document.blocks import Blocks
 from adjudication.exports.dictionary import dictionary_lines
 from adjudication.exports.report_json import json_of
 from adjudication.publishing.figures import PublicFigures
-from adjudication.publishing.material import permitted_cases, published_cases, require_publishable
+from adjudication.publishing.material import (
+    PublishedCase,
+    permitted_cases,
+    published_cases,
+    require_publishable,
+)
 from adjudication.publishing.site_pages import index_page, methods_page, system_page
 from adjudication.report import Report
 from adjudication.report.sections.whole import whole_report
@@ -43,21 +48,39 @@ def _files(study: Study, actor: Member | None) -> Iterator[_File]:
     whole = whole_report(report := figures.report())
     # Files go by number, since a name is any text.
     systems = {f"system-{n}.html": system for n, system in enumerate(figures.systems(), 1)}
-    yield "style.css", stylesheets()
+    yield "style.css", stylesheets("cases.css")
     yield "index.html", _written("index", "Leaderboard", report, index_page(report, whole, systems))
     for address, system in systems.items():
         yield address, _written("system", system.name, report, system_page(report, system))
     yield "methods.html", _written("methods", "Methods", report, methods_page(whole))
     yield "report.html", _written("report", "Full report", report, whole)
-    yield "cases.html", _page("cases", report, labels=labels)
-    for number, case in enumerate(published_cases(study, actor), 1):
-        images = {f"case-{number}-{i.number}.{i.media_type.split('/')[1]}": i for i in case.images}
-        yield from ((name, bytes(image.content)) for name, image in images.items())
-        yield f"case-{number}.html", _page("case", report, shown=case, images=list(images))
+    judged = figures.cases(study.cases.values_list("label", flat=True), set(labels))
+    yield from _case_files(report, labels, [*judged], published_cases(study, actor, judged))
     yield "downloads.html", _page("downloads", report)
     yield "report.json", json_of(report)
     yield "ratings.csv", "".join(figures.rating_lines())
     yield "dictionary.csv", "".join(dictionary_lines())
+
+
+def _case_files(
+    report: Report, labels: list[str], listed: list[str], cases: Iterator[PublishedCase]
+) -> Iterator[_File]:
+    """Files are numbered in the order of `labels`, and linked in the order that they are listed."""
+    names = {label: f"case-{number}" for number, label in enumerate(labels, 1)}
+    addresses = ["", *(f"{names[label]}.html" for label in listed), ""]
+    places, lines = {label: place for place, label in enumerate(listed, 1)}, {}
+    for case in cases:
+        label = case.shown.judged.label
+        place, lines[label] = places[label], case.line
+        images = {f"{names[label]}-{i.number}.{i.media_type.split('/')[1]}": i for i in case.images}
+        yield from ((name, bytes(image.content)) for name, image in images.items())
+        turning = {"previous": addresses[place - 1], "next": addresses[place + 1], "place": place}
+        page = _page(
+            "case", report, shown=case.shown, images=[*images], total=len(listed), **turning
+        )
+        yield addresses[place], page
+    rows = [(addresses[place], lines[label]) for label, place in places.items()]
+    yield "cases.html", _page("cases", report, rows=rows)
 
 
 def _written(name: str, title: str, report: Report, document: Blocks) -> str:

@@ -43,7 +43,7 @@ def direction(text: object) -> str:
 
 
 @register.simple_tag
-def stylesheets() -> SafeString:
+def stylesheets(*more: str) -> SafeString:
     """For a report that is one file."""
-    names = ("annotate.css", "report.css")
+    names = ("annotate.css", "report.css", *more)
     return mark_safe("".join((_STATIC / name).read_text("utf-8") for name in names))

@@ -3,6 +3,7 @@
 Their assignments fill no slot, so they are in no verdict or dispute by construction.
 """
 
+from annotate.audit.trail import trail_of
 from annotate.errors import Refusal
 from cases import access
 from cases.models import Member, Study
@@ -12,11 +13,18 @@ from reviews.protocol.document import Protocol
 from reviews.staffing.roster import Roster
 from reviews.staffing.slots import chance_for
 
+DISPUTE_READ = "dispute.read"
+
+
+def _has_read_reviews(member: Member) -> bool:
+    return trail_of(member.study_id).filter(action=DISPUTE_READ, member_id=member.pk).exists()
+
 
 def may_join_pilot(member: Member) -> bool:
     study = member.study
     is_running = study.state in UNLOCKED and Protocol.stored(study.protocol).study.pilot
-    return is_running and member.coordinates and member.holds_key and not member.reviews
+    is_free = is_running and member.coordinates and member.holds_key and not member.reviews
+    return is_free and not _has_read_reviews(member)
 
 
 def join_pilot(actor: Member) -> None:
@@ -29,6 +37,8 @@ def join_pilot(actor: Member) -> None:
                 "Whoever holds the key can rate only in a pilot, which the protocol declares "
                 "before the launch with study.pilot = true."
             )
+        if _has_read_reviews(actor):
+            raise Refusal("You have read the reviews of disputed items, so you cannot rate here.")
         joining = study.members.filter(pk=actor.pk, reviews=False)
         if joining.update(reviews=True, rates_unblinded=True):
             Profile.objects.create(member_id=actor.pk)

@@ -40,7 +40,7 @@ PAGES = [
     (READERS, "~/report/plot-{number}.{picture}"),
     (READERS, "~/cases/ ~/cases/faults/ ~/cases/{case}/ ~/cases/{case}/image/{number}/"),
     (READERS, "~/evidence/ ~/records/{number}.json"),
-    (COORDINATOR, "~/unlock/"),
+    (COORDINATOR, "~/unlock/ ~/disputed/ ~/disputed/{turn}/ ~/disputed/{turn}/image/{number}/"),
     (RUNNERS, "~/try/{turn}/"),
     (BOTH, "~/panel/join/"),
     (
@@ -75,6 +75,7 @@ OPERATIONS = [
         get:~/exports/{extension} get:~/jobs/blinding get:~/jobs/planning get:~/jobs/report""",
     ),
     (READERS, "read", "get:~/records get:~/records/{number} get:~/trail"),
+    (READERS, "read", "get:~/cases get:~/cases/{case} get:~/cases/{case}/images/{number}"),
     (COORDINATOR, "manage", "post:~/unlock"),
     (READERS, "manage", "post:~/interim-look"),
     (

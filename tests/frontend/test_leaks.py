@@ -82,6 +82,7 @@ FORBIDDEN = {
     "locked": {"blind": NOT_TO_THE_BLIND},
     "unblinded": {"blind": [ORIGINALS, FILES]},
 }
+BLIND_COORDINATOR = [*FORBIDDEN["open"]["blind"]]
 
 
 def everything_sent(client, method, address):
@@ -105,9 +106,11 @@ def everything_sent(client, method, address):
 
 
 def never_at(address, forbidden):
-    """Once unblinded, whoever reads reports can ask for the answers as they were written."""
+    """Two things are shown by design: originals once unblinded, and a disputed item before."""
     if forbidden is FORBIDDEN["unblinded"]["blind"] and address.endswith("answers"):
         return [FILES]
+    if address.endswith("/disputed/1/") and forbidden is BLIND_COORDINATOR:
+        return [each for each in forbidden if each not in (ANSWER_TEXTS, OTHERS_WORDS)]
     return forbidden
 
 
@@ -186,12 +189,13 @@ def typeset_once(monkeypatch):
 def cast_of(study, state):
     """Each role's member, and what they must never be sent."""
     outsider = coordinator(Study.objects.exclude(pk=study.pk).get())
+    blind = FORBIDDEN[state]["blind"]
     return {
         "anonymous": (None, EVERYTHING),
         "outsider": (outsider, EVERYTHING),
         "reviewer": (reviewers(study)[0], NEVER_TO_A_REVIEWER),
-        "coordinator": (coordinator(study), FORBIDDEN[state]["blind"]),
-        "observer": (study.members.get(observes=True), FORBIDDEN[state]["blind"]),
+        "coordinator": (coordinator(study), BLIND_COORDINATOR if state == "open" else blind),
+        "observer": (study.members.get(observes=True), blind),
         "key holder": (key_holder(study), [FILES]),
     }
 
@@ -280,6 +284,11 @@ def walk_pages(study, state, cast, values):
                 found = re.search(pattern, sent)
                 assert not found, f"{method} {address} shows the {role} “{found[0]}”"
     check_canaries(seen, lambda kind: files[f"/studies/{study.slug}/export.{kind}"], state)
+    disputed, case = (files[f"/studies/{study.slug}/{page}/1/"] for page in ("disputed", "cases"))
+    for canary in (ANSWER_TEXTS, "REASON-CANARY"):
+        assert bool(re.search(canary, disputed)) == (state == "open")
+        assert bool(re.search(canary, case)) == (state == "unblinded")
+    assert not re.search(rf"{BIG_IDS}|R-\d{{5}}", without_tokens(disputed))
     assert bool(re.search(CODES, seen["coordinator"])) == (state == "locked")
     assert bool(re.search(NAMES, seen["coordinator"])) == (state == "unblinded")
 

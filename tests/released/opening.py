@@ -60,6 +60,7 @@ if __name__ == "__main__":
     finish_the_open_study()
     export("open", "csv", out / "open-at-the-end.csv")
     for study in ("finished", "exam", "open"):
+        export(study, "answers", out / f"{study}-answers.csv")
         export(study, "bundle", out / f"{study}.zip")
         call_command("verify", out / f"{study}.zip")
     unlock_the_finished_study()

@@ -60,6 +60,11 @@ def test_its_ratings_come_out_the_same_and_its_open_study_can_be_finished(
     assert done.stdout.count("\nVerified.") == 4
     for then in release.glob("*.csv"):
         assert ratings(tmp_path / then.name, like=then) == read_csv(then)
+    rated = {(row["case"], row["system"]) for row in read_csv(release / "finished.csv")}
+    answers = read_csv(tmp_path / "finished-answers.csv")
+    assert {(row["case_id"], row["system"]) for row in answers if row["ratings"]} == {
+        (case, system) for case, system in rated if system
+    }
     at_the_end = read_csv(tmp_path / "open-at-the-end.csv")
     assert len({row["item"] for row in at_the_end}) == 8 * 3
     assert {row["item_state"] for row in at_the_end} == {"settled"}

@@ -104,11 +104,26 @@ def run_study(browser, server, fill_in):
     expect(coordinator.page.get_by_role("row", name="Batch 2")).to_contain_text("0 of")
     everyone_works(panel, fill_in)
 
-    for name in ("Quality", "Dr Okafor", "Protocol", "Progress"):
+    for name in ("Read them", "Read item 1", "Quality", "Dr Okafor", "Protocol", "Progress"):
         coordinator.press(name)
     # The newcomer may have rated only one case, which leaves none for a line-up.
     assert re.search("[34] made, 0 to come", coordinator.text)
     return close_study(browser, server, coordinator)
+
+
+def read_the_cases(person):
+    """On a phone, and with the keys."""
+    page = person.page
+    page.set_viewport_size({"width": 375, "height": 667})
+    for name in ("Read the cases", "Where each system fails", "All cases"):
+        person.press(name)
+    with page.expect_navigation():
+        page.locator(".case-list a").first.click()
+    for key, place in (("j", 2), ("ArrowLeft", 1)):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+        expect(page.locator(".turning")).to_contain_text(f"{place} of")
+    person.press("Back to the list")
 
 
 def close_study(browser, server, coordinator):
@@ -131,7 +146,9 @@ def close_study(browser, server, coordinator):
     coordinator.page.goto(f"{coordinator.home}studies/study-1/report/")
     coordinator.page.get_by_text("Other downloads").click()
     report = coordinator.download("HTML").read_text("utf-8")
-    return report, read_csv(coordinator.download("Every rating"))
+    rows = read_csv(coordinator.download("Every rating"))
+    read_the_cases(coordinator)
+    return report, rows
 
 
 def test_a_pairwise_study(browser, tmp_path):

@@ -12,6 +12,7 @@ from annotate.wording import counted
 class Handling:
     untouched: bool  # Every answer was collected, and nobody has looked at them or at the key.
     says: str
+    disputes_read: int  # items that a coordinator read, blinded, while the study was open
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,11 @@ def describe_handling(snapshot: Snapshot) -> Handling:
     origin = f"Annotate itself collected {all_of}{counted(collected, 'answer')}. "
     files = f" Whoever prepared the files could have seen {counted(from_files, 'answer')}."
     named = any(row.kind == "emergency" for row in snapshot.disclosures)
+    read = snapshot.history.disputes_read
     return Handling(
-        bool(collected) and not (from_files or opened or browsed or named),
+        bool(collected) and not (from_files or opened or browsed or named or read),
         origin * bool(collected) + looks + files * bool(from_files),
+        read,
     )
 
 

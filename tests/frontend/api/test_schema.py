@@ -19,7 +19,7 @@ from schemathesis import GenerationMode, checks
 
 from adjudication.disputes.completion import complete_review
 from adjudication.external.imported.importing import import_ratings
-from adjudication.lifecycle.closing import lock_study
+from adjudication.lifecycle.closing import lock_study, unblind_by_command
 from adjudication.lifecycle.retiring import archive_study
 from annotate.accounts.credentials import set_credentials
 from cases.blinding.decisions import add_rule
@@ -81,9 +81,10 @@ def scene(tmp_path):
     empty = new_study(boss.user, pilot.protocol).study
     planned = open_study(answer_file(3), team=team, planning={"batch_cases": 1})
     create_batch(planned, None, 1, preview=True)
-    locked, archived = (open_study(answer_file(1), team=team) for _ in range(2))
+    locked, archived = (open_study(answer_file(1, images=(image,)), team=team) for _ in range(2))
     for each in (locked, archived):
         lock_study(each, None, "Stopped.")
+    unblind_by_command(archived)
     archive_study(archived, None)
     add_rule(coordinator(study), "kindly")
     upload = receive_files(draft, None, [("late.csv", [ANSWERS])])
@@ -119,6 +120,7 @@ def scene(tmp_path):
         "slug": [each.slug for each in (study, draft, planned, locked, archived, empty)],
         "token": [*(each.token for each in own), hearing.token],
         "number": [1, 2],
+        "case": [1],
         "member_id": [reviewers(study)[3].pk],
         "answer_id": [answer.pk],
         "rule_id": [study.blinding_rules.get().pk],
