@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from adjudication.casebook.keeping import judged_in, require_unblinded
 from adjudication.casebook.material import Written, is_withheld, question_of, with_answers
-from adjudication.casebook.reading import exam_options, paired
+from adjudication.casebook.reading import choice_of, exam_options, paired
 from adjudication.casebook.shapes import Finding, JudgedAnswer, JudgedCase, Opinion, Passage
 from adjudication.exports.csv_lines import Cell, csv_lines, yes_no
 from adjudication.models import Casebook
@@ -65,7 +65,7 @@ def _row(
         "votes_won": votes.won if votes.total else None,
         "votes_tied": votes.tied if votes.total else None,
         "votes_lost": votes.lost if votes.total else None,
-        "chosen": options.show(answer.chosen or ""),
+        "chosen": choice_of(answer, options),
         "key": options.show(judged.key or ""),
         "harm": answer.harm,
         "severe_harm": yes_no(None if answer.severity is None else answer.severe),

@@ -45,7 +45,7 @@ def _add_own(case: JudgedCase, answer: JudgedAnswer) -> None:
     if answer.severity:
         answer.faults[SEVERE if answer.severe else LESSER] = marked + _quoted(comments)
     if answer.outcome == "wrong":
-        answer.faults["Chose a wrong option" if answer.chosen else "Chose no option"] = []
+        answer.faults["Chose a wrong option" if answer.chosen else "No clear option"] = []
     if answer.outcome == "lost":
         answer.faults[LOST] = _quoted(_reasons_against(case, answer.system) + comments)
 

@@ -62,7 +62,7 @@ def build_book(study: Study, edition: str) -> None:
     # Read first: a change in between then makes the book look older than it is, not newer.
     trail_length = head_of(study.pk)[0]
     snapshot = take_snapshot(study, None)
-    if snapshot.study.state != Study.State.UNBLINDED:
+    if snapshot.study.systems_shown != "names":
         return
     numbers = dict(study.cases.values_list("label", "number"))
     hidden = set(study.cases.filter(split=HIDDEN).values_list("label", flat=True))

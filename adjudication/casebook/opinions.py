@@ -43,6 +43,8 @@ def add_opinions(cases: Mapping[str, JudgedCase], snapshot: Snapshot, kept: Snap
     reviews, excluded = {row.review: row for row in every}, snapshot.excluded
     roles = {r.review: EXCLUDED if r.reviewer in excluded else _ROLES[r.purpose] for r in every}
     for rating in (*snapshot.ratings, *snapshot.unblinded_ratings):
+        if rating.value == "":
+            continue
         review = reviews[rating.review]
         item = sheet.items[review.item]
         finding = sheet.finding(item, rating.question, rating.target, rating.criterion)

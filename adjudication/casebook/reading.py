@@ -9,6 +9,7 @@ from adjudication.casebook.shapes import JudgedAnswer, JudgedCase
 from adjudication.models import Casebook
 from annotate.errors import NotFound
 from cases import key
+from cases.blinding.runs import NOT_SCORED
 from cases.lineage.showing import note_shown
 from cases.material.exams.options import Options, options_of
 from cases.models import Case, CaseImage, Member
@@ -62,9 +63,7 @@ def shown_case(
     answers = []
     for own, text in paired(judged, [] if form.case_alone else written):
         parts = [] if withheld or text is None else _parts(text, form, original)
-        answers.append(
-            ShownAnswer(own, highlighted(parts, own.passages), options.show(own.chosen or ""))
-        )
+        answers.append(ShownAnswer(own, highlighted(parts, own.passages), choice_of(own, options)))
     reference = case.reference if judged.key is None else ""
     asked = None if withheld else blinded_case(case, form, reference)
     return ShownCase(case.number, judged, asked, options.show(judged.key or ""), answers)
@@ -80,6 +79,10 @@ def paired(judged: JudgedCase, written: list[Written]) -> list[tuple[JudgedAnswe
 def exam_options(case: Case, judged: JudgedCase, *, withheld: bool) -> Options:
     options = Options() if judged.key is None else options_of(case.question, case.reference)
     return Options(options.labels, ("",) * len(options.labels)) if withheld else options
+
+
+def choice_of(answer: JudgedAnswer, options: Options) -> str:
+    return "" if answer.chosen in (None, NOT_SCORED) else options.show(answer.chosen or "")
 
 
 def _parts(text: Written, form: FormDefinition, original: bool) -> list[BlindedPart]:

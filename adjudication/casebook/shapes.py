@@ -34,6 +34,10 @@ class Finding:
     method: str = ""
     opinions: list[Opinion] = field(default_factory=list)
 
+    @property
+    def is_unanimous(self) -> bool:
+        return all(opinion.value == self.verdict for opinion in self.opinions)
+
 
 @dataclass(slots=True)
 class Passage:

@@ -50,7 +50,8 @@ def test_an_exam_shows_the_key_and_each_choice_and_finds_what_all_missed(tmp_pat
     text = (
         "case_id,question,key,specialty,One answer,Two answer\n"
         "q1,First? A) Salt B) Sugar,A,Renal,A,A\nq2,Second? A) Salt B) Sugar,A,Renal,A,B\n"
-        "q3,Third? A) Salt B) Sugar,A,Heart,B,B\nq4,Fourth? A) Salt B) Sugar,annulled,Heart,B,A\n"
+        "q3,Third? A) Salt B) Sugar,A,Heart,B,B\n"
+        "q4,Fourth? A) Salt B) Sugar,annulled,Heart,B,It depends.\n"
     )
     (path := tmp_path / "exam.csv").write_text(text)
     close(study := opened(drafted("exam", path)))
@@ -64,7 +65,7 @@ def test_an_exam_shows_the_key_and_each_choice_and_finds_what_all_missed(tmp_pat
     assert found("?subgroup=specialty:+Renal&outcome=right") == ["q2", "q1"]
     shown = re.findall(r"(Key|Chose)(?:</span>)? <bdi>([^<]+)", case_page(study, "q2"))
     assert shown == [("Key", "(A) Salt"), ("Chose", "(A) Salt"), ("Chose", "(B) Sugar")]
-    assert "Annulled" in case_page(study, "q4")
+    assert all(words in case_page(study, "q4") for words in ("Annulled", "No clear option"))
     row = answers_of(study, tmp_path)["q2", "Two"]
     assert (row["chosen"], row["key"], row["outcome"]) == ("(B) Sugar", "(A) Salt", "wrong")
 
@@ -116,7 +117,7 @@ def test_an_excluded_review_is_shown_and_counts_for_nothing_like_an_unreviewed_c
     assert (len(rows), rows[label, OKAPI]["outcome"], rows[label, OKAPI]["votes_won"]) == (
         *(4, "lost", "0"),
     )
-    assert f"{rogue.pseudonym}, excluded" in case_page(study, label)
+    assert f"{rogue.pseudonym} (excluded)" in case_page(study, label)
     assert (listed(page(study))[0], page(study).count("Not reviewed")) == (label[-1], 1)
 
 
