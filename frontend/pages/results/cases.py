@@ -124,7 +124,6 @@ def case_page(request: HttpRequest, member: Member, book: Casebook, case: int) -
         member,
         "results/cases/case.html",
         shown=shown,
-        decided_by=book.decided_by,
         images=[reverse("unblinded_image", args=[slug, case, image]) for image in images],
         original=original,
         texts=[request.path + _query(request, "text"), _query(request, text="original")],
