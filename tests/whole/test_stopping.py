@@ -1,15 +1,17 @@
 """A whole study with an aim, on the real server, which is killed during its first look."""
 
+import csv
 import json
 import re
 import sqlite3
 from contextlib import closing
+from io import TextIOWrapper
 from itertools import cycle
 from zipfile import ZipFile
 
 from tests.support.services import free_port
 from tests.whole.files import write_csv, write_protocol
-from tests.whole.processes import annotate, exported_ratings, serving
+from tests.whole.processes import annotate, serving
 from tests.whole.visitor import Visitor
 
 REMEDIES = {"Ibex": "rest", "Lynx": "water", "Newt": "warmth", "Oryx": "sleep", "Puma": "walking"}
@@ -32,13 +34,21 @@ def choice_on(page):
     return "ab"[sides.index(0) ^ ((case + 3 * sum(sides)) % 10 >= 7)]
 
 
-def take_turn(visitor):
+def turns_of(visitor):
+    """Whether each had any work. As in a browser, the reply to a review is the next item."""
     address, page = visitor.next_item()
-    if "/guess/" in address:
-        return visitor.post(address, page, option="unknown")
-    if "/review/" in address:
-        return visitor.post(address, page, **{"pair-preference": choice_on(page), "reason": "So."})
-    return None
+    while True:
+        if "/guess/" in address:
+            address, page = visitor.post(address, page, option="unknown")
+            yield True
+        elif "/review/" in address:
+            vote = {"pair-preference": choice_on(page), "reason": "So."}
+            address, page = visitor.post(address, page, **vote)
+            yield True
+        else:
+            address, page = visitor.next_item()
+            if "/review/" not in address and "/guess/" not in address:
+                yield False
 
 
 def test_five_systems_on_200_cases_are_decided_in_under_1300_reviews(tmp_path):
@@ -57,9 +67,9 @@ def test_five_systems_on_200_cases_are_decided_in_under_1300_reviews(tmp_path):
 
     with serving(*start, cwd=tmp_path, port=port) as server:
         assert "Reviewing everything twice would take" in "".join(server.output)
-        panel = [Visitor(link) for link in server.links("reviewer")]
-        for visitor in cycle(panel):
-            assert take_turn(visitor), "A reviewer had to wait."
+        panel = [turns_of(Visitor(link)) for link in server.links("reviewer")]
+        for turns in cycle(panel):
+            assert next(turns), "A reviewer had to wait."
             if count("key.read_for_a_look"):
                 break
         server.process.kill()
@@ -70,7 +80,7 @@ def test_five_systems_on_200_cases_are_decided_in_under_1300_reviews(tmp_path):
 
     with serving("serve", cwd=tmp_path, port=port):
         while True:
-            if not sum(bool(take_turn(visitor)) for visitor in panel):
+            if not sum(map(next, panel)):
                 status = json.loads(annotate("status", "study-1", "--json", cwd=tmp_path).stdout)
                 assert not status["blockers"]
                 if not status["unfinished"]:
@@ -87,6 +97,7 @@ def test_five_systems_on_200_cases_are_decided_in_under_1300_reviews(tmp_path):
     )
     with ZipFile(tmp_path / "b.zip") as bundle:
         report = json.loads(bundle.read("report.json"))
+        ratings = list(csv.DictReader(TextIOWrapper(bundle.open("ratings.csv"), "utf-8-sig")))
     assert report["decision"]["winner"] == report["questions"][0]["results"]["winner"] == "Ibex"
-    reviews = {row["review"] for row in exported_ratings(tmp_path)}
+    reviews = {row["review"] for row in ratings}
     assert len(reviews) == count("review.submitted") < 1300
