@@ -48,7 +48,7 @@ def what_sets_the_hours(design: Design) -> Iterator[str]:
     if design.systems > 2 and design.matchings:
         shown, pairs = design.items_a_case(design.systems), comb(design.systems, 2)
         yield (
-            f"Reviewers see {'all' if shown == pairs else f'{shown} of'} the {pairs} pairs of each "
+            f"Reviewers see {'all' if shown == pairs else f'{shown} of the'} {pairs} pairs of each "
             "case. Fewer cases need more pairs each, which can take more hours."
         )
     if design.floor_cases:

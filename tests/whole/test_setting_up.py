@@ -65,7 +65,10 @@ def test_a_coordinator_opens_a_study_on_a_wide_workbook(browser, tmp_path):
         link = page.locator(".link").first.inner_text()
         press(page, "Back to the set-up")
         press(page, "See the plan")
-        expect(page.get_by_role("definition").nth(1)).to_contain_text("12")
+        page.get_by_label("Smallest difference").fill("70")
+        press(page, "Save the plan")
+        expect(page.get_by_text("A difference of 70% of the votes")).to_be_visible()
+        assert_accessible(page)
         press(page, "Back to the set-up")
         press(page, "Try it as a reviewer")
         for _ in range(5):
@@ -75,7 +78,7 @@ def test_a_coordinator_opens_a_study_on_a_wide_workbook(browser, tmp_path):
         press(page, "End the trial")
         press(page, "Go to the launch")
         press(page, "Launch the study")
-        expect(page.get_by_text("Batch 1 has 12 reviews to go")).to_be_visible()
+        expect(page.get_by_text("Batch 1 has 8 reviews to go")).to_be_visible()
         expect(page.locator("meta[http-equiv=refresh]")).to_have_count(0)
         assert_accessible(page)
 
