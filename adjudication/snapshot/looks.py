@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from adjudication.snapshot.tables import DesignTables, LookRow
 from cases import key
 from cases.models import Study
-from reviews.batches.lots import sitting_out
+from reviews.batches.matchings import sitting_out
 from reviews.models import RunningDesign
 from reviews.protocol.document import Protocol
 

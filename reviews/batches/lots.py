@@ -8,7 +8,6 @@ from itertools import groupby
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotate.jobs.leases import giving_way
-from cases import key
 from cases.models import Member, Study
 from cases.studies.changes import changing, record
 from reviews.batches.creation import order_plan, pending_plan
@@ -141,21 +140,3 @@ def _unplan(study: Study, items: QuerySet[Item]) -> None:
     Plan.objects.filter(batch__study=study, cases=0).delete()
     study.batches.filter(plans=None).delete()
     record(study, None, "items.taken_back", items=len(ids))
-
-
-def sitting_out(running: RunningDesign, last_number: int) -> list[tuple[int, int]]:
-    """Each case and system where that system was in, but was the odd one of the matching."""
-    if not running.design.matchings:
-        return []
-    study = running.study
-    cases = study.cases.filter(number__lte=last_number)
-    items = Item.objects.filter(case__in=cases).values_list("answer_1", "answer_2")
-    shown = {answer for pair in items for answer in pair}
-    plans = Plan.objects.filter(batch__study=study, state=Plan.State.RELEASED)
-    were_in = dict(plans.values_list("pk", "inputs__lot__systems"))
-    plan_of = dict(PlannedAnswer.objects.filter(plan__in=plans).values_list("answer", "plan"))
-    return sorted(
-        (each.case, each.system)
-        for each in key.provenance(cases)
-        if each.answer not in shown and each.system in were_in.get(plan_of.get(each.answer, 0), ())
-    )

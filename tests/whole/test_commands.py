@@ -152,7 +152,7 @@ def test_the_wheel_serves_the_demo_and_its_finished_report(installed_wheel, tmp_
             coordinator = Visitor(server.links("coordinator")[0])
             assert coordinator.get(coordinator.home)[1].count("Open the study") == 2
             _, report = coordinator.get(f"{server.site}/studies/demo-finished/report/")
-            assert "Aster ranks first" in report
+            assert "Aster is the best" in report
             assert "This study is a simulation" in report
             assert "--accent" in coordinator.get(f"{server.site}/static/annotate.css")[1]
             _, page = Visitor(server.links("reviewer")[0]).next_item("demo")
