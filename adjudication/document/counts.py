@@ -1,5 +1,7 @@
 """Counts that know which cases they count, so that a page can link to them."""
 
+import json
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -27,11 +29,21 @@ class Traced(int):
         return cls(len(listed := list(cases)), listed)
 
     @cached_property
+    def packed(self) -> bytes:
+        """A large study has hundreds of counts, each of thousands of cases."""
+        counts = json.dumps(Counter(vars(self).pop("_cases")), separators=(",", ":"))
+        return zlib.compress(counts.encode(), 1)
+
+    @property
     def by_case(self) -> Counter[str]:
-        return Counter(self._cases)
+        return unpacked(self.packed)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return int, (int(self),)
+
+
+def unpacked(packed: bytes) -> Counter[str]:
+    return Counter(json.loads(zlib.decompress(packed)))
 
 
 def traced(figures: _Figures, **cases: Iterable[str]) -> _Figures:

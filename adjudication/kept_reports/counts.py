@@ -1,11 +1,9 @@
 """The cases behind each count of the stored report."""
 
-import json
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from adjudication.document.counts import Traced
+from adjudication.document.counts import unpacked
 from adjudication.models import CountedCases
 from cases.models import Study
 
@@ -17,11 +15,6 @@ class Counted:
     by_case: Mapping[str, int]  # by label; they add up to the count
 
 
-def packed(key: str, said: str, title: str, number: Traced) -> CountedCases:
-    cases = zlib.compress(json.dumps(number.by_case, separators=(",", ":")).encode(), 1)
-    return CountedCases(key=key, said=said, title=title, cases=cases)
-
-
 def counted_cases(study: Study, key: str) -> Counted | None:
     """None if the report has changed, and no longer has that count."""
     kept = CountedCases.objects.filter(report__study=study, report__state="unblinded")
@@ -29,4 +22,4 @@ def counted_cases(study: Study, key: str) -> Counted | None:
         kept = kept.filter(report__has_hidden_text=False)
     if not (key.isalnum() and (row := kept.filter(key=key).first())):
         return None
-    return Counted(row.said, row.title, json.loads(zlib.decompress(row.cases)))
+    return Counted(row.said, row.title, unpacked(row.cases))

@@ -16,7 +16,6 @@ from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import json_of
 from adjudication.kept_reports import builds
 from adjudication.kept_reports.builds import REPORT, Stage, sized
-from adjudication.kept_reports.counts import packed
 from adjudication.kept_reports.reports import changes_so_far, is_current, keep, look_at_stored
 from adjudication.models import Casebook, CountedCases, StoredReport
 from adjudication.report import Report, compute_report
@@ -116,7 +115,10 @@ def _build(
         has_hidden_text=snapshot.has_hidden_text,
     )
     counts = links.counts.items() if links else ()
-    return stored, [packed(key, each.said, each.title, each.number) for key, each in counts]
+    return stored, [
+        CountedCases(key=key, said=each.said, title=each.title, cases=each.number.packed)
+        for key, each in counts
+    ]
 
 
 def as_page(report: Report) -> str:

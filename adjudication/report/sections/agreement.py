@@ -81,11 +81,11 @@ def agreement_of(report: Report) -> Blocks:
             yield Fold(f"Left or right: {titled(question, report)}", (paragraph(said),))
 
 
-def _mirrored(question: QuestionReport, found: Agreement) -> Text:
+def _mirrored(question: QuestionReport, found: Agreement, *, in_detail: bool = False) -> Text:
     ties, beyond = found.tie_share, question.alpha_beyond_lead
     return words(
         ties is not None
-        and ties.count
+        and (ties.count or in_detail)
         and say("Neither answer was chosen in {} of these votes.", share(ties)),
         "A clear winner alone raises this alpha.",
         beyond is not None
@@ -210,10 +210,7 @@ def _detail(question: QuestionReport, found: Agreement, report: Report) -> Block
         found.mirrored
         and "Which answer of a pair comes first means nothing, so each item was counted in both "
         "orders (mirrored); the counts shown are not doubled.",
-        found.mirrored
-        and found.pairable_items
-        and not question.primary
-        and _mirrored(question, found),
+        found.mirrored and found.pairable_items and _mirrored(question, found, in_detail=True),
     )
     if not (found.pairable_items and (rows := found.categories)):
         return

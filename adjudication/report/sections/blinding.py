@@ -68,12 +68,12 @@ def blinding_of(report: Report) -> Blocks:
     yield from blinding_cautions(report)
     if report.guesses:
         yield from folded("The guesses in detail", _guesses(report.guesses, report))
-    if any(row.words_removed for row in report.words_removed):
-        rows = report.words_removed
+    if rows := report.words_removed:
+        idle = not any(row.words_removed for row in rows)
         removed = table(
             "Words removed",
             texts("System", (row.system for row in rows)),
-            numbers("Words removed", (count(row.words_removed) for row in rows)),
+            numbers("Words removed", (count(row.words_removed) for row in rows), idle=idle),
             numbers("Words shown", (count(row.words) for row in rows)),
             numbers("Answers shortened", (tally_of(r.answers_shortened, r.answers) for r in rows)),
             caption="Words removed, such as self-identification and empty openers",

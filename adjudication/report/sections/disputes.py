@@ -49,7 +49,7 @@ def disputes_of(report: Report) -> Blocks:
         f"ratings: {counted(rates.unjudged, 'item')}.",
         rates.lost
         and "An item that lost a first review through an exclusion is left out of these "
-        f"rates{of_harm}.",
+        f"rates{of_harm}: {counted(rates.lost, 'item')} in all.",
     )
     outcomes, shares = zip(*_rates(report), strict=True)
     items = (words(tally_of(s.count, s.total), small(tally(s.cases, "case"))) for s in shares)

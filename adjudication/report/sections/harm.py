@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from adjudication.document.blocks import Block, Blocks, Fold, Paragraph, note, paragraph
+from adjudication.document.blocks import Block, Blocks, Fold, Paragraph, folded, note, paragraph
 from adjudication.document.numbers import percent, rank
 from adjudication.document.tables import numbers, table, tallies, texts
 from adjudication.document.text import (
@@ -146,7 +146,7 @@ def severe_findings(name: str, title: str, rows: Sequence[SevereFinding], named:
             if named
             else "Until unblinding, cases go by random numbers and marked passages are withheld."
         ),
-        *material.values(),
+        *folded("Their texts", material.values()),
     ]
     if len(rows) > _MOST_TEXTS and rows[0].material:
         blocks.append(note("The texts of the rest are in the JSON file."))

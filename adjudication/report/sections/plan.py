@@ -22,11 +22,13 @@ from adjudication.document.text import (
     styled,
     words,
 )
+from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report
 from adjudication.report.plan.changes import CardEntry
 from adjudication.report.plan.checklists import ChecklistEntry
 from adjudication.report.plan.section import Plan, Planned
-from adjudication.report.sections.phrases import BRACKETS, amendments
+from adjudication.report.sections.phrases import BRACKETS, RANKS, amendments
+from adjudication.report.sections.raters import ALPHA
 from adjudication.report.wording import listed
 from adjudication.snapshot.tables import SystemRow
 from cases.protocol import SystemFacts
@@ -150,7 +152,10 @@ def _how_to_read(report: Report) -> Blocks:
     )
     yield paragraph(
         "Every case weighs the same in a score. A blank response or “cannot judge” is missing, "
-        "never zero."
+        "never zero.",
+        RANKS,
+        ALPHA,
+        f"A figure from fewer than {FEW_CASES} cases is rough.",
     )
 
 

@@ -158,7 +158,7 @@ def _swayed(question: QuestionRow, title: str, results: Results, bias: Bias) -> 
         )
     yield Bullets(tuple(found))
     if bias.systems:
-        yield _allowing_for("position and length" if both else one, title, bias)
+        yield _allowing_for("position and length" if both else one, title, results, bias)
 
 
 def _position(question: QuestionRow, bias: Bias) -> Text:
@@ -198,14 +198,15 @@ def _length(question: QuestionRow, bias: Bias) -> Text:
     )
 
 
-def _allowing_for(what: str, title: str, bias: Bias) -> Fold:
+def _allowing_for(what: str, title: str, results: Results, bias: Bias) -> Fold:
     def ranked(strength: Estimate, places: tuple[int, int] | None) -> Text:
         return words(estimate(strength), places and small(f"rank {rank(places)}"))
 
     systems = bias.systems
+    cases = [small(tally(results.system(row.name).cases, "case")) for row in systems]
     strengths = table(
         f"Allowing for bias: {title}",
-        texts("System", (row.name for row in systems)),
+        texts("System", map(words, (row.name for row in systems), cases)),
         numbers("Plain", (ranked(row.plain, row.plain_rank) for row in systems)),
         numbers("After allowing", (ranked(row.strength, row.rank) for row in systems)),
         plot((row.strength for row in systems), 0),

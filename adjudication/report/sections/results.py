@@ -190,10 +190,11 @@ def _how_scored(question: QuestionReport, results: ScoreResults, unit: str) -> P
         given,
         _BETTER[question.favourable],
         say(
-            "Of {}{}, {} took the verdict reached with a third expert, and the rest the mean of "
-            "their first ratings.",
+            "Of {}{} in {}, {} took the verdict reached with a third expert, and the rest the mean "
+            "of their first ratings.",
             tally(results.rated, unit),
             each,
+            tally(results.cases, "case"),
             tally(results.adjudicated),
         ),
         left_out(question),

@@ -78,10 +78,17 @@ def _evaluations(report: Report, *, by_the_way: bool) -> Iterator[_Part]:
             yield evaluation.name, evaluation.title, blocks
 
 
+def _needed_reviews(report: Report) -> bool:
+    return bool(report.progress.items) or not report.is_exam
+
+
+def _flow(report: Report) -> _Part:
+    return "flow", "From import to analysis", (*flow_of(report), *other_cautions(report))
+
+
 def _paper(report: Report) -> Iterator[_Part]:
-    was_reviewed = bool(report.progress.items) or not report.is_exam
-    flow = flow_of(report) if was_reviewed else ()
-    yield "flow", "From import to analysis", (*flow, *other_cautions(report))
+    if _needed_reviews(report):
+        yield _flow(report)
     if report.decision:
         yield "decision", "Decision", decision_of(report)
     if not (report.is_exam or report.study.case_alone):
@@ -92,7 +99,7 @@ def _paper(report: Report) -> Iterator[_Part]:
     if report.weighted:
         yield "weighted", "Weighted score", weighted_score(report.weighted, report.safety)
     yield "agreement", "Agreement", agreement_of(report)
-    if was_reviewed and not report.study.case_alone:
+    if _needed_reviews(report) and not report.study.case_alone:
         yield "blinding", "Blinding", blinding_of(report)
     yield "methods", "Methods", methods_of(report)
 
@@ -104,6 +111,8 @@ def _supplement(report: Report, zone: tzinfo) -> Iterator[_Part]:
         yield "results", "Results by system", results_by_system(report)
     yield from _evaluations(report, by_the_way=True)
     yield "disputes", "Disputes", disputes_of(report)
+    if not _needed_reviews(report):
+        yield from (_flow(report), ("blinding", "Blinding", blinding_of(report)))
     yield "panel", "Panel", panel_of(report)
     if exclusions := report.exclusions:
         yield "exclusions", "Excluded reviewers", excluded_reviewers(exclusions, report)

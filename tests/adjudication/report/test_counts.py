@@ -39,7 +39,9 @@ def test_related_cases_count_once_and_the_harmful_one_stands_for_them():
 
 def test_no_count_in_a_table_is_without_its_link():
     report = simulate(PLANTED, 12).report(guess_options=tuple(PLANTED), answers_imported=36)
-    assert headings_without_links(report) == {"Rank", "Words removed", "Words shown"}
+    assert headings_without_links(report) == {
+        *("Rank", "Median seconds", "Words removed", "Words shown")
+    }
 
 
 def test_nothing_links_to_cases_before_unblinding():
