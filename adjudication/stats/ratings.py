@@ -61,16 +61,17 @@ class Ratings:
         return Ratings(case, item, self.rater[keep], self.value[keep], origin, self.labels)
 
     def labelled(self, times: ArrayLike = 1) -> Iterator[str]:
-        """The case of each rating, so many times."""
-        assert self.origin is not None
-        for origin in np.repeat(self.origin, np.asarray(times, np.intp)).tolist():
-            yield self.labels[origin]
+        """The case of each rating, so many times. It keeps no hold on the other arrays."""
+        if self.origin is None or not self.labels:
+            return iter(())
+        return map(self.labels.__getitem__, np.repeat(self.origin, np.asarray(times, np.intp)))
 
     def labelled_once(self, by: Indices, keep: NDArray[np.bool_] | bool = True) -> Iterator[str]:
-        """The case of the first rating that is kept, of each item or case as `by` numbers them."""
+        """The case of one rating that is kept, of each item or case as `by` numbers them."""
         kept = np.flatnonzero(np.broadcast_to(keep, by.shape))
-        firsts = kept[np.unique(by[kept], return_index=True)[1]]
-        yield from self.labelled(np.isin(np.arange(len(by)), firsts))
+        chosen = np.full(len(by), -1)
+        chosen[by[kept]] = kept
+        return self.labelled(np.bincount(chosen[chosen >= 0], minlength=len(by)))
 
     def mirrored(self, mirror: tuple[int, ...]) -> "Ratings":
         """Each item twice, once with its answers swapped."""

@@ -246,7 +246,9 @@ def check_canaries(seen, files, state):
     for extension in ("csv", "html", "json", "pdf", "docx", "xlsx"):
         assert bool(re.search(CODES, files(extension))) == (state == "locked"), extension
         assert bool(re.search(NAMES, files(extension))) == (state == "unblinded"), extension
-    for extension, canary in product(("html", "json", "pdf?full", "docx?full", "xlsx"), SNAPSHOTS):
+    for extension, canary in product(
+        ("html", "json", "pdf?full=1", "docx?full=1", "xlsx"), SNAPSHOTS
+    ):
         assert bool(re.search(canary, files(extension))) == (state == "unblinded"), extension
 
 
@@ -268,7 +270,7 @@ def walk_pages(study, state, cast, values):
     roles = {role: (sign_in(m) if m else Client(), no) for role, (m, no) in cast.items()}
     pages = [route for route, view in routes() if not operations(view)]
     targets = [address for route in pages for address in addresses(route, values)]
-    targets += [f"/studies/{study.slug}/export.{kind}?full" for kind in ("pdf", "docx")]
+    targets += [f"/studies/{study.slug}/export.{kind}?full=1" for kind in ("pdf", "docx")]
     seen, files = dict.fromkeys(roles, ""), {}
     for (role, (client, forbidden)), address in product(
         roles.items(), [*targets, "/studies/none/"]
@@ -300,6 +302,11 @@ def walk_api(study, state, cast, values):
         for route, view in routes()
         for method, operation in operations(view).items()
         for address in addresses(route, values)
+    ]
+    calls += [
+        (method, f"{address}?full=1", operation)
+        for method, address, operation in calls
+        if address.endswith(("/pdf", "/docx"))
     ]
     version = Answer.objects.get(pk=values["answer_id"][0]).latest_id
     seen, files = dict.fromkeys(cast, ""), {}

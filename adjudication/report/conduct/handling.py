@@ -38,11 +38,15 @@ def describe_handling(snapshot: Snapshot) -> Handling:
         )
     if dropped := snapshot.history.replies_dropped:
         looks += f" Answers or verdicts that were collected and then discarded: {dropped:,}."
+    if read := snapshot.history.disputes_read:
+        looks += (
+            f" While the study was open, a coordinator read {counted(read, 'disputed item')}, "
+            "blinded, with the reviewers’ reasons."
+        )
     all_of = "all " * (not from_files)
     origin = f"Annotate itself collected {all_of}{counted(collected, 'answer')}. "
     files = f" Whoever prepared the files could have seen {counted(from_files, 'answer')}."
     named = any(row.kind == "emergency" for row in snapshot.disclosures)
-    read = snapshot.history.disputes_read
     return Handling(
         bool(collected) and not (from_files or opened or browsed or named or read),
         origin * bool(collected) + looks + files * bool(from_files),

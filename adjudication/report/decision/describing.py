@@ -131,8 +131,8 @@ def _pairs(
         turned = design.terms.aim != "non-inferior" and (pair.decided or pair.difference) < 0
         sign = -1 if turned else 1
         first, second = [design.systems[pair.first], design.systems[pair.second]][::sign]
-        both = scores[: tested[pair.look - 1].cases, [pair.first, pair.second]]
-        rated = Traced.of(compress(cases, ~np.isnan(both).any(axis=1)))
+        gaps = (scores[:, pair.first] - scores[:, pair.second])[: tested[pair.look - 1].cases]
+        rated = Traced.of(compress(cases, ~np.isnan(gaps)))
         found.append(
             PairDecided(
                 first,

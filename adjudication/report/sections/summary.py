@@ -173,6 +173,8 @@ def _blinding(report: Report) -> Text:
         study.style == "verbatim" and "Answers were shown verbatim, in their own style.",
         not (study.coordinator_blind or report.handling.untouched)
         and "The coordinator also held the key.",
+        (read := report.handling.disputes_read)
+        and f"A coordinator read {counted(read, 'disputed item')}, blinded, during the study.",
     )
 
 

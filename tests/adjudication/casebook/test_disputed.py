@@ -11,6 +11,7 @@ from adjudication.snapshot.build import take_snapshot
 from annotate.errors import NotFound, Refusal
 from cases.membership.members import imported_raters
 from cases.models import Answer
+from frontend.reporting.reports import as_page
 from reviews.panel.unblinded_reviewer import join_pilot, may_join_pilot
 from tests.adjudication.casebook.studies import reviewed_study
 from tests.adjudication.evidence.bundles import assert_evidence_holds
@@ -40,7 +41,9 @@ def test_they_are_blinded_and_the_report_counts_those_that_were_read():
     assert not re.search(r"CANARY|Certainly|System [A-Z]\b|R-\d{5}|complaint 5", pages)
     assert {client.get(f"{root}{turn}/").status_code for turn in (0, 3, 10**30)} == {404}
     close(study)
-    assert compute_report(take_snapshot(study, None)).handling.disputes_read == 2
+    report = compute_report(take_snapshot(study, None))
+    assert report.handling.disputes_read == 2
+    assert "A coordinator read 2 disputed items, blinded, during the study." in as_page(report)
     assert_evidence_holds(study)
 
 
