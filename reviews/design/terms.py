@@ -16,6 +16,7 @@ LEAST_DOUBLED = 50  # items
 LEAST_AT_A_LOOK = 30  # groups
 MOST_SYSTEMS = 20
 _LOOKS = 5
+_LEAST_APART = 5  # groups
 
 Group = TypeVar("Group", int, str)
 
@@ -37,7 +38,7 @@ class Design:
         due = (ceil(look * self.cases / _LOOKS) for look in range(1, _LOOKS + 1))
         sizes = sorted({min(self.cases, max(LEAST_AT_A_LOOK, size)) for size in due})
         # A first look that was put off until just before the second would only repeat it.
-        is_crowded = len(sizes) > 1 and sizes[1] - sizes[0] < self.cases / _LOOKS / 2
+        is_crowded = len(sizes) > 1 and sizes[1] - sizes[0] < _LEAST_APART
         return tuple(sizes[is_crowded:])
 
     def look_at(self, cases: int) -> int | None:
