@@ -29,14 +29,14 @@ from frontend.reporting.standalone import standalone
 
 
 @dataclass(frozen=True)
-class Look:
+class ShownReport:
     report: StoredReport | None  # None until one has been built in the study's present state
     out_of_date: bool = False
     stage: Stage | None = None  # of the build that is under way
     failed: bool = False
 
 
-def look(study: Study, actor: Member | None, *, ask: bool = True) -> Look:
+def look(study: Study, actor: Member | None, *, ask: bool = True) -> ShownReport:
     """The stored report. If the data have changed, and `ask` is set, a new one is asked for."""
     access.require(actor, access.reads_reports, study)
     study.refresh_from_db()
@@ -49,12 +49,12 @@ def look(study: Study, actor: Member | None, *, ask: bool = True) -> Look:
         builds.ask_for_build(study, "frontend.tasks.build_report")
     stage = None if current else builds.stage_of(study)
     failed = not current and REPORT.has_failed(study.pk)
-    return Look(look_at_stored(study, actor), not current, stage, failed)
+    return ShownReport(look_at_stored(study, actor), not current, stage, failed)
 
 
-def interim_look(study: Study, actor: Member, reason: str) -> Look:
+def interim_look(study: Study, actor: Member, reason: str) -> ShownReport:
     """Shown once, and not kept."""
-    return Look(sized(study, _build_interim, actor.pk, reason))
+    return ShownReport(sized(study, _build_interim, actor.pk, reason))
 
 
 def finish_build(study_id: int) -> None:

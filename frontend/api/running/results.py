@@ -63,7 +63,7 @@ def _check_signature(call: Call) -> None:
     confirm_identity(call.request._request, call.user, call.given["password"], call.given["code"])
 
 
-def _look(call: Call) -> reports.Look | None:
+def _look(call: Call) -> reports.ShownReport | None:
     """None while the report that they asked for is being built."""
     look = reports.look(call.study, call.member, ask=not call.given["stored"])
     if look.report is None and call.given["stored"]:
@@ -71,7 +71,7 @@ def _look(call: Call) -> reports.Look | None:
     return look if look.report and (call.given["stored"] or not look.out_of_date) else None
 
 
-def _figures(look: reports.Look) -> JsonResponse:
+def _figures(look: reports.ShownReport) -> JsonResponse:
     if look.report is None:
         raise NotBuilt
     return JsonResponse(json.loads(look.report.json) | {"out_of_date": look.out_of_date})
