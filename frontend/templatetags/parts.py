@@ -30,10 +30,16 @@ def _rendered(name: str, language: str, *values: tuple[str, Hashable]) -> str:
 
 
 @register.simple_block_tag
-def table(content: SafeString, *headings: str, label: str = "", card: bool = False) -> str:
-    """Around its rows. With a `label`, the keyboard can scroll it."""
-    context = {"rows": content, "headings": headings, "label": label, "card": card}
-    return render_to_string("parts/table.html", context)
+def table(content: SafeString, *headings: str, **options: object) -> str:
+    """Around its rows. With a `label`, the keyboard can scroll it. `unseen` heads its actions."""
+    return render_to_string("parts/table.html", {"rows": content, "headings": headings, **options})
+
+
+@register.simple_block_tag(takes_context=True, name="form")
+def introduced_form(context: template.Context, content: SafeString, **options: object) -> str:
+    """`parts/form.html`, around what stands above its fields."""
+    values = {str(name): value for name, value in context.flatten().items()}
+    return render_to_string("parts/form.html", values | options | {"above_fields": content})
 
 
 @register.filter

@@ -14,6 +14,7 @@ const MARKS = ["side", "quote", "near", "tag", "comment"].map((column) => `mark-
 
 // From the cookie, since signing in again makes the page's own token stale.
 const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+const namesIn = (form) => [...form.querySelectorAll(".question [name]")].map((input) => input.name).concat(MARKS);
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 function stored(address) {
@@ -135,8 +136,7 @@ function keepDraft(form) {
     const reply = await send(address, { at, fields: sent }, { active: seconds.toFixed(1) });
     if (reply.draft) {
       unsent = withoutSent(unsent, sent);
-      const names = [...form.querySelectorAll(".question [name]")].map((input) => input.name);
-      if (reply.state === "saved") fillIn(form, reply.draft, [...names, ...MARKS].filter((n) => !(n in unsent)));
+      if (reply.state === "saved") fillIn(form, reply.draft, namesIn(form).filter((n) => !(n in unsent)));
     } else {
       timer.giveBack(seconds);
       if (reply.state !== "gone") later(RETRY_MS);
@@ -194,16 +194,15 @@ function keepDraft(form) {
 // One that can be cancelled begins afresh in every other case, or an abandoned change would be saved.
 function keepInThisTab(form) {
   const key = PREFIX + location.pathname;
-  const names = () => [...form.querySelectorAll(".question [name]")].map((input) => input.name);
   try {
     const cancel = form.querySelector("[data-cancel]");
     cancel?.addEventListener("click", () => sessionStorage.removeItem(key));
     if (cancel && performance.getEntriesByType("navigation")[0]?.type === "navigate") sessionStorage.removeItem(key);
     const kept = JSON.parse(sessionStorage.getItem(key));
-    if (kept) fillIn(form, kept, [...names(), ...MARKS]);
+    if (kept) fillIn(form, kept, namesIn(form));
     form.addEventListener("input", () => {
       const now = new FormData(form);
-      const fields = [...names(), ...MARKS].map((name) => [name, now.getAll(name)]);
+      const fields = namesIn(form).map((name) => [name, now.getAll(name)]);
       sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(fields)));
     });
     form.addEventListener("submit", () => sessionStorage.removeItem(key));
