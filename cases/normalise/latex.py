@@ -1,7 +1,6 @@
 """LaTeX around simple quantities, written as ordinary text. Anything harder is left as typed."""
 
 import re
-from collections.abc import Callable
 
 from .protected import UNITS
 
@@ -87,9 +86,7 @@ def plain_quantities(text: str) -> str:
         text = _HTML_FRACTION.sub(r"\\frac{\1}{\2}", text)
     if "\\" not in text and "$" not in text:
         return text
-    # Escaped, a leading sign cannot become a bullet or a quotation mark.
-    text = without_delimiters(text, lambda formula: "\\" * (formula[0] in "-+>") + formula)
-    text = _SYMBOL.sub(lambda found: SYMBOLS[found[1]], text)
+    text = _SYMBOL.sub(lambda found: SYMBOLS[found[1]], without_delimiters(text))
     text = _LETTER.sub(lambda found: LETTERS[found[1]], text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
@@ -114,7 +111,7 @@ def _quotient(fraction: re.Match[str]) -> str:
     return f"({quotient})" if binds_after or _BINDS_BEFORE.search(before) else quotient
 
 
-def without_delimiters(text: str, rewrite: Callable[[str], str] = str) -> str:
+def without_delimiters(text: str) -> str:
     """Each formula on one line, since "- 5" on a line of its own would be read as a bullet."""
     for pattern in (_DISPLAY, _INLINE):
         pieces, done, position = [], 0, 0
@@ -123,7 +120,8 @@ def without_delimiters(text: str, rewrite: Callable[[str], str] = str) -> str:
             position = span.start() + 2
             if _is_formula(span):
                 content = " ".join((span[1] or span[2]).split())
-                pieces += [text[done : span.start()], rewrite(content)]
+                # Escaped, a leading sign cannot become a bullet or a quotation mark.
+                pieces += [text[done : span.start()], "\\" * (content[0] in "-+>"), content]
                 done = position = span.end()
         text = "".join([*pieces, text[done:]])
     return text

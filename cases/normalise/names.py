@@ -80,7 +80,7 @@ def study_names_in(text: str, system_names: tuple[str, ...]) -> list[str]:
         spelling.name
         for spelling in spellings
         if spelling.letters in letters
-        and (_is_unique(spelling.letters) or spelling.occurs_in(folded))
+        and (len(spelling.letters) >= _LONG_ENOUGH_TO_BE_UNIQUE or spelling.occurs_in(folded))
     )
     return list(dict.fromkeys(found))
 
@@ -111,10 +111,6 @@ def _is_code_name(name: str, pieces: list[str]) -> bool:
     return (len(pieces) > 2 and " " not in name and any(map(str.isdigit, pieces))) or bool(
         re.search("[a-z]{2}[A-Z][a-z]", name)
     )
-
-
-def _is_unique(letters: str) -> bool:
-    return len(letters) >= _LONG_ENOUGH_TO_BE_UNIQUE
 
 
 def is_ordinary(word: str) -> bool:

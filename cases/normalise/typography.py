@@ -26,7 +26,7 @@ _LINE_EDGES = re.compile(r" ?\n[ \n]*")
 
 def house_typography(text: str) -> str:
     if "**" in text:
-        text = _STRAY_BOLD.sub(_without_bold, text)
+        text = _STRAY_BOLD.sub(lambda found: found[1] + " " * found[1].endswith(":"), text)
     if not text.isascii():
         text = _GUILLEMETS.sub(r'"\1"', text.translate(_HOUSE_CHARACTERS))
     if not text.isascii() or "--" in text:
@@ -38,10 +38,6 @@ def tidy_spaces(text: str) -> str:
     if "  " in text or "\t" in text:
         text = _SPACES.sub(" ", text.replace("\t", " "))
     return (_LINE_EDGES.sub("\n", text) if "\n" in text else text).strip()
-
-
-def _without_bold(found: re.Match[str]) -> str:
-    return found[1] + " " * found[1].endswith(":")
 
 
 def _house_dash(found: re.Match[str]) -> str:

@@ -11,7 +11,8 @@ from annotate.errors import Refusal
 from cases.tables import limits
 from cases.tables.problems import quoted
 
-_DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OSError)
+# zipfile raises the middle ones for a cut-off, encrypted or oddly compressed member.
+DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OSError)
 
 
 class Budget:
@@ -22,7 +23,7 @@ class Budget:
 
     def spend(self, path: Path) -> None:
         # Whoever reads a damaged file, or one that is no archive, has more to say about it.
-        with suppress(*_DAMAGE, ValueError), ZipFile(path) as archive:
+        with suppress(*DAMAGE, ValueError), ZipFile(path) as archive:
             check_members(path, archive)
             self._bytes += sum(member.file_size for member in archive.infolist())
             self._members += _files_and_folders(archive)
@@ -90,7 +91,7 @@ def opened(path: Path) -> Iterator[ZipFile]:
             yield archive
     except NotImplementedError as error:
         raise _oddly_compressed(path) from error
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise Refusal(
             f"{path.name}: it cannot be unpacked; it is damaged, protected by a password or no ZIP."
         ) from error

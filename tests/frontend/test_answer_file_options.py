@@ -16,7 +16,7 @@ def saved(folder, **tables):
 
 @pytest.mark.django_db
 def test_add_fills_a_draft_from_several_files_once(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("frontend.management.commands.add.open_data_folder", lambda: None)
+    monkeypatch.setattr("frontend.management.study_command.open_data_folder", lambda: None)
     study = new_study(None, load_protocol("pairwise").protocol).study
     files = saved(tmp_path, questions=QUESTIONS, Aster=ASTER, Birch=BIRCH)
     for outcome in ("2 cases and 4 answers", "Nothing to add"):

@@ -4,9 +4,7 @@ import html
 import re
 import unicodedata
 
-from cases.normalise.latex import without_delimiters
-
-from ..latex import FRACTION, LETTERS, MAX_NESTED_FRACTIONS, ROOT, SYMBOLS
+from ..latex import FRACTION, LETTERS, MAX_NESTED_FRACTIONS, ROOT, SYMBOLS, without_delimiters
 
 _ENTITY = re.compile(r"&(?:amp;)*((?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});)")
 _UNUSUAL = re.compile(r"[^\n\t -~]")
@@ -66,7 +64,7 @@ def spelled_out(text: str) -> str:
     if not (text.isascii() and text.replace("\n", "").isprintable()):
         text = unicodedata.normalize("NFC", _UNUSUAL.sub(lambda found: _plain(found[0]), text))
     if "\\" in text or "$" in text:
-        text = without_delimiters(text, lambda formula: "\\" * (formula[0] in "-+>") + formula)
+        text = without_delimiters(text)
         text = _COMMAND.sub(lambda m: SYMBOLS.get(m[1]) or LETTERS.get(m[1]) or m[0], text)
     for hint, pattern, replacement in _SPELLINGS:
         if hint in text:

@@ -4,33 +4,21 @@ import pickle
 import re
 import subprocess
 import sys
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
 from xml.parsers import expat
-from xml.parsers.expat import ExpatError
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import ZipFile, is_zipfile
 
 from annotate.errors import Refusal
 from cases.tables import limits
-from cases.tables.archives import check_members
+from cases.tables.archives import DAMAGE, check_members
 from cases.tables.problems import Problems, Unclear, listed, quoted, refuse_together
 from cases.tables.readers import sheet_process
 from cases.tables.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table
 from cases.tables.table import FileTable, Sought, folded
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
-# zipfile raises the middle ones for a cut-off, encrypted or oddly compressed member.
-_DAMAGE = (
-    BadZipFile,
-    zlib.error,
-    EOFError,
-    RuntimeError,
-    ValueError,
-    OSError,
-    ExpatError,
-)
 _Sheets = dict[str, list[GridRow]]
 
 
@@ -56,7 +44,7 @@ def _filled_sheets(path: Path, sought: Sought, visible: list[str]) -> _Sheets:
         if is_zipfile(path):  # An .xls is none.
             _check_size(path)
         sheets = _read_apart(path, sought.sheet, visible)
-    except _DAMAGE as error:
+    except (*DAMAGE, ValueError, expat.ExpatError) as error:
         raise Refusal(
             f"{path.name}: this is not a workbook that can be read; it is damaged, protected by "
             "a password or in another format. Open it and save it again as .xlsx."

@@ -1,24 +1,20 @@
 from argparse import ArgumentParser, Namespace
 
-from annotate.operations.data_folder import open_data_folder
 from annotate.wording import counted
-from cases.access import study_named
 from cases.key import names_to_remove
 from cases.models import Study
 from cases.storing.novelty import known_cases
 from frontend.management.answer_files import add_answer_file_options, answer_files
-from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
-from frontend.management.study_command import finish_blinding
+from frontend.management.study_command import StudyCommand, finish_blinding
 from reviews.batches.stock import stock_of
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import add_answers
 
 
-class Command(AnnotateCommand):
+class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
         add_answer_file_options(parser)
         new = parser.add_argument_group("for the file's new systems")
         new.add_argument("--guess-option", metavar="TEXT", help="what a right guess is")
@@ -29,11 +25,8 @@ class Command(AnnotateCommand):
             default=[],
             help="a maker or owner that a reviewer may have a conflict with; can be repeated",
         )
-        add_data_option(parser)
 
-    def run(self, options: Namespace) -> None:
-        open_data_folder()
-        study = study_named(options.study)
+    def run_on(self, study: Study, options: Namespace) -> None:
         case_alone = Protocol.stored(study.protocol).form.case_alone
         options.questions_only |= case_alone
         with answer_files(options, self.tell, known_cases(study), names_to_remove(study)) as file:

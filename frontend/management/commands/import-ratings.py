@@ -3,18 +3,15 @@ from pathlib import Path
 
 from adjudication.external.imported.entries import ROLES
 from adjudication.external.imported.importing import import_ratings
-from annotate.operations.data_folder import open_data_folder
-from cases.access import study_named
 from cases.importing.ratings import RatingColumns
 from cases.models import Study
 from cases.tables.vocabulary import option_for
-from frontend.management.base import AnnotateCommand, add_data_option, names
-from frontend.management.study_command import finish_blinding
+from frontend.management.base import names
+from frontend.management.study_command import StudyCommand, finish_blinding
 
 
-class Command(AnnotateCommand):
+class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
         parser.add_argument("file", metavar="FILE", type=Path, help="a table of ratings")
         columns = parser.add_argument_group("where the columns are not recognised")
         for role in ROLES:
@@ -24,11 +21,8 @@ class Command(AnnotateCommand):
         parser.add_argument(
             "--preview", action="store_true", help="say how it is read, and store nothing"
         )
-        add_data_option(parser)
 
-    def run(self, options: Namespace) -> None:
-        open_data_folder()
-        study = study_named(options.study)
+    def run_on(self, study: Study, options: Namespace) -> None:
         if study.state == Study.State.OPEN:  # A command cannot count on a worker.
             finish_blinding(self, study)
         named = {role: name for role in ROLES if (name := getattr(options, f"{role}_column"))}

@@ -1,18 +1,14 @@
 from argparse import ArgumentParser, Namespace
 
-from annotate.operations.data_folder import open_data_folder
-from cases.access import study_named
+from cases.models import Study
 from frontend.mail.addresses import last_site
-from frontend.management.base import AnnotateCommand, add_data_option
 from frontend.management.serving import link_lines
+from frontend.management.study_command import StudyCommand
 
 
-class Command(AnnotateCommand):
+class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
         parser.add_argument("--member", metavar="NAME", help="for this member alone")
-        add_data_option(parser)
 
-    def run(self, options: Namespace) -> None:
-        open_data_folder()
-        self.say("\n".join(link_lines(study_named(options.study), last_site(), options.member)))
+    def run_on(self, study: Study, options: Namespace) -> None:
+        self.say("\n".join(link_lines(study, last_site(), options.member)))

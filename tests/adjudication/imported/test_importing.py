@@ -296,7 +296,7 @@ def test_from_a_draft_to_the_report_by_pages():
 
 
 def test_the_command(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("annotate.operations.data_folder.open_data_folder", lambda: None)
+    monkeypatch.setattr("frontend.management.study_command.open_data_folder", lambda: None)
     study = waiting_study()
     (path := tmp_path / "votes.csv").write_text(spelt_out(VOTES.replace("winner", "best")))
     call_command("import-ratings", study.slug, str(path), "--value-column", "best")

@@ -135,7 +135,7 @@ def test_an_excluded_rater_s_items_go_to_the_panel_only_where_no_review_is_left(
 
 
 def test_the_commands(file, capsys, monkeypatch):
-    monkeypatch.setattr("annotate.operations.data_folder.open_data_folder", lambda: None)
+    monkeypatch.setattr("frontend.management.study_command.open_data_folder", lambda: None)
     study = waiting_study()
     call_command("import-ratings", study.slug, file(VOTES), "--preview")
     said = capsys.readouterr().out
