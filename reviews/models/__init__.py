@@ -1,4 +1,4 @@
-from reviews.models import collecting  # noqa: F401 - registers tables that are part of the key
+from reviews.models import collecting  # registers tables that are part of the key
 from reviews.models.assignments import THIRD_SLOT, Assignment, Attempt, Vacancy
 from reviews.models.guesses import Guess
 from reviews.models.objections import Objection
@@ -6,24 +6,3 @@ from reviews.models.panel import Bar, Notice, Profile
 from reviews.models.plans import Batch, Item, Plan, PlannedAnswer
 from reviews.models.submitted import Mark, Rating, Review
 from reviews.models.versions import Amendment, Form
-
-__all__ = [
-    "THIRD_SLOT",
-    "Amendment",
-    "Assignment",
-    "Attempt",
-    "Bar",
-    "Batch",
-    "Form",
-    "Guess",
-    "Item",
-    "Mark",
-    "Notice",
-    "Objection",
-    "Plan",
-    "PlannedAnswer",
-    "Profile",
-    "Rating",
-    "Review",
-    "Vacancy",
-]
