@@ -1,5 +1,3 @@
-"""An adjudicator's ruling on an objection, and what follows from it."""
-
 from dataclasses import dataclass, replace
 
 from django.db.models import Max, Q

@@ -1,5 +1,3 @@
-"""Which figures each version of the method changed."""
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,5 +1,3 @@
-"""Reads pairwise votes that were collected elsewhere."""
-
 import re
 from collections import Counter
 from collections.abc import Mapping

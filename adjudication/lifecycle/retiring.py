@@ -1,5 +1,3 @@
-"""Putting a study away, and deleting it."""
-
 from typing import Any
 
 from django.db.models import QuerySet

@@ -1,5 +1,3 @@
-"""The blind guesses, decoded with the key."""
-
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 

@@ -1,5 +1,3 @@
-"""A figure with its interval, or the reason why either is missing."""
-
 from dataclasses import dataclass
 from typing import Any, Literal
 

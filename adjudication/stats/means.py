@@ -1,5 +1,3 @@
-"""Means and shares over cases, with intervals."""
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 

@@ -1,5 +1,3 @@
-"""Telling a worker that there is work."""
-
 import logging
 import time
 from functools import partial

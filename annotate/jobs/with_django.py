@@ -1,5 +1,3 @@
-"""Running a function that needs Django in another process."""
-
 from collections.abc import Callable
 from functools import partial
 from multiprocessing import current_process

@@ -1,5 +1,3 @@
-"""Signing in."""
-
 from django.core.exceptions import ImproperlyConfigured
 
 from annotate.settings import variables

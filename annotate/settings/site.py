@@ -1,5 +1,3 @@
-"""What the site is made of."""
-
 from csp.constants import NONE, SELF
 
 LANGUAGE_CODE = "en-gb"

@@ -1,5 +1,3 @@
-"""Turning one original into a stored version of its blinded text."""
-
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher

@@ -1,5 +1,3 @@
-"""Reads a model judge's verdicts: on single answers, or on pairs."""
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,5 +1,3 @@
-"""What each column of a table is for."""
-
 from dataclasses import dataclass, field
 from pathlib import Path
 

@@ -1,5 +1,3 @@
-"""Reads a price list: a row for each test, with its price."""
-
 import re
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,5 +1,3 @@
-"""What goes into the import, and what comes out."""
-
 from dataclasses import dataclass, field
 from pathlib import Path
 

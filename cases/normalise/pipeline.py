@@ -1,5 +1,3 @@
-"""The steps from an original answer to its blinded text, in order."""
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,5 +1,3 @@
-"""Separates a model's reasoning from its final answer."""
-
 import re
 from dataclasses import dataclass
 

@@ -1,5 +1,3 @@
-"""One house style for quotes, dashes, ticks, arrows and spaces."""
-
 import re
 
 _HOUSE_CHARACTERS = str.maketrans(

@@ -1,5 +1,3 @@
-"""What goes into the normaliser and what comes out."""
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal

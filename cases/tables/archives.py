@@ -1,5 +1,3 @@
-"""ZIP files, read within the limits."""
-
 import shutil
 import zlib
 from collections.abc import Iterator

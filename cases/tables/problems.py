@@ -1,5 +1,3 @@
-"""Gathers the faults of files into one refusal."""
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 

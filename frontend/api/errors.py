@@ -1,5 +1,3 @@
-"""The one shape of the API's errors."""
-
 from collections.abc import Iterable
 
 from django.http import HttpRequest, JsonResponse

@@ -1,5 +1,3 @@
-"""Which error answers which exception."""
-
 from collections.abc import Iterator
 from typing import Any
 

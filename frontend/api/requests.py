@@ -1,5 +1,3 @@
-"""Reading a request: its token and its body."""
-
 import json
 import math
 import re

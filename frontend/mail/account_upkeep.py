@@ -1,5 +1,3 @@
-"""What accounts need done in the background."""
-
 import logging
 
 from django.conf import settings

@@ -1,5 +1,3 @@
-"""A reviewer's background, as they or the coordinator fill it in."""
-
 from dataclasses import fields
 from typing import Any
 from zoneinfo import available_timezones

@@ -1,5 +1,3 @@
-"""What pages are put together with."""
-
 from collections.abc import Hashable
 from functools import lru_cache
 from pathlib import Path

@@ -1,5 +1,3 @@
-"""A reviewer's background, declared conflicts and consent."""
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields

@@ -1,5 +1,3 @@
-"""The order of one reviewer's queue, and the hidden repeats in it."""
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass

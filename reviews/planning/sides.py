@@ -1,5 +1,3 @@
-"""The side on which each of an item's reviewers sees its answers."""
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

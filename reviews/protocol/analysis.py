@@ -1,5 +1,3 @@
-"""The protocol's plan of analysis."""
-
 from datetime import date
 from typing import Annotated
 

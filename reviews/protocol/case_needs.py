@@ -1,5 +1,3 @@
-"""What a form needs every case to have."""
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 

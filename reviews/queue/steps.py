@@ -1,5 +1,3 @@
-"""What a reviewer can be sent to."""
-
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum

@@ -1,5 +1,3 @@
-"""What a reviewer has entered and not yet submitted."""
-
 import re
 from collections.abc import Collection
 from datetime import timedelta

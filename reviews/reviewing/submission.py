@@ -1,5 +1,3 @@
-"""Storing what a reviewer has submitted."""
-
 from enum import Enum
 
 from annotate.db.prepared import save_fields

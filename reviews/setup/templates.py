@@ -1,5 +1,3 @@
-"""What a coordinator reads when choosing a template."""
-
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path

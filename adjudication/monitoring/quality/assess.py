@@ -1,5 +1,3 @@
-"""Gathers every measure of each reviewer."""
-
 from dataclasses import dataclass
 
 from adjudication.monitoring.quality.agreement import agreement, checks, consistency

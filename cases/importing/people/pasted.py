@@ -1,5 +1,3 @@
-"""Turns a pasted list into a table."""
-
 import csv
 
 from annotate.errors import Refusal

@@ -1,5 +1,3 @@
-"""Turns a table's rows into ratings, whichever its layout."""
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path

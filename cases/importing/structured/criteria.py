@@ -1,5 +1,3 @@
-"""The checklist that belongs to a case."""
-
 import re
 from typing import Any
 

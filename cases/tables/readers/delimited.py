@@ -1,5 +1,3 @@
-"""CSV and its relatives, whichever separator they use."""
-
 import csv
 import re
 from collections.abc import Iterator

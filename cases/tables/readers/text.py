@@ -1,5 +1,3 @@
-"""Turns a file into lines of text."""
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

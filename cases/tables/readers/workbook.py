@@ -1,5 +1,3 @@
-"""Excel and OpenDocument workbooks."""
-
 import pickle
 import re
 import subprocess

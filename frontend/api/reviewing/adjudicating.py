@@ -1,5 +1,3 @@
-"""The second stage of a dispute, and the ruling on an objection."""
-
 from rest_framework import serializers as s
 
 from adjudication.disputes import rulings, second_stage

@@ -1,5 +1,3 @@
-"""Reviewing one item."""
-
 from rest_framework import serializers as s
 
 from adjudication.disputes import completion

@@ -1,5 +1,3 @@
-"""A study's records, and its audit trail."""
-
 from rest_framework import serializers as s
 
 from adjudication.monitoring.dashboard.trail import TrailReader

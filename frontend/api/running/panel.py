@@ -1,5 +1,3 @@
-"""Who is in a study, and how they get in."""
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any

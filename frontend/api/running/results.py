@@ -1,5 +1,3 @@
-"""Ending a study, and what it found."""
-
 import json
 
 from django.http import JsonResponse

@@ -1,5 +1,3 @@
-"""Signing in: by password, by a link, and with a second factor’s code."""
-
 from typing import cast
 
 from allauth.account import views as allauth

@@ -1,5 +1,3 @@
-"""An account's tokens for the API."""
-
 from django import forms
 from django.conf import settings
 from django.contrib import messages

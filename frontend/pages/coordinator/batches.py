@@ -1,5 +1,3 @@
-"""Making a batch, checking its plan, and steering it."""
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse

@@ -1,5 +1,3 @@
-"""One member: their profile, duties and standing, and erasing their name."""
-
 from collections.abc import Callable
 from functools import partial
 

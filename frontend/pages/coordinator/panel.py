@@ -1,5 +1,3 @@
-"""Who is in a study, and inviting more."""
-
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any

@@ -1,5 +1,3 @@
-"""The choices on an upload's page."""
-
 from dataclasses import replace
 from typing import Any
 

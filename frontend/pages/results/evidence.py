@@ -1,5 +1,3 @@
-"""A study's records, and its audit trail."""
-
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse

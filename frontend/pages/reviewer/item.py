@@ -1,5 +1,3 @@
-"""Reviewing an item: its form, its draft, and undoing a slip."""
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login

@@ -1,5 +1,3 @@
-"""Skipping an item, objecting to it, and asking to correct a review."""
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse

@@ -1,5 +1,3 @@
-"""A clinician writing a comparison answer."""
-
 from dataclasses import replace
 
 from django.contrib import messages
