@@ -1,7 +1,7 @@
 """What the commands share: plain errors, a progress line, and their common options."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
@@ -58,10 +58,14 @@ class AnnotateCommand(BaseCommand):
         return show
 
 
+class DataCommand(AnnotateCommand):
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        folder = "the data folder (default: ./annotate-data)"
+        parser.add_argument("--data", metavar="DIR", help=folder)
+        return parser
+
+
 def names(text: str) -> tuple[str, ...]:
     """For an option that takes a list, such as A,B,C."""
     return tuple(name.strip() for name in text.split(",") if name.strip())
-
-
-def add_data_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--data", metavar="DIR", help="the data folder (default: ./annotate-data)")

@@ -15,7 +15,7 @@ from cases.membership.links import issue_link
 from cases.membership.members import roles_of
 from cases.models import Member, Study
 from frontend.mail.addresses import link_address, remember_site, site_address
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 from frontend.server.processes import more_servers
 from frontend.server.web import web_server
 from reviews.batches.storing_plans import make_and_store, plans_to_make
@@ -39,9 +39,8 @@ def _whose(member: Member) -> str:
     return f"{role.replace(' ', '-'):<12}" + ("" if unnamed else f"{member.name}  ")
 
 
-class ServingCommand(AnnotateCommand):
+class ServingCommand(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_data_option(parser)
         parser.add_argument("--port", type=int, default=8000, help="default: 8000")
         parser.add_argument("--host", default="127.0.0.1", help="default: this computer alone")
 

@@ -12,7 +12,7 @@ from annotate.wording import counted
 from cases.access import study_named
 from cases.blinding.runs import newest_run, normalise_answers
 from cases.models import Study
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import AnnotateCommand, DataCommand
 from reviews.batches.creation import pending_plan
 from reviews.batches.preview import plan_workload
 from reviews.batches.storing_plans import make_and_store
@@ -23,11 +23,10 @@ def finish_blinding(command: AnnotateCommand, study: Study) -> None:
     normalise_answers(newest_run(study), command.progress("Normalising"))
 
 
-class StudyCommand(AnnotateCommand):
+class StudyCommand(DataCommand):
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         common = ArgumentParser(add_help=False)
         common.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
-        add_data_option(common)
         return super().create_parser(prog_name, subcommand, parents=[common], **kwargs)
 
     def run(self, options: Namespace) -> None:

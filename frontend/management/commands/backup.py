@@ -6,14 +6,13 @@ from django.template.defaultfilters import filesizeformat
 
 from annotate.operations.backup.saving import save_backup
 from annotate.operations.data_folder import reach_database, refuse_new_folder
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 from frontend.management.files import draft_for
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path, help="such as monday.zip")
-        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         path = options.file

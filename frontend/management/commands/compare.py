@@ -8,14 +8,14 @@ from adjudication.publishing.comparing.changes import Comparison, comparison_pag
 from adjudication.publishing.comparing.studies import compare_studies
 from adjudication.stats.estimate import Estimate
 from annotate.operations.data_folder import open_data_folder
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 from frontend.management.files import draft_for
 from frontend.reporting.standalone import standalone
 
 FORMAT_VERSION = 1
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("earlier", metavar="EARLIER", help="a study, such as study-1")
         parser.add_argument("later", metavar="LATER")
@@ -23,7 +23,6 @@ class Command(AnnotateCommand):
         parser.add_argument("--after", metavar="SYSTEM", default="", help="of the later study")
         parser.add_argument("--json", action="store_true")
         parser.add_argument("--out", metavar="PAGE.html", type=Path, help="also write it as a page")
-        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()

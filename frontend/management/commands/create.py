@@ -1,12 +1,12 @@
 from argparse import ArgumentParser, Namespace
 
 from annotate.operations.data_folder import prepare_data_folder
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 from reviews.protocol.document import load_protocol, template_names
 from reviews.setup.drafting import new_study
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--form",
@@ -15,7 +15,6 @@ class Command(AnnotateCommand):
             help=f"{', '.join(template_names())}, or a protocol file (default: pairwise)",
         )
         parser.add_argument("--title", default="", help="reviewers see it, so name no system")
-        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         file = load_protocol(options.form)

@@ -5,10 +5,10 @@ from annotate.errors import Refusal
 from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
 from cases.membership.members import roles_of
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     help = "Erase a person's name, address, profile and account everywhere. Their reviews stay."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -17,7 +17,6 @@ class Command(AnnotateCommand):
         whose.add_argument("--study", metavar="STUDY", help="with --member: one that they are in")
         parser.add_argument("--member", metavar="NAME")
         parser.add_argument("--confirm", action="store_true", help="without it, only list them")
-        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()

@@ -4,7 +4,7 @@ from pathlib import Path
 from adjudication.snapshot.build import is_large
 from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 from frontend.management.files import draft_for
 from frontend.reporting.downloads import DOWNLOADS, write_download
 
@@ -15,7 +15,7 @@ _SYSTEMS = {
 }
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY", help="as in its address, such as study-1")
         parser.add_argument(
@@ -28,7 +28,6 @@ class Command(AnnotateCommand):
             "bundle: the evidence, for `annotate verify`; site: pages to publish",
         )
         parser.add_argument("--out", required=True, metavar="FILE", type=Path)
-        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()

@@ -1,13 +1,10 @@
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from annotate.operations.data_folder import go_on_without_the_key
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 
 
-class Command(AnnotateCommand):
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        add_data_option(parser)
-
+class Command(DataCommand):
     def run(self, options: Namespace) -> None:
         go_on_without_the_key()
         self.say(

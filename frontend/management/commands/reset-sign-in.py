@@ -6,10 +6,10 @@ from annotate.operations.data_folder import open_data_folder
 from cases.access import account_at, member_named, study_named
 from cases.membership.recovery import reset_sign_in
 from frontend.mail.addresses import last_site, link_address
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     help = (
         "Remove an account's second factor, password and single sign-on, end its sessions and "
         "tokens, and print a link for its owner."
@@ -20,7 +20,6 @@ class Command(AnnotateCommand):
         whose.add_argument("--email", metavar="ADDRESS", help="the account that signs in with it")
         whose.add_argument("--study", metavar="STUDY", help="with --member: that member's account")
         parser.add_argument("--member", metavar="NAME")
-        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()

@@ -5,10 +5,10 @@ from annotate.errors import Refusal
 from annotate.operations.backup.archive import reading
 from annotate.operations.backup.restoring import restore_backup
 from annotate.operations.data_folder import reach_database
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path, help="from `annotate backup`")
         parser.add_argument(
@@ -19,7 +19,6 @@ class Command(AnnotateCommand):
             action="store_true",
             help="if the secret key is lost; people then set theirs up again",
         )
-        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         try:

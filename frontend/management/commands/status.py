@@ -8,15 +8,14 @@ from adjudication.monitoring.dashboard.status import progress_for
 from annotate.operations.data_folder import open_data_folder
 from cases.access import study_named
 from cases.models import Study
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 from reviews.setup.checklist import checklist_of
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY", nargs="?", help="such as study-1")
         parser.add_argument("--json", action="store_true")
-        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()

@@ -9,10 +9,10 @@ from annotate.errors import Refusal
 from annotate.operations.data_folder import open_data_folder
 from cases.access import account_at, member_named, study_named
 from cases.membership.links import issue_link, use_link
-from frontend.management.base import AnnotateCommand, add_data_option, names
+from frontend.management.base import DataCommand, names
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         whose = parser.add_mutually_exclusive_group(required=True)
         whose.add_argument("--email", metavar="ADDRESS", help="the account that signs in with it")
@@ -28,7 +28,6 @@ class Command(AnnotateCommand):
         parser.add_argument(
             "--days", type=int, default=tokens.USUAL_DAYS, help=f"default: {tokens.USUAL_DAYS}"
         )
-        add_data_option(parser)
 
     def run(self, options: Namespace) -> None:
         open_data_folder()

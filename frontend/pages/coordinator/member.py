@@ -22,7 +22,6 @@ from frontend.pages.study_page import PageForm, reason_field, show, study_page, 
 from reviews.panel import standing
 from reviews.panel.invitations import mail_invitation
 from reviews.panel.profiles import set_background
-from reviews.panel.standing import is_erased
 from reviews.protocol.document import Protocol
 from reviews.staffing.roster import profiles_of
 
@@ -107,7 +106,7 @@ def new_link(request: HttpRequest, member: Member, member_id: int) -> HttpRespon
 def erase_page(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     person = get_object_or_404(member.study.members, pk=member_id)
     back = redirect("member", member.study.slug, member_id)
-    if is_erased(person):  # After a double click.
+    if standing.is_erased(person):  # After a double click.
         return back
     traces, form = traces_of(person, member), PageForm.of(request, "erase")
     if form.is_valid():
