@@ -48,8 +48,7 @@ def refill_if_bare(item: Item) -> None:
 
 
 def _displace(opinion: Assignment) -> None:
-    opinion.displaced = True
-    opinion.save(update_fields=["displaced"])
+    opinion.change(displaced=True)
     if opinion.slot and opinion.slot != THIRD_SLOT:  # A dispute seats its own expert.
         opinion.study_item.vacancies.create(slot=opinion.slot, swapped=opinion.swapped)
 

@@ -99,14 +99,12 @@ def rule(
         _close(objection, outcome, reason)
         record(study, adjudicator, "objection.ruled", objection=objection.pk, outcome=outcome)
         _carry_out(study, objection, reference)
-        profile.last_active_at = timezone.now()
-        profile.save(update_fields=["last_active_at"])
+        profile.change(last_active_at=timezone.now())
     return True
 
 
 def _close(objection: Objection, outcome: str, reason: str) -> None:
-    objection.outcome, objection.ruling, objection.ruled_at = outcome, reason, timezone.now()
-    objection.save(update_fields=["outcome", "ruling", "ruled_at"])
+    objection.change(outcome=outcome, ruling=reason, ruled_at=timezone.now())
     upheld = outcome != Outcome.REJECTED
     objection.assignment.reviewer.notices.create(
         title=N_("The adjudicator agrees with you")
@@ -155,8 +153,7 @@ def _correct_reference(study: Study, objection: Objection, reference: str) -> No
     case = objection.assignment.study_item.case
     if reference in ("", read_text([case.reference])):
         raise Refusal(_("Write the corrected reference answer."))
-    case.reference = reference
-    case.save(update_fields=["reference"])
+    case.change(reference=reference)
     for item in case.items.filter(voided="", form__document__show_reference=True):
         _void(study, item, again=True)
 
@@ -178,8 +175,7 @@ def bar_the_informed(replaced: Item, fresh: Item) -> None:
 
 def _void(study: Study, item: Item, *, again: bool) -> None:
     """Its reviews are kept, and count nowhere."""
-    item.voided = Item.Voided.REPLACED if again else Item.Voided.ANNULLED
-    item.save(update_fields=["voided"])
+    item.change(voided=Item.Voided.REPLACED if again else Item.Voided.ANNULLED)
     record(study, None, f"item.{item.voided}", item=item.pk)
     cancel(item.assignments.to_do())
     item.vacancies.all().delete()

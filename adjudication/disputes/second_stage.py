@@ -108,8 +108,7 @@ def decide(
         decision = assignment.decisions.create(
             reviews=opinions.review_ids(), values=values, reason=reason
         )
-        profile.last_active_at = timezone.now()
-        profile.save(update_fields=["last_active_at"])
+        profile.change(last_active_at=timezone.now())
         digest = sha256(decision.line)
         record(study, assignment.reviewer, "dispute.decided", decision=decision.pk, digest=digest)
         reconsider(study, assignment.study_item)

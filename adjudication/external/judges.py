@@ -108,8 +108,6 @@ def store_collected(collection: Collection) -> None:
             names = ("judge", "answer_1", "answer_2", "value", "ratings", "version")
             insert(JudgeVerdict, names, [(judge.pk, *row) for row in rows])
             record(study, None, "judge.imported", judge=judge.pk, verdicts=len(rows))
-        collection.unreadable = sum(
-            row[2] == UNREADABLE for rows in by_judge.values() for row in rows
-        )
-        collection.save(update_fields=["unreadable"])
+        unreadable = sum(row[2] == UNREADABLE for rows in by_judge.values() for row in rows)
+        collection.change(unreadable=unreadable)
         close(collection)

@@ -57,8 +57,7 @@ def unlock_study(
         _require_proof(actor, signed_in_freshly, "unlock")
         if method_of_verdicts(study) < METHOD_VERSION:
             CatchUp.objects.get_or_create(study=study)
-        study.state, study.locked_at, study.early_lock_reason = Study.State.OPEN, None, ""
-        study.save(update_fields=["state", "locked_at", "early_lock_reason"])
+        study.change(state=Study.State.OPEN, locked_at=None, early_lock_reason="")
         signed = study.records.filter(kind=Record.Kind.LOCK).latest("number")
         record(study, actor, "study.unlocked", reason=reason, cancels=signed.number)
         if unreached(newest_run(study)).exists():  # The lock cut its blinding short.
@@ -79,9 +78,8 @@ def unblind_by_command(study: Study) -> None:
 def _unblind(study: Study, actor: Member | None, signed_in_freshly: bool) -> None:
     with changing(study.pk, Study.State.LOCKED) as study:
         _require_proof(actor, signed_in_freshly, "unblind")
-        study.state = Study.State.UNBLINDED
-        study.unblinded_at = study.unblinded_at or timezone.now()  # The first time counts.
-        study.save(update_fields=["state", "unblinded_at"])
+        at = study.unblinded_at or timezone.now()  # The first time counts.
+        study.change(state=Study.State.UNBLINDED, unblinded_at=at)
         record(study, actor, "study.unblinded")
 
 

@@ -121,9 +121,8 @@ def _check(study: Study, member: Member, actor: Member | None, leaving: list[Mem
 def _erase_member(study: Study, member: Member, actor: Member | None) -> None:
     if not (member.removed_at or member.imported):
         standing.end_access(study, member, actor)
-    member.name = _placeholder(study) + IMPORTED * member.imported
-    member.user, member.email, member.invitation_mail = None, "", ""
-    member.save(update_fields=["name", "user", "email", "invitation_mail"])
+    name = _placeholder(study) + IMPORTED * member.imported
+    member.change(name=name, user=None, email="", invitation_mail="")
     member.links.all().delete()
     Profile.objects.filter(member=member).update(**asdict(Background()), conflicts=[])
     for plan in Plan.objects.filter(batch__study=study).only("inputs"):

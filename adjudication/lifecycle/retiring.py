@@ -28,8 +28,7 @@ def archive_study(study: Study, actor: Member | None, *, archived: bool = True) 
         if study.state == Study.State.OPEN:
             raise Refusal("Reviewers are still at work in this study. Lock it first.")
         if archived != bool(study.archived_at):
-            study.archived_at = timezone.now() if archived else None
-            study.save(update_fields=["archived_at"])
+            study.change(archived_at=timezone.now() if archived else None)
             record(study, actor, "study.archived" if archived else "study.restored")
 
 

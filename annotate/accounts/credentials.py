@@ -60,9 +60,8 @@ def connect_sign_on(user: User, sign_on_id: str) -> None:
 def disconnect_sign_on(user: User) -> None:
     if not user.has_usable_password():
         raise Refusal(gettext_noop("Set a password first, so that you can still sign in."))
-    user.sign_on_id = None
     with transaction.atomic():
-        user.save(update_fields=["sign_on_id"])
+        user.change(sign_on_id=None)
         end_access(user)
 
 

@@ -4,8 +4,10 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
 
+from annotate.db.rows import Changeable
 
-class User(AbstractBaseUser):
+
+class User(AbstractBaseUser, Changeable):
     name = models.CharField(max_length=200)
     # Null until its owner sets a password: a link alone is enough to review.
     email = models.EmailField(unique=True, null=True)  # noqa: DJ001

@@ -74,7 +74,6 @@ def _recovery_codes(user: User) -> Any:
 
 
 def _start_anew(user: User, *, has_one: bool) -> None:
-    user.has_second_factor = has_one
-    user.save(update_fields=["has_second_factor"])
+    user.change(has_second_factor=has_one)
     Authenticator.objects.filter(user=user).delete()
     end_access(user)

@@ -57,9 +57,7 @@ def remove_rule(actor: Member, rule_id: int) -> None:
 
 def release_answer(actor: Member, answer_id: int, version: int) -> None:
     with _deciding(actor, answer_id, version) as answer:
-        answer.state, answer.released = Answer.State.READY, answer.latest
-        answer.recalled = False
-        answer.save(update_fields=["state", "released", "recalled"])
+        answer.change(state=Answer.State.READY, released=answer.latest, recalled=False)
         record(actor.study, actor, "answer.released", answer=answer.pk, version=version)
 
 
@@ -91,8 +89,7 @@ def exclude_answer(actor: Member, answer_id: int, version: int, reason: str) -> 
     with _deciding(actor, answer_id, version) as answer:
         if answer.released:
             raise Refusal("Reviewers may have seen this answer, so it cannot be left out. Edit it.")
-        answer.state = Answer.State.EXCLUDED
-        answer.save(update_fields=["state"])
+        answer.change(state=Answer.State.EXCLUDED)
         record(actor.study, actor, "answer.excluded", answer=answer.pk, reason=reason)
 
 

@@ -45,6 +45,5 @@ def set_hidden_exports(actor: Member, allowed: bool, reason: str) -> None:
     reason = stated(reason, "this change")
     with changing(actor.study_id) as study:
         if study.exports_hidden != allowed:
-            study.exports_hidden = allowed
-            study.save(update_fields=["exports_hidden"])
+            study.change(exports_hidden=allowed)
             record(study, actor, "case.hidden_exports_set", allowed=allowed, reason=reason)

@@ -27,7 +27,6 @@ def create_first_account(name: str, email: str, password: str) -> User:
     if not is_unclaimed():
         raise NotFound
     user = create_account(name)
-    user.creates_studies = True
-    user.save(update_fields=["creates_studies"])
+    user.change(creates_studies=True)
     set_credentials(user, email, password)
     return user

@@ -106,11 +106,9 @@ def admit(member: Member, user: User) -> None:
     if member.holds_key and member.user_id is None:
         # Whoever handed the key over has seen its link, which must not outlive a second one.
         member.links.filter(used_in="").delete()
-    member.user = user
-    member.save(update_fields=["user"])
+    member.change(user=user)
     if member.coordinates:
-        user.creates_studies = True
-        user.save(update_fields=["creates_studies"])
+        user.change(creates_studies=True)
 
 
 def _use_members_link(study_id: int, token: str, browser: str, account: User | None) -> User:

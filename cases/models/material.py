@@ -3,12 +3,13 @@
 from django.db import models
 from django.utils import timezone
 
+from annotate.db.rows import Changeable
 from cases.models.blinding import BlindingRun
 from cases.models.study import Study
 from cases.models.uploads import Intake
 
 
-class Case(models.Model):
+class Case(Changeable):
     # It has one of the two. No query by study finds a case that an intake owns.
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="cases")
     intake = models.ForeignKey(Intake, models.CASCADE, null=True, related_name="cases")
@@ -56,7 +57,7 @@ class CaseImage(models.Model):
         constraints = [models.UniqueConstraint(fields=["case", "number"], name="distinct_images")]
 
 
-class Answer(models.Model):
+class Answer(Changeable):
     class State(models.TextChoices):
         SEALED = "sealed"  # not yet normalised
         HELD = "held"

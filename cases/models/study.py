@@ -3,8 +3,10 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from annotate.db.rows import Changeable
 
-class Study(models.Model):
+
+class Study(Changeable):
     class State(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -36,7 +38,7 @@ class Study(models.Model):
         return str(self.protocol["study"]["title"])
 
 
-class Member(models.Model):
+class Member(Changeable):
     class Mail(models.TextChoices):
         DUE = "due"
         SENT = "sent"

@@ -100,8 +100,7 @@ def resume(study: Study, assignment: Assignment, caps: BreaksSection) -> bool:
         return False
     is_uncounted = caps.item_minutes is None and assignment.counted_to is None
     if is_uncounted and time_shown(assignment) > MOST_ACTIVE:
-        assignment.shown_at = timezone.now()  # They have been away, and that is not work.
-        assignment.save(update_fields=["shown_at"])
+        assignment.change(shown_at=timezone.now())  # They have been away, and that is not work.
     return True
 
 

@@ -137,8 +137,7 @@ def _mend_if_listed(
                 "While a collection is under way, only the model, the temperature and the limit "
                 "can change. Finish or discard it first."
             )
-    known.settings = given.model_dump(mode="json")
-    known.save(update_fields=["settings"])
+    known.change(settings=given.model_dump(mode="json"))
     record(study, actor, "respondent.mended", kind=kind.value)
     return True
 

@@ -120,8 +120,7 @@ def end(collection: Collection, state: Collection.State) -> None:
     bar_writers(collection.study)
     collection.calls.update(reply=None)
     collection.scripts.update(text="")
-    collection.state = state
-    collection.save(update_fields=["state"])
+    collection.change(state=state)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from annotate.db.prepared import Prepared
+from annotate.db.rows import Changeable
 from cases.material.exams.options import options_of
 from cases.material.parts import stored_parts
 from cases.models import BlindedText, Member
@@ -58,7 +59,7 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
         return self.filter(state=Assignment.State.WAITING, opened_at=None).released()
 
 
-class Assignment(models.Model):
+class Assignment(Changeable):
     """One that was never opened is deleted when its work moves; any other is withdrawn."""
 
     class Purpose(models.TextChoices):
@@ -210,7 +211,7 @@ def _progress(assignment: int) -> models.QuerySet[Assignment, Any]:
     return held.values_list(*Assignment.PROGRESS, "drafted_at")
 
 
-class Attempt(models.Model):
+class Attempt(Changeable):
     """What a training assignment has in place of an item."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="attempt")
@@ -221,7 +222,7 @@ class Attempt(models.Model):
     passed = models.BooleanField(null=True)
 
 
-class Vacancy(models.Model):
+class Vacancy(Changeable):
     """A slot that nobody holds. Each slot of an item has a live assignment or a vacancy."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="vacancies")

@@ -4,12 +4,13 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from annotate.db.rows import Changeable
 from cases.models import BlindedText, Case, Member, Study
 from reviews.models.assignments import new_token
 from reviews.models.respondent_kinds import Kind
 
 
-class Respondent(models.Model):
+class Respondent(Changeable):
     """A system or a judge that the study itself asks. Once it has replied, it never changes."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="+")
@@ -25,7 +26,7 @@ class Respondent(models.Model):
         ]
 
 
-class Collection(models.Model):
+class Collection(Changeable):
     class State(models.TextChoices):
         RUNNING = "running"
         PAUSED = "paused"

@@ -2,11 +2,12 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotate.db.rows import Changeable
 from cases.models import Member
 from reviews.models.assignments import Assignment, new_token
 
 
-class Objection(models.Model):
+class Objection(Changeable):
     class About(models.TextChoices):
         ITEM = "item", _("This item")
         REFERENCE = "reference", _("The reference answer")

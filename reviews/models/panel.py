@@ -1,12 +1,13 @@
 from django.db import models
 from django.utils import timezone
 
+from annotate.db.rows import Changeable
 from cases.models import Answer, Case, Member
 from reviews.models.assignments import Assignment, new_token
 from reviews.models.plans import Item
 
 
-class Profile(models.Model):
+class Profile(Changeable):
     """Every member who reviews has one."""
 
     class Training(models.TextChoices):

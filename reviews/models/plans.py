@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from annotate.db.rows import Changeable
 from cases.models import Answer, Case, Study
 from reviews.models.versions import Form
 
@@ -45,7 +46,7 @@ class PlannedAnswer(models.Model):
     answer = models.OneToOneField(Answer, models.CASCADE, related_name="planned")
 
 
-class Item(models.Model):
+class Item(Changeable):
     """Which of a pair is `answer_1` is drawn by lot, and says nothing of its side."""
 
     class Voided(models.TextChoices):

@@ -110,9 +110,7 @@ def _may_be_disputed(roster: Roster, item: Item) -> bool:
 def take_up_objection(study: Study, objection: Objection, adjudicator: Member) -> str:
     """Return the token of its page. The caller holds the study's lock."""
     if objection.adjudicator_id != adjudicator.pk:
-        objection.adjudicator, objection.taken_up_at = adjudicator, timezone.now()
-        objection.token = new_token()
-        objection.save(update_fields=["adjudicator", "taken_up_at", "token"])
+        objection.change(adjudicator=adjudicator, taken_up_at=timezone.now(), token=new_token())
         objection.seen_by.add(adjudicator)
         item = objection.assignment.item
         if item is None:  # They now know this check item.

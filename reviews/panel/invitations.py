@@ -51,8 +51,7 @@ def mail_invitation(member: Member, actor: Member | None) -> None:
     if not (member.email and may_issue_link(actor, member)):
         raise Refusal(f"No link can be mailed to {member.name}.")
     with changing(member.study_id) as study:
-        member.invitation_mail = Member.Mail.DUE
-        member.save(update_fields=["invitation_mail"])
+        member.change(invitation_mail=Member.Mail.DUE)
         _INVITATION.revoke(member.pk)
         record(study, actor, "invitation.mail_asked", member=member.pk)
         nudge("frontend.tasks.send_invitations")

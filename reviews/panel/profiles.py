@@ -77,8 +77,7 @@ def give_consent(reviewer: Member, digest: str) -> None:
             raise Refusal(N_("The consent text has just been changed. Please read it again."))
         profile = profile_of(reviewer)
         if profile.consent != text:
-            profile.consent, profile.last_active_at = text, timezone.now()
-            profile.save(update_fields=["consent", "last_active_at"])
+            profile.change(consent=text, last_active_at=timezone.now())
             record(study, reviewer, "consent.given", amendments=study.amendments.count())
 
 

@@ -74,8 +74,7 @@ def end_access(study: Study, member: Member, actor: Member | None) -> None:
     if member.reviews:
         ask_recheck(study, profile_of(member))
         member.guesses.filter(made_at=None).delete()
-    member.removed_at, member.invitation_mail = timezone.now(), ""
-    member.save(update_fields=["removed_at", "invitation_mail"])
+    member.change(removed_at=timezone.now(), invitation_mail="")
     member.links.all().delete()
     record(study, actor, "member.removed", member=member.pk)
 

@@ -26,8 +26,7 @@ def skip(assignment: Assignment, reason: str, fault: str = "") -> bool:
             return assignment.state == Assignment.State.WITHDRAWN
         if reason == Skip.FAULTY and fault.strip():
             raise_objection(assignment, Objection.About.ITEM, fault)
-        assignment.skip = reason
-        assignment.save(update_fields=["skip"])
+        assignment.change(skip=reason)
         ending = [assignment]
         if item := assignment.item:
             covered: dict[str, list[int | None]] = {

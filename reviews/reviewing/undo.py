@@ -56,6 +56,5 @@ def store_undo(study: Study, assignment: Assignment, response: Response) -> bool
     add_revision(study, assignment, content, "review.undone")
     if assignment.item_id is None:
         mark(assignment, content.ratings)
-    assignment.draft = as_draft(assignment.shown_form, response)
-    assignment.save(update_fields=["draft"])
+    assignment.change(draft=as_draft(assignment.shown_form, response))
     return True

@@ -72,8 +72,7 @@ def amend(
         amendment = study.amendments.create(
             number=next_number, reason=reason, sections=sections, before=before
         )
-        study.protocol = after
-        study.save(update_fields=["protocol"])
+        study.change(protocol=after)
         _apply(study, sections)
         if bears_on_blinding(before, after):
             request_run(study)
@@ -122,8 +121,7 @@ def _apply(study: Study, sections: list[str]) -> None:
         training = Assignment.objects.filter(reviewer__study=study, item=None)
         cancel(training.to_do().filter(attempt__round__gt=0) | training.unbegun())
         for profile in profiles.filter(training=Profile.Training.BEGUN):
-            profile.training, profile.round = Profile.Training.DUE, profile.round + 1
-            profile.save(update_fields=["training", "round"])
+            profile.change(training=Profile.Training.DUE, round=profile.round + 1)
     if "panel" in sections:
         profiles.update(needs_recheck=True)
     search_again(study)

@@ -121,8 +121,7 @@ def hand_over_key(actor: Member, name: str) -> tuple[Member, str]:
         if not may_hand_over_key(actor):
             raise Refusal("You have had the answers, or are to rate them, so you cannot be blind.")
         holder = add_member(study, name, Role.KEY_HOLDER, actor=actor)
-        actor.holds_key = False
-        actor.save(update_fields=["holds_key"])
+        actor.change(holds_key=False)
         record(study, actor, "key.handed_over", member=holder.pk)
         return holder, issue_link(holder)
 

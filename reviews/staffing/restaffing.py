@@ -24,8 +24,7 @@ def in_lots(rows: Sequence[T], size: int = _READ_AT_ONCE) -> Iterator[Sequence[T
 
 def ask_recheck(study: Study, profile: Profile) -> None:
     """The caller holds the study's lock."""
-    profile.needs_recheck = True
-    profile.save(update_fields=["needs_recheck"])
+    profile.change(needs_recheck=True)
     search_again(study)
 
 
@@ -68,8 +67,7 @@ def recheck(study: Study, profile: Profile) -> None:
         if (excess := firsts.count() - profile.capacity) > 0:
             for lot in in_lots(list(firsts.unbegun().order_by("-position")[:excess])):
                 vacate(study, lot)
-    profile.needs_recheck = False
-    profile.save(update_fields=["needs_recheck"])
+    profile.change(needs_recheck=False)
     search_again(study)
 
 

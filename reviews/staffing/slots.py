@@ -52,8 +52,7 @@ def fill(study: Study, vacancies: Sequence[Vacancy]) -> None:
     roster = Roster(study, [vacancy.item for vacancy in vacancies])
     for vacancy in vacancies:
         if (member := _best(roster, vacancy)) is None:
-            vacancy.remedy = _remedy(roster, vacancy)
-            vacancy.save(update_fields=["remedy"])
+            vacancy.change(remedy=_remedy(roster, vacancy))
         else:
             seat(roster, vacancy, member)
 

@@ -48,8 +48,7 @@ def assign_exercise(
 def mark(assignment: Assignment, ratings: Ratings) -> None:
     attempt = assignment.attempt
     exercise = Exercise(**attempt.exercise)
-    attempt.passed = exercise.is_passed(assignment.shown_form, ratings)
-    attempt.save(update_fields=["passed"])
+    attempt.change(passed=exercise.is_passed(assignment.shown_form, ratings))
     if exercise.use == "practice":
         assignment.reviewer.notices.create(
             title=N_("You agree with the study team")

@@ -21,10 +21,10 @@ def next_in_course(study: Study, profile: Profile) -> Assignment | Notice | None
     """None if there was nothing to learn."""
     training = Protocol.stored(study.protocol).training
     if not training.comes_first:
-        _set(profile, Profile.Training.DONE)
+        profile.change(training=Profile.Training.DONE)
         return None
     if profile.training == Profile.Training.DUE:
-        _set(profile, Profile.Training.BEGUN)
+        profile.change(training=Profile.Training.BEGUN)
         _assign_round(study, profile, training, with_practice=True)
         return profile.member.notices.create(
             title=N_("Before you begin"), lines=_outline(training), markdown=training.instructions
@@ -37,11 +37,6 @@ def next_in_course(study: Study, profile: Profile) -> Assignment | Notice | None
 
 def _round(profile: Profile) -> QuerySet[Attempt]:
     return Attempt.objects.filter(assignment__reviewer=profile.pk, round=profile.round)
-
-
-def _set(profile: Profile, state: Profile.Training) -> None:
-    profile.training = state
-    profile.save(update_fields=["training"])
 
 
 def _assign_round(
@@ -84,7 +79,7 @@ def _conclude(study: Study, profile: Profile, training: TrainingSection) -> Noti
     notices = profile.member.notices
     begin: Line = (N_("The study’s own items begin on the next page."), {})
     if not marks:
-        _set(profile, Profile.Training.DONE)
+        profile.change(training=Profile.Training.DONE)
         return notices.create(title=N_("You are ready"), lines=[begin])
     right = marks.count(True)
     score = (
@@ -94,18 +89,16 @@ def _conclude(study: Study, profile: Profile, training: TrainingSection) -> Noti
     passed = right / len(marks) >= training.pass_mark
     record(study, profile.member, "test.taken", right=right, items=len(marks), passed=passed)
     if passed:
-        _set(profile, Profile.Training.PASSED)
+        profile.change(training=Profile.Training.PASSED)
         return notices.create(title=N_("You have passed"), lines=[score, begin])
-    profile.tests_failed += 1
-    profile.round += 1
-    profile.save(update_fields=["tests_failed", "round"])
+    profile.change(tests_failed=profile.tests_failed + 1, round=profile.round + 1)
     if (left := training.attempts - profile.tests_failed) > 0:
         _assign_round(study, profile, training, with_practice=False)
         again = N_("You can try again, now or later. Attempts left: %(left)s."), {"left": left}
         return notices.create(
             title=N_("Not passed this time"), lines=[score, again], markdown=training.instructions
         )
-    _set(profile, Profile.Training.FAILED)
+    profile.change(training=Profile.Training.FAILED)
     ask_recheck(study, profile)
     last: Line = N_("That was the last attempt."), {}
     return notices.create(title=N_("Not passed"), lines=[score, last])

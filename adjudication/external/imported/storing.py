@@ -270,8 +270,7 @@ class Ledger:
                     cancel(Assignment.objects.filter(pk=third.pk))
 
     def _revive(self, item: Item) -> None:
-        item.voided = ""
-        item.save(update_fields=["voided"])
+        item.change(voided="")
         for answer in item.answer_ids:
             PlannedAnswer.objects.get_or_create(answer_id=answer, defaults={"plan": item.plan})
         record(self._study, None, "item.revived", item=item.pk)

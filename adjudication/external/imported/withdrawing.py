@@ -103,8 +103,7 @@ def _withdraw_reviews(study: Study, imported: AuditEntry) -> None:
 
 
 def _void(study: Study, item: Item) -> None:
-    item.voided = Item.Voided.WITHDRAWN
-    item.save(update_fields=["voided"])
+    item.change(voided=Item.Voided.WITHDRAWN)
     record(study, None, "item.withdrawn", item=item.pk)
     cancel(item.assignments.to_do())
     Vacancy.objects.filter(item=item).delete()
