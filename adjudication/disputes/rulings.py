@@ -99,7 +99,8 @@ def rule(
         _close(objection, outcome, reason)
         record(study, adjudicator, "objection.ruled", objection=objection.pk, outcome=outcome)
         _carry_out(study, objection, reference)
-        profile.change(last_active_at=timezone.now())
+        profile.last_active_at = timezone.now()
+        profile.save(update_fields=["last_active_at"])
     return True
 
 
@@ -133,7 +134,7 @@ def _carry_out(study: Study, objection: Objection, reference: str) -> None:
         # Another ruling may have put a new item in its place.
         same = {"answer_1": assignment.item.answer_1_id, "answer_2": assignment.item.answer_2_id}
         for item in assignment.item.case.items.filter(voided="", **same):
-            _void(study, item, again=outcome == Outcome.AGAIN)
+            _annul(study, item, again=outcome == Outcome.AGAIN)
 
 
 def _correction(objection: Objection) -> Ratings:
@@ -155,7 +156,7 @@ def _correct_reference(study: Study, objection: Objection, reference: str) -> No
         raise Refusal(_("Write the corrected reference answer."))
     case.change(reference=reference)
     for item in case.items.filter(voided="", form__document__show_reference=True):
-        _void(study, item, again=True)
+        _annul(study, item, again=True)
 
 
 def bar_the_informed(replaced: Item, fresh: Item) -> None:
@@ -173,12 +174,16 @@ def bar_the_informed(replaced: Item, fresh: Item) -> None:
     )
 
 
-def _void(study: Study, item: Item, *, again: bool) -> None:
+def void(study: Study, item: Item, why: Item.Voided) -> None:
     """Its reviews are kept, and count nowhere."""
-    item.change(voided=Item.Voided.REPLACED if again else Item.Voided.ANNULLED)
-    record(study, None, f"item.{item.voided}", item=item.pk)
+    item.change(voided=why)
+    record(study, None, f"item.{why}", item=item.pk)
     cancel(item.assignments.to_do())
     item.vacancies.all().delete()
+
+
+def _annul(study: Study, item: Item, *, again: bool) -> None:
+    void(study, item, Item.Voided.REPLACED if again else Item.Voided.ANNULLED)
     moot = Objection.objects.filter(assignment__item=item, outcome="")
     for other in moot.filter(about__in=[About.ITEM, About.CORRECTION]):
         _close(other, Outcome.AGAIN if again else Outcome.ANNULLED, "Settled by another objection.")

@@ -59,9 +59,7 @@ def strongest_tells(samples: Sequence[Sample]) -> tuple[Tell, ...]:
     overall: Counter[_Habit] = Counter()
     common: dict[str, dict[_Habit, int]] = {}
     for system, texts in answers.items():
-        counts: Counter[_Habit] = Counter()
-        for answer in texts:
-            counts.update(_habits(answer, quartiles))
+        counts = Counter(habit for answer in texts for habit in _habits(answer, quartiles))
         overall.update(counts)
         common[system] = {habit: n for habit, n in counts.items() if n >= _MIN_ANSWERS}
 

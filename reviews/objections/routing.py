@@ -75,10 +75,8 @@ def objection_to_rule(study: Study, profile: Profile) -> Objection | None:
     if not (objections := _free_for.all(study, profile.member, stale)):
         return None
     roster = roster_for(study, objections)
-    for objection in objections:
-        if profile.pk in uninvolved(roster, objection) and _is_time(roster, profile, objection):
-            return objection
-    return None
+    may_rule = (each for each in objections if profile.pk in uninvolved(roster, each))
+    return next((each for each in may_rule if _is_time(roster, profile, each)), None)
 
 
 @Prepared

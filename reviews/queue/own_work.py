@@ -105,10 +105,8 @@ def own_counts(reviewer: Member) -> OwnCounts:
 
 
 def own_progress(reviewer: Member) -> OwnProgress:
-    deadline, guesses = (
-        _deadlines.first(reviewer, timezone.localdate()),
-        guesses_left.count(reviewer),
-    )
+    deadline = _deadlines.first(reviewer, timezone.localdate())
+    guesses = guesses_left.count(reviewer)
     return OwnProgress(_done.count(reviewer), _left.count(reviewer), guesses, deadline)
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import F
 
 from adjudication.disputes.exclusions import refill_if_bare
+from adjudication.disputes.rulings import void
 from adjudication.disputes.settling import reconsider, unsettle
 from adjudication.external.imported.storing import count_cases
 from adjudication.external.judges import imported_judges
@@ -16,9 +17,9 @@ from annotate.wording import counted
 from cases import access
 from cases.models import Member, Study
 from cases.studies.changes import UNLOCKED, changing, record, stated
-from reviews.models import Assignment, Item, PlannedAnswer, Review, Vacancy
+from reviews.models import Assignment, Item, PlannedAnswer, Review
 from reviews.staffing.restaffing import in_lots
-from reviews.staffing.slots import cancel, search_again
+from reviews.staffing.slots import search_again
 
 _RATINGS, _JUDGE = "ratings.imported", "judge.imported"
 
@@ -92,7 +93,7 @@ def _withdraw_reviews(study: Study, imported: AuditEntry) -> None:
             refill_if_bare(item)
             reconsider(study, item)
         else:
-            _void(study, item)
+            void(study, item, Item.Voided.WITHDRAWN)
     in_use = Item.objects.filter(plan__batch__study=study).exclude(voided=Item.Voided.WITHDRAWN)
     planned = PlannedAnswer.objects.filter(plan__batch__study=study, plan__imported=True)
     for side in ("answer_1", "answer_2"):
@@ -100,10 +101,3 @@ def _withdraw_reviews(study: Study, imported: AuditEntry) -> None:
     planned.delete()
     count_cases(study)
     search_again(study)
-
-
-def _void(study: Study, item: Item) -> None:
-    item.change(voided=Item.Voided.WITHDRAWN)
-    record(study, None, "item.withdrawn", item=item.pk)
-    cancel(item.assignments.to_do())
-    Vacancy.objects.filter(item=item).delete()
