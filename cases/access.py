@@ -1,6 +1,7 @@
 """Who may do what. In every function of the product, an actor of None is the command line."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, cast
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from annotate.accounts.models import User
 from annotate.db.prepared import Prepared
 from annotate.errors import NotFound
 from cases.models import Member, Study
+from cases.studies.changes import changing
 
 Right = Callable[[Member], bool]
 
@@ -45,6 +47,14 @@ def reads_reports(member: Member) -> bool:
 def require(actor: Member | None, right: Right, study: Study) -> None:
     if actor is not None and (actor.removed_at or actor.study_id != study.pk or not right(actor)):
         raise NotFound
+
+
+def acting(
+    actor: Member | None, right: Right, study: Study, *states: Study.State
+) -> AbstractContextManager[Study]:
+    """`changing`, for someone who must have this right."""
+    require(actor, right, study)
+    return changing(study.pk, *states)
 
 
 @Prepared

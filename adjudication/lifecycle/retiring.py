@@ -13,7 +13,7 @@ from annotate.jobs.leases import giving_way
 from annotate.jobs.nudging import nudge
 from cases import access
 from cases.models import Answer, Member, SignInLink, Study
-from cases.studies.changes import changing, record
+from cases.studies.changes import record
 from reviews.models import Assignment, Guess, Item, Objection, Review
 from reviews.staffing.collections import calls_of
 
@@ -23,8 +23,7 @@ _DELETION = Job("deletion")
 
 def archive_study(study: Study, actor: Member | None, *, archived: bool = True) -> None:
     """An archived study can be read, but not changed, and it leaves everyone's list."""
-    access.require(actor, access.coordinates, study)
-    with changing(study.pk) as study:
+    with access.acting(actor, access.coordinates, study) as study:
         if study.state == Study.State.OPEN:
             raise Refusal("Reviewers are still at work in this study. Lock it first.")
         if archived != bool(study.archived_at):
@@ -34,8 +33,7 @@ def archive_study(study: Study, actor: Member | None, *, archived: bool = True) 
 
 def delete_study(study: Study, actor: Member | None, confirmation: str) -> None:
     """`confirmation` is its slug, typed out. It is out of reach at once; a task removes it."""
-    access.require(actor, access.coordinates, study)
-    with changing(study.pk) as study:
+    with access.acting(actor, access.coordinates, study) as study:
         if not may_delete(study):
             raise Refusal("A study that was launched must be archived before it can be deleted.")
         if confirmation.strip() != study.slug:

@@ -35,8 +35,7 @@ def _add_rule(actor: Member, rule: BlindingRule) -> None:
 
 def decide_on_marker(actor: Member, marker: str, *, remove: bool) -> None:
     """Have a rule take it out of every answer, or release the answers with it."""
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, *UNLOCKED) as study:
+    with access.acting(actor, access.holds_key, actor.study, *UNLOCKED) as study:
         if marker not in dict(undecided_markers(study)):
             raise Refusal("No answer is held for this marker.")
         if remove:
@@ -48,8 +47,7 @@ def decide_on_marker(actor: Member, marker: str, *, remove: bool) -> None:
 
 
 def remove_rule(actor: Member, rule_id: int) -> None:
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, *UNLOCKED) as study:
+    with access.acting(actor, access.holds_key, actor.study, *UNLOCKED) as study:
         if study.blinding_rules.filter(pk=rule_id).delete()[0]:
             record(study, actor, "rule.removed", rule=rule_id)
             request_run(study)

@@ -19,8 +19,7 @@ from reviews.staffing.slots import search_again, vacate
 
 def pause_batch(batch: Batch, actor: Member | None, *, paused: bool) -> None:
     """An item that is in someone's hands can still be submitted."""
-    access.require(actor, access.coordinates, batch.study)
-    with changing(batch.study_id, Study.State.OPEN) as study:
+    with access.acting(actor, access.coordinates, batch.study, Study.State.OPEN) as study:
         changing_batch = study.batches.filter(pk=batch.pk, paused=not paused)
         if changing_batch.update(paused=paused, resumed_at=timezone.now()):
             record(study, actor, "batch.paused" if paused else "batch.resumed", batch=batch.pk)

@@ -63,8 +63,7 @@ def list_models(
 
 def unlist(actor: Member, respondent_id: int) -> None:
     """Only one that has given nothing, so that no result can be made to disappear."""
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, *UNLOCKED) as study:
+    with access.acting(actor, access.holds_key, actor.study, *UNLOCKED) as study:
         listed = Respondent.objects.filter(study=study, pk=respondent_id).exclude(kind=Kind.PEOPLE)
         respondent = or_not_found(listed.first())
         if respondent.calls.filter(collection__in=unfinished(study)).exists():

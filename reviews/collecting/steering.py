@@ -71,8 +71,7 @@ def start(
 
 def pause(study: Study, actor: Member | None, kind: Kind) -> None:
     """Calls that are under way still end, and are kept. Sealing is not interrupted."""
-    access.require(actor, access.holds_key, study)
-    with changing(study.pk):
+    with access.acting(actor, access.holds_key, study):
         if unfinished(study).filter(kind=kind, state=State.RUNNING).update(state=State.PAUSED):
             record(study, actor, "collection.paused", kind=kind.value)
 
@@ -125,8 +124,7 @@ def end(collection: Collection, state: Collection.State) -> None:
 
 @contextmanager
 def _steering(study: Study, actor: Member | None, kind: Kind, action: str) -> Iterator[Collection]:
-    access.require(actor, access.holds_key, study)
-    with changing(study.pk, *UNLOCKED) as study:
+    with access.acting(actor, access.holds_key, study, *UNLOCKED) as study:
         if (collection := unfinished(study).filter(kind=kind).first()) is None:
             raise Refusal("No collection is under way.")
         yield collection

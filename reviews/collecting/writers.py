@@ -62,8 +62,7 @@ def ask_clinicians(actor: Member, writers: Some[int], given: Mapping[str, Any]) 
 
 
 def change_writers(actor: Member, writers: Some[int]) -> None:
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, Study.State.DRAFT) as study:
+    with access.acting(actor, access.holds_key, actor.study, Study.State.DRAFT) as study:
         if not unfinished(study).filter(kind=Kind.PEOPLE).update(writers=_checked(study, writers)):
             raise Refusal("No collection is under way.")
         record(study, actor, "collection.writers_changed")

@@ -54,8 +54,7 @@ def must_consent(writer: Member) -> bool:
 
 def next_script(writer: Member) -> str | None:
     """Its token."""
-    access.require(writer, access.reviews, writer.study)
-    with changing(writer.study_id) as writer.study:
+    with access.acting(writer, access.reviews, writer.study) as writer.study:
         collection = None if must_consent(writer) else asked_to_write(writer)
         script = collection and deal(collection, writer)
     return script.token if script else None

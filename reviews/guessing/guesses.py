@@ -177,8 +177,7 @@ def maybe_ask_now(study: Study, assignment: Assignment) -> None:
 
 def call_for_guesses(actor: Member) -> int:
     """Ask every reviewer now, and return how many guesses that adds."""
-    access.require(actor, access.coordinates, actor.study)
-    with changing(actor.study_id, Study.State.OPEN) as study:
+    with access.acting(actor, access.coordinates, actor.study, Study.State.OPEN) as study:
         if not is_asked(study):
             raise Refusal("This study has no blind guess.")
         if is_collecting_answers(study):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from cases import access, key
 from cases.blinding.runs import request_run
 from cases.models import Member
-from cases.studies.changes import UNLOCKED, changing, record
+from cases.studies.changes import UNLOCKED, record
 from reviews.batches.creation import refuse_while_planning
 from reviews.panel.profiles import take_back_begun_work
 from reviews.staffing.matching import refer_alike
@@ -38,8 +38,7 @@ def declared_conflicts(actor: Member) -> list[Conflict]:
 
 def tie_to_system(actor: Member, declared: str, system: int) -> None:
     """From now on, whoever declares this conflict gets none of this system's answers."""
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, *UNLOCKED) as study:
+    with access.acting(actor, access.holds_key, actor.study, *UNLOCKED) as study:
         refuse_while_planning(study)
         key.add_affiliation(study, system, declared)
         request_run(study)  # An answer may name it.

@@ -32,8 +32,7 @@ def invite(
     simulated: bool = False,
 ) -> list[Member]:
     """Add all of these people, or none. A row that says whether they adjudicate has its way."""
-    access.require(actor, access.coordinates, study)
-    with changing(study.pk) as study:
+    with access.acting(actor, access.coordinates, study) as study:
         panel = study.members.filter(reviews=True, imported=False, removed_at=None).count()
         if role in _REVIEWING and panel + len(people) > MAX_REVIEWERS:
             raise Refusal(f"A panel has at most {MAX_REVIEWERS:,} reviewers.")

@@ -6,7 +6,7 @@ from annotate.audit.models import AuditEntry
 from annotate.errors import Refusal
 from cases import access
 from cases.models import Member, Study
-from cases.studies.changes import changing, record
+from cases.studies.changes import record
 from reviews.models import Assignment, Profile
 from reviews.panel.profiles import changing_profile, profile_of
 from reviews.protocol.document import Protocol
@@ -57,8 +57,7 @@ def may_remove(actor: Member | None, member: Member) -> bool:
 
 def remove_member(member: Member, actor: Member | None) -> None:
     """Their access ends at once. Their finished reviews count, and the rest is shared out."""
-    access.require(actor, access.coordinates, member.study)
-    with changing(member.study_id) as study:
+    with access.acting(actor, access.coordinates, member.study) as study:
         member.refresh_from_db()
         if member.removed_at:
             return
@@ -86,8 +85,7 @@ def is_erased(member: Member) -> bool:
 
 def restore_member(member: Member, actor: Member | None) -> None:
     """As the same member, so that they never get an item twice."""
-    access.require(actor, access.coordinates, member.study)
-    with changing(member.study_id) as study:
+    with access.acting(actor, access.coordinates, member.study) as study:
         if is_erased(member):
             raise Refusal("They have been erased, with their conflicts, so they cannot come back.")
         if study.members.filter(pk=member.pk).exclude(removed_at=None).update(removed_at=None):

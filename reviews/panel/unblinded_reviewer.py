@@ -6,7 +6,7 @@ Their assignments fill no slot, so they are in no verdict or dispute by construc
 from annotate.errors import Refusal
 from cases import access
 from cases.models import Member, Study
-from cases.studies.changes import UNLOCKED, changing, record
+from cases.studies.changes import UNLOCKED, record
 from reviews.models import Assignment, Item, Plan, Profile
 from reviews.protocol.document import Protocol
 from reviews.staffing.roster import Roster
@@ -22,8 +22,7 @@ def may_join_pilot(member: Member) -> bool:
 def join_pilot(actor: Member) -> None:
     """The coordinator, who holds the key, joins the panel. Asking twice changes nothing."""
     access.require(actor, access.coordinates, actor.study)
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, *UNLOCKED) as study:
+    with access.acting(actor, access.holds_key, actor.study, *UNLOCKED) as study:
         if not Protocol.stored(study.protocol).study.pilot:
             raise Refusal(
                 "Whoever holds the key can rate only in a pilot, which the protocol declares "

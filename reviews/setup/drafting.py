@@ -82,8 +82,7 @@ def change_settings(
     study: Study, actor: Member | None, sections: Mapping[str, Mapping[str, Any]]
 ) -> None:
     """Set these settings, by section, and keep the rest."""
-    access.require(actor, access.coordinates, study)
-    with changing(study.pk, Study.State.DRAFT) as study:
+    with access.acting(actor, access.coordinates, study, Study.State.DRAFT) as study:
         _store(study, actor, with_settings(study, sections))
 
 
@@ -95,8 +94,7 @@ def with_settings(study: Study, sections: Mapping[str, Mapping[str, Any]]) -> Pr
 def describe_systems(
     study: Study, actor: Member | None, systems: Mapping[str, SystemFacts]
 ) -> None:
-    access.require(actor, access.holds_key, study)
-    with changing(study.pk, Study.State.DRAFT) as study:
+    with access.acting(actor, access.holds_key, study, Study.State.DRAFT) as study:
         if not (names := key.names_to_remove(study)):
             raise Refusal("Import the answers first, and then describe their [systems].")
         described = ProtocolFile(Protocol.stored(study.protocol), dict(systems))
@@ -115,8 +113,7 @@ def _other_names(study: Study) -> list[tuple[str, ...]]:
 def hand_over_key(actor: Member, name: str) -> tuple[Member, str]:
     """Make the coordinator blind. Returns the new key holder, and the token of their link."""
     access.require(actor, access.coordinates, actor.study)
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, Study.State.DRAFT) as study:
+    with access.acting(actor, access.holds_key, actor.study, Study.State.DRAFT) as study:
         actor.refresh_from_db()
         if not may_hand_over_key(actor):
             raise Refusal("You have had the answers, or are to rate them, so you cannot be blind.")

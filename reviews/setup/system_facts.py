@@ -7,7 +7,7 @@ from cases import access, key
 from cases.blinding.runs import request_run
 from cases.models import Member, Study
 from cases.protocol import SystemFacts, SystemSnapshot
-from cases.studies.changes import changing, record
+from cases.studies.changes import record
 from reviews.protocol.document import Protocol
 from reviews.setup.drafting import describe_systems
 from reviews.setup.giveaways import refuse_giveaways
@@ -23,8 +23,7 @@ def describe(study: Study, actor: Member | None, systems: Mapping[str, SystemFac
 
 def give_snapshots(study: Study, actor: Member | None, systems: Mapping[str, SystemFacts]) -> None:
     """To systems that have none. Whatever else is given must be as it is sealed."""
-    access.require(actor, access.holds_key, study)
-    with changing(study.pk, Study.State.OPEN) as study:
+    with access.acting(actor, access.holds_key, study, Study.State.OPEN) as study:
         sealed = key.sealed_systems(study)
         if unknown := systems.keys() - sealed.keys():
             raise Refusal(f"The study has no system named {', '.join(sorted(unknown))}.")

@@ -62,8 +62,7 @@ def choose_columns(
     affiliations: Sequence[str] = (),
 ) -> Upload:
     """Have the files read again, with these choices in place of the earlier ones."""
-    access.require(actor, access.holds_key, upload.study)
-    with changing(upload.study_id, *UNLOCKED):
+    with access.acting(actor, access.holds_key, upload.study, *UNLOCKED):
         _reload(upload)
         if upload.state in (_State.STORING, _State.STORED):
             raise Refusal("These files have been imported, so their columns cannot change.")
@@ -80,8 +79,7 @@ def commit_upload(
     affiliations: Sequence[str] = (),
 ) -> Upload:
     """Have what was previewed stored. Asking twice stores it once."""
-    access.require(actor, access.holds_key, upload.study)
-    with changing(upload.study_id, *UNLOCKED) as study:
+    with access.acting(actor, access.holds_key, upload.study, *UNLOCKED) as study:
         _reload(upload)
         if upload.state in (_State.STORING, _State.STORED):
             return upload
@@ -101,8 +99,7 @@ def commit_upload(
 
 def discard_upload(upload: Upload, actor: Member | None) -> None:
     """Its files and preview go. Whatever it has added to the study stays."""
-    access.require(actor, access.holds_key, upload.study)
-    with changing(upload.study_id) as study:
+    with access.acting(actor, access.holds_key, upload.study) as study:
         _reload(upload)
         if upload.state == _State.STORING:
             raise Refusal("These files are being imported, which cannot be stopped.")
