@@ -3,27 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from adjudication.snapshot.tables import (
-    CANNOT_JUDGE,
-    Option,
-    QuestionRow,
-    RatingRow,
-    Snapshot,
-    Value,
-)
+from adjudication.snapshot import tables
 
 # Symmetrical, so that swapping the two answers reverses the scale.
 GRADES = (
-    Option(-2, "by far"),
-    Option(-1, "slightly"),
-    Option(0, "Tie"),
-    Option(1, "slightly"),
-    Option(2, "by far"),
+    tables.Option(-2, "by far"),
+    tables.Option(-1, "slightly"),
+    tables.Option(0, "Tie"),
+    tables.Option(1, "slightly"),
+    tables.Option(2, "by far"),
 )
-_SIGNS: dict[Value, int] = {"answer_1": -1, "tie": 0, "answer_2": 1}
+_SIGNS: dict[tables.Value, int] = {"answer_1": -1, "tie": 0, "answer_2": 1}
 
 
-def with_grades(snapshot: Snapshot) -> Snapshot:
+def with_grades(snapshot: tables.Snapshot) -> tables.Snapshot:
     """Each margin becomes a scale from −2 (answer 1, by far) to 2 (answer 2, by far)."""
     margins = {row.margin_of: row.name for row in snapshot.questions if row.margin_of}
     if not margins:
@@ -33,12 +26,12 @@ def with_grades(snapshot: Snapshot) -> Snapshot:
     return replace(snapshot, questions=tuple(questions), ratings=tuple(_ratings(snapshot, margins)))
 
 
-def _scale(margin: QuestionRow, preference: QuestionRow) -> QuestionRow:
+def _scale(margin: tables.QuestionRow, preference: tables.QuestionRow) -> tables.QuestionRow:
     offers_tie = any(option.value == "tie" for option in preference.options)
     return replace(margin, options=tuple(o for o in GRADES if o.value or offers_tie))
 
 
-def _ratings(snapshot: Snapshot, margins: dict[str, str]) -> Iterator[RatingRow]:
+def _ratings(snapshot: tables.Snapshot, margins: dict[str, str]) -> Iterator[tables.RatingRow]:
     names = set(margins.values())
     sizes = {(r.review, r.question): int(r.value) for r in snapshot.ratings if r.question in names}
     for rating in snapshot.ratings:
@@ -46,6 +39,6 @@ def _ratings(snapshot: Snapshot, margins: dict[str, str]) -> Iterator[RatingRow]
             yield rating
         if name := margins.get(rating.question):
             grade = rating.value
-            if grade != CANNOT_JUDGE:
+            if grade != tables.CANNOT_JUDGE:
                 grade = _SIGNS[grade] and _SIGNS[grade] * sizes[rating.review, name]
             yield replace(rating, question=name, value=grade)

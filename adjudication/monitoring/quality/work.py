@@ -9,15 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adjudication.grouping import grouped
+from adjudication.snapshot import tables
 from adjudication.snapshot.grades import with_grades
-from adjudication.snapshot.tables import (
-    CANNOT_JUDGE,
-    QuestionRow,
-    ReviewRow,
-    Snapshot,
-    Target,
-    Value,
-)
 from adjudication.stats.estimate import Floats, divide
 
 Rows = NDArray[np.intp]
@@ -29,15 +22,15 @@ BLANK = -1  # As an index, it picks an entry put after a column's values.
 
 @dataclass(frozen=True)
 class Column:
-    question: QuestionRow
-    target: Target
+    question: tables.QuestionRow
+    target: tables.Target
     criterion: int | None
-    values: tuple[Value, ...]  # in order: its options, or for a number all that were given
+    values: tuple[tables.Value, ...]  # in order: its options, or for a number all that were given
 
 
 @dataclass(frozen=True)
 class Work:
-    reviews: list[ReviewRow]
+    reviews: list[tables.ReviewRow]
     columns: list[Column]  # closed questions only
     responses: Responses  # reviews × columns: the place among the column's values, or BLANK
     compared: Bools  # likewise: the responses to key questions, or to all where the form has none
@@ -82,7 +75,7 @@ def sums_by(labels: Rows, values: Floats, size: int = 0) -> tuple[Floats, Floats
     )
 
 
-def gather(snapshot: Snapshot) -> Work:
+def gather(snapshot: tables.Snapshot) -> Work:
     snapshot = with_grades(snapshot)
     reviews = sorted(snapshot.reviews, key=lambda r: (r.submitted_at, r.place_in_sitting, r.review))
     panel = frozenset(r.reviewer for r in snapshot.reviewers if r.excluded_because is None)
@@ -116,22 +109,24 @@ def gather(snapshot: Snapshot) -> Work:
     )
 
 
-def _columns(question: QuestionRow, snapshot: Snapshot) -> list[Column]:
-    targets: tuple[Target, ...] = (
+def _columns(question: tables.QuestionRow, snapshot: tables.Snapshot) -> list[Column]:
+    targets: tuple[tables.Target, ...] = (
         ("pair",) if question.about == "pair" else ("answer_1", "answer_2")
     )
     ratings = (r for r in snapshot.ratings if r.question == question.name)
     values = tuple(option.value for option in question.options)
     criteria: list[int | None] = [None]
     if question.type == "number":
-        values = tuple(sorted({float(r.value) for r in ratings if r.value != CANNOT_JUDGE}))
+        values = tuple(sorted({float(r.value) for r in ratings if r.value != tables.CANNOT_JUDGE}))
     elif question.per_criterion:
         # A number stands for another criterion in each case, but only reviews of one item meet.
         criteria = [*sorted({r.criterion for r in ratings if r.criterion})]
     return [Column(question, target, number, values) for target in targets for number in criteria]
 
 
-def _responses(snapshot: Snapshot, reviews: list[ReviewRow], columns: list[Column]) -> Responses:
+def _responses(
+    snapshot: tables.Snapshot, reviews: list[tables.ReviewRow], columns: list[Column]
+) -> Responses:
     """A "cannot judge" is among no column's values, so it stays blank."""
     cells = {
         (column.question.name, column.target, column.criterion, value): (index, place)
