@@ -1,5 +1,3 @@
-"""How many cases a study needs."""
-
 from math import ceil, log
 from statistics import NormalDist
 

@@ -1,5 +1,3 @@
-"""The log of who was shown a hidden case."""
-
 from django.db.models import Count
 
 from annotate.audit.models import AuditEntry

@@ -1,5 +1,3 @@
-"""The site's own address, for links that leave it."""
-
 import socket
 
 from django.conf import settings

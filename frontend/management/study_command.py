@@ -1,5 +1,3 @@
-"""What the commands on one study share."""
-
 from argparse import ArgumentParser, Namespace
 from datetime import date
 from typing import Any

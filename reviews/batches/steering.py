@@ -1,5 +1,3 @@
-"""Pausing a batch, moving its deadline, and sharing its work out anew."""
-
 from collections import Counter
 from collections.abc import Collection
 from datetime import date

@@ -1,5 +1,3 @@
-"""Making a plan and storing it as hidden rows."""
-
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial

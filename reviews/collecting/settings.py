@@ -1,5 +1,3 @@
-"""What is frozen about each kind of respondent."""
-
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints

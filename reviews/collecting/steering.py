@@ -1,5 +1,3 @@
-"""Starting, pausing, resuming and ending a collection."""
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

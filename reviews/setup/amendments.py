@@ -1,5 +1,3 @@
-"""Changing the protocol of an open study."""
-
 from typing import Any
 
 import tomli_w

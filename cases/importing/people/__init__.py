@@ -1,5 +1,3 @@
-"""Reads a list of people to invite, from a spreadsheet or from pasted text."""
-
 from collections.abc import Callable
 from pathlib import Path
 

@@ -1,5 +1,3 @@
-"""Reads ratings that were collected elsewhere."""
-
 from cases.importing.ratings.columns import RatedQuestion, Rating, RatingColumns
 from cases.importing.ratings.rows import RatingFile, read_ratings
 

@@ -1,5 +1,3 @@
-"""Joining a study, and finding the next thing to do in it."""
-
 from dataclasses import replace
 from typing import Any
 

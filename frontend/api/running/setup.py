@@ -1,5 +1,3 @@
-"""The protocol, the checklist and the launch."""
-
 from typing import Any, get_args
 
 from rest_framework import serializers as s

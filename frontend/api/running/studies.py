@@ -1,5 +1,3 @@
-"""Beginning, finding and retiring studies."""
-
 from typing import Any
 
 from rest_framework import serializers as s

@@ -1,1 +1,0 @@
-"""Coming in, and an account's own pages."""

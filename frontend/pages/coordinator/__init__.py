@@ -1,1 +1,0 @@
-"""The pages from which a coordinator runs the panel."""

@@ -1,5 +1,3 @@
-"""Watching a study's progress, its items, and its reviewers' quality."""
-
 from typing import Any
 
 from django import forms

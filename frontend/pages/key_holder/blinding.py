@@ -1,5 +1,3 @@
-"""Checking the blinding, and the conflicts that reviewers have declared."""
-
 from collections.abc import Callable
 
 from django import forms

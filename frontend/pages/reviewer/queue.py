@@ -1,5 +1,3 @@
-"""Leading a reviewer to their next page, or saying why there is none."""
-
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse

@@ -1,5 +1,3 @@
-"""A draft's front page, trying it as a reviewer, and the launch."""
-
 from typing import Any
 
 from django import forms

@@ -1,5 +1,3 @@
-"""Beginning a study, from a template or from an earlier study."""
-
 from django import forms
 from django.conf import settings
 from django.contrib import messages

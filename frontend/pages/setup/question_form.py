@@ -1,5 +1,3 @@
-"""One question of the editor, as fields and back."""
-
 import json
 import re
 from collections.abc import Collection, Mapping

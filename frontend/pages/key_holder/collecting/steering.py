@@ -1,5 +1,3 @@
-"""The key holder's pages for asking models, judges and clinicians."""
-
 from collections.abc import Callable
 from typing import Any
 
