@@ -35,11 +35,7 @@ _RECORD = re.compile(
     r"|(?<![\w./-])(?:\d{3}-\d{2}-\d{4}|\d{3}\.\d{3}\.\d{3}-\d{2})(?![\w/-])",
     re.IGNORECASE,
 )
-_NUMBERS = (
-    ("record number", _RECORD),
-    ("phone number", _PHONE),
-    ("phone number", _LABELLED_PHONE),
-)
+_NUMBERS = (("record number", _RECORD), ("phone number", _PHONE), ("phone number", _LABELLED_PHONE))
 _AROUND = 40  # characters before the digits, where a label would be
 
 

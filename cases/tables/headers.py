@@ -63,10 +63,7 @@ _RANKS: dict[Role, tuple[str, ...]] = {
     # Not a bare "variant", which may be a genetic one.
     "variant": ("casevariant variantcase variantecaso",),
     "masking": ("maskinglevel masklevel masking nivelenmascaramiento nivelmascaramento",),
-    "group": (
-        f"groupid idgrupo grupoid {_PATIENT}",
-        "group grupo",
-    ),
+    "group": (f"groupid idgrupo grupoid {_PATIENT}", "group grupo"),
     "images": ("image images imagefile imagefiles imagepath imagen imagenes imagem imagens",),
     "facts": ("facts casefacts hechos fatos",),
     "guideline": ("guideline guidelines caseguideline clinicalguideline guia diretriz diretrizes",),

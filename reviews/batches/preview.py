@@ -80,13 +80,7 @@ def _workload_of(study: Study, items: QuerySet[Item]) -> Workload:
     )
     members = study.members.in_bulk()
     shares = [
-        Share(
-            members[member],
-            total - repeats,
-            repeats,
-            done,
-            hours_for(total, words, form),
-        )
+        Share(members[member], total - repeats, repeats, done, hours_for(total, words, form))
         for member, total, repeats, done, words in tallies.order_by("reviewer")
     ]
     return Workload(items.count(), shares, gaps_in(Vacancy.objects.filter(item__in=items)))

@@ -43,9 +43,7 @@ _BROKEN: _Outcome = {
 
 def uploads_owed() -> QuerySet[Upload]:
     return Upload.objects.filter(
-        state__in=(_State.READING, _State.STORING),
-        hidden=False,
-        study__deleted_at=None,
+        state__in=(_State.READING, _State.STORING), hidden=False, study__deleted_at=None
     )
 
 

@@ -25,9 +25,7 @@ class QuestionForm(PageForm):
     written = forms.CharField(widget=forms.HiddenInput)
     label = forms.CharField(label="Question", max_length=200)
     options = forms.CharField(
-        label="Options",
-        help_text="One on each line, in order.",
-        widget=forms.Textarea({"rows": 5}),
+        label="Options", help_text="One on each line, in order.", widget=forms.Textarea({"rows": 5})
     )
     minimum = forms.FloatField(label="Least")
     maximum = forms.FloatField(label="Greatest")
