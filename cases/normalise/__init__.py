@@ -1,5 +1,3 @@
 """Turns an answer into the blinded text that reviewers see, without changing its meaning."""
 
 from .direction import direction
-
-__all__ = ["direction"]

@@ -104,9 +104,6 @@ class Collector:
             logger.exception("A collection raised an error.")
             halt(study, kind, "Annotate met an error, which is in its log. Nothing was lost.")
 
-    def _waits_for(self, collection: Collection) -> bool:
-        return any(each.call.collection_id == collection.pk for each in self._flying.values())
-
     def _begin_calls(self, collection: Collection) -> None:
         if collection.state != State.RUNNING:
             return
@@ -125,18 +122,16 @@ class Collector:
         if name not in settings.ENDPOINTS:
             raise Refusal(f"This server no longer lists the endpoint {name}.")
         if call.case.split == HIDDEN and not collection.with_hidden:  # by a later file
-            call.outcome, call.fault = Call.Outcome.FAILED, Call.NOT_SENT
             with as_holder():
-                call.save(update_fields=["outcome", "fault"])
+                call.change(outcome=Call.Outcome.FAILED, fault=Call.NOT_SENT)
             return True
         request = request_for(call)
         _, most = costs_of(request, settings_of(call.respondent))
         most = max(most, self._dearest.get(call.respondent_id, 0))
         if not reserve(collection, most):
             # A call under way may yet cost less than was set aside for it.
-            if not self._waits_for(collection) and active().filter(
-                pk=collection.pk, state=State.RUNNING
-            ):
+            waits = any(each.call.collection_id == collection.pk for each in self._flying.values())
+            if not waits and active().filter(pk=collection.pk, state=State.RUNNING):
                 raise Refusal("The next call could pass the spending cap.")
             return False
         self._flying[call.pk] = Attempt(call, name, most)

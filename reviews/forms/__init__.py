@@ -1,3 +1,3 @@
 """Forms as plain values: their definition, and what a filled-in one means."""
 
-from reviews.forms import question_types  # noqa: F401  Each enters itself in `questions.TYPES`.
+from reviews.forms import question_types

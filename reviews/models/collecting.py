@@ -59,7 +59,7 @@ class Collection(Changeable):
         ]
 
 
-class Call(models.Model):
+class Call(Changeable):
     class Outcome(models.TextChoices):
         ANSWERED = "answered"
         REFUSED = "refused"

@@ -5,5 +5,3 @@ For the statements of every page and every review, most of which run under the s
 
 from annotate.db.prepared.queries import Prepared, counting
 from annotate.db.prepared.saving import save_fields, save_new
-
-__all__ = ["Prepared", "counting", "save_fields", "save_new"]

@@ -1,4 +1,2 @@
 from cases.importing.ratings.columns import RatedQuestion, Rating, RatingColumns
 from cases.importing.ratings.rows import RatingFile, read_ratings
-
-__all__ = ["RatedQuestion", "Rating", "RatingColumns", "RatingFile", "read_ratings"]
