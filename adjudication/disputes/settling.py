@@ -1,6 +1,5 @@
 """Bringing an item's dispute and verdicts into line with its reviews, whatever has changed."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
@@ -18,6 +17,7 @@ from adjudication.disputes.rules import (
 )
 from adjudication.models import Decision, Dispute, Verdict
 from annotate.db.prepared import Prepared, save_fields, save_new
+from annotate.grouping import grouped
 from cases.models import Study
 from cases.studies.changes import record
 from reviews.forms.definition import FormDefinition
@@ -170,10 +170,8 @@ def reconsider_all(study: Study, items: Sequence[Item]) -> None:
 def _compare_new(study: Study, items: Mapping[int, Item]) -> None:
     assignments = Assignment.objects.counted().firsts().filter(item__in=items)
     ratings = ratings_of(assignments)
-    by_item: dict[int, list[Assignment]] = defaultdict(list)
     rows = assignments.prefetch_related("form", "item__case", "reviewer__study")
-    for each in rows.order_by("item", "slot"):
-        by_item[each.study_item.pk].append(each)
+    by_item = grouped((each.study_item.pk, each) for each in rows.order_by("item", "slot"))
     verdicts = []
     for pk, counted in by_item.items():
         form, firsts = counted[0].shown_form, [ratings[each.pk] for each in counted]

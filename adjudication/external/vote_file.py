@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from adjudication.grouping import grouped
 from adjudication.stats.votes import Votes, numbered
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from annotate.wording import counted
 from cases.importing.ratings.columns import numbered_raters
 from cases.importing.ratings.rows import KINDS

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from adjudication.grouping import grouped
 from adjudication.snapshot.tables import QuestionRow, RatingRow, Snapshot, Target, VerdictRow
+from annotate.grouping import grouped
 
 Met = Mapping[int, float]  # by criterion: 1, 0, or the share of reviewers who found it met
 

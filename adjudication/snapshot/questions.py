@@ -1,11 +1,11 @@
 """The questions of every version of a form. One that was changed is a new question from then on."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, cast
 
 from adjudication.snapshot import tables
+from annotate.grouping import grouped
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import SEVERE_HARM, Question
 
@@ -118,14 +118,12 @@ def with_options_given(
     """An exam offers each case's own options, which its form need not list."""
     if not snapshot.analysis.is_exam:
         return tuple(questions)
-    given = defaultdict(set)
     rows: tuple[tables.RatingRow | tables.VerdictRow, ...]
     rows = (*snapshot.ratings, *snapshot.unblinded_ratings, *snapshot.verdicts)
-    for row in rows:
-        given[row.question].add(str(row.value or tables.CANNOT_JUDGE))
+    given = grouped({(row.question, str(row.value or tables.CANNOT_JUDGE)) for row in rows})
 
     def widened(row: tables.QuestionRow) -> tables.QuestionRow:
-        more = given[row.name] - {tables.CANNOT_JUDGE, *(option.value for option in row.options)}
+        more = {*given[row.name]} - {tables.CANNOT_JUDGE, *(option.value for option in row.options)}
         return replace(row, options=(*row.options, *(tables.Option(v, v) for v in sorted(more))))
 
     return tuple(widened(row) if row.type == "choice" else row for row in questions)

@@ -1,6 +1,5 @@
 """Normalising all of a study's answers and auditing what is left, in steps that can be resumed."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -10,6 +9,7 @@ from typing import Any
 from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from annotate.grouping import grouped
 from annotate.jobs.job import Job
 from annotate.jobs.leases import giving_way, show_progress
 from annotate.jobs.nudging import nudge
@@ -217,10 +217,7 @@ def read_options(originals: Mapping[int, key.Original]) -> dict[int, str]:
 
 def store_options(options: Mapping[int, str]) -> None:
     """The caller holds the study's lock."""
-    by_option = defaultdict(list)
-    for answer, option in options.items():
-        by_option[option].append(answer)
-    for option, answers in by_option.items():
+    for option, answers in grouped((option, pk) for pk, option in options.items()).items():
         Answer.objects.filter(pk__in=answers).update(chosen=option)
 
 

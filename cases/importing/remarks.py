@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from annotate.grouping import grouped
 from cases.normalise.names import is_ordinary
 from cases.normalise.own_names import common_words
 from cases.tables import headers
@@ -48,19 +49,14 @@ _ByFirstPiece = dict[str, list[_Name]]
 
 def remark_columns(table: FileTable, columns: Sequence[str], systems: Collection[str]) -> list[str]:
     """Of `columns`, which seem to hold answers. `systems` are those that the study has."""
-    owners: dict[_Name, set[str]] = {}
-    for owner in (*columns, *systems):
-        for name in _names_for(owner):
-            owners.setdefault(name, set()).add(owner)
+    owners = grouped((name, owner) for owner in (*columns, *systems) for name in _names_for(owner))
     asked = headers.best_for("question", table.headers)
     most = max(20, _CELLS // max(1, len(columns)))
     found = []
     for column in columns:
         rows = [row.cells for row in table.rows if isinstance(row.cells.get(column), str)]
         rows = rows[:: len(rows) // most + 1]
-        others: _ByFirstPiece = {}
-        for name in (name for name, whose in owners.items() if column not in whose):
-            others.setdefault(name[0], []).append(name)
+        others = grouped((name[0], name) for name, whose in owners.items() if column not in whose)
         signs = [
             _sign(str(row[column]), str(row.get(asked[0], "")) if asked else "", others)
             for row in rows

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from annotate.grouping import grouped
 from cases.material.answer_file import CaseRow
 
 Key = tuple[str, str, str]  # case, system, and the run as the file has it
@@ -21,9 +22,7 @@ def number_runs(keys: Collection[Key]) -> dict[Key, int]:
         return dict.fromkeys(keys, 1)
     if _are_counted(keys):
         return {key: int(key[2] or 1) for key in keys}
-    runs: dict[tuple[str, str], list[str]] = {}
-    for case, system, run in keys:
-        runs.setdefault((case, system), []).append(run)
+    runs = grouped(((case, system), run) for case, system, run in keys)
     return {
         (case, system, run): number
         for (case, system), given in runs.items()

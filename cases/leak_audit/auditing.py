@@ -1,10 +1,11 @@
 """Runs the classifier on each cue, before and after blinding, and gathers the findings."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import get_args
 
 import numpy as np
+
+from annotate.grouping import grouped
 
 from .classifier import Classifier, shuffled
 from .faults import collection_faults
@@ -20,9 +21,7 @@ _CUES: tuple[CueName, ...] = get_args(CueName)
 def audit(samples: Sequence[Sample], progress: Callable[[float], None] | None = None) -> LeakAudit:
     """`progress` is called with the share of the work done, rising to 1."""
     report = progress or (lambda share: None)
-    cases_of: dict[str, set[str]] = defaultdict(set)
-    for sample in samples:
-        cases_of[sample.system].add(sample.case)
+    cases_of = grouped({(sample.system, sample.case) for sample in samples})
     systems = tuple(sorted(name for name, cases in cases_of.items() if len(cases) >= MIN_CASES))
     warnings = tuple(collection_faults(samples))
 
@@ -74,9 +73,8 @@ def _at_most(samples: list[Sample], limit: int) -> list[Sample]:
     if len(samples) <= limit:
         return samples
     place = {case: index for index, case in enumerate(shuffled([s.case for s in samples]))}
-    by_system: dict[str, list[Sample]] = defaultdict(list)
-    for sample in sorted(samples, key=lambda sample: place[sample.case]):
-        by_system[sample.system].append(sample)
+    in_order = sorted(samples, key=lambda sample: place[sample.case])
+    by_system = grouped((sample.system, sample) for sample in in_order)
     return [sample for own in by_system.values() for sample in own[: limit // len(by_system)]]
 
 
@@ -91,7 +89,7 @@ def _scores(classifier: Classifier, texts: Sequence[str]) -> Iterator[tuple[str,
     yield "words", classifier.score_words(texts)
 
 
-def _left_out(cases_of: dict[str, set[str]]) -> Iterator[AuditWarning]:
+def _left_out(cases_of: dict[str, list[str]]) -> Iterator[AuditWarning]:
     for system, cases in sorted(cases_of.items()):
         if len(cases) < MIN_CASES:
             message = (

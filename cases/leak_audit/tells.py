@@ -1,9 +1,10 @@
 """The habits that most give a system away in the blinded text."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from annotate.grouping import grouped
 from cases.normalise.values import Rule
 
 from .classifier import shuffled
@@ -50,9 +51,7 @@ _Found = tuple[float, float, CueName, str]  # The system's share, the rest's, an
 
 def strongest_tells(samples: Sequence[Sample]) -> tuple[Tell, ...]:
     samples = _within_budget(samples)
-    answers: dict[str, list[str]] = defaultdict(list)
-    for sample in samples:
-        answers[sample.system].append(sample.blinded)
+    answers = grouped((sample.system, sample.blinded) for sample in samples)
     lengths = sorted(len(sample.blinded.split()) for sample in samples)
     quartiles = lengths[len(lengths) // 4], lengths[len(lengths) * 3 // 4]
 

@@ -9,6 +9,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from annotate.audit.chain import sha256
+from annotate.grouping import grouped
 from cases.lineage.similarity import sketches_of, words_of
 from cases.material.parts import case_text, stored_parts
 from cases.models import Case, CaseImage
@@ -41,10 +42,8 @@ def likenesses(cases: QuerySet[Case]) -> dict[int, Likeness]:
 
 def same_cases(earlier: Sequence[Likeness], cases: Mapping[int, Likeness]) -> Iterator[list[int]]:
     """For each earlier one: the cases with its text, or else the one that is a correction of it."""
-    by_text = defaultdict(list)
     row_of = {each.label: row for row, each in enumerate(cases.values())}
-    for pk, each in cases.items():
-        by_text[each.text].append(pk)
+    by_text = grouped((each.text, pk) for pk, each in cases.items())
     ids, sketches = list(cases), np.array([each.sketch for each in cases.values()], np.uint32)
     by_hash = np.ascontiguousarray(sketches.T)  # Summing whole rows is several times as fast.
     for old in earlier:

@@ -1,10 +1,11 @@
 """The same patient, or nearly the same text, in two splits or twice in a study."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from annotate.grouping import grouped
 from annotate.wording import counted
 from cases.importing.runs import first_run_of
 from cases.importing.variants import lineage_of
@@ -42,10 +43,7 @@ def find_overlaps(entries: Sequence[CaseToCheck]) -> list[Overlap]:
     once = {first_run_of(entry.label): entry for entry in reversed(entries)}
     # Masked, the records of two different patients may well read the same.
     whole = [entry for label, entry in sorted(once.items()) if not lineage_of(label).masking]
-    by_patient = defaultdict(list)
-    for entry in whole:
-        if entry.patient:
-            by_patient[spelling_of(entry.patient)].append(entry)
+    by_patient = grouped((spelling_of(entry.patient), entry) for entry in whole if entry.patient)
     found = [*_overlaps("patient", by_patient.values()), *_overlaps("text", _alike(whole))]
     return sorted(found, key=lambda overlap: not overlap.across_splits)
 
@@ -71,10 +69,7 @@ def _alike(entries: Sequence[CaseToCheck]) -> Iterator[list[CaseToCheck]]:
     from cases.lineage.similarity import alike_sets  # NumPy would slow every command.
 
     for places in alike_sets([entry.text for entry in entries]):
-        by_images = defaultdict(list)
-        for place in places:
-            by_images[entries[place].images].append(entries[place])
-        yield from by_images.values()
+        yield from grouped((entries[place].images, entries[place]) for place in places).values()
 
 
 def _overlaps(kind: Kind, sets: Iterable[list[CaseToCheck]]) -> Iterator[Overlap]:

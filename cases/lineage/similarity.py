@@ -1,7 +1,6 @@
 """Finding texts that are nearly the same, without comparing each with every other."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import shake_128
 from itertools import pairwise
@@ -10,6 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from annotate.grouping import grouped
 from cases.material.accents import unaccented
 
 ALIKE = 0.7  # the share of their pairs of neighbouring words that two texts have in common
@@ -24,9 +24,7 @@ _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9ff
 
 def alike_sets(texts: Sequence[str]) -> list[list[int]]:
     """The places of texts that a chain of near-duplicates links, in sets of two or more."""
-    places = defaultdict(list)
-    for place, text in enumerate(texts):
-        places[words_of(text)].append(place)
+    places = grouped((words_of(text), place) for place, text in enumerate(texts))
     distinct = list(places)
     # Not SciPy's DisjointSet, whose imports would stay in the server's memory: 20 MB.
     linked = [[each] for each in range(len(distinct))]

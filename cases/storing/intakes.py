@@ -5,7 +5,6 @@ SQLite has one writer, and reviewers must not wait for an import.
 
 import json
 import secrets
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -16,6 +15,7 @@ from django.db.models import Exists, Max, OuterRef, Subquery
 
 from annotate.db.bulk import insert, lots_to_delete
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from annotate.jobs.job import Job
 from annotate.jobs.leases import Lost, giving_way
 from cases import key
@@ -211,10 +211,8 @@ def pass_splits_down(study_id: int) -> None:
     if not cases.exclude(split="").exists():
         return
     stored = dict(cases.values_list("label", "split"))
-    changed = defaultdict(list)
-    for label, split in inherited(stored).items():
-        if split != stored[label]:
-            changed[split].append(label)
+    due = inherited(stored).items()
+    changed = grouped((split, label) for label, split in due if split != stored[label])
     for split, labels in changed.items():
         for start in range(0, len(labels), _LABELS_AT_ONCE):
             cases.filter(label__in=labels[start : start + _LABELS_AT_ONCE]).update(split=split)

@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from annotate.jobs.job import Job
 from annotate.jobs.leases import as_holder
 from cases.importing.splits import HIDDEN
@@ -107,9 +108,8 @@ class Collector:
     def _begin_calls(self, collection: Collection) -> None:
         if collection.state != State.RUNNING:
             return
-        by_endpoint: dict[str, list[Respondent]] = {}
-        for respondent in Respondent.objects.filter(study=collection.study, kind=collection.kind):
-            by_endpoint.setdefault(settings_of(respondent).endpoint, []).append(respondent)
+        respondents = Respondent.objects.filter(study=collection.study, kind=collection.kind)
+        by_endpoint = grouped((settings_of(each).endpoint, each) for each in respondents)
         due = collection.calls.filter(outcome="").exclude(not_before__gt=timezone.now())
         for endpoint in by_endpoint.keys() - resting().keys():
             taken = sum(each.endpoint == endpoint for each in self._flying.values())

@@ -1,6 +1,6 @@
 """Which clinicians write a study's comparison answers, and who gets which case."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection as Some
 from collections.abc import Mapping
 from math import ceil
@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from cases import access, key
 from cases.importing import runs
 from cases.models import Case, Member, Study
@@ -113,10 +114,7 @@ def _next_group(collection: Collection, writer: int, present: set[int]) -> list[
     declined |= _seen_before(collection)
     loads = Counter(member for _, member, given_up in scripts if not given_up)
     with_room = {each for each in present if loads[each] < ceil(len(group_of) / len(present))}
-    free = defaultdict(list)
-    for case in group_of:
-        if case not in taken:
-            free[group_of[case]].append(case)
+    free = grouped((group, case) for case, group in group_of.items() if case not in taken)
     facts = facts_of(Case.objects.filter(study=study), Protocol.stored(study.protocol))
     people = [person_of(profile) for profile in profiles_of(study).filter(pk__in=present)]
     matcher, best_fit = Matcher(people, key.system_ties(study)), -1

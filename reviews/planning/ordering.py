@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
+from annotate.grouping import grouped
 from reviews.planning.items import PlannedItem
 
 _TRIES = 4
@@ -22,9 +23,7 @@ def order_queue(
     cases = [item.case for item in items]
     order = _spread_cases(items, chance)
     size = len(order)
-    places: dict[int, list[float]] = defaultdict(list)
-    for place, entry in enumerate(order):
-        places[cases[entry]].append(place)
+    places = grouped((cases[entry], float(place)) for place, entry in enumerate(order))
     turns = [(float(place), entry, False) for place, entry in enumerate(order)]
 
     early_enough = range(max(size - repeat_distance, 0))
@@ -50,9 +49,7 @@ def place_apart(low: float, high: float, same_case: Sequence[float], chance: Ran
 
 def _spread_cases(items: Sequence[PlannedItem], chance: Random) -> list[int]:
     """A random order in which each case's items are spaced evenly over the whole queue."""
-    entries = defaultdict(list)
-    for entry, item in enumerate(items):
-        entries[item.case].append(entry)
+    entries = grouped((item.case, entry) for entry, item in enumerate(items))
     spots = [0.0] * len(items)  # from -0.5 to 0.5
     for same_case in entries.values():
         chance.shuffle(same_case)

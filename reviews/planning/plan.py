@@ -1,7 +1,7 @@
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from annotate.grouping import grouped
 from cases.studies.chance import stream
 from reviews.planning.allocation import choose_reviewers
 from reviews.planning.exchanges import honour_preferences, link_reviewers
@@ -60,9 +60,7 @@ def make_plan(
     link_reviewers(seating)
 
     members = ([panel[place].member for place in seated] for seated in seating.seated)
-    seats = defaultdict(list)
-    for seat in choose_sides(items, members, stream(seed, "sides")):
-        seats[seat.member].append(seat)
+    seats = grouped((s.member, s) for s in choose_sides(items, members, stream(seed, "sides")))
 
     plan = Plan(items, [], [], seats[None], seating.without_third())
     for place, panelist in enumerate(panel):

@@ -1,11 +1,11 @@
 """Who sits on which item so far, and who else may. Reviewers are places in the panel."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
+from annotate.grouping import grouped
 from reviews.planning.crowds import Crowd, crowd_of, indispensable, one_from_each
 from reviews.planning.items import PlannedCase, PlannedItem
 from reviews.planning.staffing import Panelist
@@ -41,9 +41,7 @@ class Seating:
         # Nobody sits twice in one circle: an item alone or, by protocol, all items of a case.
         self._circle = [item.case if once_a_case else n for n, item in enumerate(items)]
         self._in_circle: dict[int, Crowd] = dict.fromkeys(self._circle, 0)
-        self._circle_items = defaultdict(list)
-        for index, circle in enumerate(self._circle):
-            self._circle_items[circle].append(index)
+        self._circle_items = grouped((circle, index) for index, circle in enumerate(self._circle))
 
         # Cases with the same preferences share a row. The first row is for those with none.
         rows: dict[frozenset[tuple[int, int]], int] = {frozenset(): 0}

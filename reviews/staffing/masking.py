@@ -5,12 +5,12 @@ those needs a third expert, nobody has seen more yet. The wait follows from how 
 and never from what they said.
 """
 
-from collections import defaultdict
 from collections.abc import Collection
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotate.db.prepared import Prepared
+from annotate.grouping import grouped
 from cases.models import Case, Member
 from reviews.models import Assignment, Objection
 
@@ -44,12 +44,11 @@ def seen_more(cases: Collection[Case]) -> dict[int, set[int]]:
     opened = Assignment.objects.filter(item__case__in=kin).exclude(opened_at=None)
     heard = Objection.objects.filter(assignment__item__case__in=kin).exclude(seen_by=None)
     its = "assignment__item__case__"
-    shown = defaultdict(list)
-    for group, level, member in (
+    rows = (
         *opened.values_list("item__case__group", "item__case__masking", "reviewer"),
         *heard.values_list(f"{its}group", f"{its}masking", "seen_by"),
-    ):
-        shown[group].append((level, member))
+    )
+    shown = grouped((group, (level, member)) for group, level, member in rows)
     return {
         case.pk: {member for level, member in shown[case.group] if level < case.masking}
         for case in masked

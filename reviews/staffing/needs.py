@@ -1,11 +1,11 @@
 """Profiles and cases, read into the plain values that matching compares."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from annotate.grouping import grouped
 from cases import key
 from cases.models import Case
 from reviews.models import Profile
@@ -45,9 +45,7 @@ def facts_of_case(case: Case, protocol: Protocol) -> dict[int, CaseFacts]:
 def _facts(
     cases: Iterable[Case], provenance: Iterable[key.Provenance], protocol: Protocol
 ) -> dict[int, CaseFacts]:
-    sources = defaultdict(list)
-    for source in provenance:
-        sources[source.case].append(source)
+    sources = grouped((source.case, source) for source in provenance)
     required = protocol.panel.require
     return {
         case.pk: CaseFacts(

@@ -9,6 +9,7 @@ from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from annotate.db.prepared import Prepared, counting
+from annotate.grouping import grouped
 from cases import key
 from cases.membership.members import IMPORTED
 from cases.models import Case, Member, Study
@@ -85,9 +86,7 @@ class Roster:
             bars = list(Bar.objects.filter(case__in=self._cases))
             masked = Case.objects.filter(pk__in=self._cases, masking__gt=0)
             self._seen_more = seen_more(masked.only("study", "group", "masking"))
-        self._bars = defaultdict(list)
-        for bar in bars:
-            self._bars[bar.case_id].append(bar)
+        self._bars = grouped((bar.case_id, bar) for bar in bars)
 
     def needs(self, item: Item) -> Needs:
         return self._facts[item.case_id].needs

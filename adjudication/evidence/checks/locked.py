@@ -7,9 +7,9 @@ from adjudication.evidence.checks.comparing import require_same
 from adjudication.evidence.closing_facts import final_facts
 from adjudication.evidence.contents import Evidence, Plain
 from adjudication.exports.report_json import as_json
-from adjudication.grouping import grouped
 from adjudication.snapshot.guesses import right_guess, sources_offered
 from adjudication.snapshot.tables import Snapshot
+from annotate.grouping import grouped
 
 _Pairs = dict[str, tuple[Any, Any]]  # By subject: what is stated, and what was committed to.
 

@@ -6,10 +6,10 @@ from typing import Any
 from adjudication.evidence.checks.comparing import require_same
 from adjudication.evidence.contents import Evidence, Plain
 from adjudication.evidence.package import Differs
-from adjudication.grouping import grouped
 from adjudication.snapshot.questions import Questions
 from adjudication.snapshot.tables import RatingRow, Snapshot
 from annotate.audit.chain import sha256
+from annotate.grouping import grouped
 from annotate.wording import counted
 from reviews.recording.ledger import veiled
 

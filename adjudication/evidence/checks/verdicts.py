@@ -17,9 +17,9 @@ from adjudication.evidence.checks.comparing import require_same
 from adjudication.evidence.checks.reviews import counted_lines, late_lines
 from adjudication.evidence.contents import Evidence, Plain
 from adjudication.evidence.package import Differs
-from adjudication.grouping import grouped
 from adjudication.snapshot.questions import Questions
 from adjudication.snapshot.tables import FlagRow, ItemRow
+from annotate.grouping import grouped
 from annotate.wording import counted
 from reviews.forms.definition import FormDefinition
 from reviews.recording.ledger import veiled

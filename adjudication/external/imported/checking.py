@@ -8,8 +8,8 @@ from adjudication.disputes.rules import Key, escalating
 from adjudication.external.imported.entries import RatingEntry
 from adjudication.external.imported.values import Readings, read_value, read_winner
 from adjudication.external.vote_file import bare
-from adjudication.grouping import grouped
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import listed, quoted
 from cases.tables.table import folded

@@ -8,10 +8,10 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudication.grouping import grouped
 from adjudication.snapshot import tables
 from adjudication.snapshot.grades import with_grades
 from adjudication.stats.estimate import Floats, divide
+from annotate.grouping import grouped
 
 Rows = NDArray[np.intp]
 Bools = NDArray[np.bool_]

@@ -8,7 +8,6 @@ import numpy as np
 
 from adjudication.document.blocks import Blocks, Heading, paragraph
 from adjudication.document.text import quote, say, strong
-from adjudication.grouping import grouped
 from adjudication.publishing.comparing.outcomes import Measure, Outcomes, pooled, pooled_alike
 from adjudication.report.evaluations.figures import CASES, Column, Evaluation, FigureTable, ShownAs
 from adjudication.report.sections.evaluations import evaluation_section
@@ -16,6 +15,7 @@ from adjudication.stats.differences import paired_change
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate
 from adjudication.stats.means import means, proportions
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from annotate.wording import counted
 
 _MOST_LISTED = 50

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.ratings.units import units_by_question
 from adjudication.report.results.exclusion import without_excluded
@@ -16,6 +15,7 @@ from adjudication.report.results.scores import number_for
 from adjudication.snapshot.grades import with_grades
 from adjudication.snapshot.points import with_points
 from adjudication.snapshot.tables import QuestionRow, Snapshot
+from annotate.grouping import grouped
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.grouping import grouped
 from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit
 from adjudication.report.results.preferences import points
 from adjudication.report.results.scores import number_for
@@ -19,6 +18,7 @@ from adjudication.stats.blinding import (
 )
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share, means, proportions, shares, summed_by_case
+from annotate.grouping import grouped
 
 CUES_SHOWN = 15
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from adjudication.grouping import grouped
 from adjudication.snapshot.tables import Snapshot
+from annotate.grouping import grouped
 from annotate.wording import counted
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import permutations
 from statistics import median
 
-from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Unit
 from adjudication.snapshot.tables import ReviewerRow, ReviewRow, Snapshot
 from adjudication.stats.means import Share, shares, summed_by_case
+from annotate.grouping import grouped
 
 # With fewer, a total says too much about the person behind a pseudonym.
 FEWEST_DESCRIBED = 3

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from adjudication.grouping import grouped
 from adjudication.report.questions import QuestionReport
 from adjudication.report.ratings.units import Unit
 from adjudication.report.results.harm import HarmResults, counted_units, floors_by_system, severity
 from adjudication.snapshot.tables import QuestionRow, Snapshot, TextRow, Value
 from adjudication.stats.means import Share, exact_share
 from adjudication.stats.safety import Floor
+from annotate.grouping import grouped
 
 
 @dataclass(frozen=True, order=True)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from adjudication.grouping import grouped
 from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.details.preferences import Bias, MatrixBlock, describe_bias, win_matrix
 from adjudication.report.details.reviewer_range import ReviewerRange, score_range, strength_range
@@ -22,6 +21,7 @@ from adjudication.report.results.ranks import Results, rank_family
 from adjudication.report.results.scores import ScoreResults
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.votes import Votes
+from annotate.grouping import grouped
 
 
 @dataclass(frozen=True)

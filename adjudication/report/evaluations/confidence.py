@@ -5,11 +5,11 @@ from math import ceil
 
 import numpy as np
 
-from adjudication.grouping import grouped, in_order_of_key
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
 from adjudication.stats.bootstrap import estimates
 from adjudication.stats.estimate import Estimate, Floats, divide
+from annotate.grouping import grouped, in_order_of_key
 
 _COVERAGES = (0.1, 0.25, 0.5, 0.75, 0.9, 1)
 BINS = 10

@@ -8,7 +8,6 @@ from datetime import date
 
 import numpy as np
 
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import SYSTEM, Cell, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sitting import Sitting
@@ -16,6 +15,7 @@ from adjudication.report.results.ranks import Results, SystemResult, rank_family
 from adjudication.report.results.scores import paired_comparisons
 from adjudication.stats.estimate import Floats, divide
 from adjudication.stats.means import is_binary
+from annotate.grouping import grouped
 from annotate.wording import counted
 
 _ACCURACY = Column("accuracy", "Accuracy", "percent", plotted=True)

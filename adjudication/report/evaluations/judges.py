@@ -8,7 +8,6 @@ from statistics import median
 
 import numpy as np
 
-from adjudication.grouping import in_order_of_key
 from adjudication.report.evaluations.figures import (
     CASES,
     SYSTEM,
@@ -24,6 +23,7 @@ from adjudication.report.ratings.units import Unit
 from adjudication.snapshot.tables import JudgeRow
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.judge import agreement_of, calibrate, corrected_mean, gap_between
+from annotate.grouping import in_order_of_key
 
 _Pair = frozenset[str]
 _Labels = list[tuple[str, str, str]]  # a group, and two labels of one thing

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import SYSTEM, Column, Evaluation, FigureTable, Row
 from adjudication.report.evaluations.rated import Rated
+from annotate.grouping import grouped
 from cases.importing.runs import is_variant
 from cases.material.answer_file import Origin
 

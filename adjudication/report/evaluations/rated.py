@@ -7,13 +7,13 @@ from statistics import fmean
 
 import numpy as np
 
-from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Unit
 from adjudication.report.results.scores import ToNumber, sums_and_totals, unit_scores
 from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow, Snapshot, Value
 from adjudication.stats.estimate import Estimate, Floats
 from adjudication.stats.means import Share, means, proportions, shares, summed_by_case
 from adjudication.stats.ratings import places
+from annotate.grouping import grouped
 from cases.material.exams.options import option_named
 from cases.tables.vocabulary import spelling_key
 from reviews.forms.questions import is_good

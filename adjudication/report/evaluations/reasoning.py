@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import ByAnswer, Rated, on_unit_scale, only, with_cases
 from adjudication.report.evaluations.variants import against_parents, by_lineage
 from adjudication.stats.differences import reverse
+from annotate.grouping import grouped
 from cases.importing.variants import lineage_of
 
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import ByAnswer, Rated
 from adjudication.report.results.scores import number_for
 from adjudication.stats.differences import Difference, paired_change
+from annotate.grouping import grouped
 from cases.importing.variants import Lineage, lineage_of
 
 _MOST_VARIANTS = 30

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
-from adjudication.grouping import in_order_of_key
 from adjudication.snapshot.tables import (
     CANNOT_JUDGE,
     FlagRow,
@@ -19,6 +18,7 @@ from adjudication.snapshot.tables import (
     Value,
     VerdictRow,
 )
+from annotate.grouping import in_order_of_key
 
 CHOICES_OF_ANSWER = ("answer_1", "answer_2")
 _NOBODY: Mapping[str, Value] = {}

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Scoring, Unit, by_group
 from adjudication.report.results.ranks import Results, SystemResult
 from adjudication.report.results.scores import paired_comparisons
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.means import Share, exact_share
 from adjudication.stats.safety import Floor, all_floors, floor, one_sided_bounds
+from annotate.grouping import grouped
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from annotate.grouping import grouped
 from cases.importing.formats.rows import known_table, subgroups
 from cases.tables.readers.records import Record
 from cases.tables.table import FileTable
@@ -32,10 +33,8 @@ def _conversation(record: Record) -> Record:
     given = record.values
     ideal = given.get("ideal_completions_data") or {}
     models = ideal.get("ideal_completions_ref_completions") or []
-    tags: dict[str, list[str]] = {}
-    for tag in given["example_tags"]:
-        name, _, value = tag.rpartition(":")
-        tags.setdefault(name or "tags", []).append(value)
+    named = (tag.rpartition(":") for tag in given["example_tags"])
+    tags = grouped((name or "tags", value) for name, _, value in named)
     row = {
         "case_id": given["prompt_id"],
         "question": given["prompt"],
@@ -49,10 +48,7 @@ def _conversation(record: Record) -> Record:
 
 def _graded_answers(records: list[Record]) -> Iterator[Record]:
     """It has a line for each answer and criterion, and does not say who wrote the answers."""
-    by_prompt: dict[str, list[Record]] = {}
-    for record in records:
-        by_prompt.setdefault(json.dumps(record.values["prompt"]), []).append(record)
-    for lines in by_prompt.values():
+    for lines in grouped((json.dumps(each.values["prompt"]), each) for each in records).values():
         criteria = list(dict.fromkeys(line.values["rubric"] for line in lines))
         answers = {line.values["completion"]: line.place for line in lines}
         for run, (answer, place) in enumerate(answers.items(), 1):
