@@ -6,11 +6,11 @@ from statistics import fmean
 from adjudication.casebook.opinions import EXCLUDED, REPEAT, UNBLINDED
 from adjudication.casebook.outcomes import Answers, severities
 from adjudication.casebook.shapes import Finding, JudgedAnswer, JudgedCase, Opinion, Quote, distinct
-from adjudication.grouping import grouped
 from adjudication.report.details.safety import asks_kind, kind_labels, responses_to
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.tables import QuestionRow
+from annotate.grouping import grouped
 from reviews.forms.marks import TAGS
 
 SEVERE, LESSER, LOST = "Severe harm", "Lesser harm", "Lost to another answer"

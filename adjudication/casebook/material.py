@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from adjudication.grouping import grouped
+from annotate.grouping import grouped
 from cases.importing.splits import HIDDEN
 from cases.key import Disclosure
 from cases.material.parts import Part, case_text, running_text, stored_parts

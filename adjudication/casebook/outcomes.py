@@ -5,7 +5,6 @@ from itertools import permutations
 from statistics import fmean
 
 from adjudication.casebook.shapes import JudgedAnswer, JudgedCase
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sitting import Sitting
 from adjudication.report.ratings.units import Unit
@@ -14,6 +13,7 @@ from adjudication.report.results.by_system import results_by_system
 from adjudication.report.results.harm import counted_units, severity
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.tables import QuestionRow, Snapshot
+from annotate.grouping import grouped
 
 Answers = Mapping[str, JudgedAnswer]  # by the snapshot's name for each
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from adjudication.grouping import grouped
+from annotate.grouping import grouped
 
 Outcome = Literal["won", "tied", "lost", "right", "wrong", ""]
 

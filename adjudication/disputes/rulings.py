@@ -1,5 +1,3 @@
-"""An adjudicator's ruling on an objection, and what follows from it."""
-
 from dataclasses import dataclass, replace
 
 from django.db.models import Max, Q
@@ -108,8 +106,7 @@ def rule(
 
 
 def _close(objection: Objection, outcome: str, reason: str) -> None:
-    objection.outcome, objection.ruling, objection.ruled_at = outcome, reason, timezone.now()
-    objection.save(update_fields=["outcome", "ruling", "ruled_at"])
+    objection.change(outcome=outcome, ruling=reason, ruled_at=timezone.now())
     upheld = outcome != Outcome.REJECTED
     objection.assignment.reviewer.notices.create(
         title=N_("The adjudicator agrees with you")
@@ -138,7 +135,7 @@ def _carry_out(study: Study, objection: Objection, reference: str) -> None:
         # Another ruling may have put a new item in its place.
         same = {"answer_1": assignment.item.answer_1_id, "answer_2": assignment.item.answer_2_id}
         for item in assignment.item.case.items.filter(voided="", **same):
-            _void(study, item, again=outcome == Outcome.AGAIN)
+            _annul(study, item, again=outcome == Outcome.AGAIN)
 
 
 def _correction(objection: Objection) -> Ratings:
@@ -158,10 +155,9 @@ def _correct_reference(study: Study, objection: Objection, reference: str) -> No
     case = objection.assignment.study_item.case
     if reference in ("", read_text([case.reference])):
         raise Refusal(_("Write the corrected reference answer."))
-    case.reference = reference
-    case.save(update_fields=["reference"])
+    case.change(reference=reference)
     for item in case.items.filter(voided="", form__document__show_reference=True):
-        _void(study, item, again=True)
+        _annul(study, item, again=True)
 
 
 def bar_the_informed(replaced: Item, fresh: Item) -> None:
@@ -179,13 +175,16 @@ def bar_the_informed(replaced: Item, fresh: Item) -> None:
     )
 
 
-def _void(study: Study, item: Item, *, again: bool) -> None:
+def void(study: Study, item: Item, why: Item.Voided) -> None:
     """Its reviews are kept, and count nowhere."""
-    item.voided = Item.Voided.REPLACED if again else Item.Voided.ANNULLED
-    item.save(update_fields=["voided"])
-    record(study, None, f"item.{item.voided}", item=item.pk)
+    item.change(voided=why)
+    record(study, None, f"item.{why}", item=item.pk)
     cancel(item.assignments.to_do())
     item.vacancies.all().delete()
+
+
+def _annul(study: Study, item: Item, *, again: bool) -> None:
+    void(study, item, Item.Voided.REPLACED if again else Item.Voided.ANNULLED)
     moot = Objection.objects.filter(assignment__item=item, outcome="")
     for other in moot.filter(about__in=[About.ITEM, About.CORRECTION]):
         _close(other, Outcome.AGAIN if again else Outcome.ANNULLED, "Settled by another objection.")

@@ -6,7 +6,6 @@ from typing import Any, get_args
 
 from adjudication.disputes.rules import Method
 from adjudication.document.counts import Traced
-from adjudication.grouping import grouped
 from adjudication.report.agreement.allowance import Allowance
 from adjudication.report.agreement.breakdowns import Breakdown, break_down
 from adjudication.report.agreement.coding import coding_for, decoded_coding, severe_harm_coding
@@ -28,6 +27,7 @@ from adjudication.report.results.ranks import Results
 from adjudication.snapshot.tables import CANNOT_JUDGE, QuestionRow, Snapshot
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share
+from annotate.grouping import grouped
 
 
 @dataclass(frozen=True, kw_only=True)

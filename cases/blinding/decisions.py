@@ -35,8 +35,7 @@ def _add_rule(actor: Member, rule: BlindingRule) -> None:
 
 def decide_on_marker(actor: Member, marker: str, *, remove: bool) -> None:
     """Have a rule take it out of every answer, or release the answers with it."""
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, *UNLOCKED) as study:
+    with access.acting(actor, access.holds_key, actor.study, *UNLOCKED) as study:
         if marker not in dict(undecided_markers(study)):
             raise Refusal("No answer is held for this marker.")
         if remove:
@@ -48,8 +47,7 @@ def decide_on_marker(actor: Member, marker: str, *, remove: bool) -> None:
 
 
 def remove_rule(actor: Member, rule_id: int) -> None:
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, *UNLOCKED) as study:
+    with access.acting(actor, access.holds_key, actor.study, *UNLOCKED) as study:
         if study.blinding_rules.filter(pk=rule_id).delete()[0]:
             record(study, actor, "rule.removed", rule=rule_id)
             request_run(study)
@@ -57,9 +55,7 @@ def remove_rule(actor: Member, rule_id: int) -> None:
 
 def release_answer(actor: Member, answer_id: int, version: int) -> None:
     with _deciding(actor, answer_id, version) as answer:
-        answer.state, answer.released = Answer.State.READY, answer.latest
-        answer.recalled = False
-        answer.save(update_fields=["state", "released", "recalled"])
+        answer.change(state=Answer.State.READY, released=answer.latest, recalled=False)
         record(actor.study, actor, "answer.released", answer=answer.pk, version=version)
 
 
@@ -91,8 +87,7 @@ def exclude_answer(actor: Member, answer_id: int, version: int, reason: str) -> 
     with _deciding(actor, answer_id, version) as answer:
         if answer.released:
             raise Refusal("Reviewers may have seen this answer, so it cannot be left out. Edit it.")
-        answer.state = Answer.State.EXCLUDED
-        answer.save(update_fields=["state"])
+        answer.change(state=Answer.State.EXCLUDED)
         record(actor.study, actor, "answer.excluded", answer=answer.pk, reason=reason)
 
 

@@ -1,5 +1,3 @@
-"""Pausing a batch, moving its deadline, and sharing its work out anew."""
-
 from collections import Counter
 from collections.abc import Collection
 from datetime import date
@@ -19,8 +17,7 @@ from reviews.staffing.slots import search_again, vacate
 
 def pause_batch(batch: Batch, actor: Member | None, *, paused: bool) -> None:
     """An item that is in someone's hands can still be submitted."""
-    access.require(actor, access.coordinates, batch.study)
-    with changing(batch.study_id, Study.State.OPEN) as study:
+    with access.acting(actor, access.coordinates, batch.study, Study.State.OPEN) as study:
         changing_batch = study.batches.filter(pk=batch.pk, paused=not paused)
         if changing_batch.update(paused=paused, resumed_at=timezone.now()):
             record(study, actor, "batch.paused" if paused else "batch.resumed", batch=batch.pk)

@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from annotate.jobs.job import Job
 from annotate.jobs.leases import as_holder
 from cases.importing.splits import HIDDEN
@@ -104,15 +105,11 @@ class Collector:
             logger.exception("A collection raised an error.")
             halt(study, kind, "Annotate met an error, which is in its log. Nothing was lost.")
 
-    def _waits_for(self, collection: Collection) -> bool:
-        return any(each.call.collection_id == collection.pk for each in self._flying.values())
-
     def _begin_calls(self, collection: Collection) -> None:
         if collection.state != State.RUNNING:
             return
-        by_endpoint: dict[str, list[Respondent]] = {}
-        for respondent in Respondent.objects.filter(study=collection.study, kind=collection.kind):
-            by_endpoint.setdefault(settings_of(respondent).endpoint, []).append(respondent)
+        respondents = Respondent.objects.filter(study=collection.study, kind=collection.kind)
+        by_endpoint = grouped((settings_of(each).endpoint, each) for each in respondents)
         due = collection.calls.filter(outcome="").exclude(not_before__gt=timezone.now())
         for endpoint in by_endpoint.keys() - resting().keys():
             taken = sum(each.endpoint == endpoint for each in self._flying.values())
@@ -125,18 +122,16 @@ class Collector:
         if name not in settings.ENDPOINTS:
             raise Refusal(f"This server no longer lists the endpoint {name}.")
         if call.case.split == HIDDEN and not collection.with_hidden:  # by a later file
-            call.outcome, call.fault = Call.Outcome.FAILED, Call.NOT_SENT
             with as_holder():
-                call.save(update_fields=["outcome", "fault"])
+                call.change(outcome=Call.Outcome.FAILED, fault=Call.NOT_SENT)
             return True
         request = request_for(call)
         _, most = costs_of(request, settings_of(call.respondent))
         most = max(most, self._dearest.get(call.respondent_id, 0))
         if not reserve(collection, most):
             # A call under way may yet cost less than was set aside for it.
-            if not self._waits_for(collection) and active().filter(
-                pk=collection.pk, state=State.RUNNING
-            ):
+            waits = any(each.call.collection_id == collection.pk for each in self._flying.values())
+            if not waits and active().filter(pk=collection.pk, state=State.RUNNING):
                 raise Refusal("The next call could pass the spending cap.")
             return False
         self._flying[call.pk] = Attempt(call, name, most)

@@ -1,6 +1,6 @@
 """Which clinicians write a study's comparison answers, and who gets which case."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection as Some
 from collections.abc import Mapping
 from math import ceil
@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from cases import access, key
 from cases.importing import runs
 from cases.models import Case, Member, Study
@@ -62,8 +63,7 @@ def ask_clinicians(actor: Member, writers: Some[int], given: Mapping[str, Any]) 
 
 
 def change_writers(actor: Member, writers: Some[int]) -> None:
-    access.require(actor, access.holds_key, actor.study)
-    with changing(actor.study_id, Study.State.DRAFT) as study:
+    with access.acting(actor, access.holds_key, actor.study, Study.State.DRAFT) as study:
         if not unfinished(study).filter(kind=Kind.PEOPLE).update(writers=_checked(study, writers)):
             raise Refusal("No collection is under way.")
         record(study, actor, "collection.writers_changed")
@@ -114,10 +114,7 @@ def _next_group(collection: Collection, writer: int, present: set[int]) -> list[
     declined |= _seen_before(collection)
     loads = Counter(member for _, member, given_up in scripts if not given_up)
     with_room = {each for each in present if loads[each] < ceil(len(group_of) / len(present))}
-    free = defaultdict(list)
-    for case in group_of:
-        if case not in taken:
-            free[group_of[case]].append(case)
+    free = grouped((group, case) for case, group in group_of.items() if case not in taken)
     facts = facts_of(Case.objects.filter(study=study), Protocol.stored(study.protocol))
     people = [person_of(profile) for profile in profiles_of(study).filter(pk__in=present)]
     matcher, best_fit = Matcher(people, key.system_ties(study)), -1

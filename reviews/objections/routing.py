@@ -75,10 +75,8 @@ def objection_to_rule(study: Study, profile: Profile) -> Objection | None:
     if not (objections := _free_for.all(study, profile.member, stale)):
         return None
     roster = roster_for(study, objections)
-    for objection in objections:
-        if profile.pk in uninvolved(roster, objection) and _is_time(roster, profile, objection):
-            return objection
-    return None
+    may_rule = (each for each in objections if profile.pk in uninvolved(roster, each))
+    return next((each for each in may_rule if _is_time(roster, profile, each)), None)
 
 
 @Prepared
@@ -110,9 +108,7 @@ def _may_be_disputed(roster: Roster, item: Item) -> bool:
 def take_up_objection(study: Study, objection: Objection, adjudicator: Member) -> str:
     """Return the token of its page. The caller holds the study's lock."""
     if objection.adjudicator_id != adjudicator.pk:
-        objection.adjudicator, objection.taken_up_at = adjudicator, timezone.now()
-        objection.token = new_token()
-        objection.save(update_fields=["adjudicator", "taken_up_at", "token"])
+        objection.change(adjudicator=adjudicator, taken_up_at=timezone.now(), token=new_token())
         objection.seen_by.add(adjudicator)
         item = objection.assignment.item
         if item is None:  # They now know this check item.

@@ -32,8 +32,7 @@ def invite(
     simulated: bool = False,
 ) -> list[Member]:
     """Add all of these people, or none. A row that says whether they adjudicate has its way."""
-    access.require(actor, access.coordinates, study)
-    with changing(study.pk) as study:
+    with access.acting(actor, access.coordinates, study) as study:
         panel = study.members.filter(reviews=True, imported=False, removed_at=None).count()
         if role in _REVIEWING and panel + len(people) > MAX_REVIEWERS:
             raise Refusal(f"A panel has at most {MAX_REVIEWERS:,} reviewers.")
@@ -51,8 +50,7 @@ def mail_invitation(member: Member, actor: Member | None) -> None:
     if not (member.email and may_issue_link(actor, member)):
         raise Refusal(f"No link can be mailed to {member.name}.")
     with changing(member.study_id) as study:
-        member.invitation_mail = Member.Mail.DUE
-        member.save(update_fields=["invitation_mail"])
+        member.change(invitation_mail=Member.Mail.DUE)
         _INVITATION.revoke(member.pk)
         record(study, actor, "invitation.mail_asked", member=member.pk)
         nudge("frontend.tasks.send_invitations")

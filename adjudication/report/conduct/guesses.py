@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from adjudication.document.counts import Traced, behind, one_each
-from adjudication.grouping import grouped
 from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Unit
 from adjudication.report.results.ballots import points
 from adjudication.report.results.scores import number_for
@@ -20,6 +19,7 @@ from adjudication.stats.blinding import (
 )
 from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share, means, proportions, shares, summed_by_case
+from annotate.grouping import grouped
 
 CUES_SHOWN = 15
 _Counter = Callable[[Iterable[GuessRow]], int]

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from adjudication.document.counts import Traced, one_each
-from adjudication.grouping import grouped
 from adjudication.snapshot.tables import CANNOT_JUDGE, ItemRow, ReviewRow, Snapshot
+from annotate.grouping import grouped
 from cases.importing.splits import HIDDEN
 
 _MOST_VALUES = 30

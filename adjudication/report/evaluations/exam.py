@@ -9,7 +9,6 @@ from itertools import compress
 import numpy as np
 
 from adjudication.document.counts import Traced
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import (
     SYSTEM,
     Cell,
@@ -24,6 +23,7 @@ from adjudication.report.results.ranks import rank_family
 from adjudication.report.results.scores import ScoreResults, SystemScore, paired_comparisons
 from adjudication.stats.estimate import Floats, divide
 from adjudication.stats.means import is_binary
+from annotate.grouping import grouped
 from annotate.wording import counted
 
 _ACCURACY = Column("accuracy", "Accuracy", "percent", plotted=True)

@@ -5,7 +5,6 @@ from itertools import product
 from typing import Any
 
 from adjudication.document.counts import Traced, behind
-from adjudication.grouping import grouped
 from adjudication.report.details.safety import responses_to
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
@@ -13,6 +12,7 @@ from adjudication.report.ratings.units import as_cases, by_group
 from adjudication.report.results.harm import counted_units, severity
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.means import exact_share
+from annotate.grouping import grouped
 
 
 def describe(rated: Rated) -> Evaluation | None:

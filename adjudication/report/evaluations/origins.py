@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from adjudication.document.counts import Traced
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import SYSTEM, Column, Evaluation, FigureTable, Row
 from adjudication.report.evaluations.rated import Rated
 from adjudication.snapshot.tables import OriginRow
+from annotate.grouping import grouped
 from cases.importing.runs import is_variant
 from cases.material.answer_file import Origin
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from adjudication.disputes.rules import wording_key
 from adjudication.document.counts import Traced, traced
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import CASES, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.results.reference_set import ReferenceCase, ReferenceSet, reference_set
 from adjudication.stats.means import shares, summed_by_case
+from annotate.grouping import grouped
 from annotate.wording import counted
 from cases.tables.vocabulary import spelling_key
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from adjudication.document.counts import Traced
-from adjudication.grouping import grouped
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.passing import kind_of
 from adjudication.report.evaluations.rated import ByAnswer, Rated, only
@@ -14,6 +13,7 @@ from adjudication.report.results.harm import counted_units, severity
 from adjudication.report.results.scores import indicator
 from adjudication.snapshot.tables import QuestionRow
 from adjudication.stats.means import Share, exact_share
+from annotate.grouping import grouped
 from cases.tables.table import folded
 
 _MOST_UNPRICED = 30

@@ -8,7 +8,6 @@ from itertools import groupby
 from operator import attrgetter
 
 from adjudication.document.counts import one_each
-from adjudication.grouping import in_order_of_key
 from adjudication.snapshot.tables import (
     CANNOT_JUDGE,
     FlagRow,
@@ -20,6 +19,7 @@ from adjudication.snapshot.tables import (
     Value,
     VerdictRow,
 )
+from annotate.grouping import in_order_of_key
 
 CHOICES_OF_ANSWER = ("answer_1", "answer_2")
 _NOBODY: Mapping[str, Value] = {}

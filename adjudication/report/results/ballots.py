@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from adjudication.document.counts import one_each
-from adjudication.grouping import grouped
 from adjudication.report.ratings.units import CHOICES_OF_ANSWER, Scoring
 from adjudication.snapshot.tables import ItemRow, QuestionRow, Value
+from annotate.grouping import grouped
 
 OUTCOMES = 1.0, 0.5, 0.0  # a win, a tie and a loss
 

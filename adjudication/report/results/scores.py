@@ -10,7 +10,6 @@ from typing import TypeVar
 import numpy as np
 
 from adjudication.document.counts import traced
-from adjudication.grouping import grouped
 from adjudication.report.ratings.units import Scoring, Unit, as_cases
 from adjudication.report.results.ranks import Comparison, Results, SystemResult, comparison
 from adjudication.snapshot.tables import QuestionRow, Value
@@ -19,6 +18,7 @@ from adjudication.stats.estimate import Estimate, Floats, divide
 from adjudication.stats.means import is_binary, means, proportions
 from adjudication.stats.ratings import Indices, places
 from adjudication.stats.votes import numbered
+from annotate.grouping import grouped
 
 ToNumber = Callable[[Value], float]
 _Kind = TypeVar("_Kind", bound=Results)

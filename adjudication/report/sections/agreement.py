@@ -16,7 +16,6 @@ from adjudication.document.text import (
     tally_of,
     words,
 )
-from adjudication.grouping import grouped
 from adjudication.report.agreement.breakdowns import Breakdown
 from adjudication.report.agreement.overall import Agreement
 from adjudication.report.compute import Report
@@ -32,6 +31,7 @@ from adjudication.report.sections.phrases import (
     writer_of,
 )
 from adjudication.report.sections.raters import ALPHA, SMALL, among_raters, coefficient, compared
+from annotate.grouping import grouped
 from annotate.wording import counted
 
 _TAGS: dict[str, Look] = {"reliable": "good tag", "low": "warning tag"}

@@ -1,6 +1,2 @@
-"""Reads ratings that were collected elsewhere."""
-
 from cases.importing.ratings.columns import RatedQuestion, Rating, RatingColumns
 from cases.importing.ratings.rows import RatingFile, read_ratings
-
-__all__ = ["RatedQuestion", "Rating", "RatingColumns", "RatingFile", "read_ratings"]

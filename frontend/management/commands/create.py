@@ -2,12 +2,12 @@ from argparse import ArgumentParser, Namespace
 
 from annotate.operations.data_folder import prepare_data_folder
 from frontend.management.aim_options import add_aim_options, aimed_by
-from frontend.management.base import AnnotateCommand, add_data_option
+from frontend.management.base import DataCommand
 from reviews.protocol.document import load_protocol, template_names
 from reviews.setup.drafting import new_study
 
 
-class Command(AnnotateCommand):
+class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--form",
@@ -16,7 +16,6 @@ class Command(AnnotateCommand):
             help=f"{', '.join(template_names())}, or a protocol file (default: pairwise)",
         )
         parser.add_argument("--title", default="", help="reviewers see it, so name no system")
-        add_data_option(parser)
         add_aim_options(parser)
 
     def run(self, options: Namespace) -> None:
