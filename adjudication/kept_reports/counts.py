@@ -22,4 +22,4 @@ def counted_cases(study: Study, key: str) -> Counted | None:
         kept = kept.filter(report__has_hidden_text=False)
     if not (key.isalnum() and (row := kept.filter(key=key).first())):
         return None
-    return Counted(row.said, row.title, unpacked(row.cases))
+    return Counted(row.said, row.title, unpacked(bytes(row.cases)))

@@ -21,11 +21,13 @@ from reviews.models import Assignment
 from reviews.panel.invitations import invite
 from reviews.panel.standing import remove_member
 from reviews.uploads.steps import commit_upload, receive_files
+from tests.adjudication.looks.studies import NAMES, aimed_study, voting
 from tests.cases.importing.files import as_csv
 from tests.support.studies import (
     answer_file,
     click,
     coordinator,
+    finish,
     open_study,
     reviewers,
     team_of,
@@ -94,6 +96,11 @@ def test_every_task_delivered_twice_does_its_work_once(twice, delivered, setting
         for sweep in settings.SWEEPS:
             nudging.nudge(sweep)
     assert not Study.objects.exists()
+
+    aimed = aimed_study(30, NAMES[:2], design={"difference": 0.9})
+    with twice():
+        finish(aimed, voting({NAMES[0]: 1}))
+    assert aimed.looks.count() == 1
 
     celery.app.loader.import_default_modules()
     assert delivered == {name for name in celery.app.tasks if not name.startswith("celery.")}
