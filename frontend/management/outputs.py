@@ -18,6 +18,7 @@ _BEGINNINGS = {
     "marks": _BOM + b"format_version,simulated,review,",
     "judges' ratings": _BOM + b"format_version,judge,",
     "a reference standard": _BOM + b"format_version,case,question,reference,",
+    "answers with their verdicts": _BOM + b"case_id,system,question,answer,blinded_answer,outcome,",
     "a dictionary": _BOM + b"column,holds\r?\n",
     "a record": rb'{\s*"format_version": \d+,\s*"number":',
     "a report as JSON": rb'{\s*"format_version": \d+,\s*"(?:method_version|study)":',
@@ -30,6 +31,7 @@ _NO_AUTHOR = {"docProps/core.xml": rb"<dc:creator></dc:creator>.*<cp:lastModifie
 _ARCHIVES = {
     "a bundle": {"datapackage.json": b'"annotate-blind '},
     "a site": {"dictionary.csv": b"column,holds", "index.html": b"<!doctype"},
+    "plots": {"plot-1.svg": b"<svg ", "plot-1.png": b"PNG"},
     "a workbook": {"xl/workbook.xml": b'<sheet name="Data dictionary"'} | _NO_AUTHOR,
     "a report for Word": {"word/document.xml": b""} | _NO_AUTHOR,
 }
