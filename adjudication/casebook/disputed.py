@@ -11,6 +11,7 @@ from adjudication.disputes.counted import released_items
 from adjudication.disputes.second_stage import MarkShown, reviews_heard
 from adjudication.disputes.settling import opinions_on
 from adjudication.models import Dispute
+from annotate.audit.trail import trail_of
 from annotate.errors import NotFound, Refusal
 from cases import access
 from cases.importing.splits import HIDDEN
@@ -22,6 +23,8 @@ from reviews.forms.fields import Comparison
 from reviews.forms.marks import plain_text
 from reviews.panel.unblinded_reviewer import DISPUTE_READ
 from reviews.showing.blinded import BlindedCase, BlindedPart, answer_parts, blinded_case
+
+_CODES_SEEN = "study.unlocked", "key.interim_look"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,11 @@ def readable_disputes(actor: Member) -> QuerySet[Dispute]:
         raise Refusal("Ratings were imported under your name, so you count as a reviewer here.")
     if study.state != Study.State.OPEN:
         raise Refusal("Disputed items can be read only while the study is open.")
+    if trail_of(study.pk).filter(action__in=_CODES_SEEN).exists():
+        raise Refusal(
+            "Results by code have been shown in this study, so an item’s ratings could tell whose "
+            "answers it has. Its cases can be read after unblinding."
+        )
     answers = Answer.objects.filter(case__study=study)
     unfit = answers.exclude(state=Answer.State.READY, recalled=False)
     items = released_items(study).exclude(case__split=HIDDEN)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from adjudication.casebook.disputed import read_dispute, readable_disputes
-from adjudication.lifecycle.closing import lock_study
+from adjudication.lifecycle.closing import lock_study, unlock_study
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import NotFound, Refusal
@@ -65,6 +65,14 @@ def test_none_is_shown_after_the_lock_to_a_rater_or_with_a_recalled_answer():
         read_dispute(boss, 1)
     imported_raters(study, None, [boss.name])
     with pytest.raises(Refusal, match="count as a reviewer"):
+        read_dispute(boss, 1)
+
+
+def test_none_is_shown_once_its_ratings_could_be_looked_up_beside_its_codes():
+    boss = coordinator(study := reviewed_study())
+    lock_study(study, None)
+    unlock_study(study, None, "One more batch.")
+    with pytest.raises(Refusal, match="Results by code have been shown"):
         read_dispute(boss, 1)
 
 
