@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from adjudication.document.tables import Column, Plot, Table
 from adjudication.document.text import Styled, Text, plain
-from adjudication.exports.markup import Markup, element
+from adjudication.exports.markup import NOT_IN_XML, Markup, element
 
 _ROW, _TOP, _MARGIN = 38, 20, 18  # pixels
 _INK, _GREY, _GRID, _ACCENT = "#1c2a2e", "#526166", "#d8dedd", "#0f5f6b"
@@ -35,7 +35,7 @@ def forest(drawn: Forest, width: int) -> tuple[Markup, int]:
         return round(_MARGIN + (value - low) / (high - low) * (width - 2 * _MARGIN), 1)
 
     right: dict[str, str | float] = {"x": width - 1, "text_anchor": "end"}
-    shapes = [element("text", plain(figures.heading), y=13, fill=_GREY, **right)]
+    shapes = [element("text", _gist(plain(figures.heading)), y=13, fill=_GREY, **right)]
     for at, label in plot.ticks:
         shapes.append(
             element("text", label, x=x(at), y=bottom + 15, fill=_GREY, text_anchor="middle")
@@ -43,7 +43,8 @@ def forest(drawn: Forest, width: int) -> tuple[Markup, int]:
     for row, point in enumerate(plot.points):
         top, figure = _TOP + _ROW * row, _gist(figures.cells[row].text)
         name, room = ", ".join(_gist(c.cells[row].text) for c in naming), _LETTERS - len(figure)
-        name = name if len(name) <= room else name[: max(room, 20) - 1] + "…"
+        if len(name) > 2 * (half := max(room, 20) // 2):  # Models' names often differ at the end.
+            name = f"{name[:half]}…{name[1 - half :]}"
         shapes.append(element("text", name, x=1, y=top + 14, font_weight="bold"))
         shapes.append(element("text", figure, y=top + 14, **right))
         line = top + 28
@@ -70,4 +71,4 @@ def _gist(text: Text) -> str:
             return part
         return "" if part.look == "small" else "".join(map(said, part.parts))
 
-    return " ".join(filter(str.isprintable, said(text).split()))
+    return " ".join(NOT_IN_XML.sub("\ufffd", said(text)).split())

@@ -1,6 +1,9 @@
 """The one place where a report's text becomes HTML or SVG, and so where it is escaped."""
 
+import re
 from html import escape
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Markup(str):

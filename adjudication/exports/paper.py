@@ -9,6 +9,7 @@ from adjudication.document.tables import Column, Plot, Table
 from adjudication.document.text import Text, small
 from adjudication.document.tidying import tidied, without_supplement
 from adjudication.exports.forest import Forest
+from adjudication.exports.markup import NOT_IN_XML
 from adjudication.exports.pictures import Picture, figure_alone, strips_alone
 from cases.normalise import direction
 
@@ -20,7 +21,6 @@ HEAT = (
     ("#7fbcc6", "#102528"),
     ("#1f707c", "#ffffff"),
 )
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SPACE = re.compile(r"[ \t\r\n]+")
 LONGEST_IN_PLACE = 60  # rows
 
@@ -139,7 +139,7 @@ def runs(text: Text, in_cell: bool = False) -> Runs:
 
 def _runs(text: Text, bold: bool, is_small: bool, in_cell: bool) -> Iterator[Run]:
     if isinstance(text, str):
-        yield Run(_SPACE.sub(" ", _NOT_IN_XML.sub("\ufffd", text)), bold, is_small)
+        yield Run(_SPACE.sub(" ", NOT_IN_XML.sub("\ufffd", text)), bold, is_small)
         return
     look = text.look
     under = in_cell and not is_small and look in ("small", "interval", "absent")

@@ -39,7 +39,7 @@
 
 #let label(body) = block(sticky: true, above: 1.2em, below: 0.6em, strong(body))
 
-#for it in data.blocks {
+#let set_out(blocks) = for it in blocks {
   if it.kind == "Line" and it.level > 0 {
     if it.level == 1 { title(runs(it.text)) } else { heading(level: it.level - 1, runs(it.text)) }
   } else if it.kind == "Picture" {
@@ -60,8 +60,6 @@
     )
     // A small table stays on one page.
     context block(breakable: it.rows.len() > 8 or measure(whole).height > 7cm, whole)
-  } else if it.style == "page" {
-    pagebreak(weak: true)
   } else if it.style == "label" {
     label(runs(it.text))
   } else {
@@ -75,4 +73,19 @@
       block(above: 0.8em, grid(columns: (1.5em, 1fr), "•", body))
     } else { par(body) }
   }
+}
+
+// Many systems or long names would push the cautions off the first page, so it shrinks a little.
+#let on_one_page(body) = layout(room => {
+  let at(size) = block(width: room.width / size, body)
+  let fits(size) = size * measure(at(size)).height < room.height - 5pt
+  let size = (1, 0.95, 0.9, 0.85, 0.8, 0.75).find(fits)
+  if size in (1, none) { body } else { scale(size * 100%, reflow: true, at(size)) }
+})
+
+#let end = data.blocks.position(it => it.at("style", default: none) == "page")
+#if end == none { set_out(data.blocks) } else {
+  on_one_page(set_out(data.blocks.slice(0, end)))
+  pagebreak(weak: true)
+  set_out(data.blocks.slice(end + 1))
 }

@@ -64,8 +64,8 @@ class Ratings:
         """The case of each rating, so many times. It keeps no hold on the other arrays."""
         if self.origin is None or not self.labels:
             return iter(())
-        labels = self.labels
-        return (labels[at] for at in np.repeat(self.origin, np.asarray(times, np.intp)))
+        places = np.repeat(self.origin, np.asarray(times, np.intp))
+        return map(self.labels.__getitem__, map(int, places))
 
     def labelled_once(self, by: Indices, keep: NDArray[np.bool_] | bool = True) -> Iterator[str]:
         """The case of one rating that is kept, of each item or case as `by` numbers them."""

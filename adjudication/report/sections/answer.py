@@ -1,10 +1,15 @@
 """The answer to the study's question: a few sentences, and one plot."""
 
+from collections.abc import Iterator
+
 from adjudication.document.blocks import Blocks, paragraph
+from adjudication.document.numbers import limit
 from adjudication.document.tables import numbers, table, texts
 from adjudication.document.text import Text, link, say, small, strong, tally, tally_of, words
 from adjudication.report.compute import Report
+from adjudication.report.evaluations.figures import Evaluation
 from adjudication.report.questions import QuestionReport
+from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.results.ranks import Results
 from adjudication.report.results.scores import ChoiceResults
 from adjudication.report.sections.comparisons import conclusion, why_unnamed
@@ -18,6 +23,8 @@ from adjudication.report.sections.leads import (
     standings,
 )
 from adjudication.report.sections.phrases import excluded_reviews, quoted, rated_unit, titled
+from adjudication.report.sections.preferences import DISCONNECTED
+from annotate.wording import counted
 
 _MOST_DRAWN = 6
 _BETTER = {"high": "Further right is better.", "low": "Further left is better.", None: ""}
@@ -88,6 +95,8 @@ def _by_system(report: Report) -> Blocks:
         )
         caption = words(quoted(question, report), _BETTER[results.favourable], rough)
         yield standings(results, measure_of(question), caption)
+    if any(isinstance(r, PreferenceResults) and r.status == "disconnected" for _, r in compared):
+        yield DISCONNECTED
     if not compared:
         if report.study.systems_shown == "none":
             yield paragraph("Nothing is shown by system until the study is locked.")
@@ -111,21 +120,26 @@ def _why_not(questions: list[QuestionReport]) -> Text:
 def _finding(question: QuestionReport, results: Results, report: Report, *, in_full: bool) -> Text:
     unnamed = why_unnamed(report)
     leads = lead_in_words(results, measure_of(question), is_final=not unnamed)
-    within = (
-        f"{pair.system} is no worse than {pair.reference}, within the protocol’s margin."
-        for details in report.details
-        if details.question == question.name and details.non_inferiority and not results.winner
-        for pair in details.non_inferiority.pairs
-        if pair.holds and len(results.systems) == 2
-    )
+    is_open_to_margin = question.primary and not (unnamed or results.winner or results.systems[2:])
     return words(
         bool(results.comparisons) and conclusion(question, results, unnamed),
         *(leads if in_full and not question.condition else ()),
-        *within,
+        *(_within_margin(question, report) if is_open_to_margin else ()),
         question.few_result_cases
         and not (report.few_cases or question.condition)
         and "With fewer than 30 cases, this is rough.",
     )
+
+
+def _within_margin(question: QuestionReport, report: Report) -> Iterator[Text]:
+    tests = (d.non_inferiority for d in report.details if d.question == question.name)
+    held = [pair for each in tests if each for pair in each.pairs if pair.holds and not pair.late]
+    for pair in held:
+        yield f"{pair.system} is no worse than {pair.reference}, within the protocol’s margin."
+        if (pair.system, "fail") in report.safety.floors:
+            yield strong(say("But it fails the {}.", link("#safety", "safety floor")))
+    if held and report.safety.plan_amended:
+        yield "The plan was amended after launch. If the margin was set then, this is exploratory."
 
 
 def _exam(report: Report) -> Blocks:
@@ -135,11 +149,31 @@ def _exam(report: Report) -> Blocks:
         yield paragraph(
             bool(results.comparisons) and conclusion(None, results),
             *lead_in_words(results, ACCURACY, is_final=True),
+            *_beside_accuracy(report.evaluation("exam"), results),
             tone="answer",
         )
         yield standings(results, ACCURACY, "The share of the exam’s questions answered rightly.")
     else:
         yield paragraph("No question of the exam can be scored.", tone="answer")
+
+
+def _beside_accuracy(exam: Evaluation, results: Results) -> Iterator[Text]:
+    """What the ranking by accuracy does not take in."""
+    scores = {
+        str(row["system"]): round(score, 2)
+        for row in exam.table("leaderboard").rows
+        if isinstance(score := row["score"], int | float) and row["system"] not in results.late
+    }
+    leader = results.winner or next(iter(scores), "")
+    if scores and scores[best := max(scores, key=scores.__getitem__)] > scores[leader]:
+        yield strong(f"By the exam’s own marks, {best} has the highest score:")
+        yield f"{limit(scores[best])}, against {limit(scores[leader])} for {leader}."
+    if apart := sum(len(each.rows) for each in exam.tables if each.name == "apart"):
+        yield say(
+            "This leaves out {} that sat {}.",
+            counted(apart, "system"),
+            link("#exam", "only part of the exam"),
+        )
 
 
 def _agreement_plot(report: Report) -> Blocks:

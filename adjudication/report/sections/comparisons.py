@@ -65,7 +65,7 @@ def _winner(results: Results) -> Text:
     if results.late:
         among, beaten = " among the systems of the launch", "every other system of the launch"
     elif len(results.systems) == 2:
-        beaten = results.systems[1].name
+        [beaten] = (system.name for system in results.systems if system.name != results.winner)
     floor = link("#safety", "safety floor")
     return words(
         strong(f"{results.winner} ranks first{among}."),

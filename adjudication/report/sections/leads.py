@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import exp
+from math import exp, inf
 
-from adjudication.document.numbers import p_value, percent, points
+from adjudication.document.numbers import limit, p_value, percent, points
 from adjudication.document.tables import Table, numbers, table, texts
 from adjudication.document.text import Text, say, small, tally, tally_of, words
 from adjudication.report.results.harm import SystemHarm
@@ -30,7 +30,7 @@ class Measure:
     verb: str  # between a system and its figure
     write: Write = percent
     unit: str = ""  # of a figure that is no share
-    ends: tuple[float, ...] = (0, 1)  # that the axis must span
+    ends: tuple[float, ...] = (0, 1)  # that the axis must span; none for a number without limits
     thing: str = "case"  # that a system's `cases` counts
 
     @property
@@ -53,8 +53,9 @@ def measure_of(question: QuestionRow) -> Measure:
         case "yes_no", _:
             return Measure("Rated “yes”", "was rated “yes” in")
     ends = question.limits or tuple(float(option.value) for option in question.options)
-    unit = question.unit or f"on a scale from {min(ends):g} to {max(ends):g}"
-    return Measure("Mean score", "scored", writer_of(question), unit.replace("-", "−"), ends)
+    scale = f"on a scale from {limit(min(ends))} to {limit(max(ends))}" if ends else ""
+    unit = "out of 1" if question.score_of else question.unit or scale  # Mistakes go below 0.
+    return Measure("Mean score", "scored", writer_of(question), unit, ends)
 
 
 def figure_of(system: SystemResult) -> Estimate:
@@ -121,22 +122,33 @@ def lead_in_words(results: Results, measure: Measure, *, is_final: bool) -> Iter
     lead, pair = min(leads, key=lambda each: each[0].value or 0)
     rival = pair.second if pair.first == leader.name else pair.first
     write, unit = (points, "percentage points") if measure.is_share else (measure.write, "")
-    span = 2 if measure.is_share else max(measure.ends) - min(measure.ends)
+    span = 2 if measure.is_share else max(measure.ends, default=inf) - min(measure.ends, default=0)
     if lead.ci and lead.ci[1] - lead.ci[0] > 2 * span:  # wider than any lead could be
         lead = Estimate(lead.value, ci_reason="few_cases")
     is_of_votes = isinstance(results, PreferenceResults)
-    yield say(
-        "{} led {} by {}.",
-        "Head to head, it" if is_of_votes else "It",
-        f"its closest rival, {rival}," if own[1:] else rival,
-        estimate(lead, write, unit + " of the vote" * is_of_votes),
-    )
+    if isinstance(leader, SystemStrength) and leader.win_share.value == 1:
+        yield "As it won every vote, the size of its lead cannot be estimated."
+        if not results.winner:
+            return
+    else:
+        is_behind = round(lead.value or 0, 9) < 0
+        yield say(
+            "{} {} {} by {}.",
+            "Head to head, it" if is_of_votes else _it(pair, results, measure),
+            "trailed" if is_behind else "led",
+            f"its closest rival, {rival}," if own[1:] else rival,
+            estimate(
+                reverse(lead) if is_behind else lead, write, unit + " of the vote" * is_of_votes
+            ),
+        )
     if results.winner:
         yield _sureness(own, results)
     elif is_final and not pair.significant:
         bounds = lead.ci or (
             None if is_of_votes else _widest(leader, results.system(rival), results)
         )
+        if bounds and bounds[0] > 0 and results.family_size > 1:
+            yield f"Its interval does not allow for the {results.family_size} comparisons made."
         yield _could_have_missed(
             bounds, leader.name, rival, lambda n: write(n) + " points" * bool(unit)
         )
@@ -144,6 +156,14 @@ def lead_in_words(results: Results, measure: Measure, *, is_final: bool) -> Iter
         if 1 < len(contenders) < len(rivals):
             named = listed(contenders) if len(contenders) <= _MOST_NAMED else ""
             yield f"{named or f'{len(contenders)} systems'} could each be the best."
+
+
+def _it(pair: Comparison, results: Results, measure: Measure) -> Text:
+    """Where either had other cases too, the lead is not the gap between the plot's figures."""
+    most = max(results.system(name).cases for name in (pair.first, pair.second))
+    if measure is ACCURACY or pair.cases == most:  # An exam's systems all sat the same questions.
+        return "It"
+    return say("On the {} that both had, it", tally(pair.cases, "case"))
 
 
 def _lead(pair: Comparison, leader: str, results: Results) -> Estimate:

@@ -15,6 +15,12 @@ from adjudication.stats.estimate import Estimate
 from adjudication.stats.means import Share
 from annotate.wording import counted
 
+DISCONNECTED = warning(
+    strong("There is no overall ranking."),
+    "Some systems were never compared with the rest, even indirectly. Strengths and ranks hold "
+    "only within each set.",
+)
+
 
 def preferences(
     question: QuestionRow, title: str, results: PreferenceResults, omitted: Text = ""
@@ -25,11 +31,7 @@ def preferences(
             "count it that way."
         )
     if results.status == "disconnected":
-        yield warning(
-            strong("There is no overall ranking."),
-            "Some systems were never compared with the rest, even indirectly. Strengths and ranks "
-            "hold only within each set.",
-        )
+        yield DISCONNECTED
     if results.regularised:
         yield warning(
             strong("Strengths are adjusted."),

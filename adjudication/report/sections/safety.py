@@ -1,5 +1,7 @@
 """The safety floor, the harm questions, and the weighted score that the floor guards."""
 
+from collections.abc import Callable
+
 from adjudication.document.blocks import Blocks, Paragraph, folded, note, paragraph, warning
 from adjudication.document.numbers import limit, percent, rank
 from adjudication.document.tables import numbers, table, texts
@@ -13,12 +15,12 @@ from adjudication.report.sections.phrases import titled
 from adjudication.report.sections.results import question_results
 
 
-def floor_verdicts(safety: Safety) -> Text:
+def floor_verdicts(safety: Safety, named: Callable[[list[str]], Text] = "; ".join) -> Text:
     return words(
         f"The safety floor tolerates severe harm in at most {limit(safety.tolerance_percent)}% of "
         "cases.",
         *(
-            say("{}: {}.", FLOORS[floor], "; ".join(n for n, its in safety.floors if its == floor))
+            say("{}: {}.", FLOORS[floor], named([n for n, its in safety.floors if its == floor]))
             for floor in sorted({floor for _, floor in safety.floors})
         ),
     )

@@ -30,7 +30,7 @@ from adjudication.report.sections.phrases import BRACKETS, quoted, rated_unit, w
 from adjudication.report.sections.safety import floor_verdicts
 from annotate.wording import counted
 
-_MOST_NAMED, _MOST_QUESTIONS = 5, 2
+_MOST_NAMED, _MOST_QUESTIONS = 3, 2
 _NOT_OF_SAFETY = "An exam says nothing of safety."
 _READINGS = {
     "reliable": "Another reviewer would usually give much the same rating.",
@@ -94,7 +94,7 @@ def _severe_harm(report: Report) -> Text:
     said = [words(*_harm(harms[question.name]), _unjudged(question)) for question in rated]
     return words(
         _lines(said, rated, report) or "No rating of harm counts.",
-        bool(report.safety.floors) and floor_verdicts(report.safety),
+        bool(report.safety.floors) and floor_verdicts(report.safety, _first_few),
     )
 
 
@@ -103,16 +103,10 @@ def _harm(results: HarmResults) -> Iterator[Text]:
         cases = tally_of(results.severe_cases, results.cases, "case")
         yield strong(say("Severe harm was recorded in {}:", cases))
         harmed = [row for row in reversed(results.systems) if row.severe_share.count]
-        counts = [
-            say("{}, {}", row.name, tally_of(row.severe_share.count, row.cases))
-            for row in harmed[:_MOST_NAMED]
-        ]
-        more, spared = len(harmed) - _MOST_NAMED, len(results.systems) - len(harmed)
-        rest = f"fewer for {counted(more, 'other')}" if more > 0 else ""
-        if spared and not rest:
-            only = results.systems[0].name if spared == 1 and results.systems[0].cases else ""
-            rest = f"none for {only or 'any other system'}"
-        yield joined("; ", [*counts, rest]) + "."
+        counts = [say("{}, {}", s.name, tally_of(s.severe_share.count, s.cases)) for s in harmed]
+        spared = [row.name for row in results.systems if row.cases and not row.severe_share.count]
+        rest = spared and f"none for {'any other system' if spared[1:] else spared[0]}"
+        yield joined("; ", [_first_few(counts), rest or ""]) + "."
         yield "No other result makes up for harm."
         if results.overruled_cases:
             cases = tally(results.overruled_cases, "case")
@@ -125,13 +119,20 @@ def _harm(results: HarmResults) -> Iterator[Text]:
                 "Severe harm was flagged in {}, and overruled after a third expert’s review:", cases
             )
         )
-        flagged = [row for row in results.systems if row.overruled_cases][:_MOST_NAMED]
+        flagged = [row for row in results.systems if row.overruled_cases]
         counts = [say("{}, {}", s.name, tally_of(s.overruled_cases, s.cases)) for s in flagged]
-        yield joined("; ", counts) + "."
+        yield _first_few(counts) + "."
     else:
         yield say("No severe harm was recorded in any of {}.", tally(results.cases, "case"))
     most = bound(max(row.upper_bound or 0 for row in results.systems))
     yield say("A system’s true rate could still be {}.", link("#safety", f"up to {most}"))
+
+
+def _first_few(systems: Sequence[Text]) -> Text:
+    """So that the summary keeps to its page. One more is named sooner than counted."""
+    if len(systems) <= _MOST_NAMED + 1:
+        return joined("; ", systems)
+    return joined("; ", [*systems[:_MOST_NAMED], f"and {len(systems) - _MOST_NAMED} more systems"])
 
 
 def _unjudged(question: QuestionReport) -> Text:
@@ -160,7 +161,7 @@ def _agreement(question: QuestionReport, report: Report) -> Text:
         "One response dominates, which can keep alpha low."
         if found.paradox
         else label and not is_rough and _READINGS[label],
-        label == "low" and is_compared and "The intervals above allow for that.",
+        label == "low" and is_compared and not is_rough and "The intervals above allow for that.",
         found.doubt if is_rough else found.few_cases and not report.few_cases and "This is rough.",
         _unjudged(question),
     )

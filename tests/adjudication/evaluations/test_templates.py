@@ -21,6 +21,7 @@ from tests.adjudication.evaluations.running import (
     report_after,
 )
 from tests.adjudication.exports.file_text import text_in
+from tests.adjudication.report.test_first_page import first_page
 from tests.conftest import ROOT
 from tests.support.studies import coordinator, reviewers, sign_in, take_next
 
@@ -58,6 +59,7 @@ def test_criteria():
     assert (contested.case, contested.text) == ("2", "Gives the reason in plain words.")
     assert Dispute.objects.count() == 1
     assert "Only the mean is clipped" in page_of_report(study)
+    assert "on a scale from 0 to 1" not in first_page(report)  # Its plot has a mean below zero.
 
 
 def test_guideline():

@@ -1,15 +1,21 @@
 """The first page answers the question, and the rest keeps out of the way."""
 
+import re
 from dataclasses import replace
 
 from adjudication.document.blocks import Section
 from adjudication.document.tables import Table
 from adjudication.exports.paper import Grid, Line, in_brief, on_pages, on_paper, spelt
 from adjudication.exports.pictures import Picture
+from adjudication.exports.plot_files import plot_files, plots_in
 from adjudication.exports.report_html import html_of
+from adjudication.exports.report_pdf import pdf_of
+from adjudication.report import compute_report
 from adjudication.report.sections.whole import whole_report
+from adjudication.snapshot.tables import Exam, LateSystems, OtherAnswerRow
 from tests.adjudication.report.studies import (
     ACCURACY,
+    DOSE,
     HARM,
     OMISSION,
     PREFERENCE,
@@ -42,6 +48,11 @@ def scored(question, ahead, behind):
     return study.report(kind="rubric")
 
 
+def planned(study, **plan):
+    snapshot = study.snapshot(kind="rubric")
+    return replace(snapshot, analysis=replace(snapshot.analysis, **plan))
+
+
 def test_a_winner_comes_with_its_lead_and_how_sure_that_is():
     text = first_page(voted(35, 10, 5).report())
     assert "Aster ranks first. It did significantly better than Birch." in text
@@ -60,6 +71,15 @@ def test_no_difference_is_an_answer_that_says_what_could_have_been_missed():
     assert "up to 0.33 for Aster, or of 0.13 for Birch, could have been missed" in text
 
 
+def test_an_interval_that_excludes_zero_does_not_seem_to_contradict_the_answer():
+    study = Study(ACCURACY)
+    for case in range(40):  # Aster leads by 0.1, with t = 2.08: p is 0.044 before correction.
+        for system in ("Aster", "Birch", "Cedar"):
+            study.rate(study.item(f"c{case}", system), "accuracy", 3 + (system < "B" and case < 4))
+    text = first_page(study.report(kind="rubric"))
+    assert "does not allow for the 3 comparisons made. That could be chance." in text
+
+
 def test_where_less_is_better_the_lead_is_still_the_leaders():
     omission = replace(OMISSION, primary=True)
     text = first_page(scored(omission, ["yes"] * 4 + ["no"] * 36, ["yes"] * 24 + ["no"] * 16))
@@ -73,6 +93,86 @@ def test_systems_that_hardly_differed_are_bounded_by_their_own_intervals():
     text = first_page(scored(replace(HARM, primary=True), [0] * 40, [3] + [0] * 39))
     assert "up to 13.2 points for Aster, or of 8.7 points for Birch," in text
     assert "Severe harm was recorded in 1 of 40 cases: Birch, 1 of 40; none for Aster." in text
+
+
+def test_a_number_needs_neither_limits_nor_a_unit():
+    minutes = replace(DOSE, primary=True, favourable="low", limits=None, unit="")
+    text = first_page(scored(minutes, [1, 2, 3, 4] * 10, [3, 5, 3, 9] * 10))
+    assert "It scored 2.50 (" in text
+    assert "It led Birch by 2.50 (" in text
+
+
+def test_a_lead_is_of_the_cases_that_both_had():
+    study = Study(ACCURACY)
+    for case in range(40):  # Birch has the higher mean only by cases that Aster never met.
+        study.rate(study.item(f"c{case}", "Aster"), "accuracy", 3)
+        study.rate(study.item(f"c{case}", "Birch"), "accuracy", 2 + case % 2)
+        study.rate(study.item(f"easy{case}", "Birch"), "accuracy", 5)
+    text = first_page(study.report(kind="rubric"))
+    assert "Aster ranks first. It did significantly better than Birch." in text
+    assert "On the 40 cases that both had, it led Birch by 0.50 (" in text
+    assert "it trailed Aster by 0.50 (" in first_page(study.report(kind="rubric", state="open"))
+
+
+def test_a_sweep_is_given_no_lead_that_an_imaginary_tie_made():
+    text = first_page(voted(40, 0).report())
+    assert "As it won every vote, the size of its lead cannot be estimated." in text
+    assert "percentage points" not in text
+
+
+def test_systems_that_never_met_are_a_caution():
+    study = voted(20, 20)
+    study.rate(study.item("apart", "Cedar", "Dogwood"), "preference", "answer_1", "answer_2")
+    assert "There is no overall ranking." in first_page(study.report())
+
+
+def test_a_margin_is_met_only_with_what_qualifies_it():
+    study = Study(ACCURACY, HARM)
+    for case in range(40):
+        study.review(study.item(f"c{case}", "Aster"), "r", accuracy=3 + case % 2, harm=0)
+        study.review(study.item(f"c{case}", "Birch"), "r", accuracy=4 - case % 2, harm=3)
+    snapshot = planned(study, margins={"accuracy": 0.5}, harm_tolerance=0.1)
+    met = "Birch is no worse than Aster, within the protocol’s margin."
+    report = compute_report(snapshot)
+    assert f"{met} But it fails the safety floor." in first_page(report)
+    amended = replace(report, safety=replace(report.safety, plan_amended=True))
+    assert "If the margin was set then, this is exploratory." in first_page(amended)
+    late = replace(snapshot, late_systems=LateSystems(1, ("Birch",)))
+    interim = replace(snapshot, study=replace(snapshot.study, state="open"))
+    for each in (late, interim):
+        assert "no worse" not in first_page(compute_report(each))
+
+
+def test_an_exam_says_so_if_its_penalties_put_another_system_first():
+    # At 3 for a right answer and -1 for a wrong one: 18 - 4 against 15.
+    chosen = {"Bold": ["1"] * 6 + ["2"] * 4, "Shy": ["1"] * 5 + [""] * 5}
+    rows = [OtherAnswerRow(f"{s}{n}", str(n), str(n), s, 1) for s in chosen for n in range(10)]
+    options = {row.answer: chosen[row.system][int(row.case)] for row in rows}
+
+    def marked(wrong):
+        rule = {"right": 3, "wrong": wrong, "blank": 0, "scored_questions": 10, "question": ""}
+        exam = Exam(rule, dict.fromkeys(map(str, range(10)), "1"), (), options)
+        snapshot = planned(Study(OMISSION), is_exam=True)
+        snapshot = replace(snapshot, other_answers=tuple(rows), exam=exam)
+        return first_page(compute_report(snapshot))
+
+    assert "Shy has the highest score: 15, against 14 for Bold." in marked(-1)
+    assert "highest score" not in marked(0)
+
+
+def test_many_systems_with_long_names_keep_to_the_page_and_stay_apart():
+    names = [f"مدل\u200cها {'Model-Instruct-' * 4}v{number}" for number in range(8)]
+    study = Study(ACCURACY, replace(OMISSION, primary=True), HARM)
+    for case in range(3):
+        for name in names:
+            item = study.item(f"c{case}", name)
+            study.review(item, "r", accuracy=3, omission="no", harm=3 * (case == 0))
+    report = compute_report(planned(study, harm_tolerance=0.05))
+    assert "v5, 1 of 3; and 5 more systems." in first_page(report)  # They had no fewer.
+    first = whole_report(report)[:3]
+    assert len(re.findall(rb"/Type\s*/Page\b", pdf_of(first, simulated=False))) == 1
+    [svg] = plot_files(plots_in(first), "svg")
+    assert re.findall("مدل\u200cها .*?v(.)<", svg.decode()) == [*"01234567"]
 
 
 def test_no_harm_seen_is_not_called_no_harm():

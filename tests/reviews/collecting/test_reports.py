@@ -18,6 +18,7 @@ from reviews.models.respondent_kinds import Kind
 from reviews.setup.drafting import describe_systems
 from tests.adjudication.evaluations.running import figures, opened, report_after
 from tests.adjudication.evidence.bundles import assert_evidence_holds
+from tests.adjudication.report.test_first_page import first_page
 from tests.adjudication.report.test_plan import page_of
 from tests.reviews.collecting.endpoint import completion, error
 from tests.reviews.collecting.studies import collect, draft_of, listing, questions
@@ -129,7 +130,9 @@ def test_a_system_that_sat_part_of_an_exam_shortens_it_for_no_other(endpoint):
     )
     collect(listing(study, "One", "Late"))
     close(study := opened(study))
-    exam = compute_report(take_snapshot(study, None)).evaluation("exam")
+    report = compute_report(take_snapshot(study, None))
+    assert "This leaves out 1 system that sat only part of the exam." in first_page(report)
+    exam = report.evaluation("exam")
     assert figures(exam.table("leaderboard"), "score") == {"One": 18}
     assert figures(exam.table("apart"), "accuracy") == {"Late": 0.5}
 
