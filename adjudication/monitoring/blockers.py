@@ -20,9 +20,10 @@ from reviews.objections.routing import (
 from reviews.protocol.document import Protocol
 from reviews.staffing.restaffing import open_vacancies
 from reviews.staffing.roster import Roster
-from reviews.staffing.takeover import stalled_work
+from reviews.staffing.takeover import count_takeable, stalled_work
 
 _NAMED = 5
+_LOOKED_AT = 200  # of the stalled slots, to see whether a colleague may take them
 
 
 @dataclass(frozen=True)
@@ -116,15 +117,17 @@ def _people(study: Study, with_names: bool) -> list[Blocker]:
     who = counted(len(away), "reviewer")
     if with_names and len(away) <= _NAMED:
         who = ", ".join(member.name for member in away)
-    work = counted(sum(held[member.pk] for member in away), "review")
-    return [
-        Blocker(
-            f"Held by someone who is absent or paused: {work} ({who}).",
-            "Colleagues take these over when they run out of work, if they may. "
-            "You can also remind or remove the reviewer, invite another, or reassign the batch.",
-            "panel",
-        )
-    ]
+    work = sum(held[member.pk] for member in away)
+    what = f"Held by someone who is absent or paused: {counted(work, 'review')} ({who})."
+    slots = list(stalled_work(study).select_related("item__plan__batch")[:_LOOKED_AT])
+    takeable, own = count_takeable(study, slots), "Remind, resume or remove the reviewer"
+    if takeable == work:
+        remedy = "Colleagues take these over when they run out of work. Or reassign the batch."
+    elif takeable:
+        remedy = f"Colleagues take some over when they run out of work. {own} for the rest."
+    else:
+        remedy = f"No colleague may take these over. {own}{', or invite another' * bool(slots)}."
+    return [Blocker(what, remedy, "panel")]
 
 
 def _guesses(study: Study, undrawn: dict[int, int]) -> list[Blocker]:

@@ -13,6 +13,7 @@ from reviews.models import Assignment, Batch, Profile
 from reviews.protocol.document import Protocol
 from reviews.staffing.restaffing import in_lots
 from reviews.staffing.slots import search_again, vacate
+from reviews.staffing.takeover import count_takeable, stalled_work
 
 
 def pause_batch(batch: Batch, actor: Member | None, *, paused: bool) -> None:
@@ -32,7 +33,10 @@ def set_deadline(batch: Batch, actor: Member | None, deadline: date | None) -> N
 
 
 def reassign_batch(batch: Batch, actor: Member | None, reviewers: Collection[int]) -> None:
-    """Share the first reviews that nobody has begun among these, moving as few as possible."""
+    """Share the first reviews that nobody has begun among these, moving as few as possible.
+
+    What an absent or paused reviewer has begun moves too, if one of these may take it.
+    """
     access.require(actor, access.coordinates, batch.study)
     unbegun = Assignment.objects.filter(item__plan__batch=batch).firsts().unbegun()
     with changing(batch.study_id, Study.State.OPEN) as study:
@@ -55,4 +59,12 @@ def reassign_batch(batch: Batch, actor: Member | None, reviewers: Collection[int
         with changing(batch.study_id, Study.State.OPEN) as study:
             vacate(study, list(unbegun.filter(pk__in=lot).select_related("item")))
     with changing(batch.study_id) as study:
+        _free_the_begun(study, batch)
         search_again(study)
+
+
+def _free_the_begun(study: Study, batch: Batch) -> None:
+    begun = stalled_work(study).filter(item__plan__batch=batch).firsts().exclude(opened_at=None)
+    for assignment in begun.select_related("item__plan__batch"):
+        if count_takeable(study, [assignment]):
+            vacate(study, [assignment])

@@ -22,6 +22,11 @@ class Stock:
     waiting: dict[int, int]  # likewise, where an answer is still to be normalised or released
     unusable: int  # too few answers to make an item
     held: int  # of the waiting, those that need the key holder
+    late: int  # of the ready, those that are in a batch already, and have new answers
+
+    @property
+    def unbatched(self) -> int:
+        return len(self.ready) - self.late
 
     @property
     def being_blinded(self) -> int:
@@ -48,7 +53,7 @@ def stock_of(study: Study, numbers: tuple[int, int] | None = None) -> Stock:
             key.baseline_answers(study).filter(pk__in=_kept(study)).values_list("case", "planned")
         )
         baselines = {case: "old" if planned else "new" for case, planned in found}
-    ready, waiting, unusable, held = {}, {}, 0, 0
+    ready, waiting, unusable, held, late = {}, {}, 0, 0, 0
     for case, new_answers, old_answers, unready, on_hold in _unplanned.all(
         study, *numbers or _ALL_NUMBERS
     ):
@@ -61,7 +66,8 @@ def stock_of(study: Study, numbers: tuple[int, int] | None = None) -> Stock:
             held += bool(on_hold)
         else:
             ready[case] = items
-    return Stock(ready, waiting, unusable, held)
+            late += bool(old_answers)
+    return Stock(ready, waiting, unusable, held, late)
 
 
 def is_blinded_for_launch(study: Study, stock: Stock | None = None) -> bool:

@@ -21,6 +21,7 @@ from reviews.planning.staffing import Panelist
 from reviews.protocol.case_needs import check_cases
 from reviews.protocol.document import Protocol
 from reviews.setup.aims import check_aim, sized
+from reviews.setup.coverage import check_coverage
 from reviews.setup.giveaways import refuse_giveaways
 from reviews.staffing.collections import is_collecting_answers
 
@@ -42,7 +43,6 @@ class Step:
 def checklist_of(study: Study, *, with_forecast: bool = True) -> list[Step]:
     protocol, stock = Protocol.stored(study.protocol), stock_of(study)
     items_a_case = [*stock.ready.values(), *stock.waiting.values()]
-    panel = panel_of(study)
     one = "one case" if protocol.form.case_alone else "one answer"
     shown = "two answers" if protocol.pairwise else one
     return [
@@ -54,11 +54,7 @@ def checklist_of(study: Study, *, with_forecast: bool = True) -> list[Step]:
             f"{counted(len(protocol.form.questions), 'question')}, about {shown} at a time."
             + _unseen_references(study, protocol),
         ),
-        _checked(
-            "panel",
-            lambda: _check_panel(study, protocol, panel, items_a_case),
-            f"{counted(len(panel), 'reviewer')} invited.",
-        ),
+        _panel(study, protocol, stock.ready | stock.waiting),
         _aim(study, protocol, with_forecast)
         if protocol.design
         else _plan(study, protocol, items_a_case),
@@ -77,6 +73,16 @@ def _checked(name: Name, check: Callable[[], None], done: str) -> Step:
     except Refusal as refusal:
         return Step(name, "blocking", str(refusal))
     return Step(name, "done", done)
+
+
+def _panel(study: Study, protocol: Protocol, items: dict[int, int]) -> Step:
+    panel = panel_of(study)
+    try:
+        doubt = _check_panel(study, protocol, panel, items)
+    except Refusal as refusal:
+        return Step("panel", "blocking", str(refusal))
+    says = f"{counted(len(panel), 'reviewer')} invited. {doubt}".strip()
+    return Step("panel", "advised" if doubt else "done", says)
 
 
 def _aim(study: Study, protocol: Protocol, with_forecast: bool) -> Step:
@@ -174,9 +180,10 @@ def _blinding(study: Study, stock: Stock) -> Step:
         if is_blinded_for_launch(study, stock):
             return Step("blinding", "advised", f"{says} Those of the first batch are ready.")
         return Step("blinding", "working", says)
-    if stock.held:
-        says = f"{counted(stock.held, 'case')} will wait until the key holder checks an answer."
-        return Step("blinding", "advised", says)
+    if held := answers.filter(state=Answer.State.HELD).count():
+        says = f"Held for the key holder to check: {counted(held, 'answer')}."
+        waiting = f" {counted(stock.held, 'case')} will wait until then." if stock.held else ""
+        return Step("blinding", "advised", says + waiting)
     if Protocol.stored(study.protocol).form.case_alone:
         return Step("blinding", "done", "No answer is shown, so there is nothing to blind.")
     looks = AuditEntry.objects.filter(study_id=study.pk, action="key.leak_audit_shown")
@@ -194,18 +201,20 @@ def _check_form(study: Study, protocol: Protocol) -> None:
 
 
 def _check_panel(
-    study: Study, protocol: Protocol, panel: list[Panelist], items_a_case: list[int]
-) -> None:
+    study: Study, protocol: Protocol, panel: list[Panelist], items: dict[int, int]
+) -> str:
     if knowing := reviewers_who_know_the_key(study):
         raise Refusal(
             f"{', '.join(member.name for member in knowing)} could learn who wrote these answers "
             "in another study, and so cannot review them. Remove them from the panel."
         )
     if protocol.planning.first_reviews == "panel":
-        check_panel(protocol, panel, items_a_case)
+        check_panel(protocol, panel, items.values())
+        return check_coverage(study, protocol, panel, items)
     # However many ratings the protocol expects, a file may bring two that differ.
-    elif protocol.form.can_be_disputed(2) and not any(each.adjudicates for each in panel):
+    if protocol.form.can_be_disputed(2) and not any(each.adjudicates for each in panel):
         raise Refusal("Disputes among imported ratings need a third expert. Invite an adjudicator.")
+    return ""
 
 
 def _check_size(study: Study, protocol: Protocol, items_a_case: list[int]) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from cases.material.accents import unaccented
+from reviews.staffing.specialties import field_of
 
 Members = frozenset[int]
 _FILLER = frozenset(
@@ -97,7 +98,7 @@ class Matcher:
         return self._fits[wishes]
 
     def with_specialty(self, wanted: str) -> Members:
-        return self._who("specialty", wanted, lambda p: _any_equal(p.specialties, terms(wanted)))
+        return self._who("specialty", wanted, lambda p: _any_field(p.specialties, terms(wanted)))
 
     def with_language(self, wanted: str) -> Members:
         return self._who("language", wanted, lambda p: _any_equal(p.languages, [wanted]))
@@ -122,6 +123,11 @@ class Matcher:
 
 def _any_alike(some: Iterable[str], others: Sequence[str]) -> bool:
     return any(refer_alike(one, other) for one in some for other in others)
+
+
+def _any_field(some: Iterable[str], others: Sequence[str]) -> bool:
+    fields = {field_of(_words(other)) for other in others if _words(other)}
+    return any(field_of(_words(one)) in fields for one in some)
 
 
 def _any_equal(some: Iterable[str], others: Sequence[str]) -> bool:

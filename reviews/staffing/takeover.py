@@ -1,7 +1,7 @@
 """An idle reviewer takes over work, so that nobody has nothing to do while work remains.
 
-In this order: vacancies; work that is stalled, because its holder is absent or its deadline has
-passed; and unbegun work of anyone with a greater load, which is how a late reviewer gets a share.
+In this order: vacancies; work that is stalled, because its holder is absent or paused or its
+deadline has passed; and unbegun work of anyone with a greater load, so a late reviewer gets a share.
 In a study with an aim, that last is instead the work for which the next look waits.
 """
 
@@ -61,8 +61,16 @@ def has_spare_work(reviewer: Member, *, volunteering: bool = False) -> bool:
 
 
 def stalled_work(study: Study) -> QuerySet[Assignment]:
-    """Slots whose holder has had the protocol's time, and has done nothing in it."""
-    return _idle_since(study, _absent_from(study))
+    """Slots whose holder is paused, or has had the protocol's time and has done nothing in it."""
+    return _idle_since(study, _absent_from(study)) | _of_the_paused(study)
+
+
+def count_takeable(study: Study, slots: Sequence[Assignment]) -> int:
+    """How many of these stalled slots some colleague would get, on running out of work."""
+    roster, source = Roster(study, [*map(_item_of, slots)]), _Source(_held(study), urgent=True)
+    return sum(
+        any(_may_take(roster, taker, slot, source) for taker in roster.profiles) for slot in slots
+    )
 
 
 def _absent_from(study: Study) -> datetime:
@@ -78,6 +86,13 @@ def _idle_since(study: Study, since: datetime) -> QuerySet[Assignment]:
         .exclude(opened_at__gte=since)  # Opening it again and again is not work.
         .exclude(reviewer__profile__last_active_at__gte=since)
     )
+
+
+@Prepared
+def _of_the_paused(study: Study) -> QuerySet[Assignment]:
+    """What they had begun: the rest was shared out at once. It is theirs until someone is free."""
+    paused = Profile.objects.filter(member__study=study, paused=True)
+    return _held(study).filter(reviewer__in=paused.values("member"))
 
 
 def _held(study: Study) -> QuerySet[Assignment]:
@@ -106,13 +121,18 @@ def _places_to_look(
     sharing: list[Callable[[Member], _Source | None]] = [_of_the_busier]
     if reviewer.study.protocol.get("design"):
         sharing = [partial(_for_a_look, ahead=0), partial(_for_a_look, ahead=1)]
-    return [_vacant, _stalled, _overdue, *sharing, *[_of_those_not_joined] * volunteering]
+    return [_vacant, _paused, _stalled, _overdue, *sharing, *[_of_those_not_joined] * volunteering]
 
 
 def _vacant(reviewer: Member) -> _Source | None:
     if not open_vacancies.exists(study := reviewer.study):
         return None
     return _Source(open_vacancies(study).filter(item__plan__batch__paused=False), urgent=True)
+
+
+def _paused(reviewer: Member) -> _Source | None:
+    study = reviewer.study
+    return _Source(_of_the_paused(study), urgent=True) if _of_the_paused.exists(study) else None
 
 
 def _stalled(reviewer: Member) -> _Source | None:
