@@ -46,6 +46,11 @@ study: list[URLPattern | URLResolver] = [
     path("disputed/", disputed.disputes, name="disputes"),
     path("disputed/<int:turn>/", disputed.dispute, name="dispute"),
     path("disputed/<int:turn>/image/<int:number>/", disputed.image, name="disputed_image"),
+    path("objections/", disputed.objections, name="objections"),
+    path("objections/<int:turn>/", disputed.objection, name="objection"),
+    path(
+        "objections/<int:turn>/image/<int:number>/", disputed.objected_image, name="objected_image"
+    ),
     path("next/", queue.next_page, name="next"),
     path("profile/", profile.profile_page, name="profile"),
     path("reviews/", profile.own_reviews, name="own_reviews"),

@@ -19,6 +19,7 @@ from reviews.objections.routing import roster_for, uninvolved
 from reviews.panel.profiles import profile_of
 from reviews.recording.revisions import Content, add_revision, latest_content
 from reviews.showing.blinded import BlindedItem, blinded_item
+from reviews.showing.notices import NOT_UPHELD, UPHELD
 from reviews.staffing.slots import cancel, chance_for, fill, wake_look
 from reviews.training.attempts import mark
 from reviews.training.checks import copies_of
@@ -109,9 +110,7 @@ def _close(objection: Objection, outcome: str, reason: str) -> None:
     objection.change(outcome=outcome, ruling=reason, ruled_at=timezone.now())
     upheld = outcome != Outcome.REJECTED
     objection.assignment.reviewer.notices.create(
-        title=N_("The adjudicator agrees with you")
-        if upheld
-        else N_("The adjudicator does not agree"),
+        title=UPHELD if upheld else NOT_UPHELD,
         lines=[
             (N_("You wrote: %(text)s"), {"text": objection.reason}),
             (N_("The adjudicator: %(text)s"), {"text": reason}),

@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from adjudication.looks.telling import mail_stops
+from adjudication.monitoring.agenda import agenda_of
 from cases.membership.links import LINK_DAYS
 from cases.models import Member
 from frontend.mail.addresses import last_site, link_address
@@ -57,6 +58,7 @@ def send_stops() -> None:
 def _send_stop(member: Member, address: str) -> None:
     context = {
         "member": member,
+        "task": agenda_of(member).running[0],
         "address": last_site() + reverse("overview", args=[member.study.slug]),
     }
     send(address, f"Stopped: {member.study.title}", "stopped", context)

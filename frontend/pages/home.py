@@ -4,14 +4,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from adjudication.monitoring.agenda import agenda_of
 from adjudication.monitoring.looks import looks_progress
 from cases import access
 from cases.membership.members import roles_of
 from cases.models import Member
 from frontend.pages.study_page import user_of
-from reviews.collecting.writing import asked_to_write
 from reviews.queue.own_work import outlook_of, own_progress
 from reviews.showing.blinded import study_card
+from reviews.showing.notices import rulings_for, unread_ruling
 from reviews.staffing.fatigue import zone_of
 
 
@@ -24,6 +25,7 @@ def home(request: HttpRequest) -> HttpResponse:
             "state": member.study.state,
             "roles": roles_of(member),
             "reads_reports": access.reads_reports(member),
+            "agenda": agenda_of(member),
             "looks": member.study.state == "open"
             and access.reads_reports(member)
             and looks_progress(member.study),
@@ -40,7 +42,8 @@ def _as_reviewer(member: Member) -> dict[str, Any]:
     own = own_progress(member)
     return {
         "own": own,
-        "writes": bool(asked_to_write(member)),
+        "ruling": unread_ruling(member),
+        "has_rulings": rulings_for(member).exists(),
         "outlook": outlook_of(member, own.left),
         "zone": zone_of(member.profile),
     }

@@ -15,7 +15,7 @@ from reviews.panel.unblinded_reviewer import top_up_unblinded
 from reviews.protocol.document import Protocol
 from reviews.queue import steps
 from reviews.queue.waiting import why_idle, why_stopped
-from reviews.showing.notices import unread_notices
+from reviews.showing.notices import unread_notices, unread_ruling
 from reviews.staffing.fatigue import break_due
 from reviews.staffing.restaffing import recheck
 from reviews.staffing.takeover import take_over
@@ -61,9 +61,7 @@ def own_step(study: Study, profile: Profile) -> steps.Step | None:
     reviewer, protocol = profile.member, Protocol.stored(study.protocol)
     reviewer.study = study
     if study.state != Study.State.OPEN:
-        return steps.Wait(
-            steps.Idle.NOT_OPEN if study.state == Study.State.DRAFT else steps.Idle.CLOSED
-        )
+        return outside_reviewing(study, reviewer)
     if not has_consented(profile, protocol):
         return steps.ToConsent()
     if profile.needs_recheck:
@@ -78,6 +76,13 @@ def own_step(study: Study, profile: Profile) -> steps.Step | None:
     if guess := guesses.next_guess(reviewer):
         return steps.ToGuess(guess.token)
     return _new_work(study, profile, protocol)
+
+
+def outside_reviewing(study: Study, reviewer: Member) -> steps.Step:
+    if study.state == Study.State.DRAFT:
+        return steps.Wait(steps.Idle.NOT_OPEN)
+    ruling = unread_ruling(reviewer)
+    return steps.ToRead(ruling.token) if ruling else steps.Wait(steps.Idle.CLOSED)
 
 
 @Prepared

@@ -13,12 +13,10 @@ from annotate.accounts.addresses import verified_address
 from annotate.jobs.job import Job
 from annotate.jobs.leases import as_holder
 from cases.models import Member, Study
-from reviews.assigning.choosing import next_to_decide, next_waiting
 from reviews.models import Profile
-from reviews.objections.routing import objection_to_rule
-from reviews.protocol.document import Protocol
 from reviews.queue.own_work import own_progress
-from reviews.staffing.takeover import has_spare_work
+from reviews.queue.prompts import prompt_for
+from reviews.queue.steps import ToConsent
 
 QUIET = timedelta(days=1)
 BETWEEN_REMINDERS = timedelta(days=3)
@@ -29,6 +27,7 @@ _REMINDER = Job("reminder", lasts=timedelta(minutes=2), pause=timedelta(minutes=
 @dataclass(frozen=True)
 class Reminder:
     title: str
+    says: str
     left: int
     deadline: date | None
 
@@ -68,9 +67,10 @@ def _remind(
 ) -> None:
     if not _are_due(profiles):
         return
-    if busy := [profile for profile in profiles if _has_work(profile)]:
-        member, reminders = profiles[0].member, [_reminder(profile.member) for profile in busy]
-        send(Digest(address, member.name, bool(member.user_id), reminders))
+    busy = {profile: each for profile in profiles if (each := _reminder(profile.member))}
+    if busy:
+        member = profiles[0].member
+        send(Digest(address, member.name, bool(member.user_id), list(busy.values())))
     with as_holder():
         for profile in profiles:
             wait = BETWEEN_REMINDERS if profile in busy else _BETWEEN_LOOKS
@@ -81,18 +81,13 @@ def address_of(member: Member) -> str:
     return member.email or (verified_address(member.user) if member.user else "")
 
 
-def _has_work(profile: Profile) -> bool:
-    member = profile.member
-    return bool(
-        member.assignments.filter(state="open").exists()
-        or next_waiting(member, Protocol.stored(member.study.protocol))
-        or next_to_decide(member)
-        or member.guesses.filter(made_at=None).exists()
-        or objection_to_rule(member.study, profile)
-        or (profile.consent and has_spare_work(member))
-    )
-
-
-def _reminder(member: Member) -> Reminder:
+def _reminder(member: Member) -> Reminder | None:
+    prompt = prompt_for(member)
+    if not prompt.action or (isinstance(prompt.step, ToConsent) and not _has_items(member)):
+        return None
     own = own_progress(member)
-    return Reminder(member.study.title, own.left, own.deadline)
+    return Reminder(member.study.title, prompt.says, own.left, own.deadline if own.left else None)
+
+
+def _has_items(member: Member) -> bool:
+    return member.assignments.to_do().filter(item__plan__batch__paused=False).exists()

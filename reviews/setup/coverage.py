@@ -1,4 +1,4 @@
-"""Whether enough of the panel is left for each case, once those who may not see it are set aside."""
+"""Whether each case has panel enough, once those who may not see it are set aside."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -58,7 +58,10 @@ def check_coverage(
         }
         lacking = matcher.barred_from_case(replace(needs, language_required=False)) - no_specialty
         lacking |= matcher.barred_from_case(replace(needs, specialty_required=False)) - no_language
-        required = needs.specialty * needs.specialty_required, needs.language * needs.language_required
+        required = (
+            needs.specialty * needs.specialty_required,
+            needs.language * needs.language_required,
+        )
         if not is_staffed(case, barred, by_system):
             involved += 1
         elif not is_staffed(case, barred | lacking, by_system):

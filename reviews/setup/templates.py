@@ -5,6 +5,13 @@ from pathlib import Path
 from annotate.errors import NotFound
 from reviews.protocol.document import TEMPLATES, template_names
 
+PURPOSES = {
+    "compare": "Compare answers side by side",
+    "rate": "Rate each answer’s quality or safety",
+    "reason": "Test knowledge and diagnosis",
+    "prepare": "Prepare for a larger study",
+}
+
 
 @dataclass(frozen=True, order=True)
 class TemplateCard:
@@ -12,6 +19,7 @@ class TemplateCard:
     name: str
     title: str
     summary: str
+    purpose: str
 
     @property
     def has_example(self) -> bool:

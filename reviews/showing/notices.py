@@ -9,14 +9,25 @@ from annotate.errors import or_not_found
 from cases import access
 from cases.models import Member
 from cases.studies.changes import changing
+from reviews.forms.wording import N_
 from reviews.models import Notice
 
 Line = tuple[str, Mapping[str, object]]
+UPHELD, NOT_UPHELD = N_("The adjudicator agrees with you"), N_("The adjudicator does not agree")
 
 
 @Prepared
 def unread_notices(reviewer: Member) -> QuerySet[Notice]:
     return reviewer.notices.filter(read_at=None).order_by("pk")
+
+
+def rulings_for(objector: Member) -> QuerySet[Notice]:
+    """Unlike feedback on practice, these are still theirs to read once the study has closed."""
+    return objector.notices.filter(title__in=[UPHELD, NOT_UPHELD]).order_by("pk")
+
+
+def unread_ruling(objector: Member) -> Notice | None:
+    return rulings_for(objector).filter(read_at=None).first()
 
 
 def notice_for(user: User, token: str) -> Notice:

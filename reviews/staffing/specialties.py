@@ -2,10 +2,10 @@
 
 import re
 
-_TITLES = frozenset(
-    "attending care consultant doctor especialista fellow medicina medicine medico physician "
-    "registrar resident senior specialist in en em".split()
-)
+_TITLES = {
+    *("attending", "consultant", "doctor", "fellow", "physician", "registrar", "resident"),
+    *("senior", "specialist", "especialista", "medico", "medicine", "medicina", "care", "in", "en"),
+}
 _ALSO_CALLED = {
     "gp": "general practice",
     "ent": "otolaryngology",

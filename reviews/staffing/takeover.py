@@ -1,8 +1,8 @@
 """An idle reviewer takes over work, so that nobody has nothing to do while work remains.
 
-In this order: vacancies; work that is stalled, because its holder is absent or paused or its
-deadline has passed; and unbegun work of anyone with a greater load, so a late reviewer gets a share.
-In a study with an aim, that last is instead the work for which the next look waits.
+In this order: vacancies; work that is stalled, because its holder is paused or absent or its
+deadline has passed; and unbegun work of anyone with a greater load, which is how a late reviewer
+gets a share. In a study with an aim, that last is instead the work for which the next look waits.
 """
 
 from collections.abc import Callable, Iterator, Sequence

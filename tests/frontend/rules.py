@@ -41,6 +41,7 @@ PAGES = [
     (READERS, "~/cases/ ~/cases/faults/ ~/cases/{case}/ ~/cases/{case}/image/{number}/"),
     (READERS, "~/evidence/ ~/records/{number}.json"),
     (COORDINATOR, "~/unlock/ ~/disputed/ ~/disputed/{turn}/ ~/disputed/{turn}/image/{number}/"),
+    (COORDINATOR, "~/objections/ ~/objections/{turn}/ ~/objections/{turn}/image/{number}/"),
     (RUNNERS, "~/try/{turn}/"),
     (BOTH, "~/panel/join/"),
     (

@@ -109,7 +109,7 @@ def never_at(address, forbidden):
     """Two things are shown by design: originals once unblinded, and a disputed item before."""
     if forbidden is FORBIDDEN["unblinded"]["blind"] and address.endswith("answers"):
         return [FILES]
-    if address.endswith("/disputed/1/") and forbidden is BLIND_COORDINATOR:
+    if address.endswith(("/disputed/1/", "/objections/1/")) and forbidden is BLIND_COORDINATOR:
         return [each for each in forbidden if each not in (ANSWER_TEXTS, OTHERS_WORDS)]
     return forbidden
 

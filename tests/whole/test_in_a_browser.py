@@ -104,7 +104,15 @@ def run_study(browser, server, fill_in):
     expect(coordinator.page.get_by_role("row", name="Batch 2")).to_contain_text("0 of")
     everyone_works(panel, fill_in)
 
-    for name in ("Read them", "Read item 1", "Quality", "Dr Okafor", "Protocol", "Progress"):
+    for name in (
+        "Read them",
+        "Read item 1",
+        "Panel",
+        "Quality",
+        "Dr Okafor",
+        "Settings",
+        "Progress",
+    ):
         coordinator.press(name)
     # The newcomer may have rated only one case, which leaves none for a line-up.
     assert re.search("[34] made, 0 to come", coordinator.text)
@@ -130,14 +138,14 @@ def close_study(browser, server, coordinator):
     assert "Every item has its verdict" in coordinator.text
     coordinator.press("Lock the study")
     coordinator.press("Lock the study")
-    coordinator.press("Report")
+    coordinator.press("Results")
     assert re.search(r"System [A-Z]\b", coordinator.text)
     assert "CANARY" not in "".join(coordinator.received) + coordinator.page.content()
 
     if server.links("key-holder"):
         holder = Person(browser, server.links("key-holder")[0])
         holder.press("Open the study")
-        for name in ("Blinding", "Compare originals", "c0", "Progress"):
+        for name in ("Material", "Compare originals", "c0", "Progress"):
             holder.press(name)
     else:
         holder = coordinator

@@ -63,7 +63,7 @@ def _lines(status: dict[str, Any]) -> Iterator[str]:
         "Disputes: {disputes:,}, of which {disputes_open:,} open"
     ).format(**status["counts"])
     blinding = ", {cases_being_blinded:,} yet to blind" * bool(status["cases_being_blinded"])
-    yield ("Cases in no batch: {cases_ready:,} ready, {cases_held:,} held" + blinding).format(
+    yield ("Cases for a new batch: {cases_ready:,} ready, {cases_held:,} held" + blinding).format(
         **status
     )
     for row in status["reviewers"]:

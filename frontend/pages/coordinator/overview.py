@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from adjudication.monitoring.agenda import agenda_of
 from adjudication.monitoring.dashboard.agreement import LATEST_ITEMS, latest_agreement
 from adjudication.monitoring.dashboard.items import find_items, line_of, sees_cases
 from adjudication.monitoring.dashboard.schedule import schedule_of, stuck_in
@@ -39,6 +40,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         return checklist(request, member)
     progress = progress_of(study, with_names=member.coordinates)
     context: dict[str, Any] = {"progress": progress, "guessing": is_asked(study)}
+    context["agenda"] = agenda_of(member, progress=progress)
     if study.state == Study.State.OPEN:
         context |= {
             "schedule": schedule_of(study),

@@ -21,6 +21,7 @@ from reviews.protocol.document import Protocol
 from reviews.protocol.language import study_text
 from reviews.queue.own_work import contribution_of, past_reviews
 from reviews.showing.blinded import study_card
+from reviews.showing.notices import rulings_for
 from reviews.staffing.fatigue import zone_of
 
 
@@ -62,6 +63,7 @@ def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
 def own_reviews(request: HttpRequest, reviewer: Member) -> HttpResponse:
     page = Paginator(past_reviews(reviewer), 50).get_page(request.GET.get("page"))
     context = {"card": study_card(reviewer.study), "page": page, "state": reviewer.study.state}
+    context["rulings"] = rulings_for(reviewer)
     with timezone.override(zone_of(profiles.profile_of(reviewer))):
         return render(request, "review/own_reviews.html", context)
 

@@ -13,6 +13,7 @@ from reviews.panel.profiles import profile_of
 from reviews.queue import steps
 from reviews.queue.next_step import next_step
 from reviews.queue.own_work import own_counts
+from reviews.queue.prompts import in_words
 from reviews.reviewing.undo import on_offer
 from reviews.showing.blinded import blinded_notice, study_card
 from reviews.showing.notices import mark_read, notice_for
@@ -34,7 +35,7 @@ def next_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
     step = next_step(reviewer, volunteering=request.method == "POST")
     if page := _page_of(reviewer, step):
         return page
-    context = reviewer_context(reviewer) | {"step": step}
+    context = reviewer_context(reviewer) | {"step": step, "prompt": in_words(reviewer, step)}
     template = "review/break.html" if isinstance(step, Break) else "review/idle.html"
     with timezone.override(zone_of(profile_of(reviewer))):
         return render(request, template, context)

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from adjudication.monitoring.agenda import agenda_of, has_held_answers
 from adjudication.report.plan.changes import cards_in
 from adjudication.report.plan.topics import planned_in
 from annotate.wording import counted
@@ -36,6 +37,8 @@ def checklist(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "setup/checklist.html",
         steps={step.name: step for step in steps},
+        task=agenda_of(member, steps=steps).running[0],
+        held=has_held_answers(member.study),
         blocked=any(step.blocks for step in steps),
         outline=outline,
         may_try=access.runs(member),

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import translation
-from django.utils.html import format_html
 from django.views.decorators.http import require_safe
 
 from adjudication.looks.pilots import copy_with_pilot
@@ -17,7 +16,7 @@ from reviews.protocol.design import usual_margin
 from reviews.protocol.document import load_protocol
 from reviews.setup.aims import with_design
 from reviews.setup.drafting import new_study
-from reviews.setup.templates import example_file, template_cards
+from reviews.setup.templates import PURPOSES, example_file, template_cards
 
 
 class TitleForm(PageForm):
@@ -36,7 +35,6 @@ class TemplateForm(TitleForm):
         widget=forms.RadioSelect,
     )
     aim = aim_field()
-    field_order = ["aim", "template"]
 
 
 def new_study_page(request: HttpRequest) -> HttpResponse:
@@ -45,8 +43,7 @@ def new_study_page(request: HttpRequest) -> HttpResponse:
         raise NotFound
     translation.activate(settings.LANGUAGE_CODE)
     form = TemplateForm.of(request, initial={"aim": "best", "template": cards[0].name})
-    label = '<strong>{}</strong><span class="summary">{}</span>'
-    form.offer("template", {c.name: format_html(label, c.title, c.summary) for c in cards})
+    form.offer("template", {card.name: card.title for card in cards})
     if form.is_valid():
         with form.showing_refusals():
             protocol = load_protocol(form.cleaned_data["template"]).protocol
@@ -58,7 +55,13 @@ def new_study_page(request: HttpRequest) -> HttpResponse:
                 messages.info(request, "This kind of study describes, and does not stop early.")
             founder = new_study(user, protocol, form.cleaned_data["title"])
             return redirect("overview", founder.study.slug)
-    return render(request, "setup/new_study.html", {"form": form, "cards": cards})
+    chosen = form["template"].value()
+    groups = [
+        (words, own, any(card.name == chosen for card in own))
+        for purpose, words in PURPOSES.items()
+        if (own := [card for card in cards if card.purpose == purpose])
+    ]
+    return render(request, "setup/new_study.html", {"form": form, "groups": groups, "cards": cards})
 
 
 @require_safe

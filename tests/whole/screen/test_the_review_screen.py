@@ -468,5 +468,5 @@ def test_the_other_pages_are_accessible_on_a_phone(visit, site):
         assert_accessible(page)
 
     page = visit("transcript", -1, **DEVICES["phone"])
-    for name in ("Batch 1", "Blinding", "Check declared conflicts", "Progress", "Lock the study"):
+    for name in ("Batch 1", "Material", "Check declared conflicts", "Progress", "Lock the study"):
         press(name)

@@ -1,0 +1,79 @@
+"""A study's pages, grouped by what a person has come to do. The first group has the next step."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import template
+
+from adjudication.casebook.disputed import reads_disputes
+from cases.models import Member, Study
+
+register = template.Library()
+
+# The tab under which a page without one of its own lies.
+_UNDER = {
+    page: tab
+    for tab, pages in {
+        "panel": "invite member new_link send_links erase_member",
+        "blinding": "answers answer conflicts",
+        "disputes": "dispute",
+        "objections": "objection",
+        "cases": "case faults",
+        "evidence": "publishing compare",
+        "protocol": "cards prices",
+        "manage": "copy unlock",
+    }.items()
+    for page in pages.split()
+}
+
+
+@dataclass(frozen=True)
+class Tab:
+    page: str
+    label: str
+    is_current: bool
+
+
+def _groups(member: Member, study: Study) -> dict[str, list[tuple[str, str, object]]]:
+    launched, coordinates = study.launched_at is not None, member.coordinates
+    reads = study.state == Study.State.OPEN and reads_disputes(member)
+    plans = coordinates and not launched
+    return {
+        "Progress" if launched else "Set-up": [
+            ("overview", "Overview", True),
+            ("items", "Items", coordinates and launched),
+            ("disputes", "Disputes", reads),
+            ("objections", "Objections", reads),
+        ],
+        "Panel": [
+            ("panel", "People", coordinates),
+            ("quality", "Quality", coordinates and launched),
+        ],
+        "Material": [
+            ("blinding", "Blinding", member.holds_key and not study.protocol["form"]["case_alone"]),
+            ("lineage", "Lineage", member.holds_key),
+        ],
+        "Results": [
+            ("report", "Report", launched),
+            ("cases", "Cases", study.state == Study.State.UNBLINDED),
+            ("evidence", "Evidence", True),
+            ("planner", "Planner", not (plans or study.protocol.get("design"))),
+        ],
+        "Settings": [
+            ("protocol", "Protocol", coordinates),
+            ("outline", "Plan", plans),
+            ("manage", "Manage", coordinates),
+        ],
+    }
+
+
+@register.inclusion_tag("study/tabs.html")
+def study_tabs(member: Member, study: Study, here: str) -> dict[str, Any]:
+    here, groups, within = _UNDER.get(here, here), [], []
+    for label, pages in _groups(member, study).items():
+        if tabs := [Tab(page, name, page == here) for page, name, shown in pages if shown]:
+            is_current = any(tab.is_current for tab in tabs)
+            groups.append(Tab(tabs[0].page, label, is_current))
+            if is_current and len(tabs) > 1:
+                within = tabs
+    return {"groups": groups, "within": within, "slug": study.slug}
