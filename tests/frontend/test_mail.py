@@ -113,8 +113,8 @@ def test_one_digest_covers_a_persons_studies_and_only_those_with_work_get_one(in
     )
     ana, ben, cy = reviewers(one)
     use_link(issue_link(reviewers(other)[0]), "a browser", account_of(ana))
-    work(ben, click("tie"))
     pause_reviewer(cy, None, paused=True)
+    work(ben, click("tie"))
     sweep("frontend")
     assert not inbox
 
