@@ -1,10 +1,8 @@
 from allauth.account import views as allauth
-from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path
 from django.urls.resolvers import RoutePattern
-from django.views.i18n import set_language
 
-from frontend.pages import home
+from frontend.pages import carrying, home
 from frontend.pages.account import credentials, second_factor, sign_in, sign_on, tokens
 from frontend.pages.coordinator import batches, closing, disputed, member, overview, panel, protocol
 from frontend.pages.key_holder import blinding, imported, lineage, uploads
@@ -116,7 +114,7 @@ urlpatterns = [
     path("account/second-factor/set-up/", second_factor.set_up, name="set_up_second_factor"),
     path("account/tokens/", tokens.tokens_page, name="tokens"),
     path("account/tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),
-    path("language/", login_not_required(set_language), name="set_language"),
+    path("language/", carrying.change_language, name="set_language"),
     path("icd-10/", item.icd10_page, name="icd10"),
     path("notice/<slug:token>/", queue.notice, name="notice"),
     path("review/<slug:token>/", item.review, name="review"),

@@ -124,6 +124,7 @@ def _erase_member(study: Study, member: Member, actor: Member | None) -> None:
     name = _placeholder(study) + IMPORTED * member.imported
     member.change(name=name, user=None, email="", invitation_mail="")
     member.links.all().delete()
+    member.assignments.exclude(skip_note="").update(skip_note="")
     Profile.objects.filter(member=member).update(**asdict(Background()), conflicts=[])
     for plan in Plan.objects.filter(batch__study=study).only("inputs"):
         for person in plan.inputs.get("people", ()):

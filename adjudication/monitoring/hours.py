@@ -36,6 +36,9 @@ def time_sheet_lines(study: Study, actor: Member | None) -> Iterator[str]:
 def _row(member: Member, study: Study) -> tuple[Cell, ...]:
     work = contribution_of(member)
     email = member.email or (member.user and member.user.email) or ""
-    days = (timezone.localdate(at).isoformat() if at else None for at in (work.first, work.last))
+    zone = timezone.get_default_timezone()  # A file is the same whoever downloads it.
+    days = (
+        timezone.localdate(at, zone).isoformat() if at else None for at in (work.first, work.last)
+    )
     done = work.reviews, work.training, f"{work.hours:.2f}"
     return member.name, email, *done, *days, yes_no(study.simulated)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from django.db.models import Count, Exists, Max, OuterRef
-from django.utils import timezone
 
 from adjudication.disputes.counted import counted_reviews, released_items
 from adjudication.models import Dispute, Verdict
@@ -16,6 +15,7 @@ from reviews.batches.stock import Stock, stock_of
 from reviews.guessing.guesses import owed
 from reviews.models import Assignment, Guess, Plan, Profile
 from reviews.objections.routing import pending_objections
+from reviews.staffing.deadlines import earliest_today
 from reviews.staffing.roster import profiles_of
 
 
@@ -32,7 +32,7 @@ class BatchProgress:
 
     @property
     def overdue(self) -> bool:
-        late = self.deadline is not None and self.deadline < timezone.localdate()
+        late = self.deadline is not None and self.deadline < earliest_today()
         return late and self.settled < self.items
 
 

@@ -103,9 +103,20 @@ def list_answers(actor: Member, *, held_only: bool = False, search: str = "") ->
     answers = _answers(actor).filter(state=Answer.State.HELD) if held_only else _answers(actor)
     if search:
         found = Q(case__label__icontains=search) | Q(case__question__icontains=search)
-        answers = answers.filter(found)
+        answers = answers.filter(found | Q(pk__in=_saying(answers, search)))
     record(actor.study, actor, "key.answers_listed")
     return answers.select_related("case", "latest").order_by("case__label", "pk")
+
+
+def _saying(answers: QuerySet[Answer], words: str) -> list[int]:
+    """In the blinded text. That is stored as JSON, whose keys and escapes SQL would match too."""
+    wanted = _as_read(words)
+    texts = answers.values_list("pk", "latest__parts").iterator()
+    return [pk for pk, parts in texts if wanted in _as_read(running_text(stored_parts(parts)))]
+
+
+def _as_read(markdown: str) -> str:
+    return " ".join(re.sub(r"[\\*]", "", markdown).casefold().split())
 
 
 def answer_for(actor: Member, answer_id: int) -> Answer:

@@ -1,20 +1,23 @@
 from dataclasses import fields
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
-from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from cases.tables import limits
 from frontend.pages.study_page import PageForm, StrOrPromise, optional_line
+from frontend.zones import ZONES
 from reviews.models import Profile
-from reviews.panel.profiles import Background, asked_for
+from reviews.panel.profiles import Background, asked_for, begun_work
+from reviews.reviewing.drafts import has_entries
 from reviews.staffing.matching import lines, terms
 
-_ZONES = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
 _LISTS = ("specialties", "languages")
 _OTHERS = {"specialties": _("Other specialties"), "languages": _("Other languages")}
+_ENTRIES_AT_STAKE = _(
+    "An item has entries that are not submitted, and they would be lost. Tick this box, or, if "
+    "the conflict has nothing to do with that item, finish it first."
+)
 
 
 def _ticks(label: StrOrPromise) -> forms.MultipleChoiceField:
@@ -43,20 +46,25 @@ class BackgroundForm(PageForm):
         label=_("Conflicts of interest"),
         help_text=_(
             "Companies, products or institutions, one on each line. Their cases and answers "
-            "go to someone else. A conflict cannot be taken back."
+            "go to someone else. So does any item that has been begun, whatever the conflict, or "
+            "its going would show who wrote it. A conflict cannot be taken back."
         ),
         required=False,
         max_length=5000,
         widget=forms.Textarea({"rows": 2}),
     )
+    hand_back = forms.BooleanField(
+        label=_("With a new conflict, give up the entries on begun items"), required=False
+    )
 
     def __init__(self, *args: Any, profile: Profile, **options: Any) -> None:
         super().__init__(*args, **options)
         self.initial = {**vars(Background.of(profile)), **self.initial}
-        zones = {zone: zone.replace("_", " ") for zone in _ZONES}
-        self.offer(
-            "time_zone", {"": _("The study’s (%(zone)s)") % {"zone": settings.TIME_ZONE}} | zones
-        )
+        self._declared = profile.conflicts
+        if not any(has_entries(begun.draft or {}) for begun in begun_work(profile.member)):
+            del self.fields["hand_back"]
+        zones = {zone: zone.replace("_", " ") for zone in sorted(ZONES)}
+        self.offer("time_zone", {"": _("Take it from the reviewer’s device")} | zones)
         for name, wanted in zip(_LISTS, asked_for(profile.member.study), strict=True):
             own = {term.casefold(): term for term in self.initial[name]}
             if wanted:
@@ -66,6 +74,11 @@ class BackgroundForm(PageForm):
             else:
                 del self.fields[f"{name}_ticked"]
             self.initial[name] = ", ".join(own.values())
+
+    def clean(self) -> None:
+        is_new = set(lines(self.cleaned_data.get("conflicts", ""))) - set(self._declared)
+        if is_new and not self.cleaned_data.get("hand_back", True):
+            self.add_error("hand_back", _ENTRIES_AT_STAKE)
 
     def background(self) -> Background:
         given = {field.name: self.cleaned_data[field.name] for field in fields(Background)}

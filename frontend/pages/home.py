@@ -10,10 +10,10 @@ from cases import access
 from cases.membership.members import roles_of
 from cases.models import Member
 from frontend.pages.study_page import user_of
+from frontend.zones import zone_for
 from reviews.queue.own_work import outlook_of, own_progress
 from reviews.showing.blinded import study_card
 from reviews.showing.notices import rulings_for, unread_ruling
-from reviews.staffing.fatigue import zone_of
 
 
 @require_safe
@@ -29,7 +29,7 @@ def home(request: HttpRequest) -> HttpResponse:
             "looks": member.study.state == "open"
             and access.reads_reports(member)
             and looks_progress(member.study),
-            **(_as_reviewer(member) if access.reviews(member) else {}),
+            **(_as_reviewer(request, member) if access.reviews(member) else {}),
         }
         for member in memberships.filter(study__archived_at__isnull=not archived).order_by("study")
     ]
@@ -38,12 +38,12 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "home.html", context)
 
 
-def _as_reviewer(member: Member) -> dict[str, Any]:
+def _as_reviewer(request: HttpRequest, member: Member) -> dict[str, Any]:
     own = own_progress(member)
     return {
         "own": own,
         "ruling": unread_ruling(member),
         "has_rulings": rulings_for(member).exists(),
         "outlook": outlook_of(member, own.left),
-        "zone": zone_of(member.profile),
+        "zone": zone_for(request, member.profile),
     }

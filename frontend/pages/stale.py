@@ -9,7 +9,7 @@ from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 from django.views import defaults
 
 from annotate.errors import Refusal
@@ -23,6 +23,12 @@ from reviews.showing.blinded import blinded_item
 
 _WITH_THE_FORM = ("review", "undo", "correct", "decide")
 _WITH_SECRET_ADDRESSES = (*_WITH_THE_FORM, "object", "skip", "rule", "guess", "write")
+_TYPED = {
+    "reason": gettext_noop("Why?"),
+    "fault": gettext_noop("A note (optional)"),
+    "reference": gettext_noop("The reference answer"),
+    "cue": gettext_noop("What gave it away?"),
+}
 _CSRF = "csrfmiddlewaretoken"
 _RETRY_SECONDS = 10
 
@@ -90,8 +96,11 @@ def _is_secret(name: str) -> bool:
 def entered_in(request: HttpRequest) -> list[tuple[str, str]]:
     """Each question or marked passage, with what was said of it."""
     match, response = request.resolver_match, dict(request.POST.lists())
-    if not (response and match and match.url_name in _WITH_THE_FORM):
+    if not (response and match and match.url_name in _WITH_SECRET_ADDRESSES):
         return []
+    if match.url_name not in _WITH_THE_FORM:
+        typed = [(gettext(asked), request.POST.get(name, "")) for name, asked in _TYPED.items()]
+        return [(asked, said.strip()) for asked, said in typed if said.strip()]
     try:
         item = blinded_item(assignment_for(user_of(request), match.kwargs["token"]))
     except Refusal:

@@ -18,6 +18,8 @@ from annotate.accounts.models import User
 from annotate.errors import NotFound, Refusal
 from cases import access
 from cases.models import Member
+from frontend.pages.carrying import carried
+from reviews.forms.responses import MAX_TEXT
 
 StrOrPromise = Any  # Django's lazy translations have no public type.
 View = Callable[..., HttpResponseBase]
@@ -63,7 +65,16 @@ class PageForm(forms.Form):
         """On a page with several forms, each has its `action`, which its button posts."""
         if request.method == "POST" and action in (None, request.POST.get("action")):
             return cls(request.POST, request.FILES, **options)
-        return cls(**options)
+        form, kept = cls(**options), carried(request)
+        for name, field in form.fields.items() if kept else ():
+            form.initial[name] = field.widget.value_from_datadict(kept, request.FILES, name)
+        return form
+
+    def __getitem__(self, name: str) -> forms.BoundField:
+        """Without `maxlength`, at which a browser cuts a text unasked. A long one gets an error."""
+        field = super().__getitem__(name)
+        field.field.widget.attrs.pop("maxlength", None)
+        return field
 
     def offer(self, field: str, choices: Mapping[Any, object]) -> None:
         cast(forms.ChoiceField, self.fields[field]).choices = list(choices.items())
@@ -95,6 +106,11 @@ def reason_field(label: StrOrPromise, help_text: StrOrPromise = "") -> forms.Cha
     """Never required here: the action decides whether it needs one."""
     widget = forms.Textarea({"rows": 2})
     return optional_line(label, help_text, max_length=1000, widget=widget)
+
+
+def remark_field(label: StrOrPromise, help_text: StrOrPromise) -> forms.CharField:
+    """A reviewer's own words, which may be as long as a comment in a review."""
+    return LinesField(label=label, help_text=help_text, required=False, max_length=MAX_TEXT)
 
 
 def optional_line(

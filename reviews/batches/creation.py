@@ -5,7 +5,6 @@ from dataclasses import asdict
 from datetime import date
 
 from django.db.models import Max, QuerySet, Sum
-from django.utils import timezone
 
 from annotate.db.prepared import Prepared
 from annotate.errors import Refusal
@@ -18,6 +17,7 @@ from reviews.models import Batch, Item, Plan, PlannedAnswer
 from reviews.planning.items import items_within
 from reviews.planning.staffing import Panelist, check_staffing
 from reviews.protocol.document import Protocol
+from reviews.staffing.deadlines import earliest_today
 from reviews.staffing.needs import person_of
 from reviews.staffing.restaffing import in_lots
 from reviews.staffing.roster import first_loads, profiles_of
@@ -94,7 +94,7 @@ def add_to_batch(batch: Batch, actor: Member | None, cases: int, *, preview: boo
 
 
 def check_deadline(deadline: date | None) -> None:
-    if deadline and deadline < timezone.localdate():
+    if deadline and deadline < earliest_today():
         raise Refusal("The deadline is in the past.")
 
 

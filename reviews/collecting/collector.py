@@ -74,8 +74,10 @@ class Collector:
         began = busy_at = time.monotonic()
         while True:
             in_time = time.monotonic() - began < TURN_SECONDS
-            collections = list(active(self._study_id)) if in_time else []
-            # Sealing is long, so no reply may be waiting in memory meanwhile.
+            collections = list(active(self._study_id))
+            if not in_time:  # It may be a call that hangs which keeps this turn from ending.
+                collections = [each for each in collections if each.is_stopped and self._flying]
+            # Sealing is long, so it waits for the calls under way, unless it was told to finish.
             ripe = [collection for collection in collections if _is_ripe(collection)]
             for collection in ripe or collections:
                 self._advance(collection, seal=bool(ripe))
@@ -94,7 +96,8 @@ class Collector:
                 raise Refusal("The study was archived.")
             if not seal:
                 self._begin_calls(collection)
-            elif not self._flying:
+            elif collection.is_stopped or not self._flying:
+                self._give_up_on(collection)
                 with changing(study.pk):
                     still = active().filter(pk=collection.pk).update(state=State.SEALING)
                 if still:
@@ -104,6 +107,14 @@ class Collector:
         except Exception:  # One study's fault must not cost another its replies.
             logger.exception("A collection raised an error.")
             halt(study, kind, "Annotate met an error, which is in its log. Nothing was lost.")
+
+    def _give_up_on(self, collection: Collection) -> None:
+        """Its calls under way may be billed, so what was set aside for them stays spent."""
+        self._flying = {
+            pk: each
+            for pk, each in self._flying.items()
+            if each.call.collection_id != collection.pk
+        }
 
     def _begin_calls(self, collection: Collection) -> None:
         if collection.state != State.RUNNING:
@@ -153,7 +164,7 @@ class Collector:
         with suppress(Empty):
             call_id, result = self._results.get(timeout=_TICK_SECONDS)
             while True:
-                attempt = self._flying.pop(call_id)
-                if (cost := settle(attempt, result)) > attempt.reserved:
+                attempt = self._flying.pop(call_id, None)
+                if attempt and (cost := settle(attempt, result)) > attempt.reserved:
                     self._dearest[attempt.call.respondent_id] = cost
                 call_id, result = self._results.get_nowait()

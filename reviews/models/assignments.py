@@ -97,6 +97,7 @@ class Assignment(Changeable):
     swapped = models.BooleanField(default=False)  # `answer_2` is on the left
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     skip = models.CharField(max_length=12, choices=Skip, blank=True)
+    skip_note = models.TextField(blank=True)  # for the key holder
     assigned_at = models.DateTimeField(null=True)  # if later than its plan's release
 
     # What was shown, pinned when it is first opened.

@@ -41,6 +41,15 @@ def raise_objection(assignment: Assignment, about: str, reason: str) -> None:
         _store(study, assignment, about, reason_given(reason), None)
 
 
+def report_fault(assignment: Assignment, fault: str) -> None:
+    """It joins their waiting objection to the item, if any. The caller holds the study's lock."""
+    waiting = assignment.objections.filter(about=About.ITEM, outcome="").first()
+    if waiting is None:
+        raise_objection(assignment, About.ITEM, fault)
+    elif fault not in waiting.reason:
+        waiting.change(reason=f"{waiting.reason}\n\n{fault}")
+
+
 def may_correct(assignment: Assignment) -> bool:
     """A review is independent only as long as its author has seen no other of the case.
 

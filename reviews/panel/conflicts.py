@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from cases import access, key
 from cases.blinding.runs import request_run
 from cases.models import Member
 from cases.studies.changes import UNLOCKED, record
 from reviews.batches.creation import refuse_while_planning
+from reviews.models import Assignment
 from reviews.panel.profiles import take_back_begun_work
 from reviews.staffing.matching import refer_alike
 from reviews.staffing.restaffing import ask_recheck
@@ -34,6 +37,13 @@ def declared_conflicts(actor: Member) -> list[Conflict]:
         for profile in profiles_of(actor.study).filter(member__removed_at=None)
         for declared in profile.conflicts
     ]
+
+
+def skip_notes(actor: Member) -> QuerySet[Assignment]:
+    """Skips with a note, the latest first. It may name a system, so nobody else reads it."""
+    access.require(actor, access.holds_key, actor.study)
+    noted = Assignment.objects.filter(reviewer__study=actor.study).exclude(skip_note="")
+    return noted.select_related("reviewer", "item__case").order_by("-shown_at")
 
 
 def tie_to_system(actor: Member, declared: str, system: int) -> None:

@@ -14,7 +14,7 @@ from cases.material.languages import language_name
 from cases.models import Member, Study
 from cases.studies.changes import UNLOCKED, changing, record
 from reviews.forms.wording import N_
-from reviews.models import Bar, Profile
+from reviews.models import Assignment, Bar, Profile
 from reviews.protocol.document import Protocol
 from reviews.staffing.fatigue import break_due
 from reviews.staffing.matching import Matcher, terms
@@ -93,7 +93,7 @@ def set_background(
         rest = break_due(profile, Protocol.stored(study.protocol).breaks)
         if given.time_zone != profile.time_zone and rest and rest.ends_the_day:
             raise Refusal(
-                N_("Today’s limit has been reached. The time zone can be changed tomorrow.")
+                N_("Today’s limit has been reached. The time zone can be changed after that break.")
             )
         vars(profile).update(vars(given))
         profile.specialties = list(given.specialties)
@@ -106,11 +106,26 @@ def set_background(
         record(study, actor, "profile.changed", member=reviewer.pk)
 
 
+def adopt_zone(reviewer: Member, zone: str) -> None:
+    """Their device's, if they have chosen none. It never brings a new day before its time."""
+    if profile_of(reviewer).time_zone or reviewer.study.state not in UNLOCKED:
+        return
+    with changing(reviewer.study_id) as study:
+        profile = profile_of(reviewer)
+        rest = break_due(profile, Protocol.stored(study.protocol).breaks)
+        if not (profile.time_zone or (rest and rest.ends_the_day)):
+            profile.change(time_zone=zone)
+
+
+def begun_work(reviewer: Member) -> QuerySet[Assignment]:
+    """What a new conflict takes back, apart from open training."""
+    begun = reviewer.assignments.to_do().exclude(opened_at=None)
+    return begun.exclude(attempt__use__in=["practice", "test"])
+
+
 def take_back_begun_work(study: Study, reviewer: Member) -> None:
     """Whether or not a new conflict touches it, or its going would tell who wrote it."""
-    begun = reviewer.assignments.to_do().exclude(opened_at=None)
-    hidden_or_real = begun.exclude(attempt__use__in=["practice", "test"])
-    if ending := list(hidden_or_real):
+    if ending := list(begun_work(reviewer)):
         vacate(study, ending)
     hearing = reviewer.rulings.filter(outcome="").exclude(assignment__item=None)
     for case in hearing.values_list("assignment__item__case", flat=True):

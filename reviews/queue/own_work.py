@@ -6,7 +6,6 @@ from math import ceil
 from statistics import fmean
 
 from django.db.models import Count, Max, Min, Q, QuerySet, Sum
-from django.utils import timezone
 from django.utils.text import Truncator
 
 from annotate.db.prepared import Prepared
@@ -17,6 +16,7 @@ from reviews.models import Assignment
 from reviews.models.assignments import AssignmentQuerySet
 from reviews.panel.profiles import profile_of
 from reviews.protocol.document import Protocol
+from reviews.staffing.deadlines import earliest_today
 from reviews.staffing.fatigue import Break, break_due, items_before_break
 
 _OPEN_TRAINING = Q(attempt__use__in=["practice", "test"])
@@ -105,7 +105,7 @@ def own_counts(reviewer: Member) -> OwnCounts:
 
 
 def own_progress(reviewer: Member) -> OwnProgress:
-    deadline = _deadlines.first(reviewer, timezone.localdate())
+    deadline = _deadlines.first(reviewer, earliest_today())
     guesses = guesses_left.count(reviewer)
     return OwnProgress(_done.count(reviewer), _left.count(reviewer), guesses, deadline)
 

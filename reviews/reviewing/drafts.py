@@ -1,4 +1,5 @@
 import re
+import sys
 from collections.abc import Collection
 from datetime import timedelta
 
@@ -9,6 +10,7 @@ from django.utils import timezone
 from annotate.db.prepared import Prepared, save_fields
 from cases.models import Study
 from cases.studies.changes import changing, require_state
+from reviews.assigning.choosing import next_waiting
 from reviews.assigning.opening import put_back
 from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
@@ -19,6 +21,7 @@ from reviews.protocol.document import Protocol
 from reviews.staffing.fatigue import count_active_time
 
 _IN_TRANSIT = timedelta(seconds=10)  # Changes this close together may arrive in either order.
+_JUST_BEHIND = 1e-9
 
 
 def save_draft(
@@ -46,12 +49,28 @@ def hold_drafts(study: Study) -> None:
     list(begun.exclude(opened_at=None).select_for_update(no_key=True, of=["self"]).values("pk"))
 
 
-def put_off(assignment: Assignment, response: Response) -> None:
+def put_off(assignment: Assignment, response: Response) -> bool:
+    """False if they have no other item to do first."""
     with changing(assignment.reviewer.study_id, Study.State.OPEN) as study:
         assignment.read_progress()
         _save(study, assignment, response, None)
+        protocol = Protocol.stored(study.protocol)
         if assignment.state == Assignment.State.OPEN and assignment.is_ordinary:
-            put_back(study, assignment, Protocol.stored(study.protocol).breaks, "put_off")
+            put_back(study, assignment, protocol.breaks, "put_off")
+        if assignment.reviewer.assignments.filter(state=Assignment.State.OPEN).exists():
+            return True  # a second click
+        return next_waiting(assignment.reviewer, protocol) != assignment or _let_one_by(
+            assignment, protocol
+        )
+
+
+def _let_one_by(assignment: Assignment, protocol: Protocol) -> bool:
+    """The last of its batch goes behind the first item of the next, if there is one."""
+    place = assignment.position
+    assignment.change(position=sys.float_info.max)
+    first = next_waiting(assignment.reviewer, protocol) or assignment
+    assignment.change(position=place if first == assignment else first.position + _JUST_BEHIND)
+    return first != assignment
 
 
 def _save(

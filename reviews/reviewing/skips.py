@@ -1,9 +1,10 @@
 from annotate.errors import Refusal
 from cases.models import Study
 from cases.studies.changes import changing, record
+from reviews.forms.responses import read_text
 from reviews.forms.wording import N_
-from reviews.models import Assignment, Bar, Objection
-from reviews.objections.raising import raise_objection
+from reviews.models import Assignment, Bar
+from reviews.objections.raising import may_object, report_fault
 from reviews.panel.profiles import profile_of
 from reviews.staffing.roster import Roster
 from reviews.staffing.slots import fill, search_again, vacate
@@ -11,22 +12,26 @@ from reviews.staffing.slots import fill, search_again, vacate
 Skip = Assignment.Skip
 
 
-def skip(assignment: Assignment, reason: str, fault: str = "") -> bool:
+def skip(assignment: Assignment, reason: str, note: str = "") -> bool:
     """Free the slot, with the reviewer's other work that the reason covers. False if it is done.
 
-    A fault that is described is also an objection to the item.
+    A note on a fault is an objection to the item. Any other may name a system, so it is kept for
+    the key holder.
     """
     if reason not in Skip.values or not assignment.is_ordinary:
         raise Refusal(N_("Choose why you are skipping this item."))
-    reviewer = assignment.reviewer
+    reviewer, note = assignment.reviewer, read_text([note])
     with changing(reviewer.study_id, Study.State.OPEN) as study:
         profile = profile_of(reviewer)
-        assignment.refresh_from_db(fields=["state"])
+        assignment.refresh_from_db(fields=["state", "skip"])
         if assignment.state not in (Assignment.State.OPEN, Assignment.State.WAITING):
-            return assignment.state == Assignment.State.WITHDRAWN
-        if reason == Skip.FAULTY and fault.strip():
-            raise_objection(assignment, Objection.About.ITEM, fault)
-        assignment.change(skip=reason)
+            was_taken = assignment.state == Assignment.State.WITHDRAWN
+            if was_taken and note and not assignment.skip:  # while they were typing
+                assignment.change(skip_note=note)
+            return was_taken
+        if is_objection := bool(note) and reason == Skip.FAULTY and may_object(assignment):
+            report_fault(assignment, note)
+        assignment.change(skip=reason, skip_note="" if is_objection else note)
         ending = [assignment]
         if item := assignment.item:
             covered: dict[str, list[int | None]] = {

@@ -31,6 +31,11 @@ class Break:
         return (self.until + timedelta(minutes=1)).replace(second=0, microsecond=0)
 
 
+class TimeLimit(NamedTuple):
+    ends_at: datetime
+    seconds_left: int
+
+
 class Stamp(NamedTuple):
     """Where a submission stands in its reviewer's work."""
 
@@ -97,6 +102,13 @@ def _stamps(reviewer: int) -> QuerySet[Assignment, Any]:
 
 def time_shown(assignment: Assignment) -> timedelta:
     return timezone.now() - (assignment.shown_at or timezone.now())
+
+
+def time_limit(assignment: Assignment, minutes: int | None) -> TimeLimit | None:
+    if minutes is None:
+        return None
+    left = timedelta(minutes=minutes) - time_shown(assignment)
+    return TimeLimit(timezone.now() + left, int(left.total_seconds()))
 
 
 def has_expired(assignment: Assignment, caps: BreaksSection) -> bool:

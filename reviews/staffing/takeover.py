@@ -12,6 +12,7 @@ from functools import partial
 from itertools import islice
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from annotate.db.prepared import Prepared
@@ -19,6 +20,7 @@ from cases.models import Member, Study
 from cases.studies.changes import changing
 from reviews.models import THIRD_SLOT, Assignment, Batch, Item, Profile, RunningDesign, Vacancy
 from reviews.protocol.document import Protocol
+from reviews.staffing.deadlines import LAST_ZONE, earliest_today
 from reviews.staffing.restaffing import in_lots, open_vacancies
 from reviews.staffing.roster import Roster, first_loads, profiles_of
 from reviews.staffing.slots import seat, vacate
@@ -143,11 +145,12 @@ def _stalled(reviewer: Member) -> _Source | None:
 
 
 def _overdue(reviewer: Member) -> _Source | None:
-    study, today = reviewer.study, timezone.localdate()
+    study, today = reviewer.study, earliest_today()
     if not _late_batches.exists(study, today):
         return None
     overdue = Q(item__plan__batch__deadline__lt=today) & (
-        Q(assigned_at=None) | Q(assigned_at__date__lte=F("item__plan__batch__deadline"))
+        Q(assigned_at=None)
+        | Q(item__plan__batch__deadline__gte=TruncDate("assigned_at", tzinfo=LAST_ZONE))
     )
     return _Source(_unbegun(study).filter(overdue), urgent=False)
 

@@ -12,6 +12,7 @@ from annotate.wording import counted
 from cases.models import Member, Study
 from reviews.models import Assignment
 from reviews.protocol.document import Protocol
+from reviews.staffing.deadlines import earliest_today
 from reviews.staffing.restaffing import open_vacancies
 
 PACE_DAYS = 7
@@ -29,7 +30,7 @@ class BatchForecast:
     @property
     def on_time(self) -> bool | None:
         """None where it cannot be told."""
-        if self.deadline and self.deadline < timezone.localdate():
+        if self.deadline and self.deadline < earliest_today():
             return False
         return self.expected <= self.deadline if self.expected and self.deadline else None
 

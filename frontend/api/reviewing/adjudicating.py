@@ -57,7 +57,7 @@ class Appeal(Reply):
 
 class Ruling(Given):
     outcome = s.ChoiceField(Objection.Outcome.values)
-    reason = s.CharField(max_length=1000, help_text="The reviewer reads it, without your name.")
+    reason = s.CharField(max_length=MAX_TEXT, help_text="The reviewer reads it, without your name.")
     reference = optional_text(MAX_TEXT, "With the outcome “corrected”.")
 
 

@@ -11,7 +11,7 @@ from frontend.api.shapes import Given, Reply, optional_text
 from frontend.transfers import image_reply
 from reviews.assigning.opening import assignment_for, is_in_hand
 from reviews.forms.fields import fields_of
-from reviews.forms.responses import InvalidResponse, Response
+from reviews.forms.responses import MAX_TEXT, InvalidResponse, Response
 from reviews.models import Assignment
 from reviews.objections import raising
 from reviews.reviewing import drafts, skips
@@ -39,16 +39,16 @@ class Submitted(Reply):
 
 class Skip(Given):
     reason = s.ChoiceField(Assignment.Skip.values)
-    fault = optional_text(1000, "If it is faulty, what is wrong. An adjudicator looks into it.")
+    fault = optional_text(MAX_TEXT, "For an adjudicator if it is faulty, else the key holder.")
 
 
 class Objection(Given):
     about = s.ChoiceField(["item", "reference", "form"])
-    reason = s.CharField(max_length=1000)
+    reason = s.CharField(max_length=MAX_TEXT)
 
 
 class Correction(Values):
-    reason = s.CharField(max_length=1000)
+    reason = s.CharField(max_length=MAX_TEXT)
 
 
 def _entered(call: Call, token: str) -> tuple[Assignment, Response]:
@@ -118,7 +118,7 @@ def ask_to_correct(call: Call, token: str) -> None:
 @operation(Scope.REVIEW, takes=Skip)
 def skip_item(call: Call, token: str) -> None:
     """Have the item taken off your list"""
-    if not skips.skip(assignment_for(call.user, token), **call.given):
+    if not skips.skip(assignment_for(call.user, token), call.given["reason"], call.given["fault"]):
         raise Refusal(GONE)
 
 

@@ -33,7 +33,8 @@ class ReviewersForm(PageForm):
 
 class DeadlineForm(PageForm):
     deadline = optional_day(
-        "Deadline (optional)", "After it, work that has not been begun goes to whoever is free."
+        "Deadline (optional)",
+        "Once that day has ended in every time zone, unbegun work goes to whoever is free.",
     )
 
 
@@ -72,6 +73,9 @@ def new_batch(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page(access.coordinates)
 def batch_page(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     study = member.study
+    if number == study.batches.count() + 1:  # Back leads here once its plan is discarded.
+        messages.info(request, f"There is no batch {number} now. A discarded plan leaves none.")
+        return redirect("overview", study.slug)
     batch = get_object_or_404(study.batches, number=number)
     back = redirect("batch", study.slug, number)
     if (action := request.POST.get("action")) in ("pause", "resume"):

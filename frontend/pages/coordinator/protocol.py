@@ -12,6 +12,7 @@ from cases import access
 from cases.importing.prices import read_prices
 from cases.models import Member, Study
 from cases.protocol import Section
+from frontend.pages.protocol_form import ProtocolForm
 from frontend.pages.study_page import LinesField, PageForm, done, reason_field, show, study_page
 from frontend.transfers import saved_as, saved_upload
 from reviews.objections.routing import upheld_against_form
@@ -31,7 +32,7 @@ _HEADINGS = {
 }
 
 
-class TextForm(PageForm):
+class TextForm(ProtocolForm):
     text = forms.CharField(
         label="Protocol",
         help_text="In TOML.",
@@ -71,12 +72,13 @@ def protocol(request: HttpRequest, member: Member) -> HttpResponse:
     study, is_draft = member.study, member.study.state == Study.State.DRAFT
     amendments, text = list(study.amendments.defer("before")), protocol_text(study)
     initial = {"number": len(amendments) + 1, "text": text}
-    form = (TextForm if is_draft else AmendmentForm).of(request, initial=initial)
+    form = (TextForm if is_draft else AmendmentForm).of(request, study=study, initial=initial)
     if form.is_valid():
         with form.showing_refusals():
             given = form.cleaned_data
             if is_draft:
-                replace_protocol(study, member, given["text"])
+                with form.unless_stale():
+                    replace_protocol(study, member, given["text"])
                 return done(request, member, "The protocol is saved.", "protocol")
             made = amend(study, member, given["text"], given["reason"], number=given["number"])
             return done(request, member, f"Amendment {made.number} is in force.", "protocol")
@@ -124,14 +126,16 @@ def prices(request: HttpRequest, member: Member) -> HttpResponse:
     return show(request, member, "study/prices.html", form=form, present=present)
 
 
-class CardsForm(PageForm):
+class CardsForm(ProtocolForm):
     """A field is named for its part and setting."""
 
+    watched = ("cards", "registration")
     number = forms.IntegerField(widget=forms.HiddenInput)
     reason = reason_field("Why does the protocol change?", "The report prints this.")
 
-    def __init__(self, *given: Any, protocol: dict[str, Any], **options: Any) -> None:
+    def __init__(self, *given: Any, **options: Any) -> None:
         super().__init__(*given, **options)
+        protocol = self.study.protocol
         stored = {"registration": protocol["registration"], **protocol["cards"]}
         for part, section in _PARTS.items():
             for name, asked in section.model_fields.items():
@@ -160,12 +164,14 @@ class CardsForm(PageForm):
 @study_page(access.coordinates)
 def cards(request: HttpRequest, member: Member) -> HttpResponse:
     study, number = member.study, member.study.amendments.count() + 1
-    form = CardsForm.of(request, protocol=study.protocol, initial={"number": number})
+    form = CardsForm.of(request, study=study, initial={"number": number})
     if form.is_valid():
         with form.showing_refusals():
             given, entered = form.cleaned_data, {card: form.entered(card) for card in CARDS}
             sections = {"cards": entered, "registration": form.entered("registration")}
-            if revise(study, member, sections, given["reason"], given["number"]):
+            with form.unless_stale():
+                made = revise(study, member, sections, given["reason"], given["number"])
+            if made:
                 return done(request, member, f"Amendment {number} is in force.", "protocol")
             return done(request, member, "The plan and cards are saved.")
     return show(request, member, "study/cards.html", form=form)

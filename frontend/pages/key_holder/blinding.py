@@ -15,7 +15,7 @@ from cases.studies.changes import UNLOCKED
 from cases.tables.limits import TEXT_CHARACTERS
 from frontend.pages.study_page import PageForm, done, optional_line, reason_field, show, study_page
 from frontend.transfers import image_reply
-from reviews.panel.conflicts import declared_conflicts, tie_to_system
+from reviews.panel.conflicts import declared_conflicts, skip_notes, tie_to_system
 from reviews.showing.blinded import html_of
 
 
@@ -46,6 +46,7 @@ def check(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "blinding/check.html",
         check=inspection.check_blinding(member),
+        notes=skip_notes(member).count(),
         form=form,
         changeable=member.study.state in UNLOCKED,
     )
@@ -170,4 +171,4 @@ def conflicts(request: HttpRequest, member: Member) -> HttpResponse:
                 request, member, "Saved. Their work on that system goes to others.", "conflicts"
             )
     context = {"conflicts": found, "form": form, "changeable": member.study.state in UNLOCKED}
-    return show(request, member, "blinding/conflicts.html", **context)
+    return show(request, member, "blinding/conflicts.html", notes=skip_notes(member), **context)

@@ -79,7 +79,9 @@ class WithdrawalForm(PageForm):
 def imports_page(request: HttpRequest, member: Member) -> HttpResponse:
     study, form = member.study, WithdrawalForm.of(request)
     imports = imports_of(study, member)
-    form.offer("number", {i.number: f"{i.what}, {localtime(i.at):%Y-%m-%d %H:%M}" for i in imports})
+    form.offer(
+        "number", {i.number: f"{i.what}, {localtime(i.at):%Y-%m-%d %H:%M %Z}" for i in imports}
+    )
     if form.is_valid():
         with form.showing_refusals():
             return done(request, member, withdraw_import(study, member, **form.cleaned_data))

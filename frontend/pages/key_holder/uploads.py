@@ -1,8 +1,10 @@
 """Uploading cases and answers, checking their preview, and emptying a draft to begin again."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from annotate.errors import NotFound
 from annotate.wording import counted
 from cases import access
 from cases.importing.sources import IMAGE_SUFFIXES, SUFFIXES
@@ -55,7 +57,11 @@ def clear_page(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page(access.holds_key)
 def upload_page(request: HttpRequest, member: Member, upload_id: int) -> HttpResponse:
     study = member.study
-    upload = steps.upload_for(study, member, upload_id)
+    try:
+        upload = steps.upload_for(study, member, upload_id)
+    except NotFound:  # Back leads here once it is discarded.
+        messages.info(request, "That upload is no longer here.")
+        return redirect("import", study.slug)
     if upload.state == Upload.State.STORED:
         return done(request, member, _outcome(upload))
     action = request.POST.get("action")

@@ -8,9 +8,10 @@ from django.utils.translation import gettext_lazy as _
 
 from adjudication.disputes.rulings import appeal_for, may_rule, rule
 from adjudication.disputes.second_stage import decide, hearing_for, may_decide
+from frontend.pages.carrying import entries
 from frontend.pages.reviewer.controls import form_of, panes_of
 from frontend.pages.reviewer.queue import go_on
-from frontend.pages.study_page import PageForm, one_of, reason_field, user_of
+from frontend.pages.study_page import PageForm, one_of, remark_field, user_of
 from frontend.transfers import image_reply
 from reviews.assigning.opening import assignment_for
 from reviews.forms.fields import fields_of
@@ -23,7 +24,8 @@ _MOVED_ON = _("That was already settled, or had gone to someone else.")
 
 def decide_page(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
-    response, reason = dict(request.POST.lists()), request.POST.get("reason", "")
+    entered = entries(request)
+    response, reason = dict(entered.lists()), entered.get("reason", "")
     problems: dict[str, str] = {}
     if request.method == "POST":
         try:
@@ -51,7 +53,7 @@ class RulingForm(PageForm):
         required=False,
         widget=forms.Textarea({"rows": 5}),
     )
-    reason = reason_field(_("Why?"), _("The reviewer reads this, without your name."))
+    reason = remark_field(_("Why?"), _("The reviewer reads this, without your name."))
 
 
 def rule_page(request: HttpRequest, token: str) -> HttpResponse:

@@ -1,3 +1,4 @@
+import json
 from collections.abc import Iterable
 
 from django.contrib import messages
@@ -5,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
+from frontend.pages.carrying import entries
 from frontend.pages.reviewer.controls import problems_shown
 from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
@@ -27,17 +29,18 @@ def guess_page(request: HttpRequest, token: str) -> HttpResponse:
             problems = invalid.problems
     if not make_ready(guess):
         return go_on(guess.reviewer)
-    blinded = blinded_guess(guess)
+    blinded, entered = blinded_guess(guess), entries(request)
     offered = [(str(n), option) for n, option in enumerate(blinded.options, 1)]
-    options = _radios([*offered, (DONT_KNOW, _("I don’t know"))], request.POST.get("option"))
+    options = _radios([*offered, (DONT_KNOW, _("I don’t know"))], entered.get("option"))
     for option, answer in zip(options, blinded.line_up, strict=False):
         option["answer"] = answer
     context = {
         "guess": blinded,
         **reviewer_context(guess.reviewer),
         "options": options,
-        "confidences": _radios(Guess.Confidence.choices, request.POST.get("confidence")),
-        "cue": request.POST.get("cue", ""),
+        "guesses": json.dumps([value for value, _ in offered]),
+        "confidences": _radios(Guess.Confidence.choices, entered.get("confidence")),
+        "cue": entered.get("cue", ""),
         "problems": problems_shown(problems),
     }
     return render(request, "review/guess.html", context)

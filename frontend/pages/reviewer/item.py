@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from adjudication.disputes.completion import complete_and_go_on, undo_review
 from annotate.errors import NotFound, Refusal
+from frontend.pages.carrying import carried, carry, entries
 from frontend.pages.reviewer.controls import form_of
 from frontend.pages.reviewer.queue import go_on, reviewer_context
 from frontend.pages.study_page import user_of
@@ -24,6 +25,7 @@ from reviews.reviewing.drafts import has_entries, put_off, save_draft
 from reviews.reviewing.submission import Outcome
 from reviews.reviewing.undo import TOO_LATE, may_undo
 from reviews.showing.blinded import blinded_item, case_image
+from reviews.staffing.fatigue import time_limit
 
 _SAVED = _("Review saved.")
 _WARNINGS = {
@@ -54,11 +56,11 @@ def review(request: HttpRequest, token: str) -> HttpResponse:
     response: Response = dict(request.POST.lists())
     if not request.user.is_authenticated:
         if response and is_unfinished(token):  # The sign-in has expired over a filled-in form.
-            request.session["unsent"] = [token, response]
+            carry(request, request.path)
         return redirect_to_login(request.path)
     assignment = assignment_for(user_of(request), token)
-    if request.session.get("unsent", [None])[0] == token:
-        save_draft(assignment, request.session.pop("unsent")[1])
+    if kept := carried(request):
+        save_draft(assignment, dict(kept.lists()))
     problems: dict[str, str] = {}
     if request.method == "POST":
         try:
@@ -79,6 +81,7 @@ def _item_page(
     context = reviewer_context(assignment.reviewer) | form
     context |= {
         "has_draft": has_entries(draft),
+        "limit": time_limit(assignment, form["item"].minutes_allowed),
         "address": reverse("review", args=[assignment.token]),
     }
     return render(request, "review/item.html", context)
@@ -88,9 +91,15 @@ def _hand_in(request: HttpRequest, assignment: Assignment, response: Response) -
     detour = request.POST.get("detour")
     if detour in _DETOURS:
         save_draft(assignment, response)
+        if detour != "object" and assignment.state == "open" and not is_in_hand(assignment):
+            messages.warning(request, _WARNINGS[Outcome.EXPIRED])
         return redirect(detour, assignment.token)
     if detour == "later":
-        put_off(assignment, response)
+        if not put_off(assignment, response):
+            messages.info(
+                request, _("That is your last item for now. It waits, with your entries.")
+            )
+            return redirect("home")
         messages.info(request, _("That item comes back after the others, with your entries."))
         return go_on(assignment.reviewer)
     outcome, step = complete_and_go_on(assignment, response)
@@ -116,7 +125,8 @@ def undo(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
     if assignment.submitted_at is None:
         raise NotFound
-    response: Response = dict(request.POST.lists()) or assignment.draft or {}
+    entered: Response = dict(entries(request).lists())
+    response = entered or assignment.draft or {}
     problems: dict[str, str] = {}
     try:
         if request.method == "POST":
@@ -131,7 +141,6 @@ def undo(request: HttpRequest, token: str) -> HttpResponse:
         if not may_correct(assignment):
             raise
         # What they entered goes on into a request for a correction.
-        entered = response if request.method == "POST" else {}
         form = form_of(blinded_item(assignment), entered, {"reason": str(refusal)})
         marked = "\n".join(f"“{m['quote']}” {m['comment']}" for m in entered_marks(entered))
         return render(request, "review/correct.html", form | {"reason": marked})

@@ -5,9 +5,10 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from annotate.errors import NotFound, Refusal
+from frontend.pages.carrying import entries
 from frontend.pages.reviewer.controls import form_of, panes_of
 from frontend.pages.reviewer.queue import go_on
-from frontend.pages.study_page import PageForm, one_of, reason_field, user_of
+from frontend.pages.study_page import PageForm, one_of, remark_field, user_of
 from reviews.assigning.opening import assignment_for, is_in_hand
 from reviews.forms.responses import InvalidResponse
 from reviews.models import Assignment
@@ -26,8 +27,9 @@ class SkipForm(PageForm):
         widget=forms.RadioSelect,
         error_messages={"required": _("Choose a reason.")},
     )
-    fault = reason_field(
-        _("If it is faulty, what is wrong? (optional)"), _("An adjudicator will look into it.")
+    fault = remark_field(
+        _("A note (optional)"),
+        _("If the item is faulty, an adjudicator reads it. Otherwise the study’s key holder does."),
     )
 
 
@@ -39,10 +41,10 @@ def skip_page(request: HttpRequest, token: str) -> HttpResponse:
         form.offer("reason", {each.value: each.label for each in reasons})
     if form.is_valid():
         with form.showing_refusals():
-            if skip(assignment, **form.cleaned_data):
+            if skip(assignment, form.cleaned_data["reason"], form.cleaned_data["fault"]):
                 messages.success(request, _("Thank you. That item has been taken off your list."))
             return go_on(assignment.reviewer)
-    if not (is_in_hand(assignment) and assignment.is_ordinary):
+    if not (form.errors or is_in_hand(assignment)) or not assignment.is_ordinary:
         return go_on(assignment.reviewer)
     context = {"form": form, "token": token, "card": study_card(assignment.reviewer.study)}
     return render(request, "review/skip.html", context | {"case_alone": case_alone})
@@ -50,7 +52,7 @@ def skip_page(request: HttpRequest, token: str) -> HttpResponse:
 
 class ObjectionForm(PageForm):
     about = one_of(_("What do you object to?"))
-    reason = reason_field(
+    reason = remark_field(
         _("What is wrong?"),
         _("An adjudicator reads this, without your name. Leave out how you would rate the item."),
     )
@@ -59,6 +61,12 @@ class ObjectionForm(PageForm):
 def object_page(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
     if not raising.may_object(assignment):
+        if (
+            request.method == "POST"
+            and assignment.is_ordinary
+            and not assignment.reviewer.holds_key
+        ):
+            raise Refusal(_("This item is no longer on your list."))  # Its page shows their words.
         raise NotFound
     in_hand, slug = is_in_hand(assignment), assignment.reviewer.study.slug
     form = ObjectionForm.of(request)
@@ -78,7 +86,8 @@ def correct(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
     if not raising.may_correct(assignment):
         raise Refusal(_("This review can no longer be corrected."))
-    response, reason = dict(request.POST.lists()), request.POST.get("reason", "")
+    entered = entries(request)
+    response, reason = dict(entered.lists()), entered.get("reason", "")
     problems: dict[str, str] = {}
     if request.method == "POST":
         try:

@@ -16,13 +16,13 @@ from frontend.pages.background_form import BackgroundForm
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import study_page
 from frontend.transfers import saved_as
+from frontend.zones import follow_device, zone_for
 from reviews.panel import profiles
 from reviews.protocol.document import Protocol
 from reviews.protocol.language import study_text
 from reviews.queue.own_work import contribution_of, past_reviews
 from reviews.showing.blinded import study_card
 from reviews.showing.notices import rulings_for
-from reviews.staffing.fatigue import zone_of
 
 
 class JoiningForm(BackgroundForm):
@@ -41,6 +41,7 @@ def profile_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             profiles.set_background(reviewer, reviewer, form.background(), form.new_conflicts())
+            follow_device(request, reviewer)
             if joining:
                 profiles.give_consent(reviewer, form.cleaned_data["accepted"])
             elif "accepted" not in request.POST:  # That would be a second click.
@@ -64,7 +65,7 @@ def own_reviews(request: HttpRequest, reviewer: Member) -> HttpResponse:
     page = Paginator(past_reviews(reviewer), 50).get_page(request.GET.get("page"))
     context = {"card": study_card(reviewer.study), "page": page, "state": reviewer.study.state}
     context["rulings"] = rulings_for(reviewer)
-    with timezone.override(zone_of(profiles.profile_of(reviewer))):
+    with timezone.override(zone_for(request, profiles.profile_of(reviewer))):
         return render(request, "review/own_reviews.html", context)
 
 
@@ -72,6 +73,6 @@ def own_reviews(request: HttpRequest, reviewer: Member) -> HttpResponse:
 def contribution(request: HttpRequest, reviewer: Member) -> HttpResponseBase:
     card = study_card(reviewer.study)
     context = {"card": card, "name": reviewer.name, "work": contribution_of(reviewer)}
-    with timezone.override(zone_of(profiles.profile_of(reviewer))):
+    with timezone.override(zone_for(request, profiles.profile_of(reviewer))):
         response = render(request, "review/contribution.html", context)
     return saved_as(f"{card.slug}-contribution.html", response)

@@ -8,6 +8,7 @@ from cases import access
 from cases.models import Member, Study
 from frontend.pages.reviewer.controls import panes_of
 from frontend.pages.study_page import study_page, user_of
+from frontend.zones import follow_device, zone_for
 from reviews.collecting.writing import asked_to_write
 from reviews.panel.profiles import profile_of
 from reviews.queue import steps
@@ -17,7 +18,7 @@ from reviews.queue.prompts import in_words
 from reviews.reviewing.undo import on_offer
 from reviews.showing.blinded import blinded_notice, study_card
 from reviews.showing.notices import mark_read, notice_for
-from reviews.staffing.fatigue import Break, zone_of
+from reviews.staffing.fatigue import Break
 
 _ROUTES: dict[type[steps.ToOpen], str] = {
     steps.ToRead: "notice",
@@ -30,6 +31,7 @@ _ROUTES: dict[type[steps.ToOpen], str] = {
 
 @study_page(access.reviews)
 def next_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
+    follow_device(request, reviewer)
     if asked_to_write(reviewer):
         return redirect("next_to_write", reviewer.study.slug)
     step = next_step(reviewer, volunteering=request.method == "POST")
@@ -37,7 +39,7 @@ def next_page(request: HttpRequest, reviewer: Member) -> HttpResponse:
         return page
     context = reviewer_context(reviewer) | {"step": step, "prompt": in_words(reviewer, step)}
     template = "review/break.html" if isinstance(step, Break) else "review/idle.html"
-    with timezone.override(zone_of(profile_of(reviewer))):
+    with timezone.override(zone_for(request, profile_of(reviewer))):
         return render(request, template, context)
 
 

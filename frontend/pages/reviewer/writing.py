@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from annotate.errors import Refusal
 from cases import access
 from cases.models import Member
+from frontend.pages.carrying import carried
 from frontend.pages.study_page import study_page, user_of
 from frontend.transfers import image_reply
 from reviews.collecting import writing
@@ -39,6 +40,8 @@ def write_page(request: HttpRequest, token: str) -> HttpResponse:
             return redirect("next_to_write", study.slug)
         except Refusal as refusal:
             problem = _(str(refusal))
+    elif kept := carried(request):
+        writing.keep_draft(script, kept.get("text", ""), kept.getlist("used"))
     sheet = writing.open_sheet(script)
     if not (sheet or problem):
         return redirect("next_to_write", study.slug)

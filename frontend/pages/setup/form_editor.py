@@ -11,12 +11,12 @@ from cases import access
 from cases.models import Member, Study
 from cases.protocol import validate
 from cases.studies.changes import UNLOCKED
+from frontend.pages.protocol_form import ProtocolForm
 from frontend.pages.reviewer.controls import Control
 from frontend.pages.setup.question_form import QuestionForm, free_name, posted_questions
 from frontend.pages.setup.scale_points import conditions_follow, in_numbers, in_words
 from frontend.pages.study_page import (
     LinesField,
-    PageForm,
     done,
     reason_field,
     show,
@@ -33,7 +33,8 @@ from reviews.setup.trial import SAMPLE_CRITERIA
 Written = dict[str, Any]
 
 
-class HeadForm(PageForm):
+class HeadForm(ProtocolForm):
+    watched = ("study", "form", "analysis", "training")
     title = forms.CharField(
         label="Title", help_text="Reviewers see it, so name no system.", max_length=200
     )
@@ -64,7 +65,7 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
     protocol, action = Protocol.stored(study.protocol), request.POST.get("action", "")
     initial = study.protocol["study"] | study.protocol["form"]
     head = (HeadForm if study.state == Study.State.DRAFT else AmendingHeadForm).of(
-        request, initial=initial | {"number": study.amendments.count() + 1}
+        request, study=study, initial=initial | {"number": study.amendments.count() + 1}
     )
     marks, opened = protocol.analysis.good_from, None
     written = [in_words(q.as_written(), marks.get(q.name)) for q in protocol.form.questions]
@@ -75,7 +76,9 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
         questions, marks = _questions(written, posted)
         if head.is_valid() and not any(form.errors for form in posted):
             with head.showing_refusals():
-                return done(request, member, _save(member, head.cleaned_data, questions, marks))
+                with head.unless_stale():
+                    saved = _save(member, head.cleaned_data, questions, marks)
+                return done(request, member, saved)
     else:
         opened = _rearrange(written, action, request.POST.get("type", ""))
         posted = [QuestionForm(number, question) for number, question in enumerate(written)]

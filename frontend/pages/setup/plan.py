@@ -12,6 +12,7 @@ from cases import access, key
 from cases.models import Member, Study
 from cases.protocol import KINDS, SystemFacts, validate
 from frontend.pages.key_holder.system_facts import SnapshotForm, snapshots
+from frontend.pages.protocol_form import ProtocolForm
 from frontend.pages.setup.aim import AimForm
 from frontend.pages.study_page import LinesField, PageForm, show, study_page
 from reviews.protocol.design import CHOSEN
@@ -27,7 +28,7 @@ def _percent(label: str, **options: Any) -> forms.DecimalField:
     return forms.DecimalField(label=label, min_value=0, max_value=100, **options)
 
 
-class SettingsForm(PageForm):
+class SettingsForm(ProtocolForm):
     """A field is named for its section and setting."""
 
     USUAL = ("planning__reviews_per_item", "planning__batch_cases")
@@ -94,7 +95,7 @@ class SettingsForm(PageForm):
     @classmethod
     def shown_for(cls, protocol: dict[str, Any]) -> dict[str, Any]:
         shown = {}
-        for name in cls.base_fields:
+        for name in cls.base_fields.keys() - ProtocolForm.base_fields.keys():
             section, setting = name.split("__")
             value = protocol[section][setting]
             shown[name] = f"{100 * value:g}" if value and name in cls.PERCENTAGES else value
@@ -111,6 +112,8 @@ class SettingsForm(PageForm):
     def sections(self) -> dict[str, dict[str, Any]]:
         sections: dict[str, dict[str, Any]] = defaultdict(dict)
         for name, value in self.cleaned_data.items():
+            if name in ProtocolForm.base_fields:
+                continue
             if name in self.PERCENTAGES and value is not None:
                 value = float(value / 100)
             section, setting = name.split("__")
@@ -125,7 +128,7 @@ def plan(request: HttpRequest, member: Member) -> HttpResponse:
         return redirect("protocol", study.slug)
     protocol, found = Protocol.stored(study.protocol), sized(study)
     aim = AimForm.for_draft(request, member, found)
-    form = SettingsForm.of(request, initial=SettingsForm.shown_for(study.protocol))
+    form = SettingsForm.of(request, study=study, initial=SettingsForm.shown_for(study.protocol))
     for name in form.OF_ANSWERS * protocol.form.case_alone + form.OF_AN_AIM * bool(protocol.design):
         form.fields.pop(name, None)
     sent = aim if aim and aim.is_bound else None
@@ -134,7 +137,8 @@ def plan(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid() and (sent is None or sent.is_valid()):
         with (sent or form).showing_refusals():
             design = {"design": sent.design()} if sent else {}
-            change_settings(study, member, {**form.sections(), **design})
+            with form.unless_stale():
+                change_settings(study, member, {**form.sections(), **design})
             messages.success(request, "The plan is saved.")
             return redirect("outline", study.slug)
     compares = protocol.planning.pairs == "baseline" or (protocol.design and protocol.design.margin)

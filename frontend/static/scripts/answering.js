@@ -2,7 +2,7 @@
 
 const form = document.querySelector("form[data-answers]");
 const root = document.documentElement;
-const toggle = document.querySelector("#use-keys");
+const toggle = document.querySelector("#use-keys") ?? document.createElement("input"); // A notice has none.
 let current = null;
 
 const asked = () => [...form.querySelectorAll(".question:not([hidden])")];
@@ -72,7 +72,7 @@ function choose(number) {
 function goOn() {
   const next = current && isOwed(current) ? current : nextStop();
   if (next) goTo(next);
-  else if (asked().some(isAnswered)) form.requestSubmit();
+  else if (asked().some(isAnswered) || !asked().length) form.requestSubmit();
   else form.querySelector("[data-submit]").focus(); // A stray Enter must not send an empty checklist.
 }
 

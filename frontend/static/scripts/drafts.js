@@ -1,20 +1,24 @@
-// Saves the form as it is filled in, and counts active time.
+// Saves the form as it is filled in, counts active time, and counts a time limit down.
 //
 // A change stays in this browser's storage only until the server has it. Only changed fields are
 // sent, so a stale tab cannot undo what was entered elsewhere.
 
 const PREFIX = "annotate-unsent:";
+const KEPT_PREFIX = "annotate-kept:";
 const KEPT_MS = 7 * 24 * 3600 * 1000;
 const PAUSE_MS = 500;
 const RETRY_MS = 3000;
 const WAIT_MS = 15000;
 const IDLE_MS = 120 * 1000;
+const LAST_SECONDS = 30;
 const NOTHING = { at: 0, fields: {} };
 const MARKS = ["side", "quote", "near", "tag", "comment"].map((column) => `mark-${column}`);
 
 // From the cookie, since signing in again makes the page's own token stale.
 const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
-const namesIn = (form) => [...form.querySelectorAll(".question [name]")].map((input) => input.name).concat(MARKS);
+// Consent is given afresh each time.
+const inputsOf = (form) => [...form.querySelectorAll(".field [name]:not([name^=mark-], [name=accepted])")];
+const namesIn = (form) => inputsOf(form).map((input) => input.name).concat(MARKS);
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 function stored(address) {
@@ -104,7 +108,7 @@ function activeTimer() {
 function fillIn(form, fields, names) {
   const now = new FormData(form);
   const differing = names.filter((name) => !same(now.getAll(name), fields[name] ?? []));
-  for (const input of form.querySelectorAll(".question [name]")) {
+  for (const input of inputsOf(form)) {
     if (!differing.includes(input.name)) continue;
     const values = fields[input.name] ?? [];
     if (input.matches("[type=radio], [type=checkbox]")) input.checked = values.includes(input.value);
@@ -122,11 +126,12 @@ function keepDraft(form) {
   let queue = Promise.resolve();
   let waiting;
   let leaving = false;
+  let isTimeUp = false;
 
   function show(next) {
-    state = next;
+    state = isTimeUp && ["saved", "saving", "gone"].includes(next) ? "expired" : next;
     for (const note of document.querySelectorAll("[data-draft-state]")) {
-      note.hidden = note.dataset.draftState !== next;
+      note.hidden = note.dataset.draftState !== state;
     }
   }
 
@@ -184,56 +189,107 @@ function keepDraft(form) {
     leaving = false;
     if (persisted) sync();
   });
+  const clock = document.querySelector("[data-seconds-left]");
+  if (clock) {
+    countDown(clock, () => {
+      isTimeUp = true;
+      show(state);
+    });
+  }
   if (Object.keys(unsent).length) {
     fillIn(form, unsent, Object.keys(unsent));
     sync();
   }
 }
 
-// A decision, an undo or a correction has no draft on the server. It outlives a reload, and Back.
-// One that can be cancelled begins afresh in every other case, or an abandoned change would be saved.
-function keepInThisTab(form) {
-  const key = PREFIX + location.pathname;
+// Any other form has no draft on the server, and is kept here until it is sent. One that can be
+// cancelled outlives only a reload and Back, or an abandoned change would be saved.
+function keepOnThisDevice(form) {
+  const key = KEPT_PREFIX + location.pathname + (form.dataset.whose ?? "");
   try {
+    for (const old of Object.keys(localStorage).filter((each) => each.startsWith(KEPT_PREFIX))) {
+      if (Date.now() - JSON.parse(localStorage.getItem(old)).at > KEPT_MS) localStorage.removeItem(old);
+    }
     const cancel = form.querySelector("[data-cancel]");
-    cancel?.addEventListener("click", () => sessionStorage.removeItem(key));
-    if (cancel && performance.getEntriesByType("navigation")[0]?.type === "navigate") sessionStorage.removeItem(key);
-    const kept = JSON.parse(sessionStorage.getItem(key));
-    if (kept) fillIn(form, kept, namesIn(form));
-    form.addEventListener("input", () => {
+    const storage = cancel || form.dataset.whose ? sessionStorage : localStorage;
+    const forget = () => storage.removeItem(key);
+    cancel?.addEventListener("click", forget);
+    if (cancel && performance.getEntriesByType("navigation")[0]?.type === "navigate") forget();
+    const kept = JSON.parse(storage.getItem(key));
+    if (kept) fillIn(form, kept.fields, Object.keys(kept.fields));
+    const keep = () => {
       const now = new FormData(form);
-      const fields = namesIn(form).map((name) => [name, now.getAll(name)]);
-      sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(fields)));
-    });
-    form.addEventListener("submit", () => sessionStorage.removeItem(key));
+      const fields = Object.fromEntries(namesIn(form).map((name) => [name, now.getAll(name)]));
+      storage.setItem(key, JSON.stringify({ at: Date.now(), fields }));
+    };
+    form.addEventListener("input", keep);
+    form.addEventListener("submit", forget);
+    // The server has sent it back, with a problem or in another language.
+    if (!kept && !form.dataset.whose && [...form.querySelectorAll("textarea")].some((box) => box.value)) keep();
   } catch {
     // Storage is off.
   }
 }
 
+function isReachable() {
+  const options = { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(WAIT_MS) };
+  return fetch(import.meta.url, options).then((reply) => reply.ok, () => false);
+}
+
 // Stays on this page, and says so, rather than land on the browser's or a proxy's error page.
 function sendOnlyIfReachable(form) {
+  const notes = [...form.querySelectorAll("[data-unsent]")];
   let asking = false;
   let reached = false;
+  let away = false;
+  let watching;
+
+  function say(what) {
+    away = what === "away";
+    for (const note of notes) note.hidden = note.dataset.unsent !== what;
+    clearTimeout(watching);
+    if (away) watching = setTimeout(lookAgain, RETRY_MS);
+  }
+
+  async function lookAgain() {
+    const isBack = away && (await isReachable());
+    if (away) say(isBack ? "back" : "away");
+  }
+
+  addEventListener("online", lookAgain);
   form.addEventListener("submit", async (event) => {
     if (reached) return;
     event.preventDefault();
     event.stopImmediatePropagation();
     if (asking) return;
     asking = true;
-    const options = { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(WAIT_MS) };
-    reached = await fetch(import.meta.url, options).then((reply) => reply.ok, () => false);
-    const note = document.querySelector("[data-unsent]");
-    if (note) note.hidden = reached;
-    if (!reached) note?.scrollIntoView({ block: "center" });
+    reached = await isReachable();
+    say(reached ? null : "away");
     if (reached) form.requestSubmit(event.submitter);
-    else form.dispatchEvent(new Event("unsent"));
+    else {
+      notes[0]?.scrollIntoView({ block: "center" });
+      form.dispatchEvent(new Event("unsent"));
+    }
     asking = reached = false;
   });
 }
 
-const form = document.querySelector("form[data-answers]");
+// By the wall clock, which goes on while the computer sleeps, as the server's does.
+function countDown(clock, whenUp) {
+  const end = Date.now() + 1000 * Number(clock.dataset.secondsLeft);
+  const tick = () => {
+    const left = Math.max(Math.ceil((end - Date.now()) / 1000), 0);
+    clock.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+    clock.parentElement.classList.toggle("warning", left <= LAST_SECONDS);
+    clock.parentElement.classList.toggle("running-out", left > 0 && left <= LAST_SECONDS);
+    if (left) setTimeout(tick, (end - Date.now()) % 1000);
+    else whenUp();
+  };
+  tick();
+}
+
+const form = document.querySelector("form#entries");
 if (form) sendOnlyIfReachable(form);
 sendLeftovers(form?.dataset.draft);
 if (form?.dataset.draft) keepDraft(form);
-else if (form) keepInThisTab(form);
+else if (form) keepOnThisDevice(form);

@@ -1,15 +1,18 @@
 """Collecting beside the rest of a study's life: nothing that was paid for may be stranded."""
 
+from threading import Event
+
 import pytest
 from django.core.management import call_command
 
+from adjudication.external.collecting import take_a_turn
 from adjudication.lifecycle.closing import lock_study
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases import key
 from cases.models import Answer
-from reviews.collecting import sealing, steering
+from reviews.collecting import collector, sealing, steering
 from reviews.collecting.listing import unlist
 from reviews.collecting.owed import estimate
 from reviews.collecting.watching import progress_of
@@ -56,6 +59,23 @@ def test_an_error_in_one_study_pauses_it_and_costs_no_other_a_reply(endpoint, mo
     steering.resume(faulty, None, Kind.MODELS)  # It was stopped, so it asks nothing more.
     assert work(faulty).state == "finished"
     assert len(endpoint.asked) == len(sealed()) == 4
+
+
+@pytest.mark.parametrize("turn_seconds", [120, 0])
+def test_finishing_does_not_wait_for_a_call_that_hangs(endpoint, monkeypatch, turn_seconds):
+    over, study = Event(), listing(draft_of(), "One")
+    endpoint.in_turn(lambda: over.wait(30) and None)
+
+    def finish_once_two_have_come():
+        progress = progress_of(study, None, Kind.MODELS)
+        if (progress.state, progress.done) == ("running", 2):
+            monkeypatch.setattr(collector, "TURN_SECONDS", turn_seconds)
+            steering.finish(study, None, Kind.MODELS)
+
+    begin(study)
+    take_a_turn(tick=finish_once_two_have_come)
+    assert (endpoint.busy, len(sealed())) == (1, 2)
+    over.set()
 
 
 def test_sealing_cannot_be_paused_and_discarded(endpoint, monkeypatch):

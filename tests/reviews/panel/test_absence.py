@@ -86,7 +86,7 @@ def test_the_work_of_someone_who_is_working_stays_theirs_until_the_deadline(time
     set_deadline(study.batches.get(), None, date(2030, 3, 5))
     quick, *others = reviewers(study)
     assert len(work(quick, click("tie"))) == 5
-    time_machine.shift(timedelta(hours=35))
+    time_machine.shift(timedelta(hours=47))  # 23:00 on the 5th, in the last zone
     for other in others:
         work(other, click("tie"), limit=1)
     assert not work(quick, click("tie"))

@@ -64,7 +64,16 @@ def main(folder):
     from reviews.objections.raising import raise_objection
     from reviews.setup.launch import Team
     from tests.reviews.test_training import COURSE
-    from tests.support.studies import answer_file, open_study, reviewers, take_next, vote
+    from tests.support.studies import (
+        answer_file,
+        click,
+        finish,
+        known_as,
+        open_study,
+        reviewers,
+        take_next,
+        vote,
+    )
 
     prepare_data_folder()
     Image.new("RGB", (900, 600), "teal").save(folder / "scan.png")
@@ -82,8 +91,10 @@ def main(folder):
         "training": open_study(consenting=False, training=COURSE),
         "objection": open_study(answer_file(1)),
         "number": open_study(answer_file(3), "rubric", form={"questions": NUMBER_FIRST}),
-        "break": open_study(answer_file(3), breaks={"items_a_sitting": 1}),
+        "break": open_study(answer_file(3), breaks={"items_a_sitting": 1, "item_minutes": 5}),
+        "guess": open_study(answer_file(3), guess={"when": "end"}, systems=known_as("AI", "Nurse")),
     }
+    finish(studies["guess"], click("tie"))
     for number, item in enumerate(filter(None, map(take_next, reviewers(studies["objection"])))):
         complete_review(item, vote(item, "tie"))
         if number:

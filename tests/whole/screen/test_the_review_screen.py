@@ -1,6 +1,7 @@
 """One module, so that its tests share one server."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -362,6 +363,7 @@ def test_a_draft_survives_a_server_restart(visit, site, tmp_path):
     said(page, "No connection")
     with serving(*command, **options):
         said(page, "Draft saved")
+        expect(page.get_by_text("Not sent")).to_be_hidden()
         page.reload()
         page.get_by_role("button", name="Submit review").click()
         said(page, "Review saved.")
@@ -386,13 +388,14 @@ def test_a_review_that_meets_a_database_fault_is_sent_again_with_one_click(visit
 
 
 def test_a_draft_survives_a_forced_break(visit, site):
-    page = visit("break")
+    page = visit("break", timezone_id="Asia/Tokyo")
     reason(page).fill("Look this up")
     page.get_by_role("button", name="Later").click()
     said(page, "comes back after the others")
     page.keyboard.press("3")
     page.keyboard.press("Enter")
     said(page, "Time for a break")
+    said(page, "JST")
     assert_accessible(page)
     site.query(
         "UPDATE reviews_assignment SET submitted_at = datetime(submitted_at, '-11 minutes') "
@@ -402,6 +405,58 @@ def test_a_draft_survives_a_forced_break(visit, site):
     )
     page.get_by_role("link", name="Continue").click()
     expect(reason(page)).to_have_value("Look this up")
+
+    page.clock.install()
+    page.reload()
+    said(page, "Draft saved")
+    page.clock.fast_forward("04:00")
+    expect(page.get_by_role("timer")).to_contain_text(re.compile("^(0:[0-5].|1:00)$"))
+    page.clock.fast_forward("01:00")
+    with page.expect_response("**/draft/"):
+        reason(page).fill("After the bell")
+    said(page, "The time for this item is up")
+    expect(page.get_by_text("Draft saved")).to_be_hidden()
+
+
+def fails_offline_and_outlives_its_tab(page, box, button):
+    """Returns a new tab, which holds the same words."""
+    address = page.url
+    page.get_by_label(box).fill("In the lift")
+    page.context.set_offline(True)
+    page.get_by_role("button", name=button).click()
+    said(page, "Not sent")
+    page.context.set_offline(False)
+    said(page, "The connection is back")
+    page.close()
+    (page := page.context.new_page()).goto(address)
+    expect(page.get_by_label(box)).to_have_value("In the lift")
+    return page
+
+
+def test_a_guess_takes_keys_and_like_an_objection_survives_a_dropped_connection(visit, site):
+    page = visit("guess")
+    token = page.url.split("/")[4]
+    for key in "12":
+        page.keyboard.press(key)
+    page = fails_offline_and_outlives_its_tab(page, "What gave it away?", "Submit guess")
+    assert_accessible(page)
+    page.keyboard.press("Enter")
+    said(page, "Guess saved.")
+    assert site.query("SELECT cue FROM reviews_guess WHERE token = ?", token) == [("In the lift",)]
+
+    page.goto(f"{site.address}/studies/{site.studies['guess'][0]}/reviews/")
+    page.get_by_role("link", name="Object").first.click()
+    page.get_by_label("This item").check()
+    page = fails_offline_and_outlives_its_tab(page, "What is wrong?", "Send the objection")
+    page.get_by_role("button", name="Español").click()
+    expect(page.locator("html")).to_have_attribute("lang", "es")
+    expect(page.locator("textarea")).to_have_value("In the lift")
+    with page.expect_navigation():
+        page.locator("#entries button").click()
+    assert site.query("SELECT about FROM reviews_objection WHERE reason = 'In the lift'") == [
+        ("item",)
+    ]
+    assert page.evaluate("Object.keys(localStorage)") == ["annotate-keys"]
 
 
 def test_active_time_leaves_out_idleness_and_a_hidden_tab(visit):
@@ -451,10 +506,14 @@ def test_the_other_pages_are_accessible_on_a_phone(visit, site):
     press("Submit review")
     page.get_by_label("Tie").check()
     press("Submit review")
+    feedback = page.url
+    page.keyboard.press("Enter")
+    page.wait_for_url(lambda now: "/notice/" in feedback and now != feedback)
     press("Español")
 
     page = visit("objection", **DEVICES["phone"])
     said(page, "A reviewer objects")
+    page = fails_offline_and_outlives_its_tab(page, "Why?", "Submit ruling")
     assert_accessible(page)
 
     page = visit("rubric", **DEVICES["phone"])
@@ -470,3 +529,6 @@ def test_the_other_pages_are_accessible_on_a_phone(visit, site):
     page = visit("transcript", -1, **DEVICES["phone"])
     for name in ("Batch 1", "Material", "Check declared conflicts", "Progress", "Lock the study"):
         press(name)
+    for name in ("panel", "items"):
+        page.goto(f"{site.address}/studies/{site.studies['transcript'][0]}/{name}/")
+        assert page.locator(".scrolls").evaluate("table => table.scrollWidth <= table.clientWidth")

@@ -51,7 +51,7 @@ class _Fields(HTMLParser):
             self.within = (tag, given["name"])
         elif tag == "option" and ("selected" in given or self.within[1] not in self.values):
             self.values[self.within[1]] = given["value"]
-        elif tag == "input" and given["type"] != "file":
+        elif tag == "input" and given["type"] != "file" and "name" in given:
             if given["type"] not in ("checkbox", "radio"):
                 self.values[given["name"]] = given.get("value", "")
             elif "checked" in given:
