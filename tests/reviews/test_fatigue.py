@@ -55,7 +55,7 @@ def test_the_day_ends_at_the_reviewers_own_midnight(reviewer, time_machine):
     assert done == 7
     time_machine.move_to(datetime(2030, 3, 5, 2, 59, tzinfo=UTC), tick=False)
     assert next_step(reviewer) == Break(datetime(2030, 3, 5, 3, tzinfo=UTC), True)
-    with pytest.raises(Refusal, match="can be changed tomorrow"):
+    with pytest.raises(Refusal, match="can be changed after that break"):
         set_background(reviewer, reviewer, Background(time_zone="Asia/Tokyo"))
     time_machine.shift(timedelta(minutes=1))
     assert take_next(reviewer)

@@ -91,7 +91,7 @@ def test_later_never_leads_to_the_same_item():
     assert "Look it up" in client.get(address).text
 
 
-def test_back_after_discarding_a_plan_or_an_upload_says_what_became_of_it():
+def test_back_after_discarding_a_plan_says_what_became_of_it():
     study = open_study(answer_file(6), planning={"batch_cases": 3})
     client, address = sign_in(coordinator(study)), f"/studies/{study.slug}/"
     create_batch(study, None, 3, preview=True)
@@ -99,8 +99,6 @@ def test_back_after_discarding_a_plan_or_an_upload_says_what_became_of_it():
     client.post(f"{address}plans/{Plan.objects.last().pk}/", {"discard": ""}, follow=True)
     sweep("reviews")
     assert "There is no batch 2 now" in client.get(f"{address}batches/2/", follow=True).text
-    holder = sign_in(key_holder(study))
-    assert "no longer here" in holder.get(f"{address}import/1/", follow=True).text
 
 
 def test_the_key_holder_searches_the_answers_texts():

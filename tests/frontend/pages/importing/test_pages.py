@@ -83,7 +83,8 @@ def test_a_discarded_upload_is_gone():
     draft = Draft()
     page = upload(draft, "a.pdf", b"%PDF")
     assert "not one that Annotate reads" in draft.get(page).text
-    assert press(draft, page, "discard").status_code == 404
+    press(draft, page, "discard")
+    assert "no longer here" in draft.get(page).text
 
 
 def test_the_right_guess_and_the_makers_outlast_corrections_of_the_columns():
