@@ -4,7 +4,16 @@ from django.urls.resolvers import RoutePattern
 
 from frontend.pages import carrying, home
 from frontend.pages.account import credentials, second_factor, sign_in, sign_on, tokens
-from frontend.pages.coordinator import batches, closing, disputed, member, overview, panel, protocol
+from frontend.pages.coordinator import (
+    batches,
+    closing,
+    disputed,
+    member,
+    new_links,
+    overview,
+    panel,
+    protocol,
+)
 from frontend.pages.key_holder import blinding, imported, lineage, uploads
 from frontend.pages.key_holder.collecting import steering
 from frontend.pages.results import cases, evidence, report, study_size
@@ -63,6 +72,8 @@ study: list[URLPattern | URLResolver] = [
     path("panel/links/", panel.send_links, name="send_links"),
     path("panel/<int:member_id>/", member.member_page, name="member"),
     path("panel/<int:member_id>/link/", member.new_link, name="new_link"),
+    path("panel/<int:member_id>/rescue/", member.rescue, name="rescue"),
+    path("panel/new-links/", new_links.new_links, name="new_links"),
     path("panel/<int:member_id>/erase/", member.erase_page, name="erase_member"),
     path("quality/", overview.quality, name="quality"),
     path("planner/", study_size.planner, name="planner"),
@@ -109,6 +120,8 @@ urlpatterns = [
     path("sign-on/done/", sign_on.finish, name="sign_on_done"),
     path("sign-out/", allauth.logout, name="account_logout"),
     path("account/", credentials.credentials, name="credentials"),
+    path("account/again/", sign_in.prove_again, name="prove_again"),
+    path("account/device/", sign_in.another_device, name="another_device"),
     path("account/sign-on/", sign_on.connection, name="sign_on_connection"),
     path("account/second-factor/", second_factor.manage, name="second_factor"),
     path("account/second-factor/set-up/", second_factor.set_up, name="set_up_second_factor"),

@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from django.db.models import Max, Q
 from django.utils import timezone
@@ -8,14 +9,13 @@ from adjudication.disputes.settling import reconsider_after
 from annotate.errors import Refusal
 from cases.models import Member, Study
 from cases.studies.changes import changing, record
-from reviews.assigning.choosing import blind_work
 from reviews.forms.fields import Comparison, side_by_side
 from reviews.forms.questions import Ratings
 from reviews.forms.responses import read_text
 from reviews.forms.wording import N_
 from reviews.models import Assignment, Attempt, Bar, Item, Objection, Vacancy
 from reviews.objections.raising import reason_given
-from reviews.objections.routing import roster_for, uninvolved
+from reviews.objections.routing import has_own_work_on, roster_for, rulers, uninvolved
 from reviews.panel.profiles import profile_of
 from reviews.recording.revisions import Content, add_revision, latest_content
 from reviews.showing.blinded import BlindedItem, blinded_item
@@ -55,14 +55,13 @@ class Appeal:
 
 
 def may_rule(objection: Objection) -> bool:
-    adjudicator, item = objection.adjudicator, objection.assignment.item
+    adjudicator = objection.adjudicator
     if objection.outcome or adjudicator is None or adjudicator.study.state != Study.State.OPEN:
         return False
-    if adjudicator.pk not in uninvolved(roster_for(adjudicator.study, [objection]), objection):
-        return False
-    if item is None or objection.about != About.CORRECTION:
-        return True
-    return not blind_work(adjudicator).filter(item__case=item.case_id).exists()
+    roster = roster_for(adjudicator.study, [objection])
+    return adjudicator.pk in rulers(roster, objection) and not has_own_work_on(
+        adjudicator, objection
+    )
 
 
 def appeal_for(objection: Objection) -> Appeal:
@@ -80,9 +79,19 @@ def appeal_for(objection: Objection) -> Appeal:
         objection.get_about_display(),
         objection.reason,
         correction,
-        [*_REMEDIES[objection.about], Outcome.REJECTED],
+        [*(o for o in _REMEDIES[objection.about] if _can_be_done(o, objection)), Outcome.REJECTED],
         reference if objection.about == About.REFERENCE else None,
     )
+
+
+def _can_be_done(outcome: Objection.Outcome, objection: Objection) -> bool:
+    """Reviewing an item again takes people who know nothing of the objection."""
+    item, study = objection.assignment.item, objection.assignment.reviewer.study
+    if outcome != Outcome.AGAIN or item is None:
+        return True
+    roster = roster_for(study, [objection])
+    present = {member for member, profile in roster.profiles.items() if not profile.has_left}
+    return len(present - roster.barred(item, 1) - _informed(item)) >= item.reviews
 
 
 def rule(
@@ -97,6 +106,8 @@ def rule(
         objection = Objection.objects.get(pk=objection.pk)
         if objection.adjudicator != adjudicator or not may_rule(objection):
             return False
+        if adjudicator.pk not in uninvolved(roster_for(study, [objection]), objection):
+            record(study, adjudicator, "objection.left_to_a_colleague", objection=objection.pk)
         _close(objection, outcome, reason)
         record(study, adjudicator, "objection.ruled", objection=objection.pk, outcome=outcome)
         _carry_out(study, objection, reference)
@@ -159,15 +170,17 @@ def _correct_reference(study: Study, objection: Objection, reference: str) -> No
         _annul(study, item, again=True)
 
 
-def bar_the_informed(replaced: Item, fresh: Item) -> None:
+def _informed(item: Item) -> set[int]:
     """Whoever has read an objection to it, or others' reviews, has no blind opinion to give."""
-    of_case = Objection.objects.filter(assignment__item__case=replaced.case_id)
-    read = of_case.filter(Q(assignment__item=replaced) | Q(outcome=Outcome.CORRECTED))
-    saw = Bar.objects.filter(Q(item=replaced) | Q(case=replaced.case_id, why=Bar.Why.SAW_REVIEWS))
-    informed = {
-        *(each for pair in read.values_list("assignment__reviewer", "seen_by") for each in pair),
-        *saw.values_list("member", flat=True),
-    } - {None, *fresh.bars.values_list("member", flat=True)}
+    of_case = Objection.objects.filter(assignment__item__case=item.case_id)
+    read = of_case.filter(Q(assignment__item=item) | Q(outcome=Outcome.CORRECTED))
+    saw = Bar.objects.filter(Q(item=item) | Q(case=item.case_id, why=Bar.Why.SAW_REVIEWS))
+    readers = read.values_list("assignment__reviewer", "seen_by")
+    return {*filter(None, chain(*readers)), *saw.values_list("member", flat=True)}
+
+
+def bar_the_informed(replaced: Item, fresh: Item) -> None:
+    informed = _informed(replaced) - {*fresh.bars.values_list("member", flat=True)}
     Bar.objects.bulk_create(
         Bar(member_id=member, case_id=fresh.case_id, item=fresh, why=Bar.Why.INFORMED)
         for member in informed

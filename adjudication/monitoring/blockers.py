@@ -12,14 +12,16 @@ from reviews.batches.preview import gaps_in
 from reviews.batches.stock import Stock
 from reviews.models import Assignment, Guess, Plan
 from reviews.objections.routing import (
+    count_unhearable,
     pending_objections,
     roster_for,
-    uninvolved,
+    rulers,
     upheld_against_form,
 )
 from reviews.protocol.document import Protocol
 from reviews.staffing.restaffing import open_vacancies
 from reviews.staffing.roster import Roster
+from reviews.staffing.slots import SPENT
 from reviews.staffing.takeover import count_takeable, stalled_work
 
 _NAMED = 5
@@ -41,7 +43,7 @@ def blockers_of(
         return []
     blockers = [
         Blocker(f"{counted(gap.slots, 'review')} cannot be staffed.", gap.remedy, "panel")
-        for gap in gaps_in(open_vacancies(study).exclude(remedy=""))
+        for gap in gaps_in(open_vacancies(study).exclude(remedy__in=["", SPENT]))
     ]
     blockers += _objections(study) + _people(study, with_names)
     if not stock.to_come:
@@ -89,10 +91,13 @@ def _objections(study: Study) -> list[Blocker]:
     if not (objections := list(pending_objections(study))):
         return []
     roster = roster_for(study, objections)
-    unheard = sum(not any(map(roster.is_active, uninvolved(roster, each))) for each in objections)
+    unheard = sum(not any(map(roster.is_active, rulers(roster, each))) for each in objections)
+    unheard -= count_unhearable(study)
     count = counted(unheard, "objection")
-    what = f"{count} cannot be ruled on: every adjudicator is involved or away."
-    return [Blocker(what, "Invite another adjudicator.", "panel")] if unheard else []
+    what = f"{count} cannot be ruled on: whoever could is away."
+    return (
+        [Blocker(what, "Remind them, or invite another adjudicator.", "panel")] if unheard else []
+    )
 
 
 def _people(study: Study, with_names: bool) -> list[Blocker]:

@@ -14,8 +14,9 @@ from reviews.batches.creation import plans_of
 from reviews.batches.stock import Stock, stock_of
 from reviews.guessing.guesses import owed
 from reviews.models import Assignment, Guess, Plan, Profile
-from reviews.objections.routing import pending_objections
+from reviews.objections.routing import count_unhearable, pending_objections
 from reviews.staffing.deadlines import earliest_today
+from reviews.staffing.restaffing import count_stranded
 from reviews.staffing.roster import profiles_of
 
 
@@ -58,6 +59,9 @@ class StudyProgress:
     disputes_open: int
     harm_flags: int
     objections_open: int
+    # Nobody on the panel is left for these, so nothing waits for them.
+    items_stranded: int
+    objections_unhearable: int
     blockers: list[Blocker]
     guesses_made: int
     guesses_left: int
@@ -94,9 +98,9 @@ class StudyProgress:
             "Looks that may yet be made": max(looks.planned - looks.made, 1)
             if looks and not looks.stopped
             else 0,
-            "Items without a verdict": self.items - self.settled,
+            "Items without a verdict": self.items - self.settled - self.items_stranded,
             "Reviews still to do": self.reviews_left,
-            "Objections without a ruling": self.objections_open,
+            "Objections without a ruling": self.objections_open - self.objections_unhearable,
             "Blind guesses still to make": self.guesses_left,
         }
         return {what: count for what, count in counts.items() if count}
@@ -114,6 +118,8 @@ def progress_of(study: Study, *, with_names: bool = False) -> StudyProgress:
         disputes_open=disputes.filter(settled_at=None).count(),
         harm_flags=disputes.filter(harm=True).count(),
         objections_open=pending_objections(study).count(),
+        items_stranded=count_stranded(study),
+        objections_unhearable=count_unhearable(study),
         blockers=blockers_of(study, stock, undrawn, with_names=with_names),
         guesses_made=guesses.exclude(made_at=None).count(),
         guesses_left=guesses.filter(made_at=None, reviewer__profile__excluded_because="").count()

@@ -37,6 +37,7 @@ CHANGES = {
 }
 # Their order, or a quoted phrase, can tell a key holder whose answers are whose.
 _BROWSING = ("key.answers_listed", "key.rule_previewed", "key.leak_audit_shown")
+_TALLIED = ("objection.left_to_a_colleague", "link.made_for_key_holder")
 MILESTONES = (
     *_BROWSING,
     "case.overlaps_found",
@@ -48,6 +49,7 @@ MILESTONES = (
     "record.made",
     "key.original_shown",
     "dispute.read",
+    *_TALLIED,
 )
 
 
@@ -55,6 +57,7 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
     """It needs the milestones, and the changes since the first unblinding."""
     unlocks, digests, unblinded = [], [], False
     changes: Counter[str] = Counter()
+    tallies: Counter[tuple[str, bool]] = Counter()
     opened, read, browsed, dropped = set(), set(), False, 0
     overlaps, splits_overlap, withdrawals = (), False, []
     for entry in entries:
@@ -72,6 +75,8 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
             opened.add(details["answer"])
         elif action == "dispute.read":
             read.add(details["item"])
+        elif action in _TALLIED:
+            tallies[action, unblinded] += 1
         elif action in _BROWSING:
             browsed |= not unblinded
         elif action == "collection.replies_dropped":
@@ -86,6 +91,8 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
         changed_after_unblinding=dict(changes),
         originals_opened=len(opened),
         disputes_read=len(read),
+        rulings_by_colleagues=sum(tallies[_TALLIED[0], after] for after in (False, True)),
+        key_holder_links=tallies[_TALLIED[1], False],
         answers_browsed=browsed,
         replies_dropped=dropped,
         overlaps=overlaps,

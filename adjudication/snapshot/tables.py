@@ -360,6 +360,8 @@ class History:
     splits_overlap: bool = False
     withdrawals: tuple[WithdrawalRow, ...] = ()  # of imports
     disputes_read: int = 0  # items, blinded, by a coordinator while the study was open
+    rulings_by_colleagues: int = 0  # on objections, where no uninvolved adjudicator was left
+    key_holder_links: int = 0  # made by a coordinator, before the first unblinding
 
 
 @dataclass(frozen=True)

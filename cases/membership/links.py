@@ -1,6 +1,7 @@
 """Sign-in links: the only way into an installation, and the way back for someone locked out."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -16,7 +17,7 @@ from cases.membership.members import may_become
 from cases.models import Member, SignInLink
 from cases.studies.changes import changing, record
 
-LINK_DAYS = 14
+LINK_DAYS, DEVICE_LINK_MINUTES = 14, 15
 # A browser drops the reply to the first of two clicks, so the second must sign it in too.
 _DOUBLE_CLICK = timedelta(seconds=30)
 
@@ -37,6 +38,31 @@ def issue_link(member: Member, actor: Member | None = None) -> str:
             member.links.filter(used_in="").delete()
         record(study, actor, "link.issued", member=member.pk)
         return _new_link(timedelta(days=LINK_DAYS), member=member, issued_by=actor)
+
+
+def rescue_key_holder(member: Member, actor: Member, *, signed_in_freshly: bool) -> str:
+    """A coordinator could use this link themselves, so the trail and every report say so."""
+    with access.acting(actor, access.coordinates, member.study) as study:
+        if not may_rescue(actor, member):
+            raise NotFound
+        if not signed_in_freshly:
+            raise Refusal("A link for a key holder takes a fresh sign-in.")
+        member.links.filter(used_in="").delete()
+        record(study, actor, "link.made_for_key_holder", member=member.pk)
+        return _new_link(timedelta(days=LINK_DAYS), member=member, issued_by=actor, is_rescue=True)
+
+
+def may_rescue(actor: Member | None, member: Member) -> bool:
+    if actor is None or actor == member or actor.removed_at or member.removed_at:
+        return False
+    return member.holds_key and _opens_nothing_else(member)
+
+
+def link_for_another_device(user: User) -> str:
+    """For someone whose session could set a password anyway."""
+    if access.guards_sign_in(user):
+        raise NotFound
+    return issue_reset_link(user, timedelta(minutes=DEVICE_LINK_MINUTES))
 
 
 def issue_link_on_request(member: Member, issuer: Member, lasts: timedelta) -> str:
@@ -60,6 +86,10 @@ def may_issue_link(actor: Member | None, member: Member) -> bool:
     # Their own link would turn a stale session into a fresh sign-in; so would a key holder's.
     if member == actor or (member.holds_key and (member.user_id or not actor.holds_key)):
         return False
+    return _opens_nothing_else(member)
+
+
+def _opens_nothing_else(member: Member) -> bool:
     user = member.user
     return user is None or not (user.sign_on_id or user.memberships.exclude(pk=member.pk).exists())
 
@@ -81,6 +111,17 @@ def is_own_spent_link(token: str, user: User) -> bool:
     """People come back by the link in their mail, long after it has signed them in."""
     links = SignInLink.objects.filter(Q(member__user=user) | Q(account=user), digest=sha256(token))
     return links.exclude(used_in="").exists()
+
+
+def proves_again(token: str, user: User) -> bool:
+    """Without a password, the link that signed them in is all that a passer-by would lack."""
+    return not user.can_sign_in_again and is_own_spent_link(token, user)
+
+
+def unused_among(tokens: Iterable[str]) -> set[str]:
+    by_digest = {sha256(token): token for token in tokens}
+    unused = SignInLink.objects.filter(digest__in=by_digest, used_in="")
+    return {by_digest[digest] for digest in unused.values_list("digest", flat=True)}
 
 
 def may_join_with(link: SignInLink, user: User) -> bool:
@@ -144,7 +185,7 @@ def _usable(token: str, browser: str) -> QuerySet[SignInLink]:
 
 def _holds(link: SignInLink) -> bool:
     if link.member:
-        return may_issue_link(link.issued_by, link.member)
+        return (may_rescue if link.is_rescue else may_issue_link)(link.issued_by, link.member)
     return link.account is not None and link.generation == link.account.generation
 
 

@@ -90,5 +90,6 @@ class SignInLink(models.Model):
     generation = models.PositiveIntegerField(null=True)
     digest = models.CharField(max_length=64, unique=True)
     issued_by = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    is_rescue = models.BooleanField(default=False)  # for a key holder, which every report states
     expires_at = models.DateTimeField()
     used_in = models.CharField(max_length=64, blank=True)  # a digest that tells browsers apart

@@ -1,4 +1,7 @@
-"""Which adjudicator rules on an objection: the first uninvolved one who comes for work."""
+"""Who rules on an objection: the first uninvolved adjudicator who comes for work.
+
+Where there is none, a colleague does, once their own review of the item is in.
+"""
 
 from datetime import datetime
 
@@ -57,6 +60,43 @@ def uninvolved(roster: Roster, objection: Objection) -> set[int]:
     return able
 
 
+def rulers(roster: Roster, objection: Objection) -> set[int]:
+    """Those who may rule, now or when their own work on the item is done."""
+    colleagues = {
+        each for each in _colleagues(roster, objection) if roster.profiles[each].takes_work
+    }
+    if first_choice := uninvolved(roster, objection):
+        return first_choice | (colleagues & {objection.adjudicator_id})
+    item = objection.assignment.item
+    raters = item.assignments.in_slots().values_list("reviewer", flat=True) if item else ()
+    return colleagues & {*raters, objection.adjudicator_id} or colleagues
+
+
+def _colleagues(roster: Roster, objection: Objection) -> set[int]:
+    present = {
+        m for m, p in roster.profiles.items() if not (p.has_left or p.member.rates_unblinded)
+    }
+    item = objection.assignment.item
+    barred = roster.barred(item, THIRD_SLOT) if item else set()
+    return present - barred - {objection.assignment.reviewer_id}
+
+
+def count_unhearable(study: Study) -> int:
+    """Pending objections to what nobody else on the panel may see."""
+    objections = list(pending_objections(study))
+    roster = roster_for(study, objections) if objections else None
+    return sum(not _colleagues(roster, each) for each in objections) if roster else 0
+
+
+def has_own_work_on(member: Member, objection: Objection) -> bool:
+    """Blind work, on which the objection's words could have an effect."""
+    if (item := objection.assignment.item) is None:
+        return False
+    if objection.about == Objection.About.CORRECTION:  # It shows a review of the case.
+        return blind_work(member).filter(item__case=item.case_id).exists()
+    return blind_work(member).filter(item=item).exists()
+
+
 def roster_for(study: Study, objections: list[Objection]) -> Roster:
     return Roster(study, [item for each in objections if (item := each.assignment.item)])
 
@@ -69,22 +109,20 @@ def _any_pending(study: Study) -> QuerySet[Objection]:
 
 
 def objection_to_rule(study: Study, profile: Profile) -> Objection | None:
-    if not (profile.member.adjudicates and _any_pending.exists(study)):
+    if not _any_pending.exists(study):
         return None
     stale = timezone.now() - Protocol.stored(study.protocol).absence
     if not (objections := _free_for.all(study, profile.member, stale)):
         return None
     roster = roster_for(study, objections)
-    may_rule = (each for each in objections if profile.pk in uninvolved(roster, each))
+    may_rule = (each for each in objections if profile.pk in rulers(roster, each))
     return next((each for each in may_rule if _is_time(roster, profile, each)), None)
 
 
 @Prepared
 def _free_for(study: Study, member: Member, stale: datetime) -> QuerySet[Objection]:
     free = Q(adjudicator=None) | Q(adjudicator=member) | Q(taken_up_at__lt=stale)
-    own_items = member.assignments.live().exclude(slot=None).values("item")
-    own = Q(assignment__reviewer=member) | Q(assignment__item__in=own_items)
-    return pending_objections(study).filter(free).exclude(own)
+    return pending_objections(study).filter(free).exclude(assignment__reviewer=member)
 
 
 def _is_time(roster: Roster, profile: Profile, objection: Objection) -> bool:
@@ -92,8 +130,7 @@ def _is_time(roster: Roster, profile: Profile, objection: Objection) -> bool:
     item = objection.assignment.item
     if item is None:
         return True
-    shows_a_review = objection.about == Objection.About.CORRECTION
-    if shows_a_review and blind_work(profile.member).filter(item__case=item.case_id).exists():
+    if has_own_work_on(profile.member, objection):
         return False
     return not (
         _may_be_disputed(roster, item) and roster.eligible(item, THIRD_SLOT) == {profile.pk}

@@ -10,7 +10,7 @@ from cases.models import Study
 from cases.studies.changes import changing
 from reviews.models import Assignment, Plan, Profile, Vacancy
 from reviews.staffing.roster import Roster, profiles_of
-from reviews.staffing.slots import fill, search_again, vacate
+from reviews.staffing.slots import SPENT, fill, search_again, vacate
 
 _FILLED_AT_ONCE = 25  # Reviewers wait while the study is locked.
 _READ_AT_ONCE = 500
@@ -32,6 +32,15 @@ def ask_recheck(study: Study, profile: Profile) -> None:
 def open_vacancies(study: Study) -> QuerySet[Vacancy]:
     released = Vacancy.objects.filter(item__plan__state=Plan.State.RELEASED)
     return released.filter(item__plan__batch__study=study).select_related("item__plan__batch")
+
+
+def count_stranded(study: Study) -> int:
+    """Items that have all the opinions that this panel can give them, and so will get no verdict."""
+    vacancies = open_vacancies(study)
+    spent = vacancies.filter(remedy=SPENT).exclude(
+        item__in=vacancies.exclude(remedy=SPENT).values("item")
+    )
+    return spent.values("item").distinct().count()
 
 
 def restaff(study: Study) -> None:
@@ -60,7 +69,7 @@ def recheck(study: Study, profile: Profile) -> None:
     for lot in in_lots(list(held.order_by("position"))):
         if ending := lot if profile.has_left else _not_to_keep(study, profile, lot):
             vacate(study, ending)
-    if not (profile.takes_work and profile.member.adjudicates):
+    if not (profile.takes_work and profile.member.adjudicates):  # They may take it up again.
         profile.member.rulings.filter(outcome="").update(adjudicator=None, taken_up_at=None)
     if profile.capacity is not None:
         firsts = profile.member.assignments.live().firsts().released()

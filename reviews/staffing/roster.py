@@ -139,6 +139,21 @@ class Roster:
             return {member for member in eligible if self.profiles[member].member.adjudicates}
         return eligible - set(item.plan.batch.left_out)
 
+    def is_spent(self, item: Item, slot: int) -> bool:
+        """The panel is large enough for the item, but all of it has had it or handed it back."""
+        facts, present = self._facts[item.case_id], self.profiles.items()
+        staying = {m for m, p in present if not (p.has_left or p.member.rates_unblinded)}
+        unfit = {*self.matcher.barred_from_case(facts.needs)}
+        for answer in item.answer_ids:
+            unfit |= self.matcher.barred_from_system(facts.systems[answer])
+        fit = staying - unfit
+        experts = {member for member in fit if self.profiles[member].member.adjudicates}
+        needs_expert = self.protocol.disputable
+        if len(fit) < item.reviews + needs_expert or (needs_expert and not experts):
+            return False
+        had = self.with_namesakes(self._had[self._circle(item.pk, item.case_id)].elements())
+        return not (experts if slot == THIRD_SLOT else fit) - had - self.barred(item, slot)
+
     def has_room(self, member: int) -> bool:
         capacity = self.profiles[member].capacity
         return capacity is None or self.loads[member] < capacity

@@ -15,6 +15,9 @@ from reviews.models import THIRD_SLOT, Assignment, Item, Vacancy
 from reviews.planning.ordering import place_apart
 from reviews.staffing.roster import Roster
 
+# In place of a remedy: nothing waits for such a slot, and the item keeps the ratings that it has.
+SPENT = "Everyone on the panel has had the item or handed it back."
+
 
 def chance_for(study: Study, item: Item, *purpose: object) -> Random:
     return stream(study.seed, "slot", item.plan.number, item.number, *purpose)
@@ -100,6 +103,8 @@ def _remedy(roster: Roster, vacancy: Vacancy) -> str:
         return "Raise a reviewer’s capacity, or invite another reviewer."
     if vacancy.slot != THIRD_SLOT and roster.newcomers(item) - roster.barred(item, vacancy.slot):
         return f"Let more of the panel review batch {item.plan.batch.number}."
+    if roster.is_spent(item, vacancy.slot):
+        return SPENT
     wanted = "an adjudicator" if vacancy.slot == THIRD_SLOT else "a reviewer"
     if needs.specialty_required and needs.specialty:
         wanted += f" in {needs.specialty}"

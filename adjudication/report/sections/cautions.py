@@ -35,6 +35,12 @@ def decisive_cautions(report: Report, zone: tzinfo) -> Blocks:
     yield from _reviews(report)
     yield from _excluded(report, decisive=True)
     yield from _size(report)
+    if links := report.history.key_holder_links:
+        yield warning(
+            strong("A coordinator could have taken the key."),
+            f"Before unblinding they made {counted(links, 'new sign-in link')} for a key holder, "
+            "who can say whether it reached them unused.",
+        )
     if report.disclosures:
         yield warning(
             strong("The key or the results were seen early:"),
@@ -47,6 +53,11 @@ def other_cautions(report: Report) -> Blocks:
         yield warning(
             strong(f"{counted(withdrawn, 'import')} {was(withdrawn)} withdrawn."),
             say("See the {}.", _RECORD),
+        )
+    if rulings := report.history.rulings_by_colleagues:
+        yield warning(
+            strong("No uninvolved adjudicator was left"),
+            f"for {counted(rulings, 'objection')}, so a colleague ruled who may have rated the item.",
         )
     yield from _excluded(report, decisive=False)
     if report.few_cases and report.is_exam and report.study.cases_imported >= FEW_CASES:
@@ -86,7 +97,9 @@ def _unfinished(report: Report) -> Blocks:
     items = counted(progress.items, "item")
     if report.study.state != "open" and (progress.finished < progress.items or reason):
         yield warning(
-            strong("The study was locked with work unfinished."),
+            strong("The study was locked with work unfinished.")
+            if reason
+            else strong("Nobody on the panel was left for some items."),
             f"Of {items}, {progress.waiting:,} lacked a first review and {progress.disputed:,} a "
             "third expert’s last word."
             if progress.finished < progress.items

@@ -56,6 +56,7 @@ def credentials(request: HttpRequest) -> HttpResponse:
             messages.success(request, _("Saved. You can now sign in from any device."))
             return redirect("home")
     context = {"form": form, "allowed": allowed, "sign_on": bool(settings.OIDC_URL)}
+    context["may_hand_on"] = not access.guards_sign_in(user)
     context["unverified"] = settings.MAIL_IS_ON and not addresses.verified_address(user) and address
     return render(request, "account/credentials.html", context)
 

@@ -4,12 +4,16 @@ from allauth.account import views as allauth
 from allauth.account.stages import LoginStageController
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
 from annotate.accounts import addresses, limits
 from annotate.accounts.models import User
@@ -19,6 +23,7 @@ from annotate.errors import NotFound
 from cases.membership import links, recovery
 from cases.membership.first_account import is_unclaimed
 from cases.models import SignInLink
+from frontend.mail.addresses import link_address
 from frontend.pages.study_page import PageForm, user_of
 from reviews.showing.blinded import study_card
 
@@ -98,6 +103,29 @@ def _welcome(
         "invitation": token if settings.OIDC_URL and owner is None else None,
     }
     return render(request, "account/link.html", context)
+
+
+@require_POST
+def prove_again(request: HttpRequest) -> HttpResponse:
+    """A fresh sign-in for someone who has only ever had a link."""
+    if not limits.may_try_links(request):
+        return render(request, "429.html", status=429)
+    user, back = user_of(request), request.POST.get("next", "")
+    back = back if url_has_allowed_host_and_scheme(back, None) else reverse("home")
+    token = request.POST.get("link", "").strip().rstrip("/").rpartition("/")[2]
+    if links.proves_again(token, user):
+        return sign_in_as(request, user, then=back)
+    limits.note_dead_link(request)
+    messages.error(request, gettext("That is not a link that has signed you in."))
+    return redirect(back)
+
+
+@require_POST
+def another_device(request: HttpRequest) -> HttpResponse:
+    token = links.link_for_another_device(user_of(request))
+    link = link_address(token, request.build_absolute_uri("/"))
+    context = {"link": link, "minutes": links.DEVICE_LINK_MINUTES}
+    return render(request, "account/another_device.html", context)
 
 
 class AddressForm(PageForm):

@@ -10,13 +10,15 @@ from django.views.decorators.http import require_POST
 
 from adjudication.disputes import exclusions
 from adjudication.lifecycle.erasure import erase, may_erase, traces_of
+from annotate.accounts.sign_in import signed_in_freshly
 from cases import access
-from cases.membership.links import may_issue_link
+from cases.membership.links import may_issue_link, may_rescue, rescue_key_holder
 from cases.membership.members import roles_of
 from cases.models import Member
 from cases.studies.changes import UNLOCKED
 from cases.tables import limits
 from frontend.pages.background_form import BackgroundForm
+from frontend.pages.coordinator.new_links import show_links
 from frontend.pages.coordinator.panel import issue_links
 from frontend.pages.study_page import PageForm, reason_field, show, study_page, tick
 from reviews.panel import standing
@@ -87,6 +89,8 @@ def member_page(request: HttpRequest, member: Member, member_id: int) -> HttpRes
         roles=roles_of(person),
         profile=profile,
         may_link=may_issue_link(member, person),
+        may_rescue=may_rescue(member, person),
+        fresh=signed_in_freshly(request),
         may_remove=standing.may_remove(member, person),
         erased=standing.is_erased(person),
         may_erase=may_erase(member, person),
@@ -100,6 +104,14 @@ def member_page(request: HttpRequest, member: Member, member_id: int) -> HttpRes
 @require_POST
 def new_link(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     return issue_links(request, member, [get_object_or_404(member.study.members, pk=member_id)])
+
+
+@study_page(access.coordinates)
+@require_POST
+def rescue(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    holder = get_object_or_404(member.study.members, pk=member_id)
+    token = rescue_key_holder(holder, member, signed_in_freshly=signed_in_freshly(request))
+    return show_links(request, member, {holder: token})
 
 
 @study_page(access.coordinates)

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST
 
 from cases import access
 from cases.importing.people import read_people
-from cases.membership.links import LINK_DAYS, issue_link
+from cases.membership.links import issue_link
 from cases.membership.members import Role, roles_of
 from cases.models import Member
 from cases.tables import limits
-from frontend.mail.addresses import link_address
+from frontend.pages.coordinator.new_links import show_links
 from frontend.pages.study_page import PageForm, done, show, study_page
 from frontend.transfers import saved_upload
 from reviews.models import Profile
@@ -132,12 +132,3 @@ def issue_links(
 ) -> HttpResponse:
     tokens = {p: issue_link(p, member) for p in people if not (by_mail and p.email)}
     return show_links(request, member, tokens, mailed=len(people) - len(tokens))
-
-
-def show_links(
-    request: HttpRequest, member: Member, tokens: Mapping[Member, str], mailed: int = 0
-) -> HttpResponse:
-    site = request.build_absolute_uri("/")
-    links = [(person, link_address(token, site)) for person, token in tokens.items()]
-    context = {"mailed": mailed, "is_local": not settings.PUBLIC_URL}
-    return show(request, member, "study/links.html", links=links, days=LINK_DAYS, **context)

@@ -12,7 +12,7 @@ from annotate.wording import counted
 from cases import access, key
 from cases.models import Member, Study
 from frontend.pages.coordinator.batches import DeadlineForm
-from frontend.pages.coordinator.panel import show_links
+from frontend.pages.coordinator.new_links import show_links
 from frontend.pages.reviewer.controls import form_of
 from frontend.pages.study_page import PageForm, done, show, study_page, tick
 from frontend.transfers import image_reply
