@@ -18,7 +18,7 @@ from frontend.pages.key_holder import blinding, imported, lineage, uploads
 from frontend.pages.key_holder.collecting import steering
 from frontend.pages.results import cases, evidence, report, study_size
 from frontend.pages.reviewer import adjudicating, guessing, item, objecting, profile, queue, writing
-from frontend.pages.setup import checklist, form_editor, new_study, plan
+from frontend.pages.setup import checklist, exercises, form_editor, new_study, plan
 
 
 class _OnFirstUse(URLResolver):
@@ -40,6 +40,8 @@ study: list[URLPattern | URLResolver] = [
     path("collect/clinicians/", steering.people_page, name="collect_people"),
     path("collect/judges/", steering.judges_page, name="collect_judges"),
     path("write/", writing.next_case, name="next_to_write"),
+    path("training/", exercises.training_page, name="training"),
+    path("training/<int:number>/", exercises.exercise_page, name="exercise"),
     path("form/", form_editor.form_editor, name="form_editor"),
     path("plan/", plan.plan, name="outline"),
     path("systems/", plan.systems, name="systems"),

@@ -1,5 +1,6 @@
 """Training items, which the protocol holds with the ratings that it expects."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
@@ -8,7 +9,7 @@ from cases.material.parts import Part
 from cases.material.transcript import read_transcript
 from cases.protocol import Prose, Section
 from reviews.forms.definition import FormDefinition
-from reviews.forms.questions import Ratings, Target, Value
+from reviews.forms.questions import Question, Ratings, Target, Value
 from reviews.forms.steps import step_labels
 
 Use = Literal["practice", "test", "check"]
@@ -37,10 +38,7 @@ class Exercise(Section):
             raise ValueError(f"a {form.kind} form shows {shown} of the answers, no more or fewer")
         if form.needs_criteria and not self.criteria:
             raise ValueError("the form has a checklist of criteria, so an exercise needs some")
-        turns = self.turns()[0]
-        steps = [] if isinstance(turns, str) else step_labels(turns)
-        rated = form.with_criteria(self.criteria).with_steps(steps).as_rated()
-        questions = {question.name: question for question in rated}
+        questions = {each.name: each for each in rated_in(form, self.criteria, self.answers[0])}
         accepted: dict[tuple[str, Target], tuple[Value, ...]] = {}
         for name, expected in self.expected.items():
             if name not in questions:
@@ -57,3 +55,9 @@ class Exercise(Section):
 
     def is_passed(self, form: FormDefinition, ratings: Ratings) -> bool:
         return all(ratings.get(key) in values for key, values in self.accepted(form).items())
+
+
+def rated_in(form: FormDefinition, criteria: Sequence[str], answer: str) -> list[Question]:
+    """The questions that an exercise with these criteria and this first answer is rated on."""
+    steps = step_labels(read_transcript(answer)) if answer.startswith("[[") else []
+    return form.with_criteria(criteria).with_steps(steps).as_rated()

@@ -85,6 +85,14 @@ def amend(
 def _check(study: Study, after: dict[str, Any], sections: list[str]) -> None:
     if not sections:
         raise Refusal("This is the protocol that the study already has.")
+    for setting, what in {"good_from": "pass mark", "margins": "margin"}.items():
+        old, new = (each["analysis"][setting] for each in (study.protocol, after))
+        for question in study.protocol["form"]["questions"]:
+            if old.get(question["name"]) != new.get(question["name"]):
+                raise Refusal(
+                    f"The {what} of “{question['label']}” was fixed at the launch, so it stays, "
+                    f"and its question with it: analysis.{setting} cannot change in an open study."
+                )
     for section, setting in _FIXED:
         if after[section][setting] != study.protocol[section][setting]:
             raise Refusal(f"{section}.{setting} cannot change in an open study.")

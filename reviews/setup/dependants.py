@@ -58,7 +58,8 @@ class _Fitting:
                     f"The study’s aim rests on “{self.protocol.aimed.label}”. Keep it or another "
                     "primary question that is always asked, or change the aim under Plan first."
                 ) from error
-            sections["design"] = aimed.model_dump(mode="json")
+            if aimed != design:
+                sections["design"] = aimed.model_dump(mode="json")
         return Mended(sections, self.losses)
 
     def _now(self, name: str) -> str:
@@ -90,10 +91,10 @@ class _Fitting:
                 self._lose(name, f"its part in whether an answer counts as “{old.pass_label}”")
         if old.harm_source and not self._keeps(harm_source=self._now(old.harm_source)):
             self._lose(old.harm_source, "the report’s table of omission and commission")
-        if roles := dict(old.reasoning or ()):
-            if not self._keeps(reasoning={role: self._now(name) for role, name in roles.items()}):
-                needed = ", ".join(f"“{self.labels[name]}”" for name in roles.values())
-                self.losses.append(f"The measures of reasoning, which need {needed} and a pass.")
+        roles = dict(old.reasoning or ())
+        if roles and not self._keeps(reasoning={role: self._now(n) for role, n in roles.items()}):
+            needed = ", ".join(f"“{self.labels[name]}”" for name in roles.values())
+            self.losses.append(f"The measures of reasoning, which need {needed} and a pass.")
         if old.harm_tolerance and not self._keeps(harm_tolerance=old.harm_tolerance):
             harm = next(q.name for q in self.protocol.form.questions if q.is_harm)
             self._lose(harm, "the safety floor")
@@ -101,7 +102,9 @@ class _Fitting:
     def _exercise(self, number: int, exercise: Exercise) -> dict[str, Any] | None:
         def fits(name: str) -> bool:
             alone = {self._now(name): exercise.expected[name]}
-            return _passes(lambda: exercise.model_copy(update={"expected": alone}).accepted(self.form))
+            return _passes(
+                lambda: exercise.model_copy(update={"expected": alone}).accepted(self.form)
+            )
 
         kept = {}
         for name, expected in exercise.expected.items():
@@ -117,9 +120,11 @@ class _Fitting:
     def _has_other_points(self, name: str) -> bool:
         """A rating is a place among the options, which would mean something else if they moved."""
         stem = name.partition(".")[0]
-        [old] = (q.options for q in self.protocol.form.questions if q.name == stem)
-        [new] = (q.options for q in self.form.questions if q.name == self._now(stem))
-        return len(old) != len(new) or any(a != b and a in new for a, b in zip(old, new, strict=True))
+        [old] = (q.options * q.has_mean for q in self.protocol.form.questions if q.name == stem)
+        [new] = (q.options * q.has_mean for q in self.form.questions if q.name == self._now(stem))
+        return len(old) != len(new) or any(
+            a != b and a in new for a, b in zip(old, new, strict=True)
+        )
 
 
 def _passes(check: Callable[[], object]) -> bool:

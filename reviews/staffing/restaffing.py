@@ -35,7 +35,7 @@ def open_vacancies(study: Study) -> QuerySet[Vacancy]:
 
 
 def count_stranded(study: Study) -> int:
-    """Items that have all the opinions that this panel can give them, and so will get no verdict."""
+    """Items that have all the opinions that this panel can give them, and so get no verdict."""
     vacancies = open_vacancies(study)
     spent = vacancies.filter(remedy=SPENT).exclude(
         item__in=vacancies.exclude(remedy=SPENT).values("item")

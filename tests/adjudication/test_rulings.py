@@ -2,13 +2,14 @@ import pytest
 
 from adjudication.disputes.completion import complete_review
 from adjudication.disputes.exclusions import exclude_reviewer
-from adjudication.disputes.rulings import rule
+from adjudication.disputes.rulings import appeal_for, rule
 from adjudication.monitoring.progress import progress_of
 from adjudication.snapshot.build import take_snapshot
 from reviews.models import Assignment, Attempt, Item, Objection, Review
 from reviews.objections.raising import raise_objection
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToRule
+from reviews.reviewing.skips import skip
 from reviews.setup.launch import Team
 from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.reviews.test_training import exercise
@@ -107,16 +108,64 @@ def test_a_corrected_reference_is_shown_in_the_new_reviews_which_alone_count():
 
 @pytest.mark.parametrize(("about", "outcome"), [("item", "again"), ("reference", "corrected")])
 def test_a_new_review_comes_from_nobody_who_read_the_objection(about, outcome):
-    hearing = Hearing(panel=3)
+    hearing = Hearing(panel=4)
     hearing.ask("object", about=about)
     hearing.rule(outcome, reference="Take 50 mg.")
     finish(hearing.study, click("tie"))
-    fresh = Item.objects.get(voided="")
-    [other] = set(reviewers(hearing.study)) - {hearing.judge, hearing.review.reviewer}
-    assert [each.reviewer for each in fresh.assignments.all()] == [other]
-    assert progress_of(hearing.study).blockers[0].remedy.startswith("Invite a reviewer")
-    work(join(hearing.study, "Late"), click("tie"))
-    assert not progress_of(hearing.study).unfinished
+    others = set(reviewers(hearing.study)) - {hearing.judge, hearing.review.reviewer}
+    assert {each.reviewer for each in Item.objects.get(voided="").assignments.all()} == others
+
+
+def test_a_panel_of_three_is_not_offered_a_new_review_that_it_cannot_give():
+    hearing = Hearing(panel=3)
+    hearing.ask("object", about="item")
+    [step] = (s for m in reviewers(hearing.study) if isinstance(s := next_step(m), ToRule))
+    assert appeal_for(Objection.objects.get(token=step.token)).outcomes == ["annulled", "rejected"]
+
+
+def report_page(study):
+    close(study)
+    assert_evidence_holds(study)
+    return sign_in(coordinator(study)).get(f"/studies/{study.slug}/report/").text
+
+
+def test_where_all_three_have_seen_the_item_a_colleague_rules_and_the_report_says_so():
+    study = open_study(answer_file(1), team=Team(3))
+    finish(study, lambda a: vote(a, "answer_2" if a.slot == 2 else "answer_1"))
+    third = Assignment.objects.get(purpose="adjudication")
+    raise_objection(third, "item", "It is cut off.")
+    assert not isinstance(next_step(third.reviewer), ToRule)
+    colleague = Assignment.objects.get(slot=1).reviewer
+    page = f"/objection/{next_step(colleague).token}/"
+    sign_in(colleague).post(page, {"outcome": "rejected", "reason": "It is whole."})
+    assert Objection.objects.get().outcome == "rejected"
+    assert not progress_of(study).unfinished
+    assert "for 1 objection, so a fellow reviewer of the item ruled" in report_page(study)
+
+
+def test_a_faulty_skip_on_a_panel_of_three_holds_nothing_up():
+    study = open_study(answer_file(1), team=Team(3))
+    skipped = take_next(Assignment.objects.get(slot=1).reviewer)
+    skip(skipped, "faulty", "It is cut off.")
+    colleague = Assignment.objects.get(slot=2).reviewer
+    assert not isinstance(next_step(colleague), ToRule)  # Their own blind review comes first.
+    finish(study, lambda a: vote(a, f"answer_{a.slot}"))  # They differ, and no third is left.
+    ruler = Objection.objects.get().adjudicator
+    assert ruler not in (None, skipped.reviewer)
+    assert rule(Objection.objects.get(), ruler, "rejected", "It is whole.")
+    progress = progress_of(study)
+    assert (progress.unfinished, progress.blockers, progress.items_stranded) == ({}, [], 1)
+    client = sign_in(coordinator(study))
+    assert "For 1 item, nobody is left" in client.get(f"/studies/{study.slug}/lock/").text
+    assert "Nobody on the panel was left for some items" in report_page(study)
+
+
+def test_a_newcomer_can_still_settle_what_the_panel_could_not():
+    study = open_study(answer_file(1), team=Team(3))
+    skip(take_next(Assignment.objects.get(slot=1).reviewer), "specialty")
+    finish(study, lambda a: vote(a, f"answer_{a.slot}"))
+    work(join(study, "Late"), lambda a: vote(a, "answer_1"))
+    assert Item.objects.get().verdicts.get().value == "answer_1"
 
 
 def test_an_objection_that_nobody_heard_is_reported_as_that():
@@ -151,13 +200,15 @@ def test_an_upheld_objection_to_the_form_reaches_the_coordinator():
     assert "It is &lt;wrong&gt;." in client.get(f"/studies/{hearing.study.slug}/protocol/").text
 
 
-def test_an_objection_that_nobody_can_hear_is_named_as_a_blocker():
-    hearing = Hearing(panel=3)
-    hearing.study.members.filter(assignments=None).update(adjudicates=False)
-    hearing.ask("object", about="item")
-    assert [b.remedy for b in progress_of(hearing.study).blockers] == [
-        "Invite another adjudicator."
-    ]
+def test_an_objection_that_nobody_else_may_see_does_not_hold_up_the_lock():
+    study = open_study(answer_file(1), team=Team(3))
+    for _ in range(2):
+        skip(take_next(Assignment.objects.live().get(slot=1).reviewer), "conflict")
+    finish(study, click("tie"))
+    raise_objection(Assignment.objects.get(slot=2), "item", "It is cut off.")
+    progress = progress_of(study)
+    assert (progress.unfinished, progress.blockers) == ({}, [])
+    assert "Nobody ruled on 1 objection" in report_page(study)
 
 
 def test_an_objection_to_the_reference_outlives_one_to_the_item():

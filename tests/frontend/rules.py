@@ -24,6 +24,7 @@ PAGES = [
     (SIGNED_IN | UNENROLLED, "/account/second-factor/set-up/"),
     (SIGNED_IN, "/icd-10/"),
     (SIGNED_IN, "/ /account/ /account/sign-on/ /account/second-factor/ /account/tokens/"),
+    (SIGNED_IN, "/account/again/ /account/device/"),
     (FOUNDERS, "/new-study/ /examples/{template}.csv"),
     (
         OWNER,
@@ -50,6 +51,7 @@ PAGES = [
         ~/batches/new/ ~/batches/{number}/ ~/plans/{plan_id}/ ~/quality/ ~/time-sheet.csv
         ~/panel/ ~/panel/invite/ ~/panel/links/ ~/panel/{member_id}/
         ~/panel/{member_id}/link/ ~/panel/{member_id}/erase/ ~/protocol/ ~/protocol.toml
+        ~/panel/{member_id}/rescue/ ~/panel/new-links/ ~/training/ ~/training/{number}/
         ~/prices/ ~/cards/ ~/doubted-keys/""",
     ),
     (

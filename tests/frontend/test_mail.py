@@ -45,7 +45,7 @@ def invite_by_mail(study, people):
         sign_in(coordinator(study)),
         {"people": people, "role": "reviewer", "by_mail": ""},
     )
-    return client, client.post(f"/studies/{study.slug}/panel/invite/", data).text
+    return client, client.post(f"/studies/{study.slug}/panel/invite/", data, follow=True).text
 
 
 def test_each_invitation_is_mailed_once_and_its_link_works(inbox):
@@ -129,3 +129,16 @@ def test_one_digest_covers_a_persons_studies_and_only_those_with_work_get_one(in
         ("Lungs", "2"),
     ]
     assert "CANARY" not in mail.as_string()
+
+
+def test_a_link_that_is_asked_for_by_mail_signs_in_on_another_device(inbox):
+    study = open_study()
+    invite_by_mail(study, "Ana <ana@example.org>")
+    for asks in (False, True):
+        device = Client()
+        if asks:
+            device.post("/sign-in/by-mail/", {"email": "ana@example.org"})
+        sweep("frontend")
+        device.post(re.search(r"https://review.example.org(/\S+)", inbox[-1].get_content())[1])
+        assert "Ana" in device.get("/account/").text
+    assert [mail["To"] for mail in inbox] == ["ana@example.org"] * 2

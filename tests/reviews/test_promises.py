@@ -109,10 +109,10 @@ class Panel(RuleBasedStateMachine):
     def launch(self, reviews, seed):
         self.open(seed, reviews)
 
-    def open(self, seed, reviews, **sections):
+    def open(self, seed, reviews, people=PANEL, **sections):
         self.study = open_study(
             answer_file(self.cases, SYSTEMS[: self.systems], fields=HEART),
-            team=team_of(*PANEL),
+            team=team_of(*people),
             seed=str(seed),
             consenting=False,
             planning={"reviews_per_item": reviews, "repeat_share": 0.3, "repeat_distance": 1},
@@ -330,7 +330,8 @@ class Panel(RuleBasedStateMachine):
         self.each_item_has_exactly_its_planned_reviews_and_a_verdict_only_from_them()
         self.each_acknowledged_review_is_stored_once_and_points_at_its_answer()
         self.verdicts_follow_the_latest_revisions()
-        assert compute_report(take_snapshot(self.study, None))
+        told = compute_report(take_snapshot(self.study, None)).progress
+        assert told.items - told.finished == progress.items_stranded
         close(self.study)
         assert_evidence_holds(self.study)
 
@@ -411,12 +412,30 @@ class PanelWithAnAim(Panel):
         assert [entry.details["look"] for entry in made] == numbers == [*range(1, len(made) + 1)]
 
 
+class SmallestPanel(Panel):
+    """Just the people that the checklist asks for. Nobody joins, and nobody leaves."""
+
+    joins = leaves = is_given_other_duties = the_protocol_is_amended = None
+    a_batch_is_steered = answers_are_added = None
+
+    @initialize(reviews=st.integers(1, 3), experts=st.integers(1, 4), seed=st.integers(0, 99))
+    def launch(self, reviews, experts, seed):
+        size = reviews + (reviews > 1)  # with a third expert
+        people = [
+            {"name": f"P{n}", "adjudicates": n < experts, **CARDIOLOGIST} for n in range(size)
+        ]
+        self.open(seed, reviews, people)
+
+    def remedy(self, blocker):
+        raise AssertionError(blocker)
+
+
 class Killed(BaseException):
     pass
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize("panel", [Panel, PanelWithAnAim])
+@pytest.mark.parametrize("panel", [Panel, PanelWithAnAim, SmallestPanel])
 def test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_not(
     panel, request, monkeypatch
 ):

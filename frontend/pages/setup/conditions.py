@@ -10,13 +10,15 @@ from frontend.pages.setup.scale_points import in_numbers
 from reviews.forms.questions import CANNOT_JUDGE, Question, Value
 
 Written = dict[str, Any]
+STORED_AS = "stored_as"  # a question's name in the protocol, whatever it is now called
 _MOST_OFFERED = 10  # of the questions just before
 _OTHER_WORDS: dict[Value, str] = {"winner": "Either answer", CANNOT_JUDGE: "Cannot judge"}
 
 
 def responses_in(written: Mapping[str, Any]) -> dict[str, str]:
     """Those that another question can follow, by the value of their tick box."""
-    settings = {k: v for k, v in in_numbers(dict(written))[0].items() if v != "" and k != "when"}
+    given = in_numbers(dict(written))[0]
+    settings = {k: v for k, v in given.items() if v != "" and k not in ("when", STORED_AS)}
     try:
         question = validate(Question, settings, "")
     except Refusal:  # It is new, or not yet complete.
@@ -79,3 +81,18 @@ def _moved(
                 "that option, or untick it there."
             )
         yield place + 1 if isinstance(value, int) else new[place]
+
+
+def without_orphans(questions: Sequence[Question]) -> tuple[list[Question], list[str]]:
+    """Those that followed a question which is gone are always asked. With a sentence for each."""
+    labels, before = {each.name: each.label for each in questions}, set[str]()
+    kept, losses = [], []
+    for question in questions:
+        if (when := question.when) and when.question not in labels:
+            losses.append(f"“{question.label}”: its condition, so it will always be asked.")
+            question = question.model_copy(update={"when": None})
+        elif when and when.question not in before:
+            raise Refusal(f"“{question.label}” follows “{labels[when.question]}”, so put it later.")
+        kept.append(question)
+        before.add(question.name)
+    return kept, losses

@@ -41,12 +41,19 @@ class _Revision(PageForm):
     def save(self, member: Member, training: dict[str, Any]) -> None:
         if self["seen"].value() != self.initial["seen"]:
             raise Refusal("The training has changed since you opened this page. Open it again.")
-        revise(self.study, member, {"training": training}, self["reason"].value() if "reason" in self.fields else "")
+        revise(
+            self.study,
+            member,
+            {"training": training},
+            self["reason"].value() if "reason" in self.fields else "",
+        )
 
 
 class TrainingForm(_Revision):
     instructions = LinesField(label="Instructions to read first (optional)", required=False)
-    pass_mark = forms.FloatField(label="Pass mark of the test, in percent", min_value=1, max_value=100)
+    pass_mark = forms.FloatField(
+        label="Pass mark of the test, in percent", min_value=1, max_value=100
+    )
     attempts = forms.IntegerField(label="Attempts at the test", min_value=1, max_value=100)
 
 

@@ -6,6 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from annotate.audit.chain import sha256
 from annotate.errors import Refusal
 from cases import access
 from cases.models import Member, Study
@@ -13,8 +14,14 @@ from cases.protocol import validate
 from cases.studies.changes import UNLOCKED
 from frontend.pages.protocol_form import ProtocolForm
 from frontend.pages.reviewer.controls import Control
-from frontend.pages.setup.question_form import QuestionForm, free_name, posted_questions
-from frontend.pages.setup.scale_points import conditions_follow, in_numbers, in_words
+from frontend.pages.setup.conditions import STORED_AS, Written, follow, without_orphans
+from frontend.pages.setup.question_form import (
+    QuestionForm,
+    free_name,
+    posted_questions,
+    question_forms,
+)
+from frontend.pages.setup.scale_points import in_numbers, in_words
 from frontend.pages.study_page import (
     LinesField,
     done,
@@ -27,10 +34,11 @@ from reviews.forms.definition import FormDefinition
 from reviews.forms.fields import fields_of
 from reviews.forms.questions import TYPES, Question
 from reviews.protocol.document import Protocol
+from reviews.setup.dependants import fitted_to
 from reviews.setup.revising import revise
 from reviews.setup.trial import SAMPLE_CRITERIA
 
-Written = dict[str, Any]
+Sections = dict[str, dict[str, Any]]
 
 
 class HeadForm(ProtocolForm):
@@ -68,26 +76,36 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
         request, study=study, initial=initial | {"number": study.amendments.count() + 1}
     )
     marks, opened = protocol.analysis.good_from, None
-    written = [in_words(q.as_written(), marks.get(q.name)) for q in protocol.form.questions]
-    posted = posted_questions(request.POST)
+    written = [
+        in_words(q.as_written(), marks.get(q.name)) | {STORED_AS: q.name}
+        for q in protocol.form.questions
+    ]
+    posted, losses = posted_questions(request.POST), []
     if request.method == "POST":
         written = [form.as_entered() for form in posted]
+        with head.showing_refusals():
+            follow(written, [form.written_as for form in posted])
+    # Whatever is unclear about a condition is put right before the page is drawn anew.
+    is_unclear = bool(head.non_field_errors()) or any("when" in form.errors for form in posted)
     if action == "save":
         questions, marks = _questions(written, posted)
         if head.is_valid() and not any(form.errors for form in posted):
             with head.showing_refusals():
-                with head.unless_stale():
-                    saved = _save(member, head.cleaned_data, questions, marks)
-                return done(request, member, saved)
-    else:
+                sections, losses = _revised(protocol, head.cleaned_data, written, questions, marks)
+                if not losses or request.POST.get("dropping") == _digest(losses):
+                    with head.unless_stale():
+                        saved = _save(member, head.cleaned_data, sections)
+                    return done(request, member, saved)
+    elif not is_unclear:
         opened = _rearrange(written, action, request.POST.get("type", ""))
-        posted = [QuestionForm(number, question) for number, question in enumerate(written)]
+        posted = question_forms(written)
     preview = _preview(str(head["kind"].value()), _questions(written)[0], protocol.form.case_alone)
     if action == "live":
         return render(request, "setup/form_preview.html", preview)
     titles = {name: each.title for name, each in TYPES.items()}
-    context = {"form": head, "questions": posted, "types": titles, "opened": opened}
-    failed = action == "save"
+    context: dict[str, Any] = {"form": head, "questions": posted, "types": titles, "opened": opened}
+    context |= {"losses": losses, "dropping": _digest(losses)}
+    failed = is_unclear or (action == "save" and not losses)
     return show(request, member, "setup/form_editor.html", problems=failed, **context, **preview)
 
 
@@ -120,6 +138,7 @@ def _questions(
         marks |= {name: mark} if mark else {}
         form = posted[number] if posted else None
         given = {setting: value for setting, value in question.items() if value != ""}
+        given.pop(STORED_AS, None)
         try:
             questions.append(validate(Question, given | {"name": name}, "Not yet right"))
         except Refusal as refusal:
@@ -131,17 +150,30 @@ def _questions(
     return questions, marks
 
 
-def _save(
-    member: Member, head: dict[str, Any], questions: list[Question], marks: dict[str, int]
-) -> str:
+def _revised(
+    protocol: Protocol,
+    head: dict[str, Any],
+    written: list[Written],
+    questions: list[Question],
+    marks: dict[str, int],
+) -> tuple[Sections, list[str]]:
+    """The settings to save, and what is lost with them."""
+    both = zip(written, questions, strict=True)
+    renamed = {each[STORED_AS]: question.name for each, question in both if STORED_AS in each}
+    questions, losses = without_orphans(questions)
     form = {name: head[name] for name in ("kind", "show_reference", "show_reasoning", "marks")}
-    stored = [question.model_dump() for question in questions]
-    conditions_follow(stored, member.study.protocol["form"]["questions"])
-    sections: dict[str, dict[str, Any]] = {
-        "study": {name: head[name] for name in ("title", "instructions")},
-        "form": form | {"questions": stored},
-        "analysis": {"good_from": marks},
-    }
+    form["questions"] = [question.model_dump() for question in questions]
+    whole = validate(FormDefinition, protocol.form.model_dump() | form, "The form")
+    mended = fitted_to(protocol, whole, marks, renamed)
+    own = {"study": {name: head[name] for name in ("title", "instructions")}, "form": form}
+    return own | mended.sections, losses + mended.losses
+
+
+def _digest(losses: list[str]) -> str:
+    return sha256("".join(losses))
+
+
+def _save(member: Member, head: dict[str, Any], sections: Sections) -> str:
     made = revise(member.study, member, sections, head.get("reason", ""), head.get("number"))
     return f"Amendment {made.number} is in force." if made else "The form is saved."
 

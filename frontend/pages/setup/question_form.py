@@ -1,6 +1,6 @@
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from django import forms
@@ -8,12 +8,15 @@ from django.core.exceptions import BadRequest
 from django.http import QueryDict
 from django.utils.text import slugify
 
+from annotate.errors import Refusal
+from frontend.pages.setup.conditions import condition_of, offered_after, responses_in, ticked
 from frontend.pages.setup.scale_points import NEITHER, POINTS, has_points, offered
 from frontend.pages.study_page import PageForm, optional_line, tick
 from reviews.forms.questions import TYPES
 
 _USUAL = ("label", "options", "minimum", "maximum", "unit", *POINTS, "forced", "key", "primary")
 _UNCHOSEN = "Choose…"
+_NOT_BEFORE = "A response to a question that is no longer before this one"
 
 
 def _choice(label: str, choices: Mapping[str, str]) -> forms.ChoiceField:
@@ -53,24 +56,37 @@ class QuestionForm(PageForm):
             "adjudication": "The third expert’s",
         },
     )
+    when = forms.MultipleChoiceField(
+        label="Ask it only after these responses (optional)",
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
     name = forms.CharField(
         label="Name in exports (optional)",
         help_text="Lower-case letters, digits and _.",
         required=False,
     )
 
-    def __init__(self, number: int, source: Mapping[str, Any], *, posted: bool = False) -> None:
+    def __init__(
+        self, earlier: Sequence["QuestionForm"], source: Mapping[str, Any], *, posted: bool = False
+    ) -> None:
         """`source` is the question as it is written, or what the page posted."""
-        prefix = f"q{number}"
+        prefix = f"q{len(earlier)}"
         self.written_as = _read(source.get(f"{prefix}-written")) if posted else dict(source)
         initial = self.written_as | {
             "written": json.dumps(self.written_as),
+            "when": (ticks := ticked(self.written_as)),
             "options": "" if posted else "\n".join(self.written_as.get("options", ())),
         }
         super().__init__(source if posted else None, prefix=prefix, initial=initial)
         kind = self.written_as["type"]
         self.kind = TYPES[kind].title
         kept = ["written", "label", "help", "name", *TYPES[kind].edited]
+        self.responses = responses_in(self.written_as)
+        after = offered_after([each.responses for each in earlier], ticks)
+        after |= {tick: _NOT_BEFORE for tick in ticks if tick not in after}
+        self.offer("when", after)
+        kept += ["when"] * bool(after)
         kept += ["cutoff"] * (has_points(kind) and "cutoff" in self.written_as)
         self.fields = {name: field for name, field in self.fields.items() if name in kept}
         for name in self.fields.keys() & POINTS:
@@ -92,10 +108,19 @@ class QuestionForm(PageForm):
         field.widget = forms.Select(marks, [("", _UNCHOSEN), *choices.items()])
 
     def usual_fields(self) -> list[forms.BoundField]:
-        return [field for field in self.visible_fields() if field.name in _USUAL]
+        return [field for field in self.visible_fields() if self._is_usual(field)]
 
     def advanced_fields(self) -> list[forms.BoundField]:
-        return [field for field in self.visible_fields() if field.name not in _USUAL]
+        return [field for field in self.visible_fields() if not self._is_usual(field)]
+
+    def _is_usual(self, field: forms.BoundField) -> bool:
+        return field.name in _USUAL or (field.name == "when" and bool(field.value()))
+
+    def clean_when(self) -> dict[str, Any] | None:
+        try:
+            return condition_of(self.cleaned_data["when"])
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
 
     def as_entered(self) -> dict[str, Any]:
         """Whether or not it is complete."""
@@ -117,7 +142,16 @@ def _lines(text: str) -> list[str]:
 
 def posted_questions(data: QueryDict) -> list[QuestionForm]:
     count = sum(bool(re.fullmatch(r"q\d+-written", name)) for name in data)
-    return [QuestionForm(number, data, posted=True) for number in range(count)]
+    return question_forms([data] * count, posted=True)
+
+
+def question_forms(
+    sources: Iterable[Mapping[str, Any]], *, posted: bool = False
+) -> list[QuestionForm]:
+    made: list[QuestionForm] = []
+    for source in sources:
+        made.append(QuestionForm(made, source, posted=posted))
+    return made
 
 
 def free_name(label: str, taken: Collection[str]) -> str:

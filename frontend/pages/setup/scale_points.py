@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from annotate.errors import Refusal
 from reviews.forms.questions import TYPES
 
 NEITHER = "\N{EM DASH}"  # An empty choice means that none has been made yet.
@@ -67,28 +66,3 @@ def in_numbers(question: dict[str, Any]) -> tuple[dict[str, Any], int | None, li
         "neither" if words["favourable"] == NEITHER else "low" if is_best_first else "high"
     )
     return stored | ({"cutoff": cutoff} if cutoff else {}), good_from, unclear
-
-
-def conditions_follow(questions: list[dict[str, Any]], stored: Sequence[dict[str, Any]]) -> None:
-    """A question that is asked after some points of a scale stays with those points' words."""
-    before = {each["name"]: each["options"] for each in stored if has_points(each["type"])}
-    now = {each["name"]: [*each["options"]] for each in questions}
-    for question in questions:
-        if (when := question["when"]) and (old := before.get(name := when["question"])):
-            new = now.get(name, old)
-            when["values"] = [
-                _moved(value, old, new, question["label"]) for value in when["values"]
-            ]
-
-
-def _moved(value: int | str, old: list[str], new: list[str], label: str) -> int | str:
-    if isinstance(value, str):
-        return value
-    if (words := old[value - 1]) in new:
-        return new.index(words) + 1
-    if len(new) == len(old) and new[value - 1] not in old and {*new} & {*old}:
-        return value  # It was reworded where it stood.
-    raise Refusal(
-        f"“{label}” is asked after “{words}”, which is no longer an option. Keep that option, or "
-        "make this change in the protocol’s text."
-    )

@@ -49,7 +49,9 @@ def test_a_copy_has_the_protocol_and_the_panel_and_none_of_the_data():
     assert not any(member.profile.consent for member in reviewers(copy))
 
     assert "3 people have had no sign-in link" in client.get("/studies/study-2/panel/").text
-    links = re.findall(r"/sign-in/[\w-]+/", client.post("/studies/study-2/panel/links/").text)
+    links = re.findall(
+        r"/sign-in/[\w-]+/", client.post("/studies/study-2/panel/links/", follow=True).text
+    )
     (ana := Client()).post(links[0])
     assert "Round 2" in ana.get("/").text
     assert "no sign-in link" not in client.get("/studies/study-2/panel/").text

@@ -22,7 +22,9 @@ CREDENTIALS = {"email": "Ana@Example.org", "password": "otter lantern plum"}
 
 
 def invite(client, study, name, role="reviewer"):
-    page = client.post(f"/studies/{study.slug}/panel/invite/", {"people": name, "role": role}).text
+    page = client.post(
+        f"/studies/{study.slug}/panel/invite/", {"people": name, "role": role}, follow=True
+    ).text
     link = re.search(r"http://testserver(/sign-in/[\w-]+/)", page)
     return link[1] if link else page
 
