@@ -12,7 +12,7 @@ from unittest import mock
 import pytest
 import time_machine
 from django.db import transaction
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -46,7 +46,7 @@ from reviews.objections.raising import ask_to_correct, raise_objection
 from reviews.panel.invitations import invite
 from reviews.panel.standing import pause_reviewer, remove_member, set_duties
 from reviews.queue.next_step import next_step
-from reviews.queue.steps import ToConsent, ToDecide, ToGuess, ToRead, ToReview, ToRule, Wait
+from reviews.queue.steps import Break, ToConsent, ToDecide, ToGuess, ToRead, ToReview, ToRule, Wait
 from reviews.reviewing.drafts import put_off
 from reviews.reviewing.skips import skip
 from reviews.reviewing.submission import Outcome
@@ -185,6 +185,8 @@ class Panel(RuleBasedStateMachine):
                 submit_guess(Guess.objects.get(token=token), {"option": ["unknown"]})
             case ToRead(token):
                 mark_read(Notice.objects.get(token=token))
+            case Break(until):
+                self.clock.move_to(until)
             case step:
                 assert step is None or isinstance(step, Wait)
                 return False
@@ -443,6 +445,7 @@ def test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_n
     search = settings(
         max_examples=request.config.getoption("histories"),
         stateful_step_count=30,
+        phases=[Phase.generate],  # Shrinking a history takes many minutes.
         suppress_health_check=list(HealthCheck),
     )
     monkeypatch.setattr(terms, "LEAST_AT_A_LOOK", 3)

@@ -72,7 +72,7 @@ class ExerciseForm(_Revision):
         self.form, self.expectations = form, {}
         if exercise:
             answers = dict(zip(("answer_1", "answer_2"), exercise.answers, strict=False))
-            self.initial |= dict(exercise) | answers | {"criteria": "\n".join(exercise.criteria)}
+            self.initial.update(dict(exercise) | answers, criteria="\n".join(exercise.criteria))
         unused = {"answer_2": form.kind != "pairwise", "criteria": not form.needs_criteria}
         self.fields = {name: each for name, each in self.fields.items() if not unused.get(name)}
         accepted = exercise.accepted(form) if exercise else {}

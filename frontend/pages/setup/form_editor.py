@@ -80,7 +80,7 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
         in_words(q.as_written(), marks.get(q.name)) | {STORED_AS: q.name}
         for q in protocol.form.questions
     ]
-    posted, losses = posted_questions(request.POST), []
+    posted, losses = posted_questions(request.POST), list[str]()
     if request.method == "POST":
         written = [form.as_entered() for form in posted]
         with head.showing_refusals():
