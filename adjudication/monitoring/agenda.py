@@ -121,9 +121,18 @@ def has_held_answers(study: Study) -> bool:
 def _under_way(member: Member, progress: StudyProgress) -> list[Task]:
     tasks = [_remedy(member, blocker) for blocker in progress.blockers]
     if not progress.unfinished:
-        says = "Every item has its verdict."
+        says = _rated(progress)
         return [*tasks, _for(member, access.coordinates, says, "Lock the study", "lock")]
     return tasks or [Task(_awaited(progress))]
+
+
+def _rated(progress: StudyProgress) -> str:
+    if not progress.items_stranded:
+        return "Every item has its verdict."
+    return (
+        f"The panel has done all that it can. Nobody is left for "
+        f"{counted(progress.items_stranded, 'item')}, unless you invite another reviewer."
+    )
 
 
 def _remedy(member: Member, blocker: Blocker) -> Task:
@@ -139,11 +148,11 @@ def _awaited(progress: StudyProgress) -> str:
         return "The batch is being assigned."
     if progress.reviews_left:
         return f"It is the panel’s turn, with {counted(progress.reviews_left, 'review')} to go."
-    if progress.objections_open:
+    if progress.objections_open > progress.objections_unhearable:
         return f"The panel is to rule on {counted(progress.objections_open, 'objection')}."
     if progress.guesses_left and len(progress.unfinished) == 1:
         return (
-            "Every item has its verdict. Reviewers still have their blind guesses to make; "
+            f"{_rated(progress)} Reviewers still have their blind guesses to make; "
             "lock the study after those."
         )
     return "Annotate is preparing the next work."

@@ -44,7 +44,7 @@ def rescue_key_holder(member: Member, actor: Member, *, signed_in_freshly: bool)
     """A coordinator could use this link themselves, so the trail and every report say so."""
     with access.acting(actor, access.coordinates, member.study) as study:
         if not may_rescue(actor, member):
-            raise NotFound
+            raise Refusal("This is only for another key holder, who is in no other study.")
         if not signed_in_freshly:
             raise Refusal("A link for a key holder takes a fresh sign-in.")
         member.links.filter(used_in="").delete()
@@ -61,7 +61,7 @@ def may_rescue(actor: Member | None, member: Member) -> bool:
 def link_for_another_device(user: User) -> str:
     """For someone whose session could set a password anyway."""
     if access.guards_sign_in(user):
-        raise NotFound
+        raise Refusal("Set a password, and sign in with it on the other device.")
     return issue_reset_link(user, timedelta(minutes=DEVICE_LINK_MINUTES))
 
 

@@ -141,7 +141,8 @@ def test_a_correction_that_calls_back_an_expert_who_has_left_asks_for_another():
     remove_member(third.reviewer, None)
     correct_a_first_review(study, "tie")
     sweep("reviews")
-    assert progress_of(study).blockers[0].remedy.startswith("Invite an adjudicator")
+    assert progress_of(study).items_stranded == 1
+    assert take_next(join(study, "Late")).purpose == "adjudication"
 
 
 def test_any_new_conflict_ends_a_second_stage_so_that_none_tells_the_source():

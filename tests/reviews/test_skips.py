@@ -11,11 +11,13 @@ from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,
+    coordinator,
     finish,
     join,
     known_as,
     open_study,
     reviewers,
+    sign_in,
     take_next,
 )
 
@@ -72,7 +74,9 @@ def test_an_item_with_nobody_left_is_shown_and_goes_to_the_next_to_join(handing_
         skip(take_next(reviewer), "recognised")
     finish(study, click("a"))
     progress = progress_of(study)
-    assert ([b.remedy[:6] for b in progress.blockers], progress.settled) == (["Invite"], 0)
+    assert (progress.items_stranded, progress.settled) == (1, 0)
+    overview = sign_in(coordinator(study)).get(f"/studies/{study.slug}/").text
+    assert "Nobody is left for 1 item, unless you invite another reviewer" in overview
 
     for name in ("Late 1", "Late 2"):
         join(study, name)

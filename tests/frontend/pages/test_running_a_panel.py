@@ -56,7 +56,7 @@ def test_a_spreadsheet_invites_everyone_or_nobody():
 
     def upload(text):
         file = SimpleUploadedFile("panel.csv", text.encode("utf-8-sig"))
-        return client.post(address, {"file": file, "role": "reviewer"}).text
+        return client.post(address, {"file": file, "role": "reviewer"}, follow=True).text
 
     rows = "Name;Specialty;Capacity\r\nZoë;Oncology;20\r\n"
     assert "panel.csv" in upload(rows + "Ben;;lots\r\n")

@@ -66,7 +66,7 @@ def test_a_key_holders_lost_link_is_replaced_and_the_report_says_so(time_machine
     study.refresh_from_db()
     assert_evidence_holds(study)
     reviewer = f"/studies/{study.slug}/panel/{reviewers(study)[0].pk}/rescue/"
-    assert client.post(reviewer).status_code == 404
+    assert client.post(reviewer).status_code == 409
 
 
 def test_a_reviewer_moves_to_another_device_by_themselves(time_machine):
@@ -80,7 +80,7 @@ def test_a_reviewer_moves_to_another_device_by_themselves(time_machine):
     assert phone.get(f"/studies/{study.slug}/reviews/").status_code == 200
     assert is_signed_in(client)
     # It would turn a coordinator's unattended session into a fresh sign-in.
-    assert by_link(coordinator(study))[0].post("/account/device/").status_code == 404
+    assert by_link(coordinator(study))[0].post("/account/device/").status_code == 409
 
 
 def test_reloading_the_new_links_loses_none_until_they_are_used_or_old(time_machine):
