@@ -1,6 +1,5 @@
 """Editing the training: its instructions and its exercises. After the launch, by amendment."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,12 +7,12 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotate.audit.chain import sha256
 from annotate.errors import NotFound, Refusal
 from cases import access
 from cases.models import Member, Study
 from cases.studies.changes import UNLOCKED
-from frontend.pages.study_page import LinesField, PageForm, done, reason_field, show, study_page
+from frontend.pages.protocol_form import ProtocolForm
+from frontend.pages.study_page import LinesField, done, reason_field, show, study_page
 from reviews.forms.definition import FormDefinition
 from reviews.forms.exercises import Exercise, rated_in
 from reviews.forms.questions import Question, Target
@@ -28,25 +27,20 @@ USES = {
 _OF: dict[Target, str] = {"pair": "", "answer_1": "First answer: ", "answer_2": "Second answer: "}
 
 
-class _Revision(PageForm):
-    seen = forms.CharField(widget=forms.HiddenInput)
-    reason = reason_field("Why does it change?", "The report prints this.")
+class _Revision(ProtocolForm):
+    watched = ("form", "training")
 
-    def fit(self, study: Study) -> None:
-        self.study, self.initial["seen"] = study, sha256(json.dumps(study.protocol["training"]))
-        reason = self.fields.pop("reason")
-        if study.state != Study.State.DRAFT:
-            self.fields["reason"] = reason  # last
+    def ask_why(self) -> None:
+        if self.study.state != Study.State.DRAFT:
+            self.fields["reason"] = reason_field("Why does it change?", "The report prints this.")
+            number = self.study.amendments.count() + 1
+            self.fields["number"] = forms.IntegerField(widget=forms.HiddenInput, initial=number)
 
     def save(self, member: Member, training: dict[str, Any]) -> None:
-        if self["seen"].value() != self.initial["seen"]:
-            raise Refusal("The training has changed since you opened this page. Open it again.")
-        revise(
-            self.study,
-            member,
-            {"training": training},
-            self["reason"].value() if "reason" in self.fields else "",
-        )
+        self.is_valid()  # An exercise is removed whatever its fields hold.
+        with self.unless_stale():
+            reason, number = self.cleaned_data.get("reason", ""), self.cleaned_data.get("number")
+            revise(self.study, member, {"training": training}, reason, number)
 
 
 class TrainingForm(_Revision):
@@ -120,7 +114,7 @@ def training_page(request: HttpRequest, member: Member) -> HttpResponse:
         return redirect("protocol", member.study.slug)
     training = Protocol.stored(member.study.protocol).training
     now = dict(training) | {"pass_mark": f"{100 * training.pass_mark:.10g}"}
-    (form := TrainingForm.of(request, initial=now)).fit(member.study)
+    (form := TrainingForm.of(request, study=member.study, initial=now)).ask_why()
     if form.is_valid():
         with form.showing_refusals():
             given = {name: form.cleaned_data[name] for name in ("instructions", "attempts")}
@@ -139,8 +133,8 @@ def exercise_page(request: HttpRequest, member: Member, number: int) -> HttpResp
     if not 0 < number <= len(exercises := protocol.training.exercises) + 1:
         raise NotFound
     own = exercises[number - 1] if number <= len(exercises) else None
-    (form := ExerciseForm.of(request)).ask_of(protocol.form, own)
-    form.fit(member.study)
+    (form := ExerciseForm.of(request, study=member.study)).ask_of(protocol.form, own)
+    form.ask_why()
     if action == "remove" or (action == "save" and form.is_valid()):
         with form.showing_refusals():
             stored = [each.model_dump(mode="json") for each in exercises]

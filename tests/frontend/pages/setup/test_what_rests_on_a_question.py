@@ -83,7 +83,7 @@ def test_an_exercise_is_added_changed_and_removed_without_toml():
     stale = draft.get("training/1/")
     draft.resend("training/1/", action="save", **typed, **{"expected-preference-pair": "answer_1"})
     assert (
-        "has changed since"
+        "have been saved since"
         in draft.resend(
             "training/1/", stale, action="save", **typed, **{"expected-preference-pair": "tie"}
         ).text
