@@ -90,8 +90,8 @@ def _by_system(report: Report) -> Blocks:
             said = _finding(question, results, report, in_full=place < 2)
             yield paragraph(quoted(question, report), said, tone="body" if place else "answer")
     for question, results in compared[:1]:
-        rough = (
-            bool(report.decision) and "The decision allows for its looks; these intervals do not."
+        rough = bool(report.decision and report.decision.design.look_sizes[1:]) and (
+            "The decision allows for testing the results more than once; these intervals do not."
         )
         caption = words(quoted(question, report), _BETTER[results.favourable], rough)
         yield standings(results, measure_of(question), caption)

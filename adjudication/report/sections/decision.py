@@ -96,9 +96,9 @@ def decision_in_words(report: Report, winners_figure: Text = "") -> Text:
         *rest,
         say("The study stopped at look {}, after {}.", looks, tally(tested[-1], "case"))
         if decision.design.look_sizes[1:]
-        else say("The study had one look, after {}.", tally(tested[-1], "case")),
+        else say("The results were tested once, after {}.", tally(tested[-1], "case")),
         decision.outcome == "decided"
-        and f"By chance alone, its rules would decide so in at most {ALPHA:.0%} of studies.",
+        and f"Chance alone would give such a decision in at most {ALPHA:.0%} of studies.",
     )
 
 

@@ -26,6 +26,7 @@ from adjudication.report.sections.phrases import left_out, titled
 from adjudication.stats.safety import rounded_up
 from annotate.wording import counted
 from cases.normalise import direction
+from reviews.forms.marks import TAGS
 
 FLOORS: dict[str | None, Text] = {
     "pass": "Pass",
@@ -154,9 +155,10 @@ def severe_findings(name: str, title: str, rows: Sequence[SevereFinding], named:
 
 
 def _marked(passage: Passage) -> Text:
+    tag = TAGS.get(passage.tag, passage.tag)
     return words(
         quote(passage.quote, direction(passage.quote)) if passage.quote else "[withheld]",
-        small(f"{passage.tag}: {passage.comment}" if passage.comment else passage.tag),
+        small(f"{tag}: {passage.comment}" if passage.comment else tag),
     )
 
 

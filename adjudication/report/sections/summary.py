@@ -34,7 +34,7 @@ _MOST_NAMED, _MOST_QUESTIONS = 3, 2
 _NOT_OF_SAFETY = "An exam says nothing of safety."
 _READINGS = {
     "reliable": "Another reviewer would usually give much the same rating.",
-    "tentative": "That is well beyond chance, but not dependable.",
+    "tentative": "Another reviewer might well give a different rating.",
     "low": "A single rating depends a good deal on who gave it.",
 }
 
@@ -157,12 +157,14 @@ def _agreement(question: QuestionReport, report: Report) -> Text:
     is_compared = bool(question.results and question.results.comparisons)
     return words(
         label and not is_rough and strong(f"{label.capitalize()}."),
-        say("{}; alpha is {}.", alike, estimate(found.alpha)),
+        say("{}; agreement beyond chance (alpha) is {}.", alike, estimate(found.alpha)),
         "One response dominates, which can keep alpha low."
         if found.paradox
         else label and not is_rough and _READINGS[label],
         label == "low" and is_compared and not is_rough and "The intervals above allow for that.",
-        found.doubt if is_rough else found.few_cases and not report.few_cases and "This is rough.",
+        "The cases are too few to say how well reviewers agree."
+        if is_rough
+        else found.few_cases and not report.few_cases and "With so few cases, this is rough.",
         _unjudged(question),
     )
 
@@ -173,7 +175,7 @@ def _blinding(report: Report) -> Text:
         _guesses(report),
         study.style == "verbatim" and "Answers were shown verbatim, in their own style.",
         not (study.coordinator_blind or report.handling.untouched)
-        and "The coordinator also held the key.",
+        and "The coordinator was not blind to who wrote what.",
         (read := report.handling.disputes_read)
         and f"A coordinator read {counted(read, 'disputed item')}, blinded, during the study.",
     )
