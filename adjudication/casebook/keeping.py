@@ -18,8 +18,8 @@ from adjudication.casebook.filters import (
     words_in,
 )
 from adjudication.casebook.judging import Judged, judge_cases
-from adjudication.casebook.material import Written, question_of, with_answers
-from adjudication.casebook.shapes import JudgedCase
+from adjudication.casebook.material import Written, excerpt_of, question_of, with_answers
+from adjudication.casebook.shapes import JudgedCase, Quote
 from adjudication.kept_reports.reports import has_changed_since
 from adjudication.models import Casebook, CaseEntry
 from adjudication.report.evaluations.sitting import naturally
@@ -67,7 +67,7 @@ def build_book(study: Study, edition: str) -> None:
     numbers = dict(study.cases.values_list("label", "number"))
     hidden = set(study.cases.filter(split=HIDDEN).values_list("label", flat=True))
     judged = judge_cases(snapshot, numbers)
-    faults = _faults(judged, numbers, hidden)
+    faults = _faults(study, judged, hidden)
     with changing(study.pk):
         book = Casebook.objects.create(
             study=study,
@@ -153,30 +153,42 @@ def _choices(judged: Judged, faults: list[dict[str, Any]]) -> list[Any]:
     ]
 
 
-def _faults(judged: Judged, numbers: dict[str, int], hidden: set[str]) -> list[dict[str, Any]]:
+def _faults(study: Study, judged: Judged, hidden: set[str]) -> list[dict[str, Any]]:
     """For each system: its cases by kind of fault, and the most telling that can be quoted."""
     answered: Counter[str] = Counter()
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    examples: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
+    found: dict[str, dict[str, list[JudgedCase]]] = defaultdict(lambda: defaultdict(list))
     for case in (case for case in judged.cases if case.is_judged):
         answered.update(case.answers.keys())
         for system, answer in case.answers.items():
-            counts[system].update(answer.faults.keys())
-            for kind, quotes in answer.faults.items():
-                if quotes and case.label not in hidden and len(examples[system, kind]) < _EXAMPLES:
-                    quoted = [*map(asdict, quotes[:_QUOTES_AN_EXAMPLE])]
-                    example = {"case": case.label, "number": numbers[case.label], "quotes": quoted}
-                    examples[system, kind].append(example)
+            for kind in answer.faults:
+                found[system][kind].append(case)
+
+    def kinds_of(system: str) -> Iterator[dict[str, Any]]:
+        """Nothing is quoted twice, so a kind passes over what a graver one has shown."""
+        own, shown = found[system], defaultdict[str, list[Quote]](list)
+        for kind in sorted(own, key=lambda kind: (gravity(kind), -len(own[kind]), kind)):
+            examples, is_above = [], False
+            for case in (case for case in own[kind] if case.label not in hidden):
+                quotes = case.answers[system].faults[kind]
+                if new := [each for each in quotes if each not in shown[case.label]]:
+                    shown[case.label] += new[:_QUOTES_AN_EXAMPLE]
+                    examples.append(_example(study, case, new[:_QUOTES_AN_EXAMPLE]))
+                is_above |= len(new) < len(quotes)
+                if len(examples) == _EXAMPLES:
+                    break
+            yield {"kind": kind, "cases": len(own[kind]), "examples": examples, "above": is_above}
+
     return [
-        {
-            "system": system,
-            "cases": answered[system],
-            "kinds": [
-                {"kind": kind, "cases": count, "examples": examples[system, kind]}
-                for kind, count in sorted(
-                    counts[system].items(), key=lambda pair: (gravity(pair[0]), -pair[1], pair[0])
-                )
-            ],
-        }
+        {"system": system, "cases": answered[system], "kinds": [*kinds_of(system)]}
         for system in judged.systems
     ]
+
+
+def _example(study: Study, judged: JudgedCase, quotes: list[Quote]) -> dict[str, Any]:
+    case = study.cases.get(label=judged.label)
+    return {
+        "case": case.label,
+        "number": case.number,
+        "question": excerpt_of(case, is_exam=judged.key is not None),
+        "quotes": [*map(asdict, quotes)],
+    }

@@ -6,16 +6,14 @@ from typing import Any, NamedTuple
 
 from adjudication.casebook.filters import Filters, words_in
 from adjudication.casebook.keeping import judged_in, require_unblinded
+from adjudication.casebook.material import excerpt_of
 from adjudication.casebook.shapes import JudgedCase, Quote
 from adjudication.models import Casebook
 from cases import key
 from cases.importing.splits import HIDDEN
 from cases.models import Case, Member
-from cases.normalise.rendering import render
-from reviews.forms.marks import plain_text
 
 _ORDERS = {"harm": "-severity", "disagreement": "-disagreement", "case": "label_place"}
-_EXCERPT = 220  # characters
 
 
 class Hit(NamedTuple):
@@ -81,8 +79,7 @@ def lines_of(
 def line_of(case: Case, judged: JudgedCase, filters: Filters, counts: float | None = None) -> Line:
     if case.split == HIDDEN:
         return Line(case.number, "", True, judged, [], counts)
-    text = " ".join(plain_text(render(case.question[: 4 * _EXCERPT])).split())
-    excerpt = text if len(text) <= _EXCERPT else f"{text[:_EXCERPT].rstrip()}…"
+    excerpt = excerpt_of(case, is_exam=judged.key is not None)
     answers = (each for name, each in judged.answers.items() if filters.system in ("", name))
     quotes = [quote for answer in answers for quote in answer.faults.get(filters.fault, ())]
     return Line(case.number, excerpt, False, judged, quotes, counts)

@@ -1,5 +1,6 @@
 """The cases' answers, as they were written and as reviewers saw them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -10,10 +11,14 @@ from django.db.models import QuerySet
 from annotate.grouping import grouped
 from cases.importing.splits import HIDDEN
 from cases.key import Disclosure
+from cases.material.exams.options import Options, options_of
 from cases.material.parts import Part, case_text, running_text, stored_parts
 from cases.models import Answer, Case, Study
+from cases.normalise.rendering import render
+from reviews.forms.marks import plain_text
 
 _CASES_AT_ONCE = 200
+_EXCERPT, _OPTION = 220, 90  # characters
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,25 @@ def is_withheld(study: Study, case: Case) -> bool:
 def question_of(case: Case) -> str:
     """With its facts and earlier turns."""
     return case_text(case.question, stored_parts(case.parts), "")
+
+
+def excerpt_of(case: Case, *, is_exam: bool) -> str:
+    """The start of its question, as plain text. An exam's options have a line each."""
+    options = options_of(case.question, case.reference) if is_exam else Options()
+    if not (options.texts and all(options.texts)):
+        return _start_of(case.question, _EXCERPT)
+    stem = case.question
+    for text in reversed(options.texts):
+        stem = re.sub(r"\(?\w[.):]$", "", stem[: stem.rindex(text)].rstrip())
+    shown = (_start_of(options.show(str(n)), _OPTION) for n in range(1, len(options.texts) + 1))
+    return "\n".join([_start_of(stem, _EXCERPT), *shown]).strip()
+
+
+def _start_of(markdown: str, length: int) -> str:
+    # Escaped, or a list's numbers would go with its markup.
+    numbered = re.sub(r"(?m)^( *\d+)([.)]\s)", r"\1\\\2", markdown[: 4 * length])
+    text = " ".join(plain_text(render(numbered)).split())
+    return text if len(text) <= length else f"{text[:length].rstrip()}…"
 
 
 def with_answers(

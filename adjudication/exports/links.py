@@ -1,6 +1,7 @@
 """Where a report's page leads: from each count to its cases, and from each plot to its files."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from textwrap import shorten
@@ -11,6 +12,7 @@ from adjudication.document.text import Styled, Text, plain
 from adjudication.exports.plot_files import plots_in
 
 _LONGEST_TITLE = 300
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,23 @@ class Links:
         for _ in plots_in([block]):
             self._plots += 1
             yield f"plot-{self._plots}"
+
+
+def sentence_with(count: Styled, prose: Text) -> str:
+    """The one sentence of the prose that holds the count."""
+
+    def pieces(text: Text) -> Iterator[Text]:
+        if isinstance(text, str) or text is count:
+            yield text
+        else:
+            for part in text.parts:
+                yield from pieces(part)
+            yield " " * (text.look == "line")
+
+    said = [*pieces(prose)]
+    at = next((n for n, piece in enumerate(said) if piece is count), 0)
+    before, after = ("".join(map(plain, part)) for part in (said[:at], said[at:]))
+    return _SENTENCE_END.split(before)[-1] + _SENTENCE_END.split(after)[0]
 
 
 def first_count(text: Text) -> Styled | None:

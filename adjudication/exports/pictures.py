@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from textwrap import wrap
 
 from adjudication.document.blocks import Chart, Flow
 from adjudication.document.tables import Plot
 from adjudication.exports.forest import Forest, forest
 from adjudication.exports.line_chart import line_chart
-from adjudication.exports.markup import Markup, element, together
+from adjudication.exports.markup import NOT_IN_XML, Markup, element, together
 
 _AXIS_MARGIN = 7  # percent of the width, left on each side for the end labels
 _BOX, _LINE, _GAP, _WIDTH = 30, 20, 14, 540  # pixels
 _GREY = "#526166"
+_BORDER, _TITLE_LETTERS = 16, 66  # of a picture that is a file of its own
+_SIMULATED = "A simulation. It is no evidence about any system."
 _PLOT_WIDTH, _TALLEST = 110, 620  # points, on paper
 _POINTS_A_PIXEL, _LARGE = 0.75, 0.89
 _NAMESPACE = "http://www.w3.org/2000/svg"
@@ -75,6 +78,26 @@ def figure_alone(block: Flow | Chart | Forest) -> Picture:
     drawing, height, description = _drawn(block)
     scale = min(_LARGE if isinstance(block, Forest) else _POINTS_A_PIXEL, _TALLEST / height)
     return _alone(drawing, f"0 0 {_WIDTH} {height}", scale * _WIDTH, scale * height, description)
+
+
+def figure_titled(block: Flow | Chart | Forest, *, simulated: bool) -> Picture:
+    """For a file of its own, which will be seen without the report."""
+    drawing, height, description = _drawn(block)
+    title = wrap(NOT_IN_XML.sub("\ufffd", block.caption), _TITLE_LETTERS)
+    lines = [(line, "#1c2a2e") for line in title] + [(_SIMULATED, "#a32020")] * simulated
+    top = _BORDER + _LINE * len(lines) + _GAP // 2
+    width, height = _WIDTH + 2 * _BORDER, top + height + _BORDER
+    heading = (
+        element("text", line, x=_BORDER, y=_BORDER + _GAP + _LINE * number, fill=colour)
+        for number, (line, colour) in enumerate(lines)
+    )
+    whole = together(
+        element("rect", width=width, height=height, fill="#fff"),
+        element("g", *heading, font_size=14, font_weight="bold"),
+        element("g", drawing, transform=f"translate({_BORDER} {top})"),
+    )
+    scale = min(_POINTS_A_PIXEL, _TALLEST / height)
+    return _alone(whole, f"0 0 {width} {height}", scale * width, scale * height, description)
 
 
 def _drawn(block: Flow | Chart | Forest) -> tuple[Markup, int, str]:

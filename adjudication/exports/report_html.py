@@ -9,7 +9,7 @@ from adjudication.document.tables import Cell, Column, Plot, Table
 from adjudication.document.text import Look, Styled, Text, plain
 from adjudication.document.tidying import tidied
 from adjudication.exports import pictures
-from adjudication.exports.links import Links, first_count
+from adjudication.exports.links import Links, first_count, sentence_with
 from adjudication.exports.markup import Markup, element, together
 
 _LOOKS: dict[Look, tuple[str, str]] = {  # the element, and its class
@@ -48,11 +48,12 @@ class _Page:
     report_at: str
     links: Links | None = None
     place: tuple[str, ...] = ()  # where in the report, to say what a count is of
+    prose: Text = ""  # that is being written, of which a count quotes its own sentence
 
-    def within(self, *where: Text) -> "_Page":
+    def within(self, *where: Text, prose: Text = "") -> "_Page":
         if self.links is None:
             return self
-        return replace(self, place=(*self.place, *filter(None, map(plain, where))))
+        return replace(self, place=(*self.place, *filter(None, map(plain, where))), prose=prose)
 
     def text(self, text: Text) -> Markup:
         if isinstance(text, str):
@@ -76,11 +77,13 @@ class _Page:
             case b.Heading(level, text):
                 return element(f"h{level}", self.text(text))
             case b.Paragraph(text, tone, direction):
-                said = self.within(text).text(text)
+                said = self.within(prose=text).text(text)
                 return element("p", said, class_=_TONES.get(tone, tone), dir=direction)
             case b.Bullets(items, style):
                 return element(
-                    "ul", _lines(element("li", self.within(i).text(i)) for i in items), class_=style
+                    "ul",
+                    _lines(element("li", self.within(prose=i).text(i)) for i in items),
+                    class_=style,
                 )
             case Table():
                 return together(
@@ -88,7 +91,9 @@ class _Page:
                 )
             case b.Facts(entries):
                 rows = (
-                    together(element("dt", term), " ", self.within(term, c.text).cell("dd", c))
+                    together(
+                        element("dt", term), " ", self.within(term, prose=c.text).cell("dd", c)
+                    )
                     for term, c in entries
                 )
                 return element("dl", _lines(rows), class_="record")
@@ -187,7 +192,8 @@ class _Page:
         return drawing
 
     def address_of(self, count: Styled, place: tuple[str, ...]) -> str:
-        return self.links.to_cases(count, place) if self.links else ""
+        said = [sentence_with(count, self.prose)] if self.prose else []
+        return self.links.to_cases(count, (*place, *said)) if self.links else ""
 
     def cell(self, tag: str, cell: Cell, **attributes: str) -> Markup:
         return element(tag, self.text(cell.text), dir="auto" * cell.typed, **attributes)

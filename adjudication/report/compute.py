@@ -122,8 +122,9 @@ def compute_report(snapshot: Snapshot) -> Report:
     progress = count_progress(replace(kept, items=snapshot.items))
     panel, guesses = describe_panel(snapshot, kept.reviews), describe_guesses(kept, units)
     decision = describe_decision(as_taken)
-    methods = methods_of(snapshot, progress, panel, questions, guesses, decision)
     evaluations = describe_evaluations(Rated(kept, units))
+    exam = next((each for each in evaluations if each.name == "exam"), None)
+    methods = methods_of(snapshot, progress, panel, questions, guesses, decision, exam)
     plan = describe_plan(as_taken, kept)
     return Report(
         study=snapshot.study,

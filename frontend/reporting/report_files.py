@@ -79,7 +79,8 @@ def plots_file(study: Study, actor: Member | None, path: Path) -> None:
     plots = _plots(study, actor)
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         for extension in MEDIA_TYPES:
-            for number, content in enumerate(plot_files(plots, extension), 1):
+            files = plot_files(plots, extension, simulated=study.simulated)
+            for number, content in enumerate(files, 1):
                 archive.writestr(f"plot-{number}.{extension}", content)
 
 
@@ -87,7 +88,7 @@ def plot_download(member: Member, number: int, extension: str) -> HttpResponseBa
     plots = _plots(member.study, member)
     if extension not in MEDIA_TYPES or not 0 < number <= len(plots):
         raise NotFound
-    [content] = plot_files([plots[number - 1]], extension)
+    [content] = plot_files([plots[number - 1]], extension, simulated=member.study.simulated)
     name = f"{member.study.slug}-plot-{number}.{extension}"
     return saved_as(name, HttpResponse(content, MEDIA_TYPES[extension]))
 

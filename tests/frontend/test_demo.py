@@ -52,8 +52,10 @@ def test_each_link_of_the_report_finds_the_count_that_it_showed(client):
     counts = re.findall(r'<a class="count" href="\.\./(.*?)">(.*?)</a>', page)
     assert len(counts) > 300
     for address, said in counts:
-        found = client.get(HOME + address).text
-        shown = "1" if said.startswith("demo-") else said.split()[0]
+        found, shown = client.get(HOME + address, follow=True).text, said.split()[0]
+        if said.startswith("demo-"):
+            assert f">Case <bdi>{said}</bdi></h1>" in found
+            continue
         assert re.search(r'id="total">(.*?)<', found)[1] == shown, address
         rows = [int(n) for n in re.findall(r'counts">(\d+)<', found)]
         assert len(rows) == 25 or sum(rows) == int(shown), address  # A page has 25.
@@ -76,6 +78,7 @@ def test_each_plot_downloads_as_svg_and_png(client):
     assert len(names) == page.count('<th class="plot"') + page.count("<figure>")
     first = unescape(client.get(f"{HOME}report/{names[0]}.svg").text)
     assert all(f">{system}<" in first for system in ("Aster", "Birch", "Cedar"))
+    assert all(said in first for said in ("Which answer is better?", "A simulation."))
     last = client.get(f"{HOME}report/{names[-1]}.png")
     assert Image.open(io.BytesIO(last.content)).width > 1500
     assert client.get(f"{HOME}report/plot-{len(names) + 1}.svg").status_code == 404

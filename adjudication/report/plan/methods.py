@@ -8,6 +8,7 @@ from adjudication.report.conduct.handling import describe_handling
 from adjudication.report.conduct.material import ReportedProgress
 from adjudication.report.conduct.panel import Panel
 from adjudication.report.decision.describing import Decision
+from adjudication.report.evaluations.figures import Evaluation
 from adjudication.report.plan.design import design_methods, pairs_judged
 from adjudication.report.questions import QuestionReport
 from adjudication.report.wording import listed, was
@@ -22,6 +23,10 @@ _STYLES = {
     "verbatim": "Answers were shown verbatim, with their own formatting.",
 }
 _TESTS = {"paired_t": "paired t-tests", "mcnemar": "exact McNemar tests"}
+_INTERVALS = (
+    f"Intervals are 95%, from {REPLICATES:,} bootstrap resamples of whole cases, except that "
+    "paired differences have t intervals and per-case or rare outcomes exact ones."
+)
 _PAIRS = {
     "all": "every pair of a case’s answers",
     "baseline": "each answer against the baseline’s",
@@ -36,11 +41,13 @@ def methods_of(
     questions: Sequence[QuestionReport],
     guesses: Guesses | None,
     decision: Decision | None,
+    exam: Evaluation | None,
 ) -> dict[str, str]:
     """By topic, in the order of the paragraph."""
     study = snapshot.study
-    topics = {
-        "simulation": ["This was a simulation: a program made the reviews."] * study.simulated,
+    made = ": a program made the reviews" * bool(snapshot.reviews or not snapshot.analysis.is_exam)
+    topics: dict[str, Iterable[str]] = {
+        "simulation": [f"This was a simulation{made}."] * study.simulated,
         "pilot": _pilot(snapshot),
         "material": _material(snapshot, progress),
         "raters": _raters(panel, simulated=study.simulated),
@@ -54,7 +61,47 @@ def methods_of(
         "statistics": _statistics(questions, bool(decision)) if progress.first_reviews else (),
         "deviations": _deviations(snapshot),
     }
+    if snapshot.analysis.is_exam:
+        if not (snapshot.items or snapshot.reviews):
+            topics |= dict.fromkeys(("raters", "instrument", "numbers"), ())
+            topics |= {"material": _unreviewed(snapshot), "blinding": _handled(snapshot)}
+        topics["instrument"] = [*_marking(exam), *topics["instrument"]]
+        topics["statistics"] = [
+            *_exam_tests(exam),
+            *(topics["statistics"] or [_INTERVALS] * bool(exam)),
+        ]
     return {topic: text for topic, said in topics.items() if (text := " ".join(said))}
+
+
+def _unreviewed(snapshot: Snapshot) -> Iterable[str]:
+    systems = sorted({row.system for row in snapshot.other_answers if row.system})
+    named = f" ({listed(systems)})" if systems and snapshot.study.systems_shown == "names" else ""
+    whose = f", put to {counted(len(systems), 'system')}{named}" * bool(systems)
+    yield f"The exam had {counted(snapshot.study.cases_imported, 'question')}{whose}."
+    yield "No answer went to a reviewer."
+
+
+def _marking(exam: Evaluation | None) -> Iterable[str]:
+    if exam is None:
+        yield "The exam is scored against its key at unblinding."
+        return
+    yield (
+        "The option that an answer chose was read by rule where it was plain, and compared with "
+        "the key. An answer that was missing, or whose option nobody read, counted as blank."
+    )
+    yield exam.lead
+
+
+def _exam_tests(exam: Evaluation | None) -> Iterable[str]:
+    if not (exam and exam.results):
+        return
+    yield "Accuracy is the share of the scored questions that were answered rightly."
+    tests = {pair.test for pair in exam.results.comparisons}
+    if used := [name for test, name in _TESTS.items() if test in tests]:
+        yield (
+            f"Accuracies were compared on the same questions, by {listed(used)} with Holm’s "
+            "correction."
+        )
 
 
 def _pilot(snapshot: Snapshot) -> Iterable[str]:
@@ -171,12 +218,8 @@ def _blinding(
             style = _STYLES[study.style].replace("Answers were", "their answers were")
             who = "blind panel" if snapshot.unblinded_reviews else "panel"
             yield f"The study’s own {who} was not told the source of any answer, and {style}"
-    if study.answers_edited:
-        yield f"The key holder edited {counted(study.answers_edited, 'answer')}."
-    handling = describe_handling(snapshot)
-    if study.answers_collected:
-        yield handling.says
-    if study.coordinator_blind or not handling.untouched:
+    yield from _handled(snapshot)
+    if study.coordinator_blind or not describe_handling(snapshot).untouched:
         blind = "blind" if study.coordinator_blind else "not blind"
         yield f"The coordinator was {blind} to the sources."
     if guesses and (index := guesses.bang_mean).value is not None:
@@ -187,6 +230,13 @@ def _blinding(
         )
     if later := count_after_guessing(snapshot):
         yield f"Reviewers who had already guessed gave {counted(later, 'first review')}."
+
+
+def _handled(snapshot: Snapshot) -> Iterable[str]:
+    if edited := snapshot.study.answers_edited:
+        yield f"The key holder edited {counted(edited, 'answer')}."
+    if snapshot.study.answers_collected:
+        yield describe_handling(snapshot).says
 
 
 def _disputes(snapshot: Snapshot) -> Iterable[str]:
@@ -229,10 +279,7 @@ def _statistics(questions: Sequence[QuestionReport], has_aim: bool) -> Iterable[
         late = any(question.results and question.results.late for question in compared)
         which = "the comparisons among the systems of the launch" if late else "all comparisons"
         yield f"P values have Holm’s correction, over {which} on the primary questions."
-    yield (
-        f"Intervals are 95%, from {REPLICATES:,} bootstrap resamples of whole cases, except that "
-        "paired differences have t intervals and per-case or rare outcomes exact ones."
-    )
+    yield _INTERVALS
 
 
 def _deviations(snapshot: Snapshot) -> Iterable[str]:

@@ -15,6 +15,7 @@ from adjudication.report.results.scores import ChoiceResults
 from adjudication.report.sections.comparisons import conclusion, why_unnamed
 from adjudication.report.sections.decision import aimed_in, decision_in_words
 from adjudication.report.sections.estimates import estimate, plot
+from adjudication.report.sections.head_to_head import matrix_of
 from adjudication.report.sections.leads import (
     ACCURACY,
     achieved,
@@ -119,7 +120,9 @@ def _why_not(questions: list[QuestionReport]) -> Text:
 
 def _finding(question: QuestionReport, results: Results, report: Report, *, in_full: bool) -> Text:
     unnamed = why_unnamed(report)
-    leads = lead_in_words(results, measure_of(question), is_final=not unnamed)
+    leads = lead_in_words(
+        results, measure_of(question), matrix_of(question, report), is_final=not unnamed
+    )
     is_open_to_margin = question.primary and not (unnamed or results.winner or results.systems[2:])
     return words(
         bool(results.comparisons) and conclusion(question, results, unnamed),
@@ -187,8 +190,9 @@ def _agreement_plot(report: Report) -> Blocks:
         yield table(
             "Agreement at a glance",
             texts("Question", (titled(question, report) for question in rows)),
-            numbers("Alpha", cells),
+            numbers("Agreement (alpha)", cells),
             plot((question.agreement.alpha for question in rows), 0, 1),
-            caption="How well reviewers agree: 0 is chance, and 1 is always.",
+            caption="How well reviewers agree with each other, not how good the answers are: 0 is "
+            "chance, and 1 is always.",
             style="figure",
         )

@@ -27,6 +27,8 @@ from adjudication.report.decision.describing import Decision, PairDecided
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results.harm import HarmResults
 from adjudication.report.sections.estimates import Write, estimate, plot, ticks_over
+from adjudication.report.sections.head_to_head import HeadToHead, head_to_head, matrix_of
+from adjudication.report.sections.leads import is_level, led
 from adjudication.report.sections.phrases import writer_of
 from adjudication.report.wording import listed, was
 from annotate.wording import counted
@@ -65,7 +67,7 @@ def _lead(question: QuestionReport) -> tuple[Write, str]:
 
 
 def decision_in_words(report: Report, winners_figure: Text = "") -> Text:
-    decision, question = _aim(report)
+    decision = _aim(report)[0]
     looks = f"{decision.looks_made} of {len(decision.design.look_sizes)}"
     if decision.outcome == "sealed":
         if decision.stopped:
@@ -78,7 +80,7 @@ def decision_in_words(report: Report, winners_figure: Text = "") -> Text:
             f"The study was locked after {looks} looks, before its rules had stopped it.",
         )
     is_margin = decision.design.aim == "non-inferior"
-    headline, *rest = (_against_the_baseline if is_margin else _among_systems)(decision, question)
+    headline, *rest = (_against_the_baseline if is_margin else _among_systems)(report)
     first = decision.winner or (decision.pairs[0].first if decision.pairs else "")
     is_accepted = is_margin or decision.outcome == "decided" or decision.winner
     is_unsure = is_accepted and dict(report.safety.floors).get(first) == "not_demonstrated"
@@ -102,7 +104,13 @@ def decision_in_words(report: Report, winners_figure: Text = "") -> Text:
     )
 
 
-def _among_systems(decision: Decision, question: QuestionReport) -> Iterator[Text]:
+def _met(pair: PairDecided, report: Report) -> HeadToHead | None:
+    question = _aim(report)[1]
+    return head_to_head(question.results, matrix_of(question, report), pair.first, pair.second)
+
+
+def _among_systems(report: Report) -> Iterator[Text]:
+    decision, question = _aim(report)
     (write, unit), winner, failed = _lead(question), decision.winner, decision.failed_floor
     undecided = sum(not pair.decided for pair in decision.pairs)
     if decision.design.aim == "ranking" and not undecided:
@@ -128,11 +136,21 @@ def _among_systems(decision: Decision, question: QuestionReport) -> Iterator[Tex
     ]
     if closest := min(leads, key=lambda pair: pair.lead.value or 0, default=None):
         rival = f"its closest rival, {closest.second}," if leads[1:] else closest.second
-        yield say("It led {} by {}.", rival, estimate(closest.lead, write, unit))
+        if met := _met(closest, report):
+            yield met.in_words(rival if leads[1:] else f"{rival},")
+            yield met.beside_the_ranking(has_won=True)
+        else:
+            yield led("It", rival, closest.lead, write, unit) + "."
     if decision.outcome == "not_shown" and len(failed) < decision.design.systems:
         if pair := not winner and next((p for p in decision.pairs if not p.decided), None):
-            lead = estimate(pair.lead, write, unit)
-            yield say("{} led {} by {}, which could be chance.", pair.first, pair.second, lead)
+            if met := _met(pair, report):
+                yield met.in_words(f"{pair.second},", pair.first)
+            else:
+                yield led(pair.first, pair.second, pair.lead, write, unit) + "."
+            if met and met.shows_a_lead:
+                yield "Allowing for every test that was made, that could be chance."
+            elif not (met.won == met.lost if met else is_level(pair.lead, write)):
+                yield "That could be chance."
         yield _could_have_missed(decision, question)
 
 
@@ -145,7 +163,8 @@ def _could_have_missed(decision: Decision, question: QuestionReport) -> str:
     )
 
 
-def _against_the_baseline(decision: Decision, question: QuestionReport) -> Iterator[Text]:
+def _against_the_baseline(report: Report) -> Iterator[Text]:
+    decision, question = _aim(report)
     [pair], (write, unit) = decision.pairs, _lead(question)
     margin = f"the margin of {write(decision.design.margin)} {unit}"
     if decision.outcome == "decided":
@@ -156,6 +175,9 @@ def _against_the_baseline(decision: Decision, question: QuestionReport) -> Itera
         yield strong(
             f"{pair.first} was not shown to be no worse than {pair.second}, within {margin}."
         )
+    if met := _met(pair, report):
+        yield met.in_words(f"{pair.second},")
+    # With its sign, as the margin is compared with the interval's lower end.
     yield say("Its lead over that baseline was {}.", estimate(pair.lead, write, unit))
 
 

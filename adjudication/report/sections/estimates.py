@@ -32,6 +32,13 @@ def estimate(figure: Estimate, write: Write = decimal, unit: str = "") -> Styled
     )
 
 
+def in_prose(figure: Estimate, write: Write = decimal, unit: str = "") -> Styled:
+    """For a sentence of the first page, which leaves it to a table to say why there is no range."""
+    if figure.value is not None and figure.ci is None:
+        return words(styled("value", write(figure.value)), unit)
+    return estimate(figure, write, unit)
+
+
 def share(figure: Estimate) -> Styled:
     return estimate(figure, percent)
 

@@ -1,17 +1,19 @@
 """Who is ahead on one question, by how much and how surely, in words that need no statistics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import exp, inf
 
 from adjudication.document.numbers import limit, p_value, percent, points
 from adjudication.document.tables import Table, numbers, table, texts
 from adjudication.document.text import Text, say, small, tally, tally_of, words
+from adjudication.report.details.preferences import MatrixBlock
 from adjudication.report.results.harm import SystemHarm
 from adjudication.report.results.preferences import PreferenceResults, SystemStrength
 from adjudication.report.results.ranks import Comparison, Results, SystemResult
 from adjudication.report.results.scores import SystemScore
-from adjudication.report.sections.estimates import Write, estimate, plot
+from adjudication.report.sections.estimates import Write, estimate, in_prose, plot
+from adjudication.report.sections.head_to_head import head_to_head
 from adjudication.report.sections.phrases import writer_of
 from adjudication.report.wording import listed
 from adjudication.snapshot.tables import QuestionRow
@@ -74,7 +76,7 @@ def achieved(system: SystemResult, measure: Measure, called: str = "") -> Text:
         of = "of " + tally(system.win_share.total, "vote")
     elif measure.is_share:
         of = "of " + tally(system.cases, measure.thing)
-    figure = estimate(figure_of(system), measure.write)
+    figure = in_prose(figure_of(system), measure.write)
     return words(called or system.name, measure.verb, figure, of) + "."
 
 
@@ -93,9 +95,15 @@ def standings(results: Results, measure: Measure, caption: Text) -> Table:
         texts("System", (system.name for system in systems)),
         numbers(measure.heading, cells),
         plot(figures, *measure.ends, of_shares=measure.is_share),
-        caption=words(caption, first),
+        caption=words(caption, _ties(rated), first),
         style="figure",
     )
+
+
+def _ties(systems: Sequence[SystemResult]) -> str:
+    if not any(isinstance(each, SystemStrength) and each.tie_share.count for each in systems):
+        return ""
+    return "Ties and losses make up the rest of each." if systems[2:] else "Ties make up the rest."
 
 
 def _counts(system: SystemResult, measure: Measure) -> Text:
@@ -107,7 +115,9 @@ def _counts(system: SystemResult, measure: Measure) -> Text:
     return tally(system.cases, measure.thing)
 
 
-def lead_in_words(results: Results, measure: Measure, *, is_final: bool) -> Iterator[Text]:
+def lead_in_words(
+    results: Results, measure: Measure, matrix: Sequence[MatrixBlock] = (), *, is_final: bool
+) -> Iterator[Text]:
     """The leader against the next system."""
     rivals = [system for system in results.ranked_systems if system.cases]
     if not (rivals and results.favourable) or len({s.component for s in rivals}) > 1:
@@ -126,36 +136,51 @@ def lead_in_words(results: Results, measure: Measure, *, is_final: bool) -> Iter
     if lead.ci and lead.ci[1] - lead.ci[0] > 2 * span:  # wider than any lead could be
         lead = Estimate(lead.value, ci_reason="few_cases")
     is_of_votes = isinstance(results, PreferenceResults)
-    if isinstance(leader, SystemStrength) and leader.win_share.value == 1:
+    has_swept = isinstance(leader, SystemStrength) and leader.win_share.value == 1
+    unit += " of the vote" * is_of_votes
+    against = f"its closest rival, {rival}," if own[1:] else rival
+    if met := head_to_head(results, matrix, leader.name, rival):
+        yield met.in_words(against if own[1:] else f"{rival},")
+        yield met.beside_the_ranking(has_won=bool(results.winner))
+    elif has_swept:
         yield "As it won every vote, the size of its lead cannot be estimated."
-        if not results.winner:
-            return
     else:
-        is_behind = round(lead.value or 0, 9) < 0
-        yield say(
-            "{} {} {} by {}.",
-            "Head to head, it" if is_of_votes else _it(pair, results, measure),
-            "trailed" if is_behind else "led",
-            f"its closest rival, {rival}," if own[1:] else rival,
-            estimate(
-                reverse(lead) if is_behind else lead, write, unit + " of the vote" * is_of_votes
-            ),
-        )
+        it = "By their strengths, it" if is_of_votes else _it(pair, results, measure)
+        yield led(it, against, lead, write, unit) + "."
     if results.winner:
         yield _sureness(own, results)
-    elif is_final and not pair.significant:
+    elif is_final and not (pair.significant or has_swept):
         bounds = lead.ci or (
             None if is_of_votes else _widest(leader, results.system(rival), results)
         )
-        if bounds and bounds[0] > 0 and results.family_size > 1:
+        seems_sure = met.shows_a_lead if met else bounds and bounds[0] > 0
+        if seems_sure and results.family_size > 1:
             yield f"Its interval does not allow for the {results.family_size} comparisons made."
+        if bounds and not (met.won == met.lost if met else is_level(lead, write)):
+            yield "That could be chance."
+        if bounds and not lead.ci:
+            yield "The two differed so seldom that only each one’s own range limits the lead."
+        points_of = unit.removeprefix("percentage ")
         yield _could_have_missed(
-            bounds, leader.name, rival, lambda n: write(n) + " points" * bool(unit)
+            bounds, leader.name, rival, lambda n: f"{write(n)} {points_of}".strip()
         )
         contenders = [system.name for system in rivals if system.rank and system.rank[0] == 1]
         if 1 < len(contenders) < len(rivals):
             named = listed(contenders) if len(contenders) <= _MOST_NAMED else ""
             yield f"{named or f'{len(contenders)} systems'} could each be the best."
+
+
+def is_level(lead: Estimate, write: Write) -> bool:
+    return lead.value is not None and write(round(abs(lead.value), 9)) == write(0)
+
+
+def led(system: Text, rival: str, lead: Estimate, write: Write, unit: str) -> Text:
+    """Without its full stop."""
+    if is_level(lead, write):
+        gap = lead.ci and say(": the gap was {}", in_prose(lead, write, unit))
+        return say("{} was level with {}{}", system, rival.removesuffix(","), gap or "")
+    verb, gap_size = ("trailed", reverse(lead)) if (lead.value or 0) < 0 else ("led", lead)
+    return say("{} {} {} by {}", system, verb, rival, in_prose(gap_size, write, unit))
 
 
 def _it(pair: Comparison, results: Results, measure: Measure) -> Text:
@@ -201,7 +226,4 @@ def _could_have_missed(bounds: _Bounds, leader: str, rival: str, write: Write) -
         return "The cases are too few or too alike to say how great a lead could have been missed."
     low, high = bounds
     other_way = f", or of {write(-low)} for {rival}," * (low < 0)
-    return (
-        f"That could be chance. A true lead of up to {write(high)} for {leader}{other_way} could "
-        "have been missed."
-    )
+    return f"A true lead of up to {write(high)} for {leader}{other_way} could have been missed."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 
-from adjudication.document.blocks import Blocks, facts, note
+from adjudication.document.blocks import Blocks, facts, note, paragraph
 from adjudication.document.counts import Traced, behind
 from adjudication.document.numbers import percent
 from adjudication.document.text import (
@@ -24,10 +24,11 @@ from adjudication.report.questions import QuestionReport
 from adjudication.report.results.harm import HarmResults
 from adjudication.report.sections.answer import answer_of, main_questions
 from adjudication.report.sections.cautions import decisive_cautions, simulation
-from adjudication.report.sections.estimates import estimate
+from adjudication.report.sections.estimates import in_prose
 from adjudication.report.sections.harm import bound
 from adjudication.report.sections.phrases import BRACKETS, quoted, rated_unit, writer_of
 from adjudication.report.sections.safety import floor_verdicts
+from adjudication.stats.agreement import alpha_label
 from annotate.wording import counted
 
 _MOST_NAMED, _MOST_QUESTIONS = 3, 2
@@ -40,7 +41,11 @@ _READINGS = {
 
 
 def summary_of(report: Report, zone: tzinfo) -> Blocks:
-    yield from simulation(report)
+    if report.study.simulated and report.is_exam and not report.progress.first_reviews:
+        no_evidence = "Nothing here is evidence about any system."
+        yield paragraph(strong("This study is a simulation."), no_evidence, tone="error")
+    else:
+        yield from simulation(report)
     yield from answer_of(report)
     entries = _of_exam(report) if report.is_exam else _of_reviews(report)
     if said := [(term, text) for term, text in entries if text]:
@@ -61,7 +66,8 @@ def _of_reviews(report: Report) -> Iterator[tuple[str, Text]]:
         yield "Severe harm", _severe_harm(report)
     key = [question for question in report.questions if question.key and not question.margin_of]
     questions = (key if report.study.case_alone else main_questions(report))[:_MOST_QUESTIONS]
-    yield "Agreement", _lines([_agreement(q, report) for q in questions], questions, report)
+    agreement = _lines([_agreement(q, report) for q in questions], questions, report)
+    yield "Agreement", words(agreement, _agreement_on_harm(report, questions))
     if report.study.state == "open" and (disputed := report.disputes.disputed).total:
         needed = tally_of(disputed.count, disputed.total, "item")
         yield "Disputes", say("A third expert was needed for {}.", needed)
@@ -82,12 +88,11 @@ def _severe_harm(report: Report) -> Text:
     if report.study.systems_shown == "none":
         flagged = report.disputes.harm
         return words(
-            flagged.total
-            and say(
-                "Harm was flagged for a third expert on {}.",
-                tally_of(flagged.count, flagged.total, "item"),
+            say(
+                "So far, {} needed a third expert because a reviewer saw harm.",
+                tally_of(flagged.count, flagged.total, "item") if flagged.count else "no item has",
             ),
-            "It is not shown by system until the study is locked.",
+            "Harm by system is shown once the study is locked.",
         )
     harms = {q.name: q.results for q in report.questions if isinstance(q.results, HarmResults)}
     rated = [report.question(name) for name, results in harms.items() if results.cases]
@@ -146,7 +151,7 @@ def _agreement(question: QuestionReport, report: Report) -> Text:
         return "It cannot be measured, as no item has two first ratings."
     units = tally(found.pairable_items, rated_unit(question, report))
     if found.mean_difference:
-        gap = estimate(found.mean_difference, writer_of(question))
+        gap = in_prose(found.mean_difference, writer_of(question))
         alike = say(
             "Two reviewers were {} apart on average, over {}", words(gap, question.unit), units
         )
@@ -155,11 +160,18 @@ def _agreement(question: QuestionReport, report: Report) -> Text:
         alike = say("Reviewers gave the same response on {} of {}", same, units)
     label, is_rough = found.alpha_label, found.alpha.ci_reason == "few_cases"
     is_compared = bool(question.results and question.results.comparisons)
+    least = alpha_label(found.alpha.ci[0]) if found.alpha.ci else label
+    named = "perhaps reliable" if label == "reliable" != least else label
+    near = ", in which near misses count," * (
+        found.level != "nominal" and not found.mean_difference
+    )
     return words(
-        label and not is_rough and strong(f"{label.capitalize()}."),
-        say("{}; agreement beyond chance (alpha) is {}.", alike, estimate(found.alpha)),
+        named and not is_rough and strong(f"{named.capitalize()}."),
+        say("{}; agreement beyond chance (alpha){} is {}.", alike, near, in_prose(found.alpha)),
         "One response dominates, which can keep alpha low."
         if found.paradox
+        else f"The interval allows less: it could be {least}."
+        if least != label
         else label and not is_rough and _READINGS[label],
         label == "low" and is_compared and not is_rough and "The intervals above allow for that.",
         "The cases are too few to say how well reviewers agree."
@@ -167,6 +179,18 @@ def _agreement(question: QuestionReport, report: Report) -> Text:
         else found.few_cases and not report.few_cases and "With so few cases, this is rough.",
         _unjudged(question),
     )
+
+
+def _agreement_on_harm(report: Report, told: list[QuestionReport]) -> Text:
+    names = {question.name for question in told}
+    harms = (q.agreement for q in report.questions if q.type == "harm" and q.name not in names)
+    low = [
+        each for each in harms if each.alpha_label == "low" and each.alpha.ci_reason != "few_cases"
+    ]
+    if not (worst := min(low, key=lambda each: each.alpha.value or 0, default=None)):
+        return ""
+    why = ", as it can be when one response dominates" * worst.paradox
+    return say("{} alpha is {}{}.", strong("On harm it is low:"), in_prose(worst.alpha), why)
 
 
 def _blinding(report: Report) -> Text:
@@ -187,9 +211,10 @@ def _guesses(report: Report) -> Text:
             return "Whether it held is tested at unblinding."
         return words(strong("Not tested."), "No guess at who wrote an answer counts.")
     verdict = {"consistent": "It held.", "in_doubt": "In doubt."}.get(guesses.verdict)
-    total = guesses.total
+    total, (low, _) = guesses.total, guesses.bang_mean.ci or (0, 0)
+    unsure = "It may not have held." if low > 0 else "Inconclusive."
     return words(
-        strong(verdict or ("In doubt." if guesses.right_but_untested else "Inconclusive.")),
+        strong(verdict or ("In doubt." if guesses.right_but_untested else unsure)),
         say(
             "Asked who wrote an answer, reviewers were right {}, wrong {}, and did not know {}.",
             *(tally(number, "time") for number in (total.right, total.wrong, total.dont_know)),
@@ -210,7 +235,7 @@ def _against_chance(guesses: Guesses) -> str:
             "That gives no sign that they could tell, but the guesses are too few to rule it out."
         )
     if low > 0:
-        return "That is better than chance, though perhaps not by much."
+        return "That is better than chance, though perhaps by too little to matter."
     return "That neither shows nor rules out that they could tell."
 
 

@@ -91,6 +91,8 @@ def case_list(request: HttpRequest, member: Member, book: Casebook) -> HttpRespo
     hits = listing.find_cases(book, filters, counted) if filters else []
     page = Paginator(hits, _CASES_A_PAGE).get_page(request.GET.get("page"))
     lines = listing.lines_of(book, member, list(page), filters or Filters(), counted)
+    if count and counted == {count.said: 1} and lines:  # The link was a case's id.
+        return redirect(_address(member, lines[0].number, ""))
     onward, own = _query(request, "page"), (*form.fields, "page")
     return show(
         request,

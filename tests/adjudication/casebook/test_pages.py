@@ -5,6 +5,7 @@ import pytest
 
 from adjudication.casebook.filters import Filters
 from adjudication.casebook.listing import find_cases, lines_of
+from adjudication.casebook.material import excerpt_of
 from adjudication.kept_reports.builds import REPORT
 from adjudication.lifecycle.closing import unlock_study
 from adjudication.models import Casebook, CaseEntry
@@ -130,6 +131,15 @@ def test_each_count_of_faults_leads_to_that_many_cases(get):
     }
     # The reasons for a loss are those of the reviewers who chose the other answer.
     assert ("TOO-LATE-4" in page, "WHY-2-Z" in page, "WHY-2-O" in page) == (True, True, False)
+    assert "What helps with complaint 4?" in page
+    assert page.count(f">{ADVICE[1]}</q>") == 1  # It is both severe harm and unsafe advice.
+
+
+@pytest.mark.parametrize("between", ["\n", " "])
+def test_an_exam_s_options_have_a_line_each_in_the_list(between):
+    case = Case(question=f"Which **drug**?\n1. Aspirin{between}2. None", reference="2")
+    assert excerpt_of(case, is_exam=True) == "Which drug?\n(1) Aspirin\n(2) None"
+    assert excerpt_of(case, is_exam=False) == "Which drug? 1. Aspirin 2. None"
 
 
 def test_the_csv_has_a_row_for_each_answer(study, tmp_path):

@@ -13,6 +13,7 @@ from adjudication.exports.report_pdf import pdf_of
 from adjudication.report import compute_report
 from adjudication.report.sections.whole import whole_report
 from adjudication.snapshot.tables import Exam, LateSystems, OtherAnswerRow
+from tests.adjudication.report.counting import assert_counts_add_up, linked_counts
 from tests.adjudication.report.studies import (
     ACCURACY,
     DOSE,
@@ -57,10 +58,70 @@ def test_a_winner_comes_with_its_lead_and_how_sure_that_is():
     text = first_page(voted(35, 10, 5).report())
     assert "Aster ranks first. It did significantly better than Birch." in text
     assert "It was preferred in 70.0% (" in text
-    assert "it led Birch by 50.0 percentage points of the vote (" in text  # 70% less 20%
+    assert "Head to head with Birch, it won 70 of 100 votes, lost 20 and tied 10." in text
+    assert "Ties make up the rest." in text
     assert "Chance alone would seldom give such a lead (p < 0.001)" in text
     assert "Reliable. Reviewers gave the same response on 100% of 50 items" in text
     assert "Blinding Not tested." in text
+
+
+def among_three(*meetings):
+    study = Study(PREFERENCE)
+    for first, second, *counts in meetings:
+        votes = [
+            v
+            for v, n in zip(("answer_1", "answer_2", "tie"), counts, strict=True)
+            for _ in range(n)
+        ]
+        for case, vote in enumerate(votes):
+            left = ("answer_1", "answer_2")[case % 2]
+            study.review(study.item(f"c{case}", first, second), "r", left=left, preference=vote)
+    return study.report()
+
+
+def test_among_three_the_lead_is_the_votes_against_the_closest_rival():
+    report = among_three(("A", "B", 40, 6, 4), ("A", "C", 47, 3, 0), ("B", "C", 35, 15, 0))
+    said = "closest rival, B, it won 40 of 50 votes, lost 6 and tied 4: 84.0% ("  # 42 of 50
+    assert said in first_page(report)
+    assert "also counts their votes" not in first_page(report)
+    assert_counts_add_up(report)
+    titles = {count.title for count in linked_counts(report) if count.said == "50 votes"}
+    assert any(re.fullmatch(r"Head to head with .* with a tie as half\.", each) for each in titles)
+
+
+def test_a_leader_that_lost_to_its_rival_or_never_met_it_says_what_it_leads_by():
+    text = first_page(
+        among_three(("A", "B", 24, 26, 0), ("A", "C", 48, 2, 0), ("B", "C", 30, 20, 0))
+    )
+    assert "it won 24 of 50 votes, lost 26 and tied 0" in text
+    assert "The ranking also counts their votes against the others." in text
+    text = first_page(among_three(("A", "C", 45, 5, 0), ("B", "C", 35, 15, 0)))
+    assert "By their strengths, it led its closest rival, B, by" in text
+
+
+def test_an_exact_tie_is_no_lead():
+    votes = first_page(voted(20, 20, 5).report())
+    scores = first_page(scored(ACCURACY, [4, 3] * 20, [3, 4] * 20))
+    assert "won 40 of 90 votes, lost 40 and tied 10. A true lead of up to" in votes
+    assert "It was level with Birch: the gap was 0.00 (" in scores
+    assert not re.search(" led |could be chance", votes + scores)
+
+
+def test_a_tiny_study_says_once_that_it_has_no_intervals():
+    assert first_page(scored(ACCURACY, [5, 4, 3], [2, 1, 3])).count("no interval") == 1
+
+
+def test_agreement_owns_up_to_its_interval_to_near_misses_and_to_harm():
+    study = Study(ACCURACY, HARM)
+    for case in range(20):
+        item, score = study.item(f"c{case}", "Aster"), 1 + case % 5
+        study.review(item, "r1", accuracy=score, harm=case % 2)
+        study.review(item, "r2", accuracy=4 if case == 0 else score, harm=case // 2 % 2)
+    text = first_page(study.report(kind="rubric"))
+    assert "Perhaps reliable." in text
+    assert "in which near misses count" in text
+    assert "The interval allows less" in text
+    assert "On harm it is low" in text
 
 
 def test_no_difference_is_an_answer_that_says_what_could_have_been_missed():
@@ -116,7 +177,7 @@ def test_a_lead_is_of_the_cases_that_both_had():
 
 def test_a_sweep_is_given_no_lead_that_an_imaginary_tie_made():
     text = first_page(voted(40, 0).report())
-    assert "As it won every vote, the size of its lead cannot be estimated." in text
+    assert "it won 80 of 80 votes, lost 0 and tied 0." in text
     assert "percentage points" not in text
 
 
@@ -154,10 +215,14 @@ def test_an_exam_says_so_if_its_penalties_put_another_system_first():
         exam = Exam(rule, dict.fromkeys(map(str, range(10)), "1"), (), options)
         snapshot = planned(Study(OMISSION), is_exam=True)
         snapshot = replace(snapshot, other_answers=tuple(rows), exam=exam)
-        return first_page(compute_report(snapshot))
+        return compute_report(replace(snapshot, study=replace(snapshot.study, simulated=True)))
 
-    assert "Shy has the highest score: 15, against 14 for Bold." in marked(-1)
-    assert "highest score" not in marked(0)
+    text, methods = first_page(report := marked(-1)), " ".join(report.methods.values())
+    assert "Shy has the highest score: 15, against 14 for Bold." in text
+    assert "highest score" not in first_page(marked(0))
+    assert "A right answer scores 3, a wrong one −1 and a blank 0." in methods
+    assert "exact McNemar tests with Holm’s correction" in methods
+    assert not re.search("reviews|reviewers|0 of 0|no interval", methods + text)
 
 
 def test_many_systems_with_long_names_keep_to_the_page_and_stay_apart():
@@ -171,7 +236,8 @@ def test_many_systems_with_long_names_keep_to_the_page_and_stay_apart():
     assert "v5, 1 of 3; and 5 more systems." in first_page(report)  # They had no fewer.
     first = whole_report(report)[:3]
     assert len(re.findall(rb"/Type\s*/Page\b", pdf_of(first, simulated=False))) == 1
-    [svg] = plot_files(plots_in(first), "svg")
+    [svg] = plot_files(plots_in(first), "svg", simulated=False)
+    assert b"simulation" not in svg
     assert re.findall("مدل\u200cها .*?v(.)<", svg.decode()) == [*"01234567"]
 
 
