@@ -178,7 +178,8 @@ def _against_the_baseline(report: Report) -> Iterator[Text]:
     if met := _met(pair, report):
         yield met.in_words(f"{pair.second},")
     # With its sign, as the margin is compared with the interval's lower end.
-    yield say("Its lead over that baseline was {}.", estimate(pair.lead, write, unit))
+    lead, cases = estimate(pair.lead, write, unit), tally(pair.cases, "case")
+    yield say("On the {} tested, its lead over that baseline was {}.", cases, lead)
 
 
 def decision_cautions(report: Report) -> Blocks:

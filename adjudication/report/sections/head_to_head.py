@@ -31,7 +31,7 @@ class HeadToHead:
             tally_of(self.won, _together(self.won, self.lost, self.tied), "vote"),
             tally(self.lost),
             tally(self.tied),
-            self.share
+            self.share is not None
             and say(
                 ": {}{}", in_prose(self.share, percent), ", with a tie as half" * bool(self.tied)
             ),

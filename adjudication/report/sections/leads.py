@@ -159,7 +159,7 @@ def lead_in_words(
         if bounds and not (met.won == met.lost if met else is_level(lead, write)):
             yield "That could be chance."
         if bounds and not lead.ci:
-            yield "The two differed so seldom that only each one’s own range limits the lead."
+            yield "The two differed too seldom to measure the lead closely."
         points_of = unit.removeprefix("percentage ")
         yield _could_have_missed(
             bounds, leader.name, rival, lambda n: f"{write(n)} {points_of}".strip()

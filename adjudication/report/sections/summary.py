@@ -87,11 +87,12 @@ def _severe_harm(report: Report) -> Text:
         return "Reviewers were not asked about harm, so this study says nothing of safety."
     if report.study.systems_shown == "none":
         flagged = report.disputes.harm
+        some = tally_of(flagged.count, flagged.total, "item")
         return words(
-            say(
-                "So far, {} needed a third expert because a reviewer saw harm.",
-                tally_of(flagged.count, flagged.total, "item") if flagged.count else "no item has",
-            ),
+            say("So far, reviewers have seen harm grave enough for a third expert in {}.", some)
+            if flagged.count
+            else flagged.total
+            and "So far, no reviewer has seen harm grave enough for a third expert.",
             "Harm by system is shown once the study is locked.",
         )
     harms = {q.name: q.results for q in report.questions if isinstance(q.results, HarmResults)}
@@ -162,8 +163,10 @@ def _agreement(question: QuestionReport, report: Report) -> Text:
     is_compared = bool(question.results and question.results.comparisons)
     least = alpha_label(found.alpha.ci[0]) if found.alpha.ci else label
     named = "perhaps reliable" if label == "reliable" != least else label
-    near = ", in which near misses count," * (
-        found.level != "nominal" and not found.mean_difference
+    near = (
+        ", in which near misses count,"
+        * bool(label)
+        * (found.level != "nominal" and not found.mean_difference)
     )
     return words(
         named and not is_rough and strong(f"{named.capitalize()}."),
