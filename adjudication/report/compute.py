@@ -124,7 +124,8 @@ def compute_report(snapshot: Snapshot) -> Report:
     decision = describe_decision(as_taken)
     evaluations = describe_evaluations(Rated(kept, units))
     exam = next((each for each in evaluations if each.name == "exam"), None)
-    methods = methods_of(snapshot, progress, panel, questions, guesses, decision, exam)
+    scored = (exam.results, exam.lead) if exam else (None, "")
+    methods = methods_of(snapshot, progress, panel, questions, guesses, decision, *scored)
     plan = describe_plan(as_taken, kept)
     return Report(
         study=snapshot.study,

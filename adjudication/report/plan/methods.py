@@ -8,9 +8,9 @@ from adjudication.report.conduct.handling import describe_handling
 from adjudication.report.conduct.material import ReportedProgress
 from adjudication.report.conduct.panel import Panel
 from adjudication.report.decision.describing import Decision
-from adjudication.report.evaluations.figures import Evaluation
 from adjudication.report.plan.design import design_methods, pairs_judged
 from adjudication.report.questions import QuestionReport
+from adjudication.report.results.ranks import Results
 from adjudication.report.wording import listed, was
 from adjudication.snapshot.tables import QuestionRow, Snapshot
 from adjudication.stats.bootstrap import REPLICATES
@@ -41,9 +41,10 @@ def methods_of(
     questions: Sequence[QuestionReport],
     guesses: Guesses | None,
     decision: Decision | None,
-    exam: Evaluation | None,
+    exam: Results | None,
+    marks: str,
 ) -> dict[str, str]:
-    """By topic, in the order of the paragraph."""
+    """By topic, in the order of the paragraph. `marks` says what an exam scored, and how."""
     study = snapshot.study
     made = ": a program made the reviews" * bool(snapshot.reviews or not snapshot.analysis.is_exam)
     topics: dict[str, Iterable[str]] = {
@@ -65,7 +66,7 @@ def methods_of(
         if not (snapshot.items or snapshot.reviews):
             topics |= dict.fromkeys(("raters", "instrument", "numbers"), ())
             topics |= {"material": _unreviewed(snapshot), "blinding": _handled(snapshot)}
-        topics["instrument"] = [*_marking(exam), *topics["instrument"]]
+        topics["instrument"] = [*_marking(marks), *topics["instrument"]]
         topics["statistics"] = [
             *_exam_tests(exam),
             *(topics["statistics"] or [_INTERVALS] * bool(exam)),
@@ -81,22 +82,22 @@ def _unreviewed(snapshot: Snapshot) -> Iterable[str]:
     yield "No answer went to a reviewer."
 
 
-def _marking(exam: Evaluation | None) -> Iterable[str]:
-    if exam is None:
+def _marking(marks: str) -> Iterable[str]:
+    if not marks:
         yield "The exam is scored against its key at unblinding."
         return
     yield (
         "The option that an answer chose was read by rule where it was plain, and compared with "
         "the key. An answer that was missing, or whose option nobody read, counted as blank."
     )
-    yield exam.lead
+    yield marks
 
 
-def _exam_tests(exam: Evaluation | None) -> Iterable[str]:
-    if not (exam and exam.results):
+def _exam_tests(exam: Results | None) -> Iterable[str]:
+    if exam is None:
         return
     yield "Accuracy is the share of the scored questions that were answered rightly."
-    tests = {pair.test for pair in exam.results.comparisons}
+    tests = {pair.test for pair in exam.comparisons}
     if used := [name for test, name in _TESTS.items() if test in tests]:
         yield (
             f"Accuracies were compared on the same questions, by {listed(used)} with Holm’s "
