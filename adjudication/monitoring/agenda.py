@@ -12,6 +12,7 @@ from annotate.wording import counted
 from cases import access
 from cases.models import Answer, Member, Study
 from reviews.collecting.writing import asked_to_write, must_consent, next_script
+from reviews.panel.invitations import without_a_link
 from reviews.queue.prompts import Prompt, prompt_for, rehearsing
 from reviews.queue.steps import Idle, Wait
 from reviews.setup.checklist import Step, checklist_of
@@ -122,8 +123,15 @@ def _under_way(member: Member, progress: StudyProgress) -> list[Task]:
     tasks = [_remedy(member, blocker) for blocker in progress.blockers]
     if not progress.unfinished:
         says = _rated(progress)
-        return [*tasks, _for(member, access.coordinates, says, "Lock the study", "lock")]
-    return tasks or [Task(_awaited(progress))]
+        return [_for(member, access.coordinates, says, "Lock the study", "lock"), *tasks]
+    return [*_links(member), *(tasks or [Task(_awaited(progress))])]
+
+
+def _links(member: Member) -> list[Task]:
+    if not (member.coordinates and (people := len(without_a_link(member.study, member)))):
+        return []
+    who = "1 person has" if people == 1 else f"{people:,} people have"
+    return [Task(f"{who} had no sign-in link yet.", "Send their links", "send_links")]
 
 
 def _rated(progress: StudyProgress) -> str:

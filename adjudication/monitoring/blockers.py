@@ -127,7 +127,7 @@ def _people(study: Study, with_names: bool) -> list[Blocker]:
     slots = list(stalled_work(study).select_related("item__plan__batch")[:_LOOKED_AT])
     takeable, own = count_takeable(study, slots), "Remind, resume or remove the reviewer"
     if takeable == work:
-        remedy = "Colleagues take these over when they run out of work. Or reassign the batch."
+        remedy = "Colleagues take these over when they run out of work."
     elif takeable:
         remedy = f"Colleagues take some over when they run out of work. {own} for the rest."
     else:

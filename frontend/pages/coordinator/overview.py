@@ -20,7 +20,6 @@ from cases.models import Member, Study
 from frontend.pages.setup.checklist import checklist
 from frontend.pages.study_page import PageForm, optional_line, show, study_page
 from reviews.guessing.guesses import call_for_guesses, is_asked
-from reviews.panel.invitations import without_a_link
 
 _STATUSES = {
     "": "Any",
@@ -47,7 +46,6 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
             "stuck": stuck_in(study, progress),
             "agreement": latest_agreement(study, member) if progress.reviews_done else [],
             "latest_items": LATEST_ITEMS,
-            "unlinked": len(without_a_link(study, member)) if member.coordinates else 0,
         }
     return show(request, member, "study/overview.html", **context)
 

@@ -203,6 +203,9 @@ def test_a_late_systems_cases_are_not_said_to_be_in_no_batch():
 
 def test_home_and_progress_give_the_coordinator_and_key_holder_the_same_step():
     study = of_four()
+    assert "had no sign-in link yet. Send their links" in home(coordinator(study))
+    for member in study.members.all():
+        sign_in(member)
     for page in (home(coordinator(study)), progress(study)):
         assert "It is the panel’s turn, with 4 reviews to go." in page
     finish(study, TIE)
