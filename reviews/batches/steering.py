@@ -64,7 +64,7 @@ def reassign_batch(batch: Batch, actor: Member | None, reviewers: Collection[int
 
 
 def _free_the_begun(study: Study, batch: Batch) -> None:
-    begun = stalled_work(study).filter(item__plan__batch=batch).firsts().exclude(opened_at=None)
-    for assignment in begun.select_related("item__plan__batch"):
+    stalled = stalled_work(study).filter(item__plan__batch=batch, purpose=Assignment.Purpose.FIRST)
+    for assignment in stalled.exclude(opened_at=None).select_related("item__plan__batch"):
         if count_takeable(study, [assignment]):
             vacate(study, [assignment])
