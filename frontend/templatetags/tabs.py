@@ -14,13 +14,13 @@ register = template.Library()
 _UNDER = {
     page: tab
     for tab, pages in {
-        "panel": "invite member new_link send_links erase_member",
+        "panel": "invite member new_link new_links send_links erase_member",
         "blinding": "answers answer conflicts",
         "disputes": "dispute",
         "objections": "objection",
         "cases": "case faults",
         "evidence": "publishing compare",
-        "protocol": "cards prices",
+        "protocol": "cards prices training exercise",
         "manage": "copy unlock",
     }.items()
     for page in pages.split()
