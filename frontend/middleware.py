@@ -15,6 +15,12 @@ class PrivatePages(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, NotFound):
+            if entered := entered_in(request):  # It was taken away while they wrote about it.
+                context = {
+                    "refusal": gettext("This item is no longer on your list."),
+                    "entered": entered,
+                }
+                return render(request, "refusal.html", context, status=404)
             return render(request, "404.html", status=404)
         if isinstance(error, Refusal):
             context = {"refusal": gettext(str(error)), "entered": entered_in(request)}

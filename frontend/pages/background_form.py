@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from cases.tables import limits
 from frontend.pages.study_page import PageForm, StrOrPromise, optional_line
-from frontend.zones import ZONES
+from frontend.pages.zones import ZONES
 from reviews.models import Profile
 from reviews.panel.profiles import Background, asked_for, begun_work
 from reviews.reviewing.drafts import has_entries

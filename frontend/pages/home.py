@@ -10,7 +10,7 @@ from cases import access
 from cases.membership.members import roles_of
 from cases.models import Member
 from frontend.pages.study_page import user_of
-from frontend.zones import zone_for
+from frontend.pages.zones import zone_for
 from reviews.queue.own_work import outlook_of, own_progress
 from reviews.showing.blinded import study_card
 from reviews.showing.notices import rulings_for, unread_ruling

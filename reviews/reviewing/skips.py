@@ -25,10 +25,9 @@ def skip(assignment: Assignment, reason: str, note: str = "") -> bool:
         profile = profile_of(reviewer)
         assignment.refresh_from_db(fields=["state", "skip"])
         if assignment.state not in (Assignment.State.OPEN, Assignment.State.WAITING):
-            was_taken = assignment.state == Assignment.State.WITHDRAWN
-            if was_taken and note and not assignment.skip:  # while they were typing
+            if note and not assignment.skip:  # It went while they were typing.
                 assignment.change(skip_note=note)
-            return was_taken
+            return assignment.state == Assignment.State.WITHDRAWN
         if is_objection := bool(note) and reason == Skip.FAULTY and may_object(assignment):
             report_fault(assignment, note)
         assignment.change(skip=reason, skip_note="" if is_objection else note)

@@ -59,6 +59,8 @@ class RulingForm(PageForm):
 def rule_page(request: HttpRequest, token: str) -> HttpResponse:
     objection, adjudicator = objection_for(user_of(request), token)
     if not may_rule(objection):
+        if request.method == "POST":
+            messages.info(request, _MOVED_ON)
         return go_on(adjudicator)
     appeal = appeal_for(objection)
     form = RulingForm.of(request, initial={"reference": appeal.reference})

@@ -61,12 +61,6 @@ class ObjectionForm(PageForm):
 def object_page(request: HttpRequest, token: str) -> HttpResponse:
     assignment = assignment_for(user_of(request), token)
     if not raising.may_object(assignment):
-        if (
-            request.method == "POST"
-            and assignment.is_ordinary
-            and not assignment.reviewer.holds_key
-        ):
-            raise Refusal(_("This item is no longer on your list."))  # Its page shows their words.
         raise NotFound
     in_hand, slug = is_in_hand(assignment), assignment.reviewer.study.slug
     form = ObjectionForm.of(request)

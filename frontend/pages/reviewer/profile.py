@@ -15,8 +15,8 @@ from cases.normalise import rendering
 from frontend.pages.background_form import BackgroundForm
 from frontend.pages.reviewer.queue import go_on
 from frontend.pages.study_page import study_page
+from frontend.pages.zones import follow_device, zone_for
 from frontend.transfers import saved_as
-from frontend.zones import follow_device, zone_for
 from reviews.panel import profiles
 from reviews.protocol.document import Protocol
 from reviews.protocol.language import study_text

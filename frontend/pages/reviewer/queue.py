@@ -8,7 +8,7 @@ from cases import access
 from cases.models import Member, Study
 from frontend.pages.reviewer.controls import panes_of
 from frontend.pages.study_page import study_page, user_of
-from frontend.zones import follow_device, zone_for
+from frontend.pages.zones import follow_device, zone_for
 from reviews.collecting.writing import asked_to_write
 from reviews.panel.profiles import profile_of
 from reviews.queue import steps

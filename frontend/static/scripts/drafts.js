@@ -223,9 +223,8 @@ function keepOnThisDevice(form) {
       storage.setItem(key, JSON.stringify({ at: Date.now(), fields }));
     };
     form.addEventListener("input", keep);
-    form.addEventListener("submit", forget);
-    // The server has sent it back, with a problem or in another language.
-    if (!kept && !form.dataset.whose && [...form.querySelectorAll("textarea")].some((box) => box.value)) keep();
+    form.addEventListener("submit", ({ submitter }) => submitter?.name === "language" || forget());
+    if (document.querySelector(".notice.error")) keep(); // The server has sent it back.
   } catch {
     // Storage is off.
   }

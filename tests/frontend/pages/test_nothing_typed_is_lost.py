@@ -60,6 +60,7 @@ def test_a_long_objection_is_kept_whole_and_a_skip_adds_to_it(client, in_hand):
 
 def test_words_about_an_item_that_has_just_gone_are_not_dropped(client, in_hand):
     take_back_begun_work(in_hand.reviewer.study, in_hand.reviewer)
+    assert WORDS in client.post("/objection/gone/", {"outcome": "again", "reason": WORDS}).text
     address = f"/review/{in_hand.token}/"
     assert WORDS in client.post(f"{address}object/", {"about": "item", "reason": WORDS}).text
     client.post(f"{address}skip/", {"reason": "faulty", "fault": WORDS})
