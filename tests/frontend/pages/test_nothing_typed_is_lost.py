@@ -75,7 +75,7 @@ def in_spanish(client, address, entered):
     assert '<html lang="es">' in page
     assert 'class="notice error"' not in page
     shown = fields_in(page)
-    return {name: shown.get(name) for name in entered}
+    return {name: "".join(shown.get(name, "")) for name in entered}
 
 
 def test_each_form_keeps_its_entries_through_a_change_of_language(client, in_hand):
