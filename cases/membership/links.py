@@ -109,13 +109,21 @@ def is_invited(member: Member) -> bool:
 
 def is_own_spent_link(token: str, user: User) -> bool:
     """People come back by the link in their mail, long after it has signed them in."""
+    return _spent_by(user, token).exists()
+
+
+def _spent_by(user: User, token: str) -> QuerySet[SignInLink]:
     links = SignInLink.objects.filter(Q(member__user=user) | Q(account=user), digest=sha256(token))
-    return links.exclude(used_in="").exists()
+    return links.exclude(used_in="")
 
 
 def proves_again(token: str, user: User) -> bool:
-    """Without a password, the link that signed them in is all that a passer-by would lack."""
-    return not user.can_sign_in_again and is_own_spent_link(token, user)
+    """Without a password, the link that signed them in is all that a passer-by would lack.
+
+    An invitation that the account joined with signed nobody in, and could be the passer-by's own.
+    """
+    signed_in = _spent_by(user, token).filter(Q(member=None) | Q(account=None))
+    return not user.can_sign_in_again and signed_in.exists()
 
 
 def unused_among(tokens: Iterable[str]) -> set[str]:
@@ -166,6 +174,7 @@ def _use_members_link(study_id: int, token: str, browser: str, account: User | N
             forget_credentials(member.user)
         user = member.user or account or create_account(member.name)
         _spend(link, token, browser)
+        SignInLink.objects.filter(pk=link.pk).update(account=account)
         admit(member, user)
         record(study, member, "link.used")
     return user

@@ -84,6 +84,7 @@ class SignInLink(models.Model):
 
     member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="links")
     # A reset link has no member. It opens this account, until the account's sign-in changes.
+    # A member's link has one only if that account, already signed in, joined with it.
     account = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+"
     )

@@ -8,7 +8,11 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 
 from adjudication.lifecycle.closing import lock_study
+from annotate.accounts.models import User
 from cases.membership.links import issue_link
+from cases.membership.members import Role, add_member
+from reviews.protocol.document import load_protocol
+from reviews.setup.drafting import new_study
 from reviews.setup.launch import Team
 from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.frontend.pages.account.people import is_signed_in
@@ -44,6 +48,17 @@ def test_a_coordinator_without_a_password_locks_by_showing_their_link_again(time
 def test_with_a_password_an_old_link_proves_nothing(time_machine):
     client, link = by_link(coordinator(open_study()))
     client.post("/account/", {"email": "ito@example.org", "password": "otter lantern plum"})
+    page = client.post("/account/again/", {"link": link}, follow=True)
+    assert "not a link that has signed you in" in page.text
+
+
+def test_a_passer_by_cannot_bring_an_invitation_of_their_own_as_proof():
+    client, _ = by_link(coordinator(open_study()))
+    theirs = new_study(
+        User.objects.create(creates_studies=True), load_protocol("pairwise").protocol
+    ).study
+    link = f"/sign-in/{issue_link(add_member(theirs, 'Guest', Role.OBSERVER))}/"
+    assert client.post(link, {"join": "1"}).url == "/"
     page = client.post("/account/again/", {"link": link}, follow=True)
     assert "not a link that has signed you in" in page.text
 
