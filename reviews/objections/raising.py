@@ -1,10 +1,10 @@
 from collections.abc import Collection
 
-from django.db.models import QuerySet
+from django.db.models import Exists, QuerySet
 
 from annotate.db.prepared import Prepared
 from annotate.errors import Refusal
-from cases.models import Study
+from cases.models import Member, Study
 from cases.studies.changes import changing, record, stated
 from reviews.forms.fields import Field, fields_of
 from reviews.forms.questions import Ratings
@@ -53,7 +53,7 @@ def report_fault(assignment: Assignment, fault: str) -> None:
 def may_correct(assignment: Assignment) -> bool:
     """A review is independent only as long as its author has seen no other of the case.
 
-    Nor may they have seen more of the case than they rated.
+    Nor may they have read an objection to the item, or seen more of the case than they rated.
     """
     if assignment.submitted_at is None or not may_object(assignment):
         return False
@@ -62,12 +62,14 @@ def may_correct(assignment: Assignment) -> bool:
         return True
     member, case = assignment.reviewer_id, item.case
     saw_more = member in seen_more([case]).get(case.pk, ())
-    return not (saw_more or _saw_reviews.exists(member, case.pk))
+    return not (saw_more or _heard_others.exists(member, case.pk, item.pk))
 
 
 @Prepared
-def _saw_reviews(member: int, case: int) -> QuerySet[Bar]:
-    return Bar.objects.filter(member=member, case=case, why=Bar.Why.SAW_REVIEWS)
+def _heard_others(member: int, case: int, item: int) -> QuerySet[Member]:
+    reviews = Bar.objects.filter(member=member, case=case, why=Bar.Why.SAW_REVIEWS)
+    objections = Objection.objects.filter(seen_by=member, assignment__item=item)
+    return Member.objects.filter(Exists(reviews) | Exists(objections), pk=member)
 
 
 def ask_to_correct(assignment: Assignment, response: Response, reason: str) -> None:

@@ -68,7 +68,13 @@ def rulers(roster: Roster, objection: Objection) -> set[int]:
     if first_choice := uninvolved(roster, objection):
         return first_choice | (colleagues & {objection.adjudicator_id})
     item = objection.assignment.item
-    raters = item.assignments.in_slots().values_list("reviewer", flat=True) if item else ()
+    if item is None:
+        return colleagues
+    # Upholding another's objection to the item would settle their own.
+    pending = Objection.objects.filter(assignment__item=item, outcome="")
+    objectors = {*pending.values_list("assignment__reviewer", flat=True)}
+    colleagues = colleagues - (objectors - {objection.adjudicator_id}) or colleagues
+    raters = item.assignments.in_slots().values_list("reviewer", flat=True)
     return colleagues & {*raters, objection.adjudicator_id} or colleagues
 
 

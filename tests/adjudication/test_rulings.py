@@ -6,7 +6,7 @@ from adjudication.disputes.rulings import appeal_for, rule
 from adjudication.monitoring.progress import progress_of
 from adjudication.snapshot.build import take_snapshot
 from reviews.models import Assignment, Attempt, Item, Objection, Review
-from reviews.objections.raising import raise_objection
+from reviews.objections.raising import may_correct, raise_objection
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import ToRule
 from reviews.reviewing.skips import skip
@@ -140,7 +140,29 @@ def test_where_all_three_have_seen_the_item_a_colleague_rules_and_the_report_say
     sign_in(colleague).post(page, {"outcome": "rejected", "reason": "It is whole."})
     assert Objection.objects.get().outcome == "rejected"
     assert not progress_of(study).unfinished
-    assert "for 1 objection, so a fellow reviewer of the item ruled" in report_page(study)
+    assert "for 1 objection, so a colleague ruled" in report_page(study)
+
+
+def seen_by_all_three():
+    study = open_study(answer_file(1), team=Team(3))
+    finish(study, lambda a: vote(a, "answer_2" if a.slot == 2 else "answer_1"))
+    return Assignment.objects.order_by("slot")
+
+
+def test_whoever_has_read_an_objection_to_an_item_can_no_longer_change_their_review():
+    first, _, third = seen_by_all_three()
+    raise_objection(third, "item", "The dose in the first answer is wrong.")
+    assert may_correct(first)
+    assert isinstance(next_step(first.reviewer), ToRule)
+    assert not may_correct(first)
+
+
+def test_of_two_who_object_to_an_item_neither_rules_while_a_third_can():
+    first, second, third = seen_by_all_three()
+    for review in (first, third):
+        raise_objection(review, "item", "It is cut off.")
+    ruling = [isinstance(next_step(each.reviewer), ToRule) for each in (first, third, second)]
+    assert ruling == [False, False, True]
 
 
 def test_a_faulty_skip_on_a_panel_of_three_holds_nothing_up():

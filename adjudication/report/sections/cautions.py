@@ -57,7 +57,8 @@ def other_cautions(report: Report) -> Blocks:
     if rulings := report.history.rulings_by_colleagues:
         yield warning(
             strong("No uninvolved adjudicator was left"),
-            f"for {counted(rulings, 'objection')}, so a fellow reviewer of the item ruled.",
+            f"for {counted(rulings, 'objection')}, so a colleague ruled, "
+            "who may have rated the item.",
         )
     yield from _excluded(report, decisive=False)
     if report.few_cases and report.is_exam and report.study.cases_imported >= FEW_CASES:
