@@ -40,9 +40,7 @@ def _due(study_id: int) -> RunningDesign | None:
     """A look needs its cases' first reviews and none of them held. The floor needs verdicts."""
     if (running := running_designs().filter(study=study_id, stopped=False).first()) is None:
         return None
-    study, design, (_, last) = running.study, running.design, running.numbers_wanted()
-    items = released_items(study).filter(case__number__lte=last)
-    is_floor = design.steps[running.steps_done] == design.floor_cases
+    study, (_, last), (items, is_floor) = running.study, running.numbers_wanted(), _next(running)
     waits = (
         Assignment.objects.to_do().firsts().filter(item__in=items).exists()
         or _waits_for_staff(items, is_floor)
@@ -52,6 +50,18 @@ def _due(study_id: int) -> RunningDesign | None:
         or (is_floor and _waits_for_verdicts(items))
     )
     return None if waits else running
+
+
+def _next(running: RunningDesign) -> tuple[QuerySet[Item], bool]:
+    """The items of the next step, and whether it tests the floor."""
+    design, (_, last) = running.design, running.numbers_wanted()
+    items = released_items(running.study).filter(case__number__lte=last)
+    return items, design.steps[running.steps_done] == design.floor_cases
+
+
+def is_short_of_staff(study: Study) -> bool:
+    running = running_designs().filter(study=study, stopped=False).first()
+    return running is not None and _waits_for_staff(*_next(running))
 
 
 def _waits_for_staff(items: QuerySet[Item], is_floor: bool) -> bool:

@@ -24,7 +24,7 @@ from frontend.reporting.reports import as_page
 from reviews.models import Assignment, Item, Profile
 from reviews.protocol.document import Protocol
 from reviews.queue.next_step import next_step
-from reviews.queue.steps import Idle, Wait
+from reviews.queue.steps import Idle, ToReview, Wait
 from reviews.reviewing.skips import skip
 from tests.adjudication.evidence.bundles import files_of, save
 from tests.adjudication.looks.studies import (
@@ -349,3 +349,19 @@ def test_a_paused_batch_holds_back_the_next_lots_and_an_empty_panel_is_a_blocker
     sweep()
     sweep()
     assert any("cannot be staffed" in blocker.what for blocker in progress_of(study).blockers)
+
+
+def test_a_look_that_waits_for_reviews_which_nobody_is_left_to_give_says_so():
+    study = aimed_study(20, NAMES[:2])
+    spurned = set(Item.objects.values_list("pk", flat=True)[:3])
+    for reviewer in reviewers(study) * 3:
+        while isinstance(step := next_step(reviewer), ToReview):
+            held = Assignment.objects.get(token=step.token)
+            if held.item_id in spurned:
+                skip(held, "specialty")
+            else:
+                complete_review(held, CLEAR(held))
+    sweep("adjudication.tasks.sweep")
+    assert not study.looks.exists()
+    [blocker] = progress_of(study).blockers
+    assert blocker.what.startswith("The next look waits")
