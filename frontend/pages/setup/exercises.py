@@ -99,6 +99,7 @@ class ExerciseForm(_Revision):
             if values := [o.value for o in question.choices if str(o.value) in given[name]]:
                 expected.setdefault(question.name, {})[target] = values
         if not expected:
+            rated_in(self.form, (), given["answer_1"])  # A faulty dialogue leaves nothing to tick.
             raise Refusal("Tick the ratings that count as right, for at least one question.")
         texts = ("use", "question", "reference", "guideline", "feedback")
         return {name: given[name] for name in texts} | {

@@ -93,6 +93,7 @@ def form_editor(request: HttpRequest, member: Member) -> HttpResponse:
             with head.showing_refusals():
                 sections, losses = _revised(protocol, head.cleaned_data, written, questions, marks)
                 if not losses or request.POST.get("dropping") == _digest(losses):
+                    losses = []  # They are agreed to, so a refusal is all that is left to show.
                     with head.unless_stale():
                         saved = _save(member, head.cleaned_data, sections)
                     return done(request, member, saved)

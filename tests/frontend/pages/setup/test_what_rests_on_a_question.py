@@ -40,6 +40,13 @@ def test_removing_a_question_names_what_rests_on_it_and_then_drops_that(template
     assert f'"{name}"' not in json.dumps(draft.study.protocol["analysis"])
 
 
+def test_a_refusal_is_shown_after_the_losses_were_agreed_to():
+    draft = Draft("guideline")
+    page = removed(draft, draft.study.protocol["analysis"]["passes"][0])
+    draft.resend("form/", action="save", title="Saved in another tab")
+    assert "have been saved since" in draft.resend("form/", page, action="save").text
+
+
 def test_an_edit_that_ends_a_pass_says_so_and_a_new_name_loses_nothing():
     draft = Draft("guideline")
     first, *rest = draft.study.protocol["analysis"]["passes"]
@@ -98,6 +105,12 @@ def test_an_exercise_is_added_changed_and_removed_without_toml():
     draft.resend("training/1/", action="remove")
     assert not draft.study.protocol["training"]["exercises"]
     assert draft.get("training/2/").status_code == 404
+
+
+def test_an_exercise_says_what_is_wrong_with_its_dialogue():
+    typed = {"use": "test", "question": "Why?", "answer_1": "[[clinician]]\nSince when?"}
+    page = Draft("sequential").resend("training/1/", action="save", **typed)
+    assert "must be headed [[final]]" in page.text
 
 
 def test_an_exercise_that_expects_only_a_removed_question_goes_with_it():
