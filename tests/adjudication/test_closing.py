@@ -116,7 +116,7 @@ def test_a_severe_finding_leads_to_its_case_only_once_the_study_is_unblinded():
     unblind_study(key_holder(study), signed_in_freshly=True)
     page = client.get(address).text
     [listed] = re.findall(r'href="../(cases/[^"]*)">CASE-CANARY-0</a>', page)
-    assert "complaint 0" in client.get(f"/studies/{study.slug}/{listed}").text
+    assert "complaint 0" in client.get(f"/studies/{study.slug}/{listed}", follow=True).text
     alone = client.get(f"/studies/{study.slug}/export.html").getvalue().decode()
     assert '<a href="#finding-harm-1">CASE-CANARY-0</a>' in alone
     assert [advice in page for advice in ADVICE[:2]] == [False, True]

@@ -1,6 +1,8 @@
 """What `--in-full` adds to the usual run, which has to be short. Each entry matches test ids."""
 
+import os
 import re
+from pathlib import Path
 
 # Shorter tests make the same checks, on less data.
 IN_FULL_ONLY = (
@@ -21,8 +23,10 @@ ON_SQLITE_ALONE = (
     "test_agreement_is_judged_from_thirty_cases_on",
     "test_demo.py",
 )
-# Their cases do differ in their SQL.
-_ABOUT_THE_DATABASE = re.compile("test_prepared|test_trail|test_backup|test_erasure|test_promises")
+# So do these, as sql_cover.py found.
+NO_NEW_SQL = Path(__file__).with_name("no_new_sql.txt")
+# Their cases do differ in their SQL, or in what the database makes of it.
+ABOUT_THE_DATABASE = re.compile("test_prepared|test_trail|test_backup|test_erasure|test_promises")
 
 
 def in_the_usual_run(items, on_postgresql):
@@ -31,8 +35,10 @@ def in_the_usual_run(items, on_postgresql):
     if not on_postgresql:
         return kept
     # A test's cases differ in their values, and seldom in their SQL, so the first stands for all.
-    first = {}
+    first, spared = {}, () if "SQL_COVER" in os.environ else set(NO_NEW_SQL.read_text().split())
     for item in kept:
-        name = item.name if _ABOUT_THE_DATABASE.search(item.nodeid) else item.originalname
+        if item.nodeid.partition("[")[0] in spared:
+            continue
+        name = item.name if ABOUT_THE_DATABASE.search(item.nodeid) else item.originalname
         first.setdefault((item.path, name), item)
     return list(first.values())

@@ -54,10 +54,10 @@ class _Fields(HTMLParser):
         elif tag == "input" and given["type"] != "file" and "name" in given:
             if given["type"] not in ("checkbox", "radio"):
                 self.values[given["name"]] = given.get("value", "")
-            elif "checked" in given and "value" in given:
+            elif "checked" in given and "value" in given and given["type"] == "checkbox":
                 self.values.setdefault(given["name"], []).append(given["value"])
             elif "checked" in given:
-                self.values[given["name"]] = "on"
+                self.values[given["name"]] = given.get("value", "on")
 
     def handle_data(self, text):
         if self.within and self.within[0] == "textarea":
