@@ -21,6 +21,7 @@ from reviews.batches.creation import pending_plan
 from reviews.batches.lots import release_what_is_due, running_designs
 from reviews.batches.stock import stock_of
 from reviews.models import Assignment, Item, RunningDesign, Vacancy
+from reviews.staffing.slots import SPENT
 
 _LOOKING = Job(
     "look", pause=timedelta(minutes=1)
@@ -59,14 +60,10 @@ def _next(running: RunningDesign) -> tuple[QuerySet[Item], bool]:
     return items, design.steps[running.steps_done] == design.floor_cases
 
 
-def is_short_of_staff(study: Study) -> bool:
-    running = running_designs().filter(study=study, stopped=False).first()
-    return running is not None and _waits_for_staff(*_next(running))
-
-
 def _waits_for_staff(items: QuerySet[Item], is_floor: bool) -> bool:
-    """A few reviews that nobody on the panel may give count as missing, except for the floor."""
+    """Nothing waits for a slot that is spent. A few that lack a fit reviewer count as missing."""
     vacant = Vacancy.objects.filter(item__in=items, slot__lte=F("item__reviews"))
+    vacant = vacant.exclude(remedy=SPENT)
     if not (missing := vacant.count()):
         return False
     return (

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, QuerySet
 
-from adjudication.looks.making import is_short_of_staff
 from annotate.wording import counted
 from cases.models import Answer, Study
 from reviews.batches.creation import pending_plan
@@ -46,7 +45,7 @@ def blockers_of(
         Blocker(f"{counted(gap.slots, 'review')} cannot be staffed.", gap.remedy, "panel")
         for gap in gaps_in(open_vacancies(study).exclude(remedy__in=["", SPENT]))
     ]
-    blockers += _look(study) + _objections(study) + _people(study, with_names)
+    blockers += _objections(study) + _people(study, with_names)
     if not stock.to_come:
         blockers += _guesses(study, undrawn)
     if upheld := upheld_against_form(study).count():
@@ -86,17 +85,6 @@ def _idle(study: Study, cases: str) -> Blocker:
 
 def _awaited(study: Study) -> QuerySet[Assignment]:
     return Assignment.objects.to_do().without_unblinded().filter(item__plan__batch__study=study)
-
-
-def _look(study: Study) -> list[Blocker]:
-    """Too many missing reviews could bias it, so it alone waits for what nobody is left for."""
-    if not study.protocol.get("design"):
-        return []
-    spent = open_vacancies(study).filter(remedy=SPENT, slot__lte=F("item__reviews")).count()
-    if not spent or _awaited(study).exists() or not is_short_of_staff(study):
-        return []
-    what = f"The next look waits for {counted(spent, 'review')} that nobody is left to give."
-    return [Blocker(what, "Invite another reviewer, or lock the study early.", "panel")]
 
 
 def _objections(study: Study) -> list[Blocker]:

@@ -432,12 +432,21 @@ class SmallestPanel(Panel):
         raise AssertionError(blocker)
 
 
+class SmallestPanelWithAnAim(PanelWithAnAim):
+    joins = leaves = is_given_other_duties = a_batch_is_steered = answers_are_added = None
+    remedy = SmallestPanel.remedy
+
+    def open(self, seed, reviews, **sections):
+        people = [{"name": name, **CARDIOLOGIST} for name in ("Ana", "Cy", "Di")]
+        super().open(seed, reviews, people, **sections)
+
+
 class Killed(BaseException):
     pass
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize("panel", [Panel, PanelWithAnAim, SmallestPanel])
+@pytest.mark.parametrize("panel", [Panel, PanelWithAnAim, SmallestPanel, SmallestPanelWithAnAim])
 def test_whatever_happens_the_promises_hold_and_the_study_finishes_or_says_why_not(
     panel, request, monkeypatch
 ):

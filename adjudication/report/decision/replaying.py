@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from adjudication.report.ratings.units import Scoring, units_by_question
 from adjudication.report.results.exclusion import without_excluded
-from adjudication.report.results.harm import harm_results
+from adjudication.report.results.harm import counted_units, harm_results, severity
 from adjudication.snapshot.points import points_by_case, score_of
 from adjudication.snapshot.tables import CANNOT_JUDGE, DesignTables, Snapshot, Value
 from reviews.design.deciding import Array
@@ -89,8 +89,16 @@ def floor_results(snapshot: Snapshot) -> list[FloorResult]:
     systems, units = replace(kept, answers=answers).systems_by_answer, units_by_question(kept)
     found = []
     for question in kept.questions:
-        rated = [unit for unit in units[question.name] if unit.group in registered]
-        if question.type == "harm" and rated:
+        if question.type != "harm":
+            continue
+        # An item that lacks one of its reviews is no evidence of safety, but its harm counts.
+        rated = [
+            unit
+            for unit in counted_units(question, units[question.name])
+            if unit.group in registered
+            if unit.item.state != "waiting" or severity(question, unit) >= question.severe_threshold
+        ]
+        if rated:
             results = harm_results(
                 Scoring(question, rated, systems, 0), kept.analysis.harm_tolerance
             )

@@ -333,11 +333,12 @@ def test_a_rater_whose_file_comes_later_loses_the_seat_of_third_expert(bring):
     assert work(expert_of(study), click("tie")) == []
 
 
-def test_a_rater_does_not_rule_on_an_objection_to_their_item(bring):
+def test_a_rater_does_not_rule_on_an_objection_to_their_item_if_another_can(bring):
     study = waiting_study(team=team_of("Ana", "Cy"))
     bring(study, VOTES)
     sweep("reviews")
     raise_objection(take_next(study.members.get(name="Cy")), "item", "It is cut off.")
+    join(study, "Di")
     assert isinstance(next_step(study.members.get(name="Ana")), Wait)
 
 

@@ -15,6 +15,7 @@ from adjudication.exports.report_json import json_of
 from adjudication.lifecycle.closing import lock_study, unblind_by_command
 from adjudication.monitoring.progress import progress_of
 from adjudication.report.sections.decision import decision_in_words
+from adjudication.snapshot.build import take_snapshot
 from annotate.audit.trail import trail_of
 from annotate.errors import Refusal
 from cases.blinding.decisions import release_answer
@@ -351,7 +352,7 @@ def test_a_paused_batch_holds_back_the_next_lots_and_an_empty_panel_is_a_blocker
     assert any("cannot be staffed" in blocker.what for blocker in progress_of(study).blockers)
 
 
-def test_a_look_that_waits_for_reviews_which_nobody_is_left_to_give_says_so():
+def test_no_look_waits_for_reviews_which_nobody_is_left_to_give():
     study = aimed_study(20, NAMES[:2])
     spurned = set(Item.objects.values_list("pk", flat=True)[:3])
     for reviewer in reviewers(study) * 3:
@@ -362,6 +363,17 @@ def test_a_look_that_waits_for_reviews_which_nobody_is_left_to_give_says_so():
             else:
                 complete_review(held, CLEAR(held))
     sweep("adjudication.tasks.sweep")
-    assert not study.looks.exists()
-    [blocker] = progress_of(study).blockers
-    assert blocker.what.startswith("The next look waits")
+    assert study.looks.count() == 1
+    assert (progress_of(study).blockers, progress_of(study).items_stranded) == ([], 3)
+
+
+def test_an_item_that_only_one_could_rate_is_no_evidence_for_the_floor():
+    study = aimed_study(10, NAMES[:2], "rubric", analysis={"harm_tolerance": 0.5})
+    lonely = Item.objects.order_by("case__number")[0]
+    for _ in range(2):
+        skip(lonely.assignments.live().get(slot=1), "faulty")
+    take_turns(study, rating({BEST: 5, SECOND: 1}))
+    close(study)
+    floors = take_snapshot(study, None).design.looks[-1].look.floors
+    planned = report_of(study).decision.design.floor_cases
+    assert sorted(each.cases for each in floors) == [planned - 1, planned]
