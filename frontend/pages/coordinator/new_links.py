@@ -18,23 +18,33 @@ from frontend.mail.addresses import link_address
 from frontend.pages.study_page import show, study_page
 
 
+def _kept(request: HttpRequest, member: Member) -> tuple[list[tuple[int, str, float]], int]:
+    """Each recent link's member, token and time, newest first, and how many were just mailed."""
+    latest, links, mailed = request.session.get(f"new-links-{member.pk}", (0, "", 0))
+    if not is_fresh(latest):
+        return [], 0
+    return [(pk, token, at) for pk, token, at in json.loads(decrypt(links)) if is_fresh(at)], mailed
+
+
 def show_links(
     request: HttpRequest, member: Member, tokens: Mapping[Member, str], mailed: int = 0
 ) -> HttpResponse:
-    by_member = encrypt(json.dumps([[person.pk, token] for person, token in tokens.items()]))
-    request.session[f"links-{member.pk}"] = time.time(), by_member, mailed
+    now, renewed = time.time(), {person.pk for person in tokens}
+    links = [(person.pk, token, now) for person, token in tokens.items()]
+    links += [link for link in _kept(request, member)[0] if link[0] not in renewed]
+    request.session[f"new-links-{member.pk}"] = now, encrypt(json.dumps(links)), mailed
     return redirect("new_links", member.study.slug)
 
 
 @study_page(access.coordinates)
 @require_safe
 def new_links(request: HttpRequest, member: Member) -> HttpResponse:
-    made_at, by_member, mailed = request.session.get(f"links-{member.pk}", (0, "", 0))
-    tokens = dict(json.loads(decrypt(by_member))) if is_fresh(made_at) else {}
+    kept, mailed = _kept(request, member)
+    tokens = {pk: token for pk, token, _ in kept}
     unused, people = unused_among(tokens.values()), member.study.members.in_bulk(tokens)
     site = request.build_absolute_uri("/")
     links = [(people[pk], link_address(tokens[pk], site)) for pk in tokens if tokens[pk] in unused]
-    if not (links or (mailed and is_fresh(made_at))):
+    if not (links or mailed):
         return redirect("panel", member.study.slug)
     context = {"mailed": mailed, "is_local": not settings.PUBLIC_URL, "minutes": FRESH_MINUTES}
     return show(request, member, "study/links.html", links=links, days=LINK_DAYS, **context)

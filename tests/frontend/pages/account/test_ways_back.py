@@ -107,5 +107,11 @@ def test_reloading_the_new_links_loses_none_until_they_are_used_or_old(time_mach
     assert ana.split("/")[2] not in str([each.get_decoded() for each in Session.objects.all()])
     Client().post(ana)
     assert re.findall(LINK, client.get(page).text) == [ben]
-    time_machine.move_to(timedelta(minutes=16))
+    time_machine.move_to(timedelta(minutes=10))
+    client.post(f"/studies/{study.slug}/panel/invite/", {"people": "Olga", "role": "observer"})
+    olga, earlier = re.findall(LINK, client.get(page).text)
+    assert earlier == ben
+    time_machine.move_to(timedelta(minutes=6))
+    assert re.findall(LINK, client.get(page).text) == [olga]
+    time_machine.move_to(timedelta(minutes=10))
     assert client.get(page).url.endswith("/panel/")
