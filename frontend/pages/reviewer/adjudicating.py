@@ -64,7 +64,10 @@ def rule_page(request: HttpRequest, token: str) -> HttpResponse:
         return go_on(adjudicator)
     appeal = appeal_for(objection)
     form = RulingForm.of(request, initial={"reference": appeal.reference})
-    form.offer("outcome", {outcome.value: outcome.label for outcome in appeal.outcomes})
+    labels = {outcome.value: outcome.label for outcome in appeal.outcomes}
+    if not appeal.correction:  # After "Annul the item", "it" would be taken for the item.
+        labels["rejected"] = _("Reject the objection")
+    form.offer("outcome", labels)
     if appeal.reference is None:
         del form.fields["reference"]
     if form.is_valid():

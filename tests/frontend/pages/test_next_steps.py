@@ -110,6 +110,14 @@ def uphold(adjudicator):
     assert rule(Objection.objects.get(), adjudicator, "annulled", "It cannot be answered.")
 
 
+def test_whoever_rules_can_read_the_guideline_and_tell_what_is_rejected():
+    _, adjudicator = objected(study := of_four())
+    study.cases.update(guideline="Offer paracetamol first.")
+    page = sign_in(adjudicator).get(f"/studies/{study.slug}/next/", follow=True).text
+    assert "Reject the objection" in page
+    assert "Offer paracetamol first." in page
+
+
 def test_a_ruling_is_announced_and_outlasts_the_lock():
     objector, adjudicator = objected(study := of_four())
     assert "An objection is waiting for your ruling" in home(adjudicator)
