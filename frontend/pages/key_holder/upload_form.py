@@ -9,6 +9,7 @@ from cases.material.answer_file import Columns
 from cases.models import Upload
 from cases.tables.headers import role_of
 from frontend.pages.study_page import PageForm, optional_line
+from reviews.protocol.case_needs import named_fields
 from reviews.protocol.document import Protocol
 from reviews.uploads.work import columns_of
 
@@ -78,11 +79,13 @@ class UploadForm(PageForm):
         sheets = {name: name for name in upload.preview.get("sheets", [])}
         self.has_sheets = len(sheets) > 1 or bool(self._chosen.sheet)
         self.offer("sheet", {"": "Recognise", **sheets, _ALL_SHEETS: "All sheets with a table"})
-        case_alone = Protocol.stored(upload.study.protocol).form.case_alone
-        uses = {u: label for u, label in _USES.items() if not (case_alone and u in _OF_ANSWERS)}
+        form = Protocol.stored(upload.study.protocol).form
+        uses = {u: text for u, text in _USES.items() if not (form.case_alone and u in _OF_ANSWERS)}
         for number, column in enumerate(self._columns):
             use, header = column["use"], column["header"]
             own = {u: label for u, label in _ONLY_BY_HEADER.items() if u in (use, role_of(header))}
+            if named_fields({header: ""}, form.case_fields):
+                own["fields"] = "Subgroup, shown by the form"
             choices = ({} if use else {"": "Choose…"}) | uses | own
             self.fields[f"use_{number}"] = forms.ChoiceField(
                 label=header, choices=list(choices.items()), initial=use, required=False

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -47,6 +49,14 @@ def test_sheet_and_columns_are_asked_for_where_unclear():
     press(draft, page, "import")
     assert key.names_to_remove(draft.study) == ("Aster", "Birch")
     assert draft.study.cases.get(label="12").parts[0]["markdown"] == "Renal"
+
+
+def test_a_column_that_the_form_shows_is_not_called_hidden():
+    draft = Draft("guideline")
+    rows = with_column(WIDE, "guideline_name", "Fever", "Pain")
+    page = draft.get(upload(draft, "a.csv", as_csv(rows).encode())).text
+    chosen = re.findall('<option value="fields" selected>([^<]+)', page)
+    assert chosen == ["Subgroup, hidden from reviewers", "Subgroup, shown by the form"]
 
 
 def test_columns_that_were_not_asked_about_are_recognised_again():
