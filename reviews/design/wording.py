@@ -69,4 +69,5 @@ def shortfall(
         if design.aim == "non-inferior"
         else f"A difference of {size(forecast.wanted)} would be found"
     )
-    return f"{too_few} {goal} in only {forecast.power:.0%} of studies."
+    share = f"only {forecast.power:.0%}" if forecast.power >= 0.01 else "under 1%"
+    return f"{too_few} {goal} in {share} of studies."

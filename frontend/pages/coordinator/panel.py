@@ -14,6 +14,7 @@ from cases.importing.people import read_people
 from cases.membership.links import issue_link
 from cases.membership.members import Role, roles_of
 from cases.models import Member
+from cases.studies.changes import UNLOCKED
 from cases.tables import limits
 from frontend.pages.coordinator.new_links import show_links
 from frontend.pages.study_page import PageForm, done, show, study_page
@@ -97,7 +98,8 @@ class InvitationForm(PageForm):
 
 @study_page(access.coordinates)
 def invite_page(request: HttpRequest, member: Member) -> HttpResponse:
-    form, warn = InvitationForm.of(request), partial(messages.warning, request)
+    initial = {} if member.study.state in UNLOCKED else {"role": Role.OBSERVER}
+    form, warn = InvitationForm.of(request, initial=initial), partial(messages.warning, request)
     if form.is_valid():
         with form.showing_refusals():
             if form.cleaned_data["file"]:
