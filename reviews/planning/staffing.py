@@ -35,7 +35,7 @@ def check_staffing(
     chosen = [p for p in panel if p.in_batch]
     people = _REVIEWERS.get(reviews, f"{reviews} reviewers")
     if disputable:
-        people += " and a third expert who has not rated it"
+        people += f" and a third expert who has not rated {'them' if only_some else 'it'}"
     items, each = (
         ("Some items need", "some need") if only_some else ("Each item needs", "each needs")
     )
