@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.tables.cells import as_name
+from cases.tables.cells import as_name, is_summary
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
 from cases.tables.table import Sought, folded
@@ -41,6 +41,8 @@ def read_prices(path: Path) -> dict[str, float]:
         with problems.at(row.place):
             if not (name := as_name(row.cells.get(test, ""), "test")):
                 raise Refusal("the test is empty. Fill it in, or delete the row.")
+            if is_summary(name):
+                raise Refusal(f"{quoted(name)} looks like a summary, not a test. Delete the row.")
             amount = _amount(str(row.cells.get(price, "")).strip())
             if prices.setdefault(folded(name), (name, amount))[1] != amount:
                 raise Refusal(f"{quoted(name)} has another price above. Keep one.")

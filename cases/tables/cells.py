@@ -10,6 +10,11 @@ from cases.tables.table import Cell, tidy_name
 
 # What R, pandas, databases and people put for "nothing". Case matters: "Na" is sodium.
 _PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N", "-", "–", "—"}
+_SUMMARY = re.compile(
+    r"(grand |sub-? ?)?(totals?|sum|suma|soma|mean|average|median)"
+    r"( (costs?|prices?|general|geral|of .*|\(.*\)))? ?:?",
+    re.IGNORECASE,
+)
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 _FRACTION = re.compile(r"\d+[.,]\d*[1-9]\d*")
 
@@ -65,6 +70,11 @@ def distinct(names: Iterable[str]) -> tuple[str, ...]:
 
 def is_placeholder(text: str) -> bool:
     return text in _PLACEHOLDERS
+
+
+def is_summary(text: str) -> bool:
+    """True of "Total" and "Grand total:", not of "Total bilirubin"."""
+    return bool(_SUMMARY.fullmatch(tidy_name(text)))
 
 
 def whole_numbers(column: list[Cell]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from cases.tables.strict_json import parse_json
 from cases.tables.table import FileTable
 
 NAME = "an Inspect log"
+_REFUSED = "The system refused to answer."
 
 
 def fits(document: dict[str, Any]) -> bool:
@@ -36,8 +37,12 @@ def unpacked(path: Path) -> dict[str, Any]:
 
 def read(log: dict[str, Any], path: Path) -> FileTable:
     samples = log.get("samples") or []
-    failed = sum(bool(sample.get("error")) for sample in samples)
+    failed = sum(map(_failed, samples))
     notes = [f"{counted(failed, 'sample')} failed, and gave no answer."] if failed else []
+    if blocked := sum(_stop(s) == "content_filter" and not _failed(s) for s in samples):
+        notes.append(
+            f'Blocked by a content filter, and read as "{_REFUSED}": {counted(blocked, "sample")}.'
+        )
     return known_table(path, (_row(log["eval"], sample) for sample in samples), notes=notes)
 
 
@@ -49,19 +54,36 @@ def _row(run: dict[str, Any], sample: dict[str, Any]) -> Record:
         "question": with_options(_whole(sample["input"], attachments), sample.get("choices")),
         "system": run["model"],
         "run": sample["epoch"],
-        "answer": "" if sample.get("error") else _whole(_generated(sample), attachments),
+        "answer": "" if _failed(sample) else _whole(_generated(sample), attachments),
         "reference": "; ".join(target) if isinstance(target, list) else target,
     }
     place = f"sample {sample['id']}, epoch {sample['epoch']}"
     return Record(place, row | subgroups(sample.get("metadata")))
 
 
+def _stop(sample: dict[str, Any]) -> str | None:
+    choices = (sample.get("output") or {}).get("choices")
+    return choices[0].get("stop_reason") if choices else None
+
+
+def _failed(sample: dict[str, Any]) -> bool:
+    """Inspect logs some of a vendor's errors as if the model had said them."""
+    if sample.get("error") or _stop(sample) == "model_length":
+        return True
+    return _stop(sample) != "content_filter" and bool((sample.get("output") or {}).get("error"))
+
+
 def _generated(sample: dict[str, Any]) -> list[Any]:
     messages: list[Any] = sample.get("messages") or []
     for at, message in enumerate(messages):
         if message["role"] == "assistant" and message.get("source") == "generate":
-            return messages[at:]
-    return [choice["message"] for choice in sample["output"]["choices"][:1]]
+            turns = messages[at:]
+            break
+    else:
+        turns = [choice["message"] for choice in sample["output"]["choices"][:1]]
+    if _stop(sample) == "content_filter":  # The vendor's own wording would tell who it is.
+        return [*turns[:-1], {"role": "assistant", "content": _REFUSED}]
+    return turns
 
 
 def _whole(value: Any, attachments: dict[str, str]) -> Any:

@@ -6,12 +6,25 @@ It writes the worksheets' names, reads those that are wanted, and writes their c
 """
 
 import pickle
+import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
+from xml.etree import ElementTree
+from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 DAMAGED = 3  # as an exit status. Any other failure is one of size.
+_XLSX_PARTS = ("xl/styles.xml", "xl/workbook.xml", "xl/_rels/workbook.xml.rels")
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_SHOWN = re.compile(r"([^\d−-]*)[−-]?\d(?:[\d.,\s]*\d)?(\D*)")
+_PERCENT = {"9": "0%", "10": "0.00%"}  # Excel's built-in formats
+_FORMAT_PIECE = re.compile(r'"([^"]*)"|\\(.)|\[[^]]*]|[_*].|(General|[0#?][0#?.,]*|\.[0#?]+)|(.)')
+_CURRENCY = re.compile(r"\w{0,2}[$€£¥₹]|USD|EUR|GBP|BRL|MXN|CHF|CAD|AUD|kr\.?|zł|Kč")
+
+Unit = tuple[str, str, int]  # the text before and after a number, and what it is multiplied by
 
 
 def main(path: str, most_memory: int, most_characters: int) -> None:
@@ -25,7 +38,7 @@ def main(path: str, most_memory: int, most_characters: int) -> None:
         sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         _send({sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets})
         for name in pickle.load(sys.stdin.buffer):
-            grid = _grid(workbook.get_sheet_by_name(name))
+            grid = _grid(workbook.get_sheet_by_name(name), _units(path, name))
             most_characters -= sum(sum(map(len, row)) for _, row in grid)
             if most_characters < 0:
                 raise MemoryError
@@ -37,15 +50,108 @@ def _send(value: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def _grid(sheet: CalamineSheet) -> list[tuple[int, list[str]]]:
+def _grid(
+    sheet: CalamineSheet, units: Iterator[tuple[int, int, Unit]]
+) -> list[tuple[int, list[str]]]:
     """The rows that hold anything, with their numbers."""
-    grid = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    values = sheet.to_python(skip_empty_area=False)
+    for down, across, (before, after, factor) in units:
+        with suppress(IndexError):  # An empty cell can have a format.
+            if isinstance(value := values[down][across], float | int) and type(value) is not bool:
+                values[down][across] = f"{before}{value * factor:.15g}{after}".strip()
+    grid = [list(map(_text, row)) for row in values]
     # A cell merged downwards, such as a question beside its answers, counts on each of its rows.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in grid[top + 1 : bottom + 1]:
             if left < len(row) and any(row):
                 row[left] = grid[top][left]
     return [(number, row) for number, row in enumerate(grid, 1) if any(row)]
+
+
+def _units(path: str, sheet: str) -> Iterator[tuple[int, int, Unit]]:
+    """The cells whose format shows a percentage or a unit. calamine gives no format."""
+    if not is_zipfile(path):
+        return
+    with ZipFile(path) as book:
+        if {*_XLSX_PARTS} <= {*book.namelist()}:
+            yield from _xlsx_units(book, sheet)
+        elif "content.xml" in book.namelist():
+            yield from _ods_units(book, sheet)
+
+
+def _xlsx_units(book: ZipFile, sheet: str) -> Iterator[tuple[int, int, Unit]]:
+    styles, sheets, links = (ElementTree.fromstring(book.read(part)) for part in _XLSX_PARTS)
+    own = styles.iterfind("{*}numFmts/{*}numFmt")
+    codes = _PERCENT | {each.get("numFmtId", ""): each.get("formatCode", "") for each in own}
+    used = (each.get("numFmtId", "") for each in styles.iterfind("{*}cellXfs/{*}xf"))
+    units = {str(at): unit for at, id_ in enumerate(used) if (unit := _unit(codes.get(id_, "")))}
+    if not units:
+        return
+    entry = next(e for e in sheets.iterfind("{*}sheets/{*}sheet") if e.get("name") == sheet)
+    link = next(value for key, value in entry.items() if key.endswith("}id"))
+    target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+    with book.open(target[1:] if target.startswith("/") else f"xl/{target}") as cells:
+        down = 0
+        for _, row in ElementTree.iterparse(cells):
+            if not row.tag.endswith("}row"):
+                continue
+            down, across = int(row.get("r", down + 1)), 0
+            for cell in row:
+                letters = cell.get("r", "").rstrip("0123456789")[::-1]
+                across = sum((ord(c) - 64) * 26**n for n, c in enumerate(letters)) or across + 1
+                if unit := units.get(cell.get("s", "0")):
+                    yield down - 1, across - 1, unit
+            row.clear()
+
+
+def _ods_units(book: ZipFile, sheet: str) -> Iterator[tuple[int, int, Unit]]:
+    """An .ods keeps what each cell shows beside its value."""
+    name, down = "", 0
+    with book.open("content.xml") as content:
+        for event, row in ElementTree.iterparse(content, ("start", "end")):
+            if (event, row.tag) == ("start", f"{_ODS}table"):
+                name, down = row.get(f"{_ODS}name", ""), 0
+            if (event, row.tag) != ("end", f"{_ODS}table-row"):
+                continue
+            high, across = int(row.get(f"{_ODS}number-rows-repeated", 1)), 0
+            for cell in row if name == sheet else ():
+                wide = int(cell.get(f"{_ODS}number-columns-repeated", 1))
+                if unit := _shown_unit(cell):
+                    for at in product(range(down, down + high), range(across, across + wide)):
+                        yield *at, unit
+                across += wide
+            down += high
+            row.clear()
+
+
+def _shown_unit(cell: ElementTree.Element) -> Unit | None:
+    kind = cell.get("{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type")
+    if kind == "percentage":
+        return "", "%", 100
+    text = "".join(piece for line in cell.iterfind("{*}p") for piece in line.itertext())
+    shown = _SHOWN.fullmatch(text) if kind == "float" else None
+    return (shown[1], shown[2], 1) if shown and _is_unit(shown[1] + shown[2]) else None
+
+
+def _is_unit(added: str) -> bool:
+    return bool(re.search(r"[^\W\d]|[%°‰]", added)) and not _CURRENCY.fullmatch(added.strip())
+
+
+def _unit(code: str) -> Unit | None:
+    """None for a plain number, for money, and for a format that does more than add text."""
+    sides, factor = [""], 1
+    for text, escaped, digits, other in _FORMAT_PIECE.findall(code):
+        if other == ";":  # The formats of negatives and of zero follow.
+            break
+        if digits.endswith(","):  # shown in thousands
+            return None
+        if digits:
+            sides.append("")
+        factor *= 100 if other == "%" else 1
+        sides[-1] += text + escaped + other
+    if len(sides) != 2 or re.search(r"\[[<>=]", code) or not _is_unit("".join(sides)):
+        return None
+    return sides[0], sides[1], factor
 
 
 def _text(value: object) -> str:
