@@ -12,6 +12,7 @@ from annotate.errors import Refusal
 from annotate.grouping import grouped
 from annotate.wording import counted
 from cases.importing.ratings.columns import numbered_raters
+from cases.importing.ratings.misspellings import check_spellings
 from cases.importing.ratings.rows import KINDS
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
@@ -53,6 +54,7 @@ class Layout:
     no_cases: bool = False
     sheet: str | None = None
     raters: tuple[str, ...] = ()  # one column of winners for each
+    names_as_spelt: bool = False
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,9 @@ def read_votes(path: Path, layout: Layout) -> VoteFile:
         lengths=np.array(lengths) if lengths else None,
     )
     _check_size(votes, table.source)
+    if not layout.names_as_spelt:
+        shown = ((names[system], vote) for side in (a, b) for vote, system in enumerate(side))
+        check_spellings(table.source, "system", shown)
     notes = [*table.notes, *_notes(votes, columns, sorted(spellings.keys() - names))]
     notes += _lookalikes(names)
     if later := len(voted) - len(firsts):

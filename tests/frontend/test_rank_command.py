@@ -56,7 +56,7 @@ def test_a_column_for_each_rater_gives_a_vote_for_each_filled_cell(tmp_path, rat
 def test_a_misspelt_system_is_pointed_out_and_not_merged(tmp_path, capsys):
     path = tmp_path / "votes.csv"
     path.write_text(f"{HEADER}\n1,gpt-4,Y,r,a\n2,GPT 4,Y,r,b")
-    assert len(json.loads(rank(path, "--json"))["systems"]) == 3
+    assert len(json.loads(rank(path, "--json", "--names-as-spelt"))["systems"]) == 3
     assert 'nearly alike: "GPT 4", "gpt-4"' in capsys.readouterr().err
 
 

@@ -12,6 +12,7 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.ratings import RatingColumns
 from cases.importing.ratings.columns import numbered_raters
+from cases.importing.ratings.misspellings import check_spellings
 from cases.importing.ratings.rows import KINDS, Names
 from cases.tables.cells import as_text
 from cases.tables.problems import listed, quoted
@@ -81,7 +82,7 @@ class Entries:
             role: Names(self._table, header, any_case=role == "rater")
             for role, header in self._roles.items()
         }
-        later = 0
+        later, raters = 0, []
         for row in self._table.rows:
             if not any(column.header in row.cells for column in self._rated):
                 continue
@@ -90,6 +91,9 @@ class Entries:
                 if (kind := folded(said.get("kind", "first"))) not in KINDS:
                     raise Refusal(f"the kind {quoted(kind)} is not one of {', '.join(KINDS)}.")
                 if kind == "first":
+                    if "rater" in said:
+                        item = tuple(text for role, text in said.items() if role != "rater")
+                        raters.append((said["rater"], item))
                     yield from self._of_row(row, said)
                 else:
                     later += 1
@@ -97,6 +101,7 @@ class Entries:
                         yield from (each._replace(kind=kind) for each in self._of_row(row, said))
             except Refusal as refusal:
                 complain(row.place, str(refusal))
+        check_spellings(self.source, "rater", raters, "If they are two, add their surnames.")
         if later:
             self.notes.append(
                 f"Left out: {counted(later, 'row')} of a repeat, adjudication or training."

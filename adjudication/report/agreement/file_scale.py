@@ -6,6 +6,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from adjudication.report.agreement.coding import mirrored_scale
+from adjudication.report.agreement.file_values import (
+    Meaning,
+    are_degrees,
+    ask_if_unclear,
+    is_no_rating,
+    meaning,
+    meanings,
+)
 from adjudication.report.ratings.units import CHOICES_OF_ANSWER
 from adjudication.snapshot.grades import GRADES
 from adjudication.snapshot.tables import CANNOT_JUDGE, Option
@@ -15,15 +23,10 @@ from annotate.errors import Refusal
 from cases.importing.ratings import RatedQuestion
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import Problems, quoted
-from cases.tables.table import folded
 
 MOST_POINTS = 101
 MOST_RATIO_VALUES = 5000  # The time that ratio alpha takes grows with their square.
-_NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|[.,]\d{1,30})(e[+-]?\d{1,2})?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_NOT_RATED = ("", "cannot judge", "cannot_judge", "skip", "skipped", "n/a")
-
-Meaning = Fraction | str
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,29 @@ def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
         return _of_export(question, declared)
     if _is_of_votes(question) and not declared.scale and declared.level in (None, "nominal"):
         return _of_export(replace(question, type="preference"), declared)
-    points = [_meaning(label) for label in declared.scale]
+    if not declared.scale:
+        ask_if_unclear(question, _read(question, declared)[0], declared.level)
+    elif not declared.level and not _is_of_votes(question):
+        declared = replace(declared, level=_level_of_words(declared.scale))
+    return _of_values(question, declared)
+
+
+def _level_of_words(scale: tuple[str, ...]) -> Level | None:
+    points = meanings((), scale, nominal=False).values()
+    if len(scale) < 3 or all(isinstance(one, Fraction) for one in points):
+        return None
+    if not are_degrees(scale):
+        raise Refusal(
+            "--scale lists words. If they run from least to most, add --level ordinal. If they "
+            "have no order, add --level nominal."
+        )
+    return "ordinal"
+
+
+def _of_values(question: RatedQuestion, declared: Declared) -> FileScale:
+    given, points = _read(question, declared)
     if len(set(points)) < len(points) or len(points) == 1:
         raise Refusal("--scale needs two or more points, each given once.")
-    given = _given(question, declared, points)
     numeric = all(isinstance(one, Fraction) for one in points or given.values())
     if not numeric and declared.level in ("interval", "ratio") and points:
         raise Refusal(f"At the {declared.level} level, --scale must list numbers.")
@@ -105,11 +127,11 @@ def _of_export(question: RatedQuestion, declared: Declared) -> FileScale:
     plain = replace(question, type="")
     match question.type:
         case "scale":
-            return scale_of(plain, replace(declared, level=declared.level or "ordinal"))
+            return _of_values(plain, replace(declared, level=declared.level or "ordinal"))
         case "harm":
-            return scale_of(plain, Declared("ordinal", tuple("01234")))
+            return _of_values(plain, Declared("ordinal", tuple("01234")))
         case "number":
-            numbers = {t: float(_meaning(t)) for t in scale_of(plain, Declared("interval")).codes}
+            numbers = {t: float(meaning(t)) for t in _of_values(plain, Declared("interval")).codes}
             return FileScale(Scale((), "interval"), numbers, stepped=False, numeric=True)
         case "preference":
             used = [*dict.fromkeys([*CHOICES_OF_ANSWER, *used])]
@@ -125,24 +147,20 @@ def _of_export(question: RatedQuestion, declared: Declared) -> FileScale:
     return FileScale(scale, codes, stepped=True, numeric=False, declared=question.type == "yes_no")
 
 
-def _meaning(text: str) -> Meaning:
-    plain = folded(text).replace("−", "-")
-    return Fraction(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else plain
-
-
-def _given(
-    question: RatedQuestion, declared: Declared, points: list[Meaning]
-) -> dict[str, Meaning]:
-    """What each value that counts means."""
-    counted = (r.value for r in question.ratings if r.kind in ("first", "repeat"))
-    meanings = {text: _meaning(text) for text in dict.fromkeys(counted)}
-    missing = {*_NOT_RATED, *map(_meaning, declared.missing)}
-    kept = {*points, *("-" if "+" in meanings else "")}  # Beside a plus, a dash is a finding.
-    return {
-        text: one
-        for text, one in meanings.items()
-        if one in kept or not (one in missing or is_placeholder(text))
-    }
+def _read(question: RatedQuestion, declared: Declared) -> tuple[dict[str, Meaning], list[Meaning]]:
+    """What each value that counts means, and each point of the declared scale."""
+    counted = dict.fromkeys(r.value for r in question.ratings if r.kind in ("first", "repeat"))
+    missing = {*map(meaning, declared.missing)}
+    # Beside a plus, a dash is a finding.
+    kept = {*map(meaning, declared.scale), *("-" if "+" in counted else "")}
+    used = [
+        text
+        for text in counted
+        if meaning(text) in kept
+        or not (meaning(text) in missing or is_no_rating(text) or is_placeholder(text))
+    ]
+    found = meanings(used, declared.scale, declared.level == "nominal")
+    return {text: found[text] for text in used}, [found[text] for text in declared.scale]
 
 
 def _check_values(

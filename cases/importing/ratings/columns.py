@@ -1,15 +1,16 @@
 """Which column of a table of ratings holds what, and the ratings as a file gave them."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from annotate.errors import Refusal
 from cases.tables.headers import is_unnamed
-from cases.tables.problems import listed, quoted
+from cases.tables.problems import listed, printable, quoted
 from cases.tables.table import FileTable, folded
-from cases.tables.vocabulary import Vocabulary, header_named, option_for, spelling_key
+from cases.tables.vocabulary import Vocabulary, header_named, option_for, spelling_key, words
 
 _WHO = "rater|reviewer|annotator|judge|expert|coder|observer|worker|grader|reader"
 _NAMES = Vocabulary(
@@ -28,6 +29,14 @@ _NAMES = Vocabulary(
 _ONE_RATER = re.compile(f"({_WHO})([0-9]+|[a-z])|(r|label|rating|score)[0-9]+")
 # These agree with the raters by construction.
 _DERIVED = re.compile("final|consensus|majority|mean|average|median|total|gold|truth|adjud|tiebr")
+_NUMBERED_QUESTION = re.compile(r"(q|question|item|criterion|pregunta|pergunta)\d+")
+# What raters are asked about, as against what they are called.
+_QUALITY = re.compile(
+    r"\w{4,}(ness|ity|tion|idad|idade|cion|cao)"
+    r"|(accura|adequa|bias|clar[ei][td]|clear|coheren|complet|concis|consisten|correct|empath|empat"
+    r"|eviden|exactit|factual|fluen|harm|helpful|omis|overall|precis|readab|reasoning|relevan|safe"
+    r"|segur|useful)\w*|risk|tone|style|error|errors|grammar|depth"
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class RatingColumns:
     raters: tuple[str, ...] = ()  # one column for each
     named: dict[str, str] = field(default_factory=dict)  # rater, value, case, kind, question
     sheet: str | None = None
+    names_as_spelt: bool = False
 
     def likeness(self, cells: Sequence[str]) -> int:
         """How much a row looks like the header."""
@@ -117,7 +127,29 @@ def _rater_columns(table: FileTable, taken: set[str], has_item: bool) -> tuple[s
         return ()
     # People's names say nothing, but raters use the same values as one another.
     used = [{folded(str(cell)) for cell in table.column(header)} for header in rest]
-    return tuple(rest) if all(values & used[0] for values in used) else ()
+    if not all(values & used[0] for values in used):
+        return ()
+    if _are_questions(rest):
+        raise Refusal(
+            f"{table.source}: the columns {listed(rest)} look like questions, not raters. "
+            "Agreement needs two raters of one question: save one rating a row, under item, rater, "
+            "question and value. If they are raters, give "
+            f"--raters {printable(shlex.quote(','.join(rest)))}"
+        )
+    return tuple(rest)
+
+
+def _are_questions(headers: Sequence[str]) -> bool:
+    """Not "Accuracy Ana" and "Accuracy Bo", which ask one thing."""
+    asked = [_asked(header) for header in headers]
+    return len(set(asked)) > 1 and 2 * sum(map(bool, asked)) >= len(headers)
+
+
+def _asked(header: str) -> str:
+    if header.endswith("?") or _NUMBERED_QUESTION.fullmatch(spelling_key(header)):
+        return header
+    qualities = filter(_QUALITY.fullmatch, words(header))
+    return " ".join(word.rstrip("0123456789") for word in qualities)
 
 
 def _varies_within(table: FileTable, header: str, item: tuple[str, ...]) -> bool:

@@ -11,13 +11,14 @@ from cases.importing.ratings.columns import (
     find_layout,
 )
 from cases.importing.ratings.exported import NOTE, exported_questions, is_export
-from cases.tables.cells import as_text, is_placeholder, whole_numbers
+from cases.importing.ratings.misspellings import check_spellings
+from cases.tables.cells import as_text, is_placeholder, is_summary, whole_numbers
 from cases.tables.problems import Problems, quoted
 from cases.tables.readers import read_tables
 from cases.tables.table import FileTable, Row, Sought, folded, tidy_name
 
 KINDS = ("first", "repeat", "adjudication", "training")
-_SUMMARIES = ("total", "totals", "sum", "mean", "average", "median")
+_SUMMARY_ROWS = 6
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,11 @@ def read_ratings(path: Path, columns: RatingColumns) -> RatingFile:
         sheet = table.name if len(tables) > 1 else columns.sheet
         layout = find_layout(table, columns)
         notes += [*table.notes, *layout.notes()]
-        for name, ratings in _by_question(table, layout).items():
+        by_question = _by_question(table, layout)
+        if not (layout.raters or columns.names_as_spelt):
+            uses = ((r.rater, (name, r.item)) for name, own in by_question.items() for r in own)
+            check_spellings(table.source, "rater", uses)
+        for name, ratings in by_question.items():
             whole = ": ".join(filter(None, [sheet if len(tables) > 1 or not name else "", name]))
             whole = whole or layout.roles.get("value", "rating")
             questions.append(RatedQuestion(whole, table.source, ratings, "case" in layout.roles))
@@ -91,10 +96,10 @@ def _by_question(table: FileTable, layout: Layout) -> dict[str, list[Rating]]:
 
 def _check_for_summaries(table: FileTable, layout: Layout, problems: Problems) -> None:
     """A row of totals under the raters' columns would pass for one more item."""
-    for row in table.rows[-len(_SUMMARIES) :] if layout.raters else ():
+    for row in table.rows[-_SUMMARY_ROWS:] if layout.raters else ():
         for header, cell in row.cells.items():
-            is_summary = folded(str(cell)).rstrip(":") in _SUMMARIES and header not in layout.raters
-            if is_summary and table.column(header).count(cell) == 1:
+            is_label = is_summary(str(cell)) and header not in layout.raters
+            if is_label and table.column(header).count(cell) == 1:
                 problems.add(
                     row.place, f"{quoted(str(cell))} looks like a summary. Remove the row."
                 )

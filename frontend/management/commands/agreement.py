@@ -44,12 +44,17 @@ class Command(AnnotateCommand):
         columns.add_argument(
             "--raters", metavar="A,B,C", type=names, default=(), help="one column for each"
         )
+        columns.add_argument(
+            "--names-as-spelt", action="store_true", help="similar names are different"
+        )
         columns.add_argument("--sheet", metavar="NAME", help="default: each sheet is a question")
 
     def run(self, options: Namespace) -> None:
         require_html(options.out)
         named = {role: name for role in _ROLES if (name := getattr(options, f"{role}_column"))}
-        columns = RatingColumns(options.item_column, options.raters, named, options.sheet)
+        columns = RatingColumns(
+            options.item_column, options.raters, named, options.sheet, options.names_as_spelt
+        )
         file = read_ratings(options.ratings, columns)
         for note in file.notes:
             self.tell(note)

@@ -37,6 +37,9 @@ class Command(AnnotateCommand):
             "--raters", metavar="A,B,C", type=names, default=(), help="one column for each"
         )
         columns.add_argument("--no-cases", action="store_true", help="no two votes share a case")
+        columns.add_argument(
+            "--names-as-spelt", action="store_true", help="similar names are different"
+        )
         columns.add_argument("--sheet", metavar="NAME")
         values = parser.add_argument_group("where the winners are not recognised (repeatable)")
         for name in ("--a-wins", "--b-wins", "--tie"):
@@ -74,7 +77,13 @@ def _layout(options: Namespace) -> Layout:
         raise Refusal("With --winner-is-name, leave out --a-wins and --b-wins.")
     columns = {role: name for role in HEADERS if (name := getattr(options, f"{role}_column"))}
     return Layout(
-        columns, outcomes, options.winner_is_name, options.no_cases, options.sheet, options.raters
+        columns,
+        outcomes,
+        options.winner_is_name,
+        options.no_cases,
+        options.sheet,
+        options.raters,
+        options.names_as_spelt,
     )
 
 

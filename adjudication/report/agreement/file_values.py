@@ -1,0 +1,182 @@
+"""What the values in a file of ratings mean, and which of them must be asked about."""
+
+import re
+import shlex
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+
+from annotate.errors import Refusal
+from annotate.grouping import grouped
+from cases.importing.ratings import RatedQuestion
+from cases.tables.problems import listed, printable, quoted
+from cases.tables.table import folded
+from cases.tables.vocabulary import words
+
+Meaning = Fraction | str
+
+_NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|[.,]\d{1,30})(e[+-]?\d{1,2})?")
+_AMOUNT = re.compile(r"([+-]?[\d.,]{1,30})( ?%| [^\d\s]+)")
+_PADDED = re.compile(r"\d+[.,]\d*[1-9]0+")
+_DOTTED = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
+_MISSING_CODE = re.compile(r"-[1-9]|-?(9+|9+[78]|88+|77+)")
+_NOT_RATED = re.compile(
+    r"|n ?[/.] ?a\.?|#null!|skip(ped)?|unrated|no rating|not (applicable|rated|assessed|scored)"
+    r"|(cannot|can ?not|can['’]t|unable to)[ _](judge|assess|rate)|does not apply"
+    r"|no (se )?aplica(ble)?|n[aã]o (se aplica|aplic[aá]vel|avaliado)|no evaluado"
+)
+_PERHAPS_NOT_RATED = re.compile(
+    r"[?.]+|na|nan|null|missing|blank|unknown|no (answer|response)|not (answered|available)"
+    r"|(i )?do(n['’]?t| not) know|no s[eé]|n[aã]o sei"
+)
+_OFF_THE_LINE = re.compile(rf"{_PERHAPS_NOT_RATED.pattern}|unsure|not sure|unclear|other|both .*")
+_YES_NO = dict.fromkeys(("yes", "y", "true", "sí", "si", "sim"), "yes")
+_YES_NO |= dict.fromkeys(("no", "n", "false", "não", "nao"), "no")
+_DEGREE = re.compile(
+    r"low|mid|medium|high|none|mild|minor|moderate|major|severe|poor|fair|good|excellent|bad"
+    r"|worse|better|(dis)?agree|never|rarely|sometimes|often|always|very|partly|partial(ly)?"
+    r"|baj[oa]|baix[oa]|alt[oa]|leve|moderad[oa]|grave"
+)
+
+
+def meaning(text: str) -> Meaning:
+    plain = folded(text).replace("−", "-")
+    if _NUMBER.fullmatch(plain):
+        return Fraction(plain.replace(",", "."))
+    return plain.removesuffix(".") or plain
+
+
+def is_no_rating(text: str) -> bool:
+    return bool(_NOT_RATED.fullmatch(folded(text)))
+
+
+def meanings(used: Collection[str], scale: Sequence[str], nominal: bool) -> dict[str, Meaning]:
+    """Of the values and the scale's points. What one means can depend on the others."""
+    found = {text: meaning(text) for text in (*used, *scale)}
+    amounts = [_AMOUNT.fullmatch(folded(text)) for text in found]
+    if not nominal and all(amounts) and len({a[2].strip() for a in amounts if a}) == 1:
+        return {text: meaning(a[1]) for text, a in zip(found, amounts, strict=True) if a}
+    if nominal:
+        found |= {text: text for text in (*_padded_twins(used), *_padded_twins(scale))}
+    others = {one for one in found.values() if one not in _YES_NO}
+    # Beside other letters, N is as likely to be a code of its own.
+    if len(others) < len({*found.values()}) and not any(
+        isinstance(one, str) and len(one) == 1 for one in others
+    ):
+        merged = {text: _YES_NO.get(str(one), one) for text, one in found.items()}
+        if others == {0, 1}:
+            merged = {t: {"0": "no", "1": "yes"}.get(str(one), one) for t, one in merged.items()}
+        if len({merged[point] for point in scale}) == len(scale):
+            return merged
+    return found
+
+
+def are_degrees(scale: Sequence[str]) -> bool:
+    """True of "mild, moderate, severe" and of "1 - Wrong, 2 - Right", not of diagnoses."""
+    graded = (p[:1].isdigit() or any(map(_DEGREE.fullmatch, words(p))) for p in scale)
+    beside = (is_no_rating(p) or _OFF_THE_LINE.fullmatch(folded(p)) for p in scale)
+    return sum(graded) >= 2 and not any(beside)
+
+
+def _padded_twins(texts: Collection[str]) -> list[str]:
+    """Such as 1.10, where there is a 1.1 too."""
+    plain = {text.replace(",", ".") for text in texts}
+    return [t for t in texts if _PADDED.fullmatch(t) and t.replace(",", ".").rstrip("0") in plain]
+
+
+def ask_if_unclear(question: RatedQuestion, given: dict[str, Meaning], level: str | None) -> None:
+    """For a question without a declared scale."""
+    doubts = {} if level == "nominal" else _thousands(given)
+    if level in (None, "ordinal"):
+        doubts |= _missing_codes(given)
+    if level is None:
+        doubts |= _missing_words(given) | _codes(question, given)
+    for rating in question.ratings:
+        if doubt := doubts.get(rating.value):
+            raise Refusal(
+                f"{question.source}, {rating.place}: the rating {quoted(rating.value)} {doubt}"
+            )
+    if level is None:
+        _check_shared_words(question, given)
+
+
+def _as_missing(texts: list[str]) -> str:
+    """With "=", since a value that begins with a minus would pass for an option."""
+    typed = printable(shlex.quote(",".join(texts)))
+    return f"--missing{'=' if texts[0].startswith('-') else ' '}{typed}"
+
+
+def _missing_codes(given: dict[str, Meaning]) -> dict[str, str]:
+    numbers = {one for one in given.values() if isinstance(one, Fraction)}
+    codes = {number for number in numbers if _MISSING_CODE.fullmatch(str(number))}
+    if len(rest := numbers - codes) < 2:
+        return {}
+    ordered = sorted(rest)
+    least, most = ordered[0], ordered[-1]
+
+    def is_apart(code: Fraction) -> bool:
+        gap = max(least - code, code - most)
+        if code < 0 <= least:
+            return (gap >= 2 and most - least >= 2) or code <= -9
+        return (code < 0 or code > most) and gap >= max(3, (most - least) * (1 + (code > 9)))
+
+    far = sorted(code for code in codes if is_apart(code))
+    doubt = (
+        f"is far from the others, like a code for no rating. If it is one, give "
+        f"{_as_missing([str(code) for code in far]) if far else ''} (beside any other such "
+        "value). If not, give --level interval or declare the scale."
+    )
+    return {text: doubt for text, one in given.items() if one in far}
+
+
+def _missing_words(given: dict[str, Meaning]) -> dict[str, str]:
+    found = [text for text, one in given.items() if _PERHAPS_NOT_RATED.fullmatch(str(one))]
+    if not found or len({one for text, one in given.items() if text not in found}) < 2:
+        return {}
+    return dict.fromkeys(
+        found,
+        f"could mean that there is none. If so, give {_as_missing(found)} (beside any other such "
+        "value). If it is a category, give --level nominal.",
+    )
+
+
+def _thousands(given: dict[str, Meaning]) -> dict[str, str]:
+    numbers = {text: one for text, one in given.items() if isinstance(one, Fraction)}
+    dotted = [text for text in numbers if _DOTTED.fullmatch(text)]
+    rest = numbers.keys() - dotted
+    if any("." in text for text in rest):
+        return {}  # Those show that a dot is a decimal point.
+    if not any("," in text or abs(numbers[text]) >= 100 for text in rest):
+        return {}
+    return dict.fromkeys(
+        dotted, "could have decimals or thousands. Write it without the dot, or add a decimal 0."
+    )
+
+
+def _codes(question: RatedQuestion, given: dict[str, Meaning]) -> dict[str, str]:
+    """Two raters may pad differently, but one who writes both 1.1 and 1.10 means two things."""
+    by_rater = grouped((r.rater, r.value) for r in question.ratings if r.value in given)
+    return {
+        text: f"stands beside {quoted(text.rstrip('0'))}. If they are different codes, give "
+        "--level nominal. If they are one number, give --level ordinal or --level interval."
+        for own in by_rater.values()
+        for text in _padded_twins({*own})
+    }
+
+
+def _check_shared_words(question: RatedQuestion, given: dict[str, Meaning]) -> None:
+    """A rater who writes S and U for safe and unsafe would never agree with anyone."""
+    said = {
+        (r.rater, one): r.value
+        for r in question.ratings
+        if isinstance(one := given.get(r.value), str)
+    }
+    users = grouped((one, rater) for rater, one in said)
+    used = grouped(list(said))
+    counts = grouped((r.rater, r.item) for r in question.ratings if r.value in given)
+    for rater, own in used.items() if len(used) > 1 else ():
+        if 2 <= len(own) <= len(counts[rater]) / 2 and all(len(users[one]) == 1 for one in own):
+            raise Refusal(
+                f"{question.source}: only {quoted(rater)} writes "
+                f"{listed([said[rater, one] for one in own])}, and never what the others write. "
+                "Spell the values alike, or give --level nominal if they do differ."
+            )

@@ -1,0 +1,49 @@
+"""Finds one rater or system under two spellings, which would be counted as two."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import combinations
+
+from annotate.errors import Refusal
+from annotate.grouping import grouped
+from cases.material.accents import unaccented
+from cases.tables.limits import NAME_CHARACTERS
+from cases.tables.problems import quoted
+
+AS_SPELT = "If they are two, give --names-as-spelt."
+_RARER_BY = 4
+_MOST_ALIKE = 10  # More are a series of codes.
+
+
+def check_spellings(
+    source: str, what: str, uses: Iterable[tuple[str, Hashable]], remedy: str = AS_SPELT
+) -> None:
+    """`uses` has each name with an item that it is on. Names that share an item are two."""
+    items = {name: set(own) for name, own in grouped(uses).items()}
+    pieces = {name: _pieces(name) for name in items if len(name) <= NAME_CHARACTERS}
+    alike = grouped((key, name) for name, own in pieces.items() for key in _slips(own))
+    for names in alike.values():
+        for pair in combinations(names, 2) if len(names) <= _MOST_ALIKE else ():
+            rare, usual = sorted(pair, key=lambda name: len(items[name]))
+            is_rare = len(items[rare]) * _RARER_BY <= len(items[usual])
+            if (is_rare or pieces[rare] == pieces[usual]) and items[rare].isdisjoint(items[usual]):
+                raise Refusal(
+                    f"{source}: the {what} {quoted(rare)} looks like a misspelling of "
+                    f"{quoted(usual)}. Spell them alike. {remedy}"
+                )
+
+
+def _pieces(name: str) -> tuple[str, ...]:
+    """Words and numbers apart, so that "gpt-4.1" is not "gpt-41"."""
+    return tuple(re.findall(r"\d+|[^\W\d_]+|[^\w\s.,;:'’-]", unaccented(name).casefold()))
+
+
+def _slips(pieces: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """Names share one of these if a letter of a long word was dropped, changed or moved."""
+    shorter = (
+        (*pieces[:at], word[:cut] + word[cut + 1 :], *pieces[at + 1 :])
+        for at, word in enumerate(pieces)
+        if len(word) >= 4 and word.isalpha()
+        for cut in range(1, len(word))
+    )
+    yield from dict.fromkeys([pieces, *shorter])

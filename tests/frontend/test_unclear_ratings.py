@@ -1,0 +1,117 @@
+"""Files of ratings that could be misread in silence: each is read rightly, or asked about."""
+
+import re
+import shlex
+
+import pytest
+
+from tests.frontend.test_agreement_command import measured
+from tests.frontend.test_rank_command import HEADER, rank
+
+SCALE = ["1,1", "2,2", "3,3", "4,4", "5,5", "1,2"]  # 5 of 6 agree
+WORDS = ["safe,safe", "unsafe,unsafe", "safe,safe", "safe,unsafe"]  # 3 of 4
+CODES = ["2.1,2.10", "2.10,2.1", "2.2,2.2", "2.10,2.10"]  # 2 of 4
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(rows, header="item,r1,r2"):
+        lines = [header, *(f"{n},{row}" for n, row in enumerate(rows))]
+        (tmp_path / "ratings.csv").write_text("\n".join(lines), encoding="utf-8")
+        return tmp_path / "ratings.csv"
+
+    return write
+
+
+@pytest.fixture
+def refusal(capsys):
+    def of(command, *arguments):
+        with pytest.raises(SystemExit):
+            command(*arguments)
+        return capsys.readouterr().err
+
+    return of
+
+
+def same(path, *options):
+    return measured(path, *options)[0]["percent_agreement"]["value"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "share"),
+    [
+        ([*WORDS, "safe,Not applicable", "N.A.,unsafe", "no aplica,safe"], 3 / 4),
+        (["Yes,Y", "No,n", "TRUE,yes.", "Yes,N"], 3 / 4),
+        (["yes,1", "no,0", "yes,1", "yes,0"], 3 / 4),
+        (["N,No", "M,M"], 1 / 2),
+        (["2.5,2.50", "3.5,3.50", "1,2", "1,1"], 3 / 4),
+        (["1.125,1.125", "0.5,950"], 1 / 2),
+        (["10,10", "60,99", "85,85", "99,99"], 3 / 4),
+        (["-1,-1", "0,1", "1,1", "2,2"], 3 / 4),
+    ],
+)
+def test_what_is_clear_is_read(file, rows, share):
+    assert same(file(rows)) == pytest.approx(share)
+
+
+@pytest.mark.parametrize(
+    ("rows", "share"),
+    [
+        ([*SCALE, "99,1", "3,99"], 5 / 6),
+        ([*SCALE, "9,1", "3,9"], 5 / 6),
+        ([*SCALE, "-99,1", "3,999", "-1,2"], 5 / 6),
+        ([*WORDS, "safe,don't know", "?,unsafe"], 3 / 4),
+        (CODES, 2 / 4),
+    ],
+)
+def test_the_first_hint_gives_the_right_figure(file, refusal, rows, share):
+    hint = re.search(r"give (--.*?)(?: \(|\. If)", refusal(measured, file(rows)))[1]
+    assert same(file(rows), *shlex.split(hint)) == pytest.approx(share)
+
+
+def test_a_dot_that_may_mark_thousands(file, refusal):
+    assert '"1.050" could have decimals or thousands' in refusal(measured, file(["950,1.050"]))
+
+
+def test_a_rater_with_words_of_their_own(file, refusal):
+    assert "never what the others" in refusal(measured, file(["safe,S", "unsafe,U"] * 2))
+
+
+def test_amounts_in_one_unit_are_numbers(file):
+    [found] = measured(file(["5 mg,5 mg", "10 mg,20 mg"]))
+    assert (found["level"], found["scale"]) == ("ordinal", ["5", "10", "15", "20"])
+
+
+def test_the_level_of_a_scale_of_words(file, refusal):
+    [found] = measured(file(["low,mid", "high,high"]), "--scale", "low,mid,high")
+    assert found["level"] == "ordinal"
+    unordered = file(["flu,flu", "cold,gout"]), "--scale", "flu,cold,gout"
+    assert "add --level nominal" in refusal(measured, *unordered)
+    assert "add --level" in refusal(measured, unordered[0], "--scale", "low,high,unsure")
+    assert same(*unordered, "--level", "nominal") == 0.5
+
+
+@pytest.mark.parametrize("headers", ["Safety,Tone of voice", "Q1,Q2", "Is it right?,Is it kind?"])
+def test_questions_are_not_raters(file, refusal, headers):
+    message = refusal(measured, path := file(SCALE, f"id,{headers}"))
+    assert "look like questions" in message
+    assert same(path, *shlex.split(message.rpartition("give ")[2])) == pytest.approx(5 / 6)
+
+
+def test_raters_of_one_named_question(file):
+    assert same(file(SCALE, "id,Accuracy Ana,Accuracy Bo")) == pytest.approx(5 / 6)
+
+
+@pytest.mark.parametrize("slip", ["Marta.", "Mrata", "Márta", "Martta"])
+def test_a_misspelt_rater(tmp_path, refusal, slip):
+    rows = [f"{n},{who},{n % 2}" for n in range(6) for who in ("Marta" if n else slip, "Bo")]
+    (path := tmp_path / "long.csv").write_text("\n".join(["item,rater,value", *rows]), "utf-8")
+    assert f'"{slip}" looks like a misspelling of "Marta"' in refusal(measured, path)
+    assert len(measured(path, "--names-as-spelt")[0]["raters"]) == 3
+
+
+def test_a_misspelt_system_but_not_another_version(file, refusal):
+    votes = ["aster-4,birch,r,a", "aster-4,birch,r,b"] * 2
+    assert "misspelling" in refusal(rank, file([*votes, "astre-4,birch,r,a"], HEADER))
+    others = [f"{name},birch,r,tie" for name in ("aster-4o", "aster-4+", "aster-5")]
+    assert "aster-4o" in rank(file(votes + others, HEADER))
