@@ -67,6 +67,7 @@ def test_llmfaos_alpha(shared):
     "text",
     [
         LONG,
+        LONG.replace("1,A", "１,A"),
         "Our study\n\n" + LONG.replace(",", ";").replace(";2\n", ";2,0\n"),
         LONG.replace("0,A", "0.0,a") + "9,A,NA\n9,B,cannot judge\n",
         "item,Reviewer 1,Reviewer 2\n" + ROWS,

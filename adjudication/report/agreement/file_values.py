@@ -110,14 +110,15 @@ def _missing_codes(given: dict[str, Meaning]) -> dict[str, str]:
     codes = {number for number in numbers if _MISSING_CODE.fullmatch(str(number))}
     if len(rest := numbers - codes) < 2:
         return {}
-    ordered = sorted(rest)
-    least, most = ordered[0], ordered[-1]
+    least, most = min(rest), max(rest)
 
     def is_apart(code: Fraction) -> bool:
         gap = max(least - code, code - most)
         if code < 0 <= least:
             return (gap >= 2 and most - least >= 2) or code <= -9
-        return (code < 0 or code > most) and gap >= max(3, (most - least) * (1 + (code > 9)))
+        return (code < 0 or code > most) and gap >= max(
+            Fraction(3), (most - least) * (1 + (code > 9))
+        )
 
     far = sorted(code for code in codes if is_apart(code))
     doubt = (

@@ -1,3 +1,4 @@
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,6 +62,8 @@ class Names:
         if not text:
             raise Refusal(f"the cell under {quoted(self._header)} is empty. Fill it in.")
         text = self._whole.get(text, text)
+        if text.isdecimal():  # in digits of either width
+            return self._first.setdefault(unicodedata.normalize("NFKC", text), text)
         return self._first.setdefault(text.casefold(), text) if self._any_case else text
 
 
