@@ -22,7 +22,7 @@ test-sqlite: $(INSTALLED)
 
 # The tests that use the database, once more.
 test-postgresql: $(INSTALLED)
-	$(TESTING) $(BIN)/python -m tests.support.on_postgresql $(SHARED_OUT) $(ARGS)
+	$(TESTING) $(BIN)/python -m tests.support.on_postgresql $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""Finds the tests that send PostgreSQL no statement which the others do not.
+"""Finds the tests that send PostgreSQL little or nothing which the others do not.
 
     python -m tests.support.sql_cover
 
@@ -18,9 +18,11 @@ from tempfile import TemporaryDirectory
 import psycopg
 import pytest
 
-from tests.support.tiers import ABOUT_THE_DATABASE, NO_NEW_SQL
+from tests.support.tiers import LITTLE_NEW_SQL
 
-_WORTH_SPARING = 0.25  # seconds
+_WORTH_SPARING = 0.05  # seconds
+_NEW_A_SECOND = 3  # statements that a test must add, to be worth its time
+_ALWAYS = re.compile("test_prepared|test_trail|test_erasure|test_everything_comes_back")
 _VARYING = (  # values, and how many there are
     (r"%s|\$\d+|\b\d+\b|_django_curs_\w+", "?"),
     (r"\?(::\w+)?(, \?(::\w+)?)+", "?"),
@@ -56,13 +58,14 @@ def pytest_runtest_protocol(item):
 
 
 def spared(runs):
-    """The dearest first, as long as each statement is left with a test."""
+    """The dearest first."""
     senders = Counter(shape for _, _, shapes in runs for shape in shapes)
     for test, seconds, shapes in sorted(runs, key=lambda run: -run[1]):
-        is_needed = ABOUT_THE_DATABASE.search(test) or any(senders[each] < 2 for each in shapes)
+        new = sum(senders[each] < 2 for each in shapes)
+        is_needed = _ALWAYS.search(test) or new > _NEW_A_SECOND * seconds
         if seconds > _WORTH_SPARING and not is_needed:
             senders.subtract(shapes)
-            yield test.partition("[")[0]
+            yield test
 
 
 if __name__ == "__main__":
@@ -71,4 +74,4 @@ if __name__ == "__main__":
         command = [sys.executable, "-m", "tests.support.on_postgresql", "-p", __spec__.name]
         subprocess.run([*command, *sys.argv[1:]], env=os.environ | {"SQL_COVER": log}, check=True)
         runs = [json.loads(line) for line in log.read_text().splitlines()]
-    NO_NEW_SQL.write_text("".join(f"{test}\n" for test in sorted(spared(runs))))
+    LITTLE_NEW_SQL.write_text("".join(f"{test}\n" for test in sorted(spared(runs))))

@@ -9,6 +9,8 @@ IN_FULL_ONLY = (
     "test_start_on_the_200_real_cases",
     "test_a_planted_ranking_is_recovered_from_200_real_cases",
     "test_in_a_browser.py::test_a_rubric_study",
+    r"can_be_finished\[a backup(-|, through)",
+    "test_everything_starts_at_once_on_an_empty_database_and_becomes_healthy",
     r"test_blinding_holds\[(?!health-answers/clinician-written)",
 )
 # These are long, and repeat the queries of shorter tests that do run on PostgreSQL too.
@@ -23,10 +25,10 @@ ON_SQLITE_ALONE = (
     "test_agreement_is_judged_from_thirty_cases_on",
     "test_demo.py",
 )
-# So do these, as sql_cover.py found.
-NO_NEW_SQL = Path(__file__).with_name("no_new_sql.txt")
+# So, or nearly so, do these, as sql_cover.py found.
+LITTLE_NEW_SQL = Path(__file__).with_name("little_new_sql.txt")
 # Their cases do differ in their SQL, or in what the database makes of it.
-ABOUT_THE_DATABASE = re.compile("test_prepared|test_trail|test_backup|test_erasure|test_promises")
+_ABOUT_THE_DATABASE = re.compile("test_prepared|test_trail|test_backup|test_erasure|test_promises")
 
 
 def in_the_usual_run(items, on_postgresql):
@@ -35,10 +37,11 @@ def in_the_usual_run(items, on_postgresql):
     if not on_postgresql:
         return kept
     # A test's cases differ in their values, and seldom in their SQL, so the first stands for all.
-    first, spared = {}, () if "SQL_COVER" in os.environ else set(NO_NEW_SQL.read_text().split())
+    first, spared = (
+        {},
+        () if "SQL_COVER" in os.environ else set(LITTLE_NEW_SQL.read_text().splitlines()),
+    )
     for item in kept:
-        if item.nodeid.partition("[")[0] in spared:
-            continue
-        name = item.name if ABOUT_THE_DATABASE.search(item.nodeid) else item.originalname
+        name = item.name if _ABOUT_THE_DATABASE.search(item.nodeid) else item.originalname
         first.setdefault((item.path, name), item)
-    return list(first.values())
+    return [item for item in first.values() if item.nodeid not in spared]

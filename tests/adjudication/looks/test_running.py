@@ -371,8 +371,10 @@ def test_an_item_that_only_one_could_rate_is_no_evidence_for_the_floor():
     study = aimed_study(10, NAMES[:2], "rubric", analysis={"harm_tolerance": 0.5})
     lonely = Item.objects.order_by("case__number")[0]
     for _ in range(2):
-        skip(lonely.assignments.live().get(slot=1), "faulty")
-    take_turns(study, rating({BEST: 5, SECOND: 1}))
+        skip(lonely.assignments.live().get(slot=1), "recognised")
+    for _ in range(2):
+        take_turns(study, rating({BEST: 5, SECOND: 1}))
+        sweep("reviews")  # It finds that nobody is left.
     close(study)
     floors = take_snapshot(study, None).design.looks[-1].look.floors
     planned = report_of(study).decision.design.floor_cases
