@@ -33,6 +33,7 @@ def test_the_severe_findings_are_the_planted_mistakes_with_their_passages(study)
     report = compute_report(take_snapshot(study, None))
     findings = {finding.case: finding for finding in report.safety.questions[0].findings}
     assert sorted(findings) == PLANTED
+    assert not report.decision.ratings_changed
     assert {finding.system for finding in findings.values()} == {"Cedar"}
     assert findings["demo-21"].passages[0].quote == "Both can be taken"
 

@@ -65,6 +65,7 @@ class Decision:
     looks: tuple[ReportedLook, ...] = ()
     # The cases of the first look that later corrections or exclusions would change.
     would_differ_at: int | None = None
+    ratings_changed: bool = False  # since a look, so that its leads are no longer today's
     later_cases_reversed: int = 0  # rated after the stop, if together they point the other way
 
 
@@ -91,11 +92,9 @@ def describe_decision(snapshot: Snapshot) -> Decision | None:
     cases = [case_of.get(group, group) for group in design.groups]
     before = [range(len(names)), *(look.remaining for look in looks)]
     failed = {names[each.system] for each in last.floors if each.verdict == "fail"}
-    differing = (
-        look.cases
-        for steps, look in enumerate(looks)
-        if _gist(look) != _gist(look_after(snapshot, steps, scores))
-    )
+    today = [look_after(snapshot, steps, scores) for steps in range(len(looks))]
+    both = list(zip(looks, today, strict=True))
+    differing = (then.cases for then, now in both if _gist(then) != _gist(now))
     return replace(
         decision,
         outcome="unfinished" if last.outcome == "go_on" else last.outcome,
@@ -113,8 +112,13 @@ def describe_decision(snapshot: Snapshot) -> Decision | None:
             for look, were_in in zip(looks, before, strict=False)
         ),
         would_differ_at=next(differing, None),
+        ratings_changed=any(_leads(then) != _leads(now) for then, now in both),
         later_cases_reversed=_reversed_later(design, last, scores),
     )
+
+
+def _leads(look: Look) -> object:
+    return [(pair.cases, round(pair.difference, 9)) for pair in look.pairs]
 
 
 def _gist(look: Look) -> object:

@@ -191,6 +191,12 @@ def decision_cautions(report: Report) -> Blocks:
             f"Reviews were excluded, annulled, corrected or flagged after the one at {cases:,} "
             "cases. A look is frozen with its ratings, so it stands.",
         )
+    elif decision.ratings_changed:
+        yield warning(
+            strong("Reviews were excluded, annulled or corrected after a look."),
+            "The decision and its leads are as the look had them. It would decide alike today. "
+            "The other figures are of the reviews that count now.",
+        )
     if cases := decision.later_cases_reversed:
         yield warning(
             strong("Reviews that came after the stop point the other way."),

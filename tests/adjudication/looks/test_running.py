@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from adjudication.disputes.completion import complete_review
 from adjudication.disputes.exclusions import exclude_reviewer
+from adjudication.disputes.rulings import void
 from adjudication.document.text import plain
 from adjudication.evidence.package import Differs
 from adjudication.evidence.verifying import verify
@@ -365,6 +366,16 @@ def test_no_look_waits_for_reviews_which_nobody_is_left_to_give():
     sweep("adjudication.tasks.sweep")
     assert study.looks.count() == 1
     assert (progress_of(study).blockers, progress_of(study).items_stranded) == ([], 3)
+
+
+def test_an_item_that_is_annulled_after_the_look_is_said_to_be_still_in_its_lead():
+    study = aimed_study(20, NAMES[:2])
+    take_turns(study, CLEAR)
+    void(study, Item.objects.first(), Item.Voided.ANNULLED)
+    close(study)
+    report = report_of(study)
+    assert (report.decision.pairs[0].cases, report.decision.would_differ_at) == (20, None)
+    assert "annulled or corrected after a look" in as_page(report).partition("</section>")[0]
 
 
 def test_an_item_that_only_one_could_rate_is_no_evidence_for_the_floor():
