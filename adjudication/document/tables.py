@@ -1,7 +1,8 @@
 """A table is made a column at a time: of texts, of numbers, or a plot."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from adjudication.document.text import Nothing, Text, tally
 
@@ -75,6 +76,11 @@ def table(
     name: str, *columns: Column | Plot | Nothing, caption: Text = "", style: str = ""
 ) -> Table:
     return Table(tuple(column for column in columns if column), caption, name, style)
+
+
+def naming(columns: Sequence[Column]) -> list[Column]:
+    """Those whose words tell the rows apart: the first two, unless figures come sooner."""
+    return list(takewhile(lambda column: not column.numeric, columns[:2]))
 
 
 def as_cell(content: Text | Cell) -> Cell:

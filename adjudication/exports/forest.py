@@ -1,9 +1,8 @@
 """Draws a table's plot whole, with its rows' names and figures."""
 
 from dataclasses import dataclass
-from itertools import takewhile
 
-from adjudication.document.tables import Column, Plot, Table
+from adjudication.document.tables import Column, Plot, Table, naming
 from adjudication.document.text import Styled, Text, plain
 from adjudication.exports.markup import NOT_IN_XML, Markup, element
 
@@ -27,7 +26,7 @@ def forest(drawn: Forest, width: int) -> tuple[Markup, int]:
     plot = drawn.table.columns[drawn.place]
     assert isinstance(plot, Plot)
     *before, figures = (c for c in drawn.table.columns[: drawn.place] if isinstance(c, Column))
-    naming = list(takewhile(lambda column: not column.numeric, before[:2]))
+    names = naming(before)
     (low, _), *_, (high, _) = plot.ticks
     bottom = _TOP + _ROW * len(plot.points)
 
@@ -42,7 +41,7 @@ def forest(drawn: Forest, width: int) -> tuple[Markup, int]:
         )
     for row, point in enumerate(plot.points):
         top, figure = _TOP + _ROW * row, _gist(figures.cells[row].text)
-        name, room = ", ".join(_gist(c.cells[row].text) for c in naming), _LETTERS - len(figure)
+        name, room = ", ".join(_gist(c.cells[row].text) for c in names), _LETTERS - len(figure)
         if len(name) > 2 * (half := max(room, 20) // 2):  # Models' names often differ at the end.
             name = f"{name[:half]}…{name[1 - half :]}"
         shapes.append(element("text", name, x=1, y=top + 14, font_weight="bold"))

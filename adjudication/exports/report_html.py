@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from adjudication.document import blocks as b
-from adjudication.document.tables import Cell, Column, Plot, Table
+from adjudication.document.tables import Cell, Column, Plot, Table, naming
 from adjudication.document.text import Look, Styled, Text, plain
 from adjudication.document.tidying import tidied
 from adjudication.exports import pictures
@@ -179,7 +178,7 @@ class _Page:
         if self.links is None:
             return self
         columns = [column for column in table.columns[: place + 1] if isinstance(column, Column)]
-        names = takewhile(lambda column: not column.numeric, columns[:2])
+        names = naming(columns)
         return self.within(*(column.cells[row].text for column in names), columns[-1].heading)
 
     def bar(self, table: Table, place: int, row: int, drawing: Markup) -> Markup:

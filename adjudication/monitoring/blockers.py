@@ -12,7 +12,7 @@ from reviews.batches.preview import gaps_in
 from reviews.batches.stock import Stock
 from reviews.models import Assignment, Guess, Plan
 from reviews.objections.routing import (
-    count_unhearable,
+    can_be_heard,
     pending_objections,
     roster_for,
     rulers,
@@ -91,8 +91,8 @@ def _objections(study: Study) -> list[Blocker]:
     if not (objections := list(pending_objections(study))):
         return []
     roster = roster_for(study, objections)
-    unheard = sum(not any(map(roster.is_active, rulers(roster, each))) for each in objections)
-    unheard -= count_unhearable(study)
+    hearable = (each for each in objections if can_be_heard(roster, each))
+    unheard = sum(not any(map(roster.is_active, rulers(roster, each))) for each in hearable)
     count = counted(unheard, "objection")
     what = f"{count} cannot be ruled on: whoever could is away."
     return (

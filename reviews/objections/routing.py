@@ -79,19 +79,21 @@ def rulers(roster: Roster, objection: Objection) -> set[int]:
 
 
 def _colleagues(roster: Roster, objection: Objection) -> set[int]:
-    present = {
-        m for m, p in roster.profiles.items() if not (p.has_left or p.member.rates_unblinded)
-    }
     item = objection.assignment.item
     barred = roster.barred(item, THIRD_SLOT) if item else set()
-    return present - barred - {objection.assignment.reviewer_id}
+    return roster.staying - barred - {objection.assignment.reviewer_id}
+
+
+def can_be_heard(roster: Roster, objection: Objection) -> bool:
+    """Whether anyone else on the panel may see what it is about."""
+    return bool(_colleagues(roster, objection))
 
 
 def count_unhearable(study: Study) -> int:
-    """Pending objections to what nobody else on the panel may see."""
-    objections = list(pending_objections(study))
-    roster = roster_for(study, objections) if objections else None
-    return sum(not _colleagues(roster, each) for each in objections) if roster else 0
+    if not (objections := list(pending_objections(study))):
+        return 0
+    roster = roster_for(study, objections)
+    return sum(not can_be_heard(roster, each) for each in objections)
 
 
 def has_own_work_on(member: Member, objection: Objection) -> bool:

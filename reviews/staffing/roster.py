@@ -141,12 +141,11 @@ class Roster:
 
     def is_spent(self, item: Item, slot: int) -> bool:
         """The panel is large enough for the item, but all of it has had it or handed it back."""
-        facts, present = self._facts[item.case_id], self.profiles.items()
-        staying = {m for m, p in present if not (p.has_left or p.member.rates_unblinded)}
+        facts = self._facts[item.case_id]
         unfit = {*self.matcher.barred_from_case(facts.needs)}
         for answer in item.answer_ids:
             unfit |= self.matcher.barred_from_system(facts.systems[answer])
-        fit = staying - unfit
+        fit = self.staying - unfit
         experts = {member for member in fit if self.profiles[member].member.adjudicates}
         needs_expert = self.protocol.disputable
         if len(fit) < item.reviews + needs_expert or (needs_expert and not experts):
@@ -169,6 +168,12 @@ class Roster:
         self.backlogs[assignment.reviewer_id] += change
         if assignment.slot != THIRD_SLOT:
             self.loads[assignment.reviewer_id] += change
+
+    @cached_property
+    def staying(self) -> set[int]:
+        """The blind panel, with those who are paused."""
+        panel = self.profiles.items()
+        return {m for m, p in panel if not (p.has_left or p.member.rates_unblinded)}
 
     @cached_property
     def loads(self) -> Counter[int]:
