@@ -9,7 +9,7 @@ from cases.material.answer_file import Columns
 from cases.tables import headers, vocabulary
 from cases.tables.headers import Role
 from cases.tables.problems import Unclear, listed, quoted
-from cases.tables.table import FileTable, folded
+from cases.tables.table import FileTable, as_written, folded
 
 CHOOSABLE: tuple[Role, ...] = ("case", "question", "system", "answer", "run", "author", "group")
 LISTS = ("systems", "fields", "shown", "ignored")
@@ -19,7 +19,7 @@ def choices_for(table: FileTable, columns: Columns) -> Columns:
     """Those that concern this table, in its own spelling."""
     found: dict[str, Any] = {role: _find(table, getattr(columns, role)) for role in CHOOSABLE}
     for kind in LISTS:
-        found[kind] = tuple(filter(None, (_find(table, name) for name in getattr(columns, kind))))
+        found[kind] = tuple(h for name in getattr(columns, kind) for h in _find_all(table, name))
     return replace(columns, **found)
 
 
@@ -32,15 +32,28 @@ def check_choices(tables: Sequence[FileTable], columns: Columns) -> list[Refusal
     named += [(kind, name) for kind in LISTS for name in getattr(columns, kind)]
     source = tables[0].source + " and the other tables" * (len(tables) > 1)
     every = list(dict.fromkeys(header for table in tables for header in table.headers))
-    return [
+    twins: list[Refusal] = [
+        Unclear(f"{table.source}: {listed(found)} have the same name. Choose one.", role)
+        for role, name in chosen_roles(columns).items()
+        for table in tables
+        if len(found := _find_all(table, name)) > 1
+    ]
+    return twins + [
         Unclear(
             f"{source}: {quoted(name)} was chosen, but there is no such column. "
             f"The columns are {listed(every)}.",
             kind,
         )
         for kind, name in named
-        if not any(_find(table, name) for table in tables)
+        if not any(_find_all(table, name) for table in tables)
     ]
+
+
+def _find_all(table: FileTable, name: str) -> list[str]:
+    """Several, if the file gives that name to more than one column."""
+    if found := _find(table, name):
+        return [found]
+    return [header for header in table.headers if folded(as_written(header)) == folded(name)]
 
 
 def _find(table: FileTable, name: str | None) -> str | None:

@@ -15,6 +15,7 @@ from cases.tables import cells, headers, limits
 from cases.tables.headers import Role
 from cases.tables.problems import Unclear, listed, quoted
 from cases.tables.table import FileTable, folded
+from cases.tables.vocabulary import check_distinct
 
 _LIKELY = (Holds.ANSWERS, Holds.PROBABLY_ANSWERS)
 _IN_ANY_LAYOUT = [role for role in MEANINGS if role not in ("system", "answer", "author")]
@@ -63,6 +64,8 @@ def map_columns(table: FileTable, choices: Columns, company: Company) -> Layout:
     layout = _with_lineage(table, layout, choices)
     used = {*layout.roles.values(), *layout.systems, *layout.fields, *layout.measures}
     used.add(layout.patient)
+    read = [header for header in layout.fields if headers.known_field(header)]
+    check_distinct(table, [*layout.systems, *read])
     return replace(
         layout,
         ignored=tuple(header for header in table.headers if header not in used),

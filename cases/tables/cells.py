@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from annotate.errors import Refusal
 from cases.tables import limits
-from cases.tables.table import Cell, tidy_name
+from cases.tables.table import Cell, Misquoted, is_error, tidy_name
 
 # What R, pandas, databases and people put for "nothing". Case matters: "Na" is sodium.
 _PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N", "-", "–", "—"}
@@ -34,6 +34,13 @@ def as_text(cell: Cell, what: str, limit: int = limits.TEXT_CHARACTERS) -> str:
     if not isinstance(cell, str):
         kind = "a list" if isinstance(cell, list) else "an object"
         raise Refusal(f"the {what} is {kind}, not text.")
+    if isinstance(cell, Misquoted):
+        raise Refusal(
+            f"in the {what}, a double quote is not closed, or text follows the closing one. "
+            'Inside a quoted cell, write each quote twice ("").'
+        )
+    if is_error(cell):
+        raise Refusal(f"the {what} is {cell}, a spreadsheet's error. Mend the cell, or empty it.")
     if len(cell) > limit:
         raise Refusal(f"the {what} has {len(cell):,} characters; the limit is {limit:,}.")
     if character := unstorable(cell):
@@ -42,11 +49,16 @@ def as_text(cell: Cell, what: str, limit: int = limits.TEXT_CHARACTERS) -> str:
 
 
 def as_name(cell: Cell, what: str) -> str:
-    return as_text(tidy_name(cell) if isinstance(cell, str) else cell, what, limits.NAME_CHARACTERS)
+    return as_text(tidy_name(cell) if type(cell) is str else cell, what, limits.NAME_CHARACTERS)
 
 
 def as_field(cell: Cell, what: str) -> str:
-    return as_text(cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False), what)
+    """Any other column becomes a field unasked, so a fault in one must not refuse the file."""
+    if is_error(cell):
+        return ""
+    return as_text(
+        str(cell) if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False), what
+    )
 
 
 def as_names(cell: Cell, what: str) -> tuple[str, ...]:

@@ -16,6 +16,15 @@ Cell = str | list[Any] | dict[str, Any]
 _LINE_BREAK = re.compile(r"\r\r\n|\r\n?")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _UNINDENTED_LINE = re.compile(r"^\S", re.MULTILINE)
+_ERROR = re.compile(
+    r"#[¡¿]?(?:REF|DIV/0|VALUE|NAME|N[UÚ]M|NULL|SPILL|CALC|ERROR|VALORE?|VALEUR|NOM(?:BRE|E)?|NULO"
+    r"|BEZUG|WERT|ZAHL|RIF)[!?]|Err:5\d\d"
+)
+_TWIN = re.compile(r" \(column [A-Z]+\)$")
+
+
+class Misquoted(str):
+    """A cell with a stray quote. It refuses the file only if its column is used."""
 
 
 class Row(NamedTuple):
@@ -39,8 +48,23 @@ class FileTable:
         return replace(self, notes=(f"Read as {format_name}.", *notes, *self.notes))
 
     def column(self, header: str) -> list[Cell]:
-        """The column's cells that are not empty."""
-        return [row.cells[header] for row in self.rows if header in row.cells]
+        """The column's cells that are not empty, less a spreadsheet's errors."""
+        cells = (row.cells[header] for row in self.rows if header in row.cells)
+        return [cell for cell in cells if not is_error(cell)]
+
+
+def is_error(cell: Cell) -> bool:
+    """True of what a formula that failed shows, such as "#REF!" or "#¡VALOR!"."""
+    return isinstance(cell, str) and bool(_ERROR.fullmatch(cell))
+
+
+def twin_header(name: str, letters: str) -> str:
+    """For each of several columns with one name."""
+    return f"{name} (column {letters})"
+
+
+def as_written(header: str) -> str:
+    return _TWIN.sub("", header)
 
 
 def tidy_text(text: str) -> str:

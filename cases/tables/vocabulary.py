@@ -8,7 +8,7 @@ from annotate.errors import Refusal
 from cases.material.accents import unaccented
 from cases.tables.limits import NAME_CHARACTERS
 from cases.tables.problems import listed, quoted
-from cases.tables.table import FileTable, folded
+from cases.tables.table import FileTable, as_written, folded
 
 R = TypeVar("R", bound=str)
 
@@ -17,7 +17,7 @@ LINKING_WORDS = {"of", "the", "de", "del", "do", "da", "la"}
 
 def words(header: str) -> list[str]:
     """Lower-case words without accents: "referenceAnswer" and "Reference answer" are alike."""
-    plain = unaccented(header[: 2 * NAME_CHARACTERS])
+    plain = unaccented(as_written(header)[: 2 * NAME_CHARACTERS])
     return re.findall(r"[^\W_]+|^#$", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
 
 
@@ -73,10 +73,22 @@ def option_for(role: str) -> str:
     return f"--{role.replace('_', '-')}-column"
 
 
+def check_distinct(table: FileTable, used: Iterable[str]) -> None:
+    """Columns may share a name, unless more than one of them would be used."""
+    first: dict[str, str] = {}
+    for header in used:
+        if (twin := first.setdefault(folded(as_written(header)), header)) != header:
+            raise Refusal(
+                f"{table.source}: the columns {listed([twin, header])} have the same name. "
+                "Rename one, or choose between them."
+            )
+
+
 def header_named(table: FileTable, name: str, option: str) -> str:
     for header in table.headers:
         if folded(header) == folded(name):
             return header
+    check_distinct(table, [h for h in table.headers if folded(as_written(h)) == folded(name)])
     raise Refusal(
         f"{table.source}: {option} names {quoted(name)}, but there is no such column. "
         f"The columns are {listed(table.headers)}."

@@ -1,12 +1,13 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import Path
 
 from cases.tables import limits
 from cases.tables.problems import Problems
 from cases.tables.readers.grid import HEADER_WITHIN, GridRow, filled_rows, find_table, header_fit
+from cases.tables.readers.quoting import split_rows
 from cases.tables.readers.text import lines, read_lines
 from cases.tables.table import FileTable, Sought
 
@@ -29,7 +30,7 @@ def read_delimited(path: Path, sought: Sought) -> FileTable:
         separator = max(_SEPARATORS, key=lambda one: _best_header(start[:_SAMPLE], one, sought))
     text = chain(lines(start), rest)
     problems = Problems(path.name)
-    rows = filled_rows(_rows(text, separator, 1 if declared else 0, problems))
+    rows = filled_rows(_rows(text, separator, 1 if declared else 0))
     return find_table(path.name, rows, sought, problems, notes)
 
 
@@ -40,22 +41,9 @@ def _best_header(sample: str, separator: str, sought: Sought) -> tuple[int, int]
     return max(fits) if max(fits)[0] else fits[0]
 
 
-def _rows(
-    text: Iterator[str], separator: str, hidden_lines: int, problems: Problems
-) -> Iterator[GridRow]:
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-    for number in count(1):
+def _rows(text: Iterator[str], separator: str, hidden_lines: int) -> Iterator[GridRow]:
+    line = 1 + hidden_lines
+    for number, (cells, height) in enumerate(split_rows(text, separator), 1):
         # A spreadsheet counts rows and a text editor counts lines; an answer can span many.
-        line = reader.line_num + 1 + hidden_lines
-        place = f"row {number}" if line == number else f"row {number} (line {line})"
-        try:
-            yield GridRow(place, next(reader))
-        except StopIteration:
-            return
-        except csv.Error:
-            problems.add(
-                place,
-                "a double quote is not closed, or text follows the closing one. Inside a quoted "
-                'cell, write each quote twice (""). The rest of the file cannot be read.',
-            )
-            return
+        yield GridRow(f"row {number}" if line == number else f"row {number} (line {line})", cells)
+        line += height

@@ -1,13 +1,25 @@
 """Finds the table in a grid of cells, for CSV files and worksheets alike."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.tables.headers import unnamed
-from cases.tables.problems import Problems, Unclear, quoted
-from cases.tables.table import Cell, FileTable, Row, Sought, folded, tidy_name, tidy_text
+from cases.tables.problems import Problems, Unclear
+from cases.tables.table import (
+    Cell,
+    FileTable,
+    Misquoted,
+    Row,
+    Sought,
+    folded,
+    is_error,
+    tidy_name,
+    tidy_text,
+    twin_header,
+)
 
 HEADER_WITHIN = 50  # rows that are not empty
 
@@ -23,7 +35,10 @@ def header_fit(cells: Sequence[str], sought: Sought) -> tuple[int, int]:
 
 
 def filled_rows(rows: Iterable[GridRow]) -> list[GridRow]:
-    tidied = (GridRow(place, [tidy_text(cell) for cell in cells]) for place, cells in rows)
+    tidied = (
+        GridRow(place, [c if type(c) is Misquoted else tidy_text(c) for c in cells])
+        for place, cells in rows
+    )
     return [row for row in tidied if any(row.cells)]
 
 
@@ -38,13 +53,13 @@ def find_table(
     header = rows[start]
     names = [tidy_name(cell) for cell in header.cells]
     body = [row for row in rows[start + 1 :] if not _repeats(names, row.cells)]
-    _check_distinct(header.place, names, problems)
     _check_widths(names, body, problems)
     problems.refuse_if_any()
 
-    headers = [name or unnamed(_column_letters(index)) for index, name in enumerate(names)]
+    headers = _headers(names)
     table_rows = [Row(row.place, _by_header(headers, row.cells)) for row in body]
-    used = {*names, *(header for row in table_rows for header in row.cells)}
+    used = {header for row in table_rows for header in row.cells}
+    used |= {header for header, name in zip(headers, names, strict=True) if name}
     return FileTable(source, tuple(h for h in headers if h in used), table_rows, notes)
 
 
@@ -69,12 +84,15 @@ def _by_header(headers: list[str], cells: list[str]) -> dict[str, Cell]:
     return {header: cell for header, cell in zip(headers, cells, strict=False) if cell}
 
 
-def _check_distinct(place: str, names: list[str], problems: Problems) -> None:
-    first: dict[str, int] = {}
-    for index, name in enumerate(names):
-        if name and (earlier := first.setdefault(folded(name), index)) != index:
-            both = f"{_column_letters(earlier)} and {_column_letters(index)}"
-            problems.add(place, f"columns {both} are both called {quoted(name)}. Rename one.")
+def _headers(names: list[str]) -> list[str]:
+    uses = Counter(map(folded, names))
+
+    def header(name: str, letters: str) -> str:
+        if not name or is_error(name):
+            return unnamed(letters)
+        return twin_header(name, letters) if uses[folded(name)] > 1 else name
+
+    return [header(name, _column_letters(index)) for index, name in enumerate(names)]
 
 
 def _check_widths(names: list[str], body: list[GridRow], problems: Problems) -> None:
@@ -84,7 +102,9 @@ def _check_widths(names: list[str], body: list[GridRow], problems: Problems) -> 
     evenly_padded = len({len(row.cells) for row in body}) == 1
     for place, cells in body:
         counts = f"it has {counted(len(cells), 'cell')}, but the header has {len(names)}"
-        if len(cells) < named:
+        if any(isinstance(cell, Misquoted) for cell in cells) and len(cells) != len(names):
+            problems.add(place, f"a double quote is not closed, or is out of place, so {counts}.")
+        elif len(cells) < named:
             problems.add(
                 place, f"{counts}. Add the missing cells, or put text with line breaks in quotes."
             )

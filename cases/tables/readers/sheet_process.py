@@ -5,15 +5,18 @@ allocate. So this runs apart, with a limit, and imports nothing of ours.
 It writes the worksheets' names, reads those that are wanted, and writes their cells.
 """
 
+import os
 import pickle
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
+from pathlib import Path
 from xml.etree import ElementTree
-from zipfile import ZipFile, is_zipfile
+from zipfile import ZipFile
 
+import xlrd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 DAMAGED = 3  # as an exit status. Any other failure is one of size.
@@ -25,6 +28,7 @@ _FORMAT_PIECE = re.compile(r'"([^"]*)"|\\(.)|\[[^]]*]|[_*].|(General|[0#?][0#?.,
 _CURRENCY = re.compile(r"\w{0,2}[$€£¥₹]|USD|EUR|GBP|BRL|MXN|CHF|CAD|AUD|kr\.?|zł|Kč")
 
 Unit = tuple[str, str, int]  # the text before and after a number, and what it is multiplied by
+Shown = tuple[int, int, Unit | str]  # a cell's row and column, and its unit or its error
 
 
 def main(path: str, most_memory: int, most_characters: int) -> None:
@@ -50,14 +54,16 @@ def _send(value: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def _grid(
-    sheet: CalamineSheet, units: Iterator[tuple[int, int, Unit]]
-) -> list[tuple[int, list[str]]]:
+def _grid(sheet: CalamineSheet, units: Iterator[Shown]) -> list[tuple[int, list[str]]]:
     """The rows that hold anything, with their numbers."""
     values = sheet.to_python(skip_empty_area=False)
-    for down, across, (before, after, factor) in units:
+    for down, across, shown in units:
         with suppress(IndexError):  # An empty cell can have a format.
-            if isinstance(value := values[down][across], float | int) and type(value) is not bool:
+            if isinstance(shown, str):
+                # "#N/A" says that there is no value, as an empty cell does.
+                values[down][across] = "" if shown == "#N/A" else shown
+            elif isinstance(value := values[down][across], float | int) and type(value) is not bool:
+                before, after, factor = shown
                 values[down][across] = f"{before}{value * factor:.15g}{after}".strip()
     grid = [list(map(_text, row)) for row in values]
     # A cell merged downwards, such as a question beside its answers, counts on each of its rows.
@@ -68,9 +74,12 @@ def _grid(
     return [(number, row) for number, row in enumerate(grid, 1) if any(row)]
 
 
-def _units(path: str, sheet: str) -> Iterator[tuple[int, int, Unit]]:
-    """The cells whose format shows a percentage or a unit. calamine gives no format."""
-    if not is_zipfile(path):
+def _units(path: str, sheet: str) -> Iterator[Shown]:
+    """The cells that show a percentage, a unit or an error. calamine gives none of these."""
+    with Path(path).open("rb") as file:
+        is_xls = file.read(4) == b"\xd0\xcf\x11\xe0"  # It may have a ZIP inside, as its theme.
+    if is_xls:
+        yield from _xls_units(path, sheet)
         return
     with ZipFile(path) as book:
         if {*_XLSX_PARTS} <= {*book.namelist()}:
@@ -79,18 +88,36 @@ def _units(path: str, sheet: str) -> Iterator[tuple[int, int, Unit]]:
             yield from _ods_units(book, sheet)
 
 
-def _xlsx_units(book: ZipFile, sheet: str) -> Iterator[tuple[int, int, Unit]]:
+def _xls_units(path: str, sheet: str) -> Iterator[Shown]:
+    with (
+        Path(os.devnull).open("w") as log,  # Its default is the pipe that the cells go through.
+        xlrd.open_workbook(
+            path, log, formatting_info=True, on_demand=True, ragged_rows=True
+        ) as book,
+    ):
+        codes = {key: each.format_str or "" for key, each in book.format_map.items()}
+        units = [_unit(codes.get(style.format_key, "")) for style in book.xf_list]
+        for down, row in enumerate(book.sheet_by_name(sheet).get_rows()):
+            for across, cell in enumerate(row):
+                if cell.ctype == xlrd.XL_CELL_ERROR:
+                    yield down, across, xlrd.error_text_from_code.get(cell.value, "#VALUE!")
+                elif cell.ctype == xlrd.XL_CELL_NUMBER and (unit := units[cell.xf_index]):
+                    yield down, across, unit
+
+
+def _xlsx_units(book: ZipFile, sheet: str) -> Iterator[Shown]:
     styles, sheets, links = (ElementTree.fromstring(book.read(part)) for part in _XLSX_PARTS)
     own = styles.iterfind("{*}numFmts/{*}numFmt")
     codes = _PERCENT | {each.get("numFmtId", ""): each.get("formatCode", "") for each in own}
     used = (each.get("numFmtId", "") for each in styles.iterfind("{*}cellXfs/{*}xf"))
     units = {str(at): unit for at, id_ in enumerate(used) if (unit := _unit(codes.get(id_, "")))}
-    if not units:
-        return
     entry = next(e for e in sheets.iterfind("{*}sheets/{*}sheet") if e.get("name") == sheet)
     link = next(value for key, value in entry.items() if key.endswith("}id"))
     target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
-    with book.open(target[1:] if target.startswith("/") else f"xl/{target}") as cells:
+    part = target[1:] if target.startswith("/") else f"xl/{target}"
+    if not units and not _has_errors(book, part):
+        return
+    with book.open(part) as cells:
         down = 0
         for _, row in ElementTree.iterparse(cells):
             if not row.tag.endswith("}row"):
@@ -99,9 +126,22 @@ def _xlsx_units(book: ZipFile, sheet: str) -> Iterator[tuple[int, int, Unit]]:
             for cell in row:
                 letters = cell.get("r", "").rstrip("0123456789")[::-1]
                 across = sum((ord(c) - 64) * 26**n for n, c in enumerate(letters)) or across + 1
-                if unit := units.get(cell.get("s", "0")):
+                if cell.get("t") == "e":
+                    yield down - 1, across - 1, cell.findtext("{*}v", "")
+                elif unit := units.get(cell.get("s", "0")):
                     yield down - 1, across - 1, unit
             row.clear()
+
+
+def _has_errors(book: ZipFile, part: str) -> bool:
+    """Far quicker than parsing the sheet."""
+    with book.open(part) as cells:
+        tail = b""
+        while chunk := cells.read(2**20):
+            if b' t="e"' in tail + chunk:
+                return True
+            tail = chunk[-5:]
+    return False
 
 
 def _ods_units(book: ZipFile, sheet: str) -> Iterator[tuple[int, int, Unit]]:

@@ -7,19 +7,11 @@ from charset_normalizer import from_bytes
 from annotate.errors import Refusal
 from cases.tables import limits
 from cases.tables.problems import quoted
+from cases.tables.readers.code_pages import garbled_place
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _JUDGED_BYTES = 16 * limits.MEGABYTE
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-# What other code pages look like in Windows-1252, and Western text does not.
-_GARBLED = re.compile(
-    r"(?=[^\x00-\x7f])(?:"
-    r"[^\x00-\x7f\xa0‘’“”«»–—…•·]{4,}"  # another alphabet
-    r"|(?<=[a-z])[¹³¿¡¢£¤¥¦§¨¯¶¸¼¾‚ƒ„†‡ˆ‰‹›˜ŽŸŒìÐÞÕ](?=[a-z])"  # Central Europe, DOS, Mac
-    r"|øí|(?<=[ae])è[a-z]|ý[a-z]{1,2}ý"  # Czech, Turkish
-    r"|Ã[¡-¿]|â€)"  # partly UTF-8
-)
 _LINE = re.compile(r"[^\r\n]+(?:\r*\n|\r)?|\r?\n|\r")
 
 
@@ -49,10 +41,10 @@ def read_lines(path: Path) -> tuple[Iterator[str], tuple[str, ...]]:
         )
     if not text or text.isspace():
         raise Refusal(f"{path.name}: the file is empty.")
-    if match.encoding == "cp1252" and (sample := _garbled(text)):
+    if match.encoding == "cp1252" and (sample := garbled_place(text)):
         raise Refusal(
-            f"{path.name}: it is in an old encoding other than Windows-1252, and would be garbled, "
-            f'as in {quoted(sample)}. Save it as UTF-8 (in Excel, "CSV UTF-8") or as .xlsx.'
+            f"{path.name}: it seems to be in an old encoding other than Windows-1252, which gives "
+            f' {quoted(sample)}. Save it as UTF-8 (in Excel, "CSV UTF-8") or as .xlsx.'
         )
     note = "The file was read as Windows-1252. If its accents look wrong, save it as UTF-8."
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
@@ -73,16 +65,6 @@ def _streamed(path: Path, encoding: str) -> Iterator[str]:
 def lines(text: str) -> Iterator[str]:
     """Lines with their ends. Unlike str.splitlines, this leaves U+2028 inside its answer."""
     return (match[0] for match in _LINE.finditer(text))
-
-
-def _garbled(text: str) -> str | None:
-    """An example, unless such places are so few among the accents that they may be typing."""
-    start = first.start() if (first := _NOT_ASCII.search(text)) else 0
-    text = text[max(0, start - 10) : start + limits.MEGABYTE]
-    found = list(_GARBLED.finditer(text))
-    if not found or 20 * len(found) < len(_NOT_ASCII.findall(text)):
-        return None
-    return text[max(0, found[0].start() - 10) : found[0].end() + 10]
 
 
 def _is_binary(text: str) -> bool:

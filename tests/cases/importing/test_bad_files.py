@@ -21,8 +21,8 @@ MEGABYTE = 2**20
     [
         (".csv", HEADER + "1,Q,Rest, then walk,\n2,R,Rest,\n", "row 2: it has 5 cells"),
         (".csv", HEADER + "1,Q,Rest,\n2,R\n", "row 3: it has 2 cells, but the header has 4"),
-        (".csv", HEADER + '1,Q,"Rest,\n2,R,Walk,\n', "row 2: a double quote is not closed"),
-        (".csv", HEADER + '1,Q,"Rest,\n2,R,"Walk",\n', "row 2: a double quote is not closed"),
+        (".csv", HEADER + '1,Q,"Rest,\n2,R,Walk,\n', '"gpt-4", a double quote is not closed'),
+        (".csv", HEADER + '1,Q,"Rest,\n2,R,"Walk",\n', '"gpt-4", a double quote is not closed'),
         (
             ".csv",
             HEADER + "1,Q,a\0b,\n",

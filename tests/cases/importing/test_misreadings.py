@@ -49,6 +49,12 @@ def test_a_vendors_error_in_an_inspect_log_is_no_answer(folder):
         ("Gorączka i ból głowy", "cp1250"),
         ("Dítě má horečku", "cp1250"),
         ("Ağrınız var mı?", "cp1254"),
+        ("A fertőzés nem súlyos, előbb pihenjen", "cp1250"),
+        ("Dacă aveţi tuse şi febră", "cp1250"),
+        ("Proszę pić dużo wody", "cp1250"),
+        ("Liječnik će vas pregledati", "cp1250"),
+        ("Bol su için, ateş düşer", "cp1254"),
+        ("Gerkite daug skysčių", "cp1257"),
         ("每天服用一片", "gbk"),
         ("Consulte a su médico", "mac_roman"),
         ("Consulte a su médico", "cp850"),
@@ -58,7 +64,18 @@ def test_another_code_page_is_refused(folder, text, encoding):
     assert "UTF-8" in folder.refusal(f"question,gpt-4\nQ,{text}".encode(encoding))
 
 
-@pytest.mark.parametrize("text", ["Größe, Füße", "L’œdème… « sévère »", "ação, 5 mm³", "così è"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Größe, Füße",
+        "L’œdème… « sévère », il a dû être sûr",
+        "ação, 5 mm³, infecções, você, mãe, amanhã, nº 2",
+        "così è",
+        "¿qué pasó, niño? 38 ºC, 1º",
+        "Søren García’s naïve café, 10³ cells/mm³",
+        "på grund af øget væske",
+    ],
+)
 def test_western_text_is_not_refused(folder, text):
     assert folder.read(f'question,gpt-4\nQ,"{text}"'.encode("cp1252")).answers[0].text == text
 
@@ -81,6 +98,12 @@ def test_a_workbooks_percentages_and_units_are_read_as_shown(folder):
             sheet.write(row, 3, value, book.add_format({"num_format": code}))
         sheet.write_blank(20, 9, None, book.add_format({"num_format": 9}))
     assert [answer.text for answer in folder.read(out.getvalue(), ".xlsx").answers] == [*shown]
+
+
+def test_so_are_those_of_an_old_workbook(folder):
+    saved = (Path(__file__).parent / "samples" / "units.xls").read_bytes()
+    assert [a.text for a in folder.read(saved, ".xls").answers] == ["5%", "2.5 mg", "30"]
+    assert "is #REF!" in folder.refusal(saved, ".xls", answer="check", ignored=("answer",))
 
 
 def test_so_are_those_of_an_open_document(folder):
