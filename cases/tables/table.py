@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from cases.tables.headers import Role
+    from cases.tables.readers.grid import GridRow
 
 # Numbers and dates are text by now; only JSON's lists and objects are not.
 Cell = str | list[Any] | dict[str, Any]
@@ -104,3 +105,5 @@ class Sought:
     sheet_remedy: str = "Delete or hide the others."  # when several sheets fit
     sheet: str | None = None
     header_row: int | None = None  # By default, the likeliest.
+    # Where a header can take several rows: the grid with one row of headers first, and notes.
+    headed: "Callable[[list[GridRow]], tuple[list[GridRow], list[str]]] | None" = None

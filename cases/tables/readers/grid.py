@@ -49,7 +49,10 @@ def find_table(
     if not rows:
         problems.refuse_if_any()
         raise Refusal(f"{source}: there are no rows of {sought.what}.")
-    start = _header_among(rows, sought, source)
+    if sought.headed:
+        rows, said = sought.headed(rows)
+        notes += tuple(said)
+    start = 0 if sought.headed else _header_among(rows, sought, source)
     header = rows[start]
     names = [tidy_name(cell) for cell in header.cells]
     body = [row for row in rows[start + 1 :] if not _repeats(names, row.cells)]
