@@ -18,6 +18,7 @@ LISTS = ("systems", "fields", "shown", "ignored")
 def choices_for(table: FileTable, columns: Columns) -> Columns:
     """Those that concern this table, in its own spelling."""
     found: dict[str, Any] = {role: _find(table, getattr(columns, role)) for role in CHOOSABLE}
+    found["reference"] = _find(table, columns.reference)
     for kind in LISTS:
         found[kind] = tuple(h for name in getattr(columns, kind) for h in _find_all(table, name))
     return replace(columns, **found)

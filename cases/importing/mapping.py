@@ -44,7 +44,7 @@ def map_columns(table: FileTable, choices: Columns, company: Company) -> Layout:
         choices = replace(choices, answer=None)  # That choice was for the systems' files.
     roles = chosen_roles(choices)
     set_aside = [*choices.systems, *dict.fromkeys((*choices.fields, *choices.shown))]
-    set_aside += choices.ignored
+    set_aside += [*choices.ignored, *filter(None, [choices.reference])]
     _check_choices(table, choices, [*roles.values(), *set_aside])
     taken = {*roles.values(), *set_aside}
     roles = {role: h for role, h in table.roles.items() if h not in taken} | roles
@@ -62,6 +62,9 @@ def map_columns(table: FileTable, choices: Columns, company: Company) -> Layout:
     else:
         layout = _layout_by_content(table, roles, set_aside, choices, company)
     layout = _with_lineage(table, layout, choices)
+    if choices.reference:
+        others = {header: name for header, name in layout.fields.items() if name != "reference"}
+        layout = replace(layout, fields=others | {choices.reference: "reference"})
     used = {*layout.roles.values(), *layout.systems, *layout.fields, *layout.measures}
     used.add(layout.patient)
     read = [header for header in layout.fields if headers.known_field(header)]

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from annotate.errors import Refusal
@@ -18,7 +17,7 @@ from cases.tables.headers import role_of
 from cases.tables.problems import listed
 from cases.tables.table import Cell, FileTable
 
-_SAMPLES = 2
+_SAMPLES = 4
 _SAMPLE_CHARACTERS = 90
 _COLUMNS = 1_200  # room for every system
 Outlines = Sequence[Mapping[str, Any]]  # as `outline_of` gives them
@@ -27,13 +26,13 @@ Outlines = Sequence[Mapping[str, Any]]  # as `outline_of` gives them
 def outline_of(
     table: FileTable, layout: Layout | None, choices: Columns, asks: str, systems: Sequence[str]
 ) -> dict[str, Any]:
-    """A use is a role, "systems", "fields", "shown" or "ignored"; or "", where it is unclear.
+    """A use is a role, "systems", "fields", "shown", "reference", "ignored" or, if unclear, "".
 
     `asks` is the choice that the user is asked for, if any. `systems` are the study's.
     """
     uses = _uses(layout) if layout else _likely_uses(table, choices, systems)
     columns = [
-        {"header": header, "use": uses.get(header, ""), "samples": _samples(table, header)}
+        {"header": header, "use": uses.get(header, ""), "samples": first_cells(table, header)}
         for header in table.headers[:_COLUMNS]
     ]
     return {
@@ -49,6 +48,7 @@ def _uses(layout: Layout) -> dict[str, str]:
     return {
         **dict.fromkeys(layout.ignored, "ignored"),
         **dict.fromkeys((*layout.fields, layout.patient), "fields"),
+        **{header: name for header, name in layout.fields.items() if name == "reference"},
         **dict.fromkeys(layout.shown, "shown"),
         **dict.fromkeys(layout.systems, "systems"),
         **layout.measures,
@@ -61,6 +61,8 @@ def _likely_uses(table: FileTable, choices: Columns, systems: Sequence[str]) -> 
     for kind in ("systems", "fields", "shown", "ignored"):
         uses |= dict.fromkeys(getattr(choices, kind), kind)
     uses |= {header: role for role, header in chosen_roles(choices).items()}
+    if choices.reference:
+        uses[choices.reference] = "reference"
     for role in MEANINGS:
         best = headers.best_for(role, (h for h in table.headers if h not in uses))
         if len(best) == 1 and role not in uses.values():
@@ -71,7 +73,8 @@ def _likely_uses(table: FileTable, choices: Columns, systems: Sequence[str]) -> 
         if header not in holds:
             uses[header] = "ignored"
         elif holds[header] is Holds.FACTS:
-            uses[header] = "fields"
+            is_reference = headers.known_field(header) == "reference" and not choices.reference
+            uses[header] = "reference" if is_reference else "fields"
         elif holds[header] is Holds.ANSWERS and "question" in uses.values():
             uses[header] = "systems"
     answers = [header for header, use in uses.items() if use == "systems"]
@@ -83,9 +86,8 @@ def _likely_uses(table: FileTable, choices: Columns, systems: Sequence[str]) -> 
     return uses
 
 
-def _samples(table: FileTable, header: str) -> list[str]:
-    cells = (row.cells[header] for row in table.rows if header in row.cells)
-    return list(dict.fromkeys(_start_of(cell) for cell in islice(cells, 10)))[:_SAMPLES]
+def first_cells(table: FileTable, header: str) -> list[str]:
+    return [_start_of(row.cells.get(header, "")) for row in table.rows[:_SAMPLES]]
 
 
 def _start_of(cell: Cell) -> str:
@@ -112,7 +114,8 @@ def with_uses(earlier: Columns, tables: Outlines, uses: Mapping[str, str]) -> Co
     """What was left alone stays a matter for each table. Once asked for, no use means ignored."""
     shown = {column["header"]: column["use"] for column in columns_in(tables)}
     changed = {header for header, use in uses.items() if use != shown.get(header)}
-    named = {*chosen_roles(earlier).values(), *(h for k in LISTS for h in getattr(earlier, k))}
+    named: set[str | None] = {h for kind in LISTS for h in getattr(earlier, kind)}
+    named |= {*chosen_roles(earlier).values()}
     picks_systems = any(uses[header] == "systems" for header in changed)
     for table in tables:
         headers = {column["header"] for column in table["columns"]}
@@ -120,7 +123,7 @@ def with_uses(earlier: Columns, tables: Outlines, uses: Mapping[str, str]) -> Co
             named |= {header for header in headers if uses.get(header) == "systems"}
         elif picks_systems or asks_about_every_column(table):
             named |= headers
-    named |= changed
+    named |= {*changed, earlier.reference}
     chosen = {header: use or "ignored" for header, use in uses.items() if header in named}
     choices: dict[str, Any] = {
         kind: tuple(header for header, use in chosen.items() if use == kind) for kind in LISTS
@@ -138,4 +141,7 @@ def with_uses(earlier: Columns, tables: Outlines, uses: Mapping[str, str]) -> Co
                 "Give it one header in all, or import the files one at a time."
             )
         choices[role] = next(iter(unknown or given), None)
+    if len(references := [header for header, use in chosen.items() if use == "reference"]) > 1:
+        raise Refusal(f"Only one of {listed(references)} can be the reference answer.")
+    choices["reference"] = next(iter(references), None)
     return replace(earlier, **choices, questions_only=False)

@@ -37,6 +37,7 @@ class Columns:
     ignored: tuple[str, ...] = ()
     system_name: str | None = None  # for answers whose file names no system
     questions_only: bool = False
+    reference: str | None = None  # the case's reference answer, whatever its header
 
 
 @dataclass(frozen=True)

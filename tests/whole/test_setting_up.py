@@ -44,6 +44,9 @@ def test_a_coordinator_opens_a_study_on_a_wide_workbook(browser, tmp_path):
         page.get_by_role("button", name="Upload", exact=True).click()
         expect(page.get_by_role("button", name="Import", exact=True)).to_be_visible()
         assert_accessible(page)
+        for use, count in (("ignored", 4), ("systems", 8)):
+            page.get_by_label("GPT-4").select_option(use)
+            expect(page.locator(".figures")).to_contain_text(f"Answers{count}")
         page.get_by_role("button", name="Import", exact=True).click()
         expect(page.get_by_text("4 cases, with 8 answers from 2 systems")).to_be_visible()
         expect(page.get_by_text("See what could still leak")).to_be_visible()

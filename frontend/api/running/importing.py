@@ -40,6 +40,7 @@ class ColumnChoices(Given):
     run = _name()
     author = _name()
     group = _name()
+    reference = _name()
     shown = _names("Fields that reviewers see.")
     ignored = _names("Columns to leave out.")
     sheet = _name()

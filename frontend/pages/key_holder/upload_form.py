@@ -2,13 +2,13 @@ from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.forms import BoundField
 
-from cases.importing.outline import asks_about_every_column, columns_in, with_uses
+from cases.importing.outline import asks_about_every_column, with_uses
 from cases.material.answer_file import Columns
 from cases.models import Upload
 from cases.tables.headers import role_of
-from frontend.pages.study_page import PageForm, optional_line
+from frontend.pages.column_choices import Column, ColumnsForm
+from frontend.pages.study_page import optional_line
 from reviews.protocol.case_needs import named_fields
 from reviews.protocol.document import Protocol
 from reviews.uploads.work import columns_of
@@ -19,6 +19,7 @@ _USES = {
     "systems": "One system’s answers",
     "answer": "Answer (one a row)",
     "system": "System’s name",
+    "reference": "Reference answer",
     "fields": "Subgroup, hidden from reviewers",
     "shown": "Subgroup, shown to reviewers",
     "group": "Group, such as a patient",
@@ -43,7 +44,7 @@ _OF_ANSWERS = ("systems", "answer", "system", "run", "author")
 _ALL_SHEETS = "*"  # No sheet's name may hold it.
 
 
-class UploadForm(PageForm):
+class UploadForm(ColumnsForm):
     sheet = forms.ChoiceField(label="Sheet", required=False)
     header_row = forms.IntegerField(
         label="Header row",
@@ -66,8 +67,7 @@ class UploadForm(PageForm):
     )
 
     def __init__(self, *args: Any, upload: Upload, **options: Any) -> None:
-        self._chosen, self._tables = columns_of(upload), upload.preview.get("tables", [])
-        self._columns = columns_in(self._tables)
+        self._chosen, tables = columns_of(upload), upload.preview.get("tables", [])
         options["initial"] = {
             "sheet": _ALL_SHEETS if self._chosen.all_sheets else self._chosen.sheet or "",
             "header_row": self._chosen.header_row,
@@ -81,18 +81,15 @@ class UploadForm(PageForm):
         self.offer("sheet", {"": "Recognise", **sheets, _ALL_SHEETS: "All sheets with a table"})
         form = Protocol.stored(upload.study.protocol).form
         uses = {u: text for u, text in _USES.items() if not (form.case_alone and u in _OF_ANSWERS)}
-        for number, column in enumerate(self._columns):
+
+        def uses_for(column: Column) -> dict[str, str]:
             use, header = column["use"], column["header"]
             own = {u: label for u, label in _ONLY_BY_HEADER.items() if u in (use, role_of(header))}
             if named_fields({header: ""}, form.case_fields):
                 own["fields"] = "Subgroup, shown by the form"
-            choices = ({} if use else {"": "Choose…"}) | uses | own
-            self.fields[f"use_{number}"] = forms.ChoiceField(
-                label=header, choices=list(choices.items()), initial=use, required=False
-            )
+            return uses | own
 
-    def rows(self) -> list[tuple[BoundField, dict[str, Any]]]:
-        return [(self[f"use_{number}"], column) for number, column in enumerate(self._columns)]
+        self.offer_columns(tables, uses_for)
 
     @property
     def leaves_out_the_rest(self) -> bool:
@@ -111,10 +108,10 @@ class UploadForm(PageForm):
             system_name=given["system_name"] or None,
         )
         # Another sheet or header row has other columns.
-        if {"sheet", "header_row"} & set(self.changed_data) or not self._columns:
+        if {"sheet", "header_row"} & set(self.changed_data) or not self._tables:
             return tables
-        uses = {column["header"]: given[field.name] for field, column in self.rows()}
-        return replace(with_uses(self._chosen, self._tables, uses), system_name=tables.system_name)
+        chosen = with_uses(self._chosen, self._tables, self.uses())
+        return replace(chosen, system_name=tables.system_name)
 
     def makers(self) -> list[str]:
         return [

@@ -89,6 +89,17 @@ def test_a_changed_column_is_previewed_before_it_is_imported():
     assert key.names_to_remove(draft.study) == ("Aster", "Birch")
 
 
+def test_any_column_can_be_the_reference_answer():
+    draft = Draft()
+    rows = with_column(WIDE, "Cedar", "It is a fever, so advise rest and fluids.", WIDE[1][3])
+    page = upload(draft, "a.csv", as_csv(rows).encode())
+    press(draft, page, "read", use_5="reference")
+    press(draft, page, "read", use_2="ignored")
+    press(draft, page, "import")
+    assert key.names_to_remove(draft.study) == ("Aster", "Birch")
+    assert draft.study.cases.get(label="11").reference == rows[1][5]
+
+
 def test_a_discarded_upload_is_gone():
     draft = Draft()
     page = upload(draft, "a.pdf", b"%PDF")
