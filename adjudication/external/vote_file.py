@@ -2,8 +2,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -11,12 +9,15 @@ from adjudication.stats.votes import Votes, numbered
 from annotate.errors import Refusal
 from annotate.grouping import grouped
 from annotate.wording import counted
-from cases.importing.ratings.columns import numbered_raters
+from cases.importing.ratings import Ask, Offer, RatingColumns, Reading
+from cases.importing.ratings.clues import numbered_raters
 from cases.importing.ratings.misspellings import check_spellings
+from cases.importing.ratings.plans import Wanted
 from cases.importing.ratings.rows import KINDS
+from cases.importing.ratings.shapes import Paths, shaped, table_reading
+from cases.tables.cells import is_placeholder, whole_numbers
 from cases.tables.problems import Problems, listed, quoted
-from cases.tables.readers import read_table
-from cases.tables.table import FileTable, Row, Sought, folded, tidy_name
+from cases.tables.table import FileTable, Row, folded, tidy_name
 from cases.tables.vocabulary import Vocabulary, header_named, option_for
 
 HEADERS = {
@@ -26,10 +27,12 @@ HEADERS = {
     "winner": ("winner", "preference preferred vote choice"),
     "rater": ("rater", "raterid reviewer annotator worker judge"),
     "kind": ("kind", "purpose"),
+    "criterion": ("criterion", "dimension"),
     "length_a": ("lengtha", "wordsa"),
     "length_b": ("lengthb", "wordsb"),
 }
-VOTES = Vocabulary(HEADERS)
+VOTES: Vocabulary[str] = Vocabulary(HEADERS)
+WANTED = Wanted("votes", VOTES, value="winner", question="criterion")
 # Numbers are never guessed: 1 means the first answer in one file and the second in the next.
 _OUTCOMES = {
     1.0: ("a", "left", "first", "systema", "modela", "answera"),
@@ -48,36 +51,117 @@ Record = tuple[str, dict[str, str]]  # a row's place, and its cells by role
 class Layout:
     """What the user said about the file."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)  # by role
+    columns: RatingColumns = field(default_factory=RatingColumns)  # `named` is keyed by HEADERS
     outcomes: Mapping[str, float] = field(default_factory=dict)  # a's points, by winner value
     winner_is_name: bool = False
     no_cases: bool = False
-    sheet: str | None = None
-    raters: tuple[str, ...] = ()  # one column of winners for each
-    names_as_spelt: bool = False
+    systems: tuple[str, ...] = ()  # A and B, where every vote is between the same two
 
 
 @dataclass(frozen=True)
-class VoteFile:
+class QuestionVotes:
+    name: str  # empty where the file has only one
     votes: Votes
     names: list[str]
-    columns: dict[str, str]
     blank: int  # rows without a winner
     same_system: int
     notes: tuple[str, ...]
 
 
-def read_votes(path: Path, layout: Layout) -> VoteFile:
-    likeness = partial(VOTES.likeness, named=(*layout.columns.values(), *layout.raters))
-    table = read_table(path, Sought("votes", likeness, "Name one with --sheet.", layout.sheet))
-    table = _a_row_for_each_vote(table, layout)
+@dataclass(frozen=True)
+class VoteFile:
+    questions: list[QuestionVotes]
+    reading: Reading
+
+
+def read_votes(paths: Paths, layout: Layout) -> VoteFile:
+    _check(layout)
+    found = shaped(paths, layout.columns, WANTED)
+    layout, plain = replace(layout, columns=found.columns), found.tables[0]
+    if found.tables[1:]:
+        raise Refusal(f"{plain.source}: its columns were not recognised. Name it with --sheet.")
+    table, raters = _a_row_for_each_vote(plain, layout)
     columns = _columns(table, layout)
     rows = [
         (place, {role: tidy_name(str(cells.get(name, ""))) for role, name in columns.items()})
         for place, cells in table.rows
     ]
+    _tidy(rows)
+    notes = [*found.notes]
+    if "system_a" not in columns:
+        first, second = _only_pair(rows, layout, table.source)
+        for _, cells in rows:
+            cells.update(system_a=first, system_b=second)
+        notes.append(f"Every vote is between {quoted(first)} and {quoted(second)}.")
+    asked = grouped((folded(row[1].get("criterion", "")), row) for row in rows)
+    asked = {key: own for key, own in asked.items() if any(c["winner"] for _, c in own)} or asked
+    questions = [
+        _of_question(own[0][1].get("criterion", ""), own, table.source, columns, layout)
+        for own in asked.values()
+    ]
+    voted = [cells for _, cells in rows if cells["winner"]]
+    if "rater" in columns and not raters and not layout.columns.names_as_spelt:
+        spelt = {folded(cells["rater"]): cells["rater"] for cells in voted}
+        uses = (
+            (spelt[folded(c["rater"])], (c.get("case"), c["system_a"], c["system_b"]))
+            for c in voted
+        )
+        check_spellings(table.source, "rater", uses)
+    roles = {header: role.replace("winner", "rating") for role, header in columns.items()}
+    roles |= dict.fromkeys(raters, "rating")
+    otherwise = {} if "case" in columns else {"case": "each row"}
+    read = table_reading(plain, roles, "rater" if raters else "", **otherwise)
+    counts = {r: len({folded(c[r]) for c in voted}) for r in ("case", "rater") if r in columns}
+    counts["system"] = len({folded(name) for each in questions for name in each.names})
+    counts |= {"question": len(questions), "vote": sum(len(q.votes.a) for q in questions)}
+    return VoteFile(questions, replace(found.reading([read], counts), notes=tuple(notes)))
+
+
+def _check(layout: Layout) -> None:
+    if layout.no_cases and "case" in layout.columns.named:
+        raise Refusal("Use --case-column or --no-cases, not both.")
+    if layout.winner_is_name and {*layout.outcomes.values()} - {0.5}:
+        raise Refusal("With --winner-is-name, leave out --a-wins and --b-wins.")
+    if layout.systems and (len(layout.systems), len({*map(folded, layout.systems)})) != (2, 2):
+        raise Refusal("--systems takes two different names, as in Aster,Birch.")
+
+
+def _tidy(rows: list[Record]) -> None:
+    """Undo what exporting does: 12.0 for 12, and NA for an empty cell."""
+    for role in rows[0][1].keys() & {"case", "rater"}:
+        if whole := whole_numbers([cells[role] for _, cells in rows]):
+            for _, cells in rows:
+                cells[role] = whole.get(cells[role], cells[role])
+    for _, cells in rows:
+        if is_placeholder(cells.get("case", "")):
+            cells["case"] = ""
+
+
+def _only_pair(rows: list[Record], layout: Layout, source: str) -> tuple[str, ...]:
+    """Where no column names the systems, the winners may."""
+    if layout.systems:
+        return layout.systems
+    ties = {folded(value) for value, points in layout.outcomes.items() if points == 0.5}
+    winners = {folded(c["winner"]): c["winner"] for _, c in rows if c["winner"]}
+    names = sorted(n for k, n in winners.items() if k not in ties and POINTS.get(bare(n)) != 0.5)
+    if len(names) == 2 and not any(bare(name) in POINTS or name.isdecimal() for name in names):
+        return tuple(names)
+    cause = (
+        f"{source}: no column was recognised as system_a, system_b. Use --system-a-column and "
+        '--system-b-column, or head each column of votes as in "Case 1: Aster vs Birch".'
+    )
+    if all(bare(name) in POINTS for name in names):
+        raise Ask(
+            cause, Offer("If A was always one system, and B another", {"systems": ("A", "B")})
+        )
+    raise Refusal(cause)
+
+
+def _of_question(
+    name: str, rows: list[Record], source: str, columns: dict[str, str], layout: Layout
+) -> QuestionVotes:
     voted = [(place, cells) for place, cells in rows if cells["winner"]]
-    problems = Problems(table.source)
+    problems = Problems(source)
     for place, cells in voted:
         if empty := [columns[role] for role, cell in cells.items() if not cell and role != "kind"]:
             problems.add(place, f"{listed(empty)} is empty. Fill it in, or remove the row.")
@@ -87,8 +171,8 @@ def read_votes(path: Path, layout: Layout) -> VoteFile:
     firsts = [row for row in voted if folded(row[1].get("kind", "")) not in KINDS[1:]]
     kept = [row for row in firsts if folded(row[1]["system_a"]) != folded(row[1]["system_b"])]
     if not kept:
-        raise Refusal(f"{table.source}: no row has a vote between two different systems.")
-    points = _points(kept, layout, table.source)
+        raise Refusal(f"{source}: no row has a vote between two different systems.")
+    points = _points(kept, layout, source)
     lengths = [_lengths(row, problems) for row in kept] if "length_a" in columns else None
     problems.refuse_if_any()
 
@@ -107,35 +191,37 @@ def read_votes(path: Path, layout: Layout) -> VoteFile:
         a=a,
         b=b,
         points=np.array(points),
-        sided=np.ones(len(kept), dtype=np.bool_),
+        sided=np.full(len(kept), "system_a" in columns or bool(layout.systems)),
         lengths=np.array(lengths) if lengths else None,
     )
-    _check_size(votes, table.source)
-    if not layout.names_as_spelt:
+    _check_size(votes, source)
+    if not layout.columns.names_as_spelt:
         shown = ((names[system], vote) for side in (a, b) for vote, system in enumerate(side))
-        check_spellings(table.source, "system", shown)
-    notes = [*table.notes, *_notes(votes, columns, sorted(spellings.keys() - names))]
+        check_spellings(source, "system", shown)
+    notes = _notes(votes, columns, sorted(spellings.keys() - names))
     notes += _lookalikes(names)
     if later := len(voted) - len(firsts):
         notes.append(f"Left out: {counted(later, 'vote')} of a repeat, adjudication or training.")
     blank, same_system = len(rows) - len(voted), len(firsts) - len(kept)
-    return VoteFile(votes, names, columns, blank, same_system, tuple(notes))
+    return QuestionVotes(name, votes, names, blank, same_system, tuple(notes))
 
 
 def bare(text: str) -> str:
     return re.sub(r"[\s_()-]", "", folded(text))
 
 
-def _a_row_for_each_vote(table: FileTable, layout: Layout) -> FileTable:
+def _a_row_for_each_vote(table: FileTable, layout: Layout) -> tuple[FileTable, list[str]]:
     """Where each rater has a column of winners."""
-    raters = [header_named(table, name, "--raters") for name in layout.raters]
-    if raters and layout.columns.keys() & {"rater", "winner"}:
+    raters = [header_named(table, name, "--raters") for name in layout.columns.raters]
+    if raters and layout.columns.named.keys() & {"rater", "winner"}:
         raise Refusal("Give either --raters, or --rater-column and --winner-column.")
     others = [h for h in table.headers if VOTES.role_of(h) not in ("winner", "rater")]
-    if not raters and len(others) == len(table.headers) and "winner" not in layout.columns:
-        raters = numbered_raters([h for h in table.headers if h not in layout.columns.values()])
+    if not raters and len(others) == len(table.headers) and "winner" not in layout.columns.named:
+        raters = numbered_raters(
+            [h for h in table.headers if h not in layout.columns.named.values()]
+        )
     if not raters:
-        return table
+        return table, []
     if layout.no_cases:
         raise Refusal("The votes on one row share a case, so name it with --case-column.")
     kept = [header for header in others if header not in raters]
@@ -144,14 +230,13 @@ def _a_row_for_each_vote(table: FileTable, layout: Layout) -> FileTable:
         for place, cells in table.rows
         for rater in dict.fromkeys(raters)
     ]
-    note = f"Read a vote from each of the columns {listed(raters)}."
-    return replace(table, headers=(*kept, "rater", "winner"), rows=rows, notes=(*table.notes, note))
+    return replace(table, headers=(*kept, "rater", "winner"), rows=rows), raters
 
 
 def _columns(table: FileTable, layout: Layout) -> dict[str, str]:
     there = f"The columns are {listed(table.headers)}."
     found: dict[str, str] = {}
-    for role, name in layout.columns.items():
+    for role, name in layout.columns.named.items():
         if (header := header_named(table, name, option_for(role))) in found.values():
             raise Refusal(f"{table.source}: two options name the column {quoted(name)}.")
         found[role] = header
@@ -159,7 +244,9 @@ def _columns(table: FileTable, layout: Layout) -> dict[str, str]:
         is_sought = role not in found and not (role == "case" and layout.no_cases)
         if is_sought and (fitting := VOTES.column_for(role, table, found.values())):
             found[role] = fitting
-    needed = ["system_a", "system_b", "winner", *([] if layout.no_cases else ["case"])]
+    needed = ["winner", *([] if layout.no_cases else ["case"])]
+    if found.keys() & {"system_a", "system_b"} or not found.keys() >= {*needed}:
+        needed = ["system_a", "system_b"] * (not layout.systems) + needed
     needed += ["length_a", "length_b"] if found.keys() & {"length_a", "length_b"} else []
     if missing := [role for role in needed if role not in found]:
         remedy = " If every vote is on a different case, use --no-cases." * ("case" in missing)
@@ -193,9 +280,12 @@ def _points(rows: list[Record], layout: Layout, source: str) -> list[float]:
         # Systems A and B with winners a and b are the usual layout. With A and B it is unclear.
         decided = (cells for (_, cells), p in zip(rows, best, strict=True) if p != 0.5)
         if any(c["winner"] in (c["system_a"], c["system_b"]) for c in decided):
-            raise Refusal(
-                f"{source}: the winners could be sides or systems' names, with different results. "
-                "Use --winner-is-name, or name the sides with --a-wins and --b-wins."
+            sides = {p: c["winner"] for (_, c), p in zip(rows, best, strict=True)}
+            options = {1.0: "a_wins", 0.0: "b_wins"}
+            raise Ask(
+                f"{source}: the winners could be sides or systems' names, with different results.",
+                Offer("If they are names", {"winner_is_name": True}),
+                Offer("If they are sides", {o: sides[p] for p, o in options.items() if p in sides}),
             )
     return [points for points in best if points is not None]
 

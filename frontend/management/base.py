@@ -1,5 +1,6 @@
 """What the commands share: plain errors, a progress line, and their common options."""
 
+import csv
 import sys
 from argparse import Namespace
 from collections.abc import Callable
@@ -67,5 +68,6 @@ class DataCommand(AnnotateCommand):
 
 
 def names(text: str) -> tuple[str, ...]:
-    """For an option that takes a list, such as A,B,C."""
-    return tuple(name.strip() for name in text.split(",") if name.strip())
+    """For an option that takes a list, written as a row of a CSV file: A,B,"C, or D"."""
+    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    return tuple(name.strip() for name in cells if name.strip())

@@ -101,7 +101,11 @@ def test_an_unclear_file_is_refused(tmp_path, capsys, file, message):
 
 
 def test_llmfao_is_read_as_it_is(shared):
-    votes = read_votes(shared / "data/ratings/llmfao/crowd-comparisons.csv", Layout()).votes
+    votes = (
+        read_votes(shared / "data/ratings/llmfao/crowd-comparisons.csv", Layout())
+        .questions[0]
+        .votes
+    )
     assert (len(votes.a), votes.systems, votes.cases, votes.rater.max()) == (8931, 59, 13, 123)
 
 

@@ -1,10 +1,8 @@
 """Files of ratings that could be misread in silence: each is read rightly, or asked about."""
 
-import re
-import shlex
-
 import pytest
 
+from tests.frontend.hints import followed
 from tests.frontend.test_agreement_command import measured
 from tests.frontend.test_rank_command import HEADER, rank
 
@@ -65,8 +63,48 @@ def test_what_is_clear_is_read(file, rows, share):
     ],
 )
 def test_the_first_hint_gives_the_right_figure(file, refusal, rows, share):
-    hint = re.search(r"give (--.*?)(?: \(|\. If)", refusal(measured, file(rows)))[1]
-    assert same(file(rows), *shlex.split(hint)) == pytest.approx(share)
+    first, *_ = followed(refusal(measured, file(rows)))
+    assert first["questions"][0]["percent_agreement"]["value"] == pytest.approx(share)
+
+
+@pytest.mark.parametrize("level", ["nominal", "ordinal", "interval", "ratio"])
+def test_a_code_for_no_rating_is_asked_about_at_any_level(file, refusal, level):
+    message = refusal(
+        measured, file([*SCALE, "99,1", "3,99", "x,1"]), "--level", level, "--missing", "x"
+    )
+    shares = [each["questions"][0]["percent_agreement"]["value"] for each in followed(message)]
+    assert shares == pytest.approx([5 / 6, 5 / 8])
+
+
+def test_a_label_with_a_comma(file):
+    path = file(['"Yes, fully","Yes, fully"', "Partly,No"])
+    [found] = measured(path, "--level", "ordinal", "--scale", 'No,Partly,"Yes, fully"')
+    assert found["scale"] == ["No", "Partly", "Yes, fully"]
+
+
+def test_it_says_which_figures_use_items_rated_once(file):
+    [whole], [more] = measured(file(WORDS)), measured(file([*WORDS, "unsafe,", "unsafe,"]))
+    moved = {
+        name
+        for name in ("alpha", "cohen_kappa", "fleiss_kappa", "ac1")
+        if whole[name]["value"] != more[name]["value"]
+    }
+    assert moved == {"fleiss_kappa", "ac1"}
+    [said] = [caution for caution in more["cautions"] if "rated once" in caution]
+    assert "AC1, AC2 and Fleiss’ kappa" in said
+
+
+@pytest.mark.parametrize("name", ["n/a", "NaN"])
+def test_an_item_without_a_name(tmp_path, refusal, name):
+    (path := tmp_path / "long.csv").write_text(f"item,rater,value\n{name},A,1\n{name},B,2")
+    assert f'row 2: the item is "{name}"' in refusal(measured, path)
+
+
+def test_a_misspelt_rater_of_votes(file, refusal):
+    votes = [*["X,Y,Marta,a", "X,Y,Marta,b"] * 2, "X,Y,Mrata,a"]
+    message = refusal(rank, file(votes, HEADER), "--json")
+    assert '"Mrata" looks like a misspelling' in message
+    assert followed(message)[0]["reading"]["counts"]["rater"] == 2
 
 
 def test_a_dot_that_may_mark_thousands(file, refusal):
@@ -86,16 +124,17 @@ def test_the_level_of_a_scale_of_words(file, refusal):
     [found] = measured(file(["low,mid", "high,high"]), "--scale", "low,mid,high")
     assert found["level"] == "ordinal"
     unordered = file(["flu,flu", "cold,gout"]), "--scale", "flu,cold,gout"
-    assert "add --level nominal" in refusal(measured, *unordered)
-    assert "add --level" in refusal(measured, unordered[0], "--scale", "low,high,unsure")
+    assert "--level nominal" in refusal(measured, *unordered)
+    assert "--level ordinal" in refusal(measured, unordered[0], "--scale", "low,high,unsure")
     assert same(*unordered, "--level", "nominal") == 0.5
 
 
 @pytest.mark.parametrize("headers", ["Safety,Tone of voice", "Q1,Q2", "Is it right?,Is it kind?"])
 def test_questions_are_not_raters(file, refusal, headers):
-    message = refusal(measured, path := file(SCALE, f"id,{headers}"))
+    message = refusal(measured, file(SCALE, f"id,{headers}"))
     assert "look like questions" in message
-    assert same(path, *shlex.split(message.rpartition("give ")[2])) == pytest.approx(5 / 6)
+    [found] = followed(message)
+    assert found["questions"][0]["percent_agreement"]["value"] == pytest.approx(5 / 6)
 
 
 def test_raters_of_one_named_question(file):

@@ -10,6 +10,7 @@ from adjudication.external.imported.values import Readings, read_value, read_win
 from adjudication.external.vote_file import bare
 from annotate.errors import Refusal
 from annotate.grouping import grouped
+from cases.importing.ratings.clues import ONE_ITEM
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import listed, quoted
 from cases.tables.table import folded
@@ -90,7 +91,10 @@ class Checker:
         return list(self._given.values())
 
     def _take(self, entry: RatingEntry) -> None:
-        if not (case := self._cases.get(entry.case) or self._cases.get(folded(entry.case))):
+        case = self._cases.get(entry.case) or self._cases.get(folded(entry.case))
+        if not case and (numbered := ONE_ITEM.fullmatch(entry.case)):  # A header says "Case 12".
+            case = self._cases.get(numbered[1])
+        if not case:
             raise Refusal(f"the study has no case {quoted(entry.case)}.")
         if len(entry.rater) > _RATER_CHARACTERS or is_placeholder(entry.rater):
             raise Refusal(f"{quoted(entry.rater)} is not a rater's name.")

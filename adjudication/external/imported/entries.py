@@ -3,25 +3,24 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from adjudication.external.vote_file import HEADERS, VOTES, bare
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.importing.ratings import RatingColumns
-from cases.importing.ratings.columns import numbered_raters
+from cases.importing.ratings import RatingColumns, Reading
+from cases.importing.ratings.clues import numbered_raters
 from cases.importing.ratings.misspellings import check_spellings
+from cases.importing.ratings.plans import Wanted
 from cases.importing.ratings.rows import KINDS, Names
+from cases.importing.ratings.shapes import Paths, shaped, table_reading
 from cases.tables.cells import as_text
 from cases.tables.problems import listed, quoted
-from cases.tables.readers import read_table
-from cases.tables.table import FileTable, Row, Sought, folded
+from cases.tables.table import FileTable, Row, folded
 from cases.tables.vocabulary import Vocabulary, header_named, option_for
 from reviews.forms.definition import FormDefinition
 
-_HEADERS = Vocabulary(
+_HEADERS: Vocabulary[str] = Vocabulary(
     {
         "case": ("case", "caseid questionid promptid id"),
         "system": ("system", "model source"),
@@ -62,20 +61,32 @@ class _Rated:
 
 
 class Entries:
-    def __init__(self, path: Path, columns: RatingColumns, form: FormDefinition) -> None:
+    def __init__(self, paths: Paths, columns: RatingColumns, form: FormDefinition) -> None:
         if unknown := columns.named.keys() - set(ROLES):
             raise Refusal(f"No column can be the {min(unknown)}. The roles: {', '.join(ROLES)}.")
         questions = [text for q in form.as_rated() for text in (q.name, q.label)]
-        named = (*questions, *columns.named.values(), *columns.raters)
-        likeness = partial(_HEADERS.likeness, named=named)
-        sought = Sought("ratings", likeness, "Name one with --sheet.", columns.sheet)
-        self._table = table = read_table(path, sought)
-        self._roles, self._rated = _layout(table, columns, form)
+        wanted = Wanted("ratings", _HEADERS, questions=tuple(questions))
+        self._shaped = found = shaped(paths, columns, wanted)
+        self._table = table = found.tables[0]
+        if found.tables[1:]:
+            raise Refusal(f"{table.source}: its columns were not recognised. Name it with --sheet.")
+        self._roles, self._rated = _layout(table, found.columns, form)
+        self._sided = {
+            bare(text) + letter: (question.name, side)
+            for question in form.as_rated()
+            for text in (question.name, question.label)
+            for letter, side in _SIDES.items()
+            if question.about == "answer" and bare(text) + letter not in map(bare, questions)
+        }
+        self._as_spelt = columns.names_as_spelt
         self.source = table.source
-        read = {*self._roles.values(), *(column.header for column in self._rated)}
-        self.notes = [*table.notes, f"Read ratings from {listed([c.header for c in self._rated])}."]
-        if unread := [header for header in table.headers if header not in read]:
-            self.notes.append(f"Columns not read: {listed(unread)}.")
+        self.notes: list[str] = []
+
+    def reading(self, counts: dict[str, int]) -> Reading:
+        roles = {header: role for role, header in self._roles.items()}
+        roles |= {column.header: "rating" for column in self._rated}
+        named = "rater" if self._rated[0].rater else "question" * bool(self._rated[1:])
+        return self._shaped.reading([table_reading(self._table, roles, named)], counts)
 
     def read(self, complain: Callable[[str, str], None]) -> Iterator[RatingEntry]:
         names = {
@@ -92,7 +103,9 @@ class Entries:
                     raise Refusal(f"the kind {quoted(kind)} is not one of {', '.join(KINDS)}.")
                 if kind == "first":
                     if "rater" in said:
-                        item = tuple(text for role, text in said.items() if role != "rater")
+                        item = tuple(
+                            text for r, text in said.items() if r not in ("rater", "value")
+                        )
                         raters.append((said["rater"], item))
                     yield from self._of_row(row, said)
                 else:
@@ -101,7 +114,8 @@ class Entries:
                         yield from (each._replace(kind=kind) for each in self._of_row(row, said))
             except Refusal as refusal:
                 complain(row.place, str(refusal))
-        check_spellings(self.source, "rater", raters, "If they are two, add their surnames.")
+        if not self._as_spelt:
+            check_spellings(self.source, "rater", raters)
         if later:
             self.notes.append(
                 f"Left out: {counted(later, 'row')} of a repeat, adjudication or training."
@@ -111,16 +125,17 @@ class Entries:
         for role in ("case", "rater", "question"):
             if role in self._roles and role not in said:
                 raise Refusal(f"the cell under {quoted(self._roles[role])} is empty. Fill it in.")
+        question, side = self._sided.get(bare(asked := said.get("question", "")), (asked, ""))
         for column in self._rated:
             if column.header in row.cells:
                 yield RatingEntry(
                     row.place,
                     said["case"],
-                    said.get(column.system_from, ""),
+                    said.get(side or column.system_from, ""),
                     said.get("system_a", ""),
                     said.get("system_b", ""),
                     column.rater or said["rater"],
-                    column.question or said["question"],
+                    column.question or question,
                     as_text(row.cells[column.header], "rating"),
                 )
 

@@ -1,8 +1,8 @@
 """Importing a file of ratings: all of it, or none."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from django.db import transaction
 
@@ -13,7 +13,8 @@ from adjudication.models import Dispute
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases import access, key
-from cases.importing.ratings import RatingColumns
+from cases.importing.ratings import RatingColumns, Reading
+from cases.importing.ratings.shapes import Paths
 from cases.models import Member, Study
 from cases.studies.changes import changing, record
 from cases.tables.problems import Problems
@@ -45,21 +46,22 @@ class Imported:
 def import_ratings(
     study: Study,
     actor: Member | None,
-    path: Path,
+    paths: Paths,
     columns: RatingColumns | None = None,
     *,
     preview: bool = False,
+    tell: Callable[[Reading], None] = lambda _: None,
 ) -> Imported:
     """Store the file's ratings as first reviews of answers that the panel has not been given.
 
     `columns.named` is keyed by `ROLES`. It takes the key, since the file names systems.
-    A preview does all of it, and then takes it back.
+    A preview does all of it, and then takes it back. `tell` is called before anything is stored.
     """
     access.require(actor, access.holds_key, study)
     refuse_if_aimed(study, "has its own panel give every review")
     if (form := study.forms.order_by("version").last()) is None:
         raise Refusal("Launch the study first, saying that its ratings were collected elsewhere.")
-    entries = Entries(path, columns or RatingColumns(), form.definition)
+    entries = Entries(paths, columns or RatingColumns(), form.definition)
     found: dict[tuple[str, str], None] = {}  # Each rater's column would repeat a row's fault.
 
     def complain(place: str, cause: str) -> None:
@@ -68,6 +70,8 @@ def import_ratings(
     record(study, actor, "key.ratings_matched")
     checker = Checker(form.definition, _cases_of(study))
     given = checker.reviews(entries.read(complain), complain)
+    reading = entries.reading(_counts(given))
+    tell(reading)
     with changing(study.pk, Study.State.OPEN) as study:
         refuse_if_pending(study)
         if study.forms.latest("version") != form:
@@ -81,7 +85,7 @@ def import_ratings(
         if not (given or checker.flags):
             raise Refusal(f"{entries.source}: there are no ratings.")
         disputed = Dispute.objects.filter(item__plan__batch__study=study)
-        notes, fresh = [*entries.notes], {*map(id, new)}
+        notes, fresh = [*reading.lines(), *entries.notes], {*map(id, new)}
         repeats = [each.repeat for each in given if each.repeat and id(each) not in fresh]
         flags = ledger.flags_among([*checker.flags, *repeats], new, notes)
         items = {item.pk for item in ledger.store(new, flags, actor)}
@@ -105,6 +109,16 @@ def import_ratings(
         readings=checker.readings.lines(),
         stored=not preview,
     )
+
+
+def _counts(given: list[Given]) -> dict[str, int]:
+    return {
+        "case": len({each.case.id for each in given}),
+        "item": len({each.answers for each in given}),
+        "rater": len({each.rater for each in given}),
+        "question": len({name for each in given for name, _ in each.ratings}),
+        "rating": sum(len(each.ratings) for each in given),
+    }
 
 
 def _cases_of(study: Study) -> list[KnownCase]:

@@ -9,6 +9,7 @@ from adjudication.report.agreement.overall import FEW_CASES, Agreement, describe
 from adjudication.report.agreement.raters import RaterAgreement, describe_raters
 from adjudication.stats.means import RARE_BELOW_CASES
 from adjudication.stats.ratings import Ratings, places
+from annotate.wording import counted
 from cases.importing.ratings import RatedQuestion
 
 SEED = 1
@@ -41,7 +42,7 @@ class FileQuestion:
         """What was assumed or left out, in words."""
         found = self.agreement
         left_out = {_LEFT_OUT[why]: n for why, n in self.left_out.items()}
-        left_out["items rated once"] = found.unpaired_items
+        once = f"{counted(found.unpaired_items, 'item')} rated once"
         counts = "; ".join(f"{what}, {n:,}" for what, n in left_out.items() if n)
         points = self.scale if len(self.scale) <= 12 else (*self.scale[:3], "…", self.scale[-1])
         if found.mirrored:
@@ -57,9 +58,9 @@ class FileQuestion:
             f"There are under {FEW_CASES} cases, so the figures are rough.": found.few_cases,
             f"One value appears in under {RARE_BELOW_CASES} cases, so the figures are "
             "unstable.": found.rare_flag,
-            "AC1, AC2 and Fleiss’ kappa do use the items rated once, for chance agreement.": bool(
-                found.unpaired_items and found.ac1
-            ),
+            f"Left out: {once}.": bool(found.unpaired_items and not found.ac1),
+            f"AC1, AC2 and Fleiss’ kappa use the {once}, for chance agreement. No other figure "
+            "does.": bool(found.unpaired_items and found.ac1),
             "Each item was counted in both orders of its answers (mirrored); the counts are not "
             "doubled. A clear winner alone raises this alpha.": found.mirrored,
         }

@@ -20,7 +20,7 @@ from adjudication.snapshot.tables import CANNOT_JUDGE, Option
 from adjudication.stats.alpha import Level
 from adjudication.stats.ratings import Scale
 from annotate.errors import Refusal
-from cases.importing.ratings import RatedQuestion
+from cases.importing.ratings import Ask, Offer, RatedQuestion
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import Problems, quoted
 
@@ -51,7 +51,7 @@ def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
     if _is_of_votes(question) and not declared.scale and declared.level in (None, "nominal"):
         return _of_export(replace(question, type="preference"), declared)
     if not declared.scale:
-        ask_if_unclear(question, _read(question, declared)[0], declared.level)
+        ask_if_unclear(question, _read(question, declared)[0], declared.level, declared.missing)
     elif not declared.level and not _is_of_votes(question):
         declared = replace(declared, level=_level_of_words(declared.scale))
     return _of_values(question, declared)
@@ -62,9 +62,10 @@ def _level_of_words(scale: tuple[str, ...]) -> Level | None:
     if len(scale) < 3 or all(isinstance(one, Fraction) for one in points):
         return None
     if not are_degrees(scale):
-        raise Refusal(
-            "--scale lists words. If they run from least to most, add --level ordinal. If they "
-            "have no order, add --level nominal."
+        raise Ask(
+            "--scale lists words.",
+            Offer("If they run from least to most", {"level": "ordinal"}),
+            Offer("If they have no order", {"level": "nominal"}),
         )
     return "ordinal"
 

@@ -1,23 +1,24 @@
 """What the values in a file of ratings mean, and which of them must be asked about."""
 
 import re
-import shlex
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 
-from annotate.errors import Refusal
 from annotate.grouping import grouped
-from cases.importing.ratings import RatedQuestion
-from cases.tables.problems import listed, printable, quoted
+from cases.importing.ratings import Ask, Offer, RatedQuestion
+from cases.tables.problems import listed, quoted
 from cases.tables.table import folded
 from cases.tables.vocabulary import words
 
 Meaning = Fraction | str
+_Doubts = dict[str, tuple[str, list[Offer]]]  # by the value as typed
 
 _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|[.,]\d{1,30})(e[+-]?\d{1,2})?")
 _AMOUNT = re.compile(r"([+-]?[\d.,]{1,30})( ?%| [^\d\s]+)")
 _PADDED = re.compile(r"\d+[.,]\d*[1-9]0+")
 _DOTTED = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
+_MOST_LISTED = 20
+_SEVERAL = re.compile(r"[^;|]{1,40}([;|][^;|]{1,40})+|\w{1,3}(( ?[,/] ?| )\w{1,3}){2,}")
 _MISSING_CODE = re.compile(r"-[1-9]|-?(9+|9+[78]|88+|77+)")
 _NOT_RATED = re.compile(
     r"|n ?[/.] ?a\.?|#null!|skip(ped)?|unrated|no rating|not (applicable|rated|assessed|scored)"
@@ -83,29 +84,35 @@ def _padded_twins(texts: Collection[str]) -> list[str]:
     return [t for t in texts if _PADDED.fullmatch(t) and t.replace(",", ".").rstrip("0") in plain]
 
 
-def ask_if_unclear(question: RatedQuestion, given: dict[str, Meaning], level: str | None) -> None:
-    """For a question without a declared scale."""
+def ask_if_unclear(
+    question: RatedQuestion, given: dict[str, Meaning], level: str | None, missing: tuple[str, ...]
+) -> None:
+    """For a question without a declared scale. `missing` are the values already named so."""
     doubts = {} if level == "nominal" else _thousands(given)
-    if level in (None, "ordinal"):
-        doubts |= _missing_codes(given)
+    doubts |= _missing_codes(given, level, missing)
     if level is None:
-        doubts |= _missing_words(given) | _codes(question, given)
-    for rating in question.ratings:
+        doubts |= _missing_words(given, missing) | _codes(question, given) | _packed(given)
+    for rating in question.ratings if doubts else ():
         if doubt := doubts.get(rating.value):
-            raise Refusal(
-                f"{question.source}, {rating.place}: the rating {quoted(rating.value)} {doubt}"
-            )
+            where = f"{question.source}, {rating.place}"
+            raise Ask(f"{where}: the rating {quoted(rating.value)} {doubt[0]}", *doubt[1])
     if level is None:
         _check_shared_words(question, given)
 
 
-def _as_missing(texts: list[str]) -> str:
-    """With "=", since a value that begins with a minus would pass for an option."""
-    typed = printable(shlex.quote(",".join(texts)))
-    return f"--missing{'=' if texts[0].startswith('-') else ' '}{typed}"
+def _packed(given: dict[str, Meaning]) -> _Doubts:
+    found = [t for t in given if _SEVERAL.fullmatch(t) and not re.search("[a-z]{2} [a-z]", t)]
+    cause = (
+        "looks like several in one cell. Give each a column, or its question, as in "
+        '"Accuracy: 4; Clarity: 5".'
+    )
+    doubt = cause, [Offer("If each cell is one category", {"level": "nominal"})]
+    return dict.fromkeys(found, doubt) if 2 * len(found) >= len(given) else {}
 
 
-def _missing_codes(given: dict[str, Meaning]) -> dict[str, str]:
+def _missing_codes(
+    given: dict[str, Meaning], level: str | None, missing: tuple[str, ...]
+) -> _Doubts:
     numbers = {one for one in given.values() if isinstance(one, Fraction)}
     codes = {number for number in numbers if _MISSING_CODE.fullmatch(str(number))}
     if len(rest := numbers - codes) < 2:
@@ -121,26 +128,30 @@ def _missing_codes(given: dict[str, Meaning]) -> dict[str, str]:
         )
 
     far = sorted(code for code in codes if is_apart(code))
-    doubt = (
-        f"is far from the others, like a code for no rating. If it is one, give "
-        f"{_as_missing([str(code) for code in far]) if far else ''} (beside any other such "
-        "value). If not, give --level interval or declare the scale."
-    )
+    offers = [Offer("If it is one", {"missing": (*missing, *map(str, far))})]
+    if len(numbers) <= _MOST_LISTED:
+        points = tuple(f"{float(number):.15g}" for number in sorted(numbers))
+        offers.append(Offer("If it is a rating", {"scale": points}))
+    elif level is None or level == "ordinal":
+        offers.append(Offer("If it is a rating", {"level": "interval"}))
+    else:
+        return {}  # Among so many measurements, it is one more.
+    doubt = "is far from the others, like a code for no rating.", offers
     return {text: doubt for text, one in given.items() if one in far}
 
 
-def _missing_words(given: dict[str, Meaning]) -> dict[str, str]:
+def _missing_words(given: dict[str, Meaning], missing: tuple[str, ...]) -> _Doubts:
     found = [text for text, one in given.items() if _PERHAPS_NOT_RATED.fullmatch(str(one))]
     if not found or len({one for text, one in given.items() if text not in found}) < 2:
         return {}
-    return dict.fromkeys(
-        found,
-        f"could mean that there is none. If so, give {_as_missing(found)} (beside any other such "
-        "value). If it is a category, give --level nominal.",
-    )
+    offers = [
+        Offer("If so", {"missing": (*missing, *found)}),
+        Offer("If it is a category", {"level": "nominal"}),
+    ]
+    return dict.fromkeys(found, ("could mean that there is none.", offers))
 
 
-def _thousands(given: dict[str, Meaning]) -> dict[str, str]:
+def _thousands(given: dict[str, Meaning]) -> _Doubts:
     numbers = {text: one for text, one in given.items() if isinstance(one, Fraction)}
     dotted = [text for text in numbers if _DOTTED.fullmatch(text)]
     rest = numbers.keys() - dotted
@@ -149,16 +160,20 @@ def _thousands(given: dict[str, Meaning]) -> dict[str, str]:
     if not any("," in text or abs(numbers[text]) >= 100 for text in rest):
         return {}
     return dict.fromkeys(
-        dotted, "could have decimals or thousands. Write it without the dot, or add a decimal 0."
+        dotted,
+        ("could have decimals or thousands. Write it without the dot, or add a decimal 0.", []),
     )
 
 
-def _codes(question: RatedQuestion, given: dict[str, Meaning]) -> dict[str, str]:
+def _codes(question: RatedQuestion, given: dict[str, Meaning]) -> _Doubts:
     """Two raters may pad differently, but one who writes both 1.1 and 1.10 means two things."""
     by_rater = grouped((r.rater, r.value) for r in question.ratings if r.value in given)
+    offers = [
+        Offer("If they are different codes", {"level": "nominal"}),
+        Offer("If they are one number", {"level": "interval"}),
+    ]
     return {
-        text: f"stands beside {quoted(text.rstrip('0'))}. If they are different codes, give "
-        "--level nominal. If they are one number, give --level ordinal or --level interval."
+        text: (f"stands beside {quoted(text.rstrip('0'))}.", offers)
         for own in by_rater.values()
         for text in _padded_twins({*own})
     }
@@ -176,8 +191,9 @@ def _check_shared_words(question: RatedQuestion, given: dict[str, Meaning]) -> N
     counts = grouped((r.rater, r.item) for r in question.ratings if r.value in given)
     for rater, own in used.items() if len(used) > 1 else ():
         if 2 <= len(own) <= len(counts[rater]) / 2 and all(len(users[one]) == 1 for one in own):
-            raise Refusal(
+            raise Ask(
                 f"{question.source}: only {quoted(rater)} writes "
                 f"{listed([said[rater, one] for one in own])}, and never what the others write. "
-                "Spell the values alike, or give --level nominal if they do differ."
+                "Spell the values alike.",
+                Offer("If they do differ", {"level": "nominal"}),
             )

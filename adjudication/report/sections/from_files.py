@@ -1,6 +1,6 @@
 """Reports on ratings and votes that were collected elsewhere."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from adjudication.document.blocks import Blocks, Bullets, Heading, Section, paragraph
 from adjudication.document.numbers import count, percent
@@ -19,26 +19,31 @@ from adjudication.stats.bootstrap import REPLICATES
 from annotate.wording import counted
 
 
-def ranking_report(source: str, ranking: Ranking, notes: Sequence[str]) -> Blocks:
-    results, title = ranking.results, QUESTION.label
-    found = (
-        paragraph(conclusion(QUESTION, results)),
-        *[ROUGH] * ranking.few_cases,
-        Heading(3, "Strengths"),
-        paragraph(RANKS, BRACKETS),
-        *preferences(QUESTION, title, results),
-        comparisons(QUESTION, title, results),
-        *details_of(QUESTION, title, results, ranking.details, None),
-    )
+def ranking_report(source: str, rankings: Mapping[str, Ranking], notes: Sequence[str]) -> Blocks:
+    """`rankings` are by question."""
+    seed = next(iter(rankings.values())).seed
     method = (
         "Strengths are maximum-likelihood Bradley-Terry log-odds, with a tie as half a win each. "
-        f"Intervals come from {REPLICATES:,} resamples of whole cases (seed {ranking.seed}), and "
+        f"Intervals come from {REPLICATES:,} resamples of whole cases (seed {seed}), and "
         "tests have Holm’s correction. The file’s first system is taken to have been shown first. "
         "The votes were collected elsewhere, so nothing is known here of their blinding."
     )
     yield Heading(1, f"Ranking of {source}")
-    yield Section("results", "Results by system", found)
+    for number, (name, ranking) in enumerate(rankings.items()):
+        anchor = f"results-{number + 1}" if number else "results"
+        yield Section(anchor, name or "Results by system", tuple(_ranking(ranking, name)))
     yield Section("methods", "Methods", tuple(map(paragraph, (method, *notes))))
+
+
+def _ranking(ranking: Ranking, name: str) -> Blocks:
+    results, title = ranking.results, name or QUESTION.label
+    yield paragraph(conclusion(QUESTION, results))
+    yield from [ROUGH] * ranking.few_cases
+    yield Heading(3, "Strengths")
+    yield paragraph(RANKS, BRACKETS)
+    yield from preferences(QUESTION, title, results)
+    yield comparisons(QUESTION, title, results)
+    yield from details_of(QUESTION, title, results, ranking.details, None)
 
 
 def agreement_report(

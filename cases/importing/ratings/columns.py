@@ -1,41 +1,30 @@
 """Which column of a table of ratings holds what, and the ratings as a file gave them."""
 
-import re
-import shlex
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 from annotate.errors import Refusal
+from cases.importing.ratings.asking import Ask, Offer
+from cases.importing.ratings.clues import WHO, are_questions, is_derived, numbered_raters
 from cases.tables.headers import is_unnamed
-from cases.tables.problems import listed, printable, quoted
+from cases.tables.problems import listed, quoted
 from cases.tables.table import FileTable, folded
-from cases.tables.vocabulary import Vocabulary, header_named, option_for, spelling_key, words
+from cases.tables.vocabulary import Vocabulary, header_named, option_for
 
-_WHO = "rater|reviewer|annotator|judge|expert|coder|observer|worker|grader|reader"
-_NAMES = Vocabulary(
+NAMEABLE = ("item", "rater", "question", "system")  # by a header, a sheet or a file
+NAMES: Vocabulary[str] = Vocabulary(
     {
         "item": ("item itemid", "unit subject id unitid subjectid answerid taskid"),
         "rater": (
             "rater raterid",
-            "ratername " + " ".join(f"{who} {who}id {who}name" for who in _WHO.split("|")[1:]),
+            "ratername " + " ".join(f"{who} {who}id {who}name" for who in WHO.split("|")[1:]),
         ),
         "value": ("value", "rating score label grade"),
         "case": "case caseid",
         "kind": ("kind", "purpose"),
         "question": ("question", "criterion dimension"),
     }
-)
-_ONE_RATER = re.compile(f"({_WHO})([0-9]+|[a-z])|(r|label|rating|score)[0-9]+")
-# These agree with the raters by construction.
-_DERIVED = re.compile("final|consensus|majority|mean|average|median|total|gold|truth|adjud|tiebr")
-_NUMBERED_QUESTION = re.compile(r"(q|question|item|criterion|pregunta|pergunta)\d+")
-# What raters are asked about, as against what they are called.
-_QUALITY = re.compile(
-    r"\w{4,}(ness|ity|tion|idad|idade|cion|cao)"
-    r"|(accura|adequa|bias|clar[ei][td]|clear|coheren|complet|concis|consisten|correct|empath|empat"
-    r"|eviden|exactit|factual|fluen|harm|helpful|omis|overall|precis|readab|reasoning|relevan|safe"
-    r"|segur|useful)\w*|risk|tone|style|error|errors|grammar|depth"
 )
 
 
@@ -48,11 +37,43 @@ class RatingColumns:
     named: dict[str, str] = field(default_factory=dict)  # rater, value, case, kind, question
     sheet: str | None = None
     names_as_spelt: bool = False
+    ratings: tuple[str, ...] = ()  # the columns that hold ratings, whatever their headers name
+    ignore: tuple[str, ...] = ()
+    # The orientation: ("rater",) where a row is an item, ("item",) where a row is a rater,
+    # ("question",) where a row is both, or a role for each part of a header.
+    each_header: tuple[str, ...] = ()
+    each_sheet: str = ""  # one of NAMEABLE, or "part" of one table
+    each_file: str = ""
+    header_rows: str = ""  # "2", or "2-3"
 
-    def likeness(self, cells: Sequence[str]) -> int:
-        """How much a row looks like the header."""
-        numbered = (cell for cell in cells if _ONE_RATER.fullmatch(spelling_key(cell)))
-        return _NAMES.likeness(cells, (*self.item, *self.raters, *self.named.values(), *numbered))
+    @property
+    def chosen_headers(self) -> tuple[str, ...]:
+        return (*self.item, *self.raters, *self.named.values(), *self.ratings, *self.ignore)
+
+    def with_roles(self, roles: Mapping[str, str]) -> Self:
+        """From a role for any header: item, rating, ignore, or a key of `named`."""
+        several = {
+            role: tuple(header for header in roles if roles[header] == role)
+            for role in ("item", "rating", "ignore")
+        }
+        named: dict[str, str] = {}
+        for header, role in roles.items():
+            if role not in several and named.setdefault(role, header) != header:
+                raise Refusal(
+                    f"Only one column can be the {role}: {listed([named[role], header])}."
+                )
+        item, ratings, ignore = several.values()
+        return replace(self, item=item, raters=(), named=named, ratings=ratings, ignore=ignore)
+
+    def check(self) -> None:
+        if not {*self.each_header} <= {*NAMEABLE} or len({*self.each_header}) < len(
+            self.each_header
+        ):
+            raise Refusal(f"--each-header takes one or more of {', '.join(NAMEABLE)}, each once.")
+        if not {self.each_sheet, self.each_file} <= {*NAMEABLE, "part", ""}:
+            raise Refusal(f"A sheet or a file is one of {', '.join(NAMEABLE)} or part.")
+        if self.raters and (self.ratings or self.each_header):
+            raise Refusal("Give either --raters, or --rating-columns and --each-header.")
 
 
 @dataclass(frozen=True)
@@ -63,10 +84,6 @@ class Layout:
     unread_question: str | None
 
     def notes(self) -> Iterator[str]:
-        parts = [f"Item: {listed(self.item) or 'each row'}"]
-        parts += [f"raters: {listed(self.raters)}"] if self.raters else []
-        parts += [f"{role}: {quoted(header)}" for role, header in self.roles.items()]
-        yield f"Columns read. {'; '.join(parts)}."
         if self.unread_question:
             yield (
                 f"The ratings are pooled over {quoted(self.unread_question)}. To measure each of "
@@ -87,17 +104,18 @@ def find_layout(table: FileTable, columns: RatingColumns) -> Layout:
     if twice := [header for header in rated if [*rated, *others].count(header) > 1]:
         raise Refusal(f"{table.source}: the options give {quoted(twice[0])} two meanings.")
 
-    for role in _NAMES.roles:
+    for role in NAMES.roles:
         if role in roles or (role == "item" and item) or (raters and role in ("rater", "value")):
             continue
         # The case may well be one of the columns that identify an item.
         taken = {*raters, *roles.values(), *(() if role == "case" else item)}
-        if header := _NAMES.column_for(role, table, taken):
+        if header := NAMES.column_for(role, table, taken):
             roles[role] = header
     own_item = item or tuple(filter(None, [roles.pop("item", None)]))
     item = own_item or tuple(filter(None, [roles.get("case")]))
     if not raters and not roles.keys() & {"rater", "value"}:
-        raters = _rater_columns(table, {*item, *roles.values()}, bool(item))
+        rest = [header for header in table.headers if header not in (*item, *roles.values())]
+        raters = tuple(numbered_raters(rest))
     if not raters and not (item and roles.keys() >= {"rater", "value"}):
         raise Refusal(
             f"{table.source}: the columns {listed(table.headers)} were not all recognised. For one "
@@ -112,44 +130,23 @@ def find_layout(table: FileTable, columns: RatingColumns) -> Layout:
     return Layout(own_item if by_row else item, raters, roles, unread)
 
 
-def numbered_raters(headers: Sequence[str]) -> list[str]:
-    """Two or more headers such as "Rater 1" or "reviewer_b"."""
-    found = [header for header in headers if _ONE_RATER.fullmatch(spelling_key(header))]
-    return found if len(found) >= 2 else []
-
-
-def _rater_columns(table: FileTable, taken: set[str], has_item: bool) -> tuple[str, ...]:
-    rest = [header for header in table.headers if header not in taken and not is_unnamed(header)]
-    if numbered := numbered_raters(rest):
-        return tuple(numbered)
-    has_derived = any(_DERIVED.search(spelling_key(header)) for header in rest)
-    if not has_item or len(rest) < 2 or has_derived:
-        return ()
+def rater_columns(table: FileTable, headers: Sequence[str]) -> list[str]:
+    """Those of the headers that are raters' names, in a table whose rows are items."""
+    rest = [header for header in headers if not is_unnamed(header)]
+    if len(rest) < 2 or any(map(is_derived, rest)):
+        return []
     # People's names say nothing, but raters use the same values as one another.
     used = [{folded(str(cell)) for cell in table.column(header)} for header in rest]
     if not all(values & used[0] for values in used):
-        return ()
-    if _are_questions(rest):
-        raise Refusal(
+        return []
+    if are_questions(rest):
+        raise Ask(
             f"{table.source}: the columns {listed(rest)} look like questions, not raters. "
-            "Agreement needs two raters of one question: save one rating a row, under item, rater, "
-            "question and value. If they are raters, give "
-            f"--raters {printable(shlex.quote(','.join(rest)))}"
+            "Agreement needs two raters of one question: add a column for the rater, or give a "
+            "file for each.",
+            Offer("If they are raters", {"raters": tuple(rest)}),
         )
-    return tuple(rest)
-
-
-def _are_questions(headers: Sequence[str]) -> bool:
-    """Not "Accuracy Ana" and "Accuracy Bo", which ask one thing."""
-    asked = [_asked(header) for header in headers]
-    return len(set(asked)) > 1 and 2 * sum(map(bool, asked)) >= len(headers)
-
-
-def _asked(header: str) -> str:
-    if header.endswith("?") or _NUMBERED_QUESTION.fullmatch(spelling_key(header)):
-        return header
-    qualities = filter(_QUALITY.fullmatch, words(header))
-    return " ".join(word.rstrip("0123456789") for word in qualities)
+    return rest
 
 
 def _varies_within(table: FileTable, header: str, item: tuple[str, ...]) -> bool:

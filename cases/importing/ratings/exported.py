@@ -74,6 +74,12 @@ def exported_questions(table: FileTable, columns: RatingColumns) -> list[RatedQu
     return [*questions.values()]
 
 
+def exported_roles(table: FileTable, columns: RatingColumns) -> dict[str, str]:
+    roles = dict.fromkeys(_ITEM, "item") | {header: role for role, header in _ROLES.items()}
+    roles |= {"value": "rating", _as_exported(columns.named.get("case", "group")): "case"}
+    return {h: roles[_as_exported(h)] for h in table.headers if _as_exported(h) in roles}
+
+
 def _as_exported(header: str) -> str:
     return folded(header).replace(" ", "_")
 

@@ -4,20 +4,17 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import combinations
 
-from annotate.errors import Refusal
 from annotate.grouping import grouped
+from cases.importing.ratings.asking import Ask, Offer
 from cases.material.accents import unaccented
 from cases.tables.limits import NAME_CHARACTERS
 from cases.tables.problems import quoted
 
-AS_SPELT = "If they are two, give --names-as-spelt."
 _RARER_BY = 4
 _MOST_ALIKE = 10  # More are a series of codes.
 
 
-def check_spellings(
-    source: str, what: str, uses: Iterable[tuple[str, Hashable]], remedy: str = AS_SPELT
-) -> None:
+def check_spellings(source: str, what: str, uses: Iterable[tuple[str, Hashable]]) -> None:
     """`uses` has each name with an item that it is on. Names that share an item are two."""
     items = {name: set(own) for name, own in grouped(uses).items()}
     pieces = {name: _pieces(name) for name in items if len(name) <= NAME_CHARACTERS}
@@ -27,9 +24,10 @@ def check_spellings(
             rare, usual = sorted(pair, key=lambda name: len(items[name]))
             is_rare = len(items[rare]) * _RARER_BY <= len(items[usual])
             if (is_rare or pieces[rare] == pieces[usual]) and items[rare].isdisjoint(items[usual]):
-                raise Refusal(
+                raise Ask(
                     f"{source}: the {what} {quoted(rare)} looks like a misspelling of "
-                    f"{quoted(usual)}. Spell them alike. {remedy}"
+                    f"{quoted(usual)}. Spell them alike.",
+                    Offer("If they are two", {"names_as_spelt": True}),
                 )
 
 

@@ -1,52 +1,78 @@
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from annotate.errors import Refusal
 from cases.importing.ratings.columns import (
+    NAMES,
     Layout,
     RatedQuestion,
     Rating,
     RatingColumns,
     find_layout,
 )
-from cases.importing.ratings.exported import NOTE, exported_questions, is_export
+from cases.importing.ratings.exported import NOTE, exported_questions, exported_roles, is_export
 from cases.importing.ratings.misspellings import check_spellings
+from cases.importing.ratings.plans import Wanted
+from cases.importing.ratings.reading import Reading, TableReading
+from cases.importing.ratings.shapes import SUMMARY_ROWS, Paths, shaped, table_reading
 from cases.tables.cells import as_text, is_placeholder, is_summary, whole_numbers
 from cases.tables.problems import Problems, quoted
-from cases.tables.readers import read_tables
-from cases.tables.table import FileTable, Row, Sought, folded, tidy_name
+from cases.tables.table import FileTable, Row, folded, tidy_name
 
 KINDS = ("first", "repeat", "adjudication", "training")
-_SUMMARY_ROWS = 6
+RATINGS = Wanted("ratings", NAMES, item="item")
 
 
 @dataclass(frozen=True)
 class RatingFile:
     questions: list[RatedQuestion]
-    notes: list[str]
+    reading: Reading
 
 
-def read_ratings(path: Path, columns: RatingColumns) -> RatingFile:
-    notes: list[str] = []
-    questions = []
-    tables = read_tables(path, Sought("ratings", columns.likeness, "", columns.sheet), [])
+def read_ratings(paths: Paths, chosen: RatingColumns) -> RatingFile:
+    found = shaped(paths, chosen, replace(RATINGS, is_ready=lambda t: is_export(t, chosen)))
+    tables, columns = found.tables, found.columns
     if export := next((table for table in tables if is_export(table, columns)), None):
-        return RatingFile(exported_questions(export, columns), [*export.notes, NOTE])
+        exported = exported_questions(export, columns)
+        read = table_reading(export, exported_roles(export, columns))
+        return RatingFile(exported, Reading((read,), _counts(exported), (*found.notes, NOTE)))
+    questions, readings, notes = [], [], [*found.notes]
     for table in tables:
-        sheet = table.name if len(tables) > 1 else columns.sheet
+        sheet = table.name if len(tables) > 1 else chosen.sheet
         layout = find_layout(table, columns)
-        notes += [*table.notes, *layout.notes()]
+        notes += layout.notes()
+        readings.append(_reading(table, layout, len(tables) > 1))
         by_question = _by_question(table, layout)
         if not (layout.raters or columns.names_as_spelt):
             uses = ((r.rater, (name, r.item)) for name, own in by_question.items() for r in own)
             check_spellings(table.source, "rater", uses)
         for name, ratings in by_question.items():
             whole = ": ".join(filter(None, [sheet if len(tables) > 1 or not name else "", name]))
-            whole = whole or layout.roles.get("value", "rating")
+            whole = whole or ("rating" if found.sources else layout.roles.get("value", "rating"))
             questions.append(RatedQuestion(whole, table.source, ratings, "case" in layout.roles))
-    return RatingFile(questions, list(dict.fromkeys(notes)))
+    reading = found.reading(readings, _counts(questions))
+    return RatingFile(questions, replace(reading, notes=tuple(dict.fromkeys(notes))))
+
+
+def _reading(table: FileTable, layout: Layout, by_sheet: bool) -> TableReading:
+    roles = {header: role.replace("value", "rating") for role, header in layout.roles.items()}
+    roles = dict.fromkeys(layout.item, "item") | roles | dict.fromkeys(layout.raters, "rating")
+    otherwise = (
+        {} if "item" in roles.values() else {"item": "each case" if layout.item else "each row"}
+    )
+    otherwise |= {"question": "the sheet’s name"} if by_sheet else {}
+    return table_reading(table, roles, "rater" if layout.raters else "", **otherwise)
+
+
+def _counts(questions: list[RatedQuestion]) -> dict[str, int]:
+    given = [rating for question in questions for rating in question.ratings if rating.value]
+    return {
+        "item": len({rating.item for rating in given}),
+        "rater": len({rating.rater for rating in given}),
+        "question": len(questions),
+        "rating": len(given),
+    }
 
 
 class Names:
@@ -99,7 +125,7 @@ def _by_question(table: FileTable, layout: Layout) -> dict[str, list[Rating]]:
 
 def _check_for_summaries(table: FileTable, layout: Layout, problems: Problems) -> None:
     """A row of totals under the raters' columns would pass for one more item."""
-    for row in table.rows[-_SUMMARY_ROWS:] if layout.raters else ():
+    for row in table.rows[-SUMMARY_ROWS:] if layout.raters else ():
         for header, cell in row.cells.items():
             is_label = is_summary(str(cell)) and header not in layout.raters
             if is_label and table.column(header).count(cell) == 1:
@@ -130,6 +156,10 @@ def _ratings(table: FileTable, layout: Layout, problems: Problems) -> Iterator[t
                 raise Refusal(f"the kind {quoted(kind)} is not one of {', '.join(KINDS)}.")
             if is_placeholder(named.get("case", "")):
                 raise Refusal("the case is missing. Fill it in.")
+            for what, name in (("item", item[0]), ("rater", named.get("rater", ""))):
+                # NA may be somebody's initials, and one of several columns may be left open.
+                if is_placeholder(name) and (name != "NA" if what == "rater" else not item[1:]):
+                    raise Refusal(f"the {what} is {quoted(name)}, which names none. Fill it in.")
         except Refusal as refusal:
             problems.add(row.place, str(refusal))
             continue

@@ -2,74 +2,63 @@ import json
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
 
 from adjudication.document.numbers import percent
-from adjudication.report.agreement.file_agreement import SEED, FileQuestion, describe_file_question
+from adjudication.external.from_files import agreement_in
+from adjudication.report.agreement.file_agreement import SEED, FileQuestion
 from adjudication.report.agreement.file_scale import Declared
 from adjudication.report.agreement.raters import other_coefficients
-from adjudication.report.sections.from_files import agreement_report
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.alpha import Level
 from adjudication.stats.bootstrap import REPLICATES
 from adjudication.stats.estimate import Estimate
 from annotate.wording import counted
-from cases.importing.ratings import RatingColumns, read_ratings
+from cases.importing.ratings import read_ratings
 from cases.tables.problems import printable
 from frontend.management.base import AnnotateCommand, names
 from frontend.management.files import require_html, write_file
+from frontend.management.rating_options import add_reading_options, columns_of, hinting, title_of
 from frontend.reporting.standalone import standalone
 
-_ROLES = ("rater", "value", "case", "kind", "question")
+_ROLES = ("item", "rater", "value", "case", "kind", "question")
 _WIDTH = 88
 
 
 class Command(AnnotateCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("ratings", metavar="RATINGS", type=Path, help="CSV, XLSX or JSON Lines")
         parser.add_argument("--level", choices=get_args(Level), help="of measurement, for alpha")
         parser.add_argument(
-            "--scale", metavar="1,2,3", type=names, default=(), help="every point, in order"
+            "--scale",
+            metavar="1,2,3",
+            type=names,
+            default=(),
+            help='every point, in order: No,"Yes, fully"',
         )
         parser.add_argument(
             "--missing", metavar="A,B", type=names, default=(), help="values that are no rating"
         )
         parser.add_argument("--json", action="store_true", help="print the figures as JSON")
         parser.add_argument("--out", metavar="REPORT.html", type=Path, help="also write a report")
-        columns = parser.add_argument_group("where the columns are not recognised")
-        columns.add_argument("--item-column", metavar="NAME[,NAME]", type=names, default=())
-        for role in _ROLES:
-            columns.add_argument(f"--{role}-column", metavar="NAME")
-        columns.add_argument(
-            "--raters", metavar="A,B,C", type=names, default=(), help="one column for each"
-        )
-        columns.add_argument(
-            "--names-as-spelt", action="store_true", help="similar names are different"
-        )
-        columns.add_argument("--sheet", metavar="NAME", help="default: each sheet is a question")
+        add_reading_options(parser, "RATINGS", _ROLES)
 
     def run(self, options: Namespace) -> None:
         require_html(options.out)
-        named = {role: name for role in _ROLES if (name := getattr(options, f"{role}_column"))}
-        columns = RatingColumns(
-            options.item_column, options.raters, named, options.sheet, options.names_as_spelt
-        )
-        file = read_ratings(options.ratings, columns)
-        for note in file.notes:
-            self.tell(note)
-        declared = Declared(options.level, options.scale, options.missing)
-        progress, questions = self.progress("Measuring"), []
-        long_work = sum(len(question.ratings) + 500 for question in file.questions) > 50_000
-        for question in file.questions:
-            questions.append(describe_file_question(question, declared))
-            if long_work:
-                progress(len(questions), len(file.questions))
-
-        method = {"replicates": REPLICATES, "seed": SEED, "notes": file.notes}
+        with hinting(self, "agreement", options):
+            file = read_ratings(options.files, columns_of(options, _ROLES))
+            notes = [*file.reading.lines()]
+            for note in notes:
+                self.tell(note)
+            declared = Declared(options.level, options.scale, options.missing)
+            long_work = sum(len(question.ratings) + 500 for question in file.questions) > 50_000
+            found = agreement_in(file, declared, *[self.progress("Measuring")] * long_work)
+        questions = found.questions
+        method = {"replicates": REPLICATES, "seed": SEED, "notes": notes}
+        method["reading"] = asdict(file.reading)
         if options.out:
-            page = agreement_report(options.ratings.name, questions, file.notes)
-            write_file(options.out, [standalone(page)])
+            write_file(options.out, [standalone(found.blocks(title_of(options.files)))])
             self.tell(f"Wrote {options.out}.")
         if options.json:
             figures = {"questions": [as_json(question) for question in questions]}

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from adjudication.document.numbers import decimal, percent, rank
-from adjudication.external.vote_file import HEADERS, Layout, VoteFile, read_votes
+from adjudication.external.from_files import notes_on, ranking_in
+from adjudication.external.vote_file import HEADERS, Layout, QuestionVotes, read_votes
 from adjudication.report.details.preferences import Bias
-from adjudication.report.details.ranking import Ranking, compute_ranking
+from adjudication.report.details.ranking import Ranking
 from adjudication.report.results.preferences import PreferenceResults
-from adjudication.report.sections.from_files import ranking_report
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.bootstrap import REPLICATES
 from adjudication.stats.estimate import Estimate
@@ -18,50 +18,46 @@ from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.tables.problems import printable, quoted
 from cases.tables.table import folded
-from cases.tables.vocabulary import option_for
 from frontend.management.base import AnnotateCommand, names
 from frontend.management.files import require_html, write_file
+from frontend.management.rating_options import add_reading_options, columns_of, hinting, title_of
 from frontend.reporting.standalone import standalone
 
 
 class Command(AnnotateCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("votes", metavar="VOTES", type=Path, help="CSV, XLSX or JSON Lines")
         parser.add_argument("--json", action="store_true", help="print the ranking as JSON")
         parser.add_argument("--out", metavar="REPORT.html", type=Path, help="also write a report")
         parser.add_argument("--seed", type=int, default=1, help="of the bootstrap (default: 1)")
-        columns = parser.add_argument_group("where the columns are not recognised")
-        for role in HEADERS:
-            columns.add_argument(option_for(role), metavar="NAME")
-        columns.add_argument(
-            "--raters", metavar="A,B,C", type=names, default=(), help="one column for each"
+        add_reading_options(parser, "VOTES", [*HEADERS])
+        parser.add_argument("--no-cases", action="store_true", help="no two votes share a case")
+        parser.add_argument(
+            "--systems", metavar="A,B", type=names, default=(), help="if all votes are on these"
         )
-        columns.add_argument("--no-cases", action="store_true", help="no two votes share a case")
-        columns.add_argument(
-            "--names-as-spelt", action="store_true", help="similar names are different"
-        )
-        columns.add_argument("--sheet", metavar="NAME")
         values = parser.add_argument_group("where the winners are not recognised (repeatable)")
         for name in ("--a-wins", "--b-wins", "--tie"):
             values.add_argument(name, metavar="VALUE", action="append")
         values.add_argument("--winner-is-name", action="store_true", help="a system, not a side")
 
     def run(self, options: Namespace) -> None:
-        if options.seed < 0:
-            raise Refusal("--seed takes a whole number, 0 or more.")
         require_html(options.out)
-        file = read_votes(options.votes, _layout(options))
-        notes = _notes(file)
+        with hinting(self, "rank", options):
+            file = read_votes(options.files, _layout(options))
+        notes = [*file.reading.lines(), *(n for each in file.questions for n in notes_on(each))]
         for note in notes:
             self.tell(note)
-        ranking = compute_ranking(file.votes, file.names, options.seed)
+        found = ranking_in(file, options.seed)
         if options.out:
-            page = ranking_report(options.votes.name, ranking, notes)
-            write_file(options.out, [standalone(page)])
+            write_file(options.out, [standalone(found.blocks(title_of(options.files)))])
             self.tell(f"Wrote {options.out}.")
         if options.json:
-            self.say(json.dumps(_plain(ranking, file), indent=2, allow_nan=False))
-        else:
+            each = [_plain(ranking, votes) for votes, ranking in found.questions]
+            more = {"questions": each, "reading": asdict(file.reading), "notes": notes}
+            self.say(json.dumps({"format": 1} | each[0] | more, indent=2, allow_nan=False))
+            return
+        for number, (votes, ranking) in enumerate(found.questions):
+            if votes.name:
+                self.say("\n" * bool(number) + printable(votes.name))
             self.say("\n".join(ranking_lines(ranking)))
 
 
@@ -71,39 +67,16 @@ def _layout(options: Namespace) -> Layout:
         for value in values or ():
             if outcomes.setdefault(folded(value), points) != points:
                 raise Refusal(f"The winner {quoted(value)} is given two meanings.")
-    if options.no_cases and options.case_column:
-        raise Refusal("Use --case-column or --no-cases, not both.")
-    if options.winner_is_name and (options.a_wins or options.b_wins):
-        raise Refusal("With --winner-is-name, leave out --a-wins and --b-wins.")
-    columns = {role: name for role in HEADERS if (name := getattr(options, f"{role}_column"))}
-    return Layout(
-        columns,
-        outcomes,
-        options.winner_is_name,
-        options.no_cases,
-        options.sheet,
-        options.raters,
-        options.names_as_spelt,
-    )
+    columns = columns_of(options, [*HEADERS])
+    return Layout(columns, outcomes, options.winner_is_name, options.no_cases, options.systems)
 
 
-def _notes(file: VoteFile) -> list[str]:
-    notes = list(file.notes)
-    if read := [f"{quoted(name)} as {role}" for role, name in file.columns.items() if name != role]:
-        notes.append(f"Read {', '.join(read)}.")
-    if file.blank:
-        notes.append(f"Left out: {counted(file.blank, 'row')} without a winner.")
-    if file.same_system:
-        notes.append(f"Left out: {counted(file.same_system, 'vote')} of a system against itself.")
-    return notes
-
-
-def _plain(ranking: Ranking, file: VoteFile) -> dict[str, Any]:
+def _plain(ranking: Ranking, file: QuestionVotes) -> dict[str, Any]:
     results, details = asdict(ranking.results), asdict(ranking.details)
     shown = ["systems", "winner", "status", "votes", "cases"]
     shown += ["regularised", "regularised_replicates", "comparisons"]
     return {
-        "format": 1,
+        "question": file.name,
         **{name: results[name] for name in shown},
         **{name: details[name] for name in ("bias", "reviewer_range")},
         "few_cases": ranking.few_cases,

@@ -31,7 +31,7 @@ class Pairwise:
     """Each method gives the product's value for the key of its name."""
 
     def __init__(self, shared, oracle):
-        file = read_votes(shared / "oracles" / oracle.entry["file"], Layout())
+        file = read_votes(shared / "oracles" / oracle.entry["file"], Layout()).questions[0]
         self.oracle, self.votes, self.names = oracle, file.votes, file.names
         ranking = compute_ranking(file.votes, file.names, 1)
         self.results, self.bias = ranking.results, ranking.details.bias
@@ -192,7 +192,7 @@ def test_the_floor_turns_at_the_textbook_sizes():
 
 @pytest.fixture
 def votes(shared):
-    return read_votes(shared / "oracles" / "bt_style.csv", Layout()).votes
+    return read_votes(shared / "oracles" / "bt_style.csv", Layout()).questions[0].votes
 
 
 def test_without_terms_the_regression_has_the_intervals_from_r(shared, votes):

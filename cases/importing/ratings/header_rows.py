@@ -1,0 +1,156 @@
+"""Makes one row of headers out of what stands above the ratings."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from annotate.errors import Refusal
+from annotate.wording import counted
+from cases.importing.ratings.clues import is_one_rater, numbered_raters
+from cases.importing.ratings.surveys import is_survey
+from cases.tables.readers.grid import HEADER_WITHIN, GridRow
+from cases.tables.table import folded, tidy_name
+from cases.tables.vocabulary import spelling_key
+
+JOINT = " | "
+_QUALTRICS_NAME = re.compile(r"(\d+_)?Q(ID)?\d[\w.#]*")
+_MOST_ROWS = 3
+
+
+@dataclass(frozen=True)
+class HeaderFinder:
+    known: Callable[[Sequence[str]], int]  # how many of the cells are known or chosen headers
+    chosen: frozenset[str]  # the headers that the user named, folded
+    span: str = ""  # "2", or "2-3"
+
+    def __call__(self, rows: list[GridRow]) -> tuple[list[GridRow], list[str]]:
+        notes = []
+        if not self.span and self._lies_on_its_side(rows):
+            rows = _turned(rows)
+            notes.append("Turned the table, whose headers are in its first column.")
+        top, bottom = self._as_chosen(rows) if self.span else self._found(rows)
+        names = self._joined(rows[top : bottom + 1])
+        if not self.span and (labels := _label_rows(rows[top : top + 3])):
+            names, bottom = self._labelled(rows[top].cells, rows[top + 1].cells), top + labels
+        if is_survey(names):
+            names = self._numbered(names)
+        if top:
+            notes.append(f"Passed over {counted(top, 'row')} above the header.")
+        if bottom > top:
+            notes.append(f"The header runs from {rows[top].place} to {rows[bottom].place}.")
+        return [GridRow(rows[top].place, names), *rows[bottom + 1 :]], notes
+
+    def _fit(self, cells: Sequence[str]) -> int:
+        """One "Rater 1" is as likely to begin a row of ratings."""
+        return self.known(cells) + len({*numbered_raters(cells)})
+
+    def _lies_on_its_side(self, rows: list[GridRow]) -> bool:
+        if len(rows) > HEADER_WITHIN:
+            return False
+        first = [row.cells[0] for row in rows]
+        best = max(self._fit(row.cells) for row in rows)
+        is_distinct = len({*first}) == len(first) and len({len(row.cells) for row in rows}) == 1
+        has_raters = self.known(first[:1]) and all(map(is_one_rater, first[1:]))
+        is_headed = self.known(first) >= 2 or (has_raters and not is_survey(first[:1]))
+        says_rater = spelling_key(first[0]).startswith(("rater", "reviewer"))
+        return bool(is_distinct and is_headed and not says_rater and best < 2 <= self._fit(first))
+
+    def _as_chosen(self, rows: list[GridRow]) -> tuple[int, int]:
+        if not (ends := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", self.span)):
+            raise Refusal("--header-rows takes a row’s number or a range, such as 2 or 2-3.")
+        span = range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+        within = [at for at, row in enumerate(rows) if int(row.place.split()[1]) in span]
+        if not within:
+            raise Refusal(f"--header-rows names {self.span}, but nothing is written there.")
+        return within[0], within[-1]
+
+    def _found(self, rows: list[GridRow]) -> tuple[int, int]:
+        head = [row.cells for row in rows[:HEADER_WITHIN]]
+        for at, cells in enumerate(head[2:]):
+            if _are_import_ids(cells):
+                return at, at
+        fits = [(self._fit(cells), sum(map(bool, cells))) for cells in head]
+        best, fullest = max(fits)
+        # A header may lack the name of its first column, so the fullest row need not be it.
+        least = (best, fullest if best else max(fullest - 1, min(fullest, 2)))
+        top = bottom = next(at for at, fit in enumerate(fits) if fit >= least)
+        for _ in range(_MOST_ROWS - 1):
+            here = _clashes(self._joined(rows[top : bottom + 1]))
+            if bottom + 2 < len(head) and _continues(head[bottom], head[bottom + 1]):
+                bottom += 1
+            elif top and _clashes(self._joined(rows[top - 1 : bottom + 1])) < here:
+                if sum(map(bool, head[top - 1])) < 2:
+                    break  # a title
+                top -= 1
+        return top, bottom
+
+    def _joined(self, rows: list[GridRow]) -> list[str]:
+        """A merged cell has its text at its left end, and counts for the columns under it."""
+        if len(rows) == 1:
+            return rows[0].cells
+        columns = [*zip_longest(*(row.cells for row in rows), fillvalue="")]
+        lowest = Counter(column[-1] for column in columns)
+        names, above = [], [""] * (len(rows) - 1)
+        for *bands, last in columns:
+            if (begun := next((at for at, text in enumerate(bands) if text), None)) is not None:
+                above[begun:] = bands[begun:]
+            if not last and not any(bands):
+                names.append("")
+            elif lowest[last] == 1 and self.known([last]) and not is_one_rater(last):
+                names.append(last)
+            else:
+                names.append(JOINT.join(dict.fromkeys(filter(None, [*above, last]))))
+        return names
+
+    def _labelled(self, names: list[str], labels: list[str]) -> list[str]:
+        """Only a question's wording says what Q3_2 is about."""
+        return [
+            label
+            if label and _QUALTRICS_NAME.fullmatch(name) and folded(name) not in self.chosen
+            else name
+            for name, label in zip_longest(names, labels, fillvalue="")
+        ]
+
+    def _numbered(self, names: list[str]) -> list[str]:
+        """A form that asks the same of each answer repeats its headers."""
+        counts, seen = Counter(map(folded, names)), Counter[str]()
+        numbered = []
+        for name in names:
+            seen[key := folded(name)] += 1
+            repeats = name and counts[key] > 1 and not self.known([name])
+            numbered.append(f"{tidy_name(name)}{JOINT}item {seen[key]}" if repeats else name)
+        return numbered
+
+
+def _turned(rows: list[GridRow]) -> list[GridRow]:
+    columns = zip(*(row.cells for row in rows), strict=True)
+    return [GridRow(f"column {n}", [*cells]) for n, cells in enumerate(columns, 1) if any(cells)]
+
+
+def _are_import_ids(cells: list[str]) -> bool:
+    return any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in cells)
+
+
+def _label_rows(rows: list[GridRow]) -> int:
+    """How many rows Qualtrics wrote under the names: its workbooks have no row of import ids."""
+    if len(rows) == 3 and _are_import_ids(rows[2].cells):
+        return 2
+    pairs = zip(rows[0].cells, rows[1].cells, strict=False) if rows[1:] else ()
+    return int(any(is_survey([a]) and spelling_key(a) == spelling_key(b) for a, b in pairs))
+
+
+def _clashes(names: list[str]) -> int:
+    filled = [folded(name) for name in names if name]
+    return len(filled) - len({*filled})
+
+
+def _continues(upper: list[str], lower: list[str]) -> bool:
+    """True where `lower` divides the columns of `upper`, and so names no item or rater."""
+    if upper == lower or (lower[0] and upper[0] and lower[0] != upper[0]):
+        return False
+    pairs = [*zip(upper[1:], lower[1:], strict=False)]
+    is_merged = any(below and not above for above, below in pairs) or _clashes(upper)
+    worded = [below for _, below in pairs if below]
+    return bool(is_merged and _clashes(worded) and all(re.search(r"[^\W\d]", w) for w in worded))

@@ -1,0 +1,52 @@
+"""How a file of ratings was read, for the user to check before trusting the figures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from annotate.wording import counted
+from cases.tables.problems import listed
+
+PASSED_OVER = "ignore"
+
+
+@dataclass(frozen=True)
+class TableReading:
+    source: str
+    roles: dict[str, str]  # of every column: item, rater, question, rating, ignore and so on
+    each_header: tuple[str, ...]  # what the header of a column of ratings names
+    otherwise: dict[str, str]  # for a role that no column has: "each row", "the file’s name"
+
+    def said(self) -> str:
+        having = {
+            role: [h for h, r in self.roles.items() if r == role] for role in self.roles.values()
+        }
+        passed, rated = having.pop(PASSED_OVER, []), having.pop("rating", [])
+        origins = {role: [listed(headers)] for role, headers in having.items()}
+        for role in self.each_header:
+            part = "part of " * (len(self.each_header) > 1)
+            origins.setdefault(role, []).append(f"{part}each header of the ratings")
+        for role, origin in self.otherwise.items():
+            origins.setdefault(role, []).append(origin)
+        origins.setdefault("question", ["only one"])
+        parts = [
+            f"{r.replace('_', ' ').capitalize()}: {' and '.join(o)}." for r, o in origins.items()
+        ]
+        parts.append(f"Ratings: {listed(rated, 12)}.")
+        return " ".join(parts + [f"Columns not read: {listed(passed)}."] * bool(passed))
+
+
+@dataclass(frozen=True)
+class Reading:
+    tables: tuple[TableReading, ...]
+    counts: dict[str, int]  # by singular noun: item, rater, question, rating, system
+    notes: tuple[str, ...]  # with the rows and sheets that were passed over
+
+    def lines(self) -> Iterator[str]:
+        yield from self.notes
+        alike: dict[str, list[str]] = {}
+        for table in self.tables:
+            alike.setdefault(table.said(), []).append(table.source)
+        for said, sources in alike.items():
+            yield f"Read {'; '.join(sources)}. {said}"
+        if self.counts:
+            yield f"Found {', '.join(counted(n, what) for what, n in self.counts.items())}."

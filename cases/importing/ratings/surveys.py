@@ -1,0 +1,80 @@
+"""What Google Forms, Microsoft Forms, Qualtrics and REDCap add to the answers that they save."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from annotate.wording import counted
+from cases.tables.table import FileTable, Row, folded
+from cases.tables.vocabulary import spelling_key
+
+_MARKS = re.compile(
+    "timestamp|marcatemporal|carimbodatahora|completiontime|startdate|recordeddate|responseid"
+    r"|recordid|redcap\w+"
+)
+_BESIDE = re.compile(
+    r"starttime|lastmodifiedtime|enddate|status|ipaddress|progress|durationinseconds|finished"
+    r"|recipient\w+|external(data)?reference|location(lat|long)itude|distributionchannel"
+    r"|userlanguage|q(recaptcha|relevantid|ballot)\w*|\w+timestamp|surveyidentifier|eventname"
+    r"|repeatinstrument|repeatinstance|\w*(firstclick|lastclick|pagesubmit|clickcount)"
+)
+_FORM_STATES = {"0", "1", "2", "incomplete", "unverified", "complete"}
+# Best first.
+_RESPONDENT = (
+    r"(whatis|please(enter|type|write)|enter)?your(full|rater|reviewer)?(name|initials|code|id)",
+    r"(full)?name|initials|nombre|nome|(participant|respondent|evaluator|assessor)(id|name)?"
+    "|evaluador|avaliador|revisor",
+    r"(your)?email(address)?|username|direccioncorreoelectronico|enderecoemail|recipientemail",
+)
+_TRIALS = {
+    "status": {"survey preview", "survey test", "spam", "1", "2", "8"},
+    "distributionchannel": {"preview", "test"},
+}
+_CHECKBOX = re.compile(r".+___\w+|.+\(choice=.*\)")
+
+
+def is_survey(headers: Sequence[str]) -> bool:
+    return any(_MARKS.fullmatch(spelling_key(header)) for header in headers)
+
+
+def own_columns(table: FileTable) -> list[str]:
+    """The tool's columns, which hold no rating."""
+    if not is_survey(table.headers):
+        return []
+    keys = {header: spelling_key(header) for header in table.headers}
+    redcap = any(key.startswith(("recordid", "redcap")) for key in keys.values())
+
+    def is_own(header: str, key: str) -> bool:
+        if redcap and re.fullmatch(r".+_complete|Complete\?.*", header):
+            return {folded(str(cell)) for cell in table.column(header)} <= _FORM_STATES
+        is_serial = key == "id" and "completiontime" in keys.values()
+        return is_serial or bool(_MARKS.fullmatch(key) or _BESIDE.fullmatch(key))
+
+    return [header for header, key in keys.items() if is_own(header, key)]
+
+
+def respondent_columns(headers: Sequence[str]) -> list[str]:
+    """Those that may say who answered, best first."""
+    return [h for who in _RESPONDENT for h in headers if re.fullmatch(who, spelling_key(h))]
+
+
+def is_checkbox(header: str) -> bool:
+    return bool(_CHECKBOX.fullmatch(header))
+
+
+def without_trials(table: FileTable) -> FileTable:
+    """Qualtrics saves the author's previews among the responses."""
+    keys = {spelling_key(header): header for header in table.headers}
+    if "responseid" not in keys or not keys.keys() & {"startdate", "distributionchannel"}:
+        marks = {keys["status"]: {"survey preview"}} if "status" in keys else {}
+    else:
+        marks = {keys[key]: values for key, values in _TRIALS.items() if key in keys}
+
+    def is_trial(row: Row) -> bool:
+        return any(folded(str(row.cells.get(h, ""))) in values for h, values in marks.items())
+
+    rows = [row for row in table.rows if not is_trial(row)] if marks else table.rows
+    if not (trials := len(table.rows) - len(rows)):
+        return table
+    note = f"Passed over {counted(trials, 'row')} of a survey’s preview, test or spam."
+    return replace(table, rows=rows, notes=(*table.notes, note))
