@@ -15,10 +15,10 @@ from cases.importing.ratings.misspellings import check_spellings
 from cases.importing.ratings.plans import Wanted
 from cases.importing.ratings.rows import KINDS
 from cases.importing.ratings.shapes import Paths, shaped, table_reading
-from cases.tables.cells import is_placeholder, whole_numbers
+from cases.tables.cells import as_text, is_placeholder, whole_numbers
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.table import FileTable, Row, folded, tidy_name
-from cases.tables.vocabulary import Vocabulary, header_named, option_for
+from cases.tables.vocabulary import Vocabulary, check_distinct, header_named, option_for
 
 HEADERS = {
     "case": ("case", "caseid questionid promptid question prompt"),
@@ -82,10 +82,9 @@ def read_votes(paths: Paths, layout: Layout) -> VoteFile:
         raise Refusal(f"{plain.source}: its columns were not recognised. Name it with --sheet.")
     table, raters = _a_row_for_each_vote(plain, layout)
     columns = _columns(table, layout)
-    rows = [
-        (place, {role: tidy_name(str(cells.get(name, ""))) for role, name in columns.items()})
-        for place, cells in table.rows
-    ]
+    if "criterion" not in columns and (header := _question_column(table, columns)):
+        columns["criterion"] = header
+    rows = _records(table, columns)
     _tidy(rows)
     notes = [*found.notes]
     if "system_a" not in columns:
@@ -111,7 +110,9 @@ def read_votes(paths: Paths, layout: Layout) -> VoteFile:
     roles |= dict.fromkeys(raters, "rating")
     otherwise = {} if "case" in columns else {"case": "each row"}
     read = table_reading(plain, roles, "rater" if raters else "", **otherwise)
-    counts = {r: len({folded(c[r]) for c in voted}) for r in ("case", "rater") if r in columns}
+    counts: dict[str, int] = {
+        r: len({folded(c[r]) for c in voted}) for r in ("case", "rater") if r in columns
+    }
     counts["system"] = len({folded(name) for each in questions for name in each.names})
     counts |= {"question": len(questions), "vote": sum(len(q.votes.a) for q in questions)}
     return VoteFile(questions, replace(found.reading([read], counts), notes=tuple(notes)))
@@ -124,6 +125,34 @@ def _check(layout: Layout) -> None:
         raise Refusal("With --winner-is-name, leave out --a-wins and --b-wins.")
     if layout.systems and (len(layout.systems), len({*map(folded, layout.systems)})) != (2, 2):
         raise Refusal("--systems takes two different names, as in Aster,Birch.")
+
+
+def _question_column(table: FileTable, columns: dict[str, str]) -> str | None:
+    """Beside the case, "question" is what the raters were asked, if it recurs in other cases."""
+    free = (h for h in table.headers if folded(h) == "question" and h not in columns.values())
+    if "case" not in columns or not (header := next(free, None)):
+        return None
+    pairs = {
+        (str(row.cells.get(columns["case"])), str(row.cells.get(header))) for row in table.rows
+    }
+    cases, questions = (len({*side}) for side in zip(*pairs, strict=True))
+    return header if len(pairs) > cases and len(pairs) >= 2 * questions else None
+
+
+def _records(table: FileTable, columns: dict[str, str]) -> list[Record]:
+    problems, rows = Problems(table.source), []
+    for place, cells in table.rows:
+        try:
+            # An arena's log has each prompt as a list of turns.
+            own = {
+                r: c if isinstance(c := cells.get(h, ""), str) else str(c)
+                for r, h in columns.items()
+            }
+            rows.append((place, {role: tidy_name(as_text(c, role)) for role, c in own.items()}))
+        except Refusal as refusal:
+            problems.add(place, str(refusal))
+    problems.refuse_if_any()
+    return rows
 
 
 def _tidy(rows: list[Record]) -> None:
@@ -220,6 +249,7 @@ def _a_row_for_each_vote(table: FileTable, layout: Layout) -> tuple[FileTable, l
         raters = numbered_raters(
             [h for h in table.headers if h not in layout.columns.named.values()]
         )
+    check_distinct(table, raters)
     if not raters:
         return table, []
     if layout.no_cases:
@@ -249,11 +279,12 @@ def _columns(table: FileTable, layout: Layout) -> dict[str, str]:
         needed = ["system_a", "system_b"] * (not layout.systems) + needed
     needed += ["length_a", "length_b"] if found.keys() & {"length_a", "length_b"} else []
     if missing := [role for role in needed if role not in found]:
-        remedy = " If every vote is on a different case, use --no-cases." * ("case" in missing)
-        remedy += " With a column for each rater, use --raters A,B,C." * ("winner" in missing)
-        raise Refusal(
+        remedy = " With a column for each rater, use --raters." * ("winner" in missing)
+        apart = Offer("If no two votes share a case", {"no_cases": True})
+        raise Ask(
             f"{table.source}: no column was recognised as {', '.join(missing)}. "
-            f"Use {', '.join(map(option_for, missing))}. {there}{remedy}"
+            f"Use {', '.join(map(option_for, missing))}. {there}{remedy}",
+            *[apart] * (missing == ["case"] and not layout.columns.raters),
         )
     return found
 

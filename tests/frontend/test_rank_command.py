@@ -90,7 +90,7 @@ def test_a_workbook_with_named_columns(tmp_path):
         ({"winners": "AAB", "systems": "B,A"}, "--winner-is-name"),
         ({"winners": "ab", "header": HEADER.replace("case", "nr")}, "--no-cases"),
         ({"winners": "ab", "systems": "X,"}, '"system_b" is empty'),
-        ({"winners": "ab", "systems": "X\0,Y"}, "control character"),
+        ({"winners": "ab", "systems": "X\x1b,Y"}, "control character"),
         ({"winners": "ab", "systems": "X,X"}, "two different systems"),
     ],
 )

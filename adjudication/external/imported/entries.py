@@ -167,7 +167,7 @@ def _layout(
         raise Refusal(
             f"{table.source}: no column was recognised as the {', '.join(missing)}. Name it with "
             f"{', '.join(map(option_for, missing))}, or give a column for each rater with "
-            f"--raters A,B,C. The columns are {listed(table.headers)}."
+            f"--raters. The columns are {listed(table.headers)}."
         )
     if not (raters or value):
         roles.pop("question", None)  # It is what the patient asked.

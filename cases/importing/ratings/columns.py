@@ -10,7 +10,7 @@ from cases.importing.ratings.clues import WHO, are_questions, is_derived, number
 from cases.tables.headers import is_unnamed
 from cases.tables.problems import listed, quoted
 from cases.tables.table import FileTable, folded
-from cases.tables.vocabulary import Vocabulary, header_named, option_for
+from cases.tables.vocabulary import Vocabulary, check_distinct, header_named, option_for
 
 NAMEABLE = ("item", "rater", "question", "system")  # by a header, a sheet or a file
 NAMES: Vocabulary[str] = Vocabulary(
@@ -116,11 +116,12 @@ def find_layout(table: FileTable, columns: RatingColumns) -> Layout:
     if not raters and not roles.keys() & {"rater", "value"}:
         rest = [header for header in table.headers if header not in (*item, *roles.values())]
         raters = tuple(numbered_raters(rest))
+        check_distinct(table, raters)
     if not raters and not (item and roles.keys() >= {"rater", "value"}):
         raise Refusal(
             f"{table.source}: the columns {listed(table.headers)} were not all recognised. For one "
             "rating a row, give --item-column, --rater-column and --value-column. For one column "
-            "for each rater, give --raters A,B,C."
+            "for each rater, give --raters."
         )
     unread = None
     if raters and "question" in roles.keys() - columns.named.keys():

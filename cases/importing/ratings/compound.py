@@ -10,9 +10,10 @@ from cases.importing.ratings.asking import Ask, Offer
 from cases.importing.ratings.clues import ONE_ITEM, WHO, looks_like
 from cases.importing.ratings.header_rows import JOINT
 from cases.tables.problems import listed
-from cases.tables.table import folded
+from cases.tables.table import as_written, folded
 
 Parts = dict[str, tuple[str, ...]]  # by header
+_Cut = Callable[[str], Sequence[str]]
 _BRACKETED = re.compile(r"(.*?)\s*\[(.+)\]|(.*?)\s*\(([^()]+)\)")
 _A_RATER = re.compile(rf"(?<![^\W_])(?:(?:{WHO})[ _]?(?:\d+|[a-z](?![a-z]))|r\d+)", re.IGNORECASE)
 _A_NUMBER = re.compile(r"\d+")
@@ -44,16 +45,17 @@ def _at(separator: str, which: str, header: str) -> Sequence[str]:
     return [*parts[:-1], parts[-1] + choice]
 
 
-_SURE: list[Callable[[str], Sequence[str]]] = [partial(_at, JOINT, "each"), _in_brackets]
-_MARKED = [partial(_around, mark) for mark in (ONE_ITEM, _A_RATER)]
-_CUTS = [partial(_at, one, which) for one in _SEPARATORS for which in ("each", "first", "last")]
-_NUMBERED = partial(_around, _A_NUMBER)
+_SURE: list[_Cut] = [partial(_at, JOINT, "each"), _in_brackets]
+_MARKED: list[_Cut] = [partial(_around, mark) for mark in (ONE_ITEM, _A_RATER)]
+_CUTS: list[_Cut] = [
+    partial(_at, one, which) for one in _SEPARATORS for which in ("each", "first", "last")
+]
+_NUMBERED: _Cut = partial(_around, _A_NUMBER)
 
 
 def crossed(headers: Sequence[str], size: int = 0) -> Parts:
     """The most headers that split so that each part comes with several of the others."""
     found = [_grid(_split(cut, headers, size)) for cut in (*_SURE, *_CUTS, *_MARKED, _NUMBERED)]
-    # "very_clear_ana" has two parts, although it can be cut in three.
     best = max(found, key=len)
     return best if 2 * len(best) >= len(headers) else {}
 
@@ -75,8 +77,8 @@ def as_told(headers: Sequence[str], size: int) -> Parts:
     return crossed(headers, size) or max((_split(cut, headers, size) for cut in cuts), key=len)
 
 
-def _split(cut: Callable[[str], Sequence[str]], headers: Sequence[str], size: int) -> Parts:
-    parts = {header: tuple(part.strip() for part in cut(header)) for header in headers}
+def _split(cut: _Cut, headers: Sequence[str], size: int) -> Parts:
+    parts = {header: tuple(part.strip() for part in cut(as_written(header))) for header in headers}
     parts = {header: own for header, own in parts.items() if len(own) > 1 and all(own)}
     sizes = Counter(map(len, parts.values()))
     size = size or max(sizes, key=sizes.__getitem__, default=0)

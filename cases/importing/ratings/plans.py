@@ -1,8 +1,11 @@
 """Works out, for one table, which columns hold ratings and what their headers name."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import median
+from typing import NoReturn
 
 from annotate.errors import Refusal
 from cases.importing.ratings import clues, compound, surveys
@@ -12,10 +15,17 @@ from cases.importing.ratings.packed import is_packed
 from cases.tables.headers import is_unnamed
 from cases.tables.problems import listed, quoted
 from cases.tables.table import FileTable, folded
-from cases.tables.vocabulary import Vocabulary, header_named, option_for, spelling_key
+from cases.tables.vocabulary import (
+    Vocabulary,
+    check_distinct,
+    header_named,
+    option_for,
+    spelling_key,
+)
 
 _SAMPLE = 200  # rows that show what a column holds
 _PROSE = 80  # characters
+_A_SIDE = re.compile("(system|model)[ab12]")
 
 
 @dataclass(frozen=True)
@@ -30,9 +40,14 @@ class Wanted:
     questions: tuple[str, ...] = ()  # those that can be asked, where a form says so
     is_ready: Callable[[FileTable], bool] = lambda _: False  # true of a table that needs no plan
 
-    @property
+    @cached_property
     def question_keys(self) -> set[str]:
         return {*map(spelling_key, self.questions)}
+
+    def asks(self, header: str) -> bool:
+        """True of a form's question, also with a side or a criterion after it: "quality A"."""
+        plain = re.sub(r"[ _]\(?[abAB]\)?$|\.\d+$", "", header)
+        return not self.question_keys.isdisjoint(map(spelling_key, (header, plain)))
 
 
 @dataclass
@@ -87,8 +102,6 @@ class Planner:
             return self._by("rater", self.candidates, plain=True)
         if self._value and not self._chosen:
             return self._with_value(given)
-        if len(self.candidates) == 1 and has_rater and self.has_item:
-            return self._by("question", self.candidates)
         if not has_rater and (numbered := clues.numbered_raters(self._chosen or self._rest)):
             return self._by("rater", self._chosen or numbered, plain=not self._chosen)
         if not self.has_item and "item" not in given:
@@ -102,7 +115,20 @@ class Planner:
         if self._own and clues.are_questions(self.candidates):
             return self._of_unnamed_raters()
         raters = rater_columns(self.table, [h for h in self._rest if not clues.is_remark(h)])
+        if not raters and self.candidates[1:]:
+            raise Ask(
+                f"{self.table.source}: it is not clear which of {listed(self._rest)} are raters. "
+                "If each row is one rating, give --rater-column and --value-column. Otherwise "
+                "give --raters.",
+                *self._as_raters(),
+            )
         return self._by("rater", raters) if raters else None
+
+    def _as_raters(self) -> list[Offer]:
+        used = {header: {*map(folded, self._cells(header))} for header in self.candidates}
+        alike = (tuple(h for h in used if used[h] & own) for own in used.values())
+        most = max(alike, key=len)
+        return [Offer(f"If they are {listed(most)}", {"raters": most})] * (len(most) > 1)
 
     def _identifiers(self) -> dict[str, str]:
         table, columns, vocabulary = self.table, self._columns, self._wanted.vocabulary
@@ -121,6 +147,9 @@ class Planner:
         systems = [h for h in free if spelling_key(h) in ("system", "model")]
         if systems and self._wanted.item == "item":
             ids.setdefault("system", systems[0])
+        pair = [header for header in free if _A_SIDE.fullmatch(spelling_key(header))]
+        if len(pair) == 2 and self._wanted.item == "item" and not columns.item:
+            ids |= {"item 2": pair[0], "item 3": pair[1]}
         if "rater" not in (*ids, *from_headers) and (who := self._who(free)):
             ids["rater"] = who[0]
         if not {*ids, *from_headers} & {"item", "case"} and (records := self._record(free, ids)):
@@ -158,7 +187,7 @@ class Planner:
         return len({*filled}) == len(filled)
 
     def _may_be_rated(self, header: str) -> bool:
-        if spelling_key(header) in self._wanted.question_keys:
+        if self._wanted.asks(header):
             return True
         cells = self._cells(header) or [*map(str, self.table.column(header))]
         if is_unnamed(header) or not cells or clues.is_remark(header) or clues.sums_up(header):
@@ -175,52 +204,60 @@ class Planner:
         question = self._wanted.question
         if question in ids and question not in self._columns.named:
             own = [h for role, h in ids.items() if role != question]
-            if "question" in roles or (roles and own and self._is_distinct(*own)):
+            varies = len({*self._cells(ids[question])}) > 1
+            if "question" in roles or (varies and own and self._is_distinct(*own)):
                 del ids[question]  # It is what the patient asked.
         packed = any(is_packed(cell) for header in rated for cell in self._cells(header))
-        plan = Plan(self.table, ids, rated, roles, is_plain=plain and not packed)
+        check_distinct(self.table, rated)
+        plan = Plan(
+            self.table, ids, rated, roles, is_plain=plain and not packed and self._is_usual()
+        )
         if not self.has_item and "item" not in roles and "rater" in roles:
             plan.each_row = "item" if self._wanted.item == "item" else ""
         return plan
+
+    def _is_usual(self) -> bool:
+        """True if a command finds the item and the rater by itself."""
+        chosen, vocabulary = map(folded, self._columns.chosen_headers), self._wanted.vocabulary
+        usual = {*chosen, *(folded(h) for h in self.ids.values() if vocabulary.role_of(h))}
+        odd = {role for role, header in self.ids.items() if folded(header) not in usual}
+        if odd & {"rater", "item", "case"}:
+            return False
+        if not odd or not self.has_item or self._columns.item:
+            return True
+        if self._wanted.item == "item" and "rater" not in self.ids and "item" not in self.ids:
+            return True  # Each row is an item.
+        return self._is_distinct(*(h for role, h in self.ids.items() if role not in odd))
 
     def _with_value(self, given: Sequence[str]) -> Plan | None:
         assert self._value
         named = self._columns.named
         others = [] if self._wanted.value in named else self.candidates
-        known = [h for h in others if spelling_key(h) in self._wanted.question_keys]
+        known = [*filter(self._wanted.asks, others)]
         if not self.has_item and "item" not in given:
             if self._own and len(others) > 1:  # The score of a quiz in Google Forms
                 return self._without_items("rater" in self.ids)
             if "rater" in given and self._wanted.item == "item":
                 self._ask_for_items()
+        if not self._wanted.questions and "rater" in given:
+            known = [header for header in others if clues.asked(header)]
         if known and "rater" in given:
-            return self._by("question", [*known])
-        by_vocabulary = "rater" in named or self._wanted.vocabulary.role_of(
-            self.ids.get("rater", "")
-        )
-        has_all = "rater" in self.ids and self.has_item
-        is_own = bool(self._own) and has_all and not (by_vocabulary and self._knows_item())
+            return self._by("question", [self._value, *known])
         if "rater" not in self.ids and "rater" not in given and self._own and self.has_item:
             return self._of_unnamed_raters()
-        return self._made({self._value: ()}, (), plain=not is_own)
-
-    def _knows_item(self) -> bool:
-        return not any(self.ids.get(role) in self._own for role in ("item", "case"))
+        return self._made({self._value: ()}, (), plain=True)
 
     def _of_questions(self) -> Plan | None:
         keys = self._wanted.question_keys
-        known = [header for header in self.candidates if spelling_key(header) in keys]
+        known = [*filter(self._wanted.asks, self.candidates)]
         parts = {} if known else compound.crossed(self.candidates)
         if parts and (roles := compound.meanings(self.table.source, parts, [], keys)):
-            is_sided = keys and any(
-                {*map(folded, e)} == {"a", "b"} for e in zip(*parts.values(), strict=True)
-            )
-            if not is_sided:
-                return self._made(parts, roles)
+            return self._made(parts, roles)
         if not self.candidates:
             return None
-        is_known = bool(keys) and not self._chosen and not self._own
-        return self._by("question", self.candidates, plain=is_known)
+        if keys and not self._chosen and (known or self.candidates[1:]):
+            return self._by("question", known or self.candidates, plain=True)
+        return self._by("question", self.candidates)
 
     def _of_parts(self, parts: compound.Parts, lacking: list[str]) -> Plan:
         keys = self._wanted.question_keys
@@ -251,14 +288,17 @@ class Planner:
         parts = compound.crossed(rest)
         looks = [clues.looks_like(each) for each in (rest, *zip(*parts.values(), strict=True))]
         if len(rest) < 2:
-            return self._ask_for_items() if has_rater and rest else None
+            if has_rater and rest:
+                self._ask_for_items()
+            return None
         if "rater" in looks and not has_rater and parts:
             return self._of_parts(parts, ["item", "rater"] if "item" in looks else ["rater"])
         if "item" not in looks and not ("rater" in self.ids and self._is_distinct(*own)):
             if has_rater:
-                return self._ask_for_items()
+                self._ask_for_items()
             if not self._own:
-                return self._ask_which_way(first, rest)
+                self._ask_which_way(first, rest)
+                return None
         if parts := parts or compound.in_series(rest):
             plan = self._of_parts(parts, ["item"])
         else:
@@ -294,7 +334,7 @@ class Planner:
             )
         return headers
 
-    def _ask_for_items(self) -> None:
+    def _ask_for_items(self) -> NoReturn:
         who = [self.ids[role] for role in ("rater", "system") if role in self.ids]
         free = [*self._rest, *(h for role, h in self.ids.items() if role == "question")]
         fitting = [h for h in free if self._is_filled(h) and self._is_distinct(h, *who)]
@@ -330,7 +370,8 @@ class Planner:
         headers = self.candidates or [*filter(None, [self._value])]
         is_side = "rater" not in (*self.ids, *roles, *given) and not self._own and not self._chosen
         headers = [h for h in headers if not (is_side and h == self.table.headers[0])]
-        parts = compound.as_told(headers, len(roles)) if roles[1:] else {h: (h,) for h in headers}
+        whole: compound.Parts = {header: (header,) for header in headers}
+        parts = compound.as_told(headers, len(roles)) if roles[1:] else whole
         if not parts or (self._chosen and len(parts) < len(headers)):
             raise Refusal(
                 f"{self.table.source}: the headers {listed(headers or self.table.headers, 6)} do "

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from annotate.wording import counted
-from cases.tables.problems import listed
+from cases.tables.problems import listed, printable
 
 PASSED_OVER = "ignore"
+_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class TableReading:
         parts = [
             f"{r.replace('_', ' ').capitalize()}: {' and '.join(o)}." for r, o in origins.items()
         ]
-        parts.append(f"Ratings: {listed(rated, 12)}.")
+        parts.append(f"Ratings: {listed(rated, _NAMED)}.")
         return " ".join(parts + [f"Columns not read: {listed(passed)}."] * bool(passed))
 
 
@@ -47,6 +48,7 @@ class Reading:
         for table in self.tables:
             alike.setdefault(table.said(), []).append(table.source)
         for said, sources in alike.items():
-            yield f"Read {'; '.join(sources)}. {said}"
+            more = f" and {len(sources) - _NAMED:,} more" * (len(sources) > _NAMED)
+            yield printable(f"Read {'; '.join(sources[:_NAMED])}{more}. {said}")
         if self.counts:
             yield f"Found {', '.join(counted(n, what) for what, n in self.counts.items())}."

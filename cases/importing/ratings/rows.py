@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from annotate.errors import Refusal
+from cases.importing.ratings.asking import Ask, Offer
 from cases.importing.ratings.columns import (
     NAMES,
     Layout,
@@ -21,6 +22,7 @@ from cases.tables.problems import Problems, quoted
 from cases.tables.table import FileTable, Row, folded, tidy_name
 
 KINDS = ("first", "repeat", "adjudication", "training")
+_MOST_TRIED = 20
 RATINGS = Wanted("ratings", NAMES, item="item")
 
 
@@ -108,19 +110,47 @@ def _by_question(table: FileTable, layout: Layout) -> dict[str, list[Rating]]:
             problems.add(
                 rating.place,
                 f"this item is in another case on {home.place}. If it takes several columns to "
-                "name an item, give them all: --item-column A,B.",
+                "name an item, give them all with --item-column.",
             )
         elif earlier is not rating:
             problems.add(
                 rating.place,
                 f"{quoted(rating.rater)} has already rated this item on {earlier.place}. Remove "
                 'one, mark it "repeat" in a kind column, or, if it takes several columns to name '
-                "an item, give them all: --item-column A,B.",
+                "an item, give them all with --item-column.",
             )
-    problems.refuse_if_any()
+    try:
+        problems.refuse_if_any()
+    except Refusal as refusal:
+        if offers := _wider_items(table, layout):
+            raise Ask(str(refusal), *offers) from refusal
+        raise
     if not questions:
         raise Refusal(f"{table.source}: there are no ratings.")
     return questions
+
+
+def _wider_items(table: FileTable, layout: Layout) -> list[Offer]:
+    """Where a rater has an item twice: the columns that would tell the two apart."""
+    used = (*layout.item, *(h for role, h in layout.roles.items() if role not in ("value", "case")))
+
+    def kinds(*headers: str) -> int:
+        return len({tuple(str(row.cells.get(h)) for h in headers) for row in table.rows})
+
+    if not layout.item or kinds(*used) == len(table.rows):
+        return []
+    rated = (*layout.raters, layout.roles.get("value"))
+    free = [header for header in table.headers if header not in (*used, *rated)][:_MOST_TRIED]
+    # A column that differs in every row would leave no item with two raters.
+    telling = (h for h in free if kinds(*used, h) == len(table.rows) > kinds(h))
+    return [
+        offer
+        for h in telling
+        for offer in (
+            Offer(f"If {quoted(h)} is part of the item", {"item": (*layout.item, h)}),
+            Offer(f"If {quoted(h)} is the question", {"question_column": h}),
+        )[: 1 + ("question" not in layout.roles)]
+    ]
 
 
 def _check_for_summaries(table: FileTable, layout: Layout, problems: Problems) -> None:

@@ -27,6 +27,7 @@ from cases.tables.vocabulary import spelling_key
 
 Paths = Path | Sequence[Path]
 SUMMARY_ROWS = 6
+_CODE = re.compile(r"[Qq]\d+(?=\s*[:.)]\s)")
 _VERSUS = re.compile(r"(?:(.+?)\s*(?::|\s[-–|]\s)\s*)?(.+?)\s+(?:vs\.?|versus)\s+(.+?)\??", re.I)
 
 
@@ -100,7 +101,7 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
     is_told = columns.each_file or (columns.each_sheet and len(tables) == 1)
     if len(files) == 1 and stand_alone and not is_told and all(plan.is_plain for plan in plans):
         return as_it_is
-    return _long(plans, columns, wanted, notes)
+    return _long(_one_wording(plans), columns, wanted, notes)
 
 
 def _check_ignored(tables: list[FileTable], columns: RatingColumns) -> None:
@@ -175,6 +176,26 @@ def _each_sheet(
     )
 
 
+def _one_wording(plans: list[Plan]) -> list[Plan]:
+    """In their own files, raters may head one question "Q1" and "Q1: Is it safe?"."""
+    if len(plans) < 2 or not all("rater" in plan.named for plan in plans):
+        return plans
+    if all(len(plan.rated) == 1 and plan.each_header in ((), ("question",)) for plan in plans):
+        headers = [header for plan in plans for header in plan.rated]
+        if len({*headers}) > 1 and len({*filter(None, map(clues.asked, headers))}) < 2:
+            return [replace(p, rated=dict.fromkeys(p.rated, ()), each_header=()) for p in plans]
+    first: dict[str, tuple[str, ...]] = {}
+
+    def worded(plan: Plan) -> Plan:
+        keys = [spelling_key(code[0] if (code := _CODE.match(h)) else h) for h in plan.rated]
+        if plan.each_header != ("question",) or len({*keys}) < len(keys):
+            return plan
+        rated = zip(keys, plan.rated, strict=True)
+        return replace(plan, rated={h: first.setdefault(key, (h,)) for key, h in rated})
+
+    return [*map(worded, plans)]
+
+
 def _long(
     plans: list[Plan], columns: RatingColumns, wanted: Wanted, notes: tuple[str, ...]
 ) -> Shaped:
@@ -190,13 +211,14 @@ def _long(
     asked = {str(row.cells.get("question")) for row in rows} if wanted.questions else set()
     if len(asked) == 1 and spelling_key(asked.pop()) not in wanted.question_keys:
         headers.pop("question", None)  # The form's only question, in other words.
-    item = tuple(role for role in headers if role.startswith("item"))
+    item = tuple(sorted(role for role in headers if role.startswith("item")))
     named = {role: role for role in headers if role not in item}
     if wanted.item == "item":
         if named.pop("system", None):
             named = {"case": item[0]} | named if len(item) == 1 else named
             item = (*(item or ["case"] * ("case" in headers)), "system")
-        if "case" in headers and any("item" in plan.each_header for plan in plans):
+        is_within = "item" not in item or any("item" in plan.each_header for plan in plans)
+        if item and "case" in headers and "case" not in item and is_within:
             item = ("case", *item)
     table = FileTable(source, tuple(headers), rows)
     chosen = RatingColumns(item, named=named, names_as_spelt=columns.names_as_spelt)

@@ -18,7 +18,8 @@ class Command(StudyCommand):
     def run_on(self, study: Study, options: Namespace) -> None:
         if study.state == Study.State.OPEN:  # A command cannot count on a worker.
             finish_blinding(self, study)
-        write, told = self.say if options.preview else self.tell, []
+        write = self.say if options.preview else self.tell
+        told: list[str] = []
 
         def tell(reading: Reading) -> None:
             told.extend(reading.lines())
