@@ -56,7 +56,10 @@ def import_judge(
     access.require(actor, access.holds_key, study)
     protocol, answers = Protocol.stored(study.protocol), key.answer_ids(study)
     check_judgeable(study, protocol, facts.own_system)
-    rows = read_judge_verdicts(path, answers, pairwise=protocol.pairwise, pass_from=facts.pass_from)
+    notes: list[str] = []
+    rows = read_judge_verdicts(
+        path, answers, pairwise=protocol.pairwise, pass_from=facts.pass_from, tell=notes.append
+    )
     with changing(study.pk, *UNLOCKED) as study:
         if study.judges.filter(name=facts.name, version=facts.version).exists():
             raise Refusal(
@@ -78,7 +81,7 @@ def import_judge(
     unread = sum(row.value == UNREADABLE for row in rows)
     done = "It would import" if preview else "Imported"
     summary = f"{done} {counted(len(rows), 'verdict')}, of which {unread:,} cannot be read."
-    return ImportedJudge(summary, readings.lines())
+    return ImportedJudge(summary, (*notes, *readings.lines()))
 
 
 def imported_judges(study: Study) -> list[Judge]:

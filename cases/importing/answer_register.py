@@ -7,6 +7,7 @@ from annotate.wording import counted
 from cases.importing.layout import Mapped
 from cases.importing.measures import Measures, number_in, scale_of
 from cases.importing.runs import Key
+from cases.importing.structured.asides import Asides
 from cases.importing.structured.dialogues import read_answer
 from cases.material.parts import Part, has_turns
 from cases.tables import cells
@@ -23,6 +24,7 @@ class AnswerRegister:
         self._places: dict[Key, tuple[str, str]] = {}
         self._respelled: dict[str, str] = {}
         self._placeholders = 0
+        self._asides = Asides()
         self.repeats = 0
         self.systems: dict[str, str] = {}
         self.texts: dict[Key, str] = {}
@@ -58,7 +60,7 @@ class AnswerRegister:
 
     def add(self, key: Key, cell: Cell, place: str, asked: tuple[Part, ...]) -> None:
         case, system, _ = key
-        text, parts = read_answer(cell, f"answer of {quoted(system)}", asked)
+        text, parts = read_answer(cell, f"answer of {quoted(system)}", asked, self._asides)
         if cells.is_placeholder(text):
             self._placeholders += 1
         elif not text:
@@ -111,7 +113,7 @@ class AnswerRegister:
                 f"Excel may have cut off {counted(full, 'answer')} of exactly "
                 f"{_FULL_EXCEL_CELL:,} characters, the most that its cells hold."
             )
-        return [*notes, *self._describe_dialogues()]
+        return [*notes, *self._asides.describe(), *self._describe_dialogues()]
 
     def _describe_dialogues(self) -> list[str]:
         dialogues = Counter(

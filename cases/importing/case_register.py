@@ -10,8 +10,9 @@ from unicodedata import normalize
 
 from annotate.errors import Refusal
 from cases.importing import runs, splits, variants
-from cases.importing.images import find_images
+from cases.importing.images import find_images, images_in_turns
 from cases.importing.layout import Mapped
+from cases.importing.structured.asides import Asides
 from cases.importing.structured.criteria import read_criteria
 from cases.importing.structured.dialogues import read_question
 from cases.importing.structured.facts import read_facts
@@ -25,6 +26,7 @@ from cases.tables.table import Cell, Row, spelling_of, tidy_name
 _IDS = ("case", "group", "run", "variant", "masking")
 _Value = TypeVar("_Value")
 _Parts = tuple[Part, ...]
+_Images = tuple[Path, ...]
 _Asked = tuple[str, _Parts]  # a question, and the turns before it
 
 
@@ -58,10 +60,11 @@ class CaseRegister:
 
     def __init__(self, known: Sequence[CaseRow]) -> None:
         self._by_label: dict[str, _Case] = {}
-        self._by_content: dict[tuple[str, str, _Parts, _Parts], _Case] = {}
+        self._by_content: dict[tuple[object, ...], _Case] = {}
         self._earlier: dict[_Asked, list[_Case]] = {}  # from other tables, for rows with no id
         self._used: dict[str, _Case] = {}
         self._last_number = 0
+        self.asides = Asides()
         self._grouped = False
         self._spellings: dict[tuple[str, str], str] = {}
         self.varying_fields: dict[str, str] = {}  # Where each was first seen to vary, by name.
@@ -74,6 +77,7 @@ class CaseRegister:
     def begin(self, mapped: Mapped) -> None:
         table, layout = mapped.table, mapped.layout
         self._source, self._layout, self._image_folders = table.source, layout, mapped.image_folders
+        self._scratch = mapped.scratch
         id_columns = [header for role, header in layout.roles.items() if role in _IDS]
         self._whole_numbers = {
             header: cells.whole_numbers(table.column(header))
@@ -93,7 +97,9 @@ class CaseRegister:
 
     def add(self, row: Row) -> tuple[str, _Parts]:
         """Return the label and the turns of the row's case, or refuse with only the cause."""
-        question, turns = read_question(self._cell(row, "question"))
+        self.asides.images = []
+        question, turns = read_question(self._cell(row, "question"), self.asides)
+        images = images_in_turns(self.asides, self._image_folders, self._scratch)
         self.column = ""  # A field's refusal names its own.
         fields = {
             header: self._first_spelling(header, cells.as_field(row.cells[header], what))
@@ -103,7 +109,7 @@ class CaseRegister:
         shown = {header: fields[header] for header in self._layout.shown if header in fields}
         shown_facts = read_facts(shown) if shown else ()
         facts = (*(self._read(row, "facts", read_facts) or ()), *shown_facts)
-        case = self._case_for(row, question, turns, facts)
+        case = self._case_for(row, question, turns, facts, images)
         self._used.setdefault(case.label, case)
         for header, name in self._fields.items():
             value = fields.get(header, "")
@@ -113,7 +119,7 @@ class CaseRegister:
         self._add_group(row, case)
         self._add_patient(row, case)
         self._add_split(row, case)
-        self._add_images(row, case)
+        self._add_images(row, case, images)
         self._add_material(row, case, facts)
         # Rows add up: an author who was overlooked would be given their own case to review.
         if authors := self._cell(row, "case_authors"):
@@ -177,7 +183,9 @@ class CaseRegister:
         value = self._whole_numbers[header].get(value, value)
         return self._spellings.setdefault((header.casefold(), spelling_of(value)), value)
 
-    def _case_for(self, row: Row, question: str, turns: _Parts, facts: _Parts) -> _Case:
+    def _case_for(
+        self, row: Row, question: str, turns: _Parts, facts: _Parts, images: _Images
+    ) -> _Case:
         label = self._id(row, "case", "case id")
         if not label and "case" in self._layout.roles:
             raise Refusal("the case id is empty. Fill it in, or delete the row.")
@@ -201,10 +209,10 @@ class CaseRegister:
         if not label:
             # With no ids, only the facts tell two patients' "What is the diagnosis?" apart.
             facts = self._latest_facts[asked] = facts or self._latest_facts.get(asked, ())
-            if case := self._asked_earlier(asked, facts):
+            if case := self._asked_earlier(asked, facts, images):
                 return case
         # "c1" and "C1" are one case only if they ask the same: some ids do depend on case.
-        content = (label.casefold(), *asked, () if label else facts)
+        content = (label.casefold(), *asked, () if label else (facts, images))
         if not (case := self._by_content.get(content)):
             case = _Case(label or self._next_number(), question, self._source, row.place, turns)
             self._by_content[content] = case
@@ -223,8 +231,9 @@ class CaseRegister:
             raise Refusal("a variant or masking level needs its case's id. Add a case id column.")
         return variants.Lineage(root, variant, masking).label
 
-    def _asked_earlier(self, asked: _Asked, facts: _Parts) -> _Case | None:
+    def _asked_earlier(self, asked: _Asked, facts: _Parts, images: _Images) -> _Case | None:
         alike = self._earlier.get(asked, [])
+        alike = [case for case in alike if not (images and case.source) or case.images == images]
         found = [case for case in alike if case.facts == facts] or ([] if facts else alike)
         if len(found) > 1:
             labels = listed([case.label for case in found], 5)
@@ -296,8 +305,9 @@ class CaseRegister:
                 )
             case.split = case.split or split
 
-    def _add_images(self, row: Row, case: _Case) -> None:
-        images = self._read(row, "images", partial(find_images, folders=self._image_folders)) or ()
+    def _add_images(self, row: Row, case: _Case, in_turns: _Images) -> None:
+        named = self._read(row, "images", partial(find_images, folders=self._image_folders)) or ()
+        images = tuple(dict.fromkeys((*named, *in_turns)))
         if images and case.images and images != case.images:
             raise Refusal(f"case {quoted(case.label)} has different images on an earlier row.")
         case.images = case.images or images

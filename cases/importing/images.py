@@ -1,10 +1,13 @@
-"""Finds the image files that a cell names, without opening them."""
+"""Finds the image files that a cell names or holds, without opening them."""
 
 import json
+from base64 import b64decode
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 
 from annotate.errors import Refusal
+from cases.importing.structured.asides import Asides
 from cases.tables import limits
 from cases.tables.problems import quoted
 from cases.tables.table import Cell
@@ -14,6 +17,30 @@ def find_images(cell: Cell, folders: Sequence[Path]) -> tuple[Path, ...]:
     """In the first folder that has them: the table's own, and then those of ZIP files."""
     roots = [folder.resolve() for folder in folders]
     return tuple(dict.fromkeys(_find_in_any(name, roots) for name in _names(cell)))
+
+
+def images_in_turns(asides: Asides, folders: Sequence[Path], scratch: Path) -> tuple[Path, ...]:
+    """Those that a log holds are written to `scratch`. Nothing is fetched from the web."""
+    found: list[Path] = []
+    for address in asides.images or ():
+        try:
+            if address.startswith("data:"):
+                found += find_images([_saved(address, scratch)], [scratch])
+            else:
+                found += find_images([address], folders)
+        except Refusal:
+            asides.left_out["images that are not with the file, are damaged or are too large"] += 1
+    return tuple(dict.fromkeys(found))
+
+
+def _saved(address: str, scratch: Path) -> str:
+    try:
+        content = b64decode(address.partition(",")[2] + "==", altchars=b"-_")
+    except ValueError as error:
+        raise Refusal("the image is damaged.") from error
+    name = f"image-{sha256(content).hexdigest()}"
+    (scratch / name).write_bytes(content)
+    return name
 
 
 def _find_in_any(name: str, roots: Sequence[Path]) -> Path:

@@ -1,10 +1,11 @@
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.importing import runs, variants
+from cases.importing.layout import how_read
 from cases.material.exams.options import WORDS, bare
 from cases.tables.cells import is_placeholder
 from cases.tables.headers import role_of
@@ -31,6 +32,7 @@ _OF_TWO = {
     **dict.fromkeys(("tie", "draw", "equal", "tie (bothbad)", "both_bad", "empate"), "tie"),
 }
 _WANTED_OF_ONE, _WANTED_OF_TWO = "pass or fail, or the least score that passes", "a, b or tie"
+_LINEAGE = ("variant", "masking", "run")
 _NUMBER = re.compile(r"-?\d{1,9}([.,]\d+)?(e[-+]?\d{1,2})?")
 
 
@@ -43,7 +45,12 @@ class JudgeVerdictRow:
 
 
 def read_judge_verdicts(
-    path: Path, answers: Mapping[tuple[str, str], int], *, pairwise: bool, pass_from: float | None
+    path: Path,
+    answers: Mapping[tuple[str, str], int],
+    *,
+    pairwise: bool,
+    pass_from: float | None,
+    tell: Callable[[str], object] = str,
 ) -> list[JudgeVerdictRow]:
     """`answers` are by case label and system. With `pass_from`, verdicts are scores."""
     table = read_table(path, Sought("verdicts", _likeness))
@@ -76,6 +83,10 @@ def read_judge_verdicts(
     if 2 * [*verdicts.values()].count(UNREADABLE) > len(verdicts):
         wanted = _WANTED_OF_TWO if pairwise else _WANTED_OF_ONE
         raise Refusal(f"{table.source}: most of the verdicts cannot be read. Give {wanted}.")
+    used = {name.replace("_", " "): header for name, [header] in found.items()}
+    used |= {role: h for h in table.headers for role in _LINEAGE if _column(h) == role}
+    for note in how_read(table, f"a verdict on {'a pair' if pairwise else 'one answer'}", used):
+        tell(note)
     return [
         JudgeVerdictRow(ids[0], ids[1] if pairwise else None, v, typed[ids])
         for ids, v in verdicts.items()
@@ -91,7 +102,7 @@ class _Labels:
         self._variants = {folded(each.variant): each.variant for each in lineages}
 
     def of(self, case: str, row: Row) -> str:
-        variant, level, run = (self._cell(row, role) for role in ("variant", "masking", "run"))
+        variant, level, run = (self._cell(row, role) for role in _LINEAGE)
         if not re.fullmatch(r"([1-9]\d?)?", run):
             raise Refusal(f"the run, {quoted(run)}, is not counted as in the study: 1, 2, 3.")
         variant = variants.variant_named(self._variants.get(folded(variant), variant))

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +23,14 @@ MEANINGS: dict[Role, str] = {
     "case_authors": "case authors",
     "author": "answer author",
 }
+
+
+def how_read(table: FileTable, row_is: str, used: Mapping[str, str]) -> list[str]:
+    """For a table whose columns have one use each. `used` has the headers, by their meaning."""
+    taken = ", ".join(f"{what} {quoted(header)}" for what, header in used.items())
+    ignored = [header for header in table.headers if header not in used.values()]
+    notes = [*table.notes, f"Each row is {row_is}. Columns used: {taken}."]
+    return [*notes, f"Columns ignored: {listed(ignored)}."] if ignored else notes
 
 
 @dataclass(frozen=True)
@@ -65,3 +74,4 @@ class Mapped:
     table: FileTable
     layout: Layout
     image_folders: tuple[Path, ...]
+    scratch: Path  # for the images that its cells hold

@@ -30,6 +30,7 @@ class Company:
     questions_wanted: bool = False  # by a table that has only ids
     shared_headers: frozenset[str] = frozenset()  # folded; several tables have each
     systems: tuple[str, ...] = ()  # that the study has
+    headers_of_questions: frozenset[str] = frozenset()  # of a table that is named for them
 
 
 def lacks_questions(table: FileTable, columns: Columns) -> bool:
@@ -42,6 +43,8 @@ def map_columns(table: FileTable, choices: Columns, company: Company) -> Layout:
     """`choices` are as `choices_for` gives them."""
     if company.others and headers.names_questions(table.name) and not choices.system:
         choices = replace(choices, answer=None)  # That choice was for the systems' files.
+    elif _has_answers_under_the_questions_header(table, choices, company):
+        choices = replace(choices, question=None, answer=choices.question)
     roles = chosen_roles(choices)
     set_aside = [*choices.systems, *dict.fromkeys((*choices.fields, *choices.shown))]
     set_aside += [*choices.ignored, *filter(None, [choices.reference])]
@@ -51,7 +54,14 @@ def map_columns(table: FileTable, choices: Columns, company: Company) -> Layout:
     set_aside += [header for header in table.spare if header not in taken]
     for role in _IN_ANY_LAYOUT:
         _recognise(table, role, roles, set_aside)
+    if "case" not in roles and "custom_id" in _unused(table, roles, set_aside):
+        roles["case"] = "custom_id"  # by which a batch's results name their questions
     if "question" not in roles and not ("case" in roles and company.questions_elsewhere):
+        if table.roles.keys() >= {"case", "answer"}:
+            raise Refusal(
+                f"{table.source}: it has answers by id, but not their questions. Add the file of "
+                "requests, or a table of questions with the same ids."
+            )
         raise _no_column(table, "question")
 
     free = _unused(table, roles, set_aside)
@@ -74,6 +84,19 @@ def map_columns(table: FileTable, choices: Columns, company: Company) -> Layout:
         ignored=tuple(header for header in table.headers if header not in used),
         shown=tuple(header for header in choices.shown if header in layout.fields),
     )
+
+
+def _has_answers_under_the_questions_header(
+    table: FileTable, choices: Columns, company: Company
+) -> bool:
+    """As where the questions' file and each system's all call their column "text"."""
+    if choices.question not in company.headers_of_questions or choices.systems:
+        return False
+    if choices.answer:
+        return choices.answer == choices.question
+    others = [header for header in table.headers if header != choices.question]
+    verdicts = judge_columns(table, [h for h in others if not headers.role_of(h)]).values()
+    return not (headers.best_for("answer", others) or Holds.ANSWERS in verdicts)
 
 
 def _with_lineage(table: FileTable, layout: Layout, choices: Columns) -> Layout:
@@ -112,8 +135,8 @@ def _recognise(
     if len(matches) > 1:
         cause = f"each of the columns {listed(matches)} could hold the {MEANINGS[role]}"
         if role in CHOOSABLE:
-            raise Unclear(f"{table.source}: {cause}. Choose one.", role)
-        raise Unclear(f"{table.source}: {cause}. Ignore all but one.", "ignored")
+            raise Unclear(f"{table.source}: {cause}. Choose one.", role, matches)
+        raise Unclear(f"{table.source}: {cause}. Ignore all but one.", "ignored", matches[1:])
     if matches:
         roles[role] = matches[0]
 
@@ -225,7 +248,8 @@ def _layout_by_content(
             "each system's column or, if each row is one answer, the answer column and any "
             f"system column. The columns are {listed(table.headers)}.",
             "systems",
-            [header for header in likely if header not in remarks] or doubtful,
+            [header for header in likely if header not in remarks]
+            or [header for header in doubtful if header not in remarks],
         )
     if remarks:
         raise Unclear(

@@ -14,8 +14,10 @@ from cases.importing.layout import Layout, Mapped
 from cases.importing.mapping import Company, lacks_questions, map_columns
 from cases.importing.outline import outline_of
 from cases.importing.sources import Source, Sources, read_sources
+from cases.importing.suggestions import Suggestion, suggestions_for
 from cases.importing.validation import validate
 from cases.material.answer_file import AnswerFile, CaseRow, Columns
+from cases.tables.headers import names_questions
 from cases.tables.problems import Unclear, listed, refuse_together
 from cases.tables.table import FileTable, folded
 
@@ -30,6 +32,7 @@ class Reading:
     sheets: list[str] = field(default_factory=list)
     file: AnswerFile | None = None
     refusals: list[Refusal] = field(default_factory=list)
+    suggestions: list[Suggestion] = field(default_factory=list)  # for the first unclear table
 
     def result(self) -> AnswerFile:
         refuse_together(self.refusals)
@@ -50,7 +53,7 @@ def reading_files(
 
 
 def read_answers(path: Path, columns: Columns = _RECOGNISE_ALL) -> AnswerFile:
-    """One file that is no ZIP: its cases and answers, or a Refusal that lists its problems."""
+    """One file with no images in it: its cases and answers, or a Refusal with its problems."""
     with reading_files([path], columns) as reading:
         return reading.result()
 
@@ -70,6 +73,9 @@ def _read(
         questions_elsewhere=bool(known) or any(not lacks_questions(t, columns) for t in tables),
         questions_wanted=any(lacks_questions(table, columns) for table in tables),
     )
+    if len(tables) > 1:
+        asking = (header for t in tables if names_questions(t.name) for header in t.headers)
+        company = replace(company, headers_of_questions=frozenset(asking))
     chosen_well = not reading.refusals
     mapped = [
         table for source in sources.found for table in _map(source, columns, company, reading)
@@ -88,23 +94,30 @@ def _read(
 
 def _map(source: Source, columns: Columns, company: Company, reading: Reading) -> list[Mapped]:
     mapped, refusals = [], []
+    suggestions: list[Suggestion] = []
     for table in source.tables:
         choices = choices_for(table, columns)
         layout: Layout | None = None
         asks = ""
         try:
             layout = map_columns(table, choices, company)
-            mapped.append(Mapped(table, layout, source.image_folders))
+            mapped.append(Mapped(table, layout, source.image_folders, source.scratch))
         except Refusal as refusal:
             refusals.append(refusal)
-            asks = refusal.choice if isinstance(refusal, Unclear) else ""
+            if isinstance(refusal, Unclear):
+                asks = refusal.choice
+                suggestions = suggestions or suggestions_for(table, choices, refusal)
         reading.tables.append(outline_of(table, layout, choices, asks, company.systems))
     if len(source.tables) > 1 and not columns.all_sheets and (refusals or not _one_set(mapped)):
-        names = listed([table.name for table in source.tables])
-        cause = f"each of the sheets {names} could hold the answers. Choose one sheet, or all."
+        names = [table.name for table in source.tables]
+        what = "list" if source.path.suffix.lower() == ".json" else "sheet"
+        cause = f"each of the {what}s {listed(names)} could hold the answers."
+        cause += f" Choose one {what}, or all."
         reading.refusals.append(Unclear(f"{source.path.name}: {cause}", "sheet"))
+        reading.suggestions = reading.suggestions or [{"sheet": name} for name in names]
         return []
     reading.refusals += refusals
+    reading.suggestions = reading.suggestions or suggestions
     return mapped
 
 

@@ -1,8 +1,9 @@
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from annotate.errors import Refusal
+from cases.importing.layout import how_read
 from cases.tables.cells import as_name, is_summary
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
@@ -22,7 +23,7 @@ _PRICE = re.compile(
 )
 
 
-def read_prices(path: Path) -> dict[str, float]:
+def read_prices(path: Path, tell: Callable[[str], object] = str) -> dict[str, float]:
     table = read_table(path, Sought("prices", _likeness))
     columns = {role: [h for h in table.headers if _role(h) == role] for role in _WORDS.roles}
     if any(len(headers) != 1 for headers in columns.values()):
@@ -47,6 +48,7 @@ def read_prices(path: Path) -> dict[str, float]:
             if prices.setdefault(folded(name), (name, amount))[1] != amount:
                 raise Refusal(f"{quoted(name)} has another price above. Keep one.")
     problems.refuse_if_any()
+    tell(" ".join(how_read(table, "one test", {"test": test, "price": price})))
     return dict(prices.values())
 
 

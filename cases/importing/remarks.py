@@ -21,7 +21,8 @@ _SPEAKS_OF_ANSWERS = re.compile(
     r"\b(?:(?:both|neither|(?:first|second|other) (?=\w+ (?:is|was|has|\w+(?:ed|s)\b))) ?"
     r"(?:answer|response|repl(?:y|ies)|model)s?\b(?! to\b)"
     r"|(?:ambas|las dos|as duas) resp(?:ue|o)stas"
-    r"|(?:primei?ra|segunda) resp(?:ue|o)sta (?:es|é)\b|beide antworten|les deux réponses)",
+    r"|(?:primei?ra|segunda) resp(?:ue|o)sta (?:es|é)\b|beide antworten|les deux réponses)"
+    r"|: *(?:tie|empate)\b",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
@@ -80,7 +81,8 @@ def _names_for(header: str) -> set[_Name]:
         short.add(name[:1])
     if name and len(name[-1]) == 1 and name[-1].islower():
         short.add(name[-1:])
-    return {each for each in (name, *short) if not "".join(each).isdigit()} - {()}
+    sides = map(_pieces, re.findall(r"\(([^()]+ \w)\)", header))  # as in "gpt-4 (Option A)"
+    return {each for each in (name, *short, *sides) if not "".join(each).isdigit()} - {()}
 
 
 def _sign(cell: str, question: str, names: _ByFirstPiece) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.importing import formats
+from cases.importing.formats.exchanges import NothingAnswered
 from cases.material.answer_file import Columns
 from cases.tables import limits
 from cases.tables.archives import Budget, unpack
@@ -26,6 +27,7 @@ class Source:
     path: Path
     tables: list[FileTable]  # Several are the sheets of a workbook.
     image_folders: tuple[Path, ...]
+    scratch: Path
 
 
 @dataclass
@@ -39,22 +41,25 @@ class Sources:
 def read_sources(paths: Sequence[Path], columns: Columns, scratch: Path) -> Sources:
     sources, budget = Sources(), Budget()
     files, unpacked = _files_in(paths, scratch, sources, budget)
-    if columns.sheet and files and not any(map(is_workbook, files)):
-        cause = f"{files[0].name}: only a workbook has sheets. Choose no sheet."
-        sources.refusals.append(Unclear(cause, "sheet"))
     folders = folder_names(files, set(paths))
     for path in files:
         try:
             tables = _tables(path, columns, sources.sheets, budget)
         except Refusal as refusal:
-            sources.refusals.append(refusal)
+            if isinstance(refusal, NothingAnswered) and len(files) > 1:
+                sources.notes.append(str(refusal))
+            else:
+                sources.refusals.append(refusal)
             continue
         name = folders.get(path, path.stem)
         tables = [replace(t, name=t.name if len(tables) > 1 else name) for t in tables]
         if path in folders:
             tables = [replace(table, source=f"{name}/{table.source}") for table in tables]
         if tables:
-            sources.found.append(Source(path, tables, (path.parent, *unpacked)))
+            sources.found.append(Source(path, tables, (path.parent, *unpacked), scratch))
+    if columns.sheet and files and not (sources.sheets or any(map(is_workbook, files))):
+        cause = f"{files[0].name}: only a workbook has sheets. Choose no sheet."
+        sources.refusals.insert(0, Unclear(cause, "sheet"))
     if not (sources.found or sources.refusals):
         names = ", ".join(path.name for path in paths[:5])
         sources.refusals.append(Refusal(f"{names}: there is no table of questions or answers."))
@@ -99,8 +104,7 @@ def _tables(path: Path, columns: Columns, sheets: list[str], budget: Budget) -> 
     likeness = partial(header_likeness, columns=columns)
     sought = Sought("answers", likeness, "Choose a sheet.", header_row=columns.header_row)
     if path.suffix.lower() in formats.SUFFIXES:
-        table = formats.read_format(path)
-        return [checked(table, sought)] if table else []
+        return [checked(table, sought) for table in formats.read_format(path, columns, sheets)]
     return read_tables(
         path, replace(sought, sheet=columns.sheet if is_workbook(path) else None), sheets
     )

@@ -11,10 +11,12 @@ from enum import Enum, auto
 from statistics import median
 
 from cases.importing.structured.messages import holds_messages
+from cases.importing.structured.turns import is_dialogue
 from cases.tables import headers, vocabulary
 from cases.tables.table import Cell, FileTable
 
 _NUMBER_DATE_OR_FLAG = re.compile(r"[-+\d\s.,:/%TZ]*\d[%Z]?|true|false", re.IGNORECASE)
+_SIDE = re.compile(r"\s*[(\[](?:option|opci[oó]n|opção|choice) \w[)\]]", re.IGNORECASE)
 _SENTENCE = 40  # characters
 _LABEL = 80  # characters
 _LOOKED_AT = 200  # distinct values
@@ -38,14 +40,21 @@ class _Content:
 def judge_columns(table: FileTable, candidates: Sequence[str]) -> dict[str, Holds]:
     """What each candidate holds. Empty columns get no entry."""
     contents = {h: _content(cells) for h in candidates if (cells := table.column(h))}
-    rivals = [content for h, content in contents.items() if not headers.describes_the_case(h)]
+    rivals = [
+        content for h, content in contents.items() if not headers.describes_the_case(_bare(h))
+    ]
     fullest = _Content(
         filled=max((rival.filled for rival in rivals), default=0),
         usual_length=max((rival.usual_length for rival in rivals), default=0),
         is_figures=all(rival.is_figures for rival in rivals),
         is_repetitive=all(rival.is_repetitive for rival in rivals),
     )
-    return {h: _judge(h, content, fullest, len(rivals)) for h, content in contents.items()}
+    return {h: _judge(_bare(h), content, fullest, len(rivals)) for h, content in contents.items()}
+
+
+def _bare(header: str) -> str:
+    """Without the side on which raters saw it, as in "gpt-4 (Option A)"."""
+    return _SIDE.sub("", header) or header
 
 
 def _content(cells: Sequence[Cell]) -> _Content:
@@ -60,8 +69,7 @@ def _content(cells: Sequence[Cell]) -> _Content:
 
 
 def _is_dialogue(cell: Cell) -> bool:
-    """Unlike a list of tags."""
-    return isinstance(cell, list) and any(isinstance(e, dict) and "role" in e for e in cell)
+    return is_dialogue(cell) or (isinstance(cell, dict) and holds_messages(cell))
 
 
 def _length(text: str) -> int:

@@ -122,6 +122,9 @@ def _assemble(
             for what, names in left_out.items()
             if names
         ),
+        f"In all: {counted(len(cases), 'case')} and {counted(len(rows), 'answer')}"
+        + (f", by {listed(systems)}." if systems else "."),
+        *register.asides.describe("questions"),
         *answers.describe(),
         *_describe_runs(cases),
         *_describe_variants(cases),
@@ -145,6 +148,7 @@ def _describe_table(mapped: Mapped, used: set[str], varying: dict[str, str]) -> 
     kept = [header for header, name in fields.items() if name in used]
     empty = [header for header, name in fields.items() if name not in used and name not in varying]
     lists = {
+        "The reference answer": [header for header in kept if fields[header] == "reference"],
         "Columns kept as case fields": kept,
         "Columns ignored": [*mapped.layout.ignored, *empty],
     }

@@ -1,16 +1,34 @@
 import shutil
+import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from annotate.errors import Refusal
 from cases.tables import limits
 from cases.tables.problems import quoted
 
+if sys.version_info >= (3, 14):
+    from zipfile import ZIP_ZSTANDARD, BadZipFile, ZipFile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+    from backports.zstd.zipfile import ZIP_ZSTANDARD, BadZipFile, ZipFile
+
 # zipfile raises the middle ones for a cut-off, encrypted or oddly compressed member.
-DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OSError)
+DAMAGE = (
+    BadZipFile,
+    zipfile.BadZipFile,
+    ZstdError,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    UnicodeError,
+    OSError,
+)
 
 
 class Budget:
@@ -36,10 +54,13 @@ class Budget:
                 )
 
 
-def check_members(path: Path, archive: ZipFile) -> None:
+def check_members(path: Path, archive: ZipFile | zipfile.ZipFile) -> None:
     members = archive.infolist()
     # Only with these does reading stop at the declared size, which makes the sum a true bound.
-    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+    methods = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+    if path.suffix.lower() == ".eval":
+        methods.add(ZIP_ZSTANDARD)
+    if any(member.compress_type not in methods for member in members):
         raise _oddly_compressed(path)
     if sum(member.file_size for member in members) > limits.FILE_MEGABYTES * limits.MEGABYTE:
         raise Refusal(
@@ -51,7 +72,7 @@ def check_members(path: Path, archive: ZipFile) -> None:
         raise Refusal(f"{path.name}: it holds over {limits.ARCHIVE_MEMBERS:,} files.")
 
 
-def _files_and_folders(archive: ZipFile) -> int:
+def _files_and_folders(archive: ZipFile | zipfile.ZipFile) -> int:
     """A folder takes room on the disk too, and a name can imply many. It stops past the limit."""
     folders: set[tuple[str, ...]] = set()
     files = 0

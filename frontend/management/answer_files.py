@@ -1,16 +1,21 @@
 """Reading files of answers for a command, with the options that choose their columns."""
 
-import re
+import os
+import shlex
+import subprocess
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from annotate.errors import Refusal
 from cases.importing.choices import CHOOSABLE
-from cases.importing.pipeline import reading_files
+from cases.importing.pipeline import Reading, reading_files
 from cases.importing.preview import identifiers_in
+from cases.importing.suggestions import Suggestion
 from cases.material.answer_file import AnswerFile, CaseRow, Columns
 from cases.tables.problems import Unclear
 from frontend.management.base import names
@@ -21,6 +26,7 @@ _COLUMN_LISTS = {
     "shown": ("--show", "fields that reviewers see"),
     "ignored": ("--ignore", "columns to leave out"),
 }
+_TRIED = 3  # suggestions at each step, and steps
 
 
 @contextmanager
@@ -35,7 +41,8 @@ def answer_files(
         try:
             file = reading.result()
         except Refusal as refusal:
-            raise Refusal("\n".join([str(refusal), *hints(reading.refusals)])) from refusal
+            hints = _hints(reading, options, known, systems)
+            raise Refusal("\n".join([str(refusal), *hints])) from refusal
         found = identifiers_in(file)
         for note in filter(None, (*file.notes, found["warning"])):
             tell(note)
@@ -74,24 +81,60 @@ def columns_from(options: Namespace) -> Columns:
     return Columns(**choices)
 
 
-def hints(refusals: Sequence[Refusal]) -> list[str]:
-    """The options that make the choices which these refusals ask for."""
-    found = (_options_for(refusal) for refusal in refusals if isinstance(refusal, Unclear))
-    return [f"Choose with {options}." for options in dict.fromkeys(found)]
+def _hints(
+    reading: Reading, options: Namespace, known: Sequence[CaseRow], systems: Sequence[str]
+) -> list[str]:
+    """A command is offered only once the files have been read with its choices."""
+    given = columns_from(options)
+
+    def working(
+        suggestions: Sequence[Suggestion], chosen: Suggestion, steps: int
+    ) -> list[Suggestion]:
+        found: list[Suggestion] = []
+        for suggestion in suggestions[:_TRIED]:
+            choices = chosen | suggestion
+            if "ignored" in suggestion:
+                earlier = chosen.get("ignored", given.ignored)
+                choices["ignored"] = tuple(dict.fromkeys((*earlier, *suggestion["ignored"])))
+            with reading_files(options.answers, replace(given, **choices), known, systems) as tried:
+                works, further = not tried.refusals, tried.suggestions
+            if works:
+                found.append(choices)
+            elif steps:
+                found += working(further, choices, steps - 1)[:1]
+            if found and "systems" in suggestions[-1]:
+                break  # The other layout is no equal of the first.
+        return found
+
+    commands = [_command(options, choices) for choices in working(reading.suggestions, {}, _TRIED)]
+    asked = (refusal.choice for refusal in reading.refusals if isinstance(refusal, Unclear))
+    hints = [f"The choice is made with {_options_for(choice)}." for choice in dict.fromkeys(asked)]
+    if commands:
+        hints.append("The likeliest reading:" if len(commands) == 1 else "These can be read:")
+    return [*hints, *(f"  {command}" for command in commands)]
 
 
-def _options_for(unclear: Unclear) -> str:
-    if unclear.suggested:
+def _command(options: Namespace, choices: Suggestion) -> str:
+    """The command that was typed, with the choices added; called from Python, only those."""
+    typed = sys.argv[1:]
+    words = ["annotate", *typed] if options.answers[0] in map(Path, typed) else []
+    for choice, value in choices.items():
         # A comma would split a name, which is found without it too.
-        columns = ",".join(name.replace(",", " ") for name in unclear.suggested)
-        if not re.fullmatch(r"[\w.,-]+", columns):
-            columns = '"{}"'.format(re.sub(r'(["$`\\])', r"\\\1", columns))
-        if unclear.choice == "ignored":
-            return f"--ignore {columns}; or --systems"
-        return f"--systems {columns}; --system-column and --answer-column; or --questions-only"
-    if unclear.choice in CHOOSABLE:
-        return f"--{unclear.choice}-column"
-    if unclear.choice in _COLUMN_LISTS:
-        return _COLUMN_LISTS[unclear.choice][0]
-    option = "--" + unclear.choice.replace("_", "-")
-    return f"{option} or --all-sheets" if unclear.choice == "sheet" else option
+        text = value if isinstance(value, str) else ",".join(n.replace(",", " ") for n in value)
+        words += [f"{_option(choice)}={text}"] if text[:1] == "-" else [_option(choice), text]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _option(choice: str) -> str:
+    if choice in CHOOSABLE:
+        return f"--{choice}-column"
+    return _COLUMN_LISTS[choice][0] if choice in _COLUMN_LISTS else f"--{choice.replace('_', '-')}"
+
+
+def _options_for(choice: str) -> str:
+    others = {
+        "systems": ", with --system-column and --answer-column, or with --questions-only",
+        "ignored": " or --systems",
+        "sheet": " or --all-sheets",
+    }
+    return _option(choice) + others.get(choice, "")

@@ -1,39 +1,72 @@
-"""A conversation a line, under "messages"."""
+"""A conversation in each record: OpenAI's "messages", ShareGPT's, Gemini's and the like."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cases.tables.headers import best_for
+from cases.importing.structured.turns import kind_of, speaker_of, with_speakers
+from cases.tables.headers import best_for, role_of
 from cases.tables.readers.records import Record, table_of
 from cases.tables.table import FileTable
 
 NAME = "chat messages"
-_ASSISTANT = ("assistant", "doctor", "clinician", "model")
+HOW = "The turns before the first reply are the question, and all from it on are the answer."
+_SENTENCE = re.compile(r"\AYou | .*[.!。]\s*\Z|\n")
 
 
 def fits(first: dict[str, Any]) -> bool:
-    return isinstance(first.get("messages"), list) and not best_for("question", first)
+    return bool(_dialogues_in(first)) and not best_for("question", first)
 
 
 def read(records: list[Record], path: Path) -> FileTable:
-    answered_apart = any(best_for("answer", r.values.keys() - {"messages"}) for r in records)
-    replies = any(_is_reply(m) for r in records for m in r.values["messages"][-1:])
-    if answered_apart or not replies:
-        return replace(table_of(path.name, records), roles={"question": "messages"})
-    table = table_of(path.name, map(_split, records))
-    return replace(table, roles={"question": "question", "answer": "messages"})
+    keys = _dialogues_in(records[0].values)
+    key = keys[0]
+    others = {name for record in records for name in record.values} - {key}
+    turns = (turn for record in records for turn in _turns(record.values, key)[-1:])
+    if best_for("answer", others) or not any(kind_of(turn) == "clinician" for turn in turns):
+        return replace(table_of(path.name, records), roles={"question": key})
+    table = table_of(path.name, (_split(r, each, keys) for r in records for each in keys))
+    return replace(table, roles={"question": "question", "answer": key})
 
 
-def _split(record: Record) -> Record:
+def _dialogues_in(record: dict[str, Any]) -> list[str]:
+    if isinstance(record.get("messages"), list):
+        return ["messages"]
+    free = (name for name in record if role_of(name) in (None, "answer"))
+    return [name for name in free if "patient" in map(kind_of, _turns(record, name))]
+
+
+def _turns(record: dict[str, Any], key: str) -> list[Any]:
+    turns = record.get(key)
+    if not isinstance(turns, list):
+        return []
+    return with_speakers(turns, "user") if key == "contents" else turns
+
+
+def _split(record: Record, key: str, keys: list[str]) -> Record:
     """At the first reply: the system may have written every later one, so all are blinded."""
-    messages = record.values["messages"]
-    asked = next((at for at, m in enumerate(messages) if m.get("role") == "user"), 0)
-    cut = next((at for at, m in enumerate(messages) if at > asked and _is_reply(m)), len(messages))
-    opening = [message for message in messages[:cut] if not _is_reply(message)]
-    answer = messages[cut:] if len(opening) == cut else messages
-    return Record(record.place, record.values | {"question": opening, "messages": answer})
+    turns = _turns(record.values, key)
+    kinds = list(map(kind_of, turns))
+    asked = kinds.index("patient") if "patient" in kinds else 0
+    cut = next((at for at, turn in enumerate(turns) if at > asked and _replies(turn)), len(turns))
+    opening = [turn for turn in turns[:cut] if kind_of(turn) != "clinician"]
+    row = {k: v for k, v in record.values.items() if k not in keys and not _instructs(k, v)}
+    if len(keys) > 1:  # Side by side, as "conversation_a" with "model_a".
+        sides = [f"model_{each.rpartition('_')[2]}" for each in keys]
+        system = row.get(sides[keys.index(key)], key)
+        row = {k: v for k, v in row.items() if k not in sides} | {"system": system}
+    answer = turns[cut:] if len(opening) == cut else turns
+    return Record(record.place, row | {"question": opening, keys[0]: answer})
 
 
-def _is_reply(message: dict[str, Any]) -> bool:
-    return str(message.get("role")).casefold() in _ASSISTANT
+def _replies(turn: Any) -> bool:
+    """A step with no speaker, such as a search or some reasoning, is the model's too."""
+    return kind_of(turn) in ("clinician", "test") or not speaker_of(turn)
+
+
+def _instructs(name: str, value: Any) -> bool:
+    """ShareGPT's "system" is what the model was told, not its name."""
+    if name == "system":
+        return not value or bool(_SENTENCE.search(str(value)))
+    return name in ("tools", "system_instruction", "systemInstruction", "system_prompt")

@@ -12,6 +12,7 @@ from cases.tables.readers.records import Record
 from cases.tables.table import FileTable
 
 NAME = "HealthBench"
+HOW = "Each conversation is a case, and its rubrics are the criteria."
 _MODEL_COLUMN = "model completion "
 
 

@@ -13,6 +13,10 @@ from cases.tables.strict_json import parse_json
 from cases.tables.table import FileTable
 
 NAME = "an Inspect log"
+HOW = (
+    "A sample is a case, its input the question and its target the reference. Scores and events"
+    " are not read."
+)
 _REFUSED = "The system refused to answer."
 
 

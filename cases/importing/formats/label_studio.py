@@ -7,6 +7,7 @@ from cases.tables.readers.records import Record, table_of
 from cases.tables.table import FileTable
 
 NAME = "Label Studio tasks"
+HOW = "Each task's data is a row."
 _BESIDE_DATA = {"annotations", "completions", "predictions"}
 
 

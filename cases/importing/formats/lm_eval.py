@@ -12,6 +12,7 @@ from cases.tables.readers.records import Record, json_document
 from cases.tables.table import FileTable
 
 NAME = "lm-evaluation-harness samples"
+HOW = "A document is a case, and its target the reference. Scores are not read."
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)")
 _TELLS_NOTHING = ("idx", "id", "answer", "solution", "target", "label")
 

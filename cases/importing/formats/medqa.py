@@ -8,6 +8,7 @@ from cases.tables.readers.records import Record
 from cases.tables.table import FileTable
 
 NAME = "MedQA"
+HOW = "Each question with its options is a case, and its key the reference."
 _OWN = ("question", "options", "answer", "answer_idx", "metamap_phrases")
 
 

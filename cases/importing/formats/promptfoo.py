@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from cases.importing.formats.rows import known_table, subgroups
+from cases.importing.structured.asides import Asides
+from cases.importing.structured.replies import Outcome, outcome_of
 from cases.tables.headers import known_field
 from cases.tables.problems import listed
 from cases.tables.readers.records import Record
@@ -14,18 +16,27 @@ from cases.tables.table import FileTable
 from cases.tables.vocabulary import words
 
 NAME = "promptfoo results"
+HOW = (
+    "A test's variables are a case, and a provider under one prompt is a system. Grades are not"
+    " read."
+)
 _LONGER_THAN_AN_OPTION = 100  # characters
 _GOLD = {"answer", "expected", "gold", "golden", "ideal", "reference", "target", "truth"}
 
 
-def fits(document: dict[str, Any]) -> bool:
-    results = document.get("results")
-    return isinstance(results, dict) and isinstance(results.get("results"), list)
+def results_in(document: Any) -> list[Any] | None:
+    outer = document.get("results") if isinstance(document, dict) else None
+    results = outer.get("results") if isinstance(outer, dict) else None
+    return results if isinstance(results, list) else None
 
 
-def read(document: dict[str, Any], path: Path) -> FileTable:
-    numbered = list(enumerate(document["results"]["results"], 1))
-    numbered.sort(key=lambda entry: (entry[1]["testIdx"], entry[1]["promptIdx"]))
+def fits(first: dict[str, Any]) -> bool:
+    return {"testIdx", "promptIdx", "provider"} <= first.keys()
+
+
+def read(records: list[Record], path: Path) -> FileTable:
+    numbered = sorted(records, key=lambda r: (r.values["testIdx"], r.values["promptIdx"]))
+    asides = Asides()
     columns: dict[str, set[int]] = {}
     for _, result in numbered:
         columns.setdefault(_provider(result), set()).add(result["promptIdx"])
@@ -34,20 +45,28 @@ def read(document: dict[str, Any], path: Path) -> FileTable:
     gold = [name for name in unsent if known_field(name) == "reference"]
     gold += [name for name in unsent if {*words(name)} - {"output", "response"} <= _GOLD]
     rows = []
-    for number, result in numbered:
+    for place, result in numbered:
         system, question = _provider(result), _question(result, unsent)
         if len(prompts := sorted(columns[system])) > 1:
             system += f" (prompt {prompts.index(result['promptIdx']) + 1})"
-        runs[system, question] += 1  # A repeated test gets a new index.
+        runs[system, asked := str(question)] += 1  # A repeated test gets a new index.
         response, given = result.get("response") or {}, _variables(result)
-        output = None if response.get("error") else response.get("output")
-        row = {"question": question, "system": system, "run": runs[system, question]}
+        asides.outcomes[outcome := _outcome(result, response)] += 1
+        output = None if outcome in ("failed", "blocked") else response.get("output")
+        row = {"question": question, "system": system, "run": runs[system, asked]}
         row |= subgroups({name: given.get(name) for name in unsent if not _is_gold(name)})
         if gold:
             row["reference"] = _text(given.get(gold[0]))
-        rows.append(Record(f"result {number}", row | {"answer": _tagged(_text(output))}))
+        rows.append(Record(place, row | {"answer": _tagged(_text(output))}))
     notes = [f"Not in the prompts, so not in the question: {listed(unsent)}."] if unsent else []
-    return known_table(path, rows, notes=notes)
+    return known_table(path, rows, notes=[*notes, *asides.describe()])
+
+
+def _outcome(result: dict[str, Any], response: dict[str, Any]) -> Outcome:
+    """A result's own "error" may be only a failed assertion."""
+    if response.get("error") or (result.get("error") and not response.get("output")):
+        return "failed"
+    return outcome_of(response.get("finishReason"))
 
 
 def _provider(result: dict[str, Any]) -> str:
@@ -55,7 +74,8 @@ def _provider(result: dict[str, Any]) -> str:
 
 
 def _variables(result: dict[str, Any]) -> dict[str, Any]:
-    return {k: v for k, v in sorted((result.get("vars") or {}).items()) if k[:1] != "_"}
+    given = result.get("vars") or (result.get("testCase") or {}).get("vars") or {}
+    return {k: v for k, v in sorted(given.items()) if k[:1] != "_"}
 
 
 def _is_gold(name: str) -> bool:
@@ -90,12 +110,16 @@ def _was_sent(name: str, value: Any, prompt: dict[str, Any] | None) -> bool:
     return text.startswith("file://") or (bool(text) and (text in raw or escaped in raw))
 
 
-def _question(result: dict[str, Any], unsent: list[str]) -> str:
+def _question(result: dict[str, Any], unsent: list[str]) -> Any:
     """Not the prompt as sent, which differs between systems and would tell them apart."""
     given = {k: _text(v) for k, v in _variables(result).items() if k not in unsent}
+    images = [given.pop(name) for name in list(given) if given[name].startswith("data:image/")]
     if len(given) > 1:
-        return "\n\n".join(f"{name}: {value}" for name, value in given.items())
-    return next(iter(given.values())) if given else str(result["prompt"]["raw"])
+        text = "\n\n".join(f"{name}: {value}" for name, value in given.items())
+    else:
+        text = next(iter(given.values()), "") if given or images else str(result["prompt"]["raw"])
+    blocks = [text, *({"image": image} for image in images)]
+    return [{"role": "user", "content": blocks}] if images else text
 
 
 def _tagged(output: str) -> str:

@@ -8,6 +8,7 @@ from cases.tables.readers.records import Record
 from cases.tables.table import FileTable
 
 NAME = "PubMedQA"
+HOW = "Each abstract is a case, and its conclusion the reference."
 
 
 def fits(first: dict[str, Any]) -> bool:

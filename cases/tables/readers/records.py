@@ -1,17 +1,19 @@
 """JSON documents and JSON Lines. Their objects are the rows, and their keys the columns."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from annotate.errors import Refusal
 from cases.tables.headers import best_for, unnamed
-from cases.tables.problems import Problems, quoted
+from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers.text import read_lines
 from cases.tables.strict_json import distinct_keys, parse_json
 from cases.tables.table import Cell, FileTable, Row, Sought, folded, tidy_name, tidy_text
+
+_WRAPPERS = ("data", "result", "results", "output", "outputs", "dataset", "response")
 
 
 class Record(NamedTuple):
@@ -47,7 +49,45 @@ def _cell(value: Any) -> Cell:
 
 def read_json(path: Path, sought: Sought) -> FileTable:
     document, notes = json_document(path)
+    if len(lists := lists_in(document)) == 1:
+        [(name, entries)] = lists.items()
+        document, notes = entries, (*notes, passed_over(document, name, lists))
     return table_of(path.name, records_in(document, path.name), notes)
+
+
+def lists_in(document: Any) -> dict[str, list[Any]]:
+    """An object's lists of records, by their paths. One that is itself a record has none."""
+    return dict(_lists(document, "")) if isinstance(document, dict) else {}
+
+
+def _lists(branch: dict[str, Any], path: str) -> Iterator[tuple[str, list[Any]]]:
+    asked = (branch[key] for key in best_for("question", branch))
+    is_record = any(not _is_list_of_records(each) or "role" in each[0] for each in asked)
+    if is_record or "messages" in branch or "question" in branch:
+        return
+    if lists := [(path + k, value) for k, value in branch.items() if _is_list_of_records(value)]:
+        yield from lists
+        return
+    # Objects by their ids are the records themselves, whatever lists they hold.
+    is_keyed = len(branch) > 1 and all(isinstance(value, dict) for value in branch.values())
+    for key, value in branch.items():
+        if isinstance(value, dict) and (not is_keyed or key in _WRAPPERS):
+            yield from _lists(value, f"{path}{key}.")
+
+
+def _is_list_of_records(value: Any) -> bool:
+    if not (value and isinstance(value, list)):
+        return False
+    return isinstance(value[0], dict) or _is_list_of_records(value[0])
+
+
+def passed_over(document: dict[str, Any], name: str, read: Collection[str]) -> str:
+    others = [path for path in lists_in(document) if path not in read]
+    tops = {path.partition(".")[0] for path in (*read, *others)}
+    others += [key for key in document if key not in tops and key not in read]
+    return f"Read the list {quoted(name)}" + (
+        f", and passed over {listed(others)}." if others else "."
+    )
 
 
 def json_document(path: Path) -> tuple[Any, tuple[str, ...]]:
@@ -61,7 +101,7 @@ def json_document(path: Path) -> tuple[Any, tuple[str, ...]]:
 
 
 def records_in(document: Any, source: str) -> list[Record]:
-    """A list of objects, alone or under one key, or objects by their ids."""
+    """A list of objects, or objects by their ids."""
     problems = Problems(source)
     entries = _entries(document)
     for place, entry in entries:
@@ -74,15 +114,11 @@ def records_in(document: Any, source: str) -> list[Record]:
 def _entries(document: Any) -> list[tuple[str, Any]]:
     if isinstance(document, dict) and not {"messages", "question"}.isdisjoint(document):
         document = _by_row(document)
-    elif isinstance(document, dict):
-        lists = [v for v in document.values() if v and isinstance(v, list) and type(v[0]) is dict]
-        if len(lists) == 1 and not best_for("question", document):
-            document = lists[0]
-        elif all(isinstance(value, dict) for value in document.values()):
-            return [
-                (f"record {quoted(key)}", value if best_for("case", value) else {"id": key} | value)
-                for key, value in document.items()
-            ]
+    elif isinstance(document, dict) and all(isinstance(value, dict) for value in document.values()):
+        return [
+            (f"record {quoted(key)}", value if best_for("case", value) else {"id": key} | value)
+            for key, value in document.items()
+        ]
     entries = document if isinstance(document, list) else [document]
     return [(f"record {number}", entry) for number, entry in enumerate(entries, 1)]
 

@@ -118,10 +118,12 @@ def prices(request: HttpRequest, member: Member) -> HttpResponse:
                 "date": given["day"],
                 "currency": given["currency"],
             }
-            listed["tests"] = read_prices(path)
+            reading: list[str] = []
+            listed["tests"] = read_prices(path, reading.append)
             revise(study, member, {"analysis": {"prices": listed}}, given.get("reason", ""))
             tests = counted(len(listed["tests"]), "test")
-            return done(request, member, f"The price list is saved, with {tests}.", "prices")
+            said = " ".join((f"The price list is saved, with {tests}.", *reading))
+            return done(request, member, said, "prices")
     present = Protocol.stored(study.protocol).analysis.prices
     return show(request, member, "study/prices.html", form=form, present=present)
 

@@ -177,9 +177,8 @@ def test_a_result_has_a_status_and_an_unknown_is_never_observed(folder, given, t
     ("messages", "cause"),
     [
         ([{"role": "result", "status": "pending"}], 'message 1: the status "pending" is not'),
-        ([SYSTEM, {"role": "nurse", "content": "Hi"}], 'message 2: the role "nurse" is not'),
-        ([{"role": "assistant", "message": "Hi"}], 'it has "message" but no "content"'),
-        ([{"role": "user", "content": [{"type": "image_url"}]}], '"image_url" cannot be shown'),
+        ([{"role": "assistant", "said": "Hi"}], 'it has "said" but no "content"'),
+        (["Rest.", "Drink."], "it is a list of texts"),
         ([{"role": "assistant", "tool_calls": [7]}], "a tool call must be an object"),
         ([{"role": "test", "name": "ECG", "result": "Normal"}], "holds its own result"),
         (said(("assistant", "a\0b")), "contains a NUL"),

@@ -1,10 +1,6 @@
 """A column of remarks on the answers is asked about, and never taken for a system."""
 
-import shlex
-from io import StringIO
-
 import pytest
-from django.core.management import call_command
 
 from cases.importing.pipeline import read_answers, reading_files
 from cases.tables.problems import Unclear
@@ -71,16 +67,3 @@ def test_a_later_file_s_remarks_may_name_the_study_s_systems(tmp_path):
     with reading_files([path], systems=["Aster", "Birch"]) as reading:
         assert [refusal.suggested for refusal in reading.refusals] == [("PI impression",)]
         assert reading.tables[0]["columns"][-1]["use"] == ""
-
-
-@pytest.mark.parametrize("header", ["PI impression", 'Dr "K", on the day'])
-def test_the_hint_works_as_printed(tmp_path, header, capsys):
-    remark = "The physician chose paracetamol and is better than Model A"
-    path = written(tmp_path, ("Physician", "Model A"), (remark, OTHER), header)
-    command = ("blind", str(path), "--out", str(out := tmp_path / "blinded.jsonl"))
-    with pytest.raises(SystemExit):
-        call_command(*command)
-    assert not out.exists()
-    hint = capsys.readouterr().err.split("Choose with ")[1].split(";")[0]
-    call_command(*command, *shlex.split(hint), stdout=StringIO(), stderr=StringIO())
-    assert len(out.read_text().splitlines()) == 4

@@ -96,7 +96,7 @@ def test_an_answer_that_fills_an_excel_cell_is_noted(folder):
         (
             [13, DOSE, "", "Cedar", [ASK]],
             "answer",
-            'the answer of "Cedar": message 1: it must be an object',
+            'the answer of "Cedar": it is a list of texts',
         ),
         ([13, DOSE, "", "Cedar", "a\0b"], "answer", 'the answer of "Cedar" contains a NUL'),
         (

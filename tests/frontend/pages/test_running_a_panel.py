@@ -64,7 +64,7 @@ def test_a_spreadsheet_invites_everyone_or_nobody():
     assert len(reviewers(study)) == 3
     page = upload("Name;Specialty;Capacity;Ward\r\nZoë;Oncology;20;4\r\nBen;;;\r\n")
     assert page.count("http://testserver/sign-in/") == 2
-    assert "Columns ignored in the list of people: &quot;Ward&quot;." in page
+    assert "Columns ignored: &quot;Ward&quot;." in page
     zoe = Profile.objects.get(member__name="Zoë")
     assert (zoe.specialties, zoe.capacity, zoe.member.adjudicates) == (["Oncology"], 20, False)
 
