@@ -62,7 +62,7 @@ def calls_in(turn: dict[str, Any]) -> list[Any]:
 
 def whole_blocks(blocks: list[Any]) -> Iterator[Any]:
     """Vendors cut a sentence into blocks where a citation begins, or where a stream paused."""
-    run: list[dict[str, Any]] = []
+    run: list[Any] = []
     for block in (*blocks, None):
         is_text = _is_plain_text(block)
         if run and not (is_text and _runs_on(run[-1], block)):

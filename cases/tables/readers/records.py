@@ -51,7 +51,8 @@ def read_json(path: Path, sought: Sought) -> FileTable:
     document, notes = json_document(path)
     if len(lists := lists_in(document)) == 1:
         [(name, entries)] = lists.items()
-        document, notes = entries, (*notes, passed_over(document, name, lists))
+        notes = (*notes, passed_over(document, name, lists))
+        document = entries
     return table_of(path.name, records_in(document, path.name), notes)
 
 

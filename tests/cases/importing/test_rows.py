@@ -94,7 +94,7 @@ def test_an_answer_that_fills_an_excel_cell_is_noted(folder):
             'the answer of "Cedar" is an object, not text',
         ),
         (
-            [13, DOSE, "", "Cedar", [ASK]],
+            [13, DOSE, "", "Cedar", [ASK, ASK]],
             "answer",
             'the answer of "Cedar": it is a list of texts',
         ),
