@@ -11,10 +11,11 @@ from annotate.grouping import grouped
 from annotate.wording import counted
 from cases.importing.ratings import Ask, Offer, RatingColumns, Reading
 from cases.importing.ratings.clues import numbered_raters
+from cases.importing.ratings.identifiers import Wanted
 from cases.importing.ratings.misspellings import check_spellings
-from cases.importing.ratings.plans import Wanted
+from cases.importing.ratings.reading import table_reading
 from cases.importing.ratings.rows import KINDS
-from cases.importing.ratings.shapes import Paths, shaped, table_reading
+from cases.importing.ratings.shapes import Paths, shaped
 from cases.tables.cells import as_text, is_placeholder, whole_numbers
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.table import FileTable, Row, folded, tidy_name

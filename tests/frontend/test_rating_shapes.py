@@ -84,6 +84,38 @@ LONG = [["item", "rater", "score"], *([i, r, of(i, r)] for i in ITEMS for r in R
 WIDE = by_item("")[1:]
 FORM = ["Timestamp", "Email Address"], lambda rater: [NOW, f"{rater}@example.org"]
 SHAPES = {
+    "answers with ids": ([["response_id", *LONG[0][1:]], *LONG[1:]], ONE),
+    "REDCap's double entry": (
+        [
+            ["record_id", "accuracy"],
+            *([f"{i}--{n}", of(i, r)] for i in ITEMS for n, r in enumerate(RATERS, 1)),
+        ],
+        ONE,
+    ),
+    "pandas' levels": (
+        [
+            ["rater", "Ana", "Ana", "Bo", "Bo"],
+            ["question", *QUESTIONS * 2],
+            ["item", *[""] * 4],
+            *WIDE,
+        ],
+        BOTH,
+    ),
+    "notes under a merged cell": (
+        [
+            ["", "Ana", "", "Bo", "", ""],
+            ["item", *QUESTIONS * 2, "Notes"],
+            *([*row, 1] for row in WIDE),
+        ],
+        BOTH,
+    ),
+    "questions in two wordings": (
+        {
+            "Ana": [["item", "Q1", "Q2", "Notes"], *own("Ana")[1:]],
+            "Bo": [["item", "Q1: Right?", "Q2: Clear?", "Notes"], *own("Bo")[1:]],
+        },
+        BOTH,
+    ),
     "a form": (
         by_rater(
             ["Timestamp", "Reviewer"],
@@ -194,6 +226,13 @@ def test_each_checkbox_is_a_question_unless_the_form_is_empty(tmp_path):
     assert read(written(tmp_path, rows)) == [["2", "3"], ["1", "1"], ["0", "1"]]
 
 
+def test_a_header_may_name_a_case_a_system_and_a_question(tmp_path):
+    headers = [f"Case {n} - {system} - Harm" for n in (1, 2) for system in ("GPT-4", "Claude")]
+    rows = [["rater", *headers], ["Ana", 1, 2, 3, 4], ["Bo", 1, 2, 3, 3]]
+    [found] = json.loads(printed(*written(tmp_path, rows), "--json"))["questions"]
+    assert (found["name"], found["cases"], found["items"]) == ("Harm", 2, 4)
+
+
 def test_a_role_for_each_column(tmp_path):
     rows = [["who", "score", "x", "y", "z"], *([r, 9, *GIVEN["Accuracy"][r]] for r in RATERS)]
     roles = {"who": "rater", "score": "ignore"} | dict.fromkeys("xyz", "rating")
@@ -216,6 +255,19 @@ def renamed(rows, *headers):
 
 
 UNCLEAR = {
+    "not on one scale": (
+        by_rater(["Timestamp", "Are you a nurse?"], "{i}", lambda r: [NOW, "No"], ["Accuracy"]),
+        [(3, 2, 1)],
+    ),
+    "which columns": (
+        [["id", "ward", *RATERS], *([i, "ICU", *(of(i, r) for r in RATERS)] for i in ITEMS)],
+        [(3, 2, 1)],
+    ),
+    "an item twice": (
+        [[*LONG[0], "run"], *([*row, run] for row in LONG[1:] for run in "xy")],
+        [(6, 2, 1), (3, 2, 2)],
+    ),
+    "a slip": ([["item", "r1", "r2"], [1, 1, 2], [2, 3, 44]], [(2, 2, 1)]),
     "which way up": (by_rater([""], "{i}", lambda r: [r], ["Accuracy"]), [(3, 2, 1), (2, 3, 1)]),
     "which part": (renamed(by_item(""), "item", "ana_x", "ana_y", "bo_x", "bo_y"), [(3, 2, 2)] * 2),
     "which sheets": (
@@ -301,3 +353,13 @@ def test_sides_without_systems_are_asked_about(tmp_path, capsys):
         rank(*written(tmp_path, rows), "--json")
     [found] = followed(capsys.readouterr().err)
     assert [system["win_share"]["value"] for system in found["systems"]] == [0.75, 0.25]
+
+
+def test_a_raters_name_stays_text(tmp_path):
+    names = {"Ana": "<i>Ana</i>", "Bo": "Bo\tLi"}
+    rows = [LONG[0], *([item, names[rater], value] for item, rater, value in LONG[1:])]
+    found = json.loads(
+        printed(*written(tmp_path, rows), "--json", "--out", str(tmp_path / "a.html"))
+    )
+    assert {rater["name"] for rater in found["questions"][0]["raters"]} == {"<i>Ana</i>", "Bo Li"}
+    assert "<i>Ana" not in (tmp_path / "a.html").read_text("utf-8")

@@ -196,9 +196,10 @@ def _check_for_a_slip(
     ):
         stray = [rating for rating in question.ratings if given.get(rating.value) == numbers[-1]]
         if len(stray) == 1:
-            raise Refusal(
+            raise Ask(
                 f"{question.source}, {stray[0].place}: the rating {quoted(stray[0].value)} is far "
-                "above all the others. Correct it, or give --scale or --level interval."
+                "above all the others. Correct it.",
+                Offer("If it is right", {"level": "interval"}),
             )
 
 

@@ -53,12 +53,18 @@ def sums_up(header: str) -> bool:
 
 
 def is_remark(header: str) -> bool:
-    return any(map(_REMARK.fullmatch, words(header))) and not _names_a_quality(header)
+    """True of "Accuracy notes", not of "Accuracy of the note"."""
+    *before, last = ["", *words(header)]
+    if not _names_a_quality(header):
+        return any(map(_REMARK.fullmatch, (*before, last)))
+    is_last = bool(_REMARK.fullmatch(last)) and not {*before} & {"of", "the", "this"}
+    return is_last or any(word.startswith(("comment", "coment")) for word in before)
 
 
 def is_background(header: str) -> bool:
     """About the rater or the case, and no judgement of an answer."""
     is_about = any(map(_BACKGROUND.fullmatch, words(header)))
+    is_about = is_about or spelling_key(header) in ("answer", "response", "output", "role")
     return is_about and not ONE_ITEM.search(header) and not _names_a_quality(header)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import permutations
 
 from cases.importing.ratings.asking import Ask, Offer
-from cases.importing.ratings.clues import ONE_ITEM, WHO, looks_like
+from cases.importing.ratings.clues import ONE_ITEM, WHO, asked, looks_like
 from cases.importing.ratings.header_rows import JOINT
 from cases.tables.problems import listed
 from cases.tables.table import as_written, folded
@@ -94,11 +94,12 @@ def _grid(parts: Parts) -> Parts:
 
     core = [own for own in parts.values() if shared(own) == len(own)]
     across = [{*map(folded, each)} for each in zip(*core, strict=True)]
-    if len(core) < 4 or min(map(len, across)) < 2:
+    varying = [at for at, own in enumerate(across) if len(own) > 1]
+    if len(varying) < 2 or not all(len(own) > 1 or asked(min(own)) for own in across):
         return {}
-    if len(across) > 2 and any(
+    if any(
         len({(own[a], own[b]) for own in core}) == max(len(across[a]), len(across[b]))
-        for a, b in permutations(range(len(across)), 2)
+        for a, b in permutations(varying, 2)
     ):
         return {}  # Two parts that always come together are one.
     return {header: own for header, own in parts.items() if shared(own) >= len(own) - 1}

@@ -16,6 +16,7 @@ from cases.tables.vocabulary import spelling_key
 
 JOINT = " | "
 _QUALTRICS_NAME = re.compile(r"(\d+_)?Q(ID)?\d[\w.#]*")
+_LETTER = re.compile(r"[^\W\d]")
 _MOST_ROWS = 3
 
 
@@ -52,10 +53,11 @@ class HeaderFinder:
         first = [row.cells[0] for row in rows]
         best = max(self._fit(row.cells) for row in rows)
         is_distinct = len({*first}) == len(first) and len({len(row.cells) for row in rows}) == 1
-        has_raters = self.known(first[:1]) and all(map(is_one_rater, first[1:]))
-        is_headed = self.known(first) >= 2 or (has_raters and not is_survey(first[:1]))
-        says_rater = spelling_key(first[0]).startswith(("rater", "reviewer"))
-        return bool(is_distinct and is_headed and not says_rater and best < 2 <= self._fit(first))
+        return (
+            is_distinct
+            and all(any(row.cells[1:]) for row in rows)
+            and best < 2 <= self.known(first)
+        )
 
     def _as_chosen(self, rows: list[GridRow]) -> tuple[int, int]:
         if not (ends := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", self.span)):
@@ -78,13 +80,27 @@ class HeaderFinder:
         top = bottom = next(at for at, fit in enumerate(fits) if fit >= least)
         for _ in range(_MOST_ROWS - 1):
             here = _clashes(self._joined(rows[top : bottom + 1]))
-            if bottom + 2 < len(head) and _continues(head[bottom], head[bottom + 1]):
+            if bottom + 2 < len(head) and self._continues(
+                head[bottom], head[bottom + 1], bottom > top
+            ):
                 bottom += 1
             elif top and _clashes(self._joined(rows[top - 1 : bottom + 1])) < here:
                 if sum(map(bool, head[top - 1])) < 2:
                     break  # a title
                 top -= 1
         return top, bottom
+
+    def _continues(self, upper: list[str], lower: list[str], is_third: bool) -> bool:
+        """True where `lower` divides the columns of `upper`, and so names no item or rater."""
+        is_named = self.known(lower[:1])  # pandas names each row of headers, and then the items.
+        if is_third and is_named and not any(lower[1:]):
+            return True
+        if upper == lower or (lower[0] and upper[0] and lower[0] != upper[0] and not is_named):
+            return False
+        pairs = [*zip(upper[1:], lower[1:], strict=False)]
+        is_merged = any(below and not above for above, below in pairs) or _clashes(upper)
+        worded = [below for _, below in pairs if below]
+        return bool(is_merged and _clashes(worded) and all(map(_LETTER.search, worded)))
 
     def _joined(self, rows: list[GridRow]) -> list[str]:
         """A merged cell has its text at its left end, and counts for the columns under it."""
@@ -144,13 +160,3 @@ def _label_rows(rows: list[GridRow]) -> int:
 def _clashes(names: list[str]) -> int:
     filled = [folded(name) for name in names if name]
     return len(filled) - len({*filled})
-
-
-def _continues(upper: list[str], lower: list[str]) -> bool:
-    """True where `lower` divides the columns of `upper`, and so names no item or rater."""
-    if upper == lower or (lower[0] and upper[0] and lower[0] != upper[0]):
-        return False
-    pairs = [*zip(upper[1:], lower[1:], strict=False)]
-    is_merged = any(below and not above for above, below in pairs) or _clashes(upper)
-    worded = [below for _, below in pairs if below]
-    return bool(is_merged and _clashes(worded) and all(re.search(r"[^\W\d]", w) for w in worded))

@@ -1,53 +1,29 @@
 """Works out, for one table, which columns hold ratings and what their headers name."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from statistics import median
 from typing import NoReturn
 
 from annotate.errors import Refusal
 from cases.importing.ratings import clues, compound, surveys
-from cases.importing.ratings.asking import Ask, Offer
+from cases.importing.ratings.asking import Ask, Change, Offer
 from cases.importing.ratings.columns import RatingColumns, rater_columns
+from cases.importing.ratings.header_rows import JOINT
+from cases.importing.ratings.identifiers import Wanted, identifiers
 from cases.importing.ratings.packed import is_packed
+from cases.importing.ratings.sample import Sample
 from cases.tables.headers import is_unnamed
 from cases.tables.problems import listed, quoted
 from cases.tables.table import FileTable, folded
 from cases.tables.vocabulary import (
-    Vocabulary,
     check_distinct,
     header_named,
     option_for,
     spelling_key,
 )
 
-_SAMPLE = 200  # rows that show what a column holds
 _PROSE = 80  # characters
-_A_SIDE = re.compile("(system|model)[ab12]")
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """What one command looks for, and its own names for the roles."""
-
-    what: str
-    vocabulary: Vocabulary[str]
-    item: str = "case"
-    value: str = "value"
-    question: str = "question"
-    questions: tuple[str, ...] = ()  # those that can be asked, where a form says so
-    is_ready: Callable[[FileTable], bool] = lambda _: False  # true of a table that needs no plan
-
-    @cached_property
-    def question_keys(self) -> set[str]:
-        return {*map(spelling_key, self.questions)}
-
-    def asks(self, header: str) -> bool:
-        """True of a form's question, also with a side or a criterion after it: "quality A"."""
-        plain = re.sub(r"[ _]\(?[abAB]\)?$|\.\d+$", "", header)
-        return not self.question_keys.isdisjoint(map(spelling_key, (header, plain)))
 
 
 @dataclass
@@ -64,11 +40,11 @@ class Plan:
 class Planner:
     def __init__(self, table: FileTable, columns: RatingColumns, wanted: Wanted) -> None:
         self.table, self._columns, self._wanted = table, columns, wanted
-        self._sample = table.rows[:: len(table.rows) // _SAMPLE + 1]
+        self._sample = Sample(table)
         chosen = [("--raters", columns.raters), ("--rating-columns", columns.ratings)]
         self._chosen = [header_named(table, n, option) for option, names in chosen for n in names]
         self._own = surveys.own_columns(table)
-        self.ids = self._identifiers()
+        self.ids = identifiers(table, columns, wanted, self._chosen, self._own)
         self._value = self.ids.pop(wanted.value, None)
         taken = {*self.ids.values(), *self._own, *surveys.respondent_columns(table.headers)}
         self._rest = [h for h in table.headers if h not in taken and h != self._value]
@@ -108,88 +84,43 @@ class Planner:
             return self._without_items(has_rater)
         if has_rater:
             return self._of_questions()
-        if parts := compound.crossed(self.candidates):
+        if parts := compound.crossed(self.candidates) or self._under_one_question():
             return self._of_parts(parts, ["rater"])
         if self._chosen:
             return self._by("rater", self._chosen)
         if self._own and clues.are_questions(self.candidates):
             return self._of_unnamed_raters()
-        raters = rater_columns(self.table, [h for h in self._rest if not clues.is_remark(h)])
-        if not raters and self.candidates[1:]:
+        return self._of_named_raters()
+
+    def _under_one_question(self) -> compound.Parts:
+        """As in "Ana | harm" and "Bo | harm". Only a form or a merged cell shows that."""
+        parts = compound.in_series(self.candidates)
+        is_sure = all(JOINT in h or any(map(self._wanted.asks, own)) for h, own in parts.items())
+        return parts if is_sure and len(parts) == len(self.candidates) else {}
+
+    def _of_named_raters(self) -> Plan | None:
+        table, rest = self.table, self.candidates
+        are_items = all(map(str.isdecimal, rest)) or clues.looks_like(rest) == "item"
+        if are_items and len(rest) > len(table.rows):
+            self._ask_which_way(table.headers[0], rest)
+        if raters := rater_columns(table, [h for h in self._rest if not clues.is_remark(h)]):
+            return self._by("rater", raters)
+        self._ask_for_raters(rest)
+        return None
+
+    def _ask_for_raters(self, headers: list[str]) -> None:
+        if len(alike := self._sample.kindred(headers)) > 1:
             raise Ask(
                 f"{self.table.source}: it is not clear which of {listed(self._rest)} are raters. "
-                "If each row is one rating, give --rater-column and --value-column. Otherwise "
-                "give --raters.",
-                *self._as_raters(),
+                f"If each row is one rating, give --rater-column and "
+                f"{option_for(self._wanted.value)}. Otherwise give --raters.",
+                Offer(f"If they are {listed(alike)}", {"raters": tuple(alike)}),
             )
-        return self._by("rater", raters) if raters else None
-
-    def _as_raters(self) -> list[Offer]:
-        used = {header: {*map(folded, self._cells(header))} for header in self.candidates}
-        alike = (tuple(h for h in used if used[h] & own) for own in used.values())
-        most = max(alike, key=len)
-        return [Offer(f"If they are {listed(most)}", {"raters": most})] * (len(most) > 1)
-
-    def _identifiers(self) -> dict[str, str]:
-        table, columns, vocabulary = self.table, self._columns, self._wanted.vocabulary
-        ids = {r: header_named(table, name, option_for(r)) for r, name in columns.named.items()}
-        for number, name in enumerate(columns.item, 1):
-            ids["item" + f" {number}" * (number > 1)] = header_named(table, name, "--item-column")
-        asked = [h for h in table.headers if spelling_key(h) in self._wanted.question_keys]
-        from_headers = {*columns.each_header, *["rater"] * bool(columns.raters)}
-        for role in vocabulary.roles:
-            is_settled = role in from_headers or (role == self._wanted.value and self._chosen)
-            taken = {*ids.values(), *self._chosen, *asked, *self._own}
-            is_sought = role not in ids and not is_settled
-            if is_sought and (header := vocabulary.column_for(role, table, taken)):
-                ids[role] = header
-        free = [h for h in table.headers if h not in (*ids.values(), *self._chosen)]
-        systems = [h for h in free if spelling_key(h) in ("system", "model")]
-        if systems and self._wanted.item == "item":
-            ids.setdefault("system", systems[0])
-        pair = [header for header in free if _A_SIDE.fullmatch(spelling_key(header))]
-        if len(pair) == 2 and self._wanted.item == "item" and not columns.item:
-            ids |= {"item 2": pair[0], "item 3": pair[1]}
-        if "rater" not in (*ids, *from_headers) and (who := self._who(free)):
-            ids["rater"] = who[0]
-        if not {*ids, *from_headers} & {"item", "case"} and (records := self._record(free, ids)):
-            ids[self._wanted.item] = records[0]
-        return ids
-
-    def _who(self, free: list[str]) -> list[str]:
-        first = self.table.headers[0]
-        is_side = first in free and len(self.table.rows) <= _SAMPLE
-        if is_side and clues.looks_like(self._cells(first)) == "rater":
-            return [first]
-        if clues.numbered_raters(free) or not self._own:
-            return []
-        filled = (h for h in surveys.respondent_columns(free) if self._is_filled(h))
-        return [h for h in filled if {*map(folded, self._cells(h))} != {"anonymous"}]
-
-    def _record(self, free: list[str], ids: dict[str, str]) -> list[str]:
-        """REDCap's record is an item, unless it is one rater's response on all of them."""
-        records = [header for header in free if spelling_key(header) == "recordid"]
-        if records and "rater" in ids:
-            return [] if self._is_distinct(records[0]) else records
-        return (
-            [] if clues.looks_like([h for h in free if h not in self._own]) == "item" else records
-        )
-
-    def _cells(self, header: str) -> list[str]:
-        return [str(row.cells[header]) for row in self._sample if header in row.cells]
-
-    def _is_filled(self, header: str) -> bool:
-        return len(self._cells(header)) == len(self._sample)
-
-    def _is_distinct(self, *headers: str) -> bool:
-        keys = [tuple(str(row.cells.get(h, "")) for h in headers) for row in self.table.rows]
-        filled = [key for key in keys if any(key)]
-        return len({*filled}) == len(filled)
 
     def _may_be_rated(self, header: str) -> bool:
         if self._wanted.asks(header):
             return True
-        cells = self._cells(header) or [*map(str, self.table.column(header))]
+        cells = self._sample.cells(header) or [*map(str, self.table.column(header))]
         if is_unnamed(header) or not cells or clues.is_remark(header) or clues.sums_up(header):
             return False
         if any(map(is_packed, cells)):
@@ -204,17 +135,40 @@ class Planner:
         question = self._wanted.question
         if question in ids and question not in self._columns.named:
             own = [h for role, h in ids.items() if role != question]
-            varies = len({*self._cells(ids[question])}) > 1
-            if "question" in roles or (varies and own and self._is_distinct(*own)):
+            varies = len({*self._sample.cells(ids[question])}) > 1
+            if "question" in roles or (varies and own and self._sample.are_distinct(*own)):
                 del ids[question]  # It is what the patient asked.
-        packed = any(is_packed(cell) for header in rated for cell in self._cells(header))
+        packed = any(is_packed(cell) for header in rated for cell in self._sample.cells(header))
         check_distinct(self.table, rated)
         plan = Plan(
             self.table, ids, rated, roles, is_plain=plain and not packed and self._is_usual()
         )
+        if self.has_item and not plan.is_plain and self._wanted.item == "item":
+            self._ask_if_items_repeat(plan)
         if not self.has_item and "item" not in roles and "rater" in roles:
             plan.each_row = "item" if self._wanted.item == "item" else ""
         return plan
+
+    def _ask_if_items_repeat(self, plan: Plan) -> None:
+        distinct, own = self._sample.are_distinct, [*plan.ids.values()]
+        if distinct(*own):
+            return
+        item = tuple(h for role, h in plan.ids.items() if role.startswith("item")) or (
+            plan.ids["case"],
+        )
+        free = [
+            h
+            for h in self._rest
+            if not clues.asked(h) and (h not in plan.rated or plan.each_header == ("question",))
+        ]
+        if telling := [h for h in free[:20] if self._sample.is_filled(h) and distinct(*own, h)]:
+            raise Ask(
+                f"{self.table.source}: several rows of one rater have the same {listed(item)}.",
+                *(
+                    Offer(f"If {quoted(h)} is part of the item", {"item": (*item, h)})
+                    for h in telling[:2]
+                ),
+            )
 
     def _is_usual(self) -> bool:
         """True if a command finds the item and the rater by itself."""
@@ -227,7 +181,7 @@ class Planner:
             return True
         if self._wanted.item == "item" and "rater" not in self.ids and "item" not in self.ids:
             return True  # Each row is an item.
-        return self._is_distinct(*(h for role, h in self.ids.items() if role not in odd))
+        return self._sample.are_distinct(*(h for role, h in self.ids.items() if role not in odd))
 
     def _with_value(self, given: Sequence[str]) -> Plan | None:
         assert self._value
@@ -255,6 +209,9 @@ class Planner:
             return self._made(parts, roles)
         if not self.candidates:
             return None
+        are_systems = not known and clues.looks_like(self.candidates) == "system"
+        if are_systems and self._wanted.value == "value" and "system" not in self.ids:
+            return self._by("system", self.candidates)
         if keys and not self._chosen and (known or self.candidates[1:]):
             return self._by("question", known or self.candidates, plain=True)
         return self._by("question", self.candidates)
@@ -270,6 +227,10 @@ class Planner:
             if spelling_key(h).startswith(("redcapevent", "redcaprepeatinstance"))
         ]
         offers = [Offer(f"If each {quoted(h)} is a rater", {"rater_column": h}) for h in apart]
+        if self._sample.are_distinct(*self.ids.values()):
+            offers.append(
+                Offer("If each row is a rater, and each column an item", {"each_header": ("item",)})
+            )
         raise Ask(
             f"{self.table.source}: no column says who gave each row of ratings. Name it with "
             f"--rater-column. The columns are {listed(self.table.headers)}.",
@@ -293,7 +254,11 @@ class Planner:
             return None
         if "rater" in looks and not has_rater and parts:
             return self._of_parts(parts, ["item", "rater"] if "item" in looks else ["rater"])
-        if "item" not in looks and not ("rater" in self.ids and self._is_distinct(*own)):
+        series = compound.in_series(rest).values()
+        varying = [each for each in zip(*series, strict=True) if len({*each}) > 1]
+        if self._own and varying and not clues.looks_like(varying[0]):
+            looks.append("item")  # the rows of a grid
+        if "item" not in looks and not ("rater" in self.ids and self._sample.are_distinct(*own)):
             if has_rater:
                 self._ask_for_items()
             if not self._own:
@@ -311,7 +276,7 @@ class Planner:
         first = self.table.headers[0]
         records = [h for h in self._own if spelling_key(h) in ("recordid", "responseid")]
         side = [first] * (first not in (*plan.rated, *plan.ids.values(), *self._own))
-        if names := [header for header in (*records, *side) if self._is_filled(header)]:
+        if names := [header for header in (*records, *side) if self._sample.is_filled(header)]:
             plan.ids["rater"] = names[0]
         else:
             plan.each_row = "rater"
@@ -320,24 +285,35 @@ class Planner:
         """Columns are items of one question only if nothing in them speaks against it."""
         if self._chosen:
             return headers
-        if clues.looks_like(headers) == "item":
+        if are_items := clues.looks_like(headers) == "item":
             headers = [h for h in headers if clues.looks_like([h]) == "item"]
         qualities = {
             clues.asked(header.rstrip("?")) for header in headers if not header[-1].isdigit()
         }
+        alike = headers if are_items else self._sample.kindred(headers) or headers
+        choice: dict[str, Change] = {"each_header": ("item",)}
+        if len(alike) < len(headers):
+            raise Ask(
+                f"{self.table.source}: each row is a rater, but not all of the columns "
+                f"{listed(headers, 6)} seem to be on one scale.",
+                Offer(f"If {listed(alike, 6)} are the items", choice | {"ratings": tuple(alike)}),
+                *[Offer("If all of them are", choice)] * (not self._sample.is_numeric(alike[0])),
+            )
         if len(qualities - {""}) > 1:
             raise Ask(
                 f"{self.table.source}: each row is a rater, but the columns {listed(headers, 6)} "
                 "look like different questions. Head each with its question and item, as in "
                 '"Accuracy [case 1]".',
-                Offer("If they are items under one question", {"each_header": ("item",)}),
+                Offer("If they are items under one question", choice),
             )
         return headers
 
     def _ask_for_items(self) -> NoReturn:
         who = [self.ids[role] for role in ("rater", "system") if role in self.ids]
         free = [*self._rest, *(h for role, h in self.ids.items() if role == "question")]
-        fitting = [h for h in free if self._is_filled(h) and self._is_distinct(h, *who)]
+        fitting = [
+            h for h in free if self._sample.is_filled(h) and self._sample.are_distinct(h, *who)
+        ]
         choice = "item" if self._wanted.item == "item" else "case_column"
         raise Ask(
             f"{self.table.source}: no column was recognised as the {self._wanted.item}. "
@@ -349,12 +325,17 @@ class Planner:
         )
 
     def _ask_which_way(self, first: str, rest: list[str]) -> None:
-        used = [{*map(folded, self._cells(header))} for header in rest]
-        is_grid = len(set().union(*used)) < sum(map(len, used))
-        if not (is_grid and self._is_distinct(first)) or self._wanted.item != "item":
-            return
-        if clues.are_questions(rest):
-            return
+        if self._wanted.item != "item" or clues.are_questions(rest):
+            return None
+        is_serial = self._sample.are_distinct(first) and len(self.table.rows) > 5
+        if (
+            first in self.candidates
+            and not is_serial
+            and first in self._sample.kindred([first, *rest])
+        ):
+            self._ask_for_raters([first, *rest])
+        if not self._sample.are_distinct(first) or self._sample.kindred(rest) != rest:
+            return self._ask_for_raters(rest)
         offers = [
             Offer("If each row is an item", {"item": (first,), "each_header": ("rater",)}),
             Offer("If each row is a rater", {"rater_column": first, "each_header": ("item",)}),

@@ -1,10 +1,11 @@
 """How a file of ratings was read, for the user to check before trusting the figures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from annotate.wording import counted
 from cases.tables.problems import listed, printable
+from cases.tables.table import FileTable
 
 PASSED_OVER = "ignore"
 _NAMED = 8
@@ -52,3 +53,10 @@ class Reading:
             yield printable(f"Read {'; '.join(sources[:_NAMED])}{more}. {said}")
         if self.counts:
             yield f"Found {', '.join(counted(n, what) for what, n in self.counts.items())}."
+
+
+def table_reading(
+    table: FileTable, roles: Mapping[str, str], each_header: str = "", **otherwise: str
+) -> TableReading:
+    every = {header: roles.get(header, PASSED_OVER) for header in (*table.headers, *table.spare)}
+    return TableReading(table.source, every, (each_header,) if each_header else (), otherwise)

@@ -13,10 +13,11 @@ from cases.importing.ratings.columns import (
     find_layout,
 )
 from cases.importing.ratings.exported import NOTE, exported_questions, exported_roles, is_export
+from cases.importing.ratings.identifiers import Wanted
+from cases.importing.ratings.long_table import SUMMARY_ROWS
 from cases.importing.ratings.misspellings import check_spellings
-from cases.importing.ratings.plans import Wanted
-from cases.importing.ratings.reading import Reading, TableReading
-from cases.importing.ratings.shapes import SUMMARY_ROWS, Paths, shaped, table_reading
+from cases.importing.ratings.reading import Reading, TableReading, table_reading
+from cases.importing.ratings.shapes import Paths, shaped
 from cases.tables.cells import as_text, is_placeholder, is_summary, whole_numbers
 from cases.tables.problems import Problems, quoted
 from cases.tables.table import FileTable, Row, folded, tidy_name

@@ -5,9 +5,8 @@ one long table, whose columns are named for their roles.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from pathlib import Path
 
 from annotate.errors import Refusal
@@ -15,20 +14,15 @@ from cases.importing.ratings import clues, surveys
 from cases.importing.ratings.asking import Ask, Offer
 from cases.importing.ratings.columns import RatingColumns
 from cases.importing.ratings.header_rows import HeaderFinder
-from cases.importing.ratings.packed import is_packed, unpacked
-from cases.importing.ratings.plans import Plan, Planner, Wanted
-from cases.importing.ratings.reading import PASSED_OVER, Reading, TableReading
-from cases.tables import limits
-from cases.tables.cells import is_placeholder, is_summary
+from cases.importing.ratings.identifiers import Wanted
+from cases.importing.ratings.long_table import long_table, one_wording, plan_reading
+from cases.importing.ratings.plans import Plan, Planner
+from cases.importing.ratings.reading import Reading, TableReading
 from cases.tables.problems import listed, quoted
 from cases.tables.readers import read_tables
-from cases.tables.table import Cell, FileTable, Row, Sought, folded
-from cases.tables.vocabulary import spelling_key
+from cases.tables.table import FileTable, Sought, folded
 
 Paths = Path | Sequence[Path]
-SUMMARY_ROWS = 6
-_CODE = re.compile(r"[Qq]\d+(?=\s*[:.)]\s)")
-_VERSUS = re.compile(r"(?:(.+?)\s*(?::|\s[-–|]\s)\s*)?(.+?)\s+(?:vs\.?|versus)\s+(.+?)\??", re.I)
 
 
 @dataclass(frozen=True)
@@ -41,13 +35,6 @@ class Shaped:
     def reading(self, own: Sequence[TableReading], counts: dict[str, int]) -> Reading:
         """`own` says how the command read `tables`."""
         return Reading(self.sources or tuple(own), counts, self.notes)
-
-
-def table_reading(
-    table: FileTable, roles: Mapping[str, str], each_header: str = "", **otherwise: str
-) -> TableReading:
-    every = {header: roles.get(header, PASSED_OVER) for header in (*table.headers, *table.spare)}
-    return TableReading(table.source, every, (each_header,) if each_header else (), otherwise)
 
 
 def tables_in(path: Path, columns: RatingColumns, wanted: Wanted) -> list[FileTable]:
@@ -63,7 +50,7 @@ def tables_in(path: Path, columns: RatingColumns, wanted: Wanted) -> list[FileTa
 
     finder = HeaderFinder(known, frozenset(map(folded, named)), columns.header_rows)
     sought = Sought(wanted.what, likeness, "", columns.sheet, headed=finder)
-    return [surveys.without_trials(table) for table in read_tables(path, sought, [])]
+    return [surveys.with_entrants(surveys.without_trials(t)) for t in read_tables(path, sought, [])]
 
 
 def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
@@ -101,7 +88,9 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
     is_told = columns.each_file or (columns.each_sheet and len(tables) == 1)
     if len(files) == 1 and stand_alone and not is_told and all(plan.is_plain for plan in plans):
         return as_it_is
-    return _long(_one_wording(plans), columns, wanted, notes)
+    table, chosen = long_table(plans := one_wording(plans), wanted)
+    chosen = replace(chosen, names_as_spelt=columns.names_as_spelt)
+    return Shaped([table], chosen, notes, tuple(map(plan_reading, plans)))
 
 
 def _check_ignored(tables: list[FileTable], columns: RatingColumns) -> None:
@@ -174,149 +163,3 @@ def _each_sheet(
         f"could hold the {wanted.what}. Name one with --sheet.",
         *(Offer(f"If each is a {worded.get(role, role)}", {"each_sheet": role}) for role in roles),
     )
-
-
-def _one_wording(plans: list[Plan]) -> list[Plan]:
-    """In their own files, raters may head one question "Q1" and "Q1: Is it safe?"."""
-    if len(plans) < 2 or not all("rater" in plan.named for plan in plans):
-        return plans
-    if all(len(plan.rated) == 1 and plan.each_header in ((), ("question",)) for plan in plans):
-        headers = [header for plan in plans for header in plan.rated]
-        if len({*headers}) > 1 and len({*filter(None, map(clues.asked, headers))}) < 2:
-            return [replace(p, rated=dict.fromkeys(p.rated, ()), each_header=()) for p in plans]
-    first: dict[str, tuple[str, ...]] = {}
-
-    def worded(plan: Plan) -> Plan:
-        keys = [spelling_key(code[0] if (code := _CODE.match(h)) else h) for h in plan.rated]
-        if plan.each_header != ("question",) or len({*keys}) < len(keys):
-            return plan
-        rated = zip(keys, plan.rated, strict=True)
-        return replace(plan, rated={h: first.setdefault(key, (h,)) for key, h in rated})
-
-    return [*map(worded, plans)]
-
-
-def _long(
-    plans: list[Plan], columns: RatingColumns, wanted: Wanted, notes: tuple[str, ...]
-) -> Shaped:
-    if sum(len(row.cells) for plan in plans for row in plan.table.rows) > limits.CELLS:
-        raise Refusal(f"Together, the tables are over the limit of {limits.CELLS:,} cells.")
-    rows = [row for plan in plans for row in _rows(plan, wanted, several=len(plans) > 1)]
-    sources = [plan.table.source for plan in plans]
-    source = sources[0] if len(plans) == 1 else f"{sources[0]} and {len(plans) - 1:,} more"
-    if not rows:
-        raise Refusal(f"{source}: there are no {wanted.what}.")
-    given = (role for plan in plans for role in plan.ids)
-    headers = dict.fromkeys([*given, *(role for row in rows for role in row.cells)])
-    asked = {str(row.cells.get("question")) for row in rows} if wanted.questions else set()
-    if len(asked) == 1 and spelling_key(asked.pop()) not in wanted.question_keys:
-        headers.pop("question", None)  # The form's only question, in other words.
-    item = tuple(sorted(role for role in headers if role.startswith("item")))
-    named = {role: role for role in headers if role not in item}
-    if wanted.item == "item":
-        if named.pop("system", None):
-            named = {"case": item[0]} | named if len(item) == 1 else named
-            item = (*(item or ["case"] * ("case" in headers)), "system")
-        is_within = "item" not in item or any("item" in plan.each_header for plan in plans)
-        if item and "case" in headers and "case" not in item and is_within:
-            item = ("case", *item)
-    table = FileTable(source, tuple(headers), rows)
-    chosen = RatingColumns(item, named=named, names_as_spelt=columns.names_as_spelt)
-    return Shaped([table], chosen, notes, tuple(_reading(plan, wanted) for plan in plans))
-
-
-def _rows(plan: Plan, wanted: Wanted, several: bool) -> Iterator[Row]:
-    table = plan.table
-    own_name = {"item": wanted.item, "question": wanted.question}
-    everywhere = {own_name.get(role, role): name for role, (_, name) in plan.named.items()}
-    said = {
-        header: _with_systems(
-            {own_name.get(r, r): part for r, part in zip(plan.each_header, parts, strict=True)},
-            wanted,
-        )
-        for header, parts in plan.rated.items()
-    }
-    packed = _is_packed(plan)
-    boxes = {header for header in said if surveys.is_checkbox(header)}
-    before = f"{table.source}, " * several
-    _check_for_summaries(plan)
-    for row in table.rows:
-        filled = [header for header in said if header in row.cells]
-        # REDCap writes 0 for the boxes of a form that nobody has filled in.
-        if len(boxes) < len(said) and all(h in boxes and row.cells[h] == "0" for h in filled):
-            continue
-        ids = {role: row.cells[h] for role, h in plan.ids.items() if h in row.cells}
-        if plan.each_row:
-            ids[plan.each_row] = before * (plan.each_row == "rater" or not plan.named) + row.place
-        ids = _merged(everywhere, ids, wanted)
-        for header in filled:
-            place = (
-                f"{before}{row.place}, column {quoted(header)}"
-                if said[header]
-                else before + row.place
-            )
-            cells, cell = _merged(ids, said[header], wanted), row.cells[header]
-            if not packed or is_placeholder(str(cell)):
-                if not packed:
-                    cells[wanted.value] = cell
-                    yield Row(place, cells)
-                continue
-            if not (pairs := unpacked(str(cell), least=1)):
-                raise Refusal(
-                    f"{table.source}, {row.place}, column {quoted(header)}: other cells hold "
-                    f'several ratings, as in "Accuracy: 4; Clarity: 5", but {quoted(str(cell))} '
-                    "does not. Write it as they are."
-                )
-            for question, value in pairs:
-                yield Row(
-                    place, _merged(cells, {wanted.question: question, wanted.value: value}, wanted)
-                )
-
-
-def _check_for_summaries(plan: Plan) -> None:
-    """A row of totals would pass for one more item or rater."""
-    table = plan.table
-    for row, header in product(table.rows[-SUMMARY_ROWS:], plan.ids.values()):
-        label = str(row.cells.get(header, ""))
-        if is_summary(label) and table.column(header).count(label) == 1:
-            raise Refusal(
-                f"{table.source}, {row.place}: {quoted(label)} looks like a summary. "
-                "Remove the row."
-            )
-
-
-def _is_packed(plan: Plan) -> bool:
-    rows = plan.table.rows[:: len(plan.table.rows) // 200 + 1]
-    cells = [str(row.cells[h]) for row in rows for h in plan.rated if h in row.cells]
-    return 2 * sum(map(is_packed, cells)) > len(cells)
-
-
-def _merged(
-    outer: Mapping[str, Cell], inner: Mapping[str, Cell], wanted: Wanted
-) -> dict[str, Cell]:
-    """A sheet and a header may each name a part of the question, or of the item."""
-    both = {**outer, **inner}
-    if len(both) < len(outer) + len(inner):
-        for role in outer.keys() & inner.keys() - {"rater"}:
-            both[role] = f"{outer[role]}: {inner[role]}"
-    return both
-
-
-def _with_systems(said: dict[str, str], wanted: Wanted) -> dict[str, str]:
-    """A column of votes may be headed "Case 1: Aster vs Birch"."""
-    if "system_a" in wanted.vocabulary.roles:
-        for role, text in said.items():
-            if role != "rater" and (pair := _VERSUS.fullmatch(text)):
-                rest = {r: part for r, part in said.items() if r != role}
-                rest |= {role: pair[1] or text} if pair[1] or role == wanted.item else {}
-                return rest | {"system_a": pair[2], "system_b": pair[3]}
-    return said
-
-
-def _reading(plan: Plan, wanted: Wanted) -> TableReading:
-    roles = {header: role.partition(" ")[0] for role, header in plan.ids.items()}
-    otherwise = {role: f"the {what}’s name" for role, (what, _) in plan.named.items()}
-    otherwise |= {plan.each_row: "each row"} if plan.each_row else {}
-    otherwise |= {"question": "each label inside a cell"} if _is_packed(plan) else {}
-    found = table_reading(plan.table, roles | dict.fromkeys(plan.rated, "rating"), **otherwise)
-    return replace(found, each_header=plan.each_header)

@@ -23,13 +23,14 @@ _FORM_STATES = {"0", "1", "2", "incomplete", "unverified", "complete"}
 _RESPONDENT = (
     r"(whatis|please(enter|type|write)|enter)?your(full|rater|reviewer)?(name|initials|code|id)",
     r"(full)?name|initials|nombre|nome|(participant|respondent|evaluator|assessor)(id|name)?"
-    "|evaluador|avaliador|revisor",
+    "|enteredby|evaluador|avaliador|revisor",
     r"(your)?email(address)?|username|direccioncorreoelectronico|enderecoemail|recipientemail",
 )
 _TRIALS = {
     "status": {"survey preview", "survey test", "spam", "1", "2", "8"},
     "distributionchannel": {"preview", "test"},
 }
+_ENTRANT = "Entered by"
 _CHECKBOX = re.compile(r".+___\w+|.+\(choice=.*\)")
 
 
@@ -62,10 +63,21 @@ def is_checkbox(header: str) -> bool:
     return bool(_CHECKBOX.fullmatch(header))
 
 
+def with_entrants(table: FileTable) -> FileTable:
+    """REDCap's double data entry saves record 7 as "7--1" and "7--2"."""
+    record = table.headers[0]
+    cells = (str(row.cells.get(record, "")) for row in table.rows)
+    if spelling_key(record) != "recordid" or not all(c[-3:] in ("--1", "--2") for c in cells):
+        return table
+    split = ((row, str(row.cells[record])) for row in table.rows)
+    rows = [Row(row.place, row.cells | {record: id_[:-3], _ENTRANT: id_[-1]}) for row, id_ in split]
+    return replace(table, headers=(*table.headers, _ENTRANT), rows=rows)
+
+
 def without_trials(table: FileTable) -> FileTable:
     """Qualtrics saves the author's previews among the responses."""
     keys = {spelling_key(header): header for header in table.headers}
-    if "responseid" not in keys or not keys.keys() & {"startdate", "distributionchannel"}:
+    if "responseid" not in keys or not keys.keys() & {"recordeddate", "distributionchannel"}:
         marks = {keys["status"]: {"survey preview"}} if "status" in keys else {}
     else:
         marks = {keys[key]: values for key, values in _TRIALS.items() if key in keys}

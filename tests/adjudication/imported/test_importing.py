@@ -1,4 +1,5 @@
 import csv
+import shlex
 from math import log
 
 import pytest
@@ -22,7 +23,7 @@ from cases.tables.problems import each_problem
 from frontend.management.serving import link_lines
 from reviews.batches.creation import create_batch
 from reviews.forms.questions import Question
-from reviews.models import Assignment, Guess, Item, Review
+from reviews.models import Assignment, Guess, Item, Rating, Review
 from reviews.objections.raising import raise_objection
 from reviews.queue.next_step import next_step
 from reviews.queue.steps import Wait
@@ -345,3 +346,46 @@ def test_a_rater_does_not_rule_on_an_objection_to_their_item_if_another_can(brin
 def test_a_study_that_waits_for_its_ratings_says_so_before_it_offers_a_batch():
     [blocker] = progress_of(waiting_study()).blockers
     assert blocker.what.startswith("No ratings have been imported for 4 cases.")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Ana": "case,system,harm\n#0,@Z,0\n#1,@Z,1", "Ben": "case,system,harm\n#0,@Z,0\n#1,@Z,4"},
+        {"form": "Timestamp,Name,system,harm [#0],harm [#1]\n1,Ana,@Z,0,1\n2,Ben,@Z,0,4"},
+        {"merged": ",,Ana,,Ben,\ncase,system,harm,notes,harm,notes\n#0,@Z,0,,0,\n#1,@Z,1,,4,"},
+        {"turned": "rater,system,question,#0,#1\nAna,@Z,harm,0,1\nBen,@Z,harm,0,4"},
+    ],
+)
+def test_the_shapes_of_survey_tools(tmp_path, files):
+    for name, text in files.items():
+        (tmp_path / f"{name}.csv").write_text(spelt_out(text))
+    study, told = waiting_study("rubric"), []
+    paths = sorted(tmp_path.glob("*.csv"))
+    import_ratings(
+        study, None, paths, tell=lambda r: told.append((r.counts, Review.objects.count()))
+    )
+    assert told == [({"case": 2, "item": 2, "rater": 2, "question": 1, "rating": 4}, 0)]
+    stored = Rating.objects.values_list(
+        "review__assignment__reviewer__name", "review__assignment__item__case__label", "value"
+    )
+    assert sorted((who.split()[0], case[-1], value) for who, case, value in stored) == [
+        ("Ana", "0", 0),
+        ("Ana", "1", 1),
+        ("Ben", "0", 0),
+        ("Ben", "1", 4),
+    ]
+
+
+def test_a_misspelt_rater_is_asked_about(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("frontend.management.study_command.open_data_folder", lambda: None)
+    study, path = waiting_study(), tmp_path / "our votes.csv"
+    path.write_text(spelt_out(VOTES.replace("Ana,Both", "Ana.,Both").replace("Ben", "<b>Ben\tLi")))
+    with pytest.raises(SystemExit):
+        call_command("import-ratings", study.slug, str(path))
+    *said, hint = capsys.readouterr().err.splitlines()
+    assert '"Ana." looks like a misspelling of "Ana"' in said[0]
+    assert not Review.objects.exists()
+    call_command(*shlex.split(hint)[1:])
+    names = study.members.filter(imported=True).values_list("name", flat=True)
+    assert sorted(names) == [f"{name} (imported)" for name in ("<b>Ben Li", "Ana", "Ana.")]
