@@ -1,6 +1,6 @@
 """Whether each reader of answers takes time and memory in step with its file.
 
-    python benchmarks/answer_files.py [--megabytes 100] [FORMAT ...]
+    python -m benchmarks.answer_files [--megabytes 100] [FORMAT ...]
 
 Each format is read at a tenth of the size and in full, each time in a new process. A size is
 that of the content: a workbook or an .eval is smaller on the disk.
@@ -16,8 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from importing import rows, write
-
+from benchmarks.importing import rows, write
 from cases.importing.pipeline import reading_files
 from cases.tables.archives import ZIP_ZSTANDARD, ZipFile
 
@@ -114,7 +113,7 @@ def _read(folder: Path) -> None:
 def _measured(name: str, megabytes: float) -> list[float]:
     """This process writes nothing either, since a child inherits its peak of memory."""
     with TemporaryDirectory() as folder:
-        command = [sys.executable, __file__, "--megabytes", str(megabytes)]
+        command = [sys.executable, "-m", __spec__.name, "--megabytes", str(megabytes)]
         subprocess.run([*command, "--write", folder, name], check=True)
         figures: list[float] = json.loads(subprocess.check_output([*command, "--read", folder]))
     return figures

@@ -1,6 +1,6 @@
 """How long an import takes: read, validated and stored in SQLite, normalisation aside.
 
-    python benchmarks/importing.py --answers 10000 [--format jsonl|csv|xlsx] [--upload]
+    python -m benchmarks.importing --answers 10000 [--format jsonl|csv|xlsx] [--upload]
 
 With --upload the file goes the way of the pages: kept in the database, previewed, then stored.
 A second connection writes all the while, as a reviewer would, and its longest wait is reported.
@@ -21,7 +21,8 @@ from pathlib import Path
 from threading import Event, Thread
 
 import xlsxwriter
-from installation import throwaway_installation
+
+from benchmarks.installation import throwaway_installation
 
 _SYSTEMS = ("Aster", "Birch", "Cedar", "Dahlia", "Elm")
 _HEADER = ("case_id", "question", "specialty", "system", "answer")

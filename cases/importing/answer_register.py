@@ -12,7 +12,7 @@ from cases.importing.structured.dialogues import read_answer
 from cases.material.parts import Part, has_turns
 from cases.tables import cells
 from cases.tables.problems import listed, quoted
-from cases.tables.table import Cell, Row
+from cases.tables.table import Cell, Row, spelling_of
 
 _FULL_EXCEL_CELL = 32_767  # characters
 
@@ -53,7 +53,7 @@ class AnswerRegister:
         return [(self._spelled(name), roles["answer"])]
 
     def _spelled(self, name: str) -> str:
-        system = self.systems.setdefault(name.casefold(), name)
+        system = self.systems.setdefault(spelling_of(name), name)
         if system != name:
             self._respelled[name] = system
         return system

@@ -11,7 +11,7 @@ from cases.tables.cells import is_placeholder
 from cases.tables.headers import role_of
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
-from cases.tables.table import Row, Sought, folded
+from cases.tables.table import Row, Sought, folded, spelling_of
 from cases.tables.vocabulary import Vocabulary
 
 UNREADABLE = ""
@@ -61,7 +61,7 @@ def read_judge_verdicts(
             f"{table.source}: it needs one column each for {', '.join(found)}. "
             f"The columns are {listed(table.headers)}."
         )
-    known = {(case, folded(system)): answer for (case, system), answer in answers.items()}
+    known = {(case, spelling_of(system)): answer for (case, system), answer in answers.items()}
     labels = _Labels(table.headers, {case for case, _ in answers})
     verdicts: dict[tuple[int, ...], str] = {}
     typed: dict[tuple[int, ...], str] = {}
@@ -70,9 +70,9 @@ def read_judge_verdicts(
         case, *systems, said = (str(row.cells.get(h, "")).strip() for [h] in found.values())
         with problems.at(row.place):
             case = labels.of(case, row)
-            if lacking := [name for name in systems if (case, folded(name)) not in known]:
+            if lacking := [name for name in systems if (case, spelling_of(name)) not in known]:
                 raise Refusal(f"{quoted(lacking[0])} has no answer to case {quoted(case)}.")
-            shown = tuple(known[case, folded(name)] for name in systems)
+            shown = tuple(known[case, spelling_of(name)] for name in systems)
             if len(set(shown)) < len(shown):
                 raise Refusal("it compares a system with itself.")
             value = _of_pair(said, systems) if pairwise else _of_one(said, pass_from)

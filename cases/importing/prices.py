@@ -1,6 +1,7 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from annotate.errors import Refusal
 from cases.importing.layout import how_read
@@ -21,6 +22,7 @@ _PRICE = re.compile(
     rf"(?:{_CURRENCY.pattern})?\s*(\d{{1,3}}([.,\s])\d{{3}}(?:\2\d{{3}})*|\d{{1,9}})"
     r"(?:([.,])(\d+))?\s*€?"
 )
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE][-+]?0?\d")
 
 
 def read_prices(path: Path, tell: Callable[[str], object] = str) -> dict[str, float]:
@@ -53,6 +55,8 @@ def read_prices(path: Path, tell: Callable[[str], object] = str) -> dict[str, fl
 
 
 def _amount(text: str) -> float:
+    if _EXPONENT.fullmatch(text := normalize("NFKC", text)):
+        return float(text.replace(",", "."))
     found = _PRICE.fullmatch(text)
     if not found or (found[2] and found[2] == found[3]):
         raise Refusal(f"the price, {quoted(text)}, is no number. If it is unknown, delete the row.")

@@ -39,6 +39,7 @@ from cases.tables.readers.records import (
 from cases.tables.table import FileTable
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval")
+_LOOKED_AT = 20  # records
 _RECORDS = (promptfoo, lm_eval, healthbench, medqa, pubmedqa, exchanges, label_studio, chat)
 
 
@@ -116,6 +117,11 @@ def _table(
     for tool in _RECORDS:
         if records and tool.fits(records[0].values):
             return _read_by(tool, records, path, notes)
+    # A log's first conversation may be empty.
+    if not any(best_for("question", r.values) for r in records[:1]) and any(
+        chat.fits(record.values) for record in records[1:_LOOKED_AT]
+    ):
+        return _read_by(chat, records, path, notes)
     chosen = [*chosen_roles(columns).values(), *columns.systems, *columns.fields, *columns.shown]
     table = plain_table(path.name, records, chosen)
     return replace(table, notes=(*notes, *table.notes))

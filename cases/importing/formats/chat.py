@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cases.importing.structured.turns import kind_of, speaker_of, with_speakers
+from cases.importing.structured.json_cells import first_of
+from cases.importing.structured.turns import CONTENT_KEYS, kind_of, speaker_of, with_speakers
 from cases.tables.headers import best_for, role_of
+from cases.tables.problems import listed
 from cases.tables.readers.records import Record, table_of
 from cases.tables.table import FileTable
 
@@ -20,13 +22,16 @@ def fits(first: dict[str, Any]) -> bool:
 
 
 def read(records: list[Record], path: Path) -> FileTable:
-    keys = _dialogues_in(records[0].values)
+    keys = next(filter(None, (_dialogues_in(record.values) for record in records)))
     key = keys[0]
     others = {name for record in records for name in record.values} - {key}
     turns = (turn for record in records for turn in _turns(record.values, key)[-1:])
     if best_for("answer", others) or not any(kind_of(turn) == "clinician" for turn in turns):
         return replace(table_of(path.name, records), roles={"question": key})
-    table = table_of(path.name, (_split(r, each, keys) for r in records for each in keys))
+    asking = [record for record in records if _asks(record, key)] or records
+    unasked = [record.place for record in records if not _asks(record, key)]
+    notes = [f"Left out, since the user says nothing: {listed(unasked)}."] if unasked else []
+    table = table_of(path.name, (_split(r, each, keys) for r in asking for each in keys), notes)
     return replace(table, roles={"question": "question", "answer": key})
 
 
@@ -42,6 +47,11 @@ def _turns(record: dict[str, Any], key: str) -> list[Any]:
     if not isinstance(turns, list):
         return []
     return with_speakers(turns, "user") if key == "contents" else turns
+
+
+def _asks(record: Record, key: str) -> bool:
+    turns = _turns(record.values, key)
+    return any(kind_of(turn) == "patient" and first_of(turn, *CONTENT_KEYS) for turn in turns)
 
 
 def _split(record: Record, key: str, keys: list[str]) -> Record:

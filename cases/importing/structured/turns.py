@@ -1,12 +1,13 @@
 """The many spellings of a turn, and of who speaks it."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from cases.importing.structured.json_cells import decoded_if_json, first_of
 from cases.material.parts import Kind
 from cases.tables.headers import names_a_model
-from cases.tables.table import folded
+from cases.tables.table import spelling_of
 
 SPEAKER_KEYS = ("role", "from", "speaker", "sender")
 CONTENT_KEYS = ("content", "text", "parts", "value", "refusal", "body", "message", "utterance")
@@ -18,6 +19,7 @@ _ROLES: dict[str, Kind] = {
     **dict.fromkeys(("test", "function_call", "tool_call"), "test"),
     **dict.fromkeys(("result", "tool", "function", "observation", "tool_response"), "result"),
 }
+_spelled = lru_cache(maxsize=256)(spelling_of)
 
 
 def speaker_of(turn: Any) -> str:
@@ -28,7 +30,7 @@ def speaker_of(turn: Any) -> str:
         role = first_of(turn, *SPEAKER_KEYS)
         if role is None and turn.get("type") in ("human", "ai", "system", "tool"):  # LangChain
             role = turn["type"]
-    return "" if role is None else folded(str(role))
+    return "" if role is None else _spelled(str(role))
 
 
 def kind_of(turn: Any) -> Kind | None:

@@ -261,3 +261,14 @@ def test_images_tell_cases_apart_and_none_is_fetched(folder):
     file = folder.read(lines(*({"messages": said([FEVER, b], MILD)} for b in blocks)), ".jsonl")
     assert [len(case.images) for case in file.cases] == [1, 1, 0]
     assert "images that are not with the file" in " ".join(file.notes)
+
+
+def test_an_empty_conversation_is_named_and_a_systems_spellings_are_one(folder):
+    records = [
+        {"model": "Aster", "chat": []},
+        {"model": "Aster", "chat": said(FEVER, MILD)},
+        {"model": "Ａｓｔｅｒ.", "chat": said(DOSE, ONE)},
+    ]
+    file = folder.read(lines(*records), ".jsonl")
+    assert answers(file) == [("1", "Aster", MILD), ("2", "Aster", ONE)]
+    assert 'Left out, since the user says nothing: "line 1".' in file.notes

@@ -139,3 +139,14 @@ def test_a_total_is_no_test_of_a_price_list(tmp_path, label):
     path.write_text(f"test,price\nTotal bilirubin,8\n{label},8\n")
     with pytest.raises(Refusal, match=r"row 3: .* looks like a summary"):
         read_prices(path)
+
+
+def test_a_price_list_says_how_it_was_read(tmp_path):
+    (path := tmp_path / "prices.csv").write_text(
+        "test,fee,ward\nUrea,4.25E+00,A\nCT,１２,B", "utf-8"
+    )
+    said = []
+    assert read_prices(path, said.append) == {"Urea": 4.25, "CT": 12}
+    assert said == [
+        'Each row is one test. Columns used: test "test", price "fee". Columns ignored: "ward".'
+    ]
