@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -64,18 +65,27 @@ def _rows(
     row, request = _own_columns(given), _request_in(given)
     if label := _id_of(given):
         row = {"case_id": label} | row
-    if not best_for("question", row) and (asked := _asked_in(request or given)):
+    if not _column("question", row) and (asked := _asked_in(request or given)):
         row["question"] = _without_prefill(asked)
     if not reply.choices:
         yield row
-    named = row.pop(next(iter(best_for("system", row)), ""), None)
+    named = row.pop(_column("system", row), None)
     model = named or reply.model or only_model or request.get("model")
     for run, choice in enumerate(reply.choices, 1):
         asides.outcomes[choice.outcome] += 1
         if choice.messages:
             system = {"system": model} if model else {}
-            runs = {} if best_for("run", row) else {"run": run}
+            runs = {} if _column("run", row) else {"run": run}
             yield row | system | runs | {"answer": choice.messages}
+
+
+def _column(role: Role, record: dict[str, Any]) -> str:
+    return _column_among(role, tuple(record))
+
+
+@lru_cache(maxsize=256)  # Most records of a log have the same keys.
+def _column_among(role: Role, keys: tuple[str, ...]) -> str:
+    return next(iter(best_for(role, keys)), "")
 
 
 def _own_columns(given: dict[str, Any]) -> dict[str, Any]:
@@ -90,7 +100,7 @@ def _own_columns(given: dict[str, Any]) -> dict[str, Any]:
 
 def _id_of(given: dict[str, Any]) -> Any:
     """Beside a question, a "key" is an exam's."""
-    return first_of(given, *(_IDS[:-1] if best_for("question", given) else _IDS))
+    return first_of(given, *(_IDS[:-1] if _column("question", given) else _IDS))
 
 
 def _request_in(given: dict[str, Any]) -> dict[str, Any]:

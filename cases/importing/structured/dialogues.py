@@ -73,7 +73,8 @@ def _taking_turns(parts: list[Part], asked: Sequence[Part]) -> list[Part]:
 def _without_echo(parts: list[Part], asked: Sequence[Part]) -> list[Part]:
     """A log that repeats the question would stand out beside an answer that does not."""
     for echo in (asked, asked[-1:]):
-        if list(map(_wording, parts[: len(echo)])) == list(map(_wording, echo)):
+        is_alike = [part.kind for part in parts[: len(echo)]] == [part.kind for part in echo]
+        if is_alike and list(map(_wording, parts[: len(echo)])) == list(map(_wording, echo)):
             return parts[len(echo) :]
     return parts
 
