@@ -1,8 +1,9 @@
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from annotate.audit.chain import canonical
-from cases.models import Answer, Case, Study
+from cases.models import Answer, Case, Member, Study
 from reviews.models import Assignment, Item
 from reviews.models.submitted import new_salt
 from reviews.recording.ledger import listed, salt_for
@@ -147,3 +148,37 @@ class JudgeVerdict(models.Model):
     # Where the study asked the judge itself: [[question, target, value], ...], and who replied.
     ratings = models.JSONField(default=list)
     version = models.CharField(max_length=200, blank=True)
+
+
+class RatingUpload(models.Model):
+    """One account's files of ratings or votes, kept for a short while."""
+
+    class Purpose(models.TextChoices):
+        AGREEMENT = "agreement"
+        RANK = "rank"
+        IMPORT = "import"
+
+    class State(models.TextChoices):
+        ARRIVING = "arriving"
+        READING = "reading"
+        UNCLEAR = "unclear"
+        READY = "ready"
+        WORKING = "working"
+        DONE = "done"
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")  # who imports
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    state = models.CharField(max_length=10, choices=State, default=State.ARRIVING)
+    turn = models.PositiveIntegerField(default=0)  # of the user's steps
+    names = models.JSONField(default=list)  # of its files
+    choices = models.JSONField(default=dict)
+    preview = models.JSONField(default=dict)
+    result = models.JSONField(default=dict)
+    kept_until = models.DateTimeField()
+
+
+class RatingUploadPiece(models.Model):
+    upload = models.ForeignKey(RatingUpload, models.CASCADE, related_name="pieces")
+    file = models.PositiveIntegerField()  # its place in `RatingUpload.names`
+    content = models.BinaryField()

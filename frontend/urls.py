@@ -16,6 +16,7 @@ from frontend.pages.coordinator import (
 )
 from frontend.pages.key_holder import blinding, imported, lineage, uploads
 from frontend.pages.key_holder.collecting import steering
+from frontend.pages.ratings import files as ratings
 from frontend.pages.results import cases, evidence, report, study_size
 from frontend.pages.reviewer import adjudicating, guessing, item, objecting, profile, queue, writing
 from frontend.pages.setup import checklist, exercises, form_editor, new_study, plan
@@ -34,7 +35,7 @@ study: list[URLPattern | URLResolver] = [
     path("import/clear/", uploads.clear_page, name="clear_draft"),
     path("import/<int:upload_id>/", uploads.upload_page, name="upload"),
     path("imports/", imported.imports_page, name="imports"),
-    path("ratings/import/", imported.import_ratings_page, name="import_ratings"),
+    path("ratings/import/", ratings.import_page, name="import_ratings"),
     path("judges/", imported.judges, name="judges"),
     path("collect/", steering.models_page, name="collect"),
     path("collect/clinicians/", steering.people_page, name="collect_people"),
@@ -113,6 +114,8 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("welcome/", credentials.first_account, name="first_account"),
     path("new-study/", new_study.new_study_page, name="new_study"),
+    path("agreement/", ratings.agreement, name="agreement"),
+    path("rank/", ratings.rank, name="rank"),
     path("examples/<slug:template>.csv", new_study.example, name="example"),
     path("sign-in/", sign_in.sign_in, name="account_login"),
     path("sign-in/code/", sign_in.code_page, name="sign_in_code"),

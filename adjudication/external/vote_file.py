@@ -1,6 +1,6 @@
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -73,6 +73,17 @@ class QuestionVotes:
 class VoteFile:
     questions: list[QuestionVotes]
     reading: Reading
+
+
+def outcomes_of(
+    a_wins: Sequence[str], b_wins: Sequence[str], tie: Sequence[str]
+) -> dict[str, float]:
+    outcomes: dict[str, float] = {}
+    for values, points in ((a_wins, 1.0), (b_wins, 0.0), (tie, 0.5)):
+        for value in values:
+            if outcomes.setdefault(folded(value), points) != points:
+                raise Refusal(f"The winner {quoted(value)} is given two meanings.")
+    return outcomes
 
 
 def read_votes(paths: Paths, layout: Layout) -> VoteFile:

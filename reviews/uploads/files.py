@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import Any, Protocol
 
 from django.db.models import Q, Sum
 from django.db.models.functions import Length
@@ -16,14 +17,23 @@ from annotate.jobs.leases import giving_way
 from cases.models import Upload, UploadPiece
 from cases.tables import limits
 
-_LARGE_BYTES = 500_000  # A workbook this size holds a few thousand answers.
+LARGE_BYTES = 500_000  # A workbook this size holds a few thousand answers.
 _PIECE = 2 * limits.MEGABYTE
 _KEPT_FOR = timedelta(days=7)  # when nobody imports or discards them
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]')
 _STEM_BYTES = 200
 
 
-def keep_files(upload: Upload, files: Iterable[tuple[str, Iterable[bytes]]]) -> list[str]:
+class Kept(Protocol):
+    """A row with `pieces`, each of which has a `file` and a `content`."""
+
+    names: Any
+
+    @property
+    def pieces(self) -> Any: ...
+
+
+def keep_files(upload: Kept, files: Iterable[tuple[str, Iterable[bytes]]]) -> list[str]:
     """Returns the names under which they will be read."""
     names: dict[str, str] = {}
     for number, (given, chunks) in enumerate(files):
@@ -55,20 +65,19 @@ def _pieces(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 @contextmanager
-def on_disk(upload: Upload) -> Iterator[list[Path]]:
+def on_disk(upload: Kept) -> Iterator[list[Path]]:
     with TemporaryDirectory(prefix="annotate-") as folder:
         paths = [Path(folder, name) for name in upload.names]
         for pk in list(upload.pieces.order_by("pk").values_list("pk", flat=True)):
             # It may have been discarded meanwhile, and then nobody wants the result.
-            for piece in UploadPiece.objects.filter(pk=pk):
+            for piece in upload.pieces.filter(pk=pk):
                 with paths[piece.file].open("ab") as file:
                     file.write(piece.content)
         yield paths
 
 
-def is_large(upload_id: int) -> bool:
-    stored = UploadPiece.objects.filter(upload=upload_id)
-    return bool(stored.aggregate(size=Sum(Length("content"), default=0))["size"] >= _LARGE_BYTES)
+def size_of(upload: Kept) -> int:
+    return int(upload.pieces.aggregate(size=Sum(Length("content"), default=0))["size"])
 
 
 def remove_spent_files() -> None:

@@ -28,7 +28,7 @@ from reviews.protocol.case_needs import check_needs
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import add_answers
 from reviews.setup.case_alone import columns_for
-from reviews.uploads.files import is_large, on_disk
+from reviews.uploads.files import LARGE_BYTES, on_disk, size_of
 
 # A file that ends the worker must not do so for ever.
 UPLOAD = Job("upload", lasts=timedelta(minutes=2), pause=timedelta(minutes=2), most_attempts=3)
@@ -56,7 +56,7 @@ def work_on(upload_id: int) -> None:
             uploads_owed().filter(pk=upload_id).update(**_BROKEN)
             UPLOAD.revoke(upload_id)
             return
-    apart = is_in_the_server() and is_large(upload_id)
+    apart = is_in_the_server() and size_of(upload) >= LARGE_BYTES
     UPLOAD.run(upload_id, _read_or_store, apart=apart)
     if apart:
         nudge("cases.tasks.sweep")  # No message from that process reaches the embedded worker.

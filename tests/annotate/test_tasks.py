@@ -7,10 +7,12 @@ import pytest
 from django.core import mail
 from django.utils.module_loading import import_string
 
+from adjudication.external.uploads import steps as ratings
 from adjudication.lifecycle.closing import lock_study
 from adjudication.lifecycle.retiring import archive_study, delete_study
 from adjudication.models import StoredReport
 from annotate import celery
+from annotate.accounts.models import User
 from annotate.audit.models import AuditEntry
 from annotate.jobs import nudging
 from cases.importing.people.rows import PersonRow
@@ -70,6 +72,11 @@ def test_every_task_delivered_twice_does_its_work_once(twice, delivered, setting
     with twice():
         commit_upload(upload, None)
     assert Answer.objects.count() == 2 * (2 + 3)
+
+    owner, rated = User.objects.create(name="Dr Ito"), b"item,Ana,Bo\n1,a,a\n2,b,b\n"
+    with twice():
+        ratings.receive(owner, ratings.Purpose.AGREEMENT, [("a.csv", [rated])])
+    assert ratings.upload_of(owner, ratings.Purpose.AGREEMENT).state == "ready"
 
     with twice():
         create_batch(study, None, 3)

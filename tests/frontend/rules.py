@@ -22,7 +22,7 @@ PAGES = [
     (SIGNED_IN | STRANGERS, "/api/v1/ /api/v1/schema"),
     (EVERYONE, "/health/ /health/live/ /health/ready/"),
     (SIGNED_IN | UNENROLLED, "/account/second-factor/set-up/"),
-    (SIGNED_IN, "/icd-10/"),
+    (SIGNED_IN, "/icd-10/ /agreement/ /rank/"),
     (SIGNED_IN, "/ /account/ /account/sign-on/ /account/second-factor/ /account/tokens/"),
     (SIGNED_IN, "/account/again/ /account/device/"),
     (FOUNDERS, "/new-study/ /examples/{template}.csv"),

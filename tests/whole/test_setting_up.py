@@ -17,6 +17,18 @@ def press(page, name):
         control.click()
 
 
+def measure_agreement(page, site, folder):
+    (sheet := folder / "ratings.csv").write_text("item,Ana,Bo,Cy\n1,no,no,yes\n2,yes,yes,no\n")
+    page.goto(f"{site.rstrip('/')}/agreement/")
+    page.get_by_label("Files of ratings").set_input_files(sheet)
+    press(page, "See how it is read")
+    page.get_by_label("Cy", exact=True).select_option("ignore")
+    expect(page.locator(".figures")).to_contain_text("Raters2")
+    assert_accessible(page)
+    press(page, "Show the figures")
+    expect(page.get_by_text("alpha is 1.00")).to_be_visible()
+
+
 def test_a_coordinator_opens_a_study_on_a_wide_workbook(browser, tmp_path):
     rows = [["Answers, March"], [], ["ID", "Question", "Specialty", "Physician", "GPT-4"]]
     rows += [
@@ -36,6 +48,9 @@ def test_a_coordinator_opens_a_study_on_a_wide_workbook(browser, tmp_path):
         page.get_by_label("Email").fill("ito@example.org")
         page.get_by_label("password").fill("three plain words")
         press(page, "Create the account")
+        setting_up = page.url
+        measure_agreement(page, server.site, tmp_path)
+        page.goto(setting_up)
         expect(page.get_by_label("Physician against AI")).to_be_checked()
         press(page, "Create the study")
 

@@ -61,12 +61,16 @@ class _Rated:
     system_from: str = "system"
 
 
+def wanted_for(form: FormDefinition) -> Wanted:
+    questions = tuple(text for q in form.as_rated() for text in (q.name, q.label))
+    return Wanted("ratings", _HEADERS, questions=questions)
+
+
 class Entries:
     def __init__(self, paths: Paths, columns: RatingColumns, form: FormDefinition) -> None:
         if unknown := columns.named.keys() - set(ROLES):
             raise Refusal(f"No column can be the {min(unknown)}. The roles: {', '.join(ROLES)}.")
-        questions = [text for q in form.as_rated() for text in (q.name, q.label)]
-        wanted = Wanted("ratings", _HEADERS, questions=tuple(questions))
+        wanted = wanted_for(form)
         self._shaped = found = shaped(paths, columns, wanted)
         self._table = table = found.tables[0]
         if found.tables[1:]:
@@ -77,7 +81,7 @@ class Entries:
             for question in form.as_rated()
             for text in (question.name, question.label)
             for letter, side in _SIDES.items()
-            if question.about == "answer" and bare(text) + letter not in map(bare, questions)
+            if question.about == "answer" and bare(text) + letter not in map(bare, wanted.questions)
         }
         self._as_spelt = columns.names_as_spelt
         self.source = table.source

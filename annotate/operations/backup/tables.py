@@ -18,6 +18,8 @@ FLEETING = {
     "accounts_linkrequest",
     "adjudication_casebook",
     "adjudication_caseentry",
+    "adjudication_ratingupload",
+    "adjudication_ratinguploadpiece",
     "jobs_lease",
     "operations_heartbeat",
 }

@@ -2,18 +2,17 @@ import json
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 from adjudication.document.numbers import percent
+from adjudication.external.file_figures import agreement_figures
 from adjudication.external.from_files import agreement_in
-from adjudication.report.agreement.file_agreement import SEED, FileQuestion
+from adjudication.report.agreement.file_agreement import FileQuestion
 from adjudication.report.agreement.file_scale import Declared
 from adjudication.report.agreement.raters import other_coefficients
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.alpha import Level
-from adjudication.stats.bootstrap import REPLICATES
 from adjudication.stats.estimate import Estimate
 from annotate.wording import counted
 from cases.importing.ratings import read_ratings
@@ -55,74 +54,14 @@ class Command(AnnotateCommand):
             long_work = sum(len(question.ratings) + 500 for question in file.questions) > 50_000
             found = agreement_in(file, declared, *[self.progress("Measuring")] * long_work)
         questions = found.questions
-        method = {"replicates": REPLICATES, "seed": SEED, "notes": notes}
-        method["reading"] = asdict(file.reading)
         if options.out:
             write_file(options.out, [standalone(found.blocks(title_of(options.files)))])
             self.tell(f"Wrote {options.out}.")
         if options.json:
-            figures = {"questions": [as_json(question) for question in questions]}
-            self.say(json.dumps({"format": 1} | figures | method, indent=2, allow_nan=False))
+            self.say(json.dumps(agreement_figures(found), indent=2, allow_nan=False))
         else:
             lines = ((line.replace("’", "'") for line in as_lines(each)) for each in questions)
             self.say("\n\n".join("\n".join(map(printable, each)) for each in lines))
-
-
-def as_json(question: FileQuestion) -> dict[str, Any]:
-    found, among, again = question.agreement, question.among_raters, question.self_consistency
-    unordered = found.level == "nominal"
-    return {
-        "name": question.label,
-        "level": found.level,
-        "scale": question.scale,
-        "alpha": _json(found.alpha),
-        "alpha_label": found.alpha_label,
-        "percent_agreement": _json(found.percent_agreement),
-        "tie_share": _json(found.tie_share, "not_a_preference"),
-        **{f.key: _json(f.estimate, f.inapplicable) for f in other_coefficients(found, among)},
-        "cases": found.cases,
-        "items": found.items,
-        "pairable_items": found.pairable_items,
-        "pairable_ratings": found.pairable_ratings,
-        "items_with_disagreement": found.items_with_disagreement,
-        "left_out": question.left_out,
-        "categories": [
-            {
-                "value": c.label,
-                "ratings": c.ratings,
-                "specific_agreement": _json(c.specific_agreement),
-            }
-            for c in found.categories
-        ],
-        "raters": [
-            {
-                "name": r.name,
-                "items": r.items,
-                "percent_agreement": _json(r.same),
-                "alpha_without": r.alpha_without,
-            }
-            for r in among.raters
-        ],
-        "pairs": [
-            {
-                "raters": pair.raters,
-                "items": pair.items,
-                "percent_agreement": _json(pair.kappas.percent_agreement),
-                "cohen_kappa": _json(pair.kappas.plain),
-                "kappa_linear": _json(None if unordered else pair.kappas.linear, "not_ordered"),
-                "kappa_quadratic": _json(
-                    None if unordered else pair.kappas.quadratic, "not_ordered"
-                ),
-            }
-            for pair in among.pairs
-        ],
-        "self_consistency": {
-            "pairs": again.pairable_items,
-            "alpha": _json(again.alpha),
-            "percent_agreement": _json(again.percent_agreement),
-        },
-        "cautions": question.cautions,
-    }
 
 
 def as_lines(question: FileQuestion) -> Iterator[str]:
@@ -156,17 +95,6 @@ def as_lines(question: FileQuestion) -> Iterator[str]:
         yield from textwrap.wrap(
             note, _WIDTH, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False
         )
-
-
-def _json(figure: Estimate | None, inapplicable: str = "") -> dict[str, Any]:
-    if figure is None:
-        return {"value": None, "ci": None, "reason": inapplicable}
-    plain: dict[str, Any] = {"value": figure.value, "ci": figure.ci, "reason": figure.reason}
-    if figure.value is not None and figure.ci is None:
-        plain["ci_reason"] = figure.ci_reason or "not_computed"
-    if figure.dropped_replicates:
-        plain["dropped_replicates"] = figure.dropped_replicates
-    return plain
 
 
 def _row(name: str, figure: Estimate, share: bool = False) -> str:

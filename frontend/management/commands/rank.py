@@ -1,23 +1,19 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from adjudication.document.numbers import decimal, percent, rank
+from adjudication.external.file_figures import ranking_figures
 from adjudication.external.from_files import notes_on, ranking_in
-from adjudication.external.vote_file import HEADERS, Layout, QuestionVotes, read_votes
+from adjudication.external.vote_file import HEADERS, Layout, outcomes_of, read_votes
 from adjudication.report.details.preferences import Bias
 from adjudication.report.details.ranking import Ranking
 from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
-from adjudication.stats.bootstrap import REPLICATES
 from adjudication.stats.estimate import Estimate
-from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.tables.problems import printable, quoted
-from cases.tables.table import folded
+from cases.tables.problems import printable
 from frontend.management.base import AnnotateCommand, names
 from frontend.management.files import require_html, write_file
 from frontend.management.rating_options import add_reading_options, columns_of, hinting, title_of
@@ -51,9 +47,7 @@ class Command(AnnotateCommand):
             write_file(options.out, [standalone(found.blocks(title_of(options.files)))])
             self.tell(f"Wrote {options.out}.")
         if options.json:
-            each = [_plain(ranking, votes) for votes, ranking in found.questions]
-            more = {"questions": each, "reading": asdict(file.reading), "notes": notes}
-            self.say(json.dumps({"format": 1} | each[0] | more, indent=2, allow_nan=False))
+            self.say(json.dumps(ranking_figures(found), indent=2, allow_nan=False))
             return
         for number, (votes, ranking) in enumerate(found.questions):
             if votes.name:
@@ -62,28 +56,9 @@ class Command(AnnotateCommand):
 
 
 def _layout(options: Namespace) -> Layout:
-    outcomes: dict[str, float] = {}
-    for values, points in ((options.a_wins, 1.0), (options.b_wins, 0.0), (options.tie, 0.5)):
-        for value in values or ():
-            if outcomes.setdefault(folded(value), points) != points:
-                raise Refusal(f"The winner {quoted(value)} is given two meanings.")
+    outcomes = outcomes_of(options.a_wins or (), options.b_wins or (), options.tie or ())
     columns = columns_of(options, [*HEADERS])
     return Layout(columns, outcomes, options.winner_is_name, options.no_cases, options.systems)
-
-
-def _plain(ranking: Ranking, file: QuestionVotes) -> dict[str, Any]:
-    results, details = asdict(ranking.results), asdict(ranking.details)
-    shown = ["systems", "winner", "status", "votes", "cases"]
-    shown += ["regularised", "regularised_replicates", "comparisons"]
-    return {
-        "question": file.name,
-        **{name: results[name] for name in shown},
-        **{name: details[name] for name in ("bias", "reviewer_range")},
-        "few_cases": ranking.few_cases,
-        "left_out": {"blank": file.blank, "same_system": file.same_system},
-        "replicates": REPLICATES,
-        "seed": ranking.seed,
-    }
 
 
 def ranking_lines(ranking: Ranking) -> Iterator[str]:

@@ -1,7 +1,7 @@
-"""Importing ratings and a judge's verdicts. A file is previewed, and stored on a second click."""
+"""Withdrawing an import, and importing a judge's verdicts, which are previewed first."""
 
 import secrets
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django import forms
 from django.contrib import messages
@@ -11,63 +11,17 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.datastructures import MultiValueDict
 from django.utils.timezone import localtime
 
-from adjudication.external.imported.entries import ROLES
-from adjudication.external.imported.importing import import_ratings
 from adjudication.external.imported.withdrawing import imports_of, withdraw_import
 from adjudication.external.judges import JudgeFacts, import_judge
 from annotate.audit.chain import sha256
 from cases import access
-from cases.importing.ratings import RatingColumns
 from cases.models import Member
 from cases.protocol import validate
-from cases.tables.problems import each_problem
 from frontend.pages.study_page import LinesField, PageForm, done, show, study_page
 from frontend.transfers import saved_upload
-from reviews.protocol.document import Protocol
-from reviews.staffing.matching import terms
 
-_LABELS = {"system_a": "system A", "system_b": "system B", "kind": "kind of review"}
 _HELD_SECONDS = 3600
 _Form = TypeVar("_Form", bound=PageForm)
-
-
-class RatingsForm(PageForm):
-    file = forms.FileField(
-        label="Spreadsheet of ratings",
-        help_text="With the columns case, system, rater, question and value; or with a column for "
-        "each rater, or for each question. For a pair: system_a, system_b and winner.",
-    )
-    sheet = forms.CharField(label="Sheet", required=False)
-    raters = forms.CharField(
-        label="A column for each rater", help_text="Such as: Ana, Ben", required=False
-    )
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        for role in ROLES:
-            label = f"Column for the {_LABELS.get(role, role)}"
-            self.fields[role] = forms.CharField(label=label, required=False)
-
-    def columns(self) -> RatingColumns:
-        given = self.cleaned_data
-        return RatingColumns(
-            raters=tuple(terms(given["raters"])),
-            named={role: given[role] for role in ROLES if given[role]},
-            sheet=given["sheet"] or None,
-        )
-
-
-@study_page(access.holds_key)
-def import_ratings_page(request: HttpRequest, member: Member) -> HttpResponse:
-    study, (form, preview) = member.study, form_to_import(request, member, RatingsForm)
-    if form.is_valid():
-        with form.showing_refusals(each_problem), saved_upload(form.cleaned_data["file"]) as path:
-            imported = import_ratings(study, member, path, form.columns(), preview=preview)
-            if preview:
-                return show_preview(request, member, form, imported)
-            return done(request, member, " ".join([imported.summary, *imported.notes]))
-    questions = Protocol.stored(study.protocol).form.as_rated()
-    return show(request, member, "study/import_ratings.html", form=form, questions=questions)
 
 
 class WithdrawalForm(PageForm):

@@ -3,7 +3,6 @@ import shlex
 from math import log
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from adjudication.disputes.exclusions import exclude_reviewer
@@ -29,12 +28,12 @@ from reviews.queue.next_step import next_step
 from reviews.queue.steps import Wait
 from reviews.setup.drafting import copy_study
 from reviews.setup.launch import Team, draft_study
+from tests.frontend.pages.importing.ratings_page import RatingsPage
 from tests.support.studies import (
     SYSTEMS,
     answer_file,
     click,
     close,
-    confirm,
     coordinator,
     join,
     key_holder,
@@ -279,17 +278,20 @@ def test_from_a_draft_to_the_report_by_pages():
     assert not study.batches.exists()
 
     def upload(text):
-        file = SimpleUploadedFile("votes.csv", spelt_out(text).encode())
-        return client.post(address, {"file": file}, follow=True).text
+        return page.upload({"votes.csv": spelt_out(text)})
 
+    page = RatingsPage(client, address)
     assert "votes.csv, row 2: the study has no case" in upload(VOTES.replace("#0", "#7"))
     shown = upload(VOTES)
     assert "&quot;left&quot; is a win for system A (1)" in shown
     assert not Review.objects.exists()
-    assert "Imported 6 reviews of 3 items, by 2 raters." in confirm(client, address, shown)
+    assert "Imported 6 reviews of 3 items, by 2 raters." in page.press(action="go")
     withdrawal = {"number": 1, "reason": "Sides were swapped."}
     assert "Withdrew 6 reviews" in client.post(f"{home}imports/", withdrawal, follow=True).text
-    assert "For a third expert: 1." in confirm(client, address, upload(VOTES))
+    upload(VOTES.replace("winner", "best"))
+    assert "Import it" not in page.choose(best="ignore")
+    page.choose(best="rating")
+    assert "For a third expert: 1." in page.press(action="go")
     rater = study.members.filter(imported=True).first()
     for page in ("panel/", f"panel/{rater.pk}/", "batches/1/", "items/", "quality/", "planner/"):
         assert client.get(home + page).status_code == 200

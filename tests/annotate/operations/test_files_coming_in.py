@@ -42,7 +42,7 @@ def test_no_name_of_a_file_leaves_anything_on_the_disk(tmp_path, monkeypatch):
         "...zip",
         "é" * 300 + ".csv",
     ]
-    for page, field in ("import", "files"), ("panel/invite", "file"), ("ratings/import", "file"):
+    for page, field in ("import", "files"), ("panel/invite", "file"), ("ratings/import", "files"):
         for name in names:
             file = SimpleUploadedFile("x.csv", b"a,b\n1,2\n")
             file._name = name  # The setter would tidy it.

@@ -1,0 +1,1 @@
+"""Pages for a file of ratings or votes: agreement, a ranking, and the import into a study."""
