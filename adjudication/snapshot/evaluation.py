@@ -10,8 +10,9 @@ from adjudication.models import Judge
 from adjudication.snapshot import tables
 from annotate.audit.models import AuditEntry
 from cases import key
-from cases.material.answer_file import Origin
+from cases.material.answer_file import Conduct, Origin
 from cases.material.exams.options import key_of, options_of
+from cases.material.parts import EXAMINATION
 from cases.models import Answer, Study
 from reviews.protocol.document import Protocol
 
@@ -45,6 +46,8 @@ def with_evaluation_tables(
         others = dict(_others(answers, disclosure, names))
         names.answers.update({pk: row.answer for pk, row in others.items()})
     measures = disclosure.measures(answers)
+    origins = tuple(_origins(disclosure.origins(answers), names)) if collected else ()
+    encounters = {row.answer for row in origins if row.origin.encounter}
     return replace(
         snapshot,
         systems=tuple(
@@ -59,8 +62,8 @@ def with_evaluation_tables(
             for answer, name in names.answers.items()
             for measure in sorted(measures[answer].items())
         ),
-        origins=tuple(_origins(disclosure.origins(answers), names)) if collected else (),
-        work_ups=tuple(_work_ups(answers, names, protocol)),
+        origins=origins,
+        work_ups=tuple(_work_ups(answers, names, protocol, encounters)),
         exam=_exam(study, answers, names, protocol) if protocol.exam.question else None,
         judges=tuple(_judges(snapshot, study, names)),
     )
@@ -82,20 +85,27 @@ def _origins(stored: dict[int, dict[str, Any]], names: Names) -> Iterator[tables
         if origin := stored[answer]:
             if origin["resources"] is not None:
                 origin["resources"] = tuple(origin["resources"])
+            if conduct := origin.get("encounter"):
+                origin["encounter"] = Conduct(**conduct)
             yield tables.OriginRow(name, Origin(**origin))
 
 
 def _work_ups(
-    answers: QuerySet[Answer], names: Names, protocol: Protocol
+    answers: QuerySet[Answer], names: Names, protocol: Protocol, encounters: set[str]
 ) -> Iterator[tables.WorkUpRow]:
     if not (protocol.form.needs_steps or protocol.analysis.prices):
         return
     for answer, parts in answers.values_list("pk", "released__parts").iterator():
         for part in parts if parts and answer in names.answers else ():
-            if (kind := part["kind"]) in ("test", "result"):
-                called = tuple(filter(None, (part["label"], part["markdown"]))) * (kind == "test")
-                simulated = part["status"] == "simulated"
-                yield tables.WorkUpRow(names.answers[answer], kind, called, simulated)
+            name, kind = names.answers[answer], part["kind"]
+            if kind == "result":
+                # In an encounter, "not available" is no result.
+                if not (name in encounters and part["status"] == "unobtainable"):
+                    yield tables.WorkUpRow(name, kind, (), part["status"] == "simulated")
+            elif kind == "test" and part["status"] != "not_performed":
+                called = tuple(filter(None, (part["label"], part["markdown"])))
+                is_free = name in encounters and part["label"] == EXAMINATION
+                yield tables.WorkUpRow(name, kind, called, False, 0 if is_free else None)
 
 
 def exam_cases(study: Study) -> dict[str, Any]:

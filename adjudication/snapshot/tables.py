@@ -170,7 +170,7 @@ class WorkUpRow:
     kind: Literal["test", "result"]
     names: tuple[str, ...]  # a test's label and its text, by which it may be priced
     simulated: bool
-    price: float | None = None  # only where its names are withheld
+    price: float | None = None  # only where its names are withheld, or it is free
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,20 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cases.material.chart import Chart
 from cases.material.parts import Part
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """How an encounter went."""
+
+    turns: int
+    limit: str  # "turns" or "budget", if it reached one and was asked for its diagnosis
+    slips: dict[str, int]  # as in `reviews.encounters.turns`
+    # How often the diagnosis was named to it.
+    told_by_patient: int
+    told_by_results: int
 
 
 @dataclass(frozen=True)
@@ -15,6 +28,7 @@ class Origin:
     tokens_in: int | None = None
     tokens_out: int | None = None
     resources: tuple[str, ...] | None = None  # that a person used
+    encounter: Conduct | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +75,7 @@ class CaseRow:
     variant_of: str = ""  # the label of the case that this repeats for a later run
     group_given: bool = field(default=False, compare=False)  # by the file, and not made up
     patient: str = ""  # a pseudonymous id
+    chart: Chart | None = None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,9 @@ from typing import Any, Literal
 Kind = Literal["reasoning", "final", "patient", "clinician", "test", "result", "fact"]
 Status = Literal["", "observed", "not_performed", "unobtainable", "simulated"]
 
+NO_ANSWER = "(No answer was given.)"
+EXAMINATION = "Examination"  # the label of a test that is part of an encounter's visit, and free
+
 
 @dataclass(frozen=True)
 class Part:

@@ -57,6 +57,13 @@ class CaseImage(models.Model):
         constraints = [models.UniqueConstraint(fields=["case", "number"], name="distinct_images")]
 
 
+class CaseChart(models.Model):
+    """Apart from its case, so that no page loads it. A later run's case has none."""
+
+    case = models.OneToOneField(Case, models.CASCADE, primary_key=True, related_name="chart")
+    content = models.JSONField()  # a `cases.material.chart.Chart`
+
+
 class Answer(Changeable):
     class State(models.TextChoices):
         SEALED = "sealed"  # not yet normalised

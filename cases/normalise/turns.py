@@ -16,7 +16,7 @@ from .values import Blinded, Options, Own, Removal
 
 # In a dialogue, the patient and the laboratory are not the system.
 _BY_THE_SYSTEM = ("clinician", "test", "final")
-_CALL_SYNTAX = re.compile(
+CALL_SYNTAX = re.compile(
     r"\b(?:call|toolu|srvtoolu|fc)_(?=[a-z]*[A-Z\d])[A-Za-z\d]{16,}"
     r"|</?(?:tool_call|tool_response|function_calls)>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>"
 )
@@ -71,7 +71,7 @@ def _turn(turn: Part, options: Options, replies_to: str) -> Blinded:
         for hold in blinded.holds
         if hold != NOTHING_LEFT or turn.kind != "reasoning"
     ]
-    if syntax := _CALL_SYNTAX.search(own.markdown):
+    if syntax := CALL_SYNTAX.search(own.markdown):
         holds.append(f'It shows how its vendor writes a tool call: "{syntax[0]}".')
     is_void = not own.markdown and turn.kind in ("reasoning", "clinician")
     return replace(blinded, parts=(*reasoning, *([] if is_void else [own])), holds=tuple(holds))

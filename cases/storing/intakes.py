@@ -23,7 +23,7 @@ from cases.importing.splits import inherited
 from cases.importing.variants import lineage_of
 from cases.material.answer_file import AnswerFile, CaseRow
 from cases.material.languages import language_name
-from cases.models import Answer, Case, CaseImage, Intake, Study
+from cases.models import Answer, Case, CaseChart, CaseImage, Intake, Study
 from cases.protocol import SystemFacts
 from cases.storing.images import Pixels, pixels_of
 from cases.studies.chance import stream
@@ -79,6 +79,12 @@ def fill(intake: Intake, new: AnswerFile, systems: Mapping[str, SystemFacts]) ->
         with giving_way():
             insert(Case, ["intake", *some[0]], [(intake.pk, *case.values()) for case in some])
     ids = dict(intake.cases.values_list("label", "pk"))
+    charts = [
+        (ids[r.label], json.dumps(asdict(r.chart))) for r in rows if r.chart and not r.variant_of
+    ]
+    for held in _lots(charts, lambda chart: len(chart[1])):
+        with giving_way():
+            insert(CaseChart, ("case", "content"), held)
     shown = CaseImage.objects.filter(case__study=study).order_by("number")
     with_images = set(shown.values_list("case__label", flat=True))
     for row in rows:

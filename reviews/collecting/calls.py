@@ -1,14 +1,16 @@
 """The books of one call: its cost is set aside before it is made, and put right after."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import F, Q
 from django.utils import timezone
 
 from annotate.jobs.leases import as_holder
 from reviews.collecting.replies import Fault, Reply
-from reviews.collecting.requests import settings_of
+from reviews.collecting.settings import CallSettings
 from reviews.collecting.steering import halt
 from reviews.models.collecting import Call, Collection, Rest
 from reviews.models.respondent_kinds import Kind
@@ -22,8 +24,18 @@ FIRST_WAIT = 2.0  # seconds before a second attempt; it doubles each time
 @dataclass(frozen=True)
 class Attempt:
     call: Call
-    endpoint: str
+    settings: CallSettings
     reserved: float
+    # In an encounter, this takes the reply. It may find that to be of no use.
+    hear: Callable[[Reply], Fault | None] | None = None
+
+    @property
+    def endpoint(self) -> str:
+        return self.settings.endpoint
+
+    def blames(self, fault: Fault) -> str:
+        role = self.call.next
+        return f"The {role}’s endpoint {fault.says}." if role else f"The endpoint {fault.says}."
 
 
 def reserve(collection: Collection, cost: float) -> bool:
@@ -34,36 +46,40 @@ def reserve(collection: Collection, cost: float) -> bool:
         return bool(running.update(spent=F("spent") + cost))
 
 
-def cost_of(call: Call, reply: Reply) -> float | None:
+def cost_of(given: CallSettings, reply: Reply) -> float | None:
     """None if the endpoint did not count the tokens."""
     if reply.tokens_in is None or reply.tokens_out is None:
         return None
-    return settings_of(call.respondent).cost_of(reply.tokens_in, reply.tokens_out)
+    return given.cost_of(reply.tokens_in, reply.tokens_out)
 
 
 def settle(attempt: Attempt, result: Reply | Fault) -> float:
     """Returns what it counts against the cap."""
-    call, stop = attempt.call, False
-    owed = Call.objects.filter(pk=call.pk, outcome="")
+    call, changes = attempt.call, dict[str, Any]()
     with as_holder():
         if isinstance(result, Reply):
-            cost = cost_of(call, result)
-            kept = owed.exclude(collection__state=Collection.State.DISCARDED)
-            kept.update(outcome=result.outcome, reply=asdict(result), fault="")
-            Collection.objects.filter(pk=call.collection_id).update(rests=0)
+            cost, fault = cost_of(attempt.settings, result), _keep(attempt, result)
+            changes["rests"] = 0
         else:
-            cost = None if result.may_be_billed else 0
-            stop = _note_fault(attempt, result)
+            cost, fault = None if result.may_be_billed else 0, result
+        stop = fault and _note_fault(attempt, fault)
         if cost is not None:
-            change = F("spent") + (cost - attempt.reserved)
-            Collection.objects.filter(pk=call.collection_id).update(spent=change)
-    if stop and isinstance(result, Fault):
-        often = f", {MOST_RESTS} times in a row. Check its limits" * (result.remedy == "wait")
-        because = (
-            f"For {call.respondent.name}, the endpoint {attempt.endpoint} {result.says}{often}."
-        )
+            changes["spent"] = F("spent") + (cost - attempt.reserved)
+        Collection.objects.filter(pk=call.collection_id).update(**changes)
+    if stop and fault:
+        often = f", {MOST_RESTS} times in a row. Check its limits" * (fault.remedy == "wait")
+        asked = f"the {call.next}" if call.next else call.respondent.name
+        because = f"For {asked}, the endpoint {attempt.endpoint} {fault.says}{often}."
         halt(call.collection.study, Kind(call.collection.kind), because)
     return attempt.reserved if cost is None else cost
+
+
+def _keep(attempt: Attempt, reply: Reply) -> Fault | None:
+    if attempt.hear:
+        return attempt.hear(reply)
+    alone = replace(reply, calls=(), to_return={})  # It was offered no tools.
+    Call.owed(attempt.call.pk).update(outcome=reply.outcome, reply=asdict(alone), fault="")
+    return None
 
 
 def _note_fault(attempt: Attempt, fault: Fault) -> bool:
@@ -73,7 +89,7 @@ def _note_fault(attempt: Attempt, fault: Fault) -> bool:
         _rest(attempt.endpoint, fault.wait)
     if fault.remedy == "wait":
         # A call that is too large for the limit always gets this, and must let the others by.
-        says = f"The endpoint {fault.says}."
+        says = attempt.blames(fault)
         later = timezone.now() + timedelta(seconds=fault.wait * _RESTS_TO_SIT_OUT)
         Call.objects.filter(pk=call.pk, outcome="").update(
             fault=says, not_before=later if call.fault == says else None
@@ -93,7 +109,7 @@ def _note_fault(attempt: Attempt, fault: Fault) -> bool:
         outcome=Call.Outcome.FAILED if is_last and fault.remedy != "unreachable" else "",
         failures=failures,
         not_before=timezone.now() + timedelta(seconds=backoff),
-        fault=f"The endpoint {fault.says}.",
+        fault=attempt.blames(fault),
     )
     return is_last and fault.remedy == "unreachable"
 

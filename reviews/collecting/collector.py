@@ -4,11 +4,13 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial, reduce
+from operator import or_
 from queue import Empty, SimpleQueue
 from threading import Thread
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refusal
@@ -20,15 +22,17 @@ from cases.models import Upload
 from cases.studies.changes import changing
 from reviews.batches.creation import plans_of
 from reviews.collecting.calls import Attempt, reserve, resting, settle
+from reviews.collecting.clinic import Clinic
 from reviews.collecting.endpoint import Endpoint, Request, ask
 from reviews.collecting.replies import Fault, Reply
 from reviews.collecting.requests import costs_of, request_for, settings_of
+from reviews.collecting.settings import CallSettings
 from reviews.collecting.steering import halt
 from reviews.models import Plan
 from reviews.models.collecting import Call, Collection, Respondent
 from reviews.models.respondent_kinds import Kind
 
-State = Collection.State
+State, Next = Collection.State, Call.Next
 Seal = Callable[[Collection], None]
 
 COLLECTING = Job("collecting")  # One collector in an installation, whose subject is 0.
@@ -41,14 +45,18 @@ logger = logging.getLogger(__name__)
 
 def active(study_id: int | None = None) -> QuerySet[Collection]:
     """Those with something for a worker to do."""
-    calling = Q(state=State.RUNNING) & ~Q(kind=Kind.PEOPLE)
+    awaited = Call.objects.filter(collection=OuterRef("pk"), outcome="").exclude(next=Next.PERSON)
+    calling = Q(state=State.RUNNING) & (~Q(kind=Kind.PEOPLE) | Exists(awaited))
     found = Collection.objects.filter(calling | Q(state=State.SEALING)).select_related("study")
     return (found.filter(study=study_id) if study_id else found).order_by("pk")
 
 
 def _is_ripe(collection: Collection) -> bool:
     """With nothing left to ask, and no plan or import under way that sealing would upset."""
-    if collection.state == State.RUNNING and collection.calls.filter(outcome="").exists():
+    is_open_ended = collection.kind == Kind.PEOPLE
+    if collection.state == State.RUNNING and (
+        is_open_ended or collection.calls.filter(outcome="").exists()
+    ):
         return False
     study = collection.study
     planning = plans_of(study).filter(state=Plan.State.PLANNING)
@@ -62,8 +70,9 @@ class Collector:
         self._seal, self._study_id, self._tick = seal, study_id, tick
         self._ran_out_of_time = False
         self._flying: dict[int, Attempt] = {}
-        # By respondent: some services think, and bill it, beyond the limit on tokens.
-        self._dearest: dict[int, float] = {}
+        # Some services think, and bill it, beyond the limit on tokens.
+        self._dearest: dict[CallSettings, float] = {}
+        self._clinics: dict[int, Clinic] = {}  # by collection, until that pauses
         self._results: SimpleQueue[tuple[int, Reply | Fault]] = SimpleQueue()
 
     def take_a_turn(self) -> bool:
@@ -75,6 +84,9 @@ class Collector:
         while True:
             in_time = time.monotonic() - began < TURN_SECONDS
             collections = list(active(self._study_id))
+            self._clinics = {
+                c.pk: self._clinics[c.pk] for c in collections if c.pk in self._clinics
+            }
             if not in_time:  # It may be a call that hangs which keeps this turn from ending.
                 collections = [each for each in collections if each.is_stopped and self._flying]
             # Sealing is long, so it waits for the calls under way, unless it was told to finish.
@@ -119,13 +131,26 @@ class Collector:
     def _begin_calls(self, collection: Collection) -> None:
         if collection.state != State.RUNNING:
             return
-        respondents = Respondent.objects.filter(study=collection.study, kind=collection.kind)
-        by_endpoint = grouped((settings_of(each).endpoint, each) for each in respondents)
+        if collection.pk not in self._clinics:
+            self._clinics[collection.pk] = Clinic(collection.study)
+        asked = Respondent.objects.filter(study=collection.study, kind=collection.kind)
+        respondents = {each.pk: each for each in asked}
+        turns = [
+            (settings_of(each).endpoint, Q(next=Next.RESPONDENT, respondent=each))
+            for each in respondents.values()
+            if each.kind != Kind.PEOPLE
+        ]
+        if collection.kind != Kind.JUDGES:
+            models = self._clinics[collection.pk].settings.models
+            turns += [(given.endpoint, Q(next=role)) for role, given in models.items()]
+        by_endpoint = grouped(turns)
         due = collection.calls.filter(outcome="").exclude(not_before__gt=timezone.now())
         for endpoint in by_endpoint.keys() - resting().keys():
             taken = sum(each.endpoint == endpoint for each in self._flying.values())
-            own = due.filter(respondent__in=by_endpoint[endpoint]).exclude(pk__in=self._flying)
-            for call in own.order_by("pk")[: max(settings.CALLS_AT_ONCE - taken, 0)]:
+            own = due.filter(reduce(or_, by_endpoint[endpoint])).exclude(pk__in=self._flying)
+            room = max(settings.CALLS_AT_ONCE - taken, 0)
+            for call in own.select_related("case").order_by("pk")[:room]:
+                call.respondent = respondents[call.respondent_id]
                 if not self._begin(collection, call, endpoint):
                     return
 
@@ -136,16 +161,21 @@ class Collector:
             with as_holder():
                 call.change(outcome=Call.Outcome.FAILED, fault=Call.NOT_SENT)
             return True
-        request = request_for(call)
-        _, most = costs_of(request, settings_of(call.respondent))
-        most = max(most, self._dearest.get(call.respondent_id, 0))
+        clinic, hear = self._clinics[collection.pk], None
+        if collection.kind == Kind.JUDGES or not (held := clinic.consultation(call.case_id)):
+            request, given = request_for(call), settings_of(call.respondent)
+        elif step := clinic.next_step(call, held):
+            request, given, hear = step.request, step.settings, partial(clinic.hear, call, step)
+        else:
+            return True
+        most = max(costs_of(request, given)[1], self._dearest.get(given, 0))
         if not reserve(collection, most):
             # A call under way may yet cost less than was set aside for it.
             waits = any(each.call.collection_id == collection.pk for each in self._flying.values())
             if not waits and active().filter(pk=collection.pk, state=State.RUNNING):
                 raise Refusal("The next call could pass the spending cap.")
             return False
-        self._flying[call.pk] = Attempt(call, name, most)
+        self._flying[call.pk] = Attempt(call, given, most, hear)
         key = settings.ENDPOINT_KEYS.get(name, "")
         endpoint = Endpoint(settings.ENDPOINTS[name], key, settings.CALL_SECONDS)
         Thread(target=self._ask, args=(call.pk, endpoint, request), daemon=True).start()
@@ -166,5 +196,5 @@ class Collector:
             while True:
                 attempt = self._flying.pop(call_id, None)
                 if attempt and (cost := settle(attempt, result)) > attempt.reserved:
-                    self._dearest[attempt.call.respondent_id] = cost
+                    self._dearest[attempt.settings] = cost
                 call_id, result = self._results.get_nowait()

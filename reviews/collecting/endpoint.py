@@ -33,6 +33,7 @@ class Request:
     token_limit: int
     schema: dict[str, Any] | None = None
     limit_name: str | None = None
+    tools: list[dict[str, Any]] | None = None
 
 
 def ask(endpoint: Endpoint, request: Request) -> Reply | Fault:
@@ -101,6 +102,8 @@ def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:
     }
     if request.temperature is not None:
         arguments["temperature"] = request.temperature
+    if request.tools:
+        arguments["tools"] = request.tools
     if request.schema:
         schema = {"name": "review", "strict": True, "schema": request.schema}
         arguments["response_format"] = {"type": "json_schema", "json_schema": schema}

@@ -15,20 +15,25 @@ from cases.studies.changes import UNLOCKED, changing, record
 from cases.tables.limits import NAME_CHARACTERS
 from cases.tables.problems import quoted
 from cases.tables.table import folded
-from reviews.collecting.settings import CallSettings, JudgeSettings, ModelSettings
-from reviews.models.collecting import Call, Collection, Respondent
+from reviews.collecting.encounter_rules import list_rules
+from reviews.collecting.settings import (
+    MENDABLE,
+    CallSettings,
+    EncounterSettings,
+    JudgeSettings,
+    ModelSettings,
+)
+from reviews.models.collecting import Collection, Respondent
 from reviews.models.respondent_kinds import Kind
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import facts_of_new_systems
-from reviews.staffing.collections import unfinished
-
-# The consent and the cap were given for the rest.
-_MENDABLE = {"model", "temperature", "token_limit", "limit_name"}
+from reviews.staffing.collections import unfinished, with_a_reply
 
 
 class _Listed(Section):
     systems: dict[Label, ModelSettings] = {}
     judges: dict[Label, JudgeSettings] = {}
+    encounter: EncounterSettings | None = None
 
 
 def require_endpoints() -> None:
@@ -47,10 +52,13 @@ def list_from_toml(study: Study, text: str, source: str) -> None:
 def list_models(
     study: Study, actor: Member | None, document: Mapping[str, Any], source: str
 ) -> None:
-    """Its `systems` and `judges`, by name. A listed one may be mended until it replies."""
+    """Its `encounter`, and its `systems` and `judges`. A model may be mended until it replies."""
     access.require(actor, access.holds_key, study)
     listed = validate(_Listed, document, source)
     with changing(study.pk, *UNLOCKED) as study:
+        if listed.encounter:
+            require_endpoints()
+            list_rules(study, actor, listed.encounter)
         for name, system in listed.systems.items():
             if not _mend_if_listed(study, actor, Kind.MODELS, name, system):
                 check_new_system(study, name)
@@ -75,8 +83,7 @@ def unlist(actor: Member, respondent_id: int) -> None:
 
 
 def has_replied(respondent: Respondent) -> bool:
-    kept = respondent.calls.exclude(collection__state=Collection.State.DISCARDED)
-    return kept.exclude(outcome__in=["", Call.Outcome.FAILED]).exists()
+    return with_a_reply(respondent.calls.all()).exists()
 
 
 def check_new_system(study: Study, name: str) -> None:
@@ -131,7 +138,7 @@ def _mend_if_listed(
     if asking := unfinished(study).filter(kind=kind).first():
         if asking.state != Collection.State.PAUSED:
             raise Refusal(f"{name} is being asked. Pause that first.")
-        if given.model_dump(exclude=_MENDABLE) != before.model_dump(exclude=_MENDABLE):
+        if given.model_dump(exclude=MENDABLE) != before.model_dump(exclude=MENDABLE):
             raise Refusal(
                 "While a collection is under way, only the model, the temperature and the limit "
                 "can change. Finish or discard it first."

@@ -58,6 +58,6 @@ def headed(part: Part) -> str:
 def texts_and_images(messages: Iterable[Message]) -> tuple[list[str], int]:
     pieces: list[dict[str, Any]] = []
     for content in (message["content"] for message in messages):
-        pieces += [{"text": content}] if isinstance(content, str) else content
+        pieces += [{"text": content}] if isinstance(content, str) else content or []
     texts = [piece["text"] for piece in pieces if "text" in piece]
     return texts, len(pieces) - len(texts)

@@ -1,6 +1,6 @@
 """The calls that a new collection would make, and an estimate of their cost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -12,15 +12,21 @@ from cases import access, key
 from cases.importing import runs
 from cases.importing.splits import HIDDEN
 from cases.models import Answer, Member, Study
+from reviews.collecting.clinic import Clinic
+from reviews.collecting.encounter_rules import rules_for
 from reviews.collecting.requests import costs_of, request_for, settings_of
-from reviews.collecting.settings import ModelSettings
+from reviews.collecting.settings import CallSettings, ModelSettings
+from reviews.encounters.consultation import Need
+from reviews.encounters.turns import Encounter
 from reviews.models import Item, Plan
-from reviews.models.collecting import Call, Collection, Respondent
+from reviews.models.collecting import Call, Collection, EncounterRules, Respondent
 from reviews.models.respondent_kinds import Kind
 from reviews.protocol.document import Protocol
 from reviews.staffing.collections import calls_of
 
 _SAMPLED = 50  # calls of each respondent, whose cost stands for the rest
+_TOKENS_A_TURN = 100
+_NEEDS: dict[str, Need] = {"patient": "patient", "laboratory": "match"}
 
 
 class Owed(NamedTuple):
@@ -34,6 +40,7 @@ class Owed(NamedTuple):
 @dataclass(frozen=True)
 class CostEstimate:
     calls: int
+    unit: str  # "call", or "encounter" where each takes many
     hidden_cases: int
     hidden_calls: int  # of `calls`; they are made only with a consent of their own
     likely: float
@@ -45,25 +52,53 @@ class CostEstimate:
 def estimate(study: Study, actor: Member | None, kind: Kind) -> CostEstimate:
     access.require(actor, access.holds_key, study)
     calls, hidden = calls_owed(study, kind), hidden_cases(study)
+    rules = rules_for(study, kind)
+    clinic = Clinic(study, rules) if rules else None
     likely = most = 0.0
-    hosts = set()
+    others = [*clinic.settings.models.values()] if clinic and calls else []
+    asked = list(others)
     for respondent in Respondent.objects.filter(study=study, kind=kind):
-        given = settings_of(respondent)
         if not (own := [call for call in calls if call.respondent_id == respondent.pk]):
             continue
-        hosts.add(urlsplit(settings.ENDPOINTS.get(given.endpoint, "")).netloc or given.endpoint)
-        sample = own[:: -(-len(own) // _SAMPLED)] if given.cost_of(1, 1) else []
+        asked.append(given := settings_of(respondent))
+        is_priced = any(each.cost_of(1, 1) for each in (given, *others))
+        sample = own[:: -(-len(own) // _SAMPLED)] if is_priced else []
         for owed in sample:
-            costs = costs_of(request_for(Call(**owed._asdict())), given)
+            costs = _costs(Call(**owed._asdict()), given, clinic)
             likely += costs[0] * len(own) / len(sample)
             most += costs[1] * len(own) / len(sample)
     of_hidden = [call.case_id for call in calls if call.case_id in hidden]
-    counts = len(calls), len(set(of_hidden)), len(of_hidden)
-    return CostEstimate(*counts, likely, most, sorted(hosts), terms_of(calls, hidden))
+    counts = len(calls), "encounter" if rules else "call", len(set(of_hidden)), len(of_hidden)
+    terms = terms_of(calls, hidden, rules)
+    return CostEstimate(*counts, likely, most, hosts_of(asked), terms)
 
 
-def terms_of(calls: list[Owed], hidden: set[int]) -> str:
-    return sha256(canonical([calls, sorted(hidden)]))
+def hosts_of(asked: Iterable[CallSettings]) -> list[str]:
+    names = {given.endpoint for given in asked}
+    return sorted({urlsplit(settings.ENDPOINTS.get(name, "")).netloc or name for name in names})
+
+
+def _costs(call: Call, given: CallSettings, clinic: Clinic | None) -> tuple[float, float]:
+    """An encounter likely takes half its turns, with short replies; at most all, with full ones."""
+    if not (clinic and (consultation := clinic.consultation(call.case_id))):
+        return costs_of(request_for(call), given)
+    turns, others = clinic.settings.max_turns, clinic.settings.models
+    needs: list[Need] = ["doctor", *(_NEEDS[role] for role in others)]
+    needs += ["invent"] * clinic.settings.invent_results
+    steps = [clinic.step(call, consultation, Encounter(), need) for need in needs]
+    longest = given.token_limit + max((m.token_limit for m in others.values()), default=0)
+    likely = most = 0.0
+    for step in steps:
+        usual, dearest = costs_of(step.request, step.settings)
+        # Each request holds the turns before it, which are half of all on average.
+        times = turns / 2 + 1 if step.need == "doctor" else turns / 4
+        likely += times * (usual + step.settings.cost_of(_TOKENS_A_TURN * turns / 4, 0))
+        most += (turns + 1) * (dearest + step.settings.cost_of(longest * turns / 2, 0))
+    return likely, most
+
+
+def terms_of(calls: list[Owed], hidden: set[int], rules: EncounterRules | None) -> str:
+    return sha256(canonical([calls, sorted(hidden), rules and rules.settings]))
 
 
 def hidden_cases(study: Study) -> set[int]:

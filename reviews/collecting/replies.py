@@ -1,12 +1,14 @@
 """What an endpoint's reply means, in the dialects of the services that copy OpenAI's."""
 
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import from_json
 
 from cases.tables import limits
 
@@ -23,7 +25,17 @@ _AT_THE_LIMIT = ("length", "model_length", "max_tokens", "model_context_window_e
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource", "network_error")
 _NO_CREDIT = re.compile("insufficient_quota|credit_balance_exhausted|billing_")
 _UNSUPPORTED = ("unsupported_value", "unsupported_parameter")
+_MOST_CALLS = 50  # in one reply
+_NUL = re.compile(r"(?<!\\)((?:\\\\)*)\\u0000")
 _Tokens = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: dict[str, Any] | None  # if they are a JSON object
+    to_return: dict[str, Any]  # Gemini signs its calls, and wants that back.
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,9 @@ class Reply:
     tokens_in: int | None = None
     tokens_out: int | None = None
     seconds: float = 0
+    calls: tuple[ToolCall, ...] = ()
+    # DeepSeek and OpenRouter want a call's reasoning back with it.
+    to_return: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,11 +70,24 @@ class _Piece(BaseModel):
     thinking: "str | list[_Piece]" = ""
 
 
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: Any = None  # JSON as text, though some servers send the object
+
+
+class _Call(BaseModel):
+    id: str | None = None
+    function: _Function = _Function()
+    extra_content: Any = None
+
+
 class _Message(BaseModel):
     content: str | list[_Piece] | None = None
     refusal: str | None = None
     reasoning_content: str | None = None  # vLLM and llama.cpp
     reasoning: str | None = None  # Ollama
+    reasoning_details: Any = None
+    tool_calls: list[_Call] | None = None
 
 
 class _Choice(BaseModel):
@@ -114,7 +142,29 @@ def read_completion(body: bytes, key: str, seconds: float) -> Reply | Fault:
     elif ending in _AT_THE_LIMIT or len(text) == most:
         outcome = "cut_off"
     else:
-        outcome = "answered" if text else "empty"
+        outcome = "answered" if text or message.tool_calls else "empty"
+
+    def decoded(value: Any) -> Any:
+        """None unless it is JSON that a database can hold."""
+        written = value if isinstance(value, str) else json.dumps(value)
+        try:
+            return from_json(storable(_NUL.sub(r"\1", written), most), allow_inf_nan=False)
+        except ValueError:
+            return None
+
+    def to_return(given: BaseModel, *names: str) -> dict[str, Any]:
+        kept = {name: decoded([getattr(given, name)]) for name in names if getattr(given, name)}
+        return {name: value[0] for name, value in kept.items() if value}
+
+    calls = tuple(
+        ToolCall(
+            storable(call.id, 200),
+            re.sub(r"[^\w-]", "_", storable(call.function.name, 64), flags=re.ASCII),
+            given if isinstance(given := decoded(call.function.arguments or "{}"), dict) else None,
+            to_return(call, "extra_content"),
+        )
+        for call in (message.tool_calls or [])[:_MOST_CALLS]
+    )
     pieces = message.content if isinstance(message.content, list) else []
     thinking = "\n\n".join(filter(None, (_text_of(piece.thinking) for piece in pieces)))
     return Reply(
@@ -126,6 +176,8 @@ def read_completion(body: bytes, key: str, seconds: float) -> Reply | Fault:
         usage.prompt_tokens,
         usage.tokens_out,
         round(seconds, 3),
+        calls,
+        to_return(message, "reasoning_content", "reasoning_details") if calls else {},
     )
 
 

@@ -1,13 +1,15 @@
 """What each call sends, and what it may cost."""
 
 import json
+from typing import Any
 
 from cases.material.parts import Part, stored_parts, without_reasoning
-from cases.models import BlindedText
+from cases.models import BlindedText, Case
 from cases.storing.images import Pixels
 from reviews.collecting.endpoint import Request
 from reviews.collecting.judge_form import closed_fields, in_words, schema_of
 from reviews.collecting.messages import (
+    Message,
     case_messages,
     headed,
     texts_and_images,
@@ -34,19 +36,30 @@ def settings_of(respondent: Respondent) -> CallSettings:
 
 
 def request_for(call: Call) -> Request:
-    """A system gets the case alone: no reference, guideline, criteria or fields."""
-    given, case = settings_of(call.respondent), call.case
-    images = [Pixels(i.media_type, bytes(i.content)) for i in case.images.order_by("number")]
+    """One that takes a single reply."""
+    given = settings_of(call.respondent)
     if call.respondent.kind == Kind.MODELS:
-        messages = case_messages(given.prompt, stored_parts(case.parts), case.question, images)
-        schema = None
-    else:
-        fields = closed_fields(form := judged_form(call))
-        text, schema = f"{_material(call, form)}\n\n{in_words(fields)}", schema_of(fields)
-        messages = with_prompt(given.prompt, [user_message(text, images)])
+        return request_to(given, opening_of(call.case, given.prompt))
+    fields = closed_fields(form := judged_form(call))
+    asked = user_message(f"{_material(call, form)}\n\n{in_words(fields)}", _images(call.case))
+    return request_to(given, with_prompt(given.prompt, [asked]), schema=schema_of(fields))
+
+
+def request_to(given: CallSettings, messages: list[Message], **more: Any) -> Request:
+    limit = given.token_limit
     return Request(
-        given.model, messages, given.temperature, given.token_limit, schema, given.limit_name
+        given.model, messages, given.temperature, limit, limit_name=given.limit_name, **more
     )
+
+
+def opening_of(case: Case, prompt: str, briefing: str = "") -> list[Message]:
+    """A system gets the case alone: no reference, guideline, criteria, fields or chart."""
+    question = "\n\n".join(filter(None, (case.question, briefing)))
+    return case_messages(prompt, stored_parts(case.parts), question, _images(case))
+
+
+def _images(case: Case) -> list[Pixels]:
+    return [Pixels(i.media_type, bytes(i.content)) for i in case.images.order_by("number")]
 
 
 def judged_form(call: Call) -> FormDefinition:
@@ -84,7 +97,9 @@ def _material(call: Call, form: FormDefinition) -> str:
 def costs_of(request: Request, given: CallSettings) -> tuple[float, float]:
     """A likely cost, with a reply of half the limit, and the most that it should cost."""
     texts, images = texts_and_images(request.messages)
-    size = sum(len(text.encode()) for text in (*texts, json.dumps(request.schema)))
+    calls = [message["tool_calls"] for message in request.messages if "tool_calls" in message]
+    rest = json.dumps([request.tools, calls] if request.tools else request.schema)
+    size = sum(len(text.encode()) for text in (*texts, rest))
     usual = size / _BYTES_A_TOKEN + images * _USUAL_FOR_AN_IMAGE
     most = size + images * _MOST_FOR_AN_IMAGE + len(request.messages) * _MOST_FOR_A_MESSAGE
     return given.cost_of(usual, given.token_limit / 2), given.cost_of(most, given.token_limit)

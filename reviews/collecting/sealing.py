@@ -1,28 +1,32 @@
 """A collection's answers join the study at once and shuffled, like those of a file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cases import key
 from cases.importing import runs
 from cases.material.answer_file import AnswerFile, AnswerRow, Origin
-from cases.material.parts import Part
+from cases.material.parts import NO_ANSWER, Part
 from cases.material.transcript import write_transcript
 from cases.protocol import SystemFacts
 from cases.storing.novelty import known_cases
 from cases.studies.changes import changing, record
 from reviews.collecting.calls import cost_of
+from reviews.collecting.clinic import rules_of
+from reviews.collecting.encounter_rules import in_words
 from reviews.collecting.judge_form import closed_fields, read_ratings, verdict_of
 from reviews.collecting.replies import Reply
-from reviews.collecting.requests import judged_form
+from reviews.collecting.requests import judged_form, settings_of
 from reviews.collecting.settings import ModelSettings, WritingSettings
 from reviews.collecting.steering import end
+from reviews.encounters.turns import Encounter
 from reviews.forms.questions import Ratings
 from reviews.models.collecting import Call, Collection, Respondent
 from reviews.models.respondent_kinds import Kind
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import add_answers
 
-NO_ANSWER = "(No answer was given.)"
+_LONGEST_TOOLS = 1000
 
 
 def seal_answers(collection: Collection) -> None:
@@ -58,7 +62,7 @@ def _replies(collection: Collection) -> Iterator[tuple[Call, Reply]]:
 
 def _replied(collection: Collection) -> Iterator[tuple[str, int, AnswerRow]]:
     for call, reply in _replies(collection):
-        text, cost = reply.text or NO_ANSWER, cost_of(call, reply)
+        text, cost = reply.text or NO_ANSWER, cost_of(settings_of(call.respondent), reply)
         parts = (Part("reasoning", reply.reasoning), Part("final", text)) * bool(reply.reasoning)
         measures = {"seconds": reply.seconds}
         if cost is not None:
@@ -73,13 +77,23 @@ def _replied(collection: Collection) -> Iterator[tuple[str, int, AnswerRow]]:
                 reply.outcome, reply.version, reply.finish_reason, reply.tokens_in, reply.tokens_out
             ),
         )
-        yield call.case.label, call.run, answer
+        yield call.case.label, call.run, _as_worked_up(answer, call)
+
+
+def _as_worked_up(answer: AnswerRow, call: Call | None) -> AnswerRow:
+    """The one form of an encounter, whether a model or a person led it."""
+    if not (call and call.encounter and answer.origin):
+        return answer
+    encounter = Encounter.stored(call.encounter)
+    parts = tuple(encounter.transcript())
+    origin = replace(answer.origin, encounter=encounter.conduct())
+    return replace(answer, text=write_transcript(parts), parts=parts, origin=origin)
 
 
 def _written(collection: Collection) -> Iterator[tuple[str, int, AnswerRow]]:
     """With no author: bars keep the writers away, and an erasure then has no name to find."""
     assert collection.respondent
-    for script in collection.scripts.exclude(submitted_at=None).select_related("case"):
+    for script in collection.scripts.exclude(submitted_at=None).select_related("case", "call"):
         answer = AnswerRow(
             script.case.label,
             collection.respondent.name,
@@ -87,18 +101,19 @@ def _written(collection: Collection) -> Iterator[tuple[str, int, AnswerRow]]:
             measures=(("seconds", round(script.seconds, 1)),),
             origin=Origin(Call.Outcome.ANSWERED.value, resources=tuple(script.resources)),
         )
-        yield script.case.label, 1, answer
+        yield script.case.label, 1, _as_worked_up(answer, script.call)
 
 
 def _facts(respondent: Respondent, collection: Collection) -> SystemFacts:
-    date = collection.started_at.date()
+    date, rules = collection.started_at.date(), rules_of(collection.study)
+    encounter = in_words(rules) if rules.pk else ""
     if respondent.kind == Kind.PEOPLE:
         asked = WritingSettings.stored(respondent.settings)
         return SystemFacts(
             kind="assisted" if asked.assisted else "clinician",
             guess_option=asked.guess_option,
             prompt=asked.instructions,
-            tools="; ".join(asked.resources) or "None",
+            tools=f"{encounter} {'; '.join(asked.resources)}".strip()[:_LONGEST_TOOLS] or "None",
             date=date,
         )
     given = ModelSettings.stored(respondent.settings)
@@ -109,7 +124,7 @@ def _facts(respondent: Respondent, collection: Collection) -> SystemFacts:
         version=given.model,
         prompt=given.prompt,
         temperature=given.temperature,
-        tools=f"None. Replies were limited to {given.token_limit:,} tokens.",
+        tools=f"{encounter or 'None.'} Replies were limited to {given.token_limit:,} tokens.",
         date=date,
     )
 

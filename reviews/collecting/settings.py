@@ -1,11 +1,15 @@
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
 from cases.protocol import Label, Prose, Section
+from reviews.encounters import prompts
 
 LimitName = Literal["max_tokens", "max_completion_tokens"]
 _Price = Annotated[float, Field(ge=0, le=1_000_000)]
+
+# The consent and the cap were given for the rest of a model's settings.
+MENDABLE = {"model", "temperature", "token_limit", "limit_name"}
 
 
 class CallSettings(Section):
@@ -31,6 +35,35 @@ class ModelSettings(CallSettings):
 class JudgeSettings(CallSettings):
     prompt: Annotated[Prose, StringConstraints(min_length=1)]
     own_system: Annotated[Prose, StringConstraints(max_length=200)] = ""
+
+
+class PatientSettings(CallSettings):
+    prompt: Prose = prompts.PATIENT  # The story follows it.
+
+
+class LaboratorySettings(CallSettings):
+    prompt: Prose = prompts.LABORATORY  # for inventing a result
+    with_reference: bool = False
+
+
+class EncounterSettings(Section):
+    max_turns: Annotated[int, Field(ge=1, le=200)] = 20
+    budget: Annotated[float, Field(gt=0, le=1e9)] | None = None
+    invent_results: bool = False
+    patient: PatientSettings | None = None
+    laboratory: LaboratorySettings | None = None
+
+    @model_validator(mode="after")
+    def _somebody_invents(self) -> Self:
+        if self.invent_results and not self.laboratory:
+            raise ValueError("invent_results needs a model under [encounter.laboratory]")
+        return self
+
+    @property
+    def models(self) -> dict[str, CallSettings]:
+        """By their role."""
+        roles = {"patient": self.patient, "laboratory": self.laboratory}
+        return {role: given for role, given in roles.items() if given}
 
 
 class WritingSettings(Section):

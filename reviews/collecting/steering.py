@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from annotate.db.bulk import insert
@@ -10,9 +10,11 @@ from cases.blinding.runs import newest_run, unreached
 from cases.models import Member, Study
 from cases.studies.changes import UNLOCKED, changing, record
 from reviews.batches.creation import refuse_if_aimed
+from reviews.collecting.encounter_rules import freeze, rules_for
 from reviews.collecting.listing import check_sealable, require_endpoints
 from reviews.collecting.owed import calls_owed, hidden_cases, terms_of
 from reviews.collecting.requests import settings_of
+from reviews.collecting.settings import CallSettings
 from reviews.models.collecting import Call, Collection, Respondent
 from reviews.models.respondent_kinds import Kind
 from reviews.staffing.collections import bar_writers, unfinished
@@ -41,7 +43,8 @@ def start(
         if kind == Kind.JUDGES and unreached(newest_run(study)).exists():
             raise Refusal("The answers are still being blinded. Ask the judges when that is done.")
         calls, hidden = calls_owed(study, kind), hidden_cases(study)
-        if terms_of(calls, hidden) != agreed_to:
+        rules = rules_for(study, kind)
+        if terms_of(calls, hidden, rules) != agreed_to:
             raise Refusal("The study has changed since that estimate. Please read it again.")
         apart = ", apart from hidden cases" * bool(calls)
         if not (calls := [call for call in calls if with_hidden or call.case_id not in hidden]):
@@ -50,10 +53,9 @@ def start(
         if kind == Kind.MODELS:
             check_sealable(study, asked)
         every = [settings_of(respondent) for respondent in asked]
-        if cap is None and any(given.cost_of(1, 1) for given in every):
-            raise Refusal("These calls have a price, so set a spending cap.")
+        every += freeze(rules) if rules else []
         collection = Collection.objects.create(
-            study=study, kind=kind, cap=_checked(cap), with_hidden=with_hidden
+            study=study, kind=kind, cap=cap_for(every, cap), with_hidden=with_hidden
         )
         names = ("collection", "respondent", "case", "run", "text_1", "text_2")
         insert(Call, names, [(collection.pk, *call) for call in calls])
@@ -68,6 +70,12 @@ def start(
         )
         nudge(TASK)
     return collection
+
+
+def cap_for(asked: Iterable[CallSettings], cap: float | None) -> float | None:
+    if cap is None and any(given.cost_of(1, 1) for given in asked):
+        raise Refusal("These calls have a price, so set a spending cap.")
+    return _checked(cap)
 
 
 def pause(study: Study, actor: Member | None, kind: Kind) -> None:
@@ -109,7 +117,7 @@ def discard(study: Study, actor: Member | None, kind: Kind) -> None:
         if collection.state != State.PAUSED:
             raise Refusal("Pause it first.")
         written = collection.scripts.exclude(submitted_at=None).count()
-        if replies := written + collection.calls.filter(reply__isnull=False).count():
+        if replies := written or collection.calls.filter(reply__isnull=False).count():
             record(study, actor, "collection.replies_dropped", replies=replies)
         end(collection, State.DISCARDED)
         Respondent.objects.filter(pk=collection.respondent_id or 0).delete()  # to free its name
@@ -119,6 +127,7 @@ def end(collection: Collection, state: Collection.State) -> None:
     """The caller holds the study's lock."""
     bar_writers(collection.study)
     collection.calls.update(reply=None)
+    collection.calls.filter(encounter__isnull=False).update(encounter={})  # It was sent.
     collection.scripts.update(text="")
     collection.change(state=state)
 

@@ -11,9 +11,12 @@ from cases import access
 from cases.models import Member, Study
 from cases.studies.changes import record
 from reviews.collecting.calls import resting
+from reviews.collecting.clinic import rules_of
+from reviews.collecting.encounter_rules import rules_for
 from reviews.collecting.listing import has_replied
+from reviews.collecting.owed import hidden_cases, hosts_of
 from reviews.collecting.requests import settings_of
-from reviews.collecting.settings import CallSettings
+from reviews.collecting.settings import CallSettings, EncounterSettings
 from reviews.collecting.writers import cases_to_write
 from reviews.models.collecting import Call, Collection, Respondent
 from reviews.models.respondent_kinds import Kind
@@ -33,6 +36,7 @@ class CollectionProgress:
     paused_because: str
     done: int
     total: int
+    unit: str  # "call", or "encounter" where each takes many
     outcomes: str
     unreadable: int
     spent: float
@@ -54,6 +58,25 @@ def listed(actor: Member, kind: Kind) -> list[Listed]:
     return [Listed(each.pk, each.name, settings_of(each), not has_replied(each)) for each in found]
 
 
+@dataclass(frozen=True)
+class ListedEncounter:
+    settings: EncounterSettings
+    hosts: list[str]
+    has_price: bool
+    hidden_cases: int
+
+
+def encounter_of(actor: Member) -> ListedEncounter | None:
+    """None unless the study's cases are worked up."""
+    access.require(actor, access.holds_key, actor.study)
+    if not (rules := rules_for(actor.study, Kind.MODELS)):
+        return None
+    given = EncounterSettings.stored(rules.settings)
+    has_price = any(model.cost_of(1, 1) for model in given.models.values())
+    hidden = len(hidden_cases(actor.study))
+    return ListedEncounter(given, hosts_of(given.models.values()), has_price, hidden)
+
+
 def to_mend(actor: Member, kind: Kind, respondent_id: str) -> dict[str, Any]:
     """Its name and settings."""
     for each in listed(actor, kind) if respondent_id else ():
@@ -68,6 +91,8 @@ def progress_of(study: Study, actor: Member | None, kind: Kind) -> CollectionPro
     if (collection := Collection.objects.filter(study=study, kind=kind).last()) is None:
         return None
     counts = dict(collection.calls.values_list("outcome").annotate(Count("pk")))
+    if kind == Kind.PEOPLE:
+        counts = {}  # Their calls are only the work-ups that have begun.
     total = sum(counts.values())
     written = Counter(
         collection.scripts.exclude(submitted_at=None).values_list("writer", flat=True)
@@ -81,6 +106,7 @@ def progress_of(study: Study, actor: Member | None, kind: Kind) -> CollectionPro
         paused_because=collection.paused_because,
         done=written.total() or total - counts.get("", 0),
         total=total or len(cases_to_write(study)),
+        unit="encounter" if kind == Kind.MODELS and rules_of(study).pk else "call",
         outcomes=", ".join(f"{counts[o]:,} {o.label.lower()}" for o in Call.Outcome if o in counts),
         unreadable=collection.unreadable,
         spent=max(collection.spent, 0),

@@ -15,9 +15,12 @@ from cases.importing import runs
 from cases.models import Case, Member, Study
 from cases.protocol import Label, validate
 from cases.studies.changes import changing, record
+from reviews.collecting.encounter_rules import freeze, rules_for
 from reviews.collecting.listing import check_new_system
+from reviews.collecting.owed import hidden_cases, hosts_of
 from reviews.collecting.settings import WritingSettings
-from reviews.models.collecting import Collection, Respondent, Script
+from reviews.collecting.steering import cap_for
+from reviews.models.collecting import Call, Collection, Respondent, Script
 from reviews.models.respondent_kinds import Kind
 from reviews.protocol.document import Protocol
 from reviews.staffing.collections import unfinished
@@ -39,8 +42,19 @@ def possible_writers(study: Study) -> QuerySet[Member]:
     )
 
 
-def ask_clinicians(actor: Member, writers: Some[int], given: Mapping[str, Any]) -> None:
-    """Only in a draft: once reviewing has begun, they could have read the other answers."""
+def ask_clinicians(
+    actor: Member,
+    writers: Some[int],
+    given: Mapping[str, Any],
+    *,
+    may_leave: bool = False,
+    with_hidden: bool = False,
+    cap: float | None = None,
+) -> None:
+    """Only in a draft: once reviewing has begun, they could have read the other answers.
+
+    The keywords are for work-ups, in which models play the patient and the laboratory.
+    """
     access.require(actor, access.holds_key, actor.study)
     asked = validate(_Named, given, "The request")
     with changing(actor.study_id, Study.State.DRAFT) as study:
@@ -49,12 +63,26 @@ def ask_clinicians(actor: Member, writers: Some[int], given: Mapping[str, Any]) 
         if not cases_to_write(study):
             raise Refusal("Upload the cases first.")
         check_new_system(study, asked.name)
+        models = freeze(rules) if (rules := rules_for(study, Kind.PEOPLE)) else []
+        if models and not may_leave:
+            raise Refusal(
+                f"Work-ups send case text to {', '.join(hosts_of(models))}. Agree to that."
+            )
+        if models and not with_hidden and hidden_cases(study):
+            raise Refusal(
+                "Some cases are hidden, and their work-ups would be sent too. Agree to that."
+            )
         frozen = asked.model_dump(mode="json", exclude={"name"})
         system = Respondent.objects.create(
             study=study, kind=Kind.PEOPLE, name=asked.name, settings=frozen
         )
         collection = Collection.objects.create(
-            study=study, kind=Kind.PEOPLE, respondent=system, writers=_checked(study, writers)
+            study=study,
+            kind=Kind.PEOPLE,
+            respondent=system,
+            writers=_checked(study, writers),
+            cap=cap_for(models, cap) if models else None,
+            with_hidden=with_hidden,
         )
         seen = _seen_before(collection)
         if any(all((group, w) in seen for w in writers) for group in {g for g, _ in seen}):
@@ -90,7 +118,7 @@ def deal(collection: Collection, writer: Member) -> Script | None:
     present = set(possible_writers(collection.study).values_list("pk", flat=True))
     present &= set(collection.writers)
     unwritten = collection.scripts.filter(submitted_at=None, given_up=False)
-    unwritten.exclude(writer__in=present).update(given_up=True)
+    pass_on(unwritten.exclude(writer__in=present))
     own = unwritten.filter(writer=writer).order_by("-case__masking", "case__number")
     if writer.pk in present and not own.exists():
         Script.objects.bulk_create(
@@ -98,6 +126,13 @@ def deal(collection: Collection, writer: Member) -> Script | None:
             for case in _next_group(collection, writer.pk, present)
         )
     return own.first()
+
+
+def pass_on(scripts: QuerySet[Script]) -> None:
+    """The next writer begins afresh."""
+    begun = Call.objects.filter(pk__in=scripts.values("call"))
+    begun.update(outcome=Call.Outcome.FAILED, fault="")
+    scripts.update(given_up=True)
 
 
 def _seen_before(collection: Collection) -> set[tuple[str, int]]:

@@ -1,6 +1,6 @@
 """A clinician writing an answer. They see the case as a model gets it, and no other answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,7 @@ from cases.normalise.rendering import render
 from cases.studies.changes import UNLOCKED, changing, record
 from reviews.collecting.settings import WritingSettings
 from reviews.collecting.steering import TASK
-from reviews.collecting.writers import cases_to_write, deal
+from reviews.collecting.writers import cases_to_write, deal, pass_on
 from reviews.forms.wording import N_
 from reviews.models.collecting import Collection, Script
 from reviews.models.respondent_kinds import Kind
@@ -26,7 +26,8 @@ from reviews.showing.blinded import BlindedCase, blinded_case
 
 LONGEST = 20_000
 _AWAY_SECONDS = 30 * 60  # Looking something up is part of the work, and a night is not.
-_CLOSED = N_("This case is no longer yours to answer, so this was not stored.")
+_CHANGING = ("text", "resources", "seconds", "seen_at", "submitted_at", "call")
+CLOSED = N_("This case is no longer yours to answer, so this was not stored.")
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def script_for(user: User, token: str) -> Script:
 
 def open_sheet(script: Script) -> Sheet | None:
     """None if it is no longer theirs to write."""
-    with _in_hand(script, is_work=False) as is_open:
+    with in_hand(script, is_work=False) as is_open:
         if not is_open:
             return None
         note_shown(script.writer, script.case)
@@ -98,24 +99,23 @@ def image_of(script: Script, number: int) -> CaseImage:
 
 def keep_draft(script: Script, text: str | None, used: Sequence[str] | None) -> bool:
     """None leaves that part as it is."""
-    with _in_hand(script) as is_open:
+    with in_hand(script) as is_open:
         if is_open:
             _enter(script, text, used)
     return is_open
 
 
-def submit(script: Script, text: str, used: Sequence[str]) -> None:
+def submit(
+    script: Script, text: str, used: Sequence[str], also: Callable[[str], object] = str
+) -> None:
     """Sending the same twice stores it once. After that it cannot be changed."""
-    with _in_hand(script) as is_open:
+    with in_hand(script) as is_open:
         if not is_open:
             if script.submitted_at and script.text in ("", _tidy(text)):  # blank once it is sealed
                 return
-            raise Refusal(_CLOSED)
-        if not _tidy(text):
-            raise Refusal(N_("Write something here."))
-        if len(_tidy(text)) > LONGEST:
-            raise Refusal(N_("Shorten this to 20,000 characters or fewer."))
-        _enter(script, _tidy(text), used)
+            raise Refusal(CLOSED)
+        _enter(script, checked(text), used)
+        also(script.text)
         script.submitted_at, study = timezone.now(), script.writer.study
         record(study, script.writer, "writing.submitted")
         others = script.collection.scripts.exclude(submitted_at=None).count()
@@ -125,22 +125,28 @@ def submit(script: Script, text: str, used: Sequence[str]) -> None:
             nudge(TASK)
 
 
+def checked(text: str) -> str:
+    if not _tidy(text):
+        raise Refusal(N_("Write something here."))
+    if len(_tidy(text)) > LONGEST:
+        raise Refusal(N_("Shorten this to 20,000 characters or fewer."))
+    return _tidy(text)
+
+
 def give_up(script: Script) -> None:
     """With the rest of its group. It goes to another writer."""
-    with _in_hand(script) as is_open:
+    with in_hand(script) as is_open:
         if is_open:
             own = script.collection.scripts.filter(writer=script.writer, submitted_at=None)
-            own.filter(case__group=script.case.group).update(given_up=True)
+            pass_on(own.filter(case__group=script.case.group))
             record(script.writer.study, script.writer, "writing.skipped")
 
 
 @contextmanager
-def _in_hand(script: Script, *, is_work: bool = True) -> Iterator[bool]:
+def in_hand(script: Script, *, is_work: bool = True) -> Iterator[bool]:
     """Counts the time since they were last heard from, and saves the script afterwards."""
     with changing(script.writer.study_id) as script.writer.study:
-        script.refresh_from_db(
-            fields=["text", "resources", "seconds", "seen_at", "submitted_at", "given_up"]
-        )
+        script.refresh_from_db(fields=[*_CHANGING, "given_up"])
         collection = asked_to_write(script.writer)
         is_asked = collection and collection.pk == script.collection_id
         if script.submitted_at or script.given_up or not is_asked:
@@ -151,7 +157,7 @@ def _in_hand(script: Script, *, is_work: bool = True) -> Iterator[bool]:
         script.seconds += gap if gap <= _AWAY_SECONDS else _AWAY_SECONDS * is_work
         script.seen_at = now
         yield True
-        script.save(update_fields=["text", "resources", "seconds", "seen_at", "submitted_at"])
+        script.save(update_fields=_CHANGING)
 
 
 def _enter(script: Script, text: str | None, used: Sequence[str] | None) -> None:

@@ -67,6 +67,14 @@ class Call(Changeable):
         CUT_OFF = "cut_off"
         FAILED = "failed"
 
+    class Next(models.TextChoices):
+        """Whose turn it is in an encounter."""
+
+        RESPONDENT = ""
+        PATIENT = "patient"
+        LABORATORY = "laboratory"
+        PERSON = "person"
+
     NOT_SENT = "The case was hidden, and not sent."
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="calls")
@@ -81,9 +89,35 @@ class Call(Changeable):
     not_before = models.DateTimeField(null=True)
     fault = models.CharField(max_length=200, blank=True)  # in our words, never the endpoint's
     reply = models.JSONField(null=True)  # a `Reply`, until it is sealed
+    # Of a case with a chart, which takes many requests: an `Encounter`, until it is sealed.
+    encounter = models.JSONField(null=True)
+    next = models.CharField(max_length=10, choices=Next, blank=True)
 
     class Meta:
         indexes = [models.Index(fields=["collection", "outcome", "id"], name="calls_owed")]
+
+    @classmethod
+    def owed(cls, pk: int) -> "models.QuerySet[Call]":
+        ended = (Collection.State.FINISHED, Collection.State.DISCARDED)
+        return cls.objects.filter(pk=pk, outcome="").exclude(collection__state__in=ended)
+
+
+class EncounterRules(Changeable):
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    settings = models.JSONField(default=dict)  # as `EncounterSettings`
+    prices = models.JSONField(null=True)  # as they stood at the first encounter
+    replied = models.JSONField(default=list)  # the roles whose models can no longer be mended
+
+
+class SettledOrder(models.Model):
+    """What the laboratory's model made of an order. It holds for every system and run."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="+")
+    key = models.TextField()
+    result = models.JSONField()  # as `reviews.encounters.orders.Result`
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["case", "key"], name="one_result")]
 
 
 class Script(models.Model):
@@ -99,6 +133,7 @@ class Script(models.Model):
     seen_at = models.DateTimeField(null=True)
     submitted_at = models.DateTimeField(null=True)
     given_up = models.BooleanField(default=False)
+    call = models.OneToOneField(Call, models.SET_NULL, null=True, related_name="+")  # a work-up's
 
     class Meta:
         constraints = [

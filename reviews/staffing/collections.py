@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotate.errors import Refusal
 from cases import key
@@ -16,6 +16,7 @@ from reviews.models.collecting import Call, Collection, RemovedCase, Respondent,
 from reviews.models.respondent_kinds import Kind
 
 _ENDED = (Collection.State.FINISHED, Collection.State.DISCARDED)
+_UNTOUCHED = Q(outcome="", fault="") | Q(fault=Call.NOT_SENT)
 
 
 def unfinished(study: Study) -> QuerySet[Collection]:
@@ -24,6 +25,13 @@ def unfinished(study: Study) -> QuerySet[Collection]:
 
 def calls_of(study: Study) -> QuerySet[Call]:
     return Call.objects.filter(collection__study=study)
+
+
+def with_a_reply(calls: QuerySet[Call]) -> QuerySet[Call]:
+    """One that is kept, if only to an encounter's first turn."""
+    kept = calls.exclude(collection__state=Collection.State.DISCARDED)
+    under_way = Q(outcome="", encounter__isnull=False) & ~Q(collection__state__in=_ENDED)
+    return kept.filter(under_way | ~Q(outcome__in=["", Call.Outcome.FAILED]))
 
 
 def count_hidden_sent(study: Study) -> int:
@@ -41,7 +49,7 @@ def count_hidden_sent(study: Study) -> int:
 
 def _sent(study: Study) -> QuerySet[Call]:
     """A call that failed may have arrived."""
-    return calls_of(study).exclude(outcome="", fault="").exclude(fault=Call.NOT_SENT)
+    return calls_of(study).exclude(_UNTOUCHED, encounter__isnull=True)
 
 
 def _returned(

@@ -70,6 +70,7 @@ def check_key(evidence: Evidence) -> str:
         require_same(f"The key for {row.answer}", row.system, _COMMITTED, system)
         require_same(f"The case of {row.answer}", row.case, _COMMITTED, case)
         require_same(f"A measure of {row.answer}", measures[row.answer], _COMMITTED, measured)
+        origin = origin and {"encounter": None} | origin  # Earlier releases had none.
         require_same(f"The origin of {row.answer}", origins.get(row.answer, {}), _COMMITTED, origin)
     _check_groups(snapshot, {case: group for case, group, *_ in key.values()})
     _check_systems(evidence)

@@ -3,6 +3,7 @@
 from adjudication.report.evaluations import (
     confidence,
     criteria,
+    encounters,
     exam,
     harm_sources,
     judges,
@@ -19,7 +20,7 @@ from adjudication.report.evaluations.figures import Evaluation
 from adjudication.report.evaluations.rated import Rated
 
 _IN_ORDER = (
-    *(exam, criteria, passing, harm_sources, reasoning, work_ups),
+    *(exam, criteria, passing, harm_sources, reasoning, work_ups, encounters),
     *(variants, runs, confidence, origins, resources, judges, reference),
 )
 

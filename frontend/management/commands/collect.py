@@ -20,7 +20,7 @@ from reviews.models.respondent_kinds import Kind
 class Command(StudyCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("--list", metavar="FILE", type=Path, help="TOML with [systems] or [judges] to add")
+        add("--list", metavar="FILE", type=Path, help="TOML: [systems], [encounter] or [judges]")
         add("--judges", action="store_true", help="ask the judges, and not the systems")
         add("--cap", metavar="AMOUNT", type=float, help="pause before spending more")
         add("--yes", action="store_true", help="the cases may be sent; without it, it asks")
@@ -62,8 +62,9 @@ class Command(StudyCommand):
             self.say("There is nothing to ask. Add cases with `add`, and models with --list.")
             return False
         self.tell(
-            f"{counted(found.calls, 'call')} should cost about {money(found.likely)}, and up to "
-            f"{money(found.most)}. Case text will leave this computer for {', '.join(found.hosts)}."
+            f"{counted(found.calls, found.unit)} should cost about {money(found.likely)}, and up "
+            f"to {money(found.most)}. Case text will leave this computer for "
+            f"{', '.join(found.hosts)}."
         )
         if found.hidden_cases:
             fate = "are sent too" if options.with_hidden else "stay here, without --with-hidden"
@@ -102,7 +103,7 @@ class Command(StudyCommand):
 
     def _sum_up(self, study: Study, progress: CollectionProgress) -> None:
         self.say(
-            f"{progress.done:,} of {counted(progress.total, 'call')}: "
+            f"{progress.done:,} of {counted(progress.total, progress.unit)}: "
             f"{progress.outcomes or 'none'}. Spent: {money(progress.spent)}."
         )
         for fault in progress.faults:

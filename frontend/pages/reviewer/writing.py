@@ -12,7 +12,7 @@ from cases.models import Member
 from frontend.pages.carrying import carried
 from frontend.pages.study_page import study_page, user_of
 from frontend.transfers import image_reply
-from reviews.collecting import writing
+from reviews.collecting import working_up, writing
 from reviews.showing.blinded import study_card
 
 
@@ -30,12 +30,20 @@ def write_page(request: HttpRequest, token: str) -> HttpResponse:
     script, problem = writing.script_for(user_of(request), token), ""
     study = script.writer.study
     text, used = request.POST.get("text", ""), request.POST.getlist("used")
+    action, said = request.POST.get("action", ""), request.POST.get("said", "")
+    is_work_up = working_up.is_work_up(script)
     if request.method == "POST":
         try:
-            if request.POST.get("action") == "skip":
+            if action == "skip":
                 writing.give_up(script)
+            elif is_work_up and action == "again":
+                working_up.try_again(script)
+                return redirect("write", token)
+            elif is_work_up and action:
+                working_up.take_turn(script, action, said, request.POST.get("turn", ""))
+                return redirect("write", token)
             else:
-                writing.submit(script, text, used)
+                (working_up.diagnose if is_work_up else writing.submit)(script, text, used)
                 messages.success(request, _("Answer saved."))
             return redirect("next_to_write", study.slug)
         except Refusal as refusal:
@@ -45,11 +53,16 @@ def write_page(request: HttpRequest, token: str) -> HttpResponse:
     sheet = writing.open_sheet(script)
     if not (sheet or problem):
         return redirect("next_to_write", study.slug)
-    context = {"card": study_card(study), "problems": problem, "text": text}
+    context = {"card": study_card(study), "problems": problem, "text": text or said}
     if sheet is None:
         return render(request, "review/written.html", context, status=409)
-    shown = replace(sheet, text=text, used=used) if problem else sheet
-    return render(request, "review/write.html", context | {"sheet": shown})
+    context["sheet"] = replace(sheet, text=text, used=used) if problem and not action else sheet
+    if not is_work_up:
+        return render(request, "review/write.html", context)
+    work_up = working_up.work_up_of(script, _)
+    in_use = work_up.exchanges[-1].tool if work_up.exchanges else work_up.tools[0]
+    context |= {"work_up": work_up, "action": action, "said": said, "in_use": in_use}
+    return render(request, "review/work_up.html", context)
 
 
 @require_POST

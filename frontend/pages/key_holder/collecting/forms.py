@@ -4,6 +4,8 @@ from django import forms
 
 from frontend.pages.study_page import LinesField, PageForm, optional_line, tick
 from reviews.collecting.settings import LimitName
+from reviews.collecting.watching import ListedEncounter
+from reviews.encounters import prompts
 from reviews.staffing.matching import lines
 
 
@@ -72,6 +74,43 @@ class JudgeForm(_CallForm):
     )
 
 
+class _RoleForm(_CallForm):
+    """A model that plays a part in an encounter."""
+
+    name = None  # type: ignore[assignment]
+
+
+class PatientForm(_RoleForm):
+    prompt = LinesField(
+        label="Prompt",
+        help_text="The patient’s story follows it.",
+        initial=prompts.PATIENT,
+        max_length=20_000,
+    )
+
+
+class LaboratoryForm(_RoleForm):
+    prompt = LinesField(
+        label="Prompt for inventing a result", initial=prompts.LABORATORY, max_length=20_000
+    )
+    with_reference = tick("Tell it the diagnosis when it invents a result")
+
+
+class LimitsForm(PageForm):
+    max_turns = forms.IntegerField(
+        label="Most turns",
+        help_text="A question or an order takes one. Then the diagnosis is asked for.",
+        min_value=1,
+        max_value=200,
+    )
+    budget = forms.FloatField(
+        label="Budget for tests (optional)",
+        help_text="For each case, by the study’s price list.",
+        required=False,
+    )
+    invent_results = tick("The laboratory’s model invents a result that the record lacks")
+
+
 class RemovalForm(PageForm):
     respondent = forms.IntegerField(min_value=0, max_value=2**62)
 
@@ -124,6 +163,25 @@ class WritingForm(WritersForm):
     )
     assisted = tick("One of these is an AI model")
     guess_option = _guess_option()
+    may_leave = tick("Case text may be sent there")
+    with_hidden = tick("So may the hidden cases")
+    cap = forms.FloatField(label="Spending cap for those models", required=False, min_value=0)
+
+    def fit_to(self, encounter: ListedEncounter | None) -> None:
+        """Only work-ups call a model."""
+        hosts = encounter.hosts if encounter else []
+        self.fields["may_leave"].label = f"Case text may be sent to {' and '.join(hosts)}"
+        wanted = {
+            "may_leave": hosts,
+            "with_hidden": encounter and hosts and encounter.hidden_cases,
+            "cap": encounter and encounter.has_price,
+        }
+        for name in (name for name, is_wanted in wanted.items() if not is_wanted):
+            del self.fields[name]
+
+    def terms(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Takes them out of what was given."""
+        return {n: given.pop(n) for n in ("may_leave", "with_hidden", "cap") if n in given}
 
     def clean_resources(self) -> list[str]:
         return lines(self.cleaned_data["resources"])

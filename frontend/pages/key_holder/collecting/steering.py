@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -12,6 +13,7 @@ from frontend.pages.study_page import PageForm, show, study_page
 from reviews.collecting import steering, watching, writers
 from reviews.collecting.listing import list_models, unlist
 from reviews.collecting.owed import estimate
+from reviews.collecting.settings import EncounterSettings
 from reviews.models.respondent_kinds import Kind
 
 _Deeds = dict[PageForm, Callable[[dict[str, Any]], object]]
@@ -41,6 +43,8 @@ def _calls_page(request: HttpRequest, member: Member, kind: Kind) -> HttpRespons
         removal: lambda given: unlist(member, given["respondent"]),
         start: lambda given: steering.start(study, member, kind, **start.terms()),
     }
+    encounter = None if of_judges else watching.encounter_of(member)
+    parts = _encounter_forms(request, member, encounter.settings, deeds) if encounter else {}
     context, done = _steered(request, member, kind, deeds)
     if done:
         return redirect(request.path)
@@ -49,7 +53,30 @@ def _calls_page(request: HttpRequest, member: Member, kind: Kind) -> HttpRespons
     listed = watching.listed(member, kind) if is_idle or progress.state == "paused" else []
     context |= {"estimate": is_idle and estimate(study, member, kind), "mending": mending}
     context |= {"listing": listing, "start": start, "listed": listed}
+    context |= {"encounter": encounter and encounter.settings, **parts}
     return show(request, member, "collecting/calls.html", is_on=bool(settings.ENDPOINTS), **context)
+
+
+def _encounter_forms(
+    request: HttpRequest, member: Member, listed: EncounterSettings, deeds: _Deeds
+) -> dict[str, PageForm]:
+    """Each sets one part of `[encounter]`, and keeps the others."""
+    known = listed.model_dump()
+
+    def save(changed: dict[str, Any]) -> None:
+        list_models(member.study, member, {"encounter": known | changed}, "The encounter")
+
+    limits = forms.LimitsForm.of(request, "limits", initial=known)
+    found: dict[str, PageForm] = {"limits": limits}
+    deeds[limits] = save
+    for role, kind in (("patient", forms.PatientForm), ("laboratory", forms.LaboratoryForm)):
+        found[role] = form = kind.of(request, role, prefix=role, initial=known[role])
+        form.offer("endpoint", {name: name for name in settings.ENDPOINTS})
+        deeds[form] = partial(lambda role, given: save({role: given}), role)
+    deeds[PageForm.of(request, "no_laboratory")] = lambda _: save(
+        {"laboratory": None, "invent_results": False}
+    )
+    return found
 
 
 @study_page(access.holds_key)
@@ -61,8 +88,11 @@ def people_page(request: HttpRequest, member: Member) -> HttpResponse:
     names = dict(writers.possible_writers(member.study).values_list("pk", "name"))
     for form in (asking, changing):
         form.offer("writers", names)
+    asking.fit_to(watching.encounter_of(member))
     deeds: _Deeds = {
-        asking: lambda given: writers.ask_clinicians(member, given.pop("writers"), given),
+        asking: lambda given: writers.ask_clinicians(
+            member, given.pop("writers"), given, **asking.terms(given)
+        ),
         changing: lambda given: writers.change_writers(member, given["writers"]),
     }
     context, done = _steered(request, member, Kind.PEOPLE, deeds)

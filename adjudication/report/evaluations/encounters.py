@@ -1,0 +1,81 @@
+"""How the encounters went that the study ran itself."""
+
+from collections.abc import Callable
+from statistics import median
+
+from adjudication.report.evaluations.figures import SYSTEM, Column, Evaluation, FigureTable
+from adjudication.report.evaluations.rated import Rated, only
+from annotate.grouping import grouped
+from cases.material.answer_file import Conduct
+
+_Count = Callable[[Conduct], int]
+_SLIPS = {
+    "malformed": "Malformed calls",
+    "unknown_tool": "Unknown tools",
+    "loop": "Repeats",
+    "vague": "Vague orders",
+}
+
+
+def describe(rated: Rated) -> Evaluation | None:
+    rows = ((row.answer, row.origin.encounter) for row in rated.snapshot.origins)
+    if not (conduct := {answer: each for answer, each in rows if each}):
+        return None
+    by_system = dict(sorted(grouped((rated.system_of[a], a) for a in conduct).items()))
+
+    def counts(count: _Count) -> list[int]:
+        each = ([a for a in own for _ in range(count(conduct[a]))] for own in by_system.values())
+        return [*map(rated.count, each)]
+
+    def column(name: str, heading: str, count: _Count) -> dict[Column, list[int]]:
+        return {Column(name, heading, "count"): counts(count)}
+
+    turns = [median(conduct[answer].turns for answer in own) for own in by_system.values()]
+    course = FigureTable.of_columns(
+        "turns",
+        "Turns and limits",
+        {
+            SYSTEM: by_system,
+            **column("encounters", "Encounters", lambda _: 1),
+            Column("turns", "Median turns", "decimal"): turns,
+            **column("at_turn_limit", "Out of turns", lambda each: each.limit == "turns"),
+            **column("at_budget", "Out of budget", lambda each: each.limit == "budget"),
+        },
+        "At a limit, the diagnosis was asked for.",
+    )
+    slips = FigureTable.of_columns(
+        "slips",
+        "Turns that were wasted",
+        {SYSTEM: by_system}
+        | {Column(slip, heading, "count"): counts(_of(slip)) for slip, heading in _SLIPS.items()},
+        "Reviewers saw only the repeats and the vague orders, since no person makes the others.",
+    )
+    told = {rated.case_of[answer] for answer, each in conduct.items() if each.told_by_patient}
+    clean = [answer for answer, case in rated.case_of.items() if case not in told]
+    without = rated.share(only(rated.passes, clean))
+    apart = {
+        Column("without", f"{rated.plan.pass_label}, without those cases", "percent"): [
+            without[system] for system in by_system
+        ]
+    }
+    named = FigureTable.of_columns(
+        "diagnosis_named",
+        "How often the diagnosis was named to the system",
+        {
+            SYSTEM: by_system,
+            **column("by_results", "By a result", lambda each: each.told_by_results),
+            **column("by_patient", "By the patient", lambda each: each.told_by_patient),
+            **(apart if told and rated.passes else {}),
+        },
+        "These are turns that hold the reference’s own words, so a synonym is not counted."
+        + " A case is left out for every system if its patient named it to any." * bool(told),
+    )
+    lead = (
+        "A model played the patient, from the case’s story alone. Results are the record’s own "
+        "text, unless they are marked simulated."
+    )
+    return Evaluation("encounters", "The encounters", lead, (course, slips, named))
+
+
+def _of(slip: str) -> _Count:
+    return lambda conduct: conduct.slips.get(slip, 0)

@@ -1,0 +1,1 @@
+from tests.reviews.collecting.conftest import endpoint  # noqa: F401
