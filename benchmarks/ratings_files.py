@@ -34,9 +34,9 @@ def rows(command: str, shape: str) -> Iterator[list[object]]:
     votes = command == "rank"
     ids, values = (["case", "system_a", "system_b"], "ab") if votes else (["case", "system"], "123")
     if shape == "long":
-        yield [*ids, "rater", "criterion", "winner" if votes else "value", "comment"]
+        yield [*ids, "rater", "criterion", "winner" if votes else "value", "notes"]
     else:
-        yield [*ids, *(f"{rater} - {question}" for rater, question in cells), "comment"]
+        yield [*ids, *(f"{rater} - {question}" for rater, question in cells), "notes"]
     for case in count():
         about = [case, *chance.sample(("Aster", "Birch", "Cedar"), len(ids) - 1)]
         if shape == "long":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from adjudication.document.blocks import Blocks
 from adjudication.external.vote_file import QuestionVotes, VoteFile
 from adjudication.report.agreement.file_agreement import FileQuestion, describe_file_question
-from adjudication.report.agreement.file_scale import Declared
+from adjudication.report.agreement.file_values import Declared
 from adjudication.report.details.ranking import Ranking, compute_ranking
 from adjudication.report.sections.from_files import agreement_report, ranking_report
 from annotate.errors import Refusal

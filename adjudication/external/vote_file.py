@@ -1,4 +1,5 @@
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -97,7 +98,7 @@ def read_votes(paths: Paths, layout: Layout) -> VoteFile:
     if "criterion" not in columns and (header := _question_column(table, columns)):
         columns["criterion"] = header
     rows = _records(table, columns)
-    _tidy(rows)
+    _tidy(rows, layout)
     notes = [*found.notes]
     if "system_a" not in columns:
         first, second = _only_pair(rows, layout, table.source)
@@ -167,15 +168,19 @@ def _records(table: FileTable, columns: dict[str, str]) -> list[Record]:
     return rows
 
 
-def _tidy(rows: list[Record]) -> None:
+def _tidy(rows: list[Record], layout: Layout) -> None:
     """Undo what exporting does: 12.0 for 12, and NA for an empty cell."""
     for role in rows[0][1].keys() & {"case", "rater"}:
         if whole := whole_numbers([cells[role] for _, cells in rows]):
             for _, cells in rows:
                 cells[role] = whole.get(cells[role], cells[role])
     for _, cells in rows:
-        if is_placeholder(cells.get("case", "")):
+        if is_placeholder(case := cells.get("case", "")):
             cells["case"] = ""
+        elif case.isdecimal():  # in digits of either width
+            cells["case"] = unicodedata.normalize("NFKC", case)
+        if is_placeholder(winner := cells["winner"]) and folded(winner) not in layout.outcomes:
+            cells["winner"] = winner * (winner in (cells.get("system_a"), cells.get("system_b")))
 
 
 def _only_pair(rows: list[Record], layout: Layout, source: str) -> tuple[str, ...]:

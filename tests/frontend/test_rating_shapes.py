@@ -84,6 +84,22 @@ LONG = [["item", "rater", "score"], *([i, r, of(i, r)] for i in ITEMS for r in R
 WIDE = by_item("")[1:]
 FORM = ["Timestamp", "Email Address"], lambda rater: [NOW, f"{rater}@example.org"]
 SHAPES = {
+    "sheets with a summary": (
+        {"book": {"Summary": own("Ana")} | {r: own(r) for r in RATERS}},
+        BOTH,
+    ),
+    "a sheet for each case": (
+        {
+            "book": {
+                f"Case {i}": [
+                    ["rater", *QUESTIONS],
+                    *([r, of(i, r), of(i, r, "Clarity")] for r in RATERS),
+                ]
+                for i in ITEMS
+            }
+        },
+        BOTH,
+    ),
     "answers with ids": ([["response_id", *LONG[0][1:]], *LONG[1:]], ONE),
     "REDCap's double entry": (
         [
@@ -306,6 +322,12 @@ VOTES = {"Ana": "XX", "Bo": "XY"}  # X has three in four.
 PAIRED = ["case", "system_a", "system_b", "winner"]
 EACH = {r: [PAIRED, *([n, "X", "Y", v] for n, v in enumerate(VOTES[r]))] for r in RATERS}
 VOTE_SHAPES = {
+    "as R saves them": [
+        [*PAIRED[:3], "r1", "r2"],
+        ["1.0", "X", "Y", "a", "NA"],
+        ["１", "X", "Y", "NA", "a"],
+        [2, "X", "Y", "a", "b"],
+    ],
     "a file for each": EACH,
     "a sheet for each": {"book": EACH},
     "a form": [

@@ -107,8 +107,12 @@ def test_a_misspelt_rater_of_votes(file, refusal):
     assert followed(message)[0]["reading"]["counts"]["rater"] == 2
 
 
-def test_a_dot_that_may_mark_thousands(file, refusal):
-    assert '"1.050" could have decimals or thousands' in refusal(measured, file(["950,1.050"]))
+@pytest.mark.parametrize("number", ["1.050", '"1,050"'])
+def test_a_mark_that_may_be_of_thousands(file, refusal, number):
+    message = refusal(measured, file([f"1050,{number}", "950,950"]))
+    assert "could have decimals or thousands" in message
+    shares = [each["questions"][0]["percent_agreement"]["value"] for each in followed(message)]
+    assert shares == [1, 0.5]
 
 
 def test_a_rater_with_words_of_their_own(file, refusal):

@@ -1,12 +1,12 @@
 """Works out the scale of ratings from a file, and each value's place on it."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from adjudication.report.agreement.coding import mirrored_scale
 from adjudication.report.agreement.file_values import (
+    Declared,
     Meaning,
     are_degrees,
     ask_if_unclear,
@@ -26,14 +26,6 @@ from cases.tables.problems import Problems, quoted
 
 MOST_POINTS = 101
 MOST_RATIO_VALUES = 5000  # The time that ratio alpha takes grows with their square.
-_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-
-
-@dataclass(frozen=True)
-class Declared:
-    level: Level | None = None
-    scale: tuple[str, ...] = ()
-    missing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,7 +43,7 @@ def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
     if _is_of_votes(question) and not declared.scale and declared.level in (None, "nominal"):
         return _of_export(replace(question, type="preference"), declared)
     if not declared.scale:
-        ask_if_unclear(question, _read(question, declared)[0], declared.level, declared.missing)
+        ask_if_unclear(question, _read(question, declared)[0], declared)
     elif not declared.level and not _is_of_votes(question):
         declared = replace(declared, level=_level_of_words(declared.scale))
     return _of_values(question, declared)
@@ -178,8 +170,6 @@ def _check_values(
             causes[text] = "is not on --scale. Correct it, add it, or name it with --missing."
         elif not points and needs_numbers and isinstance(one, str):
             causes[text] = f"is not a number. Correct it, {remedy}."
-        elif _THOUSANDS_OR_DECIMALS.fullmatch(text):
-            causes[text] = "could have decimals or thousands. Write it without a comma."
     problems = Problems(question.source)
     for rating in question.ratings:
         if cause := causes.pop(rating.value, None):

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Literal
 
+from adjudication.stats.alpha import Level
 from annotate.grouping import grouped
 from cases.importing.ratings import Ask, Offer, RatedQuestion
 from cases.tables.problems import listed, quoted
@@ -11,6 +14,7 @@ from cases.tables.table import folded
 from cases.tables.vocabulary import words
 
 Meaning = Fraction | str
+DecimalMark = Literal["point", "comma"]
 _Doubts = dict[str, tuple[str, list[Offer]]]  # by the value as typed
 
 _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|[.,]\d{1,30})(e[+-]?\d{1,2})?")
@@ -18,6 +22,7 @@ _AMOUNT = re.compile(r"([+-]?[\d.,]{1,30})( ?%| [^\d\s]+)")
 _PADDED = re.compile(r"\d+[.,]\d*[1-9]0+")
 _DOTTED = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _MOST_LISTED = 20
+_COMMAED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _SEVERAL = re.compile(r"[^;|]{1,40}([;|][^;|]{1,40})+|\w{1,3}(( ?[,/] ?| )\w{1,3}){2,}")
 _MISSING_CODE = re.compile(r"-[1-9]|-?(9+|9+[78]|88+|77+)")
 _NOT_RATED = re.compile(
@@ -37,6 +42,14 @@ _DEGREE = re.compile(
     r"|worse|better|(dis)?agree|never|rarely|sometimes|often|always|very|partly|partial(ly)?"
     r"|baj[oa]|baix[oa]|alt[oa]|leve|moderad[oa]|grave"
 )
+
+
+@dataclass(frozen=True)
+class Declared:
+    level: Level | None = None
+    scale: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    decimal_mark: DecimalMark | None = None  # The other one then marks thousands.
 
 
 def meaning(text: str) -> Meaning:
@@ -84,11 +97,10 @@ def _padded_twins(texts: Collection[str]) -> list[str]:
     return [t for t in texts if _PADDED.fullmatch(t) and t.replace(",", ".").rstrip("0") in plain]
 
 
-def ask_if_unclear(
-    question: RatedQuestion, given: dict[str, Meaning], level: str | None, missing: tuple[str, ...]
-) -> None:
-    """For a question without a declared scale. `missing` are the values already named so."""
-    doubts = {} if level == "nominal" else _thousands(given)
+def ask_if_unclear(question: RatedQuestion, given: dict[str, Meaning], declared: Declared) -> None:
+    """For a question without a declared scale."""
+    level, missing = declared.level, declared.missing
+    doubts = {} if level == "nominal" or declared.decimal_mark else _thousands(given, level)
     doubts |= _missing_codes(given, level, missing)
     if level is None:
         doubts |= _missing_words(given, missing) | _codes(question, given) | _packed(given)
@@ -151,18 +163,36 @@ def _missing_words(given: dict[str, Meaning], missing: tuple[str, ...]) -> _Doub
     return dict.fromkeys(found, ("could mean that there is none.", offers))
 
 
-def _thousands(given: dict[str, Meaning]) -> _Doubts:
+def without_thousands(question: RatedQuestion, decimal_mark: DecimalMark | None) -> RatedQuestion:
+    if decimal_mark is None:
+        return question
+    other, mark = ",." if decimal_mark == "point" else ".,"
+    grouped_digits = re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d+)?")
+    ratings = [
+        r._replace(value=r.value.replace(other, "")) if grouped_digits.fullmatch(r.value) else r
+        for r in question.ratings
+    ]
+    return replace(question, ratings=ratings)
+
+
+def _thousands(given: dict[str, Meaning], level: Level | None) -> _Doubts:
     numbers = {text: one for text, one in given.items() if isinstance(one, Fraction)}
-    dotted = [text for text in numbers if _DOTTED.fullmatch(text)]
-    rest = numbers.keys() - dotted
-    if any("." in text for text in rest):
-        return {}  # Those show that a dot is a decimal point.
-    if not any("," in text or abs(numbers[text]) >= 100 for text in rest):
-        return {}
-    return dict.fromkeys(
-        dotted,
-        ("could have decimals or thousands. Write it without the dot, or add a decimal 0.", []),
+    rest = [text for text in numbers if not _DOTTED.fullmatch(text)]
+    # A dot in another number shows that it is a decimal point.
+    may_group = not any("." in text for text in rest) and any(
+        "," in text or abs(numbers[text]) >= 100 for text in rest
     )
+
+    def doubt(if_thousands: DecimalMark, if_decimals: DecimalMark) -> tuple[str, list[Offer]]:
+        return "could have decimals or thousands.", [
+            Offer(
+                "If it has thousands", {"decimal_mark": if_thousands, "level": level or "interval"}
+            ),
+            Offer("If it has decimals", {"decimal_mark": if_decimals}),
+        ]
+
+    doubts = {t: doubt("comma", "point") for t in numbers if may_group and _DOTTED.fullmatch(t)}
+    return doubts | {text: doubt("point", "comma") for text in numbers if _COMMAED.fullmatch(text)}
 
 
 def _codes(question: RatedQuestion, given: dict[str, Meaning]) -> _Doubts:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from cases.tables.headers import names_a_model
+from cases.tables.headers import known_field, names_a_model
 from cases.tables.vocabulary import spelling_key, words
 
 WHO = "rater|reviewer|annotator|judge|expert|coder|observer|worker|grader|reader"
@@ -63,6 +63,8 @@ def is_remark(header: str) -> bool:
 
 def is_background(header: str) -> bool:
     """About the rater or the case, and no judgement of an answer."""
+    if known_field(header) or spelling_key(header) == "correctdiagnosis":
+        return "?" not in header
     is_about = any(map(_BACKGROUND.fullmatch, words(header)))
     is_about = is_about or spelling_key(header) in ("answer", "response", "output", "role")
     return is_about and not ONE_ITEM.search(header) and not _names_a_quality(header)

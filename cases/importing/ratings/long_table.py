@@ -91,7 +91,7 @@ def _rows(plan: Plan, wanted: Wanted, several: bool) -> Iterator[Row]:
             continue
         ids = {role: row.cells[h] for role, h in plan.ids.items() if h in row.cells}
         if plan.each_row:
-            ids[plan.each_row] = before * (plan.each_row == "rater" or not plan.named) + row.place
+            ids[plan.each_row] = before + row.place
         ids = _merged(everywhere, ids, wanted)
         for header in filled:
             place = (

@@ -20,7 +20,7 @@ from cases.importing.ratings.reading import Reading, TableReading, table_reading
 from cases.importing.ratings.shapes import Paths, shaped
 from cases.tables.cells import as_text, is_placeholder, is_summary, whole_numbers
 from cases.tables.problems import Problems, quoted
-from cases.tables.table import FileTable, Row, folded, tidy_name
+from cases.tables.table import Cell, FileTable, Row, folded, tidy_name
 
 KINDS = ("first", "repeat", "adjudication", "training")
 _MOST_TRIED = 20
@@ -84,10 +84,17 @@ class Names:
     def __init__(self, table: FileTable, header: str, any_case: bool) -> None:
         self._header, self._any_case = header, any_case
         self._whole = whole_numbers(table.column(header))
+        self._what = f"cell {quoted(header)}"
         self._first: dict[str, str] = {}
+        self._known: dict[str, str] = {}  # by the cell, since most recur in many rows
 
     def of(self, row: Row) -> str:
-        text = tidy_name(as_text(row.cells.get(self._header, ""), f"cell {quoted(self._header)}"))
+        if type(cell := row.cells.get(self._header, "")) is not str:
+            return self._spelt(cell)
+        return self._known.get(cell) or self._known.setdefault(cell, self._spelt(cell))
+
+    def _spelt(self, cell: Cell) -> str:
+        text = tidy_name(as_text(cell, self._what))
         if not text:
             raise Refusal(f"the cell under {quoted(self._header)} is empty. Fill it in.")
         text = self._whole.get(text, text)

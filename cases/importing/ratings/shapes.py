@@ -21,8 +21,13 @@ from cases.importing.ratings.reading import Reading, TableReading
 from cases.tables.problems import listed, quoted
 from cases.tables.readers import read_tables
 from cases.tables.table import FileTable, Sought, folded
+from cases.tables.vocabulary import spelling_key
 
 Paths = Path | Sequence[Path]
+_NO_RATER = re.compile(
+    r"(summary|resumen|resumo|result|total|mean|average|consensus|final|combined|merged|instruc"
+    r"|readme|codebook|template|adjudicat)\w*|key|all"
+)
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,11 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
     names = _names(files)
     each_file = columns.each_file or _each_file(planners, names, wanted)
     each_sheet = columns.each_sheet or _each_sheet(planners, each_file, columns, wanted)
+    if each_sheet == "rater":
+        every = [planner.table.name for own in planners for planner in own]
+        if others := [name for name in every if _NO_RATER.fullmatch(spelling_key(name))]:
+            notes += (f"Sheets not read, as they are no rater’s: {listed(others)}.",)
+            planners = [[p for p in own if p.table.name not in others] for own in planners]
     plans: list[Plan] = []
     for name, own in zip(names, planners, strict=True):
         for planner in own:
@@ -139,6 +149,8 @@ def _each_sheet(
         return ""
     names = [planner.table.name for planner in sheets]
     look = clues.looks_like(names, wanted.question_keys)
+    if look == "item" and all("rater" in p.ids and not p.has_item for p in sheets):
+        return look
     if all(
         "rater" in p.ids and len({*map(str, p.table.column(p.ids["rater"]))}) == 1 for p in sheets
     ):

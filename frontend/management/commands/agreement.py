@@ -9,7 +9,7 @@ from adjudication.document.numbers import percent
 from adjudication.external.file_figures import agreement_figures
 from adjudication.external.from_files import agreement_in
 from adjudication.report.agreement.file_agreement import FileQuestion
-from adjudication.report.agreement.file_scale import Declared
+from adjudication.report.agreement.file_values import DecimalMark, Declared
 from adjudication.report.agreement.raters import other_coefficients
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.alpha import Level
@@ -39,6 +39,9 @@ class Command(AnnotateCommand):
         parser.add_argument(
             "--missing", metavar="A,B", type=names, default=(), help="values that are no rating"
         )
+        parser.add_argument(
+            "--decimal-mark", choices=get_args(DecimalMark), help="the other marks thousands"
+        )
         parser.add_argument("--json", action="store_true", help="print the figures as JSON")
         parser.add_argument("--out", metavar="REPORT.html", type=Path, help="also write a report")
         add_reading_options(parser, "RATINGS", _ROLES)
@@ -50,7 +53,7 @@ class Command(AnnotateCommand):
             notes = [*file.reading.lines()]
             for note in notes:
                 self.tell(note)
-            declared = Declared(options.level, options.scale, options.missing)
+            declared = Declared(options.level, options.scale, options.missing, options.decimal_mark)
             long_work = sum(len(question.ratings) + 500 for question in file.questions) > 50_000
             found = agreement_in(file, declared, *[self.progress("Measuring")] * long_work)
         questions = found.questions

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import f as f_distribution
 
 from adjudication.report.agreement.file_agreement import describe_file_question
-from adjudication.report.agreement.file_scale import Declared
+from adjudication.report.agreement.file_values import Declared
 from adjudication.report.agreement.raters import other_coefficients
 from adjudication.stats.agreement import measure_agreement
 from adjudication.stats.blinding import measure_blinding
