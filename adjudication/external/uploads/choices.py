@@ -24,6 +24,7 @@ class Choices:
     level: str = ""
     scale: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    decimal_mark: str = ""
     # Of votes
     a_wins: tuple[str, ...] = ()
     b_wins: tuple[str, ...] = ()

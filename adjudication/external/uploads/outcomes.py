@@ -22,7 +22,8 @@ from adjudication.external.imported.importing import import_ratings
 from adjudication.external.uploads.choices import Choices
 from adjudication.external.uploads.steps import Purpose, State
 from adjudication.models import RatingUpload
-from adjudication.report.agreement.file_scale import Declared, scale_of
+from adjudication.report.agreement.file_scale import scale_of
+from adjudication.report.agreement.file_values import DecimalMark, Declared
 from adjudication.stats.alpha import Level
 from annotate.errors import Refusal
 from cases.importing.outline import columns_in, first_cells
@@ -76,7 +77,8 @@ def _agreement(
 ) -> Json:
     file = read_ratings(paths, columns)
     tell(file.reading)
-    declared = Declared(cast(Level, said.level) or None, said.scale, said.missing)
+    mark = cast(DecimalMark, said.decimal_mark) or None
+    declared = Declared(cast(Level, said.level) or None, said.scale, said.missing, mark)
     if upload.state == State.WORKING:
         found = agreement_in(file, declared)
         return _report(upload, found, agreement_figures(found))

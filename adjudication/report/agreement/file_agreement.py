@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from adjudication.report.agreement.allowance import Allowance
 from adjudication.report.agreement.file_scale import scale_of
-from adjudication.report.agreement.file_values import Declared, without_thousands
+from adjudication.report.agreement.file_values import Declared
 from adjudication.report.agreement.overall import FEW_CASES, Agreement, describe_agreement
 from adjudication.report.agreement.raters import RaterAgreement, describe_raters
 from adjudication.stats.means import RARE_BELOW_CASES
@@ -69,7 +69,6 @@ class FileQuestion:
 
 
 def describe_file_question(question: RatedQuestion, declared: Declared) -> FileQuestion:
-    question = without_thousands(question, declared.decimal_mark)
     found = scale_of(question, declared)
     scale, codes = found.scale, found.codes
     valued = [rating for rating in question.ratings if rating.value in codes]

@@ -13,6 +13,7 @@ from adjudication.report.agreement.file_values import (
     is_no_rating,
     meaning,
     meanings,
+    without_thousands,
 )
 from adjudication.report.ratings.units import CHOICES_OF_ANSWER
 from adjudication.snapshot.grades import GRADES
@@ -38,6 +39,15 @@ class FileScale:
 
 
 def scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
+    if not declared.decimal_mark:
+        return _scale_of(question, declared)
+    found = _scale_of(plain := without_thousands(question, declared.decimal_mark), declared)
+    pairs = zip(question.ratings, plain.ratings, strict=True)
+    codes = {r.value: found.codes[p.value] for r, p in pairs if p.value in found.codes}
+    return replace(found, codes=codes)
+
+
+def _scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
     if question.type:
         return _of_export(question, declared)
     if _is_of_votes(question) and not declared.scale and declared.level in (None, "nominal"):

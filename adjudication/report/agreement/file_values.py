@@ -163,9 +163,7 @@ def _missing_words(given: dict[str, Meaning], missing: tuple[str, ...]) -> _Doub
     return dict.fromkeys(found, ("could mean that there is none.", offers))
 
 
-def without_thousands(question: RatedQuestion, decimal_mark: DecimalMark | None) -> RatedQuestion:
-    if decimal_mark is None:
-        return question
+def without_thousands(question: RatedQuestion, decimal_mark: DecimalMark) -> RatedQuestion:
     other, mark = ",." if decimal_mark == "point" else ".,"
     grouped_digits = re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d+)?")
     ratings = [

@@ -26,7 +26,7 @@ _LEVELS = {
     "ratio": "Ratio: amounts from zero",
 }
 _OF_VALUES = {
-    Purpose.AGREEMENT: ("level", "scale", "missing"),
+    Purpose.AGREEMENT: ("level", "scale", "missing", "decimal_mark"),
     Purpose.RANK: ("a_wins", "b_wins", "tie", "winner_is_name", "systems", "no_cases"),
     Purpose.IMPORT: (),
 }
@@ -61,6 +61,7 @@ class ChoicesForm(ColumnsForm):
     level = _select("level", _RECOGNISE | _LEVELS)
     scale = _values("scale", "Every point, from least to most")
     missing = _values("missing", "Values such as 99 that stand for no rating")
+    decimal_mark = _select("decimal_mark", _RECOGNISE | {"point": "Point", "comma": "Comma"})
     a_wins = _values("a_wins", "Values that mean this")
     b_wins = _values("b_wins", "Values that mean this")
     tie = _values("tie", "Values that mean this")

@@ -28,6 +28,7 @@ LABELS = {
     "level": "Level of measurement",
     "scale": "Scale",
     "missing": "No rating",
+    "decimal_mark": "Decimal mark",
     "a_wins": "A wins",
     "b_wins": "B wins",
     "tie": "Tie",

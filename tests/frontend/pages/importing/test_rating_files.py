@@ -64,6 +64,14 @@ def test_unknown_columns_and_a_scale_of_words():
     assert (question["level"], question["scale"]) == ("ordinal", said)
 
 
+def test_a_mark_of_thousands_is_asked_about():
+    page = page_of()
+    without_options(page.upload({"a.csv": "item,r1,r2\n1,1050,1.050\n2,950,950"}))
+    page.press(offer="0")
+    assert page.counts()["Ratings"] == 4
+    assert page.figures()["questions"][0]["percent_agreement"]["value"] == 1
+
+
 def test_votes_in_a_file_for_each_rater():
     page = page_of("/rank/")
     header = "case,system_a,system_b,winner\n"
