@@ -13,7 +13,7 @@ from statistics import median
 from cases.importing.structured.messages import holds_messages
 from cases.importing.structured.turns import is_dialogue
 from cases.tables import headers, vocabulary
-from cases.tables.table import Cell, FileTable
+from cases.tables.table import Cell, FileTable, as_written
 
 _NUMBER_DATE_OR_FLAG = re.compile(r"[-+\d\s.,:/%TZ]*\d[%Z]?|true|false", re.IGNORECASE)
 _SIDE = re.compile(r"\s*[(\[](?:option|opci[oó]n|opção|choice) \w[)\]]", re.IGNORECASE)
@@ -92,6 +92,8 @@ def _judge(header: str, content: _Content, fullest: _Content, rivals: int) -> Ho
     is_named = headers.names_a_model(header) or headers.says_answer(header)
     if content.is_figures and content.usual_length and not fullest.is_figures:
         return Holds.PROBABLY_FACTS if is_named else Holds.FACTS
+    if as_written(header) != header:  # A name that recurs is seldom a system's.
+        return Holds.PROBABLY_FACTS
     if is_named:
         return Holds.ANSWERS
     if headers.role_of(header) or _reads_like_labels(content, fullest):

@@ -105,7 +105,7 @@ def test_unknown_headers_can_be_named(folder, suffix):
     ("rows", "options", "message"),
     [
         (with_column(LONG, "model", *"abcd"), {}, "could hold the system. Choose one"),
-        (with_column(WIDE, "ASTER ", YES, ONE), {}, '"ASTER (column F)" have the same name'),
+        (with_column(WIDE, "ASTER ", YES, ONE), {}, 'in "Aster (column D)", "ASTER (column F)"'),
         (wide("gpt-4", "GPT-4 answer"), {}, "name the same system"),
         (WIDE, {"systems": ("Aster", "Cedar")}, '"Cedar" was chosen, but there is no such'),
         (WIDE, {"systems": ("Aster", "aster")}, 'name the column "Aster" twice'),

@@ -23,6 +23,11 @@ def test_two_columns_of_one_name(folder, header):
     assert texts(folder.read(rows)) == ANSWERS
 
 
+def test_neither_is_taken_for_a_system_unasked(folder):
+    saved = "question,gpt-4,Points,Points\nQ,Rest.,about 3,3\nR,Walk.,1,2\n"
+    assert 'answers are in "Points (column C)"' in folder.refusal(saved)
+
+
 def test_one_name_ignores_both_and_a_letter_chooses_one(folder):
     rows = with_column(with_column(WIDE, "Cedar", MILD, YES), "Cedar", ASK, ONE)
     assert texts(folder.read(rows, ignored=("Cedar",))) == ANSWERS
