@@ -10,6 +10,8 @@ from unicodedata import normalize
 
 from annotate.errors import Refusal
 from cases.importing import runs, splits, variants
+from cases.importing.chart_columns import part_of
+from cases.importing.charts import ChartReader
 from cases.importing.images import find_images, images_in_turns
 from cases.importing.layout import Mapped
 from cases.importing.structured.asides import Asides
@@ -17,6 +19,7 @@ from cases.importing.structured.criteria import read_criteria
 from cases.importing.structured.dialogues import read_question
 from cases.importing.structured.facts import read_facts
 from cases.material.answer_file import CaseRow, Criterion
+from cases.material.chart import Chart
 from cases.material.parts import Part
 from cases.tables import cells, limits
 from cases.tables.headers import Role, known_field
@@ -46,6 +49,7 @@ class _Case:
     authors: tuple[str, ...] = ()
     patient: str = ""
     split: str = ""
+    chart: Chart | None = None
 
 
 def own_group(label: str) -> str:
@@ -72,12 +76,14 @@ class CaseRegister:
         for row in known:
             turns = tuple(part for part in row.parts if part.kind != "fact")
             facts = tuple(part for part in row.parts if part.kind == "fact")
-            self._by_label[row.label] = _Case(row.label, row.question, "", "", turns, facts)
+            self._by_label[row.label] = _Case(
+                row.label, row.question, "", "", turns, facts, chart=row.chart
+            )
 
     def begin(self, mapped: Mapped) -> None:
         table, layout = mapped.table, mapped.layout
         self._source, self._layout, self._image_folders = table.source, layout, mapped.image_folders
-        self._scratch = mapped.scratch
+        self._scratch, self._charts = mapped.scratch, ChartReader(mapped)
         id_columns = [header for role, header in layout.roles.items() if role in _IDS]
         self._whole_numbers = {
             header: cells.whole_numbers(table.column(header))
@@ -106,10 +112,11 @@ class CaseRegister:
             for header, what in self._field_names.items()
             if header in row.cells
         }
+        chart = self._charts.chart_in(row)
         shown = {header: fields[header] for header in self._layout.shown if header in fields}
         shown_facts = read_facts(shown) if shown else ()
         facts = (*(self._read(row, "facts", read_facts) or ()), *shown_facts)
-        case = self._case_for(row, question, turns, facts, images)
+        case = self._case_for(row, question, turns, facts, images, chart)
         self._used.setdefault(case.label, case)
         for header, name in self._fields.items():
             value = fields.get(header, "")
@@ -120,7 +127,7 @@ class CaseRegister:
         self._add_patient(row, case)
         self._add_split(row, case)
         self._add_images(row, case, images)
-        self._add_material(row, case, facts)
+        self._add_material(row, case, facts, chart)
         # Rows add up: an author who was overlooked would be given their own case to review.
         if authors := self._cell(row, "case_authors"):
             case.authors = cells.distinct((*case.authors, *cells.as_names(authors, "case author")))
@@ -151,6 +158,7 @@ class CaseRegister:
                 criteria=case.criteria,
                 group_given=root in groups,
                 patient=patients.get(root, ""),
+                chart=case.chart,
             )
             for case in self._used.values()
         ]
@@ -161,6 +169,7 @@ class CaseRegister:
             for name, value in (case.fields | {"split": split}).items()
             if value
             and name not in self.varying_fields
+            and not (case.chart and part_of(name))  # A file of answers may repeat the chart.
             # No reviewer has the specialty "N/A".
             and not (cells.is_placeholder(value) and known_field(name))
         }
@@ -184,7 +193,13 @@ class CaseRegister:
         return self._spellings.setdefault((header.casefold(), spelling_of(value)), value)
 
     def _case_for(
-        self, row: Row, question: str, turns: _Parts, facts: _Parts, images: _Images
+        self,
+        row: Row,
+        question: str,
+        turns: _Parts,
+        facts: _Parts,
+        images: _Images,
+        chart: Chart | None,
     ) -> _Case:
         label = self._id(row, "case", "case id")
         if not label and "case" in self._layout.roles:
@@ -209,10 +224,14 @@ class CaseRegister:
         if not label:
             # With no ids, only the facts tell two patients' "What is the diagnosis?" apart.
             facts = self._latest_facts[asked] = facts or self._latest_facts.get(asked, ())
-            if case := self._asked_earlier(asked, facts, images):
+            if case := self._asked_earlier(asked, facts, images, chart):
                 return case
         # "c1" and "C1" are one case only if they ask the same: some ids do depend on case.
-        content = (label.casefold(), *asked, () if label else (facts, images))
+        content = (
+            label.casefold(),
+            *asked,
+            () if label else (facts, images, chart and chart.digest),
+        )
         if not (case := self._by_content.get(content)):
             case = _Case(label or self._next_number(), question, self._source, row.place, turns)
             self._by_content[content] = case
@@ -231,8 +250,10 @@ class CaseRegister:
             raise Refusal("a variant or masking level needs its case's id. Add a case id column.")
         return variants.Lineage(root, variant, masking).label
 
-    def _asked_earlier(self, asked: _Asked, facts: _Parts, images: _Images) -> _Case | None:
-        alike = self._earlier.get(asked, [])
+    def _asked_earlier(
+        self, asked: _Asked, facts: _Parts, images: _Images, chart: Chart | None
+    ) -> _Case | None:
+        alike = [case for case in self._earlier.get(asked, []) if chart in (None, case.chart)]
         alike = [case for case in alike if not (images and case.source) or case.images == images]
         found = [case for case in alike if case.facts == facts] or ([] if facts else alike)
         if len(found) > 1:
@@ -254,19 +275,20 @@ class CaseRegister:
     def _way_out(self, case: _Case) -> str:
         return "" if case.source else f" {BEGIN_AGAIN}"
 
-    def _add_material(self, row: Row, case: _Case, facts: _Parts) -> None:
+    def _add_material(self, row: Row, case: _Case, facts: _Parts, chart: Chart | None) -> None:
         guideline = self._read(row, "guideline", partial(cells.as_text, what="guideline")) or ""
         criteria = self._read(row, "criteria", read_criteria) or ()
         for role, what, earlier, here in (
             ("facts", "different facts", case.facts, facts),
             ("guideline", "a different guideline", tidy_name(case.guideline), tidy_name(guideline)),
             ("criteria", "different criteria", case.criteria, criteria),
+            ("chart", "a different chart", case.chart, chart),
         ):
             if earlier and here and earlier != here:
                 self.column = next((h for r, h in self._layout.roles.items() if r == role), "")
                 where = "on an earlier row" if case.source else "in the study"
                 raise Refusal(f"case {quoted(case.label)} has {what} {where}.{self._way_out(case)}")
-        case.facts = case.facts or facts
+        case.facts, case.chart = case.facts or facts, case.chart or chart
         case.guideline = case.guideline or guideline
         case.criteria = case.criteria or criteria
 

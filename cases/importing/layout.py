@@ -2,6 +2,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from annotate.grouping import grouped
 from cases.tables import limits
 from cases.tables.headers import Role
 from cases.tables.problems import listed, quoted
@@ -43,6 +44,7 @@ class Layout:
     system: str = ""  # of a long table that has no column for it
     measures: dict[str, str] = field(default_factory=dict)  # a long table's, by header
     patient: str = ""  # the header of the patient's id, which as a rule is the group's too
+    chart: dict[str, str] = field(default_factory=dict)  # the part that each holds, by header
 
     @property
     def has_answers(self) -> bool:
@@ -62,10 +64,15 @@ class Layout:
             notes.append(f"All its answers are taken to be by one system, {quoted(self.system)}.")
         if not self.has_answers:
             notes.append("It is read as questions without answers.")
+        if self.chart:
+            parts = grouped((part, header) for header, part in self.chart.items())
+            held = "; ".join(f"{part} in {listed(headers)}" for part, headers in parts.items())
+            notes.append(f"Held back, for whoever works a case up to find out: {held}.")
         if self.shown:
             notes.append(f"Reviewers will see {listed(self.shown)}.")
         if "case" not in self.roles:
-            notes.append("There is no case id column, so each distinct question is one case.")
+            what = "question and chart" if self.chart else "question"
+            notes.append(f"There is no case id column, so each distinct {what} is one case.")
         return notes
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from annotate.errors import Refusal
+from cases.importing.chart_columns import BESIDE, chart_columns
 from cases.importing.choices import CHOOSABLE, choices_for, chosen_roles
 from cases.importing.layout import MEANINGS, Layout
 from cases.importing.measures import measure_columns
@@ -36,11 +37,34 @@ class Company:
 def lacks_questions(table: FileTable, columns: Columns) -> bool:
     choices = choices_for(table, columns)
     free = (header for header in table.headers if header not in choices.ignored)
-    return not (choices.question or "question" in table.roles or headers.best_for("question", free))
+    if choices.question or "question" in table.roles or headers.best_for("question", free):
+        return False
+    return not (chart_columns(table.headers) and BESIDE.best_for("question", table.headers))
 
 
 def map_columns(table: FileTable, choices: Columns, company: Company) -> Layout:
-    """`choices` are as `choices_for` gives them."""
+    """`choices` are as `choices_for` gives them. Beside answers, nothing is left to find out."""
+    chosen = {*chosen_roles(choices).values(), *choices.systems, *choices.fields, *choices.shown}
+    free = [h for h in table.headers if h not in {*chosen, *choices.ignored, choices.reference}]
+    if chart := chart_columns(free):
+        layout = _map_columns(table, _beside_a_chart(choices, free, chart), company)
+        if not layout.has_answers:
+            ignored = tuple(header for header in layout.ignored if header not in chart)
+            return replace(layout, chart=chart, ignored=ignored)
+    return _map_columns(table, choices, company)
+
+
+def _beside_a_chart(choices: Columns, free: Sequence[str], chart: dict[str, str]) -> Columns:
+    question, reference = choices.question, choices.reference
+    if not (question or headers.best_for("question", free)):
+        question = next(iter(BESIDE.best_for("question", free)), None)
+    if not (reference or "reference" in map(headers.known_field, free)):
+        reference = next(iter(BESIDE.best_for("reference", free)), None)
+    ignored = (*choices.ignored, *chart)
+    return replace(choices, question=question, reference=reference, ignored=ignored)
+
+
+def _map_columns(table: FileTable, choices: Columns, company: Company) -> Layout:
     if company.others and headers.names_questions(table.name) and not choices.system:
         choices = replace(choices, answer=None)  # That choice was for the systems' files.
     elif _has_answers_under_the_questions_header(table, choices, company):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from annotate.errors import Refusal
+from cases.importing.chart_columns import chart_columns
 from cases.importing.choices import CHOOSABLE, LISTS, chosen_roles
 from cases.importing.layout import MEANINGS, Layout
 from cases.importing.preview import shortened
@@ -26,7 +27,7 @@ Outlines = Sequence[Mapping[str, Any]]  # as `outline_of` gives them
 def outline_of(
     table: FileTable, layout: Layout | None, choices: Columns, asks: str, systems: Sequence[str]
 ) -> dict[str, Any]:
-    """A use is a role, "systems", "fields", "shown", "reference", "ignored" or, if unclear, "".
+    """A use is a role, "systems", "fields", "shown", "reference", "chart", "ignored" or "".
 
     `asks` is the choice that the user is asked for, if any. `systems` are the study's.
     """
@@ -52,6 +53,7 @@ def _uses(layout: Layout) -> dict[str, str]:
         **dict.fromkeys(layout.shown, "shown"),
         **dict.fromkeys(layout.systems, "systems"),
         **layout.measures,
+        **dict.fromkeys(layout.chart, "chart"),
         **{header: role for role, header in layout.roles.items()},
     }
 
@@ -67,6 +69,7 @@ def _likely_uses(table: FileTable, choices: Columns, systems: Sequence[str]) -> 
         best = headers.best_for(role, (h for h in table.headers if h not in uses))
         if len(best) == 1 and role not in uses.values():
             uses[best[0]] = role
+    uses |= dict.fromkeys(chart_columns(h for h in table.headers if h not in uses), "chart")
     rest = [header for header in table.headers[:_COLUMNS] if header not in uses]
     holds = judge_columns(table, rest)
     for header in rest:

@@ -96,6 +96,8 @@ def _texts(file: AnswerFile) -> Iterator[tuple[str, str, str]]:
         yield case.label, "question", case.question
         for part in case.parts:
             yield case.label, "facts or earlier turns", f"{part.label}: {part.markdown}"
+        if case.chart:
+            yield case.label, "chart", case.chart.text
         for name, value in case.fields.items():
             yield case.label, f"field {quoted(name)}", f"{name.replace('_', ' ')}: {value}"
     for answer in file.answers:

@@ -126,6 +126,7 @@ def _assemble(
         + (f", by {listed(systems)}." if systems else "."),
         *register.asides.describe("questions"),
         *answers.describe(),
+        *_describe_charts(cases),
         *_describe_runs(cases),
         *_describe_variants(cases),
         *describe_splits(cases),
@@ -168,6 +169,16 @@ def _describe_table(mapped: Mapped, used: set[str], varying: dict[str, str]) -> 
             if fields[header] != header.lower()
         ),
     ]
+
+
+def _describe_charts(cases: Sequence[CaseRow]) -> list[str]:
+    if not (charts := [case.chart for case in cases if case.chart and not case.variant_of]):
+        return []
+    held = (
+        counted(sum(len(chart.examination) for chart in charts), "examination finding"),
+        counted(sum(len(chart.tests) for chart in charts), "test result"),
+    )
+    return [f"To work up: {counted(len(charts), 'case')}, with {' and '.join(held)}."]
 
 
 def _describe_runs(cases: Sequence[CaseRow]) -> list[str]:

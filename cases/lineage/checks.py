@@ -13,6 +13,7 @@ from annotate.jobs.subprocesses import computed
 from annotate.wording import counted
 from cases import access
 from cases.importing.splits import HIDDEN
+from cases.lineage.charts import chart_texts
 from cases.lineage.overlaps import CaseToCheck, Overlap, find_overlaps, summary
 from cases.models import CaseImage, Member, OverlapCheck, Study
 from cases.studies.changes import changing, record
@@ -83,9 +84,11 @@ def entries_of(study: Study) -> Iterator[CaseToCheck]:
         pictures[case] += hashlib.sha256(content).hexdigest()
     columns = ("pk", "label", "patient", "split", "parts", "question")
     rows = study.cases.order_by("label").values_list(*columns)
+    charts = chart_texts(study.cases.all())
     for pk, label, patient, split, parts, question in rows.iterator():
         said = [text for part in parts for text in (part["label"], part["markdown"]) if text]
-        yield CaseToCheck(label, patient, split, "\n".join((*said, question)), pictures.get(pk, ""))
+        said += [question, *filter(None, [charts.get(pk)])]
+        yield CaseToCheck(label, patient, split, "\n".join(said), pictures.get(pk, ""))
 
 
 def content_digests(study: Study) -> dict[str, str]:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from annotate.audit.chain import sha256
 from annotate.grouping import grouped
+from cases.lineage.charts import chart_texts
 from cases.lineage.similarity import sketches_of, words_of
 from cases.material.parts import case_text, stored_parts
 from cases.models import Case, CaseImage
@@ -32,9 +33,9 @@ def likenesses(cases: QuerySet[Case]) -> dict[int, Likeness]:
     images = CaseImage.objects.filter(case__in=cases).order_by("number")
     for case, content in images.values_list("case", "content").iterator(10):
         pictures[case] = sha256(pictures[case] + hashlib.sha256(content).hexdigest())
-    found = {}
+    found, charts = {}, chart_texts(cases)
     for pk, label, question, parts in cases.values_list("pk", "label", "question", "parts"):
-        words = words_of(case_text(question, stored_parts(parts), ""))
+        words = words_of(case_text(question, stored_parts(parts), charts.get(pk, "")))
         [sketch] = sketches_of([words]).tolist()
         found[pk] = Likeness(sha256(label), sha256(words), pictures[pk], sketch)
     return found

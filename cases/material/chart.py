@@ -1,7 +1,10 @@
 """What a case holds back, for whoever works it up to find out. No Django here."""
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from hashlib import sha256
 from typing import Any, Self
 
 
@@ -16,6 +19,15 @@ class Chart:
     story: str = ""  # all that the patient knows
     examination: tuple[Entry, ...] = ()
     tests: tuple[Entry, ...] = ()
+
+    @property
+    def text(self) -> str:
+        lines = (f"{', '.join(e.names)}: {e.text}" for e in (*self.examination, *self.tests))
+        return "\n".join(filter(None, (self.story, *lines)))
+
+    @cached_property
+    def digest(self) -> str:
+        return sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()
 
     @classmethod
     def stored(cls, given: Mapping[str, Any]) -> Self:

@@ -6,6 +6,7 @@ from typing import Any
 from annotate.errors import Refusal
 from cases.importing.runs import first_run_of
 from cases.material.answer_file import CaseRow
+from cases.material.chart import Chart
 from cases.models import Case, Study
 from cases.storing.images import pixels_of
 from cases.storing.intakes import columns_for, material_of, pass_splits_down
@@ -20,13 +21,15 @@ def fields_of(case: Case) -> dict[str, str]:
     return fields | ({"reference": case.reference} if case.reference else {})
 
 
-def conflicts(case: Case, row: CaseRow, *, in_draft: bool) -> Iterator[Refusal]:
+def conflicts(
+    case: Case, row: CaseRow, chart: Chart | None, *, in_draft: bool
+) -> Iterator[Refusal]:
     """A file that only adds answers need not repeat anything else."""
     begin_again = f" {BEGIN_AGAIN}" if in_draft else ""
     has = f"The study has a case {case.label} with"
     if tidy_name(case.question) != tidy_name(row.question):
         yield Refusal(f"{has} another question. Give the new one its own id.{begin_again}")
-    for what in _differences(case, row, in_draft):
+    for what in _differences(case, row, chart, in_draft):
         yield Refusal(
             f"{has} {what}. Make the file agree, leave that column out, or give the case "
             f"a new id.{begin_again}"
@@ -57,7 +60,9 @@ def store_additions(study: Study, rows: Sequence[CaseRow]) -> None:
     pass_splits_down(study.pk)
 
 
-def _differences(case: Case, row: CaseRow, in_draft: bool) -> Iterator[str]:
+def _differences(case: Case, row: CaseRow, chart: Chart | None, in_draft: bool) -> Iterator[str]:
+    if row.chart not in (None, chart):
+        yield "another chart" if chart else "no chart"
     known = _by_name(vars(case))
     for name, value in _by_name(material_of(row)).items():
         if value and value != known[name]:

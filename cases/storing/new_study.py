@@ -33,7 +33,9 @@ def _contents(file: AnswerFile) -> Iterator[tuple[Any, ...]]:
         images = [hashlib.sha256(path.read_bytes()).hexdigest() for path in case.images]
         # With its split, or `annotate start` would resume a study in which the case is not hidden.
         split = filter(None, [case.fields.get("split")])
-        yield case.label, case.group, case.question, intakes.material_of(case), images, *split
+        chart = [case.chart.digest] if case.chart and not case.variant_of else []
+        material = intakes.material_of(case)
+        yield case.label, case.group, case.question, material, images, *split, *chart
     for answer in file.answers:
         yield answer.case, answer.system, answer.text
 

@@ -11,6 +11,7 @@ from cases.material.answer_file import AnswerFile, CaseRow, Criterion
 from cases.material.parts import stored_parts
 from cases.models import Case, Study
 from cases.storing import later_files
+from cases.storing.charts import charts_by_label
 from cases.tables.cells import distinct
 from cases.tables.problems import BEGIN_AGAIN, refuse_together
 from cases.tables.table import folded
@@ -18,9 +19,10 @@ from cases.tables.table import folded
 
 def known_cases(study: Study) -> list[CaseRow]:
     """So that a file may give only a case's id, or only its question."""
+    charts = charts_by_label(study)
     rows = study.cases.order_by("pk").values_list("label", "question", "group", "parts")
     return [
-        CaseRow(label, question, group, {}, (), parts=stored_parts(parts))
+        CaseRow(label, question, group, {}, (), parts=stored_parts(parts), chart=charts.get(label))
         for label, question, group, parts in rows.iterator()
     ]
 
@@ -33,10 +35,11 @@ def unknown_part(study: Study, file: AnswerFile) -> AnswerFile:
     kin = {first_run_of(label): case for label, case in stored.items()} | stored
     firsts = {first: (kin[first], row) for row in file.cases if (first := _first(row)) in kin}
     in_draft = study.state == Study.State.DRAFT
+    charts = charts_by_label(study)
     conflicts = [
         conflict
         for case, row in firsts.values()
-        for conflict in later_files.conflicts(case, row, in_draft=in_draft)
+        for conflict in later_files.conflicts(case, row, charts.get(case.label), in_draft=in_draft)
     ]
     conflicts += [
         Refusal(

@@ -13,6 +13,7 @@ from typing import Any
 from annotate.errors import Refusal
 from cases.importing.choices import chosen_roles
 from cases.importing.formats import (
+    agentclinic,
     chat,
     exchanges,
     healthbench,
@@ -40,7 +41,17 @@ from cases.tables.table import FileTable
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval")
 _LOOKED_AT = 20  # records
-_RECORDS = (promptfoo, lm_eval, healthbench, medqa, pubmedqa, exchanges, label_studio, chat)
+_RECORDS = (
+    agentclinic,
+    promptfoo,
+    lm_eval,
+    healthbench,
+    medqa,
+    pubmedqa,
+    exchanges,
+    label_studio,
+    chat,
+)
 
 
 def read_format(path: Path, columns: Columns, sheets: list[str]) -> list[FileTable]:

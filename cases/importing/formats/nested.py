@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
+from cases.importing.chart_columns import BESIDE, chart_columns
 from cases.importing.structured.messages import holds_messages
 from cases.importing.structured.turns import is_dialogue
 from cases.tables.headers import Role, best_for, role_of
@@ -19,6 +20,7 @@ def plain_table(source: str, records: list[Record], chosen: Collection[str]) -> 
     names = dict.fromkeys(name for record in records for name in record.values)
     has_question, has_id = (bool(best_for(role, names)) for role in ("question", "case"))
     texts = {name for r in records for name, value in r.values.items() if isinstance(value, str)}
+    whole = chart_columns(names) if has_question or BESIDE.best_for("question", names) else {}
     opened = {
         name
         for record in records
@@ -27,7 +29,11 @@ def plain_table(source: str, records: list[Record], chosen: Collection[str]) -> 
         and (
             (role_of(name) in ("question", "answer") and name not in texts)
             or any(path.startswith(f"{name}.") for path in chosen)
-            or not (has_question or (has_id and not any(best_for(r, value) for r in _BY_LAST_STEP)))
+            or not (
+                has_question
+                or name in whole
+                or (has_id and not any(best_for(r, value) for r in _BY_LAST_STEP))
+            )
         )
     }
     if not opened:

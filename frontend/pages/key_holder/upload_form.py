@@ -32,6 +32,7 @@ _ONLY_BY_HEADER = {
     "facts": "Facts",
     "guideline": "Guideline",
     "criteria": "Criteria",
+    "chart": "Held back for the work-up",
     "case_authors": "Case’s authors",
     "variant": "Variant of the case",
     "masking": "Masking level",
