@@ -26,8 +26,8 @@ HEADERS = {
     "case": ("case", "caseid questionid promptid question prompt"),
     "system_a": ("systema", "modela left system1 model1"),
     "system_b": ("systemb", "modelb right system2 model2"),
-    "winner": ("winner", "preference preferred vote choice"),
-    "rater": ("rater", "raterid reviewer annotator worker judge"),
+    "winner": ("winner", "preference preferred vote choice whichisbetter whichdoyouprefer"),
+    "rater": ("rater", "raterid reviewer annotator worker judge evaluator assessor"),
     "kind": ("kind", "purpose"),
     "criterion": ("criterion", "dimension"),
     "length_a": ("lengtha", "wordsa"),
@@ -37,9 +37,9 @@ VOTES: Vocabulary[str] = Vocabulary(HEADERS)
 WANTED = Wanted("votes", VOTES, value="winner", question="criterion")
 # Numbers are never guessed: 1 means the first answer in one file and the second in the next.
 _OUTCOMES = {
-    1.0: ("a", "left", "first", "systema", "modela", "answera"),
-    0.0: ("b", "right", "second", "systemb", "modelb", "answerb"),
-    0.5: ("tie", "draw", "equal", "same", "bothbad", "bothgood", "tiebothbad"),
+    1.0: ("a", "left", "first", "systema", "modela", "answera", "responsea", "optiona"),
+    0.0: ("b", "right", "second", "systemb", "modelb", "answerb", "responseb", "optionb"),
+    0.5: ("tie", "draw", "equal", "same", "bothbad", "bothgood", "tiebothbad", "nopreference"),
 }
 POINTS = {word: points for points, words in _OUTCOMES.items() for word in words}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")  # It would make one name two, unseen.

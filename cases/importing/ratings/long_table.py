@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import product
 
 from annotate.errors import Refusal
 from cases.importing.ratings import clues, surveys
@@ -14,12 +13,11 @@ from cases.importing.ratings.plans import Plan
 from cases.importing.ratings.reading import TableReading, table_reading
 from cases.importing.ratings.sample import Sample
 from cases.tables import limits
-from cases.tables.cells import is_placeholder, is_summary
+from cases.tables.cells import is_placeholder
 from cases.tables.problems import quoted
 from cases.tables.table import Cell, FileTable, Row
 from cases.tables.vocabulary import spelling_key
 
-SUMMARY_ROWS = 6
 _CODE = re.compile(r"[Qq]\d+(?=\s*[:.)]\s)")
 _VERSUS = re.compile(r"(?:(.+?)\s*(?::|\s[-–|]\s)\s*)?(.+?)\s+(?:vs\.?|versus)\s+(.+?)\??", re.I)
 
@@ -83,7 +81,6 @@ def _rows(plan: Plan, wanted: Wanted, several: bool) -> Iterator[Row]:
     packed = _is_packed(plan)
     boxes = {header for header in said if surveys.is_checkbox(header)}
     before = f"{table.source}, " * several
-    _check_for_summaries(plan)
     for row in table.rows:
         filled = [header for header in said if header in row.cells]
         # REDCap writes 0 for the boxes of a form that nobody has filled in.
@@ -115,18 +112,6 @@ def _rows(plan: Plan, wanted: Wanted, several: bool) -> Iterator[Row]:
                 yield Row(
                     place, _merged(cells, {wanted.question: question, wanted.value: value}, wanted)
                 )
-
-
-def _check_for_summaries(plan: Plan) -> None:
-    """A row of totals would pass for one more item or rater."""
-    table = plan.table
-    for row, header in product(table.rows[-SUMMARY_ROWS:], plan.ids.values()):
-        label = str(row.cells.get(header, ""))
-        if is_summary(label) and table.column(header).count(label) == 1:
-            raise Refusal(
-                f"{table.source}, {row.place}: {quoted(label)} looks like a summary. "
-                "Remove the row."
-            )
 
 
 def _is_packed(plan: Plan) -> bool:

@@ -12,9 +12,9 @@ from cases.importing.ratings.columns import (
     RatingColumns,
     find_layout,
 )
+from cases.importing.ratings.doubts import SUMMARY_ROWS
 from cases.importing.ratings.exported import NOTE, exported_questions, exported_roles, is_export
 from cases.importing.ratings.identifiers import Wanted
-from cases.importing.ratings.long_table import SUMMARY_ROWS
 from cases.importing.ratings.misspellings import check_spellings
 from cases.importing.ratings.reading import Reading, TableReading, table_reading
 from cases.importing.ratings.shapes import Paths, shaped
@@ -151,6 +151,8 @@ def _wider_items(table: FileTable, layout: Layout) -> list[Offer]:
     free = [header for header in table.headers if header not in (*used, *rated)][:_MOST_TRIED]
     # A column that differs in every row would leave no item with two raters.
     telling = (h for h in free if kinds(*used, h) == len(table.rows) > kinds(h))
+    if not layout.raters:  # as would the seconds that each rating took
+        telling = (h for h in telling if 4 * kinds(*layout.item, h) <= 3 * len(table.rows))
     return [
         offer
         for h in telling

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing.ratings import clues, surveys
+from cases.importing.ratings import clues, doubts, surveys
 from cases.importing.ratings.asking import Ask, Offer
 from cases.importing.ratings.columns import RatingColumns
 from cases.importing.ratings.header_rows import HeaderFinder
@@ -26,7 +26,7 @@ from cases.tables.vocabulary import spelling_key
 Paths = Path | Sequence[Path]
 _NO_RATER = re.compile(
     r"(summary|resumen|resumo|result|total|mean|average|consensus|final|combined|merged|instruc"
-    r"|readme|codebook|template|adjudicat)\w*|key|all"
+    r"|readme|codebook|legend|guide|template|adjudicat)\w*|key|all"
 )
 
 
@@ -65,6 +65,7 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
     columns.check()
     found = [tables_in(path, columns, wanted) for path in files]
     _check_ignored([table for own in found for table in own], columns)
+    found = [_without_front_matter(own, columns) for own in found]
     books = [[_less(table, columns.ignore) for table in own] for own in found]
     tables = [table for own in books for table in own]
     notes = tuple(dict.fromkeys(note for table in tables for note in table.notes))
@@ -94,6 +95,10 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
                     f"--rating-columns. The columns are {listed(planner.table.headers)}."
                 )
             plans.append(replace(plan, named=named))
+    if wanted.value == "value":  # A model's votes on other systems are nothing unusual.
+        doubts.ask_if_raters_are_systems(plans, columns)
+    for plan in plans:
+        doubts.check_for_summaries(plan)
     stand_alone = len(tables) == 1 or (each_sheet == "question" and wanted.item == "item")
     is_told = columns.each_file or (columns.each_sheet and len(tables) == 1)
     if len(files) == 1 and stand_alone and not is_told and all(plan.is_plain for plan in plans):
@@ -101,6 +106,20 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
     table, chosen = long_table(plans := one_wording(plans), wanted)
     chosen = replace(chosen, names_as_spelt=columns.names_as_spelt)
     return Shaped([table], chosen, notes, tuple(map(plan_reading, plans)))
+
+
+def _without_front_matter(sheets: list[FileTable], columns: RatingColumns) -> list[FileTable]:
+    """A sheet of instructions need not have the columns that the user has named."""
+    chosen = {*map(folded, columns.chosen_headers)} - {*map(folded, columns.ignore)}
+    aside = [
+        sheet.name
+        for sheet in sheets
+        if _NO_RATER.fullmatch(spelling_key(sheet.name)) and chosen - {*map(folded, sheet.headers)}
+    ]
+    if not aside or not (kept := [sheet for sheet in sheets if sheet.name not in aside]):
+        return sheets
+    note = f"Sheets not read, as they lack the columns that were named: {listed(aside)}."
+    return [replace(sheet, notes=(*sheet.notes, note)) for sheet in kept]
 
 
 def _check_ignored(tables: list[FileTable], columns: RatingColumns) -> None:

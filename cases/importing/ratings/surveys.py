@@ -23,7 +23,7 @@ _FORM_STATES = {"0", "1", "2", "incomplete", "unverified", "complete"}
 _RESPONDENT = (
     r"(whatis|please(enter|type|write)|enter)?your(full|rater|reviewer)?(name|initials|code|id)",
     r"(full)?name|initials|nombre|nome|(participant|respondent|evaluator|assessor)(id|name)?"
-    "|enteredby|evaluador|avaliador|revisor",
+    "|(rater|reviewer|evaluator|assessor)s?initials|enteredby|evaluador|avaliador|revisor",
     r"(your)?email(address)?|username|direccioncorreoelectronico|enderecoemail|recipientemail",
 )
 _TRIALS = {
