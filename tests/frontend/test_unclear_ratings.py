@@ -1,5 +1,6 @@
 """Files of ratings that could be misread in silence: each is read rightly, or asked about."""
 
+import krippendorff
 import pytest
 
 from tests.frontend.hints import followed
@@ -158,3 +159,26 @@ def test_a_misspelt_system_but_not_another_version(file, refusal):
     assert "misspelling" in refusal(rank, file([*votes, "astre-4,birch,r,a"], HEADER))
     others = [f"{name},birch,r,tie" for name in ("aster-4o", "aster-4+", "aster-5")]
     assert "aster-4o" in rank(file(votes + others, HEADER))
+
+
+@pytest.mark.parametrize(
+    ("points", "level"),
+    [
+        (["Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"], "ordinal"),
+        (["Poor", "Fair", "Good", "Excellent"], "ordinal"),
+        (["1 - Wrong", "2", "3", "4 = Right"], "ordinal"),
+        (["Poor (1)", "Fair (2)", "Good (3)", "Flawless (4)"], "ordinal"),
+        (["1 - Asthma", "2 - Gout", "3 - Stroke", "4 - Sepsis"], "nominal"),
+        (["Poor", "Fair", "Good", "Off topic"], "nominal"),
+    ],
+)
+def test_a_surveys_words_keep_their_order(file, points, level):
+    pairs = [(0, 0), (0, 1), (1, 2), (2, 2), (3, 2), (3, 3)]
+    [found] = measured(file([f"{points[a]},{points[b]}" for a, b in pairs]))
+    expected = krippendorff.alpha([*zip(*pairs, strict=True)], level_of_measurement=level)
+    assert (found["level"], found["alpha"]["value"]) == (level, pytest.approx(expected))
+
+
+@pytest.mark.parametrize("odd", ["3 (perhaps)", "6 - or 7", "6 days", "9 - Not applicable"])
+def test_a_remark_is_no_points_label(file, refusal, odd):
+    assert f'"{odd}" is not a number' in refusal(measured, file([*SCALE, f"{odd},1"]))

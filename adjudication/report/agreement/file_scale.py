@@ -15,6 +15,7 @@ from adjudication.report.agreement.file_values import (
     meanings,
     without_thousands,
 )
+from adjudication.report.agreement.worded_points import in_their_order
 from adjudication.report.ratings.units import CHOICES_OF_ANSWER
 from adjudication.snapshot.grades import GRADES
 from adjudication.snapshot.tables import CANNOT_JUDGE, Option
@@ -53,7 +54,11 @@ def _scale_of(question: RatedQuestion, declared: Declared) -> FileScale:
     if _is_of_votes(question) and not declared.scale and declared.level in (None, "nominal"):
         return _of_export(replace(question, type="preference"), declared)
     if not declared.scale:
-        ask_if_unclear(question, _read(question, declared)[0], declared)
+        given = _read(question, declared)[0]
+        ask_if_unclear(question, given, declared)
+        if declared.level in (None, "ordinal") and (order := in_their_order(given)):
+            ordered = replace(declared, level="ordinal", scale=order)
+            return replace(_of_values(question, ordered), declared=False)
     elif not declared.level and not _is_of_votes(question):
         declared = replace(declared, level=_level_of_words(declared.scale))
     return _of_values(question, declared)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
+from adjudication.report.agreement.worded_points import number_and_label
 from adjudication.stats.alpha import Level
 from annotate.grouping import grouped
 from cases.importing.ratings import Ask, Offer, RatedQuestion
@@ -34,7 +35,9 @@ _PERHAPS_NOT_RATED = re.compile(
     r"[?.]+|na|nan|null|missing|blank|unknown|no (answer|response)|not (answered|available)"
     r"|(i )?do(n['’]?t| not) know|no s[eé]|n[aã]o sei"
 )
-_OFF_THE_LINE = re.compile(rf"{_PERHAPS_NOT_RATED.pattern}|unsure|not sure|unclear|other|both .*")
+_OFF_THE_LINE = re.compile(
+    rf"{_PERHAPS_NOT_RATED.pattern}|unsure|not sure|unclear|no opinion|other|both .*"
+)
 _YES_NO = dict.fromkeys(("yes", "y", "true", "sí", "si", "sim"), "yes")
 _YES_NO |= dict.fromkeys(("no", "n", "false", "não", "nao"), "no")
 _DEGREE = re.compile(
@@ -69,6 +72,9 @@ def meanings(used: Collection[str], scale: Sequence[str], nominal: bool) -> dict
     amounts = [_AMOUNT.fullmatch(folded(text)) for text in found]
     if not nominal and all(amounts) and len({a[2].strip() for a in amounts if a}) == 1:
         return {text: meaning(a[1]) for text, a in zip(found, amounts, strict=True) if a}
+    is_of_numbers = not nominal and all(isinstance(found[point], Fraction) for point in scale)
+    if is_of_numbers and (numbers := _labelled_numbers(used)):
+        return found | numbers
     if nominal:
         found |= {text: text for text in (*_padded_twins(used), *_padded_twins(scale))}
     others = {one for one in found.values() if one not in _YES_NO}
@@ -82,6 +88,22 @@ def meanings(used: Collection[str], scale: Sequence[str], nominal: bool) -> dict
         if len({merged[point] for point in scale}) == len(scale):
             return merged
     return found
+
+
+def _labelled_numbers(used: Collection[str]) -> dict[str, Meaning]:
+    """Such as "1 - Poor" beside "2", but not the codes "1 - Asthma" and "2 - Gout"."""
+    bare = {one for one in map(meaning, used) if isinstance(one, Fraction)}
+    worded = {text: number_and_label(text) for text in used if isinstance(meaning(text), str)}
+    pairs = {pair for pair in worded.values() if pair}
+    labels = {label for _, label in pairs}
+    if not all(worded.values()) or not len(pairs) == len(labels) == len(dict(pairs)):
+        return {}
+    if any(is_no_rating(label) or _OFF_THE_LINE.fullmatch(label) for label in labels):
+        return {}
+    if not bare and (len(labels) < 3 or not are_degrees([*labels])):
+        return {}
+    numbers = {text: meaning(pair[0]) for text, pair in worded.items() if pair}
+    return numbers if bare.isdisjoint(numbers.values()) else {}  # "3 (perhaps)" is a remark.
 
 
 def are_degrees(scale: Sequence[str]) -> bool:
