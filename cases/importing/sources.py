@@ -8,7 +8,7 @@ from pathlib import Path
 
 from annotate.errors import Refusal
 from cases.importing import formats
-from cases.importing.formats.exchanges import NothingAnswered
+from cases.importing.formats.exchanges import NothingAnswered, with_its_system
 from cases.material.answer_file import Columns
 from cases.tables import limits
 from cases.tables.archives import Budget, unpack
@@ -57,6 +57,12 @@ def read_sources(paths: Sequence[Path], columns: Columns, scratch: Path) -> Sour
             tables = [replace(table, source=f"{name}/{table.source}") for table in tables]
         if tables:
             sources.found.append(Source(path, tables, (path.parent, *unpacked), scratch))
+    every = [table for source in sources.found for table in source.tables]
+    for source in sources.found if not columns.system_name else ():
+        try:
+            source.tables[:] = [with_its_system(table, every) for table in source.tables]
+        except Refusal as refusal:
+            sources.refusals.append(refusal)
     if columns.sheet and files and not (sources.sheets or any(map(is_workbook, files))):
         cause = f"{files[0].name}: only a workbook has sheets. Choose no sheet."
         sources.refusals.insert(0, Unclear(cause, "sheet"))

@@ -10,19 +10,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
+from cases.material.endings import AT_THE_LIMIT, BROKEN_OFF, is_block, reports_a_block
 from cases.tables import limits
 
 _LONGEST_WAIT = 7 * 24 * 3600
 _USUAL_WAIT = 10
 _SHORTEST_SECRET = 12  # A key such as "local" is a word that an answer may use.
-# Blocks must count alike whoever makes them, or comparisons would be biased.
-_BLOCKED = re.compile(
-    r"content_filter|content_policy|invalid_prompt|\w+_policy|refusal|safety|recitation|sensitive"
-    r"|prohibited_content|blocklist",
-    re.IGNORECASE,
-)
-_AT_THE_LIMIT = ("length", "model_length", "max_tokens", "model_context_window_exceeded")
-_BROKEN_OFF = ("error", "abort", "insufficient_system_resource", "network_error")
 _NO_CREDIT = re.compile("insufficient_quota|credit_balance_exhausted|billing_")
 _UNSUPPORTED = ("unsupported_value", "unsupported_parameter")
 _MOST_CALLS = 50  # in one reply
@@ -130,16 +123,16 @@ def read_completion(body: bytes, key: str, seconds: float) -> Reply | Fault:
         return malformed
     choice, usage = (completion.choices or [_Choice()])[0], completion.usage or _Usage()
     ending = (choice.finish_reason or "").lower()
-    if (error := choice.error or completion.error) or ending in _BROKEN_OFF:
+    if (error := choice.error or completion.error) or ending in BROKEN_OFF:
         broken = Fault("reported an error in mid-reply", "retry", may_be_billed=True)
         return _blocked_by(error) or broken
-    if not (choice.message or _BLOCKED.match(ending)):
+    if not (choice.message or is_block(ending)):
         return malformed
     message, most = choice.message or _Message(), limits.TEXT_CHARACTERS // 2
     text = storable(_text_of(message.content) or message.refusal, most)
-    if message.refusal or _BLOCKED.match(ending):
+    if message.refusal or is_block(ending):
         outcome = "refused"
-    elif ending in _AT_THE_LIMIT or len(text) == most:
+    elif ending in AT_THE_LIMIT or len(text) == most:
         outcome = "cut_off"
     else:
         outcome = "answered" if text or message.tool_calls else "empty"
@@ -188,10 +181,7 @@ def _text_of(content: str | list[_Piece] | None) -> str:
 
 
 def _blocked_by(error: Any) -> Reply | None:
-    if not isinstance(error, dict):
-        return None
-    is_moderated = isinstance(about := error.get("metadata"), dict) and about.get("reasons")
-    if is_moderated or _BLOCKED.match(str(error.get("code"))):
+    if reports_a_block(error):
         return Reply("refused", finish_reason="content_filter", tokens_in=0, tokens_out=0)
     return None
 

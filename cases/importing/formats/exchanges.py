@@ -1,19 +1,20 @@
 """Requests to a model's API, its replies, or both in a record. A batch's two files join by id."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from cases.importing.structured.asides import Asides
 from cases.importing.structured.json_cells import first_of
-from cases.importing.structured.replies import WRAPPERS, Choice, Reply, is_reply, reply_in
+from cases.importing.structured.replies import REFUSAL, WRAPPERS, Choice, Reply, is_reply, reply_in
 from cases.importing.structured.turns import kind_of, with_speakers
 from cases.tables.headers import Role, best_for, known_field, role_of
 from cases.tables.readers.records import Record, table_of
-from cases.tables.table import FileTable
+from cases.tables.table import FileTable, Row
 
 NAME = "a model's requests or replies"
 HOW = "A request's messages are the question, and each choice in its reply is a run."
@@ -43,24 +44,56 @@ def read(records: list[Record], path: Path) -> FileTable:
     has_replies = any(replies) or any(
         first_of(r.values, "error", "status") for r in records if _id_of(r.values)
     )
-    models = {reply.model for reply in replies if reply} - {""}
-    unanswered = Reply([Choice("failed", [])] if has_replies else [])
-    only_model = next(iter(models)) if len(models) == 1 else ""
+    failed = Reply([Choice("failed", [])] if has_replies else [])
+    # An error names no model, and a request may name it otherwise than the replies do.
+    serving = grouped(
+        (_model_asked(record.values), reply.model)
+        for record, reply in zip(records, replies, strict=True)
+        if reply and reply.model
+    )
+    models = {asked: own[0] for asked, own in serving.items() if len({*own}) == 1}
     rows = [
         Record(record.place, row)
         for record, reply in zip(records, replies, strict=True)
-        for row in _rows(record.values, reply or unanswered, only_model, asides)
+        for row in _rows(record.values, reply or failed, models, asides)
     ]
     if not rows:
-        raise NothingAnswered(f"{path.name}: every request in it failed or was blocked.")
+        raise NothingAnswered(f"{path.name}: every request in it failed.")
     table = table_of(path.name, rows, asides.describe())
     roles: dict[Role, str] = {"case": "case_id", "question": "question", "answer": "answer"}
     roles = {role: header for role, header in roles.items() if header in table.headers}
     return replace(table, roles=roles, only_questions=not has_replies)
 
 
+def with_its_system(table: FileTable, others: Sequence[FileTable]) -> FileTable:
+    """A batch's file of errors names no model. Its blocks belong to the results that lack them."""
+    if "system" in table.headers or not table.rows:
+        return table
+    if any(row.cells.get("answer") != REFUSAL for row in table.rows):
+        return table
+    answered = grouped(
+        (str(row.cells["system"]), str(row.cells.get("case_id")))
+        for other in others
+        for row in other.rows
+        if "system" in row.cells
+    )
+    blocked = {*map(str, table.column("case_id"))}
+    systems = [system for system, cases in answered.items() if blocked.isdisjoint(cases)]
+    if len(systems) != 1:
+        raise Refusal(
+            f"{table.source}: it does not say whose requests were blocked. Add its lines to the "
+            "results of the same batch, and give that file instead."
+        )
+    rows = [Row(row.place, row.cells | {"system": systems[0]}) for row in table.rows]
+    return replace(table, headers=(*table.headers, "system"), rows=rows)
+
+
+def _model_asked(given: dict[str, Any]) -> str:
+    return str(_request_in(given).get("model") or "")
+
+
 def _rows(
-    given: dict[str, Any], reply: Reply, only_model: str, asides: Asides
+    given: dict[str, Any], reply: Reply, models: dict[str, str], asides: Asides
 ) -> Iterator[dict[str, Any]]:
     row, request = _own_columns(given), _request_in(given)
     if label := _id_of(given):
@@ -70,7 +103,7 @@ def _rows(
     if not reply.choices:
         yield row
     named = row.pop(_column("system", row), None)
-    model = named or reply.model or only_model or request.get("model")
+    model = named or reply.model or models.get(_model_asked(given)) or request.get("model")
     for run, choice in enumerate(reply.choices, 1):
         asides.outcomes[choice.outcome] += 1
         if choice.messages:

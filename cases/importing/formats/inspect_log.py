@@ -1,12 +1,14 @@
 """Inspect's logs: one JSON document, or a ZIP of them with the extension .eval."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from annotate.wording import counted
 from cases.importing.formats.rows import known_table, subgroups, with_options
+from cases.importing.structured.asides import Asides
 from cases.importing.structured.json_cells import within
+from cases.importing.structured.replies import REFUSAL, Outcome, outcome_of, unanswered
 from cases.tables.archives import content_of, opened
 from cases.tables.readers.records import Record
 from cases.tables.strict_json import parse_json
@@ -17,7 +19,6 @@ HOW = (
     "A sample is a case, its input the question and its target the reference. Scores and events"
     " are not read."
 )
-_REFUSED = "The system refused to answer."
 
 
 def fits(document: dict[str, Any]) -> bool:
@@ -41,12 +42,7 @@ def unpacked(path: Path) -> dict[str, Any]:
 
 def read(log: dict[str, Any], path: Path) -> FileTable:
     samples = log.get("samples") or []
-    failed = sum(map(_failed, samples))
-    notes = [f"{counted(failed, 'sample')} failed, and gave no answer."] if failed else []
-    if blocked := sum(_stop(s) == "content_filter" and not _failed(s) for s in samples):
-        notes.append(
-            f'Blocked by a content filter, and read as "{_REFUSED}": {counted(blocked, "sample")}.'
-        )
+    notes = Asides(outcomes=Counter(map(_outcome, samples))).describe()
     return known_table(path, (_row(log["eval"], sample) for sample in samples), notes=notes)
 
 
@@ -58,36 +54,30 @@ def _row(run: dict[str, Any], sample: dict[str, Any]) -> Record:
         "question": with_options(_whole(sample["input"], attachments), sample.get("choices")),
         "system": run["model"],
         "run": sample["epoch"],
-        "answer": "" if _failed(sample) else _whole(_generated(sample), attachments),
+        "answer": "" if _outcome(sample) == "failed" else _whole(_generated(sample), attachments),
         "reference": "; ".join(target) if isinstance(target, list) else target,
     }
     place = f"sample {sample['id']}, epoch {sample['epoch']}"
     return Record(place, row | subgroups(sample.get("metadata")))
 
 
-def _stop(sample: dict[str, Any]) -> str | None:
-    choices = (sample.get("output") or {}).get("choices")
-    return choices[0].get("stop_reason") if choices else None
-
-
-def _failed(sample: dict[str, Any]) -> bool:
+def _outcome(sample: dict[str, Any]) -> Outcome:
     """Inspect logs some of a vendor's errors as if the model had said them."""
-    if sample.get("error") or _stop(sample) == "model_length":
-        return True
-    return _stop(sample) != "content_filter" and bool((sample.get("output") or {}).get("error"))
+    output = sample.get("output") or {}
+    stop = output["choices"][0].get("stop_reason") if output.get("choices") else None
+    if error := sample.get("error") or (outcome_of(stop) != "blocked" and output.get("error")):
+        return unanswered(error).outcome
+    return "failed" if stop == "model_length" else outcome_of(stop)
 
 
 def _generated(sample: dict[str, Any]) -> list[Any]:
+    if _outcome(sample) == "blocked":
+        return REFUSAL
     messages: list[Any] = sample.get("messages") or []
     for at, message in enumerate(messages):
         if message["role"] == "assistant" and message.get("source") == "generate":
-            turns = messages[at:]
-            break
-    else:
-        turns = [choice["message"] for choice in sample["output"]["choices"][:1]]
-    if _stop(sample) == "content_filter":  # The vendor's own wording would tell who it is.
-        return [*turns[:-1], {"role": "assistant", "content": _REFUSED}]
-    return turns
+            return messages[at:]
+    return [choice["message"] for choice in sample["output"]["choices"][:1]]
 
 
 def _whole(value: Any, attachments: dict[str, str]) -> Any:

@@ -8,7 +8,8 @@ from typing import Any
 
 from cases.importing.formats.rows import known_table, subgroups
 from cases.importing.structured.asides import Asides
-from cases.importing.structured.replies import Outcome, outcome_of
+from cases.importing.structured.replies import Outcome, outcome_of, unanswered
+from cases.material.parts import NO_ANSWER
 from cases.tables.headers import known_field
 from cases.tables.problems import listed
 from cases.tables.readers.records import Record
@@ -52,7 +53,7 @@ def read(records: list[Record], path: Path) -> FileTable:
         runs[system, asked := str(question)] += 1  # A repeated test gets a new index.
         response, given = result.get("response") or {}, _variables(result)
         asides.outcomes[outcome := _outcome(result, response)] += 1
-        output = None if outcome in ("failed", "blocked") else response.get("output")
+        output = {"failed": None, "blocked": NO_ANSWER}.get(outcome, response.get("output"))
         row = {"question": question, "system": system, "run": runs[system, asked]}
         row |= subgroups({name: given.get(name) for name in unsent if not _is_gold(name)})
         if gold:
@@ -64,8 +65,8 @@ def read(records: list[Record], path: Path) -> FileTable:
 
 def _outcome(result: dict[str, Any], response: dict[str, Any]) -> Outcome:
     """A result's own "error" may be only a failed assertion."""
-    if response.get("error") or (result.get("error") and not response.get("output")):
-        return "failed"
+    if error := response.get("error") or (not response.get("output") and result.get("error")):
+        return unanswered(error).outcome
     return outcome_of(response.get("finishReason"))
 
 

@@ -6,12 +6,13 @@ from typing import Any
 
 from cases.importing.structured.json_cells import first_of
 from cases.importing.structured.replies import Outcome
+from cases.material.parts import NO_ANSWER
 from cases.tables.problems import quoted
 
 _NAMED = 10
 _ENDINGS: dict[Outcome, str] = {
     "failed": "Requests that failed, expired or were cancelled, and so gave no answer",
-    "blocked": "Requests that the vendor blocked, and so gave no answer",
+    "blocked": f'Requests that the vendor blocked, which count as refusals and read "{NO_ANSWER}"',
     "cut off": "Answers that a token limit cut off, and are kept as they are",
 }
 

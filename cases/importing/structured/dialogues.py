@@ -7,8 +7,8 @@ from annotate.errors import Refusal
 from cases.importing.structured.asides import Asides
 from cases.importing.structured.json_cells import decoded_if_json, within
 from cases.importing.structured.messages import holds_messages, read_messages
-from cases.importing.structured.replies import SCRIPTED, is_printed_error, reply_in
-from cases.material.parts import Part, without_reasoning
+from cases.importing.structured.replies import SCRIPTED, is_printed_error, reply_in, unanswered
+from cases.material.parts import NO_ANSWER, Part, without_reasoning
 from cases.material.transcript import write_transcript
 from cases.tables.cells import as_text
 from cases.tables.table import Cell, tidy_name
@@ -47,8 +47,8 @@ def read_answer(
     else:
         parts = [Part("clinician", as_text(cell, what))]
     if parts and parts[-1].kind == "clinician" and is_printed_error(parts[-1].markdown):
-        asides.outcomes["failed"] += 1
-        return "", ()
+        asides.outcomes[outcome := unanswered(parts[-1].markdown).outcome] += 1
+        return NO_ANSWER if outcome == "blocked" else "", ()
     if all(part.kind in ("patient", "reasoning") for part in parts):
         return "", ()
     if isinstance(cell, list) and SCRIPTED in cell[0]:

@@ -5,18 +5,17 @@ from typing import Any, Literal, NamedTuple
 
 from cases.importing.structured.json_cells import first_of
 from cases.importing.structured.turns import with_speakers
+from cases.material.endings import AT_THE_LIMIT, BROKEN_OFF, is_block, reports_a_block
+from cases.material.parts import NO_ANSWER
 
 Outcome = Literal["answered", "cut off", "blocked", "failed"]
 
 SCRIPTED = "replies to a scripted turn"  # a mark on each message of such a log
 WRAPPERS = ("response", "result", "body", "message", "modelOutput")
+# What stands for a block, as in a collection. The vendor's own wording would tell who it is.
+REFUSAL = [{"role": "assistant", "content": NO_ANSWER}]
 _STOPS = ("finish_reason", "finishReason", "stop_reason", "done_reason")
-_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
-_BLOCKED = re.compile(
-    r"content_filter|refusal|(image_)?(safety|recitation|prohibited_content)|blocklist|spii"
-    r"|model_armor"
-)
-_BROKEN = re.compile(r"error|other|language|malformed_\w+|unexpected_tool_call")
+_BROKEN = re.compile(r"other|language|malformed_\w+|unexpected_tool_call")
 _UNFINISHED = ("failed", "cancelled", "canceled", "expired", "errored", "queued", "in_progress")
 # How the vendors' libraries, and scripts that catch their errors, print one.
 _PRINTED_ERROR = re.compile(
@@ -36,9 +35,6 @@ class Reply(NamedTuple):
     model: str = ""
 
 
-_FAILED = Reply([Choice("failed", [])])
-
-
 def is_printed_error(text: str) -> bool:
     return bool(_PRINTED_ERROR.match(text))
 
@@ -55,7 +51,13 @@ def reply_in(value: Any) -> Reply | None:
             return reply
     code = value.get("status_code")
     has_failed = isinstance(value.get("error"), dict) or value.get("type") in _UNFINISHED
-    return _FAILED if has_failed or (isinstance(code, int) and code >= 400) else None
+    if has_failed or (isinstance(code, int) and code >= 400):
+        return Reply([unanswered(value.get("error"))])
+    return None
+
+
+def unanswered(error: Any) -> Choice:
+    return Choice("blocked", REFUSAL) if reports_a_block(error) else Choice("failed", [])
 
 
 def is_reply(value: dict[str, Any]) -> bool:
@@ -65,22 +67,28 @@ def is_reply(value: dict[str, Any]) -> bool:
 
 def outcome_of(stop: Any) -> Outcome:
     stop = str(stop).casefold()
-    if _BLOCKED.fullmatch(stop):
+    if is_block(stop):
         return "blocked"
-    if _BROKEN.fullmatch(stop):
+    if stop in BROKEN_OFF or _BROKEN.fullmatch(stop):
         return "failed"
-    return "cut off" if stop in _CUT_OFF else "answered"
+    return "cut off" if stop in AT_THE_LIMIT else "answered"
 
 
 def _choices(body: dict[str, Any]) -> list[Choice]:
     listed = first_of(body, "choices", "candidates")
     if listed and isinstance(listed, list) and all(map(_is_choice, listed)):
-        return [_choice(first_of(each, *_STOPS), _said_in(each)) for each in listed]
-    if first_of(body, "promptFeedback", "prompt_feedback"):
-        return [Choice("blocked", [])]
+        return [
+            unanswered(each["error"])
+            if each.get("error")
+            else _choice(first_of(each, *_STOPS), _said_in(each))
+            for each in listed
+        ]
+    if isinstance(feedback := first_of(body, "promptFeedback", "prompt_feedback"), dict):
+        is_blocked = first_of(feedback, "blockReason", "block_reason")
+        return [Choice("blocked", REFUSAL) if is_blocked else Choice("failed", [])]
     if body.get("object") == "response" or _are_items(body.get("output")):
         if body.get("error") or body.get("status") in _UNFINISHED:
-            return _FAILED.choices
+            return [unanswered(body.get("error"))]
         details = body.get("incomplete_details")
         stop = details.get("reason") if isinstance(details, dict) else None
         return [_choice(stop, body.get("output") or [])]
@@ -113,4 +121,4 @@ def _said_in(choice: dict[str, Any]) -> list[Any]:
 
 def _choice(stop: Any, messages: list[Any]) -> Choice:
     outcome = outcome_of(stop)
-    return Choice(outcome, [] if outcome in ("blocked", "failed") else messages)
+    return Choice(outcome, {"blocked": REFUSAL, "failed": []}.get(outcome, messages))

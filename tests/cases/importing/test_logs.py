@@ -7,6 +7,7 @@ import json
 import pytest
 from PIL import Image
 
+from annotate.errors import Refusal
 from cases.importing.pipeline import reading_files
 from cases.material.parts import Part
 from cases.tables import archives
@@ -50,7 +51,7 @@ BATCHES = {
         [
             {"response": None, "error": {"code": "batch_expired"}},
             openai({"error": {"message": "Too long."}}, 400),
-            openai(chat("content_filter", content="Flagged.")),
+            openai(chat("error", content="The first")),
         ],
     ),
     "OpenAI Responses": (
@@ -83,7 +84,6 @@ BATCHES = {
             {"result": {"type": "errored", "error": {"type": "error"}}},
             {"result": {"type": "canceled"}},
             {"result": {"type": "expired"}},
-            anthropic("refusal", {"type": "text", "text": "The first"}),
         ],
     ),
     "Gemini": (
@@ -97,8 +97,7 @@ BATCHES = {
         ),
         [
             {"error": {"code": 3, "message": "Bad request."}},
-            {"response": {"promptFeedback": {"blockReason": "SAFETY"}}},
-            gemini("RECITATION", {"text": "The first"}),
+            gemini("OTHER", {"text": "The first"}),
         ],
     ),
 }
@@ -119,6 +118,57 @@ def test_a_batch_joins_by_id_and_only_answers_are_answers(folder, vendor):
         assert {(case.question, case.parts) for case in file.cases} == {(FEVER, ())}
         assert "failed" in " ".join(file.notes)
     assert "Add the file of requests" in folder.refusal(lines(*results), ".jsonl")
+
+
+REFUSED = "(No answer was given.)"
+FILTERED = {"type": "error", "error": {"message": "Output blocked by content filtering policy"}}
+BLOCKS = [
+    openai({"error": {"code": "invalid_prompt", "message": "Flagged."}}, 400),
+    {"response": None, "error": {"code": "content_filter"}},
+    openai(chat("content_filter", content="Flagged.")),
+    openai(chat("content_filter: PROHIBITED_CONTENT")),
+    openai(response(status="failed", error={"code": "bio_policy"})),
+    anthropic("refusal", {"type": "text", "text": "The first"}),
+    {"result": {"type": "errored", "error": FILTERED}},
+    {"response": {"promptFeedback": {"blockReason": "SAFETY"}}},
+    gemini("RECITATION", {"text": "The first"}),
+]
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_every_vendors_block_is_its_models_refusal(folder, block):
+    good, block = {"custom_id": "a"} | openai(chat("stop", content=YES)), {"custom_id": "b"} | block
+    asked = [
+        {"custom_id": label, "body": {"model": "latest", "messages": said(text)}}
+        for label, text in (("a", FEVER), ("b", DOSE))
+    ]
+    for files in (
+        {"in.jsonl": lines(*asked), "out.jsonl": lines(block, good)},
+        {"in.jsonl": lines(*asked), "out.jsonl": lines(good), "err.jsonl": lines(block)},
+        {"both.jsonl": lines(good | asked[0], block | asked[1])},
+    ):
+        found = sorted(answers(folder.read_all(files)))
+        assert found == [("a", "Aster", YES), ("b", "Aster", REFUSED)]
+
+
+def test_a_block_that_could_be_either_models_is_asked_about(folder):
+    files = {"q.csv": [["custom_id", "question"], ["a", FEVER], ["b", DOSE]]}
+    for name in ("Aster", "Birch"):
+        reply = openai(chat("stop", content=YES) | {"model": name})
+        files[f"{name}.jsonl"] = lines({"custom_id": "a"} | reply)
+    with pytest.raises(Refusal, match="whose requests were blocked"):
+        folder.read_all(files | {"err.jsonl": lines({"custom_id": "b"} | BLOCKS[0])})
+
+
+def test_a_printed_block_is_a_refusal_too(folder):
+    error = "Error code: 400 - {'error': {'message': 'Flagged.', 'code': 'content_filter'}}"
+    sample = {"id": 1, "epoch": 1, "input": FEVER, "error": {"message": error}}
+    log = {"eval": {"task": "t", "model": "Aster"}, "samples": [sample]}
+    for file in (
+        folder.read([["question", "gpt-4"], [FEVER, error]]),
+        folder.read(json.dumps(log), ".json"),
+    ):
+        assert [answer.text for answer in file.answers] == [REFUSED]
 
 
 def test_a_batchs_questions_may_be_a_table(folder):
@@ -226,7 +276,9 @@ def test_promptfoos_lines_and_errors(folder):
     row = {"provider": {"id": "Aster"}, "promptIdx": 0, "testCase": {"vars": {"ask": FEVER}}}
     graded = row | {"testIdx": 0, "response": {"output": MILD}, "error": "An assertion failed"}
     blocked = row | {"testIdx": 1, "response": {"output": "No.", "finishReason": "content_filter"}}
-    assert answers(folder.read(lines(graded, blocked), ".jsonl")) == [("1", "Aster", MILD)]
+    failed = row | {"testIdx": 2, "response": {"error": "API error: 500"}}
+    file = folder.read(lines(graded, blocked, failed), ".jsonl")
+    assert [answer.text for answer in file.answers] == [MILD, REFUSED]
 
 
 def picture(grey):

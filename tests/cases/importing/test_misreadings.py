@@ -36,7 +36,7 @@ def test_a_vendors_error_in_an_inspect_log_is_no_answer(folder):
     samples = [sample("model_length", "Too long."), sample("content_filter", "Flagged by us.")]
     log = {"eval": {"task": "t", "model": "Aster"}, "samples": [*samples, sample("stop", YES)]}
     assert [(a.case, a.text) for a in folder.read(json.dumps(log), ".json").answers] == [
-        ("t-content_filter", "The system refused to answer."),
+        ("t-content_filter", "(No answer was given.)"),
         ("t-stop", YES),
     ]
 
