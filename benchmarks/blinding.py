@@ -1,6 +1,6 @@
 """What leaks through blinding, and what blinding costs.
 
-    python benchmarks/blinding.py FILE.jsonl [FILE.jsonl ...]
+    python -m benchmarks.blinding FILE.jsonl [FILE.jsonl ...]
 
 Each line of a file has `case_id`, `question`, `system` and `answer`. Costs are measured on its own
 answers, repeated under new case ids if there are too few.
