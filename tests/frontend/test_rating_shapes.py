@@ -53,6 +53,13 @@ def qualtrics(rows, import_ids=True):
     ]
 
 
+def beside(*added):
+    """A form with more columns for each of its questions."""
+    headers, *rows = by_rater(["Timestamp"], "Case {i} {q}", lambda _: [NOW])
+    more = [each.format(header) for header in headers[1:] for each in added]
+    return [headers + more, *(row + [0] * len(more) for row in rows)]
+
+
 def written(folder, files):
     """A list of rows is a CSV file, and a dict of them a workbook."""
     paths = []
@@ -83,6 +90,7 @@ def read(paths, columns=None):
 LONG = [["item", "rater", "score"], *([i, r, of(i, r)] for i in ITEMS for r in RATERS)]
 WIDE = by_item("")[1:]
 FORM = ["Timestamp", "Email Address"], lambda rater: [NOW, f"{rater}@example.org"]
+MICROSOFT = ["ID", "Start time", "Completion time", "Email", "Name"]
 SHAPES = {
     "sheets with a summary": (
         {"book": {"Summary": own("Ana")} | {r: own(r) for r in RATERS}},
@@ -148,6 +156,30 @@ SHAPES = {
         by_rater(["Timestamp", "Years of experience"], "{q} [drug {i}]", lambda r: [NOW, len(r)]),
         BOTH,
     ),
+    "Microsoft Forms' repeats": (
+        [
+            [*MICROSOFT, "Name2", *(q + n for n in ("", "2", "3") for q in ("Rating", "Tone"))],
+            *by_rater([], "", lambda r: [len(r), NOW, NOW, "anonymous", "", r])[1:],
+        ],
+        BOTH,
+    ),
+    "Microsoft Forms in Spanish": (
+        by_rater(
+            ["ID", "Hora de inicio", "Hora de finalización", "Correo electrónico"],
+            "{q} [Caso {i}]",
+            lambda r: [len(r), NOW, NOW, "anónimo"],
+        ),
+        BOTH,
+    ),
+    "a quiz's points": (beside("Points - {}", "{} [Score]"), BOTH),
+    "a quiz's score": (
+        [
+            ["Timestamp", "Email Address", "Score", "Case", "Accuracy"],
+            *([NOW, r, "0 / 5", i, of(i, r)] for i in ITEMS for r in RATERS),
+        ],
+        ONE,
+    ),
+    "Qualtrics' order of display": (beside("{} - Display Order", "FL_5_DO_{}"), BOTH),
     "Qualtrics": (qualtrics(by_rater([], "{q} - Case {i}", lambda _: [])), BOTH),
     "Qualtrics' workbook": (
         {"q": {"Sheet0": qualtrics(by_rater(["Your name"], "{i} - {q}", lambda r: [r]), False)}},
@@ -302,6 +334,12 @@ UNCLEAR = {
         [(3, 2, 2)],
     ),
     "questions for items": ([["rater", *QUESTIONS], ["Ana", 1, 2], ["Bo", 1, 1]], [(2, 2, 1)]),
+    "numbered questions": (by_rater(["rater"], "Q{i}", lambda r: [r], ["Accuracy"]), [(3, 2, 1)]),
+    "statements": (
+        [["Timestamp", "I would use it", "I trust it"], [NOW, 1, 2], [NOW, 1, 1]],
+        [(2, 2, 1)],
+    ),
+    "a consensus": ([*LONG, [1, "Consensus", 1]], [(3, 3, 1)]),
     "packed without labels": (
         [["item", "r1", "r2"], [1, "4;5", "4;5"], [2, "3;5", "4;4"]],
         [(2, 2, 1)],

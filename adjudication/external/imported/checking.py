@@ -13,7 +13,7 @@ from annotate.grouping import grouped
 from cases.importing.ratings.clues import ONE_ITEM
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import listed, quoted
-from cases.tables.table import folded
+from cases.tables.table import folded, spelling_of
 from reviews.forms.definition import FormDefinition
 from reviews.forms.questions import Question, Ratings, Target, Value
 
@@ -182,8 +182,9 @@ def _system(case: KnownCase, name: str) -> str:
         raise Refusal("it does not say whose answer is rated. Give the system.")
     if name in case.answers:
         return name
-    if len(alike := [system for system in case.answers if folded(system) == folded(name)]) == 1:
-        return alike[0]
+    for key in (folded, spelling_of):
+        if len(alike := [system for system in case.answers if key(system) == key(name)]) == 1:
+            return alike[0]
     raise Refusal(
         f"the case {quoted(case.label)} has no answer by {quoted(name)}. "
         f"Its systems are {listed(sorted(case.answers))}."

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from unicodedata import normalize
 
 from adjudication.external.vote_file import POINTS, bare
 from annotate.errors import Refusal
@@ -11,6 +12,7 @@ from cases.tables.table import folded
 from reviews.forms.questions import CANNOT_JUDGE, Question, Value
 
 _WHOLE = re.compile(r"(?<=\d)[.,](0{1,2}|0{4,})$")  # 1.000 may be a thousand.
+_SCIENTIFIC = re.compile(r"-?\d(\.\d+)?e\+\d\d")  # as Excel and NumPy write any number
 # With `whole` only for an option's own number, and not for a range such as "1-2 errors".
 _LEADING = re.compile(
     r"\+?(?P<whole>-?\d+)(?=$|[.:)]?\s+[-–=:]?\s*[^\W\d]|[-:=][^\W\d])(?! to )|[-+]?\d"
@@ -50,7 +52,10 @@ def read_value(question: Question, text: str) -> Value | None:
     if typed in question.spellings:
         return question.spellings[typed]
     points = _by_number(question)
-    if (number := typed.replace("−", "-").lstrip("+")) in points:
+    number = normalize("NFKC", typed).replace("−", "-").lstrip("+")
+    if _SCIENTIFIC.fullmatch(number):
+        number = f"{float(number):g}"
+    if number in points:
         return points[number]
     span = f", or a number: {', '.join(points)}" if points else ""
     labels = listed([option.label for option in question.choices])

@@ -9,14 +9,16 @@ from itertools import zip_longest
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.ratings.clues import is_one_rater, numbered_raters
-from cases.importing.ratings.surveys import is_survey
+from cases.importing.ratings.surveys import is_survey, respondent_columns
 from cases.tables.readers.grid import HEADER_WITHIN, GridRow
 from cases.tables.table import folded, tidy_name
 from cases.tables.vocabulary import spelling_key
 
 JOINT = " | "
 _QUALTRICS_NAME = re.compile(r"(\d+_)?Q(ID)?\d[\w.#]*")
+_TOLD_APART = re.compile(r"(?<=[^\d\s_])\.?\d{1,3}$")  # by Microsoft Forms, or by pandas
 _LETTER = re.compile(r"[^\W\d]")
+_RATED = ("score", "rating", "grade")
 _MOST_ROWS = 3
 
 
@@ -130,12 +132,18 @@ class HeaderFinder:
         ]
 
     def _numbered(self, names: list[str]) -> list[str]:
-        """A form that asks the same of each answer repeats its headers."""
+        """A form that asks the same of each answer repeats its headers, or has them numbered."""
+        given = {*names} - {*respondent_columns(names)}
+        stems = (_TOLD_APART.sub("", name) for name in names)
+        names = [
+            stem if stem in given and folded(name) not in self.chosen else name
+            for name, stem in zip(names, stems, strict=True)
+        ]
         counts, seen = Counter(map(folded, names)), Counter[str]()
         numbered = []
         for name in names:
             seen[key := folded(name)] += 1
-            repeats = name and counts[key] > 1 and not self.known([name])
+            repeats = name and counts[key] > 1 and (key in _RATED or not self.known([name]))
             numbered.append(f"{tidy_name(name)}{JOINT}item {seen[key]}" if repeats else name)
         return numbered
 

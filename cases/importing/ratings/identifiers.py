@@ -90,7 +90,7 @@ def identifiers(
 
 def _respondent(sample: Sample, free: Sequence[str]) -> str | None:
     filled = filter(sample.is_filled, surveys.respondent_columns(free))
-    return next((h for h in filled if {*map(folded, sample.cells(h))} != {"anonymous"}), None)
+    return next((h for h in filled if {*map(folded, sample.cells(h))} - surveys.NOBODY), None)
 
 
 def _record(sample: Sample, free: Sequence[str], own: Sequence[str], has_rater: bool) -> str | None:

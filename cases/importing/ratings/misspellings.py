@@ -1,4 +1,4 @@
-"""Finds one rater or system under two spellings, which would be counted as two."""
+"""Finds a name that would be counted as one more: a second spelling, or the raters' consensus."""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
@@ -11,6 +11,7 @@ from cases.tables.limits import NAME_CHARACTERS
 from cases.tables.problems import quoted
 
 _RARER_BY = 4
+_AGREED = re.compile(r"consens(us|o)|majority(vote)?|adjudicated|final")
 _MOST_ALIKE = 10  # More are a series of codes.
 
 
@@ -18,6 +19,13 @@ def check_spellings(source: str, what: str, uses: Iterable[tuple[str, Hashable]]
     """`uses` has each name with an item that it is on. Names that share an item are two."""
     items = {name: set(own) for name, own in grouped(uses).items()}
     pieces = {name: _pieces(name) for name in items if len(name) <= NAME_CHARACTERS}
+    agreed = [name for name, own in pieces.items() if _AGREED.fullmatch("".join(own))]
+    if what == "rater" and agreed and len(items) > 2:
+        raise Ask(
+            f"{source}: {quoted(agreed[0])} looks like what the other raters settled on, and so "
+            "agrees with them by design. Remove its rows.",
+            Offer("If it is a rater", {"names_as_spelt": True}),
+        )
     alike = grouped((key, name) for name, own in pieces.items() for key in _slips(own))
     for names in alike.values():
         for pair in combinations(names, 2) if len(names) <= _MOST_ALIKE else ():
@@ -33,7 +41,7 @@ def check_spellings(source: str, what: str, uses: Iterable[tuple[str, Hashable]]
 
 def _pieces(name: str) -> tuple[str, ...]:
     """Words and numbers apart, so that "gpt-4.1" is not "gpt-41"."""
-    return tuple(re.findall(r"\d+|[^\W\d_]+|[^\w\s.,;:'’-]", unaccented(name).casefold()))
+    return tuple(re.findall(r"\d+|[^\W\d_]+|[^\w\s*.,;:'’-]", unaccented(name).casefold()))
 
 
 def _slips(pieces: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

@@ -287,9 +287,6 @@ class Planner:
             return headers
         if are_items := clues.looks_like(headers) == "item":
             headers = [h for h in headers if clues.looks_like([h]) == "item"]
-        qualities = {
-            clues.asked(header.rstrip("?")) for header in headers if not header[-1].isdigit()
-        }
         alike = headers if are_items else self._sample.kindred(headers) or headers
         choice: dict[str, Change] = {"each_header": ("item",)}
         if len(alike) < len(headers):
@@ -299,10 +296,13 @@ class Planner:
                 Offer(f"If {listed(alike, 6)} are the items", choice | {"ratings": tuple(alike)}),
                 *[Offer("If all of them are", choice)] * (not self._sample.is_numeric(alike[0])),
             )
-        if len(qualities - {""}) > 1:
+        # Pooled as items, different questions would give an agreement that none of them has.
+        qualities = {clues.asked(h.rstrip("?")) for h in headers if not h[-1].isdigit()} - {""}
+        is_checked = bool(self._wanted.questions)  # against a study's own cases
+        if len(qualities) > 1 or not (are_items or is_checked or all(map(str.isdecimal, headers))):
             raise Ask(
                 f"{self.table.source}: each row is a rater, but the columns {listed(headers, 6)} "
-                "look like different questions. Head each with its question and item, as in "
+                "could be different questions. If so, head each with its question and item, as in "
                 '"Accuracy [case 1]".',
                 Offer("If they are items under one question", choice),
             )

@@ -10,21 +10,27 @@ from cases.tables.vocabulary import spelling_key
 
 _MARKS = re.compile(
     "timestamp|marcatemporal|carimbodatahora|completiontime|startdate|recordeddate|responseid"
-    r"|recordid|redcap\w+"
+    r"|horafinalizacion|horaconclusao|recordid|redcap\w+"
 )
 _BESIDE = re.compile(
     r"starttime|lastmodifiedtime|enddate|status|ipaddress|progress|durationinseconds|finished"
     r"|recipient\w+|external(data)?reference|location(lat|long)itude|distributionchannel"
     r"|userlanguage|q(recaptcha|relevantid|ballot)\w*|\w+timestamp|surveyidentifier|eventname"
     r"|repeatinstrument|repeatinstance|\w*(firstclick|lastclick|pagesubmit|clickcount)"
+    r"|responseset|locationaccuracy|sc\d+|horainicio|horaultimamodifica\w+|totalpoints"
 )
+# Qualtrics' order of display, and what a quiz adds to each question.
+_ADDED = re.compile(r".+_DO(_.+)?|.+ - Display Order.*|Points - .+|.+ \[Score\]")
+_OUT_OF = re.compile(r"[\d.,]+ / \d+")
+NOBODY = {"anonymous", "anonym", "anonyme", "anónimo", "anônimo", "anônima"}
 _FORM_STATES = {"0", "1", "2", "incomplete", "unverified", "complete"}
 # Best first.
 _RESPONDENT = (
     r"(whatis|please(enter|type|write)|enter)?your(full|rater|reviewer)?(name|initials|code|id)",
-    r"(full)?name|initials|nombre|nome|(participant|respondent|evaluator|assessor)(id|name)?"
+    r"((full)?name|nombre|nome)\d?|initials|(participant|respondent|evaluator|assessor)(id|name)?"
     "|(rater|reviewer|evaluator|assessor)s?initials|enteredby|evaluador|avaliador|revisor",
-    r"(your)?email(address)?|username|direccioncorreoelectronico|enderecoemail|recipientemail",
+    r"(your)?email(address)?|username|(direccion)?correoelectronico|enderecoemail"
+    "|recipientemail",
 )
 _TRIALS = {
     "status": {"survey preview", "survey test", "spam", "1", "2", "8"},
@@ -48,8 +54,14 @@ def own_columns(table: FileTable) -> list[str]:
     def is_own(header: str, key: str) -> bool:
         if redcap and re.fullmatch(r".+_complete|Complete\?.*", header):
             return {folded(str(cell)) for cell in table.column(header)} <= _FORM_STATES
-        is_serial = key == "id" and "completiontime" in keys.values()
-        return is_serial or bool(_MARKS.fullmatch(key) or _BESIDE.fullmatch(key))
+        if key == "score" and header in table.headers[1:3]:  # of a quiz in Google Forms
+            cells = {*map(str, table.column(header))}
+            return cells == {"0"} or all(map(_OUT_OF.fullmatch, cells))
+        if key == "id":  # Microsoft Forms numbers its responses.
+            return not {"completiontime", "horafinalizacion", "horaconclusao"}.isdisjoint(
+                keys.values()
+            )
+        return bool(_MARKS.fullmatch(key) or _BESIDE.fullmatch(key) or _ADDED.fullmatch(header))
 
     return [header for header, key in keys.items() if is_own(header, key)]
 

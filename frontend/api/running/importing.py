@@ -9,6 +9,7 @@ from adjudication.external.imported.entries import ROLES
 from annotate.accounts.models import Scope
 from cases import access
 from cases.importing.ratings import RatingColumns
+from cases.importing.ratings.columns import NAMEABLE
 from cases.material.answer_file import Columns
 from cases.models import Upload
 from cases.tables import limits
@@ -19,14 +20,16 @@ from frontend.transfers import saved_upload
 from reviews.setup.additions import clear_draft
 from reviews.uploads import steps as uploads
 
+_MOST_COLUMNS = 500
+
 
 def _name(help_text: str | None = None) -> s.CharField:
     return s.CharField(max_length=limits.LABEL_CHARACTERS, required=False, help_text=help_text)
 
 
-def _names(help_text: str) -> s.ListField:
+def _names(help_text: str, most: int = limits.SYSTEMS) -> s.ListField:
     name = s.CharField(max_length=limits.LABEL_CHARACTERS)
-    return s.ListField(child=name, max_length=limits.SYSTEMS, required=False, help_text=help_text)
+    return s.ListField(child=name, max_length=most, required=False, help_text=help_text)
 
 
 class ColumnChoices(Given):
@@ -80,6 +83,15 @@ class RatingsFile(Given):
     file = s.FileField()
     sheet = _name()
     raters = _names("One column for each rater.")
+    rating_columns = _names("The columns that hold ratings.", _MOST_COLUMNS)
+    ignore = _names("Columns to pass over.", _MOST_COLUMNS)
+    each_header = s.ListField(
+        child=s.ChoiceField(NAMEABLE), required=False, help_text="What their headers name."
+    )
+    each_sheet = s.ChoiceField([*NAMEABLE, "part"], required=False)
+    each_file = s.ChoiceField([*NAMEABLE, "part"], required=False)
+    header_rows = _name("Such as 2, or 2-3.")
+    names_as_spelt = s.BooleanField(default=False, help_text="Similar names are different people.")
     preview = s.BooleanField(default=False, help_text="Say how it is read, and store nothing.")
 
     def get_fields(self) -> dict[str, Any]:
@@ -168,6 +180,13 @@ def import_ratings(call: Call) -> object:
         raters=tuple(given.get("raters", ())),
         named={role: given[role] for role in ROLES if role in given},
         sheet=given.get("sheet"),
+        ratings=tuple(given.get("rating_columns", ())),
+        ignore=tuple(given.get("ignore", ())),
+        each_header=tuple(given.get("each_header", ())),
+        each_sheet=given.get("each_sheet", ""),
+        each_file=given.get("each_file", ""),
+        header_rows=given.get("header_rows", ""),
+        names_as_spelt=given["names_as_spelt"],
     )
     with saved_upload(given["file"]) as path:
         return importing.import_ratings(

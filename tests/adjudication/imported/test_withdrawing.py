@@ -168,6 +168,17 @@ def test_the_api():
     assert (progress_of(study).items, send()["reviews"]) == (0, 6)
 
 
+def test_the_api_takes_the_choices_that_settle_a_file():
+    study = open_study(answer_file(2), "rubric", Team(1), planning={"first_reviews": "imported"})
+    text = "Round 1\ncase,system,Ana,Bo,Cy\n#0,@Z.,２,4.00E+00,1\n"
+    sheet = SimpleUploadedFile("accuracy.csv", spelt_out(text).encode())
+    choices = {"each_header": ["rater"], "each_file": "question", "header_rows": "2"}
+    given = {"file": sheet, "ignore": ["Cy"], **choices}
+    Program(coordinator(study)).post(f"studies/{study.slug}/ratings", given)
+    stored = (rating for review in Review.objects.all() for rating in review.ratings.all())
+    assert sorted((r.question, r.value) for r in stored) == [("accuracy", 2), ("accuracy", 4)]
+
+
 def test_harm_on_a_repeat_in_the_file_counts_until_the_file_is_withdrawn(file):
     study = open_study(answer_file(2), "rubric", Team(1), planning={"first_reviews": "imported"})
     rows = ["Ana,first,0", "Ben,first,0", "Ana,repeat,Death", "Ben,repeat,1"]
