@@ -12,10 +12,16 @@ _INVISIBLE = re.compile(
     # Joiners are part of the spelling in Arabic and Indic scripts.
     "(?<![\u0600-\u0dff][\u200c\u200d])"
 )
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _ODD_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _LINE_BREAK = re.compile("_x000[dD]_\n?|_x000[aA]_|[\x0b\x0c\x85\u2028\u2029]")
 # Ligatures and "bold" letters only: wider folding would turn 10⁹ into 109.
 _STYLED_LETTER = re.compile("[\ufb00-\ufb06\U0001d400-\U0001d7ff]")
+
+
+def without_terminal_codes(text: str) -> str:
+    """An answer that was saved from a command's output may keep its colours and cursor moves."""
+    return _TERMINAL_CODE.sub("", text)
 
 
 def plain_characters(text: str, *, keep_direction: bool = False) -> str:

@@ -7,7 +7,7 @@ from cases.normalise.guard.comparing import change_of_meaning
 
 from . import labels
 from .blocks import Document, read
-from .characters import plain_characters
+from .characters import plain_characters, without_terminal_codes
 from .citations import house_citations
 from .courtesies import drop_courtesies
 from .dialect import MAX_DEPTH, TooDeep, storable
@@ -46,7 +46,7 @@ def normalise(original: str, options: Options, question: str = "") -> Blinded:
     if options.style == "verbatim":
         return _verbatim(original, options, question)
     removals: list[Removal] = []
-    split = split_reasoning(unwrapped(original, removals))
+    split = split_reasoning(unwrapped(without_terminal_codes(original), removals))
     split = replace(split, final=without_markers(split.final, options.markers, removals))
     thoughts = without_markers(split.reasoning, options.markers, removals)
     holds: list[str] = []

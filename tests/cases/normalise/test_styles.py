@@ -36,6 +36,7 @@ from .reading import Page, released, shown
         ("“It’s fine”…", '"It\'s fine"...'),
         ("rest—then walk, 5–10 min, X‑ray", "rest - then walk, 5-10 min, X-ray"),
         ("5\u202fmg\u00a0a  d\u200bay&nbsp;now\ufeff", "5 mg a day now"),
+        ("\x1b[?25l\x1b[1;32m5 mg\x1b[0m a day", "5 mg a day"),
         ("One.\\n\\nTwo._x000d_\nThree.", "One.\n\nTwo.\nThree."),
         ("<|im_start|>assistant\nRest.<|im_end|>", "Rest."),
         ("Grade:\\n\\n- mild", "Grade:\n\n- mild"),
