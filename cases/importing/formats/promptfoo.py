@@ -22,7 +22,10 @@ HOW = (
     " read."
 )
 _LONGER_THAN_AN_OPTION = 100  # characters
-_GOLD = {"answer", "expected", "gold", "golden", "ideal", "reference", "target", "truth"}
+_GOLD = {
+    *("answer", "correct", "expected", "gold", "golden", "ideal", "reference", "solution"),
+    *("target", "truth"),
+}
 
 
 def results_in(document: Any) -> list[Any] | None:
@@ -90,25 +93,31 @@ def _unsent(results: list[dict[str, Any]]) -> list[str]:
     for result in results:
         given = _variables(result)
         names |= given.keys()
-        sent |= {n for n in given.keys() - sent if _was_sent(n, given[n], result.get("prompt"))}
+        template, raw = (_text((result.get("prompt") or {}).get(key)) for key in ("label", "raw"))
+        for name in given.keys() - sent:
+            others = [_text(value) for other, value in given.items() if other != name]
+            if _was_sent(name, given[name], template, raw, others):
+                sent.add(name)
     if not sent:  # The prompts do not tell.
         sent = {name for name in names if not _is_gold(name)}
     return sorted(names - sent)
 
 
-def _was_sent(name: str, value: Any, prompt: dict[str, Any] | None) -> bool:
-    template, raw = (_text((prompt or {}).get(key)) for key in ("label", "raw"))
-    if any(name in re.findall(r"[\w-]+", tag) for tag in re.findall(r"\{[{%][^{}]*", template)):
+def _was_sent(name: str, value: Any, template: str, raw: str, others: list[str]) -> bool:
+    tags = re.findall(r"\{[{%][^{}]*", " ".join([template, *others]))
+    if any(name in re.findall(r"[\w-]+", tag) for tag in tags):
         return True
-    # A short right answer is often among the question's options.
-    if _is_gold(name) and ("{{" in template or len(_text(value)) < _LONGER_THAN_AN_OPTION):
+    # A short right answer is often among the question's options, whatever it is called.
+    is_short = len(text := _text(value).strip()) < _LONGER_THAN_AN_OPTION
+    if (_is_gold(name) and is_short) or ("{{" in template and (is_short or _is_gold(name))):
         return False
     if isinstance(value, dict | list):
         inner = value.values() if isinstance(value, dict) else value
-        return any(_was_sent(name, each, prompt) for each in inner)
-    text = _text(value).strip()
+        return any(_was_sent(name, each, template, raw, others) for each in inner)
+    quoted = sum(other.count(text) for other in others if len(other) > len(text))
     escaped = json.dumps(text, ensure_ascii=False)[1:-1]  # as in a prompt of chat messages
-    return text.startswith("file://") or (bool(text) and (text in raw or escaped in raw))
+    is_shown = bool(text) and max(raw.count(text), raw.count(escaped)) > quoted
+    return text.startswith("file://") or is_shown
 
 
 def _question(result: dict[str, Any], unsent: list[str]) -> Any:

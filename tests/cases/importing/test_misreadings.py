@@ -27,6 +27,16 @@ def test_promptfoos_question_has_only_what_was_sent(folder, gold, label):
     assert (case.question, case.fields["reference"]) == (FEVER, "fever")
 
 
+@pytest.mark.parametrize("gold", [{"diagnosis": "Gout"}, {"label": "B"}, {"correct_letter": "B"}])
+@pytest.mark.parametrize("label", ["{{ask}}", "prompts/chat.js"])
+def test_a_right_answer_among_the_options_was_not_sent(folder, gold, label):
+    asked = "Why is the toe red? A) Flu B) Gout"
+    result = {"provider": {"id": "Aster"}, "testIdx": 0, "promptIdx": 0}
+    result |= {"prompt": {"raw": asked, "label": label}, "vars": {"ask": asked} | gold}
+    [case] = folder.read(json.dumps(result | {"response": {"output": MILD}}), ".jsonl").cases
+    assert case.question == asked
+
+
 def test_a_vendors_error_in_an_inspect_log_is_no_answer(folder):
     def sample(stop, text):
         said = {"role": "assistant", "source": "generate", "content": text}
