@@ -30,6 +30,7 @@ def chosen_roles(columns: Columns) -> dict[Role, str]:
 
 def check_choices(tables: Sequence[FileTable], columns: Columns) -> list[Refusal]:
     named: list[tuple[str, str]] = list(chosen_roles(columns).items())
+    named += [("reference", columns.reference)] if columns.reference else []
     named += [(kind, name) for kind in LISTS for name in getattr(columns, kind)]
     source = tables[0].source + " and the other tables" * (len(tables) > 1)
     every = list(dict.fromkeys(header for table in tables for header in table.headers))

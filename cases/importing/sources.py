@@ -9,6 +9,8 @@ from pathlib import Path
 from annotate.errors import Refusal
 from cases.importing import formats
 from cases.importing.formats.exchanges import NothingAnswered, with_its_system
+from cases.importing.formats.promptfoo_sheet import without_grades
+from cases.importing.instructions import with_whole_questions
 from cases.material.answer_file import Columns
 from cases.tables import limits
 from cases.tables.archives import Budget, unpack
@@ -52,6 +54,7 @@ def read_sources(paths: Sequence[Path], columns: Columns, scratch: Path) -> Sour
                 sources.refusals.append(refusal)
             continue
         name = folders.get(path, path.stem)
+        tables = [with_whole_questions(without_grades(t), columns) for t in tables]
         tables = [replace(t, name=t.name if len(tables) > 1 else name) for t in tables]
         if path in folders:
             tables = [replace(table, source=f"{name}/{table.source}") for table in tables]

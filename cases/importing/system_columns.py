@@ -34,6 +34,7 @@ class _Content:
     filled: int
     usual_length: float
     is_figures: bool
+    is_mostly_figures: bool
     is_repetitive: bool
 
 
@@ -47,6 +48,7 @@ def judge_columns(table: FileTable, candidates: Sequence[str]) -> dict[str, Hold
         filled=max((rival.filled for rival in rivals), default=0),
         usual_length=max((rival.usual_length for rival in rivals), default=0),
         is_figures=all(rival.is_figures for rival in rivals),
+        is_mostly_figures=all(rival.is_mostly_figures for rival in rivals),
         is_repetitive=all(rival.is_repetitive for rival in rivals),
     )
     return {h: _judge(_bare(h), content, fullest, len(rivals)) for h, content in contents.items()}
@@ -60,10 +62,12 @@ def _bare(header: str) -> str:
 def _content(cells: Sequence[Cell]) -> _Content:
     written = [json.dumps(c) if _is_dialogue(c) else c for c in cells]
     texts = [text for text in written if isinstance(text, str)]
+    figures = [len(t) < _SENTENCE and bool(_NUMBER_DATE_OR_FLAG.fullmatch(t)) for t in texts]
     return _Content(
         filled=len(cells),
         usual_length=median(map(_length, texts)) if texts else 0,
-        is_figures=all(len(t) < _SENTENCE and _NUMBER_DATE_OR_FLAG.fullmatch(t) for t in texts),
+        is_figures=all(figures),
+        is_mostly_figures=4 * sum(figures) >= 3 * len(figures) > 0,
         is_repetitive=len(texts) >= 4 and len(set(texts)) * 2 <= len(texts),
     )
 
@@ -100,6 +104,8 @@ def _judge(header: str, content: _Content, fullest: _Content, rivals: int) -> Ho
         return Holds.PROBABLY_FACTS
     if headers.names_a_source(header):
         return Holds.ANSWERS
+    if content.is_mostly_figures and not fullest.is_mostly_figures:  # but for an "about 3"
+        return Holds.PROBABLY_FACTS
     if content.filled * 2 < fullest.filled:
         return Holds.PROBABLY_FACTS
     return Holds.PROBABLY_ANSWERS if content.is_figures or rivals == 1 else Holds.ANSWERS

@@ -99,7 +99,7 @@ _FIELDS = {
     " instituicao",
     "reference": "referenceanswer referenceanswers referenceresponse refanswer gold goldanswer"
     " goldenanswer goldstandard goldstandardanswer groundtruth idealanswer idealresponse"
-    " idealcompletion"
+    " idealcompletion expectedoutput expectedresponse"
     " expectedanswer correctanswer referencia respuestareferencia respostareferencia"
     " respuestacorrecta respostacorreta respuestaesperada respostaesperada gabarito"
     " key answerkey correctoption solution solucion solucao esperado",

@@ -20,6 +20,7 @@ from cases.material.answer_file import AnswerFile, CaseRow, Columns
 from cases.tables.problems import Unclear
 from frontend.management.base import names
 
+_SINGLE = (*CHOOSABLE, "reference")
 _COLUMN_LISTS = {
     "systems": ("--systems", "one column for each"),
     "fields": ("--fields", "columns that are subgroup fields"),
@@ -60,7 +61,7 @@ def add_answer_file_options(parser: ArgumentParser) -> None:
         help="spreadsheets, JSON, evaluation logs, or a ZIP of them with images",
     )
     columns = parser.add_argument_group("where the columns are not recognised")
-    for role in CHOOSABLE:
+    for role in _SINGLE:
         columns.add_argument(f"--{role}-column", metavar="NAME")
     for option, meaning in _COLUMN_LISTS.values():
         columns.add_argument(option, metavar="A,B,C", default="", help=meaning)
@@ -76,7 +77,7 @@ def columns_from(options: Namespace) -> Columns:
     given = vars(options)
     plain = ("sheet", "all_sheets", "header_row", "system_name", "questions_only")
     choices: dict[str, Any] = {name: given[name] for name in plain}
-    choices |= {role: given[f"{role}_column"] for role in CHOOSABLE}
+    choices |= {role: given[f"{role}_column"] for role in _SINGLE}
     choices |= {kind: names(given[option[2:]]) for kind, (option, _) in _COLUMN_LISTS.items()}
     return Columns(**choices)
 
@@ -126,7 +127,7 @@ def _command(options: Namespace, choices: Suggestion) -> str:
 
 
 def _option(choice: str) -> str:
-    if choice in CHOOSABLE:
+    if choice in _SINGLE:
         return f"--{choice}-column"
     return _COLUMN_LISTS[choice][0] if choice in _COLUMN_LISTS else f"--{choice.replace('_', '-')}"
 

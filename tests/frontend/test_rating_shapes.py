@@ -294,7 +294,7 @@ def test_it_says_how_it_read_the_file(tmp_path, capsys):
     assert reading["counts"] == {"item": 3, "rater": 2, "question": 2, "rating": 12}
     told = capsys.readouterr().err
     assert "Passed over 1 row of a survey’s preview" in told
-    assert 'Rater: "ResponseId". Question: part of each header' in told
+    assert 'Rater: "ResponseId". Question: part of each header, such as "Accuracy".' in told
     assert 'Columns not read: "StartDate", "Status".' in told
 
 

@@ -148,4 +148,5 @@ def plan_reading(plan: Plan) -> TableReading:
     otherwise |= {plan.each_row: "each row"} if plan.each_row else {}
     otherwise |= {"question": "each label inside a cell"} if _is_packed(plan) else {}
     found = table_reading(plan.table, roles | dict.fromkeys(plan.rated, "rating"), **otherwise)
-    return replace(found, each_header=plan.each_header)
+    example = next(iter(plan.rated.values()), ()) if plan.each_header[1:] else ()
+    return replace(found, each_header=plan.each_header, first_header=example)

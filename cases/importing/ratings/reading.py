@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from annotate.wording import counted
-from cases.tables.problems import listed, printable
+from cases.tables.problems import listed, printable, quoted
 from cases.tables.table import FileTable
 
 PASSED_OVER = "ignore"
@@ -17,6 +18,7 @@ class TableReading:
     roles: dict[str, str]  # of every column: item, rater, question, rating, ignore and so on
     each_header: tuple[str, ...]  # what the header of a column of ratings names
     otherwise: dict[str, str]  # for a role that no column has: "each row", "the file’s name"
+    first_header: tuple[str, ...] = ()  # its part for each of those roles, as an example
 
     def said(self) -> str:
         having = {
@@ -24,9 +26,9 @@ class TableReading:
         }
         passed, rated = having.pop(PASSED_OVER, []), having.pop("rating", [])
         origins = {role: [listed(headers)] for role, headers in having.items()}
-        for role in self.each_header:
-            part = "part of " * (len(self.each_header) > 1)
-            origins.setdefault(role, []).append(f"{part}each header of the ratings")
+        for role, example in zip_longest(self.each_header, self.first_header):
+            origin = f"part of each header, such as {quoted(example)}" if example else ""
+            origins.setdefault(role, []).append(origin or "each header of the ratings")
         for role, origin in self.otherwise.items():
             origins.setdefault(role, []).append(origin)
         origins.setdefault("question", ["only one"])

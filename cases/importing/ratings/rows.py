@@ -131,7 +131,8 @@ def _by_question(table: FileTable, layout: Layout) -> dict[str, list[Rating]]:
         problems.refuse_if_any()
     except Refusal as refusal:
         if offers := _wider_items(table, layout):
-            raise Ask(str(refusal), *offers) from refusal
+            # One example is enough, since an offer settles them all.
+            raise Ask("\n".join(str(refusal).split("\n")[:2]), *offers) from refusal
         raise
     if not questions:
         raise Refusal(f"{table.source}: there are no ratings.")

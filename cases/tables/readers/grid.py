@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from annotate.errors import Refusal
 from annotate.wording import counted
-from cases.tables.headers import unnamed
+from cases.tables.headers import role_of, unnamed
 from cases.tables.problems import Problems, Unclear
 from cases.tables.table import (
     Cell,
@@ -53,8 +54,12 @@ def find_table(
         rows, said = sought.headed(rows)
         notes += tuple(said)
     start = 0 if sought.headed else _header_among(rows, sought, source)
-    header = rows[start]
-    names = [tidy_name(cell) for cell in header.cells]
+    names = [tidy_name(cell) for cell in rows[start].cells]
+    for top in (start - 1, start) if not sought.headed else ():
+        if 0 <= top < len(rows) - 2 and (joined := _under_bands(*rows[top : top + 2])):
+            names, start = joined, top + 1
+            notes += (f"The header runs from {rows[top].place} to {rows[start].place}.",)
+            break
     body = [row for row in rows[start + 1 :] if not _repeats(names, row.cells)]
     _check_widths(names, body, problems)
     problems.refuse_if_any()
@@ -75,6 +80,22 @@ def _header_among(rows: list[GridRow], sought: Sought, source: str) -> int:
             return at
     cause = f"row {sought.header_row} was chosen as the header, but it is empty."
     raise Unclear(f"{source}: {cause}", "header_row")
+
+
+def _under_bands(upper: GridRow, lower: GridRow) -> list[str]:
+    """Where each system's merged cell stands over its own "Response" and "Score"."""
+    pairs = [*zip_longest(*(map(tidy_name, row.cells) for row in (upper, lower)), fillvalue="")]
+    uses = Counter(folded(below) for _, below in pairs if below)
+    twins = {name for name, count in uses.items() if count > 1}
+    if all(pairs[0]) and pairs[0][0] != pairs[0][1]:
+        return []  # That is a case's id.
+    names, band = [], ""
+    for above, below in pairs:
+        band = above or band
+        names.append(f"{band} {below}".strip() if folded(below) in twins else below or above)
+    told = [folded(n) for n, (_, below) in zip(names, pairs, strict=True) if folded(below) in twins]
+    is_header = "answer" in map(role_of, twins)
+    return names if is_header and len({*told}) == len(told) else []
 
 
 def _repeats(names: list[str], cells: list[str]) -> bool:

@@ -83,3 +83,36 @@ def test_other_importers(tmp_path):
     path.write_text("name,email,email\nAna Ruiz,ana@example.org,bo@example.org\n")
     with pytest.raises(Refusal, match="column C"):
         read_people(path)
+
+
+def test_numbers_with_one_odd_cell_are_no_system_unasked(folder):
+    rows = [f"Q{n},Yes {n},{minutes}" for n, minutes in enumerate(["about 3", 1, 2, 4])]
+    assert 'answers are in "minutes"' in folder.refusal(
+        "\n".join(["question,gpt-4,minutes", *rows])
+    )
+
+
+@pytest.mark.parametrize(("above", "below"), [("id,question", ","), (",", "id,question")])
+def test_each_systems_name_may_stand_over_its_columns(folder, above, below):
+    lines = [f"{above},Aster,,Birch,", f"{below},Response,Score,Response,Score"]
+    file = folder.read("\n".join([*lines, "1,Fever?,Rest.,4,Drink.,2", "2,Cut?,Wash.,3,Sew.,1"]))
+    assert [(a.system, a.text) for a in file.answers[:2]] == [
+        ("Aster", "Rest."),
+        ("Birch", "Drink."),
+    ]
+
+
+def test_an_input_is_part_of_the_question(folder):
+    saved = "id,instruction,input,gpt-4\n1,Advise.,I cough.,Rest.\n2,Define gout.,<noinput>,Pain.\n"
+    assert [c.question for c in folder.read(saved).cases] == ["Advise.\n\nI cough.", "Define gout."]
+    assert folder.read(saved, question="input").cases[0].question == "I cough."
+
+
+def test_promptfoos_grades_are_no_part_of_an_answer(folder):
+    rows = [
+        ["question", "[openai:gpt-4o] Answer: {{question}}", "[claude-3] Answer: {{question}}"],
+        ["Fever?", "[PASS] (1.00)\n\nRest.\n\nPass Reason: All passed", "[ERROR] (0.00)\n\n429"],
+        ["Cut?", "[FAIL] (0.00, tone: 0.50)\n\nSew.\n\nFail Reason: Not\nWash", "[PASS] Wash."],
+    ]
+    found = {(answer.system, answer.text) for answer in folder.read(rows).answers}
+    assert found == {("openai:gpt-4o", "Rest."), ("openai:gpt-4o", "Sew."), ("claude-3", "Wash.")}
