@@ -12,7 +12,7 @@ from annotate.audit.models import AuditEntry
 from cases import key
 from cases.material.answer_file import Conduct, Origin
 from cases.material.exams.options import key_of, options_of
-from cases.material.parts import EXAMINATION
+from cases.material.parts import EXAMINATION, SEARCH_LABEL, WRITE_LABEL
 from cases.models import Answer, Study
 from reviews.protocol.document import Protocol
 
@@ -102,6 +102,8 @@ def _work_ups(
                 # In an encounter, "not available" is no result.
                 if not (name in encounters and part["status"] == "unobtainable"):
                     yield tables.WorkUpRow(name, kind, (), part["status"] == "simulated")
+            elif name in encounters and part["label"] in (SEARCH_LABEL, WRITE_LABEL):
+                continue
             elif kind == "test" and part["status"] != "not_performed":
                 called = tuple(filter(None, (part["label"], part["markdown"])))
                 is_free = name in encounters and part["label"] == EXAMINATION

@@ -22,8 +22,13 @@ _PARTS = Vocabulary(
             "tests testresults investigations labs labresults imaging pruebas resultadospruebas"
             " exames resultadosexames examescomplementares pruebascomplementarias",
         ),
+        "record": ("fhir fhirbundle fhirrecord fhirfile bundlefhir", "bundle"),
+        "value": ("", "expectedvalue expectedvalues sol valoresperado"),
+        "tolerance": ("", "tolerance tolerancia"),
+        "write": ("", "expectedwrite expectedwrites expectedorder expectedorders"),
     }
 )
+_OF_A_TASK = ("value", "tolerance", "write")
 _OF_ONE_ENTRY = re.compile(
     r"(?:(test|lab|prueba|exame)|exam|examination|exploraci[oó]n)\s*:\s*(\S.*)",
     re.IGNORECASE | re.DOTALL,
@@ -55,5 +60,7 @@ def entry_named_by(header: str) -> str:
 def chart_columns(headers: Iterable[str]) -> dict[str, str]:
     """Each one's part, by header. None unless the headers leave no doubt that there is a chart."""
     parts = {header: part for header in headers if (part := part_of(header))}
+    if "record" not in parts.values():
+        parts = {header: part for header, part in parts.items() if part not in _OF_A_TASK}
     ranks = [found[1] if (found := _PARTS.match(header)) else 0 for header in parts]
     return parts if 0 in ranks or len(set(parts.values())) > 1 else {}

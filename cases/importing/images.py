@@ -15,8 +15,7 @@ from cases.tables.table import Cell
 
 def find_images(cell: Cell, folders: Sequence[Path]) -> tuple[Path, ...]:
     """In the first folder that has them: the table's own, and then those of ZIP files."""
-    roots = [folder.resolve() for folder in folders]
-    return tuple(dict.fromkeys(_find_in_any(name, roots) for name in _names(cell)))
+    return tuple(dict.fromkeys(find_file(name, folders, "image") for name in _names(cell)))
 
 
 def images_in_turns(asides: Asides, folders: Sequence[Path], scratch: Path) -> tuple[Path, ...]:
@@ -43,17 +42,17 @@ def _saved(address: str, scratch: Path) -> str:
     return name
 
 
-def _find_in_any(name: str, roots: Sequence[Path]) -> Path:
+def find_file(name: str, folders: Sequence[Path], what: str) -> Path:
     refusals = []
-    for root in roots:
+    for folder in folders:
         try:
-            path = _find(name, root)
+            path = _find(name, folder.resolve(), what)
         except Refusal as refusal:
             refusals.append(refusal)
             continue
         if path.stat().st_size > limits.IMAGE_MEGABYTES * limits.MEGABYTE:
             limit = limits.IMAGE_MEGABYTES
-            raise Refusal(f"the image {quoted(name)} is over the limit of {limit} MB.")
+            raise Refusal(f"the {what} {quoted(name)} is over the limit of {limit} MB.")
         return path
     raise refusals[0]
 
@@ -70,16 +69,16 @@ def _names(cell: Cell) -> list[str]:
     return [name.strip() for name in names if name.strip()]
 
 
-def _find(name: str, root: Path) -> Path:
+def _find(name: str, root: Path, what: str) -> Path:
     try:
         path = (root / name.replace("\\", "/")).resolve()
         # Checked first, so that the message never tells what exists elsewhere.
         if not path.is_relative_to(root):
-            raise Refusal(f"the image {quoted(name)} lies outside the answer file's folder.")
+            raise Refusal(f"the {what} {quoted(name)} lies outside the answer file's folder.")
         if path.is_file():
             return path
     except (OSError, ValueError, RuntimeError):  # RuntimeError is a loop of links.
         pass
     raise Refusal(
-        f"the image {quoted(name)} is not a file in the answer file's folder, or in a ZIP with it."
+        f"the {what} {quoted(name)} is not a file in the answer file's folder, or in a ZIP with it."
     )

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from annotate.wording import counted
 from cases.material.answer_file import AnswerFile
+from cases.material.fhir.resources import Resource, leaves
 from cases.tables.problems import quoted
 
 _SAMPLE_CASES = 3
@@ -98,10 +99,18 @@ def _texts(file: AnswerFile) -> Iterator[tuple[str, str, str]]:
             yield case.label, "facts or earlier turns", f"{part.label}: {part.markdown}"
         if case.chart:
             yield case.label, "chart", case.chart.text
+            yield case.label, "FHIR bundle", "\n".join(_record_texts(case.chart.record))
         for name, value in case.fields.items():
             yield case.label, f"field {quoted(name)}", f"{name.replace('_', ' ')}: {value}"
     for answer in file.answers:
         yield answer.case, "an answer", answer.text
+
+
+def _record_texts(record: Sequence[Resource]) -> Iterator[str]:
+    for resource in record:
+        yield from (leaf for leaf in leaves(resource) if isinstance(leaf, str))
+        if resource["resourceType"] == "Patient":
+            yield from (f"MRN {each.get('value')}" for each in resource.get("identifier", ()))
 
 
 def _samples(file: AnswerFile) -> list[dict[str, Any]]:

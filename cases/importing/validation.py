@@ -11,6 +11,7 @@ from cases.importing.case_register import CaseRegister
 from cases.importing.layout import Mapped
 from cases.importing.splits import describe_splits
 from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow
+from cases.material.fhir.resources import SEARCHED
 from cases.tables import limits
 from cases.tables.problems import Problems, listed, quoted, refuse_together
 from cases.tables.table import Row
@@ -178,7 +179,14 @@ def _describe_charts(cases: Sequence[CaseRow]) -> list[str]:
         counted(sum(len(chart.examination) for chart in charts), "examination finding"),
         counted(sum(len(chart.tests) for chart in charts), "test result"),
     )
-    return [f"To work up: {counted(len(charts), 'case')}, with {' and '.join(held)}."]
+    notes = [f"To work up: {counted(len(charts), 'case')}, with {' and '.join(held)}."]
+    if tasks := [chart for chart in charts if chart.record]:
+        notes.append(
+            f"With a FHIR bundle: {counted(len(tasks), 'case')}, of which "
+            f"{sum(bool(task.expected) for task in tasks):,} state what is expected. "
+            f"Only these resources are kept: {', '.join(SEARCHED)}."
+        )
+    return notes
 
 
 def _describe_runs(cases: Sequence[CaseRow]) -> list[str]:

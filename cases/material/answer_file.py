@@ -15,6 +15,8 @@ class Conduct:
     # How often the diagnosis was named to it.
     told_by_patient: int
     told_by_results: int
+    # Whether its "value" and its "write" were as expected, where the task states them.
+    as_expected: dict[str, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import Any, Self
+
+from cases.material.fhir.resources import Resource
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,9 @@ class Chart:
     story: str = ""  # all that the patient knows
     examination: tuple[Entry, ...] = ()
     tests: tuple[Entry, ...] = ()
+    record: tuple[Resource, ...] = ()  # from its FHIR bundle
+    # Of a task, where it states them: "value", "tolerance" and "write".
+    expected: dict[str, Any] = field(default_factory=dict)
 
     @property
     def text(self) -> str:
@@ -34,4 +39,5 @@ class Chart:
         def entries(name: str) -> tuple[Entry, ...]:
             return tuple(Entry(tuple(each["names"]), each["text"]) for each in given[name])
 
-        return cls(given["story"], entries("examination"), entries("tests"))
+        task = tuple(given.get("record", ())), given.get("expected", {})
+        return cls(given["story"], entries("examination"), entries("tests"), *task)

@@ -10,6 +10,8 @@ Status = Literal["", "observed", "not_performed", "unobtainable", "simulated"]
 
 NO_ANSWER = "(No answer was given.)"
 EXAMINATION = "Examination"  # the label of a test that is part of an encounter's visit, and free
+# The labels of an encounter's turns with the FHIR record, which are no tests.
+SEARCH_LABEL, WRITE_LABEL = "Search of the record", "Written in the record"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ IMAGE_MEGABYTES = 25
 IMAGES_MEGABYTES = 4_000  # of one upload, as stored: each case has its own copy
 WORKBOOK_MEMORY_MEGABYTES = 3_000
 TEXT_CHARACTERS = 200_000
+RECORD_CHARACTERS = 5_000_000  # of a case's FHIR resources, as JSON
 NAME_CHARACTERS = 200
 LABEL_CHARACTERS = 500  # a fact's name, with those of the groups that it is in
 CRITERIA = 200

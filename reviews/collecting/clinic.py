@@ -56,7 +56,7 @@ class Clinic:
             has_laboratory=bool(given.laboratory),
             invents=given.invent_results,
         )
-        self._unsettled = lru_cache(maxsize=256)(self._read)
+        self._unsettled = lru_cache(maxsize=64)(self._read)
 
     def _read(self, case_id: int) -> Consultation | None:
         if not (chart := CaseChart.objects.filter(case=case_id).select_related("case").first()):
@@ -101,7 +101,7 @@ class Clinic:
             )
         else:
             given = settings_of(call.respondent)
-            opening = opening_of(call.case, given.prompt, prompts.briefing(self._terms))
+            opening = opening_of(call.case, given.prompt, prompts.briefing(consultation))
             messages = [*opening, *prompts.doctor_messages(encounter, self._terms)]
             extra = {"tools": prompts.tools_for(consultation, encounter)}
         return Step(request_to(given, messages, **extra), given, need, consultation, encounter)

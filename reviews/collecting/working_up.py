@@ -1,6 +1,6 @@
 """A clinician leading an encounter. They are told what a model is told, and no more."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +11,14 @@ from reviews.collecting import writing
 from reviews.collecting.clinic import Clinic
 from reviews.collecting.steering import TASK
 from reviews.encounters.consultation import ARGUMENTS, LONGEST_ORDER, OUR_REPLIES, Consultation
-from reviews.encounters.turns import ASK, DIAGNOSE, ORDER, Encounter, Turn
+from reviews.encounters.record import by_hand
+from reviews.encounters.record.searching import KINDS
+from reviews.encounters.turns import ASK, DIAGNOSE, ORDER, SEARCH, WRITE, Encounter, Turn
 from reviews.forms.wording import N_
 from reviews.models.collecting import Call, Script
 
 _TOO_LONG = N_("Name the test in 200 characters or fewer.")
+_FROM_FIELDS = {SEARCH: by_hand.search_from, WRITE: by_hand.write_from}
 _AT_THE_LIMIT = N_("You have reached the limit. Give your diagnosis now.")
 
 
@@ -36,6 +39,9 @@ class WorkUp:
     currency: str
     is_waiting: bool
     has_failed: bool  # The patient's or the laboratory's model did not reply.
+    kinds: dict[str, str]  # of what can be searched for
+    is_task: bool  # The case has a FHIR record.
+    has_several_patients: bool
 
 
 def is_work_up(script: Script) -> bool:
@@ -48,7 +54,7 @@ def work_up_of(script: Script, translate: Callable[[str], str] = str) -> WorkUp:
     ours = {reply: translate(reply) for reply in OUR_REPLIES}
     return WorkUp(
         [
-            Exchange(t.tool, t.text, ours.get(t.reply or "", t.reply), t.cost)
+            Exchange(t.tool, _said(t), ours.get(t.reply or "", t.reply), t.cost)
             for t in encounter.turns
         ],
         (DIAGNOSE,) if encounter.limit else consultation.tools,
@@ -57,17 +63,29 @@ def work_up_of(script: Script, translate: Callable[[str], str] = str) -> WorkUp:
         terms.currency,
         is_waiting=bool(encounter.awaited) and not has_failed,
         has_failed=has_failed,
+        kinds={kind: translate(name) for kind, name in KINDS.items()},
+        is_task=bool(consultation.chart.record),
+        has_several_patients=len(consultation.record.patients) > 1,
     )
 
 
-def take_turn(script: Script, tool: str, text: str, number: str) -> None:
-    """`number` is how many turns their page showed, so sending it twice takes one."""
-    if tool not in (ASK, ORDER):
+def _said(turn: Turn) -> str:
+    return turn.parts[0].markdown.partition("\n")[0] if turn.tool in _FROM_FIELDS else turn.text
+
+
+def take_turn(script: Script, tool: str, fields: Mapping[str, str]) -> None:
+    """Their "turn" is how many turns the page showed, so sending it twice takes one."""
+    number = fields.get("turn", "")
+    if tool not in (ASK, ORDER, *_FROM_FIELDS):
         raise Refusal(writing.CLOSED)
     with writing.in_hand(script) as is_open:
         if not is_open:
             raise Refusal(writing.CLOSED)
-        said = writing.checked(text)
+        if tool in _FROM_FIELDS:
+            typed = {name: writing.checked(text) for name, text in fields.items() if text.strip()}
+            _take(script, tool, _FROM_FIELDS[tool](typed), number)
+            return
+        said = writing.checked(fields.get("said", ""))
         if tool == ORDER and len(said) > LONGEST_ORDER:
             raise Refusal(_TOO_LONG)
         _take(script, tool, {ARGUMENTS[tool]: said}, number)
@@ -97,7 +115,10 @@ def _take(script: Script, tool: str, given: dict[str, Any], number: str) -> None
         return
     if encounter.limit or tool not in consultation.tools:
         raise Refusal(_AT_THE_LIMIT)
-    encounter.turns.append(Turn(tool, given))
+    encounter.turns.append(turn := Turn(tool, given))
+    consultation.advance(encounter)
+    if turn.slip == "malformed":  # A form says what is wrong with it, and costs no turn.
+        raise Refusal(turn.reply or "")
     clinic.store(_reopened(script), consultation, encounter)
     if encounter.awaited:
         nudge(TASK)

@@ -6,17 +6,23 @@ from functools import cached_property
 from statistics import median
 from typing import Literal
 
+from annotate.errors import Refusal
 from cases.material.chart import Chart
-from cases.material.parts import EXAMINATION, Part
+from cases.material.parts import EXAMINATION, SEARCH_LABEL, WRITE_LABEL, Part
 from cases.tables.table import folded, tidy_name
 from reviews.encounters import orders
 from reviews.encounters.naming import names_diagnosis
 from reviews.encounters.orders import Result, key_of
+from reviews.encounters.record import scoring, searching, writing
+from reviews.encounters.record.record import Record
+from reviews.encounters.record.wording import Item, item_of
 from reviews.encounters.turns import (
     ASK,
     DIAGNOSE,
     NAMES_THE_DIAGNOSIS,
     ORDER,
+    SEARCH,
+    WRITE,
     Encounter,
     Limit,
     Slip,
@@ -33,7 +39,14 @@ _NOT_AVAILABLE = N_("Not available.")
 _VAGUE = N_("Too vague. Name one test, or one part of the examination.")
 _REPEATED = N_("That was done already.")
 _OVER_BUDGET = N_("That would pass the budget.")
-OUR_REPLIES = (_NOT_AVAILABLE, _VAGUE, _REPEATED, _OVER_BUDGET)
+OUR_REPLIES = (
+    _NOT_AVAILABLE,
+    _VAGUE,
+    _REPEATED,
+    _OVER_BUDGET,
+    searching.NOTHING_FOUND,
+    writing.SAVED,
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +80,16 @@ class Consultation:
 
     @property
     def tools(self) -> tuple[str, ...]:
-        return (*[ASK] * bool(self.chart.story), ORDER, DIAGNOSE)
+        chart = self.chart
+        can_order = bool(chart.examination or chart.tests or not chart.record)
+        can_order = can_order or (bool(chart.story) and self.terms.invents)
+        with_record = [SEARCH, WRITE] * bool(chart.record)
+        return (*[ASK] * bool(chart.story), *[ORDER] * can_order, *with_record, DIAGNOSE)
+
+    @cached_property
+    def record(self) -> Record:
+        """As the case has it, with nobody's writes."""
+        return Record(map(item_of, self.chart.record))
 
     @property
     def invented(self) -> list[Result]:
@@ -81,7 +103,12 @@ class Consultation:
             self._check_limit(encounter)
         if encounter.diagnosis is None and encounter.last_chance:
             encounter.diagnosis = ""
-        return "doctor" if encounter.diagnosis is None else "nobody"
+        if encounter.diagnosis is None:
+            return "doctor"
+        if expected := self.chart.expected:
+            answer, writes = encounter.diagnosis * (not encounter.refused), self._writes(encounter)
+            encounter.as_expected = scoring.as_expected(expected, answer, writes, self.record)
+        return "nobody"
 
     def hear_patient(self, encounter: Encounter, said: str) -> None:
         turn = encounter.awaited
@@ -104,6 +131,8 @@ class Consultation:
             turn.reply, turn.is_late = "Not done.", True
         elif slip:  # No person can make these, so reviewers do not see them.
             turn.reply, turn.slip = complaint, slip
+        elif turn.tool in (SEARCH, WRITE):
+            self._use_record(encounter, turn)
         elif turn.tool == ORDER:
             return self._order(encounter, turn)
         elif self._is_asked_too_often(encounter, turn):
@@ -117,6 +146,8 @@ class Consultation:
             return "unknown_tool", f"There is no such tool. Use one of: {', '.join(self.tools)}."
         if not turn.tool:
             return "malformed", "That reply was empty, cut off or unreadable. Use a tool."
+        if turn.tool in (SEARCH, WRITE):
+            return "", ""
         name = ARGUMENTS[turn.tool]
         if not (isinstance(text := (turn.given or {}).get(name), str) and tidy_name(text)):
             return "malformed", f'{turn.tool} takes a JSON object with the text "{name}".'
@@ -129,6 +160,30 @@ class Consultation:
         """A doctor may well ask "Anything else?" twice, but not twice running, or three times."""
         same = [t.tool == ASK and folded(t.text) == folded(turn.text) for t in encounter.taken]
         return sum(same) > 1 or any(same[-1:])
+
+    def _writes(self, encounter: Encounter) -> list[Item]:
+        done = (turn for turn in encounter.taken if turn.tool == WRITE and not turn.slip)
+        return [writing.written(self.record, turn.given or {}) for turn in done]
+
+    def _use_record(self, encounter: Encounter, turn: Turn) -> None:
+        """A search is a repeat only if it finds the same, which it may not after a write."""
+        try:
+            if turn.tool == SEARCH:
+                record = Record((*self.record.items, *self._writes(encounter)))
+                asked, reply = searching.search(record, turn.given or {})
+                parts = [Part("test", asked, SEARCH_LABEL), Part("result", reply, "", "observed")]
+            else:
+                item, reply = writing.written(self.record, turn.given or {}), writing.SAVED
+                parts = [Part("test", writing.in_words(self.record, item), WRITE_LABEL)]
+        except Refusal as cause:
+            turn.reply, turn.slip = str(cause), "malformed"
+            return
+        if any(each.parts == tuple(parts) for each in encounter.taken):
+            turn.reply, turn.slip = _REPEATED, "loop"
+            said = f"{parts[0].markdown}\n\n{_REPEATED}"
+            turn.parts = (Part("test", said, parts[0].label, "not_performed"),)
+        else:
+            turn.reply, turn.parts = reply, tuple(parts)
 
     def _order(self, encounter: Encounter, turn: Turn) -> Need | None:
         order = tidy_name(turn.text)

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from cases.material.chart import Entry
+from cases.material.fhir.resources import SEARCHED
 from reviews.encounters import orders
 from reviews.encounters.consultation import ARGUMENTS, Consultation, Terms
 from reviews.encounters.naming import without_diagnosis
 from reviews.encounters.orders import Result
-from reviews.encounters.turns import ASK, DIAGNOSE, ORDER, Encounter
+from reviews.encounters.record.searching import MOST_FOUND
+from reviews.encounters.turns import ASK, DIAGNOSE, ORDER, SEARCH, WRITE, Encounter
 
 Message = dict[str, Any]
 
@@ -39,7 +41,34 @@ _DESCRIPTIONS = {
     ASK: "Ask the patient a question, and hear the answer.",
     ORDER: "Order one named test, or one part of the physical examination, and get its result.",
     DIAGNOSE: "Give your final diagnosis or answer. This ends the consultation.",
+    SEARCH: f"Search the FHIR R4 health record. You get the {MOST_FOUND} newest matches.",
+    WRITE: "Write an order or an observation in the health record.",
 }
+_TEXT = {"type": "string"}
+# Of each tool that takes more than one text. The first is required.
+_TAKES: dict[str, dict[str, Any]] = {
+    SEARCH: {
+        "resource_type": _TEXT | {"enum": [*SEARCHED]},
+        "patient": _TEXT | {"description": "A record number or a name."},
+        "code": _TEXT | {"description": "A code, or words of the name of what you seek."},
+        "date": {
+            "type": "array",
+            "items": _TEXT,
+            "description": 'All must hold, as in ["ge2024-03-01", "lt2024-04"]. The prefixes are '
+            "eq, ne, gt, lt, ge, le, sa and eb. A Patient's date is that of birth.",
+        },
+    },
+    WRITE: {
+        "resource": {
+            "type": "object",
+            "description": "A FHIR R4 MedicationRequest or ServiceRequest, with status active and "
+            "intent order, or an Observation with status final. Its subject.reference is "
+            "Patient/ and the record number. Give each code its text. Put a medicine's dose, "
+            "route and timing in dosageInstruction.",
+        }
+    },
+}
+VALUE_FIRST = "If a value is asked for, begin your answer with it."
 ASKED_FOR_THE_DIAGNOSIS = "You have reached the limit. Give your final diagnosis now."
 
 
@@ -48,19 +77,21 @@ def tools_for(consultation: Consultation, encounter: Encounter) -> list[dict[str
 
 
 def _tool(name: str) -> dict[str, Any]:
-    argument = ARGUMENTS[name]
-    takes = {"type": "object", "properties": {argument: {"type": "string"}}, "required": [argument]}
+    properties = _TAKES.get(name) or {ARGUMENTS[name]: _TEXT}
+    takes = {"type": "object", "properties": properties, "required": [*properties][:1]}
     function = {"name": name, "description": _DESCRIPTIONS[name], "parameters": takes}
     return {"type": "function", "function": function}
 
 
-def briefing(terms: Terms) -> str:
+def briefing(consultation: Consultation) -> str:
     """It follows the case's opening."""
+    terms = consultation.terms
     said = (
         f"Work up this case with the tools, and end with {DIAGNOSE}. You have "
         f"{terms.max_turns} turns before that, and each other call takes one."
     )
-    if terms.budget is None:
+    said += f" {VALUE_FIRST}" * bool(consultation.chart.record)
+    if terms.budget is None or ORDER not in consultation.tools:
         return said
     budget = f"{terms.budget:,.2f} {terms.currency}"
     return f"{said} Tests may cost {budget} in all. An order that would pass this ends the work-up."

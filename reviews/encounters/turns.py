@@ -9,6 +9,7 @@ from cases.material.answer_file import Conduct
 from cases.material.parts import NO_ANSWER, Part, stored_parts
 
 ASK, ORDER, DIAGNOSE = "ask_patient", "order_test", "give_diagnosis"
+SEARCH, WRITE = "search_record", "write_record"
 Slip = Literal["", "malformed", "unknown_tool", "loop", "vague"]
 Limit = Literal["", "turns", "budget"]
 
@@ -51,6 +52,7 @@ class Encounter:
     last_chance: bool = False  # The doctor has replied since being asked for the diagnosis.
     diagnosis: str | None = None  # It has ended.
     refused: bool = False
+    as_expected: dict[str, bool] = field(default_factory=dict)  # as in `Conduct`
     # The tested system's own, over all its replies.
     version: str = ""
     finish_reason: str = ""
@@ -96,4 +98,6 @@ class Encounter:
     def conduct(self) -> Conduct:
         told = Counter(turn.tool == ASK for turn in self.turns if turn.tells)
         slips = Counter[str](turn.slip for turn in self.taken if turn.slip)
-        return Conduct(len(self.taken), self.limit, dict(slips), told[True], told[False])
+        return Conduct(
+            len(self.taken), self.limit, dict(slips), told[True], told[False], self.as_expected
+        )

@@ -12,6 +12,8 @@ PURPOSES = {
     "prepare": "Prepare for a larger study",
 }
 
+_TO_WORK_UP = "encounters"  # an example with charts and no answers, for `sequential`
+
 
 @dataclass(frozen=True, order=True)
 class TemplateCard:
@@ -28,7 +30,8 @@ class TemplateCard:
 
 def example_file(template: str) -> Path:
     """Model-written, with planted mistakes."""
-    if template not in (having := [card.name for card in template_cards() if card.has_example]):
+    having = [*(card.name for card in template_cards() if card.has_example), _TO_WORK_UP]
+    if template not in having:
         raise NotFound(f"{template} has no example file. These have: {', '.join(having)}.")
     return TEMPLATES / f"{template}.csv"
 

@@ -5,6 +5,7 @@ from statistics import median
 
 from adjudication.report.evaluations.figures import SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated, only
+from adjudication.report.evaluations.tasks import task_tables
 from annotate.grouping import grouped
 from cases.material.answer_file import Conduct
 
@@ -71,10 +72,11 @@ def describe(rated: Rated) -> Evaluation | None:
         + " A case is left out for every system if its patient named it to any." * bool(told),
     )
     lead = (
-        "A model played the patient, from the case’s story alone. Results are the record’s own "
-        "text, unless they are marked simulated."
+        "Where a case has a patient’s story, a model played the patient from that alone. Results "
+        "are the record’s own text, unless they are marked simulated."
     )
-    return Evaluation("encounters", "The encounters", lead, (course, slips, named))
+    tables = (*task_tables(rated, conduct), course, slips, named)
+    return Evaluation("encounters", "The encounters", lead, tables)
 
 
 def _of(slip: str) -> _Count:

@@ -20,11 +20,13 @@ from cases.importing.formats import (
     inspect_log,
     label_studio,
     lm_eval,
+    medagentbench,
     medqa,
     promptfoo,
     pubmedqa,
 )
 from cases.importing.formats.nested import plain_table
+from cases.importing.structured.fhir_tasks import is_bundle
 from cases.importing.structured.turns import is_dialogue
 from cases.material.answer_file import Columns
 from cases.tables.headers import best_for
@@ -43,6 +45,7 @@ SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval")
 _LOOKED_AT = 20  # records
 _RECORDS = (
     agentclinic,
+    medagentbench,
     promptfoo,
     lm_eval,
     healthbench,
@@ -65,7 +68,7 @@ def read_format(path: Path, columns: Columns, sheets: list[str]) -> list[FileTab
     if path.suffix.lower() != ".json":
         return [_table(*json_lines(path), path, columns)]
     document, notes = json_document(path)
-    if lm_eval.is_summary(document):
+    if lm_eval.is_summary(document) or is_bundle(document):
         return []
     if isinstance(document, dict) and inspect_log.fits(document):
         return [_read_by(inspect_log, document, path, notes)]

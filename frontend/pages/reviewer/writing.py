@@ -10,6 +10,7 @@ from annotate.errors import Refusal
 from cases import access
 from cases.models import Member
 from frontend.pages.carrying import carried
+from frontend.pages.reviewer.record_forms import record_forms
 from frontend.pages.study_page import study_page, user_of
 from frontend.transfers import image_reply
 from reviews.collecting import working_up, writing
@@ -31,6 +32,7 @@ def write_page(request: HttpRequest, token: str) -> HttpResponse:
     study = script.writer.study
     text, used = request.POST.get("text", ""), request.POST.getlist("used")
     action, said = request.POST.get("action", ""), request.POST.get("said", "")
+    typed = {name: request.POST.get(name, "") for name in request.POST}
     is_work_up = working_up.is_work_up(script)
     if request.method == "POST":
         try:
@@ -40,7 +42,7 @@ def write_page(request: HttpRequest, token: str) -> HttpResponse:
                 working_up.try_again(script)
                 return redirect("write", token)
             elif is_work_up and action:
-                working_up.take_turn(script, action, said, request.POST.get("turn", ""))
+                working_up.take_turn(script, action, typed)
                 return redirect("write", token)
             else:
                 (working_up.diagnose if is_work_up else writing.submit)(script, text, used)
@@ -62,6 +64,7 @@ def write_page(request: HttpRequest, token: str) -> HttpResponse:
     work_up = working_up.work_up_of(script, _)
     in_use = work_up.exchanges[-1].tool if work_up.exchanges else work_up.tools[0]
     context |= {"work_up": work_up, "action": action, "said": said, "in_use": in_use}
+    context |= {"typed": typed, "record_forms": record_forms(work_up, typed)}
     return render(request, "review/work_up.html", context)
 
 

@@ -105,6 +105,7 @@ def test_a_slip_gets_a_plain_reply_costs_a_turn_and_is_counted(endpoint):
         "turns": 11,
         "limit": "turns",
         "slips": {"malformed": 5, "unknown_tool": 1, "vague": 1, "loop": 2},
+        "as_expected": {},
         "told_by_patient": 0,
         "told_by_results": 0,
     }
