@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from adjudication.disputes.rules import Key, escalating
 from adjudication.external.imported.entries import RatingEntry
-from adjudication.external.imported.values import Readings, read_value, read_winner
+from adjudication.external.imported.values import Readings, read_value, read_winner, with_its_range
 from adjudication.external.vote_file import bare
 from annotate.errors import Refusal
 from annotate.grouping import grouped
@@ -99,7 +99,8 @@ class Checker:
         if len(entry.rater) > _RATER_CHARACTERS or is_placeholder(entry.rater):
             raise Refusal(f"{quoted(entry.rater)} is not a rater's name.")
         form, questions = self._questions(case)
-        if not (question := questions.get(entry.question) or questions.get(bare(entry.question))):
+        question = questions.get(entry.question) or questions.get(bare(entry.question))
+        if not (question := question or with_its_range(entry.question, questions)):
             names = listed([question.name for question in form.as_rated()])
             raise Refusal(f"the form has no question {quoted(entry.question)}. It has {names}.")
         systems = self._systems(case, entry)

@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from unicodedata import normalize
 
 from adjudication.external.vote_file import POINTS, bare
+from adjudication.report.agreement.file_values import is_no_rating
+from adjudication.report.agreement.worded_points import number_and_label
 from annotate.errors import Refusal
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import listed, quoted
@@ -17,6 +20,7 @@ _SCIENTIFIC = re.compile(r"-?\d(\.\d+)?e\+\d\d")  # as Excel and NumPy write any
 _LEADING = re.compile(
     r"\+?(?P<whole>-?\d+)(?=$|[.:)]?\s+[-–=:]?\s*[^\W\d]|[-:=][^\W\d])(?! to )|[-+]?\d"
 )
+_RANGED = re.compile(r"(.+?) ?[(\[](\d{1,3}) ?(?:[-–]|to) ?(\d{1,3})[)\]]")
 _SIDES: dict[float | None, str] = {1.0: "answer_1", 0.0: "answer_2"}  # by points
 _MOST_SHOWN = 20  # spellings of one question
 
@@ -57,9 +61,23 @@ def read_value(question: Question, text: str) -> Value | None:
         number = f"{float(number):g}"
     if number in points:
         return points[number]
+    if (labelled := number_and_label(typed)) and labelled[0] in points:
+        point, label = points[labelled[0]], labelled[1]
+        # Another option's words show a scale that runs otherwise.
+        if by_label.get(label, point) == point and not is_no_rating(label):
+            return point
     span = f", or a number: {', '.join(points)}" if points else ""
     labels = listed([option.label for option in question.choices])
     raise Refusal(f"{quoted(text)} is not a value of {question.name}. Use {labels}{span}.")
+
+
+def with_its_range(header: str, questions: Mapping[str, Question]) -> Question | None:
+    """The question of "Accuracy (1-5)", if those are its points."""
+    if not (found := _RANGED.fullmatch(header)):
+        return None
+    question = questions.get(bare(found[1]))
+    points = sorted(map(int, _by_number(question))) if question else []
+    return question if points[:1] + points[-1:] == [int(found[2]), int(found[3])] else None
 
 
 def _by_number(question: Question) -> dict[str, Value]:

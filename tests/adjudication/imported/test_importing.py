@@ -8,7 +8,7 @@ from django.core.management import call_command
 from adjudication.disputes.exclusions import exclude_reviewer
 from adjudication.exports.ratings_csv import rating_lines
 from adjudication.external.imported.importing import import_ratings
-from adjudication.external.imported.values import read_value
+from adjudication.external.imported.values import read_value, with_its_range
 from adjudication.models import Dispute
 from adjudication.monitoring.progress import progress_of
 from adjudication.monitoring.quality.assess import assess_reviewers
@@ -324,6 +324,16 @@ def test_a_number_is_an_options_own_before_it_is_a_place(options, typed, place):
     else:
         with pytest.raises(Refusal, match="is not a value"):
             read_value(question, typed)
+
+
+def test_a_sheets_own_labels_and_range_must_fit_the_form():
+    question = Question(name="tone", label="Q", type="scale", options=["Rude", "Flat", "Kind"])
+    assert [read_value(question, typed) for typed in ("1 - Poor", "Kind (3)")] == [1, 3]
+    for typed in ("1 - Kind", "3 = Not applicable", "4 - Best"):
+        with pytest.raises(Refusal, match="is not a value"):
+            read_value(question, typed)
+    found = [with_its_range(f"Tone ({span})", {"tone": question}) for span in ("1-3", "0-2", "1-5")]
+    assert found == [question, None, None]
 
 
 def test_a_rater_whose_file_comes_later_loses_the_seat_of_third_expert(bring):
