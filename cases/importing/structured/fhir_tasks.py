@@ -49,7 +49,8 @@ def read_bundle(given: Any) -> tuple[Resource, ...]:
 
 def _linked(kept: list[tuple[int, Resource]], known: dict[str, Resource]) -> Iterator[Resource]:
     def target(resource: Resource, element: str) -> Resource:
-        address = resource.get(element, {}).get("reference", "")
+        if not (address := resource.get(element, {}).get("reference")):
+            return {}
         inside = (each for each in resource.get("contained", ()) if address == f"#{each.get('id')}")
         relative = "/".join(address.split("/_history/")[0].split("/")[-2:])
         return next(inside, None) or known.get(address) or known.get(relative) or {}

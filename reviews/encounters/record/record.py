@@ -27,7 +27,7 @@ class Record:
         return (own.name + f" (born {own.date})" * is_shared) * (len(self.patients) > 1)
 
     def in_full(self, patient: str) -> str:
-        """A task may give only a number, and reviewers must see that the patient is the right one."""
+        """A task may give only a number, and reviewers must see that it is this patient's."""
         own = self.patients[patient]
         has_number = len(own.codes) > 1 and len(self.patients) > 1
         return f"{own.name} (record {own.said})" if has_number else self.name_of(patient)

@@ -13,6 +13,7 @@ from cases.storing.charts import charts_by_label
 from cases.storing.new_study import digest_of
 from cases.storing.novelty import known_cases
 from reviews.setup.additions import add_answers
+from reviews.setup.templates import example_file
 from tests.reviews.collecting.studies import draft_of
 from tests.reviews.encounters.clinic import entries
 
@@ -131,3 +132,12 @@ def test_a_later_file_agrees_with_the_charts_or_is_refused(tmp_path):
     stories = {label: chart.story for label, chart in charts_by_label(study).items()}
     assert stories == {"a": "Tired.", "b": "Dizzy.", "1": "Sore."}
     assert not any(case.fields for case in study.cases.all())
+
+
+def test_the_example_has_cases_to_work_up():
+    cases = read_answers(example_file("encounters")).cases
+    assert [(len(case.chart.tests), [*case.fields]) for case in cases] == [
+        (5, ["reference"]),
+        (4, ["reference"]),
+        (4, ["reference"]),
+    ]

@@ -170,3 +170,11 @@ def test_writes_are_scored(writes, is_right):
 def test_a_bad_bundle_is_refused(given, cause):
     with pytest.raises(Refusal, match=cause):
         read_bundle(given)
+
+
+def test_a_medicine_that_is_given_by_reference_has_its_name():
+    order = potassium(patient="s100-id", medicationReference={"reference": "urn:uuid:9"})
+    del order["medicationCodeableConcept"]
+    record = read_bundle(bundle({"resourceType": "Medication", "code": {"text": "KCl"}}, order))
+    [turn] = after((SEARCH, {"resource_type": "MedicationRequest"}), record=record).turns
+    assert turn.reply.startswith("- KCl 40 mEq by mouth")
