@@ -146,7 +146,7 @@ def test_raters_of_one_named_question(file):
     assert same(file(SCALE, "id,Accuracy Ana,Accuracy Bo")) == pytest.approx(5 / 6)
 
 
-@pytest.mark.parametrize("slip", ["Marta.", "Mrata", "Márta", "Martta"])
+@pytest.mark.parametrize("slip", ["Marta.", "Mrata", "Márta", "Martta", "**Marta**"])
 def test_a_misspelt_rater(tmp_path, refusal, slip):
     rows = [f"{n},{who},{n % 2}" for n in range(6) for who in ("Marta" if n else slip, "Bo")]
     (path := tmp_path / "long.csv").write_text("\n".join(["item,rater,value", *rows]), "utf-8")
