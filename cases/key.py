@@ -17,7 +17,7 @@ from annotate.db.bulk import insert
 from annotate.db.prepared import Prepared
 from annotate.errors import NotFound, Refusal
 from cases import access
-from cases.material.answer_file import AnswerRow
+from cases.material.answer_file import AnswerRow, Origin
 from cases.material.parts import Part, case_text, stored_parts
 from cases.models import Answer, Case, Intake, Member, Study
 from cases.models.sealed import Opening, Source, System
@@ -159,6 +159,11 @@ def originals(answers: QuerySet[Answer]) -> dict[int, Original]:
         own = Own(names, tuple(system.affiliations), people, material)
         found[answer] = Original(text, edit, system.code, question, stored_parts(parts), own)
     return found
+
+
+def digests_of(answers: QuerySet[Answer]) -> dict[int, str]:
+    """Of their originals."""
+    return dict(Source.objects.filter(answer__in=answers).values_list("answer", "digest"))
 
 
 def codes_of(answers: QuerySet[Answer]) -> dict[int, str]:
@@ -402,6 +407,30 @@ class Disclosure:
             for answer, value, study in rows.values_list("answer", column, "system__study")
             if study == self._study.pk
         }
+
+
+def carry_over(
+    study: Study, actor: Member | None, name: str
+) -> tuple[SystemFacts, tuple[AnswerRow, ...], dict[str, str]]:
+    """One system of an unblinded study, for the next round: with its answers, and edits by case."""
+    if disclose_for_results(study, actor).shown != "names":
+        raise Refusal("Only an unblinded study can give a round its baseline.")
+    own = _sources(study).filter(system__name=name).exclude(answer__state=Answer.State.EXCLUDED)
+    columns = "answer__case__label", "original", "author", "parts", "measures", "origin"
+    answers = tuple(
+        AnswerRow(
+            *(case, name, text, author, stored_parts(parts), tuple(measures.items())),
+            Origin.stored(origin) if origin else None,
+        )
+        for case, text, author, parts, measures, origin in own.values_list(*columns).iterator()
+    )
+    edits = dict(own.exclude(edit="").values_list("answer__case__label", "edit"))
+    return sealed_systems(study)[name], answers, edits
+
+
+def restore_edits(study: Study, name: str, edits: Mapping[str, str]) -> None:
+    for label, edit in edits.items():
+        _sources(study).filter(system__name=name, answer__case__label=label).update(edit=edit)
 
 
 def disclose_for_a_look(study: Study) -> Disclosure:

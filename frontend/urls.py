@@ -19,7 +19,7 @@ from frontend.pages.key_holder.collecting import steering
 from frontend.pages.ratings import files as ratings
 from frontend.pages.results import cases, evidence, report, study_size
 from frontend.pages.reviewer import adjudicating, guessing, item, objecting, profile, queue, writing
-from frontend.pages.setup import checklist, exercises, form_editor, new_study, plan
+from frontend.pages.setup import checklist, exercises, form_editor, new_study, plan, rounds
 
 
 class _OnFirstUse(URLResolver):
@@ -50,6 +50,8 @@ study: list[URLPattern | URLResolver] = [
     path("try/<int:turn>/", checklist.trial, name="trial"),
     path("try/<int:turn>/image/<int:number>/", checklist.trial_image_page, name="trial_image"),
     path("launch/", checklist.launch_page, name="launch"),
+    path("next-round/", rounds.next_round_page, name="next_round"),
+    path("terms/", rounds.terms_page, name="round_terms"),
     path("copy/", new_study.copy_page, name="copy"),
     path("manage/", closing.manage, name="manage"),
     path("items/", overview.items, name="items"),

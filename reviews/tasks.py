@@ -2,6 +2,7 @@ from annotate.celery import app
 from cases.models import Study
 from reviews.batches.release import delete_discarded, discarded_plans
 from reviews.batches.storing_plans import make_and_store, plans_to_make
+from reviews.panel.readers import bar_in_open_rounds
 from reviews.staffing import restaffing
 from reviews.uploads.files import remove_spent_files
 from reviews.uploads.work import uploads_owed, work_on
@@ -29,6 +30,7 @@ def sweep() -> None:
         delete_discarded(plan)
     for plan in plans_to_make():
         make_and_store(plan.pk)
+    bar_in_open_rounds()
     for study in restaffing.studies_to_restaff():
         restaffing.restaff(study)
     for upload_id in list(uploads_owed().values_list("pk", flat=True)):

@@ -12,6 +12,8 @@ from adjudication.models import Casebook
 from cases import key
 from cases.importing.splits import HIDDEN
 from cases.models import Case, Member
+from cases.studies.changes import record
+from reviews.panel.readers import CASE_READ
 
 _ORDERS = {"harm": "-severity", "disagreement": "-disagreement", "case": "label_place"}
 
@@ -69,11 +71,16 @@ def lines_of(
     _disclose(book, actor)
     entries = book.entries.select_related("case").defer("words", "tags")
     found = {entry.pk: entry for entry in entries.filter(pk__in=[hit.entry for hit in hits])}
-    return [
-        line_of(entry.case, judged_in(entry), filters, (counted or {}).get(hit.label))
+    lines = {
+        entry.case_id: line_of(
+            entry.case, judged_in(entry), filters, (counted or {}).get(hit.label)
+        )
         for hit in hits
         if (entry := found.get(hit.entry))
-    ]
+    }
+    for case in (case for case, line in lines.items() if line.quotes):
+        record(actor.study, actor, CASE_READ, case=case)
+    return list(lines.values())
 
 
 def line_of(case: Case, judged: JudgedCase, filters: Filters, counts: float | None = None) -> Line:

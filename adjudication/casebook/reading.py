@@ -16,6 +16,7 @@ from cases.models import Case, CaseImage, Member
 from cases.normalise.rendering import render
 from cases.studies.changes import record
 from reviews.forms.definition import FormDefinition
+from reviews.panel.readers import CASE_READ
 from reviews.protocol.document import Protocol
 from reviews.showing.blinded import BlindedCase, BlindedPart, answer_parts, blinded_case
 
@@ -44,6 +45,7 @@ def read_case(book: Casebook, actor: Member, number: int, *, original: bool = Fa
     [[(case, written)]] = with_answers(cases, key.disclose_for_results(study, actor))
     if not (withheld := is_withheld(study, case)):
         note_shown(actor, case)
+        record(study, actor, CASE_READ, case=case.pk)
         if original:
             record(study, actor, "key.originals_read", case=case.pk)
     form = Protocol.stored(study.protocol).form

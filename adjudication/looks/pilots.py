@@ -5,6 +5,7 @@ from typing import Any
 
 from adjudication.report.agreement.pilot import pilot_of
 from adjudication.snapshot.build import take_snapshot
+from adjudication.snapshot.tables import Snapshot
 from annotate.errors import Refusal
 from cases.models import Member, Study
 from reviews.forms.questions import Question
@@ -21,7 +22,11 @@ def measured_in(pilot: Study, reader: Member | None, question: Question) -> dict
     same = asked.get(question.name)
     if same is None or (same.type, same.span) != (question.type, question.span):
         raise Refusal(f"{pilot.slug} did not ask “{question.label}” on the same scale.")
-    found = pilot_of(take_snapshot(pilot, reader), question.name)
+    return measured_on(take_snapshot(pilot, reader), pilot, question)
+
+
+def measured_on(snapshot: Snapshot, pilot: Study, question: Question) -> dict[str, Any]:
+    found = pilot_of(snapshot, question.name)
     if found is None or found.cases < _LEAST_CASES or not found.sd:
         raise Refusal(
             f"{pilot.slug} cannot serve as a pilot: that takes {_LEAST_CASES} finished cases, with "

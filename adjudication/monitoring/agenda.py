@@ -13,6 +13,7 @@ from cases import access
 from cases.models import Answer, Member, Study
 from reviews.collecting.writing import asked_to_write, must_consent, next_script
 from reviews.panel.invitations import without_a_link
+from reviews.protocol.document import Protocol
 from reviews.queue.prompts import Prompt, prompt_for, rehearsing
 from reviews.queue.steps import Idle, Wait
 from reviews.setup.checklist import Step, checklist_of
@@ -70,7 +71,10 @@ def _running(
     study = member.study
     if study.state == Study.State.UNBLINDED:
         day = dated(localtime(study.unblinded_at), "j F Y")
-        return [Task(f"Unblinded on {day}.", "Read the report", "report")]
+        report = Task(f"Unblinded on {day}.", "Read the report", "report")
+        if not (access.runs(member) and Protocol.stored(study.protocol).open_to_an_aim):
+            return [report]
+        return [report, Task("Is there a new version?", "Begin the next round", "next_round")]
     if study.archived_at:
         says = "This study is archived."
         return [_for(member, access.coordinates, says, "Bring it back", "manage")]

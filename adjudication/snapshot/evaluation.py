@@ -10,7 +10,7 @@ from adjudication.models import Judge
 from adjudication.snapshot import tables
 from annotate.audit.models import AuditEntry
 from cases import key
-from cases.material.answer_file import Conduct, Origin
+from cases.material.answer_file import Origin
 from cases.material.exams.options import key_of, options_of
 from cases.material.parts import EXAMINATION, SEARCH_LABEL, WRITE_LABEL
 from cases.models import Answer, Study
@@ -83,11 +83,7 @@ def _others(
 def _origins(stored: dict[int, dict[str, Any]], names: Names) -> Iterator[tables.OriginRow]:
     for answer, name in names.answers.items():
         if origin := stored[answer]:
-            if origin["resources"] is not None:
-                origin["resources"] = tuple(origin["resources"])
-            if conduct := origin.get("encounter"):
-                origin["encounter"] = Conduct(**conduct)
-            yield tables.OriginRow(name, Origin(**origin))
+            yield tables.OriginRow(name, Origin.stored(origin))
 
 
 def _work_ups(

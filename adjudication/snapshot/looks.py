@@ -4,16 +4,20 @@ from collections.abc import Mapping
 
 from pydantic import TypeAdapter
 
-from adjudication.snapshot.tables import DesignTables, LookRow
+from adjudication.snapshot.tables import DesignTables, LookRow, RoundCaseRow, RoundTables
 from cases import key
 from cases.models import Study
 from reviews.batches.matchings import sitting_out
 from reviews.models import RunningDesign
 from reviews.protocol.document import Protocol
+from reviews.setup.rounds import cases_of, round_of
 
 
 def design_of(
-    study: Study, disclosure: key.Disclosure, case_names: Mapping[int, str]
+    study: Study,
+    disclosure: key.Disclosure,
+    case_names: Mapping[int, str],
+    group_names: Mapping[int, str],
 ) -> DesignTables | None:
     if not (protocol := Protocol.stored(study.protocol)).design:
         return None
@@ -33,4 +37,17 @@ def design_of(
         systems=tuple(disclosure.systems_in_order()),
         sitting_out={case_names[case]: places[system] for case, system in odd_ones},
         looks=TypeAdapter(tuple[LookRow, ...]).validate_python(list(frozen)) if frozen else (),
+        round=_round_of(study, disclosure, case_names, group_names),
     )
+
+
+def _round_of(
+    study: Study, disclosure: key.Disclosure, cases: Mapping[int, str], groups: Mapping[int, str]
+) -> RoundTables | None:
+    if not (found := round_of(study)):
+        return None
+    earlier = ("did_harm", "pinned", "earlier_score") * (disclosure.shown == "names")
+    stored = cases_of(study).order_by("case__number")
+    rows = stored.values_list("case", "compared", "unchanged", *earlier)
+    named = tuple(RoundCaseRow(cases[pk], groups[pk], *rest) for pk, *rest in rows)
+    return RoundTables(found.earlier_slug, found.earlier_digest, named)

@@ -78,7 +78,7 @@ class Builder:
             late_flags=tuple(self._late_flags()),
             objections_unheard=objections_unheard(study),
             settled_by=method_of_verdicts(study),
-            design=design_of(study, self.disclosure, self.case_names),
+            design=design_of(study, self.disclosure, self.case_names, self.groups),
         )
         snapshot = replace(snapshot, questions=with_options_given(snapshot.questions, snapshot))
         if self.unblinded and not self.protocol.form.case_alone:

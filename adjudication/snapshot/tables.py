@@ -520,9 +520,30 @@ class LookRow:
         }
 
 
+@dataclass(frozen=True, slots=True)
+class RoundCaseRow:
+    """A case on which a round's baseline has an answer."""
+
+    case: str
+    group: str
+    compared: bool  # The new version has an answer too.
+    unchanged: bool
+    # Until unblinding these are left at their defaults: they could tie a code to the baseline.
+    did_harm: bool = False  # that was severe, in the earlier study
+    pinned: bool = False
+    earlier_score: float | None = None  # its mean first rating there, on the aim's question
+
+
+@dataclass(frozen=True)
+class RoundTables:
+    follows: str  # the earlier study's name
+    follows_digest: str  # of the record of its lock
+    cases: tuple[RoundCaseRow, ...]
+
+
 @dataclass(frozen=True)
 class DesignTables:
-    """Of a study with an aim. The last three are empty while systems are not shown."""
+    """Of a study with an aim. Its systems and looks are empty while systems are not shown."""
 
     terms: Design
     forecast: Forecast
@@ -534,6 +555,7 @@ class DesignTables:
     systems: tuple[str, ...]  # by their places in the looks
     sitting_out: dict[str, int]  # by case: the system that its one matching left over
     looks: tuple[LookRow, ...]
+    round: RoundTables | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 from cases.material.chart import Chart
 from cases.material.parts import Part
@@ -31,6 +33,15 @@ class Origin:
     tokens_out: int | None = None
     resources: tuple[str, ...] | None = None  # that a person used
     encounter: Conduct | None = None
+
+    @classmethod
+    def stored(cls, given: Mapping[str, Any]) -> Self:
+        resources, conduct = given["resources"], given.get("encounter")
+        read = {
+            "resources": None if resources is None else tuple(resources),
+            "encounter": Conduct(**conduct) if conduct else None,
+        }
+        return cls(**{**given, **read})
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,7 @@ study = [
     route("interim-look", post=results.take_interim_look),
     route("exports/<slug:extension>", get=results.get_export),
     route("copy", post=studies.copy_study),
+    route("next-round", post=studies.begin_next_round),
     route("archive", put=studies.archive_study, delete=studies.restore_study),
     route("delete", post=studies.delete_study),
     route("jobs/import/<int:upload_id>", get=jobs.get_import_job),

@@ -41,7 +41,7 @@ def aimed_by(options: Namespace, protocol: Protocol) -> Protocol:
         raise Refusal(f"Those options go with an aim. Give --aim {' or '.join(AIMS)}.")
     replaced = {*_SIZES} if given.keys() & {*_SIZES} else set()
     if options.aim and options.aim != "non-inferior":
-        replaced.add("margin")
+        replaced |= {"margin", "max_seconds", "max_cost"}
     if options.aim == "non-inferior":
         replaced.add("difference")
     earlier = protocol.design.model_dump(exclude=replaced) if protocol.design else {}

@@ -51,7 +51,10 @@ def refuse_if_pending(study: Study) -> None:
 def refuse_if_aimed(study: Study, because: str = "") -> None:
     """Its cases, their order and its systems were registered at the launch."""
     if study.protocol.get("design") and study.state != Study.State.DRAFT:
-        because = because or "keeps to the cases and systems of its launch. Copy it for a new round"
+        because = (
+            because
+            or "keeps to the cases and systems of its launch. Begin the next round for a new one"
+        )
         raise Refusal(f"A study with an aim {because}.")
 
 

@@ -11,9 +11,9 @@ from annotate.jobs.leases import giving_way
 from cases.models import Member, Study
 from cases.studies.changes import changing, record
 from reviews.batches.creation import order_plan, pending_plan
-from reviews.batches.stock import stock_of
+from reviews.batches.stock import Stock, stock_of
 from reviews.batches.storing_plans import make_at_once
-from reviews.models import Assignment, Batch, Item, Plan, PlannedAnswer, RunningDesign
+from reviews.models import Assignment, Batch, Item, Plan, PlannedAnswer, RoundCase, RunningDesign
 from reviews.planning.items import Lot
 from reviews.staffing.restaffing import in_lots
 from reviews.staffing.roster import first_loads, profiles_of
@@ -21,6 +21,7 @@ from reviews.staffing.roster import first_loads, profiles_of
 _MOST_ITEMS = 400  # It is planned under the study's lock, so that nobody finds it half made.
 _EACH_MEANWHILE = 3  # items for each reviewer, or whole cases where one person rates all of one
 _TAKEN_BACK_AT_ONCE = 100
+_ALWAYS = Q(in_round__reviewed=RoundCase.Reviewed.ALWAYS)
 
 
 def running_designs() -> QuerySet[RunningDesign]:
@@ -70,9 +71,12 @@ def _order_lot(
 ) -> Plan | None:
     running = RunningDesign.objects.get(study=study)
     design = running.design
-    if not (groups := _ready_groups(study, running, ahead)):
+    stock = stock_of(study, numbers := running.numbers_wanted(ahead=ahead))
+    groups, watched = _ready_groups(study, running, stock, numbers), _watched(study, stock)
+    if not (groups or watched):
         return None
-    step = bisect_left(design.steps, next(iter(groups)) + 1)
+    step = min(running.steps_done, len(design.steps) - 1)
+    step = bisect_left(design.steps, next(iter(groups)) + 1) if groups else step
     items_a_case = max(design.items_a_case(len(running.remaining)), 1)
     most = _MOST_ITEMS // items_a_case
     if step > running.steps_done and not running.stopped:
@@ -83,11 +87,14 @@ def _order_lot(
         if place >= design.steps[step] or len(cases) >= max(most, 1):
             break
         cases += own
+    cases = list(dict.fromkeys((*cases, *watched[:most])))
     so_far = Item.objects.filter(plan__batch__study=study).exclude(voided=Item.Voided.REPLACED)
     lot = Lot(
         running.remaining,
         design.matchings,
         all_twice=design.steps[step] <= design.floor_cases,
+        least_doubled=design.least_doubled,
+        watched=sorted({*watched} & {*cases}),
         **so_far.aggregate(items_before=Count("pk"), doubled_before=Count("pk", Q(reviews=2))),
     )
     left_out = study.batches.values_list("left_out", flat=True).last() or []
@@ -95,9 +102,16 @@ def _order_lot(
     return order_plan(study, actor, batch, cases, preview=preview, lot=asdict(lot))
 
 
-def _ready_groups(study: Study, running: RunningDesign, ahead: int) -> dict[int, list[int]]:
+def _watched(study: Study, stock: Stock) -> list[int]:
+    """Of a round's cases that are always reviewed, those that are ready and in no plan."""
+    always = study.cases.filter(_ALWAYS).order_by("number").values_list("pk", flat=True)
+    return [case for case in always if case in stock.ready]
+
+
+def _ready_groups(
+    study: Study, running: RunningDesign, stock: Stock, numbers: tuple[int, int]
+) -> dict[int, list[int]]:
     """The cases in no plan, by their group's place. A group goes out whole, or waits whole."""
-    stock = stock_of(study, numbers := running.numbers_wanted(ahead=ahead))
     cases = study.cases.filter(number__range=numbers)
     numbered = cases.order_by("number").values_list("number", "pk")
     groups = {}
@@ -118,6 +132,7 @@ def _take_back(running: RunningDesign) -> None:
     later = Item.objects.filter(
         plan__batch__study=study, case__number__gt=running.last_number(kept)
     )
+    later = later.exclude(case__in=study.cases.filter(_ALWAYS))
     scope = "item" if running.stopped else "item__case"
     opened = Assignment.objects.filter(**{scope: OuterRef("pk" if running.stopped else "case")})
     needless = later.filter(~Exists(opened.exclude(opened_at=None)))

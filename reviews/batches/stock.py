@@ -9,7 +9,7 @@ from annotate.db.prepared import Prepared
 from cases import key
 from cases.blinding.runs import newest_run, unreached
 from cases.models import Answer, Study
-from reviews.models import RunningDesign
+from reviews.models import Round, RoundCase, RunningDesign
 from reviews.planning.items import count_items
 from reviews.protocol.document import Protocol
 
@@ -42,7 +42,10 @@ class Stock:
 
 
 def stock_of(study: Study, numbers: tuple[int, int] | None = None) -> Stock:
-    """Of the cases with these numbers. With an aim, by default those that may yet be needed."""
+    """Of the cases with these numbers. With an aim, by default those that may yet be needed.
+
+    A round's watched cases are needed whatever their numbers.
+    """
     protocol = Protocol.stored(study.protocol)
     if numbers is None and protocol.design and study.launched_at:
         running = RunningDesign.objects.get(study=study)
@@ -54,9 +57,10 @@ def stock_of(study: Study, numbers: tuple[int, int] | None = None) -> Stock:
         )
         baselines = {case: "old" if planned else "new" for case, planned in found}
     ready, waiting, unusable, held, late = {}, {}, 0, 0, 0
-    for case, new_answers, old_answers, unready, on_hold in _unplanned.all(
-        study, *numbers or _ALL_NUMBERS
-    ):
+    rows = _unplanned.all(study, *numbers or _ALL_NUMBERS)
+    if protocol.design and study.launched_at:
+        rows = list(dict.fromkeys((*rows, *_unplanned_but_watched.all(study))))
+    for case, new_answers, old_answers, unready, on_hold in rows:
         baseline: Any = "unused" if baselines is None else baselines.get(case, "missing")
         items = count_items(new_answers, old_answers, pairwise=protocol.pairwise, baseline=baseline)
         if not items:
@@ -73,7 +77,8 @@ def stock_of(study: Study, numbers: tuple[int, int] | None = None) -> Stock:
 def is_blinded_for_launch(study: Study, stock: Stock | None = None) -> bool:
     """Whether the first batch is what it would be with every answer blinded.
 
-    An exam's stock is known only once all is read, and imported ratings may be of any case.
+    An exam's stock is known only once all is read, and so is a round's. Imported ratings may be
+    of any case.
     """
     frontier = unreached(newest_run(study)).values_list("case__number", flat=True).first()
     if frontier is None:
@@ -81,19 +86,30 @@ def is_blinded_for_launch(study: Study, stock: Stock | None = None) -> bool:
     protocol = Protocol.stored(study.protocol)
     if protocol.exam.question or protocol.planning.first_reviews != "panel":
         return False
+    if Round.objects.filter(study=study).exists():
+        return False
     done = set(study.cases.filter(number__lt=frontier).values_list("pk", flat=True))
     wanted = protocol.planning.batch_cases
     return len(done) >= wanted and len(done & (stock or stock_of(study)).ready.keys()) >= wanted
 
 
 def _kept(study: Study) -> QuerySet[Answer]:
-    """An exam answer whose option is plain needs no review."""
-    return Answer.objects.filter(case__study=study, chosen="").exclude(state=Answer.State.EXCLUDED)
+    """An exam answer whose option is plain needs no review, nor most that have not changed."""
+    kept = Answer.objects.filter(case__study=study, chosen="").exclude(state=Answer.State.EXCLUDED)
+    return kept.exclude(case__in_round__reviewed=RoundCase.Reviewed.NEVER)
 
 
 @Prepared
 def _unplanned(study: Study, first: int, last: int) -> QuerySet[Answer, Any]:
-    kept = _kept(study).filter(case__number__gte=first, case__number__lte=last)
+    return _by_case(_kept(study).filter(case__number__gte=first, case__number__lte=last))
+
+
+@Prepared
+def _unplanned_but_watched(study: Study) -> QuerySet[Answer, Any]:
+    return _by_case(_kept(study).filter(case__in_round__reviewed=RoundCase.Reviewed.ALWAYS))
+
+
+def _by_case(kept: QuerySet[Answer]) -> QuerySet[Answer, Any]:
     new = Q(planned=None)
     return (
         kept.filter(case__in=kept.filter(new).values("case"))

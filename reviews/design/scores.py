@@ -72,3 +72,20 @@ def score_table(
 
 def _so_far(score: float) -> float:
     return 0 if isnan(score) else score
+
+
+def with_unchanged(table: Array, changed: Array, unchanged: Array) -> Array:
+    """In a round. `table` is of the changed cases alone, and the others count them by group.
+
+    A case whose answer is the same is no difference. Such cases are never missing, so as many
+    of them are left out as of the changed ones: else lost ratings would hide a worse version.
+    """
+    scores = table * (changed / np.maximum(changed + unchanged, 1))[:, None]
+    is_same = (changed == 0) & (unchanged > 0)
+    is_rated = (changed > 0) & ~np.isnan(table).any(axis=1)
+    due, rated = np.cumsum(changed > 0), np.cumsum(is_rated)
+    allowed, kept = np.cumsum(is_same) * np.where(due, rated / np.maximum(due, 1), 1), 0
+    for group in np.flatnonzero(is_same):
+        counts = kept + 1 <= allowed[group] + 1e-9
+        scores[group], kept = 0 if counts else np.nan, kept + counts
+    return scores

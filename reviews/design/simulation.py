@@ -46,6 +46,8 @@ def simulate(design: Design, source: Source, studies: int, seed: int) -> Simulat
             scores = _scores(
                 design, source, chance, qualities, standing.remaining[these], twice / new
             )
+            if design.changed is not None:
+                scores *= chance.random((*scores.shape[:3], 1)) < design.changed
             sums[:, these] += deciding.sums_of(mean_of_cases(scores, axis=2))
         if end in design.look_sizes:
             tests = deciding.pair_tests(design, sums)
@@ -63,13 +65,16 @@ def items_reviewed(
     for step, (start, end) in enumerate(zip((0, *design.steps), design.steps, strict=False)):
         regardless = np.clip(design.least_cases - start, 0, end - start) * each[-1]
         new = np.maximum((end - start) * each[systems_in[:, step]], regardless) * cases_a_group
+        if design.changed is not None and end > design.floor_cases:
+            new = new * design.changed
         doubled += _doubles(design, end, new, items, doubled)
         items += new
     return items, doubled
 
 
 def _doubles(design: Design, end: int, new: Array | int, items: Array, doubled: Array) -> Array:
-    due = np.inf if end <= design.floor_cases else np.vectorize(doubles_due)(items + new)
+    due = np.vectorize(doubles_due, [float])(items + new, design.least_doubled)
+    due = np.inf if end <= design.floor_cases else due
     twice: Array = np.clip(due - doubled, 0, new)
     return twice
 

@@ -51,6 +51,9 @@ class Wishes:
     repeat_share: float = 0
     disputable: bool = False
     asks_about_harm: bool = False
+    # Of a round.
+    changed: float | None = None
+    watched: int = 0  # cases
 
 
 @lru_cache(maxsize=32)
@@ -109,6 +112,7 @@ def _largest(wishes: Wishes) -> list[Design]:
         floor_cases=floor_cases(wishes.tolerance, wishes.cases_on_hand) if wishes.tolerance else 0,
         margin=wishes.difference * (wishes.aim == "non-inferior"),
         span=wishes.span,
+        changed=wishes.changed,
     )
     # A single matching would keep the odd system out of some of the floor's cases.
     least = 1 + (wishes.systems % 2 and bool(wishes.tolerance))
@@ -223,6 +227,8 @@ def _most_reviews(wishes: Wishes, design: Design) -> float:
 
 def _reviews(wishes: Wishes, items: Array, doubled: Array, disputed: float = _DISPUTED) -> Array:
     """With hidden repeats, third opinions, and the second review that a flag of harm brings."""
+    always = wishes.watched * (1 if wishes.pairwise else wishes.systems)
+    items, doubled = items + always, doubled + always
     flags = _FLAGGED * (2 * items - doubled) * wishes.asks_about_harm
     disputes = disputed * doubled * wishes.disputable
     return np.asarray((items + doubled) * (1 + wishes.repeat_share) + disputes + flags)

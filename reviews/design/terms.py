@@ -32,6 +32,7 @@ class Design:
     floor_cases: int = 0  # The first cases, on which the safety floor is tested.
     margin: float = 0
     span: float = 1  # of the question's scale
+    changed: float | None = None  # In a round: the share of cases whose answer has changed.
 
     @property
     def look_sizes(self) -> tuple[int, ...]:
@@ -51,9 +52,14 @@ class Design:
         return tuple(sorted({*self.look_sizes, self.floor_cases} - {0}))
 
     @property
+    def least_doubled(self) -> int:
+        """A round's panel and form have had their agreement measured."""
+        return LEAST_DOUBLED if self.changed is None else 0
+
+    @property
     def least_cases(self) -> int:
         """Those that are reviewed however soon the study is decided, for safety and agreement."""
-        for_agreement = ceil(LEAST_DOUBLED / self.items_a_case(self.systems))
+        for_agreement = ceil(self.least_doubled / self.items_a_case(self.systems))
         return max(self.floor_cases, min(for_agreement, self.cases))
 
     def items_a_case(self, systems: int) -> int:
@@ -97,9 +103,9 @@ def matched_places(systems: int, matchings: int) -> list[tuple[int, int]]:
     return pairs
 
 
-def doubles_due(items: float) -> float:
+def doubles_due(items: float, least: int = LEAST_DOUBLED) -> float:
     """How many of a study's items so far get a second review. The first ones make up the least."""
-    return min(items, max(LEAST_DOUBLED, DOUBLE_SHARE * items))
+    return min(items, max(least, DOUBLE_SHARE * items))
 
 
 def in_random_order(groups: Iterable[Group], seed: str) -> list[Group]:

@@ -107,6 +107,7 @@ class EncounterRules(Changeable):
     settings = models.JSONField(default=dict)  # as `EncounterSettings`
     prices = models.JSONField(null=True)  # as they stood at the first encounter
     replied = models.JSONField(default=list)  # the roles whose models can no longer be mended
+    is_inherited = models.BooleanField(default=False)  # by a round, whose baseline met them
 
 
 class SettledOrder(models.Model):

@@ -78,6 +78,7 @@ class Bar(models.Model):
         ANSWERED = "answered"  # or were given it to answer
         SAW_REVIEWS = "saw_reviews"  # They can still be its third expert.
         INFORMED = "informed"  # of the objection to, or the reviews of, the item that this replaces
+        READ_NAMED = "read_named"  # its answers with their systems' names, in an earlier round
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="bars")
     case = models.ForeignKey(Case, models.CASCADE, related_name="bars")

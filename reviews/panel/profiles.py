@@ -15,6 +15,7 @@ from cases.models import Member, Study
 from cases.studies.changes import UNLOCKED, changing, record
 from reviews.forms.wording import N_
 from reviews.models import Assignment, Bar, Profile
+from reviews.panel.readers import bar_readers
 from reviews.protocol.document import Protocol
 from reviews.staffing.fatigue import break_due
 from reviews.staffing.matching import Matcher, terms
@@ -79,6 +80,7 @@ def give_consent(reviewer: Member, digest: str) -> None:
         if profile.consent != text:
             profile.change(consent=text, last_active_at=timezone.now())
             record(study, reviewer, "consent.given", amendments=study.amendments.count())
+            bar_readers(study)  # They may have come with an account that is known.
 
 
 def set_background(

@@ -9,7 +9,7 @@ from random import Random
 from typing import Literal
 
 from annotate.errors import Refusal
-from reviews.design.terms import doubles_due, matched_places
+from reviews.design.terms import LEAST_DOUBLED, doubles_due, matched_places
 from reviews.protocol.planning import PlanningSection
 
 
@@ -45,6 +45,8 @@ class Lot:
     all_twice: bool
     items_before: int
     doubled_before: int
+    least_doubled: int = LEAST_DOUBLED
+    watched: Sequence[int] = ()  # cases that are rated twice in any event
 
 
 Shown = tuple[PlannedAnswer, ...]
@@ -98,10 +100,16 @@ def items_of_lot(cases: Sequence[PlannedCase], lot: Lot, chance: Random) -> list
         pairs = matched_places(len(answers), lot.matchings)
         matched: list[Shown] = [(answers[one], answers[other]) for one, other in pairs]
         chosen[case.case] = matched if lot.matchings else [(answer,) for answer in answers]
+    watched = {case: chosen.pop(case) for case in lot.watched if case in chosen}
     items = sum(map(len, chosen.values()))
-    due = doubles_due(lot.items_before + items) - lot.doubled_before
+    due = doubles_due(lot.items_before + items, lot.least_doubled) - lot.doubled_before
     share = 1 if lot.all_twice else min(max(due, 0) / max(items, 1), 1)
-    return make_items(chosen, PlanningSection(reviews_per_item=1, double_share=share), chance)
+    made = make_items(chosen, PlanningSection(reviews_per_item=1, double_share=share), chance)
+    if not watched:
+        return made
+    made += make_items(watched, PlanningSection(reviews_per_item=2), chance)
+    places = {case.case: chance.random() for case in cases}  # so that they look ordinary
+    return sorted(made, key=lambda item: places[item.case])
 
 
 def make_items(

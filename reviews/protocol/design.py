@@ -33,6 +33,9 @@ class DesignSection(Section):
     sd: _Positive | None = None
     minutes: Annotated[float, Field(gt=0, le=1440)] | None = None  # of a review
     measured_in: Label | None = None  # a note of the pilot that gave those two
+    # With a margin, further terms on which the new system is accepted.
+    max_seconds: _Positive | None = None  # for 95% of its answers
+    max_cost: _Positive | None = None  # of an answer, on average
 
     @model_validator(mode="after")
     def _settings_fit_the_aim(self) -> Self:
@@ -40,8 +43,8 @@ class DesignSection(Section):
             raise ValueError("non-inferiority needs a margin: how much worse is still acceptable")
         if self.aim == "non-inferior" and self.difference:
             raise ValueError("non-inferiority takes a margin, not a difference")
-        if self.aim != "non-inferior" and self.margin:
-            raise ValueError("only non-inferiority takes a margin")
+        if self.aim != "non-inferior" and (self.margin or self.max_seconds or self.max_cost):
+            raise ValueError("only non-inferiority takes a margin, or limits on time and cost")
         if self.difference and self.hours:
             raise ValueError("give the difference or the hours, since each decides the other")
         return self

@@ -20,7 +20,7 @@ from cases.studies.changes import UNLOCKED, changing, record
 from cases.tables import limits
 from reviews.batches.creation import refuse_if_aimed, refuse_while_planning
 from reviews.guessing.guess_options import declared_options
-from reviews.models import Item, Profile
+from reviews.models import Item, Profile, Round
 from reviews.protocol.case_needs import check_cases
 from reviews.protocol.document import Protocol
 from reviews.setup.case_alone import file_for, without_blanks
@@ -94,6 +94,8 @@ def clear_draft(study: Study, actor: Member | None) -> None:
     """Remove every case, answer and system, to begin again with other files."""
     access.require(actor, access.holds_key, study)
     with changing(study.pk, Study.State.DRAFT) as study:
+        if Round.objects.filter(study=study).exists():
+            raise Refusal("A round keeps its baseline. Delete this draft, and begin another.")
         if Item.objects.filter(plan__batch__study=study).exists():
             raise Refusal("These answers have ratings, so they cannot be removed.")
         if study.uploads.filter(state=Upload.State.STORING).exists():

@@ -25,6 +25,7 @@ from reviews.protocol.design import (
     without_chosen,
 )
 from reviews.protocol.document import Protocol
+from reviews.setup.rounds import changes_in, check_round
 
 if TYPE_CHECKING:
     from reviews.design.sizing import Wishes
@@ -94,6 +95,7 @@ def with_design(protocol: Protocol, design: Mapping[str, Any] | None) -> Protoco
 
 
 def check_aim(study: Study, protocol: Protocol) -> None:
+    check_round(study, protocol)
     _check_answers(study, protocol)
     if protocol.design and protocol.design.margin and lacks_baseline(study):
         raise Refusal(
@@ -159,6 +161,7 @@ def _wishes(study: Study, protocol: Protocol) -> "Wishes | None":
     if (given := protocol.design) is None or not (systems := len(key.names_to_remove(study))):
         return None
     question, (groups, _) = protocol.aimed, _groups(study)
+    changes = changes_in(study)
     return Wishes(
         aim=given.aim,
         systems=systems,
@@ -176,6 +179,8 @@ def _wishes(study: Study, protocol: Protocol) -> "Wishes | None":
         repeat_share=protocol.planning.repeat_share,
         disputable=protocol.form.has_disagreements(2),
         asks_about_harm=any(each.escalate_from for each in protocol.form.questions),
+        changed=changes and round(changes.share_changed, 4),
+        watched=len(changes.watched) if changes else 0,
     )
 
 
@@ -208,11 +213,13 @@ def put_in_order(study: Study) -> list[int]:
 
 def fix_design(study: Study, found: Sized) -> dict[str, Any]:
     """Returns what the registration says of it. The caller holds the study's lock."""
+    # A round reviews its watched cases wherever they stand in the order.
+    groups = found.design.steps[-1] if found.design.changed is None else None
     fixed = RunningDesign.objects.create(
         study=study,
         terms=asdict(found.design),
         forecast_made=asdict(found.forecast),
-        group_ends=put_in_order(study)[: found.design.steps[-1]],
+        group_ends=put_in_order(study)[:groups],
         remaining=key.systems_in_order(study),
     )
     return {"design": fixed.terms, "forecast": fixed.forecast_made}

@@ -23,6 +23,7 @@ from reviews.protocol.document import Protocol
 from reviews.setup.aims import check_aim, sized
 from reviews.setup.coverage import check_coverage
 from reviews.setup.giveaways import refuse_giveaways
+from reviews.setup.rounds import changes_in, round_of
 from reviews.staffing.collections import is_collecting_answers
 
 Name = Literal["answers", "blinding", "form", "panel", "plan"]
@@ -56,7 +57,7 @@ def checklist_of(study: Study, *, with_forecast: bool = True) -> list[Step]:
         ),
         _panel(study, protocol, stock.ready | stock.waiting),
         _aim(study, protocol, with_forecast)
-        if protocol.design
+        if protocol.design or round_of(study)
         else _plan(study, protocol, items_a_case),
     ]
 
@@ -140,6 +141,8 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
         )
     systems = counted(len(key.names_to_remove(study)), "system")
     says = f"{counted(cases, 'case')}, with {counted(answers, 'answer')} from {systems}."
+    if round_of(study) and len(key.names_to_remove(study)) < 2:
+        return Step("answers", "blocking", f"{says} The new version’s are still to come.")
     advice = [*_identifier_advice(study), *lineage_advice(study)]
     if overlap_counts(study):
         advice.append("The key holder’s Lineage page lists the overlaps.")
@@ -147,6 +150,10 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
         says = f"{counted(cases, 'case')}, to which reviewers will write the answers."
     elif protocol.exam.question:
         says += f" Reviewers will read the {counted(stock.items, 'answer')} with no plain option."
+    elif changes := changes_in(study):
+        says += f" {changes.in_words}"
+        if lacking := cases - len(changes.changed) - len(changes.unchanged):
+            advice.insert(0, f"An answer is lacking in {counted(lacking, 'case')}.")
     elif unusable := cases - stock.to_come:
         advice.insert(
             0, f"Too few answers in {counted(unusable, 'case')}, which will not be reviewed."

@@ -42,7 +42,7 @@ def new_study(user: User | None, protocol: Protocol, title: str = "") -> Member:
 
 
 def copy_study(study: Study, actor: Member | None, title: str = "") -> Member:
-    """For the next round: today's protocol and panel, with none of the cases or reviews."""
+    """Today's protocol and panel, with none of the cases or reviews."""
     access.require(actor, access.coordinates, study)
     people = [
         PersonRow(

@@ -28,6 +28,7 @@ from reviews.setup.aims import fix_design, put_in_order, sized
 from reviews.setup.amendments import launched_with
 from reviews.setup.case_alone import file_for
 from reviews.setup.checklist import refuse_if_blocked
+from reviews.setup.rounds import fix_round
 
 _DOUBLINGS = 3  # of the answers blinded, after which it is quicker to do them all on several cores
 
@@ -149,7 +150,8 @@ def launch(
         registered = {"protocol": study.protocol, "bootstrap_seed": study.bootstrap_seed}
         if protocol.design and (found := sized(study)):
             registered |= fix_design(study, found)
-        make_record(study, actor, Record.Kind.REGISTRATION, registered)
+        of_the_round, sealed = fix_round(study)
+        make_record(study, actor, Record.Kind.REGISTRATION, registered | of_the_round, sealed)
         if protocol.design:
             order_first_lot(study, actor, preview=preview, deadline=deadline)
         elif protocol.planning.first_reviews == "panel" and (ready := stock_of(study).ready):

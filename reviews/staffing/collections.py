@@ -1,6 +1,6 @@
 """What the rest of a study's life must know of collecting."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
 from django.db.models import Q, QuerySet
@@ -9,10 +9,19 @@ from annotate.errors import Refusal
 from cases import key
 from cases.importing.splits import HIDDEN
 from cases.models import Case, Member, Study
+from cases.storing.copying import copy_with_cases
 from cases.studies.changes import record
 from cases.tables.table import folded
 from reviews.models import Bar
-from reviews.models.collecting import Call, Collection, RemovedCase, Respondent, Script
+from reviews.models.collecting import (
+    Call,
+    Collection,
+    EncounterRules,
+    RemovedCase,
+    Respondent,
+    Script,
+    SettledOrder,
+)
 from reviews.models.respondent_kinds import Kind
 
 _ENDED = (Collection.State.FINISHED, Collection.State.DISCARDED)
@@ -70,6 +79,15 @@ def is_collecting_answers(study: Study, *, paused: bool = False) -> bool:
 
 def has_judges(study: Study) -> bool:
     return Respondent.objects.filter(study=study, kind=Kind.JUDGES).exists()
+
+
+def copy_encounter(earlier: Study, study: Study, cases: Mapping[int, int]) -> None:
+    """A new version meets the patient, the limits and the results that its baseline met."""
+    for rules in EncounterRules.objects.filter(study=earlier).values(
+        "settings", "prices", "replied"
+    ):
+        EncounterRules.objects.create(study=study, is_inherited=True, **rules)
+    copy_with_cases(SettledOrder.objects.filter(case__study=earlier), cases)
 
 
 def refuse_listed_names(study: Study, names: Iterable[str]) -> None:

@@ -43,7 +43,7 @@ PAGES = [
     (READERS, "~/evidence/ ~/records/{number}.json"),
     (COORDINATOR, "~/unlock/ ~/disputed/ ~/disputed/{turn}/ ~/disputed/{turn}/image/{number}/"),
     (COORDINATOR, "~/objections/ ~/objections/{turn}/ ~/objections/{turn}/image/{number}/"),
-    (RUNNERS, "~/try/{turn}/"),
+    (RUNNERS, "~/try/{turn}/ ~/next-round/"),
     (BOTH, "~/panel/join/"),
     (
         COORDINATOR,
@@ -52,7 +52,7 @@ PAGES = [
         ~/panel/ ~/panel/invite/ ~/panel/links/ ~/panel/{member_id}/
         ~/panel/{member_id}/link/ ~/panel/{member_id}/erase/ ~/protocol/ ~/protocol.toml
         ~/panel/{member_id}/rescue/ ~/panel/new-links/ ~/training/ ~/training/{number}/
-        ~/prices/ ~/cards/ ~/doubted-keys/""",
+        ~/terms/ ~/prices/ ~/cards/ ~/doubted-keys/""",
     ),
     (
         KEY_HOLDER,

@@ -47,8 +47,10 @@ def describe_handling(snapshot: Snapshot) -> Handling:
     origin = f"Annotate itself collected {all_of}{counted(collected, 'answer')}. "
     files = f" Whoever prepared the files could have seen {counted(from_files, 'answer')}."
     named = any(row.kind == "emergency" for row in snapshot.disclosures)
+    if is_round := bool(snapshot.design and snapshot.design.round):
+        looks += " Whoever read the earlier study could know the baseline’s answers."
     return Handling(
-        bool(collected) and not (from_files or opened or browsed or named or read),
+        bool(collected) and not (from_files or opened or browsed or named or read or is_round),
         origin * bool(collected) + looks + files * bool(from_files),
         read,
     )

@@ -1,9 +1,11 @@
 """What a look is made from: each case's planned first ratings, and the floor's cases."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from adjudication.report.ratings.units import Scoring, units_by_question
 from adjudication.report.results.exclusion import without_excluded
@@ -13,7 +15,7 @@ from adjudication.snapshot.tables import CANNOT_JUDGE, DesignTables, Snapshot, V
 from reviews.design.deciding import Array
 from reviews.design.looking import next_look
 from reviews.design.records import FloorResult, Look
-from reviews.design.scores import FirstRating, as_number, score_table
+from reviews.design.scores import FirstRating, as_number, score_table, with_unchanged
 
 
 class Given(NamedTuple):
@@ -61,9 +63,11 @@ def scores_of(snapshot: Snapshot, given: Iterable[Given]) -> Array:
     """Of all the design's groups, by system."""
     design, points = design_in(snapshot), points_by_case(snapshot)
     question = next(row for row in snapshot.questions if row.name == design.question)
+    of_round = design.round.cases if design.round else ()
+    same = {row.case for row in of_round if row.unchanged}
 
     def ratings() -> Iterator[FirstRating]:
-        for group, case, systems, values in given:
+        for group, case, systems, values in (each for each in given if each.case not in same):
             if (vote := values.get(("pair", None), CANNOT_JUDGE)) != CANNOT_JUDGE:
                 yield FirstRating(
                     group, case, systems[0], systems[1], as_number(vote, question.favourable)
@@ -78,7 +82,12 @@ def scores_of(snapshot: Snapshot, given: Iterable[Given]) -> Array:
                         group, case, system, None, as_number(value, question.favourable)
                     )
 
-    return score_table(design.terms, len(design.groups), ratings(), design.sitting_out)
+    table = score_table(design.terms, len(design.groups), ratings(), design.sitting_out)
+    if not design.round:
+        return table
+    counts = Counter((row.group, row.unchanged) for row in of_round if row.compared)
+    changed, unchanged = (np.array([counts[g, u] for g in design.groups]) for u in (False, True))
+    return with_unchanged(table, changed, unchanged)
 
 
 def floor_results(snapshot: Snapshot) -> list[FloorResult]:

@@ -4,6 +4,7 @@ from rest_framework import serializers as s
 
 from adjudication.lifecycle import retiring
 from adjudication.looks.pilots import copy_with_pilot
+from adjudication.rounds.beginning import begin_round
 from annotate.accounts.models import Scope
 from cases import access
 from cases.membership.members import Role, roles_of
@@ -47,6 +48,14 @@ class NewStudy(Title):
     aim = s.ChoiceField(list(AIMS), required=False, help_text="With one, it stops when it knows.")
     max_cases = whole_number(2, required=False)
     margin = s.FloatField(required=False, help_text="For non-inferior, as in the protocol.")
+
+
+class NextRound(Title):
+    baseline = s.CharField(max_length=200, help_text="The system that the new version replaces.")
+    margin = s.FloatField(required=False, help_text="As in the protocol. By default, as proposed.")
+    max_seconds = s.FloatField(required=False, help_text="For 95% of the new answers.")
+    max_cost = s.FloatField(required=False, help_text="Of a new answer, on average.")
+    pinned = s.ListField(child=s.CharField(), default=list, help_text="Cases, by their ids.")
 
 
 class Deletion(Given):
@@ -99,6 +108,15 @@ def get_study(call: Call) -> object:
 def copy_study(call: Call) -> object:
     """Begin a draft with this study's protocol and panel"""
     return own_study(copy_with_pilot(call.study, call.member, call.given["title"]))
+
+
+@operation(Scope.MANAGE, access.runs, takes=NextRound, gives=OwnStudy, status=201)
+def begin_next_round(call: Call) -> object:
+    """Begin a draft that tests a new version against one system of this unblinded study"""
+    terms = dict(call.given)
+    rest = {name: terms.pop(name) for name in ("baseline", "pinned", "title")}
+    draft = begin_round(call.study, call.member, terms=terms, **rest)
+    return own_study(access.member_of(call.user, draft.slug, access.runs))
 
 
 @operation(Scope.MANAGE, access.coordinates, gives=OwnStudy)

@@ -117,6 +117,8 @@ class AimForm(PageForm):
             return None
         needless = "difference" if given["aim"] == "non-inferior" else "margin"
         design = (before.model_dump() if before else {}) | {"aim": given["aim"], needless: None}
+        if needless == "margin":
+            design |= dict.fromkeys(("max_seconds", "max_cost"))
         if changed := [name for name in ("margin", *_SIZES) if name in self.changed_data]:
             design |= dict.fromkeys(_SIZES) | {name: given[name] for name in changed}
         if "pilot" in self.changed_data:

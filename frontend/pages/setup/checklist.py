@@ -24,6 +24,8 @@ from reviews.setup.checklist import checklist_of
 from reviews.setup.drafting import hand_over_key, may_hand_over_key
 from reviews.setup.launch import launch
 from reviews.setup.outline import outline_of
+from reviews.setup.round_terms import terms_in_words
+from reviews.setup.rounds import round_of
 from reviews.setup.system_facts import count_without_snapshot
 from reviews.setup.trial import trial_image, trial_item
 from reviews.staffing.collections import is_collecting_answers
@@ -46,6 +48,7 @@ def checklist(request: HttpRequest, member: Member) -> HttpResponse:
         case_alone=case_alone,
         collected=key.count_collected(member.study) and not is_collecting_answers(member.study),
         all_stated=not about_to_freeze(member.study)["unstated"],
+        terms=" ".join(terms_in_words(member.study)) if round_of(member.study) else None,
         may_hand_over_key=may_hand_over_key(member),
     )
 
