@@ -35,6 +35,7 @@ COMMANDS = {
     "verify": "check an evidence bundle, and work out its figures again",
     "compare": "see what a system gained or lost between two studies that share cases",
     "copy": "begin a draft with a study's protocol and panel",
+    "next-round": "begin a draft that tests a new version against a study's system",
     "archive": "put a study away, or bring it back",
     "delete": "delete a draft or an archived study, for good",
     "token": "make, list or revoke an account's API tokens",

@@ -33,7 +33,7 @@ def sums_of(scores: Array) -> Array:
     gaps = scores[..., first] - scores[..., second]
     shared = ~np.isnan(gaps)
     gaps = np.where(shared, gaps, 0)
-    parts = shared, gaps, gaps**2, np.abs(gaps) > _NEGLIGIBLE
+    parts = shared, gaps, gaps**2, np.abs(gaps) > _NEGLIGIBLE, gaps * gaps * gaps
     return np.stack([part.sum(axis=1, dtype=float) for part in parts])
 
 
@@ -46,7 +46,7 @@ class PairTests(NamedTuple):
 
 
 def pair_tests(design: Design, sums: Array) -> PairTests:
-    cases, total, squares, differing = sums
+    cases, total, squares, differing, cubes = sums
     count, freedom = np.maximum(cases, 1), np.maximum(cases - 1, 1)
     mean = total / count
     if design.aim == "non-inferior":
@@ -54,6 +54,8 @@ def pair_tests(design: Design, sums: Array) -> PairTests:
         # Ratings that rarely differ would otherwise pass a worse system on a lucky run of ties.
         unseen = margin * (design.span - margin) * (differing < _FEW_DIFFERING)
         variance, differing = squares / count + 2 * margin * mean + margin**2 + unseen, cases
+        if design.changed is not None:
+            variance = variance + _of_rare_losses(mean, squares / count, cubes / count, margin)
     else:
         variance = (squares - total * mean) / freedom
     error = np.sqrt(np.maximum(variance, 0) / count)
@@ -62,6 +64,16 @@ def pair_tests(design: Design, sums: Array) -> PairTests:
     # No tail is smaller than a coin's chance of sending all the cases that differ one way.
     tail = np.maximum(stdtr(freedom, -np.abs(t)), 0.5 ** np.clip(differing, 1, 1000))
     return PairTests(cases, mean, error, t, np.sign(t) * np.abs(ndtri(tail)))
+
+
+def _of_rare_losses(mean: Array, squares: Array, cubes: Array, margin: float) -> Array:
+    """A round's loss may sit in a few cases, and a sample that has too few also varies too little.
+
+    Tilting it back to the margin adds this much variance. With no skew to the bad side, it is 0.
+    """
+    spread, skew = squares - mean**2, cubes - 3 * mean * squares + 2 * mean**3
+    added: Array = np.maximum(-skew, 0) / np.maximum(spread, _NEGLIGIBLE)
+    return added * np.maximum(mean + margin, 0)
 
 
 def half_widths(design: Design, look: int, tests: PairTests) -> Array:

@@ -80,7 +80,7 @@ def with_unchanged(table: Array, changed: Array, unchanged: Array) -> Array:
     A case whose answer is the same is no difference. Such cases are never missing, so as many
     of them are left out as of the changed ones: else lost ratings would hide a worse version.
     """
-    scores = table * (changed / np.maximum(changed + unchanged, 1))[:, None]
+    scores: Array = table * (changed / np.maximum(changed + unchanged, 1))[:, None]
     is_same = (changed == 0) & (unchanged > 0)
     is_rated = (changed > 0) & ~np.isnan(table).any(axis=1)
     due, rated = np.cumsum(changed > 0), np.cumsum(is_rated)

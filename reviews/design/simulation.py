@@ -31,7 +31,7 @@ class Simulated:
 
 def simulate(design: Design, source: Source, studies: int, seed: int) -> Simulated:
     chance, standing = np.random.default_rng(seed), Standing.at_launch(design.systems, studies)
-    sums = np.zeros((4, *standing.decided.shape))
+    sums = np.zeros((5, *standing.decided.shape))
     systems_in = np.zeros((studies, len(design.steps)), int)
     items, doubled = np.zeros((2, studies))
     for step, (start, end) in enumerate(zip((0, *design.steps), design.steps, strict=False)):

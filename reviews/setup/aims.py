@@ -179,7 +179,7 @@ def _wishes(study: Study, protocol: Protocol) -> "Wishes | None":
         repeat_share=protocol.planning.repeat_share,
         disputable=protocol.form.has_disagreements(2),
         asks_about_harm=any(each.escalate_from for each in protocol.form.questions),
-        changed=changes and round(changes.share_changed, 4),
+        changed=round(changes.share_changed, 4) if changes else None,
         watched=len(changes.watched) if changes else 0,
     )
 

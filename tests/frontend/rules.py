@@ -96,6 +96,7 @@ OPERATIONS = [
         post:~/batches/{number}/release post:~/batches/{number}/discard post:~/guesses
         post:~/lock post:~/copy put,delete:~/archive post:~/delete""",
     ),
+    (RUNNERS, "manage", "post:~/next-round"),
     (BOTH, "manage", "post:~/pilot"),
     (BOTH, "key", "post:~/key-holder"),
     (

@@ -109,10 +109,11 @@ def test_the_panel_keeps_its_qualifications_and_its_readers_are_kept_from_what_t
         bars = Bar.objects.filter(member__study=study, member__name=member.name)
         return set(bars.values_list("case__label", flat=True))
 
-    assert (barred(reader), barred(exporter)) == ({"c6", *HARMFUL}, set())
+    assert (barred(reader), barred(exporter)) == ({"c6"}, set())
+    assert "warfarin" in browser.get(f"/studies/{earlier.slug}/report/").text
     assert sign_in(exporter).get(f"/studies/{earlier.slug}/export.answers").status_code == 200
     sweep("reviews")
-    assert len(barred(exporter)) == CASES
+    assert (barred(reader), len(barred(exporter))) == ({"c6", *HARMFUL}, CASES)
 
 
 def test_what_cannot_begin_or_open_a_round_says_why():

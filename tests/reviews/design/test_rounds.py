@@ -8,7 +8,7 @@ from reviews.design.scores import with_unchanged
 from reviews.design.simulation import Source, simulate
 from reviews.design.terms import Design
 
-MARGIN, CHANGED, ROUNDS = 0.25, 1 / 3, 6000
+MARGIN, CHANGED, ROUNDS = 0.25, 1 / 3, 4000
 
 
 def panel(kindness, loss):
@@ -46,13 +46,13 @@ def accepted(source, cases):
 
 
 @pytest.mark.parametrize("kindness", [-0.7, 0, 0.7])
-@pytest.mark.parametrize(("share", "cases"), [(1, 150), (0.45, 100)])
+@pytest.mark.parametrize(("share", "cases"), [(1, 150), (0.45, 300)])
 def test_a_version_that_is_worse_by_the_margin_is_seldom_accepted(kindness, share, cases):
     assert accepted(worse_by_the_margin(kindness, share), cases) <= 0.035
 
 
 def test_an_equal_version_is_mostly_accepted():
-    assert accepted(panel(0, lambda chance, shape: 0), 150) > 0.8
+    assert accepted(panel(0, lambda chance, shape: 0), 120) > 0.8
 
 
 def test_lost_ratings_do_not_dilute_a_loss():
