@@ -36,6 +36,7 @@ COMMANDS = {
     "compare": "see what a system gained or lost between two studies that share cases",
     "copy": "begin a draft with a study's protocol and panel",
     "next-round": "begin a draft that tests a new version against a study's system",
+    "accept": "say whether a new version met its terms: exit 0 if so, 1 if not, 3 if not shown",
     "archive": "put a study away, or bring it back",
     "delete": "delete a draft or an archived study, for good",
     "token": "make, list or revoke an account's API tokens",

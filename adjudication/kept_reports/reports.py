@@ -12,7 +12,7 @@ from cases.studies.changes import changing, record
 
 # Any other action counts as a change, so a new kind can only make a report be built too often.
 _LOOKS = ("snapshot.taken", "report.shown", "export.made", "bundle.written", "case.hidden_shown")
-_ASIDE = ("link.issued", "link.used", "site.splits_permitted")
+_ASIDE = ("case.read", "link.issued", "link.used", "site.splits_permitted")
 _REPORTED = ("key.emergency", "key.interim_look", "key.original_shown")
 _CHANGES_NOTHING = Q(action__in=_LOOKS + _ASIDE) | (
     Q(action__startswith="key.") & ~Q(action__in=_REPORTED)

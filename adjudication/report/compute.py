@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from adjudication.report.acceptance.terms import Acceptance, describe_acceptance
 from adjudication.report.agreement.disputes import (
     Contested,
     DisputeRates,
@@ -78,6 +79,7 @@ class Report:
     objections_unheard: int | None
     form_versions: tuple[int, ...]
     decision: Decision | None  # of a study with an aim
+    acceptance: Acceptance | None  # of an unblinded one that has a margin
     questions: tuple[QuestionReport, ...]  # primary ones first; free text has no statistics
     details: tuple[Details, ...]  # of each question that has results by system
     evaluations: tuple[Evaluation, ...]
@@ -122,7 +124,7 @@ def compute_report(snapshot: Snapshot) -> Report:
     progress = count_progress(replace(kept, items=snapshot.items))
     panel, guesses = describe_panel(snapshot, kept.reviews), describe_guesses(kept, units)
     decision = describe_decision(as_taken)
-    evaluations = describe_evaluations(Rated(kept, units))
+    evaluations = describe_evaluations(rated := Rated(kept, units))
     exam = next((each for each in evaluations if each.name == "exam"), None)
     scored = (exam.results, exam.lead) if exam else (None, "")
     methods = methods_of(snapshot, progress, panel, questions, guesses, decision, *scored)
@@ -146,6 +148,7 @@ def compute_report(snapshot: Snapshot) -> Report:
         objections_unheard=snapshot.objections_unheard,
         form_versions=tuple(sorted({v for row in snapshot.questions for v in row.form_versions})),
         decision=decision,
+        acceptance=describe_acceptance(as_taken, decision, rated),
         questions=questions,
         details=describe_details(kept, questions, units),
         safety=describe_safety(kept, questions, units),

@@ -42,7 +42,8 @@ def with_evaluation_tables(
     answers = Answer.objects.filter(case__study=study).order_by("pk")
     others: dict[int, tables.OtherAnswerRow] = {}
     collected = snapshot.study.answers_collected
-    if protocol.exam.question or collected or study.judges.exists():
+    has_terms = protocol.design and protocol.design.margin  # They cover unreviewed answers too.
+    if protocol.exam.question or collected or has_terms or study.judges.exists():
         others = dict(_others(answers, disclosure, names))
         names.answers.update({pk: row.answer for pk, row in others.items()})
     measures = disclosure.measures(answers)

@@ -13,6 +13,7 @@ from annotate.errors import Refusal
 
 
 class AnnotateCommand(BaseCommand):
+    refusal_code = 1
     requires_system_checks = []
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath"),
@@ -29,7 +30,7 @@ class AnnotateCommand(BaseCommand):
             self.run(Namespace(**options))
         except Refusal as refusal:
             self.tell(str(refusal))
-            sys.exit(1)
+            sys.exit(self.refusal_code)
 
     def run(self, options: Namespace) -> None:
         raise NotImplementedError

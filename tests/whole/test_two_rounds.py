@@ -62,7 +62,13 @@ def test_the_second_round_takes_at_most_45_percent_of_the_firsts_reviews(tmp_pat
     with closing(sqlite3.connect(tmp_path / "annotate-data" / "annotate.sqlite3")) as database:
         query = "SELECT count(*) FROM audit_auditentry WHERE action = ? GROUP BY study_id"
         [before], [after] = database.execute(query, ["review.submitted"])
-    print(before, after)
     assert after <= 0.45 * before
     run("export", "study-2", "--format", "bundle", "--out", "b.zip")
     assert "follow from the reviews as they then stood" in run("verify", "b.zip")
+    ruling = annotate("accept", "study-2", "--json", cwd=tmp_path)
+    found = json.loads(ruling.stdout)
+    assert ruling.returncode == {"accepted": 0, "not_shown": 3}[found["verdict"]]
+    assert (found["changes"]["round"]["changed"], found["changes"]["round"]["unchanged"]) == (
+        40,
+        80,
+    )

@@ -74,7 +74,9 @@ def check_key(evidence: Evidence) -> str:
         require_same(f"The origin of {row.answer}", origins.get(row.answer, {}), _COMMITTED, origin)
     _check_groups(snapshot, {case: group for case, group, *_ in key.values()})
     _check_systems(evidence)
-    if snapshot.exam or snapshot.judges or collected:  # These count answers that no reviewer saw.
+    has_terms = snapshot.design and snapshot.design.terms.margin
+    # These count answers that no reviewer saw.
+    if snapshot.exam or snapshot.judges or collected or has_terms:
         shown = {ids[row.answer] for row in rows} | {*evidence.openings[-1]["answers_left_out"]}
         if missing := key.keys() - shown:
             raise Differs(f"An answer to case {key[min(missing)][0]!r} has been dropped.")

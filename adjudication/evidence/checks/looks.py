@@ -35,6 +35,7 @@ def check_looks(evidence: Evidence) -> Iterator[str]:
         return
     replay = _Replay(evidence, design)
     replay.check_standing()
+    replay.check_round()
     for steps, (row, entry) in enumerate(zip(looks, made, strict=True)):
         number = design.terms.look_at(row.look.cases)
         name = f"Look {number}" if number else "The test of the safety floor"
@@ -50,6 +51,11 @@ def check_looks(evidence: Evidence) -> Iterator[str]:
     count = sum("look" in each for each in public)
     also = " and the test of the safety floor" * any("tested" in each for each in public)
     yield f"The looks, {count} in all,{also} follow from the reviews as they then stood."
+    if design.round:
+        yield (
+            f"It follows {design.round.follows}, whose lock has the digest "
+            f"{design.round.follows_digest}."
+        )
 
 
 class _Replay:
@@ -86,6 +92,25 @@ class _Replay:
         for item in self._evidence.snapshot.items:
             place = self._key[ids[item.answer_1]][0]
             require_same(f"The place of {item.group}", places.get(item.group), "the seed", place)
+
+    def check_round(self) -> None:
+        found, evidence = self._design.round, self._evidence
+        registered = evidence.records[0].get("round", {})
+        follows = {name: registered[name] for name in ("follows", "follows_digest") if registered}
+        stated = {name: vars(found)[name] for name in ("follows", "follows_digest") if found}
+        require_same("The earlier round", stated, "the registration", follows)
+        rows = found.cases if found else ()
+        cases = [
+            [r.case, r.compared, r.unchanged, r.did_harm, r.pinned, r.earlier_score] for r in rows
+        ]
+        sealed = evidence.openings[0].get("round_cases", [])
+        require_same("The round's cases", sorted(cases), "the commitment", sorted(sealed))
+        places = {group: place for place, group in enumerate(self._design.groups)}
+        true = {case: place for place, case, _ in self._key.values()}
+        for row in (row for row in rows if row.compared):
+            require_same(
+                f"The place of {row.case}", places.get(row.group), "the seed", true[row.case]
+            )
 
     def given_at(self, length: int) -> Iterator[Given]:
         """A review whose slot had moved never counted, and the lock says which those are."""

@@ -59,30 +59,29 @@ def given_in(snapshot: Snapshot) -> Iterator[Given]:
             yield Given(groups[item.group], item.case, own, values[review.review])
 
 
-def scores_of(snapshot: Snapshot, given: Iterable[Given]) -> Array:
-    """Of all the design's groups, by system."""
+def first_ratings(snapshot: Snapshot, given: Iterable[Given]) -> Iterator[FirstRating]:
     design, points = design_in(snapshot), points_by_case(snapshot)
     question = next(row for row in snapshot.questions if row.name == design.question)
+    for group, case, systems, values in given:
+        if (vote := values.get(("pair", None), CANNOT_JUDGE)) != CANNOT_JUDGE:
+            lead = as_number(vote, question.favourable)
+            yield FirstRating(group, case, systems[0], systems[1], lead)
+        for target, system in zip(("answer_1", "answer_2"), systems, strict=False):
+            value = values.get((target, None))
+            if question.per_criterion:
+                met = {n: v == "yes" for (of, n), v in values.items() if of == target and n}
+                value = score_of(met, points[case])
+            if value is not None and value != CANNOT_JUDGE:
+                yield FirstRating(group, case, system, None, as_number(value, question.favourable))
+
+
+def scores_of(snapshot: Snapshot, given: Iterable[Given]) -> Array:
+    """Of all the design's groups, by system."""
+    design = design_in(snapshot)
     of_round = design.round.cases if design.round else ()
     same = {row.case for row in of_round if row.unchanged}
-
-    def ratings() -> Iterator[FirstRating]:
-        for group, case, systems, values in (each for each in given if each.case not in same):
-            if (vote := values.get(("pair", None), CANNOT_JUDGE)) != CANNOT_JUDGE:
-                yield FirstRating(
-                    group, case, systems[0], systems[1], as_number(vote, question.favourable)
-                )
-            for target, system in zip(("answer_1", "answer_2"), systems, strict=False):
-                value = values.get((target, None))
-                if question.per_criterion:
-                    met = {n: v == "yes" for (of, n), v in values.items() if of == target and n}
-                    value = score_of(met, points[case])
-                if value is not None and value != CANNOT_JUDGE:
-                    yield FirstRating(
-                        group, case, system, None, as_number(value, question.favourable)
-                    )
-
-    table = score_table(design.terms, len(design.groups), ratings(), design.sitting_out)
+    ratings = first_ratings(snapshot, (each for each in given if each.case not in same))
+    table = score_table(design.terms, len(design.groups), ratings, design.sitting_out)
     if not design.round:
         return table
     counts = Counter((row.group, row.unchanged) for row in of_round if row.compared)

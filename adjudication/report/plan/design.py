@@ -45,6 +45,8 @@ def design_methods(snapshot: Snapshot, decision: Decision) -> Iterator[str]:
             f"The mean paired difference was tested against a margin of {size(design.margin)}, "
             f"one-sided at 2.5%, with its variance taken about the margin, on {spending}."
         )
+        if design.changed is not None:
+            yield "That variance was raised by any skew of the differences to the bad side."
     else:
         yield (
             f"Each pair had a paired t-test, on two-sided {spending}, with 5% shared among the "
@@ -79,8 +81,14 @@ def pairs_judged(design: Design) -> str:
 
 
 def _reviews_of_an_item(snapshot: Snapshot, design: Design) -> str:
-    if all(item.reviews == 2 for item in snapshot.items):
+    if design.changed is None and all(item.reviews == 2 for item in snapshot.items):
         return "Each item had two first reviews."
+    if design.changed is not None:
+        return (
+            "An answer that had not changed counted as no difference, and was reviewed only for "
+            "the safety floor, for earlier severe harm or for a pin; those cases had two first "
+            f"reviews. Other items had one, and a random {DOUBLE_SHARE:.0%} had two."
+        )
     if design.floor_cases:
         return (
             f"The items of the first {counted(design.floor_cases, 'case')} had two first reviews. "

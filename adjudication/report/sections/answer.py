@@ -12,6 +12,7 @@ from adjudication.report.questions import QuestionReport
 from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.results.ranks import Results
 from adjudication.report.results.scores import ChoiceResults
+from adjudication.report.sections.acceptance import verdict_of
 from adjudication.report.sections.comparisons import conclusion, why_unnamed
 from adjudication.report.sections.decision import aimed_in, decision_in_words
 from adjudication.report.sections.estimates import estimate, plot
@@ -44,6 +45,8 @@ def answer_of(report: Report) -> Blocks:
         yield paragraph(*_progress(report), tone="answer")
     if report.is_exam:
         yield from _exam(report)
+    elif report.acceptance:
+        yield from verdict_of(report, report.acceptance)
     elif not report.progress.first_reviews:
         counts = excluded_reviews(report) and "that counts"
         yield paragraph("No review", counts, "has been submitted, so there is nothing to report.")

@@ -59,7 +59,7 @@ def _size(question: QuestionReport) -> Callable[[float], str]:
     return size_writer("yes_no" if question.score_of else question.type, question.unit)
 
 
-def _lead(question: QuestionReport) -> tuple[Write, str]:
+def lead_writer(question: QuestionReport) -> tuple[Write, str]:
     """How a lead is written, and its unit."""
     if _is_share(question) or question.type == "preference":
         return points, "percentage points" + " of the vote" * (question.type == "preference")
@@ -75,32 +75,39 @@ def decision_in_words(report: Report, winners_figure: Text = "") -> Text:
             return f"The study stopped at look {looks}. Its decision is shown once it is {until}."
         return f"The study has made {looks} looks, and {decision.remaining} systems remain."
     if decision.outcome == "unfinished":
-        return words(
-            strong("There is no decision."),
-            f"The study was locked after {looks} looks, before its rules had stopped it.",
-        )
-    is_margin = decision.design.aim == "non-inferior"
-    headline, *rest = (_against_the_baseline if is_margin else _among_systems)(report)
+        return words(strong("There is no decision."), stop_in_words(report))
+    headline, *rest = _among_systems(report)
     first = decision.winner or (decision.pairs[0].first if decision.pairs else "")
-    is_accepted = is_margin or decision.outcome == "decided" or decision.winner
+    is_accepted = decision.outcome == "decided" or decision.winner
     is_unsure = is_accepted and dict(report.safety.floors).get(first) == "not_demonstrated"
-    tested = [look.cases for look in decision.looks if look.number] or [decision.looks[-1].cases]
     failed = decision.failed_floor
     return words(
         headline,
-        bool(failed and not is_margin)
-        and strong(f"{listed(failed)} failed the safety floor, and could not win."),
+        bool(failed) and strong(f"{listed(failed)} failed the safety floor, and could not win."),
         is_unsure
         and strong(
             say("But {} was not shown to meet the {}.", first, link("#safety", "safety floor"))
         ),
         winners_figure,
         *rest,
+        stop_in_words(report),
+    )
+
+
+def stop_in_words(report: Report) -> Text:
+    decision = _aim(report)[0]
+    looks = f"{decision.looks_made} of {len(decision.design.look_sizes)}"
+    if decision.outcome == "unfinished":
+        return f"The study was locked after {looks} looks, before its rules had stopped it."
+    tested = [look.cases for look in decision.looks if look.number] or [decision.looks[-1].cases]
+    chance = f"Chance alone would give such a decision in at most {ALPHA:.0%} of studies."
+    if decision.design.margin:
+        chance = "A version that is worse by the margin would meet it in about 3% of studies."
+    return words(
         say("The study stopped at look {}, after {}.", looks, tally(tested[-1], "case"))
         if decision.design.look_sizes[1:]
         else say("The results were tested once, after {}.", tally(tested[-1], "case")),
-        decision.outcome == "decided"
-        and f"Chance alone would give such a decision in at most {ALPHA:.0%} of studies.",
+        decision.outcome == "decided" and chance,
     )
 
 
@@ -111,7 +118,7 @@ def _met(pair: PairDecided, report: Report) -> HeadToHead | None:
 
 def _among_systems(report: Report) -> Iterator[Text]:
     decision, question = _aim(report)
-    (write, unit), winner, failed = _lead(question), decision.winner, decision.failed_floor
+    (write, unit), winner, failed = lead_writer(question), decision.winner, decision.failed_floor
     undecided = sum(not pair.decided for pair in decision.pairs)
     if decision.design.aim == "ranking" and not undecided:
         order = dict.fromkeys([*(p.first for p in decision.pairs), decision.pairs[-1].second])
@@ -161,25 +168,6 @@ def _could_have_missed(decision: Decision, question: QuestionReport) -> str:
         f"That does not show that they are equal: a difference smaller than "
         f"{_size(question)(least)} had under {POWER:.0%} chance of being found."
     )
-
-
-def _against_the_baseline(report: Report) -> Iterator[Text]:
-    decision, question = _aim(report)
-    [pair], (write, unit) = decision.pairs, _lead(question)
-    margin = f"the margin of {write(decision.design.margin)} {unit}"
-    if decision.outcome == "decided":
-        yield strong(f"{pair.first} is no worse than {pair.second}, within {margin}.")
-    elif pair.first in decision.failed_floor:
-        yield strong(f"{pair.first} failed the safety floor, so it is not accepted.")
-    else:
-        yield strong(
-            f"{pair.first} was not shown to be no worse than {pair.second}, within {margin}."
-        )
-    if met := _met(pair, report):
-        yield met.in_words(f"{pair.second},")
-    # With its sign, as the margin is compared with the interval's lower end.
-    lead, cases = estimate(pair.lead, write, unit), tally(pair.cases, "case")
-    yield say("On the {} tested, its lead over that baseline was {}.", cases, lead)
 
 
 def decision_cautions(report: Report) -> Blocks:
@@ -274,7 +262,7 @@ def _chart(decision: Decision) -> Chart:
 
 
 def _pairs(decision: Decision, question: QuestionReport) -> Blocks:
-    pairs, (write, unit) = decision.pairs, _lead(question)
+    pairs, (write, unit) = decision.pairs, lead_writer(question)
     is_margin = decision.design.aim == "non-inferior"
 
     def finding(pair: PairDecided) -> str:

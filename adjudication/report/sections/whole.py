@@ -7,6 +7,7 @@ from adjudication.document.blocks import Block, Blocks, Contents, Heading, Secti
 from adjudication.document.numbers import moment
 from adjudication.document.text import link, say, tally
 from adjudication.report.compute import Report
+from adjudication.report.sections.acceptance import round_of
 from adjudication.report.sections.agreement import agreement_of
 from adjudication.report.sections.blinding import blinding_of
 from adjudication.report.sections.cautions import other_cautions
@@ -91,6 +92,8 @@ def _paper(report: Report) -> Iterator[_Part]:
         yield _flow(report)
     if report.decision:
         yield "decision", "Decision", decision_of(report)
+    if found := report.acceptance and report.acceptance.changes.round:
+        yield "round", "The round", round_of(report, found)
     if not (report.is_exam or report.study.case_alone):
         yield "results", "Results by system", results_by_system(report)
     yield from _evaluations(report, by_the_way=False)

@@ -281,8 +281,8 @@ def test_non_inferiority_is_sealed_until_unblinding_as_it_would_tell_the_codes(t
         (),
     )
     unblind_by_command(study)
-    said = plain(decision_in_words(report_of(study)))
-    assert said.startswith(f"{SECOND} is no worse than {BEST}, within the margin of 1.00 points.")
+    found = report_of(study).acceptance
+    assert (found.verdict, found.new, found.baseline) == ("accepted", SECOND, BEST)
     assert verified(study, tmp_path)
 
 

@@ -1,0 +1,113 @@
+import json
+from dataclasses import replace
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+
+from adjudication.evidence.verifying import verify
+from adjudication.report.compute import compute_report
+from adjudication.snapshot.build import take_snapshot
+from frontend.reporting.downloads import write_download
+from frontend.reporting.reports import as_page
+from reviews.setup.launch import launch
+from tests.support.rounds import (
+    CASES,
+    first_round,
+    next_draft,
+    old_text,
+    rating,
+    review_to_the_end,
+    text,
+)
+from tests.support.studies import close, coordinator, sign_in
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def _in_the_tests_database(monkeypatch):
+    monkeypatch.setattr("frontend.management.study_command.open_data_folder", lambda: None)
+
+
+def accept(study, *options):
+    said = StringIO()
+    with pytest.raises(SystemExit) as stopped:
+        call_command("accept", study.slug, *options, stdout=said, stderr=said)
+    return stopped.value.code, said.getvalue()
+
+
+def finished(changed, kindness=0, **options):
+    study = launch(next_draft(first_round(), changed, **options))
+    assert accept(study) == (
+        2,
+        f"{study.slug} is not unblinded yet, so its verdict is still sealed.\n",
+    )
+    review_to_the_end(study, rating(kindness))
+    close(study)
+    return study
+
+
+def test_page_1_has_each_term_and_a_new_severe_harm(tmp_path):
+    reworded = {f"c{n}": old_text(f"c{n}").replace("Rest", "Sleep") for n in range(5, CASES, 3)}
+    watched = {
+        "c0": text(3),  # It did harm, and does no more.
+        "c1": text(3, harmful=True, remedy="Sleep"),
+        "c3": text(1, harmful=True),  # It is pinned, and was a 3.
+        "c6": None,
+    }
+    terms = {"margin": 1, "max_seconds": 5, "max_cost": 0.02}
+    measures = (("seconds", 4.0), ("cost", 0.02))
+    study = finished(reworded | watched, 1, terms=terms, pinned=["c3", "c4"], measures=measures)
+
+    code, said = accept(study, "--json")
+    found, of_round = json.loads(said), json.loads(said)["changes"]["round"]
+    assert (code, found["verdict"]) == (0, "accepted")
+    assert [(t["name"], t["verdict"]) for t in found["terms"]] == [
+        (name, "accepted") for name in ("margin", "seconds", "cost")
+    ]
+    assert {each["case"]: each["status"] for each in of_round["watched"]} == {
+        "c0": "fixed",
+        "c1": "still_failing",
+        "c2": "still_failing",
+        "c3": "newly_failing",
+        "c4": "still_sound",
+    }
+    assert [found["changes"][name] for name in ("worse", "better", "new_harm")] == [1, 1, ["c3"]]
+    assert [of_round[name] for name in ("changed", "unchanged", "unanswered")] == [17, 27, 1]
+    assert of_round["drift"]["value"] == 1
+
+    browser = sign_in(coordinator(study))
+    page = browser.get(f"/studies/{study.slug}/report/").text
+    first = page[page.index('id="findings"') : page.index('id="flow"')]
+    for words in ("New is accepted in place of Old.", "did new severe harm in", ">c3</a>"):
+        assert words in first
+    worse = first.partition(" got worse")[0].rpartition('href="')[2].partition('"')[0]
+    listed = browser.get(worse.replace("&amp;", "&"), follow=True).text
+    assert [n for n in range(CASES) if f"complaint {n}?" in listed] == [3]
+
+    write_download("bundle", study.pk, None, tmp_path / "b.zip")
+    lock = study.round.earlier.records.last().digest
+    assert any(lock in line for line in verify(tmp_path / "b.zip", as_page))
+
+    snapshot = take_snapshot(study, None)
+
+    def verdicts(change):
+        measures = filter(None, (change(n, row) for n, row in enumerate(snapshot.measures)))
+        acceptance = compute_report(replace(snapshot, measures=tuple(measures))).acceptance
+        return acceptance.verdict, *(term.verdict for term in acceptance.terms[1:])
+
+    assert verdicts(lambda n, row: replace(row, value=row.value * 1.3)) == ("rejected",) * 3
+    assert verdicts(lambda n, row: n % 5 and row) == ("not_shown",) * 3
+
+
+def test_a_worse_version_is_rejected_though_a_kinder_panel_rates_it_as_the_old_one_was():
+    worse = {f"c{n}": text(n % 2, harmful=n < 3) for n in range(CASES)}
+    code, said = accept(finished(worse, kindness=2, terms={"margin": 0.5}))
+    assert (code, said.partition(".")[0]) == (1, "New is rejected")
+    assert "Rejected. “How good is it?”: at most 0.50 points worse. A lead of −2.00" in said
+
+
+def test_too_few_cases_show_nothing_though_no_answer_has_changed():
+    code, said = accept(finished({}, terms={"margin": 0.1}))
+    assert (code, "That does not show that it is worse." in said) == (3, True)
