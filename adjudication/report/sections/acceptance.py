@@ -12,7 +12,7 @@ from adjudication.report.acceptance.terms import SLOW_SHARE, Acceptance, Term
 from adjudication.report.compute import Report
 from adjudication.report.questions import QuestionReport
 from adjudication.report.sections.decision import aimed_in, lead_writer, stop_in_words
-from adjudication.report.sections.estimates import estimate, in_prose
+from adjudication.report.sections.estimates import in_prose
 from adjudication.stats.means import Share
 from annotate.wording import counted
 
@@ -46,7 +46,7 @@ def verdict_of(report: Report, acceptance: Acceptance) -> Blocks:
             joined(", ", named) + ".",
             f"{acceptance.baseline} did none there.",
             acceptance.verdict == "accepted"
-            and "The terms allow that, so read them before you act.",
+            and "That breaks no term, but read it first.",
         )
     yield table(
         "Terms of acceptance",
@@ -55,7 +55,9 @@ def verdict_of(report: Report, acceptance: Acceptance) -> Blocks:
         texts("Verdict", (strong(_VERDICTS[term.verdict]) for term in acceptance.terms)),
         style="stacks",
     )
-    yield paragraph(*_cases(changes), _watched_in_brief(changes.round) if changes.round else "")
+    yield paragraph(*_cases(changes))
+    if changes.round and changes.round.watched:
+        yield paragraph(_watched_in_brief(changes.round))
 
 
 def _asked(term: Term, question: QuestionReport) -> str:
@@ -73,14 +75,14 @@ def _found(term: Term, question: QuestionReport) -> Text:
     if found.value is None:
         return unknown if term.unknown else "The study was locked before this test."
     if term.name == "margin":
-        lead = estimate(found, *lead_writer(question))
+        lead = in_prose(found, lead_writer(question)[0])
         return say("A lead of {} on {}.", lead, tally(term.cases, "case"))
     if isinstance(found, Share) and term.name == "floor":
         return f"{found.count:,} of {counted(term.cases, 'case')}, or {percent(found.value)}."
     if isinstance(found, Share):
         said = say("{} of {} took longer.", tally(found.count), f"{term.cases:,}")
         return words(said, term.unknown and unknown)
-    return words(f"{found.value:.3g}.", term.unknown and unknown)
+    return words(f"The mean was {found.value:.3g}.", term.unknown and unknown)
 
 
 def _cases(changes: CaseChanges) -> Iterator[Text]:
@@ -89,7 +91,7 @@ def _cases(changes: CaseChanges) -> Iterator[Text]:
         yield say("The answer changed in {}, and is the same in {}.", changed, same)
         if found.unanswered:
             lacking = tally(found.unanswered, "case")
-            yield strong(say("There is no new answer to {}, so they are in no test.", lacking))
+            yield strong(say("Left out, for want of a new answer: {}.", lacking))
     if changes.rated:
         rated = tally(changes.rated, "changed case" if found else "case")
         worse, better = tally(changes.worse), tally(changes.better)
@@ -100,7 +102,7 @@ def _watched_in_brief(found: RoundFindings) -> Text:
     counts = {s: Traced.of(w.case for w in found.watched if w.status == s) for s in STATUSES}
     said = (words(tally(n), status.replace("_", " ")) for status, n in counts.items() if n)
     watched = link("#round", "Cases with earlier harm or a pin")
-    return say("{}: {}.", watched, joined(", ", said)) if found.watched else ""
+    return say("{}: {}.", watched, joined(", ", said))
 
 
 def round_of(report: Report, found: RoundFindings) -> Blocks:

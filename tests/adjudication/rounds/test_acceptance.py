@@ -1,3 +1,4 @@
+from urllib.parse import urljoin
 import json
 from dataclasses import replace
 from io import StringIO
@@ -83,7 +84,7 @@ def test_page_1_has_each_term_and_a_new_severe_harm(tmp_path):
     for words in ("New is accepted in place of Old.", "did new severe harm in", ">c3</a>"):
         assert words in first
     worse = first.partition(" got worse")[0].rpartition('href="')[2].partition('"')[0]
-    listed = browser.get(worse.replace("&amp;", "&"), follow=True).text
+    listed = browser.get(urljoin(f"/studies/{study.slug}/report/", worse)).text
     assert [n for n in range(CASES) if f"complaint {n}?" in listed] == [3]
 
     write_download("bundle", study.pk, None, tmp_path / "b.zip")
