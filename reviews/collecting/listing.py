@@ -41,11 +41,11 @@ def require_endpoints() -> None:
         raise Refusal("No model can be asked until ANNOTATE_ENDPOINTS lists where cases may go.")
 
 
-def list_from_toml(study: Study, text: str, source: str) -> None:
-    """For the command line. All of it is listed, or none."""
+def list_from_toml(study: Study, actor: Member | None, text: str, source: str) -> None:
+    """All of it is listed, or none."""
     try:
-        list_models(study, None, tomllib.loads(text), source)
-    except tomllib.TOMLDecodeError as error:
+        list_models(study, actor, tomllib.loads(text), source)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise Refusal(f"{source} is not TOML: {error}.") from error
 
 

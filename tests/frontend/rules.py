@@ -84,7 +84,8 @@ OPERATIONS = [
     (
         COORDINATOR,
         "read",
-        "get:~/protocol get:~/members get:~/batches/{number} get:~/items get:~/disputes",
+        """get:~/protocol get:~/members get:~/batches/{number} get:~/items get:~/disputes
+        get:~/prices""",
     ),
     (
         COORDINATOR,
@@ -94,7 +95,7 @@ OPERATIONS = [
         post:~/members/{member_id}/standing post:~/batches patch:~/batches/{number}
         post:~/batches/{number}/cases put:~/batches/{number}/reviewers
         post:~/batches/{number}/release post:~/batches/{number}/discard post:~/guesses
-        post:~/lock post:~/copy put,delete:~/archive post:~/delete""",
+        put:~/prices post:~/lock post:~/copy put,delete:~/archive post:~/delete""",
     ),
     (RUNNERS, "manage", "post:~/next-round"),
     (BOTH, "manage", "post:~/pilot"),
@@ -104,6 +105,8 @@ OPERATIONS = [
         "key",
         """get,put:~/systems get,post:~/uploads get,delete:~/uploads/{upload_id}
         put:~/uploads/{upload_id}/columns post:~/uploads/{upload_id}/commit post:~/ratings
+        get,post:~/respondents delete:~/respondents/{respondent_id} get,post,patch:~/collection
+        post,put:~/writers get,post:~/judges
         get:~/imports post:~/imports/{number}/withdraw
         get:~/jobs/import/{upload_id} get:~/blinding post:~/blinding/rules
         delete:~/blinding/rules/{rule_id} get,delete:~/answers get:~/answers/{answer_id}

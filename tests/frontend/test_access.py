@@ -43,7 +43,7 @@ pytestmark = pytest.mark.django_db
 
 METHODS = ("get", "head", "options", "post", "put", "patch", "delete")
 VIEWS = {template_of(route): view for route, view in routes()}
-IDS = ("member_id", "answer_id", "rule_id", "plan_id", "upload_id")
+IDS = ("member_id", "answer_id", "rule_id", "plan_id", "upload_id", "respondent_id")
 MISSING = {"slug": "no-such-study", "token": "no-such-token"} | dict.fromkeys(
     [*IDS, "token_id"], 987654
 )

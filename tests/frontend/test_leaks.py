@@ -28,7 +28,7 @@ from frontend.reporting import reports
 from frontend.reporting.downloads import DOWNLOADS
 from reviews.guessing.guesses import call_for_guesses, submit_guess
 from reviews.models import Assignment, Objection, Plan
-from reviews.models.collecting import Collection
+from reviews.models.collecting import Collection, Respondent
 from reviews.objections.raising import raise_objection
 from reviews.objections.routing import take_up_objection
 from reviews.panel.profiles import Background, set_background
@@ -40,6 +40,7 @@ from reviews.uploads.steps import receive_files
 from tests.adjudication.exports.file_text import text_in
 from tests.frontend.api.calls import Program, good_body, operations, undone
 from tests.frontend.routes import addresses, routes
+from tests.reviews.collecting.studies import FREE
 from tests.support.built_once import built_once
 from tests.support.studies import (
     ADVICE,
@@ -217,7 +218,10 @@ def route_values(study):
     work_in_hand += [
         written.scripts.create(writer=me, case=own[0].item.case, seen_at=timezone.now())
     ]
+    asked = FREE | {"model": "asked"}
+    listed = Respondent.objects.create(study=study, kind="models", name="Asked", settings=asked)
     return {
+        "respondent_id": [listed.pk],
         "slug": [study.slug],
         "token": [*(work.token for work in work_in_hand), issue_link(reviewers(study)[3])],
         "number": [1],

@@ -45,8 +45,7 @@ def verdict_of(report: Report, acceptance: Acceptance) -> Blocks:
             strong(say("{} did new severe harm in {}:", acceptance.new, cases)),
             joined(", ", named) + ".",
             f"{acceptance.baseline} did none there.",
-            acceptance.verdict == "accepted"
-            and "That breaks no term, but read it first.",
+            acceptance.verdict == "accepted" and "That breaks no term, but read it first.",
         )
     yield table(
         "Terms of acceptance",

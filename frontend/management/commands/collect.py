@@ -32,7 +32,7 @@ class Command(StudyCommand):
     def run_on(self, study: Study, options: Namespace) -> None:
         kind = Kind.JUDGES if options.judges else Kind.MODELS
         if options.list:
-            list_from_toml(study, read_text(options.list), str(options.list))
+            list_from_toml(study, None, read_text(options.list), str(options.list))
         last = progress_of(study, None, kind)
         if options.pause:
             if not (last and last.is_under_way):

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from adjudication.rounds.beginning import begin_round, question_for_a_round
-from annotate.errors import NotFound, Refusal
+from annotate.errors import Refusal
 from cases import access, key
 from cases.models import Member, Study
 from frontend.pages.setup.new_study import TitleForm
@@ -67,7 +67,7 @@ class TermsForm(PageForm):
 def terms_page(request: HttpRequest, member: Member) -> HttpResponse:
     study, protocol = member.study, Protocol.stored(member.study.protocol)
     if not (round_of(study) and protocol.design and study.state == Study.State.DRAFT):
-        raise NotFound
+        return redirect("overview", study.slug)
     form = TermsForm.of(request, initial=_shown(study, protocol, protocol.design))
     form.fields["margin"].help_text = f"Give it {unit_of(protocol.aimed)}."
     if not any(question.is_harm for question in protocol.form.questions):

@@ -1,7 +1,7 @@
-from urllib.parse import urljoin
 import json
 from dataclasses import replace
 from io import StringIO
+from urllib.parse import urljoin
 
 import pytest
 from django.core.management import call_command

@@ -11,7 +11,7 @@ from annotate.accounts.credentials import set_credentials
 from annotate.accounts.models import Scope
 from annotate.accounts.tokens import create_token
 from reviews.protocol.document import TEMPLATES
-from tests.support.studies import account_of
+from tests.support.studies import SYSTEMS, account_of
 
 PASSWORD = "three unrelated words"
 ANSWERS = b"case,question,system,answer\nlate,Why?,One,Rest.\nlate,Why?,Two,Walk.\n"
@@ -72,7 +72,16 @@ def good_body(operation, **more):
         "about": "item",
         "action": "pause",
         "adjudicates": True,
+        "agreed_to": "0",
+        "baseline": SYSTEMS[0],
         "capacity": 50,
+        "currency": "EUR",
+        "date": "2027-01-01",
+        "prompt": "Judge it.",
+        "region": "Here",
+        "rubric_version": "1",
+        "temperature": 0,
+        "tests": {"ECG": 20},
         "cases": 1,
         "confirmation": "no",
         "digest": "0",

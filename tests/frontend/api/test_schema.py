@@ -26,8 +26,12 @@ from cases.blinding.decisions import add_rule
 from cases.models import Answer
 from frontend.api.schema import openapi_document
 from reviews.batches.creation import create_batch
+from reviews.collecting.owed import estimate
+from reviews.collecting.writers import ask_clinicians
 from reviews.guessing.guesses import call_for_guesses
 from reviews.models import Objection
+from reviews.models.collecting import Respondent
+from reviews.models.respondent_kinds import Kind
 from reviews.objections.raising import raise_objection
 from reviews.objections.routing import take_up_objection
 from reviews.panel.profiles import consent_digest
@@ -39,6 +43,7 @@ from reviews.setup.launch import Team, draft_study
 from reviews.uploads.steps import receive_files
 from tests.frontend.api.calls import ANSWERS, PASSWORD, Program, good_body, operations, undone
 from tests.frontend.routes import choices_for, routes, template_of
+from tests.reviews.collecting.studies import begin, listing
 from tests.support.studies import (
     SYSTEMS,
     answer_file,
@@ -61,7 +66,7 @@ def test_the_schema_is_valid_and_guesses_nothing():
 
 
 @pytest.fixture
-def scene(tmp_path):
+def scene(tmp_path, settings):
     """Studies in every state: who can call, real ids for the routes, and values for the bodies."""
     Image.new("RGB", (4, 4)).save(image := tmp_path / "image.png")
     held = {(0, 1): f"Since `{SYSTEMS[1].lower()}` gives 5 mg."}
@@ -116,10 +121,16 @@ def scene(tmp_path):
         ratings.format(unplanned.label).replace("Ana", "Bo")
     )
     import_ratings(study, None, earlier)
+    settings.ENDPOINTS = {"mock": "http://127.0.0.1:9/v1"}  # No collector runs here.
+    begin(listing(planned, "Asked"))
+    listing(draft, "Listed")
+    writing = draft_study(answer_file(1), pilot, team)
+    ask_clinicians(coordinator(writing), [reviewers(writing)[0].pk], {"name": "Doctors"})
     ids = {
-        "slug": [each.slug for each in (study, draft, planned, locked, archived, empty)],
+        "slug": [each.slug for each in (study, draft, planned, locked, archived, empty, writing)],
         "token": [*(each.token for each in own), hearing.token],
         "number": [1, 2],
+        "respondent_id": [Respondent.objects.get(name="Listed").pk],
         "case": [1],
         "member_id": [reviewers(study)[3].pk],
         "answer_id": [answer.pk],
@@ -128,14 +139,22 @@ def scene(tmp_path):
         "extension": ["csv"],
     }
 
+    verdicts = f"case,system_a,system_b,verdict\n{unplanned.label},{SYSTEMS[0]},{SYSTEMS[1]},A\n"
+    writers = {"ask_clinicians": draft, "change_writers": writing}
+    terms = estimate(draft, None, Kind.MODELS).terms
+
     def body(operation):
+        name = operation.handler.__name__
+        file = verdicts if name == "import_verdicts" else ratings.format(unplanned.label)
         return good_body(
             operation,
             version=answer.latest_id,
             confirmation=draft.slug,
             digest=consent_digest(Protocol(**study.protocol)),
-            reviewers=[member.pk for member in reviewers(study)],
-            file=SimpleUploadedFile("ratings.csv", ratings.format(unplanned.label).encode()),
+            reviewers=[member.pk for member in reviewers(writers.get(name, study))],
+            file=SimpleUploadedFile("ratings.csv", file.encode()),
+            agreed_to=terms,
+            **{"toml": "[systems]"} if name == "list_respondents" else {},
         )
 
     return [boss, Program(me), Program(expert)], ids, body
