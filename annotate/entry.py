@@ -18,6 +18,7 @@ COMMANDS = {
     "protocol": "print a study's protocol, replace a draft's, or amend it",
     "add": "add cases and answers to a draft or an open study",
     "collect": "ask a study's systems for their answers, or its judges for their verdicts",
+    "check-simulator": "begin a draft in which clinicians rate a simulated patient's turns",
     "invite": "add people to a study, and print their sign-in links",
     "links": "print new sign-in links for a study",
     "launch": "open a draft, and plan its first batch",

@@ -40,6 +40,7 @@ study: list[URLPattern | URLResolver] = [
     path("collect/", steering.models_page, name="collect"),
     path("collect/clinicians/", steering.people_page, name="collect_people"),
     path("collect/judges/", steering.judges_page, name="collect_judges"),
+    path("collect/simulator/", steering.simulator_page, name="check_simulator"),
     path("write/", writing.next_case, name="next_to_write"),
     path("training/", exercises.training_page, name="training"),
     path("training/<int:number>/", exercises.exercise_page, name="exercise"),

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from adjudication.evidence.closing_facts import closing_facts
 from adjudication.lifecycle.catching_up import catch_up, reconsider_flagged
+from adjudication.lifecycle.simulator_findings import pass_on_findings
 from adjudication.method import METHOD_VERSION
 from adjudication.models import CatchUp
 from adjudication.monitoring.progress import progress_of
@@ -81,6 +82,7 @@ def _unblind(study: Study, actor: Member | None, signed_in_freshly: bool) -> Non
         at = study.unblinded_at or timezone.now()  # The first time counts.
         study.change(state=Study.State.UNBLINDED, unblinded_at=at)
         record(study, actor, "study.unblinded")
+        pass_on_findings(study)
 
 
 def _require_proof(actor: Member | None, signed_in_freshly: bool, deed: str) -> None:

@@ -5,7 +5,13 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from adjudication.snapshot.tables import DisclosureRow, History, UnlockRow, WithdrawalRow
+from adjudication.snapshot.tables import (
+    DisclosureRow,
+    FaithfulnessRow,
+    History,
+    UnlockRow,
+    WithdrawalRow,
+)
 
 _DISCLOSURES: dict[str, Any] = {"key.emergency": "emergency", "key.interim_look": "interim_look"}
 _WITHDRAWALS: dict[str, Any] = {"ratings.withdrawn": "ratings", "judge.withdrawn": "judge"}
@@ -49,6 +55,8 @@ MILESTONES = (
     "record.made",
     "key.original_shown",
     "dispute.read",
+    "simulator.check_begun",
+    "simulator.checked",
     *_TALLIED,
 )
 
@@ -60,6 +68,7 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
     tallies: Counter[tuple[str, bool]] = Counter()
     opened, read, browsed, dropped = set(), set(), False, 0
     overlaps, splits_overlap, withdrawals = (), False, []
+    checks: dict[str, Mapping[str, Any]] = {}
     for entry in entries:
         action, details = entry["action"], entry["details"]
         if action in _WITHDRAWALS:
@@ -83,6 +92,8 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
             dropped += details["replies"]
         elif action == "case.overlaps_found":
             overlaps, splits_overlap = tuple(details["overlaps"]), details["across_splits"]
+        elif action.startswith("simulator."):
+            checks[details["check"]] = details
         elif unblinded and action in CHANGES:
             changes[CHANGES[action]] += 1
     return History(
@@ -97,6 +108,14 @@ def history_of(entries: Iterable[Mapping[str, Any]]) -> History:
         replies_dropped=dropped,
         overlaps=overlaps,
         splits_overlap=splits_overlap,
+        faithfulness=tuple(
+            FaithfulnessRow(
+                name, check["digest"], **each | {"interval": tuple(each["interval"] or ()) or None}
+            )
+            for name, check in checks.items()
+            for each in check.get("found", ())
+        ),
+        unfinished_checks=sum(not check.get("found") for check in checks.values()),
         withdrawals=tuple(
             WithdrawalRow(
                 datetime.fromisoformat(each["at"]),

@@ -349,6 +349,18 @@ class WithdrawalRow:
 
 
 @dataclass(frozen=True)
+class FaithfulnessRow:
+    """What clinicians found of a simulator's turns, in a study of its own."""
+
+    check: str  # that study's name
+    digest: str  # of the record of its lock
+    simulator: str
+    faithful: int
+    turns: int
+    interval: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
 class History:
     records: tuple[str, ...] = ()  # their digests, from the registration's on
     unlocks: tuple[UnlockRow, ...] = ()
@@ -362,6 +374,8 @@ class History:
     disputes_read: int = 0  # items, blinded, by a coordinator while the study was open
     rulings_by_colleagues: int = 0  # on objections, where no uninvolved adjudicator was left
     key_holder_links: int = 0  # made by a coordinator, before the first unblinding
+    faithfulness: tuple[FaithfulnessRow, ...] = ()
+    unfinished_checks: int = 0  # of the simulator
 
 
 @dataclass(frozen=True)

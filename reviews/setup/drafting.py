@@ -44,6 +44,15 @@ def new_study(user: User | None, protocol: Protocol, title: str = "") -> Member:
 def copy_study(study: Study, actor: Member | None, title: str = "") -> Member:
     """Today's protocol and panel, with none of the cases or reviews."""
     access.require(actor, access.coordinates, study)
+    with transaction.atomic():
+        founder = with_the_panel_of(study, actor, Protocol.stored(study.protocol), title)
+        record(founder.study, founder, "study.copied", source=study.pk)
+    return founder
+
+
+def with_the_panel_of(
+    study: Study, actor: Member | None, protocol: Protocol, title: str = ""
+) -> Member:
     people = [
         PersonRow(
             name=profile.member.name,
@@ -62,9 +71,8 @@ def copy_study(study: Study, actor: Member | None, title: str = "") -> Member:
         and not (profile.has_left or profile.member.simulated or profile.member.holds_key)
     ]
     with transaction.atomic():
-        founder = new_study(actor.user if actor else None, Protocol.stored(study.protocol), title)
+        founder = new_study(actor.user if actor else None, protocol, title)
         invite(founder.study, founder, people)
-        record(founder.study, founder, "study.copied", source=study.pk)
     return founder
 
 

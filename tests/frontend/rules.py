@@ -56,7 +56,7 @@ PAGES = [
     ),
     (
         KEY_HOLDER,
-        """~/imports/
+        """~/imports/ ~/collect/simulator/
         ~/judges/ ~/lineage/ ~/publishing/ ~/collect/ ~/collect/clinicians/ ~/collect/judges/
         ~/import/ ~/import/clear/ ~/import/{upload_id}/ ~/ratings/import/ ~/systems/ ~/unblind/
         ~/blinding/ ~/blinding/conflicts/ ~/blinding/rules/{rule_id}/remove/ ~/blinding/answers/

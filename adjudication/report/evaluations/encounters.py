@@ -1,15 +1,20 @@
 """How the encounters went that the study ran itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from statistics import median
 
 from adjudication.report.evaluations.figures import SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.evaluations.rated import Rated, only
 from adjudication.report.evaluations.tasks import task_tables
+from adjudication.snapshot.tables import History
 from annotate.grouping import grouped
 from cases.material.answer_file import Conduct
 
 _Count = Callable[[Conduct], int]
+_HOW = (
+    "Where a case has a patient’s story, a model played the patient from that alone. Results are "
+    "the record’s own text, unless they are marked simulated."
+)
 _SLIPS = {
     "malformed": "Malformed calls",
     "unknown_tool": "Unknown tools",
@@ -71,12 +76,22 @@ def describe(rated: Rated) -> Evaluation | None:
         "These are turns that hold the reference’s own words, so a synonym is not counted."
         + " A case is left out for every system if its patient named it to any." * bool(told),
     )
-    lead = (
-        "Where a case has a patient’s story, a model played the patient from that alone. Results "
-        "are the record’s own text, unless they are marked simulated."
-    )
+    lead = " ".join((_HOW, *_faithfulness(rated.snapshot.history)))
     tables = (*task_tables(rated, conduct), course, slips, named)
     return Evaluation("encounters", "The encounters", lead, tables)
+
+
+def _faithfulness(history: History) -> Iterator[str]:
+    for row in history.faithfulness:
+        interval = " ({:.0%} to {:.0%})".format(*row.interval) if row.interval else ""
+        yield (
+            f"{row.simulator}: clinicians rated {row.faithful:,} of {row.turns:,} sampled turns "
+            f"faithful in {row.check}, or {row.faithful / row.turns:.0%}{interval}."
+        )
+    if history.unfinished_checks:
+        yield f"Checks of the simulator that have no result: {history.unfinished_checks:,}."
+    elif not history.faithfulness:
+        yield "No clinician has rated whether such a model kept to the story."
 
 
 def _of(slip: str) -> _Count:

@@ -23,12 +23,7 @@ from tests.support.rounds import (
 )
 from tests.support.studies import close, coordinator, sign_in
 
-pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture(autouse=True)
-def _in_the_tests_database(monkeypatch):
-    monkeypatch.setattr("frontend.management.study_command.open_data_folder", lambda: None)
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("data_folder")]
 
 
 def accept(study, *options):

@@ -6,6 +6,7 @@ from frontend.pages.study_page import LinesField, PageForm, optional_line, tick
 from reviews.collecting.settings import LimitName
 from reviews.collecting.watching import ListedEncounter
 from reviews.encounters import prompts
+from reviews.setup.simulator_check import USUAL_TURNS
 from reviews.staffing.matching import lines
 
 
@@ -109,6 +110,10 @@ class LimitsForm(PageForm):
         required=False,
     )
     invent_results = tick("The laboratory’s model invents a result that the record lacks")
+
+
+class SampleForm(PageForm):
+    turns = forms.IntegerField(label="Turns to rate", initial=USUAL_TURNS, min_value=1)
 
 
 class RemovalForm(PageForm):

@@ -15,6 +15,7 @@ from reviews.collecting.listing import list_models, unlist
 from reviews.collecting.owed import estimate
 from reviews.collecting.settings import EncounterSettings
 from reviews.models.respondent_kinds import Kind
+from reviews.setup.simulator_check import begin_check
 
 _Deeds = dict[PageForm, Callable[[dict[str, Any]], object]]
 
@@ -77,6 +78,16 @@ def _encounter_forms(
         {"laboratory": None, "invent_results": False}
     )
     return found
+
+
+@study_page(access.holds_key)
+def simulator_page(request: HttpRequest, member: Member) -> HttpResponse:
+    form = forms.SampleForm.of(request)
+    if form.is_valid():
+        with form.showing_refusals():
+            founder = begin_check(member.study, member, form.cleaned_data["turns"])
+            return redirect("overview", founder.study.slug)
+    return show(request, member, "collecting/simulator.html", form=form)
 
 
 @study_page(access.holds_key)

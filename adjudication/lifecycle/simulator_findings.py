@@ -1,0 +1,28 @@
+"""Telling a study what clinicians found of its simulator, when their check is unblinded."""
+
+from adjudication.snapshot.build import take_snapshot
+from cases.models import Record, Study
+from cases.studies.changes import changing, record
+from reviews.setup.simulator_check import checked_by
+
+
+def pass_on_findings(check: Study) -> None:
+    """They go into that study's trail, from which its report and its bundle take them."""
+    if not (checked := checked_by(check)):
+        return
+    # SciPy would slow every command.
+    from adjudication.report.evaluations.rated import Rated
+    from adjudication.report.ratings.units import units_by_question
+    from adjudication.report.results.exclusion import without_excluded
+
+    kept = without_excluded(take_snapshot(check, None))
+    rated = Rated(kept, units_by_question(kept))
+    shares = rated.ratio(rated.passes, dict.fromkeys(rated.passes, 1)) if rated.passes else {}
+    found = [
+        {"simulator": name, "faithful": int(s.count), "turns": int(s.total), "interval": s.ci}
+        for name, s in shares.items()
+        if s.total
+    ]
+    digest = check.records.filter(kind=Record.Kind.LOCK).latest("number").digest
+    with changing(checked.pk):
+        record(checked, None, "simulator.checked", check=check.slug, digest=digest, found=found)
