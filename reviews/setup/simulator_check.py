@@ -63,7 +63,7 @@ def begin_check(study: Study, actor: Member | None, turns: int = USUAL_TURNS) ->
 
 def checked_by(check: Study) -> Study | None:
     begun = AuditEntry.objects.filter(study_id=check.pk, action=_CHECKS).first()
-    source = begun.details["source"] if begun else None
+    source = begun.details["source"] if begun else 0
     return Study.objects.filter(pk=source, deleted_at=None).first()
 
 
