@@ -118,7 +118,7 @@ def read_votes(paths: Paths, layout: Layout) -> VoteFile:
             (spelt[folded(c["rater"])], (c.get("case"), c["system_a"], c["system_b"]))
             for c in voted
         )
-        check_spellings(table.source, "rater", uses)
+        check_spellings(table.source, "rater", uses, layout.columns.respell)
     roles = {header: role.replace("winner", "rating") for role, header in columns.items()}
     roles |= dict.fromkeys(raters, "rating")
     otherwise = {} if "case" in columns else {"case": "each row"}
@@ -243,7 +243,7 @@ def _of_question(
     _check_size(votes, source)
     if not layout.columns.names_as_spelt:
         shown = ((names[system], vote) for side in (a, b) for vote, system in enumerate(side))
-        check_spellings(source, "system", shown)
+        check_spellings(source, "system", shown, layout.columns.respell)
     notes = _notes(votes, columns, sorted(spellings.keys() - names))
     notes += _lookalikes(names)
     if later := len(voted) - len(firsts):

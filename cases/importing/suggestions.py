@@ -50,7 +50,9 @@ def _like_questions(texts: dict[str, list[str]], free: list[str]) -> list[str]:
         is_named = any(headers.role_of(word) == "question" for word in named)
         return 2 * asks + 2 * is_named + bool(_ASKING.intersection(words(header)))
 
-    written = [h for h in free if headers.role_of(h) is None and any(" " in t for t in texts[h])]
+    # An object in JSON may have the questions for its keys, which are then the ids.
+    free = [header for header in free if headers.role_of(header) in (None, "case")]
+    written = [header for header in free if any(" " in text for text in texts[header])]
     return sorted(filter(signs, written), key=signs, reverse=True)
 
 

@@ -28,6 +28,7 @@ def add_reading_options(parser: ArgumentParser, metavar: str, roles: Sequence[st
         "--rating-columns": ("A,B,C", "the columns that hold ratings"),
         "--each-header": ("ROLE[,ROLE]", f"what their headers name: {', '.join(NAMEABLE)}"),
         "--ignore": ("A,B", "columns to pass over"),
+        "--respell": ("WRONG=RIGHT", "a misspelt rater or system"),
     }
     for option, (shown, help_) in lists.items():
         group.add_argument(option, metavar=shown, type=names, default=(), help=help_)
@@ -46,6 +47,7 @@ def columns_of(options: Namespace, roles: Sequence[str]) -> RatingColumns:
         named=named,
         sheet=options.sheet,
         names_as_spelt=options.names_as_spelt,
+        respell=options.respell,
         ratings=options.rating_columns,
         ignore=options.ignore,
         each_header=options.each_header,

@@ -41,6 +41,7 @@ UNCLEAR = {
     "remarks": [["question", "Physician", "Model A", 'Dr "K", $5 it\'s!'], [*WIDE_ROW, REMARK]],
     "labels": [["question", "-Aster", "Model B", "ward"], [*WIDE_ROW, "North"]],
     "an unknown question": [["What was asked", "Aster", "Birch"], WIDE_ROW],
+    "questions for ids": [["id", "Aster", "Birch"], WIDE_ROW],
     "two questions": [["question", "pregunta", "Aster", "Birch"], [FEVER, *WIDE_ROW]],
     "unknown in a long table": [
         ["Frage", "Produkt", "Antwort"],

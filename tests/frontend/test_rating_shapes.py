@@ -315,6 +315,7 @@ UNCLEAR = {
         [[*LONG[0], "run"], *([*row, run] for row in LONG[1:] for run in "xy")],
         [(6, 2, 1), (3, 2, 2)],
     ),
+    "which column has the raters": (renamed(LONG, "item", "physician", "accuracy"), [(3, 2, 1)]),
     "a slip": ([["item", "r1", "r2"], [1, 1, 2], [2, 3, 44]], [(2, 2, 1)]),
     "which way up": (by_rater([""], "{i}", lambda r: [r], ["Accuracy"]), [(3, 2, 1), (2, 3, 1)]),
     "which part": (renamed(by_item(""), "item", "ana_x", "ana_y", "bo_x", "bo_y"), [(3, 2, 2)] * 2),

@@ -105,7 +105,7 @@ def test_a_misspelt_rater_of_votes(file, refusal):
     votes = [*["X,Y,Marta,a", "X,Y,Marta,b"] * 2, "X,Y,Mrata,a"]
     message = refusal(rank, file(votes, HEADER), "--json")
     assert '"Mrata" looks like a misspelling' in message
-    assert followed(message)[0]["reading"]["counts"]["rater"] == 2
+    assert [each["reading"]["counts"]["rater"] for each in followed(message)] == [1, 2]
 
 
 @pytest.mark.parametrize("number", ["1.050", '"1,050"'])
@@ -152,11 +152,13 @@ def test_a_misspelt_rater(tmp_path, refusal, slip):
     (path := tmp_path / "long.csv").write_text("\n".join(["item,rater,value", *rows]), "utf-8")
     assert f'"{slip}" looks like a misspelling of "Marta"' in refusal(measured, path)
     assert len(measured(path, "--names-as-spelt")[0]["raters"]) == 3
+    assert len(measured(path, "--respell", f"{slip}=Marta")[0]["raters"]) == 2
 
 
 def test_a_misspelt_system_but_not_another_version(file, refusal):
     votes = ["aster-4,birch,r,a", "aster-4,birch,r,b"] * 2
-    assert "misspelling" in refusal(rank, file([*votes, "astre-4,birch,r,a"], HEADER))
+    message = refusal(rank, file([*votes, "astre-4,birch,r,a"], HEADER), "--json")
+    assert [len(each["systems"]) for each in followed(message)] == [2, 3]
     others = [f"{name},birch,r,tie" for name in ("aster-4o", "aster-4+", "aster-5")]
     assert "aster-4o" in rank(file(votes + others, HEADER))
 

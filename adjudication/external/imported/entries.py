@@ -83,7 +83,7 @@ class Entries:
             for letter, side in _SIDES.items()
             if question.about == "answer" and bare(text) + letter not in map(bare, wanted.questions)
         }
-        self._as_spelt = columns.names_as_spelt
+        self._as_spelt, self._respell = columns.names_as_spelt, columns.respell
         self.source = table.source
         self.notes: list[str] = []
 
@@ -120,7 +120,7 @@ class Entries:
             except Refusal as refusal:
                 complain(row.place, str(refusal))
         if not self._as_spelt:
-            check_spellings(self.source, "rater", raters)
+            check_spellings(self.source, "rater", raters, self._respell)
         if later:
             self.notes.append(
                 f"Left out: {counted(later, 'row')} of a repeat, adjudication or training."

@@ -20,6 +20,7 @@ class Choices:
     each_sheet: str = ""
     each_file: str = ""
     names_as_spelt: bool = False
+    respell: tuple[str, ...] = ()
     # Of ratings
     level: str = ""
     scale: tuple[str, ...] = ()

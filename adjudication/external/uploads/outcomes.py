@@ -147,6 +147,7 @@ def _finding(choices: Choices) -> RatingColumns:
     return RatingColumns(
         sheet=choices.sheet or None,
         names_as_spelt=choices.names_as_spelt,
+        respell=choices.respell,
         each_header=choices.each_header,
         each_sheet=choices.each_sheet,
         each_file=choices.each_file,

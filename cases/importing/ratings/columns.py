@@ -45,6 +45,7 @@ class RatingColumns:
     each_sheet: str = ""  # one of NAMEABLE, or "part" of one table
     each_file: str = ""
     header_rows: str = ""  # "2", or "2-3"
+    respell: tuple[str, ...] = ()  # "Mrata=Marta"
 
     @property
     def chosen_headers(self) -> tuple[str, ...]:

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from itertools import combinations
 
+from annotate.errors import Refusal
 from annotate.grouping import grouped
 from cases.importing.ratings.asking import Ask, Offer
 from cases.material.accents import unaccented
 from cases.tables.limits import NAME_CHARACTERS
 from cases.tables.problems import quoted
+from cases.tables.table import FileTable, Row, folded, tidy_name
 
 _RARER_BY = 4
 _AGREED = re.compile(r"consens(us|o)|majority(vote)?|adjudicated|final")
 _MOST_ALIKE = 10  # More are a series of codes.
 
 
-def check_spellings(source: str, what: str, uses: Iterable[tuple[str, Hashable]]) -> None:
+def check_spellings(
+    source: str, what: str, uses: Iterable[tuple[str, Hashable]], respell: tuple[str, ...]
+) -> None:
     """`uses` has each name with an item that it is on. Names that share an item are two."""
     items = {name: set(own) for name, own in grouped(uses).items()}
     pieces = {name: _pieces(name) for name in items if len(name) <= NAME_CHARACTERS}
@@ -32,11 +37,32 @@ def check_spellings(source: str, what: str, uses: Iterable[tuple[str, Hashable]]
             rare, usual = sorted(pair, key=lambda name: len(items[name]))
             is_rare = len(items[rare]) * _RARER_BY <= len(items[usual])
             if (is_rare or pieces[rare] == pieces[usual]) and items[rare].isdisjoint(items[usual]):
+                as_one = Offer("If they are one", {"respell": (*respell, f"{rare}={usual}")})
                 raise Ask(
                     f"{source}: the {what} {quoted(rare)} looks like a misspelling of "
-                    f"{quoted(usual)}. Spell them alike.",
+                    f"{quoted(usual)}.",
+                    *[as_one] * ("=" not in rare),
                     Offer("If they are two", {"names_as_spelt": True}),
                 )
+
+
+def respelt(table: FileTable, respell: tuple[str, ...]) -> FileTable:
+    """`respell` has entries such as "Mrata=Marta". A system's name may be in several columns."""
+    if not respell:
+        return table
+    pairs = [[*map(tidy_name, entry.split("=", 1))] for entry in respell]
+    if not all(len(pair) == 2 and all(pair) for pair in pairs):
+        raise Refusal('--respell takes a name and its right spelling, as in "Mrata=Marta".')
+    right = {folded(wrong): name for wrong, name in pairs}
+    rows = [
+        Row(
+            place,
+            {h: right.get(folded(c), c) if isinstance(c, str) else c for h, c in cells.items()},
+        )
+        for place, cells in table.rows
+    ]
+    notes = (f"{quoted(wrong)} is read as {quoted(name)}." for wrong, name in pairs)
+    return replace(table, rows=rows, notes=(*table.notes, *notes))
 
 
 def _pieces(name: str) -> tuple[str, ...]:

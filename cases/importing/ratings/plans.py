@@ -105,8 +105,22 @@ class Planner:
             self._ask_which_way(table.headers[0], rest)
         if raters := rater_columns(table, [h for h in self._rest if not clues.is_remark(h)]):
             return self._by("rater", raters)
+        self._ask_who(rest)
         self._ask_for_raters(rest)
         return None
+
+    def _ask_who(self, headers: list[str]) -> None:
+        """Where an item has several rows, a column of names that tells them apart."""
+        sample, own = self._sample, [*self.ids.values()]
+        if self._wanted.value != "value" or not headers[1:] or sample.are_distinct(*own):
+            return
+        named = (h for h in headers if sample.is_filled(h) and not sample.is_numeric(h))
+        if telling := [header for header in named if sample.are_distinct(*own, header)]:
+            raise Ask(
+                f"{self.table.source}: no column was recognised as the rater. Name it with "
+                f"--rater-column. The columns are {listed(self.table.headers)}.",
+                *(Offer(f"If it is {quoted(h)}", {"rater_column": h}) for h in telling[:2]),
+            )
 
     def _ask_for_raters(self, headers: list[str]) -> None:
         if len(alike := self._sample.kindred(headers)) > 1:

@@ -49,7 +49,7 @@ def read_ratings(paths: Paths, chosen: RatingColumns) -> RatingFile:
         by_question = _by_question(table, layout)
         if not (layout.raters or columns.names_as_spelt):
             uses = ((r.rater, (name, r.item)) for name, own in by_question.items() for r in own)
-            check_spellings(table.source, "rater", uses)
+            check_spellings(table.source, "rater", uses, columns.respell)
         for name, ratings in by_question.items():
             whole = ": ".join(filter(None, [sheet if len(tables) > 1 or not name else "", name]))
             whole = whole or ("rating" if found.sources else layout.roles.get("value", "rating"))

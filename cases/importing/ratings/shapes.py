@@ -16,6 +16,7 @@ from cases.importing.ratings.columns import RatingColumns
 from cases.importing.ratings.header_rows import HeaderFinder
 from cases.importing.ratings.identifiers import Wanted
 from cases.importing.ratings.long_table import long_table, one_wording, plan_reading
+from cases.importing.ratings.misspellings import respelt
 from cases.importing.ratings.plans import Plan, Planner
 from cases.importing.ratings.reading import Reading, TableReading
 from cases.tables.problems import listed, quoted
@@ -66,7 +67,7 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
     found = [tables_in(path, columns, wanted) for path in files]
     _check_ignored([table for own in found for table in own], columns)
     found = [_without_front_matter(own, columns) for own in found]
-    books = [[_less(table, columns.ignore) for table in own] for own in found]
+    books = [[respelt(_less(t, columns.ignore), columns.respell) for t in own] for own in found]
     tables = [table for own in books for table in own]
     notes = tuple(dict.fromkeys(note for table in tables for note in table.notes))
     as_it_is = Shaped(tables, columns, notes)
@@ -104,7 +105,7 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
     if len(files) == 1 and stand_alone and not is_told and all(plan.is_plain for plan in plans):
         return as_it_is
     table, chosen = long_table(plans := one_wording(plans), wanted)
-    chosen = replace(chosen, names_as_spelt=columns.names_as_spelt)
+    chosen = replace(chosen, names_as_spelt=columns.names_as_spelt, respell=columns.respell)
     return Shaped([table], chosen, notes, tuple(map(plan_reading, plans)))
 
 

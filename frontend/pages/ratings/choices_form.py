@@ -69,6 +69,7 @@ class ChoicesForm(ColumnsForm):
     systems = _values("systems", "A and B, where no column names them")
     no_cases = tick(LABELS["no_cases"])
     header_rows = optional_line(LABELS["header_rows"], "Such as 2, or 2-3.")
+    respell = _values("respell", "Such as Mrata=Marta")
     names_as_spelt = tick(LABELS["names_as_spelt"])
 
     def __init__(self, *args: Any, upload: RatingUpload, **options: Any) -> None:

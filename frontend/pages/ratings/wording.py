@@ -25,6 +25,7 @@ LABELS = {
     "each_file": "Each file is",
     "header_rows": "Header rows",
     "names_as_spelt": "Similar names are different",
+    "respell": "Misspelt names",
     "level": "Level of measurement",
     "scale": "Scale",
     "missing": "No rating",
