@@ -134,3 +134,14 @@ def test_a_column_of_remarks_is_asked_about_and_left_out_unless_chosen():
     press(draft, page, "read")
     press(draft, page, "import")
     assert key.names_to_remove(draft.study) == ("Aster", "Birch")
+
+
+def test_a_chart_stays_held_back_when_another_column_is_changed():
+    draft = Draft()
+    page = upload(draft, "cases.csv", b"opening,story,tests,site\nTired.,Since May.,Hb: 9,North")
+    assert "Held back for the work-up" in draft.get(page).text
+    press(draft, page, "read", use_3="ignored")
+    assert "Imported 1 case" in press(draft, page, "import").text
+    assert [(c.fields, c.chart.content["story"]) for c in draft.study.cases.all()] == [
+        ({}, "Since May.")
+    ]
