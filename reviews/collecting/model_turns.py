@@ -23,7 +23,11 @@ def take_turns(consultation: Consultation, encounter: Encounter, reply: Reply) -
     calls = list(zip(reply.calls, ids, strict=True))
     turns = [Turn(call.name, call.arguments, call_id=own) for call, own in calls]
     # Words beside a call were said to nobody.
-    thoughts = (reply.reasoning, text.reasoning.strip(), said * bool(calls))
+    thoughts = (
+        reply.reasoning,
+        text.reasoning.strip(),
+        CALL_SYNTAX.sub("", said).strip() * bool(calls),
+    )
     first, *_ = turns = turns or [_without_a_call(consultation, encounter, said, reply.outcome)]
     first.reasoning = "\n\n".join(filter(None, thoughts))
     first.message = {"role": "assistant", "content": said or (None if calls else "(No reply.)")}

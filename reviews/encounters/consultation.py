@@ -153,7 +153,9 @@ class Consultation:
             return "malformed", f'{turn.tool} takes a JSON object with the text "{name}".'
         if turn.tool == ORDER and len(text) > LONGEST_ORDER:
             return "malformed", f"Name the test in {LONGEST_ORDER} characters or fewer."
-        turn.given = {name: text.strip()}
+        # Small models write "chest_xray", as no person does.
+        is_a_name = len(text.split()) == 1
+        turn.given = {name: (text.replace("_", " ") if is_a_name else text).strip() or text}
         return "", ""
 
     def _is_asked_too_often(self, encounter: Encounter, turn: Turn) -> bool:

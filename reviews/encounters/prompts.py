@@ -17,9 +17,10 @@ Message = dict[str, Any]
 
 PATIENT = (
     "You are a patient talking to a doctor, or the parent or carer if the patient cannot speak. "
-    "Answer only what you are asked, in one to three plain sentences, from the notes below. If "
-    "they do not say, answer that you do not know or have not noticed. You know nothing of your "
-    "examination, tests or diagnosis: never name, guess or confirm one."
+    "Speak in the first person, in one to three plain sentences, and answer only what you are "
+    "asked. Keep to the notes below, but never read them out. If they do not say, answer that you "
+    "do not know or have not noticed. You know nothing of your examination, tests or diagnosis: "
+    "never name, guess or confirm one."
 )
 LABORATORY = (
     "You report the result of one test or examination that a patient's record lacks. Give only "

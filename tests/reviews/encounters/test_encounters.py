@@ -34,11 +34,11 @@ def test_a_work_up_holds_the_charts_text_and_nobody_learns_more_than_their_part(
     study = listed(draft(), "Birch", budget=200)
     signed = ask("When did it begin?") | {"id": "x1", "extra_content": {"google": {"s": "sig"}}}
     moves = [
-        completion("I will take a history.", "tool_calls", tool_calls=[signed]),
+        completion("I will take a history.</tool_call>", "tool_calls", tool_calls=[signed]),
         "<think>Gallstones?</think>Any fever?",
         [order("abdominal exam"), order("cbc"), order("TSH")],
-        order("US abdomen"),
-        diagnose("Gallbladder inflammation"),
+        order("US_abdomen"),
+        diagnose("Gallbladder_inflammation"),
     ]
     playing(endpoint, birch=moves)
     assert collect(study).outcomes == "1 answered"
