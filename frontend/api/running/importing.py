@@ -91,6 +91,7 @@ class RatingsFile(Given):
     each_sheet = s.ChoiceField([*NAMEABLE, "part"], required=False)
     each_file = s.ChoiceField([*NAMEABLE, "part"], required=False)
     header_rows = _name("Such as 2, or 2-3.")
+    respell = _names("Each misspelt name with the right one, as in Mrata=Marta.")
     names_as_spelt = s.BooleanField(default=False, help_text="Similar names are different people.")
     preview = s.BooleanField(default=False, help_text="Say how it is read, and store nothing.")
 
@@ -186,6 +187,7 @@ def import_ratings(call: Call) -> object:
         each_sheet=given.get("each_sheet", ""),
         each_file=given.get("each_file", ""),
         header_rows=given.get("header_rows", ""),
+        respell=tuple(given.get("respell", ())),
         names_as_spelt=given["names_as_spelt"],
     )
     with saved_upload(given["file"]) as path:
