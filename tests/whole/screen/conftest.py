@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.conftest import ROOT
+from tests.reviews.collecting.endpoint import mock_endpoint
 from tests.whole.processes import environment, serving, skip_migrating
 
 expect.set_options(timeout=30_000)
@@ -33,9 +34,16 @@ class Site:
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def patient():
+    with mock_endpoint() as mock:
+        yield mock
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, patient):
     folder = tmp_path_factory.mktemp("site")
-    settings = {"ANNOTATE_DATA": str(folder / "annotate-data")}
+    endpoints = {"ANNOTATE_ENDPOINTS": f"mock={patient.url}"}
+    settings = {"ANNOTATE_DATA": str(folder / "annotate-data"), **endpoints}
     skip_migrating(folder / "annotate-data")
     made = subprocess.run(
         [sys.executable, "-m", "tests.whole.screen.studies", folder],
@@ -45,7 +53,7 @@ def site(tmp_path_factory):
         text=True,
     )
     assert made.returncode == 0, made.stderr
-    with serving("serve", cwd=folder, expected={"OperationalError"}) as server:
+    with serving("serve", cwd=folder, expected={"OperationalError"}, **endpoints) as server:
         yield Site(folder, server.site, json.loads(made.stdout))
 
 

@@ -61,13 +61,17 @@ def main(folder):
     from annotate.operations.data_folder import prepare_data_folder
     from cases.importing.pipeline import read_answers
     from cases.membership.links import issue_link
+    from reviews.collecting.writers import ask_clinicians
     from reviews.objections.raising import raise_objection
     from reviews.setup.launch import Team
+    from tests.reviews.encounters.clinic import draft, listed
     from tests.reviews.test_training import COURSE
     from tests.support.studies import (
         answer_file,
         click,
+        consent,
         finish,
+        key_holder,
         known_as,
         open_study,
         reviewers,
@@ -94,6 +98,11 @@ def main(folder):
         "break": open_study(answer_file(3), breaks={"items_a_sitting": 1, "item_minutes": 5}),
         "guess": open_study(answer_file(3), guess={"when": "end"}, systems=known_as("AI", "Nurse")),
     }
+    studies["work-up"] = clinic = listed(draft(), budget=150)
+    writers = [writer.pk for writer in reviewers(clinic)]
+    ask_clinicians(key_holder(clinic), writers, {"name": "Doctors"}, may_leave=True)
+    for writer in reviewers(clinic):
+        consent(writer)
     finish(studies["guess"], click("tie"))
     for number, item in enumerate(filter(None, map(take_next, reviewers(studies["objection"])))):
         complete_review(item, vote(item, "tie"))

@@ -2,10 +2,12 @@
 
 import json
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.reviews.collecting.endpoint import completion, error
 from tests.support.services import free_port
 from tests.whole.accessibility import assert_accessible
 from tests.whole.processes import serving
@@ -532,3 +534,42 @@ def test_the_other_pages_are_accessible_on_a_phone(visit, site):
     for name in ("panel", "items"):
         page.goto(f"{site.address}/studies/{site.studies['transcript'][0]}/{name}/")
         assert page.locator(".scrolls").evaluate("table => table.scrollWidth <= table.clientWidth")
+
+
+def test_a_work_up_by_keyboard_keeps_what_is_typed(visit, patient):
+    has_typed = threading.Event()
+    patient.in_turn(lambda: has_typed.wait(30) and error(400), completion("Since last night."))
+    page = visit("work-up", viewport=DEVICES["phone"]["viewport"])
+    question, order = page.get_by_label("Ask the patient"), page.get_by_label("Order one test")
+    order.fill("abdominal ultra")
+    question.fill("Since when?")
+    question.press("Enter")
+    said(page, "Waiting for the reply")
+    page.keyboard.type("Fever?\n")
+    has_typed.set()
+    expect(page.get_by_role("button", name="Try again")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Since last night.")).to_be_in_viewport()
+    expect(question).to_be_focused()
+    expect(question).to_have_value("Fever?")
+
+    order.press("End")
+    page.keyboard.type("sound\n")
+    expect(page.get_by_text("Wall of 6 mm")).to_be_in_viewport()
+    order.fill("lipase")
+    page.get_by_role("button", name="Order").dblclick()
+    said(page, "Turns left: 17. Left for tests: 15.00 EUR")
+    order.fill("x" * 201)
+    order.press("Enter")
+    expect(page.get_by_text("200 characters or fewer")).to_be_in_viewport()
+    assert_accessible(page)
+    order.fill("Chest CT")
+    order.press("Enter")
+    expect(page.get_by_label("Your diagnosis")).to_be_focused()
+    expect(order).to_be_hidden()
+
+    terms = visit("work-up", -1)
+    terms.get_by_role("link", name="Collect answers").click()
+    said(terms, "4 prices in EUR")
+    terms.get_by_text("Patient: patient at mock").click()
+    assert_accessible(terms)
