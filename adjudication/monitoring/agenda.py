@@ -11,6 +11,7 @@ from adjudication.monitoring.progress import StudyProgress, progress_of
 from annotate.wording import counted
 from cases import access
 from cases.models import Answer, Member, Study
+from reviews.collecting.encounter_rules import charts_of
 from reviews.collecting.writing import asked_to_write, must_consent, next_script
 from reviews.panel.invitations import without_a_link
 from reviews.protocol.document import Protocol
@@ -108,6 +109,8 @@ def _setting_up(member: Member, steps: list[Step]) -> list[Task]:
                 action, page = "Go to the collection", "collect"
             elif step.name == "answers" and study.protocol["form"]["case_alone"]:
                 action = "Upload the cases"
+            elif step.name == "answers" and charts_of(study).exists():
+                action, page = "Collect the work-ups", "collect"
             tasks.append(_for(member, right, step.says, action, page))
         elif step.name == "blinding" and has_held_answers(study):
             tasks.append(

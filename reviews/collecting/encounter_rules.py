@@ -43,7 +43,7 @@ def _check_change(
     under_way = unfinished(study).exclude(kind=Kind.JUDGES)
     if under_way.exclude(state=Collection.State.PAUSED).exists():
         raise Refusal("Encounters are under way. Pause them first.")
-    if not (under_way.exists() or _is_in_use(rules)):
+    if not (under_way.exists() or is_in_use(rules)):
         SettledOrder.objects.filter(case__study=study).delete()
         rules.replied = []
         return
@@ -55,7 +55,7 @@ def _check_change(
         )
 
 
-def _is_in_use(rules: EncounterRules) -> bool:
+def is_in_use(rules: EncounterRules) -> bool:
     worked_up = with_a_reply(calls_of(rules.study)).filter(case__chart__isnull=False)
     return rules.is_inherited or worked_up.exists()
 
@@ -65,7 +65,7 @@ def rules_for(study: Study, kind: Kind) -> EncounterRules | None:
     rules, charts = rules_of(study), charts_of(study)
     if kind == Kind.JUDGES or not (rules.pk or charts.exists()):
         return None
-    if not _is_in_use(rules):
+    if not is_in_use(rules):
         prices = Protocol.stored(study.protocol).analysis.prices
         rules.prices = prices and prices.model_dump(mode="json")
     return rules

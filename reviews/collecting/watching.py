@@ -12,7 +12,7 @@ from cases.models import Member, Study
 from cases.studies.changes import record
 from reviews.collecting.calls import resting
 from reviews.collecting.clinic import rules_of
-from reviews.collecting.encounter_rules import rules_for
+from reviews.collecting.encounter_rules import charts_of, is_in_use, rules_for
 from reviews.collecting.listing import has_replied
 from reviews.collecting.owed import hidden_cases, hosts_of
 from reviews.collecting.requests import settings_of
@@ -64,6 +64,9 @@ class ListedEncounter:
     hosts: list[str]
     has_price: bool
     hidden_cases: int
+    prices: dict[str, Any] | None  # of tests, as the encounters have them
+    has_story: bool
+    may_be_priced: bool  # There are tests, and no reply has frozen their prices.
 
 
 def encounter_of(actor: Member) -> ListedEncounter | None:
@@ -74,7 +77,16 @@ def encounter_of(actor: Member) -> ListedEncounter | None:
     given = EncounterSettings.stored(rules.settings)
     has_price = any(model.cost_of(1, 1) for model in given.models.values())
     hidden = len(hidden_cases(actor.study))
-    return ListedEncounter(given, hosts_of(given.models.values()), has_price, hidden)
+    charts = charts_of(actor.study)
+    return ListedEncounter(
+        given,
+        hosts_of(given.models.values()),
+        has_price,
+        hidden,
+        rules.prices,
+        has_story=charts.exclude(content__story="").exists(),
+        may_be_priced=charts.exclude(content__tests=[]).exists() and not is_in_use(rules),
+    )
 
 
 def to_mend(actor: Member, kind: Kind, respondent_id: str) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from frontend.pages.coordinator.new_links import show_links
 from frontend.pages.reviewer.controls import form_of
 from frontend.pages.study_page import PageForm, done, show, study_page, tick
 from frontend.transfers import image_reply
+from reviews.collecting.encounter_rules import charts_of
 from reviews.forms.fields import fields_of
 from reviews.forms.responses import InvalidResponse, read_response
 from reviews.protocol.document import Protocol
@@ -46,6 +47,8 @@ def checklist(request: HttpRequest, member: Member) -> HttpResponse:
         may_try=access.runs(member),
         may_check=member.holds_key and outline.cases and not case_alone,
         case_alone=case_alone,
+        to_work_up=charts_of(member.study).exists(),
+        has_tests=charts_of(member.study).exclude(content__tests=[]).exists(),
         collected=key.count_collected(member.study) and not is_collecting_answers(member.study),
         all_stated=not about_to_freeze(member.study)["unstated"],
         terms=" ".join(terms_in_words(member.study)) if round_of(member.study) else None,

@@ -60,3 +60,16 @@ def test_a_patient_that_fails_costs_a_clinician_nothing(endpoint):
     shown = client.get(page).text
     assert "Since last night." in shown
     assert "Turns left: 19." in shown
+
+
+def test_the_pages_lead_to_prices_and_a_patient_before_anyone_is_asked(endpoint):
+    study = draft(prices=None)
+    client, home = sign_in(key_holder(study)), f"/studies/{study.slug}/"
+    checklist = client.get(home).text
+    assert f'href="{home}collect/">Collect the work-ups' in checklist
+    assert checklist.index(f"{home}prices/") < checklist.index("Collect answers")
+    assert "Tests have no prices" in client.get(f"{home}collect/").text
+    assert "plays the patient</a> first" in client.get(f"{home}collect/clinicians/").text
+    playing(endpoint, birch=[diagnose("Gallstones")])
+    collect(listed(study, "Birch"))
+    assert "Tests have no prices" not in client.get(f"{home}collect/").text

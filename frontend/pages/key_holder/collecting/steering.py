@@ -54,7 +54,11 @@ def _calls_page(request: HttpRequest, member: Member, kind: Kind) -> HttpRespons
     listed = watching.listed(member, kind) if is_idle or progress.state == "paused" else []
     context |= {"estimate": is_idle and estimate(study, member, kind), "mending": mending}
     context |= {"listing": listing, "start": start, "listed": listed}
-    context |= {"encounter": encounter and encounter.settings, **parts}
+    context |= {
+        "encounter": encounter and encounter.settings,
+        "listed_encounter": encounter,
+        **parts,
+    }
     return show(request, member, "collecting/calls.html", is_on=bool(settings.ENDPOINTS), **context)
 
 
@@ -99,7 +103,7 @@ def people_page(request: HttpRequest, member: Member) -> HttpResponse:
     names = dict(writers.possible_writers(member.study).values_list("pk", "name"))
     for form in (asking, changing):
         form.offer("writers", names)
-    asking.fit_to(watching.encounter_of(member))
+    asking.fit_to(encounter := watching.encounter_of(member))
     deeds: _Deeds = {
         asking: lambda given: writers.ask_clinicians(
             member, given.pop("writers"), given, **asking.terms(given)
@@ -110,6 +114,7 @@ def people_page(request: HttpRequest, member: Member) -> HttpResponse:
     if done:
         return redirect(request.path)
     context |= {"asking": asking, "changing": changing, "has_panel": bool(names)}
+    context |= {"listed_encounter": encounter}
     return show(request, member, "collecting/people.html", **context)
 
 
