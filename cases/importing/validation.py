@@ -179,11 +179,12 @@ def _describe_charts(cases: Sequence[CaseRow]) -> list[str]:
         counted(sum(len(chart.examination) for chart in charts), "examination finding"),
         counted(sum(len(chart.tests) for chart in charts), "test result"),
     )
-    notes = [f"To work up: {counted(len(charts), 'case')}, with {' and '.join(held)}."]
+    findings = f", with {' and '.join(held)}" * any(c.examination or c.tests for c in charts)
+    notes = [f"To work up: {counted(len(charts), 'case')}{findings}."]
     if tasks := [chart for chart in charts if chart.record]:
         notes.append(
-            f"With a FHIR bundle: {counted(len(tasks), 'case')}, of which "
-            f"{sum(bool(task.expected) for task in tasks):,} state what is expected. "
+            f"With a FHIR bundle: {counted(len(tasks), 'case')}. "
+            f"With an expected value or write: {sum(bool(task.expected) for task in tasks):,}. "
             f"Only these resources are kept: {', '.join(SEARCHED)}."
         )
     return notes

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Count
 
+from annotate.wording import counted
 from cases import access
 from cases.models import Member, Study
 from cases.studies.changes import record
@@ -126,7 +127,8 @@ def progress_of(study: Study, actor: Member | None, kind: Kind) -> CollectionPro
         faults=[
             f"{name}, {count:,} {outcome or 'not yet in'}: {fault}"
             for name, outcome, fault, count in faults
-        ],
+        ]
+        + _skipped(collection),
         resting_until=max(
             (at for name, at in resting().items() if name in endpoints), default=None
         ),
@@ -134,3 +136,15 @@ def progress_of(study: Study, actor: Member | None, kind: Kind) -> CollectionPro
             (each, written[each.pk]) for each in study.members.filter(pk__in=collection.writers)
         ],
     )
+
+
+def _skipped(collection: Collection) -> list[str]:
+    """If nobody else takes these, the collection never ends by itself."""
+    taken = collection.scripts.filter(given_up=False).values("case")
+    left = collection.scripts.exclude(case__in=taken).values("case").distinct().count()
+    if not left or collection.state not in (Collection.State.RUNNING, Collection.State.PAUSED):
+        return []
+    return [
+        f"Passed on, and not taken by another writer yet: {counted(left, 'case')}. "
+        "If no writer can, add one, or pause and finish."
+    ]

@@ -73,3 +73,12 @@ def test_the_pages_lead_to_prices_and_a_patient_before_anyone_is_asked(endpoint)
     playing(endpoint, birch=[diagnose("Gallstones")])
     collect(listed(study, "Birch"))
     assert "Tests have no prices" not in client.get(f"{home}collect/").text
+
+
+def test_the_key_holder_is_told_of_a_case_that_its_only_writer_skipped(endpoint):
+    study = listed(draft())
+    client, page = at_the_page(study, may_leave=True)
+    watch, progress = sign_in(key_holder(study)), f"/studies/{study.slug}/collect/clinicians/"
+    assert "Passed on" not in watch.get(progress).text
+    client.post(page, {"action": "skip"})
+    assert "not taken by another writer yet: 1 case" in watch.get(progress).text
