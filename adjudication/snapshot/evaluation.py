@@ -101,7 +101,7 @@ def _work_ups(
                     yield tables.WorkUpRow(name, kind, (), part["status"] == "simulated")
             elif name in encounters and part["label"] in (SEARCH_LABEL, WRITE_LABEL):
                 continue
-            elif kind == "test" and part["status"] != "not_performed":
+            elif kind == "test" and not (name in encounters and part["status"] == "not_performed"):
                 called = tuple(filter(None, (part["label"], part["markdown"])))
                 is_free = name in encounters and part["label"] == EXAMINATION
                 yield tables.WorkUpRow(name, kind, called, False, 0 if is_free else None)
