@@ -5,6 +5,7 @@ from contextlib import suppress
 from statistics import fmean
 from typing import Any
 
+from adjudication.kept_reports.builds import sized
 from adjudication.looks.pilots import measured_on
 from adjudication.report.ratings.units import units_by_question
 from adjudication.report.results.exclusion import without_excluded
@@ -39,18 +40,16 @@ def begin_round(
     access.require(actor, access.runs, study)
     if actor and actor.user and not actor.user.creates_studies:
         raise Refusal("Your account cannot begin studies. Ask whoever set this one up.")
-    question = question_for_a_round(study := Study.objects.get(pk=study.pk))
+    question_for_a_round(study := Study.objects.get(pk=study.pk))
     if baseline not in (systems := key.names_to_remove(study)):
         raise Refusal(f"{study.slug} has no system named {baseline}. It has {listed(systems)}.")
-    snapshot = take_snapshot(study, actor)
     answered = {label for label, system in key.answer_ids(study) if system == baseline}
     if unknown := [label for label in pinned if label not in answered]:
         raise Refusal(f"The baseline answered no case with the id {listed(unknown, 5)}.")
     given = {name: value for name, value in (terms or {}).items() if value is not None}
-    found = _found_of(snapshot, baseline, question.name)
+    proposed, found = sized(study, _learnt, study.pk, actor and actor.pk, baseline)
     found |= {label: found.get(label, Earlier())._replace(pinned=True) for label in pinned}
-    design = _proposed(study, snapshot, question) | given
-    return draft_round(study, actor, baseline, design, found, title)
+    return draft_round(study, actor, baseline, proposed | given, found, title)
 
 
 def question_for_a_round(study: Study) -> Question:
@@ -65,6 +64,15 @@ def question_for_a_round(study: Study) -> Question:
             f"and {study.slug} has none. Copy the study, and compare the two."
         )
     return question
+
+
+def _learnt(
+    study_id: int, member_id: int | None, baseline: str
+) -> tuple[dict[str, Any], dict[str, Earlier]]:
+    """It takes ids, so that another process can do it."""
+    study, actor = Study.objects.get(pk=study_id), Member.objects.filter(pk=member_id or 0).first()
+    snapshot, question = take_snapshot(study, actor), question_for_a_round(study)
+    return _proposed(study, snapshot, question), _found_of(snapshot, baseline, question.name)
 
 
 def _proposed(study: Study, snapshot: Snapshot, question: Question) -> dict[str, Any]:
