@@ -17,6 +17,7 @@ format = 1
 items_a_sitting = 9000
 items_a_day = 9000
 [planning]
+batch_cases = 200
 repeat_share = 0
 reviews_per_item = 1
 [guess]

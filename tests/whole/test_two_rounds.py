@@ -7,6 +7,7 @@ from contextlib import closing
 from random import Random
 
 from tests.support.rounds import PROTOCOL
+from tests.support.services import wait_until
 from tests.whole.files import write_csv
 from tests.whole.processes import annotate, serving
 from tests.whole.visitor import Visitor
@@ -24,14 +25,17 @@ def review_everything(study, run, kindness):
     chance = Random(study)
     links = re.findall(r"^reviewer.* (http\S+)$", run("links", study), re.M)
     panel = [Visitor(link) for link in links]
-    while json.loads(run("status", study, "--json"))["unfinished"]:
-        for _ in range(12):  # A look is quicker than a command.
-            for visitor in panel:
-                address, page = visitor.next_item(study)
-                while "/review/" in address:
-                    seen = int(re.search(r"for (\d) days", page)[1]) + chance.gauss(kindness, 0.4)
-                    form = {"a-quality": min(max(round(seen), 1), 5), "a-harm": 1, "reason": "So."}
-                    address, page = visitor.post(address, page, **form)
+
+    def is_finished():
+        for visitor in panel * 8:  # A look is quicker than a command.
+            address, page = visitor.next_item(study)
+            while "/review/" in address:
+                seen = int(re.search(r"for (\d) days", page)[1]) + chance.gauss(kindness, 0.4)
+                form = {"a-quality": min(max(round(seen), 1), 5), "a-harm": 1, "reason": "So."}
+                address, page = visitor.post(address, page, **form)
+        return not json.loads(run("status", study, "--json"))["unfinished"]
+
+    wait_until(is_finished, f"the end of {study}")
     run("lock", study)
     run("unblind", study)
 
@@ -62,7 +66,7 @@ def test_the_second_round_takes_at_most_45_percent_of_the_firsts_reviews(tmp_pat
     with closing(sqlite3.connect(tmp_path / "annotate-data" / "annotate.sqlite3")) as database:
         query = "SELECT count(*) FROM audit_auditentry WHERE action = ? GROUP BY study_id"
         [before], [after] = database.execute(query, ["review.submitted"])
-    assert after <= 0.45 * before
+    assert after <= 0.45 * before, (before, after)
     run("export", "study-2", "--format", "bundle", "--out", "b.zip")
     assert "follow from the reviews as they then stood" in run("verify", "b.zip")
     ruling = annotate("accept", "study-2", "--json", cwd=tmp_path)
