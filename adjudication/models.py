@@ -93,6 +93,14 @@ class CountedCases(models.Model):
     cases = models.BinaryField()  # compressed JSON: how many of it each case has, by label
 
 
+class StoredFindings(models.Model):
+    """The map's few figures from an unblinded study's report, apart from its long columns."""
+
+    report = models.OneToOneField(StoredReport, models.CASCADE, related_name="+")
+    locked_at = models.DateTimeField()  # They hold until the study is unlocked.
+    found = models.JSONField()  # each an `adjudication.evidence_map.findings.Finding`
+
+
 class Casebook(models.Model):
     """What an unblinded study's reviews made of its cases. It can always be built again."""
 

@@ -38,6 +38,8 @@ COMMANDS = {
     "copy": "begin a draft with a study's protocol and panel",
     "next-round": "begin a draft that tests a new version against a study's system",
     "accept": "say whether a new version met its terms: exit 0 if so, 1 if not, 3 if not shown",
+    "map": "set purposes against systems, over the unblinded studies",
+    "purpose": "print a study's purpose and rung of evidence, or state them after unblinding",
     "archive": "put a study away, or bring it back",
     "delete": "delete a draft or an archived study, for good",
     "token": "make, list or revoke an account's API tokens",

@@ -17,9 +17,9 @@ from frontend.pages.coordinator import (
 from frontend.pages.key_holder import blinding, imported, lineage, uploads
 from frontend.pages.key_holder.collecting import steering
 from frontend.pages.ratings import files as ratings
-from frontend.pages.results import cases, evidence, report, study_size
+from frontend.pages.results import cases, evidence, report, study_size, versions
 from frontend.pages.reviewer import adjudicating, guessing, item, objecting, profile, queue, writing
-from frontend.pages.setup import checklist, exercises, form_editor, new_study, plan, rounds
+from frontend.pages.setup import checklist, exercises, form_editor, new_study, plan, purpose, rounds
 
 
 class _OnFirstUse(URLResolver):
@@ -96,7 +96,8 @@ study: list[URLPattern | URLResolver] = [
     path("blinding/answers/<int:answer_id>/image/<int:number>/", blinding.image, name="case_image"),
     path("publishing/", lineage.publishing, name="publishing"),
     path("lineage/", lineage.lineage, name="lineage"),
-    path("compare/", report.compare, name="compare"),
+    path("compare/", versions.versions, name="compare"),
+    path("purpose/", purpose.purpose_page, name="purpose"),
     path("lock/", closing.lock, name="lock"),
     path("unlock/", closing.unlock, name="unlock"),
     path("evidence/", evidence.evidence, name="evidence"),
@@ -117,6 +118,8 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("welcome/", credentials.first_account, name="first_account"),
     path("new-study/", new_study.new_study_page, name="new_study"),
+    path("map/", versions.evidence_map, name="map"),
+    path("map.<slug:extension>", versions.download_map, name="download_map"),
     path("agreement/", ratings.agreement, name="agreement"),
     path("rank/", ratings.rank, name="rank"),
     path("examples/<slug:template>.csv", new_study.example, name="example"),

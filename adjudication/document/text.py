@@ -23,6 +23,8 @@ Look = Literal[
     "tag",
     "good tag",
     "warning tag",
+    "bad tag",
+    "entry",  # one of several in a cell
     "line",  # on a line of its own
     "note",  # a line in small print
     "break",

@@ -20,6 +20,8 @@ _LOOKS: dict[Look, tuple[str, str]] = {  # the element, and its class
     "digest": ("code", "digest"),
     "good tag": ("span", "tag success"),
     "warning tag": ("span", "tag warning"),
+    "bad tag": ("span", "tag error"),
+    "entry": ("div", "entry"),
     "line": ("div", ""),
     "note": ("div", "muted small"),
 }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import Q
 
-from adjudication.models import CountedCases, StoredReport
+from adjudication.models import CountedCases, StoredFindings, StoredReport
 from annotate.audit.models import AuditEntry
 from cases import key
 from cases.models import Member, Study
@@ -12,7 +12,7 @@ from cases.studies.changes import changing, record
 
 # Any other action counts as a change, so a new kind can only make a report be built too often.
 _LOOKS = ("snapshot.taken", "report.shown", "export.made", "bundle.written", "case.hidden_shown")
-_ASIDE = ("case.read", "link.issued", "link.used", "site.splits_permitted")
+_ASIDE = ("case.read", "link.issued", "link.used", "site.splits_permitted", "purpose.restated")
 _REPORTED = ("key.emergency", "key.interim_look", "key.original_shown")
 _CHANGES_NOTHING = Q(action__in=_LOOKS + _ASIDE) | (
     Q(action__startswith="key.") & ~Q(action__in=_REPORTED)
@@ -35,7 +35,11 @@ def is_current(study: Study, edition: str) -> bool:
     ).exists()
 
 
-def keep(report: StoredReport, counts: Sequence[CountedCases] = ()) -> None:
+def keep(
+    report: StoredReport,
+    counts: Sequence[CountedCases] = (),
+    findings: StoredFindings | None = None,
+) -> None:
     """In place of the last, unless that is of later data."""
     with changing(report.study_id) as study:
         kept = StoredReport.objects.filter(study=study)
@@ -45,6 +49,9 @@ def keep(report: StoredReport, counts: Sequence[CountedCases] = ()) -> None:
             for count in counts:
                 count.report = report
             CountedCases.objects.bulk_create(counts)
+            if findings:
+                findings.report = report
+                findings.save()
 
 
 def look_at_stored(study: Study, actor: Member | None) -> StoredReport | None:

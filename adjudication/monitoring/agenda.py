@@ -18,6 +18,7 @@ from reviews.protocol.document import Protocol
 from reviews.queue.prompts import Prompt, prompt_for, rehearsing
 from reviews.queue.steps import Idle, Wait
 from reviews.setup.checklist import Step, checklist_of
+from reviews.setup.purposes import placing_of
 from reviews.staffing.collections import is_collecting_answers
 
 _SET_UP: dict[str, tuple[str, str, access.Right]] = {
@@ -72,10 +73,13 @@ def _running(
     study = member.study
     if study.state == Study.State.UNBLINDED:
         day = dated(localtime(study.unblinded_at), "j F Y")
-        report = Task(f"Unblinded on {day}.", "Read the report", "report")
-        if not (access.runs(member) and Protocol.stored(study.protocol).open_to_an_aim):
-            return [report]
-        return [report, Task("Is there a new version?", "Begin the next round", "next_round")]
+        tasks = [Task(f"Unblinded on {day}.", "Read the report", "report")]
+        protocol = Protocol.stored(study.protocol)
+        if access.runs(member) and protocol.open_to_an_aim:
+            tasks.append(Task("Is there a new version?", "Begin the next round", "next_round"))
+        if access.runs(member) and not (protocol.form.case_alone or placing_of(study).purpose):
+            tasks.append(Task("The map does not know its purpose.", "State its purpose", "purpose"))
+        return tasks
     if study.archived_at:
         says = "This study is archived."
         return [_for(member, access.coordinates, says, "Bring it back", "manage")]

@@ -19,6 +19,7 @@ _BEGINNINGS = {
     "judges' ratings": _BOM + b"format_version,judge,",
     "a reference standard": _BOM + b"format_version,case,question,reference,",
     "answers with their verdicts": _BOM + b"case_id,system,question,answer,blinded_answer,outcome,",
+    "a map": _BOM + b"format_version,system,snapshot,",
     "a dictionary": _BOM + b"column,holds\r?\n",
     "a record": rb'{\s*"format_version": \d+,\s*"number":',
     "a report as JSON": rb'{\s*"format_version": \d+,\s*"(?:method_version|study)":',

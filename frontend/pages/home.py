@@ -34,7 +34,9 @@ def home(request: HttpRequest) -> HttpResponse:
         for member in memberships.filter(study__archived_at__isnull=not archived).order_by("study")
     ]
     put_away = memberships.exclude(study__archived_at=None).count()
-    context = {"studies": studies, "archived": archived, "put_away": put_away}
+    finished = memberships.filter(study__state="unblinded").select_related(None)
+    has_map = any(map(access.reads_reports, finished))
+    context = {"studies": studies, "archived": archived, "put_away": put_away, "has_map": has_map}
     return render(request, "home.html", context)
 
 

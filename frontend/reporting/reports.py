@@ -11,13 +11,14 @@ from django.utils import timezone
 import adjudication
 from adjudication.casebook.keeping import build_book, current_book
 from adjudication.document.storing import dumped
+from adjudication.evidence_map.reading import findings_to_keep
 from adjudication.exports.links import Links
 from adjudication.exports.report_html import html_of
 from adjudication.exports.report_json import json_of
 from adjudication.kept_reports import builds
 from adjudication.kept_reports.builds import REPORT, Stage, sized
 from adjudication.kept_reports.reports import changes_so_far, is_current, keep, look_at_stored
-from adjudication.models import Casebook, CountedCases, StoredReport
+from adjudication.models import Casebook, CountedCases, StoredFindings, StoredReport
 from adjudication.report import Report, compute_report
 from adjudication.report.sections.whole import whole_report
 from adjudication.snapshot.build import is_large, take_snapshot
@@ -40,16 +41,20 @@ def look(study: Study, actor: Member | None, *, ask: bool = True) -> ShownReport
     """The stored report. If the data have changed, and `ask` is set, a new one is asked for."""
     access.require(actor, access.reads_reports, study)
     study.refresh_from_db()
-    current = is_current(study, _edition())
+    current = is_current(study, edition())
     if not current and not is_large(study):
         build_and_keep(study)
         study.refresh_from_db()
         current = True
     elif not current and ask:
-        builds.ask_for_build(study, "frontend.tasks.build_report")
+        ask_for_build(study)
     stage = None if current else builds.stage_of(study)
     failed = not current and REPORT.has_failed(study.pk)
     return ShownReport(look_at_stored(study, actor), not current, stage, failed)
+
+
+def ask_for_build(study: Study) -> None:
+    builds.ask_for_build(study, "frontend.tasks.build_report")
 
 
 def interim_look(study: Study, actor: Member, reason: str) -> ShownReport:
@@ -63,18 +68,18 @@ def finish_build(study_id: int) -> None:
 
 
 def build_and_keep(study: Study, reach: Callable[[Stage], None] = show_progress) -> None:
-    if not is_current(study, _edition()):
+    if not is_current(study, edition()):
         keep(*_build(study, None, None, reach))
 
 
 def kept_casebook(study: Study) -> Casebook | None:
-    return current_book(study, _edition())
+    return current_book(study, edition())
 
 
 def build_casebook(study: Study) -> Casebook | None:
     """None if the study changed meanwhile."""
     if study.state == Study.State.UNBLINDED and not kept_casebook(study):
-        build_book(study, _edition())
+        build_book(study, edition())
     return kept_casebook(study)
 
 
@@ -91,7 +96,7 @@ def _build_interim(member_id: int, reason: str) -> StoredReport:
 @collector_paused()
 def _build(
     study: Study, actor: Member | None, interim_reason: str | None, reach: Callable[[Stage], None]
-) -> tuple[StoredReport, list[CountedCases]]:
+) -> tuple[StoredReport, list[CountedCases], StoredFindings | None]:
     reach(Stage.READING)
     # Counted first: a change in between then makes the report look older than it is, not newer.
     changes = changes_so_far(study)
@@ -106,7 +111,7 @@ def _build(
         study_id=study.pk,
         state=snapshot.study.state,
         changes=changes,
-        edition=_edition(),
+        edition=edition(),
         taken_at=snapshot.study.taken_at,
         document=dumped(document),
         html=html_of(document, links=links),
@@ -115,10 +120,11 @@ def _build(
         has_hidden_text=snapshot.has_hidden_text,
     )
     counts = links.counts.items() if links else ()
-    return stored, [
+    counted = [
         CountedCases(key=key, said=each.said, title=each.title, cases=each.number.packed)
         for key, each in counts
     ]
+    return stored, counted, findings_to_keep(report)
 
 
 def as_page(report: Report) -> str:
@@ -126,7 +132,7 @@ def as_page(report: Report) -> str:
 
 
 @cache
-def _edition() -> str:
+def edition() -> str:
     """An upgrade that could change a figure or a sentence makes every stored report out of date."""
     sources = Path(adjudication.__file__).parent.rglob("*.py")
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()

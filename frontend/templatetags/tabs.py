@@ -19,8 +19,8 @@ _UNDER = {
         "disputes": "dispute",
         "objections": "objection",
         "cases": "case faults",
-        "evidence": "publishing compare",
-        "protocol": "cards prices training exercise",
+        "evidence": "publishing",
+        "protocol": "cards purpose prices training exercise",
         "manage": "copy unlock",
     }.items()
     for page in pages.split()
@@ -37,7 +37,7 @@ class Tab:
 def _groups(member: Member, study: Study) -> dict[str, list[tuple[str, str, object]]]:
     launched, coordinates = study.launched_at is not None, member.coordinates
     reads = study.state == Study.State.OPEN and reads_disputes(member)
-    plans = coordinates and not launched
+    plans, has_systems = coordinates and not launched, not study.protocol["form"]["case_alone"]
     return {
         "Progress" if launched else "Set-up": [
             ("overview", "Overview", True),
@@ -50,12 +50,13 @@ def _groups(member: Member, study: Study) -> dict[str, list[tuple[str, str, obje
             ("quality", "Quality", coordinates and launched),
         ],
         "Material": [
-            ("blinding", "Blinding", member.holds_key and not study.protocol["form"]["case_alone"]),
+            ("blinding", "Blinding", member.holds_key and has_systems),
             ("lineage", "Lineage", member.holds_key),
         ],
         "Results": [
             ("report", "Report", launched),
             ("cases", "Cases", study.state == Study.State.UNBLINDED),
+            ("compare", "Versions", study.state == Study.State.UNBLINDED and has_systems),
             ("evidence", "Evidence", True),
             ("planner", "Planner", not (plans or study.protocol.get("design"))),
         ],

@@ -7,4 +7,4 @@ from reviews.models.panel import Bar, Notice, Profile
 from reviews.models.plans import Batch, Item, Plan, PlannedAnswer
 from reviews.models.rounds import Round, RoundCase
 from reviews.models.submitted import Mark, Rating, Review
-from reviews.models.versions import Amendment, Form
+from reviews.models.versions import Amendment, Form, Restatement

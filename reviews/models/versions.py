@@ -35,3 +35,11 @@ class Amendment(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["study", "number"], name="distinct_amendments")
         ]
+
+
+class Restatement(models.Model):
+    """A purpose and rung that were stated after unblinding. They stand in for the protocol's."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
+    purpose = models.CharField(max_length=200, blank=True)
+    rung = models.CharField(max_length=20, blank=True)

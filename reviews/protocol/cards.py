@@ -3,14 +3,35 @@
 A field's title is its name in pages and in the report, and its description is the page's help.
 """
 
-from typing import Annotated, Any
+import re
+from operator import not_
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from cases.protocol import Prose, Section
 
 LONGEST_ENTRY = 2000
 _Entry = Annotated[Prose, StringConstraints(max_length=LONGEST_ENTRY)]
+# MedHELM's, as it spells them.
+CATEGORIES = (
+    "Clinical Decision Support",
+    "Clinical Note Generation",
+    "Patient Communication and Education",
+    "Medical Research Assistance",
+    "Administration and Workflow",
+)
+RUNGS = {
+    "static": "Static questions",
+    "encounters": "Simulated encounters",
+    "retrospective": "External retrospective cases",
+    "pilot": "A pilot in real work",
+}
+
+
+def _as_a_category(typed: str) -> str:
+    plain = re.sub(r"[\s_-]+", " ", typed.replace("&", " and ")).casefold()
+    return next((each for each in CATEGORIES if each.casefold() == plain), " ".join(typed.split()))
 
 
 def _asked(title: str, hint: str) -> Any:
@@ -18,6 +39,18 @@ def _asked(title: str, hint: str) -> Any:
 
 
 class PurposeCard(Section):
+    # Left out while blank, so that a protocol from before these two is still written the same.
+    category: Annotated[
+        Prose, StringConstraints(max_length=200), AfterValidator(_as_a_category)
+    ] = Field(
+        "",
+        title="Purpose",
+        description="Choose one of MedHELM’s five categories, or type your own. Name no system.",
+        exclude_if=not_,
+    )
+    rung: Literal["", "static", "encounters", "retrospective", "pilot"] = Field(
+        "", title="Rung of evidence", description="How near is it to real work?", exclude_if=not_
+    )
     users: _Entry = _asked("Users", "Who would use such a system, and where?")
     patients: _Entry = _asked("Patients", "Whose care would it affect?")
     role: _Entry = _asked("The system’s role", "Does it inform, draft, advise or decide?")

@@ -8,10 +8,11 @@ from cases.blinding.runs import bears_on_blinding, request_run
 from cases.models import Member, Record, Study
 from cases.records import make_record
 from cases.studies.changes import changing, record, stated
-from reviews.models import Amendment, Assignment, Profile
+from reviews.models import Amendment, Assignment, Profile, Restatement
 from reviews.protocol.case_needs import check_cases
 from reviews.protocol.document import Protocol, read_protocol
 from reviews.setup.giveaways import refuse_giveaways
+from reviews.setup.purposes import placing_in
 from reviews.staffing.collections import has_judges
 from reviews.staffing.slots import cancel, search_again
 
@@ -75,6 +76,8 @@ def amend(
         )
         study.change(protocol=after)
         _apply(study, sections)
+        if placing_in(before) != placing_in(after):  # after an unlock, the later word counts
+            Restatement.objects.filter(study=study).delete()
         if bears_on_blinding(before, after):
             request_run(study)
         record(study, actor, "protocol.amended", amendment=amendment.number, reason=reason)

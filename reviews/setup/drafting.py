@@ -22,6 +22,7 @@ from reviews.panel.invitations import invite
 from reviews.protocol.design import without_chosen
 from reviews.protocol.document import Protocol, ProtocolFile, read_protocol
 from reviews.setup.aims import check_hours
+from reviews.setup.purposes import protocol_to_inherit
 from reviews.staffing.roster import profiles_of
 
 _NOTHING = AnswerFile((), (), (), ())
@@ -45,7 +46,7 @@ def copy_study(study: Study, actor: Member | None, title: str = "") -> Member:
     """Today's protocol and panel, with none of the cases or reviews."""
     access.require(actor, access.coordinates, study)
     with transaction.atomic():
-        founder = with_the_panel_of(study, actor, Protocol.stored(study.protocol), title)
+        founder = with_the_panel_of(study, actor, protocol_to_inherit(study), title)
         record(founder.study, founder, "study.copied", source=study.pk)
     return founder
 

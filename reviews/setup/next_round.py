@@ -19,6 +19,7 @@ from reviews.panel.readers import bar_readers
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import add_answers
 from reviews.setup.aims import with_design
+from reviews.setup.purposes import protocol_to_inherit
 from reviews.staffing.collections import copy_encounter
 
 _BACKGROUND = (
@@ -46,7 +47,7 @@ def draft_round(
     title: str = "",
 ) -> Study:
     """`found` is by the case's label. Everyone keeps their roles and their account."""
-    protocol = _protocol_after(Protocol.stored(earlier.protocol), design, title)
+    protocol = _protocol_after(protocol_to_inherit(earlier), design, title)
     facts, answers, edits = key.carry_over(earlier, actor, baseline)
     with transaction.atomic():
         empty = AnswerFile((), (), (), ())

@@ -22,7 +22,7 @@ PAGES = [
     (SIGNED_IN | STRANGERS, "/api/v1/ /api/v1/schema"),
     (EVERYONE, "/health/ /health/live/ /health/ready/"),
     (SIGNED_IN | UNENROLLED, "/account/second-factor/set-up/"),
-    (SIGNED_IN, "/icd-10/ /agreement/ /rank/"),
+    (SIGNED_IN, "/icd-10/ /agreement/ /rank/ /map/ /map.{extension}"),
     (SIGNED_IN, "/ /account/ /account/sign-on/ /account/second-factor/ /account/tokens/"),
     (SIGNED_IN, "/account/again/ /account/device/"),
     (FOUNDERS, "/new-study/ /examples/{template}.csv"),
@@ -43,7 +43,7 @@ PAGES = [
     (READERS, "~/evidence/ ~/records/{number}.json"),
     (COORDINATOR, "~/unlock/ ~/disputed/ ~/disputed/{turn}/ ~/disputed/{turn}/image/{number}/"),
     (COORDINATOR, "~/objections/ ~/objections/{turn}/ ~/objections/{turn}/image/{number}/"),
-    (RUNNERS, "~/try/{turn}/ ~/next-round/"),
+    (RUNNERS, "~/try/{turn}/ ~/next-round/ ~/purpose/"),
     (BOTH, "~/panel/join/"),
     (
         COORDINATOR,
@@ -68,7 +68,7 @@ PAGES = [
 # Under /api/v1, with the scope that the token needs. Any other method is refused to all.
 OPERATIONS = [
     (SIGNED_IN, None, "get:/account get:/studies"),
-    (SIGNED_IN, "read", "get:/templates"),
+    (SIGNED_IN, "read", "get:/templates get:/map get:/map/{extension}"),
     (FOUNDERS, "manage", "post:/studies"),
     (MEMBERS, None, "get:~"),
     (
@@ -77,7 +77,7 @@ OPERATIONS = [
         """get:~/checklist get:~/batches get:~/progress get:~/agreement get:~/report
         get:~/exports/{extension} get:~/jobs/blinding get:~/jobs/planning get:~/jobs/report""",
     ),
-    (READERS, "read", "get:~/records get:~/records/{number} get:~/trail"),
+    (READERS, "read", "get:~/records get:~/records/{number} get:~/trail get:~/purpose"),
     (READERS, "read", "get:~/cases get:~/cases/{case} get:~/cases/{case}/images/{number}"),
     (COORDINATOR, "manage", "post:~/unlock"),
     (READERS, "manage", "post:~/interim-look"),
@@ -97,7 +97,7 @@ OPERATIONS = [
         post:~/batches/{number}/release post:~/batches/{number}/discard post:~/guesses
         put:~/prices post:~/lock post:~/copy put,delete:~/archive post:~/delete""",
     ),
-    (RUNNERS, "manage", "post:~/next-round"),
+    (RUNNERS, "manage", "post:~/next-round patch:~/purpose"),
     (BOTH, "manage", "post:~/pilot"),
     (BOTH, "key", "post:~/key-holder"),
     (

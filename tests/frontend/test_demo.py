@@ -8,7 +8,8 @@ from PIL import Image
 
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
-from frontend.demo.studies import finished_demo, open_demo
+from frontend.demo.studies import finished_demo, next_round_demo, open_demo
+from frontend.reporting.maps import seen_by
 from tests.adjudication.exports.file_text import text_in
 from tests.support.built_once import built_once
 from tests.support.studies import coordinator, sign_in
@@ -86,3 +87,12 @@ def test_each_plot_downloads_as_svg_and_png(client):
     archive = ZipFile(io.BytesIO(b"".join(client.get(f"{HOME}export.plots"))))
     assert {*archive.namelist()} == {f"{name}.{kind}" for name in names for kind in ("svg", "png")}
     assert archive.read(f"{names[-1]}.png") == last.content
+
+
+def test_the_map_has_what_the_looks_decided_and_the_next_round(study, client):
+    next_round_demo(study)
+    assert client.get("/map/").text.count(">Simulation<") == 2 * 4  # each row, and its one result
+    found = {result.finding.system.name: result.finding for result in seen_by(None).results}
+    standings = [found[name].standing for name in ("Aster 2", "Aster", "Birch", "Cedar")]
+    assert standings == ["Accepted", "Best of 3", "Rank 2 of 3", "Rank 3 of 3"]
+    assert found["Cedar"].severe_cases == len(PLANTED)

@@ -106,7 +106,7 @@ def test_an_interim_look_is_not_kept_and_the_next_report_lists_it(study):
 
 def test_an_upgrade_makes_a_report_out_of_date(study, monkeypatch):
     page(study)
-    monkeypatch.setattr(reports, "_edition", lambda: "newer")
+    monkeypatch.setattr(reports, "edition", lambda: "newer")
     page(study)
     assert StoredReport.objects.get().edition == "newer"
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from adjudication.snapshot.tables import Snapshot
-from reviews.protocol.cards import CARDS, CardsSection
+from reviews.protocol.cards import CARDS, RUNGS, CardsSection
 
 Document = Mapping[str, Any]  # a protocol, as it is stored
 
@@ -100,7 +100,9 @@ def _shown(value: Any) -> str | None:
 
 def cards_in(protocols: Sequence[Document], amendments: Sequence[Amendment]) -> tuple[Card, ...]:
     def entry(card: str, name: str, title: str) -> CardEntry:
-        first, last = (protocols[end]["cards"][card][name] for end in (0, -1))
+        first, last = (protocols[end]["cards"][card].get(name, "") for end in (0, -1))
+        if name == "rung":
+            first, last = RUNGS.get(first, ""), RUNGS.get(last, "")
         numbers = tuple(a.number for a in amendments if a.touches(f"cards.{card}.{name}"))
         return CardEntry(name, title, last, numbers, first)
 

@@ -16,7 +16,7 @@ from adjudication.report.sections.estimates import in_prose
 from adjudication.stats.means import Share
 from annotate.wording import counted
 
-_VERDICTS = {"accepted": "Accepted", "rejected": "Rejected", "not_shown": "Not shown"}
+VERDICTS = {"accepted": "Accepted", "rejected": "Rejected", "not_shown": "Not shown"}
 _HEADLINES = {
     "accepted": "{new} is accepted in place of {baseline}.",
     "rejected": "{new} is rejected.",
@@ -51,7 +51,7 @@ def verdict_of(report: Report, acceptance: Acceptance) -> Blocks:
         "Terms of acceptance",
         texts("Term", (_asked(term, question) for term in acceptance.terms)),
         texts("Found", (_found(term, question) for term in acceptance.terms)),
-        texts("Verdict", (strong(_VERDICTS[term.verdict]) for term in acceptance.terms)),
+        texts("Verdict", (strong(VERDICTS[term.verdict]) for term in acceptance.terms)),
         style="stacks",
     )
     yield paragraph(*_cases(changes))

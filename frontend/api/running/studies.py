@@ -10,11 +10,13 @@ from cases import access
 from cases.membership.members import Role, roles_of
 from cases.models import Member, Study
 from frontend.api.operations import Call, operation
+from frontend.api.running.evidence_map import NewPlacing
 from frontend.api.shapes import Given, Paging, Reply, optional_text, whole_number
 from reviews.protocol.design import AIMS
 from reviews.protocol.document import load_protocol, template_names
 from reviews.setup import drafting
 from reviews.setup.aims import with_design
+from reviews.setup.purposes import with_placing
 from reviews.setup.templates import template_cards
 from reviews.showing.blinded import study_card
 
@@ -43,7 +45,7 @@ class Title(Given):
     title = optional_text(help_text="Reviewers see it, so name no system.")
 
 
-class NewStudy(Title):
+class NewStudy(Title, NewPlacing):
     template = s.ChoiceField(template_names())
     aim = s.ChoiceField(list(AIMS), required=False, help_text="With one, it stops when it knows.")
     max_cases = whole_number(2, required=False)
@@ -92,7 +94,8 @@ def list_studies(call: Call) -> object:
 @operation(Scope.MANAGE, takes=NewStudy, gives=OwnStudy, status=201)
 def create_study(call: Call) -> object:
     """Begin a draft, as its coordinator and key holder"""
-    protocol = load_protocol(call.given["template"]).protocol
+    placing = call.given.pop("purpose", None), call.given.pop("rung", None)
+    protocol = with_placing(load_protocol(call.given["template"]).protocol, *placing)
     if design := {n: value for n, value in call.given.items() if n not in ("title", "template")}:
         protocol = with_design(protocol, design)
     return own_study(drafting.new_study(call.user, protocol, call.given["title"]))

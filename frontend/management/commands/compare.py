@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import cast
 
 from adjudication.exports.report_json import as_json
-from adjudication.publishing.comparing.changes import Comparison, comparison_page
-from adjudication.publishing.comparing.studies import compare_studies
+from adjudication.report.evaluations.figures import FigureTable
+from adjudication.rounds.comparing.changes import Comparison, comparison_page
+from adjudication.rounds.comparing.studies import compare_studies
 from adjudication.stats.estimate import Estimate
 from annotate.operations.data_folder import open_data_folder
 from frontend.management.base import DataCommand
@@ -38,22 +39,24 @@ class Command(DataCommand):
     def _summarise(self, found: Comparison) -> None:
         self.say("A simulation: a program made the reviews. " * found.simulated + found.lead)
         for section in found.sections:
-            table = section.table("change")
-            heading = {column.name: column.heading.lower() for column in table.columns}
             self.say(f"\n{section.title} {section.lead}".rstrip())
-            for row in table.rows:
-                before, after, change = (
-                    cast(Estimate, row[name]) for name in ("before", "after", "change")
-                )
-                interval = "{:+.3f} to {:+.3f}".format(*change.ci) if change.ci else "no interval"
-                self.say(
-                    f"  {row['system']}: {before.value:.3f} to {after.value:.3f}, "
-                    f"{change.value:+.3f} ({interval}). Cases: {row['cases']}; "
-                    f"{heading['up']}: {row['up']}; {heading['down']}: {row['down']}."
-                )
-            if table.note:
-                self.say(f"  {table.note}")
-            for moved in section.tables[1:]:
-                rest = len(moved.rows) - len(moved.shown)
-                cases = ", ".join(str(row["case"]) for row in moved.shown)
-                self.say(f"  {moved.caption}: {cases}{f' and {rest:,} more' * bool(rest)}")
+            for table in section.tables:
+                if table.name in ("change", "drift"):
+                    self._changes(table)
+                    continue
+                rest = len(table.rows) - len(table.shown)
+                cases = ", ".join(str(row["case"]) for row in table.shown)
+                self.say(f"  {table.caption}: {cases}{f' and {rest:,} more' * bool(rest)}")
+
+    def _changes(self, table: FigureTable) -> None:
+        heading = {column.name: column.heading.lower() for column in table.columns}
+        for row in table.rows:
+            levels = [cast(Estimate, row[n]).value for n in ("before", "after") if n in heading]
+            change = cast(Estimate, row["change"])
+            interval = "{:+.3f} to {:+.3f}".format(*change.ci) if change.ci else "no interval"
+            size = "not measured" if change.value is None else f"{change.value:+.3f} ({interval})"
+            said = " to ".join(f"{level:.3f}" for level in levels) or table.caption.lower()
+            moved = "".join(f"; {heading[n]}: {row[n]}" for n in ("up", "down") if n in heading)
+            self.say(f"  {row['system']}: {said}, {size}. Cases: {row['cases']}{moved}.")
+        if table.note:
+            self.say(f"  {table.note}")

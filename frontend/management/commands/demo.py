@@ -1,7 +1,7 @@
 from argparse import Namespace
 
 from annotate.operations.data_folder import prepare_data_folder
-from frontend.demo.studies import finished_demo, open_demo
+from frontend.demo.studies import finished_demo, next_round_demo, open_demo
 from frontend.management.serving import ServingCommand
 
 
@@ -11,6 +11,6 @@ class Command(ServingCommand):
         prepare_data_folder()
         self.say("The example is model-written, with planted mistakes. It is not medical advice.")
         study = open_demo()
-        finished_demo(study)
+        next_round_demo(finished_demo(study))
         self.say("Open the first link to see a finished report, or another to try reviewing.")
         self.serve(listener, options.host, study)

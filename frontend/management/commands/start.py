@@ -13,10 +13,12 @@ from frontend.management.aim_options import add_aim_options, aimed_by, forecast_
 from frontend.management.answer_files import add_answer_file_options, answer_files
 from frontend.management.markers import marker_lines
 from frontend.management.overlaps import overlap_lines
+from frontend.management.purpose_options import add_purpose_options
 from frontend.management.serving import ServingCommand
 from reviews.protocol.document import Protocol, ProtocolFile, load_protocol, template_names
 from reviews.setup.aims import check_aim
 from reviews.setup.launch import Team, blind_for_launch, draft_study, earlier_study, launch
+from reviews.setup.purposes import with_placing
 
 
 class Command(ServingCommand):
@@ -44,6 +46,7 @@ class Command(ServingCommand):
         )
         parser.add_argument("--baseline", metavar="SYSTEM", help="the one to compare with")
         super().add_arguments(parser)
+        add_purpose_options(parser)
         add_aim_options(parser)
 
     def run(self, options: Namespace) -> None:
@@ -133,4 +136,5 @@ def _as_wanted(file: ProtocolFile, options: Namespace) -> ProtocolFile:
     systems = dict(file.systems)
     if name := options.baseline:
         systems[name] = systems.get(name, SystemFacts()).model_copy(update={"baseline": True})
-    return replace(file, protocol=aimed_by(options, file.protocol), systems=systems)
+    protocol = with_placing(aimed_by(options, file.protocol), options.purpose, options.rung)
+    return replace(file, protocol=protocol, systems=systems)

@@ -13,6 +13,7 @@ from cases.importing.prices import read_prices
 from cases.models import Member, Study
 from cases.protocol import Section
 from frontend.pages.protocol_form import ProtocolForm
+from frontend.pages.setup.purpose import purpose_field, rung_field
 from frontend.pages.study_page import LinesField, PageForm, done, reason_field, show, study_page
 from frontend.transfers import saved_as, saved_upload
 from reviews.objections.routing import upheld_against_form
@@ -24,6 +25,7 @@ from reviews.setup.revising import revise
 
 _MEGABYTES = 2
 _PARTS: dict[str, type[Section]] = {"registration": RegistrationSection, **CARDS}
+_OWN_FIELDS = {"category": purpose_field, "rung": rung_field}
 _HEADINGS = {
     "registration": ("Registration", "what you commit to before any review"),
     "purpose": ("Purpose", "what such a system is for"),
@@ -141,6 +143,10 @@ class CardsForm(ProtocolForm):
         stored = {"registration": protocol["registration"], **protocol["cards"]}
         for part, section in _PARTS.items():
             for name, asked in section.model_fields.items():
+                if name in _OWN_FIELDS:
+                    self.fields[f"{part}__{name}"] = field = _OWN_FIELDS[name]()
+                    field.initial = stored[part].get(name, "")
+                    continue
                 shared: dict[str, Any] = {"label": asked.title, "help_text": asked.description}
                 shared |= {"required": False, "initial": stored[part][name]}
                 self.fields[f"{part}__{name}"] = (

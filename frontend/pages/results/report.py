@@ -1,26 +1,20 @@
-"""A study’s report, its downloads, and comparing it with an earlier study’s."""
+"""A study’s report and its downloads."""
 
-from django import forms
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from adjudication.kept_reports.builds import sized
 from adjudication.lifecycle.doubted_keys import draft_for_experts
 from adjudication.monitoring.hours import time_sheet_lines
-from adjudication.publishing.comparing.changes import comparison_page
-from adjudication.publishing.comparing.studies import comparable, compare_studies
 from annotate.errors import NotFound
 from cases import access
 from cases.models import Member
-from frontend.pages.study_page import PageForm, done, optional_line, reason_field, show, study_page
+from frontend.pages.study_page import PageForm, done, reason_field, show, study_page
 from frontend.reporting import reports
 from frontend.reporting.downloads import DOWNLOADS, NotBuilt, attachment
 from frontend.reporting.report_files import plot_download
 from frontend.transfers import saved_as
-
-_HINT = "Leave it blank if that study has only one system that the other lacks."
 
 
 class InterimLookForm(PageForm):
@@ -72,25 +66,3 @@ def time_sheet(request: HttpRequest, member: Member) -> HttpResponseBase:
     lines = time_sheet_lines(study, member)
     reply = StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8")
     return saved_as(f"{study.slug}-time-sheet.csv", reply)
-
-
-class CompareForm(PageForm):
-    earlier = forms.ChoiceField(label="Earlier study")
-    before = optional_line("Its system", _HINT)
-    after = optional_line("This study’s system", _HINT)
-
-
-@study_page(access.reads_reports)
-@require_safe
-def compare(request: HttpRequest, member: Member) -> HttpResponse:
-    study, form, found = member.study, CompareForm(request.GET or None), None
-    others = {
-        each.study.slug: f"{each.study.title} ({each.study.slug})" for each in comparable(member)
-    }
-    form.offer("earlier", others)
-    if form.is_valid():
-        earlier, before, after = form.cleaned_data.values()
-        with form.showing_refusals():
-            found = sized(study, compare_studies, earlier, study.slug, member.pk, before, after)
-    page = found and tuple(comparison_page(found))
-    return show(request, member, "study/compare.html", form=form, others=others, comparison=page)

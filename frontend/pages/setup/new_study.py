@@ -11,11 +11,13 @@ from annotate.errors import NotFound
 from cases import access
 from cases.models import Member
 from frontend.pages.setup.aim import aim_field
+from frontend.pages.setup.purpose import purpose_field, rung_field
 from frontend.pages.study_page import PageForm, show, study_page, user_of
 from reviews.protocol.design import usual_margin
 from reviews.protocol.document import load_protocol
 from reviews.setup.aims import with_design
 from reviews.setup.drafting import new_study
+from reviews.setup.purposes import with_placing
 from reviews.setup.templates import PURPOSES, example_file, template_cards
 
 
@@ -35,6 +37,8 @@ class TemplateForm(TitleForm):
         widget=forms.RadioSelect,
     )
     aim = aim_field()
+    purpose = purpose_field()
+    rung = rung_field()
 
 
 def new_study_page(request: HttpRequest) -> HttpResponse:
@@ -53,6 +57,7 @@ def new_study_page(request: HttpRequest) -> HttpResponse:
                 protocol = with_design(protocol, {"aim": aim, "margin": margin})
             elif aim:
                 messages.info(request, "This kind of study describes, and does not stop early.")
+            protocol = with_placing(protocol, *map(form.cleaned_data.get, ("purpose", "rung")))
             founder = new_study(user, protocol, form.cleaned_data["title"])
             return redirect("overview", founder.study.slug)
     chosen = form["template"].value()

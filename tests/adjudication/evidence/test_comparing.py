@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 from scipy import stats
 
-from adjudication.publishing.comparing.studies import compare_studies
+from adjudication.rounds.comparing.studies import compare_studies
 from annotate.errors import Refusal
 from cases.importing.runs import label_for, variant
 from cases.material.answer_file import AnswerFile, AnswerRow, CaseRow

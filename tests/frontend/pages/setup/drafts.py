@@ -49,7 +49,11 @@ class _Fields(HTMLParser):
         given = dict(attributes)
         if tag in ("textarea", "select"):
             self.within = (tag, given["name"])
-        elif tag == "option" and ("selected" in given or self.within[1] not in self.values):
+        elif (
+            tag == "option"
+            and self.within
+            and ("selected" in given or self.within[1] not in self.values)
+        ):
             self.values[self.within[1]] = given["value"]
         elif tag == "input" and given["type"] != "file" and "name" in given:
             if given["type"] not in ("checkbox", "radio"):

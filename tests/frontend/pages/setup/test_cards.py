@@ -1,6 +1,7 @@
 import pytest
 
 from reviews.setup.launch import launch
+from reviews.setup.purposes import placing_of
 from tests.frontend.pages.setup.drafts import Draft, fields_in
 from tests.support.studies import amend_with, close, sweep
 
@@ -24,12 +25,14 @@ def test_cards_are_free_in_a_draft_and_the_launch_page_says_what_it_freezes():
     assert "120 cases" in after
     assert "“Which answer is better?”" in after
     assert "Plan: comparisons, why this sample size" in after
-    assert "Purpose card: patients, " in after
+    assert "Purpose card: purpose, rung of evidence, patients, " in after
     assert "Snapshots: 1 system," in after
 
 
 def test_after_the_launch_a_change_is_an_amendment_that_overwrites_no_other():
     draft = Draft().fill()
+    draft.resend("cards/", purpose__category="Triage", purpose__rung="pilot")
+    assert placing_of(draft.study) == ("Triage", "pilot")
     draft.resend("cards/", purpose__users='Nurses\r\n"""GPs\\')
     launch(draft.study)
     sweep("reviews")

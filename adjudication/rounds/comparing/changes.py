@@ -8,9 +8,9 @@ import numpy as np
 
 from adjudication.document.blocks import Blocks, Heading, paragraph
 from adjudication.document.text import quote, say, strong
-from adjudication.publishing.comparing.outcomes import Measure, Outcomes, pooled, pooled_alike
 from adjudication.report.evaluations.figures import CASES, Column, Evaluation, FigureTable, ShownAs
 from adjudication.report.sections.evaluations import evaluation_section
+from adjudication.rounds.comparing.outcomes import Measure, Outcomes, pooled, pooled_alike
 from adjudication.stats.differences import paired_change
 from adjudication.stats.estimate import NEGLIGIBLE, Estimate
 from adjudication.stats.means import means, proportions
@@ -38,6 +38,7 @@ class Comparison:
     shared_cases: int
     lead: str
     sections: tuple[Evaluation, ...]
+    verdict: str | None = None  # of a round
 
 
 def compare(earlier: Outcomes, later: Outcomes, before: str = "", after: str = "") -> Comparison:

@@ -1,0 +1,1 @@
+"""The map: what unblinded studies found, by purpose and by snapshot of a system."""
