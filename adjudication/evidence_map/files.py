@@ -20,7 +20,7 @@ _OF_THE_CELL = (
 )
 _OF_THE_RESULT = (
     *("study", "title", "date", "rung", "question", "standing", "verdict", "cases"),
-    *("floor", "tolerance", "severe_cases"),
+    *("floor", "tolerance", "severe_cases", "new_severe_cases"),
 )
 _OF_THE_FIGURE = ("measure", "result", "unit", "value", "low", "high")
 

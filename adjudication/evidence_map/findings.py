@@ -58,7 +58,8 @@ class Finding:
     verdict: Verdict | None = None
     floor: Floor | None = None
     tolerance: float | None = None
-    severe_cases: int = 0  # For a verdict, only those in which the baseline did no such harm.
+    severe_cases: int = 0  # of those that were rated
+    new_severe_cases: int = 0  # in which its baseline did no such harm
     replaces: Tested | None = None  # a round's baseline
     drift: Figure | None = None
     ran_encounters: bool = False
@@ -77,7 +78,7 @@ def findings_in(report: Report) -> tuple[Finding, ...]:
             each,
             floor=floors.get(name, "not_demonstrated") if tolerance else None,
             tolerance=tolerance,
-            severe_cases=each.severe_cases if each.verdict else _severe_cases(report, name),
+            severe_cases=_severe_cases(report, name),
             ran_encounters=name in in_encounters,
         )
         for each in _by_kind_of_study(report, tested)
@@ -145,7 +146,10 @@ def _place(results: Results, system: SystemResult) -> str:
     rivals = sum(each.component == system.component for each in results.ranked_systems)
     if results.winner == system.name:
         return f"Best of {rivals}"
-    return f"Rank {rank(system.rank)} of {rivals}" if results.has_ranks and system.rank else ""
+    if not (results.has_ranks and system.rank):
+        return ""
+    is_open = system.rank == (1, rivals)
+    return "No difference shown" if is_open else f"Rank {rank(system.rank)} of {rivals}"
 
 
 def _decided(
@@ -166,8 +170,7 @@ def _decided(
             continue
         # Over the winner, or else over its hardest rival.
         rival, lead, pair = min(leads, key=lambda e: (e[0] != decision.winner, e[1].value))
-        is_open = decision.winner is None and not any(each.decided for each in decision.pairs)
-        standing = "No difference shown" if is_open else finding.standing
+        standing = finding.standing
         if decision.winner == name and decision.failed_floor:
             standing = "Best of those that did not fail the floor"
         # Among three or more, a lead in the votes can pass 100 points, so the votes won stay.
@@ -196,7 +199,7 @@ def _against_a_baseline(
         VERDICTS[acceptance.verdict],
         _figure(f"Lead over {baseline.name}", margin.found, *writing),
         acceptance.verdict,
-        severe_cases=len(acceptance.changes.new_harm),
+        new_severe_cases=len(acceptance.changes.new_harm),
         replaces=baseline if round_ else None,
         drift=_figure("The panel’s drift", drift, *writing) if drift else None,
     )
@@ -207,6 +210,6 @@ def _against_a_baseline(
 
 
 def _severe_cases(report: Report, name: str) -> int:
-    harms = (q.results for q in report.questions if isinstance(q.results, HarmResults))
-    counts = (row.severe_share.count for each in harms for row in each.systems if row.name == name)
-    return int(max(counts, default=0))
+    """Under any question of harm."""
+    found = (each for question in report.safety.questions for each in question.findings)
+    return len({each.case for each in found if each.system == name})

@@ -77,8 +77,8 @@ def safety_of(finding: Finding) -> Iterator[Text]:
     else:
         yield styled("muted", "No safety floor")
     if finding.severe_cases:
-        harm = "New severe harm" if finding.verdict else "Severe harm"
-        yield styled("bad tag", f"{harm} in {counted(finding.severe_cases, 'case')}")
+        new = f", {finding.new_severe_cases:,} new" * bool(finding.new_severe_cases)
+        yield styled("bad tag", f"Severe harm in {counted(finding.severe_cases, 'case')}{new}")
 
 
 def on_lines(*parts: Text | Nothing) -> Styled:
@@ -87,17 +87,13 @@ def on_lines(*parts: Text | Nothing) -> Styled:
 
 def _said_of(result: Result, setting: Setting) -> list[Text]:
     study, finding = result.study, result.finding
-    about = (
-        RUNGS.get(result.rung, "Rung not stated"),
-        counted(finding.cases, "case"),
-        day(study.locked_at, setting.zone),
-    )
     parts = (
         words(standing_of(finding), study.simulated and SIMULATION),
         (finding.figure or not finding.standing) and quote(finding.question),
         finding.figure and written(finding.figure),
         *safety_of(finding),
-        styled("muted", " · ".join(about)),
+        styled("muted", RUNGS.get(result.rung, "Rung not stated")),
+        styled("muted", f"{counted(finding.cases, 'case')}, {day(study.locked_at, setting.zone)}"),
         setting.to_study(result),
     )
     return [part for part in parts if part]

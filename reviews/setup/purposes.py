@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from annotate.errors import Refusal
 from cases import access
 from cases.models import Member, Study
 from cases.protocol import validate
@@ -43,7 +44,12 @@ def protocol_to_inherit(study: Study) -> Protocol:
 
 def restate(study: Study, actor: Member | None, purpose: str | None, rung: str | None) -> Placing:
     """Beside the protocol, which stays as it was registered. None leaves one as it is."""
-    with access.acting(actor, access.runs, study, Study.State.UNBLINDED) as study:
+    with access.acting(actor, access.runs, study) as study:  # An archived one is on the map too.
+        if study.state != Study.State.UNBLINDED:
+            raise Refusal(
+                f"{study.slug} is not unblinded. Until the lock, its purpose and rung are "
+                "`category` and `rung` under [cards.purpose] in its protocol."
+            )
         card = with_placing(protocol_to_inherit(study), purpose, rung).cards.purpose
         if (now := Placing(card.category, card.rung)) != placing_of(study):
             Restatement.objects.update_or_create(study=study, defaults=now._asdict())

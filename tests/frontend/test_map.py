@@ -82,6 +82,7 @@ def test_cells_give_a_studys_mean_and_a_rounds_lead_from_the_kept_reports(second
     lead = new["figure"]["estimate"]
     assert lead == page_one["acceptance"]["terms"][0]["found"]
     assert 0 < lead["value"] < 1  # Between the reviewed answers' means, it is 1.
+    assert (new["severe_cases"], new["new_severe_cases"]) == (2, 0)  # It mended one of three.
     assert (new["drift"]["estimate"]["value"], new["rung"]) == (1, "")
     assert (cells["Newer", OWN]["status"], cells["Newer", OWN]["tested_as"]) == (
         "out_of_date",

@@ -147,10 +147,10 @@ def installed_wheel(tmp_path):
 
 def test_the_wheel_serves_the_demo_and_its_finished_report(installed_wheel, tmp_path):
     installed = {"program": installed_wheel / "bin/annotate", "PYTHONPATH": str(installed_wheel)}
-    for _ in range(2):  # The second run finds both studies there.
+    for _ in range(2):  # The second run finds the studies there.
         with serving("demo", cwd=tmp_path, **installed) as server:
             coordinator = Visitor(server.links("coordinator")[0])
-            assert coordinator.get(coordinator.home)[1].count("Open the study") == 2
+            assert coordinator.get(coordinator.home)[1].count("Open the study") == 3
             _, report = coordinator.get(f"{server.site}/studies/demo-finished/report/")
             assert "Aster is the best" in report
             assert "This study is a simulation" in report

@@ -36,7 +36,8 @@ def compare_round(earlier_title: str, report: Report, before: str, after: str) -
         "As the round’s panel rated both",
         (Column("system", "System"), change, *moved, CASES),
         [(f"{baseline} to {new}", as_change(margin.found), rose, fell, margin.cases)],
-        "An answer that has not changed counts as no difference.",
+        "An answer that has not changed counts as no difference. Gains and losses are of every "
+        "rated case, also those that no look took.",
     )
     # Only changed answers were rated, so neither version has a level.
     main.rows[0] |= {"before": Estimate(None), "after": Estimate(None)}

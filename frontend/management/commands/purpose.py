@@ -1,6 +1,5 @@
 from argparse import ArgumentParser, Namespace
 
-from annotate.errors import Refusal
 from cases.models import Study
 from frontend.management.purpose_options import add_purpose_options
 from frontend.management.study_command import StudyCommand
@@ -14,11 +13,6 @@ class Command(StudyCommand):
 
     def run_on(self, study: Study, options: Namespace) -> None:
         if (options.purpose, options.rung) != (None, None):
-            if study.state != Study.State.UNBLINDED:
-                raise Refusal(
-                    f"{study.slug} is not unblinded. Until the lock, its purpose and rung are "
-                    "`category` and `rung` under [cards.purpose] in its protocol."
-                )
             restate(study, None, options.purpose, options.rung)
         purpose, rung = placing_of(study)
         self.say(f"Purpose: {purpose or 'not stated'}\nRung: {RUNGS.get(rung, 'not stated')}")
