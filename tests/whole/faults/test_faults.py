@@ -107,7 +107,7 @@ def test_no_fault_loses_or_doubles_a_review(set_up, request, tmp_path):
 
 
 def tasks_of_a_small_study():
-    """One without an aim or a file of ratings. tests/whole/test_stopping.py kills the server during a look."""
+    """With no aim or file of ratings. test_stopping.py kills the server during a look."""
     app.loader.import_default_modules()
     ours = {name for name in app.tasks if not name.startswith("celery.")}
     unused = {"adjudication.tasks.look", "adjudication.tasks.process_ratings"}
