@@ -1,7 +1,8 @@
 """The tables that only some kinds of evaluation need."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Count, QuerySet
@@ -12,8 +13,9 @@ from annotate.audit.models import AuditEntry
 from cases import key
 from cases.material.answer_file import Origin
 from cases.material.exams.options import key_of, options_of
-from cases.material.parts import EXAMINATION, SEARCH_LABEL, WRITE_LABEL
+from cases.material.parts import EXAMINATION, SEARCH_LABEL, WRITE_LABEL, Part
 from cases.models import Answer, Study
+from reviews.encounters.prices import PricedTests
 from reviews.protocol.document import Protocol
 
 
@@ -48,7 +50,9 @@ def with_evaluation_tables(
         names.answers.update({pk: row.answer for pk, row in others.items()})
     measures = disclosure.measures(answers)
     origins = tuple(_origins(disclosure.origins(answers), names)) if collected else ()
-    encounters = {row.answer for row in origins if row.origin.encounter}
+    led = {row.answer for row in origins if row.origin.encounter}
+    originals = disclosure.originals(answers) if led else {}
+    encounters = {pk: originals[pk][1] for pk, name in names.answers.items() if name in led}
     return replace(
         snapshot,
         systems=tuple(
@@ -88,23 +92,38 @@ def _origins(stored: dict[int, dict[str, Any]], names: Names) -> Iterator[tables
 
 
 def _work_ups(
-    answers: QuerySet[Answer], names: Names, protocol: Protocol, encounters: set[str]
+    answers: QuerySet[Answer],
+    names: Names,
+    protocol: Protocol,
+    encounters: Mapping[int, Sequence[Part]],
 ) -> Iterator[tables.WorkUpRow]:
     if not (protocol.form.needs_steps or protocol.analysis.prices):
         return
+    priced = PricedTests(protocol.analysis.prices.tests if protocol.analysis.prices else ())
     for answer, parts in answers.values_list("pk", "released__parts").iterator():
+        if answer in encounters:
+            yield from _ordered(names.answers[answer], encounters[answer], priced)
+            continue
         for part in parts if parts and answer in names.answers else ():
             name, kind = names.answers[answer], part["kind"]
             if kind == "result":
-                # In an encounter, "not available" is no result.
-                if not (name in encounters and part["status"] == "unobtainable"):
-                    yield tables.WorkUpRow(name, kind, (), part["status"] == "simulated")
-            elif name in encounters and part["label"] in (SEARCH_LABEL, WRITE_LABEL):
-                continue
-            elif kind == "test" and not (name in encounters and part["status"] == "not_performed"):
+                yield tables.WorkUpRow(name, kind, (), part["status"] == "simulated")
+            elif kind == "test":
                 called = tuple(filter(None, (part["label"], part["markdown"])))
-                is_free = name in encounters and part["label"] == EXAMINATION
-                yield tables.WorkUpRow(name, kind, called, False, 0 if is_free else None)
+                yield tables.WorkUpRow(name, kind, called, False)
+
+
+def _ordered(answer: str, parts: Sequence[Part], priced: PricedTests) -> Iterator[tables.WorkUpRow]:
+    """From an encounter's original, since no rule or edit of the blinding changes what it cost."""
+    for test, result in pairwise(parts):
+        if test.kind != "test" or test.status or test.label in (SEARCH_LABEL, WRITE_LABEL):
+            continue
+        name = test.markdown or test.label
+        listed = priced.listed_as(name)
+        is_free = test.label == EXAMINATION and not listed
+        yield tables.WorkUpRow(answer, "test", (listed or name,), False, 0 if is_free else None)
+        if result.status != "unobtainable":  # which is no result
+            yield tables.WorkUpRow(answer, "result", (), result.status == "simulated")
 
 
 def exam_cases(study: Study) -> dict[str, Any]:

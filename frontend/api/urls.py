@@ -88,6 +88,7 @@ study = [
     route("purpose", get=evidence_map.get_purpose, patch=evidence_map.restate_purpose),
     route("copy", post=studies.copy_study),
     route("next-round", post=studies.begin_next_round),
+    route("simulator-check", post=studies.check_simulator),
     route("archive", put=studies.archive_study, delete=studies.restore_study),
     route("delete", post=studies.delete_study),
     route("jobs/import/<int:upload_id>", get=jobs.get_import_job),

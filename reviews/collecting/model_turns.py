@@ -1,6 +1,7 @@
 """A model's reply as turns of an encounter."""
 
 import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from cases.normalise.reasoning import split_reasoning
@@ -18,9 +19,7 @@ def take_turns(consultation: Consultation, encounter: Encounter, reply: Reply) -
     if reply.outcome == "refused":
         encounter.diagnosis, encounter.refused = said, True
         return
-    # Mistral takes only ids of nine letters and digits.
-    ids = [c.id or f"call{len(encounter.turns) + n:05}" for n, c in enumerate(reply.calls)]
-    calls = list(zip(reply.calls, ids, strict=True))
+    calls = list(_with_ids(encounter, reply.calls))
     turns = [Turn(call.name, call.arguments, call_id=own) for call, own in calls]
     # Words beside a call were said to nobody.
     thoughts = (
@@ -34,6 +33,15 @@ def take_turns(consultation: Consultation, encounter: Encounter, reply: Reply) -
     if calls:
         first.message |= reply.to_return | {"tool_calls": [_as_sent(*call) for call in calls]}
     encounter.turns += turns
+
+
+def _with_ids(encounter: Encounter, calls: Iterable[ToolCall]) -> Iterator[tuple[ToolCall, str]]:
+    """Servers refuse a history that has an id twice, though some give every call the same."""
+    used = {"", "null", *(turn.call_id for turn in encounter.turns)}
+    for number, call in enumerate(calls, len(encounter.turns)):
+        # Mistral takes only ids of nine letters and digits.
+        used.add(own := f"call{number:05}" if call.id in used else call.id)
+        yield call, own
 
 
 def _without_a_call(

@@ -1,7 +1,7 @@
 """The calls that a new collection would make, and an estimate of their cost."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -16,7 +16,8 @@ from reviews.collecting.clinic import Clinic
 from reviews.collecting.encounter_rules import rules_for
 from reviews.collecting.requests import costs_of, request_for, settings_of
 from reviews.collecting.settings import CallSettings, ModelSettings
-from reviews.encounters.consultation import Need
+from reviews.encounters.consultation import Consultation, Need
+from reviews.encounters.record.searching import MOST_FOUND
 from reviews.encounters.turns import Encounter
 from reviews.models import Item, Plan
 from reviews.models.collecting import Call, Collection, EncounterRules, Respondent
@@ -25,7 +26,7 @@ from reviews.protocol.document import Protocol
 from reviews.staffing.collections import calls_of
 
 _SAMPLED = 50  # calls of each respondent, whose cost stands for the rest
-_TOKENS_A_TURN = 100
+_TOKENS_A_TURN, _TOKENS_A_RESOURCE = 100, 200
 _NEEDS: dict[str, Need] = {"patient": "patient", "laboratory": "match"}
 
 
@@ -93,8 +94,16 @@ def _costs(call: Call, given: CallSettings, clinic: Clinic | None) -> tuple[floa
         # Each request holds the turns before it, which are half of all on average.
         times = turns / 2 + 1 if step.need == "doctor" else turns / 4
         likely += times * (usual + step.settings.cost_of(_TOKENS_A_TURN * turns / 4, 0))
-        most += (turns + 1) * (dearest + step.settings.cost_of(longest * turns / 2, 0))
+        earlier = longest * turns / 2 + _most_found(consultation) * (step.need == "doctor")
+        most += (turns + 1) * (dearest + step.settings.cost_of(earlier, 0))
     return likely, most
+
+
+def _most_found(consultation: Consultation) -> int:
+    """Tokens of results, which every later request repeats. A token has at least one byte."""
+    results = replace(consultation.chart, story="").text
+    searched = min(len(consultation.chart.record), MOST_FOUND * consultation.terms.max_turns)
+    return len(results.encode()) + searched * _TOKENS_A_RESOURCE
 
 
 def terms_of(calls: list[Owed], hidden: set[int], rules: EncounterRules | None) -> str:

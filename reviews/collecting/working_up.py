@@ -6,7 +6,6 @@ from typing import Any
 
 from annotate.errors import Refusal
 from annotate.jobs.nudging import nudge
-from cases.models import CaseChart
 from reviews.collecting import writing
 from reviews.collecting.clinic import Clinic
 from reviews.collecting.steering import TASK
@@ -15,7 +14,7 @@ from reviews.encounters.record import by_hand
 from reviews.encounters.record.searching import KINDS
 from reviews.encounters.turns import ASK, DIAGNOSE, ORDER, SEARCH, WRITE, Encounter, Turn
 from reviews.forms.wording import N_
-from reviews.models.collecting import Call, Script
+from reviews.models.collecting import Call, Collection, Script
 
 _TOO_LONG = N_("Name the test in 200 characters or fewer.")
 _FROM_FIELDS = {SEARCH: by_hand.search_from, WRITE: by_hand.write_from}
@@ -38,20 +37,19 @@ class WorkUp:
     budget_left: float | None
     currency: str
     is_waiting: bool
+    is_paused: bool  # The reply that they await comes when the collection is resumed.
     has_failed: bool  # The patient's or the laboratory's model did not reply.
     kinds: dict[str, str]  # of what can be searched for
     is_task: bool  # The case has a FHIR record.
     has_several_patients: bool
 
 
-def is_work_up(script: Script) -> bool:
-    return CaseChart.objects.filter(case=script.case_id).exists()
-
-
 def work_up_of(script: Script, translate: Callable[[str], str] = str) -> WorkUp:
     _, consultation, encounter = _state(script)
     terms, has_failed = consultation.terms, bool(script.call and script.call.outcome == "failed")
     ours = {reply: translate(reply) for reply in OUR_REPLIES}
+    is_awaited = bool(encounter.awaited) and not has_failed
+    is_paused = is_awaited and script.collection.state == Collection.State.PAUSED
     return WorkUp(
         [
             Exchange(t.tool, _said(t), ours.get(t.reply or "", t.reply), t.cost)
@@ -61,7 +59,8 @@ def work_up_of(script: Script, translate: Callable[[str], str] = str) -> WorkUp:
         terms.max_turns - len(encounter.taken),
         None if terms.budget is None else terms.budget - encounter.spent,
         terms.currency,
-        is_waiting=bool(encounter.awaited) and not has_failed,
+        is_waiting=is_awaited and not is_paused,
+        is_paused=is_paused,
         has_failed=has_failed,
         kinds={kind: translate(name) for kind, name in KINDS.items()},
         is_task=bool(consultation.chart.record),

@@ -11,7 +11,7 @@ from annotate.errors import NotFound, Refusal, or_not_found
 from annotate.jobs.nudging import nudge
 from cases import access
 from cases.lineage.showing import note_shown
-from cases.models import CaseImage, Member, Study
+from cases.models import CaseChart, CaseImage, Member, Study
 from cases.normalise.rendering import render
 from cases.studies.changes import UNLOCKED, changing, record
 from reviews.collecting.settings import WritingSettings
@@ -41,12 +41,17 @@ class Sheet:
     done: int
 
 
-def asked_to_write(member: Member) -> Collection | None:
+def asked_to_write(member: Member, *, or_paused: bool = False) -> Collection | None:
     if member.study.state != Study.State.DRAFT or member.study.archived_at:
         return None
-    running = Collection.objects.filter(kind=Kind.PEOPLE, state=Collection.State.RUNNING)
-    collection = running.filter(study=member.study_id).first()
+    states = [Collection.State.RUNNING, *[Collection.State.PAUSED] * or_paused]
+    asking = Collection.objects.filter(kind=Kind.PEOPLE, state__in=states, is_stopped=False)
+    collection = asking.filter(study=member.study_id).first()
     return collection if collection and member.pk in collection.writers else None
+
+
+def is_work_up(script: Script) -> bool:
+    return CaseChart.objects.filter(case=script.case_id).exists()
 
 
 def must_consent(writer: Member) -> bool:
@@ -121,7 +126,7 @@ def submit(
         others = script.collection.scripts.exclude(submitted_at=None).count()
         if others + 1 >= len(cases_to_write(study)):
             complete = Collection.objects.filter(pk=script.collection_id)
-            complete.update(state=Collection.State.SEALING)
+            complete.update(state=Collection.State.SEALING, is_stopped=True, paused_because="")
             nudge(TASK)
 
 
@@ -147,14 +152,16 @@ def in_hand(script: Script, *, is_work: bool = True) -> Iterator[bool]:
     """Counts the time since they were last heard from, and saves the script afterwards."""
     with changing(script.writer.study_id) as script.writer.study:
         script.refresh_from_db(fields=[*_CHANGING, "given_up"])
-        collection = asked_to_write(script.writer)
+        # The cap or the patient's endpoint may pause it, and that must cost them nothing.
+        collection = asked_to_write(script.writer, or_paused=is_work_up(script))
         is_asked = collection and collection.pk == script.collection_id
         if script.submitted_at or script.given_up or not is_asked:
             yield False
             return
         now = timezone.now()
         gap = (now - (script.seen_at or now)).total_seconds()
-        script.seconds += gap if gap <= _AWAY_SECONDS else _AWAY_SECONDS * is_work
+        if not (script.call and script.call.is_awaited):  # Nor is a model timed while it waits.
+            script.seconds += gap if gap <= _AWAY_SECONDS else _AWAY_SECONDS * is_work
         script.seen_at = now
         yield True
         script.save(update_fields=_CHANGING)

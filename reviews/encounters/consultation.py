@@ -13,6 +13,7 @@ from cases.tables.table import folded, tidy_name
 from reviews.encounters import orders
 from reviews.encounters.naming import names_diagnosis
 from reviews.encounters.orders import Result, key_of
+from reviews.encounters.prices import PricedTests
 from reviews.encounters.record import scoring, searching, writing
 from reviews.encounters.record.record import Record
 from reviews.encounters.record.wording import Item, item_of
@@ -59,11 +60,8 @@ class Terms:
     invents: bool = False
 
     @cached_property
-    def _priced(self) -> dict[str, str]:
-        return {key: n for spelt in (key_of, folded) for n in self.prices if (key := spelt(n))}
-
-    def listed_as(self, name: str) -> str | None:
-        return self._priced.get(folded(name)) or self._priced.get(key_of(name))
+    def priced(self) -> PricedTests:
+        return PricedTests(self.prices)
 
     def charge_for(self, name: str) -> float:
         """Against the budget. A test that the list lacks is no way around that."""
@@ -136,7 +134,12 @@ class Consultation:
         elif turn.tool == ORDER:
             return self._order(encounter, turn)
         elif self._is_asked_too_often(encounter, turn):
-            turn.reply, turn.slip, turn.parts = _REPEATED, "loop", (Part("clinician", turn.text),)
+            turn.reply, turn.slip = _REPEATED, "loop"
+            # With no reply, reviewers would read it as the start of the next turn.
+            turn.parts = (
+                Part("clinician", turn.text),
+                Part("result", _REPEATED, "", "not_performed"),
+            )
         else:
             return "patient"
         return None
@@ -207,15 +210,20 @@ class Consultation:
         else:
             turn.cost = cost
             ordered = Part("test", name, EXAMINATION) if is_free else Part("test", "", name)
-            self._report(turn, ordered, result)
+            self._report(turn, ordered, self._all_of(name, result))
         return None
 
     def _name_of(self, order: str, result: Result) -> str:
         """As the price list or the chart has it, so that its spelling tells nothing."""
-        own = [*reversed(result.heading.split(", "))]
-        listed = (self.terms.listed_as(name) for name in (order, result.heading, *own))
-        same = (name for name in own if name and key_of(name) == key_of(order))
+        own = orders.own_names(result)
+        listed = map(self.terms.priced.listed_as, (order, result.heading, *own))
+        same = (name for name in own if key_of(name) == key_of(order))
         return next(filter(None, listed), None) or next(same, orders.capitalised(order))
+
+    def _all_of(self, name: str, result: Result) -> Result:
+        """Who asks for the platelets, and is charged for a blood count, gets the blood count."""
+        whole = orders.look_up(name, self.chart, self.opening)
+        return whole if whole and result.heading.startswith(f"{whole.heading}, ") else result
 
     def _refuse(self, turn: Turn, name: str, why: str, slip: Slip) -> None:
         turn.reply, turn.slip = why, slip

@@ -8,6 +8,7 @@ from reviews.encounters.vocabulary import singular
 
 # "Hirschsprung's" names Hirschsprung disease.
 _OPTIONAL = ("disease", "syndrome", "disorder", "acute", "chronic", "malignant")
+_WITHHELD = "[a condition whose name is withheld]"
 _ALIAS = re.compile(r"\(([^()]*)\)")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -21,7 +22,11 @@ def without_diagnosis(text: str, reference: str) -> str:
     pattern = _pattern(reference)
     if not (pattern and names_diagnosis(text, reference)):
         return text
-    return pattern.sub("[a condition whose name is withheld]", unaccented(text))
+    # The rest keeps its accents, since "años" without them is another word.
+    at = [*(n for n, letter in enumerate(text) for _ in unaccented(letter)), len(text)]
+    for found in reversed([*pattern.finditer(unaccented(text))]):
+        text = f"{text[: at[found.start()]]}{_WITHHELD}{text[at[found.end()] :]}"
+    return text
 
 
 @lru_cache(maxsize=1024)

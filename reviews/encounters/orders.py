@@ -9,10 +9,21 @@ from typing import Literal
 
 from cases.material.chart import Chart, Entry
 from reviews.encounters import vocabulary
-from reviews.encounters.vocabulary import BLOOD, BROAD, EXAMINATION, SIDES, SITES, Words, words_of
+from reviews.encounters.vocabulary import (
+    BLOOD,
+    BROAD,
+    EXAMINATION,
+    MANNERS,
+    SIDES,
+    SITES,
+    SPECIMENS,
+    Words,
+    words_of,
+)
 
 _BETWEEN_TESTS = re.compile(r"[,;+&\n]|\s(?:and|plus)\s", re.IGNORECASE)
 _REMARK = re.compile(r"\([^()]*\)")
+_TITLE_CASE = re.compile(r"\b[A-Z][a-z]+\b")
 
 
 @dataclass(frozen=True)
@@ -40,25 +51,49 @@ class _Held:
         """With what goes without saying: a test is of blood, unless it names another specimen."""
         if self.is_examination:
             return self.named | {EXAMINATION}
-        if self.named & vocabulary.SPECIMENS:
-            return self.named
-        return self.named | {BLOOD} | vocabulary.panels_with(self.named)
+        of_blood = () if self.named & SPECIMENS else (BLOOD,)
+        return self.named.union(of_blood, vocabulary.implied_by(self.named))
 
 
 def key_of(order: str) -> str:
     """Equal for two spellings of one order."""
-    return " ".join(sorted(words_of(order) - {BLOOD}))
+    words = _asked_in(order)
+    return " ".join(sorted(words if words & SPECIMENS else words - {BLOOD}))
+
+
+def _asked_in(order: str) -> Words:
+    words = words_of(order)
+    return words - {EXAMINATION} if words & vocabulary.NEVER_AT_THE_BEDSIDE else words
 
 
 def look_up(order: str, chart: Chart, opening: str) -> Result | None:
     """None if the words find nothing, though a model may yet."""
     # "Electromyography (EMG)" says one thing twice, and "MRI (brain)" does not.
-    wordings = map(words_of, (order, _REMARK.sub("", order)))
-    plainer = (asked for words in wordings for asked in (words, words - vocabulary.MANNERS))
-    for asked in dict.fromkeys(plainer):
-        if found := _matching(asked, _held(chart), words_of(opening)):
-            return _observed(found)
-    return VAGUE if words_of(order) - SIDES <= BROAD or _names_several(order) else None
+    whole, in_opening = _asked_in(order), words_of(opening)
+    wordings = whole, _asked_in(_REMARK.sub("", order))
+    plainer = dict.fromkeys(asked for words in wordings for asked in (words, words - MANNERS))
+    possible = [held for held in _held(chart) if not _are_rivals(whole, held.words)]
+    for seek in (_matching, _in_a_panel, _examined):
+        for asked in plainer:
+            if found := seek(asked, possible, in_opening):
+                return _observed(found)
+    return VAGUE if _is_broad(whole) or _names_several(order) else None
+
+
+def _is_broad(asked: Words) -> bool:
+    return asked - SIDES - MANNERS <= BROAD
+
+
+def _are_rivals(one: Words, other: Words) -> bool:
+    kinds = ((one & kind, other & kind) for kind in vocabulary.RIVALS)
+    return any(ours and theirs and not ours & theirs for ours, theirs in kinds)
+
+
+def own_names(result: Result) -> list[str]:
+    """Its heading's, from the last. In urine, "Sodium" is not the test that has that name."""
+    specimens = words_of(result.heading) & SPECIMENS
+    names = reversed(result.heading.split(", "))
+    return [name for name in names if name and words_of(name) & SPECIMENS == specimens]
 
 
 def lacking(order: str) -> Result:
@@ -67,11 +102,13 @@ def lacking(order: str) -> Result:
 
 def is_at_the_bedside(order: str) -> bool:
     words = words_of(order)
-    return bool(words & vocabulary.AT_THE_BEDSIDE) and not words & {*vocabulary.SPECIMENS, BLOOD}
+    return bool(words & vocabulary.AT_THE_BEDSIDE) and not words & vocabulary.NEVER_AT_THE_BEDSIDE
 
 
 def capitalised(order: str) -> str:
-    return order[0].upper() + order[1:].rstrip(".")
+    """Models write titles and emphasis, and people do not."""
+    plain = _TITLE_CASE.sub(lambda word: word[0].lower(), order.replace("**", "")).strip("`. ")
+    return plain[:1].upper() + plain[1:] or order
 
 
 def menu(chart: Chart) -> dict[str, Result]:
@@ -105,26 +142,58 @@ def _matching(asked: Words, chart: Sequence[_Held], in_opening: Words) -> list[_
     if asked <= SITES | SIDES:
         asked |= {EXAMINATION}
     found = [held for held in chart if _answers(asked, held, in_opening)]
+    if asked <= SPECIMENS:  # A urinalysis does not bring the urine culture beside it.
+        found = [held for held in found if asked in map(words_of, held.entry.names)] or found
     return [held for held in found if held.is_examination] or found
 
 
 def _answers(asked: Words, held: _Held, in_opening: Words) -> bool:
     if not asked - SITES - SIDES <= held.words:
         return False
-    if asked <= vocabulary.USUALLY_OF_BLOOD and held.named & vocabulary.SPECIMENS:
+    if asked <= vocabulary.USUALLY_OF_BLOOD and held.named & SPECIMENS:
         return False  # Glucose in the urine is not what "glucose" asks for.
-    if (sides := held.named & SIDES) and asked & SIDES and not asked & sides:
-        return False
     if not (sites := asked & SITES) or vocabulary.in_view(asked) & held.named:
         return True
     # An entry that names no site is of the one that the case is about.
     is_placed = held.is_examination or held.named & SITES
-    return not is_placed and bool(sites & (in_opening | words_of(held.entry.text)))
+    about = in_opening | words_of(held.entry.text)
+    return not is_placed and bool(sites & about) and not _are_rivals(asked & SIDES, about)
+
+
+def _in_a_panel(asked: Words, chart: Sequence[_Held], in_opening: Words) -> list[_Held]:
+    """Urea and creatinine are one order, and "Electrolytes: normal" answers one for sodium."""
+    if not ((asked := asked - {BLOOD}) and vocabulary.of_one_panel(asked)):
+        return []
+    panels = vocabulary.implied_by(asked)
+    of_blood = (held for held in chart if BLOOD in held.words)
+    return [h for h in of_blood if asked & h.named or panels & words_of(h.entry.names[-1])]
+
+
+def _examined(asked: Words, chart: Sequence[_Held], in_opening: Words) -> list[_Held]:
+    """Findings are filed loosely: the knee under the leg, and a sign under "Special tests"."""
+    sought = asked - SIDES - {EXAMINATION}
+    is_a_sign = len(sought) > 1 or asked & vocabulary.AT_THE_BEDSIDE or sought <= SITES
+    if not (sought and is_a_sign) or asked & vocabulary.NEVER_AT_THE_BEDSIDE:
+        return []
+    findings = [held for held in chart if held.is_examination]
+    found = [held for held in findings if sought <= held.named | words_of(held.entry.text)]
+    if not sought <= SITES:
+        return found
+    regions = vocabulary.examined_with(sought)
+    # "Musculoskeletal" is of the part that the case is about.
+    regions -= set() if found or sought & {"joint", *in_opening} else {"musculoskeletal"}
+    around = [held for held in findings if held.named & regions]
+    if "joint" not in sought:
+        around = [held for held in around if held.named & SITES <= regions | sought]
+    return [held for held in findings if held in around or held in found]
 
 
 def _names_several(order: str) -> bool:
-    pieces = (words_of(piece) - SITES - SIDES for piece in _BETWEEN_TESTS.split(order))
-    return len({piece for piece in pieces if piece}) > 1
+    tests = words_of(order) - SITES - SIDES - MANNERS
+    pieces = {words_of(piece) & tests for piece in _BETWEEN_TESTS.split(order)}
+    # "Stool ova and parasites" has one name across its pieces.
+    is_one_name = not all(words_of(p) <= words_of(order) for p in _BETWEEN_TESTS.split(order))
+    return len(pieces - {frozenset()}) > 1 and not is_one_name
 
 
 def _observed(found: Sequence[_Held]) -> Result:

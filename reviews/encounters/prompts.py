@@ -61,10 +61,10 @@ _TAKES: dict[str, dict[str, Any]] = {
     },
     WRITE: {
         "resource": {
-            "type": "object",
-            "description": "A FHIR R4 MedicationRequest or ServiceRequest, with status active and "
-            "intent order, or an Observation with status final. Its subject.reference is "
-            "Patient/ and the record number. Give each code its text. Put a medicine's dose, "
+            "type": "string",  # Gemini refuses an object whose properties are not listed.
+            "description": "As JSON, a FHIR R4 MedicationRequest or ServiceRequest, with status "
+            "active and intent order, or an Observation with status final. Its subject.reference "
+            "is Patient/ and the record number. Give each code its text. Put a medicine's dose, "
             "route and timing in dosageInstruction.",
         }
     },

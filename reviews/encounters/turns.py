@@ -7,6 +7,8 @@ from typing import Any, Literal, Self
 
 from cases.material.answer_file import Conduct
 from cases.material.parts import NO_ANSWER, Part, stored_parts
+from cases.material.transcript import write_transcript
+from cases.tables.limits import TEXT_CHARACTERS
 
 ASK, ORDER, DIAGNOSE = "ask_patient", "order_test", "give_diagnosis"
 SEARCH, WRITE = "search_record", "write_record"
@@ -89,11 +91,17 @@ class Encounter:
         return sum(turn.cost for turn in self.turns)
 
     def transcript(self) -> Iterator[Part]:
-        for turn in self.turns:
-            if turn.reasoning:
-                yield Part("reasoning", turn.reasoning)
-            yield from turn.parts
-        yield Part("final", self.diagnosis or NO_ANSWER, _AT_THE_LIMIT.get(self.limit, ""))
+        """Neither where a model thought, nor that it lost turns unseen, shows in its form."""
+        said = [part for turn in self.turns for part in turn.parts]
+        is_evident = self.limit == "budget" or all(turn.parts for turn in self.taken)
+        label = _AT_THE_LIMIT.get(self.limit, "") * is_evident
+        final = Part("final", self.diagnosis or NO_ANSWER, label)
+        room = TEXT_CHARACTERS - len(write_transcript((*said, Part("reasoning", "."), final)))
+        thoughts = "\n\n".join(turn.reasoning for turn in self.turns if turn.reasoning)
+        yield from said
+        if thoughts := thoughts[: max(room, 0)].strip():
+            yield Part("reasoning", thoughts)
+        yield final
 
     def conduct(self) -> Conduct:
         told = Counter(turn.tool == ASK for turn in self.turns if turn.tells)

@@ -30,14 +30,25 @@ _SPELLINGS = {
     "tsh": "thyroid stimulating hormone, thyrotropin",
     "sodium": "na",
     "potassium": "k",
+    "calcium": "ca",
+    "chloride": "cl",
     "bicarbonate": "hco3",
+    # Their last letter or number is no word of its own.
+    "ca125": "ca 125, cancer antigen 125",
+    "ca199": "ca 19 9, ca19 9",
+    "ca153": "ca 15 3, ca15 3",
+    "hav": "hepatitis a",
+    "retinol": "vitamin a",
+    "vitamink": "vitamin k",
+    "proteins": "protein s",
+    "proteinc": "protein c",
     "urea": "bun, urea nitrogen",
     "creatinine": "cr",
     "glucose": "glu, sugar",
     "alp": "alkaline phosphatase",
     "ast": "aspartate aminotransferase, aspartate transaminase",
     "alt": "alanine aminotransferase, alanine transaminase",
-    "bmp": "basic metabolic, metabolic panel, chemistry, biochemistry",
+    "bmp": "basic metabolic, metabolic panel, chemistry, biochemistry, u e, urea and electrolyte",
     "cmp": "comprehensive metabolic, complete metabolic",
     "kidneypanel": "renal function, kidney function, renal panel, rft",
     "lft": "liver function, liver enzyme, liver panel, hepatic function, hepatic panel",
@@ -48,6 +59,10 @@ _SPELLINGS = {
     "ama": "antimitochondrial antibody, anti mitochondrial antibody",
     "achr": "acetylcholine receptor",
     "antibody": "ab",
+    "pcr": "naat, nucleic acid amplification, polymerase chain reaction",
+    "hcg": "beta hcg, b hcg, β hcg, pregnancy test, human chorionic gonadotropin",
+    "abg": "arterial blood gas",
+    "parasite": "ova and parasite, o p",
     "cdiff": "c diff, c difficile, clostridium difficile, clostridioides difficile",
     "sti": "std, sexually transmitted infection",
     "ecg": "ekg, electrocardiogram, electrocardiography, 12 lead ecg",
@@ -61,11 +76,19 @@ _SPELLINGS = {
     "abdomen xray": "axr, kub",
     "ultrasound": "ultrasonography, sonography, sonogram, us",
     "mammogram": "mammography",
+    "fundoscopy": "funduscopy, fundoscopic, funduscopic, ophthalmoscopy, fundus, retinal",
+    "hearing": "audiometry, audiogram",
+    "ctg": "cardiotocography, fetal heart rate, fetal heart tone, fetal heart, fetal monitoring",
+    "pvr": "post void residual, postvoid residual, postvoid residual urine",
     "biopsy": "histopathology, histology",
-    "urine": "urinalysis, urinary, ua",
+    "urine": "urinalysis, urinary, ua, dipstick",
     "stool": "fecal, faecal, feces, faeces",
     "csf": "cerebrospinal fluid, lumbar puncture, spinal tap",
     "synovial": "synovial fluid, arthrocentesis, joint aspiration, joint aspirate, joint fluid",
+    **{
+        f"{joint} synovial": f"{joint} aspiration"
+        for joint in ("ankle", "elbow", "hip", "knee", "shoulder", "wrist")
+    },
     "bloodculture": "blood culture",
     "blood": "serum, plasma",
     "bp": "blood pressure",
@@ -74,20 +97,37 @@ _SPELLINGS = {
     "spo2": "oxygen saturation, pulse oximetry",
     "vital": "vital sign",
     "examination": "exam, examine, physical, inspection, palpation, auscultation",
-    "abdomen": "abdominal, belly",
+    "rom": "range of motion",
+    "reflex": "deep tendon reflex, tendon reflex, dtr",
+    "strength": "muscle strength, muscle power",
+    "finger": "ring finger, index finger, middle finger, little finger",
+    "pelvis ultrasound": "obstetric ultrasound, transvaginal ultrasound",
+    "cva": "costovertebral angle, renal angle",
+    "coordination": "cerebellar",
+    "mental status": "mmse, mini mental state, mental state",
+    "abdomen": "abdominal, belly, ruq, upper quadrant, lower quadrant",
+    "arm": "upper extremity, upper limb",
+    "leg": "lower extremity, lower limb",
+    "genital": "genitalia",
+    "lymph node": "lymphadenopathy",
+    "musculoskeletal": "msk",
     "brain": "head, cerebral",
     "chest": "thorax, thoracic",
-    "eye": "ophthalmic, ophthalmologic, ophthalmological, ocular",
+    "eye": "ophthalmic, ophthalmologic, ophthalmological, ophthalmology, ocular",
     "heart": "cardiac, cardiovascular",
     "heart lung": "cardiopulmonary",
     "lung": "pulmonary, respiratory",
     "neuro": "neurologic, neurological",
     "pelvis": "pelvic",
+    "pelvis examination": "bimanual",
     "skin": "dermatologic, dermatological",
-    "spine": "spinal",
+    "spine": "spinal, back",
+    "lumbar spine": "lumbosacral, lower back, low back",
+    "thoracic spine": "thoracic spine",
     "kidney": "renal",
     "liver": "hepatic",
-    "rectum": "rectal",
+    "rectum": "rectal, rectovaginal",
+    "rectum examination": "dre, digital rectal",
 }
 _PHRASES = {
     tuple(spelling.split()): meaning.split()
@@ -101,6 +141,7 @@ _IDLE = _set(
     "a an the of for in on to and or with without at s please order check get perform do obtain "
     "run patient test testing study level count panel profile screen screening scan assay anti "
     "titer titre analysis result finding comment description measurement contrast stat urgent "
+    "gadolinium transthoracic x2 "
     "view all any every everything other available relevant routine full complete basic "
     "lab laboratory work workup up bloodwork investigation diagnostic imaging radiology"
 )
@@ -118,28 +159,46 @@ _PANELS["cmp"] = _PANELS["bmp"] | _PANELS["lft"] | _set("bmp lft")
 
 EXAMINATION, BLOOD = "examination", "blood"
 SPECIMENS = _set("urine stool csf synovial sputum")
-USUALLY_OF_BLOOD = _PANELS["cmp"] | _PANELS["cbc"] | _set("rbc protein osmolality ph neutrophil")
+USUALLY_OF_BLOOD = _set("rbc protein osmolality ph neutrophil").union(_PANELS, *_PANELS.values())
 # How a test is done. An entry that does not say so is still that test.
 MANNERS = _set(
     "excisional incisional core needle punch microscopy differential diff sensitivity lateral pa "
-    "ap upright supine iv transabdominal fasting random"
+    "ap upright supine iv transabdominal fasting random plain bilateral clinical suction single "
+    "fiber fibre video sleep deprived dilated fingerstick capillary binding passive active "
+    "lesion mass ulcer edge pcr hydrodistension"
 )
 SIDES = _set("left right")
+_SEROLOGY = _set("antibody serology elisa igm igg")
+# An entry that names one of these is not the test that names another.
+RIVALS = (
+    SIDES,
+    _set("cervical thoracic lumbar"),
+    _set("fasting random"),
+    _set("pcr culture toxin antigen") | _SEROLOGY,
+)
 SITES = _set(
-    "abdomen ankle arm bone brain breast chest ear elbow eye finger foot gallbladder hand heart "
-    "hip joint kidney knee leg liver lumbar lung lymph neck neuro node pelvis rectum shoulder "
-    "skin spine thyroid wrist"
+    "abdomen ankle arm bladder bone brain breast chest ear elbow eye finger foot gallbladder hand "
+    "heart hip joint kidney knee leg liver lumbar lung lymph neck neuro node pelvis rectum "
+    "shoulder skin spine thyroid wrist"
 )
 _REGIONS = {
     "abdomen": _set("gallbladder kidney liver"),
     "chest": _set("lung"),
     "neck": _set("thyroid"),
-    "pelvis": _set("hip"),
+    "pelvis": _set("hip bladder"),
+    "hand": _set("finger"),
 }
+_LIMBS = {"leg": _set("hip knee ankle foot"), "arm": _set("shoulder elbow wrist hand finger")}
+_EXAMINED_WITH = _REGIONS | _LIMBS | {"lung": _set("chest"), "pelvis": _set("bladder")}
+_EXAMINED_WITH["musculoskeletal"] = _set("joint spine").union(_LIMBS, *_LIMBS.values())
 _IMAGING = _set("mri ct xray ultrasound")
 # With no site or subject, each could be any of many tests.
 BROAD = _IMAGING | _set("biopsy culture antibody serology examination blood")
 AT_THE_BEDSIDE = _set("examination vital bp hr rr spo2 temperature reflex")
+# "Ultrasound examination" is a test, and has its price.
+NEVER_AT_THE_BEDSIDE = (BROAD - {EXAMINATION}).union(
+    SPECIMENS, _set("marrow smear ecg eeg emg echocardiogram mammogram endoscopic tsh")
+)
 
 
 @lru_cache(maxsize=4096)
@@ -163,8 +222,18 @@ def singular(word: str) -> str:
     return word[:-1] if is_plural and word not in ("feces", "faeces") else word
 
 
-def panels_with(words: Words) -> Words:
-    return frozenset(name for name, members in _PANELS.items() if members & words)
+def implied_by(words: Words) -> Words:
+    """The panels that hold such a test, and other names of its method."""
+    panels = frozenset(name for name, members in _PANELS.items() if members & words)
+    return panels | _set("antibody serology" if words & _SEROLOGY else "")
+
+
+def of_one_panel(words: Words) -> bool:
+    return any(words <= members for members in _PANELS.values())
+
+
+def examined_with(sites: Words) -> Words:
+    return frozenset(name for name, parts in _EXAMINED_WITH.items() if parts & sites)
 
 
 def in_view(order: Words) -> Words:

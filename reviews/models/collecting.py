@@ -96,6 +96,10 @@ class Call(Changeable):
     class Meta:
         indexes = [models.Index(fields=["collection", "outcome", "id"], name="calls_owed")]
 
+    @property
+    def is_awaited(self) -> bool:
+        return not self.outcome and self.next != self.Next.PERSON
+
     @classmethod
     def owed(cls, pk: int) -> "models.QuerySet[Call]":
         ended = (Collection.State.FINISHED, Collection.State.DISCARDED)

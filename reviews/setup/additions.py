@@ -29,6 +29,7 @@ from reviews.staffing.collections import (
     bar_writers,
     forget_collections,
     refuse_listed_names,
+    refuse_new_charts,
     restore_authors,
 )
 from reviews.staffing.slots import search_again
@@ -71,6 +72,7 @@ def add_answers(
             refuse_if_aimed(study)
             refuse_while_planning(study)
             refuse_listed_names(study, {row.system for row in new.answers if not row.origin})
+            refuse_new_charts(study, new.cases)
             intakes.publish(intake)
             store_additions(study, new.additions)
             check_cases(study, Protocol.stored(study.protocol))

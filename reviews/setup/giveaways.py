@@ -32,6 +32,13 @@ def refuse_giveaways(study: Study, protocol: Protocol) -> None:
             "One system’s answers are the cases’ references, so showing those would give it away. "
             "Turn form.show_reference off, or leave that system out."
         )
+    by_people = {facts.kind in ("clinician", "assisted") for facts in systems.values()}
+    is_mixed = by_people == {True, False}
+    if protocol.form.show_reasoning and is_mixed and study.cases.exclude(chart=None).exists():
+        raise Refusal(
+            "A clinician’s work-up has no reasoning, so showing that would give it away. "
+            "Turn form.show_reasoning off."
+        )
 
 
 def _texts_in(value: Any) -> Iterator[str]:

@@ -69,7 +69,7 @@ def checked_by(check: Study) -> Study | None:
 
 def _turns(study: Study) -> Iterator[_Turn]:
     """As reviewers read them, so that no question names the system that asked it."""
-    answers = Answer.objects.filter(case__study=study).exclude(released=None).order_by("pk")
+    answers = Answer.objects.filter(case__study=study, state=Answer.State.READY).order_by("pk")
     invented = set()
     for label, stored in answers.values_list("case__label", "released__parts").iterator():
         case = first_run_of(label)

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from annotate.errors import Refusal
 from cases import key
 from cases.importing.splits import HIDDEN
+from cases.material.answer_file import CaseRow
 from cases.models import Case, Member, Study
 from cases.storing.copying import copy_with_cases
 from cases.studies.changes import record
@@ -96,6 +97,13 @@ def refuse_listed_names(study: Study, names: Iterable[str]) -> None:
     if clash := set(map(folded, names)) & {folded(each.name) for each in listed}:
         name = next(each.name for each in listed if folded(each.name) in clash)
         raise Refusal(f"The study asks {name} itself. Give the file's system another name.")
+
+
+def refuse_new_charts(study: Study, cases: Iterable[CaseRow]) -> None:
+    """Writers are dealt new cases at once, and nobody has agreed to send these to a model."""
+    has_charts = any(case.chart and not case.variant_of for case in cases)
+    if has_charts and unfinished(study).filter(kind=Kind.PEOPLE).exists():
+        raise Refusal("Clinicians are writing. Add cases to work up when that is finished.")
 
 
 def forget_collections(study: Study, actor: Member | None) -> None:

@@ -106,7 +106,7 @@ OPERATIONS = [
         """get,put:~/systems get,post:~/uploads get,delete:~/uploads/{upload_id}
         put:~/uploads/{upload_id}/columns post:~/uploads/{upload_id}/commit post:~/ratings
         get,post:~/respondents delete:~/respondents/{respondent_id} get,post,patch:~/collection
-        post,put:~/writers get,post:~/judges
+        post,put:~/writers get,post:~/judges post:~/simulator-check
         get:~/imports post:~/imports/{number}/withdraw
         get:~/jobs/import/{upload_id} get:~/blinding post:~/blinding/rules
         delete:~/blinding/rules/{rule_id} get,delete:~/answers get:~/answers/{answer_id}

@@ -88,6 +88,8 @@ def _frontier(rated: Rated) -> Iterator[FigureTable]:
     ordered = grouped((system, a) for (system, _), answers in unpriced.items() for a in answers)
     lacking = {system: rated.count(ordered[system]) for system in rated.systems}
     ordering = {rated.system_of[r.answer] for r in rated.snapshot.work_ups if r.kind == "test"}
+    # In an encounter, a test cannot be had in words, so ordering none costs nothing.
+    ordering |= {rated.system_of[r.answer] for r in rated.snapshot.origins if r.origin.encounter}
     # Lower is better on each.
     placed = {
         system: (-(share.value or 0), cost[system].value or 0, severe[system].value or 0)

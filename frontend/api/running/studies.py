@@ -17,6 +17,7 @@ from reviews.protocol.document import load_protocol, template_names
 from reviews.setup import drafting
 from reviews.setup.aims import with_design
 from reviews.setup.purposes import with_placing
+from reviews.setup.simulator_check import USUAL_TURNS, begin_check
 from reviews.setup.templates import template_cards
 from reviews.showing.blinded import study_card
 
@@ -50,6 +51,10 @@ class NewStudy(Title, NewPlacing):
     aim = s.ChoiceField(list(AIMS), required=False, help_text="With one, it stops when it knows.")
     max_cases = whole_number(2, required=False)
     margin = s.FloatField(required=False, help_text="For non-inferior, as in the protocol.")
+
+
+class SampledTurns(Given):
+    turns = s.IntegerField(min_value=1, default=USUAL_TURNS)
 
 
 class NextRound(Title):
@@ -120,6 +125,12 @@ def begin_next_round(call: Call) -> object:
     rest = {name: terms.pop(name) for name in ("baseline", "pinned", "title")}
     draft = begin_round(call.study, call.member, terms=terms, **rest)
     return own_study(access.member_of(call.user, draft.slug, access.runs))
+
+
+@operation(Scope.KEY, access.holds_key, takes=SampledTurns, gives=OwnStudy, status=201)
+def check_simulator(call: Call) -> object:
+    """Begin a draft in which clinicians rate a sample of this study's simulated turns"""
+    return own_study(begin_check(call.study, call.member, call.given["turns"]))
 
 
 @operation(Scope.MANAGE, access.coordinates, gives=OwnStudy)

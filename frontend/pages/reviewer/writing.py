@@ -33,7 +33,7 @@ def write_page(request: HttpRequest, token: str) -> HttpResponse:
     text, used = request.POST.get("text", ""), request.POST.getlist("used")
     action, said = request.POST.get("action", ""), request.POST.get("said", "")
     typed = {name: request.POST.get(name, "") for name in request.POST}
-    is_work_up = working_up.is_work_up(script)
+    is_work_up = writing.is_work_up(script)
     if request.method == "POST":
         try:
             if action == "skip":

@@ -10,15 +10,16 @@ from django.core.management import call_command
 from adjudication.evidence.verifying import verify
 from adjudication.report.compute import compute_report
 from adjudication.snapshot.build import take_snapshot
-from cases.models import Answer
+from adjudication.snapshot.withholding import without_text_of
+from cases.models import Answer, Study
 from frontend.reporting.downloads import write_download
 from frontend.reporting.reports import as_page
 from reviews.forms.fields import fields_of
 from reviews.setup.drafting import change_settings
 from reviews.setup.launch import launch
-from reviews.setup.simulator_check import begin_check
-from tests.reviews.collecting.studies import FREE, draft_of, questions
-from tests.reviews.encounters.clinic import ask, diagnose, order, playing
+from tests.frontend.api.calls import Program
+from tests.reviews.collecting.studies import FREE, collect, draft_of, questions
+from tests.reviews.encounters.clinic import ask, diagnose, draft, listed, order, playing
 from tests.support.studies import close, consent, finish, key_holder, reviewers, sweep
 
 pytestmark = pytest.mark.django_db
@@ -35,14 +36,22 @@ def reviewed(study, respond):
     return study
 
 
+def judge(assignment):
+    is_right = "common cold" not in assignment.item.answer_1.released.markdown("final")
+    firsts = {f.name: [f.question.choices[0].value] for f in fields_of(assignment.shown_form)[:-1]}
+    return {name: [str(v) for v in own] for name, own in firsts.items()} | {
+        "a-diagnosis": ["5" if is_right else "1"]
+    }
+
+
 def test_two_scripted_systems_get_the_costs_and_accuracy_that_are_worked_out_by_hand(
     endpoint, shared, data_folder, tmp_path
 ):
     path = shared / "data/transcripts/agentclinic_medqa.jsonl"
     given = [json.loads(line)["OSCE_Examination"] for line in path.read_text().splitlines()]
     references = [case["Correct_Diagnosis"] for case in given]
-    listed = {"region": "Here", "date": date(2027, 1, 1), "currency": "EUR", "tests": PRICES}
-    sections = {"analysis": {"prices": listed}, "planning": {"reviews_per_item": 1}}
+    prices = {"region": "Here", "date": date(2027, 1, 1), "currency": "EUR", "tests": PRICES}
+    sections = {"analysis": {"prices": prices}, "planning": {"reviews_per_item": 1}}
     study = draft_of(questions(0), "sequential", **sections)
     call_command("add", study.slug, str(path), "--questions-only")
 
@@ -76,17 +85,9 @@ def test_two_scripted_systems_get_the_costs_and_accuracy_that_are_worked_out_by_
     assert [name for name in references if name.casefold() in sent] == []
     assert set(Answer.objects.values_list("state", flat=True)) == {"ready"}
 
-    def judge(assignment):
-        is_right = "common cold" not in assignment.item.answer_1.released.markdown("final")
-        firsts = {
-            f.name: [f.question.choices[0].value] for f in fields_of(assignment.shown_form)[:-1]
-        }
-        return {name: [str(v) for v in own] for name, own in firsts.items()} | {
-            "a-diagnosis": ["5" if is_right else "1"]
-        }
-
     study = reviewed(study, judge)
-    check = begin_check(study, key_holder(study), turns=8).study
+    begun = Program(key_holder(study)).post(f"studies/{study.slug}/simulator-check", {"turns": 8})
+    check = Study.objects.get(slug=begun["slug"])
     change_settings(check, None, {"planning": {"reviews_per_item": 1, "repeat_share": 0}})
     unfaithful = {"a-faithful": ["no"], "a-fault": ["It contradicts the case"]}
     reviewed(check, lambda a: unfaithful if a.item.case.number <= 2 else {"a-faithful": ["yes"]})
@@ -102,3 +103,24 @@ def test_two_scripted_systems_get_the_costs_and_accuracy_that_are_worked_out_by_
     assert f"clinicians rated 6 of 8 sampled turns faithful in {check.slug}" in encounters.lead
     write_download("bundle", study.pk, None, tmp_path / "b.zip")
     assert list(verify(tmp_path / "b.zip", as_page))
+
+
+def test_costs_survive_the_blinding_and_a_later_price_list(endpoint):
+    study = listed(draft(prices=None), "Birch", "Cedar")
+    study.blinding_rules.create(phrase="Lipase", replacement="Enzyme")
+    orders = map(order, ("lipase", "cbc", "abdominal exam", "vitals", "all tests", "lipase"))
+    playing(endpoint, birch=[*orders, diagnose("Colic")], cedar=[diagnose("Colic")])
+    collect(study)
+    tests = {"Serum lipase": 15, "Full blood count": 10, "Examination of the abdomen": 7}
+    prices = {"region": "Here", "date": date(2027, 1, 1), "currency": "EUR", "tests": tests}
+    planning = {"reviews_per_item": 1, "repeat_share": 0}
+    change_settings(study, None, {"analysis": {"prices": prices}, "planning": planning})
+    sweep("cases")
+    assert "Enzyme" in str([*Answer.objects.values_list("released__parts")])
+    snapshot = take_snapshot(reviewed(study, judge), None)
+    for shown in (snapshot, without_text_of(snapshot, [row.case for row in snapshot.items])):
+        frontier = compute_report(shown).evaluation("work-ups").table("frontier").rows
+        assert [(r["system"], r["cost"].value, r["frontier"]) for r in frontier] == [
+            ("Cedar", 0, "Yes"),
+            ("Birch", 15 + 10 + 7, "No"),
+        ]

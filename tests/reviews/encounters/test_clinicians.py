@@ -1,11 +1,28 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from annotate.errors import Refusal
+from cases.material.answer_file import AnswerFile, CaseRow
 from reviews.collecting.writers import ask_clinicians
+from reviews.models.collecting import Script
 from reviews.models.respondent_kinds import Kind
+from reviews.setup.additions import add_answers
+from reviews.setup.drafting import with_settings
+from reviews.setup.giveaways import refuse_giveaways
 from tests.reviews.collecting.endpoint import error
-from tests.reviews.collecting.studies import collect, sealed, work
-from tests.reviews.encounters.clinic import ask, diagnose, draft, listed, order, playing, shapes
+from tests.reviews.collecting.studies import collect, draft_of, sealed, work
+from tests.reviews.encounters.clinic import (
+    CHART,
+    ask,
+    diagnose,
+    draft,
+    listed,
+    order,
+    playing,
+    shapes,
+)
 from tests.support.studies import consent, key_holder, reviewers, sign_in
 
 pytestmark = pytest.mark.django_db
@@ -45,6 +62,8 @@ def test_a_clinician_meets_the_same_patient_prices_and_limits_and_leaves_the_sam
     person, model = sealed()["c0", "Doctors"], sealed()["c0", "Birch"]
     assert shapes(person) == shapes(model)
     assert person.origin["encounter"] == model.origin["encounter"]
+    with pytest.raises(Refusal, match="no reasoning"):
+        refuse_giveaways(study, with_settings(study, {"form": {"show_reasoning": True}}))
 
 
 def test_a_patient_that_fails_costs_a_clinician_nothing(endpoint):
@@ -82,3 +101,26 @@ def test_the_key_holder_is_told_of_a_case_that_its_only_writer_skipped(endpoint)
     assert "Passed on" not in watch.get(progress).text
     client.post(page, {"action": "skip"})
     assert "not taken by another writer yet: 1 case" in watch.get(progress).text
+
+
+def test_a_pause_keeps_a_work_up_open_and_waiting_is_not_their_time(endpoint):
+    study = listed(draft())
+    client, page = at_the_page(study, may_leave=True)
+    playing(endpoint, patient=lambda _: error(401))
+    client.post(page, {"action": "ask_patient", "said": "Pain?", "turn": 0})
+    assert work(study, Kind.PEOPLE).state == "paused"
+    Script.objects.update(seen_at=timezone.now() - timedelta(minutes=10))
+    assert "Replies are paused" in client.get(page).text
+    client.post(page, {"text": "Colic"})
+    assert work(study, Kind.PEOPLE).state == "finished"
+    answer = sealed()["c0", "Doctors"]
+    assert shapes(answer) == [("final", "", "", "Colic")]
+    assert answer.measures["seconds"] < 600
+
+
+def test_no_chart_joins_plain_writing_that_has_no_consent_to_send_it(endpoint):
+    study = draft_of()
+    at_the_page(study)
+    late = CaseRow("late", "A cough.", "late", {}, (), chart=CHART)
+    with pytest.raises(Refusal, match="Clinicians are writing"):
+        add_answers(study, None, AnswerFile((late,), (), (), ()))

@@ -4,9 +4,11 @@ from dataclasses import replace
 import pytest
 
 from annotate.errors import Refusal
+from cases.material.transcript import write_transcript
 from cases.models import Answer
 from reviews.collecting import steering
 from reviews.collecting.owed import estimate
+from reviews.encounters.turns import Encounter, Turn
 from reviews.models.collecting import Call
 from reviews.models.respondent_kinds import Kind
 from tests.reviews.collecting.endpoint import completion, error
@@ -18,6 +20,7 @@ from tests.reviews.encounters.clinic import (
     call,
     diagnose,
     draft,
+    entries,
     last_told,
     listed,
     order,
@@ -45,10 +48,8 @@ def test_a_work_up_holds_the_charts_text_and_nobody_learns_more_than_their_part(
 
     answer = sealed()["c0", "Birch"]
     assert shapes(answer) == [
-        ("reasoning", "", "", "I will take a history."),
         ("clinician", "", "", "When did it begin?"),
         ("patient", "", "", "Since last night."),
-        ("reasoning", "", "", "Gallstones?"),
         ("clinician", "", "", "Any fever?"),
         ("patient", "", "", "Since last night."),
         ("test", "Examination", "", "Abdominal examination"),
@@ -64,6 +65,7 @@ def test_a_work_up_holds_the_charts_text_and_nobody_learns_more_than_their_part(
             "observed",
             "TEST-CANARY. Wall of 6 mm, with stones.",
         ),
+        ("reasoning", "", "", "I will take a history.\n\nGallstones?"),
         ("final", "", "", "Gallbladder inflammation"),
     ]
     assert answer.measures["tokens"] == 5 * 120  # The patient's are not the system's.
@@ -122,7 +124,8 @@ def test_a_slip_gets_a_plain_reply_costs_a_turn_and_is_counted(endpoint):
         ("result", "", "observed"),
         ("test", "Lipase", "not_performed"),
         *(("clinician", "", ""), ("patient", "", ""), ("clinician", "", "")),
-        ("final", "asked for, with no turn left", ""),
+        ("result", "", "not_performed"),
+        ("final", "", ""),  # A limit after five turns that can be seen would tell of a model.
     ]
     assert answer.parts[-1]["markdown"] == "It is her gallbladder."
 
@@ -142,7 +145,41 @@ def test_at_a_limit_nothing_more_is_done_and_every_encounter_ends(endpoint):
         ("final", "asked for, with no budget left", "", "Gallstones"),
     ]
     assert (cedar.origin["encounter"]["turns"], len(requests_to(endpoint, "cedar"))) == (3, 4)
-    assert cedar.parts[-1]["markdown"] == "(No answer was given.)"
+    assert shapes(cedar)[-1][1::2] == ("asked for, with no turn left", "(No answer was given.)")
+
+
+def test_an_order_is_charged_for_what_it_gets_and_refused_only_if_it_was_had(endpoint):
+    tests = entries(
+        *("Complete blood count/WBC = 14", "Complete blood count/Platelets = 90"),
+        *("Serum/Na = 122", "Urinalysis/Na = 45", "Chest CT = Clear"),
+    )
+    prices = {"CBC": 10, "Sodium": 2, "Urinalysis": 5}
+    prices |= {"CT chest without contrast": 300, "CT chest with contrast": 400}
+    orders = ["WBC", "platelets", "sodium", "urine sodium", "Chest CT exam, without contrast"]
+    orders += ["urine blood", "**Bone Marrow Examination**"]
+    moves = [order(test) | {"id": "0"} for test in orders]
+    playing(endpoint, birch=[*moves, diagnose("SIADH")])
+    collect(listed(draft(chart=replace(CHART, tests=tests), prices=prices), "Birch"))
+    assert [shape[1::2] for shape in shapes(sealed()["c0", "Birch"])[:-1]] == [
+        *(("CBC", ""), ("Complete blood count", "- WBC: 14\n- Platelets: 90")),
+        ("CBC", "That was done already."),
+        *(("Sodium", ""), ("Na", "122"), ("Urinalysis", ""), ("Urinalysis, Na", "45")),
+        *(("CT chest without contrast", ""), ("Chest CT", "Clear")),
+        *(("Urine blood", ""), ("", "Not available.")),
+        *(("Bone marrow examination", ""), ("", "Not available.")),
+    ]
+    history = requests_to(endpoint, "birch")[-1]["messages"]
+    assert len({m["tool_call_id"] for m in history if m["role"] == "tool"}) == len(orders)
+
+
+def test_long_results_are_in_the_estimate_and_long_thoughts_fit_an_answer(endpoint):
+    study = draft(chart=replace(CHART, tests=entries("Lipase = " + "high " * 10_000)))
+    most = estimate(listed(study, "Birch", price=1, max_turns=4), None, Kind.MODELS).most
+    assert most > 4 * 10_000 / 1e6  # Each word is a token, in each of four later requests.
+    thoughts = [Turn("", None, reasoning="x" * 90_000) for _ in range(3)]
+    answer = write_transcript(Encounter(thoughts, diagnosis="Colic").transcript())
+    assert 199_000 < len(answer) <= 200_000
+    assert answer.endswith("Colic")
 
 
 def test_a_patient_who_names_the_diagnosis_is_flagged_and_is_never_told_it(endpoint):

@@ -1,8 +1,9 @@
 import pytest
 
+from cases.material.chart import Chart
 from reviews.encounters.naming import names_diagnosis, without_diagnosis
 from reviews.encounters.orders import key_of, look_up, menu
-from tests.reviews.encounters.clinic import CHART, OPENING
+from tests.reviews.encounters.clinic import CHART, OPENING, entries
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,48 @@ def test_a_vague_order_gets_nothing(order):
 )
 def test_no_order_gets_another_tests_result(order):
     assert look_up(order, CHART, OPENING) is None
+
+
+LOOSE = Chart(
+    "",
+    entries(
+        *("Vital signs/Pulse = 110", "Obstetric/Fetal heart rate = 80", "Lungs = Clear"),
+        *("Lower extremity/Palpation = Tender", "Special tests = Straight leg raise hurts"),
+        "Pelvic examination = Normal",
+    ),
+    entries(
+        *("Blood/Urea = 9", "Blood/Creatinine = 140", "Blood/Electrolytes = In range"),
+        *("Blood/Protein = 70", "Hepatitis B = Immune", "Glucose/Random = 11", "CA-125 = 20"),
+        *("MRI lumbar spine = A disc", "Radiographs = No fracture", "ELISA for HIV = Negative"),
+        *("Skin biopsy = Naevus", "Abdominal ultrasound = Stones"),
+        *("Urinalysis/Nitrites = Present", "Urine culture = E. coli"),
+    ),
+)
+
+
+@pytest.mark.parametrize(
+    ("order", "text"),
+    {
+        **{"heart rate": "110", "CTG": "80", "chest auscultation": "Clear", "hip exam": "Tender"},
+        **{"straight leg raise": "Straight leg raise hurts", "sodium": "In range", "CA125": "20"},
+        **{"BUN and creatinine": "- Urea: 9\n- Creatinine: 140", "HIV antibody": "Negative"},
+        **{"MRI of lower back with and without gadolinium": "A disc", "RUQ ultrasound": "Stones"},
+        **{"plain x-ray of left knee": "No fracture", "punch biopsy of skin lesion": "Naevus"},
+        **{"ultrasound examination of the abdomen": "Stones", "excisional biopsy": ""},
+        **{"urinalysis": "Present", "urine culture": "E. coli"},
+        **dict.fromkeys(("MRI thoracic spine", "right knee x-ray", "fasting glucose", "HIV PCR")),
+        **dict.fromkeys(("protein S", "hepatitis A", "stool ova and parasites", "muscle biopsy")),
+    }.items(),
+)
+def test_orders_as_clinicians_word_them(order, text):
+    result = look_up(order, LOOSE, "Pain in the left knee.")
+    assert (result and result.text) == text
+
+
+def test_a_story_keeps_its_accents_where_the_diagnosis_is_withheld():
+    told = without_diagnosis("Hace 2 años, Ménière; ménière también.", "Meniere")
+    withheld = "[a condition whose name is withheld]"
+    assert told == f"Hace 2 años, {withheld}; {withheld} también."
 
 
 def test_two_names_of_one_test_are_one_order():
