@@ -10,6 +10,7 @@ from cases.tables.table import Cell, Misquoted, is_error, tidy_name
 
 # What R, pandas, databases and people put for "nothing". Case matters: "Na" is sodium.
 _PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N", "-", "–", "—"}
+_JSON_ESCAPES = re.compile(r"(?:\\\\|\\u[\da-fA-F]{4})+")
 _SUMMARY = re.compile(
     r"(grand |sub-? ?)?(totals?|sum|suma|soma|mean|average|median)"
     r"( (costs?|prices?|general|geral|of .*|\(.*\)))? ?:?",
@@ -28,6 +29,11 @@ def unstorable(text: str) -> str | None:
     except UnicodeEncodeError:
         return "half of a Unicode character (a lone surrogate)"
     return None
+
+
+def unstorable_in_json(text: str) -> str | None:
+    """Once it is decoded, for JSON writes such characters as escapes."""
+    return unstorable(_JSON_ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), text))
 
 
 def as_text(cell: Cell, what: str, limit: int = limits.TEXT_CHARACTERS) -> str:

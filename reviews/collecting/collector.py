@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial, reduce
 from operator import or_
 from queue import Empty, SimpleQueue
@@ -39,6 +39,7 @@ COLLECTING = Job("collecting")  # One collector in an installation, whose subjec
 TURN_SECONDS = 120  # after which no call is begun, so that other tasks get the worker
 _IDLE_SECONDS = 3  # with nothing to wait for but time, after which the sweep takes over
 _TICK_SECONDS = 0.2
+_MET_AN_ERROR = "Annotate met an error, which is in its log. Nothing was lost."
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +62,17 @@ def _is_ripe(collection: Collection) -> bool:
     study = collection.study
     planning = plans_of(study).filter(state=Plan.State.PLANNING)
     return not (planning.exists() or study.uploads.filter(state=Upload.State.STORING).exists())
+
+
+@contextmanager
+def _halting(collection: Collection) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        halt(collection.study, Kind(collection.kind), str(refusal))
+    except Exception:  # One study's fault must not cost another its replies.
+        logger.exception("A collection raised an error.")
+        halt(collection.study, Kind(collection.kind), _MET_AN_ERROR)
 
 
 class Collector:
@@ -102,8 +114,8 @@ class Collector:
             self._receive()
 
     def _advance(self, collection: Collection, *, seal: bool) -> None:
-        study, kind = collection.study, Kind(collection.kind)
-        try:
+        study = collection.study
+        with _halting(collection):
             if study.archived_at:
                 raise Refusal("The study was archived.")
             if not seal:
@@ -114,11 +126,6 @@ class Collector:
                     still = active().filter(pk=collection.pk).update(state=State.SEALING)
                 if still:
                     self._seal(collection)
-        except Refusal as refusal:
-            halt(study, kind, str(refusal))
-        except Exception:  # One study's fault must not cost another its replies.
-            logger.exception("A collection raised an error.")
-            halt(study, kind, "Annotate met an error, which is in its log. Nothing was lost.")
 
     def _give_up_on(self, collection: Collection) -> None:
         """Its calls under way may be billed, so what was set aside for them stays spent."""
@@ -194,7 +201,12 @@ class Collector:
         with suppress(Empty):
             call_id, result = self._results.get(timeout=_TICK_SECONDS)
             while True:
-                attempt = self._flying.pop(call_id, None)
-                if attempt and (cost := settle(attempt, result)) > attempt.reserved:
-                    self._dearest[attempt.settings] = cost
+                if attempt := self._flying.pop(call_id, None):
+                    self._settle(attempt, result)
                 call_id, result = self._results.get_nowait()
+
+    def _settle(self, attempt: Attempt, result: Reply | Fault) -> None:
+        """An encounter's reply that cannot be taken would be asked for, and paid for, for ever."""
+        with _halting(attempt.call.collection) if attempt.hear else nullcontext():
+            if (cost := settle(attempt, result)) > attempt.reserved:
+                self._dearest[attempt.settings] = cost

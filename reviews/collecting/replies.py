@@ -141,9 +141,11 @@ def read_completion(body: bytes, key: str, seconds: float) -> Reply | Fault:
         """None unless it is JSON that a database can hold."""
         written = value if isinstance(value, str) else json.dumps(value)
         try:
-            return from_json(storable(_NUL.sub(r"\1", written), most), allow_inf_nan=False)
+            read = from_json(storable(_NUL.sub(r"\1", written), most))
+            json.dumps(read, allow_nan=False)  # 1e999 is JSON, and is read as infinity.
         except ValueError:
             return None
+        return read
 
     def to_return(given: BaseModel, *names: str) -> dict[str, Any]:
         kept = {name: decoded([getattr(given, name)]) for name in names if getattr(given, name)}

@@ -14,7 +14,7 @@ from cases.material.parts import Part, stored_parts
 from cases.models import Answer, Case, CaseChart, Member, Study
 from cases.studies.chance import stream
 from cases.studies.changes import changing, record
-from reviews.protocol.document import load_protocol
+from reviews.protocol.document import Protocol, load_protocol
 from reviews.setup.additions import add_answers
 from reviews.setup.drafting import with_the_panel_of
 
@@ -42,6 +42,8 @@ def begin_check(study: Study, actor: Member | None, turns: int = USUAL_TURNS) ->
         raise Refusal(
             "Launch the study first: whoever rates these turns reads the patients’ stories."
         )
+    if study.state == Study.State.OPEN and not Protocol.stored(study.protocol).form.show_reference:
+        raise Refusal("Lock the study first: its reviewers would read the references in the check.")
     charts = CaseChart.objects.filter(case__study=study).select_related("case")
     held = {chart.case.label: (chart.case, Chart.stored(chart.content)) for chart in charts}
     found = [turn for turn in _turns(study) if turn.case in held]

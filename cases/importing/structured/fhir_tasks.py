@@ -9,7 +9,7 @@ from annotate.errors import Refusal
 from cases.importing.structured.json_cells import decoded, within
 from cases.material.fhir.resources import SEARCHED, WRITE_FIELDS, WRITTEN, Resource, validate
 from cases.tables import limits
-from cases.tables.cells import as_text
+from cases.tables.cells import as_text, unstorable_in_json
 from cases.tables.problems import quoted
 from cases.tables.table import Cell, folded
 
@@ -43,7 +43,9 @@ def read_bundle(given: Any) -> tuple[Resource, ...]:
     record = tuple(_linked(kept, known))
     if not record:
         raise Refusal("the bundle has no Patient.")
-    as_text(json.dumps(record, ensure_ascii=False), "bundle", limits.RECORD_CHARACTERS)
+    text = as_text(json.dumps(record, ensure_ascii=False), "bundle", limits.RECORD_CHARACTERS)
+    if character := unstorable_in_json(text):
+        raise Refusal(f"the bundle contains {character}, which cannot be stored. Remove it.")
     return record
 
 

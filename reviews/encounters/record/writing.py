@@ -7,6 +7,7 @@ from typing import Any
 
 from annotate.errors import Refusal
 from cases.material.fhir.resources import WRITTEN, validate
+from cases.tables.cells import unstorable_in_json
 from cases.tables.strict_json import parse_json
 from reviews.encounters.record.record import Record
 from reviews.encounters.record.wording import Item, item_of
@@ -26,7 +27,10 @@ _PRIORITIES = ("routine", "urgent", "asap", "stat")
 def written(record: Record, given: Mapping[str, Any]) -> Item:
     resource = given.get("resource")
     try:
-        resource = parse_json(resource if isinstance(resource, str) else json.dumps(resource))
+        text = resource if isinstance(resource, str) else json.dumps(resource)
+        if character := unstorable_in_json(text):
+            raise Refusal(f"it holds {character}.")
+        resource = parse_json(text)
         if not isinstance(resource, dict) or resource.get("resourceType") not in WRITTEN:
             raise Refusal(f'"resource" must be a FHIR resource of: {", ".join(WRITTEN)}.')
         validate(resource)

@@ -11,6 +11,9 @@ from reviews.collecting.owed import estimate
 from reviews.encounters.turns import Encounter, Turn
 from reviews.models.collecting import Call
 from reviews.models.respondent_kinds import Kind
+from reviews.setup.drafting import change_settings
+from reviews.setup.launch import launch
+from reviews.setup.simulator_check import begin_check
 from tests.reviews.collecting.endpoint import completion, error
 from tests.reviews.collecting.studies import FREE, begin, collect, draft_of, listing, sealed, work
 from tests.reviews.encounters.clinic import (
@@ -88,7 +91,7 @@ def test_a_work_up_holds_the_charts_text_and_nobody_learns_more_than_their_part(
 def test_a_slip_gets_a_plain_reply_costs_a_turn_and_is_counted(endpoint):
     moves = [
         call("order_test", '{"test": "cb'),
-        call("order_test", {"test": ["cbc"]}),
+        call("order_test", '{"test": [1e999]}'),
         call("order_test", '{"test": "a\\ud800"}'),
         '<tool_call>{"name": "ask_patient"',
         completion("", "length"),
@@ -294,3 +297,24 @@ def test_what_cannot_be_run_is_refused_before_anything_is_sent(endpoint, study, 
     with pytest.raises(Refusal, match=cause):
         collect(study())
     assert not endpoint.asked
+
+
+def test_a_reply_that_cannot_be_taken_pauses_and_is_paid_for_once(endpoint, monkeypatch):
+    monkeypatch.setattr("reviews.collecting.clinic.take_turns", None)
+    playing(endpoint, birch=[diagnose("Colic")])
+    assert "met an error" in collect(listed(draft(), "Birch")).paused_because
+    assert len(endpoint.asked) == 1
+
+
+def test_the_simulators_check_keeps_a_case_hidden_and_shows_no_reference_early(endpoint):
+    study = listed(draft(), "Birch")
+    study.cases.update(split="hidden")
+    change_settings(study, None, {"form": {"show_reference": False}})
+    playing(endpoint, birch=[ask("Pain?"), diagnose("Colic")])
+    collect(study, with_hidden=True)
+    sweep("cases")
+    study = launch(study)
+    with pytest.raises(Refusal, match="Lock the study first"):
+        begin_check(study, None)
+    study.state = "locked"
+    assert [case.split for case in begin_check(study, None).study.cases.all()] == ["hidden"]

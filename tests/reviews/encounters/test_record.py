@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from annotate.errors import Refusal
@@ -69,6 +71,8 @@ def test_a_long_reply_counts_the_rest():
         ((WRITE, {"resource": potassium(note=[[{"text": "x"}]])}), "wrong type"),
         ((WRITE, {"resource": potassium(subject=[{"reference": "x"}])}), "wrong type"),
         ((WRITE, {"resource": potassium(authoredOn="today")}), "authoredOn"),
+        ((WRITE, {"resource": json.dumps(potassium(note=[{"text": "\0"}]))}), "NUL"),
+        ((WRITE, {"resource": json.dumps(potassium(**{"\ud800": 1}))}), "surrogate"),
         ((WRITE, {"resource": potassium(status="cancelled")}), "active"),
         ((WRITE, {"resource": potassium(patient="S999")}), "one patient"),
     ],
@@ -141,6 +145,7 @@ def test_a_value_is_scored(cell, answer, is_right):
     ("writes", "is_right"),
     [
         ([potassium()], True),
+        ([json.dumps(potassium(note=[{"text": "\N{PILL} \\u0000"}]))], True),
         ([], False),
         ([potassium(20)], False),
         ([potassium(patient="S200")], False),
@@ -163,6 +168,7 @@ def test_writes_are_scored(writes, is_right):
     ("given", "cause"),
     [
         ({"resourceType": "Patient"}, "give a FHIR bundle"),
+        (bundle(measured("K\0", "K", 1, "g", "2020")), "NUL"),
         (bundle({"resourceType": "Procedure"}), "entry 9: the Procedure .* status is missing"),
         (bundle(measured("K", "K", 1, "", "2020", "Patient/x")), "entry 9: its subject"),
     ],
