@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 import requests
@@ -23,6 +24,8 @@ from adjudication.lifecycle.closing import lock_study, unblind_by_command
 from adjudication.lifecycle.retiring import archive_study
 from annotate.accounts.credentials import set_credentials
 from cases.blinding.decisions import add_rule
+from cases.material.chart import Chart
+from cases.material.parts import Part
 from cases.models import Answer
 from frontend.api.schema import openapi_document
 from reviews.batches.creation import create_batch
@@ -65,6 +68,15 @@ def test_the_schema_is_valid_and_guesses_nothing():
     assert not GENERATOR_STATS
 
 
+def worked_up(file):
+    turns = Part("clinician", "Since when?"), Part("patient", "Monday.")
+    return replace(
+        file,
+        cases=tuple(replace(case, chart=Chart("Since Monday.")) for case in file.cases),
+        answers=tuple(replace(a, parts=(*turns, Part("final", a.text))) for a in file.answers),
+    )
+
+
 @pytest.fixture
 def scene(tmp_path, settings):
     """Studies in every state: who can call, real ids for the routes, and values for the bodies."""
@@ -86,7 +98,8 @@ def scene(tmp_path, settings):
     empty = new_study(boss.user, pilot.protocol).study
     planned = open_study(answer_file(3), team=team, planning={"batch_cases": 1})
     create_batch(planned, None, 1, preview=True)
-    locked, archived = (open_study(answer_file(1, images=(image,)), team=team) for _ in range(2))
+    pictured = answer_file(1, images=(image,))
+    locked, archived = (open_study(file, team=team) for file in (worked_up(pictured), pictured))
     for each in (locked, archived):
         lock_study(each, None, "Stopped.")
     unblind_by_command(archived)
