@@ -13,6 +13,7 @@ from cases.tables.table import folded, tidy_name
 from reviews.encounters import orders
 from reviews.encounters.naming import names_diagnosis
 from reviews.encounters.orders import Result, key_of
+from reviews.encounters.phrasing import as_question
 from reviews.encounters.prices import PricedTests
 from reviews.encounters.record import scoring, searching, writing
 from reviews.encounters.record.record import Record
@@ -113,7 +114,7 @@ class Consultation:
         assert turn
         turn.reply, turn.tells = said, names_diagnosis(said, self.reference)
         reply = Part("patient", said, NAMES_THE_DIAGNOSIS * turn.tells)
-        turn.parts = Part("clinician", turn.text), reply
+        turn.parts = Part("clinician", as_question(turn.text)), reply
         self._check_limit(encounter)
 
     def _check_limit(self, encounter: Encounter, reached: Limit = "") -> None:
@@ -137,7 +138,7 @@ class Consultation:
             turn.reply, turn.slip = _REPEATED, "loop"
             # With no reply, reviewers would read it as the start of the next turn.
             turn.parts = (
-                Part("clinician", turn.text),
+                Part("clinician", as_question(turn.text)),
                 Part("result", _REPEATED, "", "not_performed"),
             )
         else:

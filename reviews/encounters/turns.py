@@ -9,6 +9,7 @@ from cases.material.answer_file import Conduct
 from cases.material.parts import NO_ANSWER, Part, stored_parts
 from cases.material.transcript import write_transcript
 from cases.tables.limits import TEXT_CHARACTERS
+from reviews.encounters.phrasing import as_sentence
 
 ASK, ORDER, DIAGNOSE = "ask_patient", "order_test", "give_diagnosis"
 SEARCH, WRITE = "search_record", "write_record"
@@ -95,7 +96,7 @@ class Encounter:
         said = [part for turn in self.turns for part in turn.parts]
         is_evident = self.limit == "budget" or all(turn.parts for turn in self.taken)
         label = _AT_THE_LIMIT.get(self.limit, "") * is_evident
-        final = Part("final", self.diagnosis or NO_ANSWER, label)
+        final = Part("final", as_sentence(self.diagnosis or NO_ANSWER), label)
         room = TEXT_CHARACTERS - len(write_transcript((*said, Part("reasoning", "."), final)))
         thoughts = "\n\n".join(turn.reasoning for turn in self.turns if turn.reasoning)
         yield from said

@@ -47,7 +47,7 @@ def test_a_clinician_meets_the_same_patient_prices_and_limits_and_leaves_the_sam
     assert "CANARY" not in client.get(page).text
 
     for _ in "twice":
-        client.post(page, {"action": "ask_patient", "said": "Since when?", "turn": 0})
+        client.post(page, {"action": "ask_patient", "said": "since when", "turn": 0})
     assert "Waiting for the reply" in client.get(page).text
     work(study, Kind.PEOPLE)
     for turn, test in enumerate(orders, 1):
@@ -57,7 +57,7 @@ def test_a_clinician_meets_the_same_patient_prices_and_limits_and_leaves_the_sam
     assert "cholecystitis" not in shown.text
     late = client.post(page, {"action": "order_test", "said": "lipase", "turn": 5})
     assert "40 U/L" not in late.text
-    client.post(page, {"text": "Gallstones"})
+    client.post(page, {"text": "gallstones"})
     assert work(study, Kind.PEOPLE).state == "finished"
     person, model = sealed()["c0", "Doctors"], sealed()["c0", "Birch"]
     assert shapes(person) == shapes(model)
