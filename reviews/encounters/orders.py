@@ -77,7 +77,10 @@ def look_up(order: str, chart: Chart, opening: str) -> Result | None:
         for asked in plainer:
             if found := seek(asked, possible, in_opening):
                 return _observed(found)
-    return VAGUE if _is_broad(whole) or _names_several(order) else None
+    if _is_broad(whole) or _names_several(order):
+        return VAGUE
+    found = _matching(vocabulary.plain_image(whole), possible, in_opening)
+    return _observed(found) if found else None
 
 
 def _is_broad(asked: Words) -> bool:

@@ -45,7 +45,7 @@ _SPELLINGS = {
     "urea": "bun, urea nitrogen",
     "creatinine": "cr",
     "glucose": "glu, sugar",
-    "alp": "alkaline phosphatase",
+    "alp": "alkaline phosphatase, alk phos",
     "ast": "aspartate aminotransferase, aspartate transaminase",
     "alt": "alanine aminotransferase, alanine transaminase",
     "bmp": "basic metabolic, metabolic panel, chemistry, biochemistry, u e, urea and electrolyte",
@@ -65,7 +65,7 @@ _SPELLINGS = {
     "parasite": "ova and parasite, o p",
     "cdiff": "c diff, c difficile, clostridium difficile, clostridioides difficile",
     "sti": "std, sexually transmitted infection",
-    "ecg": "ekg, electrocardiogram, electrocardiography, 12 lead ecg",
+    "ecg": "ekg, electrocardiogram, electrocardiography, 12 lead ecg, 12 lead ekg",
     "eeg": "electroencephalogram, electroencephalography",
     "emg": "electromyography, electromyogram",
     "echocardiogram": "echo, echocardiography, tte",
@@ -96,7 +96,9 @@ _SPELLINGS = {
     "rr": "respiratory rate",
     "spo2": "oxygen saturation, pulse oximetry",
     "vital": "vital sign",
-    "examination": "exam, examine, physical, inspection, palpation, auscultation",
+    "examination": "exam, examine, physical, inspection, palpation, auscultation, inspect, "
+    "palpate, auscultate, listen",
+    "sensory": "sensation",
     "rom": "range of motion",
     "reflex": "deep tendon reflex, tendon reflex, dtr",
     "strength": "muscle strength, muscle power",
@@ -115,7 +117,7 @@ _SPELLINGS = {
     "chest": "thorax, thoracic",
     "eye": "ophthalmic, ophthalmologic, ophthalmological, ophthalmology, ocular",
     "heart": "cardiac, cardiovascular",
-    "heart lung": "cardiopulmonary",
+    "heart lung": "cardiopulmonary, cardiorespiratory",
     "lung": "pulmonary, respiratory",
     "neuro": "neurologic, neurological",
     "pelvis": "pelvic",
@@ -141,7 +143,7 @@ _IDLE = _set(
     "a an the of for in on to and or with without at s please order check get perform do obtain "
     "run patient test testing study level count panel profile screen screening scan assay anti "
     "titer titre analysis result finding comment description measurement contrast stat urgent "
-    "gadolinium transthoracic x2 "
+    "gadolinium enhanced transthoracic focused spot x2 "
     "view all any every everything other available relevant routine full complete basic "
     "lab laboratory work workup up bloodwork investigation diagnostic imaging radiology"
 )
@@ -192,6 +194,12 @@ _LIMBS = {"leg": _set("hip knee ankle foot"), "arm": _set("shoulder elbow wrist 
 _EXAMINED_WITH = _REGIONS | _LIMBS | {"lung": _set("chest"), "pelvis": _set("bladder")}
 _EXAMINED_WITH["musculoskeletal"] = _set("joint spine").union(_LIMBS, *_LIMBS.values())
 _IMAGING = _set("mri ct xray ultrasound")
+# Each makes an image another test, and not the same one with a detail added.
+_OTHER_IMAGES = _set(
+    "angiogram angiography venogram venography enterography colonography urogram myelogram "
+    "arthrogram pet spect doppler duplex perfusion spectroscopy functional guided endoscopic "
+    "biopsy aspiration stress elastography artery vein coronary sinus orbit pituitary"
+)
 # With no site or subject, each could be any of many tests.
 BROAD = _IMAGING | _set("biopsy culture antibody serology examination blood")
 AT_THE_BEDSIDE = _set("examination vital bp hr rr spo2 temperature reflex")
@@ -234,6 +242,12 @@ def of_one_panel(words: Words) -> bool:
 
 def examined_with(sites: Words) -> Words:
     return frozenset(name for name, parts in _EXAMINED_WITH.items() if parts & sites)
+
+
+def plain_image(order: Words) -> Words:
+    """Without its details: "MRI brain with FLAIR" is the MRI of the brain. Else empty."""
+    is_one = len(order & _IMAGING) == 1 and order & SITES and not order & _OTHER_IMAGES
+    return order & (_IMAGING | SITES | SIDES) if is_one else frozenset()
 
 
 def in_view(order: Words) -> Words:

@@ -80,6 +80,7 @@ LOOSE = Chart(
         **{"MRI of lower back with and without gadolinium": "A disc", "RUQ ultrasound": "Stones"},
         **{"plain x-ray of left knee": "No fracture", "punch biopsy of skin lesion": "Naevus"},
         **{"ultrasound examination of the abdomen": "Stones", "excisional biopsy": ""},
+        **{"lumbar MRI with STIR sequences": "A disc", "Doppler ultrasound of abdomen": None},
         **{"urinalysis": "Present", "urine culture": "E. coli"},
         **dict.fromkeys(("MRI thoracic spine", "right knee x-ray", "fasting glucose", "HIV PCR")),
         **dict.fromkeys(("protein S", "hepatitis A", "stool ova and parasites", "muscle biopsy")),
