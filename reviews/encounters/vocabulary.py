@@ -227,7 +227,7 @@ def singular(word: str) -> str:
     if word.endswith("xes"):
         return word[:-2]
     is_plural = len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "is", "us"))
-    return word[:-1] if is_plural and word not in ("feces", "faeces") else word
+    return word[:-1] if is_plural and word not in ("feces", "faeces", "phos") else word
 
 
 def implied_by(words: Words) -> Words:
