@@ -1,5 +1,6 @@
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from annotate.errors import NotFound
@@ -36,6 +37,7 @@ def example_file(template: str) -> Path:
     return TEMPLATES / f"{template}.csv"
 
 
+@cache
 def template_cards() -> list[TemplateCard]:
     texts = {name: (TEMPLATES / f"{name}.toml").read_text("utf-8") for name in template_names()}
     return sorted(
