@@ -10,8 +10,6 @@ from adjudication.casebook.shapes import JudgedAnswer, JudgedCase
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sitting import naturally
 from adjudication.report.ratings.subgroups import subgroups_of
-from adjudication.report.ratings.units import units_by_question
-from adjudication.report.results.exclusion import without_excluded
 from adjudication.snapshot.points import with_points
 from adjudication.snapshot.tables import Snapshot
 
@@ -28,13 +26,12 @@ class Judged:
 def judge_cases(snapshot: Snapshot, labels: Iterable[str]) -> Judged:
     """`labels` are all of the study's cases. A snapshot lacks those that nobody reviewed."""
     snapshot = with_points(snapshot)
-    kept = without_excluded(snapshot)
-    rated = Rated(kept, units_by_question(kept))
+    rated = Rated.of(snapshot)
     cases = {label: JudgedCase(label) for label in sorted(labels, key=naturally)}
     answers = {}
     for name, system in sorted(rated.system_of.items(), key=lambda pair: pair[1]):
         answers[name] = cases[rated.case_of[name]].answers.setdefault(system, JudgedAnswer(system))
-    add_opinions(cases, snapshot, kept)
+    add_opinions(cases, snapshot, rated.snapshot)
     add_outcomes(cases, answers, rated)
     add_faults(cases, answers, rated)
     subgroups = {

@@ -4,8 +4,6 @@ from django.db import transaction
 
 from adjudication.report.evaluations.rated import Rated
 from adjudication.report.evaluations.sitting import Sitting
-from adjudication.report.ratings.units import units_by_question
-from adjudication.report.results.exclusion import without_excluded
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases import access
@@ -28,8 +26,7 @@ def draft_for_experts(actor: Member) -> Member:
     access.require(actor, access.coordinates, study)
     if study.state != Study.State.UNBLINDED or not study.protocol["exam"]["question"]:
         raise Refusal("Only an exam that has been unblinded has doubted keys.")
-    snapshot = without_excluded(take_snapshot(study, actor))
-    sitting = Sitting(Rated(snapshot, units_by_question(snapshot)))
+    sitting = Sitting(Rated.of(take_snapshot(study, actor)))
     if not (doubted := sitting.doubted()):
         raise Refusal("The strongest systems reject no key.")
     copied = study.cases.filter(label__in=doubted).order_by("number")

@@ -12,11 +12,8 @@ def pass_on_findings(check: Study) -> None:
         return
     # SciPy would slow every command.
     from adjudication.report.evaluations.rated import Rated
-    from adjudication.report.ratings.units import units_by_question
-    from adjudication.report.results.exclusion import without_excluded
 
-    kept = without_excluded(take_snapshot(check, None))
-    rated = Rated(kept, units_by_question(kept))
+    rated = Rated.of(take_snapshot(check, None))
     shares = rated.ratio(rated.passes, dict.fromkeys(rated.passes, 1)) if rated.passes else {}
     found = [
         {"simulator": name, "faithful": int(s.count), "turns": int(s.total), "interval": s.ci}

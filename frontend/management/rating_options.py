@@ -40,21 +40,8 @@ def add_reading_options(parser: ArgumentParser, metavar: str, roles: Sequence[st
 
 
 def columns_of(options: Namespace, roles: Sequence[str]) -> RatingColumns:
-    named = {r: name for r in roles if r != "item" and (name := getattr(options, f"{r}_column"))}
-    return RatingColumns(
-        item=getattr(options, "item_column", ()),
-        raters=options.raters,
-        named=named,
-        sheet=options.sheet,
-        names_as_spelt=options.names_as_spelt,
-        respell=options.respell,
-        ratings=options.rating_columns,
-        ignore=options.ignore,
-        each_header=options.each_header,
-        each_sheet=options.each_sheet or "",
-        each_file=options.each_file or "",
-        header_rows=options.header_rows or "",
-    )
+    named = {role: getattr(options, f"{role}_column") for role in roles if role != "item"}
+    return RatingColumns.of(vars(options), named)
 
 
 def title_of(files: Sequence[Path]) -> str:

@@ -26,9 +26,9 @@ _FIXED = (
     ("blinding", "keep_courtesies"),
     ("planning", "same_case"),
     # These mean something only if they came before the data.
+    ("analysis", "good_from"),
     ("analysis", "margins"),
     ("analysis", "subgroups"),
-    ("analysis", "good_from"),
 )
 # Settings of a question that no reviewer sees.
 _UNSEEN = {"key", "settle", "gap", "cutoff", "opposite_winners", "indicator"}
@@ -88,22 +88,28 @@ def amend(
 def _check(study: Study, after: dict[str, Any], sections: list[str]) -> None:
     if not sections:
         raise Refusal("This is the protocol that the study already has.")
-    for setting, what in {"good_from": "pass mark", "margins": "margin"}.items():
-        old, new = (each["analysis"][setting] for each in (study.protocol, after))
-        for question in study.protocol["form"]["questions"]:
-            if old.get(question["name"]) != new.get(question["name"]):
-                raise Refusal(
-                    f"The {what} of “{question['label']}” was fixed at the launch, so it stays, "
-                    f"and its question with it: analysis.{setting} cannot change in an open study."
-                )
     for section, setting in _FIXED:
         if after[section][setting] != study.protocol[section][setting]:
-            raise Refusal(f"{section}.{setting} cannot change in an open study.")
+            why = _moved_mark(study.protocol, after, setting)
+            raise Refusal(f"{why}{section}.{setting} cannot change in an open study.")
     _check_scales(study.protocol, after)
     if after["analysis"]["passes"] != study.protocol["analysis"]["passes"] and has_judges(study):
         raise Refusal("analysis.passes cannot change, since a model judge is scored by it.")
     if after["planning"]["pairs"] == "baseline" and key.baseline_system(study) is None:
         raise Refusal("No system was marked as the baseline when the study was opened.")
+
+
+def _moved_mark(before: dict[str, Any], after: dict[str, Any], setting: str) -> str:
+    """The form's editor shows no settings, so its user is told which question is meant."""
+    if what := {"good_from": "pass mark", "margins": "margin"}.get(setting):
+        old, new = (each["analysis"][setting] for each in (before, after))
+        for question in before["form"]["questions"]:
+            if old.get(question["name"]) != new.get(question["name"]):
+                return (
+                    f"The {what} of “{question['label']}” was fixed at the launch, so it stays, "
+                    "and its question with it: "
+                )
+    return ""
 
 
 def _check_aim(before: Protocol, after: Protocol) -> None:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self
 
 from annotate.errors import Refusal
+from cases.importing.ratings import RatingColumns
 from cases.tables.cells import unstorable
 
 _SEVERAL = ("item", "rating", "ignore")  # Any other role has one column.
@@ -46,6 +47,10 @@ class Choices:
                 if isinstance(text, str) and (character := unstorable(text)):
                     raise Refusal(f"A choice contains {character}.")
         return values
+
+    def finding(self) -> RatingColumns:
+        """How the tables are found and read, before any column has a role."""
+        return RatingColumns.of(asdict(self), {})
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         lists = {each.name for each in fields(self) if each.default == ()}

@@ -133,7 +133,7 @@ def _wanted(upload: RatingUpload) -> Wanted:
 
 
 def _columns(choices: Choices, wanted: Wanted) -> RatingColumns:
-    columns = _finding(choices).with_roles(choices.roles)
+    columns = choices.finding().with_roles(choices.roles)
     if choices.each_header == ("rater",) and columns.ratings and "rater" not in columns.named:
         return replace(columns, raters=columns.ratings, ratings=(), each_header=())
     if len(columns.ratings) == 1 and not choices.each_header:  # Its header need name nothing.
@@ -143,21 +143,9 @@ def _columns(choices: Choices, wanted: Wanted) -> RatingColumns:
     return columns
 
 
-def _finding(choices: Choices) -> RatingColumns:
-    return RatingColumns(
-        sheet=choices.sheet or None,
-        names_as_spelt=choices.names_as_spelt,
-        respell=choices.respell,
-        each_header=choices.each_header,
-        each_sheet=choices.each_sheet,
-        each_file=choices.each_file,
-        header_rows=choices.header_rows,
-    )
-
-
 def _tables(paths: Sequence[Path], choices: Choices, wanted: Wanted) -> list[FileTable]:
     """Those that can be read. The reader has said what is wrong with the others."""
-    tables, columns = [], replace(_finding(choices), ignore=tuple(choices.roles))
+    tables, columns = [], replace(choices.finding(), ignore=tuple(choices.roles))
     for path in paths:
         with suppress(Refusal):
             tables += tables_in(path, columns, wanted)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from statistics import fmean
+from typing import Self
 
 import numpy as np
 
 from adjudication.document.counts import Traced, one_each, traced
-from adjudication.report.ratings.units import Unit
+from adjudication.report.ratings.units import Unit, units_by_question
+from adjudication.report.results.exclusion import without_excluded
 from adjudication.report.results.scores import ToNumber, sums_and_totals, unit_scores
 from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, QuestionRow, Snapshot, Value
 from adjudication.stats.estimate import Estimate, Floats
@@ -34,6 +36,12 @@ class Rated:
         others = {row.answer: row.system for row in snapshot.other_answers}
         self.system_of = snapshot.systems_by_answer | others
         self.systems = sorted(set(self.system_of.values()))
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> Self:
+        """By the reviews that count: an excluded reviewer's are left out."""
+        kept = without_excluded(snapshot)
+        return cls(kept, units_by_question(kept))
 
     @property
     def _answers(self) -> tuple[AnswerRow | OtherAnswerRow, ...]:

@@ -7,9 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from adjudication.report.evaluations.rated import Rated
-from adjudication.report.ratings.units import units_by_question
 from adjudication.report.results.ballots import points
-from adjudication.report.results.exclusion import without_excluded
 from adjudication.report.results.harm import counted_units, severity
 from adjudication.report.results.scores import number_for
 from adjudication.snapshot.grades import with_grades
@@ -43,8 +41,7 @@ class Place(NamedTuple):
 class Outcomes:
     def __init__(self, snapshot: Snapshot, digests: Mapping[str, str]) -> None:
         """`digests` are by label. Runs of a case have one digest, and so are averaged."""
-        kept = without_excluded(with_points(with_grades(snapshot)))
-        self._rated = rated = Rated(kept, units_by_question(kept))
+        self._rated = rated = Rated.of(with_points(with_grades(snapshot)))
         self.title, self.simulated = snapshot.study.title, snapshot.study.simulated
         self.systems = rated.systems
         self.labels: dict[str, str] = {}

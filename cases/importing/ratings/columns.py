@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from annotate.errors import Refusal
 from cases.importing.ratings.asking import Ask, Offer
@@ -46,6 +46,24 @@ class RatingColumns:
     each_file: str = ""
     header_rows: str = ""  # "2", or "2-3"
     respell: tuple[str, ...] = ()  # "Mrata=Marta"
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any], named: Mapping[str, str | None]) -> Self:
+        """`given` is keyed as the commands' options are, and the API's and the pages' fields."""
+        return cls(
+            item=tuple(given.get("item_column", ())),
+            raters=tuple(given.get("raters", ())),
+            named={role: header for role, header in named.items() if header},
+            sheet=given.get("sheet") or None,
+            names_as_spelt=given.get("names_as_spelt", False),
+            ratings=tuple(given.get("rating_columns", ())),
+            ignore=tuple(given.get("ignore", ())),
+            each_header=tuple(given.get("each_header", ())),
+            each_sheet=given.get("each_sheet") or "",
+            each_file=given.get("each_file") or "",
+            header_rows=given.get("header_rows") or "",
+            respell=tuple(given.get("respell", ())),
+        )
 
     @property
     def chosen_headers(self) -> tuple[str, ...]:

@@ -177,19 +177,7 @@ def clear_answers(call: Call) -> None:
 def import_ratings(call: Call) -> object:
     """Import ratings that were collected elsewhere, as first reviews"""
     given = call.given
-    columns = RatingColumns(
-        raters=tuple(given.get("raters", ())),
-        named={role: given[role] for role in ROLES if role in given},
-        sheet=given.get("sheet"),
-        ratings=tuple(given.get("rating_columns", ())),
-        ignore=tuple(given.get("ignore", ())),
-        each_header=tuple(given.get("each_header", ())),
-        each_sheet=given.get("each_sheet", ""),
-        each_file=given.get("each_file", ""),
-        header_rows=given.get("header_rows", ""),
-        respell=tuple(given.get("respell", ())),
-        names_as_spelt=given["names_as_spelt"],
-    )
+    columns = RatingColumns.of(given, {role: given.get(role) for role in ROLES})
     with saved_upload(given["file"]) as path:
         return importing.import_ratings(
             call.study, call.member, path, columns, preview=given["preview"]
