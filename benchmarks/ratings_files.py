@@ -15,8 +15,8 @@ from itertools import count, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from adjudication.external.files.votes import Layout, read_votes
 from adjudication.external.imported.entries import Entries
-from adjudication.external.vote_file import Layout, read_votes
 from cases.importing.ratings import RatingColumns, read_ratings
 from reviews.protocol.document import load_protocol
 

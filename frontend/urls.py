@@ -14,7 +14,7 @@ from frontend.pages.coordinator import (
     panel,
     protocol,
 )
-from frontend.pages.key_holder import blinding, imported, lineage, uploads
+from frontend.pages.key_holder import blinding, judges, lineage, uploads, withdrawing
 from frontend.pages.key_holder.collecting import steering
 from frontend.pages.ratings import files as ratings
 from frontend.pages.results import cases, evidence, report, study_size, versions
@@ -34,9 +34,9 @@ study: list[URLPattern | URLResolver] = [
     path("import/", uploads.files_page, name="import"),
     path("import/clear/", uploads.clear_page, name="clear_draft"),
     path("import/<int:upload_id>/", uploads.upload_page, name="upload"),
-    path("imports/", imported.imports_page, name="imports"),
+    path("imports/", withdrawing.imports_page, name="imports"),
     path("ratings/import/", ratings.import_page, name="import_ratings"),
-    path("judges/", imported.judges, name="judges"),
+    path("judges/", judges.judges_page, name="judges"),
     path("collect/", steering.models_page, name="collect"),
     path("collect/clinicians/", steering.people_page, name="collect_people"),
     path("collect/judges/", steering.judges_page, name="collect_judges"),

@@ -5,7 +5,7 @@ from threading import Thread
 
 from django.db import connection
 
-from adjudication.external.judges import store_collected
+from adjudication.external.judges.importing import store_collected
 from annotate.jobs.nudging import nudge
 from annotate.jobs.subprocesses import is_in_the_server
 from reviews.collecting.collector import Collector, active

@@ -13,7 +13,7 @@ from django.utils.module_loading import import_string
 from adjudication.exports.dictionary import dictionary_lines
 from adjudication.exports.marks_csv import mark_lines
 from adjudication.exports.ratings_csv import rating_lines
-from adjudication.external.judge_ratings import judge_rating_lines
+from adjudication.external.judges.ratings_csv import judge_rating_lines
 from adjudication.kept_reports.builds import sized
 from adjudication.snapshot.build import snapshot_in_parts
 from annotate.errors import Refusal

@@ -7,7 +7,7 @@ from math import log
 import pytest
 from django.core.management import call_command
 
-from adjudication.external.vote_file import Layout, read_votes
+from adjudication.external.files.votes import Layout, read_votes
 from tests.cases.importing.files import as_workbook
 from tests.conftest import ROOT
 

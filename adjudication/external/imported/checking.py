@@ -7,10 +7,10 @@ from typing import TypeVar
 from adjudication.disputes.rules import Key, escalating
 from adjudication.external.imported.entries import RatingEntry
 from adjudication.external.imported.values import Readings, read_value, read_winner, with_its_range
-from adjudication.external.vote_file import bare
 from annotate.errors import Refusal
 from annotate.grouping import grouped
 from cases.importing.ratings.clues import ONE_ITEM
+from cases.importing.ratings.vote_words import bare
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import listed, quoted
 from cases.tables.table import folded, spelling_of

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from adjudication.external.vote_file import HEADERS, VOTES, bare
 from annotate.errors import Refusal
 from annotate.wording import counted
 from cases.importing.ratings import RatingColumns, Reading
@@ -15,6 +14,7 @@ from cases.importing.ratings.misspellings import check_spellings
 from cases.importing.ratings.reading import table_reading
 from cases.importing.ratings.rows import KINDS, Names
 from cases.importing.ratings.shapes import Paths, shaped
+from cases.importing.ratings.vote_words import HEADERS, VOTES, bare
 from cases.tables.cells import as_text
 from cases.tables.problems import listed, quoted
 from cases.tables.table import FileTable, Row, folded

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from unicodedata import normalize
 
-from adjudication.external.vote_file import POINTS, bare
 from adjudication.report.agreement.file_values import is_no_rating
 from adjudication.report.agreement.worded_points import number_and_label
 from annotate.errors import Refusal
+from cases.importing.ratings.vote_words import POINTS, bare
 from cases.tables.cells import is_placeholder
 from cases.tables.problems import listed, quoted
 from cases.tables.table import folded

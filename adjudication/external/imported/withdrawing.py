@@ -9,7 +9,7 @@ from adjudication.disputes.exclusions import refill_if_bare
 from adjudication.disputes.rulings import void
 from adjudication.disputes.settling import reconsider, unsettle
 from adjudication.external.imported.storing import count_cases
-from adjudication.external.judges import imported_judges
+from adjudication.external.judges.importing import imported_judges
 from annotate.audit.models import AuditEntry
 from annotate.audit.trail import trail_of
 from annotate.errors import Refusal

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, cast
 
 from adjudication.exports.report_html import html_of
-from adjudication.external import vote_file
-from adjudication.external.file_figures import agreement_figures, ranking_figures
-from adjudication.external.from_files import (
+from adjudication.external.files.as_json import agreement_figures, ranking_figures
+from adjudication.external.files.figures import (
     FileAgreement,
     FileRanking,
     agreement_in,
     notes_on,
     ranking_in,
 )
+from adjudication.external.files.votes import Layout, outcomes_of, read_votes
 from adjudication.external.imported.entries import wanted_for
 from adjudication.external.imported.importing import import_ratings
 from adjudication.external.uploads.choices import Choices
@@ -28,7 +28,7 @@ from adjudication.stats.alpha import Level
 from annotate.errors import Refusal
 from cases.importing.outline import columns_in, first_cells
 from cases.importing.preview import shortened
-from cases.importing.ratings import Ask, RatingColumns, Reading, read_ratings
+from cases.importing.ratings import Ask, RatingColumns, Reading, read_ratings, vote_words
 from cases.importing.ratings.identifiers import Wanted
 from cases.importing.ratings.rows import RATINGS
 from cases.importing.ratings.shapes import tables_in
@@ -93,9 +93,9 @@ def _agreement(
 def _ranking(
     upload: RatingUpload, paths: Sequence[Path], said: Choices, columns: RatingColumns, tell: Tell
 ) -> Json:
-    outcomes = vote_file.outcomes_of(said.a_wins, said.b_wins, said.tie)
-    layout = vote_file.Layout(columns, outcomes, said.winner_is_name, said.no_cases, said.systems)
-    file = vote_file.read_votes(paths, layout)
+    outcomes = outcomes_of(said.a_wins, said.b_wins, said.tie)
+    layout = Layout(columns, outcomes, said.winner_is_name, said.no_cases, said.systems)
+    file = read_votes(paths, layout)
     tell(file.reading)
     if upload.state == State.WORKING:
         found = ranking_in(file)
@@ -129,7 +129,7 @@ def _report(upload: RatingUpload, found: FileAgreement | FileRanking, figures: J
 def _wanted(upload: RatingUpload) -> Wanted:
     if upload.member:
         return wanted_for(Protocol.stored(upload.member.study.protocol).form)
-    return vote_file.WANTED if upload.purpose == Purpose.RANK else RATINGS
+    return vote_words.WANTED if upload.purpose == Purpose.RANK else RATINGS
 
 
 def _columns(choices: Choices, wanted: Wanted) -> RatingColumns:

@@ -1,6 +1,6 @@
 from rest_framework import serializers as s
 
-from adjudication.external.judges import JudgeFacts, import_judge
+from adjudication.external.judges.importing import JudgeFacts, import_judge
 from annotate.accounts.models import Scope
 from cases import access
 from cases.protocol import validate

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import get_args
 
 from adjudication.document.numbers import percent
-from adjudication.external.file_figures import agreement_figures
-from adjudication.external.from_files import agreement_in
+from adjudication.external.files.as_json import agreement_figures
+from adjudication.external.files.figures import agreement_in
 from adjudication.report.agreement.file_agreement import FileQuestion
 from adjudication.report.agreement.file_values import DecimalMark, Declared
 from adjudication.report.agreement.raters import other_coefficients

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from adjudication.external.judges import JudgeFacts, import_judge
+from adjudication.external.judges.importing import JudgeFacts, import_judge
 from cases.models import Study
 from cases.protocol import validate
 from frontend.management.files import read_text

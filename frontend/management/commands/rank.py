@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from adjudication.document.numbers import decimal, percent, rank
-from adjudication.external.file_figures import ranking_figures
-from adjudication.external.from_files import notes_on, ranking_in
-from adjudication.external.vote_file import HEADERS, Layout, outcomes_of, read_votes
+from adjudication.external.files.as_json import ranking_figures
+from adjudication.external.files.figures import notes_on, ranking_in
+from adjudication.external.files.votes import Layout, outcomes_of, read_votes
 from adjudication.report.details.preferences import Bias
 from adjudication.report.details.ranking import Ranking
 from adjudication.report.results.preferences import PreferenceResults
 from adjudication.report.wording import NO_INTERVAL, NO_VALUE
 from adjudication.stats.estimate import Estimate
 from annotate.wording import counted
+from cases.importing.ratings.vote_words import HEADERS
 from cases.tables.problems import printable
 from frontend.management.base import AnnotateCommand, names
 from frontend.management.files import require_html, write_file

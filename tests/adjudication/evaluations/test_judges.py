@@ -10,7 +10,7 @@ from scipy.stats import t
 from sklearn.metrics import cohen_kappa_score, recall_score
 
 from adjudication.external.imported.withdrawing import withdraw_import
-from adjudication.external.judges import JudgeFacts, import_judge
+from adjudication.external.judges.importing import JudgeFacts, import_judge
 from adjudication.report import compute_report
 from adjudication.report.evaluations import judges
 from adjudication.report.evaluations.rated import Rated

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pytest
 
-from adjudication.external.vote_file import Layout, read_votes
+from adjudication.external.files.votes import Layout, read_votes
 from adjudication.report.agreement.coding import coding_for
 from adjudication.report.agreement.overall import between_reviewers
 from adjudication.report.details.ranking import compute_ranking

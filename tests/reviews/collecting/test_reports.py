@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from adjudication.external.judge_ratings import judge_rating_lines
+from adjudication.external.judges.ratings_csv import judge_rating_lines
 from adjudication.report import compute_report
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal

@@ -1,3 +1,5 @@
+"""Reading a file of pairwise votes into what a ranking takes."""
+
 import re
 import unicodedata
 from collections import Counter
@@ -12,36 +14,16 @@ from annotate.grouping import grouped
 from annotate.wording import counted
 from cases.importing.ratings import Ask, Offer, RatingColumns, Reading
 from cases.importing.ratings.clues import numbered_raters
-from cases.importing.ratings.identifiers import Wanted
 from cases.importing.ratings.misspellings import check_spellings
 from cases.importing.ratings.reading import table_reading
 from cases.importing.ratings.rows import KINDS
 from cases.importing.ratings.shapes import Paths, shaped
+from cases.importing.ratings.vote_words import POINTS, VOTES, WANTED, bare
 from cases.tables.cells import as_text, is_placeholder, whole_numbers
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.table import FileTable, Row, folded, tidy_name
-from cases.tables.vocabulary import Vocabulary, check_distinct, header_named, option_for
+from cases.tables.vocabulary import check_distinct, header_named, option_for
 
-HEADERS = {
-    "case": ("case", "caseid questionid promptid question prompt"),
-    "system_a": ("systema", "modela left system1 model1"),
-    "system_b": ("systemb", "modelb right system2 model2"),
-    "winner": ("winner", "preference preferred vote choice whichisbetter whichdoyouprefer"),
-    "rater": ("rater", "raterid reviewer annotator worker judge evaluator assessor"),
-    "kind": ("kind", "purpose"),
-    "criterion": ("criterion", "dimension"),
-    "length_a": ("lengtha", "wordsa"),
-    "length_b": ("lengthb", "wordsb"),
-}
-VOTES: Vocabulary[str] = Vocabulary(HEADERS)
-WANTED = Wanted("votes", VOTES, value="winner", question="criterion")
-# Numbers are never guessed: 1 means the first answer in one file and the second in the next.
-_OUTCOMES = {
-    1.0: ("a", "left", "first", "systema", "modela", "answera", "responsea", "optiona"),
-    0.0: ("b", "right", "second", "systemb", "modelb", "answerb", "responseb", "optionb"),
-    0.5: ("tie", "draw", "equal", "same", "bothbad", "bothgood", "tiebothbad", "nopreference"),
-}
-POINTS = {word: points for points, words in _OUTCOMES.items() for word in words}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")  # It would make one name two, unseen.
 MOST_SYSTEMS = 100
 MOST_CELLS = 20_000_000  # cases × systems², which the bootstrap holds in memory
@@ -53,7 +35,7 @@ Record = tuple[str, dict[str, str]]  # a row's place, and its cells by role
 class Layout:
     """What the user said about the file."""
 
-    columns: RatingColumns = field(default_factory=RatingColumns)  # `named` is keyed by HEADERS
+    columns: RatingColumns = field(default_factory=RatingColumns)  # `named` is by roles of VOTES
     outcomes: Mapping[str, float] = field(default_factory=dict)  # a's points, by winner value
     winner_is_name: bool = False
     no_cases: bool = False
@@ -250,10 +232,6 @@ def _of_question(
         notes.append(f"Left out: {counted(later, 'vote')} of a repeat, adjudication or training.")
     blank, same_system = len(rows) - len(voted), len(firsts) - len(kept)
     return QuestionVotes(name, votes, names, blank, same_system, tuple(notes))
-
-
-def bare(text: str) -> str:
-    return re.sub(r"[\s_()-]", "", folded(text))
 
 
 def _a_row_for_each_vote(table: FileTable, layout: Layout) -> tuple[FileTable, list[str]]:

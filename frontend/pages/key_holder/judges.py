@@ -1,7 +1,6 @@
-"""Withdrawing an import, and importing a judge's verdicts, which are previewed first."""
+"""Importing a model judge's verdicts, which are previewed first."""
 
 import secrets
-from typing import TypeVar
 
 from django import forms
 from django.contrib import messages
@@ -9,10 +8,8 @@ from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.utils.datastructures import MultiValueDict
-from django.utils.timezone import localtime
 
-from adjudication.external.imported.withdrawing import imports_of, withdraw_import
-from adjudication.external.judges import JudgeFacts, import_judge
+from adjudication.external.judges.importing import ImportedJudge, JudgeFacts, import_judge
 from annotate.audit.chain import sha256
 from cases import access
 from cases.models import Member
@@ -21,25 +18,6 @@ from frontend.pages.study_page import LinesField, PageForm, done, show, study_pa
 from frontend.transfers import saved_upload
 
 _HELD_SECONDS = 3600
-_Form = TypeVar("_Form", bound=PageForm)
-
-
-class WithdrawalForm(PageForm):
-    number = forms.TypedChoiceField(label="Import", coerce=int, widget=forms.RadioSelect)
-    reason = forms.CharField(label="Reason", help_text="The report prints it.", max_length=2_000)
-
-
-@study_page(access.holds_key)
-def imports_page(request: HttpRequest, member: Member) -> HttpResponse:
-    study, form = member.study, WithdrawalForm.of(request)
-    imports = imports_of(study, member)
-    form.offer(
-        "number", {i.number: f"{i.what}, {localtime(i.at):%Y-%m-%d %H:%M %Z}" for i in imports}
-    )
-    if form.is_valid():
-        with form.showing_refusals():
-            return done(request, member, withdraw_import(study, member, **form.cleaned_data))
-    return show(request, member, "study/imports.html", form=form, imports=imports)
 
 
 class JudgeForm(PageForm):
@@ -66,39 +44,40 @@ class JudgeForm(PageForm):
 
 
 @study_page(access.holds_key)
-def judges(request: HttpRequest, member: Member) -> HttpResponse:
-    study, (form, preview) = member.study, form_to_import(request, member, JudgeForm)
+def judges_page(request: HttpRequest, member: Member) -> HttpResponse:
+    study, (form, preview) = member.study, _posted(request, member)
     if form.is_valid():
         given = dict(form.cleaned_data)
         with form.showing_refusals(), saved_upload(given.pop("file")) as path:
             facts = validate(JudgeFacts, given, "The judge")
             imported = import_judge(study, member, path, facts, preview=preview)
             if preview:
-                return show_preview(request, member, form, imported)
+                return _show_preview(request, member, form, imported)
             return done(request, member, imported.summary, "judges")
     return show(request, member, "study/judges.html", form=form, judges=study.judges.all())
 
 
-def form_to_import(request: HttpRequest, member: Member, kind: type[_Form]) -> tuple[_Form, bool]:
+def _posted(request: HttpRequest, member: Member) -> tuple[JudgeForm, bool]:
     """As it was just posted, or as it was previewed; and whether it is still to be previewed."""
     if not (token := request.POST.get("held")):
-        return kind.of(request), True
-    if (held := cache.get(name := _name(request, member, token))) is None:
+        return JudgeForm.of(request), True
+    if (held := cache.get(name := _name(member, token))) is None:
         messages.warning(request, "That preview was used or has expired. Choose the file again.")
-        return kind(), True
+        return JudgeForm(), True
     cache.delete(name)
     typed, file_name, content = held
-    return kind(typed, MultiValueDict({"file": [SimpleUploadedFile(file_name, content)]})), False
+    files = MultiValueDict({"file": [SimpleUploadedFile(file_name, content)]})
+    return JudgeForm(typed, files), False
 
 
-def show_preview(
-    request: HttpRequest, member: Member, form: PageForm, imported: object
+def _show_preview(
+    request: HttpRequest, member: Member, form: JudgeForm, imported: ImportedJudge
 ) -> HttpResponse:
     file, token = form.cleaned_data["file"], secrets.token_urlsafe(16)
     held = request.POST.dict(), file.name, b"".join(file.chunks())
-    cache.set(_name(request, member, token), held, _HELD_SECONDS)
-    return show(request, member, "study/import_preview.html", imported=imported, held=token)
+    cache.set(_name(member, token), held, _HELD_SECONDS)
+    return show(request, member, "study/judge_preview.html", imported=imported, held=token)
 
 
-def _name(request: HttpRequest, member: Member, token: str) -> str:
-    return f"import:{member.pk}:{sha256(request.path + token)}"
+def _name(member: Member, token: str) -> str:
+    return f"import:{member.pk}:{sha256(token)}"

@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from adjudication.external.from_files import FileAgreement, FileRanking, notes_on
-from adjudication.external.vote_file import QuestionVotes
+from adjudication.external.files.figures import FileAgreement, FileRanking, notes_on
+from adjudication.external.files.votes import QuestionVotes
 from adjudication.report.agreement.file_agreement import SEED, FileQuestion
 from adjudication.report.agreement.raters import other_coefficients
 from adjudication.report.details.ranking import Ranking

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from adjudication.document.blocks import Blocks
-from adjudication.external.vote_file import QuestionVotes, VoteFile
+from adjudication.external.files.votes import QuestionVotes, VoteFile
 from adjudication.report.agreement.file_agreement import FileQuestion, describe_file_question
 from adjudication.report.agreement.file_values import Declared
 from adjudication.report.details.ranking import Ranking, compute_ranking

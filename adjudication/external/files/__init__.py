@@ -1,0 +1,1 @@
+"""Agreement and rankings for files of ratings or votes, without a study."""

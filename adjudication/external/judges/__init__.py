@@ -1,0 +1,1 @@
+"""Model judges: their verdicts from a file or from an endpoint, and all that they said."""
