@@ -66,8 +66,8 @@ def _posted(request: HttpRequest, member: Member) -> tuple[JudgeForm, bool]:
         return JudgeForm(), True
     cache.delete(name)
     typed, file_name, content = held
-    files = MultiValueDict({"file": [SimpleUploadedFile(file_name, content)]})
-    return JudgeForm(typed, files), False
+    file = SimpleUploadedFile(file_name, content)
+    return JudgeForm(typed, MultiValueDict({"file": [file]})), False
 
 
 def _show_preview(
