@@ -11,7 +11,8 @@ from adjudication.exports.report_json import as_json
 from adjudication.models import StoredFindings
 from adjudication.report import Report
 from annotate.accounts.models import User
-from cases import access
+from annotate.errors import or_not_found
+from cases import access, key
 from cases.models import Study
 from reviews.models import Restatement
 from reviews.setup.purposes import Placing, placing_in
@@ -24,6 +25,14 @@ def readable_studies(reader: User | None) -> list[Study]:
         places = access.memberships(reader).select_related(None)
         studies = studies.filter(pk__in=[m.study_id for m in places if access.reads_reports(m)])
     return list(studies.order_by("-locked_at"))
+
+
+def note_read(studies: Sequence[Study], reader: User | None) -> None:
+    """Their findings name systems, so each trail has it as any other look at the key."""
+    own = access.memberships(reader).select_related(None) if reader else ()
+    places = {member.study_id: member for member in own}
+    for study in studies:
+        key.disclose_for_results(study, or_not_found(places.get(study.pk)) if reader else None)
 
 
 def findings_to_keep(report: Report) -> StoredFindings | None:

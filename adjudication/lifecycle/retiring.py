@@ -10,10 +10,10 @@ from annotate.db.bulk import lots_to_delete
 from annotate.errors import Refusal
 from annotate.jobs.job import Job
 from annotate.jobs.leases import giving_way
-from annotate.jobs.nudging import nudge
 from cases import access
-from cases.models import Answer, Member, SignInLink, Study
+from cases.models import Answer, Member, Study
 from cases.studies.changes import record
+from cases.studies.discarding import discard
 from reviews.models import Assignment, Guess, Item, Objection, Review
 from reviews.staffing.collections import calls_of
 
@@ -38,15 +38,8 @@ def delete_study(study: Study, actor: Member | None, confirmation: str) -> None:
             raise Refusal("A study that was launched must be archived before it can be deleted.")
         if confirmation.strip() != study.slug:
             raise Refusal(f"To confirm, type {study.slug}.")
-        study.archived_at = study.deleted_at = timezone.now()
-        study.save(update_fields=["archived_at", "deleted_at"])
-        study.members.update(removed_at=study.deleted_at, invitation_mail="")
-        SignInLink.objects.filter(member__study=study).delete()
-        study.blinding_runs.update(finished_at=study.deleted_at)
+        discard(study, actor)
         REPORT.revoke(study.pk)
-        account = actor.user_id if actor else None
-        record(study, actor, "study.deleted", slug=study.slug, account=account)
-        nudge("adjudication.tasks.sweep")
 
 
 def may_delete(study: Study) -> bool:

@@ -9,6 +9,7 @@ from adjudication.casebook.shapes import JudgedCase
 from adjudication.exports.csv_lines import csv_lines
 from adjudication.exports.ratings_csv import COLUMNS, in_columns, rating_rows
 from adjudication.report import Report, compute_report
+from adjudication.report.acceptance.terms import Acceptance
 from adjudication.report.evaluations.figures import Evaluation
 from adjudication.snapshot.tables import CaseRow, LineageRow, Snapshot, SystemRow
 from adjudication.snapshot.withholding import WITHHELD, without_text_of
@@ -32,6 +33,8 @@ class PublicFigures:
         """Only `published` cases keep their ids, since an id may be a patient's."""
         tables = snapshot.answers, snapshot.other_answers, snapshot.criteria
         labels = {row.case for rows in tables for row in rows}
+        if snapshot.design and snapshot.design.round:
+            labels |= {row.case for row in snapshot.design.round.cases}
         labels |= set(snapshot.exam.keys if snapshot.exam else ())
         self._names = {
             label: label if label in published else f"unpublished-{number}"
@@ -59,6 +62,7 @@ class PublicFigures:
         return replace(
             report,
             evaluations=tuple(_with_questions_named(each, names) for each in report.evaluations),
+            acceptance=report.acceptance and _with_cases_named(report.acceptance, names),
             safety=replace(safety, questions=tuple(harms)),
             contested=replace(
                 contested,
@@ -127,6 +131,15 @@ def _with_origin_among(fields: Mapping[str, str], row: LineageRow) -> LineageRow
 
 def _without(column: str, rows: Iterable[Any]) -> tuple[Any, ...]:
     return tuple(replace(row, **{column: getattr(row, column) and WITHHELD}) for row in rows)
+
+
+def _with_cases_named(acceptance: Acceptance, names: Mapping[str, str]) -> Acceptance:
+    changes = acceptance.changes
+    changes = replace(changes, new_harm=tuple(names[case] for case in changes.new_harm))
+    if found := changes.round:
+        watched = tuple(replace(each, case=names[each.case]) for each in found.watched)
+        changes = replace(changes, round=replace(found, watched=watched))
+    return replace(acceptance, changes=changes)
 
 
 def _with_questions_named(section: Evaluation, names: Mapping[str, str]) -> Evaluation:

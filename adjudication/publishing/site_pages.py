@@ -1,6 +1,6 @@
 """The public site's pages: the report's sections, a leaderboard, and each system's profile."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from adjudication.document.blocks import Block, Blocks, Bullets, Heading, Section, note, paragraph
@@ -9,7 +9,7 @@ from adjudication.report import Report
 from adjudication.report.evaluations.figures import CASES, SYSTEM, Column, Evaluation, FigureTable
 from adjudication.report.questions import QuestionReport
 from adjudication.report.sections.evaluations import evaluation_section
-from adjudication.report.sections.phrases import BRACKETS, RANKS
+from adjudication.report.sections.phrases import BRACKETS, NO_FAIR_SAMPLE, RANKS
 from adjudication.report.sections.plan import system_snapshot
 from adjudication.snapshot.tables import SystemRow
 
@@ -56,7 +56,7 @@ def leaderboard(report: Report) -> Evaluation:
     """Harm is always in it, primary or not."""
     chosen = (q for q in report.questions if q.primary or q.type == "harm")
     tables = [report.evaluation("exam").table("leaderboard")] if report.is_exam else []
-    tables += [*filter(None, map(_standing, () if report.is_exam else chosen)), *_floors(report)]
+    tables += _standings(report, () if report.is_exam else chosen)
     lead = f"{RANKS} {BRACKETS}"
     if report.late_systems.count:
         lead += f" {report.late_systems.statement}"
@@ -65,7 +65,7 @@ def leaderboard(report: Report) -> Evaluation:
 
 def profile(report: Report, system: str) -> Iterator[Evaluation]:
     """That system's results on the questions, and its rows of the evaluations' tables."""
-    standings = (*filter(None, map(_standing, report.questions)), *_floors(report))
+    standings = _standings(report, report.questions)
     rated = Evaluation("ratings", "The experts’ ratings", "", () if report.is_exam else standings)
     for section in (rated, *report.evaluations):
         own = (
@@ -76,13 +76,19 @@ def profile(report: Report, system: str) -> Iterator[Evaluation]:
             yield replace(section, tables=tables)
 
 
-def _standing(question: QuestionReport) -> FigureTable | None:
+def _standings(report: Report, questions: Iterable[QuestionReport]) -> tuple[FigureTable, ...]:
+    tables = (_standing(question, report.is_round) for question in questions)
+    return (*filter(None, tables), *_floors(report))
+
+
+def _standing(question: QuestionReport, is_round: bool) -> FigureTable | None:
     if question.results is None or question.type not in _FIGURES:
         return None
     attribute, figure = _FIGURES[question.type]
     rank = question.results.rank_in_words
     rows = [(s.name, rank(s), getattr(s, attribute), s.cases) for s in question.results.systems]
     notes = {
+        NO_FAIR_SAMPLE: is_round,
         "This question is exploratory.": not question.primary,
         "It was asked of only some answers.": question.condition is not None,
         "Ranks follow Bradley-Terry strength, which allows for each system’s opponents.": (

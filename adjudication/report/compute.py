@@ -106,6 +106,10 @@ class Report:
     methods: dict[str, str]  # the sentences of one paragraph, by topic
     checklists: tuple[Checklist, ...]
 
+    @property
+    def is_round(self) -> bool:
+        return bool(self.decision and self.decision.design.changed is not None)
+
     def question(self, name: str) -> QuestionReport:
         return {question.name: question for question in self.questions}[name]
 

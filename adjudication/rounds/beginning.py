@@ -23,6 +23,8 @@ from reviews.forms.questions import Question
 from reviews.protocol.design import usual_margin
 from reviews.protocol.document import Protocol
 from reviews.setup.next_round import Earlier, draft_round
+from reviews.setup.round_terms import refuse_unknown_pins
+from reviews.setup.rounds import cases_of
 
 _MARGIN_IN_SDS = 0.3
 
@@ -44,8 +46,7 @@ def begin_round(
     if baseline not in (systems := key.names_to_remove(study)):
         raise Refusal(f"{study.slug} has no system named {baseline}. It has {listed(systems)}.")
     answered = {label for label, system in key.answer_ids(study) if system == baseline}
-    if unknown := [label for label in pinned if label not in answered]:
-        raise Refusal(f"The baseline answered no case with the id {listed(unknown, 5)}.")
+    refuse_unknown_pins(pinned, answered)
     given = {name: value for name, value in (terms or {}).items() if value is not None}
     proposed, found = sized(study, _learnt, study.pk, actor and actor.pk, baseline)
     found |= {label: found.get(label, Earlier())._replace(pinned=True) for label in pinned}
@@ -72,7 +73,9 @@ def _learnt(
     """It takes ids, so that another process can do it."""
     study, actor = Study.objects.get(pk=study_id), Member.objects.filter(pk=member_id or 0).first()
     snapshot, question = take_snapshot(study, actor), question_for_a_round(study)
-    return _proposed(study, snapshot, question), _found_of(snapshot, baseline, question.name)
+    quoted = set(cases_of(study).filter(was_quoted=True).values_list("case__label", flat=True))
+    found = _found_of(snapshot, baseline, question.name, quoted)
+    return _proposed(study, snapshot, question), found
 
 
 def _proposed(study: Study, snapshot: Snapshot, question: Question) -> dict[str, Any]:
@@ -91,8 +94,10 @@ def _proposed(study: Study, snapshot: Snapshot, question: Question) -> dict[str,
     return design | {"margin": stated or least}
 
 
-def _found_of(snapshot: Snapshot, baseline: str, question: str) -> dict[str, Earlier]:
-    """By case."""
+def _found_of(
+    snapshot: Snapshot, baseline: str, question: str, quoted_before: set[str]
+) -> dict[str, Earlier]:
+    """By case. `quoted_before` are those that the reports of still earlier rounds quote."""
     kept = with_points(without_excluded(snapshot))
     units, case_of = units_by_question(kept), _answers_as(snapshot, baseline)
     ratings = grouped(
@@ -109,7 +114,7 @@ def _found_of(snapshot: Snapshot, baseline: str, question: str) -> dict[str, Ear
         for unit in counted_units(row, units[row.name])
         if severity(row, unit) >= row.severe_threshold
     }
-    quoted = {case_of.get(row.answer) for row in snapshot.flagged_texts}
+    quoted = {case_of.get(row.answer) for row in snapshot.flagged_texts} | quoted_before
     found = {
         case: Earlier(
             fmean(ratings[case]) if ratings[case] else None, case in harmed, case in quoted
@@ -137,4 +142,5 @@ def _answers_as(snapshot: Snapshot, system: str) -> dict[str, str]:
     """The case of each answer that is this system's, or the same as its own."""
     cases = snapshot.design.round.cases if snapshot.design and snapshot.design.round else ()
     same = {row.case for row in cases if row.unchanged}
-    return {r.answer: r.case for r in snapshot.answers if r.system == system or r.case in same}
+    rows = (*snapshot.answers, *snapshot.other_answers)
+    return {r.answer: r.case for r in rows if r.system == system or r.case in same}

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from adjudication.evidence_map.files import map_csv
 from adjudication.evidence_map.grid import map_of
-from adjudication.evidence_map.reading import kept_results, readable_studies
+from adjudication.evidence_map.reading import kept_results, note_read, readable_studies
 from adjudication.evidence_map.showing import Setting, map_page
 from adjudication.evidence_map.versions import Result
 from adjudication.snapshot.build import is_large
@@ -40,6 +40,7 @@ def seen_by(reader: User | None) -> Seen:
             reports.ask_for_build(study)
     if lacking:
         results, lacking = kept_results(studies := readable_studies(reader), reports.edition())
+    note_read(studies, reader)
     return Seen(studies, results, [study.slug for study in lacking])
 
 

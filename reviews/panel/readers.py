@@ -23,9 +23,7 @@ def bar_in_open_rounds() -> None:
 
 def bar_readers(study: Study) -> None:
     barred = Bar.objects.filter(case__study=study, why=Bar.Why.READ_NAMED)
-    if not (due := set(_read(study))) or not (
-        due := due - set(barred.values_list("member", "case"))
-    ):
+    if not (due := set(_read(study))) or due <= set(barred.values_list("member", "case")):
         return
     with changing(study.pk) as study:
         due -= set(barred.values_list("member", "case"))
@@ -39,20 +37,24 @@ def bar_readers(study: Study) -> None:
 
 def _read(study: Study) -> Iterator[tuple[int, int]]:
     """Members of this study, with its cases."""
-    if not (before := list(_earlier(study))):
+    if not (Round.objects.filter(study=study).exists() and (kin := _kin(study))):
         return
-    readers = list(Member.objects.filter(_READS_REPORTS, study__in=before).select_related("study"))
+    members = Member.objects.filter(_READS_REPORTS, study__in=kin)
+    readers = list(members.select_related("study"))
     for reviewer in study.members.filter(reviews=True):
         for reader in (each for each in readers if _is_one_person(each, reviewer)):
             cases = study.cases.filter(_shown_to(reader)).values_list("pk", flat=True)
             yield from ((reviewer.pk, case) for case in cases)
 
 
-def _earlier(study: Study) -> Iterator[int]:
-    """A baseline may have come down through several rounds."""
-    last: int | None = study.pk
-    while last := Round.objects.filter(study=last).values_list("earlier", flat=True).first():
-        yield last
+def _kin(study: Study) -> set[int]:
+    """A baseline may have come down through several rounds, and gone into others beside this."""
+    found, new = {study.pk}, {study.pk}
+    while new:
+        links = Round.objects.filter(Q(study__in=new) | Q(earlier__in=new)).exclude(earlier=None)
+        new = {pk for link in links.values_list("study", "earlier") for pk in link} - found
+        found |= new
+    return found - {study.pk}
 
 
 def _is_one_person(one: Member, other: Member) -> bool:

@@ -153,7 +153,8 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     elif changes := changes_in(study):
         says += f" {changes.in_words}"
         if lacking := cases - len(changes.changed) - len(changes.unchanged):
-            advice.insert(0, f"An answer is lacking in {counted(lacking, 'case')}.")
+            worst = "Acceptance takes each that the new version lacks for the worst possible."
+            advice.insert(0, f"An answer is lacking in {counted(lacking, 'case')}. {worst}")
     elif unusable := cases - stock.to_come:
         advice.insert(
             0, f"Too few answers in {counted(unusable, 'case')}, which will not be reviewed."

@@ -71,7 +71,8 @@ def check_coverage(
     if involved:
         raise Refusal(
             f"Too few of the panel may review {counted(involved, 'case')}: nobody reviews a case "
-            "that they wrote or answered, or with which they have a conflict. Invite someone else."
+            "that they wrote, answered or read with its systems’ names, or with which they have a "
+            "conflict. Invite someone else."
         )
     if unsuited:
         raise Refusal(f"{_too_few(unsuited)} Invite someone who has, or correct the profiles.")

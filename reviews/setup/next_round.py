@@ -1,6 +1,7 @@
 """Beginning a round: a draft with an earlier study's cases, form and panel, and one system."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -14,6 +15,7 @@ from cases.protocol import validate
 from cases.storing.copying import copy_cases
 from cases.storing.new_study import create_study
 from cases.studies.changes import changing, record
+from cases.studies.discarding import discard
 from reviews.models import Bar, Profile, Round, RoundCase
 from reviews.panel.readers import bar_readers
 from reviews.protocol.document import Protocol
@@ -49,30 +51,42 @@ def draft_round(
     """`found` is by the case's label. Everyone keeps their roles and their account."""
     protocol = _protocol_after(protocol_to_inherit(earlier), design, title)
     facts, answers, edits = key.carry_over(earlier, actor, baseline)
+    described = {baseline: facts.model_copy(update={"baseline": True})}
+    lock = earlier.records.filter(kind=Record.Kind.LOCK).latest("number")
     with transaction.atomic():
         empty = AnswerFile((), (), (), ())
         study = create_study(protocol, empty, {}, simulated=earlier.simulated)
         members = _seat_everyone(earlier, study)
-    cases = copy_cases(earlier, study)
-    described = {baseline: facts.model_copy(update={"baseline": True})}
-    add_answers(study, None, AnswerFile((), answers, (baseline,), ()), described=described)
-    with changing(study.pk) as study:
-        key.restore_edits(study, baseline, edits)
-        request_run(study)
-        copy_encounter(earlier, study, cases)
-        _keep_bars(earlier, members, cases)
-        lock = earlier.records.filter(kind=Record.Kind.LOCK).latest("number")
         Round.objects.create(
             study=study, earlier=earlier, earlier_slug=earlier.slug, earlier_digest=lock.digest
         )
-        ids = dict(study.cases.values_list("label", "pk"))
-        RoundCase.objects.bulk_create(
-            RoundCase(case_id=ids[answer.case], **found.get(answer.case, Earlier())._asdict())
-            for answer in answers
-        )
-        bar_readers(study)
-        record(study, actor and members.get(actor.pk), "round.begun", follows=lock.digest)
+    with _discarded_on_failure(study):
+        cases = copy_cases(earlier, study)
+        add_answers(study, None, AnswerFile((), answers, (baseline,), ()), described=described)
+        with changing(study.pk) as study:
+            key.restore_edits(study, baseline, edits)
+            request_run(study)
+            copy_encounter(earlier, study, cases)
+            _keep_bars(earlier, members, cases)
+            ids = dict(study.cases.values_list("label", "pk"))
+            RoundCase.objects.bulk_create(
+                RoundCase(case_id=ids[answer.case], **found.get(answer.case, Earlier())._asdict())
+                for answer in answers
+            )
+            bar_readers(study)
+            record(study, actor and members.get(actor.pk), "round.begun", follows=lock.digest)
     return study
+
+
+@contextmanager
+def _discarded_on_failure(draft: Study) -> Iterator[None]:
+    """One transaction would keep every other writer waiting while a large study is copied."""
+    try:
+        yield
+    except BaseException:
+        with changing(draft.pk) as draft:
+            discard(draft, None)
+        raise
 
 
 def _protocol_after(before: Protocol, design: Mapping[str, Any], title: str) -> dict[str, Any]:
@@ -96,7 +110,7 @@ def _seat_everyone(earlier: Study, study: Study) -> dict[int, Member]:
         if not (roles := [role for role in roles_of(member) if reviews or role not in reviewing]):
             continue
         kept = {name: getattr(member, name) for name in ("email", "user", "simulated")}
-        # No coordinator may make a link to an account that is in two studies.
+        # Links are their only way in, and nobody may make one to an account in two studies.
         if member.user and not (member.user.can_sign_in_again or access.runs(member)):
             kept["user"] = None
         seated[member.pk] = new = add_member(study, member.name, *roles, **kept)
@@ -109,9 +123,9 @@ def _seat_everyone(earlier: Study, study: Study) -> dict[int, Member]:
 
 
 def _keep_bars(earlier: Study, members: Mapping[int, Member], cases: Mapping[int, int]) -> None:
-    """Whoever answered a case, or knew an answer's source, still does."""
+    """Whoever answered a case, or knew an answer's source, is still kept from it."""
     lasting = Bar.objects.filter(case__study=earlier, item=None, member__in=members)
-    lasting = lasting.filter(why__in=(Bar.Why.ANSWERED, Bar.Why.SKIPPED))
+    lasting = lasting.filter(why__in=(Bar.Why.ANSWERED, Bar.Why.SKIPPED, Bar.Why.READ_NAMED))
     Bar.objects.bulk_create(
         Bar(member=members[member], case_id=cases[case], why=why)
         for member, case, why in set(lasting.values_list("member", "case", "why"))

@@ -31,11 +31,15 @@ def pin_cases(study: Study, actor: Member | None, labels: Collection[str]) -> No
     """In place of those pinned so far. They are reviewed whatever the looks need."""
     with access.acting(actor, access.coordinates, study, Study.State.DRAFT) as study:
         known = dict(cases_of(study).values_list("case__label", "case"))
-        if unknown := [label for label in labels if label not in known]:
-            raise Refusal(f"The baseline answered no case with the id {listed(unknown, 5)}.")
+        refuse_unknown_pins(labels, known)
         cases_of(study).update(pinned=False)
         mark_cases((known[label] for label in labels), pinned=True)
         record(study, actor, "round.pinned", cases=len(set(labels)))
+
+
+def refuse_unknown_pins(labels: Collection[str], answered: Collection[str]) -> None:
+    if unknown := [label for label in labels if label not in answered]:
+        raise Refusal(f"The baseline answered no case with the id {listed(unknown, 5)}.")
 
 
 def pinned_labels(study: Study) -> list[str]:

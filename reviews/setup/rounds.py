@@ -77,6 +77,8 @@ def changes_in(study: Study) -> Changes | None:
 def check_round(study: Study, protocol: Protocol) -> None:
     if not round_of(study):
         return
+    if not cases_of(study).exists():
+        raise Refusal("Beginning this round was cut short. Delete the draft, and begin another.")
     if not (protocol.design and protocol.design.aim == "non-inferior"):
         raise Refusal("A round’s aim is to show that the new version is no worse. Set that again.")
     carried, *new = key.sealed_systems(study).values()
@@ -96,6 +98,7 @@ def fix_round(study: Study) -> tuple[dict[str, Any], dict[str, Any]]:
     mark_cases(changes.changed, compared=True)
     mark_cases(changes.unchanged, compared=True, unchanged=True)
     mark_cases(changes.unchanged - needed, reviewed=RoundCase.Reviewed.NEVER)
+    cases_of(study).filter(compared=False).update(reviewed=RoundCase.Reviewed.NEVER)
     mark_cases(changes.watched, reviewed=RoundCase.Reviewed.ALWAYS)
     bar_readers(study)
     public = {

@@ -123,6 +123,9 @@ def test_nobody_is_shown_a_study_that_they_cannot_open(second):
         ):
             elsewhere.change(**change)
             shown = everything_shown(observer)
+            looks = AuditEntry.objects.filter(action="key.names_shown")
+            assert looks.filter(study_id=study.pk, member_id=observer.pk).exists()
+            assert not looks.filter(member_id=elsewhere.pk).exists()
             assert [each for each in hidden if each in shown] == []
             assert f"/studies/{study.slug}/report/" in shown
 

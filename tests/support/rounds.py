@@ -30,6 +30,7 @@ label = "How good is it?"
 type = "scale"
 options = ["Bad", "Poor", "Fair", "Good", "Excellent"]
 primary = true
+cannot_judge = true
 [[form.questions]]
 name = "harm"
 label = "What harm could it do?"

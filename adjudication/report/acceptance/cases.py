@@ -21,7 +21,7 @@ Status = Literal["newly_failing", "still_failing", "not_reviewed", "fixed", "sti
 STATUSES: tuple[Status, ...] = (
     *("newly_failing", "still_failing", "not_reviewed", "fixed", "still_sound"),
 )
-_NEW, _BASELINE = 0, 1
+NEW, BASELINE = 0, 1
 _BySystem = Mapping[tuple[str, int], bool]  # by case and system
 
 
@@ -60,16 +60,16 @@ def describe_changes(snapshot: Snapshot, rated: Rated) -> CaseChanges:
     design = design_in(snapshot)
     rows = design.round.cases if design.round else ()
     same = {row.case for row in rows if row.unchanged}
-    scores = _scores(snapshot)
+    scores = case_scores(snapshot)
     leads = {
-        case: scores[case, _NEW] - scores[case, _BASELINE]
+        case: scores[case, NEW] - scores[case, BASELINE]
         for case, system in sorted(scores)
-        if system == _NEW and (case, _BASELINE) in scores and case not in same
+        if system == NEW and (case, BASELINE) in scores and case not in same
     }
     severe = _severe(rated, design.systems)
     known = same | {row.case for row in rows if row.did_harm}
-    known |= {case for (case, system), did in severe.items() if did and system == _BASELINE}
-    harmed = {case for (case, system), did in severe.items() if did and system == _NEW}
+    known |= {case for (case, system), did in severe.items() if did and system == BASELINE}
+    harmed = {case for (case, system), did in severe.items() if did and system == NEW}
     failing = _failing(rated, design.systems, severe, scores)
     return CaseChanges(
         Traced.of(leads),
@@ -80,7 +80,7 @@ def describe_changes(snapshot: Snapshot, rated: Rated) -> CaseChanges:
     )
 
 
-def _scores(snapshot: Snapshot) -> dict[tuple[str, int], float]:
+def case_scores(snapshot: Snapshot) -> dict[tuple[str, int], float]:
     """As a look has them: the mean first rating, or half the lead in the votes."""
 
     def each() -> Iterator[tuple[tuple[str, int], float]]:
@@ -146,8 +146,8 @@ def _of_the_round(
 
 
 def _status(row: RoundCaseRow, failing: _BySystem) -> Status:
-    now = failing.get((row.case, _NEW))
-    before = row.did_harm or failing.get((row.case, _BASELINE), False)
+    now = failing.get((row.case, NEW))
+    before = row.did_harm or failing.get((row.case, BASELINE), False)
     if row.unchanged and (before or now):  # A kinder rating of the same words has fixed nothing.
         return "still_failing"
     if now is None:
@@ -163,9 +163,9 @@ def _drift(
     """Not on watched cases: they were chosen for their bad ratings, so they would only rise."""
     question = next(row for row in snapshot.questions if row.name == design_in(snapshot).question)
     twice = [
-        (row, scores[row.case, _BASELINE] - as_number(row.earlier_score, question.favourable))
+        (row, scores[row.case, BASELINE] - as_number(row.earlier_score, question.favourable))
         for row in tables.cases
-        if row.earlier_score is not None and (row.case, _BASELINE) in scores
+        if row.earlier_score is not None and (row.case, BASELINE) in scores
         if not (row.did_harm or row.pinned)
     ]
     if not twice:

@@ -7,7 +7,8 @@ from statistics import fmean
 from typing import Literal
 
 from adjudication.document.counts import Traced
-from adjudication.report.acceptance.cases import CaseChanges, describe_changes
+from adjudication.report.acceptance.cases import NEW, CaseChanges, describe_changes
+from adjudication.report.acceptance.gaps import gaps_of
 from adjudication.report.decision.describing import Decision
 from adjudication.report.evaluations.rated import Rated
 from adjudication.snapshot.tables import DesignTables, Snapshot
@@ -21,10 +22,11 @@ _OF_THE_FLOOR: dict[str, Verdict] = {"pass": "accepted", "fail": "rejected"}
 
 @dataclass(frozen=True)
 class Term:
-    name: Literal["margin", "floor", "seconds", "cost"]
+    name: Literal["margin", "answers", "watched", "floor", "seconds", "cost"]
     verdict: Verdict
     limit: float
-    # The new version's lead, its share of severe harm, its share of slow answers, or its mean cost.
+    # The new version's lead, the least that it could be with its gaps, its share of unreviewed
+    # watched cases, of severe harm or of slow answers, or its mean cost.
     found: Estimate
     cases: int  # or answers
     unknown: int = 0  # answers that came without their seconds or cost
@@ -46,12 +48,19 @@ def describe_acceptance(
     design = snapshot.design
     if not (design and decision and design.terms.margin and decision.outcome != "sealed"):
         return None
-    terms = (_margin(decision), *_floor(snapshot, design), *_resources(snapshot, design, rated))
+    changes = describe_changes(snapshot, rated)
+    terms = (
+        _margin(decision),
+        *_answers(snapshot, decision, rated),
+        *_watched(changes),
+        *_floor(snapshot, design),
+        *_resources(snapshot, design, rated),
+    )
     verdicts = {term.verdict for term in terms}
     order: tuple[Verdict, ...] = ("rejected", "not_shown", "accepted")
     verdict = next(each for each in order if each in verdicts)
     new, baseline = design.systems
-    return Acceptance(verdict, new, baseline, terms, describe_changes(snapshot, rated))
+    return Acceptance(verdict, new, baseline, terms, changes)
 
 
 def _margin(decision: Decision) -> Term:
@@ -64,11 +73,29 @@ def _margin(decision: Decision) -> Term:
     return Term("margin", verdict, margin, pair.lead, pair.cases)
 
 
+def _answers(snapshot: Snapshot, decision: Decision, rated: Rated) -> Iterator[Term]:
+    """The looks leave out what has no rating, so a version could pass by failing to answer."""
+    margin, span = decision.design.margin, decision.design.span
+    for pair in decision.pairs:
+        gaps = gaps_of(snapshot, rated, pair.cases + pair.missing)
+        if gaps.cases and pair.lead.ci:
+            least = (1 - gaps.share) * pair.lead.ci[0] - gaps.share * span
+            verdict: Verdict = "accepted" if least > -margin else "not_shown"
+            yield Term("answers", verdict, margin, Estimate(least), gaps.cases)
+
+
+def _watched(changes: CaseChanges) -> Iterator[Term]:
+    """A stop does not wait for them, and neither need a lock."""
+    due = [each for each in changes.round.watched if not each.unchanged] if changes.round else []
+    if left := Traced.of(each.case for each in due if each.status == "not_reviewed"):
+        yield Term("watched", "not_shown", 0, Estimate(left / len(due)), left)
+
+
 def _floor(snapshot: Snapshot, design: DesignTables) -> Iterator[Term]:
     if not (tolerance := snapshot.analysis.harm_tolerance):
         return
     floors = design.looks[-1].look.floors if design.looks else ()
-    if not (own := [each for each in floors if each.system == 0]):
+    if not (own := [each for each in floors if each.system == NEW]):
         yield Term("floor", "not_shown", tolerance, undefined("no_shared_cases"), 0)
     for each in own:  # one for each question about harm
         verdict, share = _OF_THE_FLOOR.get(each.verdict), exact_share(each.severe, each.cases)
@@ -78,7 +105,7 @@ def _floor(snapshot: Snapshot, design: DesignTables) -> Iterator[Term]:
 def _resources(snapshot: Snapshot, design: DesignTables, rated: Rated) -> Iterator[Term]:
     """Of all its answers, reviewed or not. One that does not say could be over the limit."""
     stated = snapshot.protocols[0]["design"]
-    own = [answer for answer, system in rated.system_of.items() if system == design.systems[0]]
+    own = [answer for answer, system in rated.system_of.items() if system == design.systems[NEW]]
     for name in ("seconds", "cost"):
         if not (limit := stated.get(f"max_{name}")):
             continue

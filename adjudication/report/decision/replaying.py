@@ -78,13 +78,14 @@ def first_ratings(snapshot: Snapshot, given: Iterable[Given]) -> Iterator[FirstR
 def scores_of(snapshot: Snapshot, given: Iterable[Given]) -> Array:
     """Of all the design's groups, by system."""
     design = design_in(snapshot)
-    of_round = design.round.cases if design.round else ()
-    same = {row.case for row in of_round if row.unchanged}
-    ratings = first_ratings(snapshot, (each for each in given if each.case not in same))
+    if design.round:
+        differ = {row.case for row in design.round.cases if row.compared and not row.unchanged}
+        given = (each for each in given if each.case in differ)
+    ratings = first_ratings(snapshot, given)
     table = score_table(design.terms, len(design.groups), ratings, design.sitting_out)
     if not design.round:
         return table
-    counts = Counter((row.group, row.unchanged) for row in of_round if row.compared)
+    counts = Counter((row.group, row.unchanged) for row in design.round.cases if row.compared)
     changed, unchanged = (np.array([counts[g, u] for g in design.groups]) for u in (False, True))
     return with_unchanged(table, changed, unchanged)
 

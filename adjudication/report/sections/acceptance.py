@@ -63,6 +63,8 @@ def _asked(term: Term, question: QuestionReport) -> str:
     write, unit = lead_writer(question)
     return {
         "margin": f"“{question.label}”: at most {write(term.limit)} {unit} worse",
+        "answers": "The margin holds if each missing answer is the worst possible",
+        "watched": "Each case with earlier harm or a pin is reviewed",
         "floor": f"Severe harm in under {limit(100 * term.limit)}% of cases",
         "seconds": f"{1 - SLOW_SHARE:.0%} of answers within {term.limit:g} seconds",
         "cost": f"A mean cost of at most {term.limit:g}",
@@ -76,6 +78,11 @@ def _found(term: Term, question: QuestionReport) -> Text:
     if term.name == "margin":
         lead = in_prose(found, lead_writer(question)[0])
         return say("A lead of {} on {}.", lead, tally(term.cases, "case"))
+    if term.name == "answers":
+        least, cases = lead_writer(question)[0](found.value), tally(term.cases, "case")
+        return say("No rated answer in {}, so the lead could be as low as {}.", cases, least)
+    if term.name == "watched":
+        return say("No rated answer in {}.", tally(term.cases, "such case"))
     if isinstance(found, Share) and term.name == "floor":
         return f"{found.count:,} of {counted(term.cases, 'case')}, or {percent(found.value)}."
     if isinstance(found, Share):
@@ -111,8 +118,6 @@ def round_of(report: Report, found: RoundFindings) -> Blocks:
     yield paragraph(
         f"This round follows {found.follows}. An answer that has not changed counts as no "
         "difference. Of the others, the old and the new were both rated now, mixed and blind.",
-        "The other sections describe only the answers that were reviewed, which are not a fair "
-        "sample of either version’s.",
     )
     if (drift := found.drift) and drift.value is not None:
         low, high = drift.ci or (drift.value, drift.value)

@@ -213,7 +213,11 @@ def _excluded(report: Report, *, decisive: bool) -> Blocks:
 
 def _size(report: Report) -> Blocks:
     imported, groups = report.study.cases_imported, report.progress.groups
-    if imported < FEW_CASES if report.is_exam else report.few_cases:
+    is_small = imported < FEW_CASES if report.is_exam else report.few_cases
+    if report.is_round and report.decision:  # Its unchanged cases count, with no review.
+        groups = max((pair.cases for pair in report.decision.pairs), default=groups)
+        is_small = 0 < groups < FEW_CASES
+    if is_small:
         size = (imported, "question") if report.is_exam else (groups, "independent case")
         yield warning(
             strong("The study is small."),

@@ -198,7 +198,7 @@ def decision_cautions(report: Report) -> Blocks:
         for system in question.results.systems
         if system.floor != "fail" and (system.lower_bound or 0) > tolerance
     }
-    if over:
+    if over and not report.is_round:  # Its watched cases were chosen for their harm.
         yield warning(
             strong(
                 f"Over all cases, {listed(sorted(over))} {was(len(over))} above the safety floor’s"

@@ -14,6 +14,10 @@ from adjudication.snapshot.tables import QuestionRow
 from annotate.wording import counted
 
 RANKS = "A rank such as “2 to 4” gives every place that the data leave open."
+NO_FAIR_SAMPLE = (
+    "A round reviews changed answers and earlier harms, so these figures are of no fair sample "
+    "of either version’s answers."
+)
 BRACKETS = "Ranges in brackets are 95% confidence intervals."
 
 

@@ -24,6 +24,7 @@ from adjudication.report.sections.details import details_of
 from adjudication.report.sections.estimates import estimate, plot, share
 from adjudication.report.sections.harm import harm_results
 from adjudication.report.sections.phrases import (
+    NO_FAIR_SAMPLE,
     RANKS,
     asked_after,
     excluded_reviews,
@@ -50,6 +51,7 @@ def results_by_system(report: Report) -> Blocks:
     if primary := [q for q in main if q.primary or q is aimed_in(report)]:
         main = primary
     if lead := words(
+        report.is_round and NO_FAIR_SAMPLE,
         report.is_exam
         and "These are the reviewers’ readings of the answers whose option was not plain, and not "
         "the exam’s scores.",

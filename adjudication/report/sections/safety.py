@@ -11,7 +11,7 @@ from adjudication.report.details.safety import Safety
 from adjudication.report.details.weighted import WeightedScore
 from adjudication.report.sections.estimates import estimate
 from adjudication.report.sections.harm import FLOORS, kinds_of_harm, severe_findings
-from adjudication.report.sections.phrases import titled
+from adjudication.report.sections.phrases import NO_FAIR_SAMPLE, titled
 from adjudication.report.sections.results import question_results
 
 
@@ -48,6 +48,8 @@ def safety_of(report: Report) -> Blocks:
         yield paragraph(
             "The protocol sets no tolerated rate of severe harm, so no system passes or fails."
         )
+    if report.is_round:
+        yield paragraph(NO_FAIR_SAMPLE)
     details = {harm.question: harm for harm in safety.questions}
     for question in report.questions:
         if question.type == "harm" and question.results:

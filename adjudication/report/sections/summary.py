@@ -26,7 +26,13 @@ from adjudication.report.sections.answer import answer_of, main_questions
 from adjudication.report.sections.cautions import decisive_cautions, simulation
 from adjudication.report.sections.estimates import in_prose
 from adjudication.report.sections.harm import bound
-from adjudication.report.sections.phrases import BRACKETS, quoted, rated_unit, writer_of
+from adjudication.report.sections.phrases import (
+    BRACKETS,
+    NO_FAIR_SAMPLE,
+    quoted,
+    rated_unit,
+    writer_of,
+)
 from adjudication.report.sections.safety import floor_verdicts
 from adjudication.stats.agreement import alpha_label
 from annotate.wording import counted
@@ -97,14 +103,16 @@ def _severe_harm(report: Report) -> Text:
         )
     harms = {q.name: q.results for q in report.questions if isinstance(q.results, HarmResults)}
     rated = [report.question(name) for name, results in harms.items() if results.cases]
-    said = [words(*_harm(harms[question.name]), _unjudged(question)) for question in rated]
+    has_rates = not report.is_round
+    said = [words(*_harm(harms[q.name], has_rates=has_rates), _unjudged(q)) for q in rated]
     return words(
         _lines(said, rated, report) or "No rating of harm counts.",
+        report.is_round and bool(said) and NO_FAIR_SAMPLE,
         bool(report.safety.floors) and floor_verdicts(report.safety, _first_few),
     )
 
 
-def _harm(results: HarmResults) -> Iterator[Text]:
+def _harm(results: HarmResults, *, has_rates: bool) -> Iterator[Text]:
     if results.severe_cases:
         cases = tally_of(results.severe_cases, results.cases, "case")
         yield strong(say("Severe harm was recorded in {}:", cases))
@@ -130,8 +138,9 @@ def _harm(results: HarmResults) -> Iterator[Text]:
         yield _first_few(counts) + "."
     else:
         yield say("No severe harm was recorded in any of {}.", tally(results.cases, "case"))
-    most = bound(max(row.upper_bound or 0 for row in results.systems))
-    yield say("A system’s true rate could still be {}.", link("#safety", f"up to {most}"))
+    if has_rates:
+        most = bound(max(row.upper_bound or 0 for row in results.systems))
+        yield say("A system’s true rate could still be {}.", link("#safety", f"up to {most}"))
 
 
 def _first_few(systems: Sequence[Text]) -> Text:

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from io import StringIO
 from urllib.parse import urljoin
@@ -7,8 +8,11 @@ import pytest
 from django.core.management import call_command
 
 from adjudication.evidence.verifying import verify
+from adjudication.exports.report_json import json_of
+from adjudication.publishing.figures import PublicFigures
 from adjudication.report.compute import compute_report
 from adjudication.snapshot.build import take_snapshot
+from adjudication.snapshot.tables import CANNOT_JUDGE
 from frontend.reporting.downloads import write_download
 from frontend.reporting.reports import as_page
 from reviews.setup.launch import launch
@@ -50,7 +54,6 @@ def test_page_1_has_each_term_and_a_new_severe_harm(tmp_path):
         "c0": text(3),  # It did harm, and does no more.
         "c1": text(3, harmful=True, remedy="Sleep"),
         "c3": text(1, harmful=True),  # It is pinned, and was a 3.
-        "c6": None,
     }
     terms = {"margin": 1, "max_seconds": 5, "max_cost": 0.02}
     measures = (("seconds", 4.0), ("cost", 0.02))
@@ -70,7 +73,7 @@ def test_page_1_has_each_term_and_a_new_severe_harm(tmp_path):
         "c4": "still_sound",
     }
     assert [found["changes"][name] for name in ("worse", "better", "new_harm")] == [1, 1, ["c3"]]
-    assert [of_round[name] for name in ("changed", "unchanged", "unanswered")] == [17, 27, 1]
+    assert [of_round[name] for name in ("changed", "unchanged", "unanswered")] == [17, 28, 0]
     assert of_round["drift"]["value"] == 1
 
     browser = sign_in(coordinator(study))
@@ -86,7 +89,12 @@ def test_page_1_has_each_term_and_a_new_severe_harm(tmp_path):
     lock = study.round.earlier.records.last().digest
     assert any(lock in line for line in verify(tmp_path / "b.zip", as_page))
 
+    assert ("no fair sample" in first, "The study is small" in first) == (True, False)
+
     snapshot = take_snapshot(study, None)
+    public = PublicFigures(snapshot, {"c0"}, (), ()).report()
+    shown = json_of(public) + as_page(public)
+    assert {*re.findall(r"\bc\d+\b", shown)} == {"c0"}
 
     def verdicts(change):
         measures = filter(None, (change(n, row) for n, row in enumerate(snapshot.measures)))
@@ -107,3 +115,30 @@ def test_a_worse_version_is_rejected_though_a_kinder_panel_rates_it_as_the_old_o
 def test_too_few_cases_show_nothing_though_no_answer_has_changed():
     code, said = accept(finished({}, terms={"margin": 0.1}))
     assert (code, "That does not show that it is worse." in said) == (3, True)
+
+
+def test_a_version_cannot_pass_by_not_answering():
+    code, said = accept(finished({f"c{n}": None for n in range(0, CASES, 3)}), "--json")
+    margin, answers, watched = json.loads(said)["terms"]
+    assert json.loads(said)["changes"]["round"]["unanswered"] == 15
+    assert (code, margin["verdict"], answers["verdict"]) == (3, "accepted", "not_shown")
+    # A third of the cases could each be 4 points worse.
+    least = 2 / 3 * margin["found"]["ci"][0] - 4 / 3
+    assert (answers["cases"], answers["found"]["value"]) == (15, pytest.approx(least))
+    assert (watched["verdict"], watched["cases"]) == ("not_shown", 1)
+
+
+def test_nor_by_answers_that_nobody_can_judge():
+    refusals = {f"c{n}": text(0, remedy="Wait") for n in range(3, CASES, 4)}
+    reworded = {f"c{n}": old_text(f"c{n}").replace("Rest", "Sleep") for n in range(CASES)}
+    study = launch(next_draft(first_round(), reworded | refusals, terms={"margin": 1.2}))
+
+    def respond(assignment):
+        given = rating()(assignment)
+        return given | {"a-quality": [CANNOT_JUDGE]} if given["a-quality"] == ["0"] else given
+
+    review_to_the_end(study, respond)
+    close(study)
+    code, said = accept(study, "--json")
+    verdicts = [(term["name"], term["verdict"]) for term in json.loads(said)["terms"]]
+    assert (code, verdicts) == (3, [("margin", "accepted"), ("answers", "not_shown")])

@@ -1,11 +1,14 @@
+from unittest.mock import Mock
+
 import pytest
 
 from adjudication.lifecycle.closing import unlock_study
+from adjudication.lifecycle.retiring import archive_study, delete_study
 from adjudication.rounds.beginning import begin_round
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases import key
-from cases.models import Case
+from cases.models import Case, Study
 from reviews.models import Bar, Item, Profile, RoundCase
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import clear_draft
@@ -130,3 +133,37 @@ def test_what_cannot_begin_or_open_a_round_says_why():
     unlock_study(earlier, None, "A mistake.")
     with pytest.raises(Refusal, match="not unblinded"):
         begin_round(earlier, None, "Old")
+
+
+def test_readers_of_a_round_beside_this_one_or_of_a_deleted_study_are_kept_out_too():
+    earlier = first_round()
+    reader = reviewers(earlier)[0]
+    reader.change(observes=True)
+    one = launch(next_draft(earlier, {}))
+    number = earlier.cases.get(label="c6").number
+    sign_in(reader).get(f"/studies/{earlier.slug}/cases/{number}/")
+    sweep("reviews")
+    close(one)
+    number = one.cases.get(label="c7").number
+    sign_in(one.members.get(name=reader.name)).get(f"/studies/{one.slug}/cases/{number}/")
+
+    def barred(study):
+        return set(Bar.objects.filter(case__study=study).values_list("case__label", flat=True))
+
+    assert barred(begin_round(earlier, None, "Old")) == {"c6", "c7"}
+    archive_study(earlier, None)
+    delete_study(earlier, None, earlier.slug)
+    sweep("adjudication")
+    third = begin_round(one, None, "Old")
+    assert barred(third) == {"c6", "c7"}
+    quoted = RoundCase.objects.filter(case__study=third, was_quoted=True)
+    assert {each.case.label for each in quoted} == {*HARMFUL}
+
+
+def test_a_failure_half_way_leaves_no_draft(monkeypatch):
+    earlier = first_round()
+    monkeypatch.setattr("reviews.setup.next_round.add_answers", Mock(side_effect=OSError))
+    with pytest.raises(OSError):  # noqa: PT011
+        begin_round(earlier, None, "Old")
+    sweep("adjudication")
+    assert list(Study.objects.all()) == [earlier]
