@@ -12,7 +12,7 @@ from adjudication.report.results.exclusion import without_excluded
 from adjudication.report.results.harm import counted_units, severity
 from adjudication.snapshot.build import take_snapshot
 from adjudication.snapshot.points import with_points
-from adjudication.snapshot.tables import Snapshot
+from adjudication.snapshot.tables import AnswerRow, OtherAnswerRow, Snapshot
 from annotate.errors import Refusal
 from annotate.grouping import grouped
 from cases import access, key
@@ -142,5 +142,5 @@ def _answers_as(snapshot: Snapshot, system: str) -> dict[str, str]:
     """The case of each answer that is this system's, or the same as its own."""
     cases = snapshot.design.round.cases if snapshot.design and snapshot.design.round else ()
     same = {row.case for row in cases if row.unchanged}
-    rows = (*snapshot.answers, *snapshot.other_answers)
+    rows: tuple[AnswerRow | OtherAnswerRow, ...] = (*snapshot.answers, *snapshot.other_answers)
     return {r.answer: r.case for r in rows if r.system == system or r.case in same}

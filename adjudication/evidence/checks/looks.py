@@ -36,6 +36,7 @@ def check_looks(evidence: Evidence) -> Iterator[str]:
     replay = _Replay(evidence, design)
     replay.check_standing()
     replay.check_round()
+    replay.check_answers()
     for steps, (row, entry) in enumerate(zip(looks, made, strict=True)):
         number = design.terms.look_at(row.look.cases)
         name = f"Look {number}" if number else "The test of the safety floor"
@@ -111,6 +112,17 @@ class _Replay:
             require_same(
                 f"The place of {row.case}", places.get(row.group), "the seed", true[row.case]
             )
+
+    def check_answers(self) -> None:
+        """The terms of acceptance rest on all of them, also on those that nobody reviewed."""
+        evidence, snapshot = self._evidence, self._evidence.snapshot
+        names = {*snapshot.systems_by_answer, *(row.answer for row in snapshot.other_answers)}
+        known = {evidence.links.answers[name] for name in names}
+        known |= {
+            e["details"]["answer"] for e in evidence.trail if e["action"] == "answer.excluded"
+        }
+        if self._design.terms.margin and self._key.keys() - known:
+            raise Differs("The snapshot lacks an answer that was committed to, and not left out.")
 
     def given_at(self, length: int) -> Iterator[Given]:
         """A review whose slot had moved never counted, and the lock says which those are."""

@@ -7,7 +7,10 @@ from urllib.parse import urljoin
 import pytest
 from django.core.management import call_command
 
+from adjudication.evidence.checks.looks import check_looks
+from adjudication.evidence.package import Differs
 from adjudication.evidence.verifying import verify
+from adjudication.evidence.writing import gather_evidence
 from adjudication.exports.report_json import json_of
 from adjudication.publishing.figures import PublicFigures
 from adjudication.report.compute import compute_report
@@ -118,7 +121,8 @@ def test_too_few_cases_show_nothing_though_no_answer_has_changed():
 
 
 def test_a_version_cannot_pass_by_not_answering():
-    code, said = accept(finished({f"c{n}": None for n in range(0, CASES, 3)}), "--json")
+    study = finished({f"c{n}": None for n in range(0, CASES, 3)})
+    code, said = accept(study, "--json")
     margin, answers, watched = json.loads(said)["terms"]
     assert json.loads(said)["changes"]["round"]["unanswered"] == 15
     assert (code, margin["verdict"], answers["verdict"]) == (3, "accepted", "not_shown")
@@ -126,6 +130,13 @@ def test_a_version_cannot_pass_by_not_answering():
     least = 2 / 3 * margin["found"]["ci"][0] - 4 / 3
     assert (answers["cases"], answers["found"]["value"]) == (15, pytest.approx(least))
     assert (watched["verdict"], watched["cases"]) == ("not_shown", 1)
+
+    evidence = gather_evidence(study, None)
+    assert list(check_looks(evidence))
+    kept = tuple(row for row in evidence.snapshot.other_answers if row.case != "c3")
+    forged = replace(evidence, snapshot=replace(evidence.snapshot, other_answers=kept))
+    with pytest.raises(Differs, match="lacks an answer"):
+        list(check_looks(forged))
 
 
 def test_nor_by_answers_that_nobody_can_judge():
