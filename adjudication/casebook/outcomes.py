@@ -104,6 +104,10 @@ def _add_scores(
         scores = rated.values(deciding.declared_name, number_for)
     for name in scores.keys() & answers.keys():
         answers[name].score = round(scores[name], 9)
+        if deciding.type == "yes_no":
+            answers[name].score_in_words = {0.0: "No", 1.0: "Yes"}.get(scores[name], "Split")
+        elif deciding.type == "harm":
+            answers[name].score_in_words = answers[name].harm
     sign = 1 if deciding.favourable == "high" else -1
     for case in cases.values():
         for one, other in permutations(case.answers.values(), 2):

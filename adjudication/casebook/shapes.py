@@ -78,6 +78,7 @@ class JudgedAnswer:
     pairs: Tally = field(default_factory=Tally)  # against the case's other answers
     votes: Tally = field(default_factory=Tally)  # first votes
     score: float | None = None
+    score_in_words: str = ""  # where its number is only a code
     chosen: str | None = None  # in an exam; empty if it chose no option
     severity: int | None = None
     harm: str = ""

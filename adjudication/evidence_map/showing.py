@@ -28,7 +28,7 @@ from annotate.wording import counted
 from reviews.protocol.cards import RUNGS
 
 TITLE = "Map of the evidence"
-EMPTY = "No unblinded study has a result yet."
+EMPTY = "No unblinded study that you may read has a result yet."
 SIMULATION = styled("warning tag", "Simulation")
 _UNSTATED = "Purpose not stated"
 _VERDICTS: dict[str, Look] = {

@@ -104,7 +104,10 @@ def _for(member: Member, right: access.Right, says: str, action: str, page: str)
 
 def _setting_up(member: Member, steps: list[Step]) -> list[Task]:
     study, tasks = member.study, []
+    lacks_answers = any(step.name == "answers" and step.blocks for step in steps)
     for step in steps:
+        if step.name == "plan" and lacks_answers:
+            continue  # It is made from them, so its page could mend nothing yet.
         if step.state == "working":
             tasks.append(Task(step.says))
         elif step.blocks:
@@ -170,8 +173,5 @@ def _awaited(progress: StudyProgress) -> str:
     if progress.objections_open > progress.objections_unhearable:
         return f"The panel is to rule on {counted(progress.objections_open, 'objection')}."
     if progress.guesses_left and len(progress.unfinished) == 1:
-        return (
-            f"{_rated(progress)} Reviewers still have their blind guesses to make; "
-            "lock the study after those."
-        )
+        return f"{_rated(progress)} Reviewers still have their blind guesses to make."
     return "Annotate is preparing the next work."

@@ -8,6 +8,8 @@ from django.views.i18n import set_language
 
 _KEY = "carried"
 _NOT_ENTERED = ("csrfmiddlewaretoken", "language", "next")
+_ADDRESSES = ("login", "email")
+_LONGEST_ADDRESS = 254
 
 
 def carry(request: HttpRequest, page: str) -> None:
@@ -33,7 +35,13 @@ def entries(request: HttpRequest) -> QueryDict:
 @login_not_required
 def change_language(request: HttpRequest) -> HttpResponse:
     """On a page with a form, the buttons for languages post that form."""
+    typed = {name: request.POST[name] for name in _ADDRESSES if name in request.POST}
+    if typed or not request.user.is_authenticated:
+        # Of a sign-in only the address is kept: never the password, nor where it would lead.
+        posted, request.POST = request.POST, QueryDict(mutable=True)  # type: ignore[assignment]
+        kept = {name: said for name, said in typed.items() if 0 < len(said) <= _LONGEST_ADDRESS}
+        request.POST.update(kept | {"language": posted.get("language", "")})
     back = set_language(request)
-    if request.user.is_authenticated and back.has_header("Location"):
+    if back.has_header("Location"):
         carry(request, urlsplit(back["Location"]).path)
     return back

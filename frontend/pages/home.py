@@ -33,6 +33,7 @@ def home(request: HttpRequest) -> HttpResponse:
         }
         for member in memberships.filter(study__archived_at__isnull=not archived).order_by("study")
     ]
+    studies.sort(key=lambda study: study["state"] == "unblinded")  # Work to do comes first.
     put_away = memberships.exclude(study__archived_at=None).count()
     finished = memberships.filter(study__state="unblinded").select_related(None)
     has_map = any(map(access.reads_reports, finished))

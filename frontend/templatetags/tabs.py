@@ -10,17 +10,19 @@ from cases.models import Member, Study
 
 register = template.Library()
 
-# The tab under which a page without one of its own lies.
+# The tab under which a page without one of its own lies. Any other is reached from the first.
 _UNDER = {
     page: tab
     for tab, pages in {
-        "panel": "invite member new_link new_links send_links erase_member",
-        "blinding": "answers answer conflicts",
+        "panel": "invite member new_link new_links send_links erase_member rescue join_pilot",
+        "blinding": "answers answer conflicts drop_rule marker",
         "disputes": "dispute",
         "objections": "objection",
         "cases": "case faults",
+        "report": "doubted_keys",
+        "compare": "purpose",
         "evidence": "publishing",
-        "protocol": "cards purpose prices training exercise",
+        "protocol": "cards prices training exercise",
         "manage": "copy unlock",
     }.items()
     for page in pages.split()
@@ -71,7 +73,10 @@ def _groups(member: Member, study: Study) -> dict[str, list[tuple[str, str, obje
 @register.inclusion_tag("study/tabs.html")
 def study_tabs(member: Member, study: Study, here: str) -> dict[str, Any]:
     here, groups, within = _UNDER.get(here, here), [], []
-    for label, pages in _groups(member, study).items():
+    offered = _groups(member, study)
+    if not any(page == here and shown for pages in offered.values() for page, _, shown in pages):
+        here = "overview"
+    for label, pages in offered.items():
         if tabs := [Tab(page, name, page == here) for page, name, shown in pages if shown]:
             is_current = any(tab.is_current for tab in tabs)
             groups.append(Tab(tabs[0].page, label, is_current))

@@ -130,6 +130,9 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     if not answers:
         says = f"{counted(cases, 'case')}, but no answers yet." if cases else "No answers yet."
         return Step("answers", "blocking", says)
+    if round_of(study) and len(key.names_to_remove(study)) < 2:
+        says = f"The baseline’s answers to {counted(answers, 'case')} are in."
+        return Step("answers", "blocking", f"{says} The new version’s are still to come.")
     if not (stock.to_come or protocol.exam.question) and protocol.planning.pairs != "baseline":
         return Step(
             "answers",
@@ -141,8 +144,6 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
         )
     systems = counted(len(key.names_to_remove(study)), "system")
     says = f"{counted(cases, 'case')}, with {counted(answers, 'answer')} from {systems}."
-    if round_of(study) and len(key.names_to_remove(study)) < 2:
-        return Step("answers", "blocking", f"{says} The new version’s are still to come.")
     advice = [*_identifier_advice(study), *lineage_advice(study)]
     if overlap_counts(study):
         advice.append("The key holder’s Lineage page lists the overlaps.")
@@ -199,7 +200,8 @@ def _blinding(study: Study, stock: Stock) -> Step:
         if key.count_collected(study) == Answer.objects.filter(case__study=study).count():
             says = "The answers are blinded. The report will say if anyone looks at them."
             return Step("blinding", "done", says)
-        return Step("blinding", "advised", "The answers are blinded. See what could still leak.")
+        says = "The answers are blinded. The key holder can see what could still leak."
+        return Step("blinding", "advised", says)
     return Step("blinding", "done", "The key holder has seen what could still leak.")
 
 

@@ -1,5 +1,6 @@
 """Beginning a round: a draft with an earlier study's cases, form and panel, and one system."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ _BACKGROUND = (
     *("profession", "specialties", "years_in_practice", "country", "languages"),
     *("conflicts", "time_zone", "capacity"),
 )
+_LONGEST_TITLE = 200
 _QUALIFIED = (Profile.Training.PASSED, Profile.Training.DONE)
 
 
@@ -89,10 +91,18 @@ def _discarded_on_failure(draft: Study) -> Iterator[None]:
         raise
 
 
+def title_after(title: str) -> str:
+    """Reviewers, and readers of the map, tell studies apart by their titles alone."""
+    numbered = re.fullmatch(r"(.*), round ([0-9]{1,4})", title)
+    stem, number = (numbered[1], int(numbered[2])) if numbered else (title, 1)
+    ending = f", round {number + 1}"
+    return stem[: _LONGEST_TITLE - len(ending)] + ending
+
+
 def _protocol_after(before: Protocol, design: Mapping[str, Any], title: str) -> dict[str, Any]:
     """Without what was settled for that study alone, or what an aim settles itself."""
     document = before.model_dump(mode="json")
-    document["study"] |= {"title": title.strip() or before.study.title, "pilot": False}
+    document["study"] |= {"title": title.strip() or title_after(before.study.title), "pilot": False}
     document["blinding"]["interim_looks"] = False
     document["analysis"]["margins"].pop(design["question"], None)
     document["registration"] = {}

@@ -56,6 +56,8 @@ def terms_in_words(study: Study) -> Iterator[str]:
     yield f"The margin on “{protocol.aimed.label}” is {margin}."
     if tolerance := protocol.analysis.harm_tolerance:
         yield f"Severe harm must be shown to be under {100 * tolerance:g}% of cases."
+    elif any(question.is_harm for question in protocol.form.questions):
+        yield "There is no safety floor, so severe harm alone cannot reject the new version."
     if design.max_seconds:
         yield f"95% of the new answers must take at most {design.max_seconds:g} seconds."
     if design.max_cost:

@@ -88,7 +88,8 @@ def describe_decision(snapshot: Snapshot) -> Decision | None:
         return replace(decision, outcome="unfinished")
     last, names = looks[-1], design.systems
     scores = scores_of(snapshot, given_in(snapshot))
-    case_of = {item.group: item.case for item in reversed(snapshot.items)}
+    unchanged = (row for row in design.round.cases if row.unchanged) if design.round else ()
+    case_of = {row.group: row.case for row in reversed([*snapshot.items, *unchanged])}
     cases = [case_of.get(group, group) for group in design.groups]
     before = [range(len(names)), *(look.remaining for look in looks)]
     failed = {names[each.system] for each in last.floors if each.verdict == "fail"}

@@ -45,7 +45,8 @@ class Command(StudyCommand):
             return
         finish_blinding(self, study)
         cases, answers = counted(len(new.cases), "case"), counted(len(new.answers), "answer")
-        self.say(f"Added to {study.slug}: {cases}{f' and {answers}' * (not case_alone)}.")
+        added = cases if case_alone else f"{cases} and {answers}" if new.cases else answers
+        self.say(f"Added to {study.slug}: {added}.")
         for line in (*overlap_lines(study), *marker_lines(study)):
             self.say(line)
         if study.state == Study.State.DRAFT:

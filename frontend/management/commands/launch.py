@@ -3,9 +3,11 @@ from argparse import ArgumentParser, Namespace
 from django.db import transaction
 
 from cases.models import Study
+from cases.tables.problems import listed
 from frontend.management.aim_options import add_aim_options, aimed_by, forecast_lines
 from frontend.management.overlaps import overlap_lines
 from frontend.management.study_command import PlanningCommand
+from reviews.panel.invitations import without_a_link
 from reviews.protocol.document import Protocol
 from reviews.setup.aims import check_aim
 from reviews.setup.drafting import change_settings, mark_baseline
@@ -50,3 +52,6 @@ class Command(PlanningCommand):
         )
         self.say("The study is open.")
         self.finish_plan(study)
+        if unlinked := without_a_link(study, None):
+            names = listed([member.name for member in unlinked], 5)
+            self.tell(f"No sign-in link yet: {names}. See `annotate links {study.slug}`.")

@@ -15,7 +15,7 @@ class Command(StudyCommand):
         add("--max-seconds", metavar="S", type=float, help="for 95%% of the new answers")
         add("--max-cost", metavar="C", type=float, help="of a new answer, on average")
         add("--pin", metavar="CASE", action="append", default=[], help="always review this case")
-        add("--title", default="", help="default: the same")
+        add("--title", default="", help="default: the same, with the round’s number")
 
     def run_on(self, study: Study, options: Namespace) -> None:
         terms = {name: vars(options)[name] for name in ("max_seconds", "max_cost")}

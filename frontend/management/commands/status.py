@@ -63,9 +63,9 @@ def _lines(status: dict[str, Any]) -> Iterator[str]:
         "Disputes: {disputes:,}, of which {disputes_open:,} open"
     ).format(**status["counts"])
     blinding = ", {cases_being_blinded:,} yet to blind" * bool(status["cases_being_blinded"])
-    yield ("Cases for a new batch: {cases_ready:,} ready, {cases_held:,} held" + blinding).format(
-        **status
-    )
+    later = "later looks" if status["looks"] else "a new batch"
+    stock = "{cases_ready:,} ready, {cases_held:,} held" + blinding
+    yield f"Cases for {later}: {stock.format(**status)}"
     for row in status["reviewers"]:
         stuck = f" ({row['stuck']})" if row["stuck"] else ""
         yield f"{row['name']}: {row['done']:,} done, {row['left']:,} to do{stuck}"

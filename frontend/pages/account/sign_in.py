@@ -24,6 +24,7 @@ from cases.membership import links, recovery
 from cases.membership.first_account import is_unclaimed
 from cases.models import SignInLink
 from frontend.mail.addresses import link_address
+from frontend.pages.carrying import carried
 from frontend.pages.study_page import PageForm, user_of
 from reviews.showing.blinded import study_card
 
@@ -42,7 +43,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     if is_unclaimed():
         return redirect("first_account")
     offers = {"sign_on": bool(settings.OIDC_URL), "mail": settings.MAIL_IS_ON}
-    response: HttpResponse = allauth.LoginView.as_view(extra_context=offers)(request)
+    view = allauth.LoginView.as_view(extra_context=offers, initial=carried(request).dict())
+    response: HttpResponse = view(request)
     return response
 
 

@@ -15,6 +15,7 @@ from frontend.pages.key_holder.upload_form import UploadForm
 from frontend.pages.study_page import PageForm, done, show, study_page
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import clear_draft
+from reviews.setup.rounds import round_of
 from reviews.uploads import steps
 
 
@@ -36,6 +37,7 @@ def files_page(request: HttpRequest, member: Member) -> HttpResponse:
         .exclude(state=Upload.State.STORED)
         .defer("preview"),
         cases=study.cases.count(),
+        is_round=bool(round_of(study)),
         changeable=study.state in UNLOCKED and not study.archived_at,
     )
 
@@ -100,4 +102,6 @@ def _outcome(upload: Upload) -> str:
         return "The study already has all of this, so nothing was added."
     if Protocol.stored(upload.study.protocol).form.case_alone:
         return f"Imported {counted(cases, 'case')}."
+    if not cases:
+        return f"Imported {counted(answers, 'answer')}."
     return f"Imported {counted(cases, 'case')} and {counted(answers, 'answer')}."

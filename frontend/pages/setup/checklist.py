@@ -51,9 +51,13 @@ def checklist(request: HttpRequest, member: Member) -> HttpResponse:
         has_tests=charts_of(member.study).exclude(content__tests=[]).exists(),
         collected=key.count_collected(member.study) and not is_collecting_answers(member.study),
         all_stated=not about_to_freeze(member.study)["unstated"],
-        terms=" ".join(terms_in_words(member.study)) if round_of(member.study) else None,
+        terms=_terms(member.study),
         may_hand_over_key=may_hand_over_key(member),
     )
+
+
+def _terms(study: Study) -> str:
+    return " ".join(terms_in_words(study)) if round_of(study) else ""
 
 
 class LaunchForm(DeadlineForm):
@@ -92,6 +96,7 @@ def launch_page(request: HttpRequest, member: Member) -> HttpResponse:
         steps=[step for step in checklist_of(study) if step.state != "done"],
         outline=outline_of(study),
         sized=sized(study),
+        terms=_terms(study),
         **about_to_freeze(study),
     )
 

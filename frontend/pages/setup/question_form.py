@@ -94,7 +94,7 @@ class QuestionForm(PageForm):
 
     def _offer_points(self, name: str, kind: str) -> None:
         field = self.fields[name]
-        field.error_messages["required"] = f"Choose one for “{field.label}”"
+        field.error_messages["required"] = "Choose one."
         if has_points(kind):
             points = offered(name, _lines(self["options"].value() or ""))
             choices = {point: "None" if point == NEITHER else point for point in points}

@@ -15,6 +15,7 @@ from frontend.pages.study_page import LinesField, PageForm, done, one_of, show, 
 from reviews.protocol.design import DesignSection
 from reviews.protocol.differences import as_typed, from_typed, unit_of
 from reviews.protocol.document import Protocol
+from reviews.setup.next_round import title_after
 from reviews.setup.round_terms import pinned_labels, set_terms
 from reviews.setup.rounds import round_of
 from reviews.staffing.matching import lines
@@ -27,7 +28,8 @@ class NextRoundForm(TitleForm):
 
 @study_page(access.runs)
 def next_round_page(request: HttpRequest, member: Member) -> HttpResponse:
-    study, form = member.study, NextRoundForm.of(request, initial={"title": member.study.title})
+    study = member.study
+    form = NextRoundForm.of(request, initial={"title": title_after(study.title)})
     try:
         question_for_a_round(study)
     except Refusal as refusal:
@@ -43,7 +45,8 @@ class TermsForm(PageForm):
     margin = forms.FloatField(label="Margin: how much worse is still acceptable")
     tolerance = forms.FloatField(
         label="Safety floor: most cases with severe harm, in % (optional)",
-        help_text="Its cases are all rated twice, whether or not their answers have changed.",
+        help_text="Without one, severe harm is reported but rejects nothing. Its cases are all "
+        "rated twice, whether or not their answers have changed.",
         required=False,
         min_value=0.01,
         max_value=99,
@@ -69,7 +72,9 @@ def terms_page(request: HttpRequest, member: Member) -> HttpResponse:
     if not (round_of(study) and protocol.design and study.state == Study.State.DRAFT):
         return redirect("overview", study.slug)
     form = TermsForm.of(request, initial=_shown(study, protocol, protocol.design))
-    form.fields["margin"].help_text = f"Give it {unit_of(protocol.aimed)}."
+    form.fields[
+        "margin"
+    ].help_text = f"On “{protocol.aimed.label}”. Give it {unit_of(protocol.aimed)}."
     if not any(question.is_harm for question in protocol.form.questions):
         del form.fields["tolerance"]
     if form.is_valid():

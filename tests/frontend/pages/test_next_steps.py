@@ -301,6 +301,9 @@ def test_five_tabs_lead_to_every_page_of_a_study():
     assert {page.strip("/") for page in pages - set(groups)} == {
         *("items", "disputed", "objections", "quality", "lineage", "evidence", "planner", "manage")
     }
+    for page in ("batches/1/", "lock/", "import/", "form/", "cards/", "panel/invite/"):
+        bar = re.search('aria-label="Study">(.*?)</nav>', client.get(base + page).text)[1]
+        assert bar.count("aria-current") == 1, page
 
 
 def test_templates_are_grouped_and_none_promises_a_number_of_reviewers_that_an_aim_overrides():

@@ -1,4 +1,6 @@
 import pytest
+from django.test import Client
+from django.urls import reverse
 
 from adjudication.lifecycle.erasure import erase, traces_of
 from reviews.models import Assignment, Objection
@@ -95,6 +97,18 @@ def test_each_form_keeps_its_entries_through_a_change_of_language(client, in_han
     assert in_spanish(client, f"{item}undo/", review) == review
     correction = review | {"reason": "A slip"}
     assert in_spanish(client, f"{item}correct/", correction) == correction
+
+
+def test_so_does_signing_in_but_for_the_password(settings):
+    sign_in(coordinator(open_study()))  # An installation with no account has no sign-in.
+    settings.MAIL_IS_ON, visitor, address = True, Client(), "ana@example.org"
+    typed = {"login": address, "password": "a long secret", "next": "/"}
+    shown = in_spanish(visitor, "/sign-in/?next=/", typed)
+    assert shown == typed | {"password": ""}
+    visitor.post("/language/", typed | {"language": "es"}, headers={"Referer": "/sign-in/"})
+    assert "secret" not in str(dict(visitor.session))
+    asked = {"email": address}
+    assert in_spanish(visitor, reverse("ask_for_link"), asked) == asked
 
 
 def test_so_does_a_guess():

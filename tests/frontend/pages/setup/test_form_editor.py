@@ -40,7 +40,7 @@ def test_questions_are_added_moved_and_removed_and_stored_only_on_saving():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"q0-label": ""}, "Question 1: This field is required"),
+        ({"q0-label": ""}, "Question 1, its wording: This field is required"),
         ({"q0-options": "Only one"}, "needs at least two different options"),
         ({"q0-name": "harm"}, "two questions are named"),
         ({"kind": "rubric"}, "cannot ask about a pair"),
@@ -84,7 +84,7 @@ def test_a_scale_that_is_typed_best_first_is_asked_for_its_good_end():
     page = draft.resend(
         "form/", draft.resend("form/", action="add", type="scale"), action="save", **typed
     )
-    assert "Choose one for “Which end is good?”" in page.text
+    assert "“Which end is good?”: Choose one." in page.text
     assert "kind" not in questions(draft)
     page = draft.resend("form/", page, action="up-2")  # Moving it settles nothing.
     assert "Which end is good?”" in draft.resend("form/", page, action="save").text
@@ -99,7 +99,7 @@ def test_a_new_yes_or_no_is_asked_which_is_good():
     draft = Draft()
     page = draft.resend("form/", action="add", type="yes_no")
     page = draft.resend("form/", page, action="save", **{"q2-label": "Any error?"})
-    assert "Choose one for “Which end is good?”" in page.text
+    assert "“Which end is good?”: Choose one." in page.text
     draft.resend("form/", page, action="save", **{"q2-favourable": "low"})
     assert questions(draft)["any_error"]["favourable"] == "low"
 
@@ -119,7 +119,7 @@ def test_a_pass_mark_a_cutoff_and_a_condition_stay_with_their_words():
             "form/", action="save", **{"q0-options": "\n".join(options)}, **more
         ).text
 
-    assert "Choose one for “Pass mark" in save("VWX1234Z")
+    assert "still counts as good”: Choose one." in save("VWX1234Z")
     assert "is asked after “W”" in save("VXYZ")
     save("V1W2XYZ")
     assert draft.study.protocol["analysis"]["good_from"] == {"s": 6}
@@ -139,7 +139,7 @@ def test_a_mark_that_is_a_bare_number_is_asked_again_on_a_longer_scale():
     )
     longer = {"q0-options": "\n".join("1234567"), "q0-favourable": "7"}
     page = draft.resend("form/", action="save", **longer)
-    assert "Choose one for “Pass mark" in page.text
+    assert "still counts as good”: Choose one." in page.text
     draft.resend("form/", page, action="save", **{"q0-good_from": "6 (of 7 points)"})
     assert draft.study.protocol["analysis"]["good_from"] == {"s": 6}
 
