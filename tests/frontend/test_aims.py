@@ -104,7 +104,7 @@ def test_what_was_registered_cannot_change_but_the_rest_can():
         (lambda: amend_with(study, design={"aim": "ranking"}), "the aim cannot be amended"),
         (lambda: amend_with(open_study(), design={"aim": "best"}), "the aim cannot be amended"),
         (lambda: amend_with(study, form={"questions": [reworded]}), "The aim rests on"),
-        (lambda: add_answers(study, None, answer_file(4, NAMES[:3])), "a new round"),
+        (lambda: add_answers(study, None, answer_file(4, NAMES[:3])), "the next round"),
         (lambda: create_batch(study, None, 1), "releases its cases itself"),
     ):
         with pytest.raises(Refusal, match=cause):

@@ -15,6 +15,7 @@ from reviews.protocol.design import AIMS
 from reviews.protocol.differences import as_typed, from_typed, unit_of
 from reviews.protocol.document import Protocol
 from reviews.setup.aims import Sized
+from reviews.setup.rounds import round_of
 
 _SIZES = ("difference", "hours", "max_cases")
 # What counts as changed goes by what the page showed, which may be older than today's forecast.
@@ -70,6 +71,9 @@ class AimForm(PageForm):
             for each in access.memberships(user_of(request)).exclude(study__launched_at=None)
             if access.reads_reports(each)
         }
+        if round_of(member.study):
+            form.offer("aim", {"non-inferior": AIMS["non-inferior"]})
+            form.fields["aim"].help_text, form.fields["aim"].required = "", True
         form._show(found)
         return form
 

@@ -90,6 +90,17 @@ def test_a_rubric_s_outcomes_follow_its_scores_and_its_flags_are_faults(tmp_path
     assert all(any(kind.endswith(ending) for _, kind in found) for ending in endings), found
 
 
+def test_a_lone_answer_shows_its_yes_or_no_in_words():
+    def respond(assignment):
+        return {"a-safe": ["no" if assignment.item.case.label.endswith("0") else "yes"]}
+
+    asked = {"name": "safe", "label": "Is it safe?", "type": "yes_no", "primary": True}
+    form = {"questions": [asked | {"favourable": "high"}]}
+    finish(study := open_study(answer_file(2, [ZEBRA]), "rubric", form=form), respond)
+    close(study)
+    assert re.findall('class="tag tied">([^<]*)', page(study, "?sort=case")) == ["No", "Yes"]
+
+
 def test_missed_criteria_and_listed_mistakes_are_quoted():
     def rate(case, system, slot):
         return {"met": [3] if (case, system) == ("1", "System two") else [1, 2]}

@@ -87,6 +87,9 @@ def test_page_1_has_each_term_and_a_new_severe_harm(tmp_path):
     worse = first.partition(" got worse")[0].rpartition('href="')[2].partition('"')[0]
     listed = browser.get(urljoin(f"/studies/{study.slug}/report/", worse)).text
     assert [n for n in range(CASES) if f"complaint {n}?" in listed] == [3]
+    for count, size in re.findall(r'href="([^"]*count=[^"]*)"[^>]*>(\d+) cases<', first):
+        listed = browser.get(urljoin(f"/studies/{study.slug}/report/", count)).text
+        assert f"<strong>{size} cases</strong>, counting" in listed
 
     write_download("bundle", study.pk, None, tmp_path / "b.zip")
     lock = study.round.earlier.records.last().digest

@@ -1,6 +1,7 @@
 """What a round's draft tells each role, from its beginning to its launch."""
 
 import io
+import re
 
 import pytest
 from django.core.management import call_command
@@ -44,6 +45,8 @@ def test_a_new_draft_waits_for_the_key_holder_whatever_its_form():
     assert home.index(f">{earlier.title}, round 2<") < home.index(f">{earlier.title}<")
     upload = client.get(f"/studies/{study.slug}/import/").text
     assert ("a name of its own" in upload, "Remove the cases" in upload) == (True, False)
+    plan = client.get(f"/studies/{study.slug}/plan/").text
+    assert re.findall('name="aim" value="([^"]*)"', plan) == ["non-inferior"]
 
     study.protocol["form"]["kind"] = "pairwise"
     vote = {"name": "better", "label": "Which?", "type": "preference"}
