@@ -40,6 +40,11 @@ def runs(member: Member) -> bool:
     return member.coordinates or member.holds_key
 
 
+def begins_rounds(member: Member) -> bool:
+    """A key holder whose account was made for one study cannot begin another."""
+    return runs(member) and (member.user is None or member.user.creates_studies)
+
+
 def reads_reports(member: Member) -> bool:
     return member.coordinates or member.observes or member.holds_key
 

@@ -75,7 +75,7 @@ def _running(
         day = dated(localtime(study.unblinded_at), "j F Y")
         tasks = [Task(f"Unblinded on {day}.", "Read the report", "report")]
         protocol = Protocol.stored(study.protocol)
-        if access.runs(member) and protocol.open_to_an_aim:
+        if access.begins_rounds(member) and protocol.open_to_an_aim:
             tasks.append(Task("Is there a new version?", "Begin the next round", "next_round"))
         if access.runs(member) and not (protocol.form.case_alone or placing_of(study).purpose):
             tasks.append(Task("The map does not know its purpose.", "State its purpose", "purpose"))

@@ -40,8 +40,7 @@ def begin_round(
 ) -> Study:
     """`terms` are settings of [design], such as the margin. One that is None stays as proposed."""
     access.require(actor, access.runs, study)
-    if actor and actor.user and not actor.user.creates_studies:
-        raise Refusal("Your account cannot begin studies. Ask whoever set this one up.")
+    check_beginner(actor)
     question_for_a_round(study := Study.objects.get(pk=study.pk))
     if baseline not in (systems := key.names_to_remove(study)):
         raise Refusal(f"{study.slug} has no system named {baseline}. It has {listed(systems)}.")
@@ -51,6 +50,11 @@ def begin_round(
     proposed, found = sized(study, _learnt, study.pk, actor and actor.pk, baseline)
     found |= {label: found.get(label, Earlier())._replace(pinned=True) for label in pinned}
     return draft_round(study, actor, baseline, proposed | given, found, title)
+
+
+def check_beginner(actor: Member | None) -> None:
+    if actor and not access.begins_rounds(actor):
+        raise Refusal("Your account cannot begin studies. Ask the coordinator.")
 
 
 def question_for_a_round(study: Study) -> Question:

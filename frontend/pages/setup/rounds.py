@@ -6,7 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from adjudication.rounds.beginning import begin_round, question_for_a_round
+from adjudication.rounds.beginning import begin_round, check_beginner, question_for_a_round
 from annotate.errors import Refusal
 from cases import access, key
 from cases.models import Member, Study
@@ -31,6 +31,7 @@ def next_round_page(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     form = NextRoundForm.of(request, initial={"title": title_after(study.title)})
     try:
+        check_beginner(member)
         question_for_a_round(study)
     except Refusal as refusal:
         return show(request, member, "setup/next_round.html", obstacle=str(refusal))
@@ -45,8 +46,8 @@ class TermsForm(PageForm):
     margin = forms.FloatField(label="Margin: how much worse is still acceptable")
     tolerance = forms.FloatField(
         label="Safety floor: most cases with severe harm, in % (optional)",
-        help_text="Without one, severe harm is reported but rejects nothing. Its cases are all "
-        "rated twice, whether or not their answers have changed.",
+        help_text="Its cases are all rated twice, changed or not. Without a floor, severe harm is "
+        "reported but rejects nothing.",
         required=False,
         min_value=0.01,
         max_value=99,

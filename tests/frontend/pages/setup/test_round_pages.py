@@ -55,6 +55,17 @@ def test_a_new_draft_waits_for_the_key_holder_whatever_its_form():
     assert checklist_of(study, with_forecast=False)[0].says.endswith("are still to come.")
 
 
+def test_the_next_round_is_offered_only_to_whoever_can_begin_it():
+    study = first_round()
+    holder = add_member(study, "Holder", Role.OBSERVER)
+    holder.change(holds_key=True)
+    for member, may in ((coordinator(study), True), (holder, False)):
+        client = sign_in(member)
+        member.refresh_from_db()
+        assert ("next_round" in [task.page for task in agenda_of(member).running]) == may
+        assert ("Begin the round" in client.get(f"/studies/{study.slug}/next-round/").text) == may
+
+
 def test_the_launch_shows_the_terms_and_names_who_has_no_way_in():
     study = next_draft(first_round(), {"c9": text(4)}, terms={"margin": 1, "max_seconds": 7})
     sweep("cases")
