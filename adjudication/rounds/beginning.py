@@ -37,6 +37,7 @@ def begin_round(
     terms: Mapping[str, float | None] | None = None,
     pinned: Collection[str] = (),
     title: str = "",
+    by_a_click: bool = False,
 ) -> Study:
     """`terms` are settings of [design], such as the margin. One that is None stays as proposed."""
     access.require(actor, access.runs, study)
@@ -49,7 +50,9 @@ def begin_round(
     given = {name: value for name, value in (terms or {}).items() if value is not None}
     proposed, found = sized(study, _learnt, study.pk, actor and actor.pk, baseline)
     found |= {label: found.get(label, Earlier())._replace(pinned=True) for label in pinned}
-    return draft_round(study, actor, baseline, proposed | given, found, title)
+    return draft_round(
+        study, actor, baseline, proposed | given, found, title, by_a_click=by_a_click
+    )
 
 
 def check_beginner(actor: Member | None) -> None:

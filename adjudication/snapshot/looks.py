@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from django.db.models import Q
 from pydantic import TypeAdapter
 
 from adjudication.snapshot.tables import DesignTables, LookRow, RoundCaseRow, RoundTables
@@ -46,8 +47,11 @@ def _round_of(
 ) -> RoundTables | None:
     if not (found := round_of(study)):
         return None
-    earlier = ("did_harm", "pinned", "earlier_score") * (disclosure.shown == "names")
     stored = cases_of(study).order_by("case__number")
+    if disclosure.shown == "names":
+        earlier: tuple[str, ...] = ("did_harm", "pinned", "earlier_score")
+    else:  # The floor needs this much, and it holds of both versions alike.
+        stored, earlier = stored.annotate(both_did=Q(did_harm=True, unchanged=True)), ("both_did",)
     rows = stored.values_list("case", "compared", "unchanged", *earlier)
     named = tuple(RoundCaseRow(cases[pk], groups[pk], *rest) for pk, *rest in rows)
     return RoundTables(found.earlier_slug, found.earlier_digest, named)

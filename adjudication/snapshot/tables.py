@@ -542,7 +542,7 @@ class RoundCaseRow:
     group: str
     compared: bool  # The new version has an answer too.
     unchanged: bool
-    # Until unblinding these are left at their defaults: they could tie a code to the baseline.
+    # These could tie a code to the baseline, so until unblinding only an unchanged harm is given.
     did_harm: bool = False  # that was severe, in the earlier study
     pinned: bool = False
     earlier_score: float | None = None  # its mean first rating there, on the aim's question

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.utils import timezone
 
 from cases import access, key
 from cases.blinding.runs import request_run
@@ -30,6 +31,7 @@ _BACKGROUND = (
     *("conflicts", "time_zone", "capacity"),
 )
 _LONGEST_TITLE = 200
+_DOUBLE_CLICK = timedelta(seconds=5)
 _QUALIFIED = (Profile.Training.PASSED, Profile.Training.DONE)
 
 
@@ -49,13 +51,17 @@ def draft_round(
     design: Mapping[str, Any],
     found: Mapping[str, Earlier],
     title: str = "",
+    *,
+    by_a_click: bool = False,
 ) -> Study:
     """`found` is by the case's label. Everyone keeps their roles and their account."""
     protocol = _protocol_after(protocol_to_inherit(earlier), design, title)
     facts, answers, edits = key.carry_over(earlier, actor, baseline)
     described = {baseline: facts.model_copy(update={"baseline": True})}
     lock = earlier.records.filter(kind=Record.Kind.LOCK).latest("number")
-    with transaction.atomic():
+    with changing(earlier.pk):
+        if by_a_click and (begun := _just_begun(earlier)):
+            return begun
         empty = AnswerFile((), (), (), ())
         study = create_study(protocol, empty, {}, simulated=earlier.simulated)
         members = _seat_everyone(earlier, study)
@@ -78,6 +84,12 @@ def draft_round(
             bar_readers(study)
             record(study, actor and members.get(actor.pk), "round.begun", follows=lock.digest)
     return study
+
+
+def _just_begun(earlier: Study) -> Study | None:
+    """The second half of a double click leads to the draft of the first."""
+    drafts = Study.objects.filter(round__earlier=earlier, deleted_at=None)
+    return drafts.filter(created_at__gt=timezone.now() - _DOUBLE_CLICK).first()
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from adjudication.report.results.exclusion import without_excluded
 from adjudication.report.results.harm import counted_units, harm_results, severity
 from adjudication.snapshot.points import points_by_case, score_of
 from adjudication.snapshot.tables import CANNOT_JUDGE, DesignTables, Snapshot, Value
+from adjudication.stats.safety import floor
 from reviews.design.deciding import Array
 from reviews.design.looking import next_look
 from reviews.design.records import FloorResult, Look
@@ -96,25 +97,32 @@ def floor_results(snapshot: Snapshot) -> list[FloorResult]:
     cases = {item.case for item in kept.items if item.group in registered}
     answers = tuple(row for row in kept.answers if row.case in cases)
     systems, units = replace(kept, answers=answers).systems_by_answer, units_by_question(kept)
+    tolerance, rows = kept.analysis.harm_tolerance, design.round.cases if design.round else ()
+    # A kinder panel must not pass the very words that an earlier one found harmful.
+    known = {row.group for row in rows if row.unchanged and row.did_harm}
     found = []
     for question in kept.questions:
         if question.type != "harm":
             continue
         # An item that lacks one of its reviews is no evidence of safety, but its harm counts.
-        rated = [
-            unit
+        judged = [
+            (unit, is_severe)
             for unit in counted_units(question, units[question.name])
-            if unit.group in registered
-            if unit.item.state != "waiting" or severity(question, unit) >= question.severe_threshold
+            for is_severe in [severity(question, unit) >= question.severe_threshold]
+            if unit.group in registered and (is_severe or unit.item.state != "waiting")
         ]
-        if rated:
-            results = harm_results(
-                Scoring(question, rated, systems, 0), kept.analysis.harm_tolerance
-            )
-            found += [
-                FloorResult(question.name, place, row.severe_share.count, row.cases, row.floor)
-                for place, name in enumerate(design.systems)
-                for row in results.systems
-                if row.name == name and row.floor
-            ]
-    return found
+        if not judged:
+            continue
+        results = harm_results(Scoring(question, [u for u, _ in judged], systems, 0), tolerance)
+        for row in results.systems:
+            own = [(u.group, did) for u, did in judged if systems.get(u.answer or "") == row.name]
+            missed = known & ({group for group, _ in own} - {group for group, did in own if did})
+            severe, verdict = row.severe_share.count, row.floor
+            if verdict and tolerance and missed:
+                stricter = floor(severe := severe + len(missed), row.cases, tolerance)
+                verdict = verdict if stricter == "pass" else stricter
+            if verdict:
+                place = design.systems.index(row.name)
+                found.append(FloorResult(question.name, place, severe, row.cases, verdict))
+    names = [question.name for question in kept.questions]
+    return sorted(found, key=lambda each: (names.index(each.question), each.system))

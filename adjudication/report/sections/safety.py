@@ -49,7 +49,11 @@ def safety_of(report: Report) -> Blocks:
             "The protocol sets no tolerated rate of severe harm, so no system passes or fails."
         )
     if report.is_round:
-        yield paragraph(NO_FAIR_SAMPLE)
+        yield paragraph(
+            NO_FAIR_SAMPLE,
+            bool(safety.floors)
+            and "The floor also counts each unchanged answer that did severe harm before.",
+        )
     details = {harm.question: harm for harm in safety.questions}
     for question in report.questions:
         if question.type == "harm" and question.results:

@@ -38,7 +38,9 @@ def next_round_page(request: HttpRequest, member: Member) -> HttpResponse:
     form.offer("baseline", {name: name for name in key.disclose_for_results(study, member).facts()})
     if form.is_valid():
         with form.showing_refusals():
-            return redirect("overview", begin_round(study, member, **form.cleaned_data).slug)
+            return redirect(
+                "overview", begin_round(study, member, **form.cleaned_data, by_a_click=True).slug
+            )
     return show(request, member, "setup/next_round.html", form=form)
 
 

@@ -13,7 +13,7 @@ def assert_evidence_holds(study):
     """All of `verify` that could refuse an honest study, without its time."""
     evidence = gather_evidence(study, None)
     assert all(check(evidence) for check in CHECKS)
-    assert len(list(check_looks(evidence))) == bool(evidence.snapshot.design)
+    assert bool(list(check_looks(evidence))) == bool(evidence.snapshot.design)
 
 
 def files_of(bundle):

@@ -1,6 +1,7 @@
 from unittest.mock import Mock
 
 import pytest
+from django.utils import timezone
 
 from adjudication.lifecycle.closing import unlock_study
 from adjudication.lifecycle.retiring import archive_study, delete_study
@@ -13,6 +14,7 @@ from reviews.models import Bar, Item, Profile, RoundCase
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import clear_draft
 from reviews.setup.launch import launch
+from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.support.rounds import (
     CASES,
     HARMFUL,
@@ -80,10 +82,16 @@ def test_a_floor_is_tested_again_on_answers_that_have_not_changed():
         in client.post(f"/studies/{study.slug}/terms/", terms, follow=True).text
     )
     study = launch(Case.objects.filter(study=study).first().study)
-    review_to_the_end(study, rating())
+    review_to_the_end(study, lambda each: rating()(each) | {"a-harm": ["0"]})
     floor = study.running_design.design.floor_cases
     first = set(study.cases.filter(number__lte=floor).values_list("label", flat=True))
     assert reviewed(study) == first | {*HARMFUL, "c9", "c10"}
+
+    # This panel sees no harm in the words that the first one found harmful.
+    close(study)
+    floors = take_snapshot(study, None).design.looks[-1].look.floors
+    assert [each.severe for each in floors] == [len(first & {*HARMFUL})] * 2 != [0, 0]
+    assert_evidence_holds(study)
 
 
 def test_the_panel_keeps_its_qualifications_and_its_readers_are_kept_from_what_they_read():
@@ -167,3 +175,11 @@ def test_a_failure_half_way_leaves_no_draft(monkeypatch):
         begin_round(earlier, None, "Old")
     sweep("adjudication")
     assert list(Study.objects.all()) == [earlier]
+
+
+def test_a_double_click_begins_one_round(time_machine):
+    earlier = first_round()
+    time_machine.move_to(timezone.now(), tick=False)
+    browser, address = sign_in(coordinator(earlier)), f"/studies/{earlier.slug}/next-round/"
+    led_to = {browser.post(address, {"baseline": "Old"}).url for _ in range(2)}
+    assert (len(led_to), earlier.later_rounds.count()) == (1, 1)
