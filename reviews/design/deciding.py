@@ -9,8 +9,8 @@ from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from reviews.design.boundaries import boundaries
 from reviews.design.terms import ALPHA, Design
@@ -62,8 +62,8 @@ def pair_tests(design: Design, sums: Array) -> PairTests:
     lead = np.where(np.abs(mean + design.margin) > _NEGLIGIBLE, mean + design.margin, 0)
     t = lead / np.maximum(error, _NEGLIGIBLE) * (cases > 1)
     # No tail is smaller than a coin's chance of sending all the cases that differ one way.
-    tail = np.maximum(stdtr(freedom, -np.abs(t)), 0.5 ** np.clip(differing, 1, 1000))
-    return PairTests(cases, mean, error, t, np.sign(t) * np.abs(ndtri(tail)))
+    tail = np.maximum(scipy.special.stdtr(freedom, -np.abs(t)), 0.5 ** np.clip(differing, 1, 1000))
+    return PairTests(cases, mean, error, t, np.sign(t) * np.abs(scipy.special.ndtri(tail)))
 
 
 def _of_rare_losses(mean: Array, squares: Array, cubes: Array, margin: float) -> Array:
@@ -79,7 +79,8 @@ def _of_rare_losses(mean: Array, squares: Array, cubes: Array, margin: float) ->
 def half_widths(design: Design, look: int, tests: PairTests) -> Array:
     """Of the repeated intervals, which hold at every look and for all pairs at once."""
     boundary = boundaries(design.look_sizes, ALPHA / tests.cases.shape[1])[look]
-    widths: Array = -stdtrit(np.maximum(tests.cases - 1, 1), ndtr(-boundary)) * tests.error
+    tail = scipy.special.ndtr(-boundary)
+    widths: Array = -scipy.special.stdtrit(np.maximum(tests.cases - 1, 1), tail) * tests.error
     return widths
 
 

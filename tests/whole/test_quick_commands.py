@@ -47,3 +47,14 @@ def test_it_imports_nothing_slow(folder, command):
     modules = set(done.stdout.splitlines()[-1].split())
     assert "django.db.models" in modules, done.stderr
     assert modules & SLOW == set()
+
+
+def test_a_server_starts_without_the_statistics(folder):
+    program = "import django, sys; django.setup(); import frontend.urls; print(*sys.modules)"
+    given = environment() | {"DJANGO_SETTINGS_MODULE": "annotate.settings"}
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=folder, env=given, capture_output=True, text=True
+    )
+    modules = set(done.stdout.split())
+    assert "frontend.pages.home" in modules, done.stderr
+    assert modules & {"scipy.special", "scipy.optimize", "scipy.stats", "sklearn"} == set()

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from statistics import fmean
 from typing import NamedTuple
 
-from scipy.special import bdtr
+import scipy
 
 from adjudication.document.counts import Traced
 from adjudication.report.acceptance.cases import BASELINE, NEW, case_scores
@@ -37,7 +37,8 @@ def gaps_of(snapshot: Snapshot, rated: Rated, looked_at: int) -> Gaps:
     due = seen.keys() - same - unanswered
     new, old = ({case for case in due if (case, system) in scores} for system in (NEW, BASELINE))
     lost, lost_by_baseline = old - new, new - old
-    if not lost or bdtr(len(lost_by_baseline), len(lost | lost_by_baseline), 0.5) > ALPHA:
+    by_either = len(lost | lost_by_baseline)
+    if not lost or scipy.special.bdtr(len(lost_by_baseline), by_either, 0.5) > ALPHA:
         return Gaps(Traced.of(sorted(unanswered)), _share(unanswered, groups))
     share = _share(unanswered, groups) + _share(lost, seen)
     return Gaps(Traced.of(sorted(unanswered | lost)), min(share, 1))
