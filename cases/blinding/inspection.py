@@ -110,13 +110,13 @@ def list_answers(actor: Member, *, held_only: bool = False, search: str = "") ->
 
 def _saying(answers: QuerySet[Answer], words: str) -> list[int]:
     """In the blinded text. That is stored as JSON, whose keys and escapes SQL would match too."""
-    wanted = _as_read(words)
+    wanted = re.compile(r"\s+".join(map(re.escape, _as_read(words).split())))
     texts = answers.values_list("pk", "latest__parts").iterator()
-    return [pk for pk, parts in texts if wanted in _as_read(running_text(stored_parts(parts)))]
+    return [pk for pk, parts in texts if wanted.search(_as_read(running_text(stored_parts(parts))))]
 
 
 def _as_read(markdown: str) -> str:
-    return " ".join(re.sub(r"[\\*]", "", markdown).casefold().split())
+    return markdown.replace("\\", "").replace("*", "").casefold()
 
 
 def answer_for(actor: Member, answer_id: int) -> Answer:

@@ -14,7 +14,7 @@ from reviews.encounters import orders
 from reviews.encounters.naming import names_diagnosis
 from reviews.encounters.orders import Result, key_of
 from reviews.encounters.phrasing import as_question
-from reviews.encounters.prices import PricedTests
+from reviews.encounters.prices import PricedTests, priced_tests
 from reviews.encounters.record import scoring, searching, writing
 from reviews.encounters.record.record import Record
 from reviews.encounters.record.wording import Item, item_of
@@ -62,11 +62,15 @@ class Terms:
 
     @cached_property
     def priced(self) -> PricedTests:
-        return PricedTests(self.prices)
+        return priced_tests(tuple(self.prices))
 
     def charge_for(self, name: str) -> float:
         """Against the budget. A test that the list lacks is no way around that."""
-        return self.prices.get(name, median(self.prices.values()) if self.budget else 0)
+        return self.prices.get(name, self._usual_price if self.budget else 0)
+
+    @cached_property
+    def _usual_price(self) -> float:
+        return median(self.prices.values())
 
 
 @dataclass(frozen=True)

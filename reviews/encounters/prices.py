@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from annotate.grouping import grouped
 from cases.tables.table import folded
@@ -18,6 +19,12 @@ class PricedTests:
         alike = self._meant.get(key_of(order), ())
         nearest = min(alike, key=lambda name: len(_words(name) ^ _words(order)), default=None)
         return self._spelt.get(folded(order), nearest)
+
+
+@lru_cache(maxsize=2)
+def priced_tests(names: tuple[str, ...]) -> PricedTests:
+    """Kept, since a clinician's every order needs it, under the study's lock."""
+    return PricedTests(names)
 
 
 def _words(name: str) -> set[str]:

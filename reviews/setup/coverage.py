@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import combinations_with_replacement
+from typing import Literal
 
 from annotate.errors import Refusal
 from annotate.grouping import grouped
@@ -14,9 +15,11 @@ from reviews.batches.creation import check_panel
 from reviews.models import Bar
 from reviews.planning.staffing import Panelist
 from reviews.protocol.document import Protocol
-from reviews.staffing.matching import Matcher, Members
+from reviews.staffing.matching import Matcher, Members, Needs
 from reviews.staffing.needs import facts_of, person_of
 from reviews.staffing.roster import profiles_of
+
+_Shortage = Literal["involved", "unsuited", "unknown"]
 
 
 def check_coverage(
@@ -28,7 +31,7 @@ def check_coverage(
     """
     people = [person_of(profile) for profile in profiles_of(study)]
     matcher = Matcher(people, key.system_ties(study))
-    bars = grouped((bar.case_id, bar) for bar in Bar.objects.filter(case__study=study))
+    bars = grouped(Bar.objects.filter(case__study=study, answer=None).values_list("case", "member"))
     baseline = key.baseline_system(study) if protocol.planning.pairs == "baseline" else None
     no_specialty = {person.member for person in people if not person.specialties}
     no_language = {person.member for person in people if not person.languages}
@@ -41,33 +44,32 @@ def check_coverage(
             return False
         return True
 
-    def is_staffed(case: int, barred: Members, by_system: dict[int, Members]) -> bool:
-        of_items = _of_items(by_system, protocol.pairwise, baseline)
-        return suffices(barred, items[case]) and all(suffices(barred | b, 1) for b in of_items)
+    @cache
+    def shortage(needs: Needs, kept_out: Members, items_of_case: int) -> _Shortage | None:
+        by_system = {system: matcher.barred_from_system(system) for system in needs.systems}
 
-    involved, unsuited, unknown = 0, [], []
-    for case, facts in facts_of(study.cases.all(), protocol).items():
-        if case not in items:
-            continue
-        needs = facts.needs
-        barred = matcher.barred_from_case(
+        def is_staffed(barred: Members) -> bool:
+            of_items = _of_items(by_system, protocol.pairwise, baseline)
+            each_item = (suffices(barred | more, 1) for more in of_items)
+            return suffices(barred, items_of_case) and all(each_item)
+
+        barred = kept_out | matcher.barred_from_case(
             replace(needs, specialty_required=False, language_required=False)
-        ) | {bar.member_id for bar in bars[case] if bar.answer_id is None}
-        by_system = {
-            system: matcher.barred_from_system(system) for system in facts.systems.values()
-        }
+        )
         lacking = matcher.barred_from_case(replace(needs, language_required=False)) - no_specialty
         lacking |= matcher.barred_from_case(replace(needs, specialty_required=False)) - no_language
-        required = (
-            needs.specialty * needs.specialty_required,
-            needs.language * needs.language_required,
-        )
-        if not is_staffed(case, barred, by_system):
-            involved += 1
-        elif not is_staffed(case, barred | lacking, by_system):
-            unsuited.append(required)
-        elif not is_staffed(case, barred | matcher.barred_from_case(needs), by_system):
-            unknown.append(required)
+        if not is_staffed(barred):
+            return "involved"
+        if not is_staffed(barred | lacking):
+            return "unsuited"
+        return None if is_staffed(barred | matcher.barred_from_case(needs)) else "unknown"
+
+    short = grouped(
+        (shortage(facts.needs, frozenset(bars[case]), items[case]), facts.needs)
+        for case, facts in facts_of(study.cases.all(), protocol).items()
+        if case in items
+    )
+    involved, unsuited, unknown = len(short["involved"]), short["unsuited"], short["unknown"]
     if involved:
         raise Refusal(
             f"Too few of the panel may review {counted(involved, 'case')}: nobody reviews a case "
@@ -90,7 +92,8 @@ def _of_items(
     return (one | other for one, other in combinations_with_replacement(distinct, 2))
 
 
-def _too_few(required: list[tuple[str, str]]) -> str:
-    wanted = ", ".join(sorted({each for pair in required for each in pair if each})[:5])
-    cases = counted(len(required), "case")
+def _too_few(of_cases: list[Needs]) -> str:
+    required = {needs.specialty for needs in of_cases if needs.specialty_required}
+    required |= {needs.language for needs in of_cases if needs.language_required}
+    wanted, cases = ", ".join(sorted(required - {""})[:5]), counted(len(of_cases), "case")
     return f"Too few of the panel are known to have what is required for {cases} ({wanted})."

@@ -55,21 +55,21 @@ def changes_in(study: Study) -> Changes | None:
         return None
     shows_reasoning = Protocol.stored(study.protocol).form.show_reasoning
     answers = Answer.objects.filter(case__study=study).exclude(state=Answer.State.EXCLUDED)
-    originals = key.digests_of(answers)
+    by_case, originals = grouped(answers.values_list("case", "pk")), key.digests_of(answers)
+    pairs = {case: own for case, own in by_case.items() if len(own) == 2}
+    # The same original is the same answer, also where a key holder has edited one copy.
+    same = {case for case, (one, other) in pairs.items() if originals[one] == originals[other]}
 
     def as_read(stored: Any) -> object:
         parts = stored_parts(stored)
-        return hash(parts if shows_reasoning else without_reasoning(parts))
+        return parts if shows_reasoning else without_reasoning(parts)
 
-    rows = answers.values_list("case", "pk", "latest__parts").iterator()
-    by_case = grouped(
-        (case, (originals[pk], as_read(parts) if parts else pk)) for case, pk, parts in rows
-    )
-    pairs = {case: own for case, own in by_case.items() if len(own) == 2}
-    # The same original is the same answer, also where a key holder has edited one copy.
-    same = {
-        case for case, (one, other) in pairs.items() if one[0] == other[0] or one[1] == other[1]
-    }
+    for lot in in_lots(sorted(pairs.keys() - same)):
+        blinded = Answer.objects.filter(pk__in=[pk for case in lot for pk in pairs[case]])
+        rows = blinded.exclude(latest=None).values_list("case", "latest__parts")
+        for case, (one, *other) in grouped((c, as_read(parts)) for c, parts in rows).items():
+            if one in other:
+                same.add(case)
     watched = set(cases_of(study).filter(WATCHED).values_list("case", flat=True))
     return Changes(pairs.keys() - same, same, watched & pairs.keys())
 

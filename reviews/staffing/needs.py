@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -11,6 +12,11 @@ from cases.models import Case
 from reviews.models import Profile
 from reviews.protocol.document import Protocol
 from reviews.staffing.matching import Needs, Person
+
+_MATCHED = (
+    *("pk", "specialty", "language", "specialty_required", "language_required"),
+    *("institution", "authors"),
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ def person_of(profile: Profile) -> Person:
 
 def facts_of(cases: QuerySet[Case], protocol: Protocol) -> dict[int, CaseFacts]:
     """In the study's order of cases."""
-    in_order = cases.defer("question", "fields", "reference").order_by("number")
+    in_order = cases.order_by("number").values_list(*_MATCHED, named=True)
     return _facts(in_order, key.provenance(cases), protocol)
 
 
@@ -43,7 +49,7 @@ def facts_of_case(case: Case, protocol: Protocol) -> dict[int, CaseFacts]:
 
 
 def _facts(
-    cases: Iterable[Case], provenance: Iterable[key.Provenance], protocol: Protocol
+    cases: Iterable[Any], provenance: Iterable[key.Provenance], protocol: Protocol
 ) -> dict[int, CaseFacts]:
     sources = grouped((source.case, source) for source in provenance)
     required = protocol.panel.require
