@@ -34,6 +34,8 @@ _NOT_TAKEN = {
     "escalate_from": "cannot escalate; only harm does",
 }
 
+NAME = r"^[a-z][a-z0-9_]{0,39}$"
+
 
 @dataclass(frozen=True)
 class Option:
@@ -78,7 +80,7 @@ class Question(Section):
     beginning: ClassVar[dict[str, Any]] = {}
     good_ends: ClassVar[dict[str, str]] = {}
 
-    name: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+    name: Annotated[str, StringConstraints(pattern=NAME)]
     label: Label
     help: Prose = ""
     type: str

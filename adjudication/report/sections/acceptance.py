@@ -84,7 +84,10 @@ def _found(term: Term, question: QuestionReport) -> Text:
     if term.name == "watched":
         return say("No rated answer in {}.", tally(term.cases, "such case"))
     if isinstance(found, Share) and term.name == "floor":
-        return f"{found.count:,} of {counted(term.cases, 'case')}, or {percent(found.value)}."
+        return words(
+            f"{found.count:,} of {counted(term.cases, 'case')}, or {percent(found.value)}.",
+            term.verdict == "not_shown" and "The true rate could be over or under the limit.",
+        )
     if isinstance(found, Share):
         said = say("{} of {} took longer.", tally(found.count), f"{term.cases:,}")
         return words(said, term.unknown and unknown)

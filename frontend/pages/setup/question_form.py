@@ -12,7 +12,7 @@ from annotate.errors import Refusal
 from frontend.pages.setup.conditions import condition_of, offered_after, responses_in, ticked
 from frontend.pages.setup.scale_points import NEITHER, POINTS, has_points, offered
 from frontend.pages.study_page import PageForm, optional_line, tick
-from reviews.forms.questions import TYPES
+from reviews.forms.questions import NAME, TYPES
 
 _USUAL = ("label", "options", "minimum", "maximum", "unit", *POINTS, "forced", "key", "primary")
 _UNCHOSEN = "Choose…"
@@ -61,7 +61,10 @@ class QuestionForm(PageForm):
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
-    name = forms.CharField(
+    name = forms.RegexField(
+        NAME,
+        strip=True,
+        error_messages={"invalid": "Begin with a letter; use up to 40 of a-z, 0-9 and _."},
         label="Name in exports (optional)",
         help_text="Lower-case letters, digits and _.",
         required=False,

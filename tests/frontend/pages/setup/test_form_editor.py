@@ -43,6 +43,7 @@ def test_questions_are_added_moved_and_removed_and_stored_only_on_saving():
         ({"q0-label": ""}, "Question 1, its wording: This field is required"),
         ({"q0-options": "Only one"}, "needs at least two different options"),
         ({"q0-name": "harm"}, "two questions are named"),
+        ({"q0-name": "Bad Name"}, "“Name in exports (optional)”: Begin with a letter"),
         ({"kind": "rubric"}, "cannot ask about a pair"),
     ],
 )
