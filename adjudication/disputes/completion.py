@@ -1,7 +1,10 @@
 """Completing a review: store it, compare it, and open or settle a dispute, in one transaction."""
 
+from django.db.models import QuerySet
+
 from adjudication.disputes.rules import escalating
 from adjudication.disputes.settling import reconsider, reconsider_after
+from annotate.db.prepared import Prepared
 from cases.models import Study
 from cases.studies.changes import changing
 from reviews.forms.responses import Response
@@ -44,8 +47,14 @@ def _complete(
 
 def _was_their_last_of_its_batch(assignment: Assignment) -> bool:
     """The review that completes a look is one of these."""
-    own = assignment.reviewer.assignments.to_do().filter(purpose=assignment.purpose)
-    return not own.filter(item__plan__batch__plans=assignment.study_item.plan_id).exists()
+    plan = assignment.study_item.plan_id
+    return not _left_in_batch.exists(assignment.reviewer_id, assignment.purpose, plan)
+
+
+@Prepared
+def _left_in_batch(reviewer: int, purpose: str, plan: int) -> QuerySet[Assignment]:
+    own = Assignment.objects.to_do().filter(reviewer=reviewer, purpose=purpose)
+    return own.filter(item__plan__batch__plans=plan)
 
 
 def _flags_harm(assignment: Assignment) -> bool:

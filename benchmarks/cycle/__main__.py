@@ -1,8 +1,8 @@
 """The review cycle, over HTTP against the real server. Any error stops the run.
 
-    python -m benchmarks.cycle [floor] [growth] [chain] [panel]
+    python -m benchmarks.cycle [floor] [aim] [growth] [chain] [panel]
 
-The first two need SQLite. `panel` is embedded, with an import and a report running; or, given
+The first three need SQLite. `panel` is embedded, with an import and a report running; or, given
 DATABASE_URL of an empty database, REDIS_URL and ANNOTATE_SECRET_KEY, the production set-up.
 `chain` runs on either database.
 What is compared takes turns, so that a busy moment of the machine falls on both alike.
@@ -40,9 +40,9 @@ def _judge(what: str, figure: float, target: str, *, met: bool) -> None:
     print(f"  {what}: {figure:.2f}. The target, {target}, is {'met' if met else 'MISSED'}.")
 
 
-def floor(folder: Path) -> None:
+def floor(folder: Path, *options: str) -> None:
     ours, bare = Installation(folder / "ours"), Installation(folder / "floor")
-    ours.prepare(20, 10_000, 0)
+    ours.prepare(20, 10_000, 0, *options)
     shutil.copytree(ours.folder, bare.folder, dirs_exist_ok=True)
     with ours.serving() as panel, bare.serving_the_floor(20) as bare_panel:
         print("One reviewer at a time")
@@ -57,6 +57,10 @@ def floor(folder: Path) -> None:
         for reviewer in panel:
             reviewer.scripted = False
         _in_turns(partial(one_at_a_time, cycles=50), ours=panel, floor=bare_panel)
+
+
+def aim(folder: Path) -> None:
+    floor(folder, "--aim")
 
 
 def growth(folder: Path) -> None:
@@ -136,7 +140,8 @@ def _during_chores(site: Installation, reviewers: list[Reviewer]) -> Run:
 
 
 if __name__ == "__main__":
-    scenarios = {scenario.__name__: scenario for scenario in (floor, growth, chain, panel)}
+    known: list[Callable[[Path], None]] = [floor, aim, growth, chain, panel]
+    scenarios = {scenario.__name__: scenario for scenario in known}
     for name in sys.argv[1:] or scenarios:
         with TemporaryDirectory() as temporary:
             scenarios[name](Path(temporary))

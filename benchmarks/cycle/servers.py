@@ -25,9 +25,9 @@ class Installation:
         for name in ("DATABASE_URL", "REDIS_URL") * embedded:
             self._environment.pop(name, None)
 
-    def prepare(self, reviewers: int, open_items: int, settled_items: int) -> None:
+    def prepare(self, reviewers: int, open_items: int, settled_items: int, *options: str) -> None:
         sizes = map(str, (reviewers, open_items, settled_items))
-        print(self.run("python", "-m", "benchmarks.cycle.study", *sizes), end="")
+        print(self.run("python", "-m", "benchmarks.cycle.study", *sizes, *options), end="")
 
     def run(self, program: str, *arguments: str) -> str:
         command = [_BIN / program, *arguments]

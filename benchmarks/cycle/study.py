@@ -1,16 +1,17 @@
 """A pairwise study in mid-course, in the installation that the environment names.
 
-    python -m benchmarks.cycle.study REVIEWERS OPEN_ITEMS SETTLED_ITEMS
+    python -m benchmarks.cycle.study REVIEWERS OPEN_ITEMS SETTLED_ITEMS [--aim]
 
 Two in three of the open items have their first review, so that every other cycle completes an item.
 """
 
+import argparse
 import json
-import sys
 from datetime import timedelta
 from math import ceil
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import django
 
@@ -27,18 +28,28 @@ def answer_text(number: int) -> str:
     return "\n\n".join([*Random(number).sample(_TEXTS, 4), f"Come back in {number} days."])
 
 
-def prepare(reviewers: int, open_items: int, settled_items: int) -> None:
+def prepare(reviewers: int, open_items: int, settled_items: int, *, aim: bool) -> None:
     from django.db.models import Q
     from django.utils import timezone
 
     from annotate.operations.data_folder import prepare_data_folder
+    from reviews.batches.lots import release_what_is_due
     from reviews.models import Assignment, Item, Profile
     from reviews.protocol.document import DEFAULT_CONSENT
 
     prepare_data_folder()
     cases = ceil((open_items + settled_items) / PAIRS_A_CASE)
-    study = planned_study(cases, "pairwise", reviewers, {"breaks": _NO_BREAKS}, text=answer_text)
+    sections: dict[str, Any] = {"breaks": _NO_BREAKS}
+    if aim:
+        cases = (
+            2 * open_items
+        )  # The first look needs only some of them.
+        sections["design"] = {"aim": "best", "max_cases": cases}
+    study = planned_study(cases, "pairwise", reviewers, sections, text=answer_text)
     Profile.objects.update(consent=DEFAULT_CONSENT, last_active_at=timezone.now())
+    if aim:  # Most of its items have one review, so none is begun.
+        release_what_is_due(study.pk)
+        return
     ids = list(Item.objects.order_by("pk").values_list("pk", flat=True))
     settled, begun = ids[settled_items], ids[settled_items + open_items * 2 // 3]
     done = Assignment.objects.filter(Q(item__lt=settled) | Q(item__lt=begun, slot=1))
@@ -62,5 +73,9 @@ def _agree_with_the_clients() -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", type=int, nargs=3)
+    parser.add_argument("--aim", action="store_true")
+    given = parser.parse_args()
     django.setup()
-    prepare(*map(int, sys.argv[1:]))
+    prepare(*given.sizes, aim=given.aim)
