@@ -41,9 +41,7 @@ def prepare(reviewers: int, open_items: int, settled_items: int, *, aim: bool) -
     cases = ceil((open_items + settled_items) / PAIRS_A_CASE)
     sections: dict[str, Any] = {"breaks": _NO_BREAKS}
     if aim:
-        cases = (
-            2 * open_items
-        )  # The first look needs only some of them.
+        cases = 2 * open_items  # The first look needs only some of them.
         sections["design"] = {"aim": "best", "max_cases": cases}
     study = planned_study(cases, "pairwise", reviewers, sections, text=answer_text)
     Profile.objects.update(consent=DEFAULT_CONSENT, last_active_at=timezone.now())

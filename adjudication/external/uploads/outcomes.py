@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -31,7 +31,7 @@ from cases.importing.preview import shortened
 from cases.importing.ratings import Ask, RatingColumns, Reading, read_ratings, vote_words
 from cases.importing.ratings.identifiers import Wanted
 from cases.importing.ratings.rows import RATINGS
-from cases.importing.ratings.shapes import tables_in
+from cases.importing.ratings.shapes import reading_once, tables_in
 from cases.tables.problems import each_problem, quoted
 from cases.tables.table import FileTable
 from reviews.protocol.document import Protocol
@@ -42,7 +42,12 @@ Tell = Callable[[Reading], None]
 
 
 def outcome_of(upload: RatingUpload, paths: Sequence[Path]) -> Json:
-    """The new values of its fields."""
+    """The new values of its fields. A preview needs the tables twice."""
+    with reading_once() if upload.state == State.READING else nullcontext():
+        return _outcome_of(upload, paths)
+
+
+def _outcome_of(upload: RatingUpload, paths: Sequence[Path]) -> Json:
     choices, wanted, told = Choices.of(upload.choices), _wanted(upload), list[Reading]()
     work = {Purpose.AGREEMENT: _agreement, Purpose.RANK: _ranking, Purpose.IMPORT: _import}
     state, found = State.UNCLEAR, dict[str, Any]()

@@ -5,7 +5,9 @@ one long table, whose columns are named for their roles.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,6 +31,7 @@ _NO_RATER = re.compile(
     r"(summary|resumen|resumo|result|total|mean|average|consensus|final|combined|merged|instruc"
     r"|readme|codebook|legend|guide|template|adjudicat)\w*|key|all"
 )
+_kept: ContextVar[dict[object, list[FileTable]]] = ContextVar("tables that were read")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,16 @@ class Shaped:
     def reading(self, own: Sequence[TableReading], counts: dict[str, int]) -> Reading:
         """`own` says how the command read `tables`."""
         return Reading(self.sources or tuple(own), counts, self.notes)
+
+
+@contextmanager
+def reading_once() -> Iterator[None]:
+    """Inside, a file's tables are kept for whoever seeks them again in the same way."""
+    before = _kept.set({})
+    try:
+        yield
+    finally:
+        _kept.reset(before)
 
 
 def tables_in(path: Path, columns: RatingColumns, wanted: Wanted) -> list[FileTable]:
@@ -56,7 +69,12 @@ def tables_in(path: Path, columns: RatingColumns, wanted: Wanted) -> list[FileTa
 
     finder = HeaderFinder(known, frozenset(map(folded, named)), columns.header_rows)
     sought = Sought(wanted.what, likeness, "", columns.sheet, headed=finder)
-    return [surveys.with_entrants(surveys.without_trials(t)) for t in read_tables(path, sought, [])]
+    kept = _kept.get({})
+    way = path, wanted.what, frozenset(named), columns.header_rows, columns.sheet
+    if way not in kept:
+        tables = read_tables(path, sought, [])
+        kept[way] = [surveys.with_entrants(surveys.without_trials(table)) for table in tables]
+    return kept[way]
 
 
 def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
