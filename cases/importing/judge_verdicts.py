@@ -7,7 +7,7 @@ from annotate.errors import Refusal
 from cases.importing import runs, variants
 from cases.importing.layout import how_read
 from cases.material.exams.options import WORDS, bare
-from cases.tables.cells import is_placeholder
+from cases.tables.cells import appears_twice, is_placeholder, plain_number, repeated_key
 from cases.tables.headers import role_of
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
@@ -70,6 +70,8 @@ def read_judge_verdicts(
         case, *systems, said = (str(row.cells.get(h, "")).strip() for [h] in found.values())
         with problems.at(row.place):
             case = labels.of(case, row)
+            if key := repeated_key(said):
+                raise Refusal(appears_twice(key))
             if lacking := [name for name in systems if (case, spelling_of(name)) not in known]:
                 raise Refusal(f"{quoted(lacking[0])} has no answer to case {quoted(case)}.")
             shown = tuple(known[case, spelling_of(name)] for name in systems)
@@ -119,7 +121,7 @@ class _Labels:
 
 
 def _whole(text: str) -> str:
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", plain_number(text))
 
 
 def _of_one(said: str, pass_from: float | None) -> str:

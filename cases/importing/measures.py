@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from cases.tables.cells import plain_number
 from cases.tables.table import Cell, FileTable
 from cases.tables.vocabulary import Vocabulary
 
@@ -15,7 +16,8 @@ _HEADERS = {
     "cost": "cost costusd costeur answercost coste costo custo",
 }
 _NAMES = Vocabulary(_HEADERS)
-_NUMBER = re.compile(r"[$€£]? ?(\d{1,12}(?:[.,]\d{1,20})?(?:e-\d{1,2})?) ?(%?)", re.IGNORECASE)
+_NUMBER = re.compile(r"[$€£]? ?(\d{1,12}(?:[.,]\d{1,20})?(?:e-\d{1,2})?) ?%?", re.IGNORECASE)
+_OWN_UNIT = {"tokens": " tokens", "seconds": " ?(s|sec|seconds)", "cost": " ?([$€£]|USD|EUR|GBP)"}
 _THOUSANDS = re.compile(r"\d{1,3}(?:[., ]\d{3})+")
 _EITHER_COMMA = re.compile(r"\D*[1-9]\d{0,2},\d{3}\s*")  # of decimals, or of thousands
 _NOTHING = ("", "-", "n/a", "na", "null", "none")
@@ -50,7 +52,7 @@ def scale_of(name: str, cells: Iterable[Cell]) -> float | None:
 
 
 def number_in(name: str, cell: Cell) -> float | None:
-    text = str(cell).strip()
+    text = plain_number(re.sub(f"(?:{_OWN_UNIT.get(name, '')})$", "", str(cell)))
     if name == "tokens" and _THOUSANDS.fullmatch(text):
         return float(re.sub(r"\D", "", text))
     found = _NUMBER.fullmatch(text)

@@ -5,7 +5,8 @@ from unicodedata import normalize
 
 from annotate.errors import Refusal
 from cases.importing.layout import how_read
-from cases.tables.cells import as_name, is_summary
+from cases.tables.cells import as_name
+from cases.tables.margins import Margin, is_summary, without
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers import read_table
 from cases.tables.table import Sought, folded
@@ -40,12 +41,14 @@ def read_prices(path: Path, tell: Callable[[str], object] = str) -> dict[str, fl
         raise Refusal(
             f"{table.source}: its prices are in {listed(sorted(signs))}. Use one currency."
         )
+    totals = (row for row in table.rows if is_summary(str(row.cells.get(test, ""))))
+    table = without(table, [Margin(row, "summary", True) for row in totals])
+    if not table.rows:
+        raise Refusal(f"{table.source}: there are no rows of prices.")
     for row in table.rows:
         with problems.at(row.place):
             if not (name := as_name(row.cells.get(test, ""), "test")):
                 raise Refusal("the test is empty. Fill it in, or delete the row.")
-            if is_summary(name):
-                raise Refusal(f"{quoted(name)} looks like a summary, not a test. Delete the row.")
             amount = _amount(str(row.cells.get(price, "")).strip())
             if prices.setdefault(folded(name), (name, amount))[1] != amount:
                 raise Refusal(f"{quoted(name)} has another price above. Keep one.")

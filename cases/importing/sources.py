@@ -15,6 +15,7 @@ from cases.material.answer_file import Columns
 from cases.tables import limits
 from cases.tables.archives import Budget, unpack
 from cases.tables.headers import header_likeness, names_questions
+from cases.tables.margins import with_units, without_margins
 from cases.tables.problems import Unclear, listed
 from cases.tables.readers import READERS, check_file, checked, is_workbook, read_tables
 from cases.tables.table import FileTable, Sought
@@ -114,9 +115,8 @@ def _tables(path: Path, columns: Columns, sheets: list[str], budget: Budget) -> 
     sought = Sought("answers", likeness, "Choose a sheet.", header_row=columns.header_row)
     if path.suffix.lower() in formats.SUFFIXES:
         return [checked(table, sought) for table in formats.read_format(path, columns, sheets)]
-    return read_tables(
-        path, replace(sought, sheet=columns.sheet if is_workbook(path) else None), sheets
-    )
+    sought = replace(sought, sheet=columns.sheet if is_workbook(path) else None)
+    return [with_units(without_margins(table)) for table in read_tables(path, sought, sheets)]
 
 
 def folder_names(files: Sequence[Path], given: Collection[Path]) -> dict[Path, str]:

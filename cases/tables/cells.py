@@ -3,21 +3,35 @@
 import json
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 
 from annotate.errors import Refusal
 from cases.tables import limits
-from cases.tables.table import Cell, Misquoted, is_error, tidy_name
+from cases.tables.problems import quoted
+from cases.tables.table import Cell, Misquoted, is_error, narrow, tidy_name
 
 # What R, pandas, databases and people put for "nothing". Case matters: "Na" is sodium.
 _PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", r"\N", "-", "–", "—"}
 _JSON_ESCAPES = re.compile(r"(?:\\\\|\\u[\da-fA-F]{4})+")
-_SUMMARY = re.compile(
-    r"(grand |sub-? ?)?(totals?|sum|suma|soma|mean|average|median)"
-    r"( (costs?|prices?|general|geral|of .*|\(.*\)))? ?:?",
-    re.IGNORECASE,
-)
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,20})?[eE][-+]0\d")  # as Excel and NumPy write it
+_SPACED = re.compile(r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?")
+_REPEATED = re.compile(r"\0twice ((?:[\da-f]{2})*)\0")
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 _FRACTION = re.compile(r"\d+[.,]\d*[1-9]\d*")
+
+
+def repeated(key: str) -> str:
+    """Stands for a JSON key's two values. With its NUL, no text that is made from it is stored."""
+    return f"\0twice {key.encode(errors='replace').hex()}\0"
+
+
+def repeated_key(value: object) -> str | None:
+    found = _REPEATED.search(value) if isinstance(value, str) and "\0" in value else None
+    return bytes.fromhex(found[1]).decode(errors="replace") if found else None
+
+
+def appears_twice(key: str) -> str:
+    return f"the key {quoted(key)} appears twice. Rename or remove one."
 
 
 def unstorable(text: str) -> str | None:
@@ -50,6 +64,8 @@ def as_text(cell: Cell, what: str, limit: int = limits.TEXT_CHARACTERS) -> str:
     if len(cell) > limit:
         raise Refusal(f"the {what} has {len(cell):,} characters; the limit is {limit:,}.")
     if character := unstorable(cell):
+        if (key := repeated_key(cell)) is not None:
+            raise Refusal(appears_twice(key))
         raise Refusal(f"the {what} contains {character}, which cannot be stored. Remove it.")
     return cell
 
@@ -60,11 +76,10 @@ def as_name(cell: Cell, what: str) -> str:
 
 def as_field(cell: Cell, what: str) -> str:
     """Any other column becomes a field unasked, so a fault in one must not refuse the file."""
-    if is_error(cell):
+    if is_error(cell) or repeated_key(cell) is not None:
         return ""
-    return as_text(
-        str(cell) if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False), what
-    )
+    text = str(cell) if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+    return "" if "\\u0000twice " in text else as_text(text, what)
 
 
 def as_names(cell: Cell, what: str) -> tuple[str, ...]:
@@ -90,14 +105,19 @@ def is_placeholder(text: str) -> bool:
     return text in _PLACEHOLDERS
 
 
-def is_summary(text: str) -> bool:
-    """True of "Total" and "Grand total:", not of "Total bilirubin"."""
-    return bool(_SUMMARY.fullmatch(tidy_name(text)))
+def plain_number(text: str) -> str:
+    """In ordinary digits, without an exponent or spaces between thousands."""
+    text = tidy_name(narrow(text))
+    if _EXPONENT.fullmatch(text):
+        return f"{Decimal(text.replace(',', '.')).normalize():f}"
+    return text.replace(" ", "") if _SPACED.fullmatch(text) else text
 
 
 def whole_numbers(column: list[Cell]) -> dict[str, str]:
-    """Maps "12.0" back to "12", unless the column really counts 1.0, 1.1, 1.2."""
+    """Maps "12.0" and "1.2E+01" back to "12", unless the column really counts 1.0, 1.1, 1.2."""
     ids = {cell for cell in column if isinstance(cell, str) and len(cell) <= limits.NAME_CHARACTERS}
     if any(map(_FRACTION.fullmatch, ids)):
         return {}
-    return {match[0]: match[1] for match in map(_WHOLE_NUMBER.fullmatch, ids) if match}
+    plain = {text: plain_number(text) for text in filter(_EXPONENT.fullmatch, ids)}
+    whole = plain if all(map(str.isdecimal, plain.values())) else {}
+    return whole | {match[0]: match[1] for match in map(_WHOLE_NUMBER.fullmatch, ids) if match}

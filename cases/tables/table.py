@@ -21,6 +21,7 @@ _ERROR = re.compile(
     r"#[¡¿]?(?:REF|DIV/0|VALUE|NAME|N[UÚ]M|NULL|SPILL|CALC|ERROR|VALORE?|VALEUR|NOM(?:BRE|E)?|NULO"
     r"|BEZUG|WERT|ZAHL|RIF)[!?]|Err:5\d\d"
 )
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _TWIN = re.compile(r" \(column [A-Z]+\)$")
 
 
@@ -44,6 +45,7 @@ class FileTable:
     roles: "dict[Role, str]" = field(default_factory=dict)
     only_questions: bool = False
     spare: tuple[str, ...] = ()  # answers that are ignored unless chosen
+    units: dict[str, str] = field(default_factory=dict)  # by header, from a row under it
 
     def noting(self, format_name: str, notes: tuple[str, ...] = ()) -> "FileTable":
         return replace(self, notes=(f"Read as {format_name}.", *notes, *self.notes))
@@ -86,13 +88,18 @@ def tidy_name(name: str) -> str:
     return " ".join(name.split())
 
 
+def narrow(text: str) -> str:
+    """East Asian keyboards type letters and digits in full width."""
+    return text if text.isascii() else text.translate(_NARROW)
+
+
 def folded(name: str) -> str:
-    """Equal for names that differ only by letter case or stray spaces."""
-    return tidy_name(name).casefold()
+    """Equal for names that differ only by letter case, width or stray spaces."""
+    return narrow(tidy_name(name)).casefold()
 
 
 def spelling_of(value: str) -> str:
-    """Equal for values of a field that also differ by character width or a closing full stop."""
+    """Equal for values of a field that also differ by a sign's form or a closing full stop."""
     return folded(unicodedata.normalize("NFKC", value)).removesuffix(".")
 
 

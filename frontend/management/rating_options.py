@@ -29,6 +29,8 @@ def add_reading_options(parser: ArgumentParser, metavar: str, roles: Sequence[st
         "--each-header": ("ROLE[,ROLE]", f"what their headers name: {', '.join(NAMEABLE)}"),
         "--ignore": ("A,B", "columns to pass over"),
         "--respell": ("WRONG=RIGHT", "a misspelt rater or system"),
+        "--skip-rows": ("Total,14", "rows that hold no ratings, by label or number"),
+        "--keep-rows": ("Median,14", "rows that only look like totals"),
     }
     for option, (shown, help_) in lists.items():
         group.add_argument(option, metavar=shown, type=names, default=(), help=help_)

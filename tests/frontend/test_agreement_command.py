@@ -126,7 +126,6 @@ def test_each_sheet_with_ratings_is_a_question(tmp_path):
         (LONG, ("--case-column", "patient"), "no such column"),
         (LONG, ("--out", "report.pdf"), "must end in .html"),
         ("item,r1,r2\n1,low,high\n", ("--level", "ordinal"), "declare the scale with --scale"),
-        ("item,r1,r2\n" + ROWS + "Total,6,7\n", (), "looks like a summary"),
         ("item,Ana,Bo,Final\n1,1,1,1\n", (), "give --raters"),
         ("case,item,rater,value\nx,1,A,1\ny,1,B,1\n", (), "in another case"),
         ("item,rater,value,kind\n1,A,1,third\n", (), "is not one of first"),

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from annotate.errors import Refusal
 from cases.importing.ratings import RatingColumns
 from tests.frontend.hints import followed
 from tests.frontend.test_agreement_command import printed
@@ -37,14 +36,6 @@ def test_systems_are_not_taken_for_raters_unasked(tmp_path, capsys, files):
 @pytest.mark.parametrize("names", [("gpt-4_ana", "gpt-4_bo"), ("human", "gpt-4")])
 def test_a_models_name_beside_a_persons_is_no_doubt(tmp_path, names):
     assert read(written(tmp_path, dict(zip(names, map(own, RATERS), strict=True)))) == BOTH
-
-
-@pytest.mark.parametrize("label", ["Mean", ""])
-def test_a_row_of_means_is_no_item_where_no_column_names_them(tmp_path, label):
-    rows = [["Drug", "Dose", *(f"Rater {n} - {q}" for n in (1, 2) for q in ("Harm", "Tone"))]]
-    rows += [[f"drug {n}", "low", 1, 2, 1, 2] for n in range(8)] + [["", label, 1, 2, 1, 2]]
-    with pytest.raises(Refusal, match=r"row 10: .* looks like a summary"):
-        read(written(tmp_path, rows))
 
 
 def test_a_sheet_of_instructions_need_not_have_the_named_column(tmp_path):

@@ -19,7 +19,7 @@ from cases.importing.ratings.reading import table_reading
 from cases.importing.ratings.rows import KINDS
 from cases.importing.ratings.shapes import Paths, shaped
 from cases.importing.ratings.vote_words import POINTS, VOTES, WANTED, bare
-from cases.tables.cells import as_text, is_placeholder, whole_numbers
+from cases.tables.cells import as_text, is_placeholder, plain_number, whole_numbers
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.table import FileTable, Row, folded, tidy_name
 from cases.tables.vocabulary import check_distinct, header_named, option_for
@@ -325,9 +325,11 @@ def _lengths(row: Record, problems: Problems) -> list[float]:
     place, cells = row
     lengths = []
     for text in (cells["length_a"], cells["length_b"]):
-        # 1.200 may be a thousand and two hundred, so three decimals are refused.
-        if re.fullmatch(r"[0-9]{1,12}([.,](0{1,2}|0{4,}))?", text):
-            lengths.append(float(text.replace(",", ".")))
+        # A count is whole, so 1.200 has thousands. Only 120.000 could be either.
+        if re.fullmatch(r"[1-9][0-9]{0,2}[.,](?!000)[0-9]{3}", plain := plain_number(text)):
+            lengths.append(float(re.sub("[.,]", "", plain)))
+        elif re.fullmatch(r"[0-9]{1,12}([.,](0{1,2}|0{4,}))?", plain):
+            lengths.append(float(plain.replace(",", ".")))
         else:
             problems.add(
                 place, f"the length {quoted(text)} is not a plain whole number, like 1200."

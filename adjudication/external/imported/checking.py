@@ -100,6 +100,7 @@ class Checker:
             raise Refusal(f"{quoted(entry.rater)} is not a rater's name.")
         form, questions = self._questions(case)
         question = questions.get(entry.question) or questions.get(bare(entry.question))
+        question = question or questions.get(bare(entry.question).removesuffix("."))
         if not (question := question or with_its_range(entry.question, questions)):
             names = listed([question.name for question in form.as_rated()])
             raise Refusal(f"the form has no question {quoted(entry.question)}. It has {names}.")

@@ -22,6 +22,8 @@ class Choices:
     each_file: str = ""
     names_as_spelt: bool = False
     respell: tuple[str, ...] = ()
+    skip_rows: tuple[str, ...] = ()
+    keep_rows: tuple[str, ...] = ()
     # Of ratings
     level: str = ""
     scale: tuple[str, ...] = ()

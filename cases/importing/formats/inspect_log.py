@@ -34,7 +34,7 @@ def unpacked(path: Path) -> dict[str, Any]:
         for name in names:
             if name.startswith("samples/") and name.endswith(".json"):
                 with within(f"{path.name}, {name}"):
-                    sample = parse_json(content_of(archive, name).decode())
+                    sample = parse_json(content_of(archive, name).decode(), partly_used=True)
                 log["samples"].append(sample | {"events": None})  # most of its size
     log["samples"].sort(key=lambda sample: (str(sample["id"]).zfill(20), sample["epoch"]))
     return log

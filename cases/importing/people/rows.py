@@ -160,7 +160,7 @@ def _several(cell: Cell, what: str) -> tuple[str, ...]:
 def _number(text: str, what: str, most: int) -> int | None:
     if not text:
         return None
-    if not (match := _WHOLE_NUMBER.fullmatch(text)) or int(match[1]) > most:
+    if not (match := _WHOLE_NUMBER.fullmatch(cells.plain_number(text))) or int(match[1]) > most:
         raise Refusal(
             f"the {what} must be a whole number from 0 to {most}, in digits only, "
             f"not {quoted(text)}."

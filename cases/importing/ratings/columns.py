@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from annotate.errors import Refusal
 from cases.importing.ratings.asking import Ask, Offer
 from cases.importing.ratings.clues import WHO, are_questions, is_derived, numbered_raters
+from cases.tables.cells import plain_number
 from cases.tables.headers import is_unnamed
 from cases.tables.problems import listed, quoted
 from cases.tables.table import FileTable, folded
@@ -46,6 +47,9 @@ class RatingColumns:
     each_file: str = ""
     header_rows: str = ""  # "2", or "2-3"
     respell: tuple[str, ...] = ()  # "Mrata=Marta"
+    # Rows by their label or number: those that hold no ratings, and those that only look so.
+    skip_rows: tuple[str, ...] = ()
+    keep_rows: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, given: Mapping[str, Any], named: Mapping[str, str | None]) -> Self:
@@ -63,6 +67,8 @@ class RatingColumns:
             each_file=given.get("each_file") or "",
             header_rows=given.get("header_rows") or "",
             respell=tuple(given.get("respell", ())),
+            skip_rows=tuple(given.get("skip_rows", ())),
+            keep_rows=tuple(given.get("keep_rows", ())),
         )
 
     @property
@@ -156,7 +162,7 @@ def rater_columns(table: FileTable, headers: Sequence[str]) -> list[str]:
     if len(rest) < 2 or any(map(is_derived, rest)):
         return []
     # People's names say nothing, but raters use the same values as one another.
-    used = [{folded(str(cell)) for cell in table.column(header)} for header in rest]
+    used = [{folded(plain_number(c)) for c in {*map(str, table.column(header))}} for header in rest]
     if not all(values & used[0] for values in used):
         return []
     if are_questions(rest):

@@ -1,19 +1,19 @@
 """What is checked once every table has its plan, since it would give wrong figures unseen."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
 
 from annotate.errors import Refusal
+from annotate.grouping import grouped
 from cases.importing.ratings import clues
 from cases.importing.ratings.asking import Ask, Change, Offer
 from cases.importing.ratings.columns import RatingColumns
 from cases.importing.ratings.plans import Plan
-from cases.tables.cells import is_summary
 from cases.tables.headers import names_a_model
+from cases.tables.margins import is_summary
 from cases.tables.problems import listed, quoted
+from cases.tables.table import folded
 from cases.tables.vocabulary import words
-
-SUMMARY_ROWS = 6
 
 
 def ask_if_raters_are_systems(plans: Sequence[Plan], columns: RatingColumns) -> None:
@@ -53,24 +53,29 @@ def _may_be_systems(names: Sequence[str]) -> bool:
     return not are_people and any(map(names_a_model, names))
 
 
-def check_for_summaries(plan: Plan) -> None:
-    """A row of totals would pass for one more item or rater, with a label or without."""
-    table = plan.table
-    before = [*takewhile(lambda header: header not in plan.rated, table.headers)]
-    for row in table.rows[-SUMMARY_ROWS:]:
-        for header in (*plan.ids.values(), *before * bool(plan.each_row)):
-            label = str(row.cells.get(header, ""))
-            if is_summary(label) and table.column(header).count(label) == 1:
-                raise Refusal(
-                    f"{table.source}, {row.place}: {quoted(label)} looks like a summary. "
-                    "Remove the row."
+def ask_about_summaries(plan: Plan, columns: RatingColumns) -> None:
+    """Those whose label is not their first cell, such as a mean under each item's raters."""
+    kept = {*map(folded, columns.keep_rows)}
+    for role, header in plan.ids.items():
+        labels = Counter(map(str, plan.table.column(header)))
+        for label in filter(is_summary, labels):
+            if folded(label) not in kept and (role == "rater" or labels[label] == 1):
+                raise Ask(
+                    f"{plan.table.source}: {quoted(label)}, under {quoted(header)}, looks like a "
+                    "summary of the other rows.",
+                    Offer("If it holds no ratings", {"skip_rows": (*columns.skip_rows, label)}),
+                    Offer("If it holds ratings", {"keep_rows": (*columns.keep_rows, label)}),
                 )
-    if plan.each_row != "item" or not before:
-        return
-    rated = [row for row in table.rows if not row.cells.keys().isdisjoint(plan.rated)]
-    bare = [row for row in rated if row.cells.keys().isdisjoint(before)]
-    if 0 < len(bare) <= SUMMARY_ROWS < len(rated) and bare == rated[-len(bare) :]:
-        raise Refusal(
-            f"{table.source}, {bare[0].place}: it has nothing under {listed(before)}, and so "
-            "looks like a summary. Remove the row, or fill it in."
-        )
+
+
+def check_units(plan: Plan) -> None:
+    """Only different questions may be in different units."""
+    at = plan.each_header.index("question") if "question" in plan.each_header else None
+    rated = ((h, parts) for h, parts in plan.rated.items() if h in plan.table.units)
+    asked = grouped(("" if at is None else parts[at], plan.table.units[h]) for h, parts in rated)
+    for units in asked.values():
+        if len({*map(folded, units)}) > 1:
+            raise Refusal(
+                f"{plan.table.source}: one question is rated in {listed(sorted({*units}))}. "
+                "Convert its ratings to one unit."
+            )

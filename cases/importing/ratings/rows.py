@@ -12,13 +12,12 @@ from cases.importing.ratings.columns import (
     RatingColumns,
     find_layout,
 )
-from cases.importing.ratings.doubts import SUMMARY_ROWS
 from cases.importing.ratings.exported import NOTE, exported_questions, exported_roles, is_export
 from cases.importing.ratings.identifiers import Wanted
 from cases.importing.ratings.misspellings import check_spellings
 from cases.importing.ratings.reading import Reading, TableReading, table_reading
 from cases.importing.ratings.shapes import Paths, shaped
-from cases.tables.cells import as_text, is_placeholder, is_summary, whole_numbers
+from cases.tables.cells import as_text, is_placeholder, whole_numbers
 from cases.tables.problems import Problems, quoted
 from cases.tables.table import Cell, FileTable, Row, folded, tidy_name
 
@@ -100,12 +99,11 @@ class Names:
         text = self._whole.get(text, text)
         if text.isdecimal():  # in digits of either width
             return self._first.setdefault(unicodedata.normalize("NFKC", text), text)
-        return self._first.setdefault(text.casefold(), text) if self._any_case else text
+        return self._first.setdefault(folded(text), text) if self._any_case else text
 
 
 def _by_question(table: FileTable, layout: Layout) -> dict[str, list[Rating]]:
     problems = Problems(table.source)
-    _check_for_summaries(table, layout, problems)
     questions: dict[str, list[Rating]] = {}
     cases: dict[tuple[str, tuple[str, ...]], Rating] = {}
     seen: dict[tuple[object, ...], Rating] = {}
@@ -162,17 +160,6 @@ def _wider_items(table: FileTable, layout: Layout) -> list[Offer]:
             Offer(f"If {quoted(h)} is the question", {"question_column": h}),
         )[: 1 + ("question" not in layout.roles)]
     ]
-
-
-def _check_for_summaries(table: FileTable, layout: Layout, problems: Problems) -> None:
-    """A row of totals under the raters' columns would pass for one more item."""
-    for row in table.rows[-SUMMARY_ROWS:] if layout.raters else ():
-        for header, cell in row.cells.items():
-            is_label = is_summary(str(cell)) and header not in layout.raters
-            if is_label and table.column(header).count(cell) == 1:
-                problems.add(
-                    row.place, f"{quoted(str(cell))} looks like a summary. Remove the row."
-                )
 
 
 def _ratings(table: FileTable, layout: Layout, problems: Problems) -> Iterator[tuple[str, Rating]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from cases.tables.cells import is_placeholder
+from cases.tables.cells import is_placeholder, plain_number
 from cases.tables.table import FileTable, folded
 
 ROWS = 200
@@ -23,7 +23,7 @@ class Sample:
 
     def is_numeric(self, header: str) -> bool:
         used = [cell for cell in self.cells(header) if not is_placeholder(cell)]
-        return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in used) > len(used)
+        return 2 * sum(bool(_NUMBER.fullmatch(plain_number(cell))) for cell in used) > len(used)
 
     def are_distinct(self, *headers: str) -> bool:
         """Whether the columns together tell all the table's rows apart."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotate.errors import Refusal
-from cases.importing.ratings import clues, doubts, surveys
+from cases.importing.ratings import clues, doubts, odd_rows, surveys
 from cases.importing.ratings.asking import Ask, Offer
 from cases.importing.ratings.columns import RatingColumns
 from cases.importing.ratings.header_rows import HeaderFinder
@@ -85,6 +85,8 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
     found = [tables_in(path, columns, wanted) for path in files]
     _check_ignored([table for own in found for table in own], columns)
     found = [_without_front_matter(own, columns) for own in found]
+    odd_rows.check_skipped(whole := [table for own in found for table in own], columns)
+    found = [[odd_rows.only_ratings(t, columns, len(whole) == 1) for t in own] for own in found]
     books = [[respelt(_less(t, columns.ignore), columns.respell) for t in own] for own in found]
     tables = [table for own in books for table in own]
     notes = tuple(dict.fromkeys(note for table in tables for note in table.notes))
@@ -117,7 +119,8 @@ def shaped(paths: Paths, columns: RatingColumns, wanted: Wanted) -> Shaped:
     if wanted.value == "value":  # A model's votes on other systems are nothing unusual.
         doubts.ask_if_raters_are_systems(plans, columns)
     for plan in plans:
-        doubts.check_for_summaries(plan)
+        doubts.ask_about_summaries(plan, columns)
+        doubts.check_units(plan)
     stand_alone = len(tables) == 1 or (each_sheet == "question" and wanted.item == "item")
     is_told = columns.each_file or (columns.each_sheet and len(tables) == 1)
     if len(files) == 1 and stand_alone and not is_told and all(plan.is_plain for plan in plans):

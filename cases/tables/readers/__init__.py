@@ -6,6 +6,7 @@ from pathlib import Path
 from annotate.errors import Refusal
 from cases.tables import limits
 from cases.tables.cells import unstorable
+from cases.tables.margins import without_margins
 from cases.tables.problems import quoted
 from cases.tables.readers.delimited import read_delimited
 from cases.tables.readers.records import read_json, read_json_lines
@@ -29,6 +30,10 @@ READERS: dict[str, Reader] = {
 
 
 def read_table(path: Path, sought: Sought) -> FileTable:
+    return without_margins(_whole_table(path, sought))
+
+
+def _whole_table(path: Path, sought: Sought) -> FileTable:
     check_file(path, READERS, sought.what)
     reader = READERS[path.suffix.lower()]
     if sought.sheet and reader is not read_workbook:
@@ -37,9 +42,9 @@ def read_table(path: Path, sought: Sought) -> FileTable:
 
 
 def read_tables(path: Path, sought: Sought, sheets: list[str]) -> list[FileTable]:
-    """One for each sheet of a workbook that has one. All sheets' names are added to `sheets`."""
+    """One for each sheet that has one, with its margins. Sheets' names are added to `sheets`."""
     if not is_workbook(path):
-        return [read_table(path, sought)]
+        return [_whole_table(path, sought)]
     check_file(path, READERS, sought.what)
     tables = read_sheets(path, sought, sheets)
     return [checked(table, sought) for table in [t for t in tables if t.rows] or tables]

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from annotate.errors import Refusal
-from cases.tables.headers import best_for, unnamed
+from cases.tables.cells import appears_twice, repeated_key
+from cases.tables.headers import best_for, known_field, role_of, unnamed
 from cases.tables.problems import Problems, listed, quoted
 from cases.tables.readers.text import read_lines
-from cases.tables.strict_json import distinct_keys, parse_json
+from cases.tables.strict_json import marking_repeats, parse_json
 from cases.tables.table import Cell, FileTable, Row, Sought, folded, tidy_name, tidy_text
 
 _WRAPPERS = ("data", "result", "results", "output", "outputs", "dataset", "response")
@@ -29,14 +30,20 @@ def table_of(source: str, records: Iterable[Record], notes: Iterable[str] = ()) 
         return headers.setdefault(folded(key), tidy_name(key) or unnamed("0"))
 
     problems = Problems(source)
-    rows = []
+    rows, twice = [], dict[str, str]()
     for place, values in records:
+        record = {}
         with problems.at(place):
-            record = distinct_keys([(header_for(key), value) for key, value in values.items()])
-            if cells := {h: cell for h, value in record.items() if (cell := _cell(value)) != ""}:
-                rows.append(Row(place, cells))
+            record = marking_repeats([(header_for(key), value) for key, value in values.items()])
+        if cells := {h: cell for h, value in record.items() if (cell := _cell(value)) != ""}:
+            rows.append(Row(place, cells))
+        for header in (h for h, cell in cells.items() if "\0" in cell and repeated_key(cell)):
+            twice.setdefault(header, place)
+            if role_of(header) or known_field(header):
+                problems.add(place, appears_twice(header))
     problems.refuse_if_any()
-    return FileTable(source, tuple(headers.values()), rows, tuple(notes))
+    said = (f"Not read where it has two values, as on {p}: {quoted(h)}." for h, p in twice.items())
+    return FileTable(source, tuple(headers.values()), rows, (*notes, *said))
 
 
 def _cell(value: Any) -> Cell:
@@ -95,7 +102,12 @@ def json_document(path: Path) -> tuple[Any, tuple[str, ...]]:
     lines, notes = read_lines(path)
     text = "".join(lines)
     try:
-        return parse_json(text), notes
+        document = parse_json(text, partly_used=True)
+        # At the top, a key may be a case's id, or the name of the list.
+        for value in document.values() if isinstance(document, dict) else ():
+            if (key := repeated_key(value)) is not None:
+                raise Refusal(appears_twice(key))
+        return document, notes
     except Refusal as cause:
         hint = " If each line is an object, name the file .jsonl." * ("Extra data" in str(cause))
         raise Refusal(f"{path.name}: {cause}{hint}") from cause
@@ -143,13 +155,15 @@ def json_lines(path: Path) -> tuple[list[Record], tuple[str, ...]]:
     for number, line in enumerate(lines, start=1):
         # Files that were joined end to end have a byte-order mark at each seam.
         if line := line.lstrip("\ufeff").strip():
-            if line in ("[", "{") and not records:
+            if line.startswith("[") and not records and line[1:].lstrip()[:1] in ("", "{"):
+                return records_in(json_document(path)[0], path.name), notes
+            if line == "{" and not records:
                 raise Refusal(
                     f"{path.name}, line {number}: this is one JSON document spread over many "
                     "lines. Give it the extension .json."
                 )
             with problems.at(place := f"line {number}"):
-                if not isinstance(record := parse_json(line), dict):
+                if not isinstance(record := parse_json(line, partly_used=True), dict):
                     raise Refusal('each line must be one JSON object, such as {"question": "..."}.')
                 records.append(Record(place, record))
     problems.refuse_if_any()

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -12,6 +13,7 @@ from cases.tables.readers.code_pages import garbled_place
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _JUDGED_BYTES = 16 * limits.MEGABYTE
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_FENCE = re.compile(r"```[a-zA-Z]*\s*?(?:[\r\n]|$)")
 _LINE = re.compile(r"[^\r\n]+(?:\r*\n|\r)?|\r?\n|\r")
 
 
@@ -48,7 +50,10 @@ def read_lines(path: Path) -> tuple[Iterator[str], tuple[str, ...]]:
         )
     note = "The file was read as Windows-1252. If its accents look wrong, save it as UTF-8."
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-    return _streamed(path, encoding), (note,) if encoding == "cp1252" else ()
+    found = _streamed(path, encoding)
+    return _unfenced(found) if _FENCE.match(text) else found, (
+        note,
+    ) if encoding == "cp1252" else ()
 
 
 def _streamed(path: Path, encoding: str) -> Iterator[str]:
@@ -60,6 +65,17 @@ def _streamed(path: Path, encoding: str) -> Iterator[str]:
         raise Refusal(
             f"{path.name}: its encoding changes part of the way through. Save it as UTF-8."
         ) from error
+
+
+def _unfenced(found: Iterator[str]) -> Iterator[str]:
+    """A table that was copied from a chat keeps its code fence. Rows keep their numbers."""
+    held = ["\n"]
+    for line in islice(found, 1, None):
+        if line.strip():
+            yield from held
+            held.clear()
+        held.append(line)
+    yield from held[bool(_FENCE.match(held[0])) :]
 
 
 def lines(text: str) -> Iterator[str]:

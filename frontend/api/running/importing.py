@@ -92,6 +92,8 @@ class RatingsFile(Given):
     each_file = s.ChoiceField([*NAMEABLE, "part"], required=False)
     header_rows = _name("Such as 2, or 2-3.")
     respell = _names("Each misspelt name with the right one, as in Mrata=Marta.")
+    skip_rows = _names("Rows that hold no ratings, by label or number.")
+    keep_rows = _names("Rows that only look like totals.")
     names_as_spelt = s.BooleanField(default=False, help_text="Similar names are different people.")
     preview = s.BooleanField(default=False, help_text="Say how it is read, and store nothing.")
 

@@ -70,6 +70,8 @@ class ChoicesForm(ColumnsForm):
     no_cases = tick(LABELS["no_cases"])
     header_rows = optional_line(LABELS["header_rows"], "Such as 2, or 2-3.")
     respell = _values("respell", "Such as Mrata=Marta")
+    skip_rows = _values("skip_rows", "Labels such as Total, or numbers of rows")
+    keep_rows = _values("keep_rows", "Those that only look like totals")
     names_as_spelt = tick(LABELS["names_as_spelt"])
 
     def __init__(self, *args: Any, upload: RatingUpload, **options: Any) -> None:

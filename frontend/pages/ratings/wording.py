@@ -26,6 +26,8 @@ LABELS = {
     "header_rows": "Header rows",
     "names_as_spelt": "Similar names are different",
     "respell": "Misspelt names",
+    "skip_rows": "Rows to leave out",
+    "keep_rows": "Rows to keep",
     "level": "Level of measurement",
     "scale": "Scale",
     "missing": "No rating",

@@ -8,7 +8,6 @@ from zipfile import ZipFile
 import pytest
 import xlsxwriter
 
-from annotate.errors import Refusal
 from cases.importing.prices import read_prices
 from tests.cases.importing.files import FEVER, MILD, YES
 
@@ -147,8 +146,9 @@ def test_a_total_is_no_test_of_a_price_list(tmp_path, label):
     (path := tmp_path / "prices.csv").write_text("test,price\nTotal bilirubin,8\n")
     assert read_prices(path) == {"Total bilirubin": 8}
     path.write_text(f"test,price\nTotal bilirubin,8\n{label},8\n")
-    with pytest.raises(Refusal, match=r"row 3: .* looks like a summary"):
-        read_prices(path)
+    said = []
+    assert read_prices(path, said.append) == {"Total bilirubin": 8}
+    assert f'Passed over row 3 ("{label}")' in said[0]
 
 
 def test_a_price_list_says_how_it_was_read(tmp_path):
