@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from functools import partial
 
-from annotate.jobs.subprocesses import processes
+from annotate.jobs.subprocesses import in_processes
 from cases.material.parts import Part
 
 from .characters import plain_characters
@@ -96,11 +96,11 @@ def normalise_all(
 ) -> Iterator[Blinded]:
     """Blind each (original, question, own names) in order, on several cores where that pays."""
     count = min(os.cpu_count() or 1, _MAX_PROCESSES) if len(answers) >= _PARALLEL_FROM else 1
-    jobs: Iterator[Any] = (
-        (_rendered, (text, replace(options, own=own), question), {})
+    jobs = (
+        partial(_rendered, text, replace(options, own=own), question)
         for text, question, own in answers
     )
-    return cast(Iterator[Blinded], processes(count, return_as="generator")(jobs))
+    return in_processes(count, jobs)
 
 
 def _rendered(original: str | Sequence[Part], options: Options, question: str) -> Blinded:

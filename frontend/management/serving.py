@@ -10,6 +10,7 @@ from django.urls import reverse
 from annotate.errors import Refusal
 from annotate.jobs.embedded_worker import start_embedded_worker
 from annotate.jobs.nudging import nudge
+from annotate.jobs.subprocesses import finish_computing
 from cases.membership.first_account import claim_code, is_unclaimed
 from cases.membership.links import issue_link
 from cases.membership.members import roles_of
@@ -84,6 +85,7 @@ class ServingCommand(DataCommand):
         self.say(f"Serving at {site} from {source}. Press Ctrl+C to stop.")
         with more_servers(listener, processes - 1):
             server.run()
+        finish_computing()
 
     def describe(self, study: Study) -> None:
         """What a command has to say of the study, once its first batch is planned."""
