@@ -227,8 +227,10 @@ def _most_reviews(wishes: Wishes, design: Design) -> float:
 
 def _reviews(wishes: Wishes, items: Array, doubled: Array, disputed: float = _DISPUTED) -> Array:
     """With hidden repeats, third opinions, and the second review that a flag of harm brings."""
-    always = wishes.watched * (1 if wishes.pairwise else wishes.systems)
-    items, doubled = items + always, doubled + always
+    a_case = 1 if wishes.pairwise else wishes.systems
+    # A round's watched cases get what the order and the floor have not given them already.
+    watched = wishes.watched / (wishes.cases_on_hand * wishes.cases_a_group)
+    items, doubled = (each * (1 - watched) + wishes.watched * a_case for each in (items, doubled))
     flags = _FLAGGED * (2 * items - doubled) * wishes.asks_about_harm
     disputes = disputed * doubled * wishes.disputable
     return np.asarray((items + doubled) * (1 + wishes.repeat_share) + disputes + flags)

@@ -46,3 +46,11 @@ def test_a_floor_of_five_percent_takes_124_cases_even_beyond_the_last_look():
 def test_with_a_floor_no_system_sits_a_case_out():
     easy = replace(VOTES, difference=0.8)
     assert [size_study(replace(easy, tolerance=t))[0].matchings for t in (None, 0.05)] == [1, 2]
+
+
+def test_a_rounds_watched_cases_are_counted_once():
+    again = replace(SCALE, aim="non-inferior", cases_on_hand=100, changed=0.3, watched=25)
+    _, within_the_floor = size_study(replace(again, tolerance=0.05))
+    assert within_the_floor.expected_reviews == within_the_floor.reviews_in_full == 100 * 2 * 2
+    _, none_changed = size_study(replace(again, changed=0))
+    assert none_changed.most_reviews == 25 * 2 * 2
