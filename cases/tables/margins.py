@@ -24,10 +24,11 @@ _SUMMARY = re.compile(
 # These are also people, drugs and tests. Excel's subtotals are labelled "Aster Average".
 _PERHAPS_SUMMARY = re.compile(
     r"(su?ma|soma|m[eé]dia|min(imum)?|max(imum)?|mode|range|n|count|all|overall|s\.?d\.?|sem?|iqr"
-    r"|st(an)?d(ard)?\.? ?(dev(iation)?)?|stdev|variance|%.*|percent.*|.*(agreement|kappa)"
-    rf"|.+ (total|average|mean|count)){_OF_WHAT}",
+    r"|st(an)?d(ard)?\.? ?(dev(iation)?)?|stdev|variance|%.*|percent.*|.*(agreement|kappa|alpha)"
+    rf"|icc|.+ (total|average|mean|count)){_OF_WHAT}",
     re.IGNORECASE,
 )
+_MARKED = re.compile(r"(n |no\.? |number )?(correct|accuracy|score|marks?):?", re.IGNORECASE)
 _FIGURE = re.compile(
     r"(?:R?\$|[€£])? ?(-?\d[\d.,]{0,30}) ?(?:[%€]|[A-Z]{3}|[±/] ?[\d.,]+|\([\d.,]+%?\))?"
 )
@@ -108,7 +109,7 @@ def margins(table: FileTable) -> list[Margin]:
     found = []
     for row in inner:
         is_sure = _is_bare(row) and body.has_no_place_for(row)
-        if is_sure or (_is_bare(row) and labels[_first(row)] == 1 and is_summary(_first(row))):
+        if is_sure or (_is_bare(row) and is_summary(_first(row))):
             found.append(Margin(row, "summary", is_sure))
     for row in inner if len(found) < len(inner) else ():
         if not is_summary(_first(row)):
@@ -164,12 +165,27 @@ class _Body:
         if not self.rows:
             return False
         if not is_summary(label):
-            group = label.rpartition(" ")[0]
-            is_subtotal = bool(group and self.cells(header)[group] and self.lacking(row))
-            return bool(_figures_in(row)) and (is_subtotal or self.holds_numbers(header))
+            group, _, last = label.rpartition(" ")
+            is_subtotal = is_summary(last) and self.cells(header)[group] and self.lacking(row)
+            return bool(_figures_in(row) and (is_subtotal or self.holds_numbers(header)))
         ids = islice(filter(None, self.cells(header)), _SAMPLE)
         is_numbered = all(any(map(str.isdigit, cell)) for cell in ids)
         return is_numbered or not all(map(self.holds_numbers, self.lacking(row)))
+
+    def is_tallied_by(self, row: Row) -> bool:
+        """Its figures stand under a few words that recur, such as an exam's letters."""
+        are_few = (2 * len(self.cells(h)) <= len(self.rows) for h in _figures_in(row))
+        are_words = not any(map(self.figures, _figures_in(row)))
+        return are_words and all(are_few) and bool(self.lacking(row))
+
+    def is_unlike(self, row: Row) -> bool:
+        """Each figure is a fraction among whole numbers, or far above its column's."""
+        columns = ((figure, self.figures(h)) for h, figure in _figures_in(row).items())
+        return all(
+            figure > 2 * max(column, default=-1)
+            or (not figure.is_integer() and all(n.is_integer() for n in column))
+            for figure, column in columns
+        )
 
     def adds_up_to(self, row: Row, or_averages: bool) -> bool:
         """All its figures are sums, or all are means, and one is no value of its column."""
@@ -197,7 +213,8 @@ def _foot(rows: list[Row], body: _Body, labels: Counter[str]) -> list[Margin]:
     is_below = False  # a row that surely is a summary
     for row in rows:
         is_sure = _is_foot(row, body, is_below)
-        if is_sure or (is_sure is not None and (labels[_first(row)] == 1 or body.is_nameless(row))):
+        # A rater or a question may recur as Average, beside other words.
+        if is_sure is not None and (_is_bare(row) or labels[_first(row)] == 1):
             found.append(Margin(row, "summary", is_sure))
         if is_sure:
             is_below = is_below or not _first(row).lower().startswith("sub")
@@ -227,6 +244,11 @@ def _is_foot(row: Row, body: _Body, is_below: bool) -> bool | None:
         return None
     if not is_named and body.is_nameless(row):
         return is_below or body.adds_up_to(row, or_averages=figures > 1)
+    if is_named and label[-1:] not in ("", "?") and body.is_unlike(row):
+        if body.is_tallied_by(row) or _MARKED.fullmatch(label) or (is_below and figures > 1):
+            return True
+        if figures > 1 or body.holds_numbers(next(iter(row.cells))):
+            return False
     adds_up = figures > 1 and body.adds_up_to(row, or_averages=True)
     return False if adds_up or (is_below and is_named) else None
 

@@ -1,4 +1,4 @@
-"""Rows among ratings that hold none."""
+"""Rows and columns among ratings that hold none."""
 
 import pytest
 
@@ -76,3 +76,36 @@ def test_the_command_takes_the_rows():
 def test_refusals(tmp_path, text, chosen, cause):
     with pytest.raises(Refusal, match=cause):
         read(tmp_path, text, **chosen)
+
+
+@pytest.mark.parametrize(
+    ("more", "raters"), [("Avg", 2), ("Mean,SD", 2), ("All", 2), ("SD", 3), ("Max,Total", 3)]
+)
+def test_a_column_of_means_is_no_rater(tmp_path, more, raters):
+    head, *rows = NERVES.splitlines()
+    lines = [f"{head},{more}", *(row + ",2" * len(more.split(",")) for row in rows)]
+    assert read(tmp_path, "\n".join(lines)).counts["rater"] == raters
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Respondent ID,Collector ID,Start Date,Case 1: Is it safe?,Case 2: Is it safe?\n"
+        ",,,Response,Response\n71,5,3/4/2025,Yes,No\n72,5,3/4/2025,Yes,Yes\n",
+        "Respondent ID,Collector ID,Start Date,Is it safe?,\n"
+        ",,,Case 1,Case 2\n71,5,3/4/2025,Yes,No\n72,5,3/4/2025,Yes,Yes\n",
+        "id,submitdate,lastpage,seed,safe[case1],safe[case2]\n1,,2,881,1,0\n2,,2,47,1,1\n",
+        "id,annotator,accuracy,created_at\n"
+        + "".join(f"{n},{who},1,2025-03-04T10:0{n}:00Z\n" for n in (1, 2) for who in "AB"),
+    ],
+    ids=["SurveyMonkey", "its grid", "LimeSurvey", "Label Studio"],
+)
+def test_what_a_tool_adds_is_no_rating(tmp_path, text):
+    assert read(tmp_path, text).counts == {"item": 2, "rater": 2, "question": 1, "rating": 4}
+
+
+def test_a_mean_under_each_section_is_asked_about(tmp_path):
+    text = NERVES.replace("Tibial", "Mean,1.5,2\nTibial") + "Mean,4,4.5\n"
+    with pytest.raises(Ask) as asked:
+        read(tmp_path, text)
+    assert read(tmp_path, text, **asked.value.offers[0].changes).counts["item"] == 4

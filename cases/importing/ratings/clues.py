@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from cases.tables.headers import known_field, names_a_model
+from cases.tables.margins import is_summary
 from cases.tables.vocabulary import spelling_key, words
 
 WHO = "rater|reviewer|annotator|judge|expert|coder|observer|worker|grader|reader"
@@ -17,7 +18,10 @@ ONE_ITEM = re.compile(
 )
 _ONE_SYSTEM = re.compile(r"(model|system|answer|response|modelo|sistema)[a-z]")
 # These agree with the raters by construction.
-_DERIVED = re.compile("final|consensus|majority|mean|average|median|total|gold|truth|adjud|tiebr")
+_DERIVED = re.compile(
+    "final|consensus|majority|mean|average|avg|median|total|gold|truth|adjud|tiebr"
+)
+_SPREAD = re.compile(r"sd|sem?|st(an)?d(ard)?(dev(iation)?)?|stdev|variance|min|max|range|iqr|n")
 _NUMBERED_QUESTION = re.compile(r"(q|question|item|criterion|pregunta|pergunta)\d+")
 # What raters are asked about, as against what they are called.
 _QUALITY = re.compile(
@@ -50,6 +54,13 @@ def is_derived(header: str) -> bool:
 def sums_up(header: str) -> bool:
     """Stricter than `is_derived`, since "Is it truthful?" and "Meaning" are questions."""
     return "?" not in header and any(map(_DERIVED.fullmatch, words(header)))
+
+
+def statistics_among(headers: Sequence[str]) -> list[str]:
+    """A row's mean or total, and what follows it. Alone, SD and Max may be raters."""
+    start = next((at for at, header in enumerate(headers) if is_summary(header)), len(headers))
+    found = [h for h in headers[start:] if is_summary(h) or _SPREAD.fullmatch(spelling_key(h))]
+    return found + [header for header in headers[-1:] if header == "All"]  # pandas' margin
 
 
 def is_remark(header: str) -> bool:

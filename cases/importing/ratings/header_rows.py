@@ -37,6 +37,8 @@ class HeaderFinder:
         names = self._joined(rows[top : bottom + 1])
         if not self.span and (labels := _label_rows(rows[top : top + 3])):
             names, bottom = self._labelled(rows[top].cells, rows[top + 1].cells), top + labels
+        elif not self.span and (divided := _divided(rows[top : top + 2])):
+            names, bottom = divided, top + 1
         if is_survey(names):
             names = self._numbered(names)
         if top:
@@ -163,6 +165,18 @@ def _label_rows(rows: list[GridRow]) -> int:
         return 2
     pairs = zip(rows[0].cells, rows[1].cells, strict=False) if rows[1:] else ()
     return int(any(is_survey([a]) and spelling_key(a) == spelling_key(b) for a, b in pairs))
+
+
+def _divided(rows: list[GridRow]) -> list[str]:
+    """SurveyMonkey's second row has a grid's rows, and "Response" under any other question."""
+    if len(rows) < 2 or rows[1].cells[0] or "collectorid" not in map(spelling_key, rows[0].cells):
+        return []
+    names, question = [], ""
+    for above, below in zip_longest(rows[0].cells, rows[1].cells, fillvalue=""):
+        question = above or question
+        is_whole = below in ("", "Response", "Open-Ended Response")
+        names.append(above if is_whole else f"{question}{JOINT}{below}")
+    return names
 
 
 def _clashes(names: list[str]) -> int:

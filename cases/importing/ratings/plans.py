@@ -1,5 +1,6 @@
 """Works out, for one table, which columns hold ratings and what their headers name."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
@@ -24,6 +25,7 @@ from cases.tables.vocabulary import (
 )
 
 _PROSE = 80  # characters
+_MOMENT = re.compile(r"\d{1,4}[-/]\d\d?[-/]\d{1,4}[T ]\d\d?:\d\d")
 
 
 @dataclass
@@ -47,6 +49,7 @@ class Planner:
         self.ids = identifiers(table, columns, wanted, self._chosen, self._own)
         self._value = self.ids.pop(wanted.value, None)
         taken = {*self.ids.values(), *self._own, *surveys.respondent_columns(table.headers)}
+        taken |= {h for h in clues.statistics_among(table.headers) if not wanted.asks(h)}
         self._rest = [h for h in table.headers if h not in taken and h != self._value]
         self.candidates = self._chosen or [h for h in self._rest if self._may_be_rated(h)]
 
@@ -136,6 +139,8 @@ class Planner:
             return True
         cells = self._sample.cells(header) or [*map(str, self.table.column(header))]
         if is_unnamed(header) or not cells or clues.is_remark(header) or clues.sums_up(header):
+            return False
+        if all(map(_MOMENT.match, cells)):
             return False
         if any(map(is_packed, cells)):
             return True
@@ -328,6 +333,9 @@ class Planner:
         fitting = [
             h for h in free if self._sample.is_filled(h) and self._sample.are_distinct(h, *who)
         ]
+        if "rater" in self.ids:  # One that differs in every row would leave no item two raters.
+            fitting.sort(key=self._sample.are_distinct)
+            fitting = [h for h in fitting if h == fitting[0] or not self._sample.are_distinct(h)]
         choice = "item" if self._wanted.item == "item" else "case_column"
         raise Ask(
             f"{self.table.source}: no column was recognised as the {self._wanted.item}. "

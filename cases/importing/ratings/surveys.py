@@ -1,4 +1,4 @@
-"""What Google Forms, Microsoft Forms, Qualtrics and REDCap add to the answers that they save."""
+"""What survey tools, such as Google Forms, Qualtrics and REDCap, add to what they save."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from cases.tables.vocabulary import spelling_key
 
 _MARKS = re.compile(
     "timestamp|marcatemporal|carimbodatahora|completiontime|startdate|recordeddate|responseid"
-    r"|horafinalizacion|horaconclusao|recordid|redcap\w+"
+    r"|horafinalizacion|horaconclusao|recordid|redcap\w+|lastpage|startlanguage"
 )
 _BESIDE = re.compile(
     r"starttime|lastmodifiedtime|enddate|status|ipaddress|progress|durationinseconds|finished"
@@ -18,6 +18,7 @@ _BESIDE = re.compile(
     r"|userlanguage|q(recaptcha|relevantid|ballot)\w*|\w+timestamp|surveyidentifier|eventname"
     r"|repeatinstrument|repeatinstance|\w*(firstclick|lastclick|pagesubmit|clickcount)"
     r"|responseset|locationaccuracy|sc\d+|horainicio|horaultimamodifica\w+|totalpoints"
+    r"|collectorid|customdata\d*|submitdate|datesubmitted|seed|token|datestamp|ipaddr|refurl"
 )
 # Qualtrics' order of display, and what a quiz adds to each question.
 _ADDED = re.compile(r".+_DO(_.+)?|.+ - Display Order.*|Points - .+|.+ \[Score\]")
@@ -36,6 +37,7 @@ _TRIALS = {
     "status": {"survey preview", "survey test", "spam", "1", "2", "8"},
     "distributionchannel": {"preview", "test"},
 }
+_NUMBERING = {"completiontime", "horafinalizacion", "horaconclusao", "lastpage"}
 _ENTRANT = "Entered by"
 _CHECKBOX = re.compile(r".+___\w+|.+\(choice=.*\)")
 
@@ -57,10 +59,8 @@ def own_columns(table: FileTable) -> list[str]:
         if key == "score" and header in table.headers[1:3]:  # of a quiz in Google Forms
             cells = {*map(str, table.column(header))}
             return cells == {"0"} or all(map(_OUT_OF.fullmatch, cells))
-        if key == "id":  # Microsoft Forms numbers its responses.
-            return not {"completiontime", "horafinalizacion", "horaconclusao"}.isdisjoint(
-                keys.values()
-            )
+        if key == "id":  # Microsoft Forms and LimeSurvey number their responses.
+            return not _NUMBERING.isdisjoint(keys.values())
         return bool(_MARKS.fullmatch(key) or _BESIDE.fullmatch(key) or _ADDED.fullmatch(header))
 
     return [header for header, key in keys.items() if is_own(header, key)]

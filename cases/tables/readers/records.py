@@ -125,7 +125,9 @@ def records_in(document: Any, source: str) -> list[Record]:
 
 
 def _entries(document: Any) -> list[tuple[str, Any]]:
-    if isinstance(document, dict) and not {"messages", "question"}.isdisjoint(document):
+    if _is_split(document):
+        document = [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
+    elif isinstance(document, dict) and not {"messages", "question"}.isdisjoint(document):
         document = _by_row(document)
     elif isinstance(document, dict) and all(isinstance(value, dict) for value in document.values()):
         return [
@@ -134,6 +136,15 @@ def _entries(document: Any) -> list[tuple[str, Any]]:
         ]
     entries = document if isinstance(document, list) else [document]
     return [(f"record {number}", entry) for number, entry in enumerate(entries, 1)]
+
+
+def _is_split(document: Any) -> bool:
+    """As pandas and MLflow write a table: its headers, and then a list for each row."""
+    match document:
+        case {"columns": [*names], "data": [*rows]} if all(isinstance(n, str) for n in names):
+            are_even = all(isinstance(row, list) and len(row) == len(names) for row in rows)
+            return are_even and len({*names}) == len(names)
+    return False
 
 
 def _by_row(document: dict[str, Any]) -> list[dict[str, Any]]:

@@ -79,3 +79,19 @@ def test_a_repeated_key_that_is_not_used_refuses_nothing(folder, twice):
 )
 def test_a_repeated_key_that_is_used_is_refused(folder, record):
     assert "appears twice" in folder.refusal(record, ".jsonl")
+
+
+EXAM = [["question", "key", "gpt-4", "claude"], *([f"Which {n}?", "A", "A", "B"] for n in "xyz")]
+
+
+@pytest.mark.parametrize(
+    ("foot", "cases"),
+    [(["Right", "", 3, 0], 3), (["Accuracy", "", "100%", "0%"], 3), (["How many?", 2, 2, 3], 4)],
+)
+def test_the_marks_under_an_exam_are_no_case(folder, foot, cases):
+    assert len(folder.read([*EXAM, foot], systems=("gpt-4", "claude")).cases) == cases
+
+
+def test_pandas_may_write_the_headers_apart(folder):
+    text = json.dumps({"columns": LONG[0], "index": [0, 1, 2, 3], "data": LONG[1:]})
+    assert len(folder.read(text, ".json").answers) == 4
