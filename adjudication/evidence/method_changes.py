@@ -43,6 +43,7 @@ _FINDINGS = (
 
 _BLINDING_INDICES = r"guesses\.((bang_mean|james|sources\[.*\]\.bang)\.ci|verdict)\b"
 _CORRECTED = rf"{_JUDGES}\[corrected_\d+\]\.(note|rows{_ROW}\.corrected)\b"
+_COST = r"evaluations\[work-ups\]\.tables\[frontier\]\.columns\[cost\]\.heading$"
 
 
 def _within(snapshot: Snapshot, chosen: Callable[[QuestionRow], object], place: str) -> list[str]:
@@ -152,4 +153,5 @@ METHOD_CHANGES = (
         "The intervals of the blinding indices allow for few guesses",
         lambda _: [_BLINDING_INDICES],
     ),
+    MethodChange(2, "The heading of the tests' cost says that it is a mean", lambda _: [_COST]),
 )

@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from adjudication.evidence.closing_facts import closing_facts
+from adjudication.kept_reports.builds import REPORT
 from adjudication.lifecycle.catching_up import catch_up, reconsider_flagged
 from adjudication.lifecycle.simulator_findings import pass_on_findings
 from adjudication.method import METHOD_VERSION
@@ -17,6 +18,7 @@ from cases.models import Member, Record, Study
 from cases.records import make_record
 from cases.studies.changes import changing, record, stated
 from reviews.reviewing.drafts import hold_drafts
+from reviews.setup.round_terms import has_terms
 from reviews.staffing.collections import unfinished
 from reviews.staffing.slots import search_again
 
@@ -83,6 +85,8 @@ def _unblind(study: Study, actor: Member | None, signed_in_freshly: bool) -> Non
         study.change(state=Study.State.UNBLINDED, unblinded_at=at)
         record(study, actor, "study.unblinded")
         pass_on_findings(study)
+        if has_terms(study):  # Home shows the verdict that is kept with the report.
+            REPORT.ask(study.pk)
 
 
 def _require_proof(actor: Member | None, signed_in_freshly: bool, deed: str) -> None:

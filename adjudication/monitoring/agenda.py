@@ -45,10 +45,14 @@ class Agenda:
 
 
 def agenda_of(
-    member: Member, *, progress: StudyProgress | None = None, steps: list[Step] | None = None
+    member: Member,
+    *,
+    progress: StudyProgress | None = None,
+    steps: list[Step] | None = None,
+    verdict: str = "",
 ) -> Agenda:
-    """A page that has read the study's progress or checklist passes it on."""
-    tasks = _running(member, progress, steps) if access.reads_reports(member) else []
+    """A page that has read the study's progress, checklist or verdict passes it on."""
+    tasks = _running(member, progress, steps, verdict) if access.reads_reports(member) else []
     return Agenda(
         _reviewing(member) if access.reviews(member) else None,
         sorted(tasks, key=lambda task: not task.page),
@@ -68,12 +72,12 @@ def _has_cases_to_write(writer: Member) -> bool:
 
 
 def _running(
-    member: Member, progress: StudyProgress | None, steps: list[Step] | None
+    member: Member, progress: StudyProgress | None, steps: list[Step] | None, verdict: str
 ) -> list[Task]:
     study = member.study
     if study.state == Study.State.UNBLINDED:
         day = dated(localtime(study.unblinded_at), "j F Y")
-        tasks = [Task(f"Unblinded on {day}.", "Read the report", "report")]
+        tasks = [Task(f"{verdict} Unblinded on {day}.".strip(), "Read the report", "report")]
         protocol = Protocol.stored(study.protocol)
         if access.begins_rounds(member) and protocol.open_to_an_aim:
             tasks.append(Task("Is there a new version?", "Begin the next round", "next_round"))

@@ -15,6 +15,7 @@ from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases import access
 from cases.models import Member, Study
+from reviews.setup.round_terms import has_terms
 
 
 class Ruling(NamedTuple):
@@ -24,7 +25,7 @@ class Ruling(NamedTuple):
 
 def ruling_on(study: Study, actor: Member | None) -> Ruling:
     access.require(actor, access.reads_reports, study)
-    if not (study.protocol.get("design") or {}).get("margin"):
+    if not has_terms(study):
         raise Refusal(
             f"{study.slug} tests no new version against a baseline. `annotate next-round` begins "
             "a study that does."

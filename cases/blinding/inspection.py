@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from annotate.errors import or_not_found
 from cases import access, key
@@ -103,7 +104,10 @@ def list_answers(actor: Member, *, held_only: bool = False, search: str = "") ->
     answers = _answers(actor).filter(state=Answer.State.HELD) if held_only else _answers(actor)
     if search:
         found = Q(case__label__icontains=search) | Q(case__question__icontains=search)
-        answers = answers.filter(found | Q(pk__in=_saying(answers, search)))
+        if ids := _saying(answers, search):
+            # Written out, since SQLite by default takes at most 32,766 parameters.
+            found |= Q(pk__in=RawSQL(",".join(f"{pk:d}" for pk in ids), ()))
+        answers = answers.filter(found)
     record(actor.study, actor, "key.answers_listed")
     return answers.select_related("case", "latest").order_by("case__label", "pk")
 

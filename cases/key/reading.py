@@ -180,6 +180,13 @@ def count_collected(study: Study) -> int:
     return sources_of(study).exclude(origin={}).count()
 
 
+def count_unmeasured(study: Study, measure: str) -> int:
+    """The answers, other than the baseline's, that came without it."""
+    return (
+        sources_of(study).filter(system__baseline=False).exclude(measures__has_key=measure).count()
+    )
+
+
 def has_references_as_answers(study: Study) -> bool:
     """Whether most of some system's answers are, word for word, a long reference."""
     copied = Q(GreaterThan(Length("original"), _SHORT), original=F("answer__case__reference"))

@@ -21,6 +21,7 @@ from adjudication.kept_reports.reports import changes_so_far, is_current, keep, 
 from adjudication.models import Casebook, CountedCases, StoredFindings, StoredReport
 from adjudication.report import Report, compute_report
 from adjudication.report.sections.whole import whole_report
+from adjudication.rounds.kept_verdicts import kept_verdicts, may_read_a_verdict
 from adjudication.snapshot.build import is_large, take_snapshot
 from adjudication.stats.economy import collector_paused
 from annotate.jobs.leases import show_progress
@@ -51,6 +52,14 @@ def look(study: Study, actor: Member | None, *, ask: bool = True) -> ShownReport
     stage = None if current else builds.stage_of(study)
     failed = not current and REPORT.has_failed(study.pk)
     return ShownReport(look_at_stored(study, actor), not current, stage, failed)
+
+
+def verdict_for(member: Member) -> str:
+    """Blank until the report is built, which is asked for if an upgrade has outdated it."""
+    verdict = kept_verdicts([member], edition()).get(member.study.slug, "")
+    if not verdict and may_read_a_verdict(member) and not REPORT.has_failed(member.study_id):
+        ask_for_build(member.study)
+    return verdict
 
 
 def ask_for_build(study: Study) -> None:

@@ -62,7 +62,7 @@ def key_of(order: str) -> str:
 
 
 def _asked_in(order: str) -> Words:
-    words = words_of(order)
+    words = vocabulary.without_generalities(words_of(order))
     return words - {EXAMINATION} if words & vocabulary.NEVER_AT_THE_BEDSIDE else words
 
 

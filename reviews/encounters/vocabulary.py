@@ -1,6 +1,7 @@
 """The words of orders and of a chart's headings, reduced so that two names of one test are equal.
 
 It is English. In another language an order must use the chart's own words, or a model matches it.
+Of Spanish and Portuguese it knows only the words that name no test.
 """
 
 import re
@@ -97,7 +98,7 @@ _SPELLINGS = {
     "spo2": "oxygen saturation, pulse oximetry",
     "vital": "vital sign",
     "examination": "exam, examine, physical, inspection, palpation, auscultation, inspect, "
-    "palpate, auscultate, listen",
+    "palpate, auscultate, listen, examen fisico, exame fisico, exploracion fisica",
     "sensory": "sensation",
     "rom": "range of motion",
     "reflex": "deep tendon reflex, tendon reflex, dtr",
@@ -146,6 +147,19 @@ _IDLE = _set(
     "gadolinium enhanced transthoracic focused spot x2 "
     "view all any every everything other available relevant routine full complete basic "
     "lab laboratory work workup up bloodwork investigation diagnostic imaging radiology"
+)
+# The same in Spanish and Portuguese, as `singular` leaves them. They are idle only where an order
+# has nothing else, since the rest of it must find the chart's own words.
+_GENERAL = _set(
+    "todo toda tudo cualquier qualquer otro otra outro outra prueba teste examen examene exame "
+    "analisis analise analitica estudio estudo resultado hallazgo achado laboratorio laboratorial "
+    "laboratoriais imagen imagene imagem sangre sangue rutina rotina completo completa basico "
+    "basica disponible disponivel disponiveis posible possivel possiveis complementario "
+    "complementaria complementar complementare"
+)
+_PARTICLES = _set(
+    "el la lo los las un una o os as um uma de del do da dos das y e por favor "
+    "pedir pido peco solicitar solicito hacer fazer realizar quiero quero"
 )
 _PANELS = {
     "cbc": _set("wbc hemoglobin hematocrit platelet differential mcv"),
@@ -219,6 +233,12 @@ def words_of(name: str) -> Words:
         found += _PHRASES.get(tuple(given[:length]), given[:1])
         del given[:length]
     return frozenset(found) - _IDLE
+
+
+def without_generalities(order: Words) -> Words:
+    """Nothing is left of "todas las pruebas", as of "all tests". "LA" alone may be a test."""
+    rest = order - _GENERAL - _PARTICLES
+    return rest if order & _GENERAL and rest <= {EXAMINATION, BLOOD} else order
 
 
 def singular(word: str) -> str:

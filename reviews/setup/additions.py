@@ -20,11 +20,12 @@ from cases.studies.changes import UNLOCKED, changing, record
 from cases.tables import limits
 from reviews.batches.creation import refuse_if_aimed, refuse_while_planning
 from reviews.guessing.guess_options import declared_options
-from reviews.models import Item, Profile, Round
+from reviews.models import Item, Profile
 from reviews.protocol.case_needs import check_cases
 from reviews.protocol.document import Protocol
 from reviews.setup.case_alone import file_for, without_blanks
 from reviews.setup.giveaways import refuse_giveaways
+from reviews.setup.rounds import NO_WAY_BACK, refuse_a_second_version, round_of
 from reviews.staffing.collections import (
     bar_writers,
     forget_collections,
@@ -96,8 +97,8 @@ def clear_draft(study: Study, actor: Member | None) -> None:
     """Remove every case, answer and system, to begin again with other files."""
     access.require(actor, access.holds_key, study)
     with changing(study.pk, Study.State.DRAFT) as study:
-        if Round.objects.filter(study=study).exists():
-            raise Refusal("A round keeps its baseline. Delete this draft, and begin another.")
+        if round_of(study):
+            raise Refusal(NO_WAY_BACK)
         if Item.objects.filter(plan__batch__study=study).exists():
             raise Refusal("These answers have ratings, so they cannot be removed.")
         if study.uploads.filter(state=Upload.State.STORING).exists():
@@ -117,6 +118,7 @@ def facts_of_new_systems(
     affiliations: Sequence[str],
     described: Mapping[str, SystemFacts] | None = None,
 ) -> dict[str, SystemFacts]:
+    refuse_a_second_version(study, names)
     known = key.sealed_systems(study)
     given = {"guess_option": guess_option or None, "affiliations": tuple(affiliations)}
     facts = validate(SystemFacts, given, "The new systems")

@@ -74,10 +74,10 @@ class Sized:
         spread = f"a standard deviation of {given.sd:.2g}" if given.sd else "the usual variance"
         pilot = ""
         if given.measured_in and given.minutes:
-            pilot = f" The pilot {given.measured_in} measured both."
+            pilot = f" Both were measured in {given.measured_in}."
         elif given.measured_in:
             pilot = (
-                f" The pilot {given.measured_in} measured that. Its reviews were too quick, "
+                f" That was measured in {given.measured_in}. Its reviews were too quick, "
                 "untimed or simulated, so the minutes come from the length of the texts."
             )
         return (

@@ -20,7 +20,7 @@ from reviews.planning.items import check_budget
 from reviews.planning.staffing import Panelist
 from reviews.protocol.case_needs import check_cases
 from reviews.protocol.document import Protocol
-from reviews.setup.aims import check_aim, sized
+from reviews.setup.aims import check_aim, lacks_baseline, sized
 from reviews.setup.coverage import check_coverage
 from reviews.setup.giveaways import refuse_giveaways
 from reviews.setup.rounds import changes_in, round_of
@@ -145,6 +145,7 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
     systems = counted(len(key.names_to_remove(study)), "system")
     says = f"{counted(cases, 'case')}, with {counted(answers, 'answer')} from {systems}."
     advice = [*_identifier_advice(study), *lineage_advice(study)]
+    advice += _unmeasured(study, protocol)
     if overlap_counts(study):
         advice.append("The key holder’s Lineage page lists the overlaps.")
     if protocol.form.case_alone:
@@ -161,6 +162,19 @@ def _answers(study: Study, protocol: Protocol, stock: Stock) -> Step:
             0, f"Too few answers in {counted(unusable, 'case')}, which will not be reviewed."
         )
     return Step("answers", "advised" if advice else "done", " ".join((says, *advice)))
+
+
+def _unmeasured(study: Study, protocol: Protocol) -> list[str]:
+    """Otherwise this would come to light only after all the reviewing."""
+    if not (design := protocol.design):
+        return []
+    limits = {"seconds": design.max_seconds, "cost": design.max_cost}
+    return [
+        f"The terms limit the {name}, which {counted(lacking, 'new answer')} came without. "
+        "That can keep the new version from being accepted."
+        for name, limit in limits.items()
+        if limit and not lacks_baseline(study) and (lacking := key.count_unmeasured(study, name))
+    ]
 
 
 def _identifier_advice(study: Study) -> list[str]:

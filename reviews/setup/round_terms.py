@@ -47,6 +47,11 @@ def pinned_labels(study: Study) -> list[str]:
     return list(pinned.values_list("case__label", flat=True))
 
 
+def has_terms(study: Study) -> bool:
+    """Whether it tests a new version against a baseline, as a round or otherwise."""
+    return bool((study.protocol.get("design") or {}).get("margin"))
+
+
 def terms_in_words(study: Study) -> Iterator[str]:
     """On which a new version is accepted."""
     protocol = Protocol.stored(study.protocol)

@@ -1,6 +1,6 @@
 """Which of a round's answers have changed, and fixing that at its launch."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,10 @@ from reviews.protocol.document import Protocol
 from reviews.staffing.restaffing import in_lots
 
 WATCHED = Q(did_harm=True) | Q(pinned=True)
+NO_WAY_BACK = (
+    "A round’s answers cannot be removed. To undo a wrong file, a coordinator deletes this draft "
+    "and begins the round again."
+)
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,19 @@ def changes_in(study: Study) -> Changes | None:
                 same.add(case)
     watched = set(cases_of(study).filter(WATCHED).values_list("case", flat=True))
     return Changes(pairs.keys() - same, same, watched & pairs.keys())
+
+
+def refuse_a_second_version(study: Study, names: Collection[str]) -> None:
+    """With one, the round could never be launched."""
+    if study.state != Study.State.DRAFT or not round_of(study):
+        return
+    known = {*key.names_to_remove(study)}
+    if len(known | {*names}) > 2:
+        raise Refusal(
+            f"A round tests one new version, and this one has it already. {NO_WAY_BACK}"
+            if len(known) > 1
+            else "A round tests one new version, so add only that one’s answers."
+        )
 
 
 def check_round(study: Study, protocol: Protocol) -> None:

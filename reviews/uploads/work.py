@@ -28,6 +28,7 @@ from reviews.protocol.case_needs import check_needs
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import add_answers
 from reviews.setup.case_alone import columns_for
+from reviews.setup.rounds import refuse_a_second_version
 from reviews.uploads.files import LARGE_BYTES, on_disk, size_of
 
 # A file that ends the worker must not do so for ever.
@@ -114,6 +115,7 @@ def _previewed(study: Study, reading: Reading) -> _Outcome:
     try:
         file = reading.result()
         new = unknown_part(study, file)
+        refuse_a_second_version(study, new.systems)
         _check_cases(study, new)
     except Refusal as refusal:
         problems = each_problem(refusal)

@@ -214,7 +214,7 @@ def test_a_command_previews_before_the_launch_and_takes_a_pilots_variance(tmp_pa
     )
     assert "The cases are too few for the aim." in said
     # Nobody there tied.
-    assert f"deviation of 1. The pilot {pilot.slug} measured that. Its reviews were too" in said
+    assert f"deviation of 1. That was measured in {pilot.slug}. Its reviews were too" in said
     assert "Allow at least" in refusal("launch", slug, "--hours", 0.1)
     assert "needs a margin" in refusal("launch", slug, "--aim", "non-inferior")
     study = Study.objects.get(slug=slug)

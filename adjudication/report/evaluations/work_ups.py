@@ -16,6 +16,7 @@ from adjudication.stats.means import Share, exact_share
 from annotate.grouping import grouped
 from cases.tables.table import folded
 
+ON_THE_FRONTIER, NOT_PLACED = "Yes", "Not placed"
 _MOST_UNPRICED = 30
 
 
@@ -97,8 +98,8 @@ def _frontier(rated: Rated) -> Iterator[FigureTable]:
         if share.cases and system in ordering and not lacking[system]
     }
     systems = sorted(rated.systems, key=lambda system: cost[system].value or 0)
-    places = dict.fromkeys(placed, "No") | dict.fromkeys(unbeaten(placed), "Yes")
-    priced = Column("cost", f"Priced tests, {prices['currency']}", "decimal")
+    places = dict.fromkeys(placed, "No") | dict.fromkeys(unbeaten(placed), ON_THE_FRONTIER)
+    priced = Column("cost", f"Priced tests, mean {prices['currency']} a case", "decimal")
     yield FigureTable.of_columns(
         "frontier",
         "Accuracy, cost and harm",
@@ -109,7 +110,7 @@ def _frontier(rated: Rated) -> Iterator[FigureTable]:
             priced: (cost[s] for s in systems),
             Column("unpriced", "Unpriced tests", "count"): (lacking[s] for s in systems),
             Column("severe", "Severe harm", "percent"): (severe[s] for s in systems),
-            Column("frontier", "On the frontier"): (places.get(s, "Not placed") for s in systems),
+            Column("frontier", "On the frontier"): (places.get(s, NOT_PLACED) for s in systems),
             CASES: (cost[s].cases for s in systems),
         },
         f"Prices for {prices['region']}, as of {prices['date']}. A system is on the frontier if no "

@@ -44,7 +44,8 @@ def verdict_of(report: Report, acceptance: Acceptance) -> Blocks:
         yield warning(
             strong(say("{} did new severe harm in {}:", acceptance.new, cases)),
             joined(", ", named) + ".",
-            f"{acceptance.baseline} did none there.",
+            # Its answer there may never have been rated.
+            f"None is on record there for {acceptance.baseline}.",
             acceptance.verdict == "accepted" and "That breaks no term, but read it first.",
         )
     yield table(
@@ -104,7 +105,8 @@ def _cases(changes: CaseChanges) -> Iterator[Text]:
     if changes.rated:
         rated = tally(changes.rated, "changed case" if found else "case")
         worse, better = tally(changes.worse), tally(changes.better)
-        yield say("Of {} rated, {} got worse and {} better.", rated, strong(worse), better)
+        said = "Of {} with both answers rated, {} got worse and {} better."
+        yield say(said, rated, strong(worse), better)
 
 
 def _watched_in_brief(found: RoundFindings) -> Text:

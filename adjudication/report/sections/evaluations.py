@@ -54,7 +54,9 @@ def _columns(source: figures.FigureTable) -> Iterator[Column | Plot]:
     for column in source.columns:
         values = [row[column.name] for row in source.rows]
         estimates = [value for value in values if isinstance(value, Estimate)]
-        write = {"percent": percent, "points": points}.get(column.shown_as) or _writer(estimates)
+        write = {"percent": percent, "points": points}.get(column.shown_as) or amount_writer(
+            estimates
+        )
         cells = (_cell(value, column, write) for value in values[: source.most_shown])
         drawn = (texts if column.shown_as == "text" else numbers)(column.heading, cells)
         is_blank = all(value == "" for value in values)
@@ -79,7 +81,7 @@ def _cell(value: figures.Cell, column: figures.Column, write: Write) -> Text:
     return estimate(value, write)
 
 
-def _writer(estimates: list[Estimate]) -> Write:
+def amount_writer(estimates: list[Estimate]) -> Write:
     """A cost may be a fraction of a cent, and tokens run to thousands."""
     largest = max((abs(figure.value or 0) for figure in estimates), default=0)
     places = min(1 + ceil(-log10(largest)), 6) if 1e-9 < largest < 0.01 else 2

@@ -20,11 +20,13 @@ from adjudication.document.text import (
 from adjudication.report.agreement.overall import FEW_CASES
 from adjudication.report.compute import Report
 from adjudication.report.conduct.guesses import Guesses
+from adjudication.report.evaluations.work_ups import NOT_PLACED, ON_THE_FRONTIER
 from adjudication.report.questions import QuestionReport
 from adjudication.report.results.harm import HarmResults
 from adjudication.report.sections.answer import answer_of, main_questions
 from adjudication.report.sections.cautions import decisive_cautions, simulation
 from adjudication.report.sections.estimates import in_prose
+from adjudication.report.sections.evaluations import amount_writer
 from adjudication.report.sections.harm import bound
 from adjudication.report.sections.phrases import (
     BRACKETS,
@@ -35,6 +37,7 @@ from adjudication.report.sections.phrases import (
 )
 from adjudication.report.sections.safety import floor_verdicts
 from adjudication.stats.agreement import alpha_label
+from adjudication.stats.estimate import Estimate
 from annotate.wording import counted
 
 _MOST_NAMED, _MOST_QUESTIONS = 3, 2
@@ -70,6 +73,7 @@ def _of_reviews(report: Report) -> Iterator[tuple[str, Text]]:
         return
     if not report.study.case_alone:
         yield "Severe harm", _severe_harm(report)
+        yield "Cost", _cost(report)
     key = [question for question in report.questions if question.key and not question.margin_of]
     questions = (key if report.study.case_alone else main_questions(report))[:_MOST_QUESTIONS]
     agreement = _lines([_agreement(q, report) for q in questions], questions, report)
@@ -141,6 +145,35 @@ def _harm(results: HarmResults, *, has_rates: bool) -> Iterator[Text]:
     if has_rates:
         most = bound(max(row.upper_bound or 0 for row in results.systems))
         yield say("A system’s true rate could still be {}.", link("#safety", f"up to {most}"))
+
+
+def _cost(report: Report) -> Text:
+    """Of work-ups. A round has no fair sample to set a frontier on."""
+    tables = (t for each in report.evaluations if each.name == "work-ups" for t in each.tables)
+    frontier = next((table for table in tables if table.name == "frontier"), None)
+    if not frontier or report.is_round:
+        return ""
+    costs = [
+        (str(row["system"]), cost, row["frontier"])
+        for row in frontier.rows
+        if isinstance(cost := row["cost"], Estimate) and cost.value is not None
+    ]
+    write = amount_writer([cost for _, cost, _ in costs])
+    each = [
+        f"{name}, at least {write(cost.value or 0)}"
+        if place == NOT_PLACED
+        else say("{}, {}", name, in_prose(cost, write))
+        for name, cost, place in costs
+    ]
+    heading = next(column.heading for column in frontier.columns if column.name == "cost")
+    unbeaten = [name for name, _, place in costs if place == ON_THE_FRONTIER]
+    unplaced = [name for name, _, place in costs if place == NOT_PLACED]
+    of_all_three = link("#work-ups", "the frontier of accuracy, cost and harm")
+    return words(
+        bool(each) and say("{}: {}.", heading, _first_few(each)),
+        bool(unbeaten) and say("On {}: {}.", of_all_three, _first_few(unbeaten)),
+        bool(unbeaten and unplaced) and say("Not placed: {}.", _first_few(unplaced)),
+    )
 
 
 def _first_few(systems: Sequence[Text]) -> Text:

@@ -11,6 +11,7 @@ from frontend.management.study_command import StudyCommand, finish_blinding
 from reviews.batches.stock import stock_of
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import add_answers
+from reviews.setup.rounds import NO_WAY_BACK, changes_in
 
 
 class Command(StudyCommand):
@@ -49,6 +50,9 @@ class Command(StudyCommand):
         self.say(f"Added to {study.slug}: {added}.")
         for line in (*overlap_lines(study), *marker_lines(study)):
             self.say(line)
+        if changes := changes_in(study):
+            self.say(changes.in_words)
+            self.tell(NO_WAY_BACK)
         if study.state == Study.State.DRAFT:
             return
         stock = stock_of(study)

@@ -19,6 +19,7 @@ from cases import access
 from cases.models import Member, Study
 from frontend.pages.setup.checklist import checklist
 from frontend.pages.study_page import PageForm, optional_line, show, study_page
+from frontend.reporting.reports import verdict_for
 from reviews.guessing.guesses import call_for_guesses, is_asked
 from reviews.setup.simulator_check import has_a_patient
 
@@ -40,7 +41,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         return checklist(request, member)
     progress = progress_of(study, with_names=member.coordinates)
     context: dict[str, Any] = {"progress": progress, "guessing": is_asked(study)}
-    context["agenda"] = agenda_of(member, progress=progress)
+    context["agenda"] = agenda_of(member, progress=progress, verdict=verdict_for(member))
     context["has_a_patient"] = member.holds_key and has_a_patient(study)
     if study.state == Study.State.OPEN:
         context |= {

@@ -15,7 +15,7 @@ from frontend.pages.key_holder.upload_form import UploadForm
 from frontend.pages.study_page import PageForm, done, show, study_page
 from reviews.protocol.document import Protocol
 from reviews.setup.additions import clear_draft
-from reviews.setup.rounds import round_of
+from reviews.setup.rounds import NO_WAY_BACK, round_of
 from reviews.uploads import steps
 
 
@@ -38,6 +38,7 @@ def files_page(request: HttpRequest, member: Member) -> HttpResponse:
         .defer("preview"),
         cases=study.cases.count(),
         is_round=bool(round_of(study)),
+        no_way_back=NO_WAY_BACK,
         changeable=study.state in UNLOCKED and not study.archived_at,
     )
 
@@ -90,6 +91,8 @@ def upload_page(request: HttpRequest, member: Member, upload_id: int) -> HttpRes
         upload=upload,
         preview=upload.preview,
         problems=upload.problems,
+        is_round=bool(round_of(study)),
+        no_way_back=NO_WAY_BACK,
         form=form,
     )
 

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from adjudication.models import Dispute
 from annotate.errors import Refusal
+from frontend.reporting.reports import as_page
 from reviews.setup.templates import example_file
 from reviews.showing.blinded import blinded_item
 from tests.adjudication.evaluations.running import (
@@ -184,7 +185,13 @@ def test_sequential():
     shown = blinded_item(take_next(reviewers(study)[0]))
     asked = [q.name for q in shown.form.questions if q.each_step]
     assert asked == [f"step.{part.step}" for part in shown.answers[0] if part.step] != []
-    section = report_after(study, answering(rate)).evaluation("work-ups")
+    report = report_after(study, answering(rate))
+    summary = re.sub("<[^>]*>", "", as_page(report).partition('id="flow"')[0])
+    assert (
+        f"Priced tests, mean EUR a case: {TWO}, at least 0; Physician, 17; {ONE}, at least 632. "
+        f"On the frontier of accuracy, cost and harm: Physician. Not placed: {TWO}; {ONE}."
+    ) in summary
+    section = report.evaluation("work-ups")
     frontier = section.table("frontier")
     assert figures(frontier, "share") == {"Physician": 1, ONE: 1, TWO: 0.5}
     assert figures(frontier, "cost") == {"Physician": 17, ONE: (1200 + 30 + 30 + 4) / 2, TWO: 0}

@@ -18,6 +18,7 @@ from adjudication.snapshot.build import take_snapshot
 from adjudication.snapshot.tables import CANNOT_JUDGE
 from frontend.reporting.downloads import write_download
 from frontend.reporting.reports import as_page
+from frontend.tasks import sweep_reports
 from reviews.setup.launch import launch
 from tests.support.rounds import (
     CASES,
@@ -28,7 +29,7 @@ from tests.support.rounds import (
     review_to_the_end,
     text,
 )
-from tests.support.studies import close, coordinator, sign_in
+from tests.support.studies import close, coordinator, reviewers, sign_in
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("data_folder")]
 
@@ -80,6 +81,11 @@ def test_page_1_has_each_term_and_a_new_severe_harm(tmp_path):
     assert of_round["drift"]["value"] == 1
 
     browser = sign_in(coordinator(study))
+    assert "The new version" not in browser.get("/").text  # No request builds a report for it.
+    sweep_reports()
+    verdict = "The new version is accepted. It did new severe harm in 1 case."
+    assert all(verdict in browser.get(at).text for at in ("/", f"/studies/{study.slug}/"))
+    assert "The new version" not in sign_in(reviewers(study)[0]).get("/").text
     page = browser.get(f"/studies/{study.slug}/report/").text
     first = page[page.index('id="findings"') : page.index('id="flow"')]
     for words in ("New is accepted in place of Old.", "did new severe harm in", ">c3</a>"):

@@ -9,10 +9,11 @@ from adjudication.rounds.beginning import begin_round
 from adjudication.snapshot.build import take_snapshot
 from annotate.errors import Refusal
 from cases import key
+from cases.material.answer_file import AnswerFile, AnswerRow
 from cases.models import Case, Study
 from reviews.models import Bar, Item, Profile, RoundCase
 from reviews.protocol.document import Protocol
-from reviews.setup.additions import clear_draft
+from reviews.setup.additions import add_answers, clear_draft
 from reviews.setup.launch import launch
 from tests.adjudication.evidence.bundles import assert_evidence_holds
 from tests.support.rounds import (
@@ -136,8 +137,18 @@ def test_what_cannot_begin_or_open_a_round_says_why():
     study = begin_round(earlier, None, "Old")
     with pytest.raises(Refusal, match="still to come"):
         launch(study)
-    with pytest.raises(Refusal, match="keeps its baseline"):
+    with pytest.raises(Refusal, match="deletes this draft"):
         clear_draft(study, None)
+
+    def add(*systems):
+        answers = tuple(AnswerRow("c9", name, text(4)) for name in systems)
+        add_answers(study, None, AnswerFile((), answers, systems, ()))
+
+    with pytest.raises(Refusal, match="add only that one’s answers"):
+        add("New", "Newer")
+    add("New")
+    with pytest.raises(Refusal, match=r"has it already.*deletes this draft"):
+        add("Newer")
     unlock_study(earlier, None, "A mistake.")
     with pytest.raises(Refusal, match="not unblinded"):
         begin_round(earlier, None, "Old")

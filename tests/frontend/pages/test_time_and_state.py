@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from cases.blinding.inspection import list_answers
 from reviews.batches.creation import create_batch
 from reviews.batches.steering import set_deadline
 from reviews.models import Plan, Profile
@@ -112,3 +113,9 @@ def test_the_key_holder_searches_the_answers_texts():
     assert found("ÁCIDO fólico. cada") == ["CASE-CANARY-2"]
     assert found("complaint 3") == ["CASE-CANARY-3"] * 2
     assert found("markdown") == []
+
+    def parameters(words):
+        return len(list_answers(key_holder(study), search=words).query.sql_with_params()[1])
+
+    assert len(found("e")) > 1
+    assert parameters("e") == parameters("markdown")  # A database takes only so many.

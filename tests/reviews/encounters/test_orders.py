@@ -36,6 +36,8 @@ def test_an_order_gets_the_charts_own_text(order, text):
     [
         *("all tests", "Everything available", "labs", "blood work", "Blood tests", "Imaging"),
         *("full physical examination", "ultrasound", "biopsy", "findings", "CBC and lipase", "?"),
+        *("todo", "Todas las pruebas", "análisis de sangre", "Exámenes de laboratorio", "tudo"),
+        *("todos os exames disponíveis", "exame físico completo", "Pedir estudios de imagen"),
     ],
 )
 def test_a_vague_order_gets_nothing(order):
@@ -52,6 +54,12 @@ def test_a_vague_order_gets_nothing(order):
 )
 def test_no_order_gets_another_tests_result(order):
     assert look_up(order, CHART, OPENING) is None
+
+
+def test_a_general_word_in_spanish_finds_a_test_only_with_the_rest_of_its_name():
+    chart = Chart("", (), entries("Prueba de embarazo = Negativa", "LA = Positivo"))
+    orders = "prueba de embarazo", "LA", "pruebas"
+    assert [look_up(order, chart, "").text for order in orders] == ["Negativa", "Positivo", ""]
 
 
 LOOSE = Chart(

@@ -72,6 +72,7 @@ def test_the_launch_shows_the_terms_and_names_who_has_no_way_in():
     page = sign_in(coordinator(study)).get(f"/studies/{study.slug}/launch/").text
     assert "at most 7 seconds" in page
     assert "There is no safety floor" in page
+    assert "limit the seconds, which 45 new answers came without" in page
 
     call_command("launch", study.slug, stdout=io.StringIO(), stderr=(told := io.StringIO()))
     assert f'No sign-in link yet: "{reviewers(study)[0].name}"' in told.getvalue()
