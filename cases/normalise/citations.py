@@ -8,8 +8,8 @@ from .values import Removal
 # Marks that point into a vendor's own search results, and so mean nothing to a reader.
 _RESULT = r"turn\d+[a-z]+\d+(?:\ue202?L\d+(?:-L\d+)?)?"
 VENDOR_MARK = re.compile(
-    rf"\ue200?(?:(?:file)?cite[\ue202\ufffd ]?)(?:[\ue202\ufffd]?{_RESULT})++[\ue201\ufffd]?"
-    rf"|\[{_RESULT}\]|【{_RESULT}】|\ue200i(?:\ue202{_RESULT})++\ue201|\bi?(?:{_RESULT})++"
+    rf"\ue200?(?:(?:file)?cite[\ue202\ufffd ]?)(?>(?:[\ue202\ufffd]?{_RESULT})+)[\ue201\ufffd]?"
+    rf"|\[{_RESULT}\]|【{_RESULT}】|\ue200i(?>(?:\ue202{_RESULT})+)\ue201|\bi?(?>(?:{_RESULT})+)"
     r"|:?contentReference\[oaicite:\d+\](?:\{index=\d+\})?|\[oaicite:\d+\]|\[cite_(?:start|end)\]"
     r"|\[span_\d+\]\((?:start|end)_span\)|\[(?:attached_file|conversation_history):\d+\]"
     r"|<grok:render [^<>]*+>\s*+<argument [^<>]*+>\d+</argument>\s*+</grok:render>"
@@ -17,14 +17,14 @@ VENDOR_MARK = re.compile(
     r"|</?co(?:: ?[\d:,\[\]]+)?>"
 )
 _VENDOR_HINT = re.compile(r"turn\d|cite|_span|_file:|_history:|<grok|<co\b|</co\b")
-_NUMBERS = r"\[[1-9]\d?(?:(?:, ?|-)[1-9]\d?){0,30}+\]"
+_NUMBERS = r"\[[1-9]\d?(?>(?:(?:, ?|-)[1-9]\d?){0,30})\]"
 _FOOTNOTE = re.compile(r"\[\^(\d+)\^?\]")
 _NAMED = re.compile(r"\[(cite(?=:)|citation|web(?=:)|doc(?=\d)):? ?(\d[\d, ]*)\]")
 _LENTICULAR = re.compile(r"【(\d+(?::\d+)?)(†[^】\n]{0,200})?】")
 # After a number, "[1,5]" may be a decimal or an interval; after a short name, an index.
 _RUN = re.compile(
     rf"\[(?:(?<=[^\W\d_][^\w\[\]].)|(?<=[a-z]{{4}}.)|(?<=[^\w\]] .)|(?<=[)%].))"
-    rf"{_NUMBERS[2:]}(?:,? ?{_NUMBERS})*+"
+    rf"{_NUMBERS[2:]}(?>(?:,? ?{_NUMBERS})*)"
 )
 _AFTER_STOP = re.compile(rf"\.(?<=[^\s.].)(?:({_NUMBERS})(?= |$)| ({_NUMBERS})\.?$)", re.MULTILINE)
 

@@ -42,9 +42,9 @@ _PIPE = re.compile(r"(?<!\\)\|")
 _ORDINARY = r"[^\n\\`*_~&]"
 _ORDINARY_TEXT = re.compile(f"{_ORDINARY}+")
 _SIMPLE_BOLD = re.compile(
-    rf"(?:{_ORDINARY}*+(?<![^ ])\*\*(?=[^\W_]){_ORDINARY}++(?<=\S)\*\*(?![^ :,.]))++{_ORDINARY}*"
+    rf"(?>(?:{_ORDINARY}*+(?<![^ ])\*\*(?=[^\W_]){_ORDINARY}++(?<=\S)\*\*(?![^ :,.]))+){_ORDINARY}*"
 )
-_ONLY_PROSE = re.compile(r"(?:(?:[^\W\d_]|[(\"])[^\n]*+(?:\n\n|\Z))++")
+_ONLY_PROSE = re.compile(r"(?>(?:(?:[^\W\d_]|[(\"])[^\n]*+(?:\n\n|\Z))+)")
 _CONTAINERS = {"blockquote", "ul", "ol", "em", "strong", "s"}
 
 

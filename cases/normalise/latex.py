@@ -39,7 +39,7 @@ LETTERS = {
     "chi": "χ",
 }
 
-ROOT = r"\\sqrt\{((?:[^{}\n]|\{[^{}\n]*+\}){0,300}+)\}"
+ROOT = r"\\sqrt\{((?>(?:[^{}\n]|\{[^{}\n]*+\}){0,300}))\}"
 
 _SYMBOL = re.compile(rf"\\({'|'.join(SYMBOLS)})(?![A-Za-z])")
 _LETTER = re.compile(rf"\\({'|'.join(LETTERS)})(?![A-Za-z])(?: (?=(?:g|L|l|m|mol)\b))?")
@@ -57,7 +57,7 @@ _REWRITES = [
     )
 ]
 _HTML_FRACTION = re.compile(r"<sup>(\d+)</sup>(?:[/⁄]|&frasl;)<sub>(\d+)</sub>")
-_ARGUMENT = r" ?(?:\{((?:(?!frac)[^{}\n]|\{[^{}\n]*+\}){1,300}+)\}|(\d))"
+_ARGUMENT = r" ?(?:\{((?>(?:(?!frac)[^{}\n]|\{[^{}\n]*+\}){1,300}))\}|(\d))"
 FRACTION = re.compile(rf"\\(?:[cdst]|nice)?frac{_ARGUMENT}{_ARGUMENT}")
 MAX_NESTED_FRACTIONS = 4
 _WHOLE_NUMBER = re.compile(r"(?<![\w.,^/])\d+ *\Z")
@@ -65,11 +65,11 @@ _ONE_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]|[^\W\d_][a-z]{3,}|\([^()]*\)")
 _BINDS_BEFORE = re.compile(r"(?:[\w)}]|[\d/÷^_√)] *)\Z")
 _BINDS_AFTER = re.compile(r"[\w^!]|[.,]\d| *(?:[\d(/÷√]|\\[a-z]*frac|(?![gLlhmsa]\b)[^\W\d_]\b)")
 _DISPLAY = re.compile(
-    r"\\\[(?![\d, -]+\\\])((?:[^\\]|\\[^\[\]]){1,2000}+)\\\]"
-    r"|\$\$(?<!\$\$\$)((?:[^$\n]|\n(?!\n)){1,2000}+)\$\$(?!\$)"
+    r"\\\[(?![\d, -]+\\\])((?>(?:[^\\]|\\[^\[\]]){1,2000}))\\\]"
+    r"|\$\$(?<!\$\$\$)((?>(?:[^$\n]|\n(?!\n)){1,2000}))\$\$(?!\$)"
 )
 _INLINE = re.compile(
-    r"\\\(((?:[^\\\n]|\\[^()\n]){1,300}+)\\\)"
+    r"\\\(((?>(?:[^\\\n]|\\[^()\n]){1,300}))\\\)"
     r"|\$(?<![\\$]\$)(?:(?<!\w\$)|(?=\\))(?=\S)([^$`\n]{1,300}+)(?<=[^\s\\])\$(?![\w$])"
 )
 _LATEX = re.compile(r"\\(?!n(?!eq?\b))[A-Za-z,;%]|[\^_]\{")

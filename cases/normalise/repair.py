@@ -14,7 +14,7 @@ _CODE = re.compile(
     r"|(?<![`\\])(`{1,2})[^`\n]++\2(?!`)",
     re.MULTILINE,
 )
-_WRAPPED = re.compile(r"\s*+```(markdown|md)[ \t]*\n((?:[^`]|`(?!``))*+)```\s*")
+_WRAPPED = re.compile(r"\s*+```(markdown|md)[ \t]*\n((?>(?:[^`]|`(?!``))*))```\s*")
 _TEMPLATE_TOKEN = re.compile(
     r"<\|(?:im_start|start)\|>(?:assistant\b)?"
     r"|<\|start_header_id\|>assistant<\|end_header_id\|>|<start_of_turn>(?:model\b)?"
@@ -30,12 +30,12 @@ _HTML_EMPHASIS = re.compile(r"<(b|strong|i|em|u)>([^<\n]*)</\1>")
 _HTML_SCRIPT = re.compile(r"<(sup|sub)>(-?\w+|\d?[+-]|\[[\d, -]+\])</\1>(?!\d)")
 _HTML_BREAK = re.compile(r"<br ?/?>")
 _LINK = re.compile(
-    r"!?\[((?:[^\[\]\n]|\[\d+\]){0,300}+)\]\(((?:https?://|www\.|mailto:)(?:[^\s()]|\(\w*\))++)\)"
+    r"!?\[((?>(?:[^\[\]\n]|\[\d+\]){0,300}))\]\(((?:https?://|www\.|mailto:)(?>(?:[^\s()]|\(\w*\))+))\)"
 )
-_RULE = re.compile(r"[ \t]*+([-*_=─━—⸻])(?:[ \t]*+\1){2,}+[ \t]*|⸻")
+_RULE = re.compile(r"[ \t]*+([-*_=─━—⸻])(?>(?:[ \t]*+\1){2,})[ \t]*|⸻")
 _BULLET = re.compile(r"([ \t]*+)(?:[•◦▪‣●○■][ \t]*+|[–—·][ \t]++(?=[^\W\d]|[*\"“(]))(?=\S)")
 _NUMBER = re.compile(r"([ \t]*+(?:#{1,6} +)?(?:\*\*)?)\+?(\d{1,2})[.)](?= |\*\*)")
-_SECOND_BULLET = re.compile(r"\A([ \t]*+(?:[-*+]|\d{1,9}[.)]) ++)(?:[*•◦▪‣●○■] ++)++(?=\S)")
+_SECOND_BULLET = re.compile(r"\A([ \t]*+(?:[-*+]|\d{1,9}[.)]) ++)(?>(?:[*•◦▪‣●○■] ++)+)(?=\S)")
 _INDENTED_ITEM = re.compile(r"[ \t]++([-*+]|\d{1,2}\.) ")
 _PROSE_LINE = re.compile(r"(?![-*+] |\d+\. )\S")
 _TABLE_DELIMITER = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")

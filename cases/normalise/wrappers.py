@@ -5,13 +5,13 @@ import re
 from .values import Removal
 
 _LABEL, _ENTITY_LABEL = "List wrapper", "Link wrapper"
-_STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_STRING = r"""(?:'(?>(?:[^'\\]|\\.)*)'|"(?>(?:[^"\\]|\\.)*)")"""
 _KEY = r"""['"](?:text|content|answer|response|output|completion|generated_text)['"]\s*+:\s*+"""
 _KIND = r"""['"](?:type|role)['"]\s*+:\s*+['"](?:text|output_text|assistant)['"]"""
 _RECORD = rf"\{{\s*+(?:{_KIND},\s*+)?{_KEY}(?:{_STRING}|\[{_STRING}\])(?:,\s*+{_KIND})?\s*+\}}"
 _WRAPPED = re.compile(
-    rf"(?:\[\s*+){{1,3}}(?:(?:{_STRING}|{_RECORD})\s*+,?\s*+)++(?:\]\s*+){{1,3}}"
-    rf"|\((?:{_STRING},\s*+)++{_STRING}?\)|{_RECORD}|b{_STRING}",
+    rf"(?:\[\s*+){{1,3}}(?>(?:(?:{_STRING}|{_RECORD})\s*+,?\s*+)+)(?:\]\s*+){{1,3}}"
+    rf"|\((?>(?:{_STRING},\s*+)+){_STRING}?\)|{_RECORD}|b{_STRING}",
     re.DOTALL,
 )
 # An object of a vendor's library, as Python prints it: TextBlock(text='Rest.', type='text').

@@ -46,7 +46,7 @@ _SYNTAX = [
         ("μ", r"μ (?=(?:g|L|l|m|mol)\b)", "μ"),
     )
 ]
-_BRACKETED_LIST = re.compile(r"\[(?<!\d\[)(?<!\d \[)[1-9]\d?(?:(?:, ?|-)[1-9]\d?)++\]")
+_BRACKETED_LIST = re.compile(r"\[(?<!\d\[)(?<!\d \[)[1-9]\d?(?>(?:(?:, ?|-)[1-9]\d?)+)\]")
 _MARK = re.compile(
     r"[^\W\d_]+(?:'[^\W\d_]+)?"
     r"|(?:[-—―](?<![^\W_].)(?<![-—―)%\"\]].))?"  # A minus sign is part of its number.

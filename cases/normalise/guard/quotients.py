@@ -6,9 +6,9 @@ from .marks import marks
 
 _GROUP = r"[^()]"
 for _ in range(5):
-    _GROUP = rf"[^()]|\((?:{_GROUP})*+\)"
-_ABOVE = re.compile(rf"(?=\(((?:{_GROUP}){{1,400}}+)\)/)")
-_BELOW = re.compile(rf"/(?=\(((?:{_GROUP}){{1,400}}+)\))")
+    _GROUP = rf"[^()]|\((?>(?:{_GROUP})*)\)"
+_ABOVE = re.compile(rf"(?=\(((?>(?:{_GROUP}){{1,400}}))\)/)")
+_BELOW = re.compile(rf"/(?=\(((?>(?:{_GROUP}){{1,400}}))\))")
 _MIXED = re.compile(r"(?<![\w.,^/])(\d+) *\\[a-z]*frac\{(\d+)\}\{(\d+)\}")
 
 

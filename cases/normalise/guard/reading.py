@@ -11,7 +11,7 @@ from .marks import spelled_out
 START = "\ufdd9"
 
 _FENCE = re.compile(r"[ \t]*+(?:[-*+] +|(\d+[.)]) +)?(`{3,}+(?=[^`]*$)|~{3,}+)(.*)")
-_ONLY_LAYOUT = re.compile(r"[ \t>]*+(?:([-*_=─━—])(?:[ \t]*+\1){2,}+|⸻+|#{1,6})[ \t]*")
+_ONLY_LAYOUT = re.compile(r"[ \t>]*+(?:([-*_=─━—])(?>(?:[ \t]*+\1){2,})|⸻+|#{1,6})[ \t]*")
 _DELIMITER_ROW = re.compile(r"(?=.*\|)[ \t>|:]*+-[ \t|:-]*+")
 _QUOTE = re.compile(rf"[ \t]*+>(?=[ \t>*_]|$)(?!{COMPARED_WITH})")
 _BULLET = re.compile(
@@ -26,7 +26,8 @@ _TAG = re.compile(r"</?(\w+)[^>]*>")
 _INLINE_TAGS = {"s": "~~", "code": "`", "em": "", "strong": ""}
 _ROW_OR_ITEM = re.compile(r"<(?:tr|li)\b[^>]*>")
 _UP_TO_PAUSE = re.compile(
-    r"(?:[^.,;:!?\n。！？：]++|[.,;:!?](?![\"')]{0,2} ))*+(?:[.,;:!?][\"')]{0,2} |[\n。！？：]|\Z)"
+    r"(?>(?:[^.,;:!?\n。！？：]++|[.,;:!?](?![\"')]{0,2} ))*)"
+    r"(?:[.,;:!?][\"')]{0,2} |[\n。！？：]|\Z)"
 )
 
 

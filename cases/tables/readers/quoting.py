@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from cases.tables.table import Misquoted
 
-_INSIDE = re.compile(r'(?:[^"]++|"")*+')
+_INSIDE = re.compile(r'(?>(?:[^"]++|"")*)')
 
 
 def split_rows(text: Iterator[str], separator: str) -> Iterator[tuple[list[str], int]]:
