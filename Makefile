@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+INSTALL := $(BIN)/pip install
 
 .PHONY: run test test-sqlite test-postgresql check translations requirements
 
@@ -45,6 +46,6 @@ $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Annotate needs Python 3.11 or later. Name one with PYTHON=...")'
 	@echo "Installing into .venv. The first time takes a minute or so."
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(INSTALL) --quiet -r requirements.txt
+	$(INSTALL) --quiet --no-deps --editable .
 	@touch $@
