@@ -155,6 +155,16 @@ def test_a_misspelt_rater(tmp_path, refusal, slip):
     assert len(measured(path, "--respell", f"{slip}=Marta")[0]["raters"]) == 2
 
 
+@pytest.mark.parametrize("slip", ["ALDER", "Alder.", "Adler", "\uff21lder"])
+def test_a_misspelt_system_is_not_one_more_item(tmp_path, refusal, slip):
+    rows = [f"{n},{s},{who},{n % 2}" for n in range(6) for s in ("Alder", "Birch") for who in "PQ"]
+    text = "\n".join(["case,system,rater,score", *rows]).replace("Alder", slip, 1)
+    (path := tmp_path / "long.csv").write_text(text, "utf-8")
+    message = refusal(measured, path)
+    assert f'the system "{slip}" looks like a misspelling of "Alder"' in message
+    assert [each["reading"]["counts"]["item"] for each in followed(message)] == [12, 13]
+
+
 def test_a_misspelt_system_but_not_another_version(file, refusal):
     votes = ["aster-4,birch,r,a", "aster-4,birch,r,b"] * 2
     message = refusal(rank, file([*votes, "astre-4,birch,r,a"], HEADER), "--json")

@@ -1,3 +1,4 @@
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -20,9 +21,11 @@ from cases.importing.ratings.shapes import Paths, shaped
 from cases.tables.cells import as_text, is_placeholder, whole_numbers
 from cases.tables.problems import Problems, quoted
 from cases.tables.table import Cell, FileTable, Row, folded, tidy_name
+from cases.tables.vocabulary import spelling_key
 
 KINDS = ("first", "repeat", "adjudication", "training")
 _MOST_TRIED = 20
+_SYSTEM = re.compile("(system|model)(name|[ab12])?")
 RATINGS = Wanted("ratings", NAMES, item="item")
 
 
@@ -47,14 +50,25 @@ def read_ratings(paths: Paths, chosen: RatingColumns) -> RatingFile:
         readings.append(_reading(table, layout, len(tables) > 1))
         by_question = _by_question(table, layout)
         if not (layout.raters or columns.names_as_spelt):
-            uses = ((r.rater, (name, r.item)) for name, own in by_question.items() for r in own)
-            check_spellings(table.source, "rater", uses, columns.respell)
+            _check_names(table.source, layout, by_question, columns.respell)
         for name, ratings in by_question.items():
             whole = ": ".join(filter(None, [sheet if len(tables) > 1 or not name else "", name]))
             whole = whole or ("rating" if found.sources else layout.roles.get("value", "rating"))
             questions.append(RatedQuestion(whole, table.source, ratings, "case" in layout.roles))
     reading = found.reading(readings, _counts(questions))
     return RatingFile(questions, replace(reading, notes=tuple(dict.fromkeys(notes))))
+
+
+def _check_names(
+    source: str, layout: Layout, by_question: dict[str, list[Rating]], respell: tuple[str, ...]
+) -> None:
+    """A slip in a rater's name makes one more rater, and in a system's one more item."""
+    given = [(name, rating) for name, own in by_question.items() for rating in own]
+    check_spellings(source, "rater", ((r.rater, (name, r.item)) for name, r in given), respell)
+    for at, header in enumerate(layout.item):
+        if _SYSTEM.fullmatch(spelling_key(header)):
+            uses = ((r.item[at], (n, r.rater, r.item[:at], r.item[at + 1 :])) for n, r in given)
+            check_spellings(source, "system", uses, respell)
 
 
 def _reading(table: FileTable, layout: Layout, by_sheet: bool) -> TableReading:
