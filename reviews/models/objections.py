@@ -50,4 +50,5 @@ class Objection(Changeable):
     def status(self) -> str:
         """For the objector."""
         states = {"": _("Waiting for an adjudicator"), self.Outcome.REJECTED: _("Not upheld")}
-        return f"{self.get_about_display()}: {states.get(self.outcome, _('Upheld'))}"
+        state = states.get(self.outcome, _("Upheld"))
+        return f"{self.get_about_display()}: {state}"
