@@ -12,7 +12,13 @@ from cases.tables.headers import may_number_rows, role_of
 from cases.tables.table import FileTable, folded
 from cases.tables.vocabulary import Vocabulary, header_named, option_for, spelling_key
 
-_A_SIDE = re.compile("(system|model)[ab12]")
+_SYSTEM = ("system", "model")
+_A_SIDE = re.compile(f"({'|'.join(_SYSTEM)})[ab12]")
+
+
+def holds_systems(header: str) -> bool:
+    key = spelling_key(header)
+    return key.removesuffix("name") in _SYSTEM or bool(_A_SIDE.fullmatch(key))
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ def identifiers(
 
     free = [header for header in table.headers if header not in (*ids.values(), *rated)]
     if wanted.item == "item":
-        if systems := [h for h in free if spelling_key(h) in ("system", "model")]:
+        if systems := [h for h in free if spelling_key(h) in _SYSTEM]:
             ids["system"] = systems[0]
         pair = [header for header in free if _A_SIDE.fullmatch(spelling_key(header))]
         if len(pair) == 2 and not columns.item:

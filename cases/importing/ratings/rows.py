@@ -1,4 +1,3 @@
-import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,18 +13,16 @@ from cases.importing.ratings.columns import (
     find_layout,
 )
 from cases.importing.ratings.exported import NOTE, exported_questions, exported_roles, is_export
-from cases.importing.ratings.identifiers import Wanted
+from cases.importing.ratings.identifiers import Wanted, holds_systems
 from cases.importing.ratings.misspellings import check_spellings
 from cases.importing.ratings.reading import Reading, TableReading, table_reading
 from cases.importing.ratings.shapes import Paths, shaped
 from cases.tables.cells import as_text, is_placeholder, whole_numbers
 from cases.tables.problems import Problems, quoted
 from cases.tables.table import Cell, FileTable, Row, folded, tidy_name
-from cases.tables.vocabulary import spelling_key
 
 KINDS = ("first", "repeat", "adjudication", "training")
 _MOST_TRIED = 20
-_SYSTEM = re.compile("(system|model)(name|[ab12])?")
 RATINGS = Wanted("ratings", NAMES, item="item")
 
 
@@ -63,12 +60,16 @@ def _check_names(
     source: str, layout: Layout, by_question: dict[str, list[Rating]], respell: tuple[str, ...]
 ) -> None:
     """A slip in a rater's name makes one more rater, and in a system's one more item."""
-    given = [(name, rating) for name, own in by_question.items() for rating in own]
-    check_spellings(source, "rater", ((r.rater, (name, r.item)) for name, r in given), respell)
+    raters = ((r.rater, (name, r.item)) for name, own in by_question.items() for r in own)
+    check_spellings(source, "rater", raters, respell)
     for at, header in enumerate(layout.item):
-        if _SYSTEM.fullmatch(spelling_key(header)):
-            uses = ((r.item[at], (n, r.rater, r.item[:at], r.item[at + 1 :])) for n, r in given)
-            check_spellings(source, "system", uses, respell)
+        if holds_systems(header):
+            systems = (
+                (r.item[at], (name, r.rater, *r.item[:at], *r.item[at + 1 :]))
+                for name, own in by_question.items()
+                for r in own
+            )
+            check_spellings(source, "system", systems, respell)
 
 
 def _reading(table: FileTable, layout: Layout, by_sheet: bool) -> TableReading:
